@@ -1,0 +1,1 @@
+"""Turns what Home Assistant knows into the engine's plain `Home`."""

@@ -1,0 +1,69 @@
+"""The `Home` of a running Home Assistant."""
+
+from collections.abc import Iterable
+from typing import Any
+
+from homeassistant.core import HomeAssistant
+from homeassistant.helpers.condition import CONDITIONS
+from homeassistant.helpers.trigger import TRIGGERS
+
+from ..engine.home import Config, Home, Routine, Skip
+from . import private
+from .entities import async_entities
+from .meanings import async_meanings
+from .pacing import paced
+from .targets import async_targets
+
+
+async def async_snapshot(hass: HomeAssistant) -> Home:
+    """Collect what is loaded. Configurations are shared, not copied: nothing changes them."""
+    skipped: list[Skip] = []
+    automations = await _async_routines(hass, "automation", skipped)
+    scripts = await _async_routines(hass, "script", skipped)
+    entities, registry_ids = await async_entities(hass)
+    targets, secondary = await async_targets(hass)
+    return Home(
+        automations=automations,
+        scripts=scripts,
+        skipped=tuple(skipped),
+        scenes=await _async_scenes(hass),
+        entities=entities,
+        registry_ids=registry_ids,
+        targets=targets,
+        secondary=secondary,
+        # Validating an automation registers the integrations whose types it uses.
+        triggers=await async_meanings(hass, "trigger", hass.data[TRIGGERS].values()),
+        conditions=await async_meanings(hass, "condition", hass.data[CONDITIONS].values()),
+        temperature_unit=hass.config.units.temperature_unit,
+    )
+
+
+def _loaded(hass: HomeAssistant, domain: str) -> Iterable[Any]:
+    return hass.data[domain].entities if domain in hass.data else ()  # type: ignore[no-any-return]
+
+
+async def _async_routines(hass: HomeAssistant, domain: str, skipped: list[Skip]) -> tuple[Routine, ...]:
+    routines = []
+    async for entity in paced(_loaded(hass, domain)):
+        renamed = entity.registry_entry and entity.registry_entry.name
+        name = str(renamed or entity.name or entity.entity_id)
+        if (reason := private.rejection(entity)) is not None:
+            skipped.append(Skip(name, f"Home Assistant rejected it: {reason}", entity.entity_id))
+            continue
+        enabled = domain == "script" or entity.is_on
+        routines.append(
+            Routine(entity.entity_id, name, entity.unique_id, entity.raw_config, enabled, entity.referenced_blueprint)
+        )
+    return tuple(routines)
+
+
+async def _async_scenes(hass: HomeAssistant) -> dict[str, dict[str, Config]]:
+    """Scenes of other integrations do not tell what they set, and `scene.create` ones are momentary."""
+    return {
+        scene.entity_id: {
+            entity_id: {**state.attributes, "state": state.state}
+            for entity_id, state in scene.scene_config.states.items()
+        }
+        async for scene in paced(_loaded(hass, "scene"))
+        if hasattr(scene, "scene_config") and not scene.from_service
+    }

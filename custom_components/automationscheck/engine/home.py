@@ -1,0 +1,97 @@
+"""A home as plain data: all that the engine is told."""
+
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass, field
+from typing import Any
+
+type Config = Mapping[str, Any]
+
+
+@dataclass(frozen=True, slots=True, eq=False)
+class Routine:
+    """An automation or a script that Home Assistant accepts."""
+
+    entity_id: str
+    name: str
+    config_id: str | None
+    """An automation's `id`, or a script's key."""
+    config: Config
+    """As the user wrote it, in old or new spelling, with any blueprint filled in."""
+    enabled: bool = True
+    blueprint: str | None = None
+
+    @property
+    def key(self) -> str:
+        """What identifies it across renames."""
+        if self.config_id is None:
+            return self.entity_id
+        return f"{self.entity_id.partition('.')[0]}:{self.config_id}"
+
+
+@dataclass(frozen=True, slots=True)
+class Skip:
+    """An automation or script that was not checked."""
+
+    name: str
+    reason: str
+    entity_id: str | None = None
+
+
+@dataclass(frozen=True, slots=True)
+class Entity:
+    """What holds for an entity whatever its current state."""
+
+    name: str | None = None
+    options: tuple[str, ...] | None = None
+    """The states of a select or an enum sensor."""
+    device_class: str | None = None
+    unit: str | None = None
+    members: tuple[str, ...] = ()
+    needs_all: bool = False
+    """A group that is on only while all its members are."""
+    template: str | None = None
+    """The state template of a template entity that follows it without delay."""
+
+
+@dataclass(frozen=True, slots=True)
+class Watch:
+    """What a purpose-specific trigger or condition looks at in one domain."""
+
+    attribute: str | None = None
+    device_classes: frozenset[str | None] | None = None
+    states: frozenset[object] | None = None
+    from_states: frozenset[object] | None = None
+    scale: float = 1
+    """Thresholds are given in the attribute's value times this."""
+
+
+@dataclass(frozen=True, slots=True)
+class Meaning:
+    """A purpose-specific trigger or condition type, such as `light.turned_on`."""
+
+    kind: str
+    """`states`, `option` (the user names the states), `change`, `leaves`, `number` or `crossing`."""
+    domains: Mapping[str, Watch]
+    primary_only: bool = True
+    convert: Callable[[float, str | None, str | None], float] | None = None
+
+
+@dataclass(frozen=True, slots=True)
+class Home:
+    """Everything that one check reads."""
+
+    automations: tuple[Routine, ...] = ()
+    scripts: tuple[Routine, ...] = ()
+    skipped: tuple[Skip, ...] = ()
+    scenes: Mapping[str, Mapping[str, Config]] = field(default_factory=dict)
+    """Scene, then entity, then its `state` and attributes."""
+    entities: Mapping[str, Entity] = field(default_factory=dict)
+    registry_ids: Mapping[str, str] = field(default_factory=dict)
+    """The entity id of each entity registry id."""
+    targets: Mapping[tuple[str, str], frozenset[str]] = field(default_factory=dict)
+    """What an action reaches through, say, `("area_id", "hall")`."""
+    secondary: Mapping[tuple[str, str], frozenset[str]] = field(default_factory=dict)
+    """The configuration and diagnostic entities that `targets` leaves out."""
+    triggers: Mapping[str, Meaning] = field(default_factory=dict)
+    conditions: Mapping[str, Meaning] = field(default_factory=dict)
+    temperature_unit: str | None = None
