@@ -1,0 +1,253 @@
+"""Decides when to check, and holds the latest result.
+
+`DataUpdateCoordinator` is not used because its debouncer drops a request that comes
+due during a refresh, which would leave an edit made in mid-check unchecked.
+"""
+
+from __future__ import annotations
+
+import asyncio
+from collections.abc import Coroutine
+from contextlib import suppress
+from datetime import datetime, timedelta
+from functools import partial
+import logging
+from typing import TYPE_CHECKING, Any
+
+from homeassistant.config_entries import ConfigEntry
+from homeassistant.core import CALLBACK_TYPE, CoreState, Event, HassJob, HomeAssistant, callback
+from homeassistant.exceptions import HomeAssistantError
+from homeassistant.helpers import issue_registry as ir
+from homeassistant.helpers.dispatcher import async_dispatcher_connect, async_dispatcher_send
+from homeassistant.helpers.event import async_call_later, async_track_time_interval
+from homeassistant.helpers.importlib import async_import_module
+from homeassistant.helpers.start import async_at_started
+from homeassistant.util import dt as dt_util
+
+from . import analysis, issues
+from .const import CONF_INCLUDE_DISABLED, CONF_SHOW_NOTES, DOMAIN
+from .errors import failure, refusal
+from .ignored import Ignored
+
+if TYPE_CHECKING:
+    from .engine.findings import Report
+    from .engine.home import Home
+    from .watch import Watcher
+
+type CheckEntry = ConfigEntry[Coordinator]
+
+SIGNAL_UPDATED = f"{DOMAIN}_updated"
+"""Dispatched when the report or the ignored ids change. Unlike a coordinator, it outlives a reload."""
+
+_LOGGER = logging.getLogger(__name__)
+_INTERVAL = timedelta(hours=6)
+# A check waits for this many quiet seconds, but a stream of changes postpones it only so long.
+_QUIET = 1.0
+_MAX_POSTPONED = 2.0
+_RETAKES = 4
+_RETAKE_PAUSE = 0.2
+
+
+@callback
+def async_get_coordinator(hass: HomeAssistant) -> Coordinator:
+    """The running coordinator, or an error fit for a user."""
+    entries: list[CheckEntry] = hass.config_entries.async_loaded_entries(DOMAIN)
+    if not entries:
+        raise refusal("not_loaded")
+    return entries[0].runtime_data
+
+
+async def async_forget(hass: HomeAssistant) -> None:
+    """Delete the repairs and the ignored ids."""
+    await issues.async_reconcile(hass, (), lambda _: False)
+    await Ignored(hass).async_remove()
+
+
+class Coordinator:
+    """Runs one check at a time and publishes it."""
+
+    def __init__(self, hass: HomeAssistant, entry: CheckEntry) -> None:
+        """Nothing runs before `async_start`."""
+        self.hass = hass
+        self.entry = entry
+        self.report: Report | None = None
+        self.checked_at: datetime | None = None
+        self.last_failure: str | None = None
+        """The class of the exception that ended the latest check, if one did."""
+        self._ignored = Ignored(hass)
+        self._watcher: Watcher | None = None
+        self._checking = asyncio.Lock()
+        self._publishing = asyncio.Lock()
+        self._asked = self._answered = 0
+        self._tasks: set[asyncio.Task[None]] = set()
+        self._due = HassJob(self._async_check_now, cancel_on_shutdown=True)
+        self._cancel_timer: CALLBACK_TYPE | None = None
+        self._first_change = 0.0
+        self._stopped = False
+
+    @property
+    def ignored(self) -> frozenset[str]:
+        """The ids of ignored findings, present or not."""
+        return self._ignored.ids
+
+    @property
+    def show_notes(self) -> bool:
+        """The option."""
+        return bool(self.entry.options.get(CONF_SHOW_NOTES))
+
+    @property
+    def include_disabled(self) -> bool:
+        """The option."""
+        return bool(self.entry.options.get(CONF_INCLUDE_DISABLED))
+
+    async def async_load(self) -> None:
+        """Read the ignored ids, and what the user did in Repairs while we were not loaded."""
+        await self._ignored.async_load()
+        for issue in issues.async_issues(self.hass):
+            # A repair restored from disk can be older than our store, so it only ever adds.
+            if issue.issue_id != issues.EXCESS and (issue.active or issue.dismissed_version):
+                self._ignored.async_set(issue.issue_id, issue.dismissed_version is not None)
+
+    @callback
+    def async_start(self) -> None:
+        """Check as soon as Home Assistant has started, and keep checking."""
+        hass, entry = self.hass, self.entry
+        for stop in (
+            hass.bus.async_listen(ir.EVENT_REPAIRS_ISSUE_REGISTRY_UPDATED, self._async_on_repair),
+            entry.add_update_listener(self._async_on_options),
+            async_track_time_interval(hass, self._async_check_now, _INTERVAL, cancel_on_shutdown=True),
+            async_at_started(hass, self._async_check_now),
+        ):
+            entry.async_on_unload(stop)
+
+    async def async_stop(self) -> None:
+        """Abandon a running check. Repairs stay through a reload, but not while disabled."""
+        self._stopped = True
+        self._async_cancel_timer()
+        if self._watcher:
+            self._watcher.async_stop()
+        for task in self._tasks:
+            task.cancel()
+        async with self._publishing:
+            if self.entry.disabled_by:
+                await issues.async_reconcile(self.hass, (), lambda _: False)
+        await self._ignored.async_flush()
+
+    @callback
+    def async_add_listener(self, listener: CALLBACK_TYPE) -> CALLBACK_TYPE:
+        """Call a `@callback` after each check and each Ignore. Returns how to stop."""
+        return async_dispatcher_connect(self.hass, SIGNAL_UPDATED, listener)
+
+    @callback
+    def async_ignore(self, finding_id: str, ignore: bool = True) -> None:
+        """Ignore a finding or stop ignoring it, whether or not it has a repair."""
+        if not self._ignored.async_set(finding_id, ignore):
+            return
+        if ir.async_get(self.hass).async_get_issue(DOMAIN, finding_id):
+            ir.async_ignore_issue(self.hass, DOMAIN, finding_id, ignore)
+        async_dispatcher_send(self.hass, SIGNAL_UPDATED)
+        # It may free or take one of the limited places in Repairs.
+        self._async_spawn(self._async_update_repairs())
+
+    async def async_check(self) -> None:
+        """Return once a check that began after this call is published; callers who wait share one."""
+        if self.hass.state is not CoreState.running:
+            raise refusal("not_started")
+        self._asked += 1
+        mine = self._asked
+        async with self._checking:
+            if self._answered < mine and not self._stopped:
+                asked = self._asked
+                await self._async_check()
+                self._answered = asked
+        if self._stopped:
+            raise refusal("not_loaded")
+
+    async def async_response(self) -> dict[str, Any]:
+        """The latest check in its public shape."""
+        if self.report is None or self.checked_at is None:
+            raise refusal("not_started")
+        shape = partial(
+            self.report.as_dict, checked_at=self.checked_at, show_notes=self.show_notes, ignored=self.ignored
+        )
+        return await self.hass.async_add_executor_job(shape)
+
+    async def _async_check(self) -> None:
+        self._async_cancel_timer()
+        try:
+            home = await self._async_settled_home()
+            report = await self.hass.async_add_executor_job(analysis.analyse, home, self.include_disabled)
+        except Exception as err:
+            self.last_failure = type(err).__name__
+            _LOGGER.exception("The check failed; the earlier findings are kept")
+            raise failure("check_failed") from err
+        if self._stopped:
+            return
+        self.report, self.checked_at, self.last_failure = report, dt_util.utcnow(), None
+        await self._async_update_repairs()
+        async_dispatcher_send(self.hass, SIGNAL_UPDATED)
+
+    async def _async_settled_home(self) -> Home:
+        """A reload removes automations before it adds them again; half a home would drop true repairs."""
+        await async_import_module(self.hass, f"{__package__}.watch")
+        from .watch import Watcher
+
+        if self._stopped:
+            return await analysis.async_home(self.hass)
+        watcher = self._watcher = self._watcher or Watcher(self.hass, self._async_check_soon)
+        for _ in range(_RETAKES):
+            before = watcher.routine_changes
+            await watcher.async_follow()
+            home = await analysis.async_home(self.hass)
+            if watcher.routine_changes == before:
+                break
+            await asyncio.sleep(_RETAKE_PAUSE)
+        return home
+
+    async def _async_update_repairs(self) -> None:
+        async with self._publishing:
+            if self.report and not self._stopped:
+                findings = self.report.listed(show_notes=self.show_notes)
+                await issues.async_reconcile(self.hass, findings, lambda key: key in self.ignored)
+
+    @callback
+    def _async_check_soon(self) -> None:
+        now = self.hass.loop.time()
+        if self._cancel_timer is None:
+            self._first_change = now
+        elif now - self._first_change > _MAX_POSTPONED:
+            return
+        self._async_cancel_timer()
+        self._cancel_timer = async_call_later(self.hass, _QUIET, self._due)
+
+    @callback
+    def _async_cancel_timer(self) -> None:
+        if self._cancel_timer:
+            self._cancel_timer()
+            self._cancel_timer = None
+
+    @callback
+    def _async_check_now(self, _: object = None) -> None:
+        self._async_cancel_timer()
+        self._async_spawn(self._async_check_unattended())
+
+    async def _async_check_unattended(self) -> None:
+        with suppress(HomeAssistantError):  # A failure is already logged.
+            await self.async_check()
+
+    @callback
+    def _async_spawn(self, work: Coroutine[Any, Any, None]) -> None:
+        task = self.entry.async_create_task(self.hass, work, DOMAIN, eager_start=False)
+        self._tasks.add(task)
+        task.add_done_callback(self._tasks.discard)
+
+    async def _async_on_options(self, hass: HomeAssistant, entry: CheckEntry) -> None:
+        self._async_check_now()
+
+    @callback
+    def _async_on_repair(self, event: Event[ir.EventIssueRegistryUpdatedData]) -> None:
+        data = event.data
+        if data["domain"] != DOMAIN or data["action"] != "update" or data["issue_id"] == issues.EXCESS:
+            return
+        if issue := ir.async_get(self.hass).async_get_issue(DOMAIN, data["issue_id"]):
+            self.async_ignore(issue.issue_id, issue.dismissed_version is not None)

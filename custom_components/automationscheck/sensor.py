@@ -1,0 +1,96 @@
+"""The Findings sensor."""
+
+from __future__ import annotations
+
+from dataclasses import replace
+from itertools import chain, islice
+from typing import TYPE_CHECKING, Any
+
+from homeassistant.components.sensor import SensorEntity, SensorStateClass
+from homeassistant.core import HomeAssistant, callback
+from homeassistant.helpers.device_registry import DeviceEntryType, DeviceInfo
+from homeassistant.helpers.entity_platform import AddConfigEntryEntitiesCallback
+from homeassistant.helpers.json import json_bytes
+
+from .const import DOMAIN, NAME
+from .coordinator import CheckEntry, Coordinator
+from .wording import shorten
+
+if TYPE_CHECKING:
+    from .engine.findings import Finding
+
+PARALLEL_UPDATES = 0
+
+# Attributes are sent to every open browser on each change.
+MAX_BYTES = 15_000
+_MAX_ITEMS = 10
+_MAX_TEXT = 500
+
+
+async def async_setup_entry(
+    hass: HomeAssistant, entry: CheckEntry, async_add_entities: AddConfigEntryEntitiesCallback
+) -> None:
+    """Add the sensor."""
+    async_add_entities([FindingsSensor(entry.runtime_data)])
+
+
+class FindingsSensor(SensorEntity):
+    """Counts the findings being shown; unknown until the first check."""
+
+    _attr_has_entity_name = True
+    _attr_should_poll = False
+    _attr_state_class = SensorStateClass.MEASUREMENT
+    _attr_translation_key = "findings"
+    _unrecorded_attributes = frozenset({"findings", "last_check"})
+
+    def __init__(self, coordinator: Coordinator) -> None:
+        """The entity id is fixed, as it would otherwise follow the language."""
+        self._coordinator = coordinator
+        self.entity_id = f"sensor.{DOMAIN}_findings"
+        entry_id = coordinator.entry.entry_id
+        self._attr_unique_id = f"{entry_id}_findings"
+        self._attr_device_info = DeviceInfo(
+            identifiers={(DOMAIN, entry_id)}, name=NAME, entry_type=DeviceEntryType.SERVICE
+        )
+
+    async def async_added_to_hass(self) -> None:
+        """Follow the coordinator."""
+        self.async_on_remove(self._coordinator.async_add_listener(self._async_update))
+        self._async_update()
+
+    @callback
+    def _async_update(self) -> None:
+        coordinator = self._coordinator
+        if coordinator.report is None or coordinator.checked_at is None:
+            return
+        ignored = coordinator.ignored
+        listed = coordinator.report.listed(show_notes=coordinator.show_notes)
+        shown = [finding for finding in listed if finding.id not in ignored]
+        findings, size = [], 2
+        for finding in chain(shown, (finding for finding in listed if finding.id in ignored)):
+            brief = _brief(finding, finding.id in ignored)
+            if (size := size + len(json_bytes(brief)) + 1) > MAX_BYTES:
+                break
+            findings.append(brief)
+        self._attr_native_value = len(shown)
+        self._attr_extra_state_attributes = coordinator.report.counts(ignored) | {
+            "last_check": coordinator.checked_at.isoformat(),
+            "findings": findings,
+        }
+        self.async_write_ha_state()
+
+
+def _brief(finding: Finding, ignored: bool) -> Any:
+    """The public shape with long lists and texts cut."""
+    cut = replace(finding, routines=finding.routines[:_MAX_ITEMS], locations=finding.locations[:_MAX_ITEMS])
+    return _cut(cut.as_dict(ignored=ignored) | {"id": finding.id})
+
+
+def _cut(value: Any) -> Any:
+    if isinstance(value, str):
+        return shorten(value, _MAX_TEXT)
+    if isinstance(value, dict):
+        return {key: _cut(item) for key, item in value.items()}
+    if isinstance(value, list | tuple):
+        return [_cut(item) for item in islice(value, _MAX_ITEMS)]
+    return value
