@@ -1,0 +1,61 @@
+"""Where the command line reaches into Home Assistant. `tests/cli/test_offline.py` guards each point."""
+
+from collections.abc import Callable, Iterator, Mapping
+from contextlib import contextmanager
+from typing import Any
+
+from annotatedyaml import loader
+from homeassistant.core import HomeAssistant
+from homeassistant.helpers.template import _ENVIRONMENT, TemplateEnvironment
+from jinja2 import nodes
+
+_NO_CODE = compile("", "<template>", "exec")
+
+
+class _CheckingEnvironment(TemplateEnvironment):
+    """Accepts and refuses templates without generating their code, which is two thirds of the work."""
+
+    def compile(self, source: Any, *args: Any, **kwargs: Any) -> Any:
+        if any(map(self._may_fail, self.parse(source).find_all((nodes.Filter, nodes.Test)))):
+            return super().compile(source, *args, **kwargs)
+        self.template_cache[source] = _NO_CODE
+        return _NO_CODE
+
+    def _may_fail(self, node: Any) -> bool:
+        """Only the compiler knows whether an unknown name stands where Jinja tolerates it."""
+        return node.name not in (self.filters if isinstance(node, nodes.Filter) else self.tests)
+
+
+def only_check_templates(hass: HomeAssistant) -> None:
+    """For an instance that validates templates and never renders one."""
+    hass.data[_ENVIRONMENT] = _CheckingEnvironment(hass)
+
+
+@contextmanager
+def intercepted_yaml(load: Callable[..., Any], tags: Mapping[str, Callable[..., Any]]) -> Iterator[None]:
+    """Have Home Assistant's loader read each included file with `load`, and these tags our way.
+
+    The loader has no options; Home Assistant's `check_config` script patches it likewise.
+    """
+    own_load = loader.load_yaml
+    own_tags = {tag: yaml_constructor(tag) for tag in tags}
+    loader.load_yaml = load
+    for tag, constructor in tags.items():
+        loader.add_constructor(tag, constructor)
+    try:
+        yield
+    finally:
+        loader.load_yaml = own_load
+        for tag, constructor in own_tags.items():
+            loader.add_constructor(tag, constructor)
+
+
+def yaml_constructor(tag: str) -> Callable[..., Any]:
+    """What the loader does for a tag."""
+    return loader.FastSafeLoader.yaml_constructors[tag]  # type: ignore[no-any-return]
+
+
+def annotation(value: object) -> tuple[str, int] | None:
+    """The file and line that the loader noted on a value."""
+    line = getattr(value, "__line__", None)
+    return (value.__config_file__, line) if isinstance(line, int) else None  # type: ignore[attr-defined]

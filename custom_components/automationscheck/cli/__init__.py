@@ -1,0 +1,1 @@
+"""The `automationscheck` command: the same checks on files, with no running Home Assistant."""

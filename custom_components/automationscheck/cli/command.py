@@ -1,0 +1,112 @@
+"""Arguments, the run and the exit status."""
+
+import argparse
+import asyncio
+from collections.abc import Sequence
+from difflib import get_close_matches
+import json
+import os
+from pathlib import Path
+import re
+import sys
+
+from ..engine import TYPES, check
+from . import output
+from .load import async_load
+from .places import CannotRun, Notice
+from .reader import Reader
+from .response import respond
+
+CLEAN, FOUND, FAILED = 0, 1, 2
+
+
+def run(argv: Sequence[str]) -> int:
+    """Check, print, and return the exit status."""
+    args = _parser().parse_args(argv)
+    reader = Reader()
+    try:
+        loaded = asyncio.run(async_load(args.path, reader))
+        report = check(loaded.home, include_disabled=args.include_disabled)
+        response = respond(report, loaded, reader, show_notes=args.show_notes, ignore=args.ignore)
+    except CannotRun as err:
+        return _fail(err.notice, reader, args.format)
+    except Exception as err:
+        # Python's own status for a crash is 1, which here means that the check ran.
+        return _fail(Notice(None, f"the check failed: {type(err).__name__}: {err}"), reader, args.format)
+
+    for unused in sorted(set(args.ignore) - set(TYPES) - {finding.id for finding in report.findings}):
+        reader.note(None, f"--ignore {unused} matches no finding")
+    notices = _notices(reader)
+    if args.format == "json":
+        _print_notices(notices)
+        _print(output.as_json(response))
+    elif args.format == "github":
+        _print(*output.as_annotations(response, notices))
+    else:
+        colour = sys.stdout.isatty() and not os.environ.get("NO_COLOR") and os.environ.get("TERM") != "dumb"
+        _print(*output.as_text(response, notices, colour=colour))
+    return FOUND if (response["errors"] or response["warnings"]) and not args.exit_zero else CLEAN
+
+
+def _parser() -> argparse.ArgumentParser:
+    manifest = json.loads((Path(__file__).parent.parent / "manifest.json").read_text(encoding="utf-8"))
+    parser = argparse.ArgumentParser(
+        prog="automationscheck",
+        description="Find conflicts, loops and dead branches in Home Assistant automations.",
+        epilog="Exit status: 0 when clean, 1 with errors or warnings, 2 when the check could not run.",
+        allow_abbrev=False,
+    )
+    add = parser.add_argument
+    add(
+        "path",
+        metavar="PATH",
+        type=Path,
+        help="a configuration folder, its configuration.yaml, or one file of automations",
+    )
+    add("--format", choices=("text", "json", "github"), default="text", help="default: text")
+    add("--show-notes", action="store_true", help="also list what is harmless or not certain")
+    add("--include-disabled", action="store_true", help="also check automations that are switched off")
+    add(
+        "--ignore",
+        metavar="ID_OR_TYPE",
+        type=_id_or_type,
+        action="append",
+        default=[],
+        help=f"leave out one finding or a whole type; repeatable. Types: {', '.join(TYPES)}",
+    )
+    add("--exit-zero", action="store_true", help="exit with 0 even when there are errors or warnings")
+    add("--version", action="version", version=f"%(prog)s {manifest['version']}")
+    return parser
+
+
+def _id_or_type(value: str) -> str:
+    if re.sub(r"_[0-9a-f]{16}$", "", value) in TYPES:
+        return value
+    hint = "".join(f"; did you mean {near}?" for near in get_close_matches(value, list(TYPES), n=1))
+    raise argparse.ArgumentTypeError(f"{value!r} is neither a finding's id nor a type{hint}")
+
+
+def _notices(reader: Reader) -> list[Notice]:
+    return [Notice(notice.place, reader.redact(notice.text)) for notice in reader.notices]
+
+
+def _fail(failure: Notice, reader: Reader, style: str) -> int:
+    failure = Notice(failure.place, reader.redact(failure.text))
+    _print_notices(_notices(reader))
+    print(output.notice_line("error", failure), file=sys.stderr)
+    if style == "github":
+        _print(output.annotation("error", "automationscheck", failure))
+    return FAILED
+
+
+def _print_notices(notices: Sequence[Notice]) -> None:
+    for notice in notices:
+        print(output.notice_line("notice", notice), file=sys.stderr)
+
+
+def _print(*lines: str) -> None:
+    try:
+        print(*lines, sep="\n", flush=True)
+    except BrokenPipeError:
+        # The reader, such as `head`, has seen enough. Python flushes again at exit.
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())

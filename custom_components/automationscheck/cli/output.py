@@ -1,0 +1,123 @@
+"""A response as text, JSON or GitHub annotations. In each, users' text stays text."""
+
+from collections.abc import Iterator, Mapping, Sequence
+import json
+import re
+from typing import Any
+
+from .places import Notice, Place
+
+type Response = Mapping[str, Any]
+
+# What moves the cursor, starts an escape sequence, breaks a line or reverses the text.
+_CONTROLS = re.compile("[\x00-\x1f\x7f-\x9f\u2028-\u202e\u2066-\u2069]")
+_STYLES = {"error": "1;31", "warning": "1;33", "note": "1;36", "skipped": "1;35", "notice": "2", "bold": "1"}
+
+
+def as_text(response: Response, notices: Sequence[Notice], *, colour: bool) -> Iterator[str]:
+    """Lines like a compiler's, each side of a finding starting with `file:line:`."""
+
+    def paint(style: str, text: str) -> str:
+        return f"\x1b[{_STYLES[style]}m{text}\x1b[0m" if colour else text
+
+    def labelled(label: str, notice: Notice) -> str:
+        return notice_line(paint(label, label), notice)
+
+    yield from (labelled("notice", notice) for notice in notices)
+    yield from (labelled("skipped", notice) for notice in _skips(response))
+    if notices or response["skipped_details"]:
+        yield ""
+    for finding in _shown(response):
+        sides = list(_sides(finding))
+        title = Notice(sides[0].place if sides else None, ", ".join(finding["automations"]))
+        yield notice_line(paint(finding["severity"], f"{finding['severity']}[{finding['type']}]"), title)
+        yield from (f"  | {_visible(line)}" for line in finding["message"].split("\n"))
+        yield from (f"  --> {_visible(f'{side.place}: {side.text}')}" for side in sides)
+        yield f"  = {paint('bold', 'fix')}: {_visible(' '.join(finding['fix'].split('\n')))}"
+        yield f"  = {paint('bold', 'id')}: {finding['id']}"
+        yield ""
+    yield paint("bold", _summary(response))
+
+
+def as_json(response: Response) -> str:
+    """Readable in any script, with control characters as escapes."""
+    text = json.dumps(response, indent=2, ensure_ascii=False, default=str)
+    return _CONTROLS.sub(lambda match: match[0] if match[0] == "\n" else f"\\u{ord(match[0]):04x}", text)
+
+
+def as_annotations(response: Response, notices: Sequence[Notice]) -> Iterator[str]:
+    """Workflow commands. A finding is pinned on each automation or script that takes part."""
+    for finding in _shown(response):
+        sides = list(_sides(finding))
+        where = [f"{side.place}: {side.text}" for side in sides]
+        text = "\n".join([finding["message"], *where, f"Fix: {finding['fix']}", f"Id: {finding['id']}"])
+        level = "notice" if finding["severity"] == "note" else finding["severity"]
+        first = {
+            entry["entity_id"]: _place(entry.get("used_at", entry)) for entry in finding["locations"][::-1]
+        }
+        for place in reversed(first.values()) if first else [None]:
+            yield annotation(level, finding["type"], Notice(place, text))
+    yield from (annotation("notice", "skipped", notice) for notice in _skips(response))
+    yield from (annotation("notice", "automationscheck", notice) for notice in notices)
+    yield _summary(response)
+
+
+def notice_line(label: str, notice: Notice) -> str:
+    """`file:line: label: text`."""
+    return f"{_visible(str(notice.place or 'automationscheck'))}: {label}: {_visible(notice.text)}"
+
+
+def annotation(level: str, title: str, notice: Notice) -> str:
+    """One workflow command."""
+    fields = (notice.place._asdict() if notice.place else {}) | {"title": title}
+    properties = ",".join(
+        f"{key}={_command_data(str(value)).replace(':', '%3A').replace(',', '%2C')}"
+        for key, value in fields.items()
+        if value is not None
+    )
+    return f"::{level} {properties}::{_command_data(notice.text)}"
+
+
+def _command_data(text: str) -> str:
+    return "%0A".join(_visible(line).replace("%", "%25") for line in text.split("\n"))
+
+
+def _visible(text: str) -> str:
+    return _CONTROLS.sub(lambda match: match[0].encode("unicode_escape").decode(), text)
+
+
+def _shown(response: Response) -> list[Mapping[str, Any]]:
+    return [finding for finding in response["findings"] if not finding["ignored"]]
+
+
+def _place(entry: Mapping[str, Any]) -> Place | None:
+    return Place(entry["file"], entry["line"]) if entry["file"] else None
+
+
+def _sides(finding: Mapping[str, Any]) -> Iterator[Notice]:
+    for entry in finding["locations"]:
+        text = f"script {entry['script']}" if "script" in entry else entry["automation"]
+        if entry["path"]:
+            text += f" ({entry['path']})"
+        if "used_at" in entry:
+            text += f", which uses this blueprint at {_place(entry['used_at'])}"
+        yield Notice(_place(entry), text)
+
+
+def _skips(response: Response) -> Iterator[Notice]:
+    return (Notice(_place(skip), f"{skip['name']}: {skip['reason']}") for skip in response["skipped_details"])
+
+
+def _summary(response: Response) -> str:
+    def count(key: str) -> str:
+        return f"{response[key]} {key.removesuffix('s') if response[key] == 1 else key}"
+
+    found = [count("errors"), count("warnings"), count("notes")]
+    if response["notes"] and not any(finding["severity"] == "note" for finding in response["findings"]):
+        found[-1] += " (see --show-notes)"
+    if response["ignored"]:
+        found.append(count("ignored"))
+    summary = f"{', '.join(found)}. Automations and scripts: {count('checked')}, {count('skipped')}."
+    if response["unresolved"]:
+        summary += f" Steps with an unknown target: {response['unresolved']} of {response['changing_steps']}."
+    return summary

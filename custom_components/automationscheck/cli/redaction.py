@@ -1,0 +1,63 @@
+"""Keeps the values of secrets out of everything that is printed."""
+
+import json
+import re
+from typing import Any
+
+from homeassistant.util import slugify
+
+from .values import leaves
+
+# A shorter value is only hidden as a whole word, or `1` would garble every number.
+_DISTINCT = 6
+
+
+class Redactor:
+    """Replaces a secret's value with the way it was written, such as `!secret alarm_code`."""
+
+    def __init__(self) -> None:
+        self._secrets: list[tuple[Any, str]] = []
+        self._names: dict[str, str] = {}
+        self._pattern: re.Pattern[str] | None = None
+
+    def add(self, written: str, value: Any) -> None:
+        """Remember a value that was looked up."""
+        self._secrets += [
+            (leaf, written) for leaf in leaves(value) if leaf is not None and not isinstance(leaf, bool)
+        ]
+        self._pattern = None
+
+    def narrow_to(self, config: Any) -> None:
+        """Forget secrets that only other integrations use: a user name `home` must not hide that word."""
+        used = {str(leaf) for leaf in leaves(config)}
+        self._secrets = [(value, written) for value, written in self._secrets if str(value) in used]
+        self._pattern = None
+
+    def __call__(self, text: str) -> str:
+        """The text with no secret in it."""
+        if self._pattern is None:
+            self._names = {
+                form.lower(): written for value, written in self._secrets for form in _forms(value) if form
+            }
+            forms = sorted(self._names, key=len, reverse=True)
+            self._pattern = re.compile("|".join(map(_expression, forms)) or "(?!)", re.IGNORECASE)
+        return self._pattern.sub(lambda match: self._names.get(match[0].lower(), "!secret"), text)
+
+
+def _forms(value: Any) -> set[str]:
+    """The spellings that a value can take on its way into a message."""
+    text = str(value).strip()
+    forms = {text, repr(text)[1:-1], json.dumps(text)[1:-1], " ".join(text.split())}
+    forms.update(line.strip() for line in text.splitlines() if len(line.strip()) >= _DISTINCT)
+    if any(character.isalpha() for character in text):
+        forms.add(slugify(text))
+    if re.fullmatch(r"-?\d+(\.\d+)?", text):
+        forms |= {f"{float(text):g}", str(float(text))}
+    if time := re.fullmatch(r"(\d?\d):(\d\d)(:\d\d)?", text):
+        forms |= {f"{time[1]:0>2}:{time[2]}{seconds}" for seconds in ("", time[3] or ":00")}
+    return forms
+
+
+def _expression(form: str) -> str:
+    escaped = re.escape(form)
+    return escaped if len(form) >= _DISTINCT else rf"(?<![^\W_]){escaped}(?![^\W_])"

@@ -1,0 +1,44 @@
+"""Loaded YAML values: walking and copying them, and stand-ins for those that are missing."""
+
+from collections.abc import Callable, Iterator
+from typing import Any
+
+
+class Missing(str):
+    """Stands for an absent secret, variable or file, and reads as it was written: `!secret wifi`."""
+
+    __slots__ = ()
+
+
+def leaves(value: Any, *, outside: tuple[str, ...] = ()) -> Iterator[Any]:
+    """Every scalar, except mapping keys and what is under the keys in `outside`."""
+    pending = [value]
+    while pending:
+        item = pending.pop()
+        if isinstance(item, dict):
+            pending += [child for key, child in item.items() if key not in outside]
+        elif isinstance(item, list | tuple):
+            pending += item
+        else:
+            yield item
+
+
+def missing_in(value: Any, *, outside: tuple[str, ...] = ()) -> list[str]:
+    """The stand-ins that a value holds."""
+    return sorted({str(leaf) for leaf in leaves(value, outside=outside) if isinstance(leaf, Missing)})
+
+
+def plain(value: Any, text: Callable[[str], str] = str) -> Any:
+    """A deep copy without file annotations, with `text` applied to its string values."""
+    if isinstance(value, str):
+        return text(value)
+    if isinstance(value, dict):
+        return {str(key) if isinstance(key, str) else key: plain(item, text) for key, item in value.items()}
+    if isinstance(value, list | tuple):
+        return [plain(item, text) for item in value]
+    return value
+
+
+def mapping(value: Any) -> dict[Any, Any]:
+    """The value if it is a mapping, else an empty one."""
+    return value if isinstance(value, dict) else {}
