@@ -1,0 +1,4 @@
+house_mode:
+  name: House mode
+  icon: mdi:home
+  options: [Home, Away, Holiday]
