@@ -46,12 +46,12 @@
       entity_id: input_boolean.airing
       to: "on"
   actions:
-    - action: input_boolean.turn_on
-      target:
-        entity_id: input_boolean.window_opener
     - action: input_boolean.turn_off
       target:
         entity_id: input_boolean.heating
+    - action: input_boolean.turn_on
+      target:
+        entity_id: input_boolean.window_opener
 
 - id: warm_up_after_airing
   alias: Warm up after airing

@@ -40,9 +40,8 @@ def as_text(response: Response, notices: Sequence[Notice], *, colour: bool) -> I
 
 
 def as_json(response: Response) -> str:
-    """Readable in any script, with control characters as escapes."""
-    text = json.dumps(response, indent=2, ensure_ascii=False, default=str)
-    return _CONTROLS.sub(lambda match: match[0] if match[0] == "\n" else f"\\u{ord(match[0]):04x}", text)
+    """In ASCII, which passes through any terminal and any encoding unchanged."""
+    return json.dumps(response, indent=2, default=str)
 
 
 def as_annotations(response: Response, notices: Sequence[Notice]) -> Iterator[str]:

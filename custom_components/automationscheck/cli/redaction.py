@@ -22,9 +22,11 @@ class Redactor:
 
     def add(self, written: str, value: Any) -> None:
         """Remember a value that was looked up."""
-        self._secrets += [
-            (leaf, written) for leaf in leaves(value) if leaf is not None and not isinstance(leaf, bool)
-        ]
+        if isinstance(value, dict | list):
+            for item in value.values() if isinstance(value, dict) else value:
+                self.add(written, item)
+        elif value is not None and not isinstance(value, bool):
+            self._secrets.append((value, written))
         self._pattern = None
 
     def narrow_to(self, config: Any) -> None:
@@ -42,6 +44,17 @@ class Redactor:
             forms = sorted(self._names, key=len, reverse=True)
             self._pattern = re.compile("|".join(map(_expression, forms)) or "(?!)", re.IGNORECASE)
         return self._pattern.sub(lambda match: self._names.get(match[0].lower(), "!secret"), text)
+
+    def within(self, value: Any) -> Any:
+        """A copy of JSON data with no secret in its texts and numbers."""
+        if isinstance(value, dict):
+            return {key: self.within(item) for key, item in value.items()}
+        if isinstance(value, list | tuple):
+            return [self.within(item) for item in value]
+        if value is None or isinstance(value, bool):
+            return value
+        hidden = self(str(value))
+        return value if hidden == str(value) else hidden
 
 
 def _forms(value: Any) -> set[str]:

@@ -10,7 +10,7 @@ from ..engine.findings import Finding, Report, Severity
 from .load import Loaded
 from .places import Place, locate
 from .reader import Reader
-from .values import missing_in, plain
+from .values import missing_in
 
 # These say that something never happens, which any value that is not known could disprove.
 _NEVER_TYPES = ("busy_loop", "idle_trigger", "impossible_condition", "impossible_state", "unknown_trigger_id")
@@ -31,7 +31,7 @@ def respond(
     response = report.as_dict(checked_at=dt_util.utcnow(), show_notes=show_notes, ignored=ignored)
 
     for finding, shown in zip(report.listed(show_notes=show_notes), response["findings"], strict=True):
-        shown |= {key: plain(value, reader.redact) for key, value in shown.items() if key not in _OWN_KEYS}
+        shown |= {key: reader.redact.within(value) for key, value in shown.items() if key not in _OWN_KEYS}
         for location, entry in zip(finding.locations, shown["locations"], strict=True):
             source = loaded.sources[location.routine.entity_id]
             place = locate(source.config, location.path.split("/")) if location.path else None
@@ -40,7 +40,7 @@ def respond(
                 entry["used_at"] = _fields(source.place)
 
     for key in ("skipped_details", "unresolved_details"):
-        response[key] = plain(response[key], reader.redact)
+        response[key] = reader.redact.within(response[key])
     # Equal skips can stand on different lines, so they are told apart by identity.
     places = dict(zip(map(id, loaded.home.skipped), loaded.skip_places, strict=True))
     for skip, entry in zip(report.skipped, response["skipped_details"], strict=True):

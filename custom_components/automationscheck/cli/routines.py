@@ -117,6 +117,8 @@ class Routines:
                 reason = (
                     f"it cannot be read without {', '.join(missing)}: {reason.partition(': ')[2] or reason}"
                 )
+            elif "expected str" in reason:
+                reason += " (YAML reads on, off, yes, no and numbers as text only when they are in quotes)"
             # A fault inside a blueprint is this instance's, as its inputs made it.
             at_fault = locate(config, rejected.path) if rejected.path and config is written else None
             self.skipped.append((Skip(entity.name, reason, entity.entity_id), at_fault or place))

@@ -1,6 +1,6 @@
 """Loaded YAML values: walking and copying them, and stand-ins for those that are missing."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from typing import Any
 
 
@@ -11,12 +11,12 @@ class Missing(str):
 
 
 def leaves(value: Any, *, outside: tuple[str, ...] = ()) -> Iterator[Any]:
-    """Every scalar, except mapping keys and what is under the keys in `outside`."""
+    """Every scalar and mapping key, except what is under the keys in `outside`."""
     pending = [value]
     while pending:
         item = pending.pop()
         if isinstance(item, dict):
-            pending += [child for key, child in item.items() if key not in outside]
+            pending += [pair for pair in item.items() if pair[0] not in outside]
         elif isinstance(item, list | tuple):
             pending += item
         else:
@@ -28,14 +28,14 @@ def missing_in(value: Any, *, outside: tuple[str, ...] = ()) -> list[str]:
     return sorted({str(leaf) for leaf in leaves(value, outside=outside) if isinstance(leaf, Missing)})
 
 
-def plain(value: Any, text: Callable[[str], str] = str) -> Any:
-    """A deep copy without file annotations, with `text` applied to its string values."""
+def plain(value: Any) -> Any:
+    """A deep copy without file annotations."""
     if isinstance(value, str):
-        return text(value)
+        return str(value)
     if isinstance(value, dict):
-        return {str(key) if isinstance(key, str) else key: plain(item, text) for key, item in value.items()}
-    if isinstance(value, list | tuple):
-        return [plain(item, text) for item in value]
+        return {str(key) if isinstance(key, str) else key: plain(item) for key, item in value.items()}
+    if isinstance(value, list):
+        return [plain(item) for item in value]
     return value
 
 
