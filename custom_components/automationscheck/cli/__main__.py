@@ -5,7 +5,7 @@ import io
 import logging
 import sys
 
-_INTERRUPTED = 130
+_FAILED, _INTERRUPTED = 2, 130
 
 
 def main() -> int:
@@ -20,6 +20,11 @@ def main() -> int:
         from .command import run
 
         return run(sys.argv[1:])
+    except ImportError as err:
+        print(
+            f"automationscheck: error: it does not work with the installed packages: {err}", file=sys.stderr
+        )
+        return _FAILED
     except KeyboardInterrupt:
         return _INTERRUPTED
     finally:

@@ -10,6 +10,7 @@ from .values import leaves
 
 # A shorter value is only hidden as a whole word, or `1` would garble every number.
 _DISTINCT = 6
+_ELLIPSIS = "…"
 
 
 class Redactor:
@@ -43,7 +44,17 @@ class Redactor:
             }
             forms = sorted(self._names, key=len, reverse=True)
             self._pattern = re.compile("|".join(map(_expression, forms)) or "(?!)", re.IGNORECASE)
+        *cut_off, rest = text.split(_ELLIPSIS)
+        text = _ELLIPSIS.join([*map(self._without_beginning, cut_off), rest])
         return self._pattern.sub(lambda match: self._names.get(match[0].lower(), "!secret"), text)
+
+    def _without_beginning(self, text: str) -> str:
+        """Messages cut long values short, which leaves the beginning of a secret at the end of this text."""
+        for length in range(min(len(text), max(map(len, self._names), default=0)), 2, -1):
+            for form, written in self._names.items():
+                if text[-length:].lower() == form[:length]:
+                    return text[:-length] + written
+        return text
 
     def within(self, value: Any) -> Any:
         """A copy of JSON data with no secret in its texts and numbers."""
