@@ -29,7 +29,10 @@ def describe(entity_id: str, attributes: Mapping[str, Any]) -> Entity:
         tuple(map(str, options)) if options and isinstance(options, list | tuple) else None,
         attributes.get("device_class"),
         attributes.get("unit_of_measurement"),
-        tuple(sorted(members)) if domain in _GROUP_DOMAINS and isinstance(members, list | tuple | set) else (),
+        tuple(sorted(members))
+        if domain in _GROUP_DOMAINS and isinstance(members, list | tuple | set)
+        else (),
+        bounded=attributes.get("minimum") is not None or attributes.get("maximum") is not None,
     )
 
 
@@ -48,14 +51,18 @@ async def async_entities(hass: HomeAssistant) -> tuple[dict[str, Entity], dict[s
                 "device_class": entry.device_class or entry.original_device_class,
                 "unit_of_measurement": entry.unit_of_measurement,
             }
-            entities[entry.entity_id] = describe(entry.entity_id, {**(entry.capabilities or {}), **attributes})
+            entities[entry.entity_id] = describe(
+                entry.entity_id, {**(entry.capabilities or {}), **attributes}
+            )
 
     for platform in list(async_get_platforms(hass, "group")):
         async for entity_id, group in paced(platform.entities.items()):
             if known := entities.get(entity_id):
                 # An unavailable group's state lacks its members.
                 members = known.members or describe(entity_id, group.extra_state_attributes or {}).members
-                entities[entity_id] = replace(known, members=members, needs_all=getattr(group, "mode", any) is all)
+                entities[entity_id] = replace(
+                    known, members=members, needs_all=getattr(group, "mode", any) is all
+                )
     for platform in list(async_get_platforms(hass, "template")):
         async for entity_id, entity in paced(platform.entities.items()):
             if known := entities.get(entity_id):

@@ -1,5 +1,6 @@
 """Every read of Home Assistant's private attributes. `tests/adapter` fails when a release moves one."""
 
+from functools import cache
 from typing import Any
 
 from homeassistant.core import State
@@ -27,16 +28,18 @@ def state_template(entity: Entity) -> str | None:
     return template.template if isinstance(template, Template) else None
 
 
+@cache
 def meaning(cls: Any) -> Meaning | None:
     """What a purpose-specific trigger or condition class tests, if it tests it the usual way."""
     specs = getattr(cls, "_domain_specs", None)
-    if not specs or (kind := _kind(cls)) is None:
+    usual = issubclass(cls, trigger.EntityTriggerBase | condition.EntityConditionBase)
+    if not usual or not specs or (kind := _kind(cls)) is None:
         return None
     converter = getattr(cls, "_unit_converter", None)
     return Meaning(
         kind,
         {domain: _watch(cls, kind, domain, spec) for domain, spec in specs.items()},
-        cls._primary_entities_only,
+        getattr(cls, "_primary_entities_only", True),
         converter.convert if converter else None,
     )
 
@@ -79,7 +82,8 @@ def _watch(cls: Any, kind: str, domain: str, spec: Any) -> Watch:
     if kind in ("number", "crossing") and _overrides(cls, "_get_tracked_value"):
         # Brightness and volume are compared in percent: ask the class for the factor.
         probe = State(f"{domain}.probe", "on", {spec.value_source: _PROBE})
-        scale = object.__new__(cls)._get_tracked_value(probe) / _PROBE
+        bare: Any = object.__new__(type(cls.__name__, (cls,), {"__del__": lambda _: None}))
+        scale = bare._get_tracked_value(probe) / _PROBE
     return Watch(
         spec.value_source,
         None if spec.device_class is ANY_DEVICE_CLASS else frozenset({spec.device_class}),

@@ -39,7 +39,7 @@ async def async_snapshot(hass: HomeAssistant) -> Home:
 
 
 def _loaded(hass: HomeAssistant, domain: str) -> Iterable[Any]:
-    return hass.data[domain].entities if domain in hass.data else ()  # type: ignore[no-any-return]
+    return hass.data[domain].entities if domain in hass.data else ()
 
 
 async def _async_routines(hass: HomeAssistant, domain: str, skipped: list[Skip]) -> tuple[Routine, ...]:
@@ -52,7 +52,14 @@ async def _async_routines(hass: HomeAssistant, domain: str, skipped: list[Skip])
             continue
         enabled = domain == "script" or entity.is_on
         routines.append(
-            Routine(entity.entity_id, name, entity.unique_id, entity.raw_config, enabled, entity.referenced_blueprint)
+            Routine(
+                entity.entity_id,
+                name,
+                entity.unique_id,
+                entity.raw_config,
+                enabled,
+                entity.referenced_blueprint,
+            )
         )
     return tuple(routines)
 

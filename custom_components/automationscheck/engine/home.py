@@ -51,6 +51,8 @@ class Entity:
     """A group that is on only while all its members are."""
     template: str | None = None
     """The state template of a template entity that follows it without delay."""
+    bounded: bool = False
+    """A counter that stops at a minimum or maximum."""
 
 
 @dataclass(frozen=True, slots=True)

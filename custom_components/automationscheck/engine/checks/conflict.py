@@ -1,0 +1,196 @@
+"""One event starts two automations that set one property to different values."""
+
+from collections.abc import Iterator, Sequence
+from itertools import combinations, product
+from typing import Any
+
+from .. import limits
+from ..encounters import (
+    Aftermath,
+    Clash,
+    Dispute,
+    Side,
+    differ,
+    disputes,
+    last_word,
+    meetings,
+    one_event,
+    undelayed,
+)
+from ..findings import Finding, Severity
+from ..graph import Graph
+from ..logic.formulas import FALSE, TRUE, Formula, Opaque, any_of
+from ..logic.solver import NoWitness
+from ..model import Effect, Firing, Rule
+from ..situations import doubts
+from ..wording import Words, assumptions, circumstances, listing, quoted
+
+FIX = (
+    "Decide which automation should win. Give the other a condition that rules this situation out, "
+    "or merge them into one automation with a Choose step."
+)
+
+
+def check(graph: Graph, _: Sequence[Finding]) -> Iterator[Finding]:
+    """All the automations that fight over an entity make one finding."""
+    for dispute in disputes(_Search(graph).clashes(), lambda clash: clash.entity):
+        yield _finding(Words(graph.catalog), dispute)
+
+
+class _Search:
+    def __init__(self, graph: Graph) -> None:
+        self.graph = graph
+        self.possible = graph.situations.possible
+        self.coincide: dict[tuple[Firing, Firing], bool] = {}
+
+    def clashes(self) -> Iterator[Clash]:
+        """One opponent is enough to put an automation in the finding, so most pairs are never tried."""
+        fighting: dict[str, set[Rule]] = {}
+        for var, writers in sorted(self.graph.writers.items()):
+            if len(writers) < 2:
+                continue
+            prompt = {
+                rule: now
+                for rule, own in writers.items()
+                if (now := [e for e in own if e.step.late is not TRUE])
+            }
+            known, noted = fighting.setdefault(var.entity, set()), set[Rule]()
+            for sides in meetings(self.graph, prompt):
+                by_value: dict[Any, dict[Side, list[int]]] = {}
+                for side in sides:
+                    for index, effect in enumerate(prompt[side.rule]):
+                        if effect.guard.firings & side.firing.bit:
+                            by_value.setdefault(effect.value, {}).setdefault(side, []).append(index)
+                for (one, ones), (other, others) in combinations(by_value.items(), 2):
+                    if (unequal := differ(one, other)) is FALSE:
+                        continue
+                    for first, second in product(ones, others):
+                        if (first.rule in known and second.rule in known) or not one_event(first, second):
+                            continue
+                        pair = (first.rule, second.rule)
+                        clash = self._clash((first, second), prompt, (ones[first], others[second]), unequal)
+                        if clash and (clash.severity is Severity.WARNING or not noted.issuperset(pair)):
+                            (known if clash.severity is Severity.WARNING else noted).update(pair)
+                            yield clash
+
+    def _clash(
+        self,
+        sides: tuple[Side, Side],
+        effects: dict[Rule, list[Effect]],
+        places: tuple[list[int], list[int]],
+        unequal: Formula,
+    ) -> Clash | None:
+        first, second = sides
+        if (key := (first.firing, second.firing)) not in self.coincide:
+            self.coincide[key] = (
+                self.possible(first.firing.test, second.firing.test) is not NoWitness.IMPOSSIBLE
+            )
+        if not self.coincide[key]:
+            return None
+        event = (first.firing.test, second.firing.test, unequal)
+        if len(places[0]) * len(places[1]) > 4:
+            anywhere = (
+                any_of(s.at_once(effects[s.rule][i]) for i in own)
+                for s, own in zip(sides, places, strict=True)
+            )
+            if self.possible(*event, *anywhere) is NoWitness.IMPOSSIBLE:
+                return None
+        note, work = None, 0
+        # From the end, since a run's last command is the least likely to be overridden.
+        for i, j in product(reversed(places[0]), reversed(places[1])):
+            actions = effects[first.rule][i], effects[second.rule][j]
+            guards = (
+                last_word(effects[first.rule], i, first.at_once),
+                last_word(effects[second.rule], j, second.at_once),
+            )
+            work += 1 + (len(effects[first.rule]) - i + len(effects[second.rule]) - j) // 10
+            witness = self.possible(*event, *guards) if work <= limits.PAIRS else NoWitness.OUT_OF_BUDGET
+            if witness is NoWitness.OUT_OF_BUDGET:
+                return note or Clash(actions[0].entity, Severity.NOTE, sides, actions, None, guards)
+            if isinstance(witness, NoWitness) or not self._in_some_order(sides, actions, event, guards):
+                continue
+            if not (
+                doubts(witness, (first.firing.test, guards[0]), (second.firing.test, guards[1]))
+                or _other_fields(first.firing, second.firing)
+            ):
+                return Clash(actions[0].entity, Severity.WARNING, sides, actions, witness, guards)
+            note = note or Clash(actions[0].entity, Severity.NOTE, sides, actions, witness, guards)
+        return note
+
+    def _in_some_order(
+        self,
+        sides: tuple[Side, Side],
+        actions: tuple[Effect, Effect],
+        event: Sequence[Formula],
+        guards: Sequence[Formula],
+    ) -> bool:
+        """Whichever runs first may set a helper that holds the other back."""
+        for lead in (0, 1):
+            leader, follower, action = sides[lead], sides[1 - lead], actions[1 - lead]
+            after = Aftermath(leader.rule, leader.at_once)
+            if not after.written:
+                return True
+            guard = after.seen(follower.firing, undelayed(action.step, action.guard))
+            if not after.used or self.possible(*event, guards[lead], guard):
+                return True
+        return False
+
+
+def _other_fields(first: Firing, second: Firing) -> bool:
+    """Whether it is only a guess that one event fires both.
+
+    Triggers that pick events by different fields are seldom meant for the same one, and
+    a template entity that could not be read may not change at all.
+    """
+    if any(firing.through and isinstance(firing.test, Opaque) for firing in (first, second)):
+        return True
+    return first.channel.kind == "event" and bool(
+        first.data.keys() - second.data.keys() and second.data.keys() - first.data.keys()
+    )
+
+
+def _finding(words: Words, dispute: Dispute) -> Finding:
+    clash = dispute.clashes[0]
+    (first, second), (one, other) = clash.sides, clash.actions
+    assert isinstance(other, Effect)
+    if first.rule.routine.key > second.rule.routine.key:
+        first, second, one, other = second, first, other, one
+    trigger = " and ".join(dict.fromkeys(words.trigger(side.firing) for side in (first, second)))
+    situation = words.situation(clash.witness, clash.guards) if clash.witness else ""
+    assumed = (
+        assumptions(clash.witness)
+        if clash.witness
+        else ["their conditions, which are too intricate, can hold together"]
+    )
+    values = words.value(one.value), words.value(other.value)
+    message = (
+        f"When {trigger}, {quoted(first.rule.routine)} sets {words.variable(one.var)} to {values[0]} "
+        f"and {quoted(second.rule.routine)} sets it to {values[1]}.{circumstances(situation, assumed)}"
+    )
+    if dispute.severity is Severity.NOTE:
+        message += " Something that could not be established may keep them apart."
+    if others := [quoted(rule.routine) for rule in dispute.rules if rule not in (first.rule, second.rule)]:
+        message += f" Also fighting over it: {listing(others)}."
+    if more := dispute.entities[1:]:
+        message += f" They also disagree on {listing([words.entity(entity) for entity in more])}."
+    return Finding(
+        "conflict",
+        dispute.severity,
+        tuple(rule.routine for rule in dispute.rules),
+        message,
+        FIX,
+        dispute.locations(),
+        clash.entity,
+        {
+            "entity": clash.entity,
+            "entities": dispute.entities,
+            "automation_a": first.rule.routine.name,
+            "automation_b": second.rule.routine.name,
+            "value_a": values[0],
+            "value_b": values[1],
+            "trigger": trigger,
+            "situation": situation or "always",
+            "assumptions": assumed,
+        },
+        (words.route(first.rule, one, first.firing), words.route(second.rule, other, second.firing)),
+    )

@@ -1,0 +1,108 @@
+"""Conditions contradict each other or their trigger, so that what they lead to never runs."""
+
+from collections.abc import Iterator, Sequence
+
+from ..findings import Finding, Location, Severity
+from ..graph import Graph
+from ..logic.formulas import FALSE, TRUE, And, Formula, Rewriter, all_of
+from ..logic.solver import NoWitness
+from ..model import Branch, Firing, Rule
+from ..wording import Words, listing, quoted, route_to
+
+FIX = "Correct or remove the wrong condition. If any one of them should be enough, put them in an Or block."
+# Only this many of the conditions that lead to a branch are held against it.
+_CONTEXT = 40
+
+
+def check(graph: Graph, earlier: Sequence[Finding]) -> Iterator[Finding]:
+    """One finding for each automation or script. What is constantly false is so on purpose."""
+    misnamed = {finding.routines[0] for finding in earlier if finding.type == "unknown_trigger_id"}
+    misspelt = {(f.routines[0], f.subject) for f in earlier if f.type == "impossible_state"}
+    for rule in (*graph.rules, *graph.scripts):
+        places: dict[str, list[Branch]] = {}
+        # A blueprint's branches serve all its inputs; some are bound to be dead for these.
+        for branch in rule.branches:
+            if not rule.routine.blueprint or branch.location.path == "conditions":
+                places.setdefault(branch.location.path, []).append(branch)
+        dead = [
+            branches[0]
+            for branches in places.values()
+            if all(_dead(graph, rule, branch) for branch in branches)
+            and not any((rule.routine, var.entity) in misspelt for var in branches[0].test.reads)
+            and (rule.routine not in misnamed or branches[0].test.firings == -1)
+        ]
+        if dead:
+            yield _finding(graph, rule, dead)
+
+
+def _context(branch: Branch) -> Sequence[Formula]:
+    return branch.context.parts[-_CONTEXT:] if isinstance(branch.context, And) else (branch.context,)
+
+
+def _views(rule: Rule, bits: int) -> Iterator[tuple[Firing | None, Formula, Rewriter]]:
+    for firing in rule.firings:
+        if firing.bit & bits:
+            yield firing, firing.test, rule.timed_view(firing)
+    if not rule.firings:
+        yield None, TRUE, Rewriter(lambda var: var, only_loose=True)
+
+
+def _holds(graph: Graph, rule: Rule, bits: int, formulas: Sequence[Formula]) -> bool:
+    return any(
+        graph.situations.conceivable(test, *map(view, formulas)) is not NoWitness.IMPOSSIBLE
+        for _, test, view in _views(rule, bits)
+    )
+
+
+def _dead(graph: Graph, rule: Rule, branch: Branch) -> bool:
+    """Only the outermost dead branch counts."""
+    test, context = branch.test, _context(branch)
+    if (
+        test is TRUE
+        or test is FALSE
+        or _holds(graph, rule, branch.context.firings & test.firings, (*context, test))
+    ):
+        return False
+    # A branch that only a trigger without entities, or a constant, leads to.
+    if (
+        not test.firings & sum(firing.bit for firing in rule.firings)
+        and not isinstance(test, And)
+        and rule.firings
+    ):
+        return False
+    return not rule.switched_off and _holds(graph, rule, branch.context.firings, (branch.context,))
+
+
+def _reason(graph: Graph, words: Words, rule: Rule, branch: Branch) -> str:
+    """Name the fewest conditions that cannot hold together."""
+    bits = branch.context.firings
+    parts = [*_context(branch), *(branch.test.parts if isinstance(branch.test, And) else (branch.test,))]
+    for part in list(parts):
+        if not _holds(graph, rule, -1, [each for each in parts if each is not part]):
+            parts = [each for each in parts if each is not part]
+    core = all_of(parts)
+    needs = listing([text for part in parts if (text := words.requirement(rule, part))])
+    firings = [firing for firing in rule.firings if firing.bit & bits & core.firings]
+    if firings and any(graph.situations.conceivable(rule.timed_view(firing)(core)) for firing in firings):
+        triggers = listing(list(dict.fromkeys(map(words.trigger, firings))), "or")
+        return f"it needs that {needs}, which is never so when {triggers}"
+    return f"it needs that {needs}, all at once"
+
+
+def _finding(graph: Graph, rule: Rule, dead: list[Branch]) -> Finding:
+    reason = _reason(graph, Words(graph.catalog), rule, dead[0])
+    whole = dead[0].location.path == "conditions"
+    message = f"{'' if whole else 'A branch of '}{quoted(rule.routine)} can never run: {reason}."
+    if len(dead) > 1:
+        message += f" It has {len(dead) - 1} more such {'branch' if len(dead) == 2 else 'branches'}."
+    locations: tuple[Location, ...] = tuple(branch.location for branch in dead)
+    return Finding(
+        "impossible_condition",
+        Severity.WARNING,
+        (rule.routine,),
+        message,
+        FIX,
+        locations,
+        details={"automation": rule.routine.name, "reason": reason},
+        routes=route_to(rule.routine, "conditions that never hold"),
+    )

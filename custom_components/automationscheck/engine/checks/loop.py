@@ -1,0 +1,151 @@
+"""Automations that start each other, or one that starts itself."""
+
+from collections.abc import Iterator, Sequence
+
+from networkx.utils import UnionFind
+
+from ..findings import Finding, Hop, Severity
+from ..graph import Graph
+from ..home import Routine
+from ..model import Effect, Rule, Signal, Step
+from ..simulation.cycles import Cycle, Link, Verdict, cycles_of
+from ..wording import Words, listing, quoted
+
+_GUARD = "Add a condition that it acts only if the value differs, or narrow its trigger with To or From."
+_OUTCOMES = {
+    Verdict.ENDLESS: (Severity.ERROR, "One change starts this, and it never settles.", _GUARD),
+    Verdict.RUNS_TO_A_LIMIT: (Severity.WARNING, "This goes round until the value reaches its limit.", _GUARD),
+    Verdict.CHASES: (
+        Severity.WARNING,
+        "One change settles, but two quick changes chase each other for ever, since devices answer late.",
+        "Copy a value only if the other entity differs, or only if no automation made the change.",
+    ),
+    Verdict.CANCELS: (Severity.WARNING, "", "Retry inside one run, with a Repeat step that holds a delay."),
+    Verdict.REPEATS: (Severity.WARNING, "The second run repeats work: it again {}.", _GUARD),
+    Verdict.UNDOES: (Severity.WARNING, "The second run undoes the first: it {}.", _GUARD),
+    Verdict.ASSUMED: (
+        Severity.NOTE,
+        "Whether this happens rests on a value or test that could not be read.",
+        _GUARD,
+    ),
+    Verdict.ECHOES: (Severity.NOTE, "The echo changes nothing, so it settles.", "Nothing needs to change."),
+    Verdict.UNDECIDED: (Severity.NOTE, "It has too many situations to tell whether it settles.", _GUARD),
+}
+_RECALLS = {
+    "restart": "In restart mode, that cancels the very run that made the call.",
+    "queued": "In queued mode, the run then waits for a run that is queued behind it.",
+    "parallel": "In parallel mode, runs pile up until the maximum is reached.",
+}
+_LINKS_SHOWN = 8
+
+
+def check(graph: Graph, _: Sequence[Finding]) -> Iterator[Finding]:
+    """Cycles that share an automation make one loop. A note inside a worse loop is left out."""
+    cycles = [cycle for knot in graph.knots() for cycle in cycles_of(graph, knot)]
+    cycles += [cycle for rule in graph.rules for cycle in _recalls(graph, rule)]
+    routines = {routine.entity_id: routine for routine in graph.catalog.home.automations}
+    words, reported = Words(graph.catalog), set[str]()
+    for notes in (False, True):
+        chosen = [
+            (cycle, members)
+            for cycle in sorted(cycles, key=lambda cycle: (cycle.verdict, len(cycle.links)))
+            if (cycle.verdict >= Verdict.ASSUMED) == notes and not (members := _members(cycle)) & reported
+        ]
+        joined: UnionFind[str] = UnionFind()
+        for _cycle, members in chosen:
+            joined.union(*members)
+        groups: dict[tuple[str, bool], tuple[Cycle, set[str]]] = {}
+        for cycle, members in chosen:
+            key = (joined[min(members)], True) if len(members) > 1 else (min(members), False)
+            groups.setdefault(key, (cycle, set()))[1].update(members)
+        for cycle, members in groups.values():
+            reported |= members
+            yield _finding(
+                words, cycle, sorted((routines[each] for each in members), key=lambda routine: routine.key)
+            )
+
+
+def _step(link: Link) -> Step:
+    return link.action if isinstance(link.action, Step) else link.action.step
+
+
+def _members(cycle: Cycle) -> set[str]:
+    """Its automations, also those that are run through `automation.trigger`."""
+    return {
+        entity_id
+        for link in cycle.links
+        for entity_id in (link.rule.routine.entity_id, *_step(link).via)
+        if entity_id.startswith("automation.")
+    }
+
+
+def _recalls(graph: Graph, rule: Rule) -> Iterator[Cycle]:
+    """`automation.trigger` waits for the run it starts, so single mode drops a call to itself."""
+    for step in rule.recalls if rule.mode in _RECALLS else ():
+        guard = step.guard
+        if rule.mode != "restart":
+            guard &= ~step.late
+            # The call carries no trigger, and a flag may stop the second run from calling again.
+            flagged = {var[:2] for var in guard.reads} & {effect.var[:2] for effect in rule.effects}
+            if rule.mode == "parallel" and (guard.firings != -1 or flagged):
+                continue
+        for firing in rule.firings:
+            if graph.situations.conceivable(firing.test, rule.timed_view(firing)(guard)):
+                yield Cycle(Verdict.CANCELS, (Link(rule, firing, step),))
+                return
+
+
+def _does(words: Words, action: Effect | Signal | Step) -> str:
+    return f"runs {action.action}" if isinstance(action, Step) else words.action(action)
+
+
+def _finding(words: Words, cycle: Cycle, routines: list[Routine]) -> Finding:
+    links = cycle.links
+    if cycle.work is None:
+        start = min(range(len(links)), key=lambda index: links[index].rule.routine.key)
+        links = links[start:] + links[:start]
+    severity, outcome, fix = _OUTCOMES[cycle.verdict]
+    outcome = outcome.format(cycle.work and _does(words, cycle.work)) or _RECALLS[links[0].rule.mode]
+    shown = links if len(links) <= _LINKS_SHOWN else links[: _LINKS_SHOWN - 2]
+    parts = [f"{quoted(link.rule.routine)} {_does(words, link.action)}" for link in shown]
+    if len(shown) < len(links):
+        parts.append(f"{len(links) - len(shown):,} more automations")
+    first = quoted(links[0].rule.routine)
+    if cycle.verdict is Verdict.UNDECIDED:
+        names = listing([quoted(routine) for routine in routines])
+        message = f"What {names} changes may lead to another run. {outcome}"
+    else:
+        opening = f"When {words.trigger(links[0].firing)}, " if links[0].firing else ""
+        message = (
+            f"{opening}{parts[0]}. {''.join(f'Because of that, {part}. ' for part in parts[1 : len(shown)])}"
+        )
+        message += f"So it goes on through {parts[-1]}. " if len(shown) < len(links) else ""
+        message += f"That starts {first} again. {outcome}"
+    on_chain = {link.rule.routine for link in links}
+    if others := [quoted(routine) for routine in routines if routine not in on_chain]:
+        message += f" Also part of it: {listing(others)}."
+    details = {"chain": " → ".join([*parts, first])}
+    if len(routines) == 1:
+        details["automation"] = routines[0].name
+    locations = [
+        location
+        for link in links
+        for location in ([link.rule.location(link.firing)] if link.firing else []) + [_step(link).location]
+    ]
+    return Finding(
+        "loop" if len(routines) > 1 else "self_trigger",
+        severity,
+        tuple(routines),
+        message,
+        fix,
+        tuple(dict.fromkeys(locations)),
+        details=details,
+        routes=(tuple(hop for link in links for hop in _hops(words, link)),),
+    )
+
+
+def _hops(words: Words, link: Link) -> tuple[Hop, ...]:
+    if isinstance(link.action, Step):
+        routine = link.rule.routine
+        return Hop("automation", routine.name, routine.entity_id), Hop("step", "automation.trigger")
+    return words.route(link.rule, link.action)

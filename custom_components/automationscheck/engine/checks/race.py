@@ -1,0 +1,163 @@
+"""Automations on one event whose result depends on their order."""
+
+from collections.abc import Iterator, Sequence
+from functools import cache
+from itertools import combinations, product
+
+from ..catalog import is_helper
+from ..encounters import Aftermath, Clash, Dispute, Side, disputes, meetings, one_event, undelayed
+from ..findings import Finding, Hop, Severity
+from ..graph import Graph
+from ..logic.formulas import NOW, STATE, TRUE, Var
+from ..logic.solver import NoWitness, Witness
+from ..model import Effect, Rule, Step
+from ..situations import doubts
+from ..wording import Words, assumptions, circumstances, listing, quoted
+
+_FIX_TOGGLES = "Remove one of the toggles. If both are needed, turn on or off instead of toggling."
+_FIX_HELPER = "Merge them into one automation with a Choose step, which looks at the helper only once."
+
+
+def check(graph: Graph, earlier: Sequence[Finding]) -> Iterator[Finding]:
+    """Automations that are already in a conflict over the entity are left to that finding."""
+    fights = {
+        (entity, entity_id)
+        for finding in earlier
+        if finding.type == "conflict" and finding.severity is Severity.WARNING
+        for entity in finding.details["entities"]
+        for entity_id in (routine.entity_id for routine in finding.routines)
+    }
+    clashes = [
+        clash
+        for clash in (*_toggles(graph), *_helpers(graph))
+        if not all((clash.entity, side.rule.routine.entity_id) in fights for side in clash.sides)
+    ]
+    for dispute in disputes(clashes, lambda clash: clash.entity):
+        yield _finding(Words(graph.catalog), dispute)
+
+
+def _toggles(graph: Graph) -> Iterator[Clash]:
+    for var, writers in graph.writers.items():
+        if var.attribute != STATE or len(writers) < 2:
+            continue
+        toggles = {
+            rule: [e for e in own if e.relative and e.step.action.endswith("toggle")]
+            for rule, own in writers.items()
+        }
+        known: set[Rule] = set()
+        for sides in meetings(graph, toggles):
+            for first, second in combinations(sides, 2):
+                if (first.rule in known and second.rule in known) or not one_event(first, second):
+                    continue
+                for actions in product(toggles[first.rule][:8], toggles[second.rule][:8]):
+                    guards = first.at_once(actions[0]), second.at_once(actions[1])
+                    if isinstance(
+                        witness := graph.situations.possible(first.firing.test, second.firing.test, *guards),
+                        Witness,
+                    ):
+                        unsure = doubts(
+                            witness, (first.firing.test, guards[0]), (second.firing.test, guards[1])
+                        )
+                        steps = tuple(
+                            s.rule.view(s.firing)(a.step.guard)
+                            for s, a in zip((first, second), actions, strict=True)
+                        )
+                        yield Clash(
+                            var.entity,
+                            Severity.NOTE if unsure else Severity.WARNING,
+                            (first, second),
+                            actions,
+                            witness,
+                            steps,
+                        )
+                        known |= set() if unsure else {first.rule, second.rule}
+                        break
+
+
+def _helpers(graph: Graph) -> Iterator[Clash]:
+    """A helper changes at once, so an automation that runs second sees what the first did."""
+
+    @cache
+    def readers(rule: Rule) -> dict[Var, list[Step]]:
+        found: dict[Var, list[Step]] = {}
+        for step in rule.steps:
+            if step.late is not TRUE:
+                for var in {var.at(NOW) for var in step.guard.reads if var.when >= NOW}:
+                    found.setdefault(var, []).append(step)
+        return found
+
+    for var, writers in graph.writers.items():
+        if var.attribute != STATE or not is_helper(var.entity):
+            continue
+        known: set[Rule] = set()
+        for rule, effects in writers.items():
+            for firing in rule.firings:
+                own = [e for e in effects if e.guard.firings & firing.bit and e.step.late is not TRUE][:8]
+                for other, heard in graph.hearers(firing.channel) if own else ():
+                    if other is rule or heard.hold != firing.hold or (rule in known and other in known):
+                        continue
+                    sides = Side(rule, firing), Side(other, heard)
+                    found = (
+                        _sees(graph, sides, *pair) for pair in product(own, readers(other).get(var, ())[:16])
+                    )
+                    if clash := min(filter(None, found), key=lambda clash: clash.severity.rank, default=None):
+                        known |= {rule, other} if clash.severity is Severity.WARNING else set()
+                        yield clash
+
+
+def _sees(graph: Graph, sides: tuple[Side, Side], effect: Effect, step: Step) -> Clash | None:
+    """The second automation takes a step only if the first got ahead of it."""
+    first, second = sides
+    possible, guard = graph.situations.possible, undelayed(step, step.guard)
+    event = (first.firing.test, second.firing.test, first.at_once(effect))
+    alone = second.rule.view(second.firing)(guard)
+    after = Aftermath(first.rule, first.at_once).seen(second.firing, guard)
+    if not isinstance(witness := possible(*event, after, ~alone), Witness):
+        return None
+    # After a call to a device, the other automation has looked before the helper changes.
+    sure = effect.step.prompt and not assumptions(witness) and possible(*event, alone) is NoWitness.IMPOSSIBLE
+    return Clash(
+        effect.entity, Severity.WARNING if sure else Severity.NOTE, sides, (effect, step), witness, event[2:]
+    )
+
+
+def _finding(words: Words, dispute: Dispute) -> Finding:
+    clash = dispute.clashes[0]
+    (first, second), (one, other) = clash.sides, clash.actions
+    assert clash.witness
+    names = quoted(first.rule.routine), quoted(second.rule.routine)
+    opening = f"When {words.trigger(first.firing)}, "
+    if isinstance(other, Effect):
+        fix, route = _FIX_TOGGLES, words.route(second.rule, other, second.firing)
+        message = (
+            f"{opening}{names[0]} and {names[1]} both toggle {words.entity(clash.entity)}. "
+            "Depending on timing, it changes once or ends as it began."
+        )
+    else:
+        routine = second.rule.routine
+        start = Hop("trigger", words.trigger(second.firing), second.firing.subject)
+        fix, route = (
+            _FIX_HELPER,
+            (start, Hop("automation", routine.name, routine.entity_id), Hop("step", other.action)),
+        )
+        message = (
+            f"{opening}{names[0]} {words.action(one)}, which {names[1]} tests. If {names[0]} comes first, "
+            f"{names[1]} sees the new value and runs {other.action}; otherwise it does not. "
+            "The order changes whenever one of them is edited."
+        )
+    situation, assumed = words.situation(clash.witness, clash.guards), assumptions(clash.witness)
+    message += circumstances(situation, assumed)
+    if others := [quoted(rule.routine) for rule in dispute.rules if rule not in (first.rule, second.rule)]:
+        message += f" Also in the race: {listing(others)}."
+    details = {"entity": clash.entity, "entities": dispute.entities, "trigger": words.trigger(first.firing)}
+    return Finding(
+        "race",
+        dispute.severity,
+        tuple(rule.routine for rule in dispute.rules),
+        message,
+        fix,
+        dispute.locations(),
+        clash.entity,
+        details | {"situation": situation or "always", "assumptions": assumed},
+        (words.route(first.rule, one, first.firing), route),
+    )

@@ -1,0 +1,174 @@
+"""An automation waits, then acts without looking again, and so overrides the answer to a reversal."""
+
+from collections.abc import Callable, Iterator, Sequence
+
+from ..catalog import domain_of
+from ..encounters import LATER, Clash, Dispute, Side, differ, disputes, last_word
+from ..findings import Finding, Severity
+from ..graph import Graph
+from ..logic.formulas import BEFORE, NOW, TRUE, Formula, Opaque, Rewriter, Var
+from ..logic.solver import NoWitness, Witness
+from ..model import Effect, Pause, Rule
+from ..wording import Words, assumptions, circumstances, duration, listing, quoted
+
+FIX = (
+    "Put the wait in the trigger's For, which is abandoned when the state changes back, "
+    "or test the state again after the wait."
+)
+# Shorter pauses only give a device time to settle.
+_SETTLING_SECONDS = 2
+
+
+def check(graph: Graph, _: Sequence[Finding]) -> Iterator[Finding]:
+    """One finding for each waiting automation, with all that it overrides."""
+    clashes = [clash for rule in graph.rules for clash in _clashes(graph, rule)]
+    for dispute in disputes(clashes, lambda clash: (clash.sides[0].rule, clash.entity)):
+        yield _finding(Words(graph.catalog), dispute)
+
+
+def _clashes(graph: Graph, rule: Rule) -> Iterator[Clash]:
+    done: set[tuple[Rule, str]] = set()
+    for effect in reversed(rule.effects):
+        if (
+            (pause := effect.step.pause) is None
+            or effect.relative
+            or len(writers := graph.writers[effect.var]) < 2
+        ):
+            continue
+        for firing in rule.firings:
+            kind, entity_id = firing.channel
+            if kind != "state" or not firing.bit & effect.guard.firings or entity_id == effect.entity:
+                continue
+            for other, reversal in graph.hearers(firing.channel):
+                if (
+                    other is rule
+                    or other not in writers
+                    or (other, effect.entity) in done
+                    or reversal.through
+                ):
+                    continue
+                sides = Side(rule, firing), Side(other, reversal)
+                if clash := _clash(graph, sides, effect, pause, writers[other]):
+                    done |= {(other, effect.entity)} if clash.severity is Severity.WARNING else set()
+                    yield clash
+
+
+def _clash(
+    graph: Graph, sides: tuple[Side, Side], effect: Effect, pause: Pause, answers: list[Effect]
+) -> Clash | None:
+    first, second = sides
+    entity_id, possible = first.firing.channel.name, graph.situations.possible
+    opposite = [i for i, a in enumerate(answers) if not a.relative and differ(effect.value, a.value) is TRUE]
+    hold = second.firing.hold
+    if not opposite or (hold and (isinstance(hold, str) or hold >= (pause.seconds or hold + 1))):
+        return None
+    if _looks_again(graph, sides, effect, pause) or _called_off(graph, sides, effect):
+        return None
+
+    def reversed_(var: Var) -> Var:
+        return var.at(NOW if var.when == BEFORE else LATER) if var.entity == entity_id else var
+
+    def instead(var: Var) -> Var:
+        return var.at(LATER + (var.when == BEFORE)) if var.entity == entity_id else var
+
+    timed = first.rule.timed_view(first.firing)
+    waits = first.firing.test & timed(effect.guard & effect.step.late)
+    for index in reversed(opposite[-4:]):
+        answer = Rewriter(reversed_)(second.firing.test & last_word(answers, index, second.at_once))
+        if not isinstance(witness := possible(waits, answer), Witness):
+            continue
+        # It is a reversal only if the new state could not have led to the same late action.
+        if possible(answer, Rewriter(instead)(waits)) is not NoWitness.IMPOSSIBLE or _restarts(
+            graph, first, answer, reversed_
+        ):
+            continue
+        harmless = domain_of(effect.entity) == "light" and effect.value == "off"
+        brief = pause.seconds is not None and pause.seconds < _SETTLING_SECONDS
+        severity = Severity.NOTE if harmless or brief or assumptions(witness) else Severity.WARNING
+        guards = (timed(effect.step.guard), Rewriter(reversed_)(second.at_once(answers[index])))
+        return Clash(effect.entity, severity, sides, (effect, answers[index]), witness, guards)
+    return None
+
+
+def _looks_again(graph: Graph, sides: tuple[Side, Side], effect: Effect, pause: Pause) -> bool:
+    """Whether it tests, or waits for, something that the reversal or its answer changes."""
+    entity_id = sides[0].firing.channel.name
+    telling = {entity_id, *(each.entity for each in sides[1].rule.effects)}
+    seen = set(pause.watched)
+    for atom in effect.step.guard.atoms:
+        if isinstance(atom, Opaque) and atom.var.when >= pause.since:
+            return True
+        seen |= {var.entity for var in atom.variables if var.when >= pause.since}
+    for group in (telling, seen):
+        for each in list(group):
+            if definition := graph.definitions.get(each):
+                group |= definition.sources
+    return not telling.isdisjoint(seen)
+
+
+def _called_off(graph: Graph, sides: tuple[Side, Side], effect: Effect) -> bool:
+    """Whether the other automation stops the waiting run, or the run reverses its own trigger."""
+    first, second = sides
+    if first.rule in graph.writers.get(Var(first.firing.channel.name), ()):
+        return True
+    if second.rule in graph.writers.get(Var(first.rule.routine.entity_id), ()):
+        return True
+    scripts = (
+        {s.entity_id: s for s in graph.catalog.home.scripts if s.entity_id in effect.step.via}
+        if effect.step.via
+        else {}
+    )
+    return any(
+        step.action in ("script.turn_off", "homeassistant.turn_off")
+        or any(
+            scripts[each].config.get("mode") in ("restart", "queued") for each in step.via if each in scripts
+        )
+        for step in (second.rule.steps if scripts else ())
+    )
+
+
+def _restarts(graph: Graph, first: Side, answer: Formula, reversed_: Callable[[Var], Var]) -> bool:
+    rule = first.rule
+    return rule.mode == "restart" and any(
+        graph.situations.possible(answer, Rewriter(reversed_)(Side(rule, firing).started()))
+        for other, firing in graph.hearers(first.firing.channel)
+        if other is rule
+    )
+
+
+def _finding(words: Words, dispute: Dispute) -> Finding:
+    clash = dispute.clashes[0]
+    (first, second), (late, answer) = clash.sides, clash.actions
+    assert isinstance(answer, Effect)
+    assert clash.witness
+    seconds = late.step.pause.seconds if late.step.pause else None
+    situation, assumed = words.situation(clash.witness, clash.guards), assumptions(clash.witness)
+    message = (
+        f"When {words.trigger(first.firing)}, {quoted(first.rule.routine)} waits"
+        f"{f' {duration(seconds)}' if seconds else ''} and then {words.action(late)} without looking again. "
+        f"If meanwhile {words.trigger(second.firing)}, {quoted(second.rule.routine)} sets it to "
+        f"{words.value(answer.value)}, and the late step overrides that.{circumstances(situation, assumed)}"
+    )
+    if more := dispute.entities[1:]:
+        message += f" The same goes for {listing([words.entity(entity) for entity in more])}."
+    return Finding(
+        "stale_after_delay",
+        dispute.severity,
+        tuple(rule.routine for rule in dispute.rules),
+        message,
+        FIX,
+        dispute.locations(),
+        clash.entity,
+        {
+            "entity": clash.entity,
+            "entities": dispute.entities,
+            "automation_a": first.rule.routine.name,
+            "automation_b": second.rule.routine.name,
+            "value_a": words.value(late.value),
+            "value_b": words.value(answer.value),
+            "trigger": words.trigger(first.firing),
+            "situation": situation or "always",
+            "assumptions": assumed,
+        },
+        (words.route(first.rule, late, first.firing), words.route(second.rule, answer, second.firing)),
+    )

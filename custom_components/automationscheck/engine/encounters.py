@@ -1,0 +1,219 @@
+"""What the checks on two automations share: who meets whom, and what one leaves for the other."""
+
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from dataclasses import dataclass
+from typing import Any, NamedTuple
+
+from .catalog import is_helper
+from .findings import Location, Severity
+from .graph import Graph
+from .logic.formulas import (
+    AFTER,
+    BEFORE,
+    FALSE,
+    NOW,
+    TRUE,
+    Formula,
+    In,
+    Rewriter,
+    Var,
+    all_of,
+    compare,
+    equals,
+)
+from .logic.solver import Witness
+from .logic.values import Values, only
+from .model import Channel, Effect, Firing, Rule, Signal, Step, timeless
+from .templates.symbols import Ref, Symbol
+
+LATER = 1_000_000
+"""The time at which the second automation looks, after the first has acted."""
+
+
+class Side(NamedTuple):
+    """An automation, started in one way."""
+
+    rule: Rule
+    firing: Firing
+
+    def started(self) -> Formula:
+        """The trigger fires and the top-level conditions pass."""
+        return self.firing.test & self.rule.view(self.firing)(self.rule.gate)
+
+    def at_once(self, action: Effect | Signal) -> Formula:
+        """When it takes an action without any wait."""
+        return self.rule.at_once(action, self.firing)
+
+
+@dataclass(slots=True)
+class Clash:
+    """Two automations that disagree, and the proof."""
+
+    entity: str
+    severity: Severity
+    sides: tuple[Side, Side]
+    actions: tuple[Effect, Effect | Step]
+    witness: Witness | None
+    guards: tuple[Formula, ...]
+    """What the situation is described from."""
+    link: Effect | Signal | None = None
+    """How the first starts the second, if it does."""
+
+    def locations(self) -> list[Location]:
+        """Each side's trigger and step."""
+        steps = [action.step if isinstance(action, Effect) else action for action in self.actions]
+        return [
+            location
+            for (rule, firing), step in zip(self.sides, steps, strict=True)
+            for location in (rule.location(firing), step.location)
+        ]
+
+
+class Dispute(NamedTuple):
+    """The clashes that make one finding."""
+
+    severity: Severity
+    rules: list[Rule]
+    entities: list[str]
+    clashes: list[Clash]
+
+    def locations(self) -> tuple[Location, ...]:
+        """Where its clashes are."""
+        return tuple(dict.fromkeys(location for clash in self.clashes for location in clash.locations()))
+
+
+def disputes(clashes: Iterable[Clash], key: Callable[[Clash], Any]) -> list[Dispute]:
+    """Join the clashes with one key, then the groups with the same automations. A warning hides its notes."""
+    groups: dict[tuple[Any, Severity], list[Clash]] = {}
+    for clash in clashes:
+        groups.setdefault((key(clash), clash.severity), []).append(clash)
+    joined: dict[tuple[frozenset[Rule], Severity], list[Clash]] = {}
+    for (name, severity), group in groups.items():
+        if severity is Severity.NOTE:
+            warned = _rules(groups.get((name, Severity.WARNING), ()))
+            group = [clash for clash in group if not warned.issuperset(_rules([clash]))]
+        if group:
+            joined.setdefault((_rules(group), severity), []).extend(group)
+    return [
+        Dispute(
+            severity,
+            sorted(rules, key=lambda rule: rule.routine.key),
+            sorted({clash.entity for clash in group}),
+            sorted(group, key=lambda clash: (clash.entity, clash.actions[0].attribute)),
+        )
+        for (rules, severity), group in joined.items()
+    ]
+
+
+def _rules(clashes: Iterable[Clash]) -> frozenset[Rule]:
+    return frozenset(side.rule for clash in clashes for side in clash.sides)
+
+
+def meetings(
+    graph: Graph, effects: dict[Rule, list[Effect]], *, any_hold: bool = False
+) -> Iterator[list[Side]]:
+    """The firings behind these effects, in sets that one event can start together."""
+    found: dict[tuple[Channel, Any], list[Side]] = {}
+    for rule, own in effects.items():
+        bits = 0
+        for effect in own:
+            bits |= effect.guard.firings
+        for firing in rule.firings:
+            if firing.bit & bits:
+                for channel, there in graph.origins(firing):
+                    found.setdefault((channel, any_hold or firing.hold), []).append(Side(rule, there))
+    return (sides for sides in found.values() if sides[0].rule is not sides[-1].rule)
+
+
+def one_event(first: Side, second: Side) -> bool:
+    """Whether two sides are worth comparing. Those on one group also meet on the group itself."""
+    through = first.firing.through
+    return first.rule is not second.rule and (through is None or through != second.firing.through)
+
+
+def differ(first: Any, second: Any) -> Formula:
+    """When two effects' values are surely not the same."""
+    if isinstance(second, Ref):
+        first, second = second, first
+    if isinstance(first, Ref):
+        if not first.plain or first.rounding or first.var.attribute == "initial":
+            return FALSE
+        var = timeless(first.var)
+        if isinstance(second, Ref):
+            same_kind = second.plain and not second.rounding
+            return compare(var, "!=", timeless(second.var)) if same_kind else FALSE
+        return FALSE if isinstance(second, Symbol) else In(var, ~_as_set(second))
+    if isinstance(first, Symbol) or isinstance(second, Symbol):
+        return FALSE
+    if isinstance(first, Values) or isinstance(second, Values):
+        return FALSE if _as_set(first) & _as_set(second) else TRUE
+    return FALSE if first == second else TRUE
+
+
+def _as_set(value: Any) -> Values:
+    return value if isinstance(value, Values) else only(value)
+
+
+def assigned(var: Var, value: Any) -> Formula:
+    """A variable has an effect's value, as far as that is known."""
+    if isinstance(value, Ref) and value.plain:
+        return compare(var, "==", timeless(value.var))
+    return (
+        TRUE
+        if isinstance(value, Symbol)
+        else In(var, value)
+        if isinstance(value, Values)
+        else equals(var, value)
+    )
+
+
+def last_word(effects: Sequence[Effect], index: int, happens: Callable[[Effect], Formula]) -> Formula:
+    """One of a run's effects on a property happens, and no later one overrides it."""
+    effect = effects[index]
+    later = (
+        e for e in reversed(effects[index + 1 :]) if e.step is not effect.step and e.value != effect.value
+    )
+    own = happens(effect)
+    return own if own is FALSE else own & all_of(~happens(other) for other in later)
+
+
+class Aftermath:
+    """The home as a second automation finds it, once a first has changed its helpers."""
+
+    def __init__(self, rule: Rule, happens: Callable[[Effect], Formula]) -> None:
+        self.happens = happens
+        self.written: dict[Var, list[Effect]] = {}
+        for effect in rule.effects:
+            if is_helper(effect.entity):
+                self.written.setdefault(effect.var, []).append(effect)
+        self.used: dict[Var, None] = {}
+
+    def rename(self, var: Var) -> Var:
+        """Where the second automation reads a variable from."""
+        if var.when == BEFORE:
+            return var
+        if var.when != AFTER and var.at(NOW) in self.written:
+            self.used[var.at(NOW)] = None
+            return var.at(LATER)
+        return var.at(NOW)
+
+    def seen(self, firing: Firing, guard: Formula) -> Formula:
+        """A guard of the second automation, with what the renamed variables now hold."""
+        return Rewriter(self.rename, firing.bit)(guard) & self.ties()
+
+    def ties(self) -> Formula:
+        """The values of the helpers that were read. Only the last few writes to each are followed."""
+        ties = []
+        for var in self.used:
+            effects = self.written[var]
+            tie = compare(var.at(LATER), "==", var) if len(effects) <= 8 else TRUE
+            for effect in effects[-8:]:
+                test = self.happens(effect)
+                tie = (test & assigned(var.at(LATER), effect.value)) | (~test & tie)
+            ties.append(tie)
+        return all_of(ties)
+
+
+def undelayed(step: Step, guard: Formula) -> Formula:
+    """A guard, and that its step is reached without a wait."""
+    return guard & ~step.late

@@ -1,0 +1,27 @@
+"""The bounds on the engine's work. `docs/performance.md` says what happens past each."""
+
+STEPS = 50_000
+"""Steps read for one automation, with its scripts and unrolled loops."""
+REPEATED_STEPS = 5_000
+"""Steps read in scripts called by scripts, after which a repeated call is no longer followed."""
+NESTING = 100
+"""Blocks and script calls inside each other."""
+TEMPLATE_LENGTH = 100_000
+TEMPLATE_WORK = 20_000
+"""Operations spent on one template."""
+VALUE_SIZE = 20_000
+"""Characters or items of a value that a template builds."""
+ALTERNATIVES = 1_024
+"""Values that one expression is followed through."""
+UNROLLED = 100
+"""Items of a `for_each` that are read one by one."""
+SOLVER_WORK = 200_000
+"""Formulas looked at for one question."""
+PAIRS = 2_000
+"""Pairs of steps compared for two automations and one entity."""
+LOOP_WORK = 150_000
+"""Operations spent on playing through one knot of automations, plus some for each member."""
+
+
+class TooLargeError(Exception):
+    """An automation is past a limit. The message tells the user which."""

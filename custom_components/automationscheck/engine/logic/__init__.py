@@ -1,0 +1,1 @@
+"""Formulas over a home's variables, and a solver for them."""

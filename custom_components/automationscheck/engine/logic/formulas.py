@@ -1,0 +1,298 @@
+"""Shared and/or formulas. Negation is pushed down to the atoms."""
+
+from collections.abc import Callable, Iterable
+from typing import Literal, NamedTuple
+
+from .values import ANYTHING, MISSING, NUMBERS, Values, only
+
+NOW = 0
+"""When the run starts. Higher numbers are later points of the same run."""
+BEFORE = -1
+"""Just before the change that fired the trigger."""
+AFTER = -2
+"""What that change set. It equals NOW unless another run got in between."""
+
+STATE = ""
+
+
+class Var(NamedTuple):
+    """An entity's state or attribute at one time. Owners without a dot are not entities."""
+
+    entity: str
+    attribute: str = STATE
+    when: int = NOW
+
+    def at(self, when: int) -> Var:
+        """The same thing at another time."""
+        return self if when == self.when else Var(self.entity, self.attribute, when)
+
+
+class Formula:
+    """A test that holds or not. `&`, `|` and `~` combine them."""
+
+    __slots__ = ("_atoms", "_negation", "depth", "firings", "loose")
+
+    def __init__(self, *, firings: int = -1, depth: int = 0, loose: bool = False) -> None:
+        self.firings = firings
+        """One bit for each of the automation's firings under which this can hold."""
+        self.depth = depth
+        self.loose = loose
+        """Whether it speaks of firings, or of times other than NOW and BEFORE."""
+        self._negation: Formula | None = None
+        self._atoms: tuple[Atom, ...] | None = None
+
+    def __and__(self, other: Formula) -> Formula:
+        return other if self is TRUE else self if other is TRUE else all_of((self, other))
+
+    def __or__(self, other: Formula) -> Formula:
+        return other if self is FALSE else self if other is FALSE else any_of((self, other))
+
+    def __invert__(self) -> Formula:
+        if self._negation is None:
+            self._negation = self._negate()
+        return self._negation
+
+    def _negate(self) -> Formula:
+        return FALSE if self is TRUE else TRUE
+
+    @property
+    def atoms(self) -> tuple[Atom, ...]:
+        """Its atoms, in reading order."""
+        if isinstance(self, Atom):
+            return (self,)
+        if self._atoms is None:
+            found, seen, todo = [], set[Formula](), [self]
+            while todo:
+                if (node := todo.pop()) not in seen:
+                    seen.add(node)
+                    if isinstance(node, Junction):
+                        todo += node.parts[::-1]
+                    elif isinstance(node, Atom):
+                        found.append(node)
+            self._atoms = tuple(found)
+        return self._atoms
+
+    @property
+    def reads(self) -> set[Var]:
+        """The variables it depends on, also through unreadable parts."""
+        return {var for atom in self.atoms for var in atom.variables}
+
+
+TRUE = Formula()
+FALSE = Formula(firings=0)
+
+
+class Fired(Formula):
+    """The run was started by one of these firings."""
+
+    __slots__ = ()
+
+    def _negate(self) -> Formula:
+        return fired(~self.firings)
+
+
+class Atom(Formula):
+    """A test on variables."""
+
+    __slots__ = ()
+
+    @property
+    def variables(self) -> Iterable[Var]:
+        """What it reads."""
+        raise NotImplementedError
+
+    def renamed(self, rename: Callable[[Var], Var]) -> Formula:
+        """The same test on other variables."""
+        raise NotImplementedError
+
+
+class In(Atom):
+    """A variable has one of these values."""
+
+    __slots__ = ("numeric", "values", "var")
+
+    def __init__(self, var: Var, values: Values, *, numeric: bool = False) -> None:
+        super().__init__(loose=var.when not in (NOW, BEFORE))
+        self.var, self.values = var, values
+        self.numeric = numeric
+        """Whether the test takes the variable for a number, so that no word makes it false."""
+
+    def _negate(self) -> Formula:
+        rest = ~self.values
+        return In(self.var, rest & _NUMERIC if self.numeric else rest, numeric=self.numeric)
+
+    @property
+    def variables(self) -> Iterable[Var]:
+        return (self.var,)
+
+    def renamed(self, rename: Callable[[Var], Var]) -> Formula:
+        var = rename(self.var)
+        return self if var is self.var else In(var, self.values, numeric=self.numeric)
+
+
+_NUMERIC = NUMBERS | MISSING
+
+
+class Opaque(In):
+    """A test that could not be read. Its variable stands for the outcome."""
+
+    __slots__ = ("inputs", "text")
+
+    def __init__(self, var: Var, text: str, inputs: frozenset[Var], *, holds: bool = True) -> None:
+        super().__init__(var, only(True) if holds else ~only(True))
+        self.text, self.inputs = text, inputs
+
+    @property
+    def holds(self) -> bool:
+        """Whether it is asked to be true."""
+        return not self.values.inverted
+
+    def _negate(self) -> Formula:
+        return Opaque(self.var, self.text, self.inputs, holds=not self.holds)
+
+    @property
+    def variables(self) -> Iterable[Var]:
+        return self.inputs
+
+    def renamed(self, rename: Callable[[Var], Var]) -> Formula:
+        inputs = frozenset(map(rename, self.inputs))
+        var = rename(self.var)
+        # Asked of other inputs, it is another question.
+        if moved := sorted(each for each in inputs - self.inputs if each.when != NOW):
+            var = var._replace(attribute=f"{var.attribute} {moved}")
+        return Opaque(var, self.text, inputs, holds=self.holds)
+
+
+type Relation = Literal["==", "!=", "<", "<="]
+
+
+class Compare(Atom):
+    """A relation between two variables."""
+
+    __slots__ = ("left", "relation", "right")
+
+    def __init__(self, left: Var, relation: Relation, right: Var) -> None:
+        super().__init__(loose=not {left.when, right.when} <= {NOW, BEFORE})
+        self.left, self.relation, self.right = left, relation, right
+
+    def _negate(self) -> Formula:
+        if self.relation in ("==", "!="):
+            return Compare(self.left, "!=" if self.relation == "==" else "==", self.right)
+        return Compare(self.right, "<=" if self.relation == "<" else "<", self.left)
+
+    @property
+    def variables(self) -> Iterable[Var]:
+        return (self.left, self.right)
+
+    def renamed(self, rename: Callable[[Var], Var]) -> Formula:
+        return compare(rename(self.left), self.relation, rename(self.right))
+
+
+class Junction(Formula):
+    """Two or more formulas joined."""
+
+    __slots__ = ("parts",)
+
+    def __init__(self, parts: tuple[Formula, ...], firings: int) -> None:
+        depth, loose = 0, False
+        for part in parts:
+            loose |= part.loose
+            if part.depth > depth:
+                depth = part.depth
+        super().__init__(firings=firings, depth=depth + 1, loose=loose)
+        self.parts = parts
+
+
+class And(Junction):
+    """All parts hold."""
+
+    __slots__ = ()
+
+    def _negate(self) -> Formula:
+        return any_of([~part for part in self.parts])
+
+
+class Or(Junction):
+    """Some part holds."""
+
+    __slots__ = ()
+
+    def _negate(self) -> Formula:
+        return all_of([~part for part in self.parts])
+
+
+def all_of(formulas: Iterable[Formula]) -> Formula:
+    """Contradictions are kept, so that FALSE always comes from a constant and is no mistake."""
+    parts: dict[Formula, None] = {}
+    firings = -1
+    for formula in formulas:
+        if formula is FALSE:
+            return FALSE
+        firings &= formula.firings
+        if isinstance(formula, And):
+            parts.update(dict.fromkeys(formula.parts))
+        elif formula is not TRUE:
+            parts[formula] = None
+    return And(tuple(parts), firings) if len(parts) > 1 else next(iter(parts), TRUE)
+
+
+def any_of(formulas: Iterable[Formula]) -> Formula:
+    """Tests of one variable, and firings, are merged into one."""
+    parts: dict[object, Formula] = {}
+    firings = 0
+    for formula in formulas:
+        firings |= formula.firings
+        for part in formula.parts if isinstance(formula, Or) else (formula,):
+            key = Fired if type(part) is Fired else (part.var, part.numeric) if type(part) is In else part
+            if part is not FALSE and (known := parts.setdefault(key, part)) is not part:
+                parts[key] = part = _merged(known, part)
+            if part is TRUE:
+                return TRUE
+    return Or(tuple(parts.values()), firings) if len(parts) > 1 else next(iter(parts.values()), FALSE)
+
+
+def _merged(first: Formula, second: Formula) -> Formula:
+    if isinstance(first, In) and isinstance(second, In):
+        values = first.values | second.values
+        return TRUE if values == ANYTHING else In(first.var, values, numeric=first.numeric)
+    return fired(first.firings | second.firings)
+
+
+def fired(firings: int) -> Formula:
+    """The test for a set of firings, given as bits."""
+    return FALSE if firings == 0 else TRUE if firings == -1 else Fired(firings=firings, loose=True)
+
+
+def equals(var: Var, value: object) -> Formula:
+    """A variable has this value."""
+    return In(var, only(value))
+
+
+def compare(left: Var, relation: Relation, right: Var) -> Formula:
+    """A relation between two variables."""
+    if left == right:
+        return TRUE if relation in ("==", "<=") else FALSE
+    return Compare(left, relation, right)
+
+
+class Rewriter:
+    """Renames variables and, given a firing, decides the tests on it. Shared parts stay shared."""
+
+    __slots__ = ("_done", "_firing", "_only_loose", "_rename")
+
+    def __init__(self, rename: Callable[[Var], Var], firing: int = -1, *, only_loose: bool = False) -> None:
+        self._rename, self._firing, self._only_loose = rename, firing, only_loose
+        self._done: dict[Formula, Formula] = {}
+
+    def __call__(self, formula: Formula) -> Formula:
+        if not formula.firings & self._firing:
+            return FALSE
+        if self._only_loose and not formula.loose:
+            return formula
+        if (done := self._done.get(formula)) is None:
+            if isinstance(formula, Junction):
+                done = (all_of if isinstance(formula, And) else any_of)(map(self, formula.parts))
+            else:
+                done = formula.renamed(self._rename) if isinstance(formula, Atom) else TRUE
+            self._done[formula] = done
+        return done

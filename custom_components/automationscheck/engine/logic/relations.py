@@ -1,0 +1,72 @@
+"""Finds values for variables that are compared with each other."""
+
+from collections.abc import Callable, Hashable, Sequence
+from itertools import pairwise
+from math import inf, isfinite
+
+from .formulas import Compare, Relation, Var
+from .values import Other, Values, between, is_number
+
+
+def related(left: Hashable, relation: Relation, right: Hashable) -> bool:
+    """Only numbers have an order."""
+    if relation in ("==", "!="):
+        return (left == right) == (relation == "==")
+    return is_number(left) and is_number(right) and (left < right if relation == "<" else left <= right)
+
+
+def assignable(
+    relations: Sequence[Compare], domain: Callable[[Var], Values], spend: Callable[[int], None]
+) -> bool:
+    """Whether each variable can take a value of its domain so that all relations hold."""
+    clusters: list[tuple[dict[Var, None], list[Compare]]] = []
+    for relation in relations:
+        variables, members = dict.fromkeys(relation.variables), [relation]
+        for cluster in [c for c in clusters if relation.left in c[0] or relation.right in c[0]]:
+            clusters.remove(cluster)
+            variables, members = cluster[0] | variables, cluster[1] + members
+        clusters.append((variables, members))
+        spend(len(clusters))
+    return all(
+        _extend({}, _candidates({var: domain(var) for var in variables}, members), members, spend)
+        for variables, members in clusters
+    )
+
+
+def _candidates(domains: dict[Var, Values], relations: list[Compare]) -> list[tuple[Var, list[Hashable]]]:
+    """Enough values to stand for all: each one named, and one per variable in each gap between."""
+    count = len(domains)
+    if all(relation.relation == "!=" for relation in relations):
+        return [(var, values.samples(count)) for var, values in domains.items()]
+    bounds = sorted({edge[0] for values in domains.values() for edge in values.edges if isfinite(edge[0])})
+    pool: list[Hashable] = [
+        *{word for values in domains.values() for word in values.words},
+        *map(Other, range(count)),
+        *bounds,
+        *(number for low, high in pairwise([-inf, *bounds, inf]) for number in between(low, high, count)),
+    ]
+    ordered = {var for r in relations if r.relation in ("<", "<=") for var in r.variables}
+    return [
+        (var, [value for value in pool if value in values and (var not in ordered or is_number(value))])
+        for var, values in domains.items()
+    ]
+
+
+def _extend(
+    chosen: dict[Var, Hashable],
+    candidates: list[tuple[Var, list[Hashable]]],
+    relations: list[Compare],
+    spend: Callable[[int], None],
+) -> bool:
+    if len(chosen) == len(candidates):
+        return True
+    var, values = candidates[len(chosen)]
+    due = [r for r in relations if var in r.variables and (r.left in chosen or r.right in chosen)]
+    for value in values:
+        spend(1)
+        attempt = chosen | {var: value}
+        if all(related(attempt[r.left], r.relation, attempt[r.right]) for r in due) and _extend(
+            attempt, candidates, relations, spend
+        ):
+            return True
+    return False

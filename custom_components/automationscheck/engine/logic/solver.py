@@ -1,0 +1,161 @@
+"""Can these formulas hold together? Narrows each variable's values, and branches on alternatives."""
+
+from collections.abc import Callable, Iterable
+from dataclasses import dataclass
+from enum import Enum
+
+from .. import limits
+from .formulas import FALSE, TRUE, And, Atom, Compare, Formula, In, Opaque, Or, Var
+from .relations import assignable
+from .values import ANYTHING, Values
+
+# Open alternatives looked at before each choice. Looking at all would be quadratic.
+_LOOKAHEAD = 40
+
+
+class NoWitness(Enum):
+    """The answers that come without a situation. Both are falsy."""
+
+    IMPOSSIBLE = "impossible"
+    OUT_OF_BUDGET = "out of budget"
+
+    def __bool__(self) -> bool:
+        return False
+
+
+@dataclass(slots=True)
+class Witness:
+    """A situation in which the formulas hold."""
+
+    domains: dict[Var, Values]
+    atoms: list[Atom]
+    """The tests that it relies on."""
+
+
+class _OutOfBudgetError(Exception):
+    pass
+
+
+def solve(
+    formulas: Iterable[Formula], universe: Callable[[Var], Values] = lambda _: ANYTHING
+) -> Witness | NoWitness:
+    """Look for a witness in which each variable keeps to its universe. Firings must be decided first."""
+    try:
+        return _Search(universe).run(list(formulas))
+    except _OutOfBudgetError:
+        return NoWitness.OUT_OF_BUDGET
+
+
+class _Search:
+    __slots__ = ("budget", "found", "universe")
+
+    def __init__(self, universe: Callable[[Var], Values]) -> None:
+        self.universe = universe
+        self.budget = limits.SOLVER_WORK
+        self.found = Witness({}, [])
+
+    def run(self, formulas: list[Formula]) -> Witness | NoWitness:
+        branches: list[tuple[Witness, list[Formula], list[Or]]] = [(self.found, formulas, [])]
+        lookahead = limits.SOLVER_WORK
+        while branches:
+            start, todo, waiting = branches.pop()
+            self.found = Witness(dict(start.domains), list(start.atoms))
+            waiting = list(waiting)
+            options = self._propagate(todo, waiting, lookahead)
+            lookahead = _LOOKAHEAD
+            if options is None or not self._relations_hold():
+                continue
+            if not options:
+                return self.found
+            # Readable alternatives first, so that a witness assumes as little as it can.
+            options.sort(key=lambda option: any(type(atom) is Opaque for atom in option.atoms))
+            branches += [(self.found, [option], waiting) for option in reversed(options)]
+        return NoWitness.IMPOSSIBLE
+
+    def _propagate(self, todo: list[Formula], waiting: list[Or], lookahead: int) -> list[Formula] | None:
+        """Draw all forced conclusions. Returns the next choice, nothing if done, or None on a clash."""
+        while True:
+            if not self._assume(todo, waiting):
+                return None
+            known: dict[Formula, bool | None] = {}
+            undecided: list[tuple[Or, list[Formula]]] = []
+            while waiting and len(undecided) < lookahead:
+                either = waiting.pop()
+                truths = [self._truth(part, known) for part in either.parts]
+                if True in truths:
+                    continue
+                options = [part for part, truth in zip(either.parts, truths, strict=True) if truth is None]
+                if not options:
+                    return None
+                if len(options) == 1:
+                    todo += options
+                else:
+                    undecided.append((either, options))
+            if todo:
+                waiting += [either for either, _ in reversed(undecided)]
+                continue
+            if not undecided:
+                return []
+            narrowest, options = min(undecided, key=lambda entry: len(entry[1]))
+            waiting += [either for either, _ in reversed(undecided) if either is not narrowest]
+            return options
+
+    def _assume(self, todo: list[Formula], waiting: list[Or]) -> bool:
+        seen: set[Formula] = set()
+        todo.reverse()
+        while todo:
+            if (formula := todo.pop()) in seen:
+                continue
+            seen.add(formula)
+            if isinstance(formula, In):
+                if not (values := self._domain(formula.var) & formula.values):
+                    return False
+                self.found.domains[formula.var] = values
+                self.found.atoms.append(formula)
+            elif isinstance(formula, And):
+                todo += formula.parts[::-1]
+            elif isinstance(formula, Or):
+                waiting.append(formula)
+            elif isinstance(formula, Compare):
+                self.found.atoms.append(formula)
+            elif formula is FALSE:
+                return False
+        self._spend(len(seen))
+        return True
+
+    def _truth(self, formula: Formula, known: dict[Formula, bool | None]) -> bool | None:
+        """Whether what is assumed so far settles a formula."""
+        if formula in known:
+            return known[formula]
+        self._spend(1)
+        truth: bool | None = None
+        if isinstance(formula, In):
+            domain = self._domain(formula.var)
+            shared = domain & formula.values
+            truth = False if not shared else True if shared == domain else None
+        elif isinstance(formula, And | Or):
+            decisive = isinstance(formula, Or)
+            truth = not decisive
+            for part in formula.parts:
+                if (outcome := self._truth(part, known)) is None:
+                    truth = None
+                elif outcome is decisive:
+                    truth = decisive
+                    break
+        elif not isinstance(formula, Compare):
+            truth = formula is TRUE
+        known[formula] = truth
+        return truth
+
+    def _relations_hold(self) -> bool:
+        relations = [atom for atom in self.found.atoms if type(atom) is Compare]
+        return not relations or assignable(relations, self._domain, self._spend)
+
+    def _domain(self, var: Var) -> Values:
+        known = self.found.domains.get(var)
+        return self.universe(var) if known is None else known
+
+    def _spend(self, work: int) -> None:
+        self.budget -= work
+        if self.budget < 0:
+            raise _OutOfBudgetError

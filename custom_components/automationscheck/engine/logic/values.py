@@ -1,0 +1,151 @@
+"""Sets of values: some words, or all but some words, together with ranges of numbers."""
+
+from bisect import bisect_right
+from collections.abc import Hashable, Iterable, Iterator
+from dataclasses import dataclass
+from functools import lru_cache
+from math import floor, inf, isfinite
+import re
+from typing import TypeIs
+
+type Edge = tuple[float, int]
+"""Just below (0) or just above (1) a number, so that open and closed ends sort alike."""
+
+_LOWEST: Edge = (-inf, 1)
+_HIGHEST: Edge = (inf, 0)
+_NUMBER = re.compile(r"-?(0|[1-9]\d{0,30})(\.\d+)?", re.ASCII)
+
+
+@dataclass(frozen=True, slots=True)
+class Other:
+    """Stands for a word that no formula names."""
+
+    number: int
+
+
+def is_number(value: object) -> TypeIs[float]:
+    """Booleans are words here."""
+    return isinstance(value, int | float) and not isinstance(value, bool)
+
+
+def canonical(value: object) -> Hashable:
+    """The form in which values are compared: the state "20.0" is the number 20."""
+    if isinstance(value, str):
+        if found := _NUMBER.fullmatch(value):
+            return float(value) if found[2] else int(value)
+        return str(value)
+    if value is None or (isinstance(value, int | float) and -1e30 < value < 1e30):
+        return value
+    return str(list(value) if isinstance(value, tuple) else value)
+
+
+@dataclass(slots=True, unsafe_hash=True)
+class Values:
+    """A set of canonical values. Never changed, but not frozen: that triples the cost of making one."""
+
+    words: frozenset[Hashable] = frozenset()
+    inverted: bool = False
+    """Whether `words` lists the words that are left out."""
+    edges: tuple[Edge, ...] = ()
+    """Where ranges of numbers start and end, in order."""
+
+    def __bool__(self) -> bool:
+        return self.inverted or bool(self.words or self.edges)
+
+    def __contains__(self, value: Hashable) -> bool:
+        if is_number(value):
+            return bisect_right(self.edges, (value, 0)) % 2 == 1
+        return (value in self.words) != self.inverted
+
+    def __invert__(self) -> Values:
+        edges = self.edges
+        edges = edges[1:] if edges and edges[0] == _LOWEST else (_LOWEST, *edges)
+        edges = edges[:-1] if edges and edges[-1] == _HIGHEST else (*edges, _HIGHEST)
+        return Values(self.words, not self.inverted, edges)
+
+    def __and__(self, other: Values) -> Values:
+        if self.inverted:
+            words = self.words | other.words if other.inverted else other.words - self.words
+        else:
+            words = self.words - other.words if other.inverted else self.words & other.words
+        edges = _overlap(self.edges, other.edges) if self.edges and other.edges else ()
+        return Values(words, self.inverted and other.inverted, edges)
+
+    def __or__(self, other: Values) -> Values:
+        return ~(~self & ~other)
+
+    def ranges(self) -> Iterator[tuple[Edge, Edge]]:
+        """The start and end of each range of numbers."""
+        return zip(self.edges[::2], self.edges[1::2], strict=True)
+
+    def listed(self) -> list[Hashable] | None:
+        """Every member, if they can be listed."""
+        if self.inverted or any(low[0] != high[0] for low, high in self.ranges()):
+            return None
+        return [*sorted(self.words, key=str), *(edge[0] for edge in self.edges[::2])]
+
+    def samples(self, count: int) -> list[Hashable]:
+        """That many different members, or all of them; always the same ones."""
+        found: list[Hashable] = [] if self.inverted else sorted(self.words, key=str)
+        for (low, _), (high, _) in self.ranges():
+            if len(found) >= count:
+                break
+            found += [low] if low == high else between(low, high, count)
+        if self.inverted:
+            found += map(Other, range(count))
+        return found[:count]
+
+
+def between(low: float, high: float, count: int) -> list[float]:
+    """Numbers strictly between two others, whole ones if there is room."""
+    if high - low > count + 1:
+        first = floor(low) + 1 if isfinite(low) else floor(min(high, count + 1)) - count
+        return [first + step for step in range(count)]
+    return [low + (high - low) * (step + 1) / (count + 1) for step in range(count)]
+
+
+def _overlap(first: tuple[Edge, ...], second: tuple[Edge, ...]) -> tuple[Edge, ...]:
+    found: list[Edge] = []
+    i = j = 0
+    while i < len(first) and j < len(second):
+        low, high = max(first[i], second[j]), min(first[i + 1], second[j + 1])
+        if low < high:
+            found += (low, high)
+        if first[i + 1] < second[j + 1]:
+            i += 2
+        else:
+            j += 2
+    return tuple(found)
+
+
+def one_of(values: Iterable[object]) -> Values:
+    """The set of these values."""
+    members = [canonical(value) for value in values]
+    numbers = sorted({value for value in members if is_number(value)})
+    return Values(
+        frozenset(value for value in members if not is_number(value)),
+        edges=tuple((number, side) for number in numbers for side in (0, 1)),
+    )
+
+
+@lru_cache(maxsize=512, typed=True)
+def _only(value: Hashable) -> Values:
+    return one_of((value,))
+
+
+def only(value: object) -> Values:
+    """The set of one value."""
+    return _only(value) if isinstance(value, str | bool) else one_of((value,))
+
+
+def span(low: float = -inf, high: float = inf, *, from_low: bool = False, to_high: bool = False) -> Values:
+    """The numbers between two bounds, which are left out unless asked for."""
+    start, end = max(_LOWEST, (low, int(not from_low))), min(_HIGHEST, (high, int(to_high)))
+    return Values(edges=(start, end) if start < end else ())
+
+
+NOTHING = Values()
+ANYTHING = ~NOTHING
+NUMBERS = span()
+MISSING = Values(frozenset({"unavailable", "unknown", None}))
+"""What a state or attribute holds when it has no real value."""

@@ -1,0 +1,39 @@
+"""The variables that are not an entity's own state or attribute."""
+
+from .formulas import Formula, In, Var
+from .values import span
+
+DAY = 86_400
+CLOCK = Var("clock")
+"""Seconds since midnight."""
+SECOND = Var("clock", "second")
+WEEKDAY = Var("clock", "weekday")
+"""Monday is 0."""
+
+SUN = Var("sun")
+"""Seconds, on a day so long that no offset from sunrise reaches one from sunset."""
+SUN_EVENTS = {"sunrise": 1_000_000, "sunset": 2_000_000}
+
+EVENT = "event"
+"""Owns the fields of the event, message or request that fired the trigger, by dotted path."""
+UNREAD = "unread"
+"""Owns the outcomes of opaque tests."""
+
+# Attributes of an entity's state object. Moments are in seconds from now, so never above zero.
+LAST_CHANGED = "@last_changed"
+LAST_UPDATED = "@last_updated"
+LAST_TRIGGERED = "last_triggered"
+MOMENTS = frozenset({LAST_CHANGED, LAST_UPDATED, LAST_TRIGGERED})
+CONTEXT = "@context."
+ZONE = "@in."
+"""Followed by a zone's entity id: whether the entity is in it."""
+
+
+def sun_is_up(when: int) -> Formula:
+    """Between sunrise and sunset."""
+    return In(SUN.at(when), span(*SUN_EVENTS.values(), from_low=True), numeric=True)
+
+
+def context_of(automation: str) -> str:
+    """Stands for the context id of an automation's run."""
+    return f"the context of {automation}"

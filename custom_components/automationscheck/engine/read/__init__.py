@@ -1,0 +1,1 @@
+"""Walks each automation once, from its configuration into the model."""

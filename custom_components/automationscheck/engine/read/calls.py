@@ -1,0 +1,304 @@
+"""Action calls as steps, effects and signals."""
+
+from collections.abc import Container, Iterable, Iterator
+from contextlib import suppress
+import json
+from typing import Any
+
+from ..catalog import TARGET_KEYS, as_list, domain_of, is_helper
+from ..findings import Location
+from ..home import Config
+from ..logic.formulas import STATE, TRUE, Formula, Var, any_of
+from ..logic.values import Values, canonical, only
+from ..model import Channel, Effect, Signal, Step
+from ..templates.reader import is_template
+from ..templates.symbols import (
+    FAILED,
+    UNDEFINED,
+    Ref,
+    Symbol,
+    Unknown,
+    either,
+    lift,
+    mapping,
+    options,
+    unknown,
+)
+from .actions import ACTIONS, Call, Write, scene_writes, stamp
+from .scope import Scope, member
+from .tests import among
+from .triggers import paths
+
+_TIMER_EVENTS = {"start": "started", "pause": "paused", "cancel": "cancelled", "finish": "finished"}
+# These change no state that an automation could be waiting for.
+_HARMLESS = frozenset({"logbook", "notify", "persistent_notification", "system_log", "tts"})
+# Beyond this many, a run's own helper changes are no longer remembered.
+_REMEMBERED = 64
+
+
+class ActionCall:
+    """One call step. Its data is evaluated only as far as it is asked for."""
+
+    def __init__(self, scope: Scope, config: Config, path: str, heard: Container[Channel]) -> None:
+        self.scope, self.config, self.heard = scope, config, heard
+        self.location = Location(scope.routine, path)
+        self._raw: dict[str, Any] = {}
+        self._whole: Any = None
+        for key in ("data", "data_template"):
+            if isinstance(data := config.get(key), dict):
+                self._raw |= data
+            elif data is not None:
+                self._whole = scope.value(data)
+
+    def names(self) -> Iterator[tuple[Formula, str | None]]:
+        """Each action it can be, or None for one that cannot be worked out."""
+        config = self.config
+        name = self.scope.value(
+            config.get("action") or config.get("service") or config.get("service_template")
+        )
+        for test, option in options(
+            lift("spread", self.scope.world().spread, name) if isinstance(name, Symbol) else name
+        ):
+            if option is not FAILED and self.scope.reaches(test):
+                yield test, None if isinstance(option, Symbol) else str(option).lower()
+
+    def field(self, name: str) -> Any:
+        """A value of its data, or UNDEFINED."""
+        if name in self._raw:
+            return self.scope.value(self._raw[name])
+        return UNDEFINED if self._whole is None else member(self.scope, self._whole, name)
+
+    def data(self) -> Any:
+        """All its data."""
+        return self.scope.value(self._raw) if self._whole is None else self._whole
+
+    def step(self, action: str, test: Formula) -> Step:
+        """Record the step."""
+        scope, memory = self.scope, self.scope.memory
+        step = Step(
+            self.location, action, scope.guard & test, scope.late, memory.pause, scope.via, memory.prompt
+        )
+        scope.reading.rule.steps.append(step)
+        return step
+
+    def count(self, *, resolved: bool) -> None:
+        """Count it as a step that changes a state."""
+        changing = self.scope.reading.rule.changing
+        changing[self.location] = resolved and changing.get(self.location, True)
+
+    def targets(self, domain: str) -> tuple[list[tuple[Formula, str]], bool]:
+        """The entities it can reach, each with its guard, and whether those are all."""
+        found: list[tuple[Formula, str]] = []
+        resolved = True
+        for outer, target in options(self.scope.value(self.config.get("target") or {})):
+            if target is FAILED or not self.scope.reaches(outer):
+                continue
+            if not isinstance(target, dict):
+                resolved &= not isinstance(target, Symbol)
+                continue
+            given = {
+                key: value for key in TARGET_KEYS if key in self._raw and (value := self.field(key))
+            } | target
+            if isinstance(self._whole, dict):
+                given = {key: self._whole[key] for key in TARGET_KEYS if key in self._whole} | given
+            if "entity_id" in self.config:
+                given["entity_id"] = self.scope.value(self.config["entity_id"])
+            exclude = given.pop("exclude", None)
+            if isinstance(exclude, Symbol) or (not given and isinstance(self._whole, Symbol)):
+                resolved = False
+                continue
+            for key, value in given.items():
+                for inner, item in _items(value):
+                    if (
+                        item is not FAILED
+                        and item is not UNDEFINED
+                        and self.scope.reaches(test := outer & inner)
+                    ):
+                        reached = (
+                            None if isinstance(item, Symbol) else self._reached(domain, key, item, exclude)
+                        )
+                        resolved &= reached is not None
+                        found += [(test, entity_id) for entity_id in reached or ()]
+        return list(dict.fromkeys(found)), resolved
+
+    def _reached(self, domain: str, key: str, item: Any, exclude: Any) -> list[str] | None:
+        catalog = self.scope.reading.catalog
+        if item in (None, "", "none"):
+            return []
+        if key == "entity_id" and item == "all":
+            return catalog.of_domain(domain)
+        if key == "entity_id":
+            named = catalog.entity_ids(item)
+            known = named and all(catalog[e].members for e in named if e.startswith("group."))
+        else:
+            known = (key, str(item)) in catalog.home.targets
+        return catalog.select({key: item, "exclude": exclude}) if known else None
+
+    def perform(self, action: str | None, test: Formula) -> list[tuple[Formula, str]]:
+        """Record what it does. Returns the scripts that it starts, for the walker to follow."""
+        step = self.step(action or "a templated action", test)
+        domain, _, name = (action or "").partition(".")
+        started: list[tuple[Formula, str]] = []
+        generic = domain == "homeassistant" and name in ("turn_on", "turn_off", "toggle")
+        if (
+            generic
+            or name in ACTIONS.get(domain, ())
+            or action in ("scene.turn_on", "script.turn_on", "script.toggle")
+        ):
+            targets, step.understood = self.targets(domain)
+            for guard, entity_id in targets:
+                if (
+                    (kind := domain_of(entity_id)) == "script"
+                    and (generic or domain == kind)
+                    and name != "turn_off"
+                ):
+                    started.append((test & guard, entity_id))
+                elif generic or kind == domain:
+                    self._command(step, guard, entity_id, name)
+            if not started or not step.understood:
+                self.count(resolved=step.understood)
+        elif action == "scene.apply":
+            self._scene(step, TRUE, self.field("entities"), None)
+            self.count(resolved=step.understood)
+        elif action == "mqtt.publish":
+            self._publish(step)
+        elif action is None:
+            written = str(self.config.get("action") or self.config.get("service"))
+            step.understood = domain_of(written) in _HARMLESS
+            if not step.understood:
+                self.count(resolved=False)
+        else:
+            step.understood = domain in _HARMLESS
+            self.scope.memory = self.scope.memory._replace(prompt=False)
+            if action in ("input_select.set_options", "group.set"):
+                self._reshape(domain)
+        if action and Channel("event", "call_service") in self.heard:
+            data = {"domain": domain, "service": name, "service_data": unknown("call", self.location.path)}
+            self.signal(step, TRUE, Channel("event", "call_service"), paths("data", data))
+        return started
+
+    def _reshape(self, domain: str) -> None:
+        named = [entity_id for _, entity_id in self.targets(domain)[0]]
+        self.scope.reading.catalog.reshaped.update(named or [f"group.{self.field('object_id')}"])
+
+    def _command(self, step: Step, guard: Formula, entity_id: str, name: str) -> None:
+        catalog, domain = self.scope.reading.catalog, domain_of(entity_id)
+        if domain == "scene" and name == "turn_on":
+            if Channel("state", entity_id) in self.heard:
+                self.write(step, guard, entity_id, stamp(Call(self.scope, entity_id, self.field)))
+            self._scene(step, guard, catalog.home.scenes.get(entity_id), entity_id)
+            return
+        # A group decides a toggle by its own state, then tells every member.
+        call = Call(self.scope, entity_id, self.field)
+        writes = [write for setter in ACTIONS.get(domain, {}).get(name, ()) for write in setter(call)]
+        if domain == "timer":
+            # Only `start` does anything to an idle timer.
+            idle = call.is_now("idle")
+            event = Channel("event", f"timer.{_TIMER_EVENTS[name]}")
+            self.signal(
+                step, guard & (idle if name == "start" else ~idle), event, {"data.entity_id": entity_id}
+            )
+            if name == "start":
+                self.signal(
+                    step, guard & ~idle, Channel("event", "timer.restarted"), {"data.entity_id": entity_id}
+                )
+            elif name == "pause":
+                guard &= ~idle
+        for leaf in catalog.leaves(entity_id):
+            self.write(step, guard, leaf, writes, entity_id if leaf != entity_id else None)
+
+    def _scene(self, step: Step, guard: Formula, entities: Any, scene: str | None) -> None:
+        if not isinstance(entities, dict):
+            step.understood = False
+            return
+        for entity_id, setting in entities.items():
+            for leaf in self.scope.reading.catalog.leaves(str(entity_id).lower()):
+                writes, test = scene_writes(domain_of(leaf), setting), guard
+                if not is_helper(leaf) and not any(isinstance(write.value, Symbol) for write in writes):
+                    # A scene sends nothing to an entity that is already as it should be.
+                    test &= any_of(
+                        ~among(self.scope.read(leaf, w.attribute), only(w.value), leaf) for w in writes
+                    )
+                self.write(step, test, leaf, writes, scene)
+
+    def _publish(self, step: Step) -> None:
+        step.understood = False
+        given = self.field("payload")
+        for first, topic in options(self.field("topic")):
+            for second, payload in options(self.field("payload_template") if given is UNDEFINED else given):
+                if not isinstance(topic, Symbol):
+                    parsed = payload
+                    if isinstance(payload, str):
+                        with suppress(ValueError, RecursionError):
+                            parsed = json.loads(payload)
+                    data = {"topic": topic, "payload": payload} | paths("payload_json", parsed)
+                    self.signal(step, first & second, Channel("mqtt", str(topic)), data)
+
+    def fire(self) -> None:
+        """Record an `event` step."""
+        name = str(self.config["event"])
+        data = self.scope.value(
+            {**self.config.get("event_data", {}), **self.config.get("event_data_template", {})}
+        )
+        step = self.step(f"the event {name}", TRUE)
+        self.signal(step, TRUE, Channel("event", name), paths("data", mapping(data)) | {"event_type": name})
+
+    def signal(self, step: Step, test: Formula, channel: Channel, data: dict[str, Any]) -> None:
+        """Record an event or message."""
+        self.scope.reading.rule.signals.append(Signal(step, channel, data, step.guard & test))
+
+    def write(
+        self, step: Step, test: Formula, entity_id: str, writes: Iterable[Write], through: str | None = None
+    ) -> None:
+        """Record effects, one for each value that a property can get."""
+        scope = self.scope
+        for attribute, values, relative in writes:
+            if values is UNDEFINED:
+                continue
+            for inner, value in options(values):
+                if (
+                    value is not UNDEFINED
+                    and value is not FAILED
+                    and scope.reaches(guard := step.guard & test & inner)
+                ):
+                    effect = Effect(step, entity_id, attribute, _settled(value), guard, relative, through)
+                    scope.reading.rule.effects.append(effect)
+            if is_helper(entity_id) and attribute == STATE and len(scope.memory.helpers) < _REMEMBERED:
+                new = lift("state", _as_state, values)
+                # The part of the guard that a templated action name added is still open here.
+                new = either(
+                    test if step.guard is scope.guard else step.guard & test, new, scope.read(entity_id)
+                )
+                scope.memory = scope.memory._replace(helpers={**scope.memory.helpers, Var(entity_id): new})
+        if not is_helper(entity_id) and scope.memory.prompt:
+            scope.memory = scope.memory._replace(prompt=False)
+
+    def note_trigger_ids(self) -> None:
+        """Evaluate the templates in its data that test `trigger.id`, so that their ids are checked."""
+        todo = list(self._raw.values())
+        while todo:
+            item = todo.pop()
+            if isinstance(item, dict | list):
+                todo += item.values() if isinstance(item, dict) else item
+            elif is_template(item) and "trigger.id" in item:
+                self.scope.value(item)
+
+
+def _items(value: Any) -> Iterator[tuple[Formula, Any]]:
+    """Each single id in a target's field."""
+    for outer, option in options(value):
+        for item in as_list(option):
+            if isinstance(item, list) or item is not option:
+                yield from ((outer & inner, each) for inner, each in _items(item))
+            else:
+                yield outer, item
+
+
+def _settled(value: Any) -> Any:
+    if isinstance(value, Ref | Unknown | Values):
+        return value
+    return unknown("value", value) if isinstance(value, Symbol) else canonical(value)
+
+
+def _as_state(value: Any) -> Any:
+    return value if isinstance(value, Symbol) else str(value)

@@ -1,0 +1,183 @@
+"""Conditions as formulas."""
+
+from collections.abc import Callable
+import json
+from typing import Any
+
+from homeassistant.helpers import config_validation as cv
+
+from ..catalog import as_list
+from ..findings import Location
+from ..home import Config
+from ..logic.formulas import FALSE, STATE, TRUE, Formula, In, Var, all_of, any_of, equals, fired
+from ..logic.values import MISSING, one_of, span
+from ..logic.variables import LAST_CHANGED, ZONE, sun_is_up
+from ..templates.operators import comparison, truth
+from ..templates.symbols import Handle, Ref, lift, unknown
+from . import devices, times
+from .purposes import Purpose
+from .scope import Scope, member, seconds
+from .tests import among, bounded, bounds_of
+
+_COSMETIC = frozenset({"alias", "enabled", "id", "metadata", "note", "variables", "platform", "trigger"})
+
+
+def identity(config: Config) -> str:
+    """Equal for two triggers or conditions that are set up alike."""
+    return json.dumps(
+        _ordered({key: value for key, value in config.items() if key not in _COSMETIC}), default=str
+    )
+
+
+def _ordered(value: Any) -> Any:
+    if isinstance(value, dict):
+        return {str(key): _ordered(value[key]) for key in sorted(value, key=str)}
+    if isinstance(value, list):
+        return _ordered(value[0]) if len(value) == 1 else list(map(_ordered, value))
+    return value
+
+
+def read_conditions(scope: Scope, configs: Any, path: str) -> Formula:
+    """All of a list of conditions."""
+    return all_of(_enabled(scope, configs, path))
+
+
+def _enabled(scope: Scope, configs: Any, path: str) -> list[Formula]:
+    """A disabled condition counts as absent."""
+    return [
+        read_condition(scope, config, f"{path}/{index}")
+        for index, config in enumerate(as_list(configs))
+        if not isinstance(config, dict) or scope.enabled(config) is not FALSE
+    ]
+
+
+def read_condition(scope: Scope, config: Any, path: str) -> Formula:
+    """One condition, in any of its spellings."""
+    if not isinstance(config, dict):
+        return scope.test(config, path)
+    kind = config.get("condition")
+    if kind is None or isinstance(kind, list):
+        key = next((key for key in ("and", "or", "not") if key in config), "condition")
+        return _joined(
+            "and" if key == "condition" else key, _enabled(scope, config.get(key), f"{path}/{key}")
+        )
+    if "{" in kind:
+        return scope.test(kind, path)
+    catalog = scope.reading.catalog
+    if kind == "device" and (plain := devices.plain_condition(config, catalog)):
+        kind, config = plain
+    if kind in ("and", "or", "not"):
+        return _joined(kind, _enabled(scope, config.get("conditions"), f"{path}/conditions"))
+    if reader := _READERS.get(kind):
+        return reader(scope, {**config, **config["options"]} if config.get("options") else config, path)
+    if meaning := catalog.home.conditions.get(kind):
+        purpose = Purpose(scope, kind, meaning, config)
+        if not purpose.watched and any(key != "entity_id" for key in config.get("target") or ()):
+            return _opaque(scope, kind, config)
+        lasted = [_lasted(scope, entity_id, purpose.options.get("for")) for entity_id, _ in purpose.watched]
+        return purpose.condition() & (lasted[0] if len(lasted) == 1 else any_of(lasted) if lasted else TRUE)
+    return _opaque(scope, kind, config)
+
+
+def _joined(kind: str, tests: list[Formula]) -> Formula:
+    return all_of(tests) if kind == "and" else any_of(tests) if kind == "or" else ~any_of(tests)
+
+
+def _opaque(scope: Scope, kind: str, config: Config) -> Formula:
+    target = config.get("target")
+    named = scope.reading.catalog.select(target if isinstance(target, dict) else config, expand=False)
+    result = unknown(identity(config), *map(scope.read, named), when=scope.reading.when)
+    return result.test(f"the {kind} condition")
+
+
+def _lasted(scope: Scope, entity_id: str, duration: Any) -> Formula:
+    if duration is None:
+        return TRUE
+    var, value = Var(entity_id, LAST_CHANGED, scope.reading.when), scope.value(duration)
+    if (length := seconds(value)) is None:
+        return unknown("for", Ref(var), value).test(f"{entity_id} has been so for long enough")
+    return In(var, span(high=-length, to_high=True), numeric=True) if length else TRUE
+
+
+def _state(scope: Scope, config: Config, path: str) -> Formula:
+    attribute, wanted = config.get("attribute") or STATE, as_list(config.get("state"))
+    held = [state for state in wanted if isinstance(state, str) and cv.INPUT_ENTITY_ID.match(state)]
+    named = [state for state in wanted if state not in held]
+    values, tests = one_of(named), []
+    for entity_id in scope.reading.catalog.entity_ids(config.get("entity_id")):
+        if not attribute and not held:
+            scope.mention(path, entity_id, named)
+        value, text = scope.read(entity_id, attribute), f"the test of {entity_id}"
+        test = among(value, values, text) if named else FALSE
+        for helper in held:
+            test |= truth(lift("eq", lambda a, b: comparison("eq", a, b), value, scope.read(helper)), text)
+        tests.append(test & _lasted(scope, entity_id, config.get("for")))
+    if config.get("entity_id") and not tests:
+        return _opaque(scope, "state", config)
+    return any_of(tests) if str(config.get("match")).lower() == "any" else all_of(tests)
+
+
+def in_range(scope: Scope, config: Config, entity_id: str, when: int | None = None) -> Formula:
+    """A numeric state trigger's or condition's range test, now or at another time."""
+    attribute, text = config.get("attribute") or STATE, f"the range test of {entity_id}"
+    if template := config.get("value_template"):
+        state = Handle("state", entity_id, scope.reading.when if when is None else when)
+        value, text = scope.value(template, state=state), str(template)
+    else:
+        value = scope.read(entity_id, attribute) if when is None else Ref(Var(entity_id, attribute, when))
+    return bounded(scope, value, bounds_of(config), text)
+
+
+def _numeric_state(scope: Scope, config: Config, path: str) -> Formula:
+    entity_ids = scope.reading.catalog.entity_ids(config.get("entity_id"))
+    if config.get("entity_id") and not entity_ids:
+        return _opaque(scope, "numeric state", config)
+    return all_of([in_range(scope, config, entity_id) for entity_id in entity_ids])
+
+
+def in_zone(entity_id: str, zone: str, when: int) -> Formula:
+    """Zones can overlap, so each is a variable of its own."""
+    return equals(Var(entity_id, ZONE + zone, when), True) & In(Var(entity_id, STATE, when), ~MISSING)
+
+
+def _zone(scope: Scope, config: Config, path: str) -> Formula:
+    catalog = scope.reading.catalog
+    return all_of(
+        any_of(
+            in_zone(entity_id, zone, scope.reading.when) for zone in catalog.entity_ids(config.get("zone"))
+        )
+        for entity_id in catalog.entity_ids(config.get("entity_id"))
+    )
+
+
+def _zone_target(scope: Scope, config: Config, path: str) -> Formula:
+    target = scope.reading.catalog.select(config.get("target") or {}, expand=False)
+    tests = [_zone(scope, {**config, "entity_id": entity_id}, path) for entity_id in target]
+    if config["condition"] == "zone.not_in_zone":
+        tests = [~test for test in tests]
+    test = all_of(tests) if config.get("behavior") == "all" else any_of(tests)
+    return test & _opaque(scope, "zone", config) if config.get("for") else test
+
+
+def _trigger(scope: Scope, config: Config, path: str) -> Formula:
+    ids, rule = [str(item) for item in as_list(config.get("id"))], scope.reading.rule
+    if scope.via or not rule.triggers:
+        given = scope.memory.names.get("trigger", unknown("trigger") if ... in scope.memory.names else {})
+        return among(member(scope, given, "id"), one_of(ids), "the trigger condition")
+    rule.tested_ids += [(item, Location(scope.routine, path)) for item in ids]
+    return fired(sum(trigger.firings for trigger in rule.triggers if trigger.id in ids))
+
+
+_READERS: dict[str, Callable[[Scope, Config, str], Formula]] = {
+    "numeric_state": _numeric_state,
+    "state": _state,
+    "sun": lambda scope, config, _: times.sun_window(config, scope.reading.when),
+    "sun.is_set": lambda scope, *_: ~sun_is_up(scope.reading.when),
+    "sun.is_up": lambda scope, *_: sun_is_up(scope.reading.when),
+    "template": lambda scope, config, path: scope.test(config["value_template"], path),
+    "time": lambda scope, config, _: times.window(config, scope.reading.when),
+    "trigger": _trigger,
+    "zone": _zone,
+    "zone.in_zone": _zone_target,
+    "zone.not_in_zone": _zone_target,
+}

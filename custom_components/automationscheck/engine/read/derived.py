@@ -1,0 +1,110 @@
+"""Entities whose state follows from others: groups and template entities."""
+
+from typing import Any, NamedTuple
+
+from ..catalog import ON_OFF, Catalog, domain_of
+from ..logic.formulas import NOW, STATE, Formula, Opaque, Var, all_of, any_of, compare, equals
+from ..logic.values import only
+from ..templates.reader import Templates
+from ..templates.symbols import Handle, Ref, Symbol, choice, either, options, unknown
+from ..templates.world import World
+from .tests import among
+
+_DEPTH = 20
+
+
+class Definition(NamedTuple):
+    """How a state is worked out."""
+
+    value: Any
+    """Constants and other entities' values under guards, or None if it could not be read."""
+    sources: frozenset[str]
+    """The entities, none of them derived, whose changes reach it."""
+
+    def ties(self, var: Var) -> Formula:
+        """The formula that gives the variable this value."""
+        return any_of(
+            guard & (compare(var, "==", value.var) if isinstance(value, Ref) else equals(var, value))
+            for guard, value in options(self.value)
+        )
+
+
+class Definitions:
+    """Works definitions out when they are first asked for."""
+
+    def __init__(self, catalog: Catalog, templates: Templates) -> None:
+        self.catalog, self.templates = catalog, templates
+        self._known: dict[str, Definition | None] = {}
+        self._open: list[str] = []
+
+    def get(self, entity_id: str) -> Definition | None:
+        """None for an entity that has a state of its own."""
+        entity = self.catalog[entity_id]
+        if not entity.members and not entity.template:
+            return None
+        if entity_id not in self._known:
+            self._known[entity_id] = self._define(entity_id)
+        return self._known[entity_id]
+
+    def _define(self, entity_id: str) -> Definition:
+        reached: set[str] = set()
+        value = self._value(entity_id, reached, {})
+        exact = all(
+            (not isinstance(option, Symbol) or (isinstance(option, Ref) and option.plain))
+            and not any(isinstance(atom, Opaque) for atom in guard.atoms)
+            for guard, option in options(value)
+        )
+        sources = frozenset(leaf for each in reached for leaf in self.catalog.leaves(each) if "." in leaf)
+        return Definition(value if exact else None, sources - {entity_id})
+
+    def _value(self, entity_id: str, reached: set[str], done: dict[str, Any]) -> Any:
+        """Other derived entities are read through, except round a cycle."""
+        entity = self.catalog[entity_id]
+        if not entity.members and not entity.template:
+            reached.add(entity_id)
+            return Ref(Var(entity_id), "text")
+        if entity_id in self._open or len(self._open) > _DEPTH:
+            return unknown(entity_id)
+        if entity_id not in done:
+            self._open.append(entity_id)
+            try:
+                done[entity_id] = (self._group if entity.members else self._template)(
+                    entity_id, reached, done
+                )
+            finally:
+                self._open.pop()
+        return done[entity_id]
+
+    def _group(self, entity_id: str, reached: set[str], done: dict[str, Any]) -> Any:
+        catalog = self.catalog
+        leaves = catalog.leaves(entity_id)
+        reached.update(leaves)
+        if (states := catalog.group_states(entity_id)) is None:
+            return unknown(entity_id)
+        inner = [member for member in catalog[entity_id].members if catalog[member].members]
+        # Nested groups with one rule come to a single group, even if they contain each other.
+        alike = all(catalog[member].needs_all == catalog[entity_id].needs_all for member in inner)
+        tests = []
+        for member in leaves if alike else catalog[entity_id].members:
+            off, on = catalog.group_states(member) or ON_OFF
+            active = only(on) if on in ("on", "home") else ~only(off)
+            tests.append(among(self._value(member, reached, done), active, member))
+        return either((all_of if catalog[entity_id].needs_all else any_of)(tests), states[1], states[0])
+
+    def _template(self, entity_id: str, reached: set[str], done: dict[str, Any]) -> Any:
+        def read(other: str, attribute: str) -> Any:
+            if attribute == STATE:
+                return self._value(other, reached, done)
+            reached.add(other)
+            return Ref(Var(other, attribute))
+
+        text, world = self.catalog[entity_id].template or "", World(self.catalog, read, NOW)
+        names = {"this": Handle("this", entity_id), ...: True}
+        if self.catalog.states(entity_id) is ON_OFF:
+            value = either(self.templates.test(text, names, world, lenient=True), "on", "off")
+        elif domain_of(entity_id) in ("number", "select", "sensor"):
+            value = choice(options(self.templates.value(text, names, world)))
+        else:
+            value = unknown(entity_id, self.templates.value(text, names, world))
+        reached.update(var.entity for var in unknown("reads", value).reads)
+        return value

@@ -1,0 +1,213 @@
+"""A home's automations and scripts as rules."""
+
+from collections.abc import Callable, Container
+import logging
+from traceback import format_tb
+from typing import Any
+
+from .. import limits
+from ..catalog import Catalog
+from ..findings import Location
+from ..home import Config, Routine, Skip
+from ..logic.formulas import AFTER, BEFORE, FALSE, STATE, TRUE, In, Var, fired
+from ..logic.values import span
+from ..logic.variables import EVENT, LAST_CHANGED, LAST_TRIGGERED
+from ..model import ANY_STATE, Channel, Effect, Firing, Rule, Signal, Step, Trigger
+from ..templates.reader import Templates
+from ..templates.symbols import UNDEFINED, Choice, Handle, Record, Ref, choice, unknown
+from .conditions import read_conditions
+from .scope import Memory, Reading, Scope
+from .triggers import flattened, kind_of, read_trigger
+from .walker import Library, Walker, part
+
+_LOGGER = logging.getLogger(__name__)
+
+# A script on its own is read only for the faults in its own steps.
+_SCRIPT_REPEATED_STEPS = 100
+_CHANGE_KEYS = ("entity_id", "to_state", "from_state", "event")
+_MESSAGE_KEYS = ("topic", "payload", "payload_json", "json", "data", "query")
+_TRIGGERED = Channel("event", "automation_triggered")
+
+
+class _TriggerData(Record):
+    """The `trigger` variable of one firing."""
+
+    __slots__ = ()
+
+    def __missing__(self, key: str) -> Any:
+        if key in _CHANGE_KEYS or (key in _MESSAGE_KEYS and self["platform"] in ("event", "state", "time")):
+            raise KeyError(key)
+        return Ref(Var(EVENT, key))
+
+
+class RuleReader:
+    """Reads triggers first: some effects are worth recording only if anybody hears them."""
+
+    def __init__(self, catalog: Catalog, templates: Templates) -> None:
+        self.catalog, self.templates = catalog, templates
+        self.skipped: list[Skip] = []
+
+    def read(self, automations: list[Routine]) -> tuple[list[Rule], list[Rule]]:
+        """The rules of these automations, and of every script on its own."""
+        home = self.catalog.home
+        scopes = [scope for scope in map(self._scope, automations) if self._attempt(scope, _read_triggers)]
+        heard = {firing.channel for scope in scopes for firing in scope.reading.rule.firings}
+        library = Library(
+            {routine.entity_id: routine for routine in (*home.automations, *home.scripts)},
+            {f"script.{script.config_id}": script for script in home.scripts},
+            heard,
+        )
+        rules = [
+            s.reading.rule for s in scopes if self._attempt(s, lambda scope: _read_automation(scope, library))
+        ]
+        scripts = [
+            scope.reading.rule
+            for scope in map(self._scope, sorted(home.scripts, key=lambda script: script.key))
+            if self._attempt(scope, lambda scope: _read_script(scope, library))
+        ]
+        return rules, scripts
+
+    def _scope(self, routine: Routine) -> Scope:
+        reading = Reading(
+            self.catalog, self.templates, Rule(routine, str(routine.config.get("mode", "single")))
+        )
+        return Scope(reading, routine, Memory({"this": Handle("this", routine.entity_id)}, {}))
+
+    def _attempt(self, scope: Scope, read: Callable[[Scope], None]) -> bool:
+        """One automation that cannot be read must not keep the others from being checked."""
+        self.templates.tested_ids.clear()
+        try:
+            read(scope)
+        except limits.TooLargeError as error:
+            reason = str(error)
+        except RecursionError:
+            reason = "It is nested too deeply"
+        except Exception as error:
+            # Only the type and the place: the message might quote a secret.
+            place = "".join(format_tb(error.__traceback__, -5))
+            _LOGGER.warning(
+                "Could not read %s: %s at\n%s", scope.routine.entity_id, type(error).__name__, place
+            )
+            reason = f"It could not be read ({type(error).__name__})"
+        else:
+            return True
+        self.skipped.append(Skip(scope.routine.name, reason, scope.routine.entity_id))
+        return False
+
+
+def _read_triggers(scope: Scope) -> None:
+    rule, config = scope.reading.rule, scope.routine.config
+    scope.assign(config.get("trigger_variables"))
+    data: list[tuple[Firing, Record, Any]] = []
+    for index, trigger in enumerate(flattened(part(config, "triggers"))):
+        firings = (
+            read_trigger(scope, trigger, f"triggers/{index}") if scope.enabled(trigger) is not FALSE else []
+        )
+        trigger_id = str(trigger.get("id", index))
+        for firing in firings:
+            firing.index, firing.bit = index, 1 << len(rule.firings)
+            rule.firings.append(firing)
+            data.append((firing, _trigger_data(trigger, trigger_id, firing), trigger.get("variables")))
+        rule.triggers.append(Trigger(trigger_id, "id" in trigger, sum(firing.bit for firing in firings)))
+    scope.reading.firings = (1 << len(rule.firings)) - 1
+
+    own = {
+        firing: _own_variables(scope, record, variables) for firing, record, variables in data if variables
+    }
+    names = {
+        name: choice((fired(firing.bit), own.get(firing, {}).get(name, UNDEFINED)) for firing in rule.firings)
+        for name in {name: None for variables in own.values() for name in variables}
+    }
+    records = tuple((fired(firing.bit), record) for firing, record, _ in data)
+    scope.memory = Memory(
+        names
+        | {
+            "this": scope.memory.names["this"],
+            "trigger": records[0][1] if len(records) == 1 else Choice(records),
+        },
+        {},
+    )
+
+
+def _own_variables(scope: Scope, record: Record, variables: Config) -> dict[str, Any]:
+    inner = scope.enter(TRUE)
+    inner.define(trigger=record)
+    inner.assign(variables)
+    return {name: inner.memory.names[name] for name in variables}
+
+
+def _trigger_data(config: Config, trigger_id: str, firing: Firing) -> Record:
+    kind, (channel, name) = kind_of(config), firing.channel
+    data = _TriggerData(id=trigger_id, idx=str(firing.index), platform=kind, alias=config.get("alias"))
+    if kind in ("event", "tag"):
+        data["event"] = Handle("event", known=firing)
+    elif channel == "state":
+        data.update(
+            entity_id=name,
+            to_state=Handle("state", name, AFTER, firing),
+            from_state=Handle("state", name, BEFORE),
+        )
+    elif channel == "mqtt" and not {"+", "#"} & set(name):
+        data["topic"] = name
+    elif channel not in ("homeassistant", "mqtt", "sun", "time", "webhook"):
+        # Such a trigger may provide anything.
+        data.update({key: Ref(Var(EVENT, key)) for key in _CHANGE_KEYS})
+    return data
+
+
+def _read_automation(scope: Scope, library: Library) -> None:
+    rule, config = scope.reading.rule, scope.routine.config
+    if not rule.firings:
+        return
+    walker = Walker(library, limits.REPEATED_STEPS)
+    given = dict(scope.memory.names)
+    scope.assign(config.get("trigger_variables"), keep=given)
+    scope.assign(config.get("variables"), keep=given)
+    walker.note_ids(scope, "variables")
+    if conditions := part(config, "conditions"):
+        rule.gate = walker.branch(scope, TRUE, read_conditions(scope, conditions, "conditions"), "conditions")
+    if rule.mode == "queued":
+        # Its turn may come long after its trigger.
+        scope.reading.when += 1
+    _announce(rule, library.heard)
+    rule.waits = walker.block(scope, rule.gate, part(config, "actions"), "actions")[0].waits
+    _add_ages(rule)
+
+
+def _announce(rule: Rule, heard: Container[Channel]) -> None:
+    """Each run updates the automation's own entity and fires an event."""
+    entity_id = rule.routine.entity_id
+    watched = Channel("state", entity_id) in heard or ANY_STATE in heard
+    if watched or _TRIGGERED in heard:
+        step = Step(
+            Location(rule.routine, ""), "the start of its run", rule.gate, FALSE, None, (), prompt=True
+        )
+        data = {"data.entity_id": entity_id, "data.name": rule.routine.name}
+        rule.signals.append(Signal(step, _TRIGGERED, data, rule.gate))
+        rule.effects.append(
+            Effect(step, entity_id, LAST_TRIGGERED, unknown("now", volatile=True), rule.gate, True)
+        )
+
+
+def _add_ages(rule: Rule) -> None:
+    """Where a condition asks how long a state has lasted, a trigger on that state knows."""
+    asked = {
+        var.entity for branch in rule.branches for var in branch.test.reads if var.attribute == LAST_CHANGED
+    }
+    for firing in rule.firings if asked else ():
+        if (
+            firing.subject in asked
+            and firing.states
+            and firing.attribute == STATE
+            and not isinstance(firing.hold, str)
+        ):
+            age = span(-firing.hold - 1, -firing.hold, to_high=True)
+            firing.test &= In(Var(firing.channel.name, LAST_CHANGED), age, numeric=True)
+
+
+def _read_script(scope: Scope, library: Library) -> None:
+    config = scope.routine.config
+    fields = dict.fromkeys(config.get("fields") or ())
+    scope.memory = Memory({**scope.memory.names, ...: True}, {})
+    scope.assign(config.get("variables"), keep=fields)
+    Walker(library, _SCRIPT_REPEATED_STEPS).block(scope, TRUE, config.get("sequence"), "sequence")

@@ -1,0 +1,169 @@
+"""What is known at one point of a run, and the templates evaluated there."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+from datetime import timedelta
+from typing import Any, NamedTuple
+
+from homeassistant.helpers import config_validation as cv
+import probatio
+
+from ..catalog import Catalog, as_list
+from ..findings import Location
+from ..home import Routine
+from ..logic.formulas import FALSE, NOW, STATE, TRUE, Formula, Var
+from ..logic.values import canonical
+from ..model import Mention, Pause, Rule
+from ..templates.operators import truth
+from ..templates.reader import Templates, is_template
+from ..templates.symbols import UNDEFINED, Ref, Symbol, either, lift
+from ..templates.world import World
+
+
+class Memory(NamedTuple):
+    """What a run carries from step to step. It is replaced, never changed, so branches can share it."""
+
+    names: Mapping[Any, Any]
+    helpers: Mapping[Var, Any]
+    """The helpers it has just set."""
+    pause: Pause | None = None
+    prompt: bool = True
+
+
+@dataclass(slots=True)
+class Reading:
+    """The reading of one rule."""
+
+    catalog: Catalog
+    templates: Templates
+    rule: Rule
+    firings: int = 1
+    """The bits of all its firings."""
+    when: int = NOW
+    """Moves on with every action and wait, since anything may have changed by then."""
+
+
+@dataclass(slots=True)
+class Scope:
+    """A point inside one block of steps."""
+
+    reading: Reading
+    routine: Routine
+    memory: Memory
+    guard: Formula = TRUE
+    late: Formula = FALSE
+    via: tuple[str, ...] = ()
+    depth: int = 0
+
+    def enter(self, test: Formula) -> Scope:
+        """The scope of a block that runs if the test holds."""
+        return Scope(
+            self.reading, self.routine, self.memory, self.guard & test, self.late, self.via, self.depth + 1
+        )
+
+    def reaches(self, test: Formula = TRUE) -> bool:
+        """False if constants and the firing alone rule it out."""
+        return bool(self.guard.firings & test.firings & self.reading.firings)
+
+    def read(self, entity_id: str, attribute: str = STATE) -> Any:
+        """The value of an entity's state or attribute."""
+        helpers = self.memory.helpers
+        if helpers and (var := Var(entity_id, attribute)) in helpers:
+            return helpers[var]
+        return Ref(Var(entity_id, attribute, self.reading.when), "any" if attribute else "text")
+
+    def world(self) -> World:
+        """The home as templates see it here."""
+        return World(self.reading.catalog, self.read, self.reading.when)
+
+    def value(self, config: Any, **names: Any) -> Any:
+        """Configuration with its templates evaluated."""
+        if not isinstance(config, dict | list) and not is_template(config):
+            return config
+        variables = {**self.memory.names, **names} if names else self.memory.names
+        return self.reading.templates.value(config, variables, self.world())
+
+    def test(self, text: str, path: str, *, lenient: bool = False) -> Formula:
+        """When a template comes out true."""
+        templates = self.reading.templates
+        test = templates.test(str(text), self.memory.names, self.world(), lenient=lenient)
+        for entity_id, states in templates.named_states:
+            self.mention(path, entity_id.lower(), as_list(states))
+        return test
+
+    def enabled(self, config: Mapping[str, Any]) -> Formula:
+        """A step's, condition's or trigger's `enabled`."""
+        if (setting := config.get("enabled", True)) is True:
+            return TRUE
+        test = (
+            truth(self.value(setting), setting)
+            if is_template(setting)
+            else TRUE
+            if cv.boolean(setting)
+            else FALSE
+        )
+        self.reading.rule.switched_off |= test is not TRUE
+        return test
+
+    def assign(self, variables: Any, *, keep: Mapping[str, Any] | None = None) -> None:
+        """Evaluate `variables` in order. Names in `keep` were given from outside, and win."""
+        if variables:
+            names = dict(self.memory.names)
+            self.memory = self.memory._replace(names=names)
+            for name, config in variables.items():
+                if not keep or name not in keep:
+                    names[name] = self.value(config)
+
+    def define(self, **names: Any) -> None:
+        """Give names values."""
+        self.memory = self.memory._replace(names={**self.memory.names, **names})
+
+    def mention(self, path: str, entity_id: str, states: list[Any]) -> None:
+        """Note named states. A called script's are noted when it is read on its own."""
+        if not self.via and not any(isinstance(state, Symbol) for state in states):
+            location = Location(self.routine, path)
+            self.reading.rule.mentions.append(Mention(location, entity_id, tuple(map(canonical, states))))
+
+    def merged(self, test: Formula, then: Memory, otherwise: Memory) -> Memory:
+        """The memory after a fork."""
+        if then is otherwise or test is TRUE or test is FALSE:
+            return otherwise if test is FALSE else then
+        names, helpers = then.names, then.helpers
+        if names is not otherwise.names:
+            names = {
+                name: either(test, names.get(name, UNDEFINED), otherwise.names.get(name, UNDEFINED))
+                for name in {**names, **otherwise.names}
+            }
+        if helpers is not otherwise.helpers:
+            unset = {var: Ref(var.at(self.reading.when), "text") for var in {**helpers, **otherwise.helpers}}
+            helpers = {
+                var: either(test, helpers.get(var, old), otherwise.helpers.get(var, old))
+                for var, old in unset.items()
+            }
+        return Memory(names, helpers, longer(then.pause, otherwise.pause), then.prompt and otherwise.prompt)
+
+
+def longer(first: Pause | None, second: Pause | None) -> Pause | None:
+    """The pause that covers either of two."""
+    if first is None or second is None or first is second:
+        return first or second
+    length = None if first.seconds is None or second.seconds is None else max(first.seconds, second.seconds)
+    return Pause(length, min(first.since, second.since), first.watched | second.watched)
+
+
+def seconds(duration: Any) -> float | None:
+    """A duration in any of Home Assistant's spellings, or None if it is not a constant one."""
+    if isinstance(duration, Symbol):
+        return None
+    try:
+        period: timedelta = (
+            cv.time_period_dict(duration) if isinstance(duration, dict) else cv.time_period(duration)
+        )
+    except probatio.Invalid, OverflowError, ValueError:
+        return None
+    return period.total_seconds()
+
+
+def member(scope: Scope, owner: Any, key: str) -> Any:
+    """`owner[key]`, for an owner that may be symbolic."""
+    return lift(("item", scope.reading.when), scope.world().member, owner, key)

@@ -1,0 +1,56 @@
+"""Formulas for the tests that triggers and conditions share: a value among some, or within bounds."""
+
+from functools import partial
+from typing import Any
+
+from ..logic.formulas import FALSE, TRUE, Formula, In, all_of, any_of
+from ..logic.values import Values, canonical, is_number
+from ..templates.operators import as_number, comparison, truth
+from ..templates.symbols import FAILED, UNDEFINED, Ref, Symbol, lift, options, unknown
+from .scope import Scope
+
+
+def among(value: Any, values: Values, text: str) -> Formula:
+    """A value is one of these. `text` names the test if it stays unread."""
+    if isinstance(value, Ref) and value.plain:
+        return In(value.var, values)
+    return any_of([guard & _among(option, values, text) for guard, option in options(value)])
+
+
+def _among(value: Any, values: Values, text: str) -> Formula:
+    if isinstance(value, Ref) and value.plain:
+        return In(value.var, values)
+    if value is FAILED or value is UNDEFINED:
+        return FALSE
+    if isinstance(value, Symbol):
+        return unknown(values, value).test(text)
+    return TRUE if canonical(value) in values else FALSE
+
+
+def bounded(scope: Scope, value: Any, bounds: list[tuple[str, Any]], text: str) -> Formula:
+    """A number passes each comparison. A bound is a number or an entity that holds one."""
+    number = lift("number", _number, value)
+    tests = []
+    for name, bound in bounds:
+        if isinstance(bound, str) and "." in bound and bound[0].isalpha():
+            limit = lift("number", _number, scope.read(bound.lower()))
+        else:
+            limit = _number(bound)
+        tests.append(truth(lift(name, partial(comparison, name), number, limit), text))
+    return all_of(tests)
+
+
+def _number(value: Any) -> Any:
+    if isinstance(value, Symbol):
+        return as_number("float", value) or value
+    try:
+        return value if is_number(value) else float(value)
+    except TypeError, ValueError:
+        return FAILED
+
+
+def bounds_of(config: Any) -> list[tuple[str, Any]]:
+    """The `above` and `below` of a numeric state trigger or condition."""
+    return [
+        (name, config[key]) for name, key in (("gt", "above"), ("lt", "below")) if config.get(key) is not None
+    ]

@@ -1,0 +1,302 @@
+"""Triggers as firings."""
+
+from collections.abc import Callable, Iterable, Iterator
+from typing import Any
+
+from ..catalog import as_list
+from ..home import Config
+from ..logic.formulas import (
+    AFTER,
+    BEFORE,
+    NOW,
+    STATE,
+    TRUE,
+    Formula,
+    In,
+    Rewriter,
+    Var,
+    all_of,
+    compare,
+    equals,
+)
+from ..logic.values import ANYTHING, Values, one_of
+from ..logic.variables import CLOCK, EVENT, SUN
+from ..model import ANY_STATE, Channel, Firing
+from ..templates.symbols import Handle, Ref, Symbol, unknown
+from . import devices, times
+from .conditions import identity, in_range, in_zone
+from .purposes import Purpose
+from .scope import Scope, seconds
+from .tests import among, bounds_of
+
+_FILTERS = ("from", "to", "not_from", "not_to")
+
+
+def flattened(configs: Any) -> list[Config]:
+    """A list of triggers, with `- triggers: [...]` opened."""
+    return [
+        trigger
+        for config in as_list(configs)
+        for trigger in (
+            as_list(config["triggers"]) if len(config) == 1 and "triggers" in config else [config]
+        )
+    ]
+
+
+def kind_of(config: Config) -> str:
+    """A trigger's type, in either spelling."""
+    return str(config.get("trigger") or config.get("platform"))
+
+
+def read_trigger(scope: Scope, config: Config, path: str) -> list[Firing]:
+    """Each way for a trigger to fire. One that cannot be read coincides only with its like."""
+    kind, catalog = kind_of(config), scope.reading.catalog
+    if kind == "device" and (plain := devices.plain_trigger(config, catalog)):
+        kind, config = plain
+    settings = {**config, **config["options"]} if isinstance(config.get("options"), dict) else config
+    if reader := _READERS.get(kind):
+        firings = list(reader(scope, settings, path))
+    elif meaning := catalog.home.triggers.get(kind):
+        firings = list(Purpose(scope, kind, meaning, config).firings())
+    else:
+        return [_opaque(kind, config)]
+    if not firings and _names_something(config):
+        return [_opaque(kind, config)]
+    if (duration := settings.get("for")) is not None:
+        length = seconds(scope.value(duration))
+        for firing in firings:
+            firing.hold = length if length is not None else f"{scope.value(duration)!r} {duration}"
+    return firings
+
+
+def _names_something(config: Config) -> bool:
+    """A registry id or an area that is not known here is not an empty list."""
+    target = config.get("target")
+    return bool(config.get("entity_id") or (isinstance(target, dict) and any(target.values())))
+
+
+def _opaque(kind: str, config: Config) -> Firing:
+    words = " ".join(str(config[key]) for key in ("domain", "type", "subtype") if key in config)
+    return Firing(Channel(kind, identity(config)), TRUE, f"the {kind} trigger {words}".strip() + " fires")
+
+
+def _either(values: list[Any]) -> str:
+    return " or ".join(map(str, values))
+
+
+def _allowed(config: Config, key: str) -> Values:
+    if (named := config.get(key)) is not None and named != "*":
+        return one_of(as_list(named))
+    if (excluded := config.get(f"not_{key}")) is not None:
+        return ~one_of(as_list(excluded))
+    return ANYTHING
+
+
+def _state(scope: Scope, config: Config, path: str) -> Iterator[Firing]:
+    attribute = config.get("attribute") or STATE
+    start, end = _allowed(config, "from"), _allowed(config, "to")
+    named = {key: as_list(config[key]) for key in _FILTERS if config.get(key) not in (None, "*")}
+    words = "".join(f" {key.replace('_', ' ')} {_either(values)}" for key, values in named.items())
+    phrase = f"changes its {attribute}{words}" if attribute else f"changes{words}"
+    states = () if attribute else tuple(map(str, named.get("to", ())))
+    # Without any filter, a change of attributes alone fires it too.
+    filtered = attribute or any(key in config for key in _FILTERS)
+    for entity_id in scope.reading.catalog.entity_ids(config.get("entity_id")):
+        if not attribute:
+            for values in named.values():
+                scope.mention(path, entity_id, values)
+        test = _change(Var(entity_id, attribute), start, end) if filtered else TRUE
+        yield Firing(
+            Channel("state", entity_id),
+            test,
+            phrase,
+            entity_id,
+            0,
+            attribute if filtered else None,
+            end,
+            states,
+        )
+
+
+def _change(var: Var, start: Values, end: Values) -> Formula:
+    # Where one side is a single word, "differs" needs no relation between two variables.
+    if len(end.words) == 1 and not end.inverted and not end.edges:
+        start &= ~end
+    elif len(start.words) == 1 and not start.inverted and not start.edges:
+        end &= ~start
+    sides = [
+        In(side, values) for side, values in ((var, end), (var.at(BEFORE), start)) if values is not ANYTHING
+    ]
+    return all_of([*sides, compare(var.at(BEFORE), "!=", var) if start & end else TRUE])
+
+
+def _numeric_state(scope: Scope, config: Config, path: str) -> Iterator[Firing]:
+    words = " and ".join(
+        f"{'above' if name == 'gt' else 'below'} {bound}" for name, bound in bounds_of(config)
+    )
+    attribute = None if config.get("value_template") else config.get("attribute") or STATE
+    phrase = f"has its {attribute} go {words}" if attribute else f"goes {words}"
+    for entity_id in scope.reading.catalog.entity_ids(config.get("entity_id")):
+        inside = in_range(scope, config, entity_id)
+        accepts = inside.values if type(inside) is In and attribute is not None else ANYTHING
+        test = inside & ~earlier(inside, entity_id)
+        yield Firing(Channel("state", entity_id), test, phrase, entity_id, 0, attribute, accepts)
+
+
+def earlier(formula: Formula, entity_id: str) -> Formula:
+    """A formula as it stood before one entity changed."""
+    return Rewriter(lambda var: var.at(BEFORE) if var.entity == entity_id else var)(formula)
+
+
+def _template(scope: Scope, config: Config, path: str) -> Iterator[Firing]:
+    text = str(config["value_template"])
+    holds = scope.test(text, path, lenient=True)
+    phrase = f"the template {' '.join(text.split())} becomes true"
+    owners = sorted({var.entity for var in holds.reads})
+    for entity_id in owners:
+        if "." in entity_id:
+            yield Firing(Channel("state", entity_id), holds & ~earlier(holds, entity_id), phrase)
+    if not all("." in owner for owner in owners) or (holds.atoms and not owners):
+        yield Firing(Channel("template", text), holds, phrase)
+
+
+def _zone(scope: Scope, config: Config, path: str) -> Iterator[Firing]:
+    catalog, kind = scope.reading.catalog, kind_of(config)
+    leaves = config.get("event") == "leave" or kind == "zone.left"
+    target = config.get("target") or {"entity_id": config.get("entity_id")}
+    for entity_id in (
+        catalog.select(target, expand=False) if config.get("behavior") in (None, "each", "any") else ()
+    ):
+        for zone in catalog.entity_ids(config.get("zone")):
+            inside, outside = (BEFORE, NOW) if leaves else (NOW, BEFORE)
+            test = in_zone(entity_id, zone, inside) & ~in_zone(entity_id, zone, outside)
+            yield Firing(
+                Channel("state", entity_id), test, f"{'leaves' if leaves else 'enters'} {zone}", entity_id
+            )
+
+
+def _time(scope: Scope, config: Config, path: str) -> Iterator[Firing]:
+    days = times.on_days(config.get("weekday"), NOW)
+    for entry in as_list(config.get("at")):
+        at = scope.value(entry)
+        if isinstance(at, Symbol):
+            yield _opaque("time", config)
+        elif not isinstance(at, dict) and (moment := times.time_of_day(at)) is not None:
+            yield Firing(Channel("time"), times.at_time(moment) & days, f"it is {times.clock_text(moment)}")
+        else:
+            holder = str(at["entity_id"] if isinstance(at, dict) else at).lower()
+            offset = (seconds(at.get("offset", 0)) or 0) if isinstance(at, dict) else 0
+            test = TRUE if offset else compare(CLOCK, "==", Var(holder, times.TIME_OF_DAY))
+            yield Firing(Channel("time", f"{holder} {offset}"), test & days, "says it is time", holder)
+
+
+def _time_pattern(scope: Scope, config: Config, path: str) -> Iterator[Firing]:
+    parts = {key: config.get(key) for key in ("hours", "minutes", "seconds")}
+    test = times.pattern(*(None if part is None else str(part) for part in parts.values()))
+    words = ", ".join(f"{key} {part}" for key, part in parts.items() if part is not None)
+    yield Firing(Channel("time"), test, f"the time pattern ({words}) matches")
+
+
+def _sun(scope: Scope, config: Config, path: str) -> Iterator[Firing]:
+    event = str(config.get("event") or kind_of(config).removeprefix("sun.")).lower()
+    offset = (seconds(config["offset"]) or 0) if config.get("offset") else 0
+    if config.get("offset_type", "before" if kind_of(config) != "sun" else "after") == "before":
+        offset = -offset
+    words = f"{abs(offset) / 60:g} minutes {'before' if offset < 0 else 'after'} " if offset else ""
+    yield Firing(Channel("sun"), equals(SUN, times.sun_moment(event, offset)), f"it is {words}{event}")
+
+
+def paths(prefix: str, value: Any) -> dict[str, Any]:
+    """Nested mappings as one, keyed by dotted path."""
+    if not isinstance(value, dict):
+        return {prefix: value}
+    return {
+        path: item for key, inner in value.items() for path, item in paths(f"{prefix}.{key}", inner).items()
+    }
+
+
+def _fields(fields: dict[str, Any]) -> Formula:
+    return all_of(
+        unknown(path, value, Ref(Var(EVENT, path))).test(f"the event's {path} matches")
+        if isinstance(value, Symbol)
+        else equals(Var(EVENT, path), value)
+        for path, value in fields.items()
+    )
+
+
+def _event(scope: Scope, config: Config, path: str) -> Iterator[Firing]:
+    data = paths("data", scope.value(config.get("event_data") or {}))
+    test = _fields(data) & all_of(
+        In(Var(EVENT, f"context.{key}"), one_of(as_list(value)))
+        for key, value in (config.get("context") or {}).items()
+    )
+    words = ", ".join(
+        f"{key.removeprefix('data.')} {v}" for key, v in data.items() if not isinstance(v, Symbol)
+    )
+    for name in as_list(scope.value(config.get("event_type"))):
+        fixed = data | {"event_type": name}
+        if isinstance(name, Symbol):
+            yield _opaque("event", config)
+        elif name == "state_changed" and isinstance(entity_id := data.get("data.entity_id"), str):
+            fixed["data.new_state"] = Handle("state", entity_id, AFTER)
+            fixed["data.old_state"] = Handle("state", entity_id, BEFORE)
+            rest = _fields({key: value for key, value in data.items() if key != "data.entity_id"})
+            yield Firing(Channel("state", entity_id), rest, "changes", entity_id, data=fixed)
+        elif name == "state_changed":
+            yield Firing(ANY_STATE, test, "any entity changes", data=fixed)
+        else:
+            phrase = f"the event {name} fires" + (f" with {words}" if words else "")
+            yield Firing(Channel("event", str(name)), test, phrase, data=fixed)
+
+
+def _mqtt(scope: Scope, config: Config, path: str) -> Iterator[Firing]:
+    topic, payload = scope.value(config.get("topic")), scope.value(config.get("payload"))
+    if isinstance(topic, Symbol) or isinstance(payload, Symbol):
+        yield _opaque("mqtt", config)
+        return
+    test, phrase = TRUE, f"a message arrives on {topic}"
+    if payload is not None:
+        value, template = Ref(Var(EVENT, "payload")), config.get("value_template")
+        if template:
+            value = scope.value(template, value=value, value_json=Ref(Var(EVENT, "payload_json")))
+        test, phrase = among(value, one_of((payload,)), str(template)), f"{payload} arrives on {topic}"
+    yield Firing(Channel("mqtt", str(topic)), test, phrase)
+
+
+def _tag(scope: Scope, config: Config, path: str) -> Iterator[Firing]:
+    readers = as_list(config.get("device_id"))
+    test = In(Var(EVENT, "data.device_id"), one_of(readers)) if readers else TRUE
+    for tag in as_list(config.get("tag_id")):
+        data = {"data.tag_id": tag}
+        yield Firing(
+            Channel("event", "tag_scanned"), _fields(data) & test, f"the tag {tag} is scanned", data=data
+        )
+
+
+_READERS: dict[str, Callable[[Scope, Config, str], Iterable[Firing]]] = {
+    "event": _event,
+    "homeassistant": lambda _, config, path: [
+        Firing(
+            Channel("homeassistant", event := str(config.get("event"))),
+            TRUE,
+            f"Home Assistant's {event} comes",
+        )
+    ],
+    "mqtt": _mqtt,
+    "numeric_state": _numeric_state,
+    "state": _state,
+    "sun": _sun,
+    "sun.sunrise": _sun,
+    "sun.sunset": _sun,
+    "tag": _tag,
+    "template": _template,
+    "time": _time,
+    "time_pattern": _time_pattern,
+    # A webhook's id is as good as a password, so it stays out of the phrase.
+    "webhook": lambda _, config, path: [
+        Firing(Channel("webhook", str(config.get("webhook_id"))), TRUE, "a webhook is called")
+    ],
+    "zone": _zone,
+    "zone.entered": _zone,
+    "zone.left": _zone,
+}

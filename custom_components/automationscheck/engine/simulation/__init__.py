@@ -1,0 +1,1 @@
+"""Plays changes through a knot of automations, to see whether they settle."""

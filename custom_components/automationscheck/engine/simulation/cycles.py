@@ -1,0 +1,186 @@
+"""Tries every start of a knot, and judges each cycle that turns up."""
+
+from collections.abc import Iterator
+from enum import IntEnum
+from itertools import takewhile
+from typing import NamedTuple
+
+from .. import limits
+from ..catalog import domain_of, is_helper
+from ..graph import Graph
+from ..logic.formulas import TRUE
+from ..model import Effect, Firing, Rule, Signal, Step
+from ..templates.symbols import Ref, Symbol
+from .play import Cause, Play, Run
+from .stage import Stage
+from .state import Choices, OutOfBudgetError, Truth
+
+
+class Verdict(IntEnum):
+    """What a cycle does, worst first."""
+
+    ENDLESS = 0
+    RUNS_TO_A_LIMIT = 1
+    CHASES = 2
+    CANCELS = 3
+    REPEATS = 4
+    UNDOES = 5
+    ASSUMED = 6
+    ECHOES = 7
+    UNDECIDED = 8
+
+
+class Link(NamedTuple):
+    """An automation, what started it, and how it starts the next."""
+
+    rule: Rule
+    firing: Firing | None
+    action: Effect | Signal | Step
+
+
+class Cycle(NamedTuple):
+    """Links whose last leads back to the first."""
+
+    verdict: Verdict
+    links: tuple[Link, ...]
+    work: Effect | Step | None = None
+    """What is repeated or undone."""
+
+
+def cycles_of(graph: Graph, knot: list[Rule]) -> list[Cycle]:
+    """The worst cycle found for each set of automations."""
+    stage, choices = Stage(graph, knot), Choices(limits.LOOP_WORK + 300 * len(knot))
+    worst: dict[frozenset[Rule], Cycle] = {}
+    endless: set[Rule] = set()
+    try:
+        for twice, play in _plays(stage, choices):
+            for cycle in _judge(play, twice):
+                members = frozenset(link.rule for link in cycle.links)
+                if members not in worst or cycle.verdict < worst[members].verdict:
+                    worst[members] = cycle
+                if cycle.verdict is Verdict.ENDLESS:
+                    endless |= members
+            if endless.issuperset(knot) and (len(knot) == 1 or any(len(members) > 1 for members in worst)):
+                break
+    except OutOfBudgetError:
+        if not worst:
+            links = (Link(rule, None, stage.actions[rule][0]) for rule in knot)
+            return [Cycle(Verdict.UNDECIDED, tuple(links))]
+    return list(worst.values())
+
+
+def _plays(stage: Stage, choices: Choices) -> Iterator[tuple[bool, Play]]:
+    """Two quick changes are tried where one came back to its automation, and then settled."""
+    todo = [(start, False) for start in stage.starts]
+    for start, twice in todo:
+        came_back = False
+        while True:
+            play = Play(stage, choices)
+            play.perform(start, twice=twice)
+            yield twice, play
+            came_back |= not play.endless and bool(play.echoes or any(run.depth > 2 for run in play.runs))
+            if not choices.advance():
+                break
+        if came_back and not twice and start.channel.kind == "state" and not start.hold:
+            todo.append((start, True))
+
+
+def _judge(play: Play, twice: bool) -> Iterator[Cycle]:
+    if play.endless:
+        yield from _endless(play, twice)
+    elif not twice:
+        ran: set[Rule] = set()
+        for run in play.runs:
+            if run.rule in ran and run.cause:
+                play.choices.spend(run.depth // 8)
+                first = next((each for each in run.cause.run.lineage() if each.rule is run.rule), None)
+                if first and (cycle := _settling(play, first, run, run.cause)):
+                    yield cycle
+            ran.add(run.rule)
+        for cause, first in play.echoes:
+            yield Cycle(Verdict.ECHOES, _links(first, cause)[0])
+
+
+def _links(first: Run, last: Cause) -> tuple[tuple[Link, ...], bool]:
+    """The way from a run to one of its consequences, and whether any of it was assumed."""
+    runs = [*takewhile(lambda run: run is not first, last.run.lineage()), first]
+    causes = [last, *(run.cause for run in runs[:-1] if run.cause)]
+    links = tuple(Link(cause.run.rule, cause.run.firing, cause.action) for cause in reversed(causes))
+    return links, last.assumed or any(run.assumed for run in runs)
+
+
+def _endless(play: Play, twice: bool) -> Iterator[Cycle]:
+    """The cycles of the later half of the longest chain. Earlier ones may have died out."""
+    chain = list(play.runs[-1].lineage())[::-1]
+    latest: dict[Rule, Run] = {}
+    lengths: set[int] = set()
+    for run in chain:
+        first = latest.get(run.rule)
+        latest[run.rule] = run
+        if first and run.cause and run.depth > len(chain) // 2:
+            # In a long ring every member closes the same cycle.
+            if (length := run.depth - first.depth) > 8 and length in lengths:
+                continue
+            lengths.add(length)
+            links, assumed = _links(first, run.cause)
+            verdict = (
+                Verdict.CHASES
+                if twice
+                else Verdict.ENDLESS
+                if _unbounded(play, links)
+                else Verdict.RUNS_TO_A_LIMIT
+            )
+            yield Cycle(Verdict.ASSUMED if assumed or run.assumed else verdict, links)
+
+
+def _unbounded(play: Play, links: tuple[Link, ...]) -> bool:
+    """A number that is moved step by step reaches its limit, unless it has none."""
+    catalog = play.stage.graph.catalog
+    return play.repeating or all(
+        domain_of(action.entity) == "counter"
+        and not catalog[action.entity].bounded
+        and not any(getattr(atom, "numeric", False) for atom in play.stage.tests.get(action.var[:2], ()))
+        for _, _, action in links
+        if isinstance(action, Effect) and isinstance(action.value, Ref) and not action.value.plain
+    )
+
+
+def _settling(play: Play, first: Run, again: Run, cause: Cause) -> Cycle | None:
+    """Compare two runs of one automation. One branch starting another, once, is by design."""
+    links, assumed = _links(first, cause)
+    rule = first.rule
+    play.choices.spend(len(rule.steps) + len(rule.effects))
+    settings = {effect.step for effect in rule.effects}
+
+    def cycle(verdict: Verdict, truth: Truth, work: Effect | Step) -> Cycle:
+        sure = truth is Truth.YES and not assumed and not again.assumed
+        return Cycle(verdict if sure else Verdict.ASSUMED, links, work)
+
+    for step in rule.steps:
+        if step not in settings and step.late is not TRUE and (truth := _both(first, again, step)):
+            return cycle(Verdict.REPEATS, truth, step)
+    echo = None
+    set_before = {effect.var: effect for effect in rule.effects if first.does(effect)}
+    for effect in rule.effects:
+        if (earlier := set_before.get(effect.var)) is None or not (truth := again.does(effect)):
+            continue
+        truth = min(truth, first.does(earlier))
+        old, new = first.view.value(earlier.value), again.view.value(effect.value)
+        if earlier.step is effect.step and (effect.relative or (effect in again.changed and old == new)):
+            return cycle(Verdict.REPEATS, truth, effect)
+        # Moving a helper on from state to state is how a sequence is built.
+        moves_on = is_helper(effect.entity) and effect.channel == cause.action.channel
+        if old != new and not moves_on and not isinstance(old, Symbol) and not isinstance(new, Symbol):
+            return cycle(Verdict.UNDOES, truth, effect)
+        if earlier.step is effect.step:
+            echo = Cycle(Verdict.ECHOES, links)
+    return echo
+
+
+def _both(first: Run, again: Run, step: Step) -> Truth:
+    truth = Truth.YES
+    for run in (again, first):
+        for formula in (step.guard, ~step.late):
+            if not (truth := min(truth, run.view.holds(formula))):
+                return truth
+    return truth

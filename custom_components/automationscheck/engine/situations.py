@@ -1,0 +1,159 @@
+"""Asks the solver about a home: what its variables can hold, and what ties them together."""
+
+from collections.abc import Iterable
+
+from .catalog import Catalog
+from .logic.formulas import BEFORE, STATE, TRUE, Compare, Formula, In, Opaque, Rewriter, Var, equals
+from .logic.solver import NoWitness, Witness, solve
+from .logic.values import ANYTHING, MISSING, Values, one_of, only, span
+from .logic.variables import (
+    CLOCK,
+    CONTEXT,
+    DAY,
+    LAST_TRIGGERED,
+    MOMENTS,
+    SECOND,
+    SUN,
+    SUN_EVENTS,
+    WEEKDAY,
+    ZONE,
+    sun_is_up,
+)
+from .read.derived import Definitions
+
+_FIXED = {
+    CLOCK[:2]: span(0, DAY, from_low=True),
+    SECOND[:2]: span(0, 60, from_low=True),
+    WEEKDAY[:2]: one_of(range(7)),
+    SUN[:2]: span(0, 3_000_000),
+}
+_PAST = span(high=0, to_high=True)
+_PRESENT = ~MISSING
+_HOUR = 3600
+
+
+class Situations:
+    """Two kinds of question: what can really happen, and what cannot be ruled out."""
+
+    def __init__(self, catalog: Catalog, definitions: Definitions) -> None:
+        self.catalog, self.definitions = catalog, definitions
+        self._usual: dict[tuple[str, str], Values] = {}
+        self._ties: dict[Var, Formula] = {}
+
+    def conceivable(self, *formulas: Formula) -> Witness | NoWitness:
+        """For claims that something never happens: an entity may be in any state at all."""
+        return solve(formulas, lambda var: _FIXED.get(var[:2], ANYTHING))
+
+    def possible(self, *formulas: Formula) -> Witness | NoWitness:
+        """For claims that something happens: entities are available, unless a test asks for the opposite."""
+        down: set[Var] = set()
+        variables: dict[Var, None] = {}
+        for formula in formulas:
+            for atom in formula.atoms:
+                if type(atom) is In:
+                    variables[atom.var] = None
+                    values = atom.values
+                    if not (values.inverted or atom.numeric or values.words.isdisjoint(MISSING.words)):
+                        down.add(atom.var)
+                elif type(atom) is Compare:
+                    variables[atom.left] = variables[atom.right] = None
+        ties = [tie for var in variables if var not in down and (tie := self._tie(var)) is not TRUE]
+        ties += [
+            _daylight(var.when) for var in variables if var[:2] == CLOCK[:2] and _sun_in(variables, var.when)
+        ]
+        return solve(
+            (*formulas, *ties),
+            (lambda var: self.usual(var) | MISSING if var in down else self.usual(var))
+            if down
+            else self.usual,
+        )
+
+    def usual(self, var: Var) -> Values:
+        """The values of a variable while all is available."""
+        if (values := self._usual.get(key := var[:2])) is None:
+            values = self._usual[key] = self._universe(var)
+        return values
+
+    def _universe(self, var: Var) -> Values:
+        if "." not in var.entity or var.attribute.startswith(CONTEXT):
+            return _FIXED.get(var[:2], ANYTHING)
+        if var.attribute in MOMENTS:
+            return _PAST | only(None) if var.attribute == LAST_TRIGGERED else _PAST
+        if var.attribute.startswith(ZONE):
+            return one_of((False, True))
+        states = self.catalog.states(var.entity) if var.attribute == STATE else None
+        return one_of(states) if states else _PRESENT
+
+    def _tie(self, var: Var) -> Formula:
+        if (tie := self._ties.get(var)) is None:
+            tie = self._ties[var] = self._find_tie(var)
+        return tie
+
+    def _find_tie(self, var: Var) -> Formula:
+        if var.attribute.startswith(ZONE):
+            zone = var.attribute.removeprefix(ZONE)
+            name = "home" if zone == "zone.home" else self.catalog[zone].name or zone
+            return _same(equals(var, True), equals(Var(var.entity, STATE, var.when), name))
+        if var.attribute != STATE or var.when == BEFORE:
+            return TRUE
+        if var.entity == "sun.sun":
+            return _same(equals(var, "above_horizon"), sun_is_up(var.when))
+        definition = self.definitions.get(var.entity)
+        if definition is None or definition.value is None:
+            return TRUE
+        return Rewriter(lambda each: each.at(var.when))(definition.ties(var))
+
+
+def _same(first: Formula, second: Formula) -> Formula:
+    return (first & second) | (~first & ~second)
+
+
+def _sun_in(variables: Iterable[Var], when: int) -> bool:
+    return any(var.entity in (SUN.entity, "sun.sun") and var.when == when for var in variables)
+
+
+def _daylight(when: int) -> Formula:
+    """Where most people live, it is dark round midnight and light round noon."""
+    clock, sun = CLOCK.at(when), SUN.at(when)
+    rise, end = SUN_EVENTS.values()
+    phases = (
+        (span(high=rise), span(high=10 * _HOUR)),
+        (span(rise, end, from_low=True), span(3 * _HOUR, 23 * _HOUR)),
+        (span(end, from_low=True), span(15 * _HOUR)),
+    )
+    first, second, third = (In(sun, phase) & In(clock, hours) for phase, hours in phases)
+    return first | second | third
+
+
+def doubts(witness: Witness, first: Iterable[Formula], second: Iterable[Formula]) -> bool:
+    """Whether the witness may rest on something that really keeps the two sides apart.
+
+    That is so if one side has an unreadable test, or a bound held in a helper, on
+    something that the other side tests in another way.
+    """
+    sides = [{atom for formula in side for atom in formula.atoms} for side in (first, second)]
+    for atom in witness.atoms:
+        if not isinstance(atom, Opaque | Compare) or (
+            isinstance(atom, Compare) and atom.left[:2] == atom.right[:2]
+        ):
+            continue
+        owners = {_topic(var) for var in atom.variables}
+        for own, other in (sides, sides[::-1]):
+            if atom in own and not any(_alike(atom, each) for each in other):
+                tested = {_topic(var) for each in other for var in each.variables}
+                if owners & tested or owners & {topic.partition(".")[0] for topic in tested}:
+                    return True
+    return False
+
+
+def _topic(var: Var) -> str:
+    """Sensors of the time and date tell what the clock does."""
+    if var.entity in ("sensor.time", "sensor.date"):
+        return CLOCK.entity
+    return SUN.entity if var.entity == "sun.sun" else var.entity
+
+
+def _alike(first: Formula, second: Formula) -> bool:
+    if isinstance(first, Compare) and isinstance(second, Compare):
+        return (first.left, first.relation, first.right) == (second.left, second.relation, second.right)
+    return isinstance(first, Opaque) and isinstance(second, Opaque) and first.var == second.var

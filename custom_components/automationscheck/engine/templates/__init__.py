@@ -1,0 +1,1 @@
+"""Reads templates from Jinja's syntax tree. Constants are folded; nothing is rendered against live state."""

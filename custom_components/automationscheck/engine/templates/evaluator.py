@@ -1,0 +1,398 @@
+"""Walks one template's syntax tree."""
+
+from ast import literal_eval
+from collections.abc import Callable, Iterable, Mapping
+from dataclasses import replace
+from functools import partial, reduce
+import re
+from typing import Any
+
+from homeassistant.exceptions import TemplateError as HassTemplateError
+from jinja2 import TemplateError, Undefined, nodes
+
+from .. import limits
+from ..logic.formulas import FALSE, TRUE, Formula, Var, all_of
+from ..logic.values import canonical, is_number
+from . import builtins, operators
+from .symbols import (
+    FAILED,
+    UNDEFINED,
+    Choice,
+    Handle,
+    Ref,
+    Symbol,
+    Unknown,
+    boolean,
+    either,
+    lift,
+    mapping,
+    options,
+    sequence,
+    unknown,
+)
+from .world import Absent, World
+
+_ENTITY_ID = re.compile(r"[a-z_]+\.\w+")
+_COMPARISONS = {
+    "eq": "eq", "==": "eq", "equalto": "eq", "lt": "lt", "le": "lteq", "gt": "gt", "ge": "gteq", "in": "in",
+}  # fmt: skip
+_NEGATED = {"ne": "eq", "notin": "in"}
+_ON_TEXT = frozenset({"lower", "upper", "title", "capitalize", "replace", "split", "startswith", "endswith"})
+
+
+class UnreadableError(Exception):
+    """The template as a whole is given up."""
+
+
+class Evaluator:
+    """Evaluates a template as far as constants allow."""
+
+    def __init__(self, text: str, variables: Mapping[Any, Any], world: World) -> None:
+        self.text, self.variables, self.world = text, variables, world
+        self.locals: dict[str, Any] = {}
+        """Set by the template. A namespace's fields are here as `name.field`."""
+        self.compared: list[tuple[nodes.Node, Any]] = []
+        """Each expression that was tested for being a constant, or among constants."""
+        self.named_states: list[tuple[str, Any]] = []
+        """Each entity that the text itself pairs with a state."""
+        self.budget = limits.TEMPLATE_WORK
+
+    def block(self, body: Iterable[nodes.Node]) -> Any:
+        """What statements print. A lone expression keeps its type."""
+        pieces: list[Any] = []
+        for node in body:
+            match node:
+                case nodes.Output():
+                    pieces += map(self.expression, node.nodes)
+                case nodes.If():
+                    pieces.append(self._branch([node, *node.elif_], node.else_))
+                case nodes.For(recursive=False):
+                    pieces.append(self._loop(node))
+                case nodes.Assign():
+                    self._assign(node.target, self.expression(node.node))
+                case nodes.AssignBlock(filter=None):
+                    self._assign(node.target, self._joined(["", self.block(node.body)]))
+                case _:
+                    raise UnreadableError
+        return self._joined(pieces)
+
+    def _joined(self, pieces: list[Any]) -> Any:
+        if any(isinstance(piece, str) and piece.strip() for piece in pieces):
+            pieces = [self._spread(piece) for piece in pieces]
+        return reduce(partial(self._lift, "~", operators.concatenation), pieces) if pieces else ""
+
+    def _branch(self, tests: list[nodes.If], otherwise: list[nodes.Node]) -> Any:
+        if not tests:
+            return self.block(otherwise)
+        return self._fork(
+            self._truth(tests[0].test),
+            lambda: self.block(tests[0].body),
+            lambda: self._branch(tests[1:], otherwise),
+        )
+
+    def _fork(self, test: Formula, then: Callable[[], Any], otherwise: Callable[[], Any]) -> Any:
+        if test is TRUE or test is FALSE:
+            return then() if test is TRUE else otherwise()
+        before = dict(self.locals)
+        first = then()
+        taken, self.locals = self.locals, before
+        second = otherwise()
+        self.locals = {
+            name: either(test, taken[name] if name in taken else self._name(name), self._name(name))
+            for name in taken | self.locals
+        }
+        return either(test, first, second)
+
+    def _loop(self, node: nodes.For) -> Any:
+        items = self.expression(node.iter)
+        if items is UNDEFINED:
+            items = []
+        if not isinstance(items, list | tuple | dict) or (node.test and node.else_):
+            raise UnreadableError
+        outer, pieces = self.locals, []
+        for index, item in enumerate(items):
+            self.locals = dict(outer)
+            self._assign(node.target, item)
+            last = index == len(items) - 1
+            position = {
+                "index": index + 1,
+                "index0": index,
+                "first": not index,
+                "last": last,
+                "length": len(items),
+            }
+            self.locals["loop"] = unknown((self.text, index)) if node.test else position
+            test = self._truth(node.test) if node.test else TRUE
+            pieces.append(self._fork(test, lambda: self.block(node.body), lambda: ""))
+            # Only a namespace's fields outlive an iteration.
+            outer = outer | {name: value for name, value in self.locals.items() if "." in name}
+        self.locals = outer
+        return self._joined(pieces) if items else self.block(node.else_)
+
+    def _assign(self, target: nodes.Node, value: Any) -> None:
+        match target:
+            case nodes.Name() if isinstance(value, Handle) and value.kind == "namespace":
+                self.locals[target.name] = Handle("namespace", target.name)
+                self.locals |= {f"{target.name}.{key}": item for key, item in (value.known or {}).items()}
+            case nodes.Name():
+                self.locals[target.name] = value
+            case nodes.NSRef():
+                self.locals[f"{target.name}.{target.attr}"] = value
+            case nodes.Tuple() if isinstance(value, list | tuple) and len(value) == len(target.items):
+                for part, item in zip(target.items, value, strict=True):
+                    self._assign(part, item)
+            case _:
+                raise UnreadableError
+
+    def _name(self, name: str) -> Any:
+        if name in self.locals:
+            return self.locals[name]
+        if name in self.variables:
+            return self.variables[name]
+        if name == "states":
+            return Handle("states", "", self.world.when)
+        # A script that is read on its own may be given any variable.
+        return unknown(("given", name)) if ... in self.variables or name in ("pi", "e", "tau") else UNDEFINED
+
+    def _truth(self, node: nodes.Node) -> Formula:
+        return operators.truth(self.expression(node), self.text)
+
+    def _spread(self, value: Any) -> Any:
+        return lift("spread", self.world.spread, value)
+
+    def _lift(self, name: Any, operation: Callable[..., Any], *operands: Any) -> Any:
+        self.budget -= 1 + sum(len(o.options) // 8 for o in operands if isinstance(o, Choice))
+        if self.budget < 0:
+            raise UnreadableError
+        return lift(name, operation, *operands)
+
+    def expression(self, node: nodes.Node) -> Any:
+        """The value of an expression."""
+        self.budget -= 1
+        if self.budget < 0:
+            raise UnreadableError
+        match node:
+            case nodes.Const():
+                return node.value
+            case nodes.TemplateData():
+                return node.data
+            case nodes.Name():
+                return self._name(node.name)
+            case nodes.Getattr():
+                return self._member(self.expression(node.node), node.attr)
+            case nodes.Getitem(arg=nodes.Slice() as part):
+                bounds = [each and self.expression(each) for each in (part.start, part.stop, part.step)]
+                return self._lift("slice", _slice, self.expression(node.node), *bounds)
+            case nodes.Getitem():
+                return self._member(self.expression(node.node), self._spread(self.expression(node.arg)))
+            case nodes.Compare():
+                return self._compare(node)
+            case nodes.Not():
+                return self._not(self.expression(node.node))
+            case nodes.And() | nodes.Or():
+                return self._connect(node)
+            case nodes.CondExpr():
+                return self._fork(
+                    self._truth(node.test),
+                    lambda: self.expression(node.expr1),
+                    lambda: self.expression(node.expr2) if node.expr2 else UNDEFINED,
+                )
+            case nodes.BinExpr():
+                return self._arithmetic(
+                    node.operator, self.expression(node.left), self.expression(node.right)
+                )
+            case nodes.UnaryExpr():
+                return self._arithmetic(node.operator, 0, self.expression(node.node))
+            case nodes.Concat():
+                return self._joined(["", *map(self.expression, node.nodes)])
+            case nodes.List() | nodes.Tuple():
+                return _bounded(sequence([self.expression(item) for item in node.items]))
+            case nodes.Dict():
+                pairs = [(self.expression(pair.key), self.expression(pair.value)) for pair in node.items]
+                if all(isinstance(key, str | int) for key, _ in pairs):
+                    return _bounded(mapping(dict(pairs)))
+            case nodes.Filter() | nodes.Test() | nodes.Call() if node.node and not (
+                node.dyn_args or node.dyn_kwargs
+            ):
+                return self._apply(node)
+        raise UnreadableError
+
+    def _member(self, owner: Any, key: Any) -> Any:
+        if isinstance(owner, Handle) and owner.kind == "namespace":
+            return self.locals.get(f"{owner.name}.{key}", UNDEFINED)
+        return self._lift(("item", self.world.when), self.world.member, owner, key)
+
+    def _arithmetic(self, name: str, left: Any, right: Any) -> Any:
+        if name == "+" and (isinstance(left, str) or isinstance(right, str)):
+            left, right = self._spread(left), self._spread(right)
+        return self._lift(name, partial(operators.arithmetic, name), left, right)
+
+    def _not(self, value: Any) -> Any:
+        return self._lift("not", lambda each: boolean(~operators.truth(each, self.text)), value)
+
+    def _connect(self, node: nodes.And | nodes.Or) -> Any:
+        left = self.expression(node.left)
+        test, is_and = operators.truth(left, self.text), isinstance(node, nodes.And)
+        if left is FAILED or test is (FALSE if is_and else TRUE):
+            return left
+        right = self.expression(node.right)
+        if test is TRUE or test is FALSE:
+            return right
+        left = lift(
+            "decided", lambda each: not is_and if isinstance(each, Unknown) and is_and else each, left
+        )
+        if all(isinstance(value, bool) for side in (left, right) for _, value in options(side)):
+            other = operators.truth(right, self.text)
+            return boolean(test & other if is_and else test | other)
+        return either(test, right, left) if is_and else either(test, left, right)
+
+    def _compare(self, node: nodes.Compare) -> Any:
+        results, previous, left = [], node.expr, self.expression(node.expr)
+        for operand in node.ops:
+            right = self.expression(operand.expr)
+            name = _NEGATED.get(operand.op, operand.op)
+            if name == "eq" or (name == "in" and isinstance(right, list)):
+                self.compared.append((previous, right))
+                match previous, operand.expr:
+                    case nodes.Call(
+                        node=nodes.Name(name="states"), args=[nodes.Const(value=str(entity_id))]
+                    ), (nodes.Const() | nodes.List()):
+                        self.named_states.append((entity_id, right))
+            if name == "eq":
+                self.compared.append((operand.expr, left))
+            result = self._lift(name, partial(operators.comparison, name), left, right)
+            results.append(self._not(result) if operand.op in _NEGATED else result)
+            previous, left = operand.expr, right
+        if len(results) == 1:
+            return results[0]
+        return boolean(all_of([operators.truth(result, self.text) for result in results]))
+
+    def _apply(self, node: nodes.Filter | nodes.Test | nodes.Call) -> Any:
+        args = [self.expression(arg) for arg in node.args]
+        keywords = {str(pair.key): self.expression(pair.value) for pair in node.kwargs}
+        match node:
+            case nodes.Call(node=nodes.Name(name="namespace")):
+                return Handle("namespace", known=keywords)
+            case nodes.Call(node=nodes.Name(name=name)):
+                kind = "function"
+            case nodes.Call(node=nodes.Getattr(node=owner, attr=name)):
+                kind, args = "method", [self.expression(owner), *args]
+            case nodes.Filter(node=nodes.Node() as subject, name=name) | nodes.Test(node=subject, name=name):
+                kind, args = (
+                    "filter" if isinstance(node, nodes.Filter) else "test",
+                    [self.expression(subject), *args],
+                )
+            case _:
+                raise UnreadableError
+        if (
+            name == "is_state"
+            and len(node.args) == 2
+            and all(type(a) in (nodes.Const, nodes.List) for a in node.args)
+        ):
+            self.named_states.append((str(args[0]), args[1]))
+        if name == "iif" and args and not keywords:
+            then, otherwise = args[1:3] + [True, False][len(args) - 1 :]
+            return either(operators.truth(args[0], self.text), then, otherwise)
+        if name in _ON_TEXT and args:
+            args[0] = self._spread(args[0])
+
+        def apply(*values: Any) -> Any:
+            return self._call(
+                kind, name, values[: len(args)], dict(zip(keywords, values[len(args) :], strict=True))
+            )
+
+        return self._lift((kind, name, self.world.when, *keywords), apply, *args, *keywords.values())
+
+    def _call(self, kind: str, name: str, args: tuple[Any, ...], keywords: dict[str, Any]) -> Any:
+        operands = (*args, *keywords.values())
+        if kind == "method":
+            result = self.world.method(args[0], name, args[1:])
+        else:
+            result = None if keywords else self.world.call(name, self.text, *args)
+        if result is None and any(isinstance(operand, Symbol) for operand in operands):
+            result = _on_symbol(kind, name, args, keywords) if args else None
+        elif result is None and (work := _builtin(kind, name, args, keywords)):
+            try:
+                result = operators.constant(name, work, *operands)
+                return UNDEFINED if isinstance(result, Undefined) else result
+            except TemplateError, HassTemplateError, re.error:
+                pass  # Such as `map` with a filter that reads the home.
+        if result is not None:
+            return None if result is Absent else result
+        unread = unknown((name, *keywords), *operands, when=self.world.when, volatile=name == "random")
+        named = [item for arg in args for item in (arg if isinstance(arg, list) else [arg])]
+        entities = [item for item in named if isinstance(item, str) and _ENTITY_ID.fullmatch(item)]
+        reads = {
+            Var(leaf, when=self.world.when) for e in entities for leaf in (e, *self.world.catalog.leaves(e))
+        }
+        return replace(unread, reads=unread.reads | reads)
+
+
+def _builtin(
+    kind: str, name: str, args: tuple[Any, ...], keywords: dict[str, Any]
+) -> Callable[[], Any] | None:
+    env = builtins.environment()
+    if kind == "filter" and name in env.filters:
+        return lambda: env.call_filter(name, args[0], args[1:], keywords)
+    if kind == "test" and name in env.tests:
+        return lambda: env.call_test(name, args[0], args[1:], keywords)
+    if kind == "method" and (method := builtins.method(args[0], name)):
+        return partial(method, *args[1:], **keywords)
+    if kind == "function" and (function := builtins.function(name)):
+        return partial(function, *args, **keywords)
+    return None
+
+
+def _on_symbol(kind: str, name: str, args: tuple[Any, ...], keywords: dict[str, Any]) -> Any:
+    """The few filters and tests that keep a symbol readable, else None."""
+    value, *rest = args
+    if kind == "test" and name in _COMPARISONS and len(rest) == 1:
+        return operators.comparison(_COMPARISONS[name], value, rest[0])
+    if kind == "test" or name == "is_number":
+        return operators.type_test(name, value)
+    if name in ("default", "d"):
+        fallback = rest[0] if rest else ""
+        if value is UNDEFINED or (not isinstance(value, Symbol) and not value and rest[1:] == [True]):
+            return Absent if fallback is None else fallback
+        return None if isinstance(value, Unknown) else Absent if value is None else value
+    if name in ("float", "int") or (name == "round" and rest in ([], [0])):
+        default = None if name == "round" else rest[0] if rest else keywords.get("default")
+        return FAILED if value is UNDEFINED else operators.as_number(name, value, default)
+    if name in ("string", "trim") and isinstance(value, Ref) and value.kind == "text":
+        return value
+    if isinstance(value, list) and name in ("count", "length", "list"):
+        return value if name == "list" else len(value)
+    return None
+
+
+def _slice(owner: Any, *bounds: Any) -> Any:
+    if any(isinstance(each, Symbol) for each in (owner, *bounds)):
+        return unknown("slice", owner, *bounds)
+    return operators.constant("slice", lambda: owner[slice(*bounds)])
+
+
+def _bounded(value: Any) -> Any:
+    try:
+        builtins.size(value)
+    except builtins.RefusedError as error:
+        raise UnreadableError from error
+    return value
+
+
+def native(value: Any) -> Any:
+    """What Home Assistant makes of a rendered result: text that looks like a literal becomes one."""
+    if value is UNDEFINED:
+        return ""
+    if isinstance(value, Ref) and value.kind == "text":
+        return replace(value, kind="any")
+    if not isinstance(value, str):
+        return value
+    text = value.strip()
+    if is_number(number := canonical(text)):
+        return number
+    if text in ("True", "False", "None") or text.startswith(("[", "{", "(")):
+        try:
+            return literal_eval(text)
+        except ValueError, TypeError, SyntaxError, MemoryError:
+            pass
+    return text

@@ -1,0 +1,246 @@
+"""Comparison, arithmetic and truth for values that may be symbols. Operands are never choices."""
+
+from collections.abc import Callable
+from dataclasses import replace
+from datetime import timedelta
+from math import ceil, floor, inf
+import operator
+from typing import Any
+
+from ..logic.formulas import FALSE, TRUE, Formula, In, Relation, any_of, compare
+from ..logic.values import MISSING, NOTHING, NUMBERS, Values, is_number, one_of, only, span
+from ..logic.variables import CLOCK, MOMENTS
+from . import builtins
+from .symbols import (
+    FAILED,
+    UNDEFINED,
+    Handle,
+    Now,
+    Record,
+    Ref,
+    Row,
+    Symbol,
+    Unknown,
+    boolean,
+    options,
+    sequence,
+    unknown,
+)
+
+_OPERATORS: dict[str, Callable[[Any, Any], Any]] = {
+    "eq": operator.eq, "ne": operator.ne, "lt": operator.lt, "lteq": operator.le,
+    "gt": operator.gt, "gteq": operator.ge, "in": lambda item, items: item in items,
+    "+": operator.add, "-": operator.sub, "*": operator.mul, "/": operator.truediv,
+    "//": operator.floordiv, "%": operator.mod, "**": operator.pow,
+}  # fmt: skip
+_MIRRORED = {"eq": "eq", "lt": "gt", "lteq": "gteq", "gt": "lt", "gteq": "lteq"}
+_RELATIONS: dict[str, Relation] = {"eq": "==", "lt": "<", "lteq": "<="}
+_FALSY = one_of(("", 0, False, None, []))
+
+
+def truth(value: Any, text: str) -> Formula:
+    """Python's idea of true, as in `{% if %}`. `text` names the template if it stays unread."""
+    return any_of([guard & _truth(option, text) for guard, option in options(value)])
+
+
+def _truth(value: Any, text: str) -> Formula:
+    match value:
+        case Unknown():
+            return value.test(text)
+        case Ref(kind="any"):
+            return In(value.var, ~_FALSY)
+        case Ref(kind="number"):
+            return ~_in_range(value, "eq", 0)
+    return TRUE if value is not FAILED and value is not UNDEFINED and value else FALSE
+
+
+def constant(name: str, work: Callable[[], Any], *operands: Any) -> Any:
+    """Do an operation on constants. Whatever it raises would also fail the real template."""
+    try:
+        return work()
+    except builtins.RefusedError:
+        return unknown(name, *operands)
+    except ArithmeticError, AttributeError, LookupError, TypeError, ValueError:
+        return FAILED
+
+
+def comparison(name: str, left: Any, right: Any) -> Any:
+    """`eq`, `lt`, `lteq`, `gt`, `gteq` or `in`."""
+    if not isinstance(left, Symbol) and not isinstance(right, Symbol):
+        return constant(name, lambda: _OPERATORS[name](left, right))
+    if left is UNDEFINED or right is UNDEFINED:
+        return (name == "eq" and left is right) if name in ("eq", "in") else FAILED
+    if name == "in":
+        test = _membership(left, right)
+    else:
+        left, right = _in_seconds(left, right)
+        test = (
+            _relation(name, left, right) if isinstance(left, Ref) else _relation(_MIRRORED[name], right, left)
+        )
+    return unknown(name, left, right) if test is None else boolean(test)
+
+
+def _membership(item: Any, items: Any) -> Formula | None:
+    if isinstance(items, Record) and isinstance(item, str):
+        return TRUE if item in items else FALSE
+    if not isinstance(item, Ref) or not isinstance(items, list | tuple | dict):
+        return None
+    tests = [_relation("eq", item, member) for member in items]
+    return None if None in tests else any_of(test for test in tests if test is not None)
+
+
+def _relation(name: str, left: Any, right: Any) -> Formula | None:
+    if not isinstance(left, Ref):
+        return None
+    if isinstance(right, Ref):
+        # States are text, which is not ordered as numbers are.
+        if not (left.plain and right.plain) or (name != "eq" and "text" in (left.kind, right.kind)):
+            return None
+        if name in _RELATIONS:
+            return compare(left.var, _RELATIONS[name], right.var)
+        return compare(right.var, _RELATIONS[_MIRRORED[name]], left.var)
+    if isinstance(right, Symbol):
+        return None
+    if is_number(right):
+        if left.kind == "text" or abs(right) > 1e30:
+            return None
+        return _in_range(left, name, right)
+    if name != "eq":
+        return None
+    if left.kind == "number" or (left.kind == "text" and not isinstance(right, str)):
+        return In(left.var, only(None)) if right is None and left.var.attribute in MOMENTS else FALSE
+    return In(left.var, only(right))
+
+
+def _in_range(ref: Ref, name: str, bound: float) -> Formula:
+    low, high = (bound, inf) if name in ("gt", "gteq") else (-inf, bound) if name != "eq" else (bound, bound)
+    from_low = to_high = name not in ("gt", "lt")
+    if ref.rounding:
+        # The whole numbers that pass, then all that round to them.
+        half = 0.5 if ref.rounding == "nearest" else 0
+        low = low if low == -inf else (ceil(low) if from_low else floor(low) + 1) - half
+        high = high if high == inf else (floor(high) if to_high else ceil(high) - 1) + 1 - half
+        from_low, to_high = True, False
+    low, high = (low - ref.offset) / ref.scale, (high - ref.offset) / ref.scale
+    if ref.scale < 0:
+        low, high, from_low, to_high = high, low, to_high, from_low
+    values: Values = span(low, high, from_low=from_low, to_high=to_high)
+    if name == "eq" and ref.kind == "any":
+        return In(ref.var, values)
+    passes = ref.default is not None and _OPERATORS[name](ref.default, bound)
+    return In(ref.var, values | (MISSING if passes else NOTHING), numeric=True)
+
+
+def _in_seconds(left: Any, right: Any) -> tuple[Any, Any]:
+    """Beside a moment such as `last_triggered`, the present and durations are plain seconds."""
+    if not any(isinstance(side, Ref) and side.var.attribute in MOMENTS for side in (left, right)):
+        return left, right
+    left, right = (
+        side.offset
+        if isinstance(side, Now)
+        else side.total_seconds()
+        if isinstance(side, timedelta)
+        else side
+        for side in (left, right)
+    )
+    return left, right
+
+
+def arithmetic(name: str, left: Any, right: Any) -> Any:
+    """`+`, `-`, `*`, `/`, `//`, `%` or `**`."""
+    if left is UNDEFINED or right is UNDEFINED:
+        return FAILED
+    if not isinstance(left, Symbol) and not isinstance(right, Symbol):
+        return constant(name, lambda: _calculate(name, left, right), left, right)
+    if name == "+" and isinstance(left, list) and isinstance(right, list):
+        return constant(name, lambda: builtins.settled(sequence([*left, *right])))
+    first, second = _in_seconds(left, right)
+    if isinstance(first, Now) and name in "+-" and (isinstance(second, timedelta) or is_number(second)):
+        seconds = second.total_seconds() if isinstance(second, timedelta) else second
+        return Now(first.when, _OPERATORS[name](first.offset, seconds))
+    if is_number(first) and isinstance(second, Ref) and name in "+-*":
+        if name == "-":
+            second, name = _linear("*", second, -1), "+"
+        first, second = second, first
+    return (isinstance(first, Ref) and _linear(name, first, second)) or unknown(name, left, right)
+
+
+def _linear(name: str, ref: Ref, number: Any) -> Ref | None:
+    if not is_number(number) or abs(number) > 1e12 or ref.kind == "text" or name not in ("+", "-", "*", "/"):
+        return None
+    apply = _OPERATORS[name]
+    scaling = name in "*/"
+    # A few seconds' rounding does not matter to a moment; elsewhere it moves the bounds.
+    if (scaling and not number) or (
+        ref.rounding and (scaling or number % 1) and ref.var.attribute not in MOMENTS
+    ):
+        return None
+    scale = apply(ref.scale, number) if scaling else ref.scale
+    if not 1e-12 < abs(scale) < 1e12:
+        return None
+    default = None if ref.default is None else apply(ref.default, number)
+    return replace(ref, kind="number", scale=scale, offset=apply(ref.offset, number), default=default)
+
+
+def _calculate(name: str, left: Any, right: Any) -> Any:
+    if name == "%" and isinstance(left, str):
+        builtins.refuse_costly("format", (left,))
+    sizes = builtins.size(left), builtins.size(right)
+    if name == "**" and is_number(right) and abs(right) * sizes[0] > 1000:
+        raise builtins.RefusedError
+    for items, times, length in ((left, right, sizes[0]), (right, left, sizes[1])):
+        if (
+            name == "*"
+            and isinstance(items, str | list | tuple)
+            and is_number(times)
+            and times * length > 1e5
+        ):
+            raise builtins.RefusedError
+    return builtins.settled(_OPERATORS[name](left, right))
+
+
+def concatenation(left: Any, right: Any) -> Any:
+    """Join two pieces of text. Space round a symbol is dropped, as it is round a whole result."""
+    left, right = ("" if side is UNDEFINED else side for side in (left, right))
+    if not isinstance(left, Symbol) and not isinstance(right, Symbol):
+        return constant("~", lambda: builtins.settled(f"{left}{right}"), left, right)
+    for blank, other in ((left, right), (right, left)):
+        if isinstance(blank, str) and not blank.strip():
+            return other
+    return unknown("~", left, right)
+
+
+def as_number(name: str, value: Any, default: Any = None) -> Any:
+    """`float`, `int` or `round` of a symbol, if it stays readable."""
+    if isinstance(value, Now):
+        return value
+    if not isinstance(value, Ref):
+        return None
+    rounding = value.rounding or {"int": "down", "round": "nearest"}.get(name)
+    if value.default is None and is_number(default):
+        value = replace(value, default=default)
+    return replace(value, kind="number", rounding=rounding)
+
+
+def type_test(name: str, value: Any) -> Any:
+    """`is defined`, `is none` and the like for a symbol, or None if that cannot be told."""
+    if value is UNDEFINED:
+        return name in ("undefined", "iterable", "sequence")
+    if name == "undefined":
+        defined = type_test("defined", value)
+        return None if defined is None else not defined
+    if isinstance(value, Ref):
+        if name == "none":
+            return boolean(_relation("eq", value, None) or FALSE)
+        if name == "is_number" or (name == "number" and value.kind == "any"):
+            return value.kind == "number" or boolean(In(value.var, NUMBERS, numeric=True))
+        if name == "defined" and (value.kind != "any" or value.var.entity == CLOCK.entity):
+            return True
+    elif isinstance(value, Handle | Now | Record | Row):
+        return {
+            "defined": True,
+            "none": False,
+            "string": False,
+            "mapping": isinstance(value, Record) or None,
+        }.get(name)
+    return None
