@@ -1,19 +1,66 @@
 """The actions. All are for administrators, since findings describe the configuration."""
 
+from functools import partial
+
 from homeassistant.core import HomeAssistant, ServiceCall, ServiceResponse, SupportsResponse, callback
+from homeassistant.helpers import config_validation as cv
+from homeassistant.helpers.importlib import async_import_module
 from homeassistant.helpers.service import async_register_admin_service
+from homeassistant.helpers.typing import VolDictType
+import probatio
 
 from .const import DOMAIN
 from .coordinator import async_get_coordinator
+
+_TARGET: VolDictType = {probatio.Optional("automation_id"): probatio.Any(None, cv.string)}
+_DRAFT: VolDictType = {probatio.Required("automation"): probatio.Any(str, dict, list), **_TARGET}
+_ALLOW: VolDictType = {probatio.Optional("allow_findings", default=False): cv.boolean}
+
+# Action, then the package whose `actions` module has `async_handle_<action>`, its response and its fields.
+_ACTIONS: dict[str, tuple[str, SupportsResponse, VolDictType]] = {
+    "check": ("create", SupportsResponse.ONLY, _DRAFT),
+    "create_automation": (
+        "create",
+        SupportsResponse.OPTIONAL,
+        {**_DRAFT, **_ALLOW, probatio.Optional("force_new", default=True): cv.boolean},
+    ),
+    "suggest": (
+        "suggest",
+        SupportsResponse.ONLY,
+        {
+            probatio.Optional("raw_config"): probatio.Any(None, dict),
+            probatio.Optional("request"): cv.string,
+            probatio.Optional("ai_task_entity"): cv.entity_domain("ai_task"),
+            probatio.Optional("auxiliary_config"): probatio.Any(None, str, dict),
+            probatio.Optional("output_format"): cv.string,
+        },
+    ),
+    "approve": (
+        "suggest",
+        SupportsResponse.OPTIONAL,
+        {probatio.Required("suggestion_id"): cv.string, **_TARGET, **_ALLOW},
+    ),
+}
 
 
 @callback
 def async_setup_services(hass: HomeAssistant) -> None:
     """Register the actions."""
     async_register_admin_service(hass, DOMAIN, "run", _async_run, supports_response=SupportsResponse.OPTIONAL)
+    for name, (package, response, fields) in _ACTIONS.items():
+        handler = partial(_async_delegate, package)
+        async_register_admin_service(hass, DOMAIN, name, handler, probatio.Schema(fields), response)
 
 
 async def _async_run(call: ServiceCall) -> ServiceResponse:
     coordinator = async_get_coordinator(call.hass)
     await coordinator.async_check()
     return await coordinator.async_response() if call.return_response else None
+
+
+async def _async_delegate(package: str, call: ServiceCall) -> ServiceResponse:
+    """Most homes never call these, so their code is loaded on first use."""
+    async_get_coordinator(call.hass)
+    module = await async_import_module(call.hass, f"{__package__}.{package}.actions")
+    response: ServiceResponse = await getattr(module, f"async_handle_{call.service}")(call)
+    return response if call.return_response else None

@@ -1,1 +1,79 @@
 run:
+
+check:
+  fields:
+    automation:
+      required: true
+      example: &example |
+        alias: Hall light at sunset
+        triggers:
+          - trigger: sun
+            event: sunset
+        actions:
+          - action: light.turn_on
+            target:
+              entity_id: light.hall
+      selector:
+        object:
+    automation_id:
+      example: automation.hall_light_at_sunset
+      selector:
+        text:
+
+create_automation:
+  fields:
+    automation:
+      required: true
+      example: *example
+      selector:
+        object:
+    automation_id:
+      example: hall_light
+      selector:
+        text:
+    force_new:
+      default: true
+      selector:
+        boolean:
+    allow_findings:
+      default: false
+      selector:
+        boolean:
+
+suggest:
+  fields:
+    request:
+      example: When the back door opens, turn on the hall light
+      selector:
+        text:
+    raw_config:
+      example: '{"name": "Hall light", "conditions": ["the back door opens"], "actions": ["turn on the hall light"]}'
+      selector:
+        object:
+    ai_task_entity:
+      selector:
+        entity:
+          filter:
+            domain: ai_task
+    auxiliary_config:
+      selector:
+        object:
+    output_format:
+      selector:
+        text:
+          multiline: true
+
+approve:
+  fields:
+    suggestion_id:
+      required: true
+      selector:
+        text:
+    automation_id:
+      example: automation.hall_light
+      selector:
+        text:
+    allow_findings:
+      default: false
+      selector:
+        boolean:

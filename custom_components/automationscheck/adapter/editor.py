@@ -1,0 +1,58 @@
+"""The automation editor's own way of saving. Only its HTTP API is public.
+
+`tests/create/test_editor.py` fails when a release changes what is used here.
+"""
+
+from __future__ import annotations
+
+import asyncio
+from inspect import getclosurevars
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+from homeassistant.core import HomeAssistant
+from homeassistant.exceptions import HomeAssistantError
+from homeassistant.util.file import write_utf8_file_atomic
+from homeassistant.util.yaml import dump
+
+if TYPE_CHECKING:
+    from homeassistant.components.config.automation import EditAutomationConfigView
+
+_ROUTE = "/api/config/automation/config/{config_key}"
+
+
+class Editor:
+    """`automations.yaml`. Hold `lock` from reading to the last write, or a save in the editor can be lost."""
+
+    def __init__(self, hass: HomeAssistant, view: EditAutomationConfigView) -> None:
+        """Use `find_editor`."""
+        self._hass = hass
+        self._view = view
+        self.lock: asyncio.Lock = view.mutation_lock
+        self.path = Path(hass.config.path(view.path))
+
+    async def async_read(self) -> list[dict[str, Any]] | None:
+        """The stored automations, or None if the editor cannot work with the file."""
+        try:
+            stored = await self._view.read_config(self._hass)
+        except HomeAssistantError:
+            return None
+        usable = isinstance(stored, list) and all(isinstance(item, dict) for item in stored)
+        return stored if usable else None
+
+    async def async_write(self, stored: list[dict[str, Any]], config_id: str, config: dict[str, Any]) -> None:
+        """Add or replace one of the automations just read, and rewrite the file."""
+        self._view._write_value(self._hass, stored, config_id, config)
+        await self._hass.async_add_executor_job(lambda: write_utf8_file_atomic(str(self.path), dump(stored)))
+
+
+def find_editor(hass: HomeAssistant) -> Editor | None:
+    """Home Assistant keeps the view, and so its lock, only in the closure of its route's handler."""
+    if "config" not in hass.config.components:
+        return None
+    for route in hass.http.app.router.routes():
+        if route.method == "POST" and route.resource and route.resource.canonical == _ROUTE:
+            view: Any = getclosurevars(route.handler).nonlocals.get("view")
+            if hasattr(view, "mutation_lock") and hasattr(view, "_write_value"):
+                return Editor(hass, view)
+    return None

@@ -1,0 +1,148 @@
+"""Cuts a phrase into words and values."""
+
+from dataclasses import dataclass
+from functools import lru_cache
+import re
+import unicodedata
+
+from . import vocabulary
+
+type Words = frozenset[str]
+
+# Chinese and Japanese have no spaces, so each of their characters counts as a word.
+_WORD = re.compile(r"[\u3040-\u9fff]|[^\W_\u3040-\u9fff]+")
+_NUMBER = r"-?\d+(?:\.\d+)?"
+_MESSAGE = re.compile(
+    r"""["“](?P<a>.+)["”]|(?<!\w)'(?P<b>.+)'(?!\w)"""
+    r"""|(?:\b(?:saying|that says|that|with the (?:message|text))|:) (?P<c>.+)""",
+    re.IGNORECASE,
+)
+_DURATION = re.compile(
+    r"(?<![\w.:-])(\d+(?:\.\d+)?)[ -]?(s(?:ec(?:ond)?s?)?|min(?:ute)?s?|h(?:(?:ou)?rs?)?)\b"
+)
+_CLOCK = re.compile(
+    r"(?<![\w.:])(?P<hour>\d\d?)(?::(?P<minute>\d\d)(?::00)?)?(?![\d:])"
+    r" ?(?P<half>[ap]\.?m\b\.?|in the (?:morning|afternoon|evening|night)|at night)?"
+)
+_UNIT = "|".join(map(re.escape, sorted(vocabulary.UNITS, key=len, reverse=True)))
+# A bare number is a value only after one of these words; in "lamp 2" it is part of a name.
+_VALUE = re.compile(
+    rf"(?P<lead>\b(?:to|at|above|over|exceeds?|below|under) )?(?<![\w.])(?P<number>{_NUMBER})"
+    rf"(?: ?(?:degrees? (?=celsius|fahrenheit|[cf]\b))?(?P<unit>{_UNIT}))?(?!\w)"
+)
+_MINUTES = {"s": 1 / 60, "m": 1, "h": 60}
+
+
+def tokens(text: str) -> list[str]:
+    """The words as written, without case or accents."""
+    plain = unicodedata.normalize("NFKD", re.sub(r"['\u2019]s\b", "", text.casefold()))
+    return _WORD.findall("".join(char for char in plain if not unicodedata.combining(char)))
+
+
+def _stem(word: str) -> str:
+    """Crude, but the same for the phrase and for what it is compared with."""
+    if len(word) > 3 and word.endswith("s") and not word.endswith("ss"):
+        word = word[:-1]
+    if (bare := re.sub(r"(?<=...)(ing|ed)$", "", word)) != word:
+        word = re.sub(r"([^lsf])\1$", r"\1", bare)
+    return word.removesuffix("e") if len(word) > 3 else word
+
+
+_CONCEPTS = {_stem(word): _stem(line.split()[0]) for line in vocabulary.SYNONYMS for word in line.split()}
+
+
+@lru_cache(maxsize=2048)
+def concept(word: str) -> str:
+    """One string for all forms and synonyms of a word."""
+    return _CONCEPTS.get(stem := _stem(word), stem)
+
+
+def words(text: str) -> Words:
+    """The concepts in a text."""
+    return frozenset(map(concept, tokens(text)))
+
+
+FILLER = words(vocabulary.FILLER)
+
+
+@dataclass(frozen=True)
+class Phrase:
+    """A phrase with its values taken out."""
+
+    written: Words
+    concepts: tuple[str, ...]
+    numbers: tuple[tuple[float, str | None], ...]
+    minutes: tuple[float, ...]
+    clocks: tuple[str, ...]
+    message: str | None
+
+    @property
+    def words(self) -> Words:
+        """Its concepts as a set."""
+        return frozenset(self.concepts)
+
+
+def is_message(text: str) -> bool:
+    """Whether the phrase asks for a notification, so that its end can be free text."""
+    return bool(
+        re.match(r"(please )?(send|notify|alert|tell|message|show|let \w+ know)\b", text, re.IGNORECASE)
+    )
+
+
+def parse(text: str) -> Phrase:
+    """Read one condition or action."""
+    message = None
+    if is_message(text) and (quoted := _MESSAGE.search(text)):
+        message = quoted["a"] or quoted["b"] or quoted["c"]
+        if inner := re.fullmatch(r"""["“'](.+)["”']""", message):
+            message = inner[1]
+        text = f"{text[: quoted.start()]} notify {text[quoted.end() :]}"
+    numbers: list[tuple[float, str | None]] = []
+    minutes: list[float] = []
+    clocks: list[str] = []
+
+    def take_duration(found: re.Match[str]) -> str:
+        minutes.append(float(found[1]) * _MINUTES[found[2][0]])
+        return ""
+
+    def take_clock(found: re.Match[str]) -> str:
+        if (clock := _clock(found)) is None:
+            return found[0]
+        clocks.append(clock)
+        return " "
+
+    def take_value(found: re.Match[str]) -> str:
+        if not found["lead"] and not found["unit"]:
+            return found[0]
+        numbers.append((float(found["number"]), vocabulary.UNITS.get(found["unit"])))
+        return found["lead"] or ""
+
+    rest = _VALUE.sub(take_value, _CLOCK.sub(take_clock, _DURATION.sub(take_duration, _rewrite(text))))
+    written = tokens(rest)
+    return Phrase(
+        frozenset(written + tokens(text)),
+        tuple(map(concept, written)),
+        tuple(numbers),
+        tuple(minutes),
+        tuple(clocks),
+        message,
+    )
+
+
+def _rewrite(text: str) -> str:
+    text = text.casefold().replace("\u2019", "'").replace("\u2212", "-")
+    for pattern, replacement in vocabulary.REWRITES:
+        text = re.sub(pattern, replacement, text)
+    return re.sub(r"[a-z]+", lambda word: str(vocabulary.NUMBERS.get(word[0], word[0])), text)
+
+
+def _clock(found: re.Match[str]) -> str | None:
+    """None for "at 7", which can be morning or evening."""
+    hour, minute, half = int(found["hour"]), int(found["minute"] or 0), found["half"]
+    if hour > 23 or minute > 59 or not (half or found["minute"]):
+        return None
+    if half and hour <= 12:
+        small_hours = half.endswith("night") and hour % 12 < 5
+        morning = small_hours or half.startswith(("am", "a.m")) or half.endswith("morning")
+        hour = hour % 12 + (0 if morning else 12)
+    return f"{hour:02}:{minute:02}"

@@ -1,0 +1,207 @@
+"""How repairs read, and Ignore."""
+
+from html import unescape
+import json
+import re
+from string import Formatter
+
+from homeassistant.core import callback
+from homeassistant.helpers import issue_registry as ir
+from markdown_it import MarkdownIt
+import pytest
+
+from custom_components.automationscheck import engine, wording
+from custom_components.automationscheck.issues import EXCESS, MAX_REPAIRS
+from tests.house import DOMAIN, fight, flipper, switches
+
+ON, OFF = fight()
+MARKDOWN = MarkdownIt("gfm-like", {"linkify": False})
+NAMES = [
+    "**bold** _it_ `code` ~~gone~~ \\",
+    "<img src=x onerror=alert(1)> &amp; <b>",
+    "](https://example.com) [x](y) ![i](j)",
+    "{names} '{fix}' \"q\" {{ 1 }} 💡",
+    "# a | b",
+]
+# An unreadable condition that both sides test leaves only a note.
+UNSURE = [
+    item
+    | {
+        "conditions": [
+            {"condition": "template", "value_template": f"{{{{ states('sensor.a') is match('{word}') }}}}"}
+        ]
+    }
+    for item, word in ((ON, "x"), (OFF, "y"))
+]
+
+
+@pytest.fixture
+def texts(pytestconfig):
+    path = pytestconfig.rootpath / "custom_components" / DOMAIN / "translations/en.json"
+    return json.loads(path.read_text(encoding="utf-8"))["issues"]
+
+
+def shown(texts, issue):
+    text, words = texts[issue.translation_key], issue.translation_placeholders
+    return text["title"].format(**words), MARKDOWN.render(text["description"].format(**words))
+
+
+def test_every_type_has_its_own_texts(texts):
+    assert texts.keys() == {*engine.TYPES, EXCESS}
+    assert len({text["title"] for text in texts.values()}) == len(texts)
+    for kind in engine.TYPES:
+        used = {name for text in texts[kind].values() for _, name, _, _ in Formatter().parse(text) if name}
+        assert used == {"prefix", "names", "message", "where", "fix"}
+
+
+async def test_repair_says_what_and_where(house, texts):
+    await house.load({"dim": {"alias": "Dim", "sequence": OFF["actions"]}}, "script")
+    await house.load([ON | {"id": "a/b (c)"}, OFF | {"actions": [{"action": "script.dim"}]}, flipper()])
+    await house.install()
+    error, warning = (await house.ask("run"))["findings"]
+    assert [house.repairs[finding["id"]].severity for finding in (error, warning)] == ["error", "warning"]
+    title, html = shown(texts, house.repairs[warning["id"]])
+    assert title.startswith("Conflict between “Lamp o")
+    assert re.search(r'<a href="/config/automation/edit/a%2Fb%20%28c%29">Lamp on</a>: .*action 1', html)
+    assert '<a href="/config/script/edit/dim">Dim</a> (script): step 1' in html
+
+
+async def test_names_stay_text(house, texts):
+    await house.load([(ON if n % 2 else OFF) | {"id": str(n), "alias": name} for n, name in enumerate(NAMES)])
+    await house.install()
+    _, html = shown(texts, *house.repairs.values())
+    assert set(re.findall(r"<(\w+)", html)) <= {"p", "strong", "ul", "li", "a", "br"}
+    links = re.findall(r'<a href="/config/automation/edit/\d">(.*?)</a>', html)
+    assert sorted(map(unescape, links)) == sorted(NAMES)
+    assert html.count("<a ") == len(NAMES)
+
+
+@pytest.mark.parametrize("text", [*NAMES, "- a\n1. b\n===\n> c\n+ d", "a | b\n:-- | --", "__a__ b_c_"])
+def test_escaped_text_renders_as_itself(text):
+    html = MARKDOWN.render(wording.escape(text))
+    assert "<" not in (inner := html.removeprefix("<p>").removesuffix("</p>\n").replace("<br />", ""))
+    assert unescape(inner) == text
+
+
+def test_addresses_are_not_left_to_become_links():
+    assert wording.escape("https://a.b www.c.d e@f.g input_boolean.a_b") == (
+        r"https\://a.b www\.c.d e\@f.g input_boolean.a_b"
+    )
+
+
+def test_places_in_words():
+    assert wording.place("actions/0/choose/1/sequence/2/repeat/until/0") == (
+        "action 1, option 2, step 3, repeat, until condition 1"
+    )
+    assert len(wording.place("actions/0" + "/then/0" * 50)) < 120
+
+
+async def test_ring_of_1500_is_short_to_read(house, texts):
+    size = 1500
+    await house.load(
+        [
+            {
+                "id": str(n),
+                "alias": f"Link {n}",
+                "triggers": [{"trigger": "event", "event_type": f"e{n}"}],
+                "actions": [{"event": f"e{(n + 1) % size}"}],
+            }
+            for n in range(size)
+        ]
+    )
+    await house.install()
+    title, html = shown(texts, *house.repairs.values())
+    assert title.endswith("and 1,498 more")
+    assert len(html) < 4000
+    [brief] = house.sensor.attributes["findings"]
+    assert (brief["id"], len(brief["automations"])) == (*house.repairs, 10)
+
+
+async def test_excess_is_summed_up_and_moves_up(house, hass, texts):
+    await house.load([item for number in range(MAX_REPAIRS + 1) for item in fight(number)] + [flipper()])
+    await house.install()
+    assert (house.sensor.state, len(house.repairs)) == (str(MAX_REPAIRS + 2), MAX_REPAIRS + 1)
+    assert shown(texts, house.repairs[EXCESS])[0].endswith(": 2")
+    assert any(key.startswith("self_trigger") for key in house.repairs)
+
+    findings = (await house.ask("run"))["findings"]
+    assert findings[-1]["id"] not in house.repairs
+    house.entry.runtime_data.async_ignore(findings[-1]["id"])
+    ir.async_ignore_issue(hass, DOMAIN, findings[0]["id"], True)
+    await hass.async_block_till_done()
+    assert house.repairs.keys() == {finding["id"] for finding in findings}
+    assert {key for key, issue in house.repairs.items() if issue.dismissed_version} == {
+        findings[0]["id"],
+        findings[-1]["id"],
+    }
+
+
+async def test_notes_only_on_request(house, hass, texts):
+    await house.load(UNSURE)
+    await house.install()
+    result = await house.ask("run")
+    assert (result["notes"], result["findings"], house.sensor.state, house.repairs) == (1, [], "0", {})
+    await house.set_options(show_notes=True)
+    await hass.async_block_till_done()
+    assert house.sensor.state == "1"
+    assert shown(texts, *house.repairs.values())[0].startswith("Note: ")
+
+
+async def test_rechecks_and_reloads_do_not_touch_a_repair(house, hass):
+    await house.load([ON, OFF])
+    await house.install()
+    events = []
+    hass.bus.async_listen(
+        ir.EVENT_REPAIRS_ISSUE_REGISTRY_UPDATED, callback(lambda event: events.append(event))
+    )
+    await house.load(
+        [OFF | {"description": "Edited"}, ON, switches("New", "turn_on", target="input_boolean.other")]
+    )
+    await house.settle()
+    await hass.config_entries.async_reload(house.entry.entry_id)
+    await house.settle()
+    assert (events, len(house.repairs)) == ([], 1)
+
+
+async def test_ignore_counts_at_once_and_survives_everything(house, hass):
+    await house.load([ON, OFF])
+    await house.install()
+    [key] = house.repairs
+    ir.async_ignore_issue(hass, DOMAIN, key, True)
+    assert (house.sensor.state, house.sensor.attributes["ignored"]) == ("0", 1)
+
+    async def switch_off_and_on():
+        await house.call("automation.turn_off", entity_id="automation.lamp_on")
+        await house.settle()
+        assert not house.repairs
+        await house.call("automation.turn_on", entity_id="automation.lamp_on")
+
+    async def restart_without_the_repair():
+        await hass.config_entries.async_unload(house.entry.entry_id)
+        ir.async_delete_issue(hass, DOMAIN, key)
+        await hass.config_entries.async_setup(house.entry.entry_id)
+
+    for change in (
+        restart_without_the_repair(),
+        house.load([OFF | {"alias": "Renamed"}, ON]),
+        house.set_options(show_notes=True),
+        switch_off_and_on(),
+    ):
+        await change
+        await house.settle()
+        assert (house.sensor.state, bool(house.repairs[key].dismissed_version)) == ("0", True)
+    assert [finding["ignored"] for finding in (await house.ask("run"))["findings"]] == [True]
+
+    ir.async_ignore_issue(hass, DOMAIN, key, False)
+    assert house.sensor.state == "1"
+
+
+async def test_ignoring_while_unloaded_is_picked_up(house, hass):
+    await house.load([ON, OFF])
+    await house.install()
+    for ignore, count in ((True, "0"), (False, "1")):
+        await hass.config_entries.async_unload(house.entry.entry_id)
+        ir.async_ignore_issue(hass, DOMAIN, *house.repairs, ignore)
+        await hass.config_entries.async_setup(house.entry.entry_id)
+        await hass.async_block_till_done()
+        assert house.sensor.state == count

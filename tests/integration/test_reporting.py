@@ -1,0 +1,124 @@
+"""The sensor, the response of `run`, diagnostics and the blueprint."""
+
+import gc
+import json
+
+from homeassistant.const import EVENT_CALL_SERVICE
+from homeassistant.helpers.json import json_bytes
+import pytest
+from pytest_homeassistant_custom_component.common import async_capture_events, async_mock_service
+from pytest_homeassistant_custom_component.components.diagnostics import get_diagnostics_for_config_entry
+import yaml
+
+from custom_components.automationscheck.engine.home import Home
+from custom_components.automationscheck.sensor import MAX_BYTES
+from tests.house import DOMAIN, fight, flipper, switches
+
+COUNTS = {"errors": 1, "warnings": 1, "notes": 0, "ignored": 0, "checked": 4, "skipped": 1}
+
+
+@pytest.fixture
+async def mixed(house):
+    rejected = switches("Rejected", "turn_on", mode="hunter2")
+    unresolved = switches(
+        "Unresolved", "turn_on", target="{{ states('input_text.which') }}", on="input_boolean.x"
+    )
+    await house.load([*fight(), flipper(), rejected, unresolved])
+    await house.install()
+    return house
+
+
+async def test_sensor_and_run_agree(mixed):
+    result, sensor = await mixed.ask("run"), mixed.sensor
+    assert sensor.state == "2"
+    assert result.items() >= COUNTS.items()
+    for key in (*COUNTS, "last_check", "findings"):
+        assert json_bytes(sensor.attributes[key]) == json_bytes(result[key])
+    assert "findings" in sensor.state_info["unrecorded_attributes"]
+    [skip] = result["skipped_details"]
+    assert skip["name"] == "Rejected"
+    assert "mode" in skip["reason"]
+    assert [(item["name"], item["steps"]) for item in result["unresolved_details"]] == [("Unresolved", 1)]
+
+
+async def test_checking_calls_nothing_writes_nothing_and_keeps_no_home(mixed, hass):
+    def homes():
+        gc.collect()
+        return sum(type(item) is Home for item in gc.get_objects())
+
+    def files():
+        return {path: path.read_bytes() for path in mixed.folder.rglob("*") if path.is_file()}
+
+    await hass.config_entries.async_unload(mixed.entry.entry_id)
+    calls, before = async_capture_events(hass, EVENT_CALL_SERVICE), (files(), homes())
+    await hass.config_entries.async_setup(mixed.entry.entry_id)
+    await mixed.settle()
+    assert (mixed.sensor.state, calls, files()) == ("2", [], before[0])
+    assert homes() <= before[1]
+
+
+async def test_findings_attribute_is_bounded(house):
+    await house.load([item for number in range(40) for item in fight(number)])
+    await house.install()
+    findings = house.sensor.attributes["findings"]
+    assert house.sensor.state == "40"
+    assert 0 < len(findings) < 40
+    assert len(json_bytes(findings)) <= MAX_BYTES
+    assert len((await house.ask("run"))["findings"]) == 40
+
+
+async def test_diagnostics_quote_no_configuration(mixed, hass, hass_client, caplog):
+    result = await get_diagnostics_for_config_entry(hass, hass_client, mixed.entry)
+    assert result.items() >= COUNTS.items()
+    assert [finding["type"] for finding in result["findings"]] == ["self_trigger", "conflict"]
+    assert result["unresolved_details"] == [{"entity_id": "automation.unresolved", "steps": 1}]
+    assert result["skipped_details"] == [
+        {"entity_id": "automation.rejected", "reason": "Home Assistant rejected it"}
+    ]
+    assert "hunter2" in json.dumps(await mixed.ask("run"))
+    assert "hunter2" not in json.dumps(result)
+
+
+async def test_blueprint_notifies_when_the_count_leaves_zero(house, hass, pytestconfig):
+    path = f"{DOMAIN}/notify.yaml"
+    house.write(
+        f"blueprints/automation/{path}", (pytestconfig.rootpath / "blueprints/automation" / path).read_text()
+    )
+    notifier = {"id": "n", "use_blueprint": {"path": path, "input": {"notify_action": "notify.phone"}}}
+    sent = async_mock_service(hass, "notify", "phone")
+
+    async def load(*automations):
+        await house.load([notifier, *automations])
+        await house.settle()
+
+    await load()
+    await house.install()
+    await load(*fight())
+    assert [call.data["message"] for call in sent] == [
+        "Errors: 0, warnings: 1, notes: 0. See Settings > System > Repairs."
+    ]
+    await load(*fight(), flipper())
+    # The sensor goes through the same states as in a restart.
+    await hass.config_entries.async_reload(house.entry.entry_id)
+    await house.settle()
+    assert (house.sensor.state, len(sent)) == ("2", 1)
+    await load()
+    await hass.config_entries.async_reload(house.entry.entry_id)
+    await house.settle()
+    assert len(sent) == 1
+    await load(flipper())
+    assert len(sent) == 2
+
+
+async def test_every_action_and_field_is_described(house, hass, pytestconfig):
+    await house.install()
+    folder = pytestconfig.rootpath / "custom_components" / DOMAIN
+    described = yaml.safe_load((folder / "services.yaml").read_text(encoding="utf-8"))
+    texts = json.loads((folder / "translations/en.json").read_text(encoding="utf-8"))["services"]
+    icons = json.loads((folder / "icons.json").read_text(encoding="utf-8"))["services"]
+    actions = hass.services.async_services_for_domain(DOMAIN)
+    assert actions.keys() == described.keys() == texts.keys() == icons.keys()
+    for name, action in actions.items():
+        fields = (described[name] or {}).get("fields", {})
+        assert set(map(str, action.schema.schema)) == fields.keys() == texts[name].get("fields", {}).keys()
+        assert all("selector" in field for field in fields.values())
