@@ -9,6 +9,8 @@ NESTING = 100
 TEMPLATE_LENGTH = 100_000
 TEMPLATE_WORK = 20_000
 """Operations spent on one template."""
+TEMPLATES_WORK = 2_000_000
+"""Operations spent on all the templates of one automation."""
 VALUE_SIZE = 20_000
 """Characters or items of a value that a template builds."""
 ALTERNATIVES = 1_024

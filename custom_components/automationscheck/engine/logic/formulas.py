@@ -30,7 +30,7 @@ class Var(NamedTuple):
 class Formula:
     """A test that holds or not. `&`, `|` and `~` combine them."""
 
-    __slots__ = ("_atoms", "_negation", "depth", "firings", "loose")
+    __slots__ = ("_atoms", "_negation", "_summary", "depth", "firings", "loose")
 
     def __init__(self, *, firings: int = -1, depth: int = 0, loose: bool = False) -> None:
         self.firings = firings
@@ -40,6 +40,7 @@ class Formula:
         """Whether it speaks of firings, or of times other than NOW and BEFORE."""
         self._negation: Formula | None = None
         self._atoms: tuple[Atom, ...] | None = None
+        self._summary: tuple[int, frozenset[Var]] | None = None
 
     def __and__(self, other: Formula) -> Formula:
         return other if self is TRUE else self if other is TRUE else all_of((self, other))
@@ -76,6 +77,20 @@ class Formula:
     def reads(self) -> set[Var]:
         """The variables it depends on, also through unreadable parts."""
         return {var for atom in self.atoms for var in atom.variables}
+
+    @property
+    def summary(self) -> tuple[int, frozenset[Var]]:
+        """A number that is equal for formulas built alike, and what it reads. For shallow formulas."""
+        if self._summary is None:
+            if isinstance(self, Junction):
+                keys, reads = zip(*(part.summary for part in self.parts), strict=True)
+                self._summary = hash((type(self).__name__, keys)), frozenset().union(*reads)
+            else:
+                fields = [
+                    getattr(self, name, None) for name in ("var", "values", "left", "relation", "right")
+                ]
+                self._summary = hash((str(self.firings), *fields)), frozenset(self.reads)
+        return self._summary
 
 
 TRUE = Formula()

@@ -69,8 +69,10 @@ class ActionCall:
         return UNDEFINED if self._whole is None else member(self.scope, self._whole, name)
 
     def data(self) -> Any:
-        """All its data."""
-        return self.scope.value(self._raw) if self._whole is None else self._whole
+        """All its data, as variables for a script."""
+        if self._whole is None:
+            return {name: self.scope.lazy(config) for name, config in self._raw.items()}
+        return self._whole
 
     def step(self, action: str, test: Formula) -> Step:
         """Record the step."""

@@ -48,6 +48,7 @@ class Definitions:
 
     def _define(self, entity_id: str) -> Definition:
         reached: set[str] = set()
+        self.templates.work = 0
         value = self._value(entity_id, reached, {})
         exact = all(
             (not isinstance(option, Symbol) or (isinstance(option, Ref) and option.plain))

@@ -14,7 +14,7 @@ from ..logic.values import span
 from ..logic.variables import EVENT, LAST_CHANGED, LAST_TRIGGERED
 from ..model import ANY_STATE, Channel, Effect, Firing, Rule, Signal, Step, Trigger
 from ..templates.reader import Templates
-from ..templates.symbols import UNDEFINED, Choice, Handle, Record, Ref, choice, unknown
+from ..templates.symbols import UNDEFINED, Choice, Handle, Record, Ref, choice, forced, unknown
 from .conditions import read_conditions
 from .scope import Memory, Reading, Scope
 from .triggers import flattened, kind_of, read_trigger
@@ -76,6 +76,7 @@ class RuleReader:
     def _attempt(self, scope: Scope, read: Callable[[Scope], None]) -> bool:
         """One automation that cannot be read must not keep the others from being checked."""
         self.templates.tested_ids.clear()
+        self.templates.work = 0
         try:
             read(scope)
         except limits.TooLargeError as error:
@@ -133,7 +134,7 @@ def _own_variables(scope: Scope, record: Record, variables: Config) -> dict[str,
     inner = scope.enter(TRUE)
     inner.define(trigger=record)
     inner.assign(variables)
-    return {name: inner.memory.names[name] for name in variables}
+    return {name: forced(inner.memory.names[name]) for name in variables}
 
 
 def _trigger_data(config: Config, trigger_id: str, firing: Firing) -> Record:

@@ -3,6 +3,8 @@
 from collections.abc import Mapping
 from dataclasses import dataclass
 from datetime import timedelta
+from functools import partial
+import re
 from typing import Any, NamedTuple
 
 from homeassistant.helpers import config_validation as cv
@@ -16,8 +18,10 @@ from ..logic.values import canonical
 from ..model import Mention, Pause, Rule
 from ..templates.operators import truth
 from ..templates.reader import Templates, is_template
-from ..templates.symbols import UNDEFINED, Ref, Symbol, either, lift
+from ..templates.symbols import UNDEFINED, Lazy, Ref, Symbol, either, forced, lift
 from ..templates.world import World
+
+_WORD = re.compile(r"\w+")
 
 
 class Memory(NamedTuple):
@@ -67,14 +71,25 @@ class Scope:
 
     def read(self, entity_id: str, attribute: str = STATE) -> Any:
         """The value of an entity's state or attribute."""
-        helpers = self.memory.helpers
-        if helpers and (var := Var(entity_id, attribute)) in helpers:
-            return helpers[var]
-        return Ref(Var(entity_id, attribute, self.reading.when), "any" if attribute else "text")
+        return _read(self.memory.helpers, self.reading.when, entity_id, attribute)
 
     def world(self) -> World:
         """The home as templates see it here."""
-        return World(self.reading.catalog, self.read, self.reading.when)
+        when = self.reading.when
+        return World(self.reading.catalog, partial(_read, self.memory.helpers, when), when)
+
+    def lazy(self, config: Any) -> Any:
+        """Like `value`, but put off until it is used. Tests of the trigger id are looked at right away."""
+        text = config if isinstance(config, str) else repr(config)
+        if not is_template(text):
+            return config
+        if "trigger.id" in text:
+            return self.value(config)
+        names = self.memory.names
+        needed = {
+            name: names[name] for name in (..., *_WORD.findall(text.replace("\\n", " "))) if name in names
+        }
+        return Lazy(partial(self.reading.templates.value, config, needed, self.world()), needed.values())
 
     def value(self, config: Any, **names: Any) -> Any:
         """Configuration with its templates evaluated."""
@@ -112,7 +127,7 @@ class Scope:
             self.memory = self.memory._replace(names=names)
             for name, config in variables.items():
                 if not keep or name not in keep:
-                    names[name] = self.value(config)
+                    names[name] = self.lazy(config)
 
     def define(self, **names: Any) -> None:
         """Give names values."""
@@ -131,7 +146,7 @@ class Scope:
         names, helpers = then.names, then.helpers
         if names is not otherwise.names:
             names = {
-                name: either(test, names.get(name, UNDEFINED), otherwise.names.get(name, UNDEFINED))
+                name: _either(test, names.get(name, UNDEFINED), otherwise.names.get(name, UNDEFINED))
                 for name in {**names, **otherwise.names}
             }
         if helpers is not otherwise.helpers:
@@ -141,6 +156,18 @@ class Scope:
                 for var, old in unset.items()
             }
         return Memory(names, helpers, longer(then.pause, otherwise.pause), then.prompt and otherwise.prompt)
+
+
+def _read(helpers: Mapping[Var, Any], when: int, entity_id: str, attribute: str) -> Any:
+    if helpers and (var := Var(entity_id, attribute)) in helpers:
+        return helpers[var]
+    return Ref(Var(entity_id, attribute, when), "any" if attribute else "text")
+
+
+def _either(test: Formula, then: Any, otherwise: Any) -> Any:
+    if then is otherwise:
+        return then
+    return Lazy(lambda: either(test, forced(then), forced(otherwise)), (then, otherwise))
 
 
 def longer(first: Pause | None, second: Pause | None) -> Pause | None:
@@ -166,4 +193,4 @@ def seconds(duration: Any) -> float | None:
 
 def member(scope: Scope, owner: Any, key: str) -> Any:
     """`owner[key]`, for an owner that may be symbolic."""
-    return lift(("item", scope.reading.when), scope.world().member, owner, key)
+    return lift(("item", scope.reading.when), scope.world().member, forced(owner), key)

@@ -11,7 +11,7 @@ from ..findings import Location
 from ..home import Config, Routine
 from ..logic.formulas import FALSE, STATE, TRUE, Formula, any_of
 from ..model import Branch, Channel, Pause, Repeat
-from ..templates.symbols import FAILED, UNDEFINED, Handle, Symbol, mapping, options, unknown
+from ..templates.symbols import FAILED, UNDEFINED, Handle, Symbol, forced, mapping, options, unknown
 from . import devices
 from .actions import Write
 from .calls import ActionCall
@@ -55,7 +55,7 @@ class Walker:
         self.library = library
         self.steps = 0
         self.repeated_steps = repeated_steps
-        self.followed: dict[tuple[str, str], tuple[set[Formula], Formula]] = {}
+        self.followed: dict[tuple[str, int], tuple[set[Formula], Formula]] = {}
 
     def block(
         self, outer: Scope, test: Formula, steps: Any, path: str, first: int = 0
@@ -349,8 +349,13 @@ class Walker:
                 rule.recalls.append(step)
                 step.guard &= self._enter(call, TRUE, routine, given)[1]
             return FALSE
-        key = (entity_id, repr(given) if len(scope.via) else "")
-        if self.repeated_steps < 0 and scope.via and (followed := self.followed.get(key)):
+        key = None
+        if self.repeated_steps < 0 and scope.via:
+            values = (
+                {name: forced(value) for name, value in given.items()} if isinstance(given, dict) else given
+            )
+            key = (entity_id, unknown("given", mapping(values) if isinstance(values, dict) else values).key)
+        if key and (followed := self.followed.get(key)):
             if scope.guard & test not in followed[0] and rule.firings:
                 rule.incomplete = "Its scripts call each other in too many ways; repeated calls were left out"
             return FALSE if followed[1] is FALSE else TRUE
@@ -361,7 +366,8 @@ class Walker:
         outcome, memory = self.block(inner, allowed, steps, "sequence" if is_script else "actions")
         scope.reading.templates.tested_ids.clear()
         scope.memory = scope.merged(test & allowed, memory._replace(names=scope.memory.names), scope.memory)
-        self.followed.setdefault(key, (set(), outcome.waits))[0].add(inner.guard)
+        if key:
+            self.followed.setdefault(key, (set(), outcome.waits))[0].add(inner.guard)
         return allowed & outcome.waits
 
     def _enter(self, call: ActionCall, test: Formula, routine: Routine, given: Any) -> tuple[Scope, Formula]:

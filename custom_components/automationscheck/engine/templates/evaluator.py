@@ -24,6 +24,7 @@ from .symbols import (
     Unknown,
     boolean,
     either,
+    forced,
     lift,
     mapping,
     options,
@@ -148,7 +149,7 @@ class Evaluator:
         if name in self.locals:
             return self.locals[name]
         if name in self.variables:
-            return self.variables[name]
+            return forced(self.variables[name])
         if name == "states":
             return Handle("states", "", self.world.when)
         # A script that is read on its own may be given any variable.
@@ -161,7 +162,7 @@ class Evaluator:
         return lift("spread", self.world.spread, value)
 
     def _lift(self, name: Any, operation: Callable[..., Any], *operands: Any) -> Any:
-        self.budget -= 1 + sum(len(o.options) // 8 for o in operands if isinstance(o, Choice))
+        self.budget -= 1 + sum(len(o.options) // 4 for o in operands if isinstance(o, Choice))
         if self.budget < 0:
             raise UnreadableError
         return lift(name, operation, *operands)

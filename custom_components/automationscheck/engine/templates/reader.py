@@ -13,7 +13,7 @@ from ..logic.values import is_number
 from . import builtins
 from .evaluator import Evaluator, UnreadableError, native
 from .operators import truth
-from .symbols import Ref, Symbol, Unknown, lift, mapping, options, sequence, unknown
+from .symbols import Ref, Symbol, Unknown, forced, lift, mapping, options, sequence, unknown
 from .world import World
 
 _ENTITY_ID = re.compile(r"(?:['\"]|states\.)([a-z_]+\.[a-z0-9_]+)")
@@ -30,6 +30,8 @@ class Templates:
 
     def __init__(self) -> None:
         self._trees: dict[str, nodes.Template | None] = {}
+        self.work = 0
+        """Operations spent since this was last reset."""
         self.tested_ids: list[str] = []
         """What `trigger.id` was compared with, since this list was last emptied."""
         self.named_states: list[tuple[str, Any]] = []
@@ -61,16 +63,21 @@ class Templates:
         if (tree := self._parse(text)) is None:
             self.named_states = []
             return unknown(text, when=world.when)
+        if self.work > limits.TEMPLATES_WORK:
+            raise limits.TooLargeError("Its templates take too much work to follow")
         evaluator = Evaluator(text, variables, world)
         try:
             return evaluator.block(tree.body)
         except UnreadableError, RecursionError:
             names = sorted({node.name for node in tree.find_all(nodes.Name)})
-            result = unknown(text, *(variables[name] for name in names if name in variables), when=world.when)
+            result = unknown(
+                text, *(forced(variables[name]) for name in names if name in variables), when=world.when
+            )
             named = {Var(entity_id, when=world.when) for entity_id in _ENTITY_ID.findall(text)}
             return replace(result, reads=result.reads | named)
         finally:
             self.named_states = evaluator.named_states
+            self.work += limits.TEMPLATE_WORK - evaluator.budget
             if "trigger" not in evaluator.locals:
                 self.tested_ids += [
                     item

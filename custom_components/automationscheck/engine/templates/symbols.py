@@ -2,8 +2,10 @@
 
 from collections.abc import Callable, Hashable, Iterable, Iterator
 from dataclasses import dataclass, field
-from itertools import product
+from functools import reduce
+from itertools import islice, product
 from math import prod
+from operator import and_
 from typing import Any, Literal
 
 from .. import limits
@@ -12,6 +14,9 @@ from ..logic.variables import EVENT, UNREAD
 
 # A guard built from guards built from guards ... is given up at this depth.
 _GUARD_DEPTH = 24
+_COMBINATIONS = 32
+# Working out a longer chain of lazy variables at once could overflow the stack.
+_LAZY_DEPTH = 8
 
 
 class Symbol:
@@ -97,6 +102,30 @@ class Choice(Symbol):
     """Operations already done on it. A choice over a hundred triggers is asked the same again and again."""
 
 
+class Lazy:
+    """A variable that is worked out when first used. Most only ever feed a message."""
+
+    __slots__ = ("_value", "_work", "depth")
+
+    def __init__(self, work: Callable[[], Any], needs: Iterable[Any]) -> None:
+        self._work: Callable[[], Any] | None = work
+        self._value: Any = None
+        self.depth: int = 1 + max((each.depth for each in needs if isinstance(each, Lazy)), default=0)
+        if self.depth > _LAZY_DEPTH:
+            self.get()
+
+    def get(self) -> Any:
+        """Its value."""
+        if self._work:
+            self._value, self._work, self.depth = self._work(), None, 0
+        return self._value
+
+
+def forced(value: Any) -> Any:
+    """A variable's value, lazy or not."""
+    return value.get() if isinstance(value, Lazy) else value
+
+
 class Record(dict[str, Any], Symbol):
     """A mapping that holds symbols."""
 
@@ -162,17 +191,27 @@ def lift(name: Hashable, operation: Callable[..., Any], *operands: Any) -> Any:
     choices = [operand for operand in operands if isinstance(operand, Choice)]
     if not choices:
         return FAILED if any(operand is FAILED for operand in operands) else operation(*operands)
-    if prod(len(each.options) for each in choices) > limits.ALTERNATIVES:
-        return unknown(name, *operands)
-    first = choices[0]
+    sizes = [len(each.options) for each in choices]
+    first = max(choices, key=lambda each: len(each.options))
     key = (name, *(None if o is first else o if isinstance(o, Choice) else repr(o) for o in operands))
     if key not in first.results:
-        first.results[key] = choice(
-            (guard, lift(name, operation, *(value for _, value in combination)))
-            for combination in product(*map(options, operands))
-            if (guard := all_of(guard for guard, _ in combination)).firings
+        # Independent choices multiply, as in a message put together from many optional parts.
+        by_firing = first.options[0][0].firings != -1
+        most = max(_COMBINATIONS, max(sizes) * (4 if by_firing else 1))
+        found = list(islice(_combinations(operands), most + 1)) if prod(sizes) < 20_000 else []
+        first.results[key] = (
+            choice((guard, lift(name, operation, *values)) for guard, values in found)
+            if 0 < len(found) <= most
+            else unknown(name, *operands)
         )
     return first.results[key]
+
+
+def _combinations(operands: Iterable[Any]) -> Iterator[tuple[Formula, tuple[Any, ...]]]:
+    for combination in product(*map(options, operands)):
+        guards, values = zip(*combination, strict=True)
+        if reduce(and_, (guard.firings for guard in guards)):
+            yield all_of(guards), values
 
 
 def unknown(name: Hashable, *operands: Any, when: int = NOW, volatile: bool = False) -> Unknown:
@@ -201,22 +240,23 @@ def unknown(name: Hashable, *operands: Any, when: int = NOW, volatile: bool = Fa
                     Var(EVENT if operand.kind == "event" else operand.name or "states", when=operand.when)
                 )
             case Formula():
-                parts.append(tuple(map(_fingerprint, operand.atoms)) or id(operand))
-                reads |= operand.reads
+                key, variables = operand.summary
+                parts.append(key)
+                reads |= variables
             case _:
                 parts.append(repr(operand))
     when = max(when, *(var.when for var in reads), NOW)
     return Unknown(hash(tuple(parts)), frozenset(reads), when, volatile)
 
 
-def _fingerprint(atom: Any) -> Hashable:
-    return tuple(getattr(atom, slot, None) for slot in ("var", "values", "left", "relation", "right"))
-
-
 def _flattened(operands: Iterable[Any]) -> Iterator[Any]:
     for operand in operands:
         if isinstance(operand, Choice):
-            yield from _flattened(part for option in operand.options for part in option)
+            if "unknown" not in operand.results:
+                operand.results["unknown"] = unknown(
+                    "choice", *(part for each in operand.options for part in each)
+                )
+            yield operand.results["unknown"]
         elif isinstance(operand, Record):
             yield from _flattened(part for item in operand.items() for part in item)
         elif isinstance(operand, Row):
