@@ -25,6 +25,7 @@ from homeassistant.helpers.start import async_at_started
 from homeassistant.util import dt as dt_util
 
 from . import analysis, issues
+from .adapter.pacing import paced
 from .const import CONF_INCLUDE_DISABLED, CONF_SHOW_NOTES, DOMAIN
 from .errors import failure, refusal
 from .ignored import Ignored
@@ -183,9 +184,14 @@ class Coordinator:
             raise failure("check_failed") from err
         if self._stopped:
             return
+        stale = list(self.report.findings) if self.report else []
         self.report, self.checked_at, self.last_failure = report, dt_util.utcnow(), None
         await self._async_update_repairs()
+        await asyncio.sleep(0)
         async_dispatcher_send(self.hass, SIGNAL_UPDATED)
+        # Freeing thousands of findings at once would be our longest stretch on the event loop.
+        async for _ in paced(range(len(stale))):
+            stale.pop()
 
     async def _async_settled_home(self) -> Home:
         """A reload removes automations before it adds them again; half a home would drop true repairs."""

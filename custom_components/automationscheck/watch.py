@@ -149,7 +149,8 @@ class Watcher:
         if state and state.state == STATE_UNAVAILABLE and not routine:
             return  # A group that drops off the network has not lost its members.
         outline = _outline(state) if state else None
-        if outline != self._outlines.get(entity_id):
+        old = event.data["old_state"]
+        if outline != (_outline(old) if routine and old else self._outlines.get(entity_id)):
             self._outlines[entity_id] = outline
             self.routine_changes += routine
             self._changed()

@@ -71,3 +71,9 @@ the temperature is above 25 -> turn on the bedroom fan: null
 At sunset lock the back door: null
 the doorbell rings -> open the front door: null
 at 7:00 & the doorbell rings -> turn on the hall light: null
+At sunset open the door: null
+At sunset turn on the hall light at 7: null
+When Alex leaves for work, turn on the hall light: null
+On Monday and Friday at 7 am turn on the TV: null
+Before sunset turn on the TV: null
+When the back door opens before sunrise, open the garage: [door.opened:binary_sensor.back_door, sun.before_sunrise, cover.open_cover:cover.garage_door]

@@ -2,6 +2,7 @@
 
 from datetime import timedelta
 
+from homeassistant.components.automation.config import async_validate_config_item
 from homeassistant.core import Context
 from homeassistant.exceptions import ServiceValidationError, Unauthorized
 from homeassistant.helpers import entity_registry as er
@@ -9,8 +10,14 @@ from homeassistant.setup import async_setup_component
 import pytest
 import yaml
 
+from custom_components.automationscheck.suggest.candidates import Choice
+from custom_components.automationscheck.suggest.descriptions import async_descriptions
+from custom_components.automationscheck.suggest.events import events
+from custom_components.automationscheck.suggest.moments import moments
 from custom_components.automationscheck.suggest.pending import MAX_PENDING
 from custom_components.automationscheck.suggest.request import from_sentence
+from custom_components.automationscheck.suggest.steps import general_steps, steps
+from custom_components.automationscheck.suggest.things import async_things, groups
 from tests.house import flipper, switches
 
 from .labels import call_data
@@ -196,6 +203,8 @@ async def test_prompt_stays_small_in_a_large_home(sample, hass):
     ("sentence", "conditions", "actions"),
     [
         ("When I open the door turn on the lamp.", ["I open the door"], ["turn on the lamp"]),
+        ("At sunset turn on porch light", ["At sunset"], ["turn on porch light"]),
+        ("When the lights turn on at night, lock up", ["the lights turn on", "at night"], ["lock up"]),
         ("If it is dark, when it rains, close the blind", ["it rains", "it is dark"], ["close the blind"]),
         ("Turn off the lamp and the fan at 9 pm", ["at 9 pm"], ["Turn off the lamp", "Turn off the fan"]),
         ('At noon tell Sam "if in doubt, eat"', ["At noon"], ['tell Sam "if in doubt, eat"']),
@@ -208,3 +217,25 @@ async def test_prompt_stays_small_in_a_large_home(sample, hass):
 )
 def test_splitting_a_sentence(sentence, conditions, actions):
     assert from_sentence(sentence)[1:] == (conditions, actions)
+
+
+async def test_home_assistant_accepts_every_candidate(sample, hass):
+    things = await async_things(hass)
+    known = await async_descriptions(hass, {thing.domain for thing in things})
+    offered = [*moments(things), *general_steps(known)]
+    for thing in (*things, *groups(things)):
+        offered += events(thing, known, things) + steps(thing, known)
+    assert len({candidate.id for candidate in offered}) == len(offered) > 300
+    for candidate in offered:
+        values = {
+            param.id: next(iter(param.options or [{"clock": "7:00"}.get(param.kind, str(max(param.low, 1)))]))
+            for param in candidate.params
+        }
+        for form in candidate.forms:
+            if config := Choice(candidate, values).build(form):
+                await async_validate_config_item(
+                    hass, "a", {"triggers": [], "actions": [], f"{form}s": [config]}
+                )
+                domain, _, name = config.get("action", "").partition(".")
+                if domain and (schema := hass.services.async_services_for_domain(domain)[name].schema):
+                    schema(config.get("data", {}) | config.get("target", {}))

@@ -18,7 +18,7 @@ _MESSAGE = re.compile(
     re.IGNORECASE,
 )
 _DURATION = re.compile(
-    r"(?<![\w.:-])(\d+(?:\.\d+)?)[ -]?(s(?:ec(?:ond)?s?)?|min(?:ute)?s?|h(?:(?:ou)?rs?)?)\b"
+    r"(?:\bfor )?(?<![\w.:-])(\d+(?:\.\d+)?)[ -]?(s(?:ec(?:ond)?s?)?|min(?:ute)?s?|h(?:(?:ou)?rs?)?)\b"
 )
 _CLOCK = re.compile(
     r"(?<![\w.:])(?P<hour>\d\d?)(?::(?P<minute>\d\d)(?::00)?)?(?![\d:])"
@@ -27,7 +27,7 @@ _CLOCK = re.compile(
 _UNIT = "|".join(map(re.escape, sorted(vocabulary.UNITS, key=len, reverse=True)))
 # A bare number is a value only after one of these words; in "lamp 2" it is part of a name.
 _VALUE = re.compile(
-    rf"(?P<lead>\b(?:to|at|above|over|exceeds?|below|under) )?(?<![\w.])(?P<number>{_NUMBER})"
+    rf"(?P<lead>\b(?:to|above|over|exceeds?|below|under) )?(?<![\w.])(?P<number>{_NUMBER})"
     rf"(?: ?(?:degrees? (?=celsius|fahrenheit|[cf]\b))?(?P<unit>{_UNIT}))?(?!\w)"
 )
 _MINUTES = {"s": 1 / 60, "m": 1, "h": 60}

@@ -87,7 +87,7 @@ def _is_named(thing: Thing, phrase: Phrase) -> bool:
     # "above 25 degrees" names a thermometer, and "2000 watts" a power meter.
     own = thing.attributes.get("unit_of_measurement") or ""
     by_unit = any(unit not in (None, "%") and _is_unit(unit, own) for _, unit in phrase.numbers)
-    return by_unit or not thing.heads.isdisjoint(phrase.words)
+    return by_unit or not thing.heads.isdisjoint(phrase.words) or thing.exactness(phrase.written) > 0
 
 
 def _fill(phrase: Phrase, candidate: Candidate) -> tuple[dict[str, str], Words, bool] | None:

@@ -101,8 +101,8 @@ def _sun_event(event: str, values: Values) -> Config:
     return config
 
 
-def _sun_window(after: str, before: str, _: Values) -> Config:
-    return {"condition": "sun", "after": after, "before": before}
+def _sun_window(_: Values, **bounds: str) -> Config:
+    return {"condition": "sun", **bounds}
 
 
 def _sun() -> Iterator[Candidate]:
@@ -116,11 +116,17 @@ def _sun() -> Iterator[Candidate]:
             f"sun.{event}", f"Sun: At {event}", Senses.of(event), params=(offset,), forms={"trigger": trigger}
         )
         yield Candidate(
+            f"sun.before_{event}",
+            f"Sun: Before {event}, from midnight",
+            Senses.of(f"before {event}"),
+            forms={"condition": partial(_sun_window, before=event)},
+        )
+        yield Candidate(
             f"sun.{key}",
             f"Sun: {name}",
-            Senses.of(f"{senses} | after {event} | before {other}"),
+            Senses.of(f"{senses} | after {event}"),
             allows=words("outside during"),
-            forms={"trigger": trigger, "condition": partial(_sun_window, event, other)},
+            forms={"trigger": trigger, "condition": partial(_sun_window, after=event, before=other)},
         )
 
 

@@ -41,11 +41,13 @@ _COMMAND = re.compile(rf"(?:please )?((?:{_VERBS})\b(?: on\b| off\b)?)", re.IGNO
 # "when the door opens turn on the light" has no comma, but "when I open the door" is one clause.
 _UNMARKED_COMMAND = re.compile(
     rf"(?<!\bI)(?<!\bwe)(?<!\byou)(?<!\bthey)(?<!\bis) "
-    rf"(?=(?:{_VERBS})(?: on| off)? (?:the|all|my|me|a)\b|(?:notify|tell) )",
+    rf"(?=(?:{_VERBS})(?: on| off)? (?:the|all|my|me|a)\b|(?:notify|tell) "
+    r"|(?:turn|switch) (?:on|off) (?!(?:at|after|before|between|during|for|in|on|or)\b))",
     re.IGNORECASE,
 )
 _JOINT = re.compile(
-    r"""(?P<kept>["“][^"”]*["”]|(?<!\w)'[^']*'(?!\w)|\bbetween .{1,20}? and\b|\d,\d)"""
+    r"""(?P<kept>["“][^"”]*["”]|(?<!\w)'[^']*'(?!\w)|\bbetween .{1,20}? and\b|\d,\d"""
+    r"|days?(?:,? and|,)(?= (?:on )?[a-z]+days?\b))"
     r"|\b(?:but )?(?:only )?"
     r"(?P<opens>whenever|when|every time|each time|as soon as|once|if|while|as long as)\b"
     r"|[,;]|\b(?:and|then)\b",

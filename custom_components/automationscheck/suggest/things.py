@@ -74,6 +74,8 @@ class Thing:
     @cached_property
     def heads(self) -> Words:
         """A phrase must hold one of these: "the TV" is not the "TV backlight"."""
+        if self.device_class == "garage":
+            return words("garage")  # "Open the door" must not open it.
         named = (
             [c for c in map(concept, tokens(name)) if c not in FILLER and not c.isdigit()]
             for name in self.names

@@ -28,6 +28,8 @@ REWRITES = (
     (r"\bevery (morning|evening|night)(?= at\b)", ""),
     (r"\b(on|every) (?=(a |the )?(week|[a-z]+day))", ""),
     (r"^(i|we|you) (?=(press|push|open|close|shut|lock|unlock|turn|switch|start|pause)\b)", ""),
+    (r"\b(leaves?|left) to\b", r"\1 for"),
+    (r"\bfor (the )?night\b", "night"),
     (r"\blet (\w+) know\b", r"notify \1"),
     (r"\b(noon|midday)\b", "12:00"),
     (r"\bmidnight\b", "0:00"),
@@ -76,7 +78,7 @@ SYNONYMS = (
 )
 # Words that may go unexplained. Every other word must be accounted for by a match.
 FILLER = """
-    a an the is are am was be been has have it its there my our please to of in at into with me us for
+    a an the is are am was be been has have it its there my our please to of in at into with me us
     when whenever if while once then get go goes become turn put set make change start sensor detector
     level value state status now again someone stay remain
 """
