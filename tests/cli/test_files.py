@@ -74,6 +74,13 @@ def test_a_package_that_home_assistant_refuses_is_named(folder):
     assert "configuration.yaml:4: notice: package Bad Name: Invalid package definition" in result.out
 
 
+def test_an_invalid_helper_or_scene_is_named(folder):
+    folder.automations(FIGHT, "input_select:\n  mode: {options: []}\nscene:\n  - name: Empty")
+    out = folder.run().out
+    assert "configuration.yaml:3: notice: input_select.mode was left out" in out
+    assert "configuration.yaml:5: notice: the scene Empty was left out" in out
+
+
 def test_what_is_missing_is_said_and_the_rest_is_checked(folder):
     folder.automations(
         FIGHT
@@ -163,7 +170,8 @@ def _anchors(levels):
         ("- alias: a\n  id: !unknown b\n", "automations.yaml:2: error: invalid YAML"),
         ("- alias: a\n  id: !include\n", "automations.yaml:2: error: !include needs a name"),
         ("- alias: a\n  id: \x00\n", "automations.yaml:2: error: invalid YAML: a control character"),
-        ("- date: 2026-13-45\n", "automations.yaml: error: invalid YAML: month must be"),
+        ("- date: 2026-13-45\n", "automations.yaml:1: error: invalid YAML: there is no such date"),
+        ("- id:\u00a0a\n  alias: b\n", "line 1 has a no-break space"),
         ("- id: a\n  alias: Café\n".encode("cp1252"), "automations.yaml:2: error: the file is not UTF-8"),
         (FIGHT.encode("utf-16"), "automations.yaml:1: error: the file is not UTF-8"),
         ("!include configuration.yaml", "automations.yaml: error: the includes go round in a circle"),

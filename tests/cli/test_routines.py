@@ -38,6 +38,7 @@ def _with(**parts):
         ("just text", "it is not a mapping"),
         (_with(triggers={"trigger": "state"}), "required key not provided at triggers/0/entity_id"),
         (_with(triggers={"trigger": "mqtt"}), "topic"),
+        (_with(triggers={"trigger": "State", "entity_id": "a.b"}), "Invalid trigger 'State'"),
         (_with(triggers={"trigger": "light.exploded"}), "Invalid trigger 'light.exploded'"),
         (_with(conditions={"not": [{"condition": "light.is_on"}]}), "at conditions/0/conditions/0"),
         (

@@ -63,13 +63,13 @@ class Entities:
             entities[entity_id] = replace(entities[entity_id], **self._facts[entity_id])
         return entities, registry_ids
 
-    def _valid(self, what: str, item: Any, schema: Callable[[Any], Any]) -> Any:
+    def _valid(self, what: str, item: Any, schema: Callable[[Any], Any], written: Any = None) -> Any:
         """The schema's output, or None after saying why not."""
         try:
             return schema(plain(item))
         except (probatio.Invalid, HomeAssistantError) as err:
             problem = err.msg if isinstance(err, probatio.Invalid) else err
-            self._reader.note(place_of(item), f"{what} was left out: {problem}")
+            self._reader.note(place_of(written or item), f"{what} was left out: {problem}")
             return None
 
     def _keyed(self, config: dict[str, Any], domain: str) -> dict[str, Any]:
@@ -77,7 +77,7 @@ class Entities:
         valid = {}
         for key, item in mapping(config.get(domain)).items():
             schema = _component(domain).CONFIG_SCHEMA
-            result = self._valid(f"{domain}.{key}", {domain: {key: item}}, schema)
+            result = self._valid(f"{domain}.{key}", {domain: {key: item}}, schema, key)
             if result and not missing_in(item, outside=("name", "initial")):
                 valid[str(key)] = mapping(next(iter(result[domain].values())))
         return valid
@@ -156,7 +156,7 @@ class Entities:
                 self._reader.note(place_of(item), f"{what} was left out: it needs {', '.join(missing)}")
                 continue
             wrapped = item if platform else {"platform": "homeassistant", "states": item}
-            for scene in mapping(self._valid(what, wrapped, schema)).get("states", ()):
+            for scene in mapping(self._valid(what, wrapped, schema, item)).get("states", ()):
                 name = scene["name"]
                 if entity := claim(
                     self._hass, "scene", "homeassistant", scene.get("id"), name, _attributes(scene)

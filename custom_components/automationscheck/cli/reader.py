@@ -5,19 +5,22 @@ import os
 from pathlib import Path
 from typing import Any
 
-from annotatedyaml import SECRET_YAML, YAMLException
+from annotatedyaml import YAMLException
 from annotatedyaml.loader import LoaderType, Secrets, load_yaml
 import yaml
 
 from ..adapter.offline import intercepted_yaml, yaml_constructor
 from .places import CannotRun, Notice, Place
 from .redaction import Redactor
+from .unreadable import unreadable
 from .values import Missing
 
 MAX_FILE_BYTES = 10_000_000
 MAX_FILES = 10_000
 MAX_VALUES = 2_000_000
 MAX_DEPTH = 100
+_TOO_DEEP = f"it is nested deeper than the limit of {MAX_DEPTH} levels"
+_DATE_TAG = "tag:yaml.org,2002:timestamp"
 
 type _Constructor = Callable[[LoaderType, yaml.Node], Any]
 
@@ -35,14 +38,14 @@ class Reader:
     def __init__(self) -> None:
         self.notices: list[Notice] = []
         self.redact = Redactor()
-        self._missing: set[str] = set()
+        self._said: set[str] = set()
         self._open: list[str] = []
         self._files = 0
 
     def note(self, place: Place | None, text: str) -> None:
         """Say something once, at the first place that it concerns."""
-        if text not in self._missing:
-            self._missing.add(text)
+        if text not in self._said:
+            self._said.add(text)
             self.notices.append(Notice(place, text))
 
     def read(self, path: Path, secrets: Secrets | None = None) -> Any:
@@ -50,6 +53,7 @@ class Reader:
         tags = {
             "!include": self._include(yaml_constructor("!include")),
             "!secret": self._secret,
+            _DATE_TAG: _date,
             "!env_var": self._variable(yaml_constructor("!env_var")),
         } | {tag: self._folder(yaml_constructor(tag)) for tag in _FOLDER_TAGS}
         with intercepted_yaml(self._load, tags):
@@ -76,8 +80,10 @@ class Reader:
             if os.path.islink(name):
                 raise CannotRun(place, "the link leads nowhere") from err
             raise
-        except (YAMLException, ValueError, RecursionError) as err:
-            raise _unreadable(name, err) from err
+        except RecursionError as err:
+            raise CannotRun(place, _TOO_DEEP) from err
+        except (YAMLException, ValueError) as err:
+            raise unreadable(Path(name), err) from err
         finally:
             self._open.pop()
 
@@ -144,11 +150,21 @@ def refuse_oversized(content: Any, place: Place | None) -> None:
 
     size, depth = measure([content], 0)
     if depth > MAX_DEPTH:
-        raise CannotRun(place, f"it is nested deeper than the limit of {MAX_DEPTH} levels")
+        raise CannotRun(place, _TOO_DEEP)
     if size > MAX_VALUES:
         raise CannotRun(
             place, f"with its anchors and includes it holds over {MAX_VALUES:,} values, the limit"
         )
+
+
+def _date(loader: LoaderType, node: Any) -> Any:
+    """YAML's own error for an impossible date names no line."""
+    try:
+        return loader.construct_yaml_timestamp(node)
+    except ValueError as err:
+        raise CannotRun(
+            _place(loader, node), "invalid YAML: there is no such date; put it in quotes"
+        ) from err
 
 
 def _place(loader: LoaderType, node: yaml.Node) -> Place:
@@ -163,35 +179,3 @@ def _argument(loader: LoaderType, node: yaml.Node) -> str:
 
 def _target(loader: LoaderType, node: yaml.Node) -> Path:
     return Path(loader.get_name).parent / _argument(loader, node)
-
-
-def _unreadable(name: str, error: Exception) -> CannotRun:
-    """Name the file, the line and the cause. The line's text is left out: it may be a password."""
-    cause = error.__cause__ or error
-    line = None
-    if isinstance(cause, UnicodeDecodeError):
-        line = (
-            cause.object.count(b"\n", 0, cause.start) + 1
-            if len(cause.object) == os.path.getsize(name)
-            else None
-        )
-        return CannotRun(
-            Place.at(name, line), "the file is not UTF-8; save it as UTF-8, as Home Assistant needs"
-        )
-    if isinstance(cause, OSError):
-        return CannotRun(Place.at(name), f"cannot be read: {cause.strerror}")
-    if isinstance(cause, RecursionError):
-        return CannotRun(Place.at(name), f"it is nested deeper than the limit of {MAX_DEPTH} levels")
-    problem = str(cause)
-    if isinstance(cause, yaml.MarkedYAMLError):
-        mark = cause.problem_mark or cause.context_mark
-        line = mark.line + 1 if mark else None
-        problem = ", ".join(filter(None, (cause.context, cause.problem)))
-        if cause.context_mark and cause.context_mark.line + 1 != line:
-            problem += f" (it starts on line {cause.context_mark.line + 1})"
-    elif isinstance(cause, yaml.reader.ReaderError):
-        line = Path(name).read_text(encoding="utf-8", errors="replace").count("\n", 0, cause.position) + 1
-        problem = "a control character is not allowed; save the file as plain UTF-8 text"
-    if os.path.basename(name) == SECRET_YAML:
-        problem = "the cause is not shown, as it could quote a secret"
-    return CannotRun(Place.at(name, line), f"invalid YAML: {problem}")

@@ -9,6 +9,7 @@ from homeassistant.helpers import config_validation as cv, device_registry as dr
 from homeassistant.helpers.condition import async_validate_condition_config
 from homeassistant.helpers.trigger import async_validate_trigger_config
 from homeassistant.loader import IntegrationNotFound, async_get_integration
+from homeassistant.util import slugify
 import probatio
 
 from .places import locate
@@ -102,7 +103,10 @@ class Validator:
                 raise probatio.Invalid(f"Unknown device '{part.get('device_id')}'")
             return
         if name not in _CORE_TYPES:
-            integration = await async_get_integration(hass, name.partition(".")[0])
+            domain = name.partition(".")[0]
+            if domain != slugify(domain) or name.endswith("."):
+                raise probatio.Invalid(f"Invalid {kind} '{name}' specified")
+            integration = await async_get_integration(hass, domain)
             # Those with a library of their own mostly ask their hub what is valid.
             if integration.requirements and integration.domain != "mqtt":
                 return
