@@ -21,7 +21,7 @@ SOLVER_WORK = 200_000
 """Formulas looked at for one question."""
 PAIRS = 2_000
 """Pairs of steps compared for two automations and one entity."""
-LOOP_WORK = 150_000
+LOOP_WORK = 50_000
 """Operations spent on playing through one knot of automations, plus some for each member."""
 
 

@@ -143,6 +143,8 @@ class Mention(NamedTuple):
     location: Location
     entity: str
     states: tuple[Hashable, ...]
+    excluded: bool
+    """Whether it asks for the entity not to have them."""
 
 
 @dataclass(slots=True, eq=False)

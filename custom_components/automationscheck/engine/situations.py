@@ -147,10 +147,8 @@ def doubts(witness: Witness, first: Iterable[Formula], second: Iterable[Formula]
 
 
 def _topic(var: Var) -> str:
-    """Sensors of the time and date tell what the clock does."""
-    if var.entity in ("sensor.time", "sensor.date"):
-        return CLOCK.entity
-    return SUN.entity if var.entity == "sun.sun" else var.entity
+    """The clock, its sensors and the sun all tell the time."""
+    return CLOCK.entity if var.entity in ("sensor.time", "sensor.date", "sun.sun", SUN.entity) else var.entity
 
 
 def _alike(first: Formula, second: Formula) -> bool:

@@ -57,7 +57,7 @@ def duration(seconds: float) -> str:
 def nearest(word: str, candidates: Sequence[str]) -> str | None:
     """The candidate that was most likely meant."""
     folded = {candidate.casefold(): candidate for candidate in candidates}
-    return next((folded[match] for match in get_close_matches(word.casefold()[:100], folded, 1, 0.5)), None)
+    return next((folded[match] for match in get_close_matches(word.casefold()[:100], folded, 1, 0.6)), None)
 
 
 def route_to(routine: Routine, fault: str) -> tuple[tuple[Hop, ...]]:

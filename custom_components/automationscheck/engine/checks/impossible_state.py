@@ -37,13 +37,22 @@ def _impossible(rule: Rule, mention: Mention, states: tuple[str, ...]) -> list[H
     if absent and (len(absent) < len(mention.states) or rule.routine.blueprint):
         meant = {state.casefold() for state in states if state not in mention.states}
         return [state for state in absent if str(state).casefold() in meant]
-    return [state for state in absent if state not in ("", "none", "None")]
+    # Ruling out a state that never comes does no harm, unless another was meant.
+    return [
+        state
+        for state in absent
+        if state not in ("", "none", "None") and (not mention.excluded or _meant(plain(state), states))
+    ]
+
+
+def _meant(state: str, states: tuple[str, ...]) -> str | None:
+    alike = [each for side in _SYNONYMS if state.lower() in side for each in side if each in states]
+    return alike[0] if alike and state.lower() not in states else nearest(state, states)
 
 
 def _finding(words: Words, rule: Rule, entity_id: str, wrong: list[tuple[Mention, Hashable]]) -> Finding:
     states, state = words.catalog.states(entity_id) or (), plain(wrong[0][1])
-    alike = [each for side in _SYNONYMS if state.lower() in side for each in side if each in states]
-    guess = alike[0] if alike and state.lower() not in states else nearest(state, states)
+    guess = _meant(state, states)
     named = listing([f"“{plain(each)}”" for each in dict.fromkeys(each for _, each in wrong)], "or")
     message = (
         f"{quoted(rule.routine)} looks for {words.entity(entity_id)} to be {named}, which it never is. "

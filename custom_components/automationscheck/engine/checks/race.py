@@ -115,7 +115,14 @@ def _sees(graph: Graph, sides: tuple[Side, Side], effect: Effect, step: Step) ->
     if not isinstance(witness := possible(*event, after, ~alone), Witness):
         return None
     # After a call to a device, the other automation has looked before the helper changes.
-    sure = effect.step.prompt and not assumptions(witness) and possible(*event, alone) is NoWitness.IMPOSSIBLE
+    # Clocks that merely strike together now and then are no pair of alternatives.
+    same = first.firing.channel.kind != "time" or first.firing.phrase == second.firing.phrase
+    sure = (
+        same
+        and effect.step.prompt
+        and not assumptions(witness)
+        and possible(*event, alone) is NoWitness.IMPOSSIBLE
+    )
     return Clash(
         effect.entity, Severity.WARNING if sure else Severity.NOTE, sides, (effect, step), witness, event[2:]
     )

@@ -30,7 +30,7 @@ class Var(NamedTuple):
 class Formula:
     """A test that holds or not. `&`, `|` and `~` combine them."""
 
-    __slots__ = ("_atoms", "_negation", "_summary", "depth", "firings", "loose")
+    __slots__ = ("_atoms", "_negation", "_summary", "depth", "firings", "loose", "opaque")
 
     def __init__(self, *, firings: int = -1, depth: int = 0, loose: bool = False) -> None:
         self.firings = firings
@@ -38,6 +38,8 @@ class Formula:
         self.depth = depth
         self.loose = loose
         """Whether it speaks of firings, or of times other than NOW and BEFORE."""
+        self.opaque = False
+        """Whether any of it could not be read."""
         self._negation: Formula | None = None
         self._atoms: tuple[Atom, ...] | None = None
         self._summary: tuple[int, frozenset[Var]] | None = None
@@ -155,7 +157,7 @@ class Opaque(In):
 
     def __init__(self, var: Var, text: str, inputs: frozenset[Var], *, holds: bool = True) -> None:
         super().__init__(var, only(True) if holds else ~only(True))
-        self.text, self.inputs = text, inputs
+        self.text, self.inputs, self.opaque = text, inputs, True
 
     @property
     def holds(self) -> bool:
@@ -209,13 +211,14 @@ class Junction(Formula):
     __slots__ = ("parts",)
 
     def __init__(self, parts: tuple[Formula, ...], firings: int) -> None:
-        depth, loose = 0, False
+        depth, loose, opaque = 0, False, False
         for part in parts:
             loose |= part.loose
+            opaque |= part.opaque
             if part.depth > depth:
                 depth = part.depth
         super().__init__(firings=firings, depth=depth + 1, loose=loose)
-        self.parts = parts
+        self.parts, self.opaque = parts, opaque
 
 
 class And(Junction):

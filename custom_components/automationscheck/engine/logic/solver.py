@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from enum import Enum
 
 from .. import limits
-from .formulas import FALSE, TRUE, And, Atom, Compare, Formula, In, Opaque, Or, Var
+from .formulas import FALSE, TRUE, And, Atom, Compare, Formula, In, Or, Var
 from .relations import assignable
 from .values import ANYTHING, Values
 
@@ -30,6 +30,8 @@ class Witness:
     domains: dict[Var, Values]
     atoms: list[Atom]
     """The tests that it relies on."""
+    choices: set[Or]
+    """The alternatives already taken up, which shared formulas would bring up again."""
 
 
 class _OutOfBudgetError(Exception):
@@ -47,58 +49,58 @@ def solve(
 
 
 class _Search:
-    __slots__ = ("budget", "found", "universe")
+    __slots__ = ("budget", "failures", "found", "universe")
 
     def __init__(self, universe: Callable[[Var], Values]) -> None:
         self.universe = universe
         self.budget = limits.SOLVER_WORK
-        self.found = Witness({}, [])
+        self.found = Witness({}, [], set())
+        self.failures: dict[Or, int] = {}
 
     def run(self, formulas: list[Formula]) -> Witness | NoWitness:
-        branches: list[tuple[Witness, list[Formula], list[Or]]] = [(self.found, formulas, [])]
-        lookahead = limits.SOLVER_WORK
+        branches: list[tuple[Witness, list[Formula], list[Or], Or | None]] = [
+            (self.found, formulas, [], None)
+        ]
         while branches:
-            start, todo, waiting = branches.pop()
-            self.found = Witness(dict(start.domains), list(start.atoms))
-            waiting = list(waiting)
-            options = self._propagate(todo, waiting, lookahead)
-            lookahead = _LOOKAHEAD
-            if options is None or not self._relations_hold():
+            start, todo, waiting, source = branches.pop()
+            if source:
+                self.found = Witness(dict(start.domains), list(start.atoms), set(start.choices))
+                waiting = list(waiting)
+            undecided = self._propagate(todo, waiting, _LOOKAHEAD if source else limits.SOLVER_WORK)
+            if undecided is None or not self._relations_hold():
+                if source:
+                    self.failures[source] = self.failures.get(source, 0) + 1
                 continue
-            if not options:
+            if not undecided:
                 return self.found
+            # The choice that failed most goes first, or unrelated ones would all be tried before it.
+            chosen, options = min(undecided, key=lambda each: (-self.failures.get(each[0], 0), len(each[1])))
+            waiting += [either for either, _ in reversed(undecided) if either is not chosen]
             # Readable alternatives first, so that a witness assumes as little as it can.
-            options.sort(key=lambda option: any(type(atom) is Opaque for atom in option.atoms))
-            branches += [(self.found, [option], waiting) for option in reversed(options)]
+            options.sort(key=lambda option: option.opaque)
+            branches += [(self.found, [option], waiting, chosen) for option in reversed(options)]
         return NoWitness.IMPOSSIBLE
 
-    def _propagate(self, todo: list[Formula], waiting: list[Or], lookahead: int) -> list[Formula] | None:
-        """Draw all forced conclusions. Returns the next choice, nothing if done, or None on a clash."""
-        while True:
-            if not self._assume(todo, waiting):
-                return None
+    def _propagate(
+        self, todo: list[Formula], waiting: list[Or], lookahead: int
+    ) -> list[tuple[Or, list[Formula]]] | None:
+        """Draw all forced conclusions. Returns the next open choices with their options, or None on a clash."""
+        while self._assume(todo, waiting):
             known: dict[Formula, bool | None] = {}
             undecided: list[tuple[Or, list[Formula]]] = []
             while waiting and len(undecided) < lookahead:
-                either = waiting.pop()
-                truths = [self._truth(part, known) for part in either.parts]
-                if True in truths:
-                    continue
-                options = [part for part, truth in zip(either.parts, truths, strict=True) if truth is None]
-                if not options:
+                if (truth := self._truth(either := waiting.pop(), known)) is False:
                     return None
-                if len(options) == 1:
-                    todo += options
-                else:
-                    undecided.append((either, options))
-            if todo:
-                waiting += [either for either, _ in reversed(undecided)]
-                continue
-            if not undecided:
-                return []
-            narrowest, options = min(undecided, key=lambda entry: len(entry[1]))
-            waiting += [either for either, _ in reversed(undecided) if either is not narrowest]
-            return options
+                if truth is None:
+                    options = [part for part in either.parts if known[part] is None]
+                    if len(options) == 1:
+                        todo += options
+                    else:
+                        undecided.append((either, options))
+            if not todo:
+                return undecided
+            waiting += [either for either, _ in reversed(undecided)]
+        return None
 
     def _assume(self, todo: list[Formula], waiting: list[Or]) -> bool:
         seen: set[Formula] = set()
@@ -115,7 +117,9 @@ class _Search:
             elif isinstance(formula, And):
                 todo += formula.parts[::-1]
             elif isinstance(formula, Or):
-                waiting.append(formula)
+                if formula not in self.found.choices:
+                    self.found.choices.add(formula)
+                    waiting.append(formula)
             elif isinstance(formula, Compare):
                 self.found.atoms.append(formula)
             elif formula is FALSE:

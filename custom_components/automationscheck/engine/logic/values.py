@@ -64,6 +64,8 @@ class Values:
         return Values(self.words, not self.inverted, edges)
 
     def __and__(self, other: Values) -> Values:
+        if self is ANYTHING:
+            return other
         if self.inverted:
             words = self.words | other.words if other.inverted else other.words - self.words
         else:

@@ -58,16 +58,14 @@ def read_condition(scope: Scope, config: Any, path: str) -> Formula:
     kind = config.get("condition")
     if kind is None or isinstance(kind, list):
         key = next((key for key in ("and", "or", "not") if key in config), "condition")
-        return _joined(
-            "and" if key == "condition" else key, _enabled(scope, config.get(key), f"{path}/{key}")
-        )
+        return _joined(scope, key, config.get(key), f"{path}/{key}")
     if "{" in kind:
         return scope.test(kind, path)
     catalog = scope.reading.catalog
     if kind == "device" and (plain := devices.plain_condition(config, catalog)):
         kind, config = plain
     if kind in ("and", "or", "not"):
-        return _joined(kind, _enabled(scope, config.get("conditions"), f"{path}/conditions"))
+        return _joined(scope, kind, config.get("conditions"), f"{path}/conditions")
     if reader := _READERS.get(kind):
         return reader(scope, {**config, **config["options"]} if config.get("options") else config, path)
     if meaning := catalog.home.conditions.get(kind):
@@ -79,8 +77,11 @@ def read_condition(scope: Scope, config: Any, path: str) -> Formula:
     return _opaque(scope, kind, config)
 
 
-def _joined(kind: str, tests: list[Formula]) -> Formula:
-    return all_of(tests) if kind == "and" else any_of(tests) if kind == "or" else ~any_of(tests)
+def _joined(scope: Scope, kind: str, configs: Any, path: str) -> Formula:
+    scope.reading.negated ^= kind == "not"
+    tests = _enabled(scope, configs, path)
+    scope.reading.negated ^= kind == "not"
+    return ~any_of(tests) if kind == "not" else any_of(tests) if kind == "or" else all_of(tests)
 
 
 def _opaque(scope: Scope, kind: str, config: Config) -> Formula:

@@ -3,7 +3,7 @@
 from typing import Any, NamedTuple
 
 from ..catalog import ON_OFF, Catalog, domain_of
-from ..logic.formulas import NOW, STATE, Formula, Opaque, Var, all_of, any_of, compare, equals
+from ..logic.formulas import NOW, STATE, Formula, Var, all_of, any_of, compare, equals
 from ..logic.values import only
 from ..templates.reader import Templates
 from ..templates.symbols import Handle, Ref, Symbol, choice, either, options, unknown
@@ -52,7 +52,7 @@ class Definitions:
         value = self._value(entity_id, reached, {})
         exact = all(
             (not isinstance(option, Symbol) or (isinstance(option, Ref) and option.plain))
-            and not any(isinstance(atom, Opaque) for atom in guard.atoms)
+            and not guard.opaque
             for guard, option in options(value)
         )
         sources = frozenset(leaf for each in reached for leaf in self.catalog.leaves(each) if "." in leaf)

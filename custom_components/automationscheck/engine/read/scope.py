@@ -13,7 +13,7 @@ import probatio
 from ..catalog import Catalog, as_list
 from ..findings import Location
 from ..home import Routine
-from ..logic.formulas import FALSE, NOW, STATE, TRUE, Formula, Var
+from ..logic.formulas import FALSE, NOW, STATE, TRUE, Formula, In, Var
 from ..logic.values import canonical
 from ..model import Mention, Pause, Rule
 from ..templates.operators import truth
@@ -45,6 +45,8 @@ class Reading:
     """The bits of all its firings."""
     when: int = NOW
     """Moves on with every action and wait, since anything may have changed by then."""
+    negated: bool = False
+    """Whether it is inside a `not` condition."""
 
 
 @dataclass(slots=True)
@@ -103,7 +105,9 @@ class Scope:
         templates = self.reading.templates
         test = templates.test(str(text), self.memory.names, self.world(), lenient=lenient)
         for entity_id, states in templates.named_states:
-            self.mention(path, entity_id.lower(), as_list(states))
+            atoms = [a for a in test.atoms if type(a) is In and a.var.entity == entity_id.lower()]
+            excluded = bool(atoms) and all(atom.values.inverted for atom in atoms)
+            self.mention(path, entity_id.lower(), as_list(states), excluded=excluded)
         return test
 
     def enabled(self, config: Mapping[str, Any]) -> Formula:
@@ -133,11 +137,14 @@ class Scope:
         """Give names values."""
         self.memory = self.memory._replace(names={**self.memory.names, **names})
 
-    def mention(self, path: str, entity_id: str, states: list[Any]) -> None:
+    def mention(self, path: str, entity_id: str, states: list[Any], *, excluded: bool = False) -> None:
         """Note named states. A called script's are noted when it is read on its own."""
         if not self.via and not any(isinstance(state, Symbol) for state in states):
             location = Location(self.routine, path)
-            self.reading.rule.mentions.append(Mention(location, entity_id, tuple(map(canonical, states))))
+            mention = Mention(
+                location, entity_id, tuple(map(canonical, states)), excluded != self.reading.negated
+            )
+            self.reading.rule.mentions.append(mention)
 
     def merged(self, test: Formula, then: Memory, otherwise: Memory) -> Memory:
         """The memory after a fork."""

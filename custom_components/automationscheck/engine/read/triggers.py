@@ -19,7 +19,7 @@ from ..logic.formulas import (
     compare,
     equals,
 )
-from ..logic.values import ANYTHING, Values, one_of
+from ..logic.values import ANYTHING, Values, one_of, span
 from ..logic.variables import CLOCK, EVENT, SUN
 from ..model import ANY_STATE, Channel, Firing
 from ..templates.symbols import Handle, Ref, Symbol, unknown
@@ -30,6 +30,8 @@ from .scope import Scope, seconds
 from .tests import among, bounds_of
 
 _FILTERS = ("from", "to", "not_from", "not_to")
+_TIMER_STATES = {"timer.finished": "idle", "timer.cancelled": "idle", "timer.started": "active"}
+_SUN_STATES = {("above_horizon",): "sunrise", ("below_horizon",): "sunset"}
 
 
 def flattened(configs: Any) -> list[Config]:
@@ -103,9 +105,13 @@ def _state(scope: Scope, config: Config, path: str) -> Iterator[Firing]:
     filtered = attribute or any(key in config for key in _FILTERS)
     for entity_id in scope.reading.catalog.entity_ids(config.get("entity_id")):
         if not attribute:
-            for values in named.values():
-                scope.mention(path, entity_id, values)
+            for key, values in named.items():
+                scope.mention(path, entity_id, values, excluded=key.startswith("not_"))
         test = _change(Var(entity_id, attribute), start, end) if filtered else TRUE
+        if entity_id == "sun.sun" and states in _SUN_STATES and not config.get("for"):
+            # The state turns within minutes of the event, on either side of it.
+            moment = times.sun_moment(_SUN_STATES[states], None)
+            test &= In(SUN, span(moment - 300, moment + 300))
         yield Firing(
             Channel("state", entity_id),
             test,
@@ -246,7 +252,9 @@ def _event(scope: Scope, config: Config, path: str) -> Iterator[Firing]:
             yield Firing(ANY_STATE, test, "any entity changes", data=fixed)
         else:
             phrase = f"the event {name} fires" + (f" with {words}" if words else "")
-            yield Firing(Channel("event", str(name)), test, phrase, data=fixed)
+            timer, state = data.get("data.entity_id"), _TIMER_STATES.get(str(name))
+            implied = equals(Var(timer), state) if state and isinstance(timer, str) else TRUE
+            yield Firing(Channel("event", str(name)), test & implied, phrase, data=fixed)
 
 
 def _mqtt(scope: Scope, config: Config, path: str) -> Iterator[Firing]:

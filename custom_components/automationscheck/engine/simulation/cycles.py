@@ -160,7 +160,10 @@ def _settling(play: Play, first: Run, again: Run, cause: Cause) -> Cycle | None:
         if step not in settings and step.late is not TRUE and (truth := _both(first, again, step)):
             return cycle(Verdict.REPEATS, truth, step)
     echo = None
-    set_before = {effect.var: effect for effect in rule.effects if first.does(effect)}
+    # The step without a path is the run's own bookkeeping, not work.
+    set_before = {
+        effect.var: effect for effect in rule.effects if effect.step.location.path and first.does(effect)
+    }
     for effect in rule.effects:
         if (earlier := set_before.get(effect.var)) is None or not (truth := again.does(effect)):
             continue

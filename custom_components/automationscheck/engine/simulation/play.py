@@ -15,6 +15,8 @@ from ..templates.symbols import Symbol, Unknown, unknown
 from .stage import Stage, Start
 from .state import Choices, Fresh, Happening, State, Truth, View
 
+_GUESSES = 3
+
 
 class Cause(NamedTuple):
     """The run and the action behind a happening."""
@@ -74,6 +76,7 @@ class Play:
         self._ready: deque[tuple[Happening, Cause | None]] = deque()
         self._wire: deque[Command] = deque()
         self._busy: set[Rule] = set()
+        self._guessed: list[bool] = []
 
     def perform(self, start: Start, *, twice: bool = False) -> None:
         """Play it through. With `twice`, the entity changes again before any device has answered."""
@@ -187,11 +190,7 @@ class Play:
 
     def _apply(self, command: Command) -> None:
         state, entity_id = self.state, command.entity
-        changes = [
-            (effect, value)
-            for effect, value in command.values
-            if isinstance(value, Fresh) or state.get(effect.var[:2], state.time, (value,)) != value
-        ]
+        changes = [(effect, value) for effect, value in command.values if self._changes(effect, value)]
         state.time += 1
         author = context_of(command.run.rule.routine.entity_id)
         self._mark(
@@ -208,6 +207,23 @@ class Play:
                 entity_id, {LAST_UPDATED: 0} if effect.attribute else {LAST_UPDATED: 0, LAST_CHANGED: 0}
             )
         self._ready.append((happening, Cause(command.run, changes[0][0], command.assumed)))
+
+    def _changes(self, effect: Effect, value: Hashable) -> bool:
+        """Whether a command changes anything. Many entities that nothing has looked at yet are taken alike."""
+        state, key = self.state, effect.var[:2]
+        if isinstance(value, Fresh):
+            return True
+        if (
+            key not in state.initial
+            and key not in state.history
+            and not self.stage.graph.definitions.get(key[0])
+        ):
+            if len(self._guessed) >= _GUESSES:
+                others = [each for each in self.stage.candidates(key) if each != value]
+                state.initial[key] = others[0] if others and self._guessed[-1] else value
+            else:
+                self._guessed.append(state.get(key, state.time, (value,)) != value)
+        return state.get(key, state.time) != value
 
     def _note_echo(self, command: Command, happening: Happening) -> None:
         self.choices.spend(command.run.depth // 8)

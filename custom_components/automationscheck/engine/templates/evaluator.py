@@ -102,6 +102,14 @@ class Evaluator:
             name: either(test, taken[name] if name in taken else self._name(name), self._name(name))
             for name in taken | self.locals
         }
+        # The space that a block of assignments prints is not worth a choice.
+        if (
+            isinstance(first, str)
+            and isinstance(second, str)
+            and "\n" in first + second
+            and not (first + second).strip()
+        ):
+            return " "
         return either(test, first, second)
 
     def _loop(self, node: nodes.For) -> Any:
@@ -355,12 +363,14 @@ def _on_symbol(kind: str, name: str, args: tuple[Any, ...], keywords: dict[str, 
         fallback = rest[0] if rest else ""
         if value is UNDEFINED or (not isinstance(value, Symbol) and not value and rest[1:] == [True]):
             return Absent if fallback is None else fallback
+        if isinstance(value, Ref) and value.kind == "any" and (rest[1:] == [True] or keywords.get("boolean")):
+            return either(operators.truth(value, name), value, fallback)
         return None if isinstance(value, Unknown) else Absent if value is None else value
     if name in ("float", "int") or (name == "round" and rest in ([], [0])):
         default = None if name == "round" else rest[0] if rest else keywords.get("default")
         return FAILED if value is UNDEFINED else operators.as_number(name, value, default)
-    if name in ("string", "trim") and isinstance(value, Ref) and value.kind == "text":
-        return value
+    if name in ("string", "trim") and isinstance(value, Ref) and value.kind != "number":
+        return replace(value, kind="text")
     if isinstance(value, list) and name in ("count", "length", "list"):
         return value if name == "list" else len(value)
     return None

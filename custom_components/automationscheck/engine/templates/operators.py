@@ -9,7 +9,7 @@ from typing import Any
 
 from ..logic.formulas import FALSE, TRUE, Formula, In, Relation, any_of, compare
 from ..logic.values import MISSING, NOTHING, NUMBERS, Values, is_number, one_of, only, span
-from ..logic.variables import CLOCK, MOMENTS
+from ..logic.variables import CLOCK, LAST_TRIGGERED, MOMENTS
 from . import builtins
 from .symbols import (
     FAILED,
@@ -108,7 +108,7 @@ def _relation(name: str, left: Any, right: Any) -> Formula | None:
     if name != "eq":
         return None
     if left.kind == "number" or (left.kind == "text" and not isinstance(right, str)):
-        return In(left.var, only(None)) if right is None and left.var.attribute in MOMENTS else FALSE
+        return In(left.var, only(None)) if right is None and left.var.attribute == LAST_TRIGGERED else FALSE
     return In(left.var, only(right))
 
 
@@ -231,6 +231,8 @@ def type_test(name: str, value: Any) -> Any:
         return None if defined is None else not defined
     if isinstance(value, Ref):
         if name == "none":
+            if value.var.attribute in MOMENTS:
+                value = replace(value, kind="number")
             return boolean(_relation("eq", value, None) or FALSE)
         if name == "is_number" or (name == "number" and value.kind == "any"):
             return value.kind == "number" or boolean(In(value.var, NUMBERS, numeric=True))

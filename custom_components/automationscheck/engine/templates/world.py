@@ -109,6 +109,8 @@ class World:
         match owner, name, args:
             case Now(offset=0), ("weekday" | "isoweekday"), ():
                 return Ref(WEEKDAY.at(owner.when), "number", offset=name == "isoweekday", rounding="down")
+            case Now(offset=0), "strftime", ("%H" | "%-H",):
+                return self.member(owner, "hour")
             case Now(), "timestamp", ():
                 return owner
             case Ref(), ("total_seconds" | "timestamp"), () if owner.var.attribute in MOMENTS:
