@@ -1,17 +1,15 @@
 """An automation sets an entity and also starts another, which at once sets it to something else."""
 
 from collections.abc import Callable, Iterator, Sequence
-from itertools import islice
+from itertools import islice, starmap
 
 from .. import limits
 from ..catalog import is_helper
 from ..encounters import (
-    LATER,
     Aftermath,
     Clash,
     Dispute,
     Side,
-    assigned,
     differ,
     disputes,
     last_word,
@@ -19,11 +17,10 @@ from ..encounters import (
 )
 from ..findings import Finding, Severity
 from ..graph import Graph
-from ..logic.formulas import BEFORE, FALSE, NOW, TRUE, Formula, Rewriter, Var, all_of, compare, equals
+from ..handover import Starts, heard_as, passed_on
+from ..logic.formulas import FALSE, TRUE, Formula, Var
 from ..logic.solver import Witness
-from ..logic.variables import CONTEXT, EVENT, LAST_CHANGED, LAST_TRIGGERED
 from ..model import Effect, Rule, Signal
-from ..templates.symbols import Symbol
 from ..wording import Words, assumptions, circumstances, listing, quoted
 
 FIX = (
@@ -43,12 +40,15 @@ def check(graph: Graph, earlier: Sequence[Finding]) -> Iterator[Finding]:
         shared = involved.get(first.routine.entity_id, set()) & involved.get(second.routine.entity_id, set())
         return any(entity_id in earlier[number].details.get("entities", [entity_id]) for number in shared)
 
-    clashes = [clash for rule in graph.rules for clash in _clashes(graph, rule, explained)]
+    starts = Starts(graph)
+    clashes = [clash for rule in graph.rules for clash in _clashes(graph, rule, explained, starts)]
     for dispute in disputes(clashes, lambda clash: clash.entity):
         yield _finding(Words(graph.catalog), dispute)
 
 
-def _clashes(graph: Graph, rule: Rule, explained: Callable[[Rule, Rule, str], bool]) -> Iterator[Clash]:
+def _clashes(
+    graph: Graph, rule: Rule, explained: Callable[[Rule, Rule, str], bool], starts: Starts
+) -> Iterator[Clash]:
     links = [action for action in rule.actions if graph.hearers(action.channel)]
     contested = (
         [var for var in dict.fromkeys(e.var for e in rule.effects) if len(graph.writers[var]) > 1]
@@ -58,26 +58,27 @@ def _clashes(graph: Graph, rule: Rule, explained: Callable[[Rule, Rule, str], bo
     settled: dict[tuple[Rule, str], Severity] = {}
     tries = 0
     for link in links if contested else ():
-        for other, heard in graph.started_by(link):
-            for var in contested if other is not rule else ():
-                writers, key = graph.writers[var], (other, var.entity)
-                own = isinstance(link, Effect) and link.entity == var.entity
-                # Resetting the flag that started it is how a flag is used.
-                if (
-                    other not in writers
-                    or (own and is_helper(var.entity))
-                    or explained(rule, other, var.entity)
-                ):
+        for second in starmap(Side, graph.started_by(link)):
+            other = second.rule
+            # Resetting the flag that started it is how a flag is used.
+            flag = link.entity if isinstance(link, Effect) and is_helper(link.entity) else None
+            shared = [var for var in contested if other in graph.writers[var] and var.entity != flag]
+            if other is rule or not shared or not starts.possible(rule, link, second):
+                continue
+            for var in shared:
+                key, own = (other, var.entity), isinstance(link, Effect) and link.entity == var.entity
+                if explained(rule, other, var.entity):
                     continue
-                for clash in _candidates(graph, rule, link, Side(other, heard), var):
-                    if settled.get(key) is Severity.WARNING or (own and key in settled):
-                        break
+                for clash in _candidates(graph, rule, link, second, var):
                     if (tries := tries + 1) > limits.PAIRS:
                         rule.incomplete = "It starts other automations in too many ways to compare them all"
                         return
                     if clash and (key not in settled or clash.severity is Severity.WARNING):
+                        if settled.get(key) is not Severity.WARNING:
+                            yield clash
                         settled[key] = clash.severity
-                        yield clash
+                    if settled.get(key) is Severity.WARNING or (own and key in settled):
+                        break
 
 
 def _candidates(
@@ -119,55 +120,19 @@ def _clash(
     if (mine := last_word(*place, happens) & happens(link)) is FALSE:
         return None
     after = Aftermath(first.rule, happens)
-    renamed: dict[Var, None] = {}
-    changed = {link.entity, second.firing.through} if isinstance(link, Effect) else {EVENT}
-
-    def rename(var: Var) -> Var:
-        if var.when == BEFORE or var.entity not in changed:
-            return var.at(NOW) if var.when == BEFORE else after.rename(var)
-        renamed[var.at(LATER)] = None
-        return var.at(LATER)
-
-    theirs = Rewriter(rename, second.firing.bit)(second.firing.test & guard)
-    ties, unsure = _passed_on(first, link, second, renamed)
+    theirs, renamed = heard_as(link, second, guard, after.rename)
+    ties, unsure = passed_on(first.rule, link, renamed)
     if not isinstance(
         witness := graph.situations.possible(first.firing.test, mine, theirs, ties, after.ties()), Witness
     ):
         return None
     if isinstance(link, Effect):
         # Devices report in any order, and correcting the very change it hears is a deliberate override.
-        devices = {e.entity for e in first.rule.effects if not is_helper(e.entity)} - changed
+        devices = {e.entity for e in first.rule.effects if not is_helper(e.entity)} - {link.entity}
         unsure |= not is_helper(link.entity) and any(var.entity in devices for var in theirs.reads)
         unsure |= link.entity == effect.entity
     severity = Severity.NOTE if unsure or assumptions(witness) else Severity.WARNING
     return Clash(effect.entity, severity, (first, second), (effect, answer), witness, (mine, theirs), link)
-
-
-def _passed_on(
-    first: Side, link: Effect | Signal, second: Side, variables: dict[Var, None]
-) -> tuple[Formula, bool]:
-    """What the second automation reads of the change that starts it, and whether some of it is unknown."""
-    if isinstance(link, Signal):
-        values = {var: link.data.get(var.attribute) for var in variables}
-        if any(isinstance(value, Symbol) for value in link.data.values()):
-            values = {var: value for var, value in values.items() if value is not None}
-        unsure = len(values) < len(variables) or any(isinstance(value, Symbol) for value in values.values())
-        return all_of(TRUE if isinstance(v, Symbol) else equals(var, v) for var, v in values.items()), unsure
-    known = {
-        e.attribute: e.value for e in first.rule.effects if e.step is link.step and e.entity == link.entity
-    }
-    known |= {link.attribute: link.value, LAST_CHANGED: 0, f"{CONTEXT}user_id": None}
-    if first.firing.channel.kind in ("state", "event"):
-        known[f"{CONTEXT}parent_id"] = "a change"
-    ties = [assigned(link.var.at(LATER), link.value), compare(link.var.at(LATER), "!=", link.var)]
-    for var in variables:
-        if var.entity == link.entity and var.attribute != LAST_TRIGGERED:
-            ties.append(
-                assigned(var, known[var.attribute])
-                if var.attribute in known
-                else compare(var, "==", var.at(NOW))
-            )
-    return all_of(ties), isinstance(link.value, Symbol) and not link.relative
 
 
 def _finding(words: Words, dispute: Dispute) -> Finding:

@@ -30,12 +30,13 @@ class Var(NamedTuple):
 class Formula:
     """A test that holds or not. `&`, `|` and `~` combine them."""
 
-    __slots__ = ("_atoms", "_negation", "_summary", "depth", "firings", "loose", "opaque")
+    __slots__ = ("_atoms", "_negation", "_summary", "firings", "loose", "opaque", "size")
 
-    def __init__(self, *, firings: int = -1, depth: int = 0, loose: bool = False) -> None:
+    def __init__(self, *, firings: int = -1, size: int = 1, loose: bool = False) -> None:
         self.firings = firings
         """One bit for each of the automation's firings under which this can hold."""
-        self.depth = depth
+        self.size = size
+        """Its parts, counted as often as they occur, but of alternative firings only the largest."""
         self.loose = loose
         """Whether it speaks of firings, or of times other than NOW and BEFORE."""
         self.opaque = False
@@ -211,13 +212,15 @@ class Junction(Formula):
     __slots__ = ("parts",)
 
     def __init__(self, parts: tuple[Formula, ...], firings: int) -> None:
-        depth, loose, opaque = 0, False, False
+        size, by_firing, loose, opaque = 1, 0, False, False
         for part in parts:
             loose |= part.loose
             opaque |= part.opaque
-            if part.depth > depth:
-                depth = part.depth
-        super().__init__(firings=firings, depth=depth + 1, loose=loose)
+            if part.firings > 0 and part.firings.bit_count() == 1 and firings != part.firings:
+                by_firing = max(by_firing, part.size)
+            else:
+                size += part.size
+        super().__init__(firings=firings, size=size + by_firing, loose=loose)
         self.parts, self.opaque = parts, opaque
 
 

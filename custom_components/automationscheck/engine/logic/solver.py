@@ -84,7 +84,7 @@ class _Search:
     def _propagate(
         self, todo: list[Formula], waiting: list[Or], lookahead: int
     ) -> list[tuple[Or, list[Formula]]] | None:
-        """Draw all forced conclusions. Returns the next open choices with their options, or None on a clash."""
+        """Draw all forced conclusions. Returns the next open choices, or None on a clash."""
         while self._assume(todo, waiting):
             known: dict[Formula, bool | None] = {}
             undecided: list[tuple[Or, list[Formula]]] = []

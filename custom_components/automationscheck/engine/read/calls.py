@@ -20,7 +20,6 @@ from ..templates.symbols import (
     Unknown,
     either,
     lift,
-    mapping,
     options,
     unknown,
 )
@@ -239,11 +238,11 @@ class ActionCall:
     def fire(self) -> None:
         """Record an `event` step."""
         name = str(self.config["event"])
-        data = self.scope.value(
-            {**self.config.get("event_data", {}), **self.config.get("event_data_template", {})}
-        )
-        step = self.step(f"the event {name}", TRUE)
-        self.signal(step, TRUE, Channel("event", name), paths("data", mapping(data)) | {"event_type": name})
+        step, channel, data = self.step(f"the event {name}", TRUE), Channel("event", name), {}
+        if channel in self.heard:
+            given = {**self.config.get("event_data", {}), **self.config.get("event_data_template", {})}
+            data = paths("data", self.scope.value(given))
+        self.signal(step, TRUE, channel, data | {"event_type": name})
 
     def signal(self, step: Step, test: Formula, channel: Channel, data: dict[str, Any]) -> None:
         """Record an event or message."""

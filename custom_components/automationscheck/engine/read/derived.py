@@ -6,7 +6,7 @@ from ..catalog import ON_OFF, Catalog, domain_of
 from ..logic.formulas import NOW, STATE, Formula, Var, all_of, any_of, compare, equals
 from ..logic.values import only
 from ..templates.reader import Templates
-from ..templates.symbols import Handle, Ref, Symbol, choice, either, options, unknown
+from ..templates.symbols import Choice, Handle, Ref, Symbol, choice, either, options, unknown
 from ..templates.world import World
 from .tests import among
 
@@ -90,7 +90,8 @@ class Definitions:
             off, on = catalog.group_states(member) or ON_OFF
             active = only(on) if on in ("on", "home") else ~only(off)
             tests.append(among(self._value(member, reached, done), active, member))
-        return either((all_of if catalog[entity_id].needs_all else any_of)(tests), states[1], states[0])
+        is_on = (all_of if catalog[entity_id].needs_all else any_of)(tests)
+        return Choice(((is_on, states[1]), (~is_on, states[0])))
 
     def _template(self, entity_id: str, reached: set[str], done: dict[str, Any]) -> Any:
         def read(other: str, attribute: str) -> Any:

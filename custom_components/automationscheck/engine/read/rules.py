@@ -9,7 +9,7 @@ from .. import limits
 from ..catalog import Catalog
 from ..findings import Location
 from ..home import Config, Routine, Skip
-from ..logic.formulas import AFTER, BEFORE, FALSE, STATE, TRUE, In, Var, fired
+from ..logic.formulas import AFTER, BEFORE, FALSE, STATE, TRUE, In, Var, all_of, fired
 from ..logic.values import span
 from ..logic.variables import EVENT, LAST_CHANGED, LAST_TRIGGERED
 from ..model import ANY_STATE, Channel, Effect, Firing, Rule, Signal, Step, Trigger
@@ -192,9 +192,10 @@ def _announce(rule: Rule, heard: Container[Channel]) -> None:
 
 def _add_ages(rule: Rule) -> None:
     """Where a condition asks how long a state has lasted, a trigger on that state knows."""
-    asked = {
-        var.entity for branch in rule.branches for var in branch.test.reads if var.attribute == LAST_CHANGED
-    }
+    if not any(firing.states for firing in rule.firings):
+        return
+    tests = all_of(branch.test for branch in rule.branches if branch.test is not FALSE)
+    asked = {var.entity for var in tests.reads if var.attribute == LAST_CHANGED}
     for firing in rule.firings if asked else ():
         if (
             firing.subject in asked

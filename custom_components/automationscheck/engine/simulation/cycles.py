@@ -2,18 +2,25 @@
 
 from collections.abc import Iterator
 from enum import IntEnum
-from itertools import takewhile
+from itertools import starmap, takewhile
 from typing import NamedTuple
+
+import networkx as nx
 
 from .. import limits
 from ..catalog import domain_of, is_helper
+from ..encounters import Side
 from ..graph import Graph
+from ..handover import Starts
 from ..logic.formulas import TRUE
 from ..model import Effect, Firing, Rule, Signal, Step
 from ..templates.symbols import Ref, Symbol
 from .play import Cause, Play, Run
 from .stage import Stage
 from .state import Choices, OutOfBudgetError, Truth
+
+# Up to this many effects, playing a knot through costs less than ruling it out first.
+_SMALL = 12
 
 
 class Verdict(IntEnum):
@@ -49,6 +56,8 @@ class Cycle(NamedTuple):
 
 def cycles_of(graph: Graph, knot: list[Rule]) -> list[Cycle]:
     """The worst cycle found for each set of automations."""
+    if sum(len(rule.effects) for rule in knot) > _SMALL and not _can_go_round(graph, knot):
+        return []
     stage, choices = Stage(graph, knot), Choices(limits.LOOP_WORK + 300 * len(knot))
     worst: dict[frozenset[Rule], Cycle] = {}
     endless: set[Rule] = set()
@@ -67,6 +76,22 @@ def cycles_of(graph: Graph, knot: list[Rule]) -> list[Cycle]:
             links = (Link(rule, None, stage.actions[rule][0]) for rule in knot)
             return [Cycle(Verdict.UNDECIDED, tuple(links))]
     return list(worst.values())
+
+
+def _can_go_round(graph: Graph, knot: list[Rule]) -> bool:
+    """Whether a cycle is left once top-level conditions are taken into account."""
+    starts, members = Starts(graph), set(knot)
+    links: nx.DiGraph[Rule] = nx.DiGraph()
+    for rule in knot:
+        for action in rule.actions:
+            for second in starmap(Side, graph.started_by(action)):
+                if (
+                    second.rule in members
+                    and not links.has_edge(rule, second.rule)
+                    and starts.possible(rule, action, second)
+                ):
+                    links.add_edge(rule, second.rule)
+    return not nx.is_directed_acyclic_graph(links)
 
 
 def _plays(stage: Stage, choices: Choices) -> Iterator[tuple[bool, Play]]:

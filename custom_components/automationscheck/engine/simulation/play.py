@@ -209,7 +209,7 @@ class Play:
         self._ready.append((happening, Cause(command.run, changes[0][0], command.assumed)))
 
     def _changes(self, effect: Effect, value: Hashable) -> bool:
-        """Whether a command changes anything. Many entities that nothing has looked at yet are taken alike."""
+        """Whether a command changes anything. Past the first few, unseen entities are taken alike."""
         state, key = self.state, effect.var[:2]
         if isinstance(value, Fresh):
             return True
@@ -243,7 +243,7 @@ class Play:
     def _mark(self, entity_id: str, values: dict[str, Hashable]) -> None:
         """Keep the bookkeeping that Home Assistant does, as far as any test looks at it."""
         for attribute, value in values.items():
-            if (entity_id, attribute) in self.stage.tests:
+            if attribute in self.stage.attributes:
                 self.state.set((entity_id, attribute), value)
 
 

@@ -63,6 +63,7 @@ class Stage:
         }:
             if (definition := graph.definitions.get(entity_id)) and definition.value is not None:
                 self._index(atom for guard, _ in options(definition.value) for atom in guard.atoms)
+        self.attributes = {attribute for _, attribute in self.tests}
 
     def _index(self, atoms: Iterable[Atom]) -> None:
         for atom in dict.fromkeys(atoms):

@@ -9,7 +9,7 @@ from typing import Any
 from ..logic.formulas import AFTER, BEFORE, STATE, TRUE, And, Compare, Fired, Formula, In, Opaque, Or, Var
 from ..logic.relations import related
 from ..logic.values import Other, canonical, is_number
-from ..logic.variables import EVENT
+from ..logic.variables import CONTEXT, EVENT
 from ..model import Channel
 from ..templates.symbols import Ref, Symbol, options
 from .stage import Key, Stage
@@ -133,6 +133,9 @@ class View:
                 path = path.rpartition(".")[0]
             found = happening.data.get(path)
             return found if path == var.attribute or isinstance(found, Symbol) else None
+        if var.when == AFTER and var.attribute.startswith(CONTEXT):
+            # A group or template entity takes over the context of the change it follows.
+            var = var._replace(entity=happening.channel.name)
         time = (
             happening.time - 1 if var.when == BEFORE else happening.time if var.when == AFTER else self.time
         )

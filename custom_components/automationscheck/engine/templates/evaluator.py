@@ -4,6 +4,7 @@ from ast import literal_eval
 from collections.abc import Callable, Iterable, Mapping
 from dataclasses import replace
 from functools import partial, reduce
+from math import prod
 import re
 from typing import Any
 
@@ -78,8 +79,15 @@ class Evaluator:
         return self._joined(pieces)
 
     def _joined(self, pieces: list[Any]) -> Any:
-        if any(isinstance(piece, str) and piece.strip() for piece in pieces):
+        texts = [piece.strip() for piece in pieces if isinstance(piece, str)]
+        if sum(map(bool, texts)) > 3 and len(texts) < len(pieces):
+            # A sentence, not a name: its exact wording decides nothing.
+            return unknown("~", *pieces)
+        if any(texts):
             pieces = [self._spread(piece) for piece in pieces]
+        sizes = [len(piece.options) for piece in pieces if isinstance(piece, Choice)]
+        if len(sizes) > 2 and prod(sizes) > limits.ALTERNATIVES:
+            return unknown("~", *pieces)
         return reduce(partial(self._lift, "~", operators.concatenation), pieces) if pieces else ""
 
     def _branch(self, tests: list[nodes.If], otherwise: list[nodes.Node]) -> Any:

@@ -30,6 +30,7 @@ class Templates:
 
     def __init__(self) -> None:
         self._trees: dict[str, nodes.Template | None] = {}
+        self._names: dict[str, list[str]] = {}
         self.work = 0
         """Operations spent since this was last reset."""
         self.tested_ids: list[str] = []
@@ -69,7 +70,8 @@ class Templates:
         try:
             return evaluator.block(tree.body)
         except UnreadableError, RecursionError:
-            names = sorted({node.name for node in tree.find_all(nodes.Name)})
+            if (names := self._names.get(text)) is None:
+                names = self._names[text] = sorted({node.name for node in tree.find_all(nodes.Name)})
             result = unknown(
                 text, *(forced(variables[name]) for name in names if name in variables), when=world.when
             )

@@ -12,8 +12,8 @@ from .. import limits
 from ..logic.formulas import FALSE, NOW, TRUE, Formula, Opaque, Var, all_of, any_of
 from ..logic.variables import EVENT, UNREAD
 
-# A guard built from guards built from guards ... is given up at this depth.
-_GUARD_DEPTH = 24
+# A value is given up once the guards of its alternatives grow past this.
+_GUARD_SIZE = 120
 _COMBINATIONS = 32
 # Working out a longer chain of lazy variables at once could overflow the stack.
 _LAZY_DEPTH = 8
@@ -165,7 +165,7 @@ def choice(alternatives: Iterable[tuple[Formula, Any]]) -> Any:
     if len(merged) < 2:
         return next((value for _, value in merged.values()), FAILED)
     joined = Choice(tuple((any_of(guards), value) for guards, value in merged.values()))
-    if len(merged) > limits.ALTERNATIVES or any(guard.depth > _GUARD_DEPTH for guard, _ in joined.options):
+    if len(merged) > limits.ALTERNATIVES or any(guard.size > _GUARD_SIZE for guard, _ in joined.options):
         return unknown("choice", joined)
     return joined
 
@@ -181,7 +181,7 @@ def boolean(test: Formula) -> Any:
     """A test as a value."""
     if test is TRUE or test is FALSE:
         return test is TRUE
-    if test.depth > _GUARD_DEPTH:
+    if test.size > _GUARD_SIZE:
         return either(test, True, False)
     return Choice(((test, True), (~test, False)))
 
