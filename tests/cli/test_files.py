@@ -75,10 +75,13 @@ def test_a_package_that_home_assistant_refuses_is_named(folder):
 
 
 def test_an_invalid_helper_or_scene_is_named(folder):
-    folder.automations(FIGHT, "input_select:\n  mode: {options: []}\nscene:\n  - name: Empty")
+    folder.automations(
+        FIGHT, "input_select:\n  mode: {options: []}\nscene:\n  - name: Empty\ngroup: {odd: 5}"
+    )
     out = folder.run().out
     assert "configuration.yaml:3: notice: input_select.mode was left out" in out
     assert "configuration.yaml:5: notice: the scene Empty was left out" in out
+    assert "configuration.yaml:6: notice: group.odd was left out" in out
 
 
 def test_what_is_missing_is_said_and_the_rest_is_checked(folder):

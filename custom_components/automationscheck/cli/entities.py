@@ -12,7 +12,6 @@ from homeassistant.components.blueprint.schemas import is_blueprint_instance_con
 from homeassistant.config import config_per_platform
 from homeassistant.const import Platform
 from homeassistant.core import HomeAssistant
-from homeassistant.exceptions import HomeAssistantError
 from homeassistant.helpers import entity_registry as er
 from homeassistant.helpers.template import is_template_string
 import probatio
@@ -24,7 +23,7 @@ from .naming import claim
 from .places import place_of
 from .reader import Reader
 from .storage import Storage
-from .validation import Rejected
+from .validation import SCHEMA_ERRORS, Rejected
 from .values import mapping, missing_in, plain
 
 _HELPERS = (
@@ -67,7 +66,7 @@ class Entities:
         """The schema's output, or None after saying why not."""
         try:
             return schema(plain(item))
-        except (probatio.Invalid, HomeAssistantError) as err:
+        except SCHEMA_ERRORS as err:
             problem = err.msg if isinstance(err, probatio.Invalid) else err
             self._reader.note(place_of(written or item), f"{what} was left out: {problem}")
             return None

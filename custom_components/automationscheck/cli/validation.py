@@ -19,6 +19,8 @@ from .values import plain
 type _Kind = Literal["trigger", "condition", "action"]
 type _Path = tuple[object, ...]
 
+# Some of Home Assistant's validators let a value of the wrong type through to Python's own errors.
+SCHEMA_ERRORS = (probatio.Invalid, HomeAssistantError, TypeError, ValueError)
 _TRIGGER_KEYS = ("triggers", "wait_for_trigger")
 _STEP_KEYS = ("action", "actions", "sequence", "then", "else", "default", "parallel")
 _BLOCK_KEYS = ("choose", "repeat")
@@ -39,7 +41,9 @@ class Rejected(Exception):
         """Put one of Home Assistant's errors into words."""
         problem = str(error)
         if isinstance(error, probatio.Invalid):
-            problem, path = error.msg, (*path, *error.path)
+            # Triggers are validated in a list of one, whose index 2026.12 puts in the error's path.
+            inner = error.path[1:] if path and error.path[:1] == [0] else error.path
+            problem, path = error.msg, (*path, *inner)
         where = f" at {'/'.join(map(str, path))}" if path else ""
         return cls(f"Home Assistant rejects it: {problem}{where}", path)
 
@@ -57,7 +61,7 @@ class Validator:
         new_steps: set[str] = set()
         try:
             validated: dict[str, Any] = schema(self._to_validate(config, new_steps))
-        except (probatio.Invalid, HomeAssistantError, TypeError, ValueError) as err:
+        except SCHEMA_ERRORS as err:
             raise Rejected.by_home_assistant(err) from err
         for kind, part, path in _parts(validated, ()):
             try:
