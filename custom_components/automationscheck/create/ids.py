@@ -13,6 +13,9 @@ from .errors import RedeployError
 PREFIX = "automation."
 _MAX_BASE = 100
 
+# Its first use reads a table from disk, which must not happen on the event loop.
+slugify("é")
+
 
 def identifier(text: str) -> str:
     """Lower-case ASCII letters, digits and underscores, not starting with a digit."""
