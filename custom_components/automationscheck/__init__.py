@@ -35,11 +35,14 @@ async def _async_import(hass: HomeAssistant, module: str) -> None:
 
 
 async def async_setup(hass: HomeAssistant, config: ConfigType) -> bool:
-    """Register the actions."""
+    """Register the actions and the card."""
     await _async_import(hass, "services")
+    await _async_import(hass, "frontend")
+    from .frontend import async_setup_card
     from .services import async_setup_services
 
     async_setup_services(hass)
+    async_setup_card(hass)
     return True
 
 

@@ -1,0 +1,134 @@
+"""The card's websocket commands. All are for administrators, since they describe the configuration."""
+
+import asyncio
+from typing import Any
+
+from homeassistant.components.websocket_api import async_register_command
+from homeassistant.components.websocket_api.connection import ActiveConnection
+from homeassistant.components.websocket_api.decorators import async_response, require_admin, websocket_command
+from homeassistant.config_entries import SIGNAL_CONFIG_ENTRY_CHANGED, ConfigEntry, ConfigEntryChange
+from homeassistant.core import HomeAssistant, callback
+from homeassistant.helpers import config_validation as cv
+from homeassistant.helpers.dispatcher import async_dispatcher_connect
+from homeassistant.util.hass_dict import HassKey
+import probatio
+
+from .. import analysis
+from ..const import DOMAIN
+from ..coordinator import SIGNAL_UPDATED, async_get_coordinator
+from ..errors import refusal
+from . import replies
+from .links import async_links
+
+_EXPLAINING: HassKey[asyncio.Lock] = HassKey(f"{DOMAIN}_explaining")
+
+
+@callback
+def async_register_commands(hass: HomeAssistant) -> None:
+    """Register the commands."""
+    hass.data[_EXPLAINING] = asyncio.Lock()
+    for command in (_subscribe, _overview, _finding, _ignore, _explain):
+        async_register_command(hass, command)
+
+
+@require_admin
+@websocket_command({probatio.Required("type"): f"{DOMAIN}/subscribe"})
+@callback
+def _subscribe(hass: HomeAssistant, connection: ActiveConnection, msg: dict[str, Any]) -> None:
+    """An event says only that something changed, so an open card costs the event loop next to nothing."""
+
+    @callback
+    def changed() -> None:
+        connection.send_event(msg["id"], {})
+
+    @callback
+    def entry_changed(_: ConfigEntryChange, entry: ConfigEntry) -> None:
+        if entry.domain == DOMAIN:
+            changed()
+
+    stops = (
+        async_dispatcher_connect(hass, SIGNAL_UPDATED, changed),
+        async_dispatcher_connect(hass, SIGNAL_CONFIG_ENTRY_CHANGED, entry_changed),
+    )
+    connection.subscriptions[msg["id"]] = lambda: [stop() for stop in stops]
+    connection.send_result(msg["id"])
+
+
+@require_admin
+@websocket_command({probatio.Required("type"): f"{DOMAIN}/overview"})
+@async_response
+async def _overview(hass: HomeAssistant, connection: ActiveConnection, msg: dict[str, Any]) -> None:
+    """Having nothing to show yet is a status, not an error: Home Assistant would log an error."""
+    if not hass.config_entries.async_loaded_entries(DOMAIN):
+        connection.send_result(msg["id"], {"status": "stopped"})
+        return
+    coordinator = async_get_coordinator(hass)
+    report, checked_at = coordinator.report, coordinator.checked_at
+    reply: dict[str, Any] = {"status": "waiting", "failed": coordinator.last_failure is not None}
+    if report and checked_at:
+        reply |= {
+            "status": "ready",
+            "last_check": checked_at.isoformat(),
+            "show_notes": coordinator.show_notes,
+        }
+        reply |= await hass.async_add_executor_job(replies.overview, report, coordinator.ignored)
+        listed = (*reply["skipped"]["items"], *reply["unresolved"]["items"])
+        reply["links"] = async_links(hass, (item["entity_id"] for item in listed))
+    connection.send_result(msg["id"], reply)
+
+
+@require_admin
+@websocket_command({probatio.Required("type"): f"{DOMAIN}/finding", probatio.Required("finding_id"): str})
+@async_response
+async def _finding(hass: HomeAssistant, connection: ActiveConnection, msg: dict[str, Any]) -> None:
+    if reply := await _async_details(hass, connection, msg):
+        hops = (hop for route in reply["routes"] for hop in route)
+        reply["links"] = async_links(hass, (item["entity_id"] for item in (*hops, *reply["places"]["items"])))
+        connection.send_result(msg["id"], reply)
+
+
+@require_admin
+@websocket_command(
+    {
+        probatio.Required("type"): f"{DOMAIN}/ignore",
+        probatio.Required("finding_id"): str,
+        probatio.Required("ignore"): bool,
+    }
+)
+@async_response
+async def _ignore(hass: HomeAssistant, connection: ActiveConnection, msg: dict[str, Any]) -> None:
+    # Ignored ids are stored for good, so only real ones are taken.
+    if await _async_details(hass, connection, msg):
+        async_get_coordinator(hass).async_ignore(msg["finding_id"], msg["ignore"])
+        connection.send_result(msg["id"])
+
+
+@require_admin
+@websocket_command(
+    {probatio.Required("type"): f"{DOMAIN}/explain", probatio.Required("entity_id"): cv.entity_id}
+)
+@async_response
+async def _explain(hass: HomeAssistant, connection: ActiveConnection, msg: dict[str, Any]) -> None:
+    coordinator = async_get_coordinator(hass)
+    if coordinator.report is None:
+        raise refusal("not_started")
+    # One graph at a time bounds the memory, however many cards are open.
+    async with hass.data[_EXPLAINING]:
+        reply = await hass.async_add_executor_job(
+            replies.explanation,
+            await analysis.async_home(hass),
+            msg["entity_id"],
+            coordinator.include_disabled,
+        )
+    connection.send_result(msg["id"], reply | {"links": async_links(hass, reply["names"])})
+
+
+async def _async_details(
+    hass: HomeAssistant, connection: ActiveConnection, msg: dict[str, Any]
+) -> dict[str, Any] | None:
+    """The finding that a message names. If there is none, the message is answered."""
+    report = async_get_coordinator(hass).report
+    reply = await hass.async_add_executor_job(replies.details, report, msg["finding_id"]) if report else None
+    if reply is None:
+        connection.send_error(msg["id"], "not_found", "This finding is gone.")
+    return reply

@@ -1,0 +1,116 @@
+// The card itself: joins its parts to Home Assistant.
+
+import { button, fill, h } from "./dom.js";
+import { Explorer } from "./explorer.js";
+import { Feed } from "./feed.js";
+import { Findings } from "./findings.js";
+import { STYLES } from "./styles.js";
+import { sensorId, summary, tally } from "./summary.js";
+import { failure } from "./words.js";
+
+export class Card extends HTMLElement {
+  #hass;
+  #feed;
+  #sensorId;
+  #tallied;
+  #checking = false;
+  #host = {
+    ask: (command, fields) => this.#hass.callWS({ type: `automationscheck/${command}`, ...fields }),
+    attempt: (work) => this.#attempt(work),
+    explore: (entityId) => this.#explorer.reveal(entityId),
+    states: () => this.#hass.states,
+  };
+  #findings = new Findings(this.#host);
+  #explorer = new Explorer(this.#host);
+  #title = h("h2");
+  #check = button("Check now", "check", () => this.#checkNow());
+  #summary = h("div", { class: "inset", role: "status" });
+  #problem = h("p", { class: "problem inset", role: "alert" });
+
+  static getStubConfig() {
+    return {};
+  }
+
+  static getConfigForm() {
+    const labels = { title: "Title", entity: "Entity to explain at first" };
+    return {
+      schema: [
+        { name: "title", selector: { text: {} } },
+        { name: "entity", selector: { entity: {} } },
+      ],
+      computeLabel: ({ name }) => labels[name],
+    };
+  }
+
+  constructor() {
+    super();
+    this.#check.hidden = true;
+    const header = h("header", {}, this.#title, this.#check);
+    const parts = [header, this.#summary, this.#problem, this.#findings.element, this.#explorer.element];
+    this.attachShadow({ mode: "open" }).append(h("style", {}, STYLES), h("ha-card", {}, parts));
+  }
+
+  setConfig({ title, entity }) {
+    if (entity && !/^\w+\.\w+$/.test(entity)) throw new Error("entity must be an entity ID, such as light.hall");
+    this.#title.textContent = title ?? "Automationscheck";
+    this.#explorer.select(entity);
+  }
+
+  getCardSize() {
+    return 8;
+  }
+
+  getGridOptions() {
+    return { columns: 12, min_columns: 9 };
+  }
+
+  // Set on every state change in the home, so it must do next to nothing.
+  set hass(hass) {
+    const before = this.#hass;
+    this.#hass = hass;
+    if (hass.user?.is_admin) return this.#follow();
+    if (hass.entities !== before?.entities) this.#sensorId = sensorId(hass.entities ?? {});
+    const state = hass.states[this.#sensorId]?.state ?? "unavailable";
+    if (state !== this.#tallied) fill(this.#summary, tally(state));
+    this.#tallied = state;
+  }
+
+  connectedCallback() {
+    if (this.#hass?.user?.is_admin) this.#follow();
+  }
+
+  disconnectedCallback() {
+    this.#feed?.stop();
+    this.#feed = undefined;
+  }
+
+  #follow() {
+    if (this.isConnected) this.#feed ??= new Feed(this.#hass.connection, (overview) => this.#show(overview));
+  }
+
+  #show(overview) {
+    this.#check.hidden = overview.status === "stopped";
+    fill(this.#summary, summary(overview, this.#hass));
+    this.#findings.show(overview);
+    this.#explorer.show(overview);
+  }
+
+  async #checkNow() {
+    if (this.#checking) return;
+    this.#setChecking(true);
+    await this.#attempt(this.#hass.callWS({ type: "call_service", domain: "automationscheck", service: "run" }));
+    this.#setChecking(false);
+  }
+
+  // Not `disabled`, which would drop the keyboard focus.
+  #setChecking(checking) {
+    this.#checking = checking;
+    this.#check.setAttribute("aria-disabled", checking);
+    this.#check.textContent = checking ? "Checking…" : "Check now";
+  }
+
+  async #attempt(work) {
+    fill(this.#problem);
+    await work.catch((error) => fill(this.#problem, failure(error)));
+  }
+}

@@ -1,0 +1,41 @@
+// Builds elements. Strings only ever become text nodes, so no name is read as HTML.
+
+/** `attributes` may hold listeners such as `onclick`. Empty attributes and children are left out. */
+export function h(tag, attributes = {}, ...children) {
+  const element = document.createElement(tag);
+  for (const [name, value] of Object.entries(attributes)) {
+    if (name.startsWith("on")) element.addEventListener(name.slice(2), value);
+    else if (value !== undefined && value !== null) element.setAttribute(name, value);
+  }
+  element.append(...present(children));
+  return element;
+}
+
+/** Replaces the children. The keyboard focus stays on the element that has the same `data-key`. */
+export function fill(parent, ...children) {
+  const active = parent.getRootNode().activeElement;
+  const key = parent.contains(active) ? active.dataset.key : undefined;
+  parent.replaceChildren(...present(children));
+  if (key) keyed(parent, key)?.focus({ preventScroll: true });
+}
+
+export const keyed = (parent, key) => parent.querySelector(`[data-key="${CSS.escape(key)}"]`);
+
+export const icon = (name) => h("ha-icon", { icon: `mdi:${name}`, "aria-hidden": "true" });
+
+export const button = (label, key, onclick, className = "action") =>
+  h("button", { type: "button", class: className, "data-key": key, onclick }, label);
+
+/** A name that leads to its editor, or plain text if it has none. */
+export function editorLink(name, address) {
+  return address ? h("a", { href: address, "data-key": address, onclick: navigate }, name) : name;
+}
+
+function navigate(event) {
+  if (event.button || event.ctrlKey || event.metaKey || event.shiftKey || event.altKey) return;
+  event.preventDefault();
+  history.pushState(null, "", event.currentTarget.getAttribute("href"));
+  window.dispatchEvent(new CustomEvent("location-changed", { detail: { replace: false } }));
+}
+
+const present = (children) => children.flat(Infinity).filter(Boolean);

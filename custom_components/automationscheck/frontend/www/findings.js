@@ -1,0 +1,131 @@
+// The list of findings, of which one can be open.
+
+import { chain } from "./chain.js";
+import { button, editorLink, fill, h, icon, keyed } from "./dom.js";
+import { coverage } from "./summary.js";
+import { failure, listing, more, title, total } from "./words.js";
+
+const GROUPS = { error: "Errors", warning: "Warnings", note: "Notes", ignored: "Ignored" };
+const ICONS = { error: "alert-circle", warning: "alert", note: "information-outline" };
+
+export class Findings {
+  element = h("div", { class: "findings" });
+  #host;
+  #overview;
+  #unfolded = {};
+  #openId;
+  #details;
+
+  /** `host` has `ask`, `attempt` and `explore`. */
+  constructor(host) {
+    this.#host = host;
+  }
+
+  show(overview) {
+    this.#overview = overview;
+    const listed = Object.values(overview.groups ?? {}).flatMap((group) => group.items);
+    if (listed.some(({ id }) => id === this.#openId)) this.#load();
+    else this.#openId = undefined;
+    this.#render();
+  }
+
+  #toggle(id) {
+    this.#openId = id === this.#openId ? undefined : id;
+    this.#details = undefined;
+    if (this.#openId) this.#load();
+    this.#render();
+    keyed(this.element, id).scrollIntoView({ block: "nearest" });
+  }
+
+  async #load() {
+    const id = this.#openId;
+    const details = await this.#host.ask("finding", { finding_id: id }).catch((error) => ({ error }));
+    if (id !== this.#openId) return;
+    this.#details = details;
+    this.#render();
+  }
+
+  async #ignore(id, ignore) {
+    // The finding is about to move, perhaps out of sight, so the focus goes to a neighbour.
+    const rows = [...this.element.querySelectorAll(".row, .fold")];
+    const index = rows.indexOf(keyed(this.element, id));
+    (rows[index + 1] ?? rows[index - 1] ?? rows[index]).focus({ preventScroll: true });
+    this.#openId = undefined;
+    await this.#host.attempt(this.#host.ask("ignore", { finding_id: id, ignore }));
+  }
+
+  #render() {
+    const overview = this.#overview;
+    if (overview.status !== "ready") return fill(this.element);
+    const groups = Object.keys(GROUPS).filter((name) => total(overview.groups[name]));
+    const gaps = coverage(overview);
+    fill(
+      this.element,
+      groups.map((name) => this.#group(name, overview.groups[name])),
+      gaps && this.#section("gaps", "Not checked", false, () => gaps),
+    );
+  }
+
+  #group(name, list) {
+    const unfolded = name === "note" ? this.#overview.show_notes : name !== "ignored";
+    return this.#section(name, `${GROUPS[name]} (${total(list).toLocaleString("en")})`, unfolded, () => [
+      h("ul", {}, list.items.map((finding) => this.#finding(finding, name === "ignored"))),
+      list.more > 0 && h("p", { class: "quiet inset" }, `And ${more(list)}. The action automationscheck.run lists all.`),
+    ]);
+  }
+
+  #section(name, heading, byDefault, content) {
+    const unfolded = this.#unfolded[name] ?? byDefault;
+    const toggle = () => {
+      this.#unfolded[name] = !unfolded;
+      this.#render();
+    };
+    const fold = disclosure([h("span", { class: "text" }, heading)], name, unfolded, toggle, "fold");
+    return h("section", { "data-group": name }, h("h3", {}, fold), unfolded && content());
+  }
+
+  #finding(finding, ignored) {
+    const { id, type, severity, names } = finding;
+    const open = id === this.#openId;
+    const text = h(
+      "span",
+      { class: "text" },
+      h("span", { class: "headline" }, title(type)),
+      h("span", { class: "quiet" }, listing(names)),
+    );
+    const row = disclosure([icon(ICONS[severity]), text], id, open, () => this.#toggle(id), "row");
+    return h("li", { class: `finding ${severity}` }, row, open && this.#body(finding, ignored));
+  }
+
+  #body({ id, type }, ignored) {
+    const details = this.#details;
+    if (!details || details.error) {
+      return h("p", { class: "quiet inset" }, details ? failure(details.error) : "Loading…");
+    }
+    const { links, places } = details;
+    return h(
+      "div",
+      { class: "body inset" },
+      chain(type, details.routes, { links, explore: this.#host.explore }),
+      h("h4", {}, "What happens"),
+      h("p", {}, details.message),
+      h("h4", {}, "Where"),
+      h("ul", {}, places.items.map((item) => place(item, links)), places.more > 0 && h("li", {}, `And ${more(places)}`)),
+      h("h4", {}, "The usual fix"),
+      h("p", {}, details.fix),
+      h("div", { class: "actions" }, button(ignored ? "Stop ignoring" : "Ignore", "ignore", () => this.#ignore(id, !ignored))),
+    );
+  }
+}
+
+function disclosure(content, key, open, toggle, className) {
+  const element = button([content, icon(open ? "chevron-up" : "chevron-down")], key, toggle, className);
+  element.setAttribute("aria-expanded", open);
+  return element;
+}
+
+function place({ name, entity_id: entityId, blueprint, steps }, links) {
+  const where = [...steps.items, more(steps)].filter(Boolean).join("; ");
+  const rest = `${blueprint ? `, in its blueprint ${blueprint}` : ""}${where && `: ${where}`}`;
+  return h("li", {}, editorLink(name, links[entityId]), h("span", { class: "quiet" }, rest));
+}

@@ -1,0 +1,88 @@
+// A search box for entities. Home Assistant's own picker is not public, nor loaded on a dashboard.
+
+import { fill, h } from "./dom.js";
+
+const SHOWN = 8;
+
+export class Picker {
+  #input = h("input", {
+    type: "text",
+    role: "combobox",
+    placeholder: "Name or entity ID",
+    "aria-label": "Entity",
+    "aria-controls": "matches",
+    "aria-autocomplete": "list",
+    "aria-expanded": "false",
+    autocomplete: "off",
+    autocapitalize: "off",
+    spellcheck: "false",
+    oninput: () => this.#offer(search(this.#states(), this.#input.value)),
+    onkeydown: (event) => this.#key(event),
+    onblur: () => this.#offer(null),
+  });
+  // Pressing an option must not blur the box, which would remove the option before its click.
+  #list = h("ul", { id: "matches", role: "listbox", "aria-label": "Entities", onmousedown: (e) => e.preventDefault() });
+  #none = h("p", { class: "quiet", role: "status" });
+  element = h("div", { class: "picker" }, this.#input, this.#list, this.#none);
+  #states;
+  #pick;
+  #matches = [];
+  #active = 0;
+
+  /** `states` returns the current states; `pick` is called with an entity id. */
+  constructor(states, pick) {
+    this.#states = states;
+    this.#pick = pick;
+  }
+
+  #key(event) {
+    const { length } = this.#matches;
+    const move = { ArrowDown: 1, ArrowUp: length - 1 }[event.key];
+    if (!length || event.isComposing) return;
+    if (move !== undefined) this.#offer(this.#matches, (this.#active + move) % length);
+    else if (event.key === "Enter") this.#choose(this.#matches[this.#active]);
+    else if (event.key === "Escape") this.#offer(null);
+    else return;
+    event.preventDefault();
+  }
+
+  #choose({ id }) {
+    this.#input.value = "";
+    this.#offer(null);
+    this.#pick(id);
+  }
+
+  #offer(matches, active = 0) {
+    this.#matches = matches ?? [];
+    this.#active = active;
+    const option = (match, index) =>
+      h(
+        "li",
+        { id: `match-${index}`, role: "option", "aria-selected": index === active, onclick: () => this.#choose(match) },
+        h("div", {}, match.name),
+        h("div", { class: "quiet" }, match.id),
+      );
+    fill(this.#list, this.#matches.map(option));
+    fill(this.#none, matches?.length === 0 && "No entity matches.");
+    this.#input.setAttribute("aria-expanded", this.#matches.length > 0);
+    this.#input.setAttribute("aria-activedescendant", this.#matches.length ? `match-${active}` : "");
+  }
+}
+
+const folded = (text) => text.normalize("NFD").replace(/\p{M}/gu, "").toLowerCase();
+
+/** Entities that contain every word. Automations come last: they are often named after what they switch. */
+function search(states, text) {
+  const query = folded(text.trim());
+  if (!query) return null;
+  const words = query.split(/\s+/);
+  const matches = [];
+  for (const [id, state] of Object.entries(states)) {
+    const name = String(state.attributes.friendly_name ?? id);
+    const plain = folded(name);
+    if (!words.every((word) => plain.includes(word) || id.includes(word))) continue;
+    const fit = id === query || plain === query ? 0 : plain.startsWith(query) ? 2 : 4;
+    matches.push({ id, name, rank: fit + id.startsWith("automation.") });
+  }
+  return matches.sort((a, b) => a.rank - b.rank || a.name.length - b.name.length).slice(0, SHOWN);
+}
