@@ -70,7 +70,15 @@ def _dead(graph: Graph, rule: Rule, branch: Branch) -> bool:
         and rule.firings
     ):
         return False
-    return not rule.switched_off and _holds(graph, rule, branch.context.firings, (branch.context,))
+    if not _holds(graph, rule, branch.context.firings, (branch.context,)):
+        return False
+    # The trigger that would suit it, or a wait before it, may be switched off for now.
+    if rule.switched_off or not all(trigger.firings for trigger in rule.triggers):
+        return (
+            graph.situations.conceivable(*map(Rewriter(lambda var: var), (*context, test)))
+            is NoWitness.IMPOSSIBLE
+        )
+    return True
 
 
 def _reason(graph: Graph, words: Words, rule: Rule, branch: Branch) -> str:

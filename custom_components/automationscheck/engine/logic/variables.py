@@ -24,6 +24,8 @@ LAST_CHANGED = "@last_changed"
 LAST_UPDATED = "@last_updated"
 LAST_TRIGGERED = "last_triggered"
 MOMENTS = frozenset({LAST_CHANGED, LAST_UPDATED, LAST_TRIGGERED})
+JUST_NOW = -0.001
+"""Not zero, which a template would take for false."""
 CONTEXT = "@context."
 ZONE = "@in."
 """Followed by a zone's entity id: whether the entity is in it."""

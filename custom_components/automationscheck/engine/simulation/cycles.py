@@ -58,7 +58,7 @@ def cycles_of(graph: Graph, knot: list[Rule]) -> list[Cycle]:
     """The worst cycle found for each set of automations."""
     if sum(len(rule.effects) for rule in knot) > _SMALL and not _can_go_round(graph, knot):
         return []
-    stage, choices = Stage(graph, knot), Choices(limits.LOOP_WORK + 300 * len(knot))
+    stage, choices = Stage(graph, knot), Choices(limits.LOOP_WORK + 60 * len(knot))
     worst: dict[frozenset[Rule], Cycle] = {}
     endless: set[Rule] = set()
     try:

@@ -9,7 +9,7 @@ from typing import Any, NamedTuple
 from ..catalog import is_helper
 from ..logic.formulas import STATE
 from ..logic.values import Values
-from ..logic.variables import CONTEXT, LAST_CHANGED, LAST_TRIGGERED, LAST_UPDATED, context_of
+from ..logic.variables import CONTEXT, JUST_NOW, LAST_CHANGED, LAST_TRIGGERED, LAST_UPDATED, context_of
 from ..model import Channel, Effect, Firing, Rule, Signal
 from ..templates.symbols import Symbol, Unknown, unknown
 from .stage import Stage, Start
@@ -98,7 +98,7 @@ class Play:
                 return None
             state.time += 1
             state.set(key, self.choices.pick(values))
-            self._mark(entity_id, {LAST_CHANGED: 0, LAST_UPDATED: 0} if not start.hold else {})
+            self._mark(entity_id, {LAST_CHANGED: JUST_NOW, LAST_UPDATED: JUST_NOW} if not start.hold else {})
         return Happening(start.channel, state.time)
 
     def _continue(self, *, devices: bool) -> None:
@@ -157,7 +157,7 @@ class Play:
             run.rule.routine.entity_id,
             *(each for action, _ in done for each in action.step.via),
         }:
-            self._mark(entity_id, {LAST_TRIGGERED: 0})
+            self._mark(entity_id, {LAST_TRIGGERED: JUST_NOW})
         for _, group in groupby(done, lambda each: (each[0].step, each[0].channel)):
             self._issue(run, list(group))
 
@@ -204,7 +204,10 @@ class Play:
             state.set(effect.var[:2], value)
             command.run.changed.append(effect)
             self._mark(
-                entity_id, {LAST_UPDATED: 0} if effect.attribute else {LAST_UPDATED: 0, LAST_CHANGED: 0}
+                entity_id,
+                {LAST_UPDATED: JUST_NOW}
+                if effect.attribute
+                else {LAST_UPDATED: JUST_NOW, LAST_CHANGED: JUST_NOW},
             )
         self._ready.append((happening, Cause(command.run, changes[0][0], command.assumed)))
 

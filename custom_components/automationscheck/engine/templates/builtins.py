@@ -1,6 +1,6 @@
 """Jinja's and Home Assistant's own filters, tests and functions: those that are pure and cheap."""
 
-from collections.abc import Callable, Iterable, Iterator, Mapping, MappingView
+from collections.abc import Callable, Iterable, Iterator, Mapping, MappingView, Sequence
 from datetime import timedelta
 from functools import cache, wraps
 import re
@@ -55,7 +55,7 @@ def size(value: Any) -> int:
         )
         if isinstance(item, list | tuple | set | dict):
             todo += item.items() if isinstance(item, dict) else item
-        if total + len(todo) > limits.VALUE_SIZE:
+        if total + len(todo) > limits.VALUE_SIZE or (isinstance(item, int) and item.bit_length() > 1024):
             raise RefusedError
     return total
 
@@ -73,7 +73,7 @@ def settled(value: Any) -> Any:
     return value
 
 
-def refuse_costly(name: str, arguments: Iterable[Any]) -> None:
+def refuse_costly(name: str, arguments: Sequence[Any]) -> None:
     """Raise unless the work is bounded, judging by the arguments alone."""
     values = [value for value in arguments if isinstance(value, str | list | tuple | dict | int)]
     texts = [value for value in values if isinstance(value, str)]
@@ -86,9 +86,11 @@ def refuse_costly(name: str, arguments: Iterable[Any]) -> None:
         raise RefusedError
     if name == "format" and any(map(_WIDE_FORMAT.search, texts)):
         raise RefusedError
-    if name == "round" and any(isinstance(value, int) and abs(value) > 100 for value in values[1:]):
+    if name == "round" and any(isinstance(value, int) and abs(value) > 100 for value in arguments[1:]):
         raise RefusedError
-    if name in ("to_json", "tojson") and any(isinstance(value, int) and value > 16 for value in values[1:]):
+    if name in ("to_json", "tojson") and any(
+        isinstance(value, int) and value > 16 for value in arguments[1:]
+    ):
         raise RefusedError
 
 

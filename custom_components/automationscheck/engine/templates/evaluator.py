@@ -10,6 +10,7 @@ from typing import Any
 
 from homeassistant.exceptions import TemplateError as HassTemplateError
 from jinja2 import TemplateError, Undefined, nodes
+from jinja2.runtime import new_context
 
 from .. import limits
 from ..logic.formulas import FALSE, TRUE, Formula, Var, all_of
@@ -237,7 +238,7 @@ class Evaluator:
     def _member(self, owner: Any, key: Any) -> Any:
         if isinstance(owner, Handle) and owner.kind == "namespace":
             return self.locals.get(f"{owner.name}.{key}", UNDEFINED)
-        return self._lift(("item", self.world.when), self.world.member, owner, key)
+        return self._lift(self.world.lookup(owner), self.world.member, owner, key)
 
     def _arithmetic(self, name: str, left: Any, right: Any) -> Any:
         if name == "+" and (isinstance(left, str) or isinstance(right, str)):
@@ -350,7 +351,7 @@ def _builtin(
 ) -> Callable[[], Any] | None:
     env = builtins.environment()
     if kind == "filter" and name in env.filters:
-        return lambda: env.call_filter(name, args[0], args[1:], keywords)
+        return lambda: env.call_filter(name, args[0], args[1:], keywords, new_context(env, None, {}))
     if kind == "test" and name in env.tests:
         return lambda: env.call_test(name, args[0], args[1:], keywords)
     if kind == "method" and (method := builtins.method(args[0], name)):

@@ -90,7 +90,7 @@ def _membership(item: Any, items: Any) -> Formula | None:
 
 
 def _relation(name: str, left: Any, right: Any) -> Formula | None:
-    if not isinstance(left, Ref):
+    if not isinstance(left, Ref) or not left.exact:
         return None
     if isinstance(right, Ref):
         # States are text, which is not ordered as numbers are.
@@ -170,11 +170,11 @@ def _linear(name: str, ref: Ref, number: Any) -> Ref | None:
         return None
     apply = _OPERATORS[name]
     scaling = name in "*/"
-    # A few seconds' rounding does not matter to a moment; elsewhere it moves the bounds.
-    if (scaling and not number) or (
-        ref.rounding and (scaling or number % 1) and ref.var.attribute not in MOMENTS
-    ):
+    if scaling and not number:
         return None
+    if ref.rounding and (scaling or number % 1):
+        # A second more or less does not matter to a moment; elsewhere it moves the bounds.
+        ref = replace(ref, rounding=None, exact=ref.var.attribute in MOMENTS)
     scale = apply(ref.scale, number) if scaling else ref.scale
     if not 1e-12 < abs(scale) < 1e12:
         return None

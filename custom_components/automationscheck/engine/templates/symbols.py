@@ -52,6 +52,8 @@ class Ref(Symbol):
     rounding: Literal["down", "nearest"] | None = None
     default: float | None = None
     """What a number filter makes of a missing value."""
+    exact: bool = True
+    """False once a rounding in the middle of the calculation was left out."""
 
     @property
     def plain(self) -> bool:
@@ -246,6 +248,9 @@ def unknown(name: Hashable, *operands: Any, when: int = NOW, volatile: bool = Fa
             case _:
                 parts.append(repr(operand))
     when = max(when, *(var.when for var in reads), NOW)
+    if len(reads) > 8:
+        # Of one variable read again and again, the latest reading tells all that the checks ask.
+        reads = set({var.at(min(var.when, NOW)): var for var in sorted(reads)}.values())
     return Unknown(hash(tuple(parts)), frozenset(reads), when, volatile)
 
 

@@ -17,7 +17,21 @@ from ..logic.variables import (
     context_of,
 )
 from .operators import comparison, constant, truth
-from .symbols import FAILED, UNDEFINED, Handle, Now, Record, Ref, Row, Symbol, boolean, choice, lift, unknown
+from .symbols import (
+    FAILED,
+    UNDEFINED,
+    Choice,
+    Handle,
+    Now,
+    Record,
+    Ref,
+    Row,
+    Symbol,
+    boolean,
+    choice,
+    lift,
+    unknown,
+)
 
 type Read = Callable[[str, str], Any]
 """Gives the value of an entity's attribute, or state, at this point of the run."""
@@ -82,6 +96,17 @@ class World:
             if states and len(states) <= 32:
                 return choice((equals(value.var, state), state) for state in (*states, *_DOWN))
         return value
+
+    def lookup(self, owner: Any) -> tuple[str, int]:
+        """Names the operation `member` on this owner. What the trigger gave is the same all through a run."""
+        if isinstance(owner, Choice):
+            if "live" not in owner.results:
+                owner.results["live"] = any(
+                    isinstance(o, Handle) and o.when >= NOW and o.kind != "event" for _, o in owner.options
+                )
+            if not owner.results["live"]:
+                return "item", NOW
+        return "item", self.when
 
     def member(self, owner: Any, key: Any) -> Any:
         """`owner.key` or `owner[key]`."""

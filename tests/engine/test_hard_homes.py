@@ -1,0 +1,170 @@
+"""Homes built to be expensive. They are given as plain data: loading them would take far longer."""
+
+import pytest
+
+from custom_components.automationscheck.engine import check, limits
+from custom_components.automationscheck.engine.home import Entity, Home, Routine
+
+from .build import GATE, LAMP, do, fired, if_, number, off, on, rule, state, toggle, when
+
+LIGHTS_ON = rule("opponent", GATE, on(LAMP))
+
+
+def report(*automations, scripts=None, entities=None):
+    return check(
+        Home(
+            tuple(
+                Routine(f"automation.{each['id']}", each["alias"], each["id"], each) for each in automations
+            ),
+            tuple(
+                Routine(f"script.{key}", key, key, {"sequence": steps})
+                for key, steps in (scripts or {}).items()
+            ),
+            entities=entities or {},
+        )
+    )
+
+
+def only_finding(*automations, **home):
+    result = report(*automations, **home)
+    assert result.skipped == ()
+    (finding,) = result.findings
+    assert len(finding.message) < 1500
+    return finding
+
+
+def call(name):
+    return {"action": f"script.{name}"}
+
+
+@pytest.mark.parametrize(
+    "scripts",
+    [
+        {"s0": [off(LAMP), call("s0")]},
+        {"s0": [call("s1")], "s1": [off(LAMP), call("s0")]},
+        {f"s{n}": [call(f"s{n + 1}")] * 2 for n in range(40)} | {"s40": [off(LAMP)]},
+        {f"s{n}": [*(call(f"s{m}") for m in range(12)), off(LAMP)] for n in range(12)},
+    ],
+    ids=["itself", "each-other", "forty-layers", "all-call-all"],
+)
+def test_scripts(scripts):
+    assert only_finding(LIGHTS_ON, rule("x", GATE, call("s0")), scripts=scripts).type == "conflict"
+
+
+def test_layers_with_conditions_are_said_to_be_read_in_part():
+    scripts = {
+        f"s{n}": [if_(state(f"switch.k{n}_{k}", "on"), call(f"s{n + 1}")) for k in (0, 1)] for n in range(40)
+    }
+    result = report(LIGHTS_ON, rule("x", GATE, call("s0")), scripts=scripts | {"s40": [off(LAMP)]})
+    assert [finding.type for finding in result.findings] == ["conflict"]
+    assert [skip.name for skip in result.skipped] == ["x"]
+
+
+def test_groups_that_contain_each_other():
+    entities = {
+        "group.a": Entity(members=("group.b",)),
+        "group.b": Entity(members=("group.a", "group.b", LAMP)),
+    }
+    automation = rule("x", when("group.a"), do("group.b", "homeassistant.toggle"))
+    assert only_finding(automation, entities=entities).type == "self_trigger"
+
+
+@pytest.mark.parametrize(("step", "severity"), [(toggle, "error"), (on, "note")])
+def test_a_long_ring(step, severity):
+    ring = [rule(f"r{n}", when(f"switch.s{n}"), step(f"switch.s{(n + 1) % 1500}")) for n in range(1500)]
+    finding = only_finding(*ring)
+    assert (finding.type, finding.severity, len(finding.routines)) == ("loop", severity, 1500)
+
+
+@pytest.mark.parametrize(
+    "step", [lambda n: (on, off)[n % 2](LAMP), lambda n: on(LAMP, brightness=n % 250 + 1)]
+)
+def test_a_crowd_fighting_over_one_light(step):
+    finding = only_finding(*(rule(f"r{n}", GATE, step(n)) for n in range(400)))
+    assert (finding.type, len(finding.routines)) == ("conflict", 400)
+
+
+@pytest.mark.parametrize(
+    "step",
+    [
+        lambda n: if_(state(f"switch.s{n}", "on"), off(LAMP)),
+        lambda n: if_(state(f"switch.s{n}", "on"), off(LAMP), else_=on(LAMP)),
+        lambda n: if_(state(f"switch.s{n}", "on"), {"stop": ""}),
+        lambda n: if_(state(f"switch.s{n}", "on"), {"delay": 1}),
+        lambda n: if_(
+            number("sensor.s", above=n), toggle("input_boolean.f"), {"variables": {"v": "{{ v ~ 1 }}"}}
+        ),
+    ],
+    ids=["one-way", "both-ways", "stops", "delays", "memory"],
+)
+def test_two_thousand_ifs(step):
+    automation = rule("x", GATE, *map(step, range(2000)), if_(state("switch.last", "on"), off(LAMP)))
+    assert only_finding(LIGHTS_ON, automation).type == "conflict"
+
+
+def test_a_huge_templated_automation():
+    triggers = [when(f"binary_sensor.b{n}", id=f"t{n}") for n in range(129)] + [GATE | {"id": "gate"}]
+
+    def tower(n):
+        step = do("{{ lamps[" + str(n % 9) + "] }}", "light.turn_{{ trigger.to_state.state }}")
+        for depth in range(14):
+            test = (
+                f"{{{{ trigger.id != 't{(n + depth) % 129}' and states('sensor.s{depth}') | int(0) > {n} }}}}"
+            )
+            step = if_(test, step)
+        return step
+
+    steps = [*map(tower, range(334)), if_(fired("gate"), off(LAMP))]
+    automation = rule("x", triggers, *steps, variables={"lamps": [f"light.l{n}" for n in range(9)]})
+    assert only_finding(LIGHTS_ON, automation).type == "conflict"
+
+
+def nested(depth):
+    step = off(LAMP)
+    for _ in range(depth):
+        step = {"sequence": [step]}
+    return step
+
+
+@pytest.mark.parametrize(
+    ("steps", "reason"),
+    [
+        ([nested(limits.NESTING + 1)], "nested"),
+        ([{"delay": 0}] * (limits.STEPS + 1), "steps"),
+        ([{"odd": 1}], "read"),
+    ],
+)
+def test_past_a_limit_the_rest_is_still_checked(steps, reason):
+    result = report(LIGHTS_ON, rule("other", GATE, off(LAMP)), rule("x", GATE, *steps))
+    (skip,) = result.skipped
+    assert (skip.name, reason in skip.reason, len(result.findings), result.checked) == ("x", True, 1, 2)
+
+
+DOUBLING = "{% set a = [a, a] %}" * 60
+
+
+@pytest.mark.parametrize(
+    "expression",
+    [
+        "{{ 9 ** 9 ** 9 ** 9 > 1 }}",
+        "{{ 'x' * 10 ** 12 }}",
+        "{{ range(99999) | map('string') | map('replace', '1', '1' * 9999) | list }}",
+        "{% for a in range(999) %}{% for b in range(999) %}{% for c in range(999) %}x{% endfor %}{% endfor %}{% endfor %}",
+        "{% set a = 1 %}" + DOUBLING + "{{ a }}",
+        "{% set a = states('sensor.a') %}" + DOUBLING + "{{ a | tojson }}",
+        "{% set a = 'xx' %}" + "{% set a = a ~ a %}" * 60 + "{{ a }}",
+        "{% set a = 99999 %}" + "{% set a = a * a %}" * 60 + "{{ a }}",
+        "{{ ('a' * 40 ~ '!') is match('(a+)+$') }}",
+        "{{ ('a' * 999) is search('a*a*a*a*a*a*b') }}",
+        "{{ '%999999999999d' % 1 }}{{ '%999999999999d' | format(1) }}{{ 'x'.center(10 ** 12) }}",
+        "{{ 1.5 | round(999999999) }}{{ 5 | round(-999999999) }}{{ [1] | tojson(999999999999) }}",
+        "{% macro m() %}{{ m() }}{{ m() }}{% endmacro %}{{ m() }}",
+        "{{ " + "(" * 5000 + "1" + ")" * 5000 + " }}",
+        "{{ ''.__class__.__mro__[1].__subclasses__() }}",
+        "{{ " + " ~ ".join(f"('a' if is_state('switch.s{n}', 'on') else 'b')" for n in range(99)) + " == 'a' }}",
+    ],
+    ids=range(16),
+)  # fmt: skip
+def test_a_hostile_template_is_left_unread(expression):
+    automation = rule("x", GATE, off(LAMP), only_if={"or": [expression, state("switch.s", "on")]})
+    assert only_finding(LIGHTS_ON, automation).type == "conflict"
