@@ -1,0 +1,242 @@
+"""The card on the demo's dashboard. Each test leaves the home as it found it."""
+
+from contextlib import contextmanager
+import re
+
+from demo import DESKTOP, PHONE, ask, hass, shoot, wait_for_count
+from playwright.sync_api import expect
+import pytest
+
+FINDINGS = 12
+MARKUP = '<img src=x onerror="window.ran=1"> **R&D**'
+
+
+@pytest.fixture
+def card(page, demo):
+    page.goto(demo.dashboard)
+    card = page.locator("automationscheck-card")
+    expect(card.locator(".finding")).to_have_count(FINDINGS)
+    return card
+
+
+def row(card, title):
+    return card.get_by_role("button", name=re.compile(f"^{title} "))
+
+
+def opened(card, title):
+    row(card, title).click()
+    finding = card.locator(".finding:has(.body)")
+    expect(finding).to_contain_text(title)
+    return finding
+
+
+def explore(card, text):
+    card.get_by_role("combobox").fill(text)
+    card.get_by_role("option").first.click()
+    expect(card.locator("[data-part=changes]")).to_be_visible()
+
+
+def repair_is_ignored(page, kind):
+    issues = ask(page, "repairs/list_issues")["issues"]
+    return next(issue["ignored"] for issue in issues if issue["translation_key"] == kind)
+
+
+@contextmanager
+def automations(page, demo, text):
+    """Other automations, for a while."""
+    file = demo.folder / "automations.yaml"
+    before = file.read_text()
+    try:
+        file.write_text(text)
+        ask(page, "call_service", domain="automation", service="reload")
+        yield
+    finally:
+        file.write_text(before)
+        ask(page, "call_service", domain="automation", service="reload")
+        wait_for_count(page, FINDINGS)
+
+
+def test_a_loop_is_drawn_and_leads_to_the_editor(card, page, demo):
+    expect(card.locator("[data-group=error]")).to_contain_text("Loop")
+    cycle = opened(card, "Loop").get_by_role("list", name="Cycle")
+    expect(cycle.get_by_role("link")).to_have_text(
+        ["Air the room when the heating starts", "Open the window for airing", "Warm up after airing"]
+    )
+    expect(cycle.locator(".entity")).to_have_text(["Airingon", "Window openeron", "Heatingon"])
+    expect(cycle).to_contain_text("Starts “Air the room when the heating starts” again")
+    page.evaluate("window.samePage = true")
+    cycle.get_by_role("link", name="Warm up after airing").click()
+    expect(page).to_have_url(f"{demo.origin}/config/automation/edit/warm_up_after_airing")
+    expect(page.locator("ha-automation-editor")).to_contain_text("Warm up after airing")
+    assert page.evaluate("window.samePage")
+
+
+def test_a_conflict_is_drawn_through_its_scene_and_script(card):
+    chain = opened(card, "Conflict").locator(".chain")
+    expect(chain.get_by_role("list", name="Start")).to_contain_text("changes to on")
+    for name, address, value in (
+        ("Welcome", "/config/scene/edit/welcome", "on"),
+        ("Everything off", "/config/script/edit/everything_off", "off"),
+    ):
+        side = chain.locator(f".side:has(a[href='{address}'])")
+        expect(side.get_by_role("link").last).to_have_text(name)
+        expect(side.locator(".value")).to_have_text(value)
+    chain.locator(".marked").get_by_role("button", name="Hall light").click()
+    expect(card.locator(".subject")).to_contain_text("input_boolean.hall_light")
+    expect(card.locator(".subject")).to_be_in_viewport()
+
+
+def test_ignoring_is_shared_with_repairs(card, page):
+    opened(card, "Conflict").get_by_role("button", name="Ignore").click()
+    wait_for_count(page, FINDINGS - 1)
+    expect(row(card, "Conflict")).to_have_count(0)
+    assert repair_is_ignored(page, "conflict")
+    card.get_by_role("button", name="Ignored (1)").click()
+    opened(card, "Conflict").get_by_role("button", name="Stop ignoring").click()
+    wait_for_count(page, FINDINGS)
+    expect(card.locator("[data-group=warning]")).to_contain_text("Conflict")
+    assert not repair_is_ignored(page, "conflict")
+
+
+def test_check_now(card, page):
+    before = ask(page, "automationscheck/overview")["last_check"]
+    card.get_by_role("button", name="Check now").click()
+    expect(card.get_by_role("button", name="Check now")).to_have_attribute("aria-disabled", "false")
+    assert ask(page, "automationscheck/overview")["last_check"] > before
+
+
+def test_why_did_this_light_turn_on(card):
+    explore(card, "hall li")
+    welcome = card.locator("[data-part=changes] .entry", has_text="Welcome light")
+    expect(welcome.locator("dd")).to_have_text(
+        ["Front door changes to on", "Dark outside is on", "Welcome", "sets Hall light to on"]
+    )
+    explore(card, "input_boolean.night_mode")
+    expect(card.locator("[data-part=changes]")).to_contain_text("Bedtime")
+    expect(card.locator("[data-part=reacts]")).to_contain_text("sets Stairs light to on")
+    card.get_by_role("combobox").fill("no such thing")
+    expect(card).to_contain_text("No entity matches.")
+
+
+def test_keyboard_alone(card, page):
+    def tab_to(target):
+        for _ in range(40):
+            page.keyboard.press("Tab")
+            if target.evaluate("element => element.matches(':focus')"):
+                return
+        pytest.fail(f"Tab does not reach {target}")
+
+    card.get_by_role("button", name="Check now").focus()
+    tab_to(row(card, "Loop"))
+    page.keyboard.press("Enter")
+    expect(card.locator(".cycle")).to_be_visible()
+    expect(row(card, "Loop")).to_be_focused()
+    tab_to(card.get_by_role("button", name="Ignore", exact=True))
+    page.keyboard.press("Space")
+    ignored = card.get_by_role("button", name="Ignored (1)")
+    expect(ignored).to_be_visible()
+    expect(card.locator(":focus")).to_have_count(1)
+    tab_to(ignored)
+    page.keyboard.press("Enter")
+    tab_to(row(card, "Loop"))
+    page.keyboard.press("Enter")
+    expect(card.locator(".cycle")).to_be_visible()
+    tab_to(card.get_by_role("button", name="Stop ignoring"))
+    page.keyboard.press("Enter")
+    wait_for_count(page, FINDINGS)
+    expect(ignored).to_have_count(0)
+
+    tab_to(card.get_by_role("combobox"))
+    page.keyboard.type("garden")
+    second = card.get_by_role("option").nth(1).locator(".quiet").inner_text()
+    page.keyboard.press("ArrowDown")
+    page.keyboard.press("Enter")
+    expect(card.locator(".subject")).to_contain_text(second)
+
+
+def test_updates_live_and_shows_names_as_text(card, page, demo):
+    flipper = f"""
+    - id: a/b?c#d
+      alias: '{MARKUP}'
+      triggers: [{{trigger: state, entity_id: input_boolean.television}}]
+      actions: [{{action: input_boolean.toggle, target: {{entity_id: input_boolean.television}}}}]
+    """
+    with automations(page, demo, flipper):
+        expect(card.locator(".finding")).to_have_count(1)
+        link = opened(card, "Starts itself again").get_by_role("link").first
+        expect(link).to_have_text(MARKUP)
+        expect(link).to_have_attribute("href", "/config/automation/edit/a%2Fb%3Fc%23d")
+        explore(card, "television")
+        expect(card.locator("[data-part=reacts]")).to_contain_text(MARKUP)
+        card.get_by_role("combobox").fill("onerror")
+        expect(card.get_by_role("option")).to_contain_text(MARKUP)
+        expect(card.locator("img")).to_have_count(0)
+        assert page.evaluate("window.ran") is None
+    expect(card.locator("[data-part=reacts]")).not_to_contain_text(MARKUP)
+
+
+def test_all_clear_says_what_was_skipped(card, page, demo):
+    broken = "- {id: broken, alias: Half written, triggers: [{trigger: state}], actions: []}"
+    with automations(page, demo, broken):
+        expect(card).to_contain_text("No errors or warnings")
+        expect(card).to_contain_text(re.compile(r"Checked 1 automation or script .* Skipped 1\."))
+        card.get_by_role("button", name="Not checked").click()
+        expect(card.locator("[data-group=gaps] li")).to_contain_text("Half writtenHome Assistant rejected it")
+        shoot(card, "all-clear")
+
+
+def test_survives_a_stopped_integration_and_a_lost_connection(card, page):
+    (entry,) = ask(page, "config_entries/get", domain="automationscheck")
+    back = "new Promise(resolve => hass.connection.addEventListener('ready', () => resolve()))"
+    hass(page, f"Promise.all([{back}, hass.connection.reconnect()])")
+    ask(page, "config_entries/disable", entry_id=entry["entry_id"], disabled_by="user")
+    expect(card).to_contain_text("Automationscheck is not running.")
+    expect(card.locator(".finding")).to_have_count(0)
+    ask(page, "config_entries/disable", entry_id=entry["entry_id"], disabled_by=None)
+    expect(card.locator(".finding")).to_have_count(FINDINGS)
+
+
+def test_other_users_see_the_count(card, page, demo):
+    user = ask(page, "config/auth/create", name="Guest", group_ids=["system-users"])["user"]
+    login = {"username": "guest", "password": "only in this test"}
+    ask(page, "config/auth_provider/homeassistant/create", user_id=user["id"], **login)
+    page.evaluate("localStorage.clear()")
+    demo.sign_in(page, **login)
+    expect(card).to_contain_text(f"{FINDINGS} findings")
+    expect(card.get_by_role("button")).to_have_count(0)
+    expect(card.get_by_role("combobox")).to_have_count(0)
+    shoot(card, "not-an-administrator")
+
+
+def test_is_offered_in_the_card_picker(card, page, demo):
+    page.goto(f"{demo.dashboard}/0?edit=1")
+    page.get_by_role("button", name="Add card").click()
+    page.get_by_role("tab", name="By card").click()
+    page.locator("hui-card-picker input").fill("Automationscheck")
+    page.locator("hui-card-picker .card", has_text="Automationscheck").click()
+    editor = page.locator("hui-dialog-edit-card")
+    editor.get_by_role("textbox", name="Title").fill("My checks")
+    expect(editor.locator("automationscheck-card").get_by_role("heading", name="My checks")).to_be_visible()
+
+
+@pytest.mark.parametrize(
+    "options",
+    [
+        pytest.param({"viewport": size | {"height": 2400}, "color_scheme": scheme}, id=f"{name}-{scheme}")
+        for name, size in (("desktop", DESKTOP), ("phone", PHONE))
+        for scheme in ("light", "dark")
+    ],
+)
+def test_every_finding_fits_and_follows_the_theme(card, options, request):
+    look = request.node.callspec.id
+    colour = card.locator(".headline").first.evaluate("element => getComputedStyle(element).color")
+    assert (int(re.findall(r"\d+", colour)[0]) > 128) == (options["color_scheme"] == "dark")
+    explore(card, "hall light")
+    shoot(card, f"{look}/card")
+    for index, finding in enumerate(card.locator(".finding").all()):
+        finding.locator(".row").click()
+        expect(finding.locator(".chain")).to_be_visible()
+        assert card.locator("ha-card").evaluate("card => card.scrollWidth <= card.clientWidth")
+        shoot(finding, f"{look}/finding-{index + 1:02}")
+    box = card.bounding_box()
+    assert box["x"] + box["width"] <= options["viewport"]["width"]

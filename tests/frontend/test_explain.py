@@ -1,0 +1,111 @@
+"""What changes an entity and what reacts to it, read from a running Home Assistant."""
+
+from homeassistant.setup import async_setup_component
+import pytest
+
+from custom_components.automationscheck.analysis import async_home
+from custom_components.automationscheck.engine.explain import ENTRIES, PHRASES, explain
+from tests.house import switches
+
+LAMP, DOOR, OTHER = (f"input_boolean.{name}" for name in ("lamp", "door", "other"))
+
+
+def turn(state, entity_id=LAMP):
+    return {"action": f"input_boolean.turn_{state}", "target": {"entity_id": entity_id}}
+
+
+def state_is(entity_id, state):
+    return {"condition": "state", "entity_id": entity_id, "state": state}
+
+
+def told(entries):
+    return [(e.entity_id, *e.when.items, e.condition, *e.via, *e.does.items) for e in entries.items]
+
+
+@pytest.fixture
+def about(house, hass):
+    async def about(entity_id):
+        hass.states.async_set(LAMP, "off", {"friendly_name": "Lamp"})
+        hass.states.async_set(DOOR, "off", {"friendly_name": "Door"})
+        return explain(await async_home(hass), entity_id)
+
+    return about
+
+
+async def test_each_step_gets_only_the_triggers_that_lead_to_it(house, about):
+    triggers = [{"trigger": "state", "entity_id": DOOR, "to": to, "id": to} for to in ("on", "off")]
+    by_id = {"if": [{"condition": "trigger", "id": "on"}], "then": [turn("on")]}
+    by_state = {"if": [state_is(DOOR, "off")], "then": [{"delay": 5}, turn("off")]}
+    await house.load([switches("Hall", "turn_on", triggers=triggers, actions=[by_state, by_id])])
+    assert told((await about(LAMP)).changed_by) == [
+        ("automation.hall", "Door changes to off", "Door is off", "sets Lamp to off after a wait"),
+        ("automation.hall", "Door changes to on", "", "sets Lamp to on"),
+    ]
+    assert [(*entry.when.items, *entry.does.items) for entry in (await about(DOOR)).starts.items] == [
+        ("Door changes to on", "sets Lamp to on"),
+        ("Door changes to off", "sets Lamp to off after a wait"),
+    ]
+
+
+async def test_a_step_that_cannot_run_is_left_out(house, about):
+    await house.load([switches("Never", "turn_on", conditions=[state_is(DOOR, "off")])])
+    assert told((await about(LAMP)).changed_by) == []
+    assert told((await about(DOOR)).starts) == [("automation.never", "Door changes to on", "")]
+
+
+async def test_scripts_and_scenes_on_the_way_and_on_their_own(house, about):
+    await house.load([{"id": "cosy", "name": "Cosy", "entities": {LAMP: "on"}}], "scene")
+    await house.load({"evening": {"alias": "Evening", "sequence": [{"scene": "scene.cosy"}]}}, "script")
+    night = [state_is("input_select.mode", "night")]
+    await house.load([switches("Home", "turn_on", conditions=night, actions=[{"action": "script.evening"}])])
+    start = ("automation.home", "Door changes to on", "input_select.mode is night")
+
+    lamp = await about(LAMP)
+    assert told(lamp.changed_by) == [
+        (*start, "script.evening", "scene.cosy", "sets Lamp to on"),
+        ("script.evening", "it is run", "", "scene.cosy", "sets Lamp to on"),
+        ("scene.cosy", "it is activated", "", "sets Lamp to on"),
+    ]
+    assert (lamp.names["script.evening"], lamp.names["scene.cosy"]) == ("Evening", "Cosy")
+    assert told((await about("script.evening")).changed_by) == [(*start, "runs it")]
+    assert told((await about("scene.cosy")).changed_by)[0] == (*start, "script.evening", "activates it")
+    mode = await about("input_select.mode")
+    assert (mode.tested_by.items, mode.starts.items) == (("automation.home",), ())
+
+
+async def test_groups_pass_changes_both_ways(house, hass, about):
+    assert await async_setup_component(hass, "group", {"group": {"both": {"entities": [LAMP, OTHER]}}})
+    await hass.async_block_till_done()
+    all_on = {"action": "homeassistant.turn_on", "target": {"entity_id": "group.both"}}
+    tell = {"action": "notify.notify", "data": {"message": "On"}}
+    await house.load(
+        [switches("Set", "turn_on", actions=[all_on]), switches("Hear", "x", on="group.both", actions=[tell])]
+    )
+    lamp, group = await about(LAMP), await about("group.both")
+    assert [(e.entity_id, *e.does.items) for e in lamp.changed_by.items] == [
+        ("automation.set", "sets Lamp to on")
+    ]
+    assert told(lamp.starts) == [
+        ("automation.hear", "both changes to on", "", "group.both", "runs notify.notify")
+    ]
+    assert group.follows.items == (LAMP, OTHER)
+
+
+async def test_long_conditions_are_not_misstated(house, about):
+    any_of_many = {"or": [state_is(f"input_boolean.room{n}", "on") for n in range(9)]}
+    await house.load([switches("Busy", "turn_on", conditions=[any_of_many])])
+    assert (await about(LAMP)).changed_by.items[0].condition == "its conditions hold"
+
+
+async def test_lists_are_cut_and_the_rest_counted(house, about):
+    triggers = [{"trigger": "event", "event_type": f"e{n}"} for n in range(PHRASES + 2)]
+    await house.load([switches(f"A{n}", "turn_on", triggers=triggers) for n in range(ENTRIES + 3)])
+    entries = (await about(LAMP)).changed_by
+    assert (len(entries.items), entries.more) == (ENTRIES, 3)
+    assert (len(entries.items[0].when.items), entries.items[0].when.more) == (PHRASES, 2)
+
+
+async def test_an_unknown_target_is_counted_rather_than_guessed(house, about):
+    await house.load([switches("Vague", "turn_on", target="{{ states('input_text.target') }}")])
+    found = await about(LAMP)
+    assert (found.changed_by.items, found.unresolved) == ((), 1)

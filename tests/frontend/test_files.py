@@ -1,0 +1,29 @@
+"""What the browser tests would find only late, or not at all."""
+
+import json
+from pathlib import Path
+import re
+
+from homeassistant import components
+
+from custom_components.automationscheck.engine import TYPES
+from custom_components.automationscheck.frontend.files import FOLDER
+
+
+def test_every_type_of_finding_has_a_title():
+    assert sorted(re.findall(r'^  (\w+): "', (FOLDER / "words.js").read_text(), re.MULTILINE)) == sorted(
+        TYPES
+    )
+
+
+def test_no_module_parses_html_or_names_another_host():
+    sources = {file.name: file.read_text() for file in FOLDER.glob("*.js")}
+    assert "card.js" in sources
+    assert [name for name, text in sources.items() if re.search(r"erHTML|AdjacentHTML|https?:", text)] == []
+
+
+def test_the_demo_is_pinned_as_home_assistant_asks(pytestconfig):
+    manifests = Path(components.__file__).parent.glob("*/manifest.json")
+    asked = {pin for file in manifests for pin in json.loads(file.read_text()).get("requirements", ())}
+    lines = (pytestconfig.rootpath / "scripts/support/requirements-demo.txt").read_text().splitlines()
+    assert {line for line in lines if not line.startswith("#")} - asked == set()
