@@ -1,11 +1,9 @@
 """What the checks on two automations share: who meets whom, and what one leaves for the other."""
 
-from collections.abc import Callable, Iterable, Iterator, Sequence
-from dataclasses import dataclass
+from collections.abc import Callable, Iterator, Sequence
 from typing import Any, NamedTuple
 
 from .catalog import is_helper
-from .findings import Location, Severity
 from .graph import Graph
 from .logic.formulas import (
     AFTER,
@@ -21,7 +19,6 @@ from .logic.formulas import (
     compare,
     equals,
 )
-from .logic.solver import Witness
 from .logic.values import Values, only
 from .model import Channel, Effect, Firing, Rule, Signal, Step, timeless
 from .templates.symbols import Ref, Symbol
@@ -43,70 +40,6 @@ class Side(NamedTuple):
     def at_once(self, action: Effect | Signal) -> Formula:
         """When it takes an action without any wait."""
         return self.rule.at_once(action, self.firing)
-
-
-@dataclass(slots=True)
-class Clash:
-    """Two automations that disagree, and the proof."""
-
-    entity: str
-    severity: Severity
-    sides: tuple[Side, Side]
-    actions: tuple[Effect, Effect | Step]
-    witness: Witness | None
-    guards: tuple[Formula, ...]
-    """What the situation is described from."""
-    link: Effect | Signal | None = None
-    """How the first starts the second, if it does."""
-
-    def locations(self) -> list[Location]:
-        """Each side's trigger and step."""
-        steps = [action.step if isinstance(action, Effect) else action for action in self.actions]
-        return [
-            location
-            for (rule, firing), step in zip(self.sides, steps, strict=True)
-            for location in (rule.location(firing), step.location)
-        ]
-
-
-class Dispute(NamedTuple):
-    """The clashes that make one finding."""
-
-    severity: Severity
-    rules: list[Rule]
-    entities: list[str]
-    clashes: list[Clash]
-
-    def locations(self) -> tuple[Location, ...]:
-        """Where its clashes are."""
-        return tuple(dict.fromkeys(location for clash in self.clashes for location in clash.locations()))
-
-
-def disputes(clashes: Iterable[Clash], key: Callable[[Clash], Any]) -> list[Dispute]:
-    """Join the clashes with one key, then the groups with the same automations. A warning hides its notes."""
-    groups: dict[tuple[Any, Severity], list[Clash]] = {}
-    for clash in clashes:
-        groups.setdefault((key(clash), clash.severity), []).append(clash)
-    joined: dict[tuple[frozenset[Rule], Severity], list[Clash]] = {}
-    for (name, severity), group in groups.items():
-        if severity is Severity.NOTE:
-            warned = _rules(groups.get((name, Severity.WARNING), ()))
-            group = [clash for clash in group if not warned.issuperset(_rules([clash]))]
-        if group:
-            joined.setdefault((_rules(group), severity), []).extend(group)
-    return [
-        Dispute(
-            severity,
-            sorted(rules, key=lambda rule: rule.routine.key),
-            sorted({clash.entity for clash in group}),
-            sorted(group, key=lambda clash: (clash.entity, clash.actions[0].attribute)),
-        )
-        for (rules, severity), group in joined.items()
-    ]
-
-
-def _rules(clashes: Iterable[Clash]) -> frozenset[Rule]:
-    return frozenset(side.rule for clash in clashes for side in clash.sides)
 
 
 def meetings(

@@ -5,23 +5,15 @@ from itertools import islice, starmap
 
 from .. import limits
 from ..catalog import is_helper
-from ..encounters import (
-    Aftermath,
-    Clash,
-    Dispute,
-    Side,
-    differ,
-    disputes,
-    last_word,
-    undelayed,
-)
+from ..disputes import Clash, Dispute, Story, disputes
+from ..encounters import Aftermath, Side, differ, last_word, undelayed
 from ..findings import Finding, Severity
 from ..graph import Graph
 from ..handover import Starts, heard_as, passed_on
 from ..logic.formulas import FALSE, TRUE, Formula, Var
 from ..logic.solver import Witness
 from ..model import Effect, Rule, Signal
-from ..wording import Words, assumptions, circumstances, listing, quoted
+from ..wording import Words, assumptions, quoted
 
 FIX = (
     "Let one automation decide the value: remove the step from the other, or give the second a condition "
@@ -137,42 +129,14 @@ def _clash(
 
 def _finding(words: Words, dispute: Dispute) -> Finding:
     clash = dispute.clashes[0]
-    (first, second), (one, other), link = clash.sides, clash.actions, clash.link
+    (first, second), (one, other) = clash.sides, clash.actions
     assert isinstance(other, Effect)
-    assert clash.witness
-    assert link
-    also = "" if link is one else f" It also {words.action(link)}."
-    situation, assumed = words.situation(clash.witness, clash.guards), assumptions(clash.witness)
-    message = (
-        f"When {words.trigger(first.firing)}, {quoted(first.rule.routine)} {words.action(one)}.{also} "
+    assert clash.link
+    trigger = words.trigger(first.firing)
+    also = "" if clash.link is one else f" It also {words.action(clash.link)}."
+    text = (
+        f"When {trigger}, {quoted(first.rule.routine)} {words.action(one)}.{also} "
         f"That starts {quoted(second.rule.routine)}, which at once {words.action(other)}."
-        f"{circumstances(situation, assumed)}"
     )
-    if others := [quoted(rule.routine) for rule in dispute.rules if rule not in (first.rule, second.rule)]:
-        message += f" Also fighting over it: {listing(others)}."
-    if more := dispute.entities[1:]:
-        message += f" They also disagree on {listing([words.entity(entity) for entity in more])}."
-    return Finding(
-        "chained_conflict",
-        dispute.severity,
-        tuple(rule.routine for rule in dispute.rules),
-        message,
-        FIX,
-        tuple(dict.fromkeys((*dispute.locations(), link.step.location))),
-        clash.entity,
-        {
-            "entity": clash.entity,
-            "entities": dispute.entities,
-            "automation_a": first.rule.routine.name,
-            "automation_b": second.rule.routine.name,
-            "value_a": words.value(one.value),
-            "value_b": words.value(other.value),
-            "trigger": words.trigger(first.firing),
-            "situation": situation or "always",
-            "assumptions": assumed,
-        },
-        (
-            words.route(first.rule, one, first.firing),
-            (*words.route(first.rule, link, first.firing), *words.route(second.rule, other)),
-        ),
-    )
+    route = (*words.route(first.rule, clash.link, first.firing), *words.route(second.rule, other))
+    return dispute.finding(words, "chained_conflict", Story(text, trigger, route), FIX)

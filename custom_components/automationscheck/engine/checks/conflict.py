@@ -5,25 +5,15 @@ from itertools import combinations, product
 from typing import Any
 
 from .. import limits
-from ..encounters import (
-    Aftermath,
-    Clash,
-    Dispute,
-    Side,
-    differ,
-    disputes,
-    last_word,
-    meetings,
-    one_event,
-    undelayed,
-)
+from ..disputes import Clash, Dispute, Story, disputes
+from ..encounters import Aftermath, Side, differ, last_word, meetings, one_event, undelayed
 from ..findings import Finding, Severity
 from ..graph import Graph
 from ..logic.formulas import FALSE, TRUE, Formula, Opaque, any_of
 from ..logic.solver import NoWitness
 from ..model import Effect, Firing, Rule
 from ..situations import doubts
-from ..wording import Words, assumptions, circumstances, listing, quoted
+from ..wording import Words, quoted
 
 FIX = (
     "Decide which automation should win. Give the other a condition that rules this situation out, "
@@ -80,6 +70,8 @@ class _Search:
         places: tuple[list[int], list[int]],
         unequal: Formula,
     ) -> Clash | None:
+        if sides[0].rule.routine.key > sides[1].rule.routine.key:
+            sides, places = sides[::-1], places[::-1]
         first, second = sides
         if (key := (first.firing, second.firing)) not in self.coincide:
             self.coincide[key] = (
@@ -153,44 +145,19 @@ def _finding(words: Words, dispute: Dispute) -> Finding:
     clash = dispute.clashes[0]
     (first, second), (one, other) = clash.sides, clash.actions
     assert isinstance(other, Effect)
-    if first.rule.routine.key > second.rule.routine.key:
-        first, second, one, other = second, first, other, one
-    trigger = " and ".join(dict.fromkeys(words.trigger(side.firing) for side in (first, second)))
-    situation = words.situation(clash.witness, clash.guards) if clash.witness else ""
-    assumed = (
-        assumptions(clash.witness)
-        if clash.witness
-        else ["their conditions, which are too intricate, can hold together"]
-    )
-    values = words.value(one.value), words.value(other.value)
-    message = (
-        f"When {trigger}, {quoted(first.rule.routine)} sets {words.variable(one.var)} to {values[0]} "
-        f"and {quoted(second.rule.routine)} sets it to {values[1]}.{circumstances(situation, assumed)}"
+    trigger = _shared_trigger(words, first.firing, second.firing)
+    text = (
+        f"When {trigger}, {quoted(first.rule.routine)} sets {words.variable(one.var)} "
+        f"to {words.value(one.value)} and "
+        f"{quoted(second.rule.routine)} sets it to {words.value(other.value)}."
     )
     if dispute.severity is Severity.NOTE:
-        message += " Something that could not be established may keep them apart."
-    if others := [quoted(rule.routine) for rule in dispute.rules if rule not in (first.rule, second.rule)]:
-        message += f" Also fighting over it: {listing(others)}."
-    if more := dispute.entities[1:]:
-        message += f" They also disagree on {listing([words.entity(entity) for entity in more])}."
-    return Finding(
-        "conflict",
-        dispute.severity,
-        tuple(rule.routine for rule in dispute.rules),
-        message,
-        FIX,
-        dispute.locations(),
-        clash.entity,
-        {
-            "entity": clash.entity,
-            "entities": dispute.entities,
-            "automation_a": first.rule.routine.name,
-            "automation_b": second.rule.routine.name,
-            "value_a": values[0],
-            "value_b": values[1],
-            "trigger": trigger,
-            "situation": situation or "always",
-            "assumptions": assumed,
-        },
-        (words.route(first.rule, one, first.firing), words.route(second.rule, other, second.firing)),
-    )
+        text += " Something that could not be established may keep them apart."
+    story = Story(text, trigger, words.route(second.rule, other, second.firing))
+    return dispute.finding(words, "conflict", story, FIX)
+
+
+def _shared_trigger(words: Words, first: Firing, second: Firing) -> str:
+    """Where one trigger only says less than the other, the other is enough."""
+    shorter, longer = sorted(map(words.trigger, (first, second)), key=len)
+    return longer if longer.startswith(shorter) else f"{longer} and {shorter}"

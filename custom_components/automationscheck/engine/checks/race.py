@@ -5,14 +5,15 @@ from functools import cache
 from itertools import combinations, product
 
 from ..catalog import is_helper
-from ..encounters import Aftermath, Clash, Dispute, Side, disputes, meetings, one_event, undelayed
+from ..disputes import Clash, Dispute, Story, disputes
+from ..encounters import Aftermath, Side, meetings, one_event, undelayed
 from ..findings import Finding, Hop, Severity
 from ..graph import Graph
 from ..logic.formulas import NOW, STATE, TRUE, Var
 from ..logic.solver import NoWitness, Witness
 from ..model import Effect, Rule, Step
 from ..situations import doubts
-from ..wording import Words, assumptions, circumstances, listing, quoted
+from ..wording import Words, assumptions, quoted
 
 _FIX_TOGGLES = "Remove one of the toggles. If both are needed, turn on or off instead of toggling."
 _FIX_HELPER = "Merge them into one automation with a Choose step, which looks at the helper only once."
@@ -131,40 +132,21 @@ def _sees(graph: Graph, sides: tuple[Side, Side], effect: Effect, step: Step) ->
 def _finding(words: Words, dispute: Dispute) -> Finding:
     clash = dispute.clashes[0]
     (first, second), (one, other) = clash.sides, clash.actions
-    assert clash.witness
-    names = quoted(first.rule.routine), quoted(second.rule.routine)
-    opening = f"When {words.trigger(first.firing)}, "
+    trigger, names = words.trigger(first.firing), (quoted(first.rule.routine), quoted(second.rule.routine))
     if isinstance(other, Effect):
         fix, route = _FIX_TOGGLES, words.route(second.rule, other, second.firing)
-        message = (
-            f"{opening}{names[0]} and {names[1]} both toggle {words.entity(clash.entity)}. "
+        text = (
+            f"When {trigger}, {names[0]} and {names[1]} both toggle {words.entity(clash.entity)}. "
             "Depending on timing, it changes once or ends as it began."
         )
     else:
         routine = second.rule.routine
         start = Hop("trigger", words.trigger(second.firing), second.firing.subject)
-        fix, route = (
-            _FIX_HELPER,
-            (start, Hop("automation", routine.name, routine.entity_id), Hop("step", other.action)),
-        )
-        message = (
-            f"{opening}{names[0]} {words.action(one)}, which {names[1]} tests. If {names[0]} comes first, "
-            f"{names[1]} sees the new value and runs {other.action}; otherwise it does not. "
+        fix = _FIX_HELPER
+        route = (start, Hop("automation", routine.name, routine.entity_id), Hop("step", other.action))
+        text = (
+            f"When {trigger}, {names[0]} {words.action(one)}, which {names[1]} tests. If {names[0]} comes "
+            f"first, {names[1]} sees the new value and runs {other.action}; otherwise it does not. "
             "The order changes whenever one of them is edited."
         )
-    situation, assumed = words.situation(clash.witness, clash.guards), assumptions(clash.witness)
-    message += circumstances(situation, assumed)
-    if others := [quoted(rule.routine) for rule in dispute.rules if rule not in (first.rule, second.rule)]:
-        message += f" Also in the race: {listing(others)}."
-    details = {"entity": clash.entity, "entities": dispute.entities, "trigger": words.trigger(first.firing)}
-    return Finding(
-        "race",
-        dispute.severity,
-        tuple(rule.routine for rule in dispute.rules),
-        message,
-        fix,
-        dispute.locations(),
-        clash.entity,
-        details | {"situation": situation or "always", "assumptions": assumed},
-        (words.route(first.rule, one, first.firing), route),
-    )
+    return dispute.finding(words, "race", Story(text, trigger, route), fix)

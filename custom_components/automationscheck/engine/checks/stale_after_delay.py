@@ -3,13 +3,14 @@
 from collections.abc import Callable, Iterator, Sequence
 
 from ..catalog import domain_of
-from ..encounters import LATER, Clash, Dispute, Side, differ, disputes, last_word
+from ..disputes import Clash, Dispute, Story, disputes
+from ..encounters import LATER, Side, differ, last_word
 from ..findings import Finding, Severity
 from ..graph import Graph
 from ..logic.formulas import BEFORE, NOW, TRUE, Formula, Opaque, Rewriter, Var
 from ..logic.solver import NoWitness, Witness
 from ..model import Effect, Pause, Rule
-from ..wording import Words, assumptions, circumstances, duration, listing, quoted
+from ..wording import Words, assumptions, duration, quoted
 
 FIX = (
     "Put the wait in the trigger's For, which is abandoned when the state changes back, "
@@ -138,37 +139,14 @@ def _restarts(graph: Graph, first: Side, answer: Formula, reversed_: Callable[[V
 
 def _finding(words: Words, dispute: Dispute) -> Finding:
     clash = dispute.clashes[0]
-    (first, second), (late, answer) = clash.sides, clash.actions
-    assert isinstance(answer, Effect)
-    assert clash.witness
-    seconds = late.step.pause.seconds if late.step.pause else None
-    situation, assumed = words.situation(clash.witness, clash.guards), assumptions(clash.witness)
-    message = (
-        f"When {words.trigger(first.firing)}, {quoted(first.rule.routine)} waits"
-        f"{f' {duration(seconds)}' if seconds else ''} and then {words.action(late)} without looking again. "
+    (first, second), (one, other) = clash.sides, clash.actions
+    assert isinstance(other, Effect)
+    trigger, seconds = words.trigger(first.firing), one.step.pause and one.step.pause.seconds
+    text = (
+        f"When {trigger}, {quoted(first.rule.routine)} waits{f' {duration(seconds)}' if seconds else ''} "
+        f"and then {words.action(one)} without looking again. "
         f"If meanwhile {words.trigger(second.firing)}, {quoted(second.rule.routine)} sets it to "
-        f"{words.value(answer.value)}, and the late step overrides that.{circumstances(situation, assumed)}"
+        f"{words.value(other.value)}, and the late step overrides that."
     )
-    if more := dispute.entities[1:]:
-        message += f" The same goes for {listing([words.entity(entity) for entity in more])}."
-    return Finding(
-        "stale_after_delay",
-        dispute.severity,
-        tuple(rule.routine for rule in dispute.rules),
-        message,
-        FIX,
-        dispute.locations(),
-        clash.entity,
-        {
-            "entity": clash.entity,
-            "entities": dispute.entities,
-            "automation_a": first.rule.routine.name,
-            "automation_b": second.rule.routine.name,
-            "value_a": words.value(late.value),
-            "value_b": words.value(answer.value),
-            "trigger": words.trigger(first.firing),
-            "situation": situation or "always",
-            "assumptions": assumed,
-        },
-        (words.route(first.rule, late, first.firing), words.route(second.rule, answer, second.firing)),
-    )
+    story = Story(text, trigger, words.route(second.rule, other, second.firing))
+    return dispute.finding(words, "stale_after_delay", story, FIX)

@@ -17,8 +17,9 @@ from ..templates.reader import Templates
 from ..templates.symbols import UNDEFINED, Choice, Handle, Record, Ref, choice, forced, unknown
 from .conditions import read_conditions
 from .scope import Memory, Reading, Scope
+from .steps.table import READERS
+from .steps.walker import Library, Walker, part
 from .triggers import flattened, kind_of, read_trigger
-from .walker import Library, Walker, part
 
 _LOGGER = logging.getLogger(__name__)
 
@@ -160,7 +161,7 @@ def _read_automation(scope: Scope, library: Library) -> None:
     rule, config = scope.reading.rule, scope.routine.config
     if not rule.firings:
         return
-    walker = Walker(library, limits.REPEATED_STEPS)
+    walker = Walker(READERS, library, limits.REPEATED_STEPS)
     given = dict(scope.memory.names)
     scope.assign(config.get("trigger_variables"), keep=given)
     scope.assign(config.get("variables"), keep=given)
@@ -212,4 +213,4 @@ def _read_script(scope: Scope, library: Library) -> None:
     fields = dict.fromkeys(config.get("fields") or ())
     scope.memory = Memory({**scope.memory.names, ...: True}, {})
     scope.assign(config.get("variables"), keep=fields)
-    Walker(library, _SCRIPT_REPEATED_STEPS).block(scope, TRUE, config.get("sequence"), "sequence")
+    Walker(READERS, library, _SCRIPT_REPEATED_STEPS).block(scope, TRUE, config.get("sequence"), "sequence")

@@ -1,5 +1,6 @@
 """The way into the template evaluator."""
 
+from ast import literal_eval
 from collections.abc import Mapping
 from dataclasses import replace
 import re
@@ -9,11 +10,11 @@ from jinja2 import TemplateSyntaxError, nodes
 
 from .. import limits
 from ..logic.formulas import FALSE, TRUE, Formula, Var, any_of, equals
-from ..logic.values import is_number
+from ..logic.values import canonical, is_number
 from . import builtins
-from .evaluator import Evaluator, UnreadableError, native
+from .evaluator import Evaluator, UnreadableError
 from .operators import truth
-from .symbols import Ref, Symbol, Unknown, forced, lift, mapping, options, sequence, unknown
+from .symbols import UNDEFINED, Ref, Symbol, Unknown, forced, lift, mapping, options, sequence, unknown
 from .world import World
 
 _ENTITY_ID = re.compile(r"(?:['\"]|states\.)([a-z_]+\.[a-z0-9_]+)")
@@ -125,3 +126,22 @@ def _says_true(value: Any, text: str, lenient: bool) -> Formula:
     word = str(value).strip().lower()
     holds = word == "true" or (lenient and (word in _TRUE_WORDS or (is_number(n := native(word)) and n != 0)))
     return TRUE if holds else FALSE
+
+
+def native(value: Any) -> Any:
+    """What Home Assistant makes of a rendered result: text that looks like a literal becomes one."""
+    if value is UNDEFINED:
+        return ""
+    if isinstance(value, Ref) and value.kind == "text":
+        return replace(value, kind="any")
+    if not isinstance(value, str):
+        return value
+    text = value.strip()
+    if is_number(number := canonical(text)):
+        return number
+    if text in ("True", "False", "None") or text.startswith(("[", "{", "(")):
+        try:
+            return literal_eval(text)
+        except ValueError, TypeError, SyntaxError, MemoryError:
+            pass
+    return text

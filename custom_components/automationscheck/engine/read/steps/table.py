@@ -1,0 +1,52 @@
+"""The reader of each kind of step."""
+
+from homeassistant.helpers import config_validation as cv
+
+from ...home import Config
+from ...logic.formulas import TRUE
+from .. import devices
+from ..calls import ActionCall
+from ..scope import Scope
+from .branches import read_choose, read_if, read_parallel, read_sequence
+from .repeats import read_repeat
+from .routines import read_call
+from .waits import read_delay, read_wait
+from .walker import GOES_ON, Outcome, StepReader, Walker
+
+
+def _variables(walker: Walker, scope: Scope, step: Config, path: str) -> Outcome:
+    scope.assign(step["variables"])
+    return GOES_ON
+
+
+def _response(walker: Walker, scope: Scope, step: Config, path: str) -> Outcome:
+    ActionCall(scope, step, path, walker.library.heard).step("a conversation response", TRUE)
+    return GOES_ON
+
+
+def _event(walker: Walker, scope: Scope, step: Config, path: str) -> Outcome:
+    ActionCall(scope, step, path, walker.library.heard).fire()
+    return GOES_ON
+
+
+READERS: dict[str, StepReader] = {
+    cv.SCRIPT_ACTION_ACTIVATE_SCENE: lambda walker, scope, step, path: read_call(
+        walker, scope, {"action": "scene.turn_on", "entity_id": step["scene"]}, path
+    ),
+    cv.SCRIPT_ACTION_CALL_SERVICE: read_call,
+    cv.SCRIPT_ACTION_CHOOSE: read_choose,
+    cv.SCRIPT_ACTION_DELAY: read_delay,
+    cv.SCRIPT_ACTION_DEVICE_AUTOMATION: lambda walker, scope, step, path: read_call(
+        walker, scope, devices.plain_action(step), path
+    ),
+    cv.SCRIPT_ACTION_FIRE_EVENT: _event,
+    cv.SCRIPT_ACTION_IF: read_if,
+    cv.SCRIPT_ACTION_PARALLEL: read_parallel,
+    cv.SCRIPT_ACTION_REPEAT: read_repeat,
+    cv.SCRIPT_ACTION_SEQUENCE: read_sequence,
+    cv.SCRIPT_ACTION_SET_CONVERSATION_RESPONSE: _response,
+    cv.SCRIPT_ACTION_STOP: lambda *_: Outcome(stops=TRUE),
+    cv.SCRIPT_ACTION_VARIABLES: _variables,
+    cv.SCRIPT_ACTION_WAIT_FOR_TRIGGER: read_wait,
+    cv.SCRIPT_ACTION_WAIT_TEMPLATE: read_wait,
+}
