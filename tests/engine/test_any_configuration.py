@@ -1,5 +1,7 @@
 """Whatever Home Assistant's schema accepts is read, and the order of automations does not matter."""
 
+# ruff: noqa: E501  (one case to a line)
+
 from copy import deepcopy
 from dataclasses import replace
 from random import Random

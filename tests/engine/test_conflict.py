@@ -1,5 +1,7 @@
 """Each row pairs a fault with a near miss."""
 
+# ruff: noqa: E501  (one case to a line)
+
 import pytest
 
 from .build import GATE, LAMP, do, event, fired, if_, number, off, on, rule, state, toggle, when

@@ -1,5 +1,7 @@
 """Faults within one automation: the verdict, and the fault on the real automation engine."""
 
+# ruff: noqa: E501  (one case to a line)
+
 import pytest
 
 from .build import GATE, LAMP, NOTIFY, do, event, fired, if_, number, off, on, rule, state, when

@@ -1,5 +1,7 @@
 """Homes built to be expensive. They are given as plain data: loading them would take far longer."""
 
+# ruff: noqa: E501  (one case to a line)
+
 import pytest
 
 from custom_components.automationscheck.engine import check, limits

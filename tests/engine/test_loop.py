@@ -1,3 +1,5 @@
+# ruff: noqa: E501  (one case to a line)
+
 import pytest
 
 from custom_components.automationscheck.engine import check

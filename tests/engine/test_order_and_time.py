@@ -1,5 +1,7 @@
 """Chained conflicts, races and stale steps: the verdict, and the fault on the real automation engine."""
 
+# ruff: noqa: E501  (one case to a line)
+
 from datetime import timedelta
 
 from homeassistant.util import dt as dt_util

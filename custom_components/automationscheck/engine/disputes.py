@@ -1,0 +1,115 @@
+"""Clashes between two automations, and how they add up to findings."""
+
+from collections.abc import Callable, Iterable
+from dataclasses import dataclass
+from typing import Any, NamedTuple
+
+from .encounters import Side
+from .findings import Finding, Hop, Location, Severity
+from .logic.formulas import (
+    Formula,
+)
+from .logic.solver import Witness
+from .model import Effect, Rule, Signal, Step
+from .wording import Words, assumptions, circumstances, listing, quoted
+
+
+@dataclass(slots=True)
+class Clash:
+    """Two automations that disagree, and the proof."""
+
+    entity: str
+    severity: Severity
+    sides: tuple[Side, Side]
+    actions: tuple[Effect, Effect | Step]
+    witness: Witness | None
+    guards: tuple[Formula, ...]
+    """What the situation is described from."""
+    link: Effect | Signal | None = None
+    """How the first starts the second, if it does."""
+
+    def locations(self) -> list[Location]:
+        """Each side's trigger and step."""
+        steps = [action.step if isinstance(action, Effect) else action for action in self.actions]
+        return [
+            location
+            for (rule, firing), step in zip(self.sides, steps, strict=True)
+            for location in (rule.location(firing), step.location)
+        ] + ([self.link.step.location] if self.link else [])
+
+
+class Story(NamedTuple):
+    """What a check has to say of a dispute's first clash."""
+
+    text: str
+    trigger: str
+    second_route: tuple[Hop, ...]
+
+
+class Dispute(NamedTuple):
+    """The clashes that make one finding."""
+
+    severity: Severity
+    rules: list[Rule]
+    entities: list[str]
+    clashes: list[Clash]
+
+    def finding(self, words: Words, kind: str, story: Story, fix: str) -> Finding:
+        """Tell the first clash in full, and name the rest."""
+        clash = self.clashes[0]
+        (first, second), (one, other) = clash.sides, clash.actions
+        situation = words.situation(clash.witness, clash.guards) if clash.witness else ""
+        assumed = (
+            assumptions(clash.witness) if clash.witness else ["their intricate conditions can hold together"]
+        )
+        message = story.text + circumstances(situation, assumed)
+        if others := [quoted(rule.routine) for rule in self.rules if rule not in (first.rule, second.rule)]:
+            message += f" Also involved: {listing(others)}."
+        if more := self.entities[1:]:
+            message += f" It also concerns {listing([words.entity(entity) for entity in more])}."
+        details = {
+            "entity": clash.entity,
+            "entities": self.entities,
+            "automation_a": first.rule.routine.name,
+            "automation_b": second.rule.routine.name,
+            "trigger": story.trigger,
+            "situation": situation or "always",
+            "assumptions": assumed,
+        }
+        if isinstance(other, Effect):
+            details |= {"value_a": words.value(one.value), "value_b": words.value(other.value)}
+        routines = tuple(rule.routine for rule in self.rules)
+        routes = (words.route(first.rule, one, first.firing), story.second_route)
+        return Finding(
+            kind, self.severity, routines, message, fix, self._locations(), clash.entity, details, routes
+        )
+
+    def _locations(self) -> tuple[Location, ...]:
+        return tuple(dict.fromkeys(location for clash in self.clashes for location in clash.locations()))
+
+
+def disputes(clashes: Iterable[Clash], key: Callable[[Clash], Any]) -> list[Dispute]:
+    """Join the clashes with one key, then the groups with the same automations. A warning hides its notes."""
+    groups: dict[tuple[Any, Severity], list[Clash]] = {}
+    for clash in clashes:
+        groups.setdefault((key(clash), clash.severity), []).append(clash)
+    joined: dict[tuple[frozenset[Rule], Severity], list[Clash]] = {}
+    for (name, severity), group in groups.items():
+        if severity is Severity.NOTE:
+            warned = _rules(groups.get((name, Severity.WARNING), ()))
+            group = [clash for clash in group if not warned.issuperset(_rules([clash]))]
+        if group:
+            joined.setdefault((_rules(group), severity), []).extend(group)
+    return [
+        Dispute(
+            severity,
+            sorted(rules, key=lambda rule: rule.routine.key),
+            sorted({clash.entity for clash in group}),
+            sorted(group, key=lambda clash: (clash.entity, clash.actions[0].attribute)),
+        )
+        for (rules, severity), group in joined.items()
+    ]
+
+
+def _rules(clashes: Iterable[Clash]) -> frozenset[Rule]:
+    return frozenset(side.rule for clash in clashes for side in clash.sides)
