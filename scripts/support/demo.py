@@ -17,6 +17,7 @@ from typing import Any
 from urllib.request import ProxyHandler, Request, build_opener
 
 from demo_home import DASHBOARD, DOMAIN, HOST, USERNAME, add_owner, lay_out
+from homeassistant.const import RESTART_EXIT_CODE
 
 _PATIENCE = 180
 _SENSOR = f"sensor.{DOMAIN}_findings"
@@ -31,11 +32,14 @@ class Server:
 
     def __init__(self, folder: Path, port: int, token: str) -> None:
         self.address, self._token = f"http://{HOST}:{port}", token
-        self._log = folder / "output.log"
-        with self._log.open("wb") as log:
-            self.process = subprocess.Popen(
-                [sys.executable, "-m", "homeassistant", "--config", folder, "--skip-pip"],
-                cwd=folder,
+        self._folder, self._log = folder, folder / "output.log"
+        self.process = self._start()
+
+    def _start(self) -> subprocess.Popen[bytes]:
+        with self._log.open("ab") as log:
+            return subprocess.Popen(
+                [sys.executable, "-m", "homeassistant", "--config", self._folder, "--skip-pip"],
+                cwd=self._folder,
                 stdin=subprocess.DEVNULL,
                 stdout=log,
                 stderr=subprocess.STDOUT,
@@ -57,9 +61,16 @@ class Server:
                 if ready():
                     return
             time.sleep(0.5)
-        raise self.failure("did not get ready")
+        raise self._failure("did not get ready")
 
-    def failure(self, what: str) -> DemoError:
+    def serve(self) -> None:
+        """Return when Home Assistant is shut down. Restarting it is its launcher's job."""
+        while (status := self.process.wait()) == RESTART_EXIT_CODE:
+            self.process = self._start()
+        if status:
+            raise self._failure("has stopped")
+
+    def _failure(self, what: str) -> DemoError:
         """An error with the end of the log, which is about to be deleted."""
         return DemoError(f"{self._log.read_text(errors='replace')[-4000:]}\nHome Assistant {what}.")
 
@@ -101,8 +112,7 @@ def _run(folder: Path, port: int, *, add: bool) -> None:
             sep="\n",
             flush=True,
         )
-        if server.process.wait():
-            raise server.failure("has stopped")
+        server.serve()
     finally:
         server.stop()
 

@@ -3,7 +3,7 @@
 from contextlib import contextmanager
 import re
 
-from demo import DESKTOP, PHONE, ask, hass, shoot, wait_for_count
+from demo import DESKTOP, PHONE, ask, shoot, wait_for, wait_for_count
 from playwright.sync_api import expect
 import pytest
 
@@ -73,7 +73,7 @@ def test_a_loop_is_drawn_and_leads_to_the_editor(card, page, demo):
 
 def test_a_conflict_is_drawn_through_its_scene_and_script(card):
     chain = opened(card, "Conflict").locator(".chain")
-    expect(chain.get_by_role("list", name="Start")).to_contain_text("changes to on")
+    expect(chain.get_by_role("list", name="Start")).to_contain_text("Front door changes to on")
     for name, address, value in (
         ("Welcome", "/config/scene/edit/welcome", "on"),
         ("Everything off", "/config/script/edit/everything_off", "off"),
@@ -185,10 +185,11 @@ def test_all_clear_says_what_was_skipped(card, page, demo):
         shoot(card, "all-clear")
 
 
-def test_survives_a_stopped_integration_and_a_lost_connection(card, page):
+def test_stays_live_through_a_restart_and_a_stopped_integration(card, page):
     (entry,) = ask(page, "config_entries/get", domain="automationscheck")
-    back = "new Promise(resolve => hass.connection.addEventListener('ready', () => resolve()))"
-    hass(page, f"Promise.all([{back}, hass.connection.reconnect()])")
+    ask(page, "call_service", domain="homeassistant", service="restart")
+    wait_for(page, "!hass.connected")
+    wait_for(page, "hass.connected && hass.config.state === 'RUNNING'")
     ask(page, "config_entries/disable", entry_id=entry["entry_id"], disabled_by="user")
     expect(card).to_contain_text("Automationscheck is not running.")
     expect(card.locator(".finding")).to_have_count(0)

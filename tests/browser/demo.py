@@ -47,23 +47,21 @@ class Demo:
         page.locator("home-assistant-main").wait_for(state="attached")
 
 
-def hass(page, expression, argument=None):
-    """Evaluate JavaScript that can use the frontend's `hass` object and `argument`."""
-    return page.evaluate(
-        f"argument => {{ const {{hass}} = document.querySelector('home-assistant'); return {expression}; }}",
-        argument,
-    )
+def _with_hass(expression):
+    return f"argument => {{ const {{hass}} = document.querySelector('home-assistant'); return {expression} }}"
 
 
 def ask(page, kind, **fields):
-    return hass(page, "hass.callWS(argument)", {"type": kind, **fields})
+    """Send a websocket command over the page's own connection."""
+    return page.evaluate(_with_hass("hass.callWS(argument)"), {"type": kind, **fields})
+
+
+def wait_for(page, expression):
+    page.wait_for_function(_with_hass(expression), timeout=120_000)
 
 
 def wait_for_count(page, count):
-    page.wait_for_function(
-        "([id, count]) => document.querySelector('home-assistant').hass?.states?.[id]?.state === count",
-        arg=[SENSOR, str(count)],
-    )
+    wait_for(page, f"hass?.states?.['{SENSOR}']?.state === '{count}'")
 
 
 def shoot(target, name):

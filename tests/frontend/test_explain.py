@@ -38,7 +38,7 @@ async def test_each_step_gets_only_the_triggers_that_lead_to_it(house, about):
     by_state = {"if": [state_is(DOOR, "off")], "then": [{"delay": 5}, turn("off")]}
     await house.load([switches("Hall", "turn_on", triggers=triggers, actions=[by_state, by_id])])
     assert told((await about(LAMP)).changed_by) == [
-        ("automation.hall", "Door changes to off", "Door is off", "sets Lamp to off after a wait"),
+        ("automation.hall", "Door changes to off", "", "sets Lamp to off after a wait"),
         ("automation.hall", "Door changes to on", "", "sets Lamp to on"),
     ]
     assert [(*entry.when.items, *entry.does.items) for entry in (await about(DOOR)).starts.items] == [
@@ -95,6 +95,8 @@ async def test_long_conditions_are_not_misstated(house, about):
     any_of_many = {"or": [state_is(f"input_boolean.room{n}", "on") for n in range(9)]}
     await house.load([switches("Busy", "turn_on", conditions=[any_of_many])])
     assert (await about(LAMP)).changed_by.items[0].condition == "its conditions hold"
+    await house.load([switches("Busy", "turn_on", conditions=[any_of_many, state_is(LAMP, "off")])])
+    assert (await about(LAMP)).changed_by.items[0].condition == "Lamp is off and further conditions hold"
 
 
 async def test_lists_are_cut_and_the_rest_counted(house, about):

@@ -7,19 +7,17 @@ from typing import NamedTuple
 from .catalog import domain_of
 from .graph import Graph
 from .home import Home
-from .logic.formulas import FALSE, TRUE, Formula, any_of
+from .logic.formulas import FALSE, TRUE, And, Formula, Junction, any_of
 from .logic.solver import NoWitness
 from .model import ANY_STATE, Channel, Effect, Firing, Rule, Signal, Step
-from .wording import Words, short
+from .wording import Words, listing, short
 
 ENTRIES = 30
 """Entries in each part of an explanation."""
 PHRASES = 5
 """Triggers, actions or stops on the way in one entry."""
 # Past this many the solver is no longer asked, so only plainly impossible steps are left out.
-_QUESTIONS = 500
-# `Words.requirement` drops the parts of longer formulas, which would misstate them.
-_SPELLED_OUT = 6
+_QUESTIONS = 2_000
 
 
 class Some[T](NamedTuple):
@@ -130,7 +128,8 @@ class _Explainer:
                 triggers[self._condition(rule, guard)] = ["it is run"]
             for firing in rule.firings:
                 if (seen := self._given(rule, firing, guard)) is not FALSE:
-                    triggers.setdefault(self._condition(rule, seen), []).append(self.words.trigger(firing))
+                    condition = self._condition(rule, seen, firing.test)
+                    triggers.setdefault(condition, []).append(self.words.trigger(firing))
             does = _some(_timed(step, action) for action in actions)
             for condition, when in triggers.items():
                 yield Entry(rule.routine.entity_id, _some(when), condition, does, via)
@@ -170,7 +169,7 @@ class _Explainer:
         for firing in firings:
             gate = self._given(rule, firing, rule.gate)
             does = _some(() if gate is FALSE else self._deeds(rule, firing))
-            condition = "" if gate is FALSE else self._condition(rule, gate)
+            condition = "" if gate is FALSE else self._condition(rule, gate, firing.test)
             via: tuple[str, ...] = (firing.through,) if firing.through else ()
             triggers.setdefault((condition, does, via), []).append(self.words.trigger(firing))
         for (condition, does, via), when in triggers.items():
@@ -194,18 +193,42 @@ class _Explainer:
     def _given(self, rule: Rule, firing: Firing, guard: Formula) -> Formula:
         """The guard once this trigger has fired; FALSE if it cannot hold then."""
         seen = rule.timed_view(firing)(guard)
-        if seen is not TRUE and seen is not FALSE and self._questions < _QUESTIONS:
-            self._questions += 1
-            if self.graph.situations.conceivable(firing.test, seen) is NoWitness.IMPOSSIBLE:
-                return FALSE
-        return seen
+        return FALSE if seen is not TRUE and self._excluded(firing.test, seen) else seen
 
-    def _condition(self, rule: Rule, guard: Formula) -> str:
+    def _excluded(self, *formulas: Formula) -> bool:
+        """Whether they are known not to hold together."""
+        if FALSE in formulas:
+            return True
+        self._questions += 1
+        return self._questions <= _QUESTIONS and (
+            self.graph.situations.conceivable(*formulas) is NoWitness.IMPOSSIBLE
+        )
+
+    def _condition(self, rule: Rule, guard: Formula, known: Formula = TRUE) -> str:
+        """The short parts of a guard, without those that the trigger or the other parts imply."""
         if guard is TRUE:
             return ""
-        if len(guard.atoms) > _SPELLED_OUT:
-            return "its conditions hold"
-        return self.words.requirement(rule, guard) or "its conditions hold"
+        every = guard.parts if isinstance(guard, And) else (guard,)
+        parts = [part for part in every if _is_short(part)][: 2 * PHRASES]
+        complete = len(parts) == len(every)
+        for part in parts.copy():
+            others = [other for other in parts if other is not part]
+            if self._excluded(known, *others, ~part):
+                parts = others
+        texts = {self.words.requirement(rule, part): part for part in parts}
+        shown = [text for text in texts if text][:PHRASES]
+        if not complete or len(shown) < len(texts):
+            shown.append("further conditions hold" if shown else "its conditions hold")
+        if len(shown) > 1:
+            shown = [f"({text})" if isinstance(texts.get(text), Junction) else text for text in shown]
+        return listing(shown)
+
+
+def _is_short(formula: Formula, depth: int = 2) -> bool:
+    """`Words.requirement` leaves out parts of longer or deeper formulas, which would misstate them."""
+    if not isinstance(formula, Junction):
+        return True
+    return depth > 0 and len(formula.atoms) <= PHRASES and all(_is_short(p, depth - 1) for p in formula.parts)
 
 
 def _timed(step: Step | None, action: str) -> str:

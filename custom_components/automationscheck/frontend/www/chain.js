@@ -11,8 +11,9 @@ const ICONS = {
   group: "google-circles-communities",
   scene: "palette",
   script: "script-text",
-  step: "play-circle-outline",
+  step: "debug-step-over",
   trigger: "flash",
+  wait: "timer-sand",
 };
 const CYCLES = new Set(["loop", "self_trigger"]);
 const CLASHES = {
@@ -22,16 +23,23 @@ const CLASHES = {
   stale_after_delay: "The late one wins",
 };
 
-/** `context` has the `links` to editors, and `explore`, which is called with an entity id. */
-export function chain(type, routes, context) {
+/** `context` has the `links` to editors, the `states`, and `explore`, which is called with an entity id. */
+export function chain({ type, severity }, routes, context) {
   if (!routes.length) return null;
-  if (routes.length > 1) return clash(CLASHES[type] ?? "These clash", routes, context);
-  if (CYCLES.has(type)) return cycle(routes[0], context);
+  // A note could not be established, so its drawing must not claim more.
+  const sure = severity !== "note";
+  if (routes.length > 1) {
+    const sides = type === "stale_after_delay" ? [delayed(routes[0]), routes[1]] : routes;
+    return clash((sure && CLASHES[type]) || "These may clash", sides, context);
+  }
+  if (CYCLES.has(type)) return cycle(sure ? "Starts" : "May start", routes[0], context);
   return h("div", { class: "chain" }, line(routes[0], context, "Chain", "faulty"));
 }
 
-function cycle(route, context) {
-  const again = h("li", { class: "again" }, icon("sync"), `Starts “${route[0].name}” again`);
+const delayed = (route) => [...route.slice(0, -1), { kind: "wait", name: "Waits" }, route.at(-1)];
+
+function cycle(verb, route, context) {
+  const again = h("li", { class: "again" }, icon("sync"), `${verb} “${route[0].name}” again`);
   const list = line(route, context, "Cycle", "cycle");
   list.append(again);
   return h("div", { class: "chain" }, list);
@@ -68,7 +76,7 @@ const line = (hops, context, label, className) =>
   h("ol", { class: className, "aria-label": label }, hops.map((hop) => stop(hop, context)));
 
 function stop(hop, context) {
-  const kind = !["entity", "gap", "step"].includes(hop.kind) && h("div", { class: "kind" }, capital(hop.kind));
+  const kind = !["entity", "gap", "step", "wait"].includes(hop.kind) && h("div", { class: "kind" }, capital(hop.kind));
   return h(
     "li",
     { class: `hop ${hop.kind}` },
@@ -80,9 +88,16 @@ function stop(hop, context) {
 
 const value = (hop) => hop.value && h("span", { class: "value" }, hop.value);
 
-function name(hop, { links, explore }) {
+function name(hop, { links, states, explore }) {
+  if (hop.kind === "trigger") return withoutId(hop, states[hop.entity_id]?.attributes.friendly_name);
   if (hop.kind === "entity" || hop.kind === "group") {
     return button(hop.name, `hop:${hop.entity_id}`, () => explore(hop.entity_id), "name");
   }
-  return editorLink(hop.name, hop.kind !== "trigger" && links[hop.entity_id]);
+  return editorLink(hop.name, links[hop.entity_id]);
+}
+
+/** An entity id does not fit half a phone, and the message below the drawing has it. */
+function withoutId({ name: text, entity_id: id }, friendly) {
+  if (!friendly) return text;
+  return text.startsWith(`${id} `) ? friendly + text.slice(id.length) : text.replace(` (${id})`, "");
 }

@@ -15,11 +15,14 @@ export function h(tag, attributes = {}, ...children) {
 export function fill(parent, ...children) {
   const active = parent.getRootNode().activeElement;
   const key = parent.contains(active) ? active.dataset.key : undefined;
+  const index = key && allKeyed(parent, key).indexOf(active);
   parent.replaceChildren(...present(children));
-  if (key) keyed(parent, key)?.focus({ preventScroll: true });
+  if (key) allKeyed(parent, key)[index]?.focus({ preventScroll: true });
 }
 
-export const keyed = (parent, key) => parent.querySelector(`[data-key="${CSS.escape(key)}"]`);
+const allKeyed = (parent, key) => [...parent.querySelectorAll(`[data-key="${CSS.escape(key)}"]`)];
+
+export const keyed = (parent, key) => allKeyed(parent, key)[0];
 
 export const icon = (name) => h("ha-icon", { icon: `mdi:${name}`, "aria-hidden": "true" });
 

@@ -70,7 +70,12 @@ function explanation(entityId, answer, explore) {
     answer.unresolved > 0 && `${count(answer.unresolved, "step")} with an unknown target`,
   ].filter(Boolean);
   return [
-    h("div", { class: "subject" }, h("span", { class: "headline" }, names[entityId]), h("span", { class: "quiet" }, entityId)),
+    h(
+      "div",
+      { class: "subject" },
+      h("span", { class: "headline" }, names[entityId]),
+      names[entityId] !== entityId && h("span", { class: "quiet" }, entityId),
+    ),
     h(
       "div",
       { "data-part": "changes" },

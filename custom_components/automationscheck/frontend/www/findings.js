@@ -3,7 +3,7 @@
 import { chain } from "./chain.js";
 import { button, editorLink, fill, h, icon, keyed } from "./dom.js";
 import { coverage } from "./summary.js";
-import { failure, listing, more, title, total } from "./words.js";
+import { failure, more, title, total } from "./words.js";
 
 const GROUPS = { error: "Errors", warning: "Warnings", note: "Notes", ignored: "Ignored" };
 const ICONS = { error: "alert-circle", warning: "alert", note: "information-outline" };
@@ -16,7 +16,7 @@ export class Findings {
   #openId;
   #details;
 
-  /** `host` has `ask`, `attempt` and `explore`. */
+  /** `host` has `ask`, `attempt`, `states` and `explore`. */
   constructor(host) {
     this.#host = host;
   }
@@ -70,7 +70,7 @@ export class Findings {
     const unfolded = name === "note" ? this.#overview.show_notes : name !== "ignored";
     return this.#section(name, `${GROUPS[name]} (${total(list).toLocaleString("en")})`, unfolded, () => [
       h("ul", {}, list.items.map((finding) => this.#finding(finding, name === "ignored"))),
-      list.more > 0 && h("p", { class: "quiet inset" }, `And ${more(list)}. The action automationscheck.run lists all.`),
+      list.more > 0 && h("p", { class: "quiet inset" }, `And ${more(list)}`),
     ]);
   }
 
@@ -91,29 +91,32 @@ export class Findings {
       "span",
       { class: "text" },
       h("span", { class: "headline" }, title(type)),
-      h("span", { class: "quiet" }, listing(names)),
+      h("span", { class: "quiet" }, [...names.items, more(names)].filter(Boolean).join(" · ")),
     );
     const row = disclosure([icon(ICONS[severity]), text], id, open, () => this.#toggle(id), "row");
     return h("li", { class: `finding ${severity}` }, row, open && this.#body(finding, ignored));
   }
 
-  #body({ id, type }, ignored) {
+  #body(finding, ignored) {
     const details = this.#details;
     if (!details || details.error) {
       return h("p", { class: "quiet inset" }, details ? failure(details.error) : "Loading…");
     }
     const { links, places } = details;
+    const context = { links, states: this.#host.states(), explore: this.#host.explore };
+    const ignore = () => this.#ignore(finding.id, !ignored);
     return h(
       "div",
       { class: "body inset" },
-      chain(type, details.routes, { links, explore: this.#host.explore }),
+      chain(finding, details.routes, context),
       h("h4", {}, "What happens"),
       h("p", {}, details.message),
       h("h4", {}, "Where"),
-      h("ul", {}, places.items.map((item) => place(item, links)), places.more > 0 && h("li", {}, `And ${more(places)}`)),
+      h("ul", {}, places.items.map((item) => place(item, links))),
+      places.more > 0 && h("p", { class: "quiet" }, `And ${more(places)}`),
       h("h4", {}, "The usual fix"),
       h("p", {}, details.fix),
-      h("div", { class: "actions" }, button(ignored ? "Stop ignoring" : "Ignore", "ignore", () => this.#ignore(id, !ignored))),
+      h("div", { class: "actions" }, button(ignored ? "Stop ignoring" : "Ignore", "ignore", ignore)),
     );
   }
 }

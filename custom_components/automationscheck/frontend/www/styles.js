@@ -33,6 +33,7 @@ const BASE = `
   .text { flex: 1; min-width: 0; }
   .quiet, .kind, dt { color: var(--secondary-text-color); }
   .kind { font-size: 0.8em; }
+  .entry .kind { margin-inline-start: 4px; }
   .headline { font-weight: 500; }
   .problem { color: var(--error-color); }
   .problem:not(:empty) { margin-top: 8px; }
@@ -48,7 +49,7 @@ const FINDINGS = `
   .findings > section:has([aria-expanded="true"].fold) { padding-bottom: 8px; }
   .row, .fold { min-height: 44px; padding: 6px 16px; outline-offset: -2px; }
   .row .text > * { display: block; }
-  .body { padding-top: 8px; }
+  .body, [data-group="gaps"] > ul { padding-top: 8px; }
   .actions { display: flex; justify-content: end; margin-inline-end: -8px; }
 `;
 
@@ -60,7 +61,7 @@ const CHAIN = `
     border: 1px solid var(--line); border-radius: 8px;
   }
   .hop.entity, .hop.event, .hop.trigger { border-color: transparent; border-radius: 18px; background: var(--wash); }
-  .hop.gap { border-style: dashed; }
+  .hop.gap, .hop.wait { border-style: dashed; }
   .hop.marked, .faulty > .hop:last-child {
     border: 2px solid var(--mark); background: color-mix(in srgb, var(--mark) 12%, transparent);
   }
@@ -77,7 +78,8 @@ const CHAIN = `
   .hop + .hop, .forks > .hop { margin-top: var(--gap); }
   :is(.hop + .hop, .forks > .hop)::before, .lands::before {
     content: ""; position: absolute; left: calc(50% - 5px); width: 10px; background: var(--arrow, var(--line));
-    clip-path: polygon(4px 0, 6px 0, 6px calc(100% - 7px), 100% calc(100% - 7px), 50% 100%, 0 calc(100% - 7px), 4px calc(100% - 7px));
+    --neck: calc(100% - 7px);
+    clip-path: polygon(4px 0, 6px 0, 6px var(--neck), 100% var(--neck), 50% 100%, 0 var(--neck), 4px var(--neck));
     bottom: calc(100% + 1px); height: var(--gap);
   }
 
