@@ -187,7 +187,8 @@ def test_all_clear_says_what_was_skipped(card, page, demo):
 
 def test_stays_live_through_a_restart_and_a_stopped_integration(card, page):
     (entry,) = ask(page, "config_entries/get", domain="automationscheck")
-    ask(page, "call_service", domain="homeassistant", service="restart")
+    # Not awaited: the connection may close before the answer.
+    wait_for(page, "hass.callService('homeassistant', 'restart').catch(() => {}) && true")
     wait_for(page, "!hass.connected")
     wait_for(page, "hass.connected && hass.config.state === 'RUNNING'")
     ask(page, "config_entries/disable", entry_id=entry["entry_id"], disabled_by="user")
