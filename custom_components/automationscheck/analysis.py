@@ -2,6 +2,9 @@
 
 from __future__ import annotations
 
+from collections.abc import Iterator
+from contextlib import contextmanager
+import gc
 from threading import Lock
 from typing import TYPE_CHECKING
 
@@ -24,12 +27,26 @@ async def async_home(hass: HomeAssistant) -> Home:
     return await async_snapshot(hass)
 
 
-def analyse(home: Home, include_disabled: bool) -> Report:
-    """Check a home. This blocks."""
+def analyse(home: Home, include_disabled: bool, folder: str) -> Report:
+    """Check the home whose configuration is in this folder. This blocks."""
     from .engine import check
+    from .privacy import without_secrets
 
-    with _RUNNING:
+    with _RUNNING, _collector_paused():
         report = check(home, include_disabled=include_disabled)
+    report = without_secrets(report, home, folder)
     for finding in report.findings:
         _ = finding.id  # Hashed and cached here, to spare the event loop.
     return report
+
+
+@contextmanager
+def _collector_paused() -> Iterator[None]:
+    """The engine's many objects would set off full collections, and each halts the event loop too."""
+    was_enabled = gc.isenabled()
+    gc.disable()
+    try:
+        yield
+    finally:
+        if was_enabled:
+            gc.enable()

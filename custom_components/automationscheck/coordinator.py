@@ -177,7 +177,9 @@ class Coordinator:
         self._async_cancel_timer()
         try:
             home = await self._async_settled_home()
-            report = await self.hass.async_add_executor_job(analysis.analyse, home, self.include_disabled)
+            report = await self.hass.async_add_executor_job(
+                analysis.analyse, home, self.include_disabled, self.hass.config.config_dir
+            )
         except Exception as err:
             self.last_failure = type(err).__name__
             _LOGGER.exception("The check failed; the earlier findings are kept")

@@ -1,5 +1,6 @@
 """The sensor, the response of `run`, diagnostics and the blueprint."""
 
+import asyncio
 import gc
 import json
 
@@ -54,6 +55,12 @@ async def test_checking_calls_nothing_writes_nothing_and_keeps_no_home(mixed, ha
     await hass.config_entries.async_setup(mixed.entry.entry_id)
     await mixed.settle()
     assert (mixed.sensor.state, calls, files()) == ("2", [], before[0])
+    # The executor's thread lets go of its arguments a moment after it has answered.
+    for _ in range(50):
+        if homes() > before[1]:
+            await asyncio.sleep(0.01)
+        else:
+            break
     assert homes() <= before[1]
 
 

@@ -10,8 +10,8 @@ from annotatedyaml.loader import LoaderType, Secrets, load_yaml
 import yaml
 
 from ..adapter.offline import intercepted_yaml, yaml_constructor
+from ..redaction import Redactor
 from .places import CannotRun, Notice, Place
-from .redaction import Redactor
 from .unreadable import unreadable
 from .values import Missing
 

@@ -1,26 +1,14 @@
 """Loaded YAML values: walking and copying them, and stand-ins for those that are missing."""
 
-from collections.abc import Iterator
 from typing import Any
+
+from ..redaction import leaves
 
 
 class Missing(str):
     """Stands for an absent secret, variable or file, and reads as it was written: `!secret wifi`."""
 
     __slots__ = ()
-
-
-def leaves(value: Any, *, outside: tuple[str, ...] = ()) -> Iterator[Any]:
-    """Every scalar and mapping key, except what is under the keys in `outside`."""
-    pending = [value]
-    while pending:
-        item = pending.pop()
-        if isinstance(item, dict):
-            pending += [pair for pair in item.items() if pair[0] not in outside]
-        elif isinstance(item, list | tuple):
-            pending += item
-        else:
-            yield item
 
 
 def missing_in(value: Any, *, outside: tuple[str, ...] = ()) -> list[str]:

@@ -46,10 +46,12 @@ async def async_preview(coordinator: Coordinator, draft: Draft, config_id: str) 
         coordinator.ignored,
     )
 
+    folder = hass.config.config_dir
+
     def compare() -> Preview:
-        after = analysis.analyse(_with(home, routine), include_disabled)
+        after = analysis.analyse(_with(home, routine), include_disabled, folder)
         if after.findings:
-            after = replace(after, findings=_added(analysis.analyse(home, include_disabled), after))
+            after = replace(after, findings=_added(analysis.analyse(home, include_disabled, folder), after))
         return Preview(
             after.as_dict(checked_at=dt_util.utcnow(), show_notes=show_notes, ignored=ignored),
             [f for f in after.findings if f.severity is Severity.ERROR and f.id not in ignored],

@@ -17,12 +17,18 @@ def check(home: Home, *, include_disabled: bool = False) -> Report:
     unique: dict[str, Finding] = {}
     for finding in sorted(found, key=lambda finding: (finding.severity.rank, TYPES.index(finding.type))):
         unique.setdefault(finding.id, finding)
-    partial = [Skip(r.routine.name, r.incomplete, r.routine.entity_id) for r in graph.rules if r.incomplete]
+    partial = [
+        Skip(r.routine.name, r.incomplete, r.routine.entity_id)
+        for r in (*graph.rules, *graph.scripts)
+        if r.incomplete
+    ]
     unresolved = {rule.routine: list(rule.changing.values()).count(False) for rule in graph.rules}
-    return Report(
+    report = Report(
         findings=tuple(unique.values()),
         checked=len(graph.rules) + len(graph.scripts) - len(partial),
         skipped=(*home.skipped, *graph.skipped, *partial),
         changing_steps=sum(len(rule.changing) for rule in graph.rules),
         unresolved={routine: count for routine, count in unresolved.items() if count},
     )
+    graph.release()
+    return report

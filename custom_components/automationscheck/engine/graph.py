@@ -128,6 +128,16 @@ class Graph:
                 network.add_edge(rule, change)
         return network
 
+    def release(self) -> None:
+        """Take it apart piece by piece. Freed in one go, a large graph would hold up every other thread."""
+        self.network.clear()
+        for index in (self.writers, self._hearers, self._listeners):
+            while index:
+                index.popitem()
+        for rules in (self.rules, self.scripts):
+            while rules:
+                rules.pop()
+
     def knots(self) -> list[list[Rule]]:
         """Sets of rules that might start each other. They are only suspects."""
         order = {rule: index for index, rule in enumerate(self.rules)}

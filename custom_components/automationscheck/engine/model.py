@@ -7,6 +7,7 @@ from typing import Any, NamedTuple
 from .findings import Location
 from .home import Routine
 from .logic.formulas import AFTER, BEFORE, FALSE, NOW, TRUE, Formula, Rewriter, Var
+from .logic.solver import NoWitness, Witness
 from .logic.values import ANYTHING, Values
 
 
@@ -174,7 +175,7 @@ class Rule:
     changing: dict[Location, bool] = field(default_factory=dict)
     """Each step that changes a state, and whether its target was worked out."""
     incomplete: str | None = None
-    """Why some of its steps were not read."""
+    """Why it was checked only in part."""
     _views: dict[int, Rewriter] = field(default_factory=dict)
 
     @property
@@ -199,6 +200,12 @@ class Rule:
         view = self.view(firing)
         late = action.step.late
         return view(action.guard) if late is FALSE else view(action.guard) & ~view(late)
+
+    def settle(self, answer: Witness | NoWitness) -> Witness | NoWitness:
+        """Pass the solver's answer on. If it gave up, the user is told that something was left open."""
+        if answer is NoWitness.OUT_OF_BUDGET:
+            self.incomplete = "Its conditions are too intricate to be checked in full"
+        return answer
 
     def location(self, firing: Firing) -> Location:
         """Where the firing's trigger stands."""

@@ -64,6 +64,7 @@ def _clashes(
                 for clash in _candidates(graph, rule, link, second, var):
                     if (tries := tries + 1) > limits.PAIRS:
                         rule.incomplete = "It starts other automations in too many ways to compare them all"
+                    if rule.incomplete:
                         return
                     if clash and (key not in settled or clash.severity is Severity.WARNING):
                         if settled.get(key) is not Severity.WARNING:
@@ -115,7 +116,10 @@ def _clash(
     theirs, renamed = heard_as(link, second, guard, after.rename)
     ties, unsure = passed_on(first.rule, link, renamed)
     if not isinstance(
-        witness := graph.situations.possible(first.firing.test, mine, theirs, ties, after.ties()), Witness
+        witness := first.rule.settle(
+            graph.situations.possible(first.firing.test, mine, theirs, ties, after.ties())
+        ),
+        Witness,
     ):
         return None
     if isinstance(link, Effect):

@@ -35,7 +35,7 @@ def _serves(graph: Graph, rule: Rule, firing: Firing) -> bool:
         # It can cancel a waiting run in restart mode, or hold other triggers off by waiting itself.
         guards.append(rule.gate if rule.mode == "restart" else rule.gate & rule.waits)
     return any(
-        graph.situations.conceivable(firing.test, view(guard)) is not NoWitness.IMPOSSIBLE
+        rule.settle(graph.situations.conceivable(firing.test, view(guard))) is not NoWitness.IMPOSSIBLE
         for guard in dict.fromkeys(guards)
         if guard.firings & firing.bit
     )

@@ -49,7 +49,7 @@ def _views(rule: Rule, bits: int) -> Iterator[tuple[Firing | None, Formula, Rewr
 
 def _holds(graph: Graph, rule: Rule, bits: int, formulas: Sequence[Formula]) -> bool:
     return any(
-        graph.situations.conceivable(test, *map(view, formulas)) is not NoWitness.IMPOSSIBLE
+        rule.settle(graph.situations.conceivable(test, *map(view, formulas))) is not NoWitness.IMPOSSIBLE
         for _, test, view in _views(rule, bits)
     )
 

@@ -11,7 +11,10 @@ from ..model import Effect, Rule, Signal, Step
 from ..simulation.cycles import Cycle, Link, Verdict, cycles_of
 from ..wording import Words, listing, quoted
 
-_GUARD = "Add a condition that it acts only if the value differs, or narrow its trigger with To or From."
+_GUARD = (
+    "Narrow a trigger with To or From, so that it does not hear this change. Or add a condition that stops "
+    "the next run: only if the value differs, or only if no automation made the change."
+)
 _OUTCOMES = {
     Verdict.ENDLESS: (Severity.ERROR, "One change starts this, and it never settles.", _GUARD),
     Verdict.RUNS_TO_A_LIMIT: (Severity.WARNING, "This goes round until the value reaches its limit.", _GUARD),

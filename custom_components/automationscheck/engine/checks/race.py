@@ -53,7 +53,9 @@ def _toggles(graph: Graph) -> Iterator[Clash]:
                 for actions in product(toggles[first.rule][:8], toggles[second.rule][:8]):
                     guards = first.at_once(actions[0]), second.at_once(actions[1])
                     if isinstance(
-                        witness := graph.situations.possible(first.firing.test, second.firing.test, *guards),
+                        witness := first.rule.settle(
+                            graph.situations.possible(first.firing.test, second.firing.test, *guards)
+                        ),
                         Witness,
                     ):
                         unsure = doubts(
@@ -113,7 +115,7 @@ def _sees(graph: Graph, sides: tuple[Side, Side], effect: Effect, step: Step) ->
     event = (first.firing.test, second.firing.test, first.at_once(effect))
     alone = second.rule.view(second.firing)(guard)
     after = Aftermath(first.rule, first.at_once).seen(second.firing, guard)
-    if not isinstance(witness := possible(*event, after, ~alone), Witness):
+    if not isinstance(witness := second.rule.settle(possible(*event, after, ~alone)), Witness):
         return None
     # After a call to a device, the other automation has looked before the helper changes.
     # Clocks that merely strike together now and then are no pair of alternatives.

@@ -76,7 +76,7 @@ def _clash(
     waits = first.firing.test & timed(effect.guard & effect.step.late)
     for index in reversed(opposite[-4:]):
         answer = Rewriter(reversed_)(second.firing.test & last_word(answers, index, second.at_once))
-        if not isinstance(witness := possible(waits, answer), Witness):
+        if not isinstance(witness := first.rule.settle(possible(waits, answer)), Witness):
             continue
         # It is a reversal only if the new state could not have led to the same late action.
         if possible(answer, Rewriter(instead)(waits)) is not NoWitness.IMPOSSIBLE or _restarts(

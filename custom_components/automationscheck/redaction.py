@@ -1,12 +1,11 @@
-"""Keeps the values of secrets out of everything that is printed."""
+"""Keeps the values of secrets out of everything that is printed or shown."""
 
+from collections.abc import Iterator
 import json
 import re
 from typing import Any
 
 from homeassistant.util import slugify
-
-from .values import leaves
 
 # A shorter value is only hidden as a whole word, or `1` would garble every number.
 _DISTINCT = 6
@@ -20,6 +19,10 @@ class Redactor:
         self._secrets: list[tuple[Any, str]] = []
         self._names: dict[str, str] = {}
         self._pattern: re.Pattern[str] | None = None
+
+    def __bool__(self) -> bool:
+        """Whether there is anything to hide."""
+        return bool(self._secrets)
 
     def add(self, written: str, value: Any) -> None:
         """Remember a value that was looked up."""
@@ -66,6 +69,19 @@ class Redactor:
             return value
         hidden = self(str(value))
         return value if hidden == str(value) else hidden
+
+
+def leaves(value: Any, *, outside: tuple[str, ...] = ()) -> Iterator[Any]:
+    """Every scalar and mapping key, except what is under the keys in `outside`."""
+    pending = [value]
+    while pending:
+        item = pending.pop()
+        if isinstance(item, dict):
+            pending += [pair for pair in item.items() if pair[0] not in outside]
+        elif isinstance(item, list | tuple):
+            pending += item
+        else:
+            yield item
 
 
 def _forms(value: Any) -> set[str]:
