@@ -7,14 +7,16 @@ const ICONS = {
   automation: "robot",
   entity: "shape-outline",
   event: "bullhorn-outline",
+  fault: "close-circle-outline",
   gap: "dots-vertical",
   group: "google-circles-communities",
   scene: "palette",
   script: "script-text",
-  step: "debug-step-over",
+  step: "play-circle-outline",
   trigger: "flash",
   wait: "timer-sand",
 };
+const CAPTIONED = new Set(["automation", "event", "group", "scene", "script", "trigger"]);
 const CYCLES = new Set(["loop", "self_trigger"]);
 const CLASHES = {
   chained_conflict: "The second undoes the first",
@@ -33,7 +35,8 @@ export function chain({ type, severity }, routes, context) {
     return clash((sure && CLASHES[type]) || "These may clash", sides, context);
   }
   if (CYCLES.has(type)) return cycle(sure ? "Starts" : "May start", routes[0], context);
-  return h("div", { class: "chain" }, line(routes[0], context, "Chain", "faulty"));
+  const hops = routes[0].map((hop) => (hop.kind === "step" ? { ...hop, kind: "fault" } : hop));
+  return h("div", { class: "chain" }, line(hops, context, "Chain", "faulty"));
 }
 
 const delayed = (route) => [...route.slice(0, -1), { kind: "wait", name: "Waits" }, route.at(-1)];
@@ -76,7 +79,7 @@ const line = (hops, context, label, className) =>
   h("ol", { class: className, "aria-label": label }, hops.map((hop) => stop(hop, context)));
 
 function stop(hop, context) {
-  const kind = !["entity", "gap", "step", "wait"].includes(hop.kind) && h("div", { class: "kind" }, capital(hop.kind));
+  const kind = CAPTIONED.has(hop.kind) && h("div", { class: "kind" }, capital(hop.kind));
   return h(
     "li",
     { class: `hop ${hop.kind}` },
