@@ -22,6 +22,17 @@ jobs:
       - run: scripts/test
       - run: scripts/test-install
 
+  browser:
+    runs-on: ubuntu-latest
+    steps:
+      - uses: actions/checkout@v5
+      - uses: actions/setup-python@v6
+        with:
+          python-version: "3.14"
+          check-latest: true
+      # The runner lets only root make a network namespace.
+      - run: sudo env "PATH=$PATH" CHROMIUM=google-chrome scripts/test-browser
+
   hassfest:
     runs-on: ubuntu-latest
     steps:

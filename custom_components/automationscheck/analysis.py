@@ -32,7 +32,7 @@ def analyse(home: Home, include_disabled: bool, folder: str) -> Report:
     from .engine import check
     from .privacy import without_secrets
 
-    with _RUNNING, _collector_paused():
+    with engine_time():
         report = check(home, include_disabled=include_disabled)
     report = without_secrets(report, home, folder)
     for finding in report.findings:
@@ -41,12 +41,16 @@ def analyse(home: Home, include_disabled: bool, folder: str) -> Report:
 
 
 @contextmanager
-def _collector_paused() -> Iterator[None]:
-    """The engine's many objects would set off full collections, and each halts the event loop too."""
-    was_enabled = gc.isenabled()
-    gc.disable()
-    try:
-        yield
-    finally:
-        if was_enabled:
-            gc.enable()
+def engine_time() -> Iterator[None]:
+    """One use of the engine at a time, with the garbage collector paused.
+
+    The engine's many objects would set off full collections, and each halts the event loop too.
+    """
+    with _RUNNING:
+        was_enabled = gc.isenabled()
+        gc.disable()
+        try:
+            yield
+        finally:
+            if was_enabled:
+                gc.enable()

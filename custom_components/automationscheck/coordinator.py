@@ -183,6 +183,7 @@ class Coordinator:
         except Exception as err:
             self.last_failure = type(err).__name__
             _LOGGER.exception("The check failed; the earlier findings are kept")
+            async_dispatcher_send(self.hass, SIGNAL_UPDATED)
             raise failure("check_failed") from err
         if self._stopped:
             return

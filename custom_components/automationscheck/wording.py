@@ -60,6 +60,8 @@ def shorten(text: str, limit: int) -> str:
 
 def place(path: str) -> str:
     """`actions/0/choose/1/sequence/0` is "action 1, option 2, step 1"."""
+    if path == "conditions":
+        return path
     words: list[str] = []
     for part in path.split("/"):
         if part.isdecimal() and words:

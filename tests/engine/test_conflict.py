@@ -106,6 +106,10 @@ async def test_triggers(lab, first, second, expected):
             "{% set s = states('binary_sensor.rain') %}{% if s | upper == 'ON' %} false {% else %} true {% endif %}",
         ),
         "attribute": (state("fan.roof", "eco", attribute="preset_mode"), "{{ state_attr('fan.roof', 'preset_mode') in ['eco', 'low'] }}", "{{ is_state_attr('fan.roof', 'preset_mode', 'low') }}"),
+        "elevation": (state("sun.sun", "above_horizon"), number("sun.sun", attribute="elevation", below=4), number("sun.sun", attribute="elevation", below=-4)),
+        "zone-count": (state("person.kim", "home"), number("zone.home", below=2), number("zone.home", below=1)),
+        "brightness": (state("light.shed", "off"), {"not": number("light.shed", attribute="brightness", above=9)}, number("light.shed", attribute="brightness", above=9)),
+        "position": (state("cover.roof", "closed"), number("cover.roof", attribute="current_position", below=9), number("cover.roof", attribute="current_position", above=9)),
         "unavailable": ({"not": WET}, state("binary_sensor.rain", "unavailable"), {"not": DRY}),
         "unreadable": ("{{ states.lock | count > 1 }}", "{{ states.fan | count > 1 }}", "{{ not states.lock | count > 1 }}"),
         "duration": (WET | {"for": 600}, {"not": WET | {"for": 900}}, {"not": WET | {"for": 300}}),
@@ -118,7 +122,8 @@ async def test_conditions(lab, first, second, expected):
 
 @paired(
     {
-        "light": (on(LAMP, brightness=128), on(LAMP, brightness_pct=20), on(LAMP, brightness_pct=50.1)),
+        "light": (on(LAMP, brightness=128), on(LAMP, brightness_pct=20), on(LAMP, brightness_pct=50)),
+        "tint": (on(LAMP, rgb_color=[0, 0, 255]), on(LAMP, color_temp_kelvin=2700), on(LAMP, color_name="blue")),
         "toggle": (on(LAMP), toggle(LAMP), on(LAMP, effect="glow")),
         "cover": (do("cover.roof", "close_cover"), do("cover.roof", "set_cover_position", position=5), do("cover.roof", "set_cover_position", position=0)),
         "valve": (do("valve.main", "open_valve"), do("valve.main", "close_valve"), do("valve.main", "set_valve_position", position=100)),
@@ -207,11 +212,27 @@ async def test_events_picked_by_different_fields_make_a_note(lab):
     assert await lab.verdict(*pair) == NOTE
 
 
+async def test_a_slight_difference_makes_a_note(lab):
+    assert (
+        await lab.verdict(
+            rule("A", GATE, on(LAMP, brightness=200)), rule("B", GATE, on(LAMP, brightness=204))
+        )
+        == NOTE
+    )
+
+
+@pytest.mark.parametrize(("count", "expected"), [(8, WARNING), (9, NOTE)])
+async def test_clocks_that_meet_only_in_a_far_fetched_situation(lab, count, expected):
+    tests = [state(f"switch.s{n}", "on") for n in range(count)]
+    poll = rule("B", {"trigger": "time_pattern", "minutes": "/5"}, off(LAMP), only_if=tests)
+    assert await lab.verdict(rule("A", {"trigger": "time", "at": "03:00"}, on(LAMP)), poll) == expected
+
+
 async def test_an_assumption_is_stated(lab):
     (finding,) = await lab.check(
         rule("A", GATE, on(LAMP), only_if="{{ states | count > 1 }}"), rule("B", GATE, off(LAMP))
     )
-    assert finding.details["assumptions"] == ["{{ states | count > 1 }} holds"]
+    assert finding.details["assumptions"] == ["{{ states | count > 1 }} is true"]
 
 
 async def test_a_flag_that_holds_the_other_back_prevents_it(lab):

@@ -30,6 +30,7 @@ CASES = {
     "id-in-a-list": (UNKNOWN, rule("x", [OPEN, SHUT], if_("{{ trigger.id in ['open', 'ajar'] }}", NOTIFY, else_=on(LAMP)))),
     "id-in-a-message": (UNKNOWN, rule("x", OPEN, {"action": "notify.a", "data": {"message": "{{ 1 if trigger.id == 'ajar' else 2 }}"}})),
     "id-in-a-variable": (UNKNOWN, rule("x", OPEN, NOTIFY, variables={"v": "{{ trigger.id != 'ajar' }}"})),
+    "id-through-a-variable": (UNKNOWN, rule("x", OPEN, if_("{{ who == 'ajar' }}", NOTIFY), variables={"who": "{{ trigger.id }}"})),
     "id-of-a-wait": ("", rule("x", OPEN, {"wait_for_trigger": SHUT}, if_("{{ wait.trigger.id == 'shut' }}", NOTIFY))),
     "id-in-a-disabled-step": ("", rule("x", OPEN, NOTIFY, if_(fired("ajar"), NOTIFY) | {"enabled": False})),
     "positions-after-flattening": ("", rule("x", [{"triggers": [GATE, when("sensor.a")]}, when("sensor.b")], if_(fired(2), NOTIFY, else_=on(LAMP)))),
@@ -94,6 +95,7 @@ async def test_verdict(lab, name):
     [
         (rule("x", [OPEN, SHUT], if_(fired("shutt"), NOTIFY, else_=on(LAMP))), "Did you mean “shut”?"),
         (rule("x", OPEN, {"wait_for_trigger": SHUT}, if_(fired("shut"), NOTIFY)), "wait.trigger.id"),
+        (CASES["shadowed-option"][1], "Move this option above"),
         (CASES["group-of-people"][1], "Did you mean “home”?"),
     ],
 )
@@ -106,7 +108,7 @@ async def test_only_the_clashing_conditions_are_named(lab):
     (finding,) = await lab.check(rule("x", GATE, NOTIFY, only_if=[WET, number("sensor.a", above=1), DRY]))
     assert (
         finding.details["reason"]
-        == "it needs that binary_sensor.rain is on and binary_sensor.rain is off, all at once"
+        == "it needs all of these at once: binary_sensor.rain is on and binary_sensor.rain is off"
     )
 
 

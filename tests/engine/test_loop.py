@@ -71,6 +71,13 @@ CASES = {
     "mirror": ("warning loop", mirror(A, B), mirror(B, A)),
     "one-way-mirror": ("", mirror(A, B)),
     "mirror-if-different": ("", *(mirror(*pair, "{{ states('switch.a') != states('switch.b') }}") for pair in ((A, B), (B, A)))),
+    "mirror-of-real-changes": ("warning loop", *(mirror(*pair, "{{ trigger.from_state.state != trigger.to_state.state }}") for pair in ((A, B), (B, A)))),
+    "mirror-in-four": ("warning loop", *(rule(s + v, when(s, v), do(t, f"turn_{v}")) for s, t in ((A, B), (B, A)) for v in ("on", "off"))),
+    "guarded-mirror-in-one": ("", rule("x", when([A, B]), {"choose": [{"conditions": f"{{{{ trigger.entity_id == '{s}' and trigger.to_state.state == '{v}' != states('{t}') }}}}", "sequence": do(t, f"turn_{v}")} for s, t in ((A, B), (B, A)) for v in ("on", "off")]}), rule("y", event("state_changed"), NOTIFY, only_if="{{ trigger.event.data.entity_id == 'lock.a' }}")),
+    "switches-itself-off": ("", rule("x", when(A), toggle(A), off("automation.x"))),
+    "switches-another-off": (ENDLESS, rule("x", when(A), toggle(A), off("automation.z"))),
+    "not-while-running": ("", rule("x", when(A), toggle(A), {"delay": 2}, only_if=state("automation.x", 0, attribute="current"), mode="parallel")),
+    "named-context": ("", rule("x", when(A), toggle(A), only_if="{{ trigger.to_state.context.id != states.automation.x.context.id }}")),
     "setpoints": ("warning loop", setpoint("climate.a", "climate.b"), setpoint("climate.b", "climate.a")),
     "setpoints-if-different": ("", setpoint("climate.a", "climate.b", DIFFERS), setpoint("climate.b", "climate.a", DIFFERS)),
     "levels": ("warning loop", *(rule(s, when(s, attribute="brightness"), on(t, brightness="{{ state_attr('" + s + "', 'brightness') }}")) for s, t in (("light.a", "light.b"), ("light.b", "light.a")))),
@@ -100,6 +107,15 @@ async def test_two_quick_changes_really_chase_each_other(lab, name, settles):
     await lab.set(A, "on")
     await lab.set(A, "off")
     assert await lab.deliver() == settles
+
+
+@pytest.mark.parametrize(
+    ("mode", "guard", "expected"),
+    [("single", (), ""), ("parallel", state("script.flip", "off"), ""), ("parallel", (), ENDLESS)],
+)
+async def test_a_script_that_is_still_waiting(lab, mode, guard, expected):
+    script = {"flip": {"mode": mode, "sequence": [toggle(A), {"delay": 2}]}}
+    assert await lab.verdict(rule("x", when(A), on("script.flip"), only_if=guard), script=script) == expected
 
 
 @pytest.mark.parametrize(("source", "expected"), [(A, ENDLESS), (B, "")])

@@ -34,12 +34,14 @@ CASES = {
     "chain-by-event": (CHAINED, rule("x", GATE, on(PUMP), {"event": "e", "event_data": {"n": 1}}), rule("y", event("e", n=1), off(PUMP))),
     "chain-by-other-event": ("", rule("x", GATE, on(PUMP), {"event": "e", "event_data": {"n": 1}}), rule("y", event("e", n=2), off(PUMP))),
     "chain-only-by-hand": ("", rule("x", GATE, on(PUMP), on(FLAG)), rule("y", when(FLAG, "on"), off(PUMP), only_if="{{ trigger.to_state.context.user_id is not none }}")),
+    "chain-switched-off-first": ("", rule("x", GATE, off("automation.y"), on(PUMP), on(FLAG)), rule("y", when(FLAG, "on"), off(PUMP))),
     "flag-is-reset": ("", rule("x", GATE, on(FLAG)), rule("y", when(FLAG, "on"), NOTIFY, off(FLAG))),
     "device-is-overridden": ("note chained_conflict", rule("x", GATE, on(PUMP)), rule("y", when(PUMP, "on"), off(PUMP))),
     "toggles": (RACE, rule("x", GATE, toggle(FLAG)), rule("y", GATE, toggle(FLAG))),
     "toggles-on-other-edges": ("", rule("x", GATE, toggle(FLAG)), rule("y", SHUT, toggle(FLAG))),
     "pair-on-a-helper": (RACE, *flips(FLAG)),
     "pair-on-a-device": ("", *flips(PUMP)),
+    "both-orders-end-alike": ("", rule("x", GATE, on(FLAG), on(PUMP), only_if=state(FLAG, "off")), rule("y", GATE, on(PUMP), only_if=state(FLAG, "on"))),
     "clocks-that-coincide": (
         "note race",
         rule("x", {"trigger": "time_pattern", "hours": "/1"}, on(FLAG), only_if=state(FLAG, "off")),
@@ -53,6 +55,9 @@ CASES = {
     "restart-without-the-reversal": (STALE, rule("start", GATE, WAIT, on(PUMP), mode="restart"), STOP),
     "unrelated": ("", rule("start", GATE, WAIT, on(PUMP)), rule("stop", when("binary_sensor.rain", "on"), off(PUMP))),
     "answer-comes-later": ("", rule("start", GATE, WAIT, on(PUMP)), rule("stop", SHUT | {"for": 60}, off(PUMP))),
+    "timer-is-cancelled": ("", rule("start", GATE, {"wait_for_trigger": event("timer.finished", entity_id="timer.t")}, on(PUMP)), rule("stop", SHUT, do("timer.t", "cancel"), off(PUMP))),
+    "counts-who-is-home": ("", rule("x", when("person.a", "not_home"), WAIT, state("zone.home", "0"), on(PUMP)), rule("y", when("person.a", "home"), off(PUMP))),
+    "nobody-is-back-so-soon": ("note stale_after_delay", rule("x", when("person.a", "not_home"), {"delay": 10}, on(PUMP)), rule("y", when("person.a", "home"), off(PUMP))),
     "light-goes-off": ("note stale_after_delay", rule("x", SHUT, WAIT, off(LAMP)), rule("y", GATE, on(LAMP))),
 }  # fmt: skip
 

@@ -34,7 +34,8 @@ class Clash:
         return [
             location
             for (rule, firing), step in zip(self.sides, steps, strict=True)
-            for location in (rule.location(firing), step.location)
+            for location in (rule.location(firing), step.caller, step.location)
+            if location
         ] + ([self.link.step.location] if self.link else [])
 
 

@@ -225,7 +225,7 @@ class _Explainer:
 
 
 def _is_short(formula: Formula, depth: int = 2) -> bool:
-    """`Words.requirement` leaves out parts of longer or deeper formulas, which would misstate them."""
+    """`Words.requirement` only counts the parts of longer or deeper formulas."""
     if not isinstance(formula, Junction):
         return True
     return depth > 0 and len(formula.atoms) <= PHRASES and all(_is_short(p, depth - 1) for p in formula.parts)

@@ -80,6 +80,8 @@ class Step:
     """The scripts and triggered automations on the way to it."""
     prompt: bool
     """Whether nothing before it could let another automation get ahead."""
+    caller: Location | None = None
+    """The automation's own step that leads to it, if it is in a script."""
     understood: bool = True
     """Whether its effects are all that it changes."""
 
@@ -127,6 +129,8 @@ class Branch(NamedTuple):
     location: Location
     context: Formula
     test: Formula
+    turn: Formula = TRUE
+    """The part of the context that says no earlier option of its `choose` was taken."""
 
 
 class Repeat(NamedTuple):
@@ -165,6 +169,8 @@ class Rule:
     signals: list[Signal] = field(default_factory=list)
     recalls: list[Step] = field(default_factory=list)
     """Steps that call `automation.trigger` on this automation."""
+    lingering: list[tuple[Routine, Formula]] = field(default_factory=list)
+    """Scripts that it starts at once, and when they are left waiting."""
     branches: list[Branch] = field(default_factory=list)
     repeats: list[Repeat] = field(default_factory=list)
     mentions: list[Mention] = field(default_factory=list)

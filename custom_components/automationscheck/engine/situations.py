@@ -3,7 +3,7 @@
 from collections.abc import Iterable
 
 from .catalog import Catalog
-from .logic.formulas import BEFORE, STATE, TRUE, Compare, Formula, In, Opaque, Rewriter, Var, equals
+from .logic.formulas import STATE, Compare, Formula, In, Opaque, Var
 from .logic.solver import NoWitness, Witness, solve
 from .logic.values import ANYTHING, MISSING, Values, one_of, only, span
 from .logic.variables import (
@@ -14,12 +14,11 @@ from .logic.variables import (
     MOMENTS,
     SECOND,
     SUN,
-    SUN_EVENTS,
     WEEKDAY,
     ZONE,
-    sun_is_up,
 )
 from .read.derived import Definitions
+from .ties import Ties
 
 _FIXED = {
     CLOCK[:2]: span(0, DAY, from_low=True),
@@ -29,7 +28,6 @@ _FIXED = {
 }
 _PAST = span(high=0, to_high=True)
 _PRESENT = ~MISSING
-_HOUR = 3600
 
 
 class Situations:
@@ -38,7 +36,7 @@ class Situations:
     def __init__(self, catalog: Catalog, definitions: Definitions) -> None:
         self.catalog, self.definitions = catalog, definitions
         self._usual: dict[tuple[str, str], Values] = {}
-        self._ties: dict[Var, Formula] = {}
+        self._ties = Ties(catalog, definitions)
 
     def conceivable(self, *formulas: Formula) -> Witness | NoWitness:
         """For claims that something never happens: an entity may be in any state at all."""
@@ -57,10 +55,8 @@ class Situations:
                         down.add(atom.var)
                 elif type(atom) is Compare:
                     variables[atom.left] = variables[atom.right] = None
-        ties = [tie for var in variables if var not in down and (tie := self._tie(var)) is not TRUE]
-        ties += [
-            _daylight(var.when) for var in variables if var[:2] == CLOCK[:2] and _sun_in(variables, var.when)
-        ]
+        ties = self._ties.among([var for var in variables if var not in down])
+        down.update(var for var in variables if var.attribute == "brightness")
         return solve(
             (*formulas, *ties),
             (lambda var: self.usual(var) | MISSING if var in down else self.usual(var))
@@ -83,46 +79,6 @@ class Situations:
             return one_of((False, True))
         states = self.catalog.states(var.entity) if var.attribute == STATE else None
         return one_of(states) if states else _PRESENT
-
-    def _tie(self, var: Var) -> Formula:
-        if (tie := self._ties.get(var)) is None:
-            tie = self._ties[var] = self._find_tie(var)
-        return tie
-
-    def _find_tie(self, var: Var) -> Formula:
-        if var.attribute.startswith(ZONE):
-            zone = var.attribute.removeprefix(ZONE)
-            name = "home" if zone == "zone.home" else self.catalog[zone].name or zone
-            return _same(equals(var, True), equals(Var(var.entity, STATE, var.when), name))
-        if var.attribute != STATE or var.when == BEFORE:
-            return TRUE
-        if var.entity == "sun.sun":
-            return _same(equals(var, "above_horizon"), sun_is_up(var.when))
-        definition = self.definitions.get(var.entity)
-        if definition is None or definition.value is None:
-            return TRUE
-        return Rewriter(lambda each: each.at(var.when))(definition.ties(var))
-
-
-def _same(first: Formula, second: Formula) -> Formula:
-    return (first & second) | (~first & ~second)
-
-
-def _sun_in(variables: Iterable[Var], when: int) -> bool:
-    return any(var.entity in (SUN.entity, "sun.sun") and var.when == when for var in variables)
-
-
-def _daylight(when: int) -> Formula:
-    """Where most people live, it is dark round midnight and light round noon."""
-    clock, sun = CLOCK.at(when), SUN.at(when)
-    rise, end = SUN_EVENTS.values()
-    phases = (
-        (span(high=rise), span(high=10 * _HOUR)),
-        (span(rise, end, from_low=True), span(3 * _HOUR, 23 * _HOUR)),
-        (span(end, from_low=True), span(15 * _HOUR)),
-    )
-    first, second, third = (In(sun, phase) & In(clock, hours) for phase, hours in phases)
-    return first | second | third
 
 
 def doubts(witness: Witness, first: Iterable[Formula], second: Iterable[Formula]) -> bool:

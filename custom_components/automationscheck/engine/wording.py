@@ -13,12 +13,24 @@ from .home import Routine
 from .logic.formulas import BEFORE, NOW, And, Compare, Fired, Formula, In, Junction, Opaque, Var
 from .logic.solver import Witness
 from .logic.values import Values, is_number, span
-from .logic.variables import CLOCK, CONTEXT, DAY, EVENT, MOMENTS, SUN, SUN_EVENTS, WEEKDAY, ZONE
+from .logic.variables import (
+    CLOCK,
+    CONTEXT,
+    DAY,
+    EVENT,
+    LAST_TRIGGERED,
+    MOMENTS,
+    SUN,
+    SUN_EVENTS,
+    WEEKDAY,
+    ZONE,
+)
 from .model import Effect, Firing, Rule, Signal
 from .read.times import clock_text
 from .templates.symbols import Ref, Symbol
 
 _LISTED = 6
+_FACTS = 12
 _LENGTH = 160
 _RELATIONS = {"==": "equals", "!=": "differs from", "<": "is below", "<=": "is at most"}
 
@@ -29,10 +41,10 @@ def short(text: str) -> str:
     return text if len(text) <= _LENGTH else f"{text[: _LENGTH - 1]}…"
 
 
-def listing(items: Sequence[str], word: str = "and") -> str:
+def listing(items: Sequence[str], word: str = "and", most: int = _LISTED) -> str:
     """Such as "a, b and c", or "a, b and 398 more"."""
-    if len(items) > _LISTED:
-        items = [*items[: _LISTED - 1], f"{len(items) - _LISTED + 1:,} more"]
+    if len(items) > most:
+        items = [*items[: most - 1], f"{len(items) - most + 1:,} more"]
     return f"{', '.join(items[:-1])} {word} {items[-1]}" if len(items) > 1 else "".join(items)
 
 
@@ -153,13 +165,13 @@ class Words:
             for atom in witness.atoms
             if isinstance(atom, Compare) and atom.left[:2] != atom.right[:2] and atom in atoms
         ]
-        return listing([fact for fact in dict.fromkeys(facts) if fact])
+        return listing([fact for fact in dict.fromkeys(facts) if fact], most=_FACTS)
 
     def requirement(self, rule: Rule, formula: Formula, depth: int = 0) -> str:
         """What a formula asks for."""
         match formula:
             case Opaque():
-                return f"{short(formula.text)} {'holds' if formula.holds else 'fails'}"
+                return f"{short(formula.text)} is {'true' if formula.holds else 'false'}"
             case In():
                 return self._fact(formula.var, formula.values)
             case Compare():
@@ -168,11 +180,7 @@ class Words:
                 ids = {f"“{short(t.id)}”": None for t in rule.triggers if t.firings & formula.firings}
                 return f"the trigger is {listing(list(ids), 'or')}" if ids else "another trigger fired"
             case Junction() if depth < 2:
-                parts = [
-                    text
-                    for part in formula.parts[:_LISTED]
-                    if (text := self.requirement(rule, part, depth + 1))
-                ]
+                parts = [text for part in formula.parts if (text := self.requirement(rule, part, depth + 1))]
                 text = listing(parts, "and" if isinstance(formula, And) else "or")
                 return f"({text})" if depth and len(parts) > 1 else text
         return "further conditions hold" if isinstance(formula, Junction) else ""
@@ -215,7 +223,8 @@ class Words:
         if var.attribute in MOMENTS and values.edges:
             (start, _), (end, _) = next(values.ranges())
             age = f"at least {duration(-end)}" if start == -inf else f"less than {duration(-start)}"
-            return f"{self.variable(var)} is {age} ago"
+            verb = "last ran" if var.attribute == LAST_TRIGGERED else "last changed"
+            return f"{self.entity(var.entity)} {verb} {age} ago"
         return f"{self.variable(var)} is {_members(values)}"
 
 
@@ -223,7 +232,7 @@ def _members(values: Values) -> str:
     if values.inverted:
         excluded = [each for each in (~values).listed() or sorted(values.words, key=str) if each is not None]
         named = [plain(each) for each in excluded if each not in ("unavailable", "unknown")]
-        return f"not {listing(named, 'or')}" if named else "available"
+        return f"{'neither' if len(named) > 1 else 'not'} {listing(named, 'nor')}" if named else "available"
     if (members := values.listed()) is not None:
         return listing([plain(member) for member in members], "or")
     return listing([_range(low, high) for low, high in values.ranges()], "or")
@@ -240,7 +249,7 @@ def _range(low: tuple[float, int], high: tuple[float, int]) -> str:
 def assumptions(witness: Witness) -> list[str]:
     """The unreadable tests that the witness takes for granted."""
     texts = [
-        f"{short(a.text)} {'holds' if a.holds else 'fails'}" for a in witness.atoms if isinstance(a, Opaque)
+        f"{short(a.text)} is {'true' if a.holds else 'false'}" for a in witness.atoms if isinstance(a, Opaque)
     ]
     return list(dict.fromkeys(texts))[:_LISTED]
 

@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections.abc import Callable, Container, Sequence
 from typing import TYPE_CHECKING, Any
 
+from ..analysis import engine_time
 from ..wording import place, shorten
 
 if TYPE_CHECKING:
@@ -71,7 +72,8 @@ def explanation(home: Home, entity_id: str, include_disabled: bool) -> dict[str,
     """What changes an entity and what reacts to it."""
     from ..engine.explain import explain
 
-    found = explain(home, entity_id, include_disabled=include_disabled)
+    with engine_time():
+        found = explain(home, entity_id, include_disabled=include_disabled)
     return {
         "changed_by": _whole(found.changed_by, _entry),
         "follows": _whole(found.follows),

@@ -10,7 +10,7 @@ from ..encounters import Aftermath, Side, differ, last_word, undelayed
 from ..findings import Finding, Severity
 from ..graph import Graph
 from ..handover import Starts, heard_as, passed_on
-from ..logic.formulas import FALSE, TRUE, Formula, Var
+from ..logic.formulas import FALSE, TRUE, Formula, Var, equals
 from ..logic.solver import Witness
 from ..model import Effect, Rule, Signal
 from ..wording import Words, assumptions, quoted
@@ -113,6 +113,9 @@ def _clash(
     if (mine := last_word(*place, happens) & happens(link)) is FALSE:
         return None
     after = Aftermath(first.rule, happens)
+    switch = Var(second.rule.routine.entity_id)
+    if switch in after.written:
+        guard &= equals(switch, "on")
     theirs, renamed = heard_as(link, second, guard, after.rename)
     ties, unsure = passed_on(first.rule, link, renamed)
     if not isinstance(

@@ -10,7 +10,8 @@ from ..encounters import Aftermath, Side, differ, last_word, meetings, one_event
 from ..findings import Finding, Severity
 from ..graph import Graph
 from ..logic.formulas import FALSE, TRUE, Formula, Opaque, any_of
-from ..logic.solver import NoWitness
+from ..logic.solver import NoWitness, Witness
+from ..logic.values import is_number
 from ..model import Effect, Firing, Rule
 from ..situations import doubts
 from ..wording import Words, quoted
@@ -19,6 +20,8 @@ FIX = (
     "Decide which automation should win. Give the other a condition that rules this situation out, "
     "or merge them into one automation with a Choose step."
 )
+_FULL_SCALE = {"brightness": 255, "current_position": 100, "percentage": 100, "volume_level": 1}
+_MANY_ENTITIES = 8
 
 
 def check(graph: Graph, _: Sequence[Finding]) -> Iterator[Finding]:
@@ -104,6 +107,8 @@ class _Search:
             if not (
                 doubts(witness, (first.firing.test, guards[0]), (second.firing.test, guards[1]))
                 or _other_fields(first.firing, second.firing)
+                or _slight(*actions)
+                or _far_fetched(first.firing, second.firing, witness)
             ):
                 return Clash(actions[0].entity, Severity.WARNING, sides, actions, witness, guards)
             note = note or Clash(actions[0].entity, Severity.NOTE, sides, actions, witness, guards)
@@ -126,6 +131,23 @@ class _Search:
             if not after.used or self.possible(*event, guards[lead], guard):
                 return True
         return False
+
+
+def _slight(first: Effect, second: Effect) -> bool:
+    """Whether two levels are too close to tell apart."""
+    full = _FULL_SCALE.get(first.attribute)
+    return bool(
+        full
+        and is_number(first.value)
+        and is_number(second.value)
+        and abs(first.value - second.value) < 0.03 * full
+    )
+
+
+def _far_fetched(first: Firing, second: Firing, witness: Witness) -> bool:
+    """Two different clocks meet for an instant, at which a long list of other things must hold too."""
+    entities = {var.entity for var in witness.domains if "." in var.entity}
+    return first.channel.kind == "time" and first.phrase != second.phrase and len(entities) > _MANY_ENTITIES
 
 
 def _other_fields(first: Firing, second: Firing) -> bool:
@@ -151,8 +173,10 @@ def _finding(words: Words, dispute: Dispute) -> Finding:
         f"to {words.value(one.value)} and "
         f"{quoted(second.rule.routine)} sets it to {words.value(other.value)}."
     )
-    if dispute.severity is Severity.NOTE:
-        text += " Something that could not be established may keep them apart."
+    if _slight(one, other):
+        text += " The difference is slight."
+    elif dispute.severity is Severity.NOTE:
+        text += " It is not established that this really comes about."
     story = Story(text, trigger, words.route(second.rule, other, second.firing))
     return dispute.finding(words, "conflict", story, FIX)
 

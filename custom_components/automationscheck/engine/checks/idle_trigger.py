@@ -9,7 +9,10 @@ from ..logic.solver import NoWitness
 from ..model import Firing, Rule
 from ..wording import Words, quoted, short
 
-FIX = "Add a branch for this trigger, or remove the trigger."
+FIX = (
+    "If a branch is meant for this trigger, compare its condition with the trigger, letter by letter. "
+    "Otherwise add a branch, or remove the trigger."
+)
 
 
 def check(graph: Graph, earlier: Sequence[Finding]) -> Iterator[Finding]:
@@ -58,7 +61,7 @@ def _finding(words: Words, rule: Rule, name: str, firings: list[Firing]) -> Find
             (
                 Hop("trigger", trigger, firings[0].subject),
                 Hop("automation", routine.name, routine.entity_id),
-                Hop("step", "nothing"),
+                Hop("step", "no step runs"),
             ),
         ),
     )

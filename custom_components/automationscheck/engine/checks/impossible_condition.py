@@ -9,7 +9,11 @@ from ..logic.solver import NoWitness
 from ..model import Branch, Firing, Rule
 from ..wording import Words, listing, quoted, route_to
 
-FIX = "Correct or remove the wrong condition. If any one of them should be enough, put them in an Or block."
+FIX = (
+    "Correct or remove the wrong condition. If any one of them should be enough, make each a condition "
+    "of its own in an Or block."
+)
+_FIX_ORDER = "Move this option above the one that takes its place, or correct its conditions."
 # Only this many of the conditions that lead to a branch are held against it.
 _CONTEXT = 40
 
@@ -93,12 +97,18 @@ def _reason(graph: Graph, words: Words, rule: Rule, branch: Branch) -> str:
     firings = [firing for firing in rule.firings if firing.bit & bits & core.firings]
     if firings and any(graph.situations.conceivable(rule.timed_view(firing)(core)) for firing in firings):
         triggers = listing(list(dict.fromkeys(map(words.trigger, firings))), "or")
-        return f"it needs that {needs}, which is never so when {triggers}"
-    return f"it needs that {needs}, all at once"
+        return f"it runs only if {needs}, which is never so when {triggers}"
+    return f"it needs all of these at once: {needs}"
 
 
 def _finding(graph: Graph, rule: Rule, dead: list[Branch]) -> Finding:
-    reason = _reason(graph, Words(graph.catalog), rule, dead[0])
+    words, test = Words(graph.catalog), dead[0].test
+    shadowed = _holds(graph, rule, -1, (test,)) and not _holds(graph, rule, -1, (dead[0].turn, test))
+    reason = (
+        f"whenever {words.requirement(rule, test)}, an earlier option is taken first"
+        if shadowed
+        else _reason(graph, words, rule, dead[0])
+    )
     whole = dead[0].location.path == "conditions"
     message = f"{'' if whole else 'A branch of '}{quoted(rule.routine)} can never run: {reason}."
     if len(dead) > 1:
@@ -109,7 +119,7 @@ def _finding(graph: Graph, rule: Rule, dead: list[Branch]) -> Finding:
         Severity.WARNING,
         (rule.routine,),
         message,
-        FIX,
+        _FIX_ORDER if shadowed else FIX,
         locations,
         details={"automation": rule.routine.name, "reason": reason},
         routes=route_to(rule.routine, "conditions that never hold"),

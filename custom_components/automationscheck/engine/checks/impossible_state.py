@@ -76,5 +76,5 @@ def _finding(words: Words, rule: Rule, entity_id: str, wrong: list[tuple[Mention
             "states": list(states),
             "suggestion": guess,
         },
-        route_to(rule.routine, f"looks for {entity_id} to be {state}"),
+        route_to(rule.routine, f"{words.catalog[entity_id].name or entity_id} is never “{state}”"),
     )

@@ -55,8 +55,10 @@ def check(graph: Graph, _: Sequence[Finding]) -> Iterator[Finding]:
             if (cycle.verdict >= Verdict.ASSUMED) == notes and not (members := _members(cycle)) & reported
         ]
         joined: UnionFind[str] = UnionFind()
-        for _cycle, members in chosen:
-            joined.union(*members)
+        for cycle, members in chosen:
+            # One automation for each direction and value is still one sync of the same entities.
+            way = sorted({link.action.channel for link in cycle.links if not isinstance(link.action, Step)})
+            joined.union(*members, *([str(way)] if way and len(members) > 1 else ()))
         groups: dict[tuple[str, bool], tuple[Cycle, set[str]]] = {}
         for cycle, members in chosen:
             key = (joined[min(members)], True) if len(members) > 1 else (min(members), False)
@@ -98,8 +100,17 @@ def _recalls(graph: Graph, rule: Rule) -> Iterator[Cycle]:
                 return
 
 
-def _does(words: Words, action: Effect | Signal | Step) -> str:
-    return f"runs {action.action}" if isinstance(action, Step) else words.action(action)
+def _does(words: Words, rule: Rule, action: Effect | Signal | Step) -> str:
+    step = action if isinstance(action, Step) else action.step
+    triggered = [words.entity(each) for each in step.via if each.startswith("automation.")]
+    way = f"triggers {listing(triggered)}, which " if triggered else ""
+    if isinstance(action, Step):
+        return f"{way}runs {action.action}"
+    if isinstance(action, Effect) and not action.relative:
+        values = {words.value(e.value): None for e in rule.effects if e.step is step and e.var == action.var}
+        if len(values) > 1:
+            return f"{way}sets {words.variable(action.var)} to {listing(list(values), 'or')}"
+    return way + words.action(action)
 
 
 def _finding(words: Words, cycle: Cycle, routines: list[Routine]) -> Finding:
@@ -108,9 +119,11 @@ def _finding(words: Words, cycle: Cycle, routines: list[Routine]) -> Finding:
         start = min(range(len(links)), key=lambda index: links[index].rule.routine.key)
         links = links[start:] + links[:start]
     severity, outcome, fix = _OUTCOMES[cycle.verdict]
-    outcome = outcome.format(cycle.work and _does(words, cycle.work)) or _RECALLS[links[0].rule.mode]
+    outcome = (
+        outcome.format(cycle.work and _does(words, links[0].rule, cycle.work)) or _RECALLS[links[0].rule.mode]
+    )
     shown = links if len(links) <= _LINKS_SHOWN else links[: _LINKS_SHOWN - 2]
-    parts = [f"{quoted(link.rule.routine)} {_does(words, link.action)}" for link in shown]
+    parts = [f"{quoted(link.rule.routine)} {_does(words, link.rule, link.action)}" for link in shown]
     if len(shown) < len(links):
         parts.append(f"{len(links) - len(shown):,} more automations")
     first = quoted(links[0].rule.routine)
@@ -124,8 +137,8 @@ def _finding(words: Words, cycle: Cycle, routines: list[Routine]) -> Finding:
         )
         message += f"So it goes on through {parts[-1]}. " if len(shown) < len(links) else ""
         message += f"That starts {first} again. {outcome}"
-    on_chain = {link.rule.routine for link in links}
-    if others := [quoted(routine) for routine in routines if routine not in on_chain]:
+    on_chain = _members(cycle)
+    if others := [quoted(routine) for routine in routines if routine.entity_id not in on_chain]:
         message += f" Also part of it: {listing(others)}."
     details = {"chain": " → ".join([*parts, first])}
     if len(routines) == 1:
@@ -133,7 +146,12 @@ def _finding(words: Words, cycle: Cycle, routines: list[Routine]) -> Finding:
     locations = [
         location
         for link in links
-        for location in ([link.rule.location(link.firing)] if link.firing else []) + [_step(link).location]
+        for location in (
+            link.firing and link.rule.location(link.firing),
+            _step(link).caller,
+            _step(link).location,
+        )
+        if location
     ]
     return Finding(
         "loop" if len(routines) > 1 else "self_trigger",

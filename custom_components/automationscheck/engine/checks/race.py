@@ -111,6 +111,11 @@ def _helpers(graph: Graph) -> Iterator[Clash]:
 def _sees(graph: Graph, sides: tuple[Side, Side], effect: Effect, step: Step) -> Clash | None:
     """The second automation takes a step only if the first got ahead of it."""
     first, second = sides
+    results = {(e.var, e.value) for e in second.rule.effects if e.step is step}
+    if results and results <= {
+        (e.var, e.value) for e in first.rule.effects if e.step.guard is effect.step.guard
+    }:
+        return None  # The first does the same anyway, so both orders end alike.
     possible, guard = graph.situations.possible, undelayed(step, step.guard)
     event = (first.firing.test, second.firing.test, first.at_once(effect))
     alone = second.rule.view(second.firing)(guard)
@@ -127,7 +132,12 @@ def _sees(graph: Graph, sides: tuple[Side, Side], effect: Effect, step: Step) ->
         and possible(*event, alone) is NoWitness.IMPOSSIBLE
     )
     return Clash(
-        effect.entity, Severity.WARNING if sure else Severity.NOTE, sides, (effect, step), witness, event[2:]
+        effect.entity,
+        Severity.WARNING if sure else Severity.NOTE,
+        sides,
+        (effect, step),
+        witness,
+        (event[2], after),
     )
 
 
@@ -143,12 +153,15 @@ def _finding(words: Words, dispute: Dispute) -> Finding:
         )
     else:
         routine = second.rule.routine
+        result = next((effect for effect in second.rule.effects if effect.step is other), None)
+        does = words.action(result) if result else f"runs {other.action}"
         start = Hop("trigger", words.trigger(second.firing), second.firing.subject)
         fix = _FIX_HELPER
         route = (start, Hop("automation", routine.name, routine.entity_id), Hop("step", other.action))
+        route = words.route(second.rule, result, second.firing) if result else route
         text = (
             f"When {trigger}, {names[0]} {words.action(one)}, which {names[1]} tests. If {names[0]} comes "
-            f"first, {names[1]} sees the new value and runs {other.action}; otherwise it does not. "
+            f"first, {names[1]} sees the new value and {does}; otherwise it does not. "
             "The order changes whenever one of them is edited."
         )
     return dispute.finding(words, "race", Story(text, trigger, route), fix)

@@ -16,7 +16,8 @@ FIX = (
     "Put the wait in the trigger's For, which is abandoned when the state changes back, "
     "or test the state again after the wait."
 )
-# Shorter pauses only give a device time to settle.
+# How soon a change can be taken back. A shorter pause only gives a device time to settle.
+_SOONEST_REVERSAL = {"sun": 3600, "person": 30}
 _SETTLING_SECONDS = 2
 
 
@@ -84,11 +85,18 @@ def _clash(
         ):
             continue
         harmless = domain_of(effect.entity) == "light" and effect.value == "off"
-        brief = pause.seconds is not None and pause.seconds < _SETTLING_SECONDS
+        soonest = _SOONEST_REVERSAL.get(_kind(graph, entity_id), _SETTLING_SECONDS)
+        brief = pause.seconds is not None and pause.seconds < soonest
         severity = Severity.NOTE if harmless or brief or assumptions(witness) else Severity.WARNING
         guards = (timed(effect.step.guard), Rewriter(reversed_)(second.at_once(answers[index])))
         return Clash(effect.entity, severity, sides, (effect, answers[index]), witness, guards)
     return None
+
+
+def _kind(graph: Graph, entity_id: str) -> str:
+    """Its domain, where all that tells presence counts as a person."""
+    domain = domain_of(next(iter(graph.catalog.leaves(entity_id)), entity_id))
+    return "person" if domain in ("device_tracker", "zone") else domain
 
 
 def _looks_again(graph: Graph, sides: tuple[Side, Side], effect: Effect, pause: Pause) -> bool:
@@ -100,6 +108,8 @@ def _looks_again(graph: Graph, sides: tuple[Side, Side], effect: Effect, pause: 
         if isinstance(atom, Opaque) and atom.var.when >= pause.since:
             return True
         seen |= {var.entity for var in atom.variables if var.when >= pause.since}
+    if any(each.startswith("zone.") for each in seen) and _kind(graph, entity_id) == "person":
+        return True
     for group in (telling, seen):
         for each in list(group):
             if definition := graph.definitions.get(each):

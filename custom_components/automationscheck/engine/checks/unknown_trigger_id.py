@@ -46,5 +46,5 @@ def check(graph: Graph, _: Sequence[Finding]) -> Iterator[Finding]:
                     "defined": ", ".join(defined),
                     "suggestion": guess,
                 },
-                route_to(rule.routine, f"tests the id {short(name)}"),
+                route_to(rule.routine, f"tests the unknown id “{short(name)}”"),
             )

@@ -10,6 +10,9 @@ from ..templates.symbols import UNDEFINED, Symbol, choice, either, lift, options
 from .scope import Scope
 from .tests import among
 
+_WHITES = ("color_temp_kelvin", "color_temp")
+_COLORS = ("color_name", "rgb_color", "hs_color", "xy_color")
+
 
 class Write(NamedTuple):
     """A property and its new value, which may be a symbol or the `Values` of which it is one."""
@@ -111,7 +114,7 @@ def _scaled(value: Any, factor: float) -> Any:
     if isinstance(value, Symbol):
         return value if factor == 1 or value is UNDEFINED else arithmetic("*", value, factor)
     number = canonical(value)
-    return round(number * factor) if is_number(number) else unknown("level", value)
+    return round(round(number * factor, 6)) if is_number(number) else unknown("level", value)
 
 
 def pick(position: int, *, relative: bool = False) -> Setter:
@@ -135,6 +138,14 @@ def pick(position: int, *, relative: bool = False) -> Setter:
             yield Write(STATE, following, relative=True)
 
     return setter
+
+
+def _color_kind(call: Call) -> Iterator[Write]:
+    """Two ways to name a colour may agree, but a shade of white and a colour do not."""
+    for kind, names in (("white", _WHITES), ("color", _COLORS)):
+        if any(call.field(name) is not UNDEFINED for name in names):
+            yield Write("tint", kind)
+            return
 
 
 def _date_and_time(call: Call) -> Iterator[Write]:
@@ -224,9 +235,8 @@ ACTIONS: dict[str, Table] = {
             level("brightness", "off", "on", brightness=1, brightness_pct=255 / 100),
             nudge(1, "brightness", "brightness_step"),
             nudge(1, "brightness", "brightness_step_pct"),
-            fields(
-                "color_temp_kelvin", "color_temp", "color_name", "rgb_color", "hs_color", "xy_color", "effect"
-            ),
+            fields(*_WHITES, *_COLORS, "effect"),
+            _color_kind,
         )
     },
     "lock": {

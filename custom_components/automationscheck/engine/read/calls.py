@@ -77,7 +77,14 @@ class ActionCall:
         """Record the step."""
         scope, memory = self.scope, self.scope.memory
         step = Step(
-            self.location, action, scope.guard & test, scope.late, memory.pause, scope.via, memory.prompt
+            self.location,
+            action,
+            scope.guard & test,
+            scope.late,
+            memory.pause,
+            scope.via,
+            memory.prompt,
+            scope.caller,
         )
         scope.reading.rule.steps.append(step)
         return step
@@ -192,7 +199,7 @@ class ActionCall:
         # A group decides a toggle by its own state, then tells every member.
         call = Call(self.scope, entity_id, self.field)
         writes = [write for setter in ACTIONS.get(domain, {}).get(name, ()) for write in setter(call)]
-        if domain == "timer":
+        if domain == "timer" and name in _TIMER_EVENTS:
             # Only `start` does anything to an idle timer.
             idle = call.is_now("idle")
             event = Channel("event", f"timer.{_TIMER_EVENTS[name]}")

@@ -96,7 +96,7 @@ def _lasted(scope: Scope, entity_id: str, duration: Any) -> Formula:
         return TRUE
     var, value = Var(entity_id, LAST_CHANGED, scope.reading.when), scope.value(duration)
     if (length := seconds(value)) is None:
-        return unknown("for", Ref(var), value).test(f"{entity_id} has been so for long enough")
+        return unknown("for", Ref(var), value).test(f"the duration test of {entity_id}")
     return In(var, span(high=-length, to_high=True), numeric=True) if length else TRUE
 
 

@@ -91,6 +91,14 @@ class Purpose:
         tests = [self._now(entity_id, watch) for entity_id, watch in self.watched]
         return all_of(tests) if self.options.get("behavior") == "all" else any_of(tests)
 
+    def _phrase(self) -> str:
+        threshold = self.options.get("threshold") or {}
+        bounds = [
+            each.get("number", each.get("entity")) for each in threshold.values() if isinstance(each, dict)
+        ]
+        detail = f" ({threshold['type']} {' and '.join(map(str, bounds))})" if bounds else ""
+        return f"reports “{self.name.replace('.', ' ').replace('_', ' ')}”{detail}"
+
     def firings(self) -> Iterator[Firing]:
         """The type as a trigger, apart from any `for`."""
         behavior = self.options.get("behavior")
@@ -116,7 +124,7 @@ class Purpose:
                 others = [other for name, other in tests.items() if name != entity_id]
                 test &= ~any_of(others) if behavior == "first" else all_of(others)
             if test is not FALSE:
-                phrase = f"fires {self.name}"
+                phrase = self._phrase()
                 yield Firing(
                     Channel("state", entity_id),
                     test,

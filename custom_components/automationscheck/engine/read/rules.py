@@ -77,6 +77,7 @@ class RuleReader:
     def _attempt(self, scope: Scope, read: Callable[[Scope], None]) -> bool:
         """One automation that cannot be read must not keep the others from being checked."""
         self.templates.tested_ids.clear()
+        self.templates.id_names.clear()
         self.templates.work = 0
         try:
             read(scope)
@@ -167,7 +168,7 @@ def _read_automation(scope: Scope, library: Library) -> None:
     scope.assign(config.get("variables"), keep=given)
     walker.note_ids(scope, "variables")
     if conditions := part(config, "conditions"):
-        rule.gate = walker.branch(scope, TRUE, read_conditions(scope, conditions, "conditions"), "conditions")
+        rule.gate = walker.branch(scope, read_conditions(scope, conditions, "conditions"), "conditions")
     if rule.mode == "queued":
         # Its turn may come long after its trigger.
         scope.reading.when += 1

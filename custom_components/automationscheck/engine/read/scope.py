@@ -21,6 +21,7 @@ from ..templates.reader import Templates, is_template
 from ..templates.symbols import UNDEFINED, Lazy, Ref, Symbol, either, forced, lift
 from ..templates.world import World
 
+_TRIGGER_ID = re.compile(r"\s*\{\{\s*trigger\.id\s*\}\}\s*")
 _WORD = re.compile(r"\w+")
 
 
@@ -60,11 +61,19 @@ class Scope:
     late: Formula = FALSE
     via: tuple[str, ...] = ()
     depth: int = 0
+    caller: Location | None = None
 
     def enter(self, test: Formula) -> Scope:
         """The scope of a block that runs if the test holds."""
         return Scope(
-            self.reading, self.routine, self.memory, self.guard & test, self.late, self.via, self.depth + 1
+            self.reading,
+            self.routine,
+            self.memory,
+            self.guard & test,
+            self.late,
+            self.via,
+            self.depth + 1,
+            self.caller,
         )
 
     def reaches(self, test: Formula = TRUE) -> bool:
@@ -132,6 +141,10 @@ class Scope:
             for name, config in variables.items():
                 if not keep or name not in keep:
                     names[name] = self.lazy(config)
+                    if isinstance(config, str) and _TRIGGER_ID.fullmatch(config):
+                        self.reading.templates.id_names.add(name)
+                    else:
+                        self.reading.templates.id_names.discard(name)
 
     def define(self, **names: Any) -> None:
         """Give names values."""

@@ -19,7 +19,7 @@ from ..logic.formulas import (
     compare,
     equals,
 )
-from ..logic.values import ANYTHING, Values, one_of, span
+from ..logic.values import ANYTHING, MISSING, Values, one_of, span
 from ..logic.variables import CLOCK, EVENT, SUN
 from ..model import ANY_STATE, Channel, Firing
 from ..templates.symbols import Handle, Ref, Symbol, unknown
@@ -98,7 +98,11 @@ def _state(scope: Scope, config: Config, path: str) -> Iterator[Firing]:
     attribute = config.get("attribute") or STATE
     start, end = _allowed(config, "from"), _allowed(config, "to")
     named = {key: as_list(config[key]) for key in _FILTERS if config.get(key) not in (None, "*")}
-    words = "".join(f" {key.replace('_', ' ')} {_either(values)}" for key, values in named.items())
+    # Leaving out "unavailable" is routine, and not worth saying.
+    telling = {
+        key: values for key, values in named.items() if key in ("from", "to") or one_of(values) & ~MISSING
+    }
+    words = "".join(f" {key.replace('_', ' ')} {_either(values)}" for key, values in telling.items())
     phrase = f"changes its {attribute}{words}" if attribute else f"changes{words}"
     states = () if attribute else tuple(map(str, named.get("to", ())))
     # Without any filter, a change of attributes alone fires it too.
@@ -183,12 +187,17 @@ def _zone(scope: Scope, config: Config, path: str) -> Iterator[Firing]:
 
 def _time(scope: Scope, config: Config, path: str) -> Iterator[Firing]:
     days = times.on_days(config.get("weekday"), NOW)
+    on = (
+        f" on {_either([day.title() for day in as_list(config['weekday'])])}" if config.get("weekday") else ""
+    )
     for entry in as_list(config.get("at")):
         at = scope.value(entry)
         if isinstance(at, Symbol):
             yield _opaque("time", config)
         elif not isinstance(at, dict) and (moment := times.time_of_day(at)) is not None:
-            yield Firing(Channel("time"), times.at_time(moment) & days, f"it is {times.clock_text(moment)}")
+            yield Firing(
+                Channel("time"), times.at_time(moment) & days, f"it is {times.clock_text(moment)}{on}"
+            )
         else:
             holder = str(at["entity_id"] if isinstance(at, dict) else at).lower()
             offset = (seconds(at.get("offset", 0)) or 0) if isinstance(at, dict) else 0
@@ -199,8 +208,14 @@ def _time(scope: Scope, config: Config, path: str) -> Iterator[Firing]:
 def _time_pattern(scope: Scope, config: Config, path: str) -> Iterator[Firing]:
     parts = {key: config.get(key) for key in ("hours", "minutes", "seconds")}
     test = times.pattern(*(None if part is None else str(part) for part in parts.values()))
-    words = ", ".join(f"{key} {part}" for key, part in parts.items() if part is not None)
-    yield Firing(Channel("time"), test, f"the time pattern ({words}) matches")
+    words = ", ".join(
+        f"every {part[1:]} {key}".replace(f"every 1 {key}", f"every {key[:-1]}")
+        if str(part).startswith("/")
+        else f"{key} {part}"
+        for key, part in parts.items()
+        if part is not None
+    )
+    yield Firing(Channel("time"), test, f"a time pattern ({words}) comes round")
 
 
 def _sun(scope: Scope, config: Config, path: str) -> Iterator[Firing]:
@@ -223,7 +238,7 @@ def paths(prefix: str, value: Any) -> dict[str, Any]:
 
 def _fields(fields: dict[str, Any]) -> Formula:
     return all_of(
-        unknown(path, value, Ref(Var(EVENT, path))).test(f"the event's {path} matches")
+        unknown(path, value, Ref(Var(EVENT, path))).test(f"the test of the event's {path}")
         if isinstance(value, Symbol)
         else equals(Var(EVENT, path), value)
         for path, value in fields.items()
@@ -281,15 +296,23 @@ def _tag(scope: Scope, config: Config, path: str) -> Iterator[Firing]:
         )
 
 
+def _homeassistant(scope: Scope, config: Config, path: str) -> Iterator[Firing]:
+    event = str(config.get("event"))
+    yield Firing(
+        Channel("homeassistant", event),
+        TRUE,
+        f"Home Assistant {'starts' if event == 'start' else 'shuts down'}",
+    )
+
+
+def _webhook(scope: Scope, config: Config, path: str) -> Iterator[Firing]:
+    """A webhook's id is as good as a password, so it stays out of the phrase."""
+    yield Firing(Channel("webhook", str(config.get("webhook_id"))), TRUE, "a webhook is called")
+
+
 _READERS: dict[str, Callable[[Scope, Config, str], Iterable[Firing]]] = {
     "event": _event,
-    "homeassistant": lambda _, config, path: [
-        Firing(
-            Channel("homeassistant", event := str(config.get("event"))),
-            TRUE,
-            f"Home Assistant's {event} comes",
-        )
-    ],
+    "homeassistant": _homeassistant,
     "mqtt": _mqtt,
     "numeric_state": _numeric_state,
     "state": _state,
@@ -300,10 +323,7 @@ _READERS: dict[str, Callable[[Scope, Config, str], Iterable[Firing]]] = {
     "template": _template,
     "time": _time,
     "time_pattern": _time_pattern,
-    # A webhook's id is as good as a password, so it stays out of the phrase.
-    "webhook": lambda _, config, path: [
-        Firing(Channel("webhook", str(config.get("webhook_id"))), TRUE, "a webhook is called")
-    ],
+    "webhook": _webhook,
     "zone": _zone,
     "zone.entered": _zone,
     "zone.left": _zone,

@@ -103,7 +103,7 @@ def _plays(stage: Stage, choices: Choices) -> Iterator[tuple[bool, Play]]:
             play = Play(stage, choices)
             play.perform(start, twice=twice)
             yield twice, play
-            came_back |= not play.endless and bool(play.echoes or any(run.depth > 2 for run in play.runs))
+            came_back |= not play.endless and (play.returned or any(run.depth > 2 for run in play.runs))
             if not choices.advance():
                 break
         if came_back and not twice and start.channel.kind == "state" and not start.hold:
@@ -182,8 +182,13 @@ def _settling(play: Play, first: Run, again: Run, cause: Cause) -> Cycle | None:
         return Cycle(verdict if sure else Verdict.ASSUMED, links, work)
 
     for step in rule.steps:
-        if step not in settings and step.late is not TRUE and (truth := _both(first, again, step)):
-            return cycle(Verdict.REPEATS, truth, step)
+        if (
+            step not in settings
+            and step.late is not TRUE
+            and (truth := again.does(step))
+            and first.does(step)
+        ):
+            return cycle(Verdict.REPEATS, min(truth, first.does(step)), step)
     echo = None
     # The step without a path is the run's own bookkeeping, not work.
     set_before = {
@@ -203,12 +208,3 @@ def _settling(play: Play, first: Run, again: Run, cause: Cause) -> Cycle | None:
         if earlier.step is effect.step:
             echo = Cycle(Verdict.ECHOES, links)
     return echo
-
-
-def _both(first: Run, again: Run, step: Step) -> Truth:
-    truth = Truth.YES
-    for run in (again, first):
-        for formula in (step.guard, ~step.late):
-            if not (truth := min(truth, run.view.holds(formula))):
-                return truth
-    return truth

@@ -10,12 +10,13 @@ from ..catalog import is_helper
 from ..logic.formulas import STATE
 from ..logic.values import Values
 from ..logic.variables import CONTEXT, JUST_NOW, LAST_CHANGED, LAST_TRIGGERED, LAST_UPDATED, context_of
-from ..model import Channel, Effect, Firing, Rule, Signal
-from ..templates.symbols import Symbol, Unknown, unknown
+from ..model import Channel, Effect, Firing, Rule, Signal, Step
+from ..templates.symbols import Ref, Symbol, Unknown, unknown
 from .stage import Stage, Start
 from .state import Choices, Fresh, Happening, State, Truth, View
 
 _GUESSES = 3
+_ONE_AT_A_TIME = ("single", "queued")
 
 
 class Cause(NamedTuple):
@@ -38,6 +39,8 @@ class Run:
     """Whether its start rests on something that could not be read."""
     depth: int
     changed: list[Effect] = field(default_factory=list)
+    blocked: frozenset[str] = frozenset()
+    """The scripts that are still busy with an earlier call, and so drop or put off its own."""
 
     def lineage(self) -> Iterator[Run]:
         """Itself, the run that started it, and so on."""
@@ -46,10 +49,11 @@ class Run:
             yield run
             run = run.cause.run if run.cause else None
 
-    def does(self, action: Effect | Signal) -> Truth:
+    def does(self, action: Effect | Signal | Step) -> Truth:
         """Whether it takes an action without waiting first."""
-        truth = self.view.holds(action.guard)
-        return min(truth, self.view.holds(~action.step.late)) if truth else truth
+        step = action if isinstance(action, Step) else action.step
+        truth = self.view.holds(action.guard) if self.blocked.isdisjoint(step.via) else Truth.NO
+        return min(truth, self.view.holds(~step.late)) if truth else truth
 
 
 class Command(NamedTuple):
@@ -76,7 +80,11 @@ class Play:
         self._ready: deque[tuple[Happening, Cause | None]] = deque()
         self._wire: deque[Command] = deque()
         self._busy: set[Rule] = set()
+        self._busy_scripts: set[str] = set()
         self._guessed: list[bool] = []
+        self.returned = False
+        """Whether a command came back to what an earlier run of its chain listens to."""
+        self.state.initial |= {(rule.routine.entity_id, STATE): "on" for rule in stage.actions}
 
     def perform(self, start: Start, *, twice: bool = False) -> None:
         """Play it through. With `twice`, the entity changes again before any device has answered."""
@@ -104,7 +112,7 @@ class Play:
     def _continue(self, *, devices: bool) -> None:
         cast, seen = len(self.stage.actions), Counter[Hashable]()
         while not self.endless and (self._ready or (devices and self._wire)):
-            self.choices.spend(1 + len(self._wire) // 8)
+            self.choices.spend(1 + (len(self._wire) + len(self._ready)) // 4)
             if self._ready:
                 self._dispatch(*self._ready.popleft())
             else:
@@ -149,10 +157,19 @@ class Play:
         self.runs.append(run)
         actions = self.stage.actions[run.rule]
         self.choices.spend(len(actions))
+        run.blocked = frozenset(self._busy_scripts)
         done = [(action, truth is Truth.ASSUMED) for action in actions if (truth := run.does(action))]
-        if run.rule.mode in ("single", "queued") and run.view.holds(run.rule.waits):
-            self._busy.add(run.rule)
+        waits = run.view.holds(run.rule.waits)
+        lingering = [script for script, guard in run.rule.lingering if run.view.holds(guard)]
         self.state.time += 1
+        if waits:
+            self._mark(run.rule.routine.entity_id, {"current": 1})
+            if run.rule.mode in _ONE_AT_A_TIME:
+                self._busy.add(run.rule)
+        for script in lingering:
+            self._mark(script.entity_id, {STATE: "on", "current": 1})
+            if script.config.get("mode", "single") in _ONE_AT_A_TIME:
+                self._busy_scripts.add(script.entity_id)
         for entity_id in {
             run.rule.routine.entity_id,
             *(each for action, _ in done for each in action.step.via),
@@ -209,7 +226,9 @@ class Play:
                 if effect.attribute
                 else {LAST_UPDATED: JUST_NOW, LAST_CHANGED: JUST_NOW},
             )
-        self._ready.append((happening, Cause(command.run, changes[0][0], command.assumed)))
+        # A copied level tells more than the "on" that comes with it.
+        telling = next((effect for effect, _ in changes if isinstance(effect.value, Ref)), changes[0][0])
+        self._ready.append((happening, Cause(command.run, telling, command.assumed)))
 
     def _changes(self, effect: Effect, value: Hashable) -> bool:
         """Whether a command changes anything. Past the first few, unseen entities are taken alike."""
@@ -238,6 +257,7 @@ class Play:
                     and rule not in self._busy
                     and not self._switched_off(rule, happening.time)
                 ):
+                    self.returned = True
                     view = View(self.state, happening, happening.time, firing.bit)
                     if any(view.holds(action.guard) for action in self.stage.actions[rule]):
                         self.echoes.append((Cause(command.run, effect, command.assumed), earlier[rule]))

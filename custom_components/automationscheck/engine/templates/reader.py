@@ -34,6 +34,8 @@ class Templates:
         self._names: dict[str, list[str]] = {}
         self.work = 0
         """Operations spent since this was last reset."""
+        self.id_names: set[str] = set()
+        """Variables that hold `trigger.id`."""
         self.tested_ids: list[str] = []
         """What `trigger.id` was compared with, since this list was last emptied."""
         self.named_states: list[tuple[str, Any]] = []
@@ -86,6 +88,11 @@ class Templates:
                     item
                     for node, value in evaluator.compared
                     if _is_trigger_id(node)
+                    or (
+                        isinstance(node, nodes.Name)
+                        and node.name in self.id_names
+                        and node.name not in evaluator.locals
+                    )
                     for item in (value if isinstance(value, list) else [value])
                     if item and isinstance(item, str)
                 ]

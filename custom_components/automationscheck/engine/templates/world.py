@@ -161,6 +161,8 @@ class World:
             case (("state" | "this"), "attributes"):
                 return Handle("attributes", name, when)
             case "state", "context":
+                if name.startswith("automation.") and when >= NOW:
+                    return {"id": context_of(name)}
                 return Handle("context", name, when)
             case (("state" | "this"), "state"):
                 if when >= NOW:

@@ -19,7 +19,7 @@ def _fork(
     for conditions, where, _, _ in arms:
         if not scope.reaches(remaining):
             break
-        test = walker.branch(scope, scope.guard & remaining, read_conditions(scope, conditions, where), where)
+        test = walker.branch(scope, read_conditions(scope, conditions, where), where, remaining)
         tested.append((test, remaining & test))
         remaining &= ~test
     when = scope.reading.when

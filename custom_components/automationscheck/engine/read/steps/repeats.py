@@ -63,7 +63,7 @@ def _looped(walker: Walker, scope: Scope, config: Config, path: str) -> Outcome:
     entered = TRUE
     if "while" in config:
         entered = walker.branch(
-            scope, scope.guard, read_conditions(scope, config["while"], f"{path}/while"), f"{path}/while"
+            scope, read_conditions(scope, config["while"], f"{path}/while"), f"{path}/while"
         )
     first, before = len(reading.rule.steps), scope.memory
     reading.when += 1

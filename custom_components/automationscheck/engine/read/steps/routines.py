@@ -79,6 +79,8 @@ def _run(walker: Walker, call: ActionCall, test: Formula, routine: Routine, give
     outcome, memory = walker.block(inner, allowed, steps, "sequence" if is_script else "actions")
     scope.reading.templates.tested_ids.clear()
     scope.memory = scope.merged(test & allowed, memory._replace(names=scope.memory.names), scope.memory)
+    if is_script and outcome.waits is not FALSE and scope.late is not TRUE:
+        rule.lingering.append((routine, inner.guard & ~scope.late & outcome.waits))
     if key:
         walker.followed.setdefault(key, (set(), outcome.waits))[0].add(inner.guard)
     return allowed & outcome.waits
@@ -91,6 +93,7 @@ def _enter(
     walker.note_ids(call.scope, call.location.path)
     scope, config = call.scope.enter(test), routine.config
     scope.routine, scope.via, scope.depth = routine, (*scope.via, routine.entity_id), scope.depth - 1
+    scope.caller = scope.caller or call.location
     names: dict[Any, Any] = {"this": Handle("this", routine.entity_id)}
     if isinstance(given, dict):
         names |= given

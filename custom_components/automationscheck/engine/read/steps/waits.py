@@ -42,7 +42,7 @@ def read_wait(walker: Walker, scope: Scope, step: Config, path: str) -> Outcome:
             scope.reading.rule.wait_ids.add(str(config.get("id", index)))
             if scope.enabled(config) is not FALSE:
                 firings = read_trigger(scope, config, f"{path}/wait_for_trigger/{index}")
-                watched |= {firing.channel.name for firing in firings}
+                watched |= {str(f.data.get("data.entity_id", f.channel.name)) for f in firings}
     begin_pause(scope, None, watched)
     scope.define(wait=unknown(("wait", scope.routine.entity_id, path), when=scope.reading.when))
     return Outcome(waits=TRUE)

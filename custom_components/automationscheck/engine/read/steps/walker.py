@@ -73,7 +73,7 @@ class Walker:
                 else cv.SCRIPT_ACTION_CHECK_CONDITION
             )
             if kind == cv.SCRIPT_ACTION_CHECK_CONDITION:
-                holds = self.branch(scope, scope.guard, read_condition(scope, step, here), here) | ~enabled
+                holds = self.branch(scope, read_condition(scope, step, here), here) | ~enabled
                 exits.append((holds, scope.memory))
                 passed, scope.guard = passed & holds, scope.guard & holds
                 continue
@@ -109,11 +109,13 @@ class Walker:
         scope.memory = scope.merged(test, inner.memory, scope.memory)
         return Outcome(test & outcome.stops, test & outcome.waits)
 
-    def branch(self, scope: Scope, context: Formula, test: Formula, path: str) -> Formula:
+    def branch(self, scope: Scope, test: Formula, path: str, turn: Formula = TRUE) -> Formula:
         """Record conditions that were just read."""
         self.note_ids(scope, path)
         if not scope.via:
-            scope.reading.rule.branches.append(Branch(Location(scope.routine, path), context, test))
+            scope.reading.rule.branches.append(
+                Branch(Location(scope.routine, path), scope.guard & turn, test, turn)
+            )
         return test
 
     def note_ids(self, scope: Scope, path: str) -> None:
