@@ -87,6 +87,7 @@ CASES = {
         rule("y", when(LAMP, attribute="brightness"), do("input_number.level", "set_value", value="{{ (state_attr('light.yard', 'brightness') | int(0) / 255 * 100) | round }}")),
     ),
     "sync-in-one": ("warning self_trigger", rule("x", when([A, B], ["on", "off"]), do("{{ ['switch.a', 'switch.b'] | reject('eq', trigger.entity_id) | list }}", "switch.turn_{{ trigger.to_state.state }}"), mode="queued")),
+    "a-conflict-is-the-cause": ("warning conflict", rule("x", when(A, "off"), off(A)), rule("y", when(A, "off"), on(A))),
     "fight": ("error loop", rule("x", when(A, "on"), off(A)), rule("y", when(A, "off"), on(A))),
     "fight-in-two-modes": ("", rule("x", when(A, "on"), off(A), only_if=state(B, "on")), rule("y", when(A, "off"), on(A), only_if=state(B, "off"))),
 }  # fmt: skip

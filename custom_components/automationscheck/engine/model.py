@@ -84,6 +84,8 @@ class Step:
     """The automation's own step that leads to it, if it is in a script."""
     understood: bool = True
     """Whether its effects are all that it changes."""
+    delegates: bool = False
+    """Whether it only starts scripts or automations, whose own steps follow it."""
 
 
 @dataclass(slots=True, eq=False)

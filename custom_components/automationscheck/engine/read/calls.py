@@ -163,6 +163,7 @@ class ActionCall:
                     started.append((test & guard, entity_id))
                 elif generic or kind == domain:
                     self._command(step, guard, entity_id, name)
+            step.delegates = bool(started) and step.understood
             if not started or not step.understood:
                 self.count(resolved=step.understood)
         elif action == "scene.apply":

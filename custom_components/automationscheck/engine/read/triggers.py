@@ -29,7 +29,7 @@ from .purposes import Purpose
 from .scope import Scope, seconds
 from .tests import among, bounds_of
 
-_FILTERS = ("from", "to", "not_from", "not_to")
+_FILTERS = {"from": "from", "not_from": "from anything but", "to": "to", "not_to": "to anything but"}
 _TIMER_STATES = {"timer.finished": "idle", "timer.cancelled": "idle", "timer.started": "active"}
 _SUN_STATES = {("above_horizon",): "sunrise", ("below_horizon",): "sunset"}
 
@@ -102,7 +102,7 @@ def _state(scope: Scope, config: Config, path: str) -> Iterator[Firing]:
     telling = {
         key: values for key, values in named.items() if key in ("from", "to") or one_of(values) & ~MISSING
     }
-    words = "".join(f" {key.replace('_', ' ')} {_either(values)}" for key, values in telling.items())
+    words = "".join(f" {_FILTERS[key]} {_either(values)}" for key, values in telling.items())
     phrase = f"changes its {attribute}{words}" if attribute else f"changes{words}"
     states = () if attribute else tuple(map(str, named.get("to", ())))
     # Without any filter, a change of attributes alone fires it too.

@@ -103,7 +103,8 @@ def _plays(stage: Stage, choices: Choices) -> Iterator[tuple[bool, Play]]:
             play = Play(stage, choices)
             play.perform(start, twice=twice)
             yield twice, play
-            came_back |= not play.endless and (play.returned or any(run.depth > 2 for run in play.runs))
+            depth = max((run.depth for run in play.runs), default=0)
+            came_back |= not play.endless and depth > (1 if play.returned else 2)
             if not choices.advance():
                 break
         if came_back and not twice and start.channel.kind == "state" and not start.hold:
@@ -175,7 +176,7 @@ def _settling(play: Play, first: Run, again: Run, cause: Cause) -> Cycle | None:
     links, assumed = _links(first, cause)
     rule = first.rule
     play.choices.spend(len(rule.steps) + len(rule.effects))
-    settings = {effect.step for effect in rule.effects}
+    settings = {effect.step for effect in rule.effects} | {step for step in rule.steps if step.delegates}
 
     def cycle(verdict: Verdict, truth: Truth, work: Effect | Step) -> Cycle:
         sure = truth is Truth.YES and not assumed and not again.assumed

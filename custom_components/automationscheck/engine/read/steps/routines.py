@@ -25,7 +25,8 @@ def read_call(walker: Walker, scope: Scope, step: Config, path: str) -> Outcome:
             waits |= test & _run(walker, call, test, script, call.data())
         elif action == "automation.trigger":
             targets, resolved = call.targets("automation")
-            call.step(action, test).understood = resolved
+            caller = call.step(action, test)
+            caller.understood = caller.delegates = resolved
             for guard, entity_id in targets:
                 if automation := walker.library.routines.get(entity_id):
                     waits |= (
