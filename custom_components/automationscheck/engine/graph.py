@@ -136,7 +136,8 @@ class Graph:
                 index.popitem()
         for rules in (self.rules, self.scripts):
             while rules:
-                rules.pop()
+                # A traceback that awaits the collector may still hold the rule, but then not its contents.
+                rules.pop().clear()
 
     def knots(self) -> list[list[Rule]]:
         """Sets of rules that might start each other. They are only suspects."""

@@ -215,6 +215,19 @@ class Rule:
             self.incomplete = "Its conditions are too intricate to be checked in full"
         return answer
 
+    def clear(self) -> None:
+        """Let go of all that was read."""
+        for items in (
+            self.firings,
+            self.steps,
+            self.effects,
+            self.branches,
+            self.mentions,
+            self.changing,
+            self._views,
+        ):
+            items.clear()
+
     def location(self, firing: Firing) -> Location:
         """Where the firing's trigger stands."""
         return Location(self.routine, f"triggers/{firing.index}")

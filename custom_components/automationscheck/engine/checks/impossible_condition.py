@@ -4,7 +4,7 @@ from collections.abc import Iterator, Sequence
 
 from ..findings import Finding, Location, Severity
 from ..graph import Graph
-from ..logic.formulas import FALSE, TRUE, And, Formula, Rewriter, all_of
+from ..logic.formulas import FALSE, TRUE, And, Formula, In, Rewriter, all_of
 from ..logic.solver import NoWitness
 from ..model import Branch, Firing, Rule
 from ..wording import Words, listing, quoted, route_to
@@ -58,9 +58,21 @@ def _holds(graph: Graph, rule: Rule, bits: int, formulas: Sequence[Formula]) -> 
     )
 
 
+def _independent(rule: Rule, test: Formula, context: Sequence[Formula]) -> bool:
+    """A single test of something that nothing else speaks of can always pass. Most tests are such."""
+    if type(test) is not In or "." not in test.var.entity or not test.values:
+        return False
+    others = (*context, *(firing.test for firing in rule.firings))
+    return not any(
+        var.entity == test.var.entity for each in others for atom in each.atoms for var in atom.variables
+    )
+
+
 def _dead(graph: Graph, rule: Rule, branch: Branch) -> bool:
     """Only the outermost dead branch counts."""
     test, context = branch.test, _context(branch)
+    if _independent(rule, test, context):
+        return False
     if (
         test is TRUE
         or test is FALSE

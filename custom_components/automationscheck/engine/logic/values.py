@@ -122,6 +122,11 @@ def _overlap(first: tuple[Edge, ...], second: tuple[Edge, ...]) -> tuple[Edge, .
 
 def one_of(values: Iterable[object]) -> Values:
     """The set of these values."""
+    given = tuple(values)
+    return _of_texts(given) if all(type(value) is str for value in given) else _of(given)
+
+
+def _of(values: tuple[object, ...]) -> Values:
     members = [canonical(value) for value in values]
     numbers = sorted({value for value in members if is_number(value)})
     return Values(
@@ -130,14 +135,13 @@ def one_of(values: Iterable[object]) -> Values:
     )
 
 
-@lru_cache(maxsize=512, typed=True)
-def _only(value: Hashable) -> Values:
-    return one_of((value,))
+# A few states, such as "on", make up most tests. Numbers stay out, since the cache takes 1 for True.
+_of_texts = lru_cache(maxsize=512)(_of)
 
 
 def only(value: object) -> Values:
     """The set of one value."""
-    return _only(value) if isinstance(value, str | bool) else one_of((value,))
+    return _of_texts((value,)) if type(value) is str else _of((value,))
 
 
 def span(low: float = -inf, high: float = inf, *, from_low: bool = False, to_high: bool = False) -> Values:

@@ -5,6 +5,8 @@ from contextlib import suppress
 import json
 from typing import Any
 
+from homeassistant.core import valid_entity_id
+
 from ..catalog import TARGET_KEYS, as_list, domain_of, is_helper
 from ..findings import Location
 from ..home import Config
@@ -49,17 +51,19 @@ class ActionCall:
             elif data is not None:
                 self._whole = scope.value(data)
 
-    def names(self) -> Iterator[tuple[Formula, str | None]]:
+    def names(self) -> list[tuple[Formula, str | None]]:
         """Each action it can be, or None for one that cannot be worked out."""
         config = self.config
         name = self.scope.value(
             config.get("action") or config.get("service") or config.get("service_template")
         )
-        for test, option in options(
-            lift("spread", self.scope.world().spread, name) if isinstance(name, Symbol) else name
-        ):
-            if option is not FAILED and self.scope.reaches(test):
-                yield test, None if isinstance(option, Symbol) else str(option).lower()
+        if isinstance(name, str):
+            return [(TRUE, name.lower())]
+        return [
+            (test, None if isinstance(option, Symbol) else str(option).lower())
+            for test, option in options(lift("spread", self.scope.world().spread, name))
+            if option is not FAILED and self.scope.reaches(test)
+        ]
 
     def field(self, name: str) -> Any:
         """A value of its data, or UNDEFINED."""
@@ -96,6 +100,8 @@ class ActionCall:
 
     def targets(self, domain: str) -> tuple[list[tuple[Formula, str]], bool]:
         """The entities it can reach, each with its guard, and whether those are all."""
+        if entity_id := self._single_target():
+            return [(TRUE, entity_id)], True
         found: list[tuple[Formula, str]] = []
         resolved = True
         for outer, target in options(self.scope.value(self.config.get("target") or {})):
@@ -128,6 +134,22 @@ class ActionCall:
                         resolved &= reached is not None
                         found += [(test, entity_id) for entity_id in reached or ()]
         return list(dict.fromkeys(found)), resolved
+
+    def _single_target(self) -> str | None:
+        """Most calls name one plain entity, and need none of the rest."""
+        target = self.config.get("target")
+        if (
+            not isinstance(target, dict)
+            or len(target) != 1
+            or "entity_id" in self.config
+            or self._whole is not None
+        ):
+            return None
+        named = target.get("entity_id")
+        plain = (
+            isinstance(named, str) and valid_entity_id(named) and not named.startswith(("group.", "lock."))
+        )
+        return named if plain and self._raw.keys().isdisjoint(TARGET_KEYS) else None
 
     def _reached(self, domain: str, key: str, item: Any, exclude: Any) -> list[str] | None:
         catalog = self.scope.reading.catalog

@@ -6,7 +6,7 @@ from traceback import format_tb
 from typing import Any
 
 from .. import limits
-from ..catalog import Catalog
+from ..catalog import Catalog, as_list
 from ..findings import Location
 from ..home import Config, Routine, Skip
 from ..logic.formulas import AFTER, BEFORE, FALSE, STATE, TRUE, In, Var, all_of, fired
@@ -194,7 +194,7 @@ def _announce(rule: Rule, heard: Container[Channel]) -> None:
 
 def _add_ages(rule: Rule) -> None:
     """Where a condition asks how long a state has lasted, a trigger on that state knows."""
-    if not any(firing.states for firing in rule.firings):
+    if not rule.branches or not any(firing.states for firing in rule.firings):
         return
     tests = all_of(branch.test for branch in rule.branches if branch.test is not FALSE)
     asked = {var.entity for var in tests.reads if var.attribute == LAST_CHANGED}
@@ -211,6 +211,9 @@ def _add_ages(rule: Rule) -> None:
 
 def _read_script(scope: Scope, library: Library) -> None:
     config = scope.routine.config
+    steps = as_list(config.get("sequence"))
+    if all(isinstance(step, dict) and ("action" in step or "service" in step) for step in steps):
+        return  # Calls alone hold no fault of their own.
     fields = dict.fromkeys(config.get("fields") or ())
     scope.memory = Memory({**scope.memory.names, ...: True}, {})
     scope.assign(config.get("variables"), keep=fields)

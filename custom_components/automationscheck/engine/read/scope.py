@@ -202,10 +202,12 @@ def seconds(duration: Any) -> float | None:
     """A duration in any of Home Assistant's spellings, or None if it is not a constant one."""
     if isinstance(duration, Symbol):
         return None
+    if isinstance(duration, timedelta):
+        return duration.total_seconds()
+    # `cv.time_period` tries each spelling in turn, and its exceptions keep the whole stack alive.
+    as_text = cv.time_period_str if ":" in str(duration) else cv.time_period_seconds
     try:
-        period: timedelta = (
-            cv.time_period_dict(duration) if isinstance(duration, dict) else cv.time_period(duration)
-        )
+        period: timedelta = (cv.time_period_dict if isinstance(duration, dict) else as_text)(duration)
     except probatio.Invalid, OverflowError, ValueError:
         return None
     return period.total_seconds()

@@ -1,10 +1,11 @@
 """Formulas for the tests that triggers and conditions share: a value among some, or within bounds."""
 
 from functools import partial
+from math import inf
 from typing import Any
 
 from ..logic.formulas import FALSE, TRUE, Formula, In, all_of, any_of
-from ..logic.values import Values, canonical, is_number
+from ..logic.values import Values, canonical, is_number, span
 from ..templates.operators import as_number, comparison, truth
 from ..templates.symbols import FAILED, UNDEFINED, Ref, Symbol, lift, options, unknown
 from .scope import Scope
@@ -29,6 +30,12 @@ def _among(value: Any, values: Values, text: str) -> Formula:
 
 def bounded(scope: Scope, value: Any, bounds: list[tuple[str, Any]], text: str) -> Formula:
     """A number passes each comparison. A bound is a number or an entity that holds one."""
+    if isinstance(value, Ref) and value.plain and not value.rounding and value.default is None:
+        # The usual case: a state against constant bounds.
+        given = dict(bounds)
+        low, high = given.pop("gt", -inf), given.pop("lt", inf)
+        if bounds and not given and is_number(low) and is_number(high) and low < high:
+            return In(value.var, span(low, high), numeric=True)
     number = lift("number", _number, value)
     tests = []
     for name, bound in bounds:

@@ -19,8 +19,9 @@ _SCRIPT_ACTIONS = frozenset({"script.turn_on", "script.turn_off", "script.toggle
 def read_call(walker: Walker, scope: Scope, step: Config, path: str) -> Outcome:
     """An action call, which may run a script or an automation."""
     call, waits = ActionCall(scope, step, path, walker.library.heard), FALSE
-    call.note_trigger_ids()
-    for test, action in list(call.names()):
+    if "data" in step or "data_template" in step:
+        call.note_trigger_ids()
+    for test, action in call.names():
         if script := walker.library.scripts.get(action or ""):
             waits |= test & _run(walker, call, test, script, call.data())
         elif action == "automation.trigger":
