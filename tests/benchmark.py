@@ -137,7 +137,7 @@ async def measure(size):
         await unload(hass, entry_id)
         tracemalloc.start()
         await cold_check(hass, entry_id)
-        await hass.async_block_till_done()
+        await asyncio.sleep(0.2)  # until the executor's thread has let go of the home
         gc.collect()
         held, peak = (amount / 1e6 for amount in tracemalloc.get_traced_memory())
         tracemalloc.stop()

@@ -87,6 +87,27 @@ def test_a_crowd_fighting_over_one_light(step):
 
 
 @pytest.mark.parametrize(
+    ("kind", "first", "second"),
+    [
+        (
+            "stale_after_delay",
+            (GATE, {"delay": 60}, on(LAMP)),
+            (when("binary_sensor.gate", "off"), off(LAMP)),
+        ),
+        (
+            "chained_conflict",
+            (GATE, on(LAMP), on("input_boolean.f")),
+            (when("input_boolean.f", "on"), off(LAMP)),
+        ),
+        ("race", (GATE, toggle(LAMP)), (GATE, toggle(LAMP))),
+    ],
+)
+def test_other_crowds(kind, first, second):
+    finding = only_finding(*(rule(f"r{n}", *(first, second)[n % 2]) for n in range(400)))
+    assert (finding.type, len(finding.routines)) == (kind, 400)
+
+
+@pytest.mark.parametrize(
     "step",
     [
         lambda n: if_(state(f"switch.s{n}", "on"), off(LAMP)),

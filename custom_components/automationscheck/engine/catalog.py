@@ -4,6 +4,7 @@ from collections.abc import Iterable, Mapping
 from functools import cached_property
 from typing import Any
 
+from homeassistant.core import valid_entity_id
 from homeassistant.util import slugify
 
 from .home import Entity, Home
@@ -130,6 +131,8 @@ class Catalog:
 
     def entity_ids(self, value: Any) -> list[str]:
         """Read a list or comma-separated text of entity ids and registry ids."""
+        if isinstance(value, str) and valid_entity_id(value):
+            return [value]
         items = value.split(",") if isinstance(value, str) else as_list(value)
         names = [str(item).strip().lower() for item in items]
         return [found for name in names if "." in (found := self.home.registry_ids.get(name, name))]

@@ -109,6 +109,11 @@ class Effect:
         return Var(self.entity, self.attribute)
 
     @property
+    def toggles(self) -> bool:
+        """Whether it is one of the two outcomes of a toggle."""
+        return self.relative and self.step.action.endswith("toggle")
+
+    @property
     def channel(self) -> Channel:
         """Where it is heard."""
         return Channel("state", self.entity)
@@ -145,7 +150,7 @@ class Repeat(NamedTuple):
 
 
 class Mention(NamedTuple):
-    """A trigger or condition names states of an entity."""
+    """A trigger or condition names states, of which the entity is not known to have all."""
 
     location: Location
     entity: str

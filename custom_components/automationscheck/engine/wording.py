@@ -114,8 +114,7 @@ class Words:
             verb = "publishes to" if action.channel.kind == "mqtt" else "fires the event"
             return f"{verb} {short(action.channel.name)}"
         if action.relative:
-            toggles = action.step.action.endswith("toggle")
-            return f"{'toggles' if toggles else 'changes'} {self.variable(action.var)}"
+            return f"{'toggles' if action.toggles else 'changes'} {self.variable(action.var)}"
         return f"sets {self.variable(action.var)} to {self.value(action.value)}"
 
     def trigger(self, firing: Firing) -> str:
@@ -143,11 +142,7 @@ class Words:
             hops.append(Hop(kind, str(self.catalog[entity_id].name or entity_id), entity_id))
         if isinstance(action, Signal):
             return (*hops, Hop("event", action.channel.name))
-        value = (
-            "toggled"
-            if action.relative and action.step.action.endswith("toggle")
-            else self.value(action.value)
-        )
+        value = "toggled" if action.toggles else self.value(action.value)
         label = str(self.catalog[action.entity].name or action.entity)
         return (*hops, Hop("entity", label, action.entity, f"{action.attribute} {value}".strip()))
 

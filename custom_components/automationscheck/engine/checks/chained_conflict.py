@@ -28,12 +28,21 @@ def check(graph: Graph, earlier: Sequence[Finding]) -> Iterator[Finding]:
         for routine in finding.routines if finding.severity is not Severity.NOTE else ():
             involved.setdefault(routine.entity_id, set()).add(number)
 
+    fighting: set[tuple[Rule, str]] = set()
+
     def explained(first: Rule, second: Rule, entity_id: str) -> bool:
+        if (first, entity_id) in fighting and (second, entity_id) in fighting:
+            return True
         shared = involved.get(first.routine.entity_id, set()) & involved.get(second.routine.entity_id, set())
         return any(entity_id in earlier[number].details.get("entities", [entity_id]) for number in shared)
 
     starts = Starts(graph)
-    clashes = [clash for rule in graph.rules for clash in _clashes(graph, rule, explained, starts)]
+    clashes = []
+    for rule in graph.rules:
+        for clash in _clashes(graph, rule, explained, starts):
+            clashes.append(clash)
+            if clash.severity is Severity.WARNING:
+                fighting.update((side.rule, clash.entity) for side in clash.sides)
     for dispute in disputes(clashes, lambda clash: clash.entity):
         yield _finding(Words(graph.catalog), dispute)
 

@@ -47,6 +47,8 @@ class _Search:
                 for rule, own in writers.items()
                 if (now := [e for e in own if e.step.late is not TRUE])
             }
+            if all(effect.toggles for own in prompt.values() for effect in own):
+                continue  # Toggles agree on the value. They are a race.
             known, noted = fighting.setdefault(var.entity, set()), set[Rule]()
             for sides in meetings(self.graph, prompt):
                 by_value: dict[Any, dict[Side, list[int]]] = {}

@@ -41,10 +41,7 @@ def _toggles(graph: Graph) -> Iterator[Clash]:
     for var, writers in graph.writers.items():
         if var.attribute != STATE or len(writers) < 2:
             continue
-        toggles = {
-            rule: [e for e in own if e.relative and e.step.action.endswith("toggle")]
-            for rule, own in writers.items()
-        }
+        toggles = {rule: [e for e in own if e.toggles] for rule, own in writers.items()}
         known: set[Rule] = set()
         for sides in meetings(graph, toggles):
             for first, second in combinations(sides, 2):

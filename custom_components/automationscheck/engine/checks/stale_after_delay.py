@@ -22,14 +22,15 @@ _SETTLING_SECONDS = 2
 
 
 def check(graph: Graph, _: Sequence[Finding]) -> Iterator[Finding]:
-    """One finding for each waiting automation, with all that it overrides."""
-    clashes = [clash for rule in graph.rules for clash in _clashes(graph, rule)]
-    for dispute in disputes(clashes, lambda clash: (clash.sides[0].rule, clash.entity)):
+    """All the automations that override each other on an entity make one finding."""
+    involved: set[tuple[Rule, str, Severity]] = set()
+    clashes = [clash for rule in graph.rules for clash in _clashes(graph, rule, involved)]
+    for dispute in disputes(clashes, lambda clash: clash.entity):
         yield _finding(Words(graph.catalog), dispute)
 
 
-def _clashes(graph: Graph, rule: Rule) -> Iterator[Clash]:
-    done: set[tuple[Rule, str]] = set()
+def _clashes(graph: Graph, rule: Rule, involved: set[tuple[Rule, str, Severity]]) -> Iterator[Clash]:
+    """One clash is enough to put an automation in the finding, so most pairs are never tried."""
     for effect in reversed(rule.effects):
         if (
             (pause := effect.step.pause) is None
@@ -42,17 +43,19 @@ def _clashes(graph: Graph, rule: Rule) -> Iterator[Clash]:
             if kind != "state" or not firing.bit & effect.guard.firings or entity_id == effect.entity:
                 continue
             for other, reversal in graph.hearers(firing.channel):
-                if (
-                    other is rule
-                    or other not in writers
-                    or (other, effect.entity) in done
-                    or reversal.through
-                ):
+                if other is rule or other not in writers or reversal.through:
+                    continue
+                worst = Severity.NOTE if _harmless(effect) else Severity.WARNING
+                if all((each, effect.entity, worst) in involved for each in (rule, other)):
                     continue
                 sides = Side(rule, firing), Side(other, reversal)
                 if clash := _clash(graph, sides, effect, pause, writers[other]):
-                    done |= {(other, effect.entity)} if clash.severity is Severity.WARNING else set()
+                    involved.update((each, effect.entity, clash.severity) for each in (rule, other))
                     yield clash
+
+
+def _harmless(effect: Effect) -> bool:
+    return domain_of(effect.entity) == "light" and effect.value == "off"
 
 
 def _clash(
@@ -84,10 +87,9 @@ def _clash(
             graph, first, answer, reversed_
         ):
             continue
-        harmless = domain_of(effect.entity) == "light" and effect.value == "off"
         soonest = _SOONEST_REVERSAL.get(_kind(graph, entity_id), _SETTLING_SECONDS)
         brief = pause.seconds is not None and pause.seconds < soonest
-        severity = Severity.NOTE if harmless or brief or assumptions(witness) else Severity.WARNING
+        severity = Severity.NOTE if _harmless(effect) or brief or assumptions(witness) else Severity.WARNING
         guards = (timed(effect.step.guard), Rewriter(reversed_)(second.at_once(answers[index])))
         return Clash(effect.entity, severity, sides, (effect, answers[index]), witness, guards)
     return None

@@ -123,7 +123,7 @@ def _overlap(first: tuple[Edge, ...], second: tuple[Edge, ...]) -> tuple[Edge, .
 def one_of(values: Iterable[object]) -> Values:
     """The set of these values."""
     given = tuple(values)
-    return _of_texts(given) if all(type(value) is str for value in given) else _of(given)
+    return _of_texts(given) if all(isinstance(value, str) for value in given) else _of(given)
 
 
 def _of(values: tuple[object, ...]) -> Values:
@@ -141,7 +141,7 @@ _of_texts = lru_cache(maxsize=512)(_of)
 
 def only(value: object) -> Values:
     """The set of one value."""
-    return _of_texts((value,)) if type(value) is str else _of((value,))
+    return _of_texts((value,)) if isinstance(value, str) else _of((value,))
 
 
 def span(low: float = -inf, high: float = inf, *, from_low: bool = False, to_high: bool = False) -> Values:

@@ -29,6 +29,7 @@ class Call(NamedTuple):
     entity_id: str
     field: Callable[[str], Any]
     """A value of the call's data, or UNDEFINED."""
+    has_data: bool = True
 
     def current(self, attribute: str = STATE) -> Any:
         """The value before the call."""
@@ -52,7 +53,7 @@ def to(value: Any, attribute: str = STATE) -> Setter:
 def fields(*names: str, **renamed: str) -> Setter:
     """Fields of the call's data that become attributes, or the state."""
     table = {name: name for name in names} | renamed
-    return lambda call: (Write(attribute, call.field(name)) for name, attribute in table.items())
+    return lambda call: [Write(to, call.field(name)) for name, to in table.items()] if call.has_data else ()
 
 
 def flip(off: str, on: Any, attribute: str = STATE, levels: tuple[Any, Any] | None = None) -> Setter:
@@ -143,7 +144,7 @@ def pick(position: int, *, relative: bool = False) -> Setter:
 def _color_kind(call: Call) -> Iterator[Write]:
     """Two ways to name a colour may agree, but a shade of white and a colour do not."""
     for kind, names in (("white", _WHITES), ("color", _COLORS)):
-        if any(call.field(name) is not UNDEFINED for name in names):
+        if call.has_data and any(call.field(name) is not UNDEFINED for name in names):
             yield Write("tint", kind)
             return
 

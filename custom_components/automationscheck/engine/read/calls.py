@@ -26,7 +26,7 @@ from ..templates.symbols import (
     unknown,
 )
 from .actions import ACTIONS, Call, Write, scene_writes, stamp
-from .scope import Scope, member
+from .scope import Memory, Scope, member
 from .tests import among
 from .triggers import paths
 
@@ -220,7 +220,7 @@ class ActionCall:
             self._scene(step, guard, catalog.home.scenes.get(entity_id), entity_id)
             return
         # A group decides a toggle by its own state, then tells every member.
-        call = Call(self.scope, entity_id, self.field)
+        call = Call(self.scope, entity_id, self.field, bool(self._raw) or self._whole is not None)
         writes = [write for setter in ACTIONS.get(domain, {}).get(name, ()) for write in setter(call)]
         if domain == "timer" and name in _TIMER_EVENTS:
             # Only `start` does anything to an idle timer.
@@ -282,7 +282,7 @@ class ActionCall:
         self, step: Step, test: Formula, entity_id: str, writes: Iterable[Write], through: str | None = None
     ) -> None:
         """Record effects, one for each value that a property can get."""
-        scope = self.scope
+        scope, helper = self.scope, is_helper(entity_id)
         for attribute, values, relative in writes:
             if values is UNDEFINED:
                 continue
@@ -294,15 +294,15 @@ class ActionCall:
                 ):
                     effect = Effect(step, entity_id, attribute, _settled(value), guard, relative, through)
                     scope.reading.rule.effects.append(effect)
-            if is_helper(entity_id) and attribute == STATE and len(scope.memory.helpers) < _REMEMBERED:
+            if helper and attribute == STATE and len(scope.memory.helpers) < _REMEMBERED:
                 new = lift("state", _as_state, values)
                 # The part of the guard that a templated action name added is still open here.
                 new = either(
                     test if step.guard is scope.guard else step.guard & test, new, scope.read(entity_id)
                 )
                 scope.memory = scope.memory._replace(helpers={**scope.memory.helpers, Var(entity_id): new})
-        if not is_helper(entity_id) and scope.memory.prompt:
-            scope.memory = scope.memory._replace(prompt=False)
+        if not helper and scope.memory.prompt:
+            scope.memory = Memory(*scope.memory[:3], prompt=False)
 
     def note_trigger_ids(self) -> None:
         """Evaluate the templates in its data that test `trigger.id`, so that their ids are checked."""

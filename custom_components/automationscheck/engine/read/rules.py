@@ -1,6 +1,7 @@
 """A home's automations and scripts as rules."""
 
 from collections.abc import Callable, Container
+from functools import partial
 import logging
 from traceback import format_tb
 from typing import Any
@@ -14,7 +15,7 @@ from ..logic.values import span
 from ..logic.variables import EVENT, LAST_CHANGED, LAST_TRIGGERED
 from ..model import ANY_STATE, Channel, Effect, Firing, Rule, Signal, Step, Trigger
 from ..templates.reader import Templates
-from ..templates.symbols import UNDEFINED, Choice, Handle, Record, Ref, choice, forced, unknown
+from ..templates.symbols import UNDEFINED, Choice, Handle, Lazy, Record, Ref, choice, forced, unknown
 from .conditions import read_conditions
 from .scope import Memory, Reading, Scope
 from .steps.table import READERS
@@ -101,45 +102,43 @@ class RuleReader:
 def _read_triggers(scope: Scope) -> None:
     rule, config = scope.reading.rule, scope.routine.config
     scope.assign(config.get("trigger_variables"))
-    data: list[tuple[Firing, Record, Any]] = []
+    sources: list[tuple[Firing, Config]] = []
     for index, trigger in enumerate(flattened(part(config, "triggers"))):
-        firings = (
-            read_trigger(scope, trigger, f"triggers/{index}") if scope.enabled(trigger) is not FALSE else []
-        )
-        trigger_id = str(trigger.get("id", index))
-        for firing in firings:
-            firing.index, firing.bit = index, 1 << len(rule.firings)
-            rule.firings.append(firing)
-            data.append((firing, _trigger_data(trigger, trigger_id, firing), trigger.get("variables")))
-        rule.triggers.append(Trigger(trigger_id, "id" in trigger, sum(firing.bit for firing in firings)))
-    scope.reading.firings = (1 << len(rule.firings)) - 1
+        bits = 0
+        if scope.enabled(trigger) is not FALSE:
+            for firing in read_trigger(scope, trigger, f"triggers/{index}"):
+                firing.index, firing.bit = index, 1 << len(sources)
+                bits |= firing.bit
+                sources.append((firing, trigger))
+                rule.firings.append(firing)
+        rule.triggers.append(Trigger(str(trigger.get("id", index)), "id" in trigger, bits))
+    scope.reading.firings = (1 << len(sources)) - 1
 
+    names = {"this": scope.memory.names["this"], "trigger": Lazy(partial(_trigger_variable, sources), ())}
     own = {
-        firing: _own_variables(scope, record, variables) for firing, record, variables in data if variables
+        firing: _own_variables(scope, firing, trigger)
+        for firing, trigger in sources
+        if "variables" in trigger
     }
-    names = {
-        name: choice((fired(firing.bit), own.get(firing, {}).get(name, UNDEFINED)) for firing in rule.firings)
-        for name in {name: None for variables in own.values() for name in variables}
-    }
-    records = tuple((fired(firing.bit), record) for firing, record, _ in data)
-    scope.memory = Memory(
-        names
-        | {
-            "this": scope.memory.names["this"],
-            "trigger": records[0][1] if len(records) == 1 else Choice(records),
-        },
-        {},
-    )
+    for name in {name: None for variables in own.values() for name in variables}:
+        names[name] = choice((fired(f.bit), own.get(f, {}).get(name, UNDEFINED)) for f in rule.firings)
+    scope.memory = Memory(names, {})
 
 
-def _own_variables(scope: Scope, record: Record, variables: Config) -> dict[str, Any]:
+def _trigger_variable(sources: list[tuple[Firing, Config]]) -> Any:
+    records = tuple((fired(firing.bit), _trigger_data(firing, config)) for firing, config in sources)
+    return records[0][1] if len(records) == 1 else Choice(records)
+
+
+def _own_variables(scope: Scope, firing: Firing, config: Config) -> dict[str, Any]:
     inner = scope.enter(TRUE)
-    inner.define(trigger=record)
-    inner.assign(variables)
-    return {name: forced(inner.memory.names[name]) for name in variables}
+    inner.define(trigger=_trigger_data(firing, config))
+    inner.assign(config["variables"])
+    return {name: forced(inner.memory.names[name]) for name in config["variables"]}
 
 
-def _trigger_data(config: Config, trigger_id: str, firing: Firing) -> Record:
+def _trigger_data(firing: Firing, config: Config) -> Record:
+    trigger_id = str(config.get("id", firing.index))
     kind, (channel, name) = kind_of(config), firing.channel
     data = _TriggerData(id=trigger_id, idx=str(firing.index), platform=kind, alias=config.get("alias"))
     if kind in ("event", "tag"):

@@ -151,8 +151,11 @@ class Scope:
         self.memory = self.memory._replace(names={**self.memory.names, **names})
 
     def mention(self, path: str, entity_id: str, states: list[Any], *, excluded: bool = False) -> None:
-        """Note named states. A called script's are noted when it is read on its own."""
-        if not self.via and not any(isinstance(state, Symbol) for state in states):
+        """Note named states that may not exist. A called script's are noted when it is read on its own."""
+        known = self.reading.catalog.states(entity_id)
+        if self.via or not known or all(state in known for state in states):
+            return
+        if not any(isinstance(state, Symbol) for state in states):
             location = Location(self.routine, path)
             mention = Mention(
                 location, entity_id, tuple(map(canonical, states)), excluded != self.reading.negated

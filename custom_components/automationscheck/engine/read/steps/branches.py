@@ -21,7 +21,8 @@ def _fork(
             break
         test = walker.branch(scope, read_conditions(scope, conditions, where), where, remaining)
         tested.append((test, remaining & test))
-        remaining &= ~test
+        if otherwise or len(tested) < len(arms):
+            remaining &= ~test
     when = scope.reading.when
     results = []
     for (_, taken), (_, _, steps, where) in zip(
