@@ -88,11 +88,15 @@ class HomeAssistantClient:
     ) -> dict[str, Any]:
         """Save as the editor does, under a new id or else in place, and wait until it has loaded."""
         draft = await asyncio.to_thread(parse, automation_yaml)
+        # The editor's ids are all digits, so a caller's YAML or JSON may have made a number of one.
+        automation_id = None if automation_id is None else str(automation_id)
         if force_new:
             config_id, previous = ids.new_id(draft, automation_id), None
         else:
             known = await self._automations()
             config_id = ids.existing_id(draft, automation_id, known)
+            if {"{", "}"} & set(config_id):
+                raise RedeployError("The editor's API takes no id with a brace in it; use the action")
             previous = await self._stored(config_id)
             if previous is None and config_id in known.values():
                 raise ids.stored_elsewhere(config_id)
@@ -178,6 +182,10 @@ class HomeAssistantClient:
             raise ResponseError("There is no automation editor here: the config integration is not loaded")
         if reply.status == HTTPStatus.INTERNAL_SERVER_ERROR:
             await self._stored(config_id)  # Tells an unreadable file from any other fault.
+            raise ResponseError(
+                "Home Assistant failed to save it (HTTP 500), as it does for some malformed automations; "
+                "its log has the cause"
+            )
         reply.expect(dict)
 
     async def _load_or_undo(self, config_id: str, previous: Draft | None) -> str:

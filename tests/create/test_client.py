@@ -132,3 +132,8 @@ async def test_suggest_and_approve(client, hass):
     suggestion = await client.suggest({"name": "Mine", "conditions": ["door on"], "actions": ["lamp on"]})
     result = await client.approve(suggestion["suggestion_id"])
     assert (result["status"], hass.states.get(result["entity_id"]).name) == ("approved", "Mine")
+
+
+async def test_an_id_that_the_editors_api_cannot_route(client):
+    with pytest.raises(ha_client.RedeployError, match="brace"):
+        await client.create_automation(DRAFT, "{name}", force_new=False)

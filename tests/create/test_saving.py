@@ -42,6 +42,16 @@ async def test_redeploy_by_each_kind_of_id(create, house, hass, config_id):
         assert loaded(hass)[config_id].name == f"Version {number}"
 
 
+async def test_an_id_given_as_a_number(create, house):
+    await house.load([DRAFT | {"id": "1737123456789"}])
+    await create(CHANGED, 1737123456789, force_new=False)
+    assert house.stored() == [CHANGED | {"id": "1737123456789"}]
+
+
+async def test_document_markers_round_a_draft(create):
+    assert (await create(f"---\n{dump(DRAFT)}---\n"))["success"]
+
+
 async def test_redeploy_creates_once(create, house):
     for _ in range(2):
         await create(DRAFT, "automation.fixed", force_new=False)
@@ -70,6 +80,8 @@ async def test_bad_drafts_change_nothing(create, house):
         ("alias: [", "Invalid YAML"),
         (dump([DRAFT, CHANGED]), "list of 2 automations"),
         (DRAFT | {"mode": "sometimes"}, "mode"),
+        (DRAFT | {"triggers": 4}, "malformed|wrong type"),
+        ("alias: {{ name }}", "template on line 1 needs quotes"),
         ({"use_blueprint": {"path": "missing.yaml"}}, "missing.yaml"),
     ):
         with pytest.raises(REFUSED, match=reason):

@@ -39,7 +39,8 @@ def _load(text: str) -> object:
     if len(text) > MAX_CHARACTERS:
         raise InvalidYamlError(f"The YAML is longer than {MAX_CHARACTERS:,} characters")
     try:
-        documents = list(yaml.compose_all(text, yaml.SafeLoader))
+        # A closing `---` starts a document with nothing in it.
+        documents = [node for node in yaml.compose_all(text, yaml.SafeLoader) if node.value != ""]
         if len(documents) > 1:
             raise MultipleAutomationsError(f"This is {len(documents)} YAML documents; give one automation")
         if not documents:
@@ -85,6 +86,8 @@ def _nodes(node: yaml.Node) -> Iterable[yaml.Node]:
     if node.tag.startswith("!"):
         raise InvalidYamlError(f"The editor cannot save {node.tag} (line {line}); write the value itself")
     if isinstance(node, yaml.MappingNode):
+        if node.flow_style and any(isinstance(key, yaml.MappingNode) for key, _ in node.value):
+            raise InvalidYamlError(f"The template on line {line} needs quotes round it")
         keys = [key.value for key, _ in node.value if isinstance(key, yaml.ScalarNode)]
         if len(set(keys)) < len(keys):
             raise InvalidYamlError(f"The mapping on line {line} repeats a key, so one value would be lost")

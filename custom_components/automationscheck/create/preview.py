@@ -69,6 +69,9 @@ async def _async_routine(hass: HomeAssistant, draft: Draft, config_id: str) -> R
             valid = await async_validate_config_item(hass, config_id, config)
     except (probatio.Invalid, HomeAssistantError) as err:
         raise InvalidAutomationError(str(err)) from err
+    except (TypeError, AttributeError) as err:
+        # Home Assistant's schemas let these escape for some shapes, such as `triggers: 4`.
+        raise InvalidAutomationError(f"A value has the wrong type: {err}") from err
     assert valid is not None and valid.raw_config is not None
     name = valid.get("alias") or "New automation"
     registry = er.async_get(hass)
