@@ -17,9 +17,14 @@ def load(name):
 
 
 @pytest.fixture
-async def sample(house, hass):
-    """The home of `home.yaml`: real integrations and registries, with states in place of devices."""
-    home = load("home.yaml")
+def home_file():
+    return "home.yaml"
+
+
+@pytest.fixture
+async def sample(house, hass, home_file):
+    """A sample home: real integrations and registries, with states in place of devices."""
+    home = load(home_file)
     domains = {entity_id.partition(".")[0] for entity_id in home["entities"]}
     for domain in (*sorted(domains), *TRIGGER_INTEGRATIONS, "persistent_notification"):
         assert await async_setup_component(hass, domain, {})

@@ -5,11 +5,21 @@ from collections import Counter
 from homeassistant.exceptions import ServiceValidationError
 import pytest
 
+from custom_components.automationscheck.suggest.request import from_sentence
+
 from .conftest import load
 from .labels import call_data, chosen, verdict
 
 
-@pytest.mark.parametrize("name", ["requests_tuning.yaml", "requests_later.yaml"])
+@pytest.mark.parametrize(
+    ("home_file", "name"),
+    [
+        ("home.yaml", "requests_tuning.yaml"),
+        ("home.yaml", "requests_later.yaml"),
+        ("flat.yaml", "requests_flat.yaml"),
+        ("flat.yaml", "requests_traps.yaml"),
+    ],
+)
 async def test_most_requests_are_right_and_none_is_wrong(sample, name):
     requests, tally = load(name), Counter()
     for request, label in requests.items():
@@ -25,3 +35,18 @@ async def test_most_requests_are_right_and_none_is_wrong(sample, name):
     print(name, len(requests), dict(tally))
     assert tally["wrong"] == 0
     assert tally["right"] >= 0.8 * len(requests)
+
+
+@pytest.mark.parametrize(
+    ("sentence", "first"),
+    [
+        ("When it is dark and the door opens, turn on the lamp", "the door opens"),
+        ("When Tom is home and motion is detected, turn on the lamp", "motion is detected"),
+        ("If there is motion after 11pm, turn on the lamp", "there is motion"),
+        ("At night, if the door opens, turn on the lamp", "the door opens"),
+        ("After sunset turn on the lamp if Tom is home", "After sunset"),
+        ("When the power is above 5 W after 9pm, turn on the lamp", "the power is above 5 W"),
+    ],
+)
+def test_what_happens_comes_before_what_merely_holds(sentence, first):
+    assert from_sentence(sentence).conditions[0] == first

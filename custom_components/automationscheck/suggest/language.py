@@ -18,7 +18,13 @@ _MESSAGE = re.compile(
     re.IGNORECASE,
 )
 _DURATION = re.compile(
-    r"(?:\bfor )?(?<![\w.:-])(\d+(?:\.\d+)?)[ -]?(s(?:ec(?:ond)?s?)?|min(?:ute)?s?|h(?:(?:ou)?rs?)?)\b"
+    # "in 5 minutes" is a deadline or a rate, not a length of time.
+    r"(?:\bfor )?(?<![\w.:-])(?<!\bin )"
+    r"(\d+(?:\.\d+)?)[ -]?(s(?:ec(?:ond)?s?)?|min(?:ute)?s?|h(?:(?:ou)?rs?)?)\b"
+)
+_TENS = re.compile(r"\b(twenty|thirty|forty|fifty|sixty)[ -](one|two|three|four|five|six|seven|eight|nine)\b")
+_RANGE = re.compile(
+    r"\b(?:between|from) (?P<start>[1-9]|1[0-2]):\d\d (?:and|to) (?P<end>[1-9]|1[0-2])(?!\d)(?P<rest>.*)"
 )
 _CLOCK = re.compile(
     r"(?<![\w.:])(?P<hour>\d\d?)(?::(?P<minute>\d\d)(?::00)?)?(?![\d:])"
@@ -117,7 +123,10 @@ def parse(text: str) -> Phrase:
         numbers.append((float(found["number"]), vocabulary.UNITS.get(found["unit"])))
         return found["lead"] or ""
 
-    rest = _VALUE.sub(take_value, _CLOCK.sub(take_clock, _DURATION.sub(take_duration, _rewrite(text))))
+    rest = _DURATION.sub(take_duration, _rewrite(text))
+    if not _is_unclear_range(rest):
+        rest = _CLOCK.sub(take_clock, rest)
+    rest = _VALUE.sub(take_value, rest)
     written = tokens(rest)
     return Phrase(
         frozenset(written + tokens(text)),
@@ -133,7 +142,19 @@ def _rewrite(text: str) -> str:
     text = text.casefold().replace("\u2019", "'").replace("\u2212", "-")
     for pattern, replacement in vocabulary.REWRITES:
         text = re.sub(pattern, replacement, text)
-    return re.sub(r"[a-z]+", lambda word: str(vocabulary.NUMBERS.get(word[0], word[0])), text)
+    text = _TENS.sub(lambda found: str(sum(map(vocabulary.NUMBERS.__getitem__, found.groups()))), text)
+    text = re.sub(r"[a-z]+", lambda word: str(vocabulary.NUMBERS.get(word[0], word[0])), text)
+    for pattern, replacement in vocabulary.NUMBER_REWRITES:
+        text = re.sub(pattern, replacement, text)
+    return text
+
+
+def _is_unclear_range(text: str) -> bool:
+    """Whether it is like "between 9:00 and 5:00" or "between 7:00 and 11:00 pm", not on a 24-hour clock."""
+    if not (found := _RANGE.search(text)):
+        return False
+    backwards = int(found["end"]) % 12 < int(found["start"]) % 12
+    return backwards != bool(re.search(r"p\.?m\b|afternoon|evening|night", found["rest"]))
 
 
 def _clock(found: re.Match[str]) -> str | None:
@@ -142,7 +163,9 @@ def _clock(found: re.Match[str]) -> str | None:
     if hour > 23 or minute > 59 or not (half or found["minute"]):
         return None
     if half and hour <= 12:
-        small_hours = half.endswith("night") and hour % 12 < 5
+        small_hours = (half.endswith("night") and hour < 5) or (
+            half.endswith(("night", "evening")) and hour == 12
+        )
         morning = small_hours or half.startswith(("am", "a.m")) or half.endswith("morning")
         hour = hour % 12 + (0 if morning else 12)
     return f"{hour:02}:{minute:02}"

@@ -55,18 +55,23 @@ def _clock() -> Iterator[Candidate]:
         time,
         {"trigger": partial(_at, "at")},
     )
-    for key, name, senses, params in (
-        ("after", "After a time, until midnight", "after | past", (after,)),
-        ("between", "Between two times", "between and | from", (after, before)),
-    ):
-        yield Candidate(
-            f"time.{key}",
-            f"Time: {name}",
-            Senses.of(senses),
-            params=(*params, _ON_DAYS),
-            allows=time,
-            forms={"trigger": partial(_at, "after"), "condition": _window},
-        )
+    yield Candidate(
+        "time.after",
+        "Time: After a time, until midnight",
+        Senses.of("after | past"),
+        params=(after, _ON_DAYS),
+        allows=time,
+        forms={"trigger": partial(_at, "after"), "condition": _window},
+    )
+    # No trigger: "the lamp on between 6 pm and 11 pm" would never switch it off.
+    yield Candidate(
+        "time.between",
+        "Time: Between two times",
+        Senses.of("between and | from"),
+        params=(after, before, _ON_DAYS),
+        allows=time,
+        forms={"condition": _window},
+    )
     yield Candidate(
         "time.before",
         "Time: Before a time, from midnight",

@@ -7,7 +7,7 @@ from math import inf
 
 from .candidates import Candidate, Config, Param, Senses, Values, duration, enum
 from .descriptions import Description, Descriptions, accepts, fields, shows
-from .language import words
+from .language import FILLER, words
 from .things import Thing
 
 _MESSAGE = Param("message", "Message", "text", default="An automation ran.", required=True)
@@ -131,10 +131,13 @@ def _described(thing: Thing, key: str, description: Description, known: Descript
         elif required:
             return
     along = _BY_VALUE.get(key, _BY_VALUE.get(own))
+    senses = Senses.for_key(thing, own)
+    if key == "script.turn_on":  # A name such as "Feed the cat" is a command of its own.
+        senses = senses._replace(loose=tuple(said for name in thing.names if (said := words(name) - FILLER)))
     yield Candidate(
         f"{key}:{thing.id}",
         f"{thing.label}: {known.name('services', key)}",
-        Senses.for_key(thing, own),
+        senses,
         thing,
         tuple(params),
         words("mode" if thing.domain == "alarm_control_panel" else "track song" if "track" in own else ""),

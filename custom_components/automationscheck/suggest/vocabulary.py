@@ -15,7 +15,14 @@ REWRITES = (
     (r"\b(more|higher|greater) than\b", "above"),
     (r"\b(less|lower|fewer) than\b", "below"),
     (r"\bno[ -]one\b", "nobody"),
-    (r"\bno (motion|movement|presence)\b(.*?)( detected\b|$)", r"\1 clear \2"),
+    (r"\bno (motion|movement|presence|leak)\b(.*?)( detected\b|$)", r"\1 clear \2"),
+    (r"\b(is not|isn't) (closed|shut)\b|\b(is|been) (left|still) open\b", "is open"),
+    (r"\b(is not|isn't) open\b", "is closed"),
+    (r"\b(is|been) (left|still) (?=(on|unlocked)\b)", "is "),
+    (r"\b(between sunset and|after sunset and before) sunrise\b", "night"),
+    (r"\bafter (?=\S+( \S+)? and before )(.+?) and before\b", r"between \2 and"),
+    # Without "to" it is a step, which no candidate takes, so "by" is left unexplained.
+    (r"\b(dim|brighten)\b(?!.*\b(to|at)\b)", r"\1 by"),
     (r"\b(is not|isn't|am not|not) (at )?home\b", "leave"),
     (r"\bair condition(er|ing)\b|\ba/c\b", "aircon"),
     (r"\bhalf an hour\b", "30 minutes"),
@@ -29,10 +36,20 @@ REWRITES = (
     (r"\b(on|every) (?=(a |the )?(week|[a-z]+day))", ""),
     (r"^(i|we|you) (?=(press|push|open|close|shut|lock|unlock|turn|switch|start|pause)\b)", ""),
     (r"\b(leaves?|left) to\b", r"\1 for"),
+    (r"\bonce$", "onetime"),
     (r"\bfor (the )?night\b", "night"),
     (r"\blet (\w+) know\b", r"notify \1"),
-    (r"\b(noon|midday)\b", "12:00"),
-    (r"\bmidnight\b", "0:00"),
+    (r"\b(noon|midday)\b", "12:00 pm"),
+    # Every time of day is both before and after it.
+    (r"(?<!before )(?<!after )(?<!past )\bmidnight\b", "00:00"),
+)
+# Applied next, once numbers are digits.
+NUMBER_REWRITES = (
+    (r"\bminus (?=\d)", "-"),
+    (r"(?<![\d,.])([1-9]\d?\d?),(\d\d\d)(?![\d,])", r"\1\2"),
+    (r"\bhalf past (\d\d?)\b(?= ?[ap]\.?m| in the| at night)", r"\1:30"),
+    (r"\b(a )?quarter past (\d\d?)\b(?= ?[ap]\.?m| in the| at night)", r"\2:15"),
+    (r"\b(\d\d?)[. ]([0-5]\d)(?= ?[ap]\.?m\b)", r"\1:\2"),
 )
 NUMBERS = {
     "zero": 0, "one": 1, "two": 2, "three": 3, "four": 4, "five": 5, "six": 6, "seven": 7, "eight": 8,
@@ -42,7 +59,8 @@ NUMBERS = {
 UNITS = {
     "%": "%", "percent": "%", "°": "°", "degree": "°", "degrees": "°", "°c": "°c", "c": "°c", "celsius": "°c",
     "°f": "°f", "f": "°f", "fahrenheit": "°f", "w": "w", "watt": "w", "watts": "w", "kw": "kw", "kwh": "kwh",
-    "lux": "lx", "lx": "lx", "ppm": "ppm", "v": "v", "volts": "v",
+    "lux": "lx", "lx": "lx", "ppm": "ppm", "v": "v", "volts": "v", "km/h": "km/h", "kph": "km/h",
+    "mph": "mph", "m/s": "m/s", "hpa": "hpa", "mm": "mm", "db": "db",
 }  # fmt: skip
 
 # The first of each line stands for the rest.
@@ -138,6 +156,10 @@ SENSES = {
     "media_player.turn_off": "=off ~ close",
     "lock.open": "=unlatch",
     "lock.opened": "=unlatch",
+    # A siren that "goes off" has started.
+    "siren.turned_off": "",
+    "siren.off": "",
+    "siren.turned_on": "goesoff | sound",
     "turned_off": "goesoff",
     "off": "goesoff",
     "finished": "goesoff | run out",

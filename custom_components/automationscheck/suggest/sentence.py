@@ -1,0 +1,159 @@
+"""Splits one sentence into condition and action phrases."""
+
+from collections.abc import Iterator
+from enum import StrEnum
+import re
+
+import probatio
+
+from .language import is_message
+
+_VERBS = (
+    "activate|alert|arm|brighten|cancel|change|close|deactivate|dim|disable|disarm|dock|enable|let|lock|"
+    "lower|make|message|mute|notify|open|pause|play|press|put|raise|reset|resume|run|send|set|show|shut|"
+    "skip|start|stop|switch|tell|toggle|turn|unlock|unmute|wait"
+)
+_COMMAND = re.compile(rf"(?:please )?((?:{_VERBS})\b(?: on\b| off\b)?)", re.IGNORECASE)
+# "when the door opens turn on the light" has no comma, but "when I open the door" is one clause.
+_UNMARKED_COMMAND = re.compile(
+    rf"(?<!\bI)(?<!\bwe)(?<!\byou)(?<!\bthey)(?<!\bis) "
+    rf"(?=(?:{_VERBS})(?: on| off)? (?:the|all|my|me|a)\b|(?:notify|tell) "
+    r"|(?:turn|switch) (?:on|off) (?!(?:at|after|before|between|during|for|in|on|or)\b))",
+    re.IGNORECASE,
+)
+_JOINT = re.compile(
+    r"""(?P<kept>["“][^"”]*["”]|(?<!\w)'[^']*'(?!\w)|\bbetween .{1,20}? and\b|\d,\d"""
+    r"|\bafter \S+(?: \S+)? and(?= before\b)"
+    r"|days?(?:,? and|,)(?= (?:on )?[a-z]+days?\b))"
+    r"|\b(?:but )?(?:only )?"
+    r"(?P<opens>whenever|when|every time|each time|as soon as|once|if|while|as long as)\b"
+    r"|(?:\bbut|,) only(?= (?:at|after|before|between|on)\b)|[,;]|\b(?:and|then)\b",
+    re.IGNORECASE,
+)
+_CLOCK = (
+    r"(?:\d\d?:\d\d|\d\d?(?:\.\d\d)? ?[ap]\.?m\b|\d\d? in the|(?:half|(?:a )?quarter) past"
+    r"|noon|midnight|sunset|sunrise|dusk|dawn|night|dark)"
+)
+_TIME = re.compile(
+    rf"\b(?:(?:(?:half an|[\w.]+) (?:minutes?|hours?) )?(?:at|after|before|between) {_CLOCK}"
+    r"|every \w+|on (?:week|\w+day))",
+    re.IGNORECASE,
+)
+_STATES = ("if", "while", "as long as")
+# "if the door is open" tests a state, while "if the door opens" and "if motion is detected" wait for it.
+_STATIVE = re.compile(
+    r"(?:(?<!there) (?:is|are|am|isn't|aren't)|\bit's) "
+    r"(?!(?:detected|opened|pressed|switched|triggered|turned)\b)",
+    re.IGNORECASE,
+)
+_INSTANT = re.compile(r"\b(at (?!night|dark)|(minutes?|hours?) (before|after)|every \d)", re.IGNORECASE)
+
+
+class Part(StrEnum):
+    """What a phrase is. The letters spell a sentence's shape."""
+
+    ACTION = "a"
+    EVENT = "e"
+    INSTANT = "i"
+    STATE = "s"
+    PERIOD = "p"
+
+
+# The shapes in which a condition may be meant for only some of the actions.
+_SEVERAL_RULES = re.compile(r"[^a]a+[^a]+a|a[^a]+a+[^a]|[ei][sp]*aa+[sp]*[ei]")
+
+
+def split(sentence: str) -> tuple[list[str], list[str]]:
+    """The conditions, likeliest trigger first, and the actions. Raises `probatio.Invalid`.
+
+    No word is dropped but those that join the parts.
+    """
+    parts = _parts(sentence)
+    if _SEVERAL_RULES.search("".join(part for part, _ in parts)):
+        raise probatio.Invalid("these actions have different conditions; ask for one automation at a time")
+
+    def of(*wanted: Part) -> list[str]:
+        return [phrase for part, phrase in parts if part in wanted]
+
+    # In "when it is dark and the door opens" it is the door that starts it.
+    events = sorted(of(Part.EVENT), key=lambda phrase: bool(_STATIVE.search(phrase)))
+    states, times = of(Part.STATE), of(Part.INSTANT, Part.PERIOD)
+    conditions = events + states + times if events else times + states
+    if not conditions or not (actions := of(Part.ACTION)):
+        raise probatio.Invalid(
+            "the request must say when and what, as in “when the door opens, turn on the light”"
+        )
+    return conditions, actions
+
+
+def _parts(sentence: str) -> list[tuple[Part, str]]:
+    parts: list[tuple[Part, str]] = []
+    unopened: list[int] = []
+    current, opened_by, last_action = Part.EVENT, "", ""
+    for joint, opens, clause in _clauses(sentence):
+        in_message = bool(parts) and parts[-1][0] is Part.ACTION and is_message(parts[-1][1])
+        # After a colon, even "…, unlock the door" is what to say.
+        dictated = in_message and joint == "," and re.search(r": [^\"“']", parts[-1][1])
+        if opens:
+            current, opened_by = Part.STATE if opens in _STATES else Part.EVENT, opens
+        elif _COMMAND.match(clause) and not dictated:
+            current = Part.ACTION
+        elif in_message and "only" not in joint.lower():
+            parts[-1] = (Part.ACTION, f"{parts[-1][1]}{joint if joint in ',;' else f' {joint}'} {clause}")
+            continue
+        elif current is Part.ACTION and not _TIME.match(clause):
+            # "turn on the lamp and the fan"
+            clause = f"{verb[1]} {clause}" if (verb := _COMMAND.match(last_action)) else clause
+        elif joint.lower() == "then" and opened_by and parts:
+            # Two events in a row are no condition, so what follows "then" has to be an action.
+            current = Part.ACTION
+        command = ""
+        if current is not Part.ACTION:
+            if not opens and joint in ("", ",") and not _TIME.match(clause):
+                unopened.append(len(parts))
+            clause, command = _without_command(clause)
+            happens = opened_by == "if" and not _STATIVE.search(clause)
+            parts += _with_time(Part.EVENT if happens else current, clause)
+        if command or current is Part.ACTION:
+            current, last_action = Part.ACTION, command or clause
+            parts += _with_time(Part.ACTION, last_action)
+    if not last_action and len(unopened) == 1:
+        # "feed the cat at 7 am": a script's name can start with any verb.
+        parts[unopened[0]] = (Part.ACTION, parts[unopened[0]][1])
+    return parts
+
+
+def _without_command(clause: str) -> tuple[str, str]:
+    """A condition, and the command that follows it with no comma."""
+    found = _UNMARKED_COMMAND.search(clause)
+    if _TIME.match(clause):
+        found = re.search(rf" (?=(?:{_VERBS})\b)", clause, re.IGNORECASE)
+    return (clause[: found.start()], clause[found.end() :]) if found else (clause, "")
+
+
+def _clauses(sentence: str) -> Iterator[tuple[str, str, str]]:
+    """Each clause with what joins it to the last and the word, if any, that opens a condition."""
+    start, joint, opens = 0, "", ""
+    for found in (*_JOINT.finditer(sentence), None):
+        if found and (found["kept"] or (found["opens"] and found.end() == len(sentence))):
+            continue
+        if clause := sentence[start : found.start() if found else None].strip():
+            yield joint, opens, clause
+            opens = ""
+        if found:
+            start, joint, opens = found.end(), found[0], (found["opens"] or opens).lower()
+
+
+def _with_time(part: Part, clause: str) -> list[tuple[Part, str]]:
+    """A time at the end of a clause is a condition of its own, unless it is part of a message."""
+    in_message = is_message(clause) and re.search(r"""["“':]\D|\b(that|saying)\b""", clause)
+    time = None if in_message else _TIME.search(clause)
+    if time is None or (
+        time[0].lower().startswith("every") and re.search(r"\b(on|off) $", clause[: time.start()])
+    ):
+        return [(part, clause)]
+    rest, when = clause[: time.start()].strip().removesuffix(" only"), clause[time.start() :]
+    kind = Part.INSTANT if _INSTANT.search(when) else Part.PERIOD
+    if re.fullmatch(r"(it is|it's|the time is|)", rest, re.IGNORECASE):
+        return [(kind, clause)]
+    return [(part, rest), (kind, when)]
