@@ -8,9 +8,11 @@ import pytest
 
 from custom_components.automationscheck.adapter.offline import (
     annotation,
+    checked_templates,
     intercepted_yaml,
     only_check_templates,
 )
+from custom_components.automationscheck.engine.templates.builtins import environment
 
 
 def test_the_loader_is_intercepted_and_restored(tmp_path):
@@ -57,3 +59,10 @@ async def test_no_template_code_is_generated(hass):
     only_check_templates(hass)
     with pytest.raises(KeyError):
         cv.template("{{ 1 + 1 }}").async_render()
+
+
+async def test_syntax_trees_are_kept_as_the_engine_would_make_them(hass):
+    only_check_templates(hass)
+    cv.template(" {{ states('a.b') | int }}\n")
+    text = "{{ states('a.b') | int }}"
+    assert checked_templates(hass) == {text: environment().parse(text)}

@@ -15,8 +15,13 @@ _NO_CODE = compile("", "<template>", "exec")
 class _CheckingEnvironment(TemplateEnvironment):
     """Accepts and refuses templates without generating their code, which is two thirds of the work."""
 
+    def __init__(self, hass: HomeAssistant) -> None:
+        super().__init__(hass)
+        self.trees: dict[str, nodes.Template] = {}
+
     def compile(self, source: Any, *args: Any, **kwargs: Any) -> Any:
-        if any(map(self._may_fail, self.parse(source).find_all((nodes.Filter, nodes.Test)))):
+        tree = self.trees[source] = self.parse(source)
+        if any(map(self._may_fail, tree.find_all((nodes.Filter, nodes.Test)))):
             return super().compile(source, *args, **kwargs)
         self.template_cache[source] = _NO_CODE
         return _NO_CODE
@@ -29,6 +34,13 @@ class _CheckingEnvironment(TemplateEnvironment):
 def only_check_templates(hass: HomeAssistant) -> None:
     """For an instance that validates templates and never renders one."""
     hass.data[_ENVIRONMENT] = _CheckingEnvironment(hass)
+
+
+def checked_templates(hass: HomeAssistant) -> dict[str, nodes.Template]:
+    """The syntax tree of each template that such an instance has seen."""
+    environment = hass.data[_ENVIRONMENT]
+    assert isinstance(environment, _CheckingEnvironment)
+    return environment.trees
 
 
 @contextmanager

@@ -9,6 +9,7 @@ from homeassistant.helpers.condition import CONDITIONS
 from homeassistant.helpers.trigger import TRIGGERS
 
 from ..adapter.meanings import async_meanings
+from ..adapter.offline import checked_templates
 from ..adapter.targets import async_targets
 from ..engine.home import Home
 from . import configuration
@@ -63,6 +64,7 @@ async def async_load(path: Path, reader: Reader) -> Loaded:
             triggers=await async_meanings(hass, "trigger", hass.data[TRIGGERS].values()),
             conditions=await async_meanings(hass, "condition", hass.data[CONDITIONS].values()),
             temperature_unit=_temperature_unit(config["homeassistant"], storage),
+            parsed=checked_templates(hass),
         )
     return Loaded(home, routines.sources, tuple(place for _, place in routines.skipped))
 

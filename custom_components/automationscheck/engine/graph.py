@@ -25,7 +25,7 @@ class Graph:
     """A home, read. It is all that a check gets."""
 
     def __init__(self, home: Home, *, include_disabled: bool = False) -> None:
-        self.catalog, templates = Catalog(home), Templates()
+        self.catalog, templates = Catalog(home), Templates(home.parsed)
         self.definitions = Definitions(self.catalog, templates)
         self.situations = Situations(self.catalog, self.definitions)
         wanted = [routine for routine in home.automations if routine.enabled or include_disabled]

@@ -4,6 +4,8 @@ from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
 from typing import Any
 
+from jinja2 import nodes
+
 type Config = Mapping[str, Any]
 
 
@@ -97,3 +99,5 @@ class Home:
     triggers: Mapping[str, Meaning] = field(default_factory=dict)
     conditions: Mapping[str, Meaning] = field(default_factory=dict)
     temperature_unit: str | None = None
+    parsed: Mapping[str, nodes.Template] = field(default_factory=dict)
+    """The syntax trees of any templates that loading had to parse anyway."""

@@ -89,7 +89,7 @@ def doubts(witness: Witness, first: Iterable[Formula], second: Iterable[Formula]
     """
     sides = [{atom for formula in side for atom in formula.atoms} for side in (first, second)]
     for atom in witness.atoms:
-        if not isinstance(atom, Opaque | Compare) or (
+        if not isinstance(atom, (Opaque, Compare)) or (
             isinstance(atom, Compare) and atom.left[:2] == atom.right[:2]
         ):
             continue

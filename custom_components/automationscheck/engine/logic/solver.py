@@ -137,7 +137,7 @@ class _Search:
             domain = self._domain(formula.var)
             shared = domain & formula.values
             truth = False if not shared else True if shared == domain else None
-        elif isinstance(formula, And | Or):
+        elif isinstance(formula, (And, Or)):
             decisive = isinstance(formula, Or)
             truth = not decisive
             for part in formula.parts:

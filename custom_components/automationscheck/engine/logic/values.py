@@ -25,7 +25,7 @@ class Other:
 
 def is_number(value: object) -> TypeIs[float]:
     """Booleans are words here."""
-    return isinstance(value, int | float) and not isinstance(value, bool)
+    return isinstance(value, (int, float)) and not isinstance(value, bool)
 
 
 def canonical(value: object) -> Hashable:
@@ -34,7 +34,7 @@ def canonical(value: object) -> Hashable:
         if found := _NUMBER.fullmatch(value):
             return float(value) if found[2] else int(value)
         return str(value)
-    if value is None or (isinstance(value, int | float) and -1e30 < value < 1e30):
+    if value is None or (isinstance(value, (int, float)) and -1e30 < value < 1e30):
         return value
     return str(list(value) if isinstance(value, tuple) else value)
 

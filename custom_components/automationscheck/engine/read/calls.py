@@ -309,7 +309,7 @@ class ActionCall:
         todo = list(self._raw.values())
         while todo:
             item = todo.pop()
-            if isinstance(item, dict | list):
+            if isinstance(item, (dict, list)):
                 todo += item.values() if isinstance(item, dict) else item
             elif is_template(item) and "trigger.id" in item:
                 self.scope.value(item)
@@ -326,7 +326,7 @@ def _items(value: Any) -> Iterator[tuple[Formula, Any]]:
 
 
 def _settled(value: Any) -> Any:
-    if isinstance(value, Ref | Unknown | Values):
+    if isinstance(value, (Ref, Unknown, Values)):
         return value
     return unknown("value", value) if isinstance(value, Symbol) else canonical(value)
 

@@ -22,7 +22,6 @@ from ..templates.symbols import UNDEFINED, Lazy, Ref, Symbol, either, forced, li
 from ..templates.world import World
 
 _TRIGGER_ID = re.compile(r"\s*\{\{\s*trigger\.id\s*\}\}\s*")
-_WORD = re.compile(r"\w+")
 
 
 class Memory(NamedTuple):
@@ -96,15 +95,13 @@ class Scope:
             return config
         if "trigger.id" in text:
             return self.value(config)
-        names = self.memory.names
-        needed = {
-            name: names[name] for name in (..., *_WORD.findall(text.replace("\\n", " "))) if name in names
-        }
-        return Lazy(partial(self.reading.templates.value, config, needed, self.world()), needed.values())
+        names, templates = self.memory.names, self.reading.templates
+        needed = {name: names[name] for name in (..., *templates.words(text)) if name in names}
+        return Lazy(partial(templates.value, config, needed, self.world()), needed.values())
 
     def value(self, config: Any, **names: Any) -> Any:
         """Configuration with its templates evaluated."""
-        if not isinstance(config, dict | list) and not is_template(config):
+        if not isinstance(config, (dict, list)) and not is_template(config):
             return config
         variables = {**self.memory.names, **names} if names else self.memory.names
         return self.reading.templates.value(config, variables, self.world())

@@ -61,6 +61,11 @@ class Truth(IntEnum):
     YES = 2
 
 
+# How parts combine, the outcome of none, and the outcome that settles it.
+_ALL = (min, Truth.YES, Truth.NO)
+_ANY = (max, Truth.NO, Truth.YES)
+
+
 @dataclass(frozen=True, slots=True)
 class Fresh:
     """A value that was never there before, such as a timestamp."""
@@ -165,9 +170,8 @@ class View:
         return truth
 
     def _work_out(self, formula: Formula) -> Truth:
-        if isinstance(formula, And | Or):
-            combine, decisive = (min, Truth.NO) if isinstance(formula, And) else (max, Truth.YES)
-            truth = Truth(Truth.YES - decisive)
+        if isinstance(formula, (And, Or)):
+            combine, truth, decisive = _ALL if isinstance(formula, And) else _ANY
             for part in formula.parts:
                 if (truth := combine(truth, self.holds(part))) is decisive:
                     break

@@ -43,6 +43,8 @@ class RefusedError(Exception):
 
 def size(value: Any) -> int:
     """Roughly its length as text. Raises past the limit, so shared parts cannot hide a huge value."""
+    if isinstance(value, str) and len(value) < limits.VALUE_SIZE:
+        return len(value) + 1
     total, todo = 0, [value]
     while todo:
         item = todo.pop()
@@ -53,7 +55,7 @@ def size(value: Any) -> int:
             if isinstance(item, int)
             else 1
         )
-        if isinstance(item, list | tuple | set | dict):
+        if isinstance(item, (list, tuple, set, dict)):
             todo += item.items() if isinstance(item, dict) else item
         if total + len(todo) > limits.VALUE_SIZE or (isinstance(item, int) and item.bit_length() > 1024):
             raise RefusedError
@@ -62,7 +64,7 @@ def size(value: Any) -> int:
 
 def settled(value: Any) -> Any:
     """A result as plain data of a bounded size."""
-    if isinstance(value, Iterator | range | MappingView) and isinstance(value, Iterable):
+    if isinstance(value, (Iterator, range, MappingView)) and isinstance(value, Iterable):
         items, total = [], 0
         for item in value:
             items.append(item)
@@ -75,7 +77,7 @@ def settled(value: Any) -> Any:
 
 def refuse_costly(name: str, arguments: Sequence[Any]) -> None:
     """Raise unless the work is bounded, judging by the arguments alone."""
-    values = [value for value in arguments if isinstance(value, str | list | tuple | dict | int)]
+    values = [value for value in arguments if isinstance(value, (str, list, tuple, dict, int))]
     texts = [value for value in values if isinstance(value, str)]
     sizes = sorted(map(size, values))
     if name in _PATTERNS:

@@ -115,7 +115,7 @@ class Evaluator:
         items = self.expression(node.iter)
         if items is UNDEFINED:
             items = []
-        if not isinstance(items, list | tuple | dict) or (node.test and node.else_):
+        if not isinstance(items, (list, tuple, dict)) or (node.test and node.else_):
             raise UnreadableError
         outer, pieces = self.locals, []
         for index, item in enumerate(items):
@@ -146,7 +146,7 @@ class Evaluator:
                 self.locals[target.name] = value
             case nodes.NSRef():
                 self.locals[f"{target.name}.{target.attr}"] = value
-            case nodes.Tuple() if isinstance(value, list | tuple) and len(value) == len(target.items):
+            case nodes.Tuple() if isinstance(value, (list, tuple)) and len(value) == len(target.items):
                 for part, item in zip(target.items, value, strict=True):
                     self._assign(part, item)
             case _:
@@ -217,7 +217,7 @@ class Evaluator:
                 return _bounded(sequence([self.expression(item) for item in node.items]))
             case nodes.Dict():
                 pairs = [(self.expression(pair.key), self.expression(pair.value)) for pair in node.items]
-                if all(isinstance(key, str | int) for key, _ in pairs):
+                if all(isinstance(key, (str, int)) for key, _ in pairs):
                     return _bounded(mapping(dict(pairs)))
             case nodes.Filter() | nodes.Test() | nodes.Call() if node.node and not (
                 node.dyn_args or node.dyn_kwargs

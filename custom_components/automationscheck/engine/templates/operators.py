@@ -83,7 +83,7 @@ def comparison(name: str, left: Any, right: Any) -> Any:
 def _membership(item: Any, items: Any) -> Formula | None:
     if isinstance(items, Record) and isinstance(item, str):
         return TRUE if item in items else FALSE
-    if not isinstance(item, Ref) or not isinstance(items, list | tuple | dict):
+    if not isinstance(item, Ref) or not isinstance(items, (list, tuple, dict)):
         return None
     tests = [_relation("eq", item, member) for member in items]
     return None if None in tests else any_of(test for test in tests if test is not None)
@@ -191,7 +191,7 @@ def _calculate(name: str, left: Any, right: Any) -> Any:
     for items, times, length in ((left, right, sizes[0]), (right, left, sizes[1])):
         if (
             name == "*"
-            and isinstance(items, str | list | tuple)
+            and isinstance(items, (str, list, tuple))
             and is_number(times)
             and times * length > 1e5
         ):
@@ -238,7 +238,7 @@ def type_test(name: str, value: Any) -> Any:
             return value.kind == "number" or boolean(In(value.var, NUMBERS, numeric=True))
         if name == "defined" and (value.kind != "any" or value.var.entity == CLOCK.entity):
             return True
-    elif isinstance(value, Handle | Now | Record | Row):
+    elif isinstance(value, (Handle, Now, Record, Row)):
         return {
             "defined": True,
             "none": False,

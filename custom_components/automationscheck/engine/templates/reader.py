@@ -18,6 +18,7 @@ from .symbols import UNDEFINED, Ref, Symbol, Unknown, forced, lift, mapping, opt
 from .world import World
 
 _ENTITY_ID = re.compile(r"(?:['\"]|states\.)([a-z_]+\.[a-z0-9_]+)")
+_WORD = re.compile(r"\w+")
 _TRUE_WORDS = frozenset({"true", "yes", "on", "enable", "1"})
 
 
@@ -29,8 +30,9 @@ def is_template(value: object) -> bool:
 class Templates:
     """Parses each template once, however many automations share it."""
 
-    def __init__(self) -> None:
-        self._trees: dict[str, nodes.Template | None] = {}
+    def __init__(self, parsed: Mapping[str, nodes.Template]) -> None:
+        self._trees: dict[str, nodes.Template | None] = dict(parsed)
+        self._words: dict[str, tuple[str, ...]] = {}
         self._names: dict[str, list[str]] = {}
         self.work = 0
         """Operations spent since this was last reset."""
@@ -97,12 +99,18 @@ class Templates:
                     if item and isinstance(item, str)
                 ]
 
+    def words(self, text: str) -> tuple[str, ...]:
+        """All that could be a variable's name, found without parsing."""
+        if text not in self._words:
+            self._words[text] = tuple(dict.fromkeys(_WORD.findall(text.replace("\\n", " "))))
+        return self._words[text]
+
     def _parse(self, text: str) -> nodes.Template | None:
+        if len(text := text.strip()) > limits.TEMPLATE_LENGTH:
+            return None
         if text not in self._trees:
             try:
-                self._trees[text] = (
-                    builtins.environment().parse(text) if len(text) <= limits.TEMPLATE_LENGTH else None
-                )
+                self._trees[text] = builtins.environment().parse(text)
             except TemplateSyntaxError, RecursionError, ValueError:
                 self._trees[text] = None
         return self._trees[text]

@@ -20,7 +20,7 @@ _LAZY_DEPTH = 8
 
 
 class Symbol:
-    """A value that is not known while reading."""
+    """A value that is not known while reading. Never changed, though most kinds are too common to freeze."""
 
     __slots__ = ()
 
@@ -41,7 +41,7 @@ class Undefined(Symbol):
 UNDEFINED = Undefined()
 
 
-@dataclass(frozen=True, slots=True)
+@dataclass(slots=True, unsafe_hash=True)
 class Ref(Symbol):
     """A variable's value times `scale` plus `offset`."""
 
@@ -61,7 +61,7 @@ class Ref(Symbol):
         return self.scale == 1 and self.offset == 0
 
 
-@dataclass(frozen=True, slots=True)
+@dataclass(slots=True, unsafe_hash=True)
 class Now(Symbol):
     """The present moment plus some seconds."""
 
@@ -69,7 +69,7 @@ class Now(Symbol):
     offset: float = 0
 
 
-@dataclass(frozen=True, slots=True)
+@dataclass(slots=True, unsafe_hash=True)
 class Handle(Symbol):
     """An object that only serves to reach something else, such as `trigger.to_state`."""
 
@@ -80,7 +80,7 @@ class Handle(Symbol):
     """The firing, which may fix some of the fields."""
 
 
-@dataclass(frozen=True, slots=True)
+@dataclass(slots=True, unsafe_hash=True)
 class Unknown(Symbol):
     """The result of something unreadable. The same operations on the same inputs give the same key."""
 
@@ -161,7 +161,7 @@ def choice(alternatives: Iterable[tuple[Formula, Any]]) -> Any:
     for outer, alternative in alternatives:
         for inner, value in options(alternative):
             if (guard := outer & inner).firings:
-                simple = value is None or isinstance(value, str | int | float | Ref | Unknown)
+                simple = value is None or isinstance(value, (str, int, float, Ref, Unknown))
                 key = (isinstance(value, bool), value) if simple else id(value)
                 merged.setdefault(key, ([], value))[0].append(guard)
     if len(merged) < 2:

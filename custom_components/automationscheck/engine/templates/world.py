@@ -122,7 +122,7 @@ class World:
             return Ref(CLOCK.at(owner.when), "number", 1 / 3600, rounding="down")
         if isinstance(owner, Ref) and owner.var.attribute in MOMENTS and key == "seconds":
             return owner
-        if isinstance(owner, Symbol) and not isinstance(owner, Record | Row):
+        if isinstance(owner, Symbol) and not isinstance(owner, (Record, Row)):
             return unknown("item", owner, key)
         if isinstance(owner, timedelta) and key in ("days", "seconds"):
             return getattr(owner, key)

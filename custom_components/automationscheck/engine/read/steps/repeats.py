@@ -27,7 +27,7 @@ def read_repeat(walker: Walker, scope: Scope, step: Config, path: str) -> Outcom
         if "count" in config and str(option).isdecimal() and int(option) <= _UNROLLED_COUNT:
             option = [None] * int(option)
         inner = scope.enter(test)
-        if isinstance(option, list | tuple) and len(option) <= limits.UNROLLED:
+        if isinstance(option, (list, tuple)) and len(option) <= limits.UNROLLED:
             outcome = _unrolled(walker, inner, option, config["sequence"], where)
         else:
             outcome = _looped(walker, inner, config, where)
