@@ -11,6 +11,7 @@ from time import perf_counter, thread_time
 import tracemalloc
 
 from homeassistant import bootstrap, config_entries, core, loader
+from homeassistant.const import EVENT_HOMEASSISTANT_FINAL_WRITE
 from homeassistant.helpers import area_registry as ar, entity_registry as er
 from homeassistant.setup import async_setup_component
 from homeassistant.util.yaml import dump
@@ -126,6 +127,8 @@ async def measure(size):
         entry_id = flow["result"].entry_id
         result = await hass.services.async_call(DOMAIN, "run", blocking=True, return_response=True)
 
+        # Or the registries' delayed saves would land in a measurement.
+        hass.bus.async_fire(EVENT_HOMEASSISTANT_FINAL_WRITE)
         rounds = []
         for _ in range(ROUNDS):
             await unload(hass, entry_id)
