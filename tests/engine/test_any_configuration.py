@@ -175,7 +175,7 @@ async def accepted(hass, generator, count):
 
 
 @pytest.mark.filterwarnings("ignore::SyntaxWarning")  # from compiling the nonsense templates
-@pytest.mark.parametrize("seed", [*range(6), 20, 36])
+@pytest.mark.parametrize("seed", [*range(6), 20, 36, 64, 161])
 async def test_it_is_read_in_any_order(hass, seed):
     generator = Generator(seed)
     configs = await accepted(hass, generator, 22)

@@ -1,6 +1,7 @@
 """The solver against brute force."""
 
 from itertools import product
+import operator
 from random import Random
 
 import pytest
@@ -54,6 +55,28 @@ def test_order_among_variables():
     chain = [compare(x, "<", y), compare(y, "<", z), In(x, span(1)), In(z, span(high=2))]
     assert solve(chain)
     assert solve([*chain, compare(z, "<=", x)]) is NoWitness.IMPOSSIBLE
+
+
+def test_orders_agree_with_brute_force():
+    rng, answers = Random(0), set()
+    holds = {"<": operator.lt, "<=": operator.le, "==": operator.eq, "!=": operator.ne}
+    for _ in range(500):
+        domains = {var: rng.sample(range(5), rng.randint(1, 4)) for var in VARIABLES}
+        tests = [(rng.choice(list(holds)), *rng.sample(VARIABLES, 2)) for _ in range(3)]
+        worlds = (dict(zip(domains, values, strict=True)) for values in product(*domains.values()))
+        expected = any(all(holds[name](world[x], world[y]) for name, x, y in tests) for world in worlds)
+        formulas = [In(var, one_of(values)) for var, values in domains.items()]
+        assert bool(solve([*formulas, *(compare(x, name, y) for name, x, y in tests)])) == expected
+        answers.add(expected)
+    assert answers == {True, False}
+
+
+def test_order_among_the_many_values_of_a_time_pattern():
+    x, y, _ = VARIABLES
+    each_minute = [In(x, one_of(range(0, 86_400, 60))), compare(x, "<", y)]
+    assert solve(each_minute)
+    assert solve([*each_minute, compare(y, "<=", x)]) is NoWitness.IMPOSSIBLE
+    assert solve([*each_minute, In(y, span(high=0))]) is NoWitness.IMPOSSIBLE
 
 
 def test_it_gives_up_rather_than_hang(monkeypatch):

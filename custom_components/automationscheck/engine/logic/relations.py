@@ -1,5 +1,6 @@
 """Finds values for variables that are compared with each other."""
 
+from bisect import bisect_left, bisect_right
 from collections.abc import Callable, Hashable, Sequence
 from itertools import pairwise
 from math import inf, isfinite
@@ -28,28 +29,47 @@ def assignable(
         clusters.append((variables, members))
         spend(len(clusters))
     return all(
-        _extend({}, _candidates({var: domain(var) for var in variables}, members), members, spend)
+        _extend({}, _candidates({var: domain(var) for var in variables}, members, spend), members, spend)
         for variables, members in clusters
     )
 
 
-def _candidates(domains: dict[Var, Values], relations: list[Compare]) -> list[tuple[Var, list[Hashable]]]:
+def _candidates(
+    domains: dict[Var, Values], relations: list[Compare], spend: Callable[[int], None]
+) -> list[tuple[Var, list[Hashable]]]:
     """Enough values to stand for all: each one named, and one per variable in each gap between."""
     count = len(domains)
     if all(relation.relation == "!=" for relation in relations):
         return [(var, values.samples(count)) for var, values in domains.items()]
     bounds = sorted({edge[0] for values in domains.values() for edge in values.edges if isfinite(edge[0])})
-    pool: list[Hashable] = [
-        *{word for values in domains.values() for word in values.words},
-        *map(Other, range(count)),
-        *bounds,
-        *(number for low, high in pairwise([-inf, *bounds, inf]) for number in between(low, high, count)),
-    ]
-    ordered = {var for r in relations if r.relation in ("<", "<=") for var in r.variables}
+    gaps = (number for low, high in pairwise([-inf, *bounds, inf]) for number in between(low, high, count))
+    numbers = sorted([*bounds, *gaps])
+    words = {word for values in domains.values() for word in values.words}
+    pool: list[Hashable] = [*words, *map(Other, range(count)), *numbers]
+    orders = [relation for relation in relations if relation.relation in ("<", "<=")]
+    ordered = {var: [n for n in numbers if n in domains[var]] for order in orders for var in order.variables}
+    _drop_too_low(ordered, orders, spend)
     return [
-        (var, [value for value in pool if value in values and (var not in ordered or is_number(value))])
+        (var, [*ordered[var]] if var in ordered else [value for value in pool if value in values])
         for var, values in domains.items()
     ]
+
+
+def _drop_too_low(
+    numbers: dict[Var, list[float]], orders: list[Compare], spend: Callable[[int], None]
+) -> None:
+    """Until the lowest left keep every order. A time pattern has too many values to try in pairs."""
+    dropped = True
+    while dropped:
+        spend(len(orders))
+        dropped = False
+        for order in orders:
+            lower, higher = numbers[order.left], numbers[order.right]
+            too_low = (bisect_right if order.relation == "<" else bisect_left)(
+                higher, lower[0] if lower else inf
+            )
+            del higher[:too_low]
+            dropped |= too_low > 0
 
 
 def _extend(
