@@ -22,13 +22,12 @@ def check(home: Home, *, include_disabled: bool = False) -> Report:
         for r in (*graph.rules, *graph.scripts)
         if r.incomplete
     ]
-    unresolved = {rule.routine: list(rule.changing.values()).count(False) for rule in graph.rules}
     report = Report(
         findings=tuple(unique.values()),
         checked=len(graph.rules) + len(graph.scripts) - len(partial),
         skipped=(*home.skipped, *graph.skipped, *partial),
         changing_steps=sum(len(rule.changing) for rule in graph.rules),
-        unresolved={routine: count for routine, count in unresolved.items() if count},
+        unresolved={rule.routine: count for rule in graph.rules if (count := rule.unresolved)},
     )
     graph.release()
     return report

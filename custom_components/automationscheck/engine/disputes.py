@@ -1,8 +1,8 @@
 """Clashes between two automations, and how they add up to findings."""
 
-from collections.abc import Callable, Iterable
+from collections.abc import Iterable
 from dataclasses import dataclass
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 from .encounters import Side
 from .findings import Finding, Hop, Location, Severity
@@ -10,7 +10,7 @@ from .logic.formulas import (
     Formula,
 )
 from .logic.solver import Witness
-from .model import Effect, Rule, Signal, Step
+from .model import Effect, Rule, Signal, Step, step_of
 from .wording import Words, assumptions, circumstances, listing, quoted
 
 
@@ -30,7 +30,7 @@ class Clash:
 
     def locations(self) -> list[Location]:
         """Each side's trigger and step."""
-        steps = [action.step if isinstance(action, Effect) else action for action in self.actions]
+        steps = map(step_of, self.actions)
         return [
             location
             for (rule, firing), step in zip(self.sides, steps, strict=True)
@@ -89,15 +89,15 @@ class Dispute(NamedTuple):
         return tuple(dict.fromkeys(location for clash in self.clashes for location in clash.locations()))
 
 
-def disputes(clashes: Iterable[Clash], key: Callable[[Clash], Any]) -> list[Dispute]:
-    """Join the clashes with one key, then the groups with the same automations. A warning hides its notes."""
-    groups: dict[tuple[Any, Severity], list[Clash]] = {}
+def disputes(clashes: Iterable[Clash]) -> list[Dispute]:
+    """Join the clashes on an entity, then groups with the same automations. A warning hides its notes."""
+    groups: dict[tuple[str, Severity], list[Clash]] = {}
     for clash in clashes:
-        groups.setdefault((key(clash), clash.severity), []).append(clash)
+        groups.setdefault((clash.entity, clash.severity), []).append(clash)
     joined: dict[tuple[frozenset[Rule], Severity], list[Clash]] = {}
-    for (name, severity), group in groups.items():
+    for (entity_id, severity), group in groups.items():
         if severity is Severity.NOTE:
-            warned = _rules(groups.get((name, Severity.WARNING), ()))
+            warned = _rules(groups.get((entity_id, Severity.WARNING), ()))
             group = [clash for clash in group if not warned.issuperset(_rules([clash]))]
         if group:
             joined.setdefault((_rules(group), severity), []).extend(group)

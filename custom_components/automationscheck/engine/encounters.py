@@ -17,7 +17,6 @@ from .logic.formulas import (
     Var,
     all_of,
     compare,
-    equals,
 )
 from .logic.values import Values, only
 from .model import Channel, Effect, Firing, Rule, Signal, Step, timeless
@@ -42,9 +41,7 @@ class Side(NamedTuple):
         return self.rule.at_once(action, self.firing)
 
 
-def meetings(
-    graph: Graph, effects: dict[Rule, list[Effect]], *, any_hold: bool = False
-) -> Iterator[list[Side]]:
+def meetings(graph: Graph, effects: dict[Rule, list[Effect]]) -> Iterator[list[Side]]:
     """The firings behind these effects, in sets that one event can start together."""
     found: dict[tuple[Channel, Any], list[Side]] = {}
     for rule, own in effects.items():
@@ -54,7 +51,7 @@ def meetings(
         for firing in rule.firings:
             if firing.bit & bits:
                 for channel, there in graph.origins(firing):
-                    found.setdefault((channel, any_hold or firing.hold), []).append(Side(rule, there))
+                    found.setdefault((channel, firing.hold), []).append(Side(rule, there))
     return (sides for sides in found.values() if sides[0].rule is not sides[-1].rule)
 
 
@@ -91,13 +88,7 @@ def assigned(var: Var, value: Any) -> Formula:
     """A variable has an effect's value, as far as that is known."""
     if isinstance(value, Ref) and value.plain:
         return compare(var, "==", timeless(value.var))
-    return (
-        TRUE
-        if isinstance(value, Symbol)
-        else In(var, value)
-        if isinstance(value, Values)
-        else equals(var, value)
-    )
+    return TRUE if isinstance(value, Symbol) else In(var, _as_set(value))
 
 
 def last_word(effects: Sequence[Effect], index: int, happens: Callable[[Effect], Formula]) -> Formula:

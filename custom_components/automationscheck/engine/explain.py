@@ -74,7 +74,7 @@ def explain(home: Home, entity_id: str, *, include_disabled: bool = False) -> Ex
         follows,
         starts,
         tested_by,
-        unresolved=sum(list(rule.changing.values()).count(False) for rule in graph.rules),
+        unresolved=sum(rule.unresolved for rule in graph.rules),
         skipped=len(home.skipped) + len(graph.skipped) + sum(bool(rule.incomplete) for rule in graph.rules),
         names={each: routines.get(each) or explainer.words.entity(each) for each in sorted(mentioned)},
     )

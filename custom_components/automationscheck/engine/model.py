@@ -130,6 +130,11 @@ class Signal:
     guard: Formula
 
 
+def step_of(action: Effect | Signal | Step) -> Step:
+    """The step itself, or the one that an effect or signal comes from."""
+    return action if isinstance(action, Step) else action.step
+
+
 class Branch(NamedTuple):
     """Conditions that lead somewhere, and the guard under which they are looked at."""
 
@@ -195,6 +200,11 @@ class Rule:
     def actions(self) -> list[Effect | Signal]:
         """All that others can hear of it."""
         return [*self.effects, *self.signals]
+
+    @property
+    def unresolved(self) -> int:
+        """The number of its state-changing steps whose target was not worked out."""
+        return list(self.changing.values()).count(False)
 
     def view(self, firing: Firing) -> Rewriter:
         """Gives guards for one firing, as if no time passed in the run."""

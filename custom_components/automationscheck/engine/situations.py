@@ -5,7 +5,7 @@ from collections.abc import Iterable
 from .catalog import Catalog
 from .logic.formulas import STATE, Compare, Formula, In, Opaque, Var
 from .logic.solver import NoWitness, Witness, solve
-from .logic.values import ANYTHING, MISSING, Values, one_of, only, span
+from .logic.values import ANYTHING, MISSING, PRESENT, Values, one_of, only, span
 from .logic.variables import (
     CLOCK,
     CONTEXT,
@@ -27,7 +27,6 @@ _FIXED = {
     SUN[:2]: span(0, 3_000_000),
 }
 _PAST = span(high=0, to_high=True)
-_PRESENT = ~MISSING
 
 
 class Situations:
@@ -78,7 +77,7 @@ class Situations:
         if var.attribute.startswith(ZONE):
             return one_of((False, True))
         states = self.catalog.states(var.entity) if var.attribute == STATE else None
-        return one_of(states) if states else _PRESENT
+        return one_of(states) if states else PRESENT
 
 
 def doubts(witness: Witness, first: Iterable[Formula], second: Iterable[Formula]) -> bool:

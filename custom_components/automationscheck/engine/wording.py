@@ -72,10 +72,15 @@ def nearest(word: str, candidates: Sequence[str]) -> str | None:
     return next((folded[match] for match in get_close_matches(word.casefold()[:100], folded, 1, 0.6)), None)
 
 
+def hop_of(routine: Routine) -> Hop:
+    """An automation or script as a stop in a drawing."""
+    kind: Any = domain_of(routine.entity_id)
+    return Hop(kind, routine.name, routine.entity_id)
+
+
 def route_to(routine: Routine, fault: str) -> tuple[tuple[Hop, ...]]:
     """The drawing of a fault that lies within one automation or script."""
-    kind: Any = domain_of(routine.entity_id)
-    return ((Hop(kind, routine.name, routine.entity_id), Hop("step", fault)),)
+    return ((hop_of(routine), Hop("step", fault)),)
 
 
 class Words:
@@ -130,10 +135,13 @@ class Words:
             )
         return text
 
+    def start(self, rule: Rule, firing: Firing) -> tuple[Hop, Hop]:
+        """The way from a trigger to its automation."""
+        return Hop("trigger", self.trigger(firing), firing.subject), hop_of(rule.routine)
+
     def route(self, rule: Rule, action: Effect | Signal, firing: Firing | None = None) -> tuple[Hop, ...]:
         """The way from a trigger, through an automation, to what it does."""
-        hops = [Hop("trigger", self.trigger(firing), firing.subject)] if firing else []
-        hops.append(Hop("automation", rule.routine.name, rule.routine.entity_id))
+        hops = list(self.start(rule, firing)) if firing else [hop_of(rule.routine)]
         through = action.through if isinstance(action, Effect) else None
         for entity_id in (*action.step.via, *([through] if through else ())):
             kind: Any = (
@@ -166,7 +174,7 @@ class Words:
         """What a formula asks for."""
         match formula:
             case Opaque():
-                return f"{short(formula.text)} is {'true' if formula.holds else 'false'}"
+                return _unread(formula)
             case In():
                 return self._fact(formula.var, formula.values)
             case Compare():
@@ -241,11 +249,13 @@ def _range(low: tuple[float, int], high: tuple[float, int]) -> str:
     return " and ".join(parts) or "a number"
 
 
+def _unread(test: Opaque) -> str:
+    return f"{short(test.text)} is {'true' if test.holds else 'false'}"
+
+
 def assumptions(witness: Witness) -> list[str]:
     """The unreadable tests that the witness takes for granted."""
-    texts = [
-        f"{short(a.text)} is {'true' if a.holds else 'false'}" for a in witness.atoms if isinstance(a, Opaque)
-    ]
+    texts = [_unread(atom) for atom in witness.atoms if isinstance(atom, Opaque)]
     return list(dict.fromkeys(texts))[:_LISTED]
 
 

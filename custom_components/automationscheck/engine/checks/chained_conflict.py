@@ -43,7 +43,7 @@ def check(graph: Graph, earlier: Sequence[Finding]) -> Iterator[Finding]:
             clashes.append(clash)
             if clash.severity is Severity.WARNING:
                 fighting.update((side.rule, clash.entity) for side in clash.sides)
-    for dispute in disputes(clashes, lambda clash: clash.entity):
+    for dispute in disputes(clashes):
         yield _finding(Words(graph.catalog), dispute)
 
 

@@ -26,7 +26,7 @@ _MANY_ENTITIES = 8
 
 def check(graph: Graph, _: Sequence[Finding]) -> Iterator[Finding]:
     """All the automations that fight over an entity make one finding."""
-    for dispute in disputes(_Search(graph).clashes(), lambda clash: clash.entity):
+    for dispute in disputes(_Search(graph).clashes()):
         yield _finding(Words(graph.catalog), dispute)
 
 

@@ -57,11 +57,5 @@ def _finding(words: Words, rule: Rule, name: str, firings: list[Firing]) -> Find
         tuple(dict.fromkeys(map(rule.location, firings))),
         name,
         {"automation": routine.name, "ids": name},
-        (
-            (
-                Hop("trigger", trigger, firings[0].subject),
-                Hop("automation", routine.name, routine.entity_id),
-                Hop("step", "no step runs"),
-            ),
-        ),
+        ((*words.start(rule, firings[0]), Hop("step", "no step runs")),),
     )

@@ -6,7 +6,7 @@ from ..findings import Finding, Location, Severity
 from ..graph import Graph
 from ..logic.formulas import FALSE, TRUE, And, Formula, In, Rewriter, all_of
 from ..logic.solver import NoWitness
-from ..model import Branch, Firing, Rule
+from ..model import Branch, Rule
 from ..wording import Words, listing, quoted, route_to
 
 FIX = (
@@ -43,18 +43,18 @@ def _context(branch: Branch) -> Sequence[Formula]:
     return branch.context.parts[-_CONTEXT:] if isinstance(branch.context, And) else (branch.context,)
 
 
-def _views(rule: Rule, bits: int) -> Iterator[tuple[Firing | None, Formula, Rewriter]]:
+def _views(rule: Rule, bits: int) -> Iterator[tuple[Formula, Rewriter]]:
     for firing in rule.firings:
         if firing.bit & bits:
-            yield firing, firing.test, rule.timed_view(firing)
+            yield firing.test, rule.timed_view(firing)
     if not rule.firings:
-        yield None, TRUE, Rewriter(lambda var: var, only_loose=True)
+        yield TRUE, Rewriter(lambda var: var, only_loose=True)
 
 
 def _holds(graph: Graph, rule: Rule, bits: int, formulas: Sequence[Formula]) -> bool:
     return any(
         rule.settle(graph.situations.conceivable(test, *map(view, formulas))) is not NoWitness.IMPOSSIBLE
-        for _, test, view in _views(rule, bits)
+        for test, view in _views(rule, bits)
     )
 
 

@@ -7,9 +7,9 @@ from networkx.utils import UnionFind
 from ..findings import Finding, Hop, Severity
 from ..graph import Graph
 from ..home import Routine
-from ..model import Effect, Rule, Signal, Step
+from ..model import Effect, Rule, Signal, Step, step_of
 from ..simulation.cycles import Cycle, Link, Verdict, cycles_of
-from ..wording import Words, listing, quoted
+from ..wording import Words, hop_of, listing, quoted
 
 _GUARD = (
     "Narrow a trigger with To or From, so that it does not hear this change. Or add a condition that stops "
@@ -70,16 +70,12 @@ def check(graph: Graph, _: Sequence[Finding]) -> Iterator[Finding]:
             )
 
 
-def _step(link: Link) -> Step:
-    return link.action if isinstance(link.action, Step) else link.action.step
-
-
 def _members(cycle: Cycle) -> set[str]:
     """Its automations, also those that are run through `automation.trigger`."""
     return {
         entity_id
         for link in cycle.links
-        for entity_id in (link.rule.routine.entity_id, *_step(link).via)
+        for entity_id in (link.rule.routine.entity_id, *step_of(link.action).via)
         if entity_id.startswith("automation.")
     }
 
@@ -101,7 +97,7 @@ def _recalls(graph: Graph, rule: Rule) -> Iterator[Cycle]:
 
 
 def _does(words: Words, rule: Rule, action: Effect | Signal | Step) -> str:
-    step = action if isinstance(action, Step) else action.step
+    step = step_of(action)
     triggered = [words.entity(each) for each in step.via if each.startswith("automation.")]
     way = f"triggers {listing(triggered)}, which " if triggered else ""
     if isinstance(action, Step):
@@ -148,8 +144,8 @@ def _finding(words: Words, cycle: Cycle, routines: list[Routine]) -> Finding:
         for link in links
         for location in (
             link.firing and link.rule.location(link.firing),
-            _step(link).caller,
-            _step(link).location,
+            step_of(link.action).caller,
+            step_of(link.action).location,
         )
         if location
     ]
@@ -167,6 +163,5 @@ def _finding(words: Words, cycle: Cycle, routines: list[Routine]) -> Finding:
 
 def _hops(words: Words, link: Link) -> tuple[Hop, ...]:
     if isinstance(link.action, Step):
-        routine = link.rule.routine
-        return Hop("automation", routine.name, routine.entity_id), Hop("step", "automation.trigger")
+        return hop_of(link.rule.routine), Hop("step", "automation.trigger")
     return words.route(link.rule, link.action)

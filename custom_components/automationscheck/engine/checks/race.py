@@ -33,7 +33,7 @@ def check(graph: Graph, earlier: Sequence[Finding]) -> Iterator[Finding]:
         for clash in (*_toggles(graph), *_helpers(graph))
         if not all((clash.entity, side.rule.routine.entity_id) in fights for side in clash.sides)
     ]
-    for dispute in disputes(clashes, lambda clash: clash.entity):
+    for dispute in disputes(clashes):
         yield _finding(Words(graph.catalog), dispute)
 
 
@@ -48,30 +48,21 @@ def _toggles(graph: Graph) -> Iterator[Clash]:
                 if (first.rule in known and second.rule in known) or not one_event(first, second):
                     continue
                 for actions in product(toggles[first.rule][:8], toggles[second.rule][:8]):
-                    guards = first.at_once(actions[0]), second.at_once(actions[1])
-                    if isinstance(
-                        witness := first.rule.settle(
-                            graph.situations.possible(first.firing.test, second.firing.test, *guards)
-                        ),
-                        Witness,
-                    ):
-                        unsure = doubts(
-                            witness, (first.firing.test, guards[0]), (second.firing.test, guards[1])
-                        )
-                        steps = tuple(
-                            s.rule.view(s.firing)(a.step.guard)
-                            for s, a in zip((first, second), actions, strict=True)
-                        )
-                        yield Clash(
-                            var.entity,
-                            Severity.NOTE if unsure else Severity.WARNING,
-                            (first, second),
-                            actions,
-                            witness,
-                            steps,
-                        )
-                        known |= set() if unsure else {first.rule, second.rule}
+                    if clash := _both_toggle(graph, (first, second), actions):
+                        known |= {first.rule, second.rule} if clash.severity is Severity.WARNING else set()
+                        yield clash
                         break
+
+
+def _both_toggle(graph: Graph, sides: tuple[Side, Side], actions: tuple[Effect, Effect]) -> Clash | None:
+    (first, second), (one, other) = sides, actions
+    guards = first.at_once(one), second.at_once(other)
+    witness = first.rule.settle(graph.situations.possible(first.firing.test, second.firing.test, *guards))
+    if not isinstance(witness, Witness):
+        return None
+    unsure = doubts(witness, (first.firing.test, guards[0]), (second.firing.test, guards[1]))
+    steps = first.rule.view(first.firing)(one.step.guard), second.rule.view(second.firing)(other.step.guard)
+    return Clash(one.entity, Severity.NOTE if unsure else Severity.WARNING, sides, actions, witness, steps)
 
 
 def _helpers(graph: Graph) -> Iterator[Clash]:
@@ -149,13 +140,12 @@ def _finding(words: Words, dispute: Dispute) -> Finding:
             "Depending on timing, it changes once or ends as it began."
         )
     else:
-        routine = second.rule.routine
-        result = next((effect for effect in second.rule.effects if effect.step is other), None)
-        does = words.action(result) if result else f"runs {other.action}"
-        start = Hop("trigger", words.trigger(second.firing), second.firing.subject)
         fix = _FIX_HELPER
-        route = (start, Hop("automation", routine.name, routine.entity_id), Hop("step", other.action))
-        route = words.route(second.rule, result, second.firing) if result else route
+        if result := next((effect for effect in second.rule.effects if effect.step is other), None):
+            does, route = words.action(result), words.route(second.rule, result, second.firing)
+        else:
+            does = f"runs {other.action}"
+            route = (*words.start(second.rule, second.firing), Hop("step", other.action))
         text = (
             f"When {trigger}, {names[0]} {words.action(one)}, which {names[1]} tests. If {names[0]} comes "
             f"first, {names[1]} sees the new value and {does}; otherwise it does not. "

@@ -25,7 +25,7 @@ def check(graph: Graph, _: Sequence[Finding]) -> Iterator[Finding]:
     """All the automations that override each other on an entity make one finding."""
     involved: set[tuple[Rule, str, Severity]] = set()
     clashes = [clash for rule in graph.rules for clash in _clashes(graph, rule, involved)]
-    for dispute in disputes(clashes, lambda clash: clash.entity):
+    for dispute in disputes(clashes):
         yield _finding(Words(graph.catalog), dispute)
 
 

@@ -155,3 +155,4 @@ ANYTHING = ~NOTHING
 NUMBERS = span()
 MISSING = Values(frozenset({"unavailable", "unknown", None}))
 """What a state or attribute holds when it has no real value."""
+PRESENT = ~MISSING

@@ -10,7 +10,7 @@ from ..catalog import as_list
 from ..findings import Location
 from ..home import Config
 from ..logic.formulas import FALSE, STATE, TRUE, Formula, In, Var, all_of, any_of, equals, fired
-from ..logic.values import MISSING, one_of, span
+from ..logic.values import PRESENT, one_of, span
 from ..logic.variables import LAST_CHANGED, ZONE, sun_is_up
 from ..templates.operators import comparison, truth
 from ..templates.symbols import Handle, Ref, lift, unknown
@@ -118,14 +118,14 @@ def _state(scope: Scope, config: Config, path: str) -> Formula:
     return any_of(tests) if str(config.get("match")).lower() == "any" else all_of(tests)
 
 
-def in_range(scope: Scope, config: Config, entity_id: str, when: int | None = None) -> Formula:
-    """A numeric state trigger's or condition's range test, now or at another time."""
+def in_range(scope: Scope, config: Config, entity_id: str) -> Formula:
+    """A numeric state trigger's or condition's range test."""
     attribute, text = config.get("attribute") or STATE, f"the range test of {entity_id}"
     if template := config.get("value_template"):
-        state = Handle("state", entity_id, scope.reading.when if when is None else when)
+        state = Handle("state", entity_id, scope.reading.when)
         value, text = scope.value(template, state=state), str(template)
     else:
-        value = scope.read(entity_id, attribute) if when is None else Ref(Var(entity_id, attribute, when))
+        value = scope.read(entity_id, attribute)
     return bounded(scope, value, bounds_of(config), text)
 
 
@@ -138,7 +138,7 @@ def _numeric_state(scope: Scope, config: Config, path: str) -> Formula:
 
 def in_zone(entity_id: str, zone: str, when: int) -> Formula:
     """Zones can overlap, so each is a variable of its own."""
-    return equals(Var(entity_id, ZONE + zone, when), True) & In(Var(entity_id, STATE, when), ~MISSING)
+    return equals(Var(entity_id, ZONE + zone, when), True) & In(Var(entity_id, STATE, when), PRESENT)
 
 
 def _zone(scope: Scope, config: Config, path: str) -> Formula:

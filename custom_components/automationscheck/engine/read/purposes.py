@@ -8,14 +8,12 @@ from homeassistant.exceptions import HomeAssistantError
 from ..catalog import as_list, domain_of
 from ..home import Config, Meaning, Watch
 from ..logic.formulas import BEFORE, FALSE, STATE, TRUE, Formula, In, Var, all_of, any_of, compare
-from ..logic.values import ANYTHING, MISSING, Values, is_number, one_of, only
+from ..logic.values import ANYTHING, PRESENT, Values, is_number, one_of, only
 from ..model import Channel, Firing
 from ..templates.operators import arithmetic, as_number
 from ..templates.symbols import Ref
 from .scope import Scope
 from .tests import among, bounded
-
-_PRESENT = ~MISSING
 
 
 class Purpose:
@@ -49,7 +47,7 @@ class Purpose:
             named = [value for key, value in self.options.items() if key not in ("behavior", "for")]
             return attribute, one_of(as_list(named[0])) if len(named) == 1 else ANYTHING
         if self.meaning.kind == "leaves":
-            return attribute, ~one_of(watch.from_states or ()) & _PRESENT
+            return attribute, ~one_of(watch.from_states or ()) & PRESENT
         return attribute, one_of(states) if states else ANYTHING
 
     def _holds(self, entity_id: str, watch: Watch, value: Any) -> Formula:
@@ -115,9 +113,9 @@ class Purpose:
                 if domain_of(entity_id) == "event":
                     var, wanted = Var(entity_id), ANYTHING
                     test = In(Var(entity_id, "event_type"), self._wanted(watch)[1])
-                test &= compare(var.at(BEFORE), "!=", var) & In(var, _PRESENT)
+                test &= compare(var.at(BEFORE), "!=", var) & In(var, PRESENT)
             else:
-                test &= ~self._holds(entity_id, watch, Ref(before)) & In(before.at(BEFORE), _PRESENT)
+                test &= ~self._holds(entity_id, watch, Ref(before)) & In(before, PRESENT)
             if watch.from_states:
                 test &= In(before, one_of(watch.from_states))
             if behavior in ("all", "last", "first"):

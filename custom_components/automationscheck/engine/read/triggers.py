@@ -19,7 +19,7 @@ from ..logic.formulas import (
     compare,
     equals,
 )
-from ..logic.values import ANYTHING, MISSING, Values, one_of, span
+from ..logic.values import ANYTHING, PRESENT, Values, one_of, span
 from ..logic.variables import CLOCK, EVENT, SUN
 from ..model import ANY_STATE, Channel, Firing
 from ..templates.symbols import Handle, Ref, Symbol, unknown
@@ -36,13 +36,12 @@ _SUN_STATES = {("above_horizon",): "sunrise", ("below_horizon",): "sunset"}
 
 def flattened(configs: Any) -> list[Config]:
     """A list of triggers, with `- triggers: [...]` opened."""
-    return [
-        trigger
-        for config in as_list(configs)
-        for trigger in (
-            as_list(config["triggers"]) if len(config) == 1 and "triggers" in config else [config]
-        )
-    ]
+    flat = []
+    for config in as_list(configs):
+        # The command line also looks for lines in automations that Home Assistant rejected.
+        nested = isinstance(config, dict) and config.keys() == {"triggers"}
+        flat += as_list(config["triggers"]) if nested else [config]
+    return flat
 
 
 def kind_of(config: Config) -> str:
@@ -65,9 +64,9 @@ def read_trigger(scope: Scope, config: Config, path: str) -> list[Firing]:
     if not firings and _names_something(config):
         return [_opaque(kind, config)]
     if (duration := settings.get("for")) is not None:
-        length = seconds(scope.value(duration))
+        length = seconds(value := scope.value(duration))
         for firing in firings:
-            firing.hold = length if length is not None else f"{scope.value(duration)!r} {duration}"
+            firing.hold = length if length is not None else f"{value!r} {duration}"
     return firings
 
 
@@ -100,7 +99,7 @@ def _state(scope: Scope, config: Config, path: str) -> Iterator[Firing]:
     named = {key: as_list(config[key]) for key in _FILTERS if config.get(key) not in (None, "*")}
     # Leaving out "unavailable" is routine, and not worth saying.
     telling = {
-        key: values for key, values in named.items() if key in ("from", "to") or one_of(values) & ~MISSING
+        key: values for key, values in named.items() if key in ("from", "to") or one_of(values) & PRESENT
     }
     words = "".join(f" {_FILTERS[key]} {_either(values)}" for key, values in telling.items())
     phrase = f"changes its {attribute}{words}" if attribute else f"changes{words}"

@@ -10,7 +10,7 @@ from ..catalog import is_helper
 from ..logic.formulas import STATE
 from ..logic.values import Values
 from ..logic.variables import CONTEXT, JUST_NOW, LAST_CHANGED, LAST_TRIGGERED, LAST_UPDATED, context_of
-from ..model import Channel, Effect, Firing, Rule, Signal, Step
+from ..model import Channel, Effect, Firing, Rule, Signal, Step, step_of
 from ..templates.symbols import Ref, Symbol, Unknown, unknown
 from .stage import Stage, Start
 from .state import Choices, Fresh, Happening, State, Truth, View
@@ -51,7 +51,7 @@ class Run:
 
     def does(self, action: Effect | Signal | Step) -> Truth:
         """Whether it takes an action without waiting first."""
-        step = action if isinstance(action, Step) else action.step
+        step = step_of(action)
         truth = self.view.holds(action.guard) if self.blocked.isdisjoint(step.via) else Truth.NO
         return min(truth, self.view.holds(~step.late)) if truth else truth
 

@@ -246,9 +246,7 @@ class Evaluator:
         right = self.expression(node.right)
         if test is TRUE or test is FALSE:
             return right
-        left = lift(
-            "decided", lambda each: not is_and if isinstance(each, Unknown) and is_and else each, left
-        )
+        left = lift("decided", lambda each: False if is_and and isinstance(each, Unknown) else each, left)
         if all(isinstance(value, bool) for side in (left, right) for _, value in options(side)):
             other = operators.truth(right, self.text)
             return boolean(test & other if is_and else test | other)

@@ -6,6 +6,7 @@ from dataclasses import replace
 import re
 from typing import Any
 
+from homeassistant.helpers.template import is_template_string
 from jinja2 import TemplateSyntaxError, nodes
 
 from .. import limits
@@ -24,7 +25,7 @@ _TRUE_WORDS = frozenset({"true", "yes", "on", "enable", "1"})
 
 def is_template(value: object) -> bool:
     """Whether Home Assistant would render this value."""
-    return isinstance(value, str) and "{" in value and ("{{" in value or "{%" in value or "{#" in value)
+    return isinstance(value, str) and is_template_string(value)
 
 
 class Templates:

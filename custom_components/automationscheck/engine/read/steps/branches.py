@@ -4,10 +4,10 @@ from typing import Any
 
 from ...catalog import as_list
 from ...home import Config
-from ...logic.formulas import TRUE, Formula, any_of
+from ...logic.formulas import TRUE, Formula
 from ..conditions import read_conditions
 from ..scope import Scope, longer
-from .walker import GOES_ON, Outcome, Walker
+from .walker import GOES_ON, Outcome, Walker, any_outcome
 
 
 def _fork(
@@ -24,21 +24,20 @@ def _fork(
         if otherwise or len(tested) < len(arms):
             remaining &= ~test
     when = scope.reading.when
-    results = []
+    outcomes, memories = [], []
     for (_, taken), (_, _, steps, where) in zip(
         [*tested, (TRUE, remaining)], [*arms[: len(tested)], (None, "", otherwise, path)], strict=True
     ):
         latest, scope.reading.when = scope.reading.when, when
         outcome, memory = walker.block(scope, taken, steps, where) if steps else (GOES_ON, scope.memory)
         scope.reading.when = max(latest, scope.reading.when)
-        results.append((taken, outcome, memory))
-    memory = results[-1][2]
-    for (test, _), (_, _, taken_memory) in zip(reversed(tested), reversed(results[:-1]), strict=True):
+        outcomes.append(outcome.under(taken))
+        memories.append(memory)
+    memory = memories.pop()
+    for (test, _), taken_memory in zip(reversed(tested), reversed(memories), strict=True):
         memory = scope.merged(test, taken_memory, memory)
     scope.memory = memory
-    if all(outcome is GOES_ON for _, outcome, _ in results):
-        return GOES_ON
-    return Outcome(*(any_of([taken & outcome[side] for taken, outcome, _ in results]) for side in (0, 1)))
+    return any_outcome(outcomes)
 
 
 def read_choose(walker: Walker, scope: Scope, step: Config, path: str) -> Outcome:
@@ -81,4 +80,4 @@ def read_parallel(walker: Walker, scope: Scope, step: Config, path: str) -> Outc
         pause = longer(pause, memory.pause)
         scope.memory = memory._replace(pause=before)
     scope.memory = scope.memory._replace(pause=pause)
-    return Outcome(*(any_of([outcome[side] for outcome in outcomes]) for side in (0, 1)))
+    return any_outcome(outcomes)

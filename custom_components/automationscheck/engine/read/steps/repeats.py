@@ -5,12 +5,12 @@ from typing import Any
 from ... import limits
 from ...findings import Location
 from ...home import Config
-from ...logic.formulas import FALSE, TRUE, Formula, any_of
+from ...logic.formulas import FALSE, TRUE, Formula
 from ...model import Repeat
 from ...templates.symbols import FAILED, UNDEFINED, mapping, options, unknown
 from ..conditions import read_conditions
 from ..scope import Scope
-from .walker import GOES_ON, Outcome, Walker
+from .walker import GOES_ON, Outcome, Walker, any_outcome
 
 _UNROLLED_COUNT = 4
 
@@ -20,7 +20,7 @@ def read_repeat(walker: Walker, scope: Scope, step: Config, path: str) -> Outcom
     config, where = step["repeat"], f"{path}/repeat"
     outer = scope.memory.names.get("repeat", UNDEFINED)
     items = scope.value(config.get("for_each", config.get("count")))
-    stops, waits = [], []
+    outcomes = []
     for test, option in options(items):
         if option is FAILED or not scope.reaches(test):
             continue
@@ -31,11 +31,10 @@ def read_repeat(walker: Walker, scope: Scope, step: Config, path: str) -> Outcom
             outcome = _unrolled(walker, inner, option, config["sequence"], where)
         else:
             outcome = _looped(walker, inner, config, where)
-        stops.append(test & outcome.stops)
-        waits.append(test & outcome.waits)
+        outcomes.append(outcome.under(test))
         scope.memory = scope.merged(test, inner.memory, scope.memory)
     scope.define(repeat=outer)
-    return Outcome(any_of(stops), any_of(waits))
+    return any_outcome(outcomes)
 
 
 def _unrolled(
@@ -80,7 +79,7 @@ def _looped(walker: Walker, scope: Scope, config: Config, path: str) -> Outcome:
                 Location(scope.routine, path), scope.guard & entered, goes_on, reading.rule.steps[first:]
             )
             reading.rule.repeats.append(repeat)
-    return Outcome(entered & outcome.stops, entered & outcome.waits)
+    return outcome.under(entered)
 
 
 def _alike(first: Formula, second: Formula) -> bool:

@@ -1,6 +1,6 @@
 """Walks a sequence of steps, keeping track of guards, stops and waits."""
 
-from collections.abc import Callable, Container, Mapping
+from collections.abc import Callable, Container, Mapping, Sequence
 from typing import Any, NamedTuple
 
 from homeassistant.helpers import config_validation as cv
@@ -21,8 +21,20 @@ class Outcome(NamedTuple):
     stops: Formula = FALSE
     waits: Formula = FALSE
 
+    def under(self, test: Formula) -> Outcome:
+        """The outcome of a step that is taken only if the test holds."""
+        return self if self is GOES_ON else Outcome(test & self.stops, test & self.waits)
+
 
 GOES_ON = Outcome()
+
+
+def any_outcome(outcomes: Sequence[Outcome]) -> Outcome:
+    """It stops, or waits, when any of these does."""
+    if all(outcome is GOES_ON for outcome in outcomes):
+        return GOES_ON
+    return Outcome(any_of([each.stops for each in outcomes]), any_of([each.waits for each in outcomes]))
+
 
 type StepReader = Callable[[Walker, Scope, Config, str], Outcome]
 
@@ -107,7 +119,7 @@ class Walker:
         inner = scope.enter(test)
         outcome = self._step(inner, kind, step, path)
         scope.memory = scope.merged(test, inner.memory, scope.memory)
-        return Outcome(test & outcome.stops, test & outcome.waits)
+        return outcome.under(test)
 
     def branch(self, scope: Scope, test: Formula, path: str, turn: Formula = TRUE) -> Formula:
         """Record conditions that were just read."""
