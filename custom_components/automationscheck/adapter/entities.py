@@ -13,9 +13,8 @@ from . import private
 from .pacing import paced
 
 # Scenes and statistics sensors also list entities, but pass no command on to them.
-_GROUP_DOMAINS = frozenset(
-    {"binary_sensor", "cover", "fan", "group", "light", "lock", "media_player", "switch", "valve"}
-)
+GROUP_PLATFORMS = ("binary_sensor", "cover", "fan", "light", "lock", "media_player", "switch", "valve")
+_GROUP_DOMAINS = frozenset({*GROUP_PLATFORMS, "group"})
 _SELECT_DOMAINS = frozenset({"input_select", "select", "sensor"})
 
 

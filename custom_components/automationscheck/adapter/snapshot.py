@@ -1,9 +1,10 @@
 """The `Home` of a running Home Assistant."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
+from dataclasses import replace
 from typing import Any
 
-from homeassistant.core import HomeAssistant
+from homeassistant.core import HomeAssistant, State
 from homeassistant.helpers.condition import CONDITIONS
 from homeassistant.helpers.trigger import TRIGGERS
 
@@ -20,13 +21,21 @@ async def async_snapshot(hass: HomeAssistant) -> Home:
     skipped: list[Skip] = []
     automations = await _async_routines(hass, "automation", skipped)
     scripts = await _async_routines(hass, "script", skipped)
-    entities, registry_ids = await async_entities(hass)
-    targets, secondary = await async_targets(hass)
-    return Home(
+    return replace(
+        await async_surroundings(hass),
         automations=automations,
         scripts=scripts,
         skipped=tuple(skipped),
         scenes=await _async_scenes(hass),
+        temperature_unit=hass.config.units.temperature_unit,
+    )
+
+
+async def async_surroundings(hass: HomeAssistant) -> Home:
+    """The part of a home that states and registries tell. The command line's instance has it too."""
+    entities, registry_ids = await async_entities(hass)
+    targets, secondary = await async_targets(hass)
+    return Home(
         entities=entities,
         registry_ids=registry_ids,
         targets=targets,
@@ -34,8 +43,12 @@ async def async_snapshot(hass: HomeAssistant) -> Home:
         # Validating an automation registers the integrations whose types it uses.
         triggers=await async_meanings(hass, "trigger", hass.data[TRIGGERS].values()),
         conditions=await async_meanings(hass, "condition", hass.data[CONDITIONS].values()),
-        temperature_unit=hass.config.units.temperature_unit,
     )
+
+
+def scene_settings(states: Mapping[str, State]) -> dict[str, Config]:
+    """One scene of `Home.scenes`."""
+    return {entity_id: {**state.attributes, "state": state.state} for entity_id, state in states.items()}
 
 
 def _loaded(hass: HomeAssistant, domain: str) -> Iterable[Any]:
@@ -67,10 +80,7 @@ async def _async_routines(hass: HomeAssistant, domain: str, skipped: list[Skip])
 async def _async_scenes(hass: HomeAssistant) -> dict[str, dict[str, Config]]:
     """Scenes of other integrations do not tell what they set, and `scene.create` ones are momentary."""
     return {
-        scene.entity_id: {
-            entity_id: {**state.attributes, "state": state.state}
-            for entity_id, state in scene.scene_config.states.items()
-        }
+        scene.entity_id: scene_settings(scene.scene_config.states)
         async for scene in paced(_loaded(hass, "scene"))
         if hasattr(scene, "scene_config") and not scene.from_service
     }

@@ -16,8 +16,9 @@ from homeassistant.helpers import entity_registry as er
 from homeassistant.helpers.template import is_template_string
 import probatio
 
-from ..adapter.entities import async_entities
-from ..engine.home import Config, Entity
+from ..adapter.entities import GROUP_PLATFORMS
+from ..adapter.snapshot import async_surroundings, scene_settings
+from ..engine.home import Config, Home
 from .blueprints import Blueprints
 from .naming import claim
 from .places import place_of
@@ -30,15 +31,14 @@ _HELPERS = (
     *("input_boolean", "input_button", "input_datetime", "input_number", "input_select", "input_text"),
     *("counter", "schedule", "timer"),
 )
-_GROUP_PLATFORMS = ("binary_sensor", "cover", "fan", "light", "lock", "media_player", "switch", "valve")
-DOMAINS = frozenset({*_HELPERS, *_GROUP_PLATFORMS, "group", "scene", "template"})
+DOMAINS = frozenset({*_HELPERS, *GROUP_PLATFORMS, "group", "scene", "template"})
 
 
 class Entities:
     """Puts what a configuration declares into the state machine, where the adapter finds it."""
 
     def __init__(self, hass: HomeAssistant, reader: Reader, storage: Storage, folder: Path) -> None:
-        self.scenes: dict[str, dict[str, Config]] = {}
+        self._scenes: dict[str, dict[str, Config]] = {}
         self._hass = hass
         self._reader = reader
         self._storage = storage
@@ -46,21 +46,22 @@ class Entities:
         # What a state does not show.
         self._facts: dict[str, dict[str, Any]] = {}
 
-    async def async_describe(self, config: dict[str, Any]) -> tuple[dict[str, Entity], dict[str, str]]:
-        """`Home.entities` and `Home.registry_ids`."""
+    async def async_describe(self, config: dict[str, Any]) -> Home:
+        """The home without its automations and scripts."""
         self._add_helpers(config)
         self._add_groups(config)
         self._add_templates(config)
         self._add_scenes(config)
         self._add_config_entries()
-        entities, registry_ids = await async_entities(self._hass)
+        home = await async_surroundings(self._hass)
+        entities = dict(home.entities)
         for entity_id, custom in plain(config["homeassistant"]["customize"]).items():
             for key, field in (("friendly_name", "name"), ("device_class", "device_class")):
                 if isinstance(value := mapping(custom).get(key), str):
                     self._facts.setdefault(entity_id, {})[field] = value
         for entity_id in self._facts.keys() & entities.keys():
             entities[entity_id] = replace(entities[entity_id], **self._facts[entity_id])
-        return entities, registry_ids
+        return replace(home, entities=entities, scenes=self._scenes)
 
     def _valid(self, what: str, item: Any, schema: Callable[[Any], Any], written: Any = None) -> Any:
         """The schema's output, or None after saying why not."""
@@ -95,7 +96,7 @@ class Entities:
     def _add_groups(self, config: dict[str, Any]) -> None:
         for key, group in self._keyed(config, "group").items():
             self._add_group("group", None, key, {"name": key} | group)
-        for domain in _GROUP_PLATFORMS:
+        for domain in GROUP_PLATFORMS:
             for platform, item in config_per_platform(config, domain):
                 if platform == "group" and (
                     group := self._valid(
@@ -160,17 +161,14 @@ class Entities:
                 if entity := claim(
                     self._hass, "scene", "homeassistant", scene.get("id"), name, _attributes(scene)
                 ):
-                    self.scenes[entity.entity_id] = {
-                        entity_id: {**state.attributes, "state": state.state}
-                        for entity_id, state in scene["entities"].items()
-                    }
+                    self._scenes[entity.entity_id] = scene_settings(scene["entities"])
 
     def _add_config_entries(self) -> None:
         for entry in self._storage.config_entries():
             options, entry_id = mapping(entry.get("options")), entry.get("entry_id")
             if entry.get("disabled_by"):
                 continue
-            if entry.get("domain") == "group" and options.get("group_type") in _GROUP_PLATFORMS:
+            if entry.get("domain") == "group" and options.get("group_type") in GROUP_PLATFORMS:
                 title = entry.get("title")
                 self._add_group(options["group_type"], entry_id, title, options | {"name": title})
             elif entry.get("domain") == "template" and options.get("template_type") in Platform:

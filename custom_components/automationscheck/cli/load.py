@@ -1,16 +1,12 @@
 """The `Home` of a configuration on disk."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any
 
 from homeassistant.const import UnitOfTemperature
-from homeassistant.helpers.condition import CONDITIONS
-from homeassistant.helpers.trigger import TRIGGERS
 
-from ..adapter.meanings import async_meanings
 from ..adapter.offline import checked_templates
-from ..adapter.targets import async_targets
 from ..engine.home import Home
 from . import configuration
 from .entities import Entities
@@ -43,26 +39,18 @@ async def async_load(path: Path, reader: Reader) -> Loaded:
         if not routines.automations and not routines.skipped:
             raise CannotRun(Place.at(file), "no automations found")
         await routines.async_add_scripts(config)
-        declared = Entities(hass, reader, storage, folder)
-        entities, registry_ids = await declared.async_describe(config)
-        targets, secondary = await async_targets(hass)
-        if not registry_ids:
+        home = await Entities(hass, reader, storage, folder).async_describe(config)
+        if not home.registry_ids:
             reader.note(
                 None,
                 "there is no entity registry in .storage, so areas, floors, labels, devices "
                 "and helpers made in the editor are unknown",
             )
-        home = Home(
+        home = replace(
+            home,
             automations=tuple(routines.automations),
             scripts=tuple(routines.scripts),
             skipped=tuple(skip for skip, _ in routines.skipped),
-            scenes=declared.scenes,
-            entities=entities,
-            registry_ids=registry_ids,
-            targets=targets,
-            secondary=secondary,
-            triggers=await async_meanings(hass, "trigger", hass.data[TRIGGERS].values()),
-            conditions=await async_meanings(hass, "condition", hass.data[CONDITIONS].values()),
             temperature_unit=_temperature_unit(config["homeassistant"], storage),
             parsed=checked_templates(hass),
         )

@@ -6,6 +6,7 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 from ..adapter.offline import annotation
+from ..engine.read.triggers import flattened
 
 _OLD_KEYS = {"triggers": "trigger", "conditions": "condition", "actions": "action"}
 
@@ -69,16 +70,8 @@ def locate(config: Any, path: Iterable[object]) -> Place | None:
             names = (step, _OLD_KEYS.get(step), *(("and", "or", "not") if step == "conditions" else ()))
             if (key := next((key for name in names for key in node if key == name), None)) is None:
                 break
-            node = _flat_triggers(node[key]) if step in ("triggers", "wait_for_trigger") else node[key]
+            node = flattened(node[key]) if step in ("triggers", "wait_for_trigger") else node[key]
             place = place_of(key) or place
         else:
             break
     return place
-
-
-def _flat_triggers(value: Any) -> list[Any]:
-    flat = []
-    for item in value if isinstance(value, list) else [value]:
-        nested = item["triggers"] if isinstance(item, dict) and set(item) == {"triggers"} else [item]
-        flat += nested if isinstance(nested, list) else [nested]
-    return flat
