@@ -103,11 +103,17 @@ def _names(routines: Sequence[Routine]) -> str:
     return " and ".join(names)
 
 
-def _where(finding: Finding) -> str:
+def paths_by_routine(finding: Finding) -> dict[Routine, list[str]]:
+    """Each automation and script that takes part, with its triggers, conditions and steps that do."""
     paths: dict[Routine, dict[str, None]] = {routine: {} for routine in finding.routines}
     for routine, path in finding.locations:
         paths.setdefault(routine, {})[path] = None
-    lines = [_line(routine, [p for p in paths[routine] if p]) for routine in list(paths)[:_MAX_LINKS]]
+    return {routine: [path for path in own if path] for routine, own in paths.items()}
+
+
+def _where(finding: Finding) -> str:
+    paths = paths_by_routine(finding)
+    lines = [_line(routine, paths[routine]) for routine in list(paths)[:_MAX_LINKS]]
     if len(paths) > _MAX_LINKS:
         lines.append(f"- and {len(paths) - _MAX_LINKS:,} more")
     return "\n".join(lines)

@@ -6,7 +6,7 @@ from collections.abc import Callable, Container, Sequence
 from typing import TYPE_CHECKING, Any
 
 from ..analysis import engine_time
-from ..wording import place, shorten
+from ..wording import paths_by_routine, place, shorten
 
 if TYPE_CHECKING:
     from ..engine.explain import Entry, Some
@@ -51,12 +51,10 @@ def details(report: Report, finding_id: str) -> dict[str, Any] | None:
     finding = next((finding for finding in report.findings if finding.id == finding_id), None)
     if finding is None:
         return None
-    paths: dict[Routine, dict[str, None]] = {routine: {} for routine in finding.routines}
-    for routine, path in finding.locations:
-        paths.setdefault(routine, {}).update({path: None} if path else {})
+    paths = paths_by_routine(finding)
 
     def places(routine: Routine) -> dict[str, Any]:
-        steps = _some(list(paths[routine]), _MAX_PLACES, lambda path: shorten(place(path), _MAX_NAME))
+        steps = _some(paths[routine], _MAX_PLACES, lambda path: shorten(place(path), _MAX_NAME))
         blueprint = routine.blueprint and shorten(routine.blueprint, _MAX_NAME)
         return _named(routine.name, routine.entity_id) | {"steps": steps, "blueprint": blueprint}
 
