@@ -79,10 +79,11 @@ def _row(serial: int, kind: Kind, query: str, things: list[Thing], known: Descri
         named = scores[candidate.thing] if candidate.thing else 0
         return 200 * (candidate in chosen) + 100 * (candidate in whole) + named + _asked(phrase, candidate)
 
-    ranked = sorted(candidates, key=lambda candidate: (-score(candidate), candidate.id))
+    points = {candidate: score(candidate) for candidate in candidates}
+    ranked = sorted(candidates, key=lambda candidate: (-points[candidate], candidate.id))
     # Once the phrase is understood, what shares only a stray word with it would just lengthen the prompt.
-    floor = max(map(score, set(candidates) - whole), default=0) / 2
-    listed = list(_varied(candidate for candidate in ranked if score(candidate) > floor))[:MAX_CANDIDATES]
+    floor = max((points[candidate] for candidate in points.keys() - whole), default=0) / 2
+    listed = list(_varied(candidate for candidate in ranked if points[candidate] > floor))[:MAX_CANDIDATES]
     listed += [candidate for candidate in ranked if candidate not in listed][
         : max(_MIN_CANDIDATES - len(listed), 0)
     ]
