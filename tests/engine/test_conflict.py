@@ -147,6 +147,7 @@ async def test_conditions(lab, first, second, expected):
         "count": (on(LAMP), *({"repeat": {"count": count, "sequence": off(LAMP)}} for count in (9, 0))),
         "variable": (if_(WET, on(LAMP)), *({"sequence": [{"variables": {"v": "on"}}, if_(test, {"variables": {"v": "off"}}), do(LAMP, "light.turn_{{ v }}")]} for test in (WET, DRY))),
         "namespace": (on(LAMP), *(do("{% set n = namespace(l=[]) %}{% for r in " + rooms + " %}{% set n.l = n.l + ['light.' ~ r] %}{% endfor %}{{ n.l }}", "light.turn_off") for rooms in ("['a', 'yard']", "['a']"))),
+        "opened-tilt": (do("cover.a", "open_cover_tilt"), *(do("cover.a", "set_cover_tilt_position", tilt_position=n) for n in (0, 100))),
         "own-flag": (on(LAMP), *({"sequence": [on("input_boolean.f"), state("input_boolean.f", value), off(LAMP)]} for value in ("on", "off"))),
     }
 )  # fmt: skip
@@ -226,6 +227,16 @@ async def test_clocks_that_meet_only_in_a_far_fetched_situation(lab, count, expe
     tests = [state(f"switch.s{n}", "on") for n in range(count)]
     poll = rule("B", {"trigger": "time_pattern", "minutes": "/5"}, off(LAMP), only_if=tests)
     assert await lab.verdict(rule("A", {"trigger": "time", "at": "03:00"}, on(LAMP)), poll) == expected
+
+
+@pytest.mark.parametrize(
+    ("window", "situation"),
+    [({"before": "sunrise"}, "it is before sunrise"), ({"after": "sunset"}, "it is after sunset")],
+)
+async def test_the_sun_in_words(lab, window, situation):
+    dark = {"condition": "sun"} | window
+    (finding,) = await lab.check(rule("A", GATE, on(LAMP), only_if=dark), rule("B", GATE, off(LAMP)))
+    assert finding.details["situation"] == situation
 
 
 async def test_an_assumption_is_stated(lab):

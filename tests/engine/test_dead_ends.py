@@ -2,6 +2,9 @@
 
 # ruff: noqa: E501  (one case to a line)
 
+import json
+from pathlib import Path
+
 import pytest
 
 from .build import GATE, LAMP, NOTIFY, do, event, fired, if_, number, off, on, rule, state, when
@@ -68,6 +71,10 @@ CASES = {
     "ordered-options": ("", rule("x", GATE, {"choose": [{"conditions": number("sensor.a", above=n), "sequence": NOTIFY} for n in (20, 10)]})),
     "option-for-a-taken-id": (CONDITION, rule("x", [OPEN, SHUT], {"choose": [{"conditions": fired(n), "sequence": NOTIFY} for n in ("open", "open", "shut")]})),
     "contradiction-beside-a-disabled-step": (CONDITION, rule("x", GATE, NOTIFY, NOTIFY | {"enabled": False}, only_if=[WET, DRY])),
+    "dead-through-an-unknown-id": (UNKNOWN, rule("x", [OPEN, SHUT], if_([fired("open", "ajar"), state("binary_sensor.gate", "off")], NOTIFY, else_=on(LAMP)))),
+    "dead-beside-an-unknown-id": (f"{UNKNOWN}, {CONDITION}", rule("x", [OPEN, SHUT], if_(fired("ajar"), NOTIFY), if_([WET, DRY], NOTIFY, else_=on(LAMP)))),
+    "dead-through-a-misspelt-state": (STATE, rule("x", GATE, NOTIFY, only_if=state("binary_sensor.gate", "On"))),
+    "idle-through-a-dead-branch": (CONDITION, rule("x", [OPEN, SHUT], if_(fired("open"), NOTIFY), if_([fired("shut"), WET, DRY], NOTIFY))),
     "constant-false": ("", rule("x", GATE, NOTIFY, only_if="{{ false }}")),
     "unused-else": ("", rule("x", GATE, if_(state("binary_sensor.gate", "on"), NOTIFY, else_=on(LAMP)))),
     "branch-of-a-disabled-trigger": ("", rule("x", [OPEN, SHUT | {"enabled": False}], if_(state("binary_sensor.gate", "off"), NOTIFY, else_=on(LAMP)))),
@@ -110,6 +117,14 @@ async def test_only_the_clashing_conditions_are_named(lab):
         finding.details["reason"]
         == "it needs all of these at once: binary_sensor.rain is on and binary_sensor.rain is off"
     )
+
+
+async def test_a_blueprints_spare_trigger_is_not_idle(lab):
+    own = CASES["idle"][1]
+    path = Path(lab.hass.config.path("blueprints/automation/spare.yaml"))
+    path.parent.mkdir(parents=True)
+    path.write_text(json.dumps({"blueprint": {"name": "Spare", "domain": "automation"}} | own))
+    assert await lab.verdict({"id": "x", "use_blueprint": {"path": "spare.yaml"}}) == ""
 
 
 async def test_a_script_is_checked_on_its_own(lab):

@@ -55,6 +55,11 @@ CASES = {
     "restart-without-the-reversal": (STALE, rule("start", GATE, WAIT, on(PUMP), mode="restart"), STOP),
     "unrelated": ("", rule("start", GATE, WAIT, on(PUMP)), rule("stop", when("binary_sensor.rain", "on"), off(PUMP))),
     "answer-comes-later": ("", rule("start", GATE, WAIT, on(PUMP)), rule("stop", SHUT | {"for": 60}, off(PUMP))),
+    "run-is-switched-off": ("", rule("start", GATE, WAIT, on(PUMP)), rule("stop", SHUT, off("automation.start"), off(PUMP))),
+    "another-is-switched-off": (STALE, rule("start", GATE, WAIT, on(PUMP)), rule("stop", SHUT, off("automation.other"), off(PUMP))),
+    "reverses-its-own-trigger": ("", rule("start", when(FLAG, "on"), off(FLAG), WAIT, on(PUMP)), rule("stop", when(FLAG, "off"), off(PUMP))),
+    "race-inside-a-conflict": ("warning conflict", rule("x", GATE, toggle(PUMP)), rule("y", GATE, toggle(PUMP)), rule("z", GATE, on(PUMP))),
+    "chain-inside-a-conflict": ("warning conflict", rule("x", GATE, on(PUMP), on(FLAG)), rule("y", [GATE, when(FLAG, "on")], off(PUMP))),
     "timer-is-cancelled": ("", rule("start", GATE, {"wait_for_trigger": event("timer.finished", entity_id="timer.t")}, on(PUMP)), rule("stop", SHUT, do("timer.t", "cancel"), off(PUMP))),
     "counts-who-is-home": ("", rule("x", when("person.a", "not_home"), WAIT, state("zone.home", "0"), on(PUMP)), rule("y", when("person.a", "home"), off(PUMP))),
     "nobody-is-back-so-soon": ("note stale_after_delay", rule("x", when("person.a", "not_home"), {"delay": 10}, on(PUMP)), rule("y", when("person.a", "home"), off(PUMP))),
@@ -66,6 +71,21 @@ CASES = {
 async def test_verdict(lab, name):
     expected, *automations = CASES[name]
     assert await lab.verdict(*automations) == expected
+
+
+@pytest.mark.parametrize(
+    ("mode", "answer", "expected"),
+    [
+        ("single", off("script.later"), ""),
+        ("restart", {"action": "script.later", "data": {"cancel": True}}, ""),
+        ("single", NOTIFY, STALE),
+    ],
+)
+async def test_a_waiting_script_can_be_called_off(lab, mode, answer, expected):
+    steps = [{"condition": "{{ cancel is undefined }}"}, NOTIFY, WAIT, on(PUMP)]
+    script = {"later": {"mode": mode, "sequence": [NOTIFY, *steps]}}
+    pair = rule("start", GATE, {"action": "script.later"}), rule("stop", SHUT, answer, off(PUMP))
+    assert await lab.verdict(*pair, script=script) == expected
 
 
 @pytest.fixture
