@@ -24,16 +24,16 @@ from homeassistant.helpers.importlib import async_import_module
 from homeassistant.helpers.start import async_at_started
 from homeassistant.util import dt as dt_util
 
-from . import analysis, issues
 from .adapter.pacing import paced
 from .const import CONF_INCLUDE_DISABLED, CONF_SHOW_NOTES, DOMAIN
 from .errors import failure, refusal
-from .ignored import Ignored
+from .runtime import issues, worker
+from .runtime.ignored import Ignored
 
 if TYPE_CHECKING:
-    from .engine.findings import Report
-    from .engine.home import Home
-    from .watch import Watcher
+    from .engine.model.findings import Report
+    from .engine.model.home import Home
+    from .runtime.changes import Watcher
 
 type CheckEntry = ConfigEntry[Coordinator]
 
@@ -178,7 +178,7 @@ class Coordinator:
         try:
             home = await self._async_settled_home()
             report = await self.hass.async_add_executor_job(
-                analysis.analyse, home, self.include_disabled, self.hass.config.config_dir
+                worker.analyse, home, self.include_disabled, self.hass.config.config_dir
             )
         except Exception as err:
             self.last_failure = type(err).__name__
@@ -198,16 +198,16 @@ class Coordinator:
 
     async def _async_settled_home(self) -> Home:
         """A reload removes automations before it adds them again; half a home would drop true repairs."""
-        await async_import_module(self.hass, f"{__package__}.watch")
-        from .watch import Watcher
+        await async_import_module(self.hass, f"{__package__}.runtime.changes")
+        from .runtime.changes import Watcher
 
         if self._stopped:
-            return await analysis.async_home(self.hass)
+            return await worker.async_home(self.hass)
         watcher = self._watcher = self._watcher or Watcher(self.hass, self._async_check_soon)
         for _ in range(_RETAKES):
             before = watcher.routine_changes
             await watcher.async_follow()
-            home = await analysis.async_home(self.hass)
+            home = await worker.async_home(self.hass)
             if watcher.routine_changes == before:
                 break
             await asyncio.sleep(_RETAKE_PAUSE)

@@ -10,7 +10,7 @@ from homeassistant.core import HomeAssistant
 from .coordinator import CheckEntry
 
 if TYPE_CHECKING:
-    from .engine.findings import Report
+    from .engine.model.findings import Report
 
 # What follows a colon or a quotation mark can come from the configuration, secrets included.
 _QUOTATION = re.compile(r"""[:'"`“].*""", re.DOTALL)

@@ -14,10 +14,10 @@ from homeassistant.helpers.json import json_bytes
 
 from .const import DOMAIN, NAME
 from .coordinator import CheckEntry, Coordinator
-from .wording import shorten
+from .present.repair_text import shorten
 
 if TYPE_CHECKING:
-    from .engine.findings import Finding
+    from .engine.model.findings import Finding
 
 PARALLEL_UPDATES = 0
 

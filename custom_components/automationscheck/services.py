@@ -16,16 +16,16 @@ _TARGET: VolDictType = {probatio.Optional("automation_id"): probatio.Any(None, c
 _DRAFT: VolDictType = {probatio.Required("automation"): probatio.Any(str, dict, list), **_TARGET}
 _ALLOW: VolDictType = {probatio.Optional("allow_findings", default=False): cv.boolean}
 
-# Action, then the package whose `actions` module has `async_handle_<action>`, its response and its fields.
+# Action, then the module that has `async_handle_<action>`, its response and its fields.
 _ACTIONS: dict[str, tuple[str, SupportsResponse, VolDictType]] = {
-    "check": ("create", SupportsResponse.ONLY, _DRAFT),
+    "check": ("edit.creating", SupportsResponse.ONLY, _DRAFT),
     "create_automation": (
-        "create",
+        "edit.creating",
         SupportsResponse.OPTIONAL,
         {**_DRAFT, **_ALLOW, probatio.Optional("force_new", default=True): cv.boolean},
     ),
     "suggest": (
-        "suggest",
+        "suggest.suggesting",
         SupportsResponse.ONLY,
         {
             probatio.Optional("raw_config"): probatio.Any(None, dict),
@@ -36,7 +36,7 @@ _ACTIONS: dict[str, tuple[str, SupportsResponse, VolDictType]] = {
         },
     ),
     "approve": (
-        "suggest",
+        "suggest.suggesting",
         SupportsResponse.OPTIONAL,
         {probatio.Required("suggestion_id"): cv.string, **_TARGET, **_ALLOW},
     ),
@@ -47,8 +47,8 @@ _ACTIONS: dict[str, tuple[str, SupportsResponse, VolDictType]] = {
 def async_setup_services(hass: HomeAssistant) -> None:
     """Register the actions."""
     async_register_admin_service(hass, DOMAIN, "run", _async_run, supports_response=SupportsResponse.OPTIONAL)
-    for name, (package, response, fields) in _ACTIONS.items():
-        handler = partial(_async_delegate, package)
+    for name, (module, response, fields) in _ACTIONS.items():
+        handler = partial(_async_delegate, module)
         async_register_admin_service(hass, DOMAIN, name, handler, probatio.Schema(fields), response)
 
 
@@ -58,9 +58,9 @@ async def _async_run(call: ServiceCall) -> ServiceResponse:
     return await coordinator.async_response() if call.return_response else None
 
 
-async def _async_delegate(package: str, call: ServiceCall) -> ServiceResponse:
+async def _async_delegate(name: str, call: ServiceCall) -> ServiceResponse:
     """Most homes never call these, so their code is loaded on first use."""
     async_get_coordinator(call.hass)
-    module = await async_import_module(call.hass, f"{__package__}.{package}.actions")
+    module = await async_import_module(call.hass, f"{__package__}.{name}")
     response: ServiceResponse = await getattr(module, f"async_handle_{call.service}")(call)
     return response if call.return_response else None

@@ -12,8 +12,8 @@ from typing import NamedTuple
 from homeassistant.util.yaml import dump
 
 from custom_components.automationscheck.cli.command import run
-from custom_components.automationscheck.cli.load import async_load
-from custom_components.automationscheck.cli.reader import Reader
+from custom_components.automationscheck.cli.load.folder import async_load
+from custom_components.automationscheck.cli.load.yaml_files import Reader
 
 ROOT = Path(__file__).parents[2]
 EXAMPLE = ROOT / "examples/home"

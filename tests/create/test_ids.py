@@ -4,9 +4,9 @@ import re
 
 import pytest
 
-from custom_components.automationscheck.create.draft import parse
-from custom_components.automationscheck.create.errors import InvalidYamlError, MultipleAutomationsError
-from custom_components.automationscheck.create.ids import identifier, new_id
+from custom_components.automationscheck.client.draft import parse
+from custom_components.automationscheck.client.exceptions import InvalidYamlError, MultipleAutomationsError
+from custom_components.automationscheck.client.ids import identifier, new_id
 
 
 @pytest.mark.parametrize(

@@ -7,7 +7,7 @@ from homeassistant.core import Context, callback
 from homeassistant.setup import async_setup_component
 
 from custom_components.automationscheck.adapter.snapshot import async_snapshot
-from custom_components.automationscheck.engine import check
+from custom_components.automationscheck.engine.runner import check
 
 LAST = ("scene", "script", "automation")
 

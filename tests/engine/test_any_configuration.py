@@ -11,9 +11,9 @@ from homeassistant.helpers.trigger import async_validate_trigger_config
 import probatio
 import pytest
 
-from custom_components.automationscheck.engine import check
-from custom_components.automationscheck.engine.home import Entity, Home, Routine
-from custom_components.automationscheck.engine.read.actions import ACTIONS
+from custom_components.automationscheck.engine.domains.actions import ACTIONS
+from custom_components.automationscheck.engine.model.home import Entity, Home, Routine
+from custom_components.automationscheck.engine.runner import check
 
 ENTITIES = [
     "light.a", "switch.b", "input_boolean.c", "input_select.d", "sensor.e", "group.f", "timer.g", "counter.h",

@@ -6,7 +6,7 @@ import re
 from homeassistant.util.yaml import parse_yaml
 import pytest
 
-from custom_components.automationscheck.engine import TYPES
+from custom_components.automationscheck.engine.runner import TYPES
 
 PAGE = (Path(__file__).parents[2] / "docs/checks.md").read_text(encoding="utf-8")
 SECTIONS = {section.partition("\n")[0]: section for section in PAGE.split("\n## ")[1:]}

@@ -4,8 +4,9 @@
 
 import pytest
 
-from custom_components.automationscheck.engine import check, limits
-from custom_components.automationscheck.engine.home import Entity, Home, Routine
+from custom_components.automationscheck.engine import limits
+from custom_components.automationscheck.engine.model.home import Entity, Home, Routine
+from custom_components.automationscheck.engine.runner import check
 
 from .build import GATE, LAMP, do, fired, if_, number, off, on, rule, state, toggle, when
 

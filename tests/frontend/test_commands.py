@@ -7,7 +7,7 @@ from homeassistant.core import CoreState
 from homeassistant.helpers import issue_registry as ir
 import pytest
 
-from custom_components.automationscheck.engine.graph import Graph
+from custom_components.automationscheck.engine.analysis.graph import Graph
 from custom_components.automationscheck.frontend import replies
 from tests.house import DOMAIN, fight, flipper, switches
 

@@ -3,8 +3,8 @@
 from homeassistant.setup import async_setup_component
 import pytest
 
-from custom_components.automationscheck.analysis import async_home
-from custom_components.automationscheck.engine.explain import ENTRIES, PHRASES, explain
+from custom_components.automationscheck.engine.analysis.explanation import ENTRIES, PHRASES, explain
+from custom_components.automationscheck.runtime.worker import async_home
 from tests.house import switches
 
 LAMP, DOOR, OTHER = (f"input_boolean.{name}" for name in ("lamp", "door", "other"))

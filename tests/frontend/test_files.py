@@ -6,7 +6,7 @@ import re
 
 from homeassistant import components
 
-from custom_components.automationscheck.engine import TYPES
+from custom_components.automationscheck.engine.runner import TYPES
 from custom_components.automationscheck.frontend.files import FOLDER
 
 

@@ -14,7 +14,7 @@ from homeassistant.helpers import (
 from homeassistant.setup import async_setup_component
 import pytest
 
-from custom_components.automationscheck import engine
+from custom_components.automationscheck.engine import runner as engine
 from tests.house import fight, switches
 
 ON, OFF = fight()

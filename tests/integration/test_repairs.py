@@ -10,8 +10,9 @@ from homeassistant.helpers import issue_registry as ir
 from markdown_it import MarkdownIt
 import pytest
 
-from custom_components.automationscheck import engine, wording
-from custom_components.automationscheck.issues import EXCESS, MAX_REPAIRS
+from custom_components.automationscheck.engine.runner import TYPES
+from custom_components.automationscheck.present import repair_text
+from custom_components.automationscheck.runtime.issues import EXCESS, MAX_REPAIRS
 from tests.house import DOMAIN, fight, flipper, switches
 
 ON, OFF = fight()
@@ -47,9 +48,9 @@ def shown(texts, issue):
 
 
 def test_every_type_has_its_own_texts(texts):
-    assert texts.keys() == {*engine.TYPES, EXCESS}
+    assert texts.keys() == {*TYPES, EXCESS}
     assert len({text["title"] for text in texts.values()}) == len(texts)
-    for kind in engine.TYPES:
+    for kind in TYPES:
         used = {name for text in texts[kind].values() for _, name, _, _ in Formatter().parse(text) if name}
         assert used == {"prefix", "names", "message", "where", "fix"}
 
@@ -78,22 +79,22 @@ async def test_names_stay_text(house, texts):
 
 @pytest.mark.parametrize("text", [*NAMES, "- a\n1. b\n===\n> c\n+ d", "a | b\n:-- | --", "__a__ b_c_"])
 def test_escaped_text_renders_as_itself(text):
-    html = MARKDOWN.render(wording.escape(text))
+    html = MARKDOWN.render(repair_text.escape(text))
     assert "<" not in (inner := html.removeprefix("<p>").removesuffix("</p>\n").replace("<br />", ""))
     assert unescape(inner) == text
 
 
 def test_addresses_are_not_left_to_become_links():
-    assert wording.escape("https://a.b www.c.d e@f.g input_boolean.a_b") == (
+    assert repair_text.escape("https://a.b www.c.d e@f.g input_boolean.a_b") == (
         r"https\://a.b www\.c.d e\@f.g input_boolean.a_b"
     )
 
 
 def test_places_in_words():
-    assert wording.place("actions/0/choose/1/sequence/2/repeat/until/0") == (
+    assert repair_text.place("actions/0/choose/1/sequence/2/repeat/until/0") == (
         "action 1, option 2, step 3, repeat, until condition 1"
     )
-    assert len(wording.place("actions/0" + "/then/0" * 50)) < 120
+    assert len(repair_text.place("actions/0" + "/then/0" * 50)) < 120
 
 
 async def test_ring_of_1500_is_short_to_read(house, texts):

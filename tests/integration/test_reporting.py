@@ -11,7 +11,7 @@ from pytest_homeassistant_custom_component.common import async_capture_events, a
 from pytest_homeassistant_custom_component.components.diagnostics import get_diagnostics_for_config_entry
 import yaml
 
-from custom_components.automationscheck.engine.home import Home
+from custom_components.automationscheck.engine.model.home import Home
 from custom_components.automationscheck.sensor import MAX_BYTES
 from tests.house import DOMAIN, fight, flipper, switches
 

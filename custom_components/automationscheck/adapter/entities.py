@@ -8,7 +8,7 @@ from homeassistant.core import HomeAssistant
 from homeassistant.helpers import entity_registry as er
 from homeassistant.helpers.entity_platform import async_get_platforms
 
-from ..engine.home import Entity
+from ..engine.model.home import Entity
 from . import private
 from .pacing import paced
 

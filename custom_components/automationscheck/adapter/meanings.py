@@ -7,7 +7,7 @@ from homeassistant.core import HomeAssistant
 from homeassistant.helpers.automation import get_absolute_description_key
 from homeassistant.loader import IntegrationNotFound, async_get_integration
 
-from ..engine.home import Meaning
+from ..engine.model.home import Meaning
 from . import private
 
 

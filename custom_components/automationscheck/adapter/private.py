@@ -9,7 +9,7 @@ from homeassistant.helpers.automation import ANY_DEVICE_CLASS
 from homeassistant.helpers.entity import Entity
 from homeassistant.helpers.template import Template
 
-from ..engine.home import Meaning, Watch
+from ..engine.model.home import Meaning, Watch
 
 _PROBE = 255.0
 

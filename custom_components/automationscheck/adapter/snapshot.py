@@ -8,7 +8,7 @@ from homeassistant.core import HomeAssistant, State
 from homeassistant.helpers.condition import CONDITIONS
 from homeassistant.helpers.trigger import TRIGGERS
 
-from ..engine.home import Config, Home, Routine, Skip
+from ..engine.model.home import Config, Home, Routine, Skip
 from . import private
 from .entities import async_entities
 from .meanings import async_meanings

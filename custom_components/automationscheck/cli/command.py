@@ -10,11 +10,11 @@ from pathlib import Path
 import re
 import sys
 
-from ..engine import TYPES, check
+from ..engine.runner import TYPES, check
 from . import output
-from .load import async_load
+from .load.folder import async_load
+from .load.yaml_files import Reader
 from .places import CannotRun, Notice
-from .reader import Reader
 from .response import respond
 
 CLEAN, FOUND, FAILED = 0, 1, 2

@@ -6,11 +6,11 @@ from typing import Any
 
 from homeassistant.util import dt as dt_util
 
-from ..engine.findings import Finding, Report, Severity
-from .load import Loaded
+from ..engine.model.findings import Finding, Report, Severity
+from .load.folder import Loaded
+from .load.yaml_files import Reader
+from .load.yaml_values import missing_in
 from .places import Place, locate
-from .reader import Reader
-from .values import missing_in
 
 # These say that something never happens, which any value that is not known could disprove.
 _NEVER_TYPES = ("busy_loop", "idle_trigger", "impossible_condition", "impossible_state", "unknown_trigger_id")

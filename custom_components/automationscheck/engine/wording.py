@@ -7,9 +7,6 @@ from typing import Any
 
 from homeassistant.const import WEEKDAYS
 
-from .catalog import Catalog, domain_of
-from .findings import Hop
-from .home import Routine
 from .logic.formulas import BEFORE, NOW, And, Compare, Fired, Formula, In, Junction, Opaque, Var
 from .logic.solver import Witness
 from .logic.values import Values, is_number, span
@@ -25,7 +22,10 @@ from .logic.variables import (
     WEEKDAY,
     ZONE,
 )
-from .model import Effect, Firing, Rule, Signal
+from .model.behaviour import Behaviour, Effect, Firing, Signal
+from .model.catalog import Catalog, domain_of
+from .model.findings import Hop
+from .model.home import Routine
 from .read.times import clock_text
 from .templates.symbols import Ref, Symbol
 
@@ -135,13 +135,15 @@ class Words:
             )
         return text
 
-    def start(self, rule: Rule, firing: Firing) -> tuple[Hop, Hop]:
+    def start(self, behaviour: Behaviour, firing: Firing) -> tuple[Hop, Hop]:
         """The way from a trigger to its automation."""
-        return Hop("trigger", self.trigger(firing), firing.subject), hop_of(rule.routine)
+        return Hop("trigger", self.trigger(firing), firing.subject), hop_of(behaviour.routine)
 
-    def route(self, rule: Rule, action: Effect | Signal, firing: Firing | None = None) -> tuple[Hop, ...]:
+    def route(
+        self, behaviour: Behaviour, action: Effect | Signal, firing: Firing | None = None
+    ) -> tuple[Hop, ...]:
         """The way from a trigger, through an automation, to what it does."""
-        hops = list(self.start(rule, firing)) if firing else [hop_of(rule.routine)]
+        hops = list(self.start(behaviour, firing)) if firing else [hop_of(behaviour.routine)]
         through = action.through if isinstance(action, Effect) else None
         for entity_id in (*action.step.via, *([through] if through else ())):
             kind: Any = (
@@ -170,7 +172,7 @@ class Words:
         ]
         return listing([fact for fact in dict.fromkeys(facts) if fact], most=_FACTS)
 
-    def requirement(self, rule: Rule, formula: Formula, depth: int = 0) -> str:
+    def requirement(self, behaviour: Behaviour, formula: Formula, depth: int = 0) -> str:
         """What a formula asks for."""
         match formula:
             case Opaque():
@@ -180,10 +182,12 @@ class Words:
             case Compare():
                 return self._relation(formula)
             case Fired():
-                ids = {f"“{short(t.id)}”": None for t in rule.triggers if t.firings & formula.firings}
+                ids = {f"“{short(t.id)}”": None for t in behaviour.triggers if t.firings & formula.firings}
                 return f"the trigger is {listing(list(ids), 'or')}" if ids else "another trigger fired"
             case Junction() if depth < 2:
-                parts = [text for part in formula.parts if (text := self.requirement(rule, part, depth + 1))]
+                parts = [
+                    text for part in formula.parts if (text := self.requirement(behaviour, part, depth + 1))
+                ]
                 text = listing(parts, "and" if isinstance(formula, And) else "or")
                 return f"({text})" if depth and len(parts) > 1 else text
         return "further conditions hold" if isinstance(formula, Junction) else ""

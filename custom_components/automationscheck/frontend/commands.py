@@ -13,10 +13,10 @@ from homeassistant.helpers.dispatcher import async_dispatcher_connect
 from homeassistant.util.hass_dict import HassKey
 import probatio
 
-from .. import analysis
 from ..const import DOMAIN
 from ..coordinator import SIGNAL_UPDATED, async_get_coordinator
 from ..errors import refusal
+from ..runtime import worker
 from . import replies
 from .links import async_links
 
@@ -116,7 +116,7 @@ async def _explain(hass: HomeAssistant, connection: ActiveConnection, msg: dict[
     async with hass.data[_EXPLAINING]:
         reply = await hass.async_add_executor_job(
             replies.explanation,
-            await analysis.async_home(hass),
+            await worker.async_home(hass),
             msg["entity_id"],
             coordinator.include_disabled,
         )

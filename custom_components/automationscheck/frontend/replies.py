@@ -5,13 +5,13 @@ from __future__ import annotations
 from collections.abc import Callable, Container, Sequence
 from typing import TYPE_CHECKING, Any
 
-from ..analysis import engine_time
-from ..wording import paths_by_routine, place, shorten
+from ..present.repair_text import paths_by_routine, place, shorten
+from ..runtime.worker import engine_time
 
 if TYPE_CHECKING:
-    from ..engine.explain import Entry, Some
-    from ..engine.findings import Finding, Hop, Report
-    from ..engine.home import Home, Routine
+    from ..engine.analysis.explanation import Entry, Some
+    from ..engine.model.findings import Finding, Hop, Report
+    from ..engine.model.home import Home, Routine
 
 MAX_FINDINGS = 100
 """Of each severity, and of the ignored."""
@@ -68,7 +68,7 @@ def details(report: Report, finding_id: str) -> dict[str, Any] | None:
 
 def explanation(home: Home, entity_id: str, include_disabled: bool) -> dict[str, Any]:
     """What changes an entity and what reacts to it."""
-    from ..engine.explain import explain
+    from ..engine.analysis.explanation import explain
 
     with engine_time():
         found = explain(home, entity_id, include_disabled=include_disabled)

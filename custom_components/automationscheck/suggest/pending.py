@@ -7,8 +7,8 @@ from homeassistant.core import HomeAssistant
 from homeassistant.helpers.singleton import singleton
 from homeassistant.util import dt as dt_util
 
+from ..client.draft import Draft
 from ..const import DOMAIN
-from ..create.draft import Draft
 from ..errors import refusal
 
 MAX_PENDING = 20

@@ -2,21 +2,12 @@
 
 from collections.abc import Callable, Iterable, Sequence
 
-from ..findings import Finding
-from ..graph import Graph
-from . import (
-    busy_loop,
-    chained_conflict,
-    conflict,
-    idle_trigger,
-    impossible_condition,
-    impossible_state,
-    loop,
-    race,
-    stale_after_delay,
-    trigger_id_collision,
-    unknown_trigger_id,
-)
+from ..analysis.graph import Graph
+from ..model.findings import Finding
+from .between import chained_conflict, conflict, loop, race, stale_after_delay
+from .conditions import impossible_condition, impossible_state
+from .steps import busy_loop
+from .triggers import idle_trigger, trigger_id_collision, unknown_trigger_id
 
 type Check = Callable[[Graph, Sequence[Finding]], Iterable[Finding]]
 

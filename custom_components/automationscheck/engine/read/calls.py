@@ -7,27 +7,17 @@ from typing import Any
 
 from homeassistant.core import valid_entity_id
 
-from ..catalog import TARGET_KEYS, as_list, domain_of, is_helper
-from ..findings import Location
-from ..home import Config
+from ..domains.actions import ACTIONS, Call, Write, scene_writes, stamp
 from ..logic.formulas import STATE, TRUE, Formula, Var, any_of
 from ..logic.values import Values, canonical, only
-from ..model import Channel, Effect, Signal, Step
-from ..templates.reader import is_template
-from ..templates.symbols import (
-    FAILED,
-    UNDEFINED,
-    Ref,
-    Symbol,
-    Unknown,
-    either,
-    lift,
-    options,
-    unknown,
-)
-from .actions import ACTIONS, Call, Write, scene_writes, stamp
+from ..model.behaviour import Channel, Effect, Signal, Step
+from ..model.catalog import TARGET_KEYS, as_list, domain_of, is_helper
+from ..model.home import Config
+from ..model.location import Location
+from ..templates.results import is_template
+from ..templates.symbols import FAILED, UNDEFINED, Ref, Symbol, Unknown, either, lift, options, unknown
+from .comparisons import among
 from .scope import Memory, Scope, member
-from .tests import among
 from .triggers import paths
 
 _TIMER_EVENTS = {"start": "started", "pause": "paused", "cancel": "cancelled", "finish": "finished"}
@@ -90,12 +80,12 @@ class ActionCall:
             memory.prompt,
             scope.caller,
         )
-        scope.reading.rule.steps.append(step)
+        scope.reading.behaviour.steps.append(step)
         return step
 
     def count(self, *, resolved: bool) -> None:
         """Count it as a step that changes a state."""
-        changing = self.scope.reading.rule.changing
+        changing = self.scope.reading.behaviour.changing
         changing[self.location] = resolved and changing.get(self.location, True)
 
     def targets(self, domain: str) -> tuple[list[tuple[Formula, str]], bool]:
@@ -276,7 +266,7 @@ class ActionCall:
 
     def signal(self, step: Step, test: Formula, channel: Channel, data: dict[str, Any]) -> None:
         """Record an event or message."""
-        self.scope.reading.rule.signals.append(Signal(step, channel, data, step.guard & test))
+        self.scope.reading.behaviour.signals.append(Signal(step, channel, data, step.guard & test))
 
     def write(
         self, step: Step, test: Formula, entity_id: str, writes: Iterable[Write], through: str | None = None
@@ -293,7 +283,7 @@ class ActionCall:
                     and scope.reaches(guard := step.guard & test & inner)
                 ):
                     effect = Effect(step, entity_id, attribute, _settled(value), guard, relative, through)
-                    scope.reading.rule.effects.append(effect)
+                    scope.reading.behaviour.effects.append(effect)
             if helper and attribute == STATE and len(scope.memory.helpers) < _REMEMBERED:
                 new = lift("state", _as_state, values)
                 # The part of the guard that a templated action name added is still open here.

@@ -6,18 +6,19 @@ from typing import Any
 
 from homeassistant.helpers import config_validation as cv
 
-from ..catalog import as_list
-from ..findings import Location
-from ..home import Config
+from ..domains import devices
 from ..logic.formulas import FALSE, STATE, TRUE, Formula, In, Var, all_of, any_of, equals, fired
 from ..logic.values import PRESENT, one_of, span
 from ..logic.variables import LAST_CHANGED, ZONE, sun_is_up
+from ..model.catalog import as_list
+from ..model.home import Config
+from ..model.location import Location
 from ..templates.operators import comparison, truth
 from ..templates.symbols import Handle, Ref, lift, unknown
-from . import devices, times
+from . import times
+from .comparisons import among, bounded, bounds_of
 from .purposes import Purpose
 from .scope import Scope, member, seconds
-from .tests import among, bounded, bounds_of
 
 _COSMETIC = frozenset({"alias", "enabled", "id", "metadata", "note", "variables", "platform", "trigger"})
 
@@ -161,12 +162,12 @@ def _zone_target(scope: Scope, config: Config, path: str) -> Formula:
 
 
 def _trigger(scope: Scope, config: Config, path: str) -> Formula:
-    ids, rule = [str(item) for item in as_list(config.get("id"))], scope.reading.rule
-    if scope.via or not rule.triggers:
+    ids, behaviour = [str(item) for item in as_list(config.get("id"))], scope.reading.behaviour
+    if scope.via or not behaviour.triggers:
         given = scope.memory.names.get("trigger", unknown("trigger") if ... in scope.memory.names else {})
         return among(member(scope, given, "id"), one_of(ids), "the trigger condition")
-    rule.tested_ids += [(item, Location(scope.routine, path)) for item in ids]
-    return fired(sum(trigger.firings for trigger in rule.triggers if trigger.id in ids))
+    behaviour.tested_ids += [(item, Location(scope.routine, path)) for item in ids]
+    return fired(sum(trigger.firings for trigger in behaviour.triggers if trigger.id in ids))
 
 
 _READERS: dict[str, Callable[[Scope, Config, str], Formula]] = {

@@ -2,13 +2,13 @@
 
 from typing import Any, NamedTuple
 
-from ..catalog import ON_OFF, Catalog, domain_of
 from ..logic.formulas import NOW, STATE, Formula, Var, all_of, any_of, compare, equals
 from ..logic.values import only
-from ..templates.reader import Templates
+from ..model.catalog import ON_OFF, Catalog, domain_of
+from ..templates.results import Templates
 from ..templates.symbols import Choice, Handle, Ref, Symbol, choice, either, options, unknown
 from ..templates.world import World
-from .tests import among
+from .comparisons import among
 
 _DEPTH = 20
 
@@ -21,7 +21,7 @@ class Definition(NamedTuple):
     sources: frozenset[str]
     """The entities, none of them derived, whose changes reach it."""
 
-    def ties(self, var: Var) -> Formula:
+    def equation(self, var: Var) -> Formula:
         """The formula that gives the variable this value."""
         return any_of(
             guard & (compare(var, "==", value.var) if isinstance(value, Ref) else equals(var, value))

@@ -5,15 +5,15 @@ from typing import Any
 
 from homeassistant.exceptions import HomeAssistantError
 
-from ..catalog import as_list, domain_of
-from ..home import Config, Meaning, Watch
 from ..logic.formulas import BEFORE, FALSE, STATE, TRUE, Formula, In, Var, all_of, any_of, compare
 from ..logic.values import ANYTHING, PRESENT, Values, is_number, one_of, only
-from ..model import Channel, Firing
+from ..model.behaviour import Channel, Firing
+from ..model.catalog import as_list, domain_of
+from ..model.home import Config, Meaning, Watch
 from ..templates.operators import arithmetic, as_number
 from ..templates.symbols import Ref
+from .comparisons import among, bounded
 from .scope import Scope
-from .tests import among, bounded
 
 
 class Purpose:

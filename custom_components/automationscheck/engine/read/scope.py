@@ -10,14 +10,14 @@ from typing import Any, NamedTuple
 from homeassistant.helpers import config_validation as cv
 import probatio
 
-from ..catalog import Catalog, as_list
-from ..findings import Location
-from ..home import Routine
 from ..logic.formulas import FALSE, NOW, STATE, TRUE, Formula, In, Var
 from ..logic.values import canonical
-from ..model import Mention, Pause, Rule
+from ..model.behaviour import Behaviour, Mention, Pause
+from ..model.catalog import Catalog, as_list
+from ..model.home import Routine
+from ..model.location import Location
 from ..templates.operators import truth
-from ..templates.reader import Templates, is_template
+from ..templates.results import Templates, is_template
 from ..templates.symbols import UNDEFINED, Lazy, Ref, Symbol, either, forced, lift
 from ..templates.world import World
 
@@ -36,11 +36,11 @@ class Memory(NamedTuple):
 
 @dataclass(slots=True)
 class Reading:
-    """The reading of one rule."""
+    """The reading of one automation or script."""
 
     catalog: Catalog
     templates: Templates
-    rule: Rule
+    behaviour: Behaviour
     firings: int = 1
     """The bits of all its firings."""
     when: int = NOW
@@ -127,7 +127,7 @@ class Scope:
             if cv.boolean(setting)
             else FALSE
         )
-        self.reading.rule.switched_off |= test is not TRUE
+        self.reading.behaviour.switched_off |= test is not TRUE
         return test
 
     def assign(self, variables: Any, *, keep: Mapping[str, Any] | None = None) -> None:
@@ -157,7 +157,7 @@ class Scope:
             mention = Mention(
                 location, entity_id, tuple(map(canonical, states)), excluded != self.reading.negated
             )
-            self.reading.rule.mentions.append(mention)
+            self.reading.behaviour.mentions.append(mention)
 
     def merged(self, test: Formula, then: Memory, otherwise: Memory) -> Memory:
         """The memory after a fork."""

@@ -7,11 +7,11 @@ from typing import Any
 from homeassistant.const import WEEKDAYS
 from homeassistant.util import dt as dt_util
 
-from ..catalog import as_list
-from ..home import Config
 from ..logic.formulas import TRUE, Formula, In, Var, all_of, compare
 from ..logic.values import Edge, Values, one_of, span
 from ..logic.variables import CLOCK, DAY, SECOND, SUN, SUN_EVENTS, WEEKDAY
+from ..model.catalog import as_list
+from ..model.home import Config
 from .scope import seconds
 
 TIME_OF_DAY = "@time"

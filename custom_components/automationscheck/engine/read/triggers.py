@@ -3,8 +3,7 @@
 from collections.abc import Callable, Iterable, Iterator
 from typing import Any
 
-from ..catalog import as_list
-from ..home import Config
+from ..domains import devices
 from ..logic.formulas import (
     AFTER,
     BEFORE,
@@ -21,13 +20,15 @@ from ..logic.formulas import (
 )
 from ..logic.values import ANYTHING, PRESENT, Values, one_of, span
 from ..logic.variables import CLOCK, EVENT, SUN
-from ..model import ANY_STATE, Channel, Firing
+from ..model.behaviour import ANY_STATE, Channel, Firing
+from ..model.catalog import as_list
+from ..model.home import Config
 from ..templates.symbols import Handle, Ref, Symbol, unknown
-from . import devices, times
+from . import times
+from .comparisons import among, bounds_of
 from .conditions import identity, in_range, in_zone
 from .purposes import Purpose
 from .scope import Scope, seconds
-from .tests import among, bounds_of
 
 _FILTERS = {"from": "from", "not_from": "from anything but", "to": "to", "not_to": "to anything but"}
 _TIMER_STATES = {"timer.finished": "idle", "timer.cancelled": "idle", "timer.started": "active"}

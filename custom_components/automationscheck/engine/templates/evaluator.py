@@ -10,7 +10,7 @@ from jinja2 import nodes
 from .. import limits
 from ..logic.formulas import FALSE, TRUE, Formula, all_of
 from . import builtins, operators
-from .calls import call
+from .functions import call
 from .symbols import (
     FAILED,
     UNDEFINED,

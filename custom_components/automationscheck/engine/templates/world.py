@@ -4,18 +4,9 @@ from collections.abc import Callable, Mapping
 from datetime import timedelta
 from typing import Any
 
-from ..catalog import Catalog, as_list
 from ..logic.formulas import AFTER, NOW, STATE, Var, any_of, equals
-from ..logic.variables import (
-    CLOCK,
-    CONTEXT,
-    EVENT,
-    LAST_CHANGED,
-    LAST_UPDATED,
-    MOMENTS,
-    WEEKDAY,
-    context_of,
-)
+from ..logic.variables import CLOCK, CONTEXT, EVENT, LAST_CHANGED, LAST_UPDATED, MOMENTS, WEEKDAY, context_of
+from ..model.catalog import Catalog, as_list
 from .operators import comparison, constant, truth
 from .symbols import (
     FAILED,

@@ -2,9 +2,9 @@
 
 from typing import Any
 
-from ...catalog import as_list
-from ...home import Config
 from ...logic.formulas import TRUE, Formula
+from ...model.catalog import as_list
+from ...model.home import Config
 from ..conditions import read_conditions
 from ..scope import Scope, longer
 from .walker import GOES_ON, Outcome, Walker, any_outcome

@@ -3,10 +3,10 @@
 from typing import Any
 
 from ... import limits
-from ...findings import Location
-from ...home import Config
 from ...logic.formulas import FALSE, TRUE, Formula
-from ...model import Repeat
+from ...model.behaviour import Repeat
+from ...model.home import Config
+from ...model.location import Location
 from ...templates.symbols import FAILED, UNDEFINED, mapping, options, unknown
 from ..conditions import read_conditions
 from ..scope import Scope
@@ -64,7 +64,7 @@ def _looped(walker: Walker, scope: Scope, config: Config, path: str) -> Outcome:
         entered = walker.branch(
             scope, read_conditions(scope, config["while"], f"{path}/while"), f"{path}/while"
         )
-    first, before = len(reading.rule.steps), scope.memory
+    first, before = len(reading.behaviour.steps), scope.memory
     reading.when += 1
     outcome, memory = walker.block(scope, entered, config["sequence"], f"{path}/sequence")
     scope.memory = memory._replace(names=before.names, helpers={})
@@ -76,9 +76,9 @@ def _looped(walker: Walker, scope: Scope, config: Config, path: str) -> Outcome:
         if outcome == GOES_ON and not counts and not scope.via:
             goes_on = test if key == "while" else ~test
             repeat = Repeat(
-                Location(scope.routine, path), scope.guard & entered, goes_on, reading.rule.steps[first:]
+                Location(scope.routine, path), scope.guard & entered, goes_on, reading.behaviour.steps[first:]
             )
-            reading.rule.repeats.append(repeat)
+            reading.behaviour.repeats.append(repeat)
     return outcome.under(entered)
 
 

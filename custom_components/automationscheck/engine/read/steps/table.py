@@ -2,14 +2,14 @@
 
 from homeassistant.helpers import config_validation as cv
 
-from ...home import Config
+from ...domains import devices
 from ...logic.formulas import TRUE
-from .. import devices
+from ...model.home import Config
 from ..calls import ActionCall
 from ..scope import Scope
 from .branches import read_choose, read_if, read_parallel, read_sequence
+from .invocations import read_call
 from .repeats import read_repeat
-from .routines import read_call
 from .waits import read_delay, read_wait
 from .walker import GOES_ON, Outcome, StepReader, Walker
 

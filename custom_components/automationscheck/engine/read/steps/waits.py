@@ -1,8 +1,8 @@
 """Delays and waits."""
 
-from ...home import Config
 from ...logic.formulas import FALSE, TRUE, any_of
-from ...model import Pause
+from ...model.behaviour import Pause
+from ...model.home import Config
 from ...templates.symbols import options, unknown
 from ..scope import Memory, Scope, seconds
 from ..triggers import flattened, read_trigger
@@ -39,7 +39,7 @@ def read_wait(walker: Walker, scope: Scope, step: Config, path: str) -> Outcome:
     else:
         watched = set()
         for index, config in enumerate(flattened(step["wait_for_trigger"])):
-            scope.reading.rule.wait_ids.add(str(config.get("id", index)))
+            scope.reading.behaviour.wait_ids.add(str(config.get("id", index)))
             if scope.enabled(config) is not FALSE:
                 firings = read_trigger(scope, config, f"{path}/wait_for_trigger/{index}")
                 watched |= {str(f.data.get("data.entity_id", f.channel.name)) for f in firings}

@@ -6,11 +6,11 @@ from typing import Any, NamedTuple
 from homeassistant.helpers import config_validation as cv
 
 from ... import limits
-from ...catalog import as_list
-from ...findings import Location
-from ...home import Config, Routine
 from ...logic.formulas import FALSE, TRUE, Formula, any_of
-from ...model import Branch, Channel
+from ...model.behaviour import Branch, Channel
+from ...model.catalog import as_list
+from ...model.home import Config, Routine
+from ...model.location import Location
 from ..conditions import read_condition
 from ..scope import Memory, Scope
 
@@ -55,7 +55,7 @@ def part(config: Config, key: str) -> Any:
 
 
 class Walker:
-    """Reads the steps of one rule."""
+    """Reads the steps of one automation or script."""
 
     def __init__(self, readers: Mapping[str, StepReader], library: Library, repeated_steps: int) -> None:
         self.readers, self.library = readers, library
@@ -125,7 +125,7 @@ class Walker:
         """Record conditions that were just read."""
         self.note_ids(scope, path)
         if not scope.via:
-            scope.reading.rule.branches.append(
+            scope.reading.behaviour.branches.append(
                 Branch(Location(scope.routine, path), scope.guard & turn, test, turn)
             )
         return test
@@ -134,5 +134,7 @@ class Walker:
         """Record the trigger ids that templates have tested since the last call."""
         if tested := scope.reading.templates.tested_ids:
             if not scope.via:
-                scope.reading.rule.tested_ids += [(item, Location(scope.routine, path)) for item in tested]
+                scope.reading.behaviour.tested_ids += [
+                    (item, Location(scope.routine, path)) for item in tested
+                ]
             tested.clear()

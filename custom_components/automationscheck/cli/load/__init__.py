@@ -1,0 +1,1 @@
+"""Builds a `Home` from files."""

@@ -1,0 +1,66 @@
+"""Fills in blueprints from the configuration's `blueprints` folder."""
+
+from collections.abc import Callable
+from pathlib import Path
+from typing import Any
+
+from annotatedyaml import UndefinedSubstitution
+from homeassistant import components
+from homeassistant.components.blueprint.errors import BlueprintException
+from homeassistant.components.blueprint.models import Blueprint, BlueprintInputs
+from homeassistant.components.blueprint.schemas import BLUEPRINT_INSTANCE_FIELDS
+from homeassistant.helpers import config_validation as cv
+import probatio
+
+from ..places import CannotRun, Place, place_of
+from .validation import Rejected
+from .yaml_files import Reader, refuse_oversized
+
+
+class Blueprints:
+    """The blueprints of one domain, each read once."""
+
+    def __init__(self, reader: Reader, folder: Path, domain: str, schema: Callable[[Any], Any]) -> None:
+        self._reader = reader
+        self._folder = folder / "blueprints" / domain
+        self._domain = domain
+        self._schema = schema
+        self._read: dict[str, Blueprint | str] = {}
+
+    def fill_in(self, config: dict[str, Any]) -> dict[str, Any]:
+        """The configuration that an instance stands for."""
+        try:
+            instance = dict(config)
+            for key in ("trigger", "condition", "action"):
+                instance = cv.renamed(key, f"{key}s")(instance)
+            instance = BLUEPRINT_INSTANCE_FIELDS(instance)
+            name = instance["use_blueprint"]["path"]
+            if name not in self._read:
+                self._read[name] = self._load(name)
+            if isinstance(blueprint := self._read[name], str):
+                raise Rejected(blueprint)
+            inputs = BlueprintInputs(blueprint, instance)
+            inputs.validate()
+            filled = inputs.async_substitute()
+        except (probatio.Invalid, BlueprintException, UndefinedSubstitution) as err:
+            raise Rejected.by_home_assistant(err) from err
+        refuse_oversized(filled, place_of(config))
+        return filled
+
+    def _load(self, name: str) -> Blueprint | str:
+        """A blueprint, or why there is none."""
+        path = self._folder / name
+        author, _, rest = name.partition("/")
+        if author == "homeassistant" and not path.is_file():
+            # Home Assistant copies these in at its first start, so repositories often leave them out.
+            path = Path(components.__file__).parent / self._domain / "blueprints" / rest
+        if not path.is_file():
+            return f"its blueprint {Place.at(self._folder / name)} is missing"
+        try:
+            return Blueprint(
+                self._reader.read(path), expected_domain=self._domain, path=name, schema=self._schema
+            )
+        except CannotRun as err:
+            return f"its blueprint cannot be read: {err.notice.place}: {err}"
+        except BlueprintException as err:
+            return f"its blueprint {Place.at(path)} is invalid: {err}"

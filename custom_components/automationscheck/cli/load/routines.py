@@ -1,0 +1,132 @@
+"""The automations and scripts of a configuration, named and refused as Home Assistant would."""
+
+from collections.abc import Callable
+from pathlib import Path
+from typing import Any, NamedTuple
+
+from homeassistant.components.automation.config import AUTOMATION_BLUEPRINT_SCHEMA, PLATFORM_SCHEMA
+from homeassistant.components.blueprint.schemas import BLUEPRINT_SCHEMA, is_blueprint_instance_config
+from homeassistant.components.script.config import SCRIPT_ENTITY_SCHEMA
+from homeassistant.config import config_per_platform
+from homeassistant.core import HomeAssistant
+from homeassistant.helpers import config_validation as cv
+import probatio
+
+from ...engine.model.home import Routine, Skip
+from ..places import Place, locate, place_of
+from .blueprints import Blueprints
+from .naming import claim
+from .storage import Storage
+from .validation import Rejected, Validator
+from .yaml_files import Reader
+from .yaml_values import Missing, mapping, missing_in, plain
+
+# A script with one of these keys would hide one of the script integration's own actions.
+_SCRIPT_KEY = probatio.All(
+    cv.slug, probatio.NotIn(("reload", "toggle", "turn_off", "turn_on"), "this key is reserved")
+)
+
+
+class Source(NamedTuple):
+    """Where an automation or script is written."""
+
+    place: Place | None
+    config: Any
+    """With its file annotations, and any blueprint filled in."""
+
+
+class Routines:
+    """Collects the automations and scripts, and those that are skipped."""
+
+    def __init__(self, hass: HomeAssistant, reader: Reader, storage: Storage, folder: Path) -> None:
+        self.automations: list[Routine] = []
+        self.scripts: list[Routine] = []
+        self.skipped: list[tuple[Skip, Place | None]] = []
+        self.sources: dict[str, Source] = {}
+        """By entity id."""
+        self._hass = hass
+        self._validator = Validator(hass, reader)
+        self._blueprints = {
+            "automation": Blueprints(reader, folder, "automation", AUTOMATION_BLUEPRINT_SCHEMA),
+            "script": Blueprints(reader, folder, "script", BLUEPRINT_SCHEMA),
+        }
+        self._last_states = {
+            (state := mapping(item.get("state"))).get("entity_id"): state.get("state")
+            for item in storage.items("core.restore_state")
+        }
+        self._ids: dict[tuple[str, str], Place | None] = {}
+
+    async def async_add_automations(self, config: dict[str, Any]) -> None:
+        """Add those under `automation:` and its labelled keys."""
+        position = 0
+        for _, item in config_per_platform(config, "automation"):
+            if isinstance(item, Missing):
+                continue
+            place, fields = place_of(item), mapping(item)
+            config_id = fields.get("id")
+            if isinstance(item, dict) and isinstance(config_id, str | None):
+                await self._async_add("automation", config_id, f"automation {position}", item, place)
+                position += 1
+            else:
+                # Home Assistant makes no entity for these, and does not number them.
+                problem = "its id must be text, so put it in quotes" if fields else "it is not a mapping"
+                name = str(fields.get("alias") or config_id or "automation")
+                self.skipped.append((Skip(name, f"Home Assistant rejects it: {problem}"), place))
+
+    async def async_add_scripts(self, config: dict[str, Any]) -> None:
+        """Add those under `script:` and its labelled keys."""
+        for _, scripts in config_per_platform(config, "script"):
+            for key, item in mapping(scripts).items():
+                place = place_of(key) or place_of(item)
+                try:
+                    _SCRIPT_KEY(key)
+                except probatio.Invalid as err:
+                    self.skipped.append((Skip(str(key), str(Rejected.by_home_assistant(err))), place))
+                else:
+                    await self._async_add("script", str(key), str(key), item, place)
+
+    async def _async_add(
+        self, domain: str, config_id: str | None, default_name: str, written: Any, place: Place | None
+    ) -> None:
+        config, validated, rejected = written, {}, None
+        schema: Callable[[Any], Any] = SCRIPT_ENTITY_SCHEMA if domain == "script" else PLATFORM_SCHEMA
+        try:
+            if is_blueprint_instance_config(written):
+                config = self._blueprints[domain].fill_in(written)
+            validated = await self._validator.async_validate(config, schema)
+        except Rejected as err:
+            rejected = err
+        name = str(mapping(config).get("alias") or default_name)
+
+        if config_id is not None:
+            config_id = str(config_id)
+            if (domain, config_id) in self._ids:
+                reason = f"its id {config_id} is a duplicate of the one at {self._ids[domain, config_id]}"
+                self.skipped.append((Skip(name, reason), place))
+                return
+            self._ids[domain, config_id] = place
+        object_id = default_name if domain == "script" else name
+        if (
+            entity := claim(self._hass, domain, domain, config_id, object_id, {"friendly_name": name})
+        ) is None:
+            return
+
+        if rejected:
+            reason = str(rejected)
+            if missing := missing_in(config):
+                reason = (
+                    f"it cannot be read without {', '.join(missing)}: {reason.partition(': ')[2] or reason}"
+                )
+            elif "expected str" in reason:
+                reason += " (YAML reads on, off, yes, no and numbers as text only when they are in quotes)"
+            # A fault inside a blueprint is this instance's, as its inputs made it.
+            at_fault = locate(config, rejected.path) if rejected.path and config is written else None
+            self.skipped.append((Skip(entity.name, reason, entity.entity_id), at_fault or place))
+            return
+        enabled = domain == "script" or validated.get(
+            "initial_state", self._last_states.get(entity.entity_id) != "off"
+        )
+        blueprint = None if config is written else str(written["use_blueprint"]["path"])
+        routine = Routine(entity.entity_id, entity.name, config_id, plain(config), enabled, blueprint)
+        (self.scripts if domain == "script" else self.automations).append(routine)
+        self.sources[entity.entity_id] = Source(place, config)

@@ -1,0 +1,181 @@
+"""Reads YAML with Home Assistant's loader, going on where a file or a secret is missing."""
+
+from collections.abc import Callable
+import os
+from pathlib import Path
+from typing import Any
+
+from annotatedyaml import YAMLException
+from annotatedyaml.loader import LoaderType, Secrets, load_yaml
+import yaml
+
+from ...adapter.offline import intercepted_yaml, yaml_constructor
+from ...present.redaction import Redactor
+from ..places import CannotRun, Notice, Place
+from .unreadable import unreadable
+from .yaml_values import Missing
+
+MAX_FILE_BYTES = 10_000_000
+MAX_FILES = 10_000
+MAX_VALUES = 2_000_000
+MAX_DEPTH = 100
+_TOO_DEEP = f"it is nested deeper than the limit of {MAX_DEPTH} levels"
+_DATE_TAG = "tag:yaml.org,2002:timestamp"
+
+type _Constructor = Callable[[LoaderType, yaml.Node], Any]
+
+_FOLDER_TAGS = (
+    "!include_dir_list",
+    "!include_dir_merge_list",
+    "!include_dir_named",
+    "!include_dir_merge_named",
+)
+
+
+class Reader:
+    """Reads the files of one check, and collects what there is to say about them."""
+
+    def __init__(self) -> None:
+        self.notices: list[Notice] = []
+        self.redact = Redactor()
+        self._said: set[str] = set()
+        self._open: list[str] = []
+        self._files = 0
+
+    def note(self, place: Place | None, text: str) -> None:
+        """Say something once, at the first place that it concerns."""
+        if text not in self._said:
+            self._said.add(text)
+            self.notices.append(Notice(place, text))
+
+    def read(self, path: Path, secrets: Secrets | None = None) -> Any:
+        """A file's content, with all that it includes."""
+        tags = {
+            "!include": self._include(yaml_constructor("!include")),
+            "!secret": self._secret,
+            _DATE_TAG: _date,
+            "!env_var": self._variable(yaml_constructor("!env_var")),
+        } | {tag: self._folder(yaml_constructor(tag)) for tag in _FOLDER_TAGS}
+        with intercepted_yaml(self._load, tags):
+            try:
+                content = self._load(str(path), secrets)
+            except FileNotFoundError as err:
+                raise CannotRun(Place.at(path), "no such file or folder") from err
+        refuse_oversized(content, Place.at(path))
+        return content
+
+    def _load(self, name: str, secrets: Secrets | None = None) -> Any:
+        place, real = Place.at(name), os.path.realpath(name)
+        self._files += 1
+        if real in self._open:
+            raise CannotRun(Place.at(self._open[-1]), f"the includes go round in a circle, back to {place}")
+        if self._files > MAX_FILES:
+            raise CannotRun(place, f"more than {MAX_FILES:,} files are included, which is the limit")
+        if os.path.isfile(name) and os.path.getsize(name) > MAX_FILE_BYTES:
+            raise CannotRun(place, f"the file is over the limit of {MAX_FILE_BYTES // 1_000_000} MB")
+        self._open.append(real)
+        try:
+            return load_yaml(name, secrets)
+        except FileNotFoundError as err:
+            if os.path.islink(name):
+                raise CannotRun(place, "the link leads nowhere") from err
+            raise
+        except RecursionError as err:
+            raise CannotRun(place, _TOO_DEEP) from err
+        except (YAMLException, ValueError) as err:
+            raise unreadable(Path(name), err) from err
+        finally:
+            self._open.pop()
+
+    def _stand_in(self, loader: LoaderType, node: yaml.Node, text: str) -> Missing:
+        self.note(_place(loader, node), text)
+        return Missing(f"{node.tag} {node.value}")
+
+    def _include(self, construct: _Constructor) -> _Constructor:
+        def include(loader: LoaderType, node: yaml.Node) -> Any:
+            if (target := _target(loader, node)).is_file():
+                return construct(loader, node)
+            return self._stand_in(loader, node, f"the included file {Place.at(target)} is missing")
+
+        return include
+
+    def _folder(self, construct: _Constructor) -> _Constructor:
+        def include(loader: LoaderType, node: yaml.Node) -> Any:
+            if not (target := _target(loader, node)).is_dir():
+                self.note(_place(loader, node), f"the included folder {Place.at(target)} is missing")
+            return construct(loader, node)
+
+        return include
+
+    def _secret(self, loader: LoaderType, node: yaml.Node) -> Any:
+        name = _argument(loader, node)
+        if loader.secrets is None:
+            raise CannotRun(_place(loader, node), "Home Assistant allows no !secret in this file")
+        try:
+            value = loader.secrets.get(loader.get_name, name)
+        except YAMLException:
+            return self._stand_in(loader, node, f"the secret {name} is missing")
+        self.redact.add(f"!secret {name}", value)
+        return value
+
+    def _variable(self, construct: _Constructor) -> _Constructor:
+        def variable(loader: LoaderType, node: yaml.Node) -> Any:
+            name = _argument(loader, node).split()[0]
+            try:
+                value = construct(loader, node)
+            except YAMLException:
+                return self._stand_in(loader, node, f"the environment variable {name} is not set")
+            if name in os.environ:
+                self.redact.add(f"!env_var {name}", value)
+            return value
+
+        return variable
+
+
+def refuse_oversized(content: Any, place: Place | None) -> None:
+    """Anchors and blueprint inputs can make a small file stand for more than can be walked."""
+    sizes: dict[int, tuple[int, int]] = {}
+
+    def measure(value: dict[Any, Any] | list[Any], level: int) -> tuple[int, int]:
+        if level > MAX_DEPTH:
+            return 0, level
+        if id(value) not in sizes:
+            size, depth = len(value), 0
+            for item in value.values() if isinstance(value, dict) else value:
+                if isinstance(item, (dict, list)):
+                    inner = measure(item, level + 1)
+                    size, depth = size + inner[0], max(depth, inner[1])
+            sizes[id(value)] = size, depth + 1
+        return sizes[id(value)]
+
+    size, depth = measure([content], 0)
+    if depth > MAX_DEPTH:
+        raise CannotRun(place, _TOO_DEEP)
+    if size > MAX_VALUES:
+        raise CannotRun(
+            place, f"with its anchors and includes it holds over {MAX_VALUES:,} values, the limit"
+        )
+
+
+def _date(loader: LoaderType, node: Any) -> Any:
+    """YAML's own error for an impossible date names no line."""
+    try:
+        return loader.construct_yaml_timestamp(node)
+    except ValueError as err:
+        raise CannotRun(
+            _place(loader, node), "invalid YAML: there is no such date; put it in quotes"
+        ) from err
+
+
+def _place(loader: LoaderType, node: yaml.Node) -> Place:
+    return Place.at(loader.get_name, node.start_mark.line + 1)
+
+
+def _argument(loader: LoaderType, node: yaml.Node) -> str:
+    if not isinstance(node.value, str) or not node.value.strip():
+        raise CannotRun(_place(loader, node), f"{node.tag} needs a name after it")
+    return node.value
+
+
+def _target(loader: LoaderType, node: yaml.Node) -> Path:
+    return Path(loader.get_name).parent / _argument(loader, node)

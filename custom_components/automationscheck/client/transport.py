@@ -1,0 +1,123 @@
+"""The client's HTTP requests: retries, and errors that never hold the token."""
+
+import asyncio
+from http import HTTPStatus
+from typing import Any, NamedTuple
+
+import aiohttp
+from yarl import URL
+
+from .exceptions import (
+    AuthenticationError,
+    CannotConnectError,
+    NotAdminError,
+    RequestTimeoutError,
+    ResponseError,
+)
+
+_GATEWAY_ERRORS = (HTTPStatus.BAD_GATEWAY, HTTPStatus.SERVICE_UNAVAILABLE, HTTPStatus.GATEWAY_TIMEOUT)
+
+
+class Reply(NamedTuple):
+    """An answer. `body` is None unless it is JSON."""
+
+    status: int
+    body: Any
+
+    @property
+    def message(self) -> str | None:
+        """Home Assistant's own explanation."""
+        return str(self.body["message"]) if isinstance(self.body, dict) and "message" in self.body else None
+
+    def expect[T](self, kind: type[T]) -> T:
+        """The body of a success."""
+        if self.status == HTTPStatus.OK and isinstance(self.body, kind):
+            return self.body
+        raise ResponseError(
+            self.message or f"Unexpected answer (HTTP {self.status}); is this Home Assistant?"
+        )
+
+
+class Transport:
+    """Talks to one Home Assistant."""
+
+    def __init__(
+        self,
+        url: str,
+        token: str,
+        session: aiohttp.ClientSession | None,
+        timeout: float,
+        pauses: tuple[float, ...],
+    ) -> None:
+        """A session of the caller's is used but never closed."""
+        self.url = URL(url)
+        if self.url.scheme not in ("http", "https") or not self.url.host or self.url.user or self.url.query:
+            raise ValueError("The address must look like http://homeassistant.local:8123")
+        token = token.strip()
+        if not (token and token.isascii() and token.isprintable()):
+            raise AuthenticationError("The access token is empty or holds characters that no token has")
+        self._token = token
+        self._session = session
+        self._owns_session = session is None
+        self._timeout = aiohttp.ClientTimeout(total=timeout)
+        self._pauses = pauses
+
+    async def close(self) -> None:
+        """Close our own session."""
+        if self._owns_session and self._session:
+            await self._session.close()
+            self._session = None
+
+    async def request(self, method: str, path: str, body: object = None, *, repeatable: bool = True) -> Reply:
+        """`path` is already encoded. Unless `repeatable`, only a request that never left is sent again."""
+        for pause in (*self._pauses, None):
+            # aiohttp's exceptions carry the request's headers, so none is chained to ours.
+            try:
+                reply = await self._send(method, path, body)
+            except TimeoutError:
+                error: CannotConnectError = RequestTimeoutError(
+                    f"{self.url} did not answer within {self._timeout.total:g} seconds"
+                )
+                break
+            except aiohttp.ClientConnectorError as err:
+                error = CannotConnectError(f"Cannot connect to {self.url}: {err.os_error}")
+            except aiohttp.ClientError as err:
+                error = CannotConnectError(f"The connection to {self.url} broke ({type(err).__name__})")
+                if not repeatable:
+                    break
+            else:
+                if reply.status not in _GATEWAY_ERRORS:
+                    return await self._authorised(reply, path)
+                error = CannotConnectError(f"{self.url} is unavailable (HTTP {reply.status})")
+                if not repeatable:
+                    break
+            if pause is not None:
+                await asyncio.sleep(pause)
+        raise error
+
+    async def _authorised(self, reply: Reply, path: str) -> Reply:
+        if reply.status == HTTPStatus.FORBIDDEN:
+            raise AuthenticationError("Access is forbidden; Home Assistant may have banned this address")
+        if reply.status != HTTPStatus.UNAUTHORIZED:
+            return reply
+        if path == "":
+            raise AuthenticationError("Home Assistant does not accept the access token")
+        # Both get the same 401, but any valid token may read the API's root.
+        await self.request("GET", "")
+        raise NotAdminError("The access token is not an administrator's")
+
+    async def _send(self, method: str, path: str, body: object) -> Reply:
+        self._session = self._session or aiohttp.ClientSession()
+        async with self._session.request(
+            method,
+            URL(f"{str(self.url).rstrip('/')}/api/{path}", encoded=True),
+            json=body,
+            headers={"Authorization": f"Bearer {self._token}"},
+            timeout=self._timeout,
+            allow_redirects=False,
+            raise_for_status=False,
+        ) as response:
+            try:
+                return Reply(response.status, await response.json())
+            except aiohttp.ContentTypeError, ValueError:
+                return Reply(response.status, None)

@@ -1,0 +1,1 @@
+"""All that writes configuration: checking drafts, and saving them."""

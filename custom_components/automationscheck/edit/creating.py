@@ -1,0 +1,107 @@
+"""`check` and `create_automation`."""
+
+import asyncio
+from collections.abc import Iterator
+from contextlib import contextmanager
+from typing import Any
+
+from homeassistant.core import Context, CoreState, HomeAssistant, ServiceCall, callback
+from homeassistant.helpers.singleton import singleton
+
+from ..client import ids
+from ..client.draft import Draft, parse
+from ..client.exceptions import ClientError, InvalidAutomationError, InvalidYamlError, RedeployError
+from ..const import DOMAIN
+from ..coordinator import Coordinator, async_get_coordinator
+from ..errors import failure, refusal
+from .preview import async_preview
+from .saving import async_known, async_save
+
+_ERRORS_NAMED = 3
+
+
+async def async_handle_check(call: ServiceCall) -> dict[str, Any]:
+    """The `check` action."""
+    with _translated():
+        draft = await call.hass.async_add_executor_job(parse, call.data["automation"])
+    return await async_check(call.hass, draft, call.data.get("automation_id"))
+
+
+async def async_handle_create_automation(call: ServiceCall) -> dict[str, Any]:
+    """The `create_automation` action."""
+    with _translated():
+        draft = await call.hass.async_add_executor_job(parse, call.data["automation"])
+    return await async_create(call, draft, force_new=call.data["force_new"])
+
+
+async def async_check(hass: HomeAssistant, draft: Draft, replaces: str | None = None) -> dict[str, Any]:
+    """The findings that the draft would add, in the shape of `run`."""
+    async with _one_at_a_time(hass):
+        coordinator = _ready(hass)
+        with _translated():
+            config_id = _config_id(hass, draft, replaces, force_new=not replaces)
+            return (await async_preview(coordinator, draft, config_id)).response
+
+
+async def async_create(call: ServiceCall, draft: Draft, *, force_new: bool) -> dict[str, Any]:
+    """Check and save, heeding the call's `automation_id` and `allow_findings`."""
+    work = _async_create(
+        call.hass, draft, call.data.get("automation_id"), force_new, call.data["allow_findings"], call.context
+    )
+    # An automation that re-deploys itself is stopped by the reload; the save must still finish.
+    return await asyncio.shield(call.hass.async_create_task(work))
+
+
+async def _async_create(
+    hass: HomeAssistant,
+    draft: Draft,
+    name: str | None,
+    force_new: bool,
+    allow_findings: bool,
+    context: Context,
+) -> dict[str, Any]:
+    # Two drafts can each be sound and still form a loop together.
+    async with _one_at_a_time(hass):
+        coordinator = _ready(hass)
+        with _translated():
+            config_id = _config_id(hass, draft, name, force_new=force_new)
+            preview = await async_preview(coordinator, draft, config_id)
+            if preview.errors and not allow_findings:
+                reasons = " ".join(finding.message for finding in preview.errors[:_ERRORS_NAMED])
+                raise refusal("adds_errors", reasons=reasons)
+            entity_id = await async_save(hass, config_id, draft, context)
+    skipped = [skip for skip in preview.response["skipped_details"] if skip["entity_id"] == preview.entity_id]
+    return ids.created(config_id, entity_id) | {
+        "findings": preview.response["findings"],
+        "skipped_details": skipped,
+    }
+
+
+@singleton(f"{DOMAIN}_drafts")
+def _one_at_a_time(hass: HomeAssistant) -> asyncio.Lock:
+    return asyncio.Lock()
+
+
+@callback
+def _ready(hass: HomeAssistant) -> Coordinator:
+    if hass.state is not CoreState.running:
+        raise refusal("not_started")
+    return async_get_coordinator(hass)
+
+
+@callback
+def _config_id(hass: HomeAssistant, draft: Draft, name: str | None, *, force_new: bool) -> str:
+    return ids.new_id(draft, name) if force_new else ids.existing_id(draft, name, async_known(hass))
+
+
+@contextmanager
+def _translated() -> Iterator[None]:
+    """The code shared with the client raises the client's errors."""
+    try:
+        yield
+    except (InvalidYamlError, InvalidAutomationError) as err:
+        raise refusal("invalid_automation", reason=str(err)) from err
+    except RedeployError as err:
+        raise refusal("cannot_replace", reason=str(err)) from err
+    except ClientError as err:
+        raise failure("not_saved", reason=str(err)) from err

@@ -1,0 +1,130 @@
+"""What saving a draft would add to the findings."""
+
+import asyncio
+from collections import defaultdict
+from collections.abc import Iterator, Mapping
+from contextlib import contextmanager
+from copy import deepcopy
+from dataclasses import replace
+from typing import Any, NamedTuple
+
+from homeassistant.components.automation.config import async_validate_config_item
+from homeassistant.core import Event, HomeAssistant, callback
+from homeassistant.exceptions import HomeAssistantError
+from homeassistant.helpers import entity_registry as er, issue_registry as ir
+from homeassistant.util import dt as dt_util, ensure_unique_string, slugify
+import probatio
+
+from ..client import ids
+from ..client.draft import Draft
+from ..client.exceptions import InvalidAutomationError
+from ..coordinator import Coordinator
+from ..engine.model.findings import Finding, Report, Severity
+from ..engine.model.home import Home, Routine
+from ..runtime import worker
+
+
+class Preview(NamedTuple):
+    """The findings that a draft adds."""
+
+    response: dict[str, Any]
+    """In the shape of `run`."""
+    errors: list[Finding]
+    """Those that stand in the way of saving it."""
+    entity_id: str
+
+
+async def async_preview(coordinator: Coordinator, draft: Draft, config_id: str) -> Preview:
+    """Check the home with the draft saved under this id. Nothing is changed."""
+    hass = coordinator.hass
+    # First, because validation registers the draft's trigger types for the snapshot.
+    routine = await _async_routine(hass, draft, config_id)
+    home = await worker.async_home(hass)
+    include_disabled, show_notes, ignored = (
+        coordinator.include_disabled,
+        coordinator.show_notes,
+        coordinator.ignored,
+    )
+
+    folder = hass.config.config_dir
+
+    def compare() -> Preview:
+        after = worker.analyse(_with(home, routine), include_disabled, folder)
+        if after.findings:
+            after = replace(after, findings=_added(worker.analyse(home, include_disabled, folder), after))
+        return Preview(
+            after.as_dict(checked_at=dt_util.utcnow(), show_notes=show_notes, ignored=ignored),
+            [f for f in after.findings if f.severity is Severity.ERROR and f.id not in ignored],
+            routine.entity_id,
+        )
+
+    return await hass.async_add_executor_job(compare)
+
+
+async def _async_routine(hass: HomeAssistant, draft: Draft, config_id: str) -> Routine:
+    # Validation changes its input.
+    config = await hass.async_add_executor_job(deepcopy, {"id": config_id, **ids.without_id(draft)})
+    try:
+        with _no_new_repairs(hass):
+            valid = await async_validate_config_item(hass, config_id, config)
+    except (probatio.Invalid, HomeAssistantError) as err:
+        raise InvalidAutomationError(str(err)) from err
+    except (TypeError, AttributeError) as err:
+        # Home Assistant's schemas let these escape for some shapes, such as `triggers: 4`.
+        raise InvalidAutomationError(f"A value has the wrong type: {err}") from err
+    assert valid is not None and valid.raw_config is not None
+    name = valid.get("alias") or "New automation"
+    registry = er.async_get(hass)
+    entity_id = registry.async_get_entity_id("automation", "automation", config_id) or ensure_unique_string(
+        ids.PREFIX + slugify(name), {*hass.states.async_entity_ids("automation"), *registry.entities}
+    )
+    blueprint = draft["use_blueprint"]["path"] if "use_blueprint" in draft else None
+    return Routine(entity_id, name, config_id, valid.raw_config, blueprint=blueprint)
+
+
+@contextmanager
+def _no_new_repairs(hass: HomeAssistant) -> Iterator[None]:
+    """Validating a deprecated option raises a repair, which a mere draft must not leave behind."""
+    task = asyncio.current_task()
+    raised: list[tuple[str, str]] = []
+
+    @callback
+    def ours(data: Mapping[str, Any]) -> bool:
+        return data["action"] == "create" and asyncio.current_task() is task
+
+    @callback
+    def note(event: Event[ir.EventIssueRegistryUpdatedData]) -> None:
+        raised.append((event.data["domain"], event.data["issue_id"]))
+
+    stop = hass.bus.async_listen(ir.EVENT_REPAIRS_ISSUE_REGISTRY_UPDATED, note, ours)
+    try:
+        yield
+    finally:
+        stop()
+        for domain, issue_id in raised:
+            ir.async_delete_issue(hass, domain, issue_id)
+
+
+def _with(home: Home, draft: Routine) -> Home:
+    return replace(
+        home,
+        automations=(*(routine for routine in home.automations if routine.key != draft.key), draft),
+        skipped=tuple(skip for skip in home.skipped if skip.entity_id != draft.entity_id),
+    )
+
+
+def _added(before: Report, after: Report) -> tuple[Finding, ...]:
+    """What remains of a finding when the draft leaves it has a new id, but is nothing new."""
+    earlier = defaultdict(list)
+    for finding in before.findings:
+        keys = {routine.key for routine in finding.routines}
+        for key in keys:
+            earlier[finding.type, finding.subject, key].append((finding.severity.rank, keys))
+    return tuple(
+        finding
+        for finding in after.findings
+        if not any(
+            rank <= finding.severity.rank and keys.issuperset(routine.key for routine in finding.routines)
+            for rank, keys in earlier[finding.type, finding.subject, finding.routines[0].key]
+        )
+    )

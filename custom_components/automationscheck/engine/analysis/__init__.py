@@ -1,0 +1,1 @@
+"""Joins behaviours into a graph, and answers the questions that checks share."""

@@ -1,0 +1,78 @@
+"""What an automation sees of the change with which another starts it."""
+
+from collections.abc import Callable, Hashable
+
+from ..logic.formulas import BEFORE, NOW, TRUE, Formula, Rewriter, Var, all_of, compare, equals
+from ..logic.solver import NoWitness
+from ..logic.variables import CONTEXT, EVENT, LAST_CHANGED, LAST_TRIGGERED
+from ..model.behaviour import Behaviour, Effect, Signal
+from ..templates.symbols import Symbol
+from .encounters import LATER, Side, assigned
+from .graph import Graph
+
+
+class Starts:
+    """A quick test of whether a change can start an automation. It leaves out the changer's conditions."""
+
+    def __init__(self, graph: Graph) -> None:
+        self.graph = graph
+        self._known: dict[Hashable, bool] = {}
+
+    def possible(self, behaviour: Behaviour, link: Effect | Signal, second: Side) -> bool:
+        """False if the second automation's trigger and top-level conditions rule it out."""
+        if isinstance(link, Signal):
+            return True
+        if (key := (link.var, link.value, _caused(behaviour), second.firing)) not in self._known:
+            theirs, renamed = heard_as(link, second, second.behaviour.gate, lambda var: var.at(LATER + 1))
+            handed, _ = passed_on(behaviour, link, renamed)
+            self._known[key] = self.graph.situations.possible(theirs, handed) is not NoWitness.IMPOSSIBLE
+        return self._known[key]
+
+
+def _caused(behaviour: Behaviour) -> bool:
+    """Whether its runs have a parent context."""
+    return all(firing.channel.kind in ("state", "event") for firing in behaviour.firings)
+
+
+def heard_as(
+    link: Effect | Signal, second: Side, guard: Formula, others: Callable[[Var], Var]
+) -> tuple[Formula, list[Var]]:
+    """The second automation's trigger and a guard, moved on to after the change, and what they read of it."""
+    renamed: dict[Var, None] = {}
+    changed = {link.entity, second.firing.through} if isinstance(link, Effect) else {EVENT}
+
+    def rename(var: Var) -> Var:
+        if var.when == BEFORE or var.entity not in changed:
+            return var.at(NOW) if var.when == BEFORE else others(var)
+        renamed[var.at(LATER)] = None
+        return var.at(LATER)
+
+    return Rewriter(rename, second.firing.bit)(second.firing.test & guard), list(renamed)
+
+
+def passed_on(behaviour: Behaviour, link: Effect | Signal, variables: list[Var]) -> tuple[Formula, bool]:
+    """What the second automation reads of the change that starts it, and whether some of it is unknown."""
+    if isinstance(link, Signal):
+        values = {var: link.data.get(var.attribute) for var in variables}
+        if any(isinstance(value, Symbol) for value in link.data.values()):
+            values = {var: value for var, value in values.items() if value is not None}
+        unsure = len(values) < len(variables) or any(isinstance(value, Symbol) for value in values.values())
+        return all_of(TRUE if isinstance(v, Symbol) else equals(var, v) for var, v in values.items()), unsure
+    known = {
+        e.attribute: e.value for e in behaviour.effects if e.step is link.step and e.entity == link.entity
+    }
+    known |= {link.attribute: link.value, LAST_CHANGED: 0, f"{CONTEXT}user_id": None}
+    if _caused(behaviour):
+        known[f"{CONTEXT}parent_id"] = "a change"
+    handed = [assigned(link.var.at(LATER), link.value), compare(link.var.at(LATER), "!=", link.var)]
+    for var in variables:
+        # A group or template entity takes over the context of the change it follows.
+        if (var.entity == link.entity and var.attribute != LAST_TRIGGERED) or var.attribute.startswith(
+            CONTEXT
+        ):
+            handed.append(
+                assigned(var, known[var.attribute])
+                if var.attribute in known
+                else compare(var, "==", var.at(NOW))
+            )
+    return all_of(handed), isinstance(link.value, Symbol) and not link.relative

@@ -1,0 +1,87 @@
+"""What holds between variables, whatever any automation says."""
+
+from ..logic.formulas import BEFORE, STATE, TRUE, Formula, In, Rewriter, Var, equals
+from ..logic.values import span
+from ..logic.variables import CLOCK, SUN, SUN_EVENTS, ZONE, sun_is_up
+from ..model.catalog import Catalog, domain_of
+from ..read.derived import Definitions
+
+_HOUR = 3600
+# The sun's state turns at -0.833 degrees; reported elevations lag a little.
+_HORIZON = -1.5, 0
+
+
+class Laws:
+    """Without these, a situation could have a closed cover half open, or the sun up at midnight."""
+
+    def __init__(self, catalog: Catalog, definitions: Definitions) -> None:
+        self.catalog, self.definitions = catalog, definitions
+        self._known: dict[Var, Formula] = {}
+
+    def among(self, variables: list[Var]) -> list[Formula]:
+        """The facts that bear on these variables."""
+        laws = []
+        for var in variables:
+            if (law := self._known.get(var)) is None:
+                law = self._known[var] = self._of(var)
+            if law is not TRUE:
+                laws.append(law)
+            if var.entity == CLOCK.entity and not var.attribute:
+                if any(
+                    other.entity in (SUN.entity, "sun.sun") and other.when == var.when for other in variables
+                ):
+                    laws.append(_daylight(var.when))
+            elif var.entity.startswith("zone.") and not var.attribute:
+                people = [
+                    v
+                    for v in variables
+                    if v.when == var.when and not v.attribute and self._is_people(v.entity)
+                ]
+                inside = self._zone_name(var.entity)
+                laws += [~equals(each, inside) | In(var, span(1, from_low=True)) for each in people]
+        return laws
+
+    def _is_people(self, entity_id: str) -> bool:
+        return all(domain_of(leaf) == "person" for leaf in self.catalog.leaves(entity_id))
+
+    def _zone_name(self, zone: str) -> str:
+        return "home" if zone == "zone.home" else self.catalog[zone].name or zone
+
+    def _of(self, var: Var) -> Formula:
+        state = Var(var.entity, STATE, var.when)
+        if var.attribute.startswith(ZONE):
+            return _same(equals(var, True), equals(state, self._zone_name(var.attribute.removeprefix(ZONE))))
+        if var.when == BEFORE:
+            return TRUE
+        match domain_of(var.entity), var.attribute:
+            case "light", "brightness":
+                return _same(equals(state, "off"), equals(var, None))
+            case (("cover" | "valve"), "current_position"):
+                return ~equals(state, "closed") | In(var, span(high=0, to_high=True))
+            case "sun", "" if var.entity == "sun.sun":
+                return _same(equals(var, "above_horizon"), sun_is_up(var.when))
+            case "sun", "elevation":
+                up, day = sun_is_up(var.when), equals(state, "above_horizon")
+                return (up & day & In(var, span(_HORIZON[0]))) | (
+                    ~up & ~day & In(var, span(high=_HORIZON[1]))
+                )
+            case _, "" if (definition := self.definitions.get(var.entity)) and definition.value is not None:
+                return Rewriter(lambda each: each.at(var.when))(definition.equation(var))
+        return TRUE
+
+
+def _same(first: Formula, second: Formula) -> Formula:
+    return (first & second) | (~first & ~second)
+
+
+def _daylight(when: int) -> Formula:
+    """Where most people live, it is dark round midnight and light round noon."""
+    clock, sun = CLOCK.at(when), SUN.at(when)
+    rise, end = SUN_EVENTS.values()
+    phases = (
+        (span(high=rise), span(high=10 * _HOUR)),
+        (span(rise, end, from_low=True), span(3 * _HOUR, 23 * _HOUR)),
+        (span(end, from_low=True), span(15 * _HOUR)),
+    )
+    first, second, third = (In(sun, phase) & In(clock, hours) for phase, hours in phases)
+    return first | second | third

@@ -1,0 +1,215 @@
+"""Tries every start of a knot, and judges each cycle that turns up."""
+
+from collections.abc import Iterator
+from enum import IntEnum
+from itertools import starmap, takewhile
+from typing import NamedTuple
+
+import networkx as nx
+
+from ... import limits
+from ...logic.formulas import TRUE
+from ...model.behaviour import Behaviour, Effect, Firing, Signal, Step
+from ...model.catalog import domain_of, is_helper
+from ...templates.symbols import Ref, Symbol
+from ..encounters import Side
+from ..graph import Graph
+from ..handover import Starts
+from .play import Cause, Play, Run
+from .stage import Stage
+from .state import Choices, OutOfBudgetError, Truth
+
+# Up to this many effects, playing a knot through costs less than ruling it out first.
+_SMALL = 12
+
+
+class Verdict(IntEnum):
+    """What a cycle does, worst first."""
+
+    ENDLESS = 0
+    RUNS_TO_A_LIMIT = 1
+    CHASES = 2
+    CANCELS = 3
+    REPEATS = 4
+    UNDOES = 5
+    ASSUMED = 6
+    ECHOES = 7
+    UNDECIDED = 8
+
+
+class Link(NamedTuple):
+    """An automation, what started it, and how it starts the next."""
+
+    behaviour: Behaviour
+    firing: Firing | None
+    action: Effect | Signal | Step
+
+
+class Cycle(NamedTuple):
+    """Links whose last leads back to the first."""
+
+    verdict: Verdict
+    links: tuple[Link, ...]
+    work: Effect | Step | None = None
+    """What is repeated or undone."""
+
+
+def cycles_of(graph: Graph, knot: list[Behaviour]) -> list[Cycle]:
+    """The worst cycle found for each set of automations."""
+    if sum(len(behaviour.effects) for behaviour in knot) > _SMALL and not _can_go_round(graph, knot):
+        return []
+    stage, choices = Stage(graph, knot), Choices(limits.LOOP_WORK + 60 * len(knot))
+    worst: dict[frozenset[Behaviour], Cycle] = {}
+    endless: set[Behaviour] = set()
+    try:
+        for twice, play in _plays(stage, choices):
+            for cycle in _judge(play, twice):
+                members = frozenset(link.behaviour for link in cycle.links)
+                if members not in worst or cycle.verdict < worst[members].verdict:
+                    worst[members] = cycle
+                if cycle.verdict is Verdict.ENDLESS:
+                    endless |= members
+            if endless.issuperset(knot) and (len(knot) == 1 or any(len(members) > 1 for members in worst)):
+                break
+    except OutOfBudgetError:
+        if not worst:
+            links = (Link(behaviour, None, stage.actions[behaviour][0]) for behaviour in knot)
+            return [Cycle(Verdict.UNDECIDED, tuple(links))]
+    return list(worst.values())
+
+
+def _can_go_round(graph: Graph, knot: list[Behaviour]) -> bool:
+    """Whether a cycle is left once top-level conditions are taken into account."""
+    starts, members = Starts(graph), set(knot)
+    links: nx.DiGraph[Behaviour] = nx.DiGraph()
+    for behaviour in knot:
+        for action in behaviour.actions:
+            for second in starmap(Side, graph.started_by(action)):
+                if (
+                    second.behaviour in members
+                    and not links.has_edge(behaviour, second.behaviour)
+                    and starts.possible(behaviour, action, second)
+                ):
+                    links.add_edge(behaviour, second.behaviour)
+    return not nx.is_directed_acyclic_graph(links)
+
+
+def _plays(stage: Stage, choices: Choices) -> Iterator[tuple[bool, Play]]:
+    """Two quick changes are tried where one came back to its automation, and then settled."""
+    todo = [(start, False) for start in stage.starts]
+    for start, twice in todo:
+        came_back = False
+        while True:
+            play = Play(stage, choices)
+            play.perform(start, twice=twice)
+            yield twice, play
+            depth = max((run.depth for run in play.runs), default=0)
+            came_back |= not play.endless and depth > (1 if play.returned else 2)
+            if not choices.advance():
+                break
+        if came_back and not twice and start.channel.kind == "state" and not start.hold:
+            todo.append((start, True))
+
+
+def _judge(play: Play, twice: bool) -> Iterator[Cycle]:
+    if play.endless:
+        yield from _endless(play, twice)
+    elif not twice:
+        ran: set[Behaviour] = set()
+        for run in play.runs:
+            if run.behaviour in ran and run.cause:
+                play.choices.spend(run.depth // 8)
+                first = next(
+                    (each for each in run.cause.run.lineage() if each.behaviour is run.behaviour), None
+                )
+                if first and (cycle := _settling(play, first, run, run.cause)):
+                    yield cycle
+            ran.add(run.behaviour)
+        for cause, first in play.echoes:
+            yield Cycle(Verdict.ECHOES, _links(first, cause)[0])
+
+
+def _links(first: Run, last: Cause) -> tuple[tuple[Link, ...], bool]:
+    """The way from a run to one of its consequences, and whether any of it was assumed."""
+    runs = [*takewhile(lambda run: run is not first, last.run.lineage()), first]
+    causes = [last, *(run.cause for run in runs[:-1] if run.cause)]
+    links = tuple(Link(cause.run.behaviour, cause.run.firing, cause.action) for cause in reversed(causes))
+    return links, last.assumed or any(run.assumed for run in runs)
+
+
+def _endless(play: Play, twice: bool) -> Iterator[Cycle]:
+    """The cycles of the later half of the longest chain. Earlier ones may have died out."""
+    chain = list(play.runs[-1].lineage())[::-1]
+    latest: dict[Behaviour, Run] = {}
+    lengths: set[int] = set()
+    for run in chain:
+        first = latest.get(run.behaviour)
+        latest[run.behaviour] = run
+        if first and run.cause and run.depth > len(chain) // 2:
+            # In a long ring every member closes the same cycle.
+            if (length := run.depth - first.depth) > 8 and length in lengths:
+                continue
+            lengths.add(length)
+            links, assumed = _links(first, run.cause)
+            verdict = (
+                Verdict.CHASES
+                if twice
+                else Verdict.ENDLESS
+                if _unbounded(play, links)
+                else Verdict.RUNS_TO_A_LIMIT
+            )
+            yield Cycle(Verdict.ASSUMED if assumed or run.assumed else verdict, links)
+
+
+def _unbounded(play: Play, links: tuple[Link, ...]) -> bool:
+    """A number that is moved step by step reaches its limit, unless it has none."""
+    catalog = play.stage.graph.catalog
+    return play.repeating or all(
+        domain_of(action.entity) == "counter"
+        and not catalog[action.entity].bounded
+        and not any(getattr(atom, "numeric", False) for atom in play.stage.tests.get(action.var[:2], ()))
+        for _, _, action in links
+        if isinstance(action, Effect) and isinstance(action.value, Ref) and not action.value.plain
+    )
+
+
+def _settling(play: Play, first: Run, again: Run, cause: Cause) -> Cycle | None:
+    """Compare two runs of one automation. One branch starting another, once, is by design."""
+    links, assumed = _links(first, cause)
+    behaviour = first.behaviour
+    play.choices.spend(len(behaviour.steps) + len(behaviour.effects))
+    settings = {effect.step for effect in behaviour.effects} | {
+        step for step in behaviour.steps if step.delegates
+    }
+
+    def cycle(verdict: Verdict, truth: Truth, work: Effect | Step) -> Cycle:
+        sure = truth is Truth.YES and not assumed and not again.assumed
+        return Cycle(verdict if sure else Verdict.ASSUMED, links, work)
+
+    for step in behaviour.steps:
+        if (
+            step not in settings
+            and step.late is not TRUE
+            and (truth := again.does(step))
+            and first.does(step)
+        ):
+            return cycle(Verdict.REPEATS, min(truth, first.does(step)), step)
+    echo = None
+    # The step without a path is the run's own bookkeeping, not work.
+    set_before = {
+        effect.var: effect for effect in behaviour.effects if effect.step.location.path and first.does(effect)
+    }
+    for effect in behaviour.effects:
+        if (earlier := set_before.get(effect.var)) is None or not (truth := again.does(effect)):
+            continue
+        truth = min(truth, first.does(earlier))
+        old, new = first.view.value(earlier.value), again.view.value(effect.value)
+        if earlier.step is effect.step and (effect.relative or (effect in again.changed and old == new)):
+            return cycle(Verdict.REPEATS, truth, effect)
+        # Moving a helper on from state to state is how a sequence is built.
+        moves_on = is_helper(effect.entity) and effect.channel == cause.action.channel
+        if old != new and not moves_on and not isinstance(old, Symbol) and not isinstance(new, Symbol):
+            return cycle(Verdict.UNDOES, truth, effect)
+        if earlier.step is effect.step:
+            echo = Cycle(Verdict.ECHOES, links)
+    return echo

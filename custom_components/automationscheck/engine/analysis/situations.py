@@ -1,0 +1,102 @@
+"""Asks the solver about a home: what its variables can hold, and the laws between them."""
+
+from collections.abc import Iterable
+
+from ..logic.formulas import STATE, Compare, Formula, In, Opaque, Var
+from ..logic.solver import NoWitness, Witness, solve
+from ..logic.values import ANYTHING, MISSING, PRESENT, Values, one_of, only, span
+from ..logic.variables import CLOCK, CONTEXT, DAY, LAST_TRIGGERED, MOMENTS, SECOND, SUN, WEEKDAY, ZONE
+from ..model.catalog import Catalog
+from ..read.derived import Definitions
+from .laws import Laws
+
+_FIXED = {
+    CLOCK[:2]: span(0, DAY, from_low=True),
+    SECOND[:2]: span(0, 60, from_low=True),
+    WEEKDAY[:2]: one_of(range(7)),
+    SUN[:2]: span(0, 3_000_000),
+}
+_PAST = span(high=0, to_high=True)
+
+
+class Situations:
+    """Two kinds of question: what can really happen, and what cannot be ruled out."""
+
+    def __init__(self, catalog: Catalog, definitions: Definitions) -> None:
+        self.catalog, self.definitions = catalog, definitions
+        self._usual: dict[tuple[str, str], Values] = {}
+        self._laws = Laws(catalog, definitions)
+
+    def conceivable(self, *formulas: Formula) -> Witness | NoWitness:
+        """For claims that something never happens: an entity may be in any state at all."""
+        return solve(formulas, lambda var: _FIXED.get(var[:2], ANYTHING))
+
+    def possible(self, *formulas: Formula) -> Witness | NoWitness:
+        """For claims that something happens: entities are available, unless a test asks for the opposite."""
+        down: set[Var] = set()
+        variables: dict[Var, None] = {}
+        for formula in formulas:
+            for atom in formula.atoms:
+                if type(atom) is In:
+                    variables[atom.var] = None
+                    values = atom.values
+                    if not (values.inverted or atom.numeric or values.words.isdisjoint(MISSING.words)):
+                        down.add(atom.var)
+                elif type(atom) is Compare:
+                    variables[atom.left] = variables[atom.right] = None
+        laws = self._laws.among([var for var in variables if var not in down])
+        down.update(var for var in variables if var.attribute == "brightness")
+        return solve(
+            (*formulas, *laws),
+            (lambda var: self.usual(var) | MISSING if var in down else self.usual(var))
+            if down
+            else self.usual,
+        )
+
+    def usual(self, var: Var) -> Values:
+        """The values of a variable while all is available."""
+        if (values := self._usual.get(key := var[:2])) is None:
+            values = self._usual[key] = self._universe(var)
+        return values
+
+    def _universe(self, var: Var) -> Values:
+        if "." not in var.entity or var.attribute.startswith(CONTEXT):
+            return _FIXED.get(var[:2], ANYTHING)
+        if var.attribute in MOMENTS:
+            return _PAST | only(None) if var.attribute == LAST_TRIGGERED else _PAST
+        if var.attribute.startswith(ZONE):
+            return one_of((False, True))
+        states = self.catalog.states(var.entity) if var.attribute == STATE else None
+        return one_of(states) if states else PRESENT
+
+
+def doubts(witness: Witness, first: Iterable[Formula], second: Iterable[Formula]) -> bool:
+    """Whether the witness may rest on something that really keeps the two sides apart.
+
+    That is so if one side has an unreadable test, or a bound held in a helper, on
+    something that the other side tests in another way.
+    """
+    sides = [{atom for formula in side for atom in formula.atoms} for side in (first, second)]
+    for atom in witness.atoms:
+        if not isinstance(atom, (Opaque, Compare)) or (
+            isinstance(atom, Compare) and atom.left[:2] == atom.right[:2]
+        ):
+            continue
+        owners = {_topic(var) for var in atom.variables}
+        for own, other in (sides, sides[::-1]):
+            if atom in own and not any(_alike(atom, each) for each in other):
+                tested = {_topic(var) for each in other for var in each.variables}
+                if owners & tested or owners & {topic.partition(".")[0] for topic in tested}:
+                    return True
+    return False
+
+
+def _topic(var: Var) -> str:
+    """The clock, its sensors and the sun all tell the time."""
+    return CLOCK.entity if var.entity in ("sensor.time", "sensor.date", "sun.sun", SUN.entity) else var.entity
+
+
+def _alike(first: Formula, second: Formula) -> bool:
+    if isinstance(first, Compare) and isinstance(second, Compare):
+        return (first.left, first.relation, first.right) == (second.left, second.relation, second.right)
+    return isinstance(first, Opaque) and isinstance(second, Opaque) and first.var == second.var

@@ -1,0 +1,1 @@
+"""Faults between automations, which each look fine alone."""

@@ -1,0 +1,167 @@
+"""An automation waits, then acts without looking again, and so overrides the answer to a reversal."""
+
+from collections.abc import Callable, Iterator, Sequence
+
+from ...analysis.disputes import Clash, Dispute, Story, disputes
+from ...analysis.encounters import LATER, Side, differ, last_word
+from ...analysis.graph import Graph
+from ...logic.formulas import BEFORE, NOW, TRUE, Formula, Opaque, Rewriter, Var
+from ...logic.solver import NoWitness, Witness
+from ...model.behaviour import Behaviour, Effect, Pause
+from ...model.catalog import domain_of
+from ...model.findings import Finding, Severity
+from ...wording import Words, assumptions, duration, quoted
+
+FIX = (
+    "Put the wait in the trigger's For, which is abandoned when the state changes back, "
+    "or test the state again after the wait."
+)
+# How soon a change can be taken back. A shorter pause only gives a device time to settle.
+_SOONEST_REVERSAL = {"sun": 3600, "person": 30}
+_SETTLING_SECONDS = 2
+
+
+def check(graph: Graph, _: Sequence[Finding]) -> Iterator[Finding]:
+    """All the automations that override each other on an entity make one finding."""
+    involved: set[tuple[Behaviour, str, Severity]] = set()
+    clashes = [clash for behaviour in graph.automations for clash in _clashes(graph, behaviour, involved)]
+    for dispute in disputes(clashes):
+        yield _finding(Words(graph.catalog), dispute)
+
+
+def _clashes(
+    graph: Graph, behaviour: Behaviour, involved: set[tuple[Behaviour, str, Severity]]
+) -> Iterator[Clash]:
+    """One clash is enough to put an automation in the finding, so most pairs are never tried."""
+    for effect in reversed(behaviour.effects):
+        if (
+            (pause := effect.step.pause) is None
+            or effect.relative
+            or len(writers := graph.writers[effect.var]) < 2
+        ):
+            continue
+        for firing in behaviour.firings:
+            kind, entity_id = firing.channel
+            if kind != "state" or not firing.bit & effect.guard.firings or entity_id == effect.entity:
+                continue
+            for other, reversal in graph.hearers(firing.channel):
+                if other is behaviour or other not in writers or reversal.through:
+                    continue
+                worst = Severity.NOTE if _harmless(effect) else Severity.WARNING
+                if all((each, effect.entity, worst) in involved for each in (behaviour, other)):
+                    continue
+                sides = Side(behaviour, firing), Side(other, reversal)
+                if clash := _clash(graph, sides, effect, pause, writers[other]):
+                    involved.update((each, effect.entity, clash.severity) for each in (behaviour, other))
+                    yield clash
+
+
+def _harmless(effect: Effect) -> bool:
+    return domain_of(effect.entity) == "light" and effect.value == "off"
+
+
+def _clash(
+    graph: Graph, sides: tuple[Side, Side], effect: Effect, pause: Pause, answers: list[Effect]
+) -> Clash | None:
+    first, second = sides
+    entity_id, possible = first.firing.channel.name, graph.situations.possible
+    opposite = [i for i, a in enumerate(answers) if not a.relative and differ(effect.value, a.value) is TRUE]
+    hold = second.firing.hold
+    if not opposite or (hold and (isinstance(hold, str) or hold >= (pause.seconds or hold + 1))):
+        return None
+    if _looks_again(graph, sides, effect, pause) or _called_off(graph, sides, effect):
+        return None
+
+    def reversed_(var: Var) -> Var:
+        return var.at(NOW if var.when == BEFORE else LATER) if var.entity == entity_id else var
+
+    def instead(var: Var) -> Var:
+        return var.at(LATER + (var.when == BEFORE)) if var.entity == entity_id else var
+
+    timed = first.behaviour.timed_view(first.firing)
+    waits = first.firing.test & timed(effect.guard & effect.step.late)
+    for index in reversed(opposite[-4:]):
+        answer = Rewriter(reversed_)(second.firing.test & last_word(answers, index, second.at_once))
+        if not isinstance(witness := first.behaviour.settle(possible(waits, answer)), Witness):
+            continue
+        # It is a reversal only if the new state could not have led to the same late action.
+        if possible(answer, Rewriter(instead)(waits)) is not NoWitness.IMPOSSIBLE or _restarts(
+            graph, first, answer, reversed_
+        ):
+            continue
+        soonest = _SOONEST_REVERSAL.get(_kind(graph, entity_id), _SETTLING_SECONDS)
+        brief = pause.seconds is not None and pause.seconds < soonest
+        severity = Severity.NOTE if _harmless(effect) or brief or assumptions(witness) else Severity.WARNING
+        guards = (timed(effect.step.guard), Rewriter(reversed_)(second.at_once(answers[index])))
+        return Clash(effect.entity, severity, sides, (effect, answers[index]), witness, guards)
+    return None
+
+
+def _kind(graph: Graph, entity_id: str) -> str:
+    """Its domain, where all that tells presence counts as a person."""
+    domain = domain_of(next(iter(graph.catalog.leaves(entity_id)), entity_id))
+    return "person" if domain in ("device_tracker", "zone") else domain
+
+
+def _looks_again(graph: Graph, sides: tuple[Side, Side], effect: Effect, pause: Pause) -> bool:
+    """Whether it tests, or waits for, something that the reversal or its answer changes."""
+    entity_id = sides[0].firing.channel.name
+    telling = {entity_id, *(each.entity for each in sides[1].behaviour.effects)}
+    seen = set(pause.watched)
+    for atom in effect.step.guard.atoms:
+        if isinstance(atom, Opaque) and atom.var.when >= pause.since:
+            return True
+        seen |= {var.entity for var in atom.variables if var.when >= pause.since}
+    if any(each.startswith("zone.") for each in seen) and _kind(graph, entity_id) == "person":
+        return True
+    for group in (telling, seen):
+        for each in list(group):
+            if definition := graph.definitions.get(each):
+                group |= definition.sources
+    return not telling.isdisjoint(seen)
+
+
+def _called_off(graph: Graph, sides: tuple[Side, Side], effect: Effect) -> bool:
+    """Whether the other automation stops the waiting run, or the run reverses its own trigger."""
+    first, second = sides
+    if first.behaviour in graph.writers.get(Var(first.firing.channel.name), ()):
+        return True
+    if second.behaviour in graph.writers.get(Var(first.behaviour.routine.entity_id), ()):
+        return True
+    scripts = (
+        {s.entity_id: s for s in graph.catalog.home.scripts if s.entity_id in effect.step.via}
+        if effect.step.via
+        else {}
+    )
+    return any(
+        step.action in ("script.turn_off", "homeassistant.turn_off")
+        or any(
+            scripts[each].config.get("mode") in ("restart", "queued") for each in step.via if each in scripts
+        )
+        for step in (second.behaviour.steps if scripts else ())
+    )
+
+
+def _restarts(graph: Graph, first: Side, answer: Formula, reversed_: Callable[[Var], Var]) -> bool:
+    behaviour = first.behaviour
+    return behaviour.mode == "restart" and any(
+        graph.situations.possible(answer, Rewriter(reversed_)(Side(behaviour, firing).started()))
+        for other, firing in graph.hearers(first.firing.channel)
+        if other is behaviour
+    )
+
+
+def _finding(words: Words, dispute: Dispute) -> Finding:
+    clash = dispute.clashes[0]
+    (first, second), (one, other) = clash.sides, clash.actions
+    assert isinstance(other, Effect)
+    trigger, seconds = words.trigger(first.firing), one.step.pause and one.step.pause.seconds
+    text = (
+        f"When {trigger}, {quoted(first.behaviour.routine)} "
+        f"waits{f' {duration(seconds)}' if seconds else ''} "
+        f"and then {words.action(one)} without looking again. "
+        f"If meanwhile {words.trigger(second.firing)}, {quoted(second.behaviour.routine)} sets it to "
+        f"{words.value(other.value)}, and the late step overrides that."
+    )
+    story = Story(text, trigger, words.route(second.behaviour, other, second.firing))
+    return dispute.finding(words, "stale_after_delay", story, FIX)

@@ -1,0 +1,1 @@
+"""Faults in what triggers and conditions look for."""

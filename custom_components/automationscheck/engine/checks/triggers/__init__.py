@@ -1,0 +1,1 @@
+"""Faults in triggers and their ids."""

@@ -1,0 +1,1 @@
+"""The states and actions of each domain, said once."""

@@ -1,0 +1,319 @@
+"""What each action does to which property of its target."""
+
+from collections.abc import Callable, Iterable, Iterator
+from typing import Any, NamedTuple
+
+from ..logic.formulas import STATE, Formula
+from ..logic.values import canonical, is_number, one_of, only
+from ..read.comparisons import among
+from ..read.scope import Scope
+from ..templates.operators import arithmetic, as_number
+from ..templates.symbols import UNDEFINED, Symbol, choice, either, lift, options, unknown
+
+_WHITES = ("color_temp_kelvin", "color_temp")
+_COLORS = ("color_name", "rgb_color", "hs_color", "xy_color")
+
+
+class Write(NamedTuple):
+    """A property and its new value, which may be a symbol or the `Values` of which it is one."""
+
+    attribute: str
+    value: Any
+    relative: bool = False
+
+
+class Call(NamedTuple):
+    """One action applied to one entity."""
+
+    scope: Scope
+    entity_id: str
+    field: Callable[[str], Any]
+    """A value of the call's data, or UNDEFINED."""
+    has_data: bool = True
+
+    def current(self, attribute: str = STATE) -> Any:
+        """The value before the call."""
+        return self.scope.read(self.entity_id, attribute)
+
+    def is_now(self, *states: str) -> Formula:
+        """The state before the call is one of these."""
+        return among(self.current(), one_of(states), f"the state of {self.entity_id}")
+
+
+type Setter = Callable[[Call], Iterable[Write]]
+type Table = dict[str, tuple[Setter, ...]]
+
+
+def to(value: Any, attribute: str = STATE) -> Setter:
+    """Always this value."""
+    writes = (Write(attribute, value),)
+    return lambda _: writes
+
+
+def fields(*names: str, **renamed: str) -> Setter:
+    """Fields of the call's data that become attributes, or the state."""
+    table = {name: name for name in names} | renamed
+    return lambda call: [Write(to, call.field(name)) for name, to in table.items()] if call.has_data else ()
+
+
+def flip(off: str, on: Any, attribute: str = STATE, levels: tuple[Any, Any] | None = None) -> Setter:
+    """From off to on, and from anything else to off."""
+
+    def setter(call: Call) -> Iterator[Write]:
+        was_off = call.is_now(off)
+        yield Write(STATE, either(was_off, on, off), relative=True)
+        if levels:
+            yield Write(attribute, either(was_off, levels[1], levels[0]), relative=True)
+
+    return setter
+
+
+def nudge(direction: int, attribute: str = STATE, field: str | None = None) -> Setter:
+    """A step up or down. Only its direction matters to the checks."""
+
+    def setter(call: Call) -> Iterator[Write]:
+        amount = call.field(field) if field else 1
+        if amount is not UNDEFINED and amount != 0:
+            amount = amount if is_number(amount) else 1
+            moved = lift(
+                ("nudge", direction * amount),
+                lambda old: _moved(old, direction * amount),
+                call.current(attribute),
+            )
+            yield Write(attribute, moved, relative=True)
+
+    return setter
+
+
+def _moved(old: Any, amount: float) -> Any:
+    return arithmetic(
+        "+", as_number("float", old) or old if isinstance(old, Symbol) else canonical(old), amount
+    )
+
+
+def stamp(call: Call) -> Iterator[Write]:
+    """The state becomes the present time."""
+    yield Write(STATE, unknown("now", volatile=True), relative=True)
+
+
+def level(attribute: str, off: str, on: str, **factors: float) -> Setter:
+    """A brightness, speed or position, of which zero means off. Without one, it means on."""
+
+    def setter(call: Call) -> Iterator[Write]:
+        for name, factor in factors.items():
+            if (given := call.field(name)) is not UNDEFINED:
+                value = lift(("level", factor), lambda each: _scaled(each, factor), given)  # noqa: B023
+                yield Write(STATE, lift((off, on), lambda each: off if each == 0 else on, value))
+                yield Write(attribute, value)
+                return
+        yield Write(STATE, on)
+
+    return setter
+
+
+def _scaled(value: Any, factor: float) -> Any:
+    if isinstance(value, Symbol):
+        return value if factor == 1 or value is UNDEFINED else arithmetic("*", value, factor)
+    number = canonical(value)
+    return round(round(number * factor, 6)) if is_number(number) else unknown("level", value)
+
+
+def pick(position: int, *, relative: bool = False) -> Setter:
+    """The first or last option of a select, or the next or previous one."""
+
+    def setter(call: Call) -> Iterator[Write]:
+        states = call.scope.reading.catalog.states(call.entity_id)
+        if not states:
+            yield Write(STATE, unknown(("option", position), call.current(), volatile=relative), relative)
+        elif not relative:
+            yield Write(STATE, states[position])
+        else:
+            count, wraps = len(states), call.field("cycle") is not False
+            places = [
+                (i + position) % count if wraps else min(max(i + position, 0), count - 1)
+                for i in range(count)
+            ]
+            following = choice(
+                (call.is_now(state), states[place]) for state, place in zip(states, places, strict=True)
+            )
+            yield Write(STATE, following, relative=True)
+
+    return setter
+
+
+def _color_kind(call: Call) -> Iterator[Write]:
+    """Two ways to name a colour may agree, but a shade of white and a colour do not."""
+    for kind, names in (("white", _WHITES), ("color", _COLORS)):
+        if call.has_data and any(call.field(name) is not UNDEFINED for name in names):
+            yield Write("tint", kind)
+            return
+
+
+def _date_and_time(call: Call) -> Iterator[Write]:
+    given = [
+        value
+        for name in ("datetime", "date", "time", "timestamp")
+        if (value := call.field(name)) is not UNDEFINED
+    ]
+    if given:
+        yield Write(STATE, given[0] if len(given) == 1 else unknown("datetime", *given))
+
+
+def _play_or_pause(call: Call) -> Iterator[Write]:
+    yield Write(STATE, either(call.is_now("playing"), "paused", "playing"), relative=True)
+
+
+def _initial(call: Call) -> Iterator[Write]:
+    yield Write(STATE, call.current("initial"))
+
+
+def _switchable(on: Any = "on") -> Table:
+    return {"turn_on": (to(on),), "turn_off": (to("off"),), "toggle": (flip("off", on),)}
+
+
+def _movable(noun: str) -> Table:
+    return {
+        f"open_{noun}": (to("open"), to(100, "current_position")),
+        f"close_{noun}": (to("closed"), to(0, "current_position")),
+        f"set_{noun}_position": (level("current_position", "closed", "open", position=1),),
+        "toggle": (flip("closed", "open", "current_position", (0, 100)),),
+    }
+
+
+_NOT_OFF = ~only("off")
+_SELECT: Table = {
+    "select_option": (fields(option=STATE),),
+    "select_first": (pick(0),),
+    "select_last": (pick(-1),),
+    "select_next": (pick(1, relative=True),),
+    "select_previous": (pick(-1, relative=True),),
+}
+_SET_VALUE: Table = {"set_value": (fields(value=STATE),)}
+_COUNTABLE: Table = _SET_VALUE | {"increment": (nudge(1),), "decrement": (nudge(-1),)}
+_ARMING = ("away", "home", "night", "vacation", "custom_bypass")
+
+ACTIONS: dict[str, Table] = {
+    "alarm_control_panel": {f"alarm_arm_{mode}": (to(f"armed_{mode}"),) for mode in _ARMING}
+    | {"alarm_disarm": (to("disarmed"),), "alarm_trigger": (to("triggered"),)},
+    "automation": _switchable(),
+    "button": {"press": (stamp,)},
+    "climate": _switchable(on=_NOT_OFF)
+    | {
+        "set_hvac_mode": (fields(hvac_mode=STATE),),
+        "set_temperature": (fields("temperature", "target_temp_low", "target_temp_high", hvac_mode=STATE),),
+    }
+    | {f"set_{name}": (fields(name),) for name in ("humidity", "preset_mode", "fan_mode", "swing_mode")},
+    "counter": _COUNTABLE | {"reset": (_initial,)},
+    "cover": _movable("cover")
+    | {
+        "open_cover_tilt": (to(100, "current_tilt_position"),),
+        "close_cover_tilt": (to(0, "current_tilt_position"),),
+        "set_cover_tilt_position": (fields(tilt_position="current_tilt_position"),),
+    },
+    "date": {"set_value": (fields(date=STATE),)},
+    "datetime": {"set_value": (fields(datetime=STATE),)},
+    "fan": _switchable()
+    | {
+        "turn_on": (level("percentage", "off", "on", percentage=1), fields("preset_mode")),
+        "set_percentage": (level("percentage", "off", "on", percentage=1),),
+        "set_preset_mode": (fields("preset_mode"),),
+        "set_direction": (fields("direction"),),
+        "oscillate": (fields("oscillating"),),
+        "increase_speed": (nudge(1, "percentage"),),
+        "decrease_speed": (nudge(-1, "percentage"),),
+    },
+    "humidifier": _switchable() | {"set_humidity": (fields("humidity"),), "set_mode": (fields("mode"),)},
+    "input_boolean": _switchable(),
+    "input_button": {"press": (stamp,)},
+    "input_datetime": {"set_datetime": (_date_and_time,)},
+    "input_number": _COUNTABLE,
+    "input_select": _SELECT,
+    "input_text": _SET_VALUE,
+    "lawn_mower": {"start_mowing": (to("mowing"),), "pause": (to("paused"),), "dock": (to("returning"),)},
+    "light": _switchable()
+    | {
+        "turn_on": (
+            level("brightness", "off", "on", brightness=1, brightness_pct=255 / 100),
+            nudge(1, "brightness", "brightness_step"),
+            nudge(1, "brightness", "brightness_step_pct"),
+            fields(*_WHITES, *_COLORS, "effect"),
+            _color_kind,
+        )
+    },
+    "lock": {
+        "lock": (to("locked"),),
+        "unlock": (to("unlocked"),),
+        "open": (to(one_of(("open", "unlocked"))),),
+    },
+    "media_player": _switchable(on=_NOT_OFF)
+    | {
+        "media_play": (to("playing"),),
+        "play_media": (to("playing"),),
+        "media_pause": (to("paused"),),
+        "media_stop": (to(one_of(("idle", "on", "off", "paused"))),),
+        "media_play_pause": (_play_or_pause,),
+        "volume_set": (fields("volume_level"),),
+        "volume_up": (nudge(1, "volume_level"),),
+        "volume_down": (nudge(-1, "volume_level"),),
+        "volume_mute": (fields("is_volume_muted"),),
+        "select_source": (fields("source"),),
+        "select_sound_mode": (fields("sound_mode"),),
+        "shuffle_set": (fields("shuffle"),),
+        "repeat_set": (fields("repeat"),),
+    },
+    "number": _SET_VALUE,
+    "remote": _switchable(),
+    "select": _SELECT,
+    "siren": _switchable(),
+    "switch": _switchable(),
+    "text": _SET_VALUE,
+    "time": {"set_value": (fields(time=STATE),)},
+    "timer": {
+        "start": (to("active"),),
+        "pause": (to("paused"),),
+        "cancel": (to("idle"),),
+        "finish": (to("idle"),),
+    },
+    "vacuum": {
+        "start": (to("cleaning"),),
+        "clean_spot": (to("cleaning"),),
+        "pause": (to("paused"),),
+        "stop": (to(one_of(("idle", "docked", "paused"))),),
+        "return_to_base": (to(one_of(("returning", "docked"))),),
+        "set_fan_speed": (fields("fan_speed"),),
+    },
+    "valve": _movable("valve"),
+    "water_heater": {
+        "turn_on": (to(_NOT_OFF),),
+        "turn_off": (to("off"),),
+        "set_operation_mode": (fields(operation_mode=STATE),),
+        "set_temperature": (fields("temperature", operation_mode=STATE),),
+        "set_away_mode": (fields("away_mode"),),
+    },
+}
+
+# The attributes that a scene restores, beside the state, and only while the entity is not off.
+_SCENE_ATTRIBUTES = {
+    "climate": ("temperature", "target_temp_low", "target_temp_high", "preset_mode", "fan_mode"),
+    "cover": ("current_position", "current_tilt_position"),
+    "fan": ("percentage", "preset_mode"),
+    "humidifier": ("humidity", "mode"),
+    "light": ("brightness",),
+    "media_player": ("volume_level", "source"),
+    "water_heater": ("temperature",),
+}
+
+
+def scene_writes(domain: str, setting: Any) -> list[Write]:
+    """What a scene's entry for one entity sets."""
+    values = setting if isinstance(setting, dict) else {"state": setting}
+    state = values.get("state", UNDEFINED)
+    if isinstance(state, bool):
+        state = "on" if state else "off"
+    if domain not in ACTIONS or any(value in ("unavailable", "unknown") for _, value in options(state)):
+        return []
+    names = _SCENE_ATTRIBUTES.get(domain, ()) if state != "off" else ()
+    return [
+        Write(STATE, state),
+        *(Write(name, values[name]) for name in names if values.get(name) is not None),
+    ]

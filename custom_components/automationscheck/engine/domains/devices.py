@@ -1,0 +1,100 @@
+"""The editor's device triggers, conditions and actions, rewritten as the plain ones they stand for."""
+
+from typing import Any
+
+from homeassistant.components.binary_sensor.device_condition import IS_ON
+from homeassistant.components.binary_sensor.device_trigger import TURNED_ON
+
+from ..model.catalog import Catalog, domain_of
+from ..model.home import Config
+
+# Where a type is not simply the state's name.
+_STATES = {"turned_on": "on", "turned_off": "off", "opened": "open"}
+_ATTRIBUTES = {
+    "current_humidity_changed": "current_humidity",
+    "current_temperature_changed": "current_temperature",
+    "position": "current_position",
+    "target_humidity_changed": "humidity",
+    "tilt_position": "current_tilt_position",
+}
+# Types that take the value from a field: the field, and the attribute it is compared with.
+_FIELDS = {
+    "is_hvac_mode": ("hvac_mode", None),
+    "is_mode": ("mode", "mode"),
+    "is_preset_mode": ("preset_mode", "preset_mode"),
+    "selected_option": ("option", None),
+}
+_ACTIONS: dict[tuple[str, str], tuple[str, dict[str, Any]]] = {
+    ("cover", "close"): ("close_cover", {}),
+    ("cover", "close_tilt"): ("close_cover_tilt", {}),
+    ("cover", "open"): ("open_cover", {}),
+    ("cover", "open_tilt"): ("open_cover_tilt", {}),
+    ("cover", "set_position"): ("set_cover_position", {}),
+    ("cover", "set_tilt_position"): ("set_cover_tilt_position", {}),
+    ("cover", "stop"): ("stop_cover", {}),
+    ("light", "brightness_decrease"): ("turn_on", {"brightness_step_pct": -10}),
+    ("light", "brightness_increase"): ("turn_on", {"brightness_step_pct": 10}),
+    ("light", "flash"): ("turn_on", {}),
+    ("vacuum", "clean"): ("start", {}),
+    ("vacuum", "dock"): ("return_to_base", {}),
+}
+
+
+def _entity(config: Config, catalog: Catalog) -> str | None:
+    """The entity, if the form belongs to its domain and not to an integration such as ZHA."""
+    found = catalog.entity_ids(config.get("entity_id"))
+    return found[0] if found and domain_of(found[0]) == config.get("domain") else None
+
+
+def _numeric(config: Config, kind: str) -> dict[str, Any] | None:
+    if config["domain"] == "sensor" or kind in _ATTRIBUTES:
+        return {"attribute": _ATTRIBUTES.get(kind) if config["domain"] != "sensor" else None}
+    return None
+
+
+def plain_trigger(config: Config, catalog: Catalog) -> tuple[str, Config] | None:
+    """The type and settings of the trigger that a device trigger attaches."""
+    if (entity_id := _entity(config, catalog)) is None:
+        return None
+    kind, plain = str(config.get("type")), {**config, "entity_id": entity_id}
+    if (numeric := _numeric(config, kind)) is not None:
+        return "numeric_state", plain | numeric
+    if config["domain"] == "binary_sensor":
+        return "state", plain | {"to": "on" if kind in TURNED_ON else "off"}
+    if kind in ("enters", "leaves"):
+        return "zone", plain | {"event": kind.removesuffix("s")}
+    if kind in ("changed_states", "current_option_changed", "hvac_mode_changed"):
+        return "state", {"to": None} | plain
+    if kind == "pressed":
+        return "state", plain
+    return "state", plain | {"to": _STATES.get(kind, kind)}
+
+
+def plain_condition(config: Config, catalog: Catalog) -> tuple[str, Config] | None:
+    """The type and settings of the condition that a device condition tests."""
+    if (entity_id := _entity(config, catalog)) is None:
+        return None
+    kind, plain = str(config.get("type")), {**config, "entity_id": entity_id}
+    name = kind.removeprefix("is_")
+    if (numeric := _numeric(config, name)) is not None:
+        return "numeric_state", plain | numeric
+    if config["domain"] == "binary_sensor":
+        return "state", plain | {"state": "on" if kind in IS_ON else "off"}
+    if kind in _FIELDS:
+        key, attribute = _FIELDS[kind]
+        return "state", plain | {"state": config.get(key), "attribute": attribute}
+    if kind == "is_not_home":
+        return "not", {"conditions": {"condition": "state", "entity_id": entity_id, "state": "home"}}
+    return "state", plain | {"state": ["cleaning", "returning"] if kind == "is_cleaning" else name}
+
+
+def plain_action(config: Config) -> dict[str, Any]:
+    """The action call that a device action makes."""
+    domain, kind = str(config.get("domain")), str(config.get("type"))
+    name, data = _ACTIONS.get(
+        (domain, kind), (f"alarm_{kind}" if domain == "alarm_control_panel" else kind, {})
+    )
+    fields = {key: value for key, value in config.items() if key != "device_id"}
+    if kind == "set_tilt_position":
+        fields["tilt_position"] = fields.get("position")
+    return {"action": f"{domain}.{name}", "data": fields | data}

@@ -1,0 +1,22 @@
+"""Where in an automation or script something stands."""
+
+from typing import Any, NamedTuple
+
+from .home import Routine
+
+
+class Location(NamedTuple):
+    """A trigger, condition or step."""
+
+    routine: Routine
+    path: str
+    """Such as `actions/0/choose/1/sequence/0`.
+
+    The first key is in today's spelling, a single value counts as a list of one,
+    and nested trigger lists are flattened. Empty for the routine as a whole.
+    """
+
+    def as_dict(self) -> dict[str, Any]:
+        """The public shape."""
+        domain = self.routine.entity_id.partition(".")[0]
+        return {domain: self.routine.name, "entity_id": self.routine.entity_id, "path": self.path}

@@ -1,0 +1,1 @@
+"""What runs beside Home Assistant: noticing changes, the worker, Repairs, and what is ignored."""

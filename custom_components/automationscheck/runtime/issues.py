@@ -1,0 +1,65 @@
+"""Keeps Repairs in step with the findings."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Sequence
+from typing import TYPE_CHECKING
+
+from homeassistant.core import HomeAssistant, callback
+from homeassistant.helpers import issue_registry as ir
+
+from ..adapter.pacing import paced
+from ..const import DOMAIN
+from ..present.repair_text import placeholders
+
+if TYPE_CHECKING:
+    from ..engine.model.findings import Finding
+
+MAX_REPAIRS = 50
+"""Of findings that are not ignored; as many ignored ones stay in Repairs' own list of those."""
+EXCESS = "more_findings"
+
+
+@callback
+def async_issues(hass: HomeAssistant) -> list[ir.IssueEntry]:
+    """Our repairs, also those that are known only from before a restart."""
+    return [issue for (domain, _), issue in ir.async_get(hass).issues.items() if domain == DOMAIN]
+
+
+async def async_reconcile(
+    hass: HomeAssistant, findings: Sequence[Finding], is_ignored: Callable[[str], bool]
+) -> None:
+    """Update repairs in place and delete only stale ones, so that none flickers."""
+    shown: list[Finding] = []
+    hidden: list[Finding] = []
+    async for finding in paced(findings):
+        (hidden if is_ignored(finding.id) else shown).append(finding)
+    wanted = set()
+    async for finding in paced(shown[:MAX_REPAIRS] + hidden[:MAX_REPAIRS]):
+        wanted.add(finding.id)
+        ignore = is_ignored(finding.id)
+        if ir.async_get(hass).async_get_issue(DOMAIN, finding.id):
+            # First, or the update below would be heard as the user's change of mind.
+            ir.async_ignore_issue(hass, DOMAIN, finding.id, ignore)
+        _async_raise(hass, finding.id, finding.type, finding.severity == "error", placeholders(finding))
+        ir.async_ignore_issue(hass, DOMAIN, finding.id, ignore)
+    if excess := shown[MAX_REPAIRS:]:
+        wanted.add(EXCESS)
+        counts = {"count": f"{len(excess):,}", "limit": str(MAX_REPAIRS)}
+        _async_raise(hass, EXCESS, EXCESS, excess[0].severity == "error", counts)
+    async for issue in paced(async_issues(hass)):
+        if issue.issue_id not in wanted:
+            ir.async_delete_issue(hass, DOMAIN, issue.issue_id)
+
+
+@callback
+def _async_raise(hass: HomeAssistant, issue_id: str, key: str, error: bool, words: dict[str, str]) -> None:
+    ir.async_create_issue(
+        hass,
+        DOMAIN,
+        issue_id,
+        is_fixable=False,
+        severity=ir.IssueSeverity.ERROR if error else ir.IssueSeverity.WARNING,
+        translation_key=key,
+        translation_placeholders=words,
+    )

@@ -1,0 +1,86 @@
+"""`suggest` and `approve`."""
+
+from collections.abc import Mapping, Sequence
+from copy import deepcopy
+from typing import Any
+
+from homeassistant.core import ServiceCall
+from homeassistant.util.yaml import dump
+import probatio
+
+from ..client.draft import parse
+from ..edit.creating import async_check, async_create
+from ..errors import refusal
+from . import ai_task, pending
+from .assemble import assemble
+from .descriptions import async_descriptions
+from .prompt import write_prompt
+from .request import MAX_SENTENCE, Request, from_phrases, from_sentence
+from .rows import Row, build_rows
+from .things import async_things
+from .verify import BadAnswerError, Match, as_answer, verify
+
+
+async def async_handle_suggest(call: ServiceCall) -> dict[str, Any]:
+    """The `suggest` action."""
+    hass = call.hass
+    request = _request(call.data)
+    things = await async_things(hass)
+    known = await async_descriptions(hass, {thing.domain for thing in things})
+    rows = await hass.async_add_executor_job(build_rows, request, things, known)
+    prompt = write_prompt(rows, call.data.get("output_format"))
+    matched_by, match = await _async_match(call, rows, prompt)
+    automation, unmatched = assemble(request.name, rows, match)
+    result = {
+        "raw_config": request._asdict(),
+        "config_list": [row.as_dict() for row in rows],
+        "prompt": prompt,
+        "auxiliary_config": as_answer(rows, match),
+        "matched_by": matched_by,
+        "unmatched": [query for query, _ in unmatched],
+        "unmatched_details": [{"query": query, "reason": reason} for query, reason in unmatched],
+    }
+    if automation is None:
+        return result
+    # As plain data with no part shared, or the YAML would have anchors.
+    draft = await hass.async_add_executor_job(parse, automation)
+    return result | {
+        "automation": deepcopy(draft),
+        "yaml": dump(draft),
+        "findings": (await async_check(hass, draft))["findings"],
+        "suggestion_id": pending.keep(hass, draft),
+    }
+
+
+async def async_handle_approve(call: ServiceCall) -> dict[str, Any]:
+    """The `approve` action."""
+    draft = pending.recall(call.hass, call.data["suggestion_id"])
+    return await async_create(call, draft, force_new=not call.data.get("automation_id")) | {
+        "status": "approved"
+    }
+
+
+def _request(data: Mapping[str, Any]) -> Request:
+    raw_config, sentence = data.get("raw_config"), data.get("request")
+    if data.get("auxiliary_config") is not None and not raw_config:
+        raise refusal("answer_without_phrases")
+    try:
+        if bool(raw_config) == bool(sentence):
+            raise probatio.Invalid("give either raw_config or request")
+        if len(data.get("output_format", "")) > MAX_SENTENCE:
+            raise probatio.Invalid(f"output_format is longer than {MAX_SENTENCE:,} characters")
+        return from_phrases(raw_config) if raw_config else from_sentence(str(sentence))
+    except probatio.Invalid as err:
+        raise refusal("invalid_request", reason=str(err)) from err
+
+
+async def _async_match(call: ServiceCall, rows: Sequence[Row], prompt: str) -> tuple[str, Match]:
+    """Who chose, and what."""
+    if (answer := call.data.get("auxiliary_config")) is not None:
+        try:
+            return "caller", verify(rows, answer)
+        except BadAnswerError as err:
+            raise refusal("bad_answer", reason=str(err)) from err
+    if entity_id := call.data.get("ai_task_entity") or ai_task.async_preferred_entity(call.hass):
+        return entity_id, await ai_task.async_match(call.hass, entity_id, prompt, rows, call.context)
+    return "built_in", verify(rows, as_answer(rows, {row.serial: row.match for row in rows}))
