@@ -22,7 +22,8 @@ SOLVER_WORK = 200_000
 PAIRS = 2_000
 """Pairs of steps compared for two automations and one entity."""
 LOOP_WORK = 50_000
-"""Operations spent on playing through one knot of automations, plus some for each member."""
+"""Operations spent on playing through one knot of automations, plus the next for each member."""
+LOOP_WORK_PER_MEMBER = 60
 
 
 class TooLargeError(Exception):

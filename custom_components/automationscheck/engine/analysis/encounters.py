@@ -12,6 +12,9 @@ from .graph import Graph
 
 LATER = 1_000_000
 """The time at which the second automation looks, after the first has acted."""
+ANOTHER_TIME = LATER + 1
+"""A time that has nothing to do with any other."""
+_WRITES_FOLLOWED = 8
 
 
 class Side(NamedTuple):
@@ -118,8 +121,8 @@ class Aftermath:
         values = []
         for var in self.used:
             effects = self.written[var]
-            value = compare(var.at(LATER), "==", var) if len(effects) <= 8 else TRUE
-            for effect in effects[-8:]:
+            value = compare(var.at(LATER), "==", var) if len(effects) <= _WRITES_FOLLOWED else TRUE
+            for effect in effects[-_WRITES_FOLLOWED:]:
                 test = self.happens(effect)
                 value = (test & assigned(var.at(LATER), effect.value)) | (~test & value)
             values.append(value)

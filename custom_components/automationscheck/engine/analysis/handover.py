@@ -4,10 +4,10 @@ from collections.abc import Callable, Hashable
 
 from ..logic.formulas import BEFORE, NOW, TRUE, Formula, Rewriter, Var, all_of, compare, equals
 from ..logic.solver import NoWitness
-from ..logic.variables import CONTEXT, EVENT, LAST_CHANGED, LAST_TRIGGERED
+from ..logic.variables import CONTEXT, EVENT, LAST_CHANGED, LAST_TRIGGERED, SOME_PARENT
 from ..model.behaviour import Behaviour, Effect, Signal
 from ..templates.symbols import Symbol
-from .encounters import LATER, Side, assigned
+from .encounters import ANOTHER_TIME, LATER, Side, assigned
 from .graph import Graph
 
 
@@ -23,7 +23,7 @@ class Starts:
         if isinstance(link, Signal):
             return True
         if (key := (link.var, link.value, _caused(behaviour), second.firing)) not in self._known:
-            theirs, renamed = heard_as(link, second, second.behaviour.gate, lambda var: var.at(LATER + 1))
+            theirs, renamed = heard_as(link, second, second.behaviour.gate, lambda var: var.at(ANOTHER_TIME))
             handed, _ = passed_on(behaviour, link, renamed)
             self._known[key] = self.graph.situations.possible(theirs, handed) is not NoWitness.IMPOSSIBLE
         return self._known[key]
@@ -63,7 +63,7 @@ def passed_on(behaviour: Behaviour, link: Effect | Signal, variables: list[Var])
     }
     known |= {link.attribute: link.value, LAST_CHANGED: 0, f"{CONTEXT}user_id": None}
     if _caused(behaviour):
-        known[f"{CONTEXT}parent_id"] = "a change"
+        known[f"{CONTEXT}parent_id"] = SOME_PARENT
     handed = [assigned(link.var.at(LATER), link.value), compare(link.var.at(LATER), "!=", link.var)]
     for var in variables:
         # A group or template entity takes over the context of the change it follows.

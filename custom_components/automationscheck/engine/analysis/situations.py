@@ -5,7 +5,18 @@ from collections.abc import Iterable
 from ..logic.formulas import STATE, Compare, Formula, In, Opaque, Var
 from ..logic.solver import NoWitness, Witness, solve
 from ..logic.values import ANYTHING, MISSING, PRESENT, Values, one_of, only, span
-from ..logic.variables import CLOCK, CONTEXT, DAY, LAST_TRIGGERED, MOMENTS, SECOND, SUN, WEEKDAY, ZONE
+from ..logic.variables import (
+    CLOCK,
+    CONTEXT,
+    DAY,
+    LAST_TRIGGERED,
+    MOMENTS,
+    SECOND,
+    SUN,
+    SUN_DAY,
+    WEEKDAY,
+    ZONE,
+)
 from ..model.catalog import Catalog
 from ..read.derived import Definitions
 from .laws import Laws
@@ -14,7 +25,7 @@ _FIXED = {
     CLOCK[:2]: span(0, DAY, from_low=True),
     SECOND[:2]: span(0, 60, from_low=True),
     WEEKDAY[:2]: one_of(range(7)),
-    SUN[:2]: span(0, 3_000_000),
+    SUN[:2]: span(0, SUN_DAY),
 }
 _PAST = span(high=0, to_high=True)
 

@@ -13,6 +13,8 @@ AFTER = -2
 """What that change set. It equals NOW unless another run got in between."""
 
 STATE = ""
+ANY_FIRING = -1
+"""All bits set: a formula that does not ask which trigger fired."""
 
 
 class Var(NamedTuple):
@@ -32,7 +34,7 @@ class Formula:
 
     __slots__ = ("_atoms", "_negation", "_summary", "firings", "loose", "opaque", "size")
 
-    def __init__(self, *, firings: int = -1, size: int = 1, loose: bool = False) -> None:
+    def __init__(self, *, firings: int = ANY_FIRING, size: int = 1, loose: bool = False) -> None:
         self.firings = firings
         """One bit for each of the automation's firings under which this can hold."""
         self.size = size
@@ -245,7 +247,7 @@ class Or(Junction):
 def all_of(formulas: Iterable[Formula]) -> Formula:
     """Contradictions are kept, so that FALSE always comes from a constant and is no mistake."""
     parts: dict[Formula, None] = {}
-    firings = -1
+    firings = ANY_FIRING
     for formula in formulas:
         if formula is FALSE:
             return FALSE
@@ -281,7 +283,7 @@ def _merged(first: Formula, second: Formula) -> Formula:
 
 def fired(firings: int) -> Formula:
     """The test for a set of firings, given as bits."""
-    return FALSE if firings == 0 else TRUE if firings == -1 else Fired(firings=firings, loose=True)
+    return FALSE if firings == 0 else TRUE if firings == ANY_FIRING else Fired(firings=firings, loose=True)
 
 
 def equals(var: Var, value: object) -> Formula:
@@ -301,7 +303,9 @@ class Rewriter:
 
     __slots__ = ("_done", "_firing", "_only_loose", "_rename")
 
-    def __init__(self, rename: Callable[[Var], Var], firing: int = -1, *, only_loose: bool = False) -> None:
+    def __init__(
+        self, rename: Callable[[Var], Var], firing: int = ANY_FIRING, *, only_loose: bool = False
+    ) -> None:
         self._rename, self._firing, self._only_loose = rename, firing, only_loose
         self._done: dict[Formula, Formula] = {}
 

@@ -11,6 +11,8 @@ from typing import TypeIs
 type Edge = tuple[float, int]
 """Just below (0) or just above (1) a number, so that open and closed ends sort alike."""
 
+LARGEST = 1e30
+"""Larger numbers are taken for words, so that arithmetic on bounds cannot overflow."""
 _LOWEST: Edge = (-inf, 1)
 _HIGHEST: Edge = (inf, 0)
 _NUMBER = re.compile(r"-?(0|[1-9]\d{0,30})(\.\d+)?", re.ASCII)
@@ -34,7 +36,7 @@ def canonical(value: object) -> Hashable:
         if found := _NUMBER.fullmatch(value):
             return float(value) if found[2] else int(value)
         return str(value)
-    if value is None or (isinstance(value, (int, float)) and -1e30 < value < 1e30):
+    if value is None or (isinstance(value, (int, float)) and -LARGEST < value < LARGEST):
         return value
     return str(list(value) if isinstance(value, tuple) else value)
 

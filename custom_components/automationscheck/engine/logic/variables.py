@@ -13,6 +13,7 @@ WEEKDAY = Var("clock", "weekday")
 SUN = Var("sun")
 """Seconds, on a day so long that no offset from sunrise reaches one from sunset."""
 SUN_EVENTS = {"sunrise": 1_000_000, "sunset": 2_000_000}
+SUN_DAY = 3_000_000
 
 EVENT = "event"
 """Owns the fields of the event, message or request that fired the trigger, by dotted path."""
@@ -27,6 +28,8 @@ MOMENTS = frozenset({LAST_CHANGED, LAST_UPDATED, LAST_TRIGGERED})
 JUST_NOW = -0.001
 """Not zero, which a template would take for false."""
 CONTEXT = "@context."
+SOME_PARENT = "a change"
+"""Stands for the `parent_id` of a run that a change or an event started."""
 ZONE = "@in."
 """Followed by a zone's entity id: whether the entity is in it."""
 

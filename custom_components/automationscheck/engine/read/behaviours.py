@@ -15,7 +15,18 @@ from ..model.catalog import Catalog, as_list
 from ..model.home import Config, Routine, Skip
 from ..model.location import Location
 from ..templates.results import Templates
-from ..templates.symbols import UNDEFINED, Choice, Handle, Lazy, Record, Ref, choice, forced, unknown
+from ..templates.symbols import (
+    ANY_NAME,
+    UNDEFINED,
+    Choice,
+    Handle,
+    Lazy,
+    Record,
+    Ref,
+    choice,
+    forced,
+    unknown,
+)
 from .conditions import read_conditions
 from .scope import Memory, Reading, Scope
 from .steps.table import READERS
@@ -222,6 +233,6 @@ def _read_script(scope: Scope, library: Library) -> None:
     if all(isinstance(step, dict) and ("action" in step or "service" in step) for step in steps):
         return  # Calls alone hold no fault of their own.
     fields = dict.fromkeys(config.get("fields") or ())
-    scope.memory = Memory({**scope.memory.names, ...: True}, {})
+    scope.memory = Memory({**scope.memory.names, ANY_NAME: True}, {})
     scope.assign(config.get("variables"), keep=fields)
     Walker(READERS, library, _SCRIPT_REPEATED_STEPS).block(scope, TRUE, config.get("sequence"), "sequence")

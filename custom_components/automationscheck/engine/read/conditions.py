@@ -14,7 +14,7 @@ from ..model.catalog import as_list
 from ..model.home import Config
 from ..model.location import Location
 from ..templates.operators import comparison, truth
-from ..templates.symbols import Handle, Ref, lift, unknown
+from ..templates.symbols import ANY_NAME, Handle, Ref, lift, unknown
 from . import times
 from .comparisons import among, bounded, bounds_of
 from .purposes import Purpose
@@ -164,7 +164,9 @@ def _zone_target(scope: Scope, config: Config, path: str) -> Formula:
 def _trigger(scope: Scope, config: Config, path: str) -> Formula:
     ids, behaviour = [str(item) for item in as_list(config.get("id"))], scope.reading.behaviour
     if scope.via or not behaviour.triggers:
-        given = scope.memory.names.get("trigger", unknown("trigger") if ... in scope.memory.names else {})
+        given = scope.memory.names.get(
+            "trigger", unknown("trigger") if ANY_NAME in scope.memory.names else {}
+        )
         return among(member(scope, given, "id"), one_of(ids), "the trigger condition")
     behaviour.tested_ids += [(item, Location(scope.routine, path)) for item in ids]
     return fired(sum(trigger.firings for trigger in behaviour.triggers if trigger.id in ids))

@@ -6,7 +6,7 @@ from ..logic.formulas import NOW, STATE, Formula, Var, all_of, any_of, compare, 
 from ..logic.values import only
 from ..model.catalog import ON_OFF, Catalog, domain_of
 from ..templates.results import Templates
-from ..templates.symbols import Choice, Handle, Ref, Symbol, choice, either, options, unknown
+from ..templates.symbols import ANY_NAME, Choice, Handle, Ref, Symbol, choice, either, options, unknown
 from ..templates.world import World
 from .comparisons import among
 
@@ -101,7 +101,7 @@ class Definitions:
             return Ref(Var(other, attribute))
 
         text, world = self.catalog[entity_id].template or "", World(self.catalog, read, NOW)
-        names = {"this": Handle("this", entity_id), ...: True}
+        names = {"this": Handle("this", entity_id), ANY_NAME: True}
         if self.catalog.states(entity_id) is ON_OFF:
             value = either(self.templates.test(text, names, world, lenient=True), "on", "off")
         elif domain_of(entity_id) in ("number", "select", "sensor"):

@@ -18,7 +18,7 @@ from ..model.home import Routine
 from ..model.location import Location
 from ..templates.operators import truth
 from ..templates.results import Templates, is_template
-from ..templates.symbols import UNDEFINED, Lazy, Ref, Symbol, either, forced, lift
+from ..templates.symbols import ANY_NAME, UNDEFINED, Lazy, Ref, Symbol, either, forced, lift
 from ..templates.world import World
 
 _TRIGGER_ID = re.compile(r"\s*\{\{\s*trigger\.id\s*\}\}\s*")
@@ -27,7 +27,7 @@ _TRIGGER_ID = re.compile(r"\s*\{\{\s*trigger\.id\s*\}\}\s*")
 class Memory(NamedTuple):
     """What a run carries from step to step. It is replaced, never changed, so branches can share it."""
 
-    names: Mapping[Any, Any]
+    names: Mapping[str, Any]
     helpers: Mapping[Var, Any]
     """The helpers it has just set."""
     pause: Pause | None = None
@@ -96,7 +96,7 @@ class Scope:
         if "trigger.id" in text:
             return self.value(config)
         names, templates = self.memory.names, self.reading.templates
-        needed = {name: names[name] for name in (..., *templates.words(text)) if name in names}
+        needed = {name: names[name] for name in (ANY_NAME, *templates.words(text)) if name in names}
         return Lazy(partial(templates.value, config, needed, self.world()), needed.values())
 
     def value(self, config: Any, **names: Any) -> Any:

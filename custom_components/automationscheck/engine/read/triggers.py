@@ -32,6 +32,7 @@ from .scope import Scope, seconds
 
 _FILTERS = {"from": "from", "not_from": "from anything but", "to": "to", "not_to": "to anything but"}
 _TIMER_STATES = {"timer.finished": "idle", "timer.cancelled": "idle", "timer.started": "active"}
+_SUN_STATE_LAG = 300
 _SUN_STATES = {("above_horizon",): "sunrise", ("below_horizon",): "sunset"}
 
 
@@ -115,7 +116,7 @@ def _state(scope: Scope, config: Config, path: str) -> Iterator[Firing]:
         if entity_id == "sun.sun" and states in _SUN_STATES and not config.get("for"):
             # The state turns within minutes of the event, on either side of it.
             moment = times.sun_moment(_SUN_STATES[states], None)
-            test &= In(SUN, span(moment - 300, moment + 300))
+            test &= In(SUN, span(moment - _SUN_STATE_LAG, moment + _SUN_STATE_LAG))
         yield Firing(
             Channel("state", entity_id),
             test,

@@ -35,6 +35,11 @@ _MULTIPLYING = frozenset({"join", "replace", "regex_replace"})
 # A repeated group, a counted or backward reference: what makes matching exponential.
 _BACKTRACKS = re.compile(r"\)[*+{]|\{\d{2,}|\\\d")
 _WIDE_FORMAT = re.compile(r"%(\([^)]*\))?[-+ #0]*(\d*\.)?(\*|\d{3,})")
+_INTEGER_BITS = 1024
+_MATCHING_STEPS = 20_000_000
+_PRODUCT_SIZE = 50 * limits.VALUE_SIZE
+_DIGITS = 100
+_INDENT = 16
 
 
 class RefusedError(Exception):
@@ -57,7 +62,9 @@ def size(value: Any) -> int:
         )
         if isinstance(item, (list, tuple, set, dict)):
             todo += item.items() if isinstance(item, dict) else item
-        if total + len(todo) > limits.VALUE_SIZE or (isinstance(item, int) and item.bit_length() > 1024):
+        if total + len(todo) > limits.VALUE_SIZE or (
+            isinstance(item, int) and item.bit_length() > _INTEGER_BITS
+        ):
             raise RefusedError
     return total
 
@@ -82,16 +89,16 @@ def refuse_costly(name: str, arguments: Sequence[Any]) -> None:
     sizes = sorted(map(size, values))
     if name in _PATTERNS:
         repeats = max((sum(map(text.count, "*+?{")) + text.count("|") // 4 for text in texts), default=0)
-        if any(map(_BACKTRACKS.search, texts)) or max(sum(sizes), 2) ** (repeats + 1) > 20_000_000:
+        if any(map(_BACKTRACKS.search, texts)) or max(sum(sizes), 2) ** (repeats + 1) > _MATCHING_STEPS:
             raise RefusedError
-    if name in _MULTIPLYING and len(sizes) > 1 and sizes[-1] * sizes[-2] > 50 * limits.VALUE_SIZE:
+    if name in _MULTIPLYING and len(sizes) > 1 and sizes[-1] * sizes[-2] > _PRODUCT_SIZE:
         raise RefusedError
     if name == "format" and any(map(_WIDE_FORMAT.search, texts)):
         raise RefusedError
-    if name == "round" and any(isinstance(value, int) and abs(value) > 100 for value in arguments[1:]):
+    if name == "round" and any(isinstance(value, int) and abs(value) > _DIGITS for value in arguments[1:]):
         raise RefusedError
     if name in ("to_json", "tojson") and any(
-        isinstance(value, int) and value > 16 for value in arguments[1:]
+        isinstance(value, int) and value > _INDENT for value in arguments[1:]
     ):
         raise RefusedError
 

@@ -12,6 +12,7 @@ from ..logic.formulas import FALSE, TRUE, Formula, all_of
 from . import builtins, operators
 from .functions import call
 from .symbols import (
+    ANY_NAME,
     FAILED,
     UNDEFINED,
     Choice,
@@ -29,6 +30,8 @@ from .symbols import (
 )
 from .world import World
 
+_WORDS_OF_A_NAME = 3
+_OPTIONS_PER_OPERATION = 4
 _NEGATED = {"ne": "eq", "notin": "in"}
 _ON_TEXT = frozenset({"lower", "upper", "title", "capitalize", "replace", "split", "startswith", "endswith"})
 
@@ -40,7 +43,7 @@ class UnreadableError(Exception):
 class Evaluator:
     """Evaluates a template as far as constants allow."""
 
-    def __init__(self, text: str, variables: Mapping[Any, Any], world: World) -> None:
+    def __init__(self, text: str, variables: Mapping[str, Any], world: World) -> None:
         self.text, self.variables, self.world = text, variables, world
         self.locals: dict[str, Any] = {}
         """Set by the template. A namespace's fields are here as `name.field`."""
@@ -71,7 +74,7 @@ class Evaluator:
 
     def _joined(self, pieces: list[Any]) -> Any:
         texts = [piece.strip() for piece in pieces if isinstance(piece, str)]
-        if sum(map(bool, texts)) > 3 and len(texts) < len(pieces):
+        if sum(map(bool, texts)) > _WORDS_OF_A_NAME and len(texts) < len(pieces):
             # A sentence, not a name: its exact wording decides nothing.
             return unknown("~", *pieces)
         if any(texts):
@@ -160,7 +163,11 @@ class Evaluator:
         if name == "states":
             return Handle("states", "", self.world.when)
         # A script that is read on its own may be given any variable.
-        return unknown(("given", name)) if ... in self.variables or name in ("pi", "e", "tau") else UNDEFINED
+        return (
+            unknown(("given", name))
+            if ANY_NAME in self.variables or name in ("pi", "e", "tau")
+            else UNDEFINED
+        )
 
     def _truth(self, node: nodes.Node) -> Formula:
         return operators.truth(self.expression(node), self.text)
@@ -169,7 +176,9 @@ class Evaluator:
         return lift("spread", self.world.spread, value)
 
     def _lift(self, name: Any, operation: Callable[..., Any], *operands: Any) -> Any:
-        self.budget -= 1 + sum(len(o.options) // 4 for o in operands if isinstance(o, Choice))
+        self.budget -= 1 + sum(
+            len(o.options) // _OPTIONS_PER_OPERATION for o in operands if isinstance(o, Choice)
+        )
         if self.budget < 0:
             raise UnreadableError
         return lift(name, operation, *operands)

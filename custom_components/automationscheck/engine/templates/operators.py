@@ -8,7 +8,7 @@ import operator
 from typing import Any
 
 from ..logic.formulas import FALSE, TRUE, Formula, In, Relation, any_of, compare
-from ..logic.values import MISSING, NOTHING, NUMBERS, Values, is_number, one_of, only, span
+from ..logic.values import LARGEST, MISSING, NOTHING, NUMBERS, Values, is_number, one_of, only, span
 from ..logic.variables import CLOCK, LAST_TRIGGERED, MOMENTS
 from . import builtins
 from .symbols import (
@@ -35,6 +35,9 @@ _OPERATORS: dict[str, Callable[[Any, Any], Any]] = {
 }  # fmt: skip
 _MIRRORED = {"eq": "eq", "lt": "gt", "lteq": "gteq", "gt": "lt", "gteq": "lteq"}
 _RELATIONS: dict[str, Relation] = {"eq": "==", "lt": "<", "lteq": "<="}
+_LARGEST_FACTOR = 1e12
+_POWER_DIGITS = 1000
+_REPEATED_SIZE = 100_000
 _FALSY = one_of(("", 0, False, None, []))
 
 
@@ -102,7 +105,7 @@ def _relation(name: str, left: Any, right: Any) -> Formula | None:
     if isinstance(right, Symbol):
         return None
     if is_number(right):
-        if left.kind == "text" or abs(right) > 1e30:
+        if left.kind == "text" or abs(right) > LARGEST:
             return None
         return _in_range(left, name, right)
     if name != "eq":
@@ -166,7 +169,12 @@ def arithmetic(name: str, left: Any, right: Any) -> Any:
 
 
 def _linear(name: str, ref: Ref, number: Any) -> Ref | None:
-    if not is_number(number) or abs(number) > 1e12 or ref.kind == "text" or name not in ("+", "-", "*", "/"):
+    if (
+        not is_number(number)
+        or abs(number) > _LARGEST_FACTOR
+        or ref.kind == "text"
+        or name not in ("+", "-", "*", "/")
+    ):
         return None
     apply = _OPERATORS[name]
     scaling = name in "*/"
@@ -176,7 +184,7 @@ def _linear(name: str, ref: Ref, number: Any) -> Ref | None:
         # A second more or less does not matter to a moment; elsewhere it moves the bounds.
         ref = replace(ref, rounding=None, exact=ref.var.attribute in MOMENTS)
     scale = apply(ref.scale, number) if scaling else ref.scale
-    if not 1e-12 < abs(scale) < 1e12:
+    if not 1 / _LARGEST_FACTOR < abs(scale) < _LARGEST_FACTOR:
         return None
     default = None if ref.default is None else apply(ref.default, number)
     return replace(ref, kind="number", scale=scale, offset=apply(ref.offset, number), default=default)
@@ -186,14 +194,14 @@ def _calculate(name: str, left: Any, right: Any) -> Any:
     if name == "%" and isinstance(left, str):
         builtins.refuse_costly("format", (left,))
     sizes = builtins.size(left), builtins.size(right)
-    if name == "**" and is_number(right) and abs(right) * sizes[0] > 1000:
+    if name == "**" and is_number(right) and abs(right) * sizes[0] > _POWER_DIGITS:
         raise builtins.RefusedError
     for items, times, length in ((left, right, sizes[0]), (right, left, sizes[1])):
         if (
             name == "*"
             and isinstance(items, (str, list, tuple))
             and is_number(times)
-            and times * length > 1e5
+            and times * length > _REPEATED_SIZE
         ):
             raise builtins.RefusedError
     return builtins.settled(_OPERATORS[name](left, right))

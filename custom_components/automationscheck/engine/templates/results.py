@@ -44,7 +44,7 @@ class Templates:
         self.named_states: list[tuple[str, Any]] = []
         """The entities and states that the last template spells out."""
 
-    def value(self, config: Any, variables: Mapping[Any, Any], world: World) -> Any:
+    def value(self, config: Any, variables: Mapping[str, Any], world: World) -> Any:
         """A piece of configuration with the templates in it evaluated."""
         if isinstance(config, str):
             return (
@@ -59,13 +59,13 @@ class Templates:
         return config
 
     def test(
-        self, text: str, variables: Mapping[Any, Any], world: World, *, lenient: bool = False
+        self, text: str, variables: Mapping[str, Any], world: World, *, lenient: bool = False
     ) -> Formula:
         """When a template comes out true. A condition needs the word; triggers are `lenient`."""
         result = self.rendered(text, variables, world)
         return any_of([guard & _says_true(value, text, lenient) for guard, value in options(result)])
 
-    def rendered(self, text: str, variables: Mapping[Any, Any], world: World) -> Any:
+    def rendered(self, text: str, variables: Mapping[str, Any], world: World) -> Any:
         """What a template prints, before Home Assistant parses it."""
         if (tree := self._parse(text)) is None:
             self.named_states = []

@@ -9,12 +9,16 @@ from operator import and_
 from typing import Any, Literal
 
 from .. import limits
-from ..logic.formulas import FALSE, NOW, TRUE, Formula, Opaque, Var, all_of, any_of
+from ..logic.formulas import ANY_FIRING, FALSE, NOW, TRUE, Formula, Opaque, Var, all_of, any_of
 from ..logic.variables import EVENT, UNREAD
 
 # A value is given up once the guards of its alternatives grow past this.
 _GUARD_SIZE = 120
 _COMBINATIONS = 32
+# Choices by firing mostly exclude each other, so few of their combinations are real.
+_COMBINATIONS_PER_FIRING = 4
+_COMBINATIONS_TRIED = 20_000
+_FEW_READS = 8
 # Working out a longer chain of lazy variables at once could overflow the stack.
 _LAZY_DEPTH = 8
 
@@ -39,6 +43,9 @@ class Undefined(Symbol):
 
 
 UNDEFINED = Undefined()
+
+ANY_NAME = "<any name>"
+"""Among a run's variables, says that it may be given others from outside."""
 
 
 @dataclass(slots=True, unsafe_hash=True)
@@ -198,9 +205,9 @@ def lift(name: Hashable, operation: Callable[..., Any], *operands: Any) -> Any:
     key = (name, *(None if o is first else o if isinstance(o, Choice) else repr(o) for o in operands))
     if key not in first.results:
         # Independent choices multiply, as in a message put together from many optional parts.
-        by_firing = first.options[0][0].firings != -1
-        most = max(_COMBINATIONS, max(sizes) * (4 if by_firing else 1))
-        found = list(islice(_combinations(operands), most + 1)) if prod(sizes) < 20_000 else []
+        by_firing = first.options[0][0].firings != ANY_FIRING
+        most = max(_COMBINATIONS, max(sizes) * (_COMBINATIONS_PER_FIRING if by_firing else 1))
+        found = list(islice(_combinations(operands), most + 1)) if prod(sizes) < _COMBINATIONS_TRIED else []
         first.results[key] = (
             choice((guard, lift(name, operation, *values)) for guard, values in found)
             if 0 < len(found) <= most
@@ -248,7 +255,7 @@ def unknown(name: Hashable, *operands: Any, when: int = NOW, volatile: bool = Fa
             case _:
                 parts.append(repr(operand))
     when = max(when, *(var.when for var in reads), NOW)
-    if len(reads) > 8:
+    if len(reads) > _FEW_READS:
         # Of one variable read again and again, the latest reading tells all that the checks ask.
         reads = set({var.at(min(var.when, NOW)): var for var in sorted(reads)}.values())
     return Unknown(hash(tuple(parts)), frozenset(reads), when, volatile)

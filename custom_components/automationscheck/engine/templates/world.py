@@ -27,6 +27,7 @@ from .symbols import (
 type Read = Callable[[str, str], Any]
 """Gives the value of an entity's attribute, or state, at this point of the run."""
 
+_SPREAD_STATES = 32
 _DOWN = ("unavailable", "unknown")
 _REGISTRY_FUNCTIONS = {
     "area_entities": "area_id",
@@ -84,7 +85,7 @@ class World:
         """A state as each word it can be, so that text operations can work on it."""
         if isinstance(value, Ref) and value.kind != "number" and value.var.attribute == STATE:
             states = self.catalog.states(value.var.entity)
-            if states and len(states) <= 32:
+            if states and len(states) <= _SPREAD_STATES:
                 return choice((equals(value.var, state), state) for state in (*states, *_DOWN))
         return value
 

@@ -15,12 +15,13 @@ from ...templates.symbols import Ref, Symbol
 from ..encounters import Side
 from ..graph import Graph
 from ..handover import Starts
-from .play import Cause, Play, Run
+from .play import RUNS_PER_OPERATION, Cause, Play, Run
 from .stage import Stage
 from .state import Choices, OutOfBudgetError, Truth
 
 # Up to this many effects, playing a knot through costs less than ruling it out first.
 _SMALL = 12
+_LONG_RING = 8
 
 
 class Verdict(IntEnum):
@@ -58,7 +59,7 @@ def cycles_of(graph: Graph, knot: list[Behaviour]) -> list[Cycle]:
     """The worst cycle found for each set of automations."""
     if sum(len(behaviour.effects) for behaviour in knot) > _SMALL and not _can_go_round(graph, knot):
         return []
-    stage, choices = Stage(graph, knot), Choices(limits.LOOP_WORK + 60 * len(knot))
+    stage, choices = Stage(graph, knot), Choices(limits.LOOP_WORK + limits.LOOP_WORK_PER_MEMBER * len(knot))
     worst: dict[frozenset[Behaviour], Cycle] = {}
     endless: set[Behaviour] = set()
     try:
@@ -118,7 +119,7 @@ def _judge(play: Play, twice: bool) -> Iterator[Cycle]:
         ran: set[Behaviour] = set()
         for run in play.runs:
             if run.behaviour in ran and run.cause:
-                play.choices.spend(run.depth // 8)
+                play.choices.spend(run.depth // RUNS_PER_OPERATION)
                 first = next(
                     (each for each in run.cause.run.lineage() if each.behaviour is run.behaviour), None
                 )
@@ -147,7 +148,7 @@ def _endless(play: Play, twice: bool) -> Iterator[Cycle]:
         latest[run.behaviour] = run
         if first and run.cause and run.depth > len(chain) // 2:
             # In a long ring every member closes the same cycle.
-            if (length := run.depth - first.depth) > 8 and length in lengths:
+            if (length := run.depth - first.depth) > _LONG_RING and length in lengths:
                 continue
             lengths.add(length)
             links, assumed = _links(first, run.cause)

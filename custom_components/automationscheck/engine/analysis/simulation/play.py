@@ -8,7 +8,15 @@ from typing import Any, NamedTuple
 
 from ...logic.formulas import STATE
 from ...logic.values import Values
-from ...logic.variables import CONTEXT, JUST_NOW, LAST_CHANGED, LAST_TRIGGERED, LAST_UPDATED, context_of
+from ...logic.variables import (
+    CONTEXT,
+    JUST_NOW,
+    LAST_CHANGED,
+    LAST_TRIGGERED,
+    LAST_UPDATED,
+    SOME_PARENT,
+    context_of,
+)
 from ...model.behaviour import Behaviour, Channel, Effect, Firing, Signal, Step, step_of
 from ...model.catalog import is_helper
 from ...templates.symbols import Ref, Symbol, Unknown, unknown
@@ -16,6 +24,15 @@ from .stage import Stage, Start
 from .state import Choices, Fresh, Happening, State, Truth, View
 
 _GUESSES = 3
+# A chain is endless once it has gone round this often, with a margin for getting going.
+_ROUNDS, _DEPTH_MARGIN = 8, 24
+# Runs that multiply are endless sooner: one round and a few more links deep, and this many more in all.
+_MULTIPLYING_DEPTH, _MULTIPLYING_RUNS = 5, 200
+# A state that comes twice may be the tail of the first change passing through.
+_RECURRENCES = 3
+_QUEUED_PER_OPERATION = 4
+RUNS_PER_OPERATION = 8
+"""Following a chain back is cheap beside testing a formula."""
 _ONE_AT_A_TIME = ("single", "queued")
 
 
@@ -110,9 +127,9 @@ class Play:
         return Happening(start.channel, state.time)
 
     def _continue(self, *, devices: bool) -> None:
-        cast, seen = len(self.stage.actions), Counter[Hashable]()
+        seen = Counter[Hashable]()
         while not self.endless and (self._ready or (devices and self._wire)):
-            self.choices.spend(1 + (len(self._wire) + len(self._ready)) // 4)
+            self.choices.spend(1 + (len(self._wire) + len(self._ready)) // _QUEUED_PER_OPERATION)
             if self._ready:
                 self._dispatch(*self._ready.popleft())
             else:
@@ -128,13 +145,17 @@ class Play:
                 ),
             )
             seen[moment := (self.state.fingerprint, len(self._busy), waiting)] += 1
-            self.repeating = seen[moment] > 2
-            # Runs may also multiply, or count, so that no state ever comes round again.
-            self.endless = (
-                self.repeating
-                or depth > 24 + 8 * cast
-                or (depth > 5 + cast and len(self.runs) > 200 + 8 * cast)
-            )
+            self.repeating = seen[moment] >= _RECURRENCES
+            self.endless = self.repeating or self._runs_away(depth)
+
+    def _runs_away(self, depth: int) -> bool:
+        """Runs may also count, or multiply, so that no state ever comes round again."""
+        one_round = len(self.stage.actions)
+        many_rounds = _ROUNDS * one_round
+        multiplies = (
+            depth > one_round + _MULTIPLYING_DEPTH and len(self.runs) > many_rounds + _MULTIPLYING_RUNS
+        )
+        return multiplies or depth > many_rounds + _DEPTH_MARGIN
 
     def _dispatch(self, happening: Happening, cause: Cause | None, hold: float | str = 0) -> None:
         state = self.state
@@ -217,7 +238,7 @@ class Play:
         state.time += 1
         author = context_of(command.run.behaviour.routine.entity_id)
         self._mark(
-            entity_id, {f"{CONTEXT}id": author, f"{CONTEXT}parent_id": "a change", f"{CONTEXT}user_id": None}
+            entity_id, {f"{CONTEXT}id": author, f"{CONTEXT}parent_id": SOME_PARENT, f"{CONTEXT}user_id": None}
         )
         happening = Happening(Channel("state", entity_id), state.time, _state_changed(entity_id))
         if not changes:
@@ -254,7 +275,7 @@ class Play:
         return state.get(key, state.time) != value
 
     def _note_echo(self, command: Command, happening: Happening) -> None:
-        self.choices.spend(command.run.depth // 8)
+        self.choices.spend(command.run.depth // RUNS_PER_OPERATION)
         earlier = {run.behaviour: run for run in reversed(list(command.run.lineage()))}
         for effect, _ in command.values:
             for behaviour, firing in self.stage.graph.started_by(effect):

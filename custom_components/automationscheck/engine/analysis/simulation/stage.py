@@ -16,6 +16,8 @@ type Key = tuple[str, str]
 _BYSTANDERS = 20
 # Two quick changes, and the value before them.
 _DISTINCT_VALUES = 3
+# The kinds of value told apart for one variable.
+_CELLS = 64
 
 
 class Start(NamedTuple):
@@ -144,7 +146,7 @@ class Stage:
 def _cells(universe: Values, tests: Iterable[Values]) -> list[Values]:
     cells = [universe]
     for values in tests:
-        if len(cells) < 64:
+        if len(cells) < _CELLS:
             cells = [part for cell in cells for part in (cell & values, cell & ~values) if part]
     return cells
 

@@ -6,7 +6,21 @@ from enum import IntEnum
 from math import floor
 from typing import Any
 
-from ...logic.formulas import AFTER, BEFORE, STATE, TRUE, And, Compare, Fired, Formula, In, Opaque, Or, Var
+from ...logic.formulas import (
+    AFTER,
+    ANY_FIRING,
+    BEFORE,
+    STATE,
+    TRUE,
+    And,
+    Compare,
+    Fired,
+    Formula,
+    In,
+    Opaque,
+    Or,
+    Var,
+)
 from ...logic.relations import related
 from ...logic.values import Other, canonical, is_number
 from ...logic.variables import CONTEXT, EVENT
@@ -125,7 +139,7 @@ class View:
 
     __slots__ = ("_known", "firing", "happening", "state", "time")
 
-    def __init__(self, state: State, happening: Happening, time: int, firing: int = -1) -> None:
+    def __init__(self, state: State, happening: Happening, time: int, firing: int = ANY_FIRING) -> None:
         self.state, self.happening, self.time, self.firing = state, happening, time, firing
         self._known: dict[Formula, Truth] = {}
 

@@ -15,6 +15,7 @@ from ...model.catalog import is_helper
 from ...model.findings import Finding, Severity
 from ...wording import Words, assumptions, quoted
 
+_FIRINGS_TRIED = 4
 FIX = (
     "Let one automation decide the value: remove the step from the other, or give the second a condition "
     "that rules this case out."
@@ -101,7 +102,9 @@ def _candidates(
             # Values copied from elsewhere are read at different times by the two runs.
             if differ(effect.value, answer.value) is TRUE and not answer.relative:
                 guard = last_word(theirs, j, lambda each: undelayed(each.step, each.guard))
-                for firing in islice((firing for firing in behaviour.firings if firing.bit & bits), 4):
+                for firing in islice(
+                    (firing for firing in behaviour.firings if firing.bit & bits), _FIRINGS_TRIED
+                ):
                     yield _clash(graph, Side(behaviour, firing), link, (mine, i), second, answer, guard)
 
 

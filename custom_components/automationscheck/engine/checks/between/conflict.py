@@ -21,7 +21,11 @@ FIX = (
     "or merge them into one automation with a Choose step."
 )
 _FULL_SCALE = {"brightness": 255, "current_position": 100, "percentage": 100, "volume_level": 1}
+_SLIGHT = 0.03
 _MANY_ENTITIES = 8
+# With more pairs of steps than this, one question about them all comes first.
+_FEW_PAIRS = 4
+_LATER_STEPS_PER_PAIR = 10
 
 
 def check(graph: Graph, _: Sequence[Finding]) -> Iterator[Finding]:
@@ -87,7 +91,7 @@ class _Search:
         if not self.coincide[key]:
             return None
         event = (first.firing.test, second.firing.test, unequal)
-        if len(places[0]) * len(places[1]) > 4:
+        if len(places[0]) * len(places[1]) > _FEW_PAIRS:
             anywhere = (
                 any_of(s.at_once(effects[s.behaviour][i]) for i in own)
                 for s, own in zip(sides, places, strict=True)
@@ -102,7 +106,11 @@ class _Search:
                 last_word(effects[first.behaviour], i, first.at_once),
                 last_word(effects[second.behaviour], j, second.at_once),
             )
-            work += 1 + (len(effects[first.behaviour]) - i + len(effects[second.behaviour]) - j) // 10
+            work += (
+                1
+                + (len(effects[first.behaviour]) - i + len(effects[second.behaviour]) - j)
+                // _LATER_STEPS_PER_PAIR
+            )
             witness = self.possible(*event, *guards) if work <= limits.PAIRS else NoWitness.OUT_OF_BUDGET
             if witness is NoWitness.OUT_OF_BUDGET:
                 return note or Clash(actions[0].entity, Severity.NOTE, sides, actions, None, guards)
@@ -144,7 +152,7 @@ def _slight(first: Effect, second: Effect) -> bool:
         full
         and is_number(first.value)
         and is_number(second.value)
-        and abs(first.value - second.value) < 0.03 * full
+        and abs(first.value - second.value) < _SLIGHT * full
     )
 
 

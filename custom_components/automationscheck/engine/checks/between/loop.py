@@ -6,6 +6,7 @@ from networkx.utils import UnionFind
 
 from ...analysis.graph import Graph
 from ...analysis.simulation.cycles import Cycle, Link, Verdict, cycles_of
+from ...logic.formulas import ANY_FIRING
 from ...model.behaviour import Behaviour, Effect, Signal, Step, step_of
 from ...model.findings import Finding, Hop, Severity
 from ...model.home import Routine
@@ -88,7 +89,7 @@ def _recalls(graph: Graph, behaviour: Behaviour) -> Iterator[Cycle]:
             guard &= ~step.late
             # The call carries no trigger, and a flag may stop the second run from calling again.
             flagged = {var[:2] for var in guard.reads} & {effect.var[:2] for effect in behaviour.effects}
-            if behaviour.mode == "parallel" and (guard.firings != -1 or flagged):
+            if behaviour.mode == "parallel" and (guard.firings != ANY_FIRING or flagged):
                 continue
         for firing in behaviour.firings:
             if graph.situations.conceivable(firing.test, behaviour.timed_view(firing)(guard)):

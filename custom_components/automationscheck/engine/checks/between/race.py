@@ -15,6 +15,8 @@ from ...model.catalog import is_helper
 from ...model.findings import Finding, Hop, Severity
 from ...wording import Words, assumptions, quoted
 
+_CHANGES_TRIED = 8
+_READERS_TRIED = 16
 _FIX_TOGGLES = "Remove one of the toggles. If both are needed, turn on or off instead of toggling."
 _FIX_HELPER = "Merge them into one automation with a Choose step, which looks at the helper only once."
 
@@ -47,7 +49,9 @@ def _toggles(graph: Graph) -> Iterator[Clash]:
             for first, second in combinations(sides, 2):
                 if (first.behaviour in known and second.behaviour in known) or not one_event(first, second):
                     continue
-                for actions in product(toggles[first.behaviour][:8], toggles[second.behaviour][:8]):
+                for actions in product(
+                    toggles[first.behaviour][:_CHANGES_TRIED], toggles[second.behaviour][:_CHANGES_TRIED]
+                ):
                     if clash := _both_toggle(graph, (first, second), actions):
                         known |= (
                             {first.behaviour, second.behaviour}
@@ -92,7 +96,9 @@ def _helpers(graph: Graph) -> Iterator[Clash]:
         known: set[Behaviour] = set()
         for behaviour, effects in writers.items():
             for firing in behaviour.firings:
-                own = [e for e in effects if e.guard.firings & firing.bit and e.step.late is not TRUE][:8]
+                own = [e for e in effects if e.guard.firings & firing.bit and e.step.late is not TRUE][
+                    :_CHANGES_TRIED
+                ]
                 for other, heard in graph.hearers(firing.channel) if own else ():
                     if (
                         other is behaviour
@@ -102,7 +108,8 @@ def _helpers(graph: Graph) -> Iterator[Clash]:
                         continue
                     sides = Side(behaviour, firing), Side(other, heard)
                     found = (
-                        _sees(graph, sides, *pair) for pair in product(own, readers(other).get(var, ())[:16])
+                        _sees(graph, sides, *pair)
+                        for pair in product(own, readers(other).get(var, ())[:_READERS_TRIED])
                     )
                     if clash := min(filter(None, found), key=lambda clash: clash.severity.rank, default=None):
                         known |= {behaviour, other} if clash.severity is Severity.WARNING else set()

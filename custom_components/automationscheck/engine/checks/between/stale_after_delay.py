@@ -3,7 +3,7 @@
 from collections.abc import Callable, Iterator, Sequence
 
 from ...analysis.disputes import Clash, Dispute, Story, disputes
-from ...analysis.encounters import LATER, Side, differ, last_word
+from ...analysis.encounters import ANOTHER_TIME, LATER, Side, differ, last_word
 from ...analysis.graph import Graph
 from ...logic.formulas import BEFORE, NOW, TRUE, Formula, Opaque, Rewriter, Var
 from ...logic.solver import NoWitness, Witness
@@ -19,6 +19,7 @@ FIX = (
 # How soon a change can be taken back. A shorter pause only gives a device time to settle.
 _SOONEST_REVERSAL = {"sun": 3600, "person": 30}
 _SETTLING_SECONDS = 2
+_ANSWERS_TRIED = 4
 
 
 def check(graph: Graph, _: Sequence[Finding]) -> Iterator[Finding]:
@@ -76,11 +77,11 @@ def _clash(
         return var.at(NOW if var.when == BEFORE else LATER) if var.entity == entity_id else var
 
     def instead(var: Var) -> Var:
-        return var.at(LATER + (var.when == BEFORE)) if var.entity == entity_id else var
+        return var.at(ANOTHER_TIME if var.when == BEFORE else LATER) if var.entity == entity_id else var
 
     timed = first.behaviour.timed_view(first.firing)
     waits = first.firing.test & timed(effect.guard & effect.step.late)
-    for index in reversed(opposite[-4:]):
+    for index in reversed(opposite[-_ANSWERS_TRIED:]):
         answer = Rewriter(reversed_)(second.firing.test & last_word(answers, index, second.at_once))
         if not isinstance(witness := first.behaviour.settle(possible(waits, answer)), Witness):
             continue

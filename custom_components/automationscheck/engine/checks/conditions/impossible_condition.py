@@ -3,7 +3,7 @@
 from collections.abc import Iterator, Sequence
 
 from ...analysis.graph import Graph
-from ...logic.formulas import FALSE, TRUE, And, Formula, In, Rewriter, all_of
+from ...logic.formulas import ANY_FIRING, FALSE, TRUE, And, Formula, In, Rewriter, all_of
 from ...logic.solver import NoWitness
 from ...model.behaviour import Behaviour, Branch
 from ...model.findings import Finding, Severity
@@ -34,7 +34,7 @@ def check(graph: Graph, earlier: Sequence[Finding]) -> Iterator[Finding]:
             for branches in places.values()
             if all(_dead(graph, behaviour, branch) for branch in branches)
             and not any((behaviour.routine, var.entity) in misspelt for var in branches[0].test.reads)
-            and (behaviour.routine not in misnamed or branches[0].test.firings == -1)
+            and (behaviour.routine not in misnamed or branches[0].test.firings == ANY_FIRING)
         ]
         if dead:
             yield _finding(graph, behaviour, dead)
@@ -103,7 +103,7 @@ def _reason(graph: Graph, words: Words, behaviour: Behaviour, branch: Branch) ->
     bits = branch.context.firings
     parts = [*_context(branch), *(branch.test.parts if isinstance(branch.test, And) else (branch.test,))]
     for part in list(parts):
-        if not _holds(graph, behaviour, -1, [each for each in parts if each is not part]):
+        if not _holds(graph, behaviour, ANY_FIRING, [each for each in parts if each is not part]):
             parts = [each for each in parts if each is not part]
     core = all_of(parts)
     needs = listing([text for part in parts if (text := words.requirement(behaviour, part))])
@@ -118,8 +118,8 @@ def _reason(graph: Graph, words: Words, behaviour: Behaviour, branch: Branch) ->
 
 def _finding(graph: Graph, behaviour: Behaviour, dead: list[Branch]) -> Finding:
     words, test = Words(graph.catalog), dead[0].test
-    shadowed = _holds(graph, behaviour, -1, (test,)) and not _holds(
-        graph, behaviour, -1, (dead[0].turn, test)
+    shadowed = _holds(graph, behaviour, ANY_FIRING, (test,)) and not _holds(
+        graph, behaviour, ANY_FIRING, (dead[0].turn, test)
     )
     reason = (
         f"whenever {words.requirement(behaviour, test)}, an earlier option is taken first"

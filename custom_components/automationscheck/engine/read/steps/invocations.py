@@ -6,7 +6,7 @@ from ...domains.actions import Write
 from ...logic.formulas import FALSE, STATE, TRUE, Formula
 from ...model.behaviour import Channel
 from ...model.home import Config, Routine
-from ...templates.symbols import UNDEFINED, Handle, Symbol, forced, mapping, unknown
+from ...templates.symbols import ANY_NAME, UNDEFINED, Handle, Symbol, forced, mapping, unknown
 from ..calls import ActionCall
 from ..conditions import read_conditions
 from ..scope import Scope
@@ -98,11 +98,11 @@ def _enter(
     scope, config = call.scope.enter(test), routine.config
     scope.routine, scope.via, scope.depth = routine, (*scope.via, routine.entity_id), scope.depth - 1
     scope.caller = scope.caller or call.location
-    names: dict[Any, Any] = {"this": Handle("this", routine.entity_id)}
+    names: dict[str, Any] = {"this": Handle("this", routine.entity_id)}
     if isinstance(given, dict):
         names |= given
     elif isinstance(given, Symbol) and given is not UNDEFINED:
-        names[...] = True
+        names[ANY_NAME] = True
     if routine.entity_id.startswith("automation."):
         names["trigger"] = {"platform": None}
     scope.memory = scope.memory._replace(names=names)
