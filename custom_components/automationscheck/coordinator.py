@@ -31,8 +31,8 @@ from .runtime import issues, worker
 from .runtime.ignored import Ignored
 
 if TYPE_CHECKING:
-    from .engine.model.findings import Report
     from .engine.model.home import Home
+    from .present.told import ToldReport
     from .runtime.changes import Watcher
 
 type CheckEntry = ConfigEntry[Coordinator]
@@ -71,7 +71,7 @@ class Coordinator:
         """Nothing runs before `async_start`."""
         self.hass = hass
         self.entry = entry
-        self.report: Report | None = None
+        self.report: ToldReport | None = None
         self.checked_at: datetime | None = None
         self.last_failure: str | None = None
         """The class of the exception that ended the latest check, if one did."""
@@ -178,7 +178,7 @@ class Coordinator:
         try:
             home = await self._async_settled_home()
             report = await self.hass.async_add_executor_job(
-                worker.analyse, home, self.include_disabled, self.hass.config.config_dir
+                lambda: worker.presenter(self.hass, home).report(worker.analyse(home, self.include_disabled))
             )
         except Exception as err:
             self.last_failure = type(err).__name__

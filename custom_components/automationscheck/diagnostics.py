@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import re
 from typing import TYPE_CHECKING, Any
 
 from homeassistant.core import HomeAssistant
@@ -10,10 +9,7 @@ from homeassistant.core import HomeAssistant
 from .coordinator import CheckEntry
 
 if TYPE_CHECKING:
-    from .engine.model.findings import Report
-
-# What follows a colon or a quotation mark can come from the configuration, secrets included.
-_QUOTATION = re.compile(r"""[:'"`“].*""", re.DOTALL)
+    from .present.told import ToldReport
 
 
 async def async_get_config_entry_diagnostics(hass: HomeAssistant, entry: CheckEntry) -> dict[str, Any]:
@@ -29,7 +25,7 @@ async def async_get_config_entry_diagnostics(hass: HomeAssistant, entry: CheckEn
     return result | await hass.async_add_executor_job(_outline, coordinator.report, coordinator.ignored)
 
 
-def _outline(report: Report, ignored: frozenset[str]) -> dict[str, Any]:
+def _outline(report: ToldReport, ignored: frozenset[str]) -> dict[str, Any]:
     return report.counts(ignored) | {
         "findings": [
             {
@@ -42,15 +38,10 @@ def _outline(report: Report, ignored: frozenset[str]) -> dict[str, Any]:
                     {"entity_id": routine.entity_id, "path": path} for routine, path in finding.locations
                 ],
             }
-            for finding in report.findings
+            for finding in (told.finding for told in report.findings)
         ],
-        "skipped_details": [
-            {"entity_id": skip.entity_id, "reason": _QUOTATION.sub("", skip.reason).strip()}
-            for skip in report.skipped
-        ],
+        "skipped_details": [{"entity_id": skip.entity_id, "reason": skip.key} for skip in report.skipped],
         "changing_steps": report.changing_steps,
-        "unresolved": sum(report.unresolved.values()),
-        "unresolved_details": [
-            {"entity_id": routine.entity_id, "steps": steps} for routine, steps in report.unresolved.items()
-        ],
+        "unresolved": report.unresolved_steps,
+        "unresolved_details": [{"entity_id": gap.entity_id, "steps": gap.steps} for gap in report.unresolved],
     }

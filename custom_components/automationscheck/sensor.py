@@ -2,9 +2,8 @@
 
 from __future__ import annotations
 
-from dataclasses import replace
 from itertools import chain, islice
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 from homeassistant.components.sensor import SensorEntity, SensorStateClass
 from homeassistant.core import HomeAssistant, callback
@@ -14,10 +13,7 @@ from homeassistant.helpers.json import json_bytes
 
 from .const import DOMAIN, NAME
 from .coordinator import CheckEntry, Coordinator
-from .present.repair_text import shorten
-
-if TYPE_CHECKING:
-    from .engine.model.findings import Finding
+from .present.spans import shorten
 
 PARALLEL_UPDATES = 0
 
@@ -68,7 +64,7 @@ class FindingsSensor(SensorEntity):
         shown = [finding for finding in listed if finding.id not in ignored]
         findings, size = [], 2
         for finding in chain(shown, (finding for finding in listed if finding.id in ignored)):
-            brief = _brief(finding, finding.id in ignored)
+            brief = _cut(finding.as_dict(ignored=finding.id in ignored, most=_MAX_ITEMS))
             if (size := size + len(json_bytes(brief)) + 1) > MAX_BYTES:
                 break
             findings.append(brief)
@@ -78,12 +74,6 @@ class FindingsSensor(SensorEntity):
             "findings": findings,
         }
         self.async_write_ha_state()
-
-
-def _brief(finding: Finding, ignored: bool) -> Any:
-    """The public shape with long lists and texts cut."""
-    cut = replace(finding, routines=finding.routines[:_MAX_ITEMS], locations=finding.locations[:_MAX_ITEMS])
-    return _cut(cut.as_dict(ignored=ignored) | {"id": finding.id})
 
 
 def _cut(value: Any) -> Any:

@@ -13,7 +13,7 @@ async def test_the_reason_for_a_rejection(hass):
     home = await async_snapshot(hass)
     (skip,) = home.skipped
     assert (home.automations, skip.name) == ((), "Broken")
-    assert "Unable to determine action" in skip.reason
+    assert "Unable to determine action" in str(skip.reason)
 
 
 async def test_the_state_template(hass):

@@ -20,7 +20,7 @@ def card(page, demo):
 
 
 def row(card, title):
-    return card.get_by_role("button", name=re.compile(f"^{title} "))
+    return card.get_by_role("button", name=re.compile(re.escape(title)))
 
 
 def opened(card, title):
@@ -62,7 +62,7 @@ def test_a_loop_is_drawn_and_leads_to_the_editor(card, page, demo):
     expect(cycle.get_by_role("link")).to_have_text(
         ["Air the room when the heating starts", "Open the window for airing", "Warm up after airing"]
     )
-    expect(cycle.locator(".entity")).to_have_text(["Airingon", "Window openeron", "Heatingon"])
+    expect(cycle.locator(".entity")).to_have_text(["AiringOn", "Window openerOn", "HeatingOn"])
     expect(cycle).to_contain_text("Starts “Air the room when the heating starts” again")
     page.evaluate("window.samePage = true")
     cycle.get_by_role("link", name="Warm up after airing").click()
@@ -73,7 +73,7 @@ def test_a_loop_is_drawn_and_leads_to_the_editor(card, page, demo):
 
 def test_a_conflict_is_drawn_through_its_scene_and_script(card):
     chain = opened(card, "Conflict").locator(".chain")
-    expect(chain.get_by_role("list", name="Start")).to_contain_text("Front door changes to on")
+    expect(chain.get_by_role("list", name="Start")).to_contain_text("Front door changes to On")
     for name, address, value in (
         ("Welcome", "/config/scene/edit/welcome", "on"),
         ("Everything off", "/config/script/edit/everything_off", "off"),
@@ -109,11 +109,11 @@ def test_why_did_this_light_turn_on(card):
     explore(card, "hall li")
     welcome = card.locator("[data-part=changes] .entry", has_text="Welcome light")
     expect(welcome.locator("dd")).to_have_text(
-        ["Front door changes to on", "Dark outside is on", "Welcome", "sets Hall light to on"]
+        ["Front door changes to On", "Dark outside is on", "Welcome", "sets Hall light to On"]
     )
     explore(card, "input_boolean.night_mode")
     expect(card.locator("[data-part=changes]")).to_contain_text("Bedtime")
-    expect(card.locator("[data-part=reacts]")).to_contain_text("sets Stairs light to on")
+    expect(card.locator("[data-part=reacts]")).to_contain_text("sets Stairs light to On")
     card.get_by_role("combobox").fill("no such thing")
     expect(card).to_contain_text("No entity matches.")
 
@@ -163,7 +163,7 @@ def test_updates_live_and_shows_names_as_text(card, page, demo):
     """
     with automations(page, demo, flipper):
         expect(card.locator(".finding")).to_have_count(1)
-        link = opened(card, "Starts itself again").get_by_role("link").first
+        link = opened(card, "starts itself again").get_by_role("link").first
         expect(link).to_have_text(MARKUP)
         expect(link).to_have_attribute("href", "/config/automation/edit/a%2Fb%3Fc%23d")
         explore(card, "television")

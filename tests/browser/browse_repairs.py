@@ -39,7 +39,7 @@ def test_from_adding_to_fixing(page, demo):
     wait_for_count(page, FINDINGS - 1)
     expect(conflict).to_have_count(0)
 
-    open_repair(page, "tests a trigger ID that does not exist")
+    open_repair(page, "asks for a trigger that does not exist")
     page.get_by_role("link", name="Garage light").click()
     expect(page).to_have_url(f"{demo.origin}/config/automation/edit/garage_light")
     editor = page.locator("ha-automation-editor")
@@ -57,7 +57,7 @@ def test_from_adding_to_fixing(page, demo):
 
     page.goto(f"{demo.origin}/config/repairs")
     expect(page.get_by_text("Loop between")).to_be_visible()
-    expect(page.get_by_text("tests a trigger ID that does not exist")).to_have_count(0)
+    expect(page.get_by_text("asks for a trigger that does not exist")).to_have_count(0)
 
     page.goto(demo.dashboard)
     expect(page.locator("automationscheck-card").get_by_role("button", name="Ignored (1)")).to_be_visible()

@@ -6,7 +6,7 @@ import socket
 
 import pytest
 
-from custom_components.automationscheck.engine.runner import TYPES
+from custom_components.automationscheck.engine.checks import TYPES
 
 from .folder import EXAMPLE, FIGHT, automation
 

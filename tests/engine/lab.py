@@ -8,6 +8,7 @@ from homeassistant.setup import async_setup_component
 
 from custom_components.automationscheck.adapter.snapshot import async_snapshot
 from custom_components.automationscheck.engine.runner import check
+from custom_components.automationscheck.present.presenter import Presenter
 
 LAST = ("scene", "script", "automation")
 
@@ -34,7 +35,17 @@ class Lab:
         home = await self.load(*({"initial_state": False} | each for each in automations), **config)
         self.report = check(home, include_disabled=True)
         assert not self.report.skipped
+        # Whatever is found must be sayable in every language.
+        self.german, self.told = (
+            Presenter(home, language).report(self.report).findings for language in ("de", "en")
+        )
         return self.report.findings
+
+    async def tell(self, *automations, **config):
+        """The only finding, in its public shape."""
+        await self.check(*automations, **config)
+        (told,) = self.told
+        return told.as_dict()
 
     async def verdict(self, *automations, **config):
         """Such as "warning conflict", or "" if all is well. Notes count only if there is nothing worse."""

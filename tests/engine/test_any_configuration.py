@@ -14,6 +14,7 @@ import pytest
 from custom_components.automationscheck.engine.domains.actions import ACTIONS
 from custom_components.automationscheck.engine.model.home import Entity, Home, Routine
 from custom_components.automationscheck.engine.runner import check
+from custom_components.automationscheck.present.presenter import Presenter
 
 ENTITIES = [
     "light.a", "switch.b", "input_boolean.c", "input_select.d", "sensor.e", "group.f", "timer.g", "counter.h",
@@ -174,6 +175,10 @@ async def accepted(hass, generator, count):
     return found
 
 
+def told(home, report):
+    return [each.as_dict() for each in Presenter(home, "de").report(report).findings]
+
+
 @pytest.mark.filterwarnings("ignore::SyntaxWarning")  # from compiling the nonsense templates
 @pytest.mark.parametrize("seed", [*range(6), 20, 36, 64, 161])
 async def test_it_is_read_in_any_order(hass, seed):
@@ -195,4 +200,48 @@ async def test_it_is_read_in_any_order(hass, seed):
     shuffled = replace(
         home, automations=tuple(generator.sample(home.automations, 20)), scripts=home.scripts[::-1]
     )
-    assert [f.as_dict() for f in check(shuffled).findings] == [f.as_dict() for f in report.findings]
+    assert told(shuffled, check(shuffled)) == told(home, report)
+
+
+def shuffled_lists(generator, config, key=None):
+    """The same configuration with every list in another order, where its order means nothing."""
+    if isinstance(config, dict):
+        return {name: shuffled_lists(generator, value, name) for name, value in config.items()}
+    if not isinstance(config, list):
+        return config
+    items = [shuffled_lists(generator, item) for item in config]
+    return generator.sample(items, len(items)) if key in UNORDERED else items
+
+
+UNORDERED = {"conditions", "if", "and", "or", "not", "weekday", "entity_id", "to", "from", "state", "at"}
+
+
+def outline(report):
+    return sorted(
+        (
+            f.type,
+            f.severity,
+            f.subject,
+            sorted(each.name for each in f.routines),
+            f.details.get("entities", []),
+        )
+        for f in report.findings
+    )
+
+
+@pytest.mark.filterwarnings("ignore::SyntaxWarning")
+@pytest.mark.parametrize("seed", range(100, 130))
+async def test_ids_and_the_order_within_lists_make_no_difference(hass, seed):
+    generator = Generator(seed)
+    configs = await accepted(hass, generator, 14)
+
+    def home():
+        ids = generator.sample(range(100, 999), len(configs))
+        routines = [
+            Routine(f"automation.r{n}", f"R{n}", str(ids[n]), shuffled_lists(generator, config))
+            for n, config in enumerate(configs)
+        ]
+        entities = {"input_select.d": Entity(options=("Day", "2"))}
+        return Home(tuple(generator.sample(routines, len(routines))), entities=entities)
+
+    assert outline(check(home())) == outline(check(home()))

@@ -156,7 +156,7 @@ async def test_steps(lab, first, second, expected):
 
 
 async def test_the_finding_explains_itself(lab):
-    (finding,) = await lab.check(
+    finding = await lab.tell(
         rule("Up", GATE, on(LAMP), only_if=number("sensor.wind", above=5)),
         rule(
             "Down",
@@ -164,11 +164,11 @@ async def test_the_finding_explains_itself(lab):
             if_([fired("g"), WET], off(LAMP), else_=on("fan.f")),
         ),
     )
-    assert finding.message == (
-        "When binary_sensor.gate changes to on, “Down” sets light.yard to off and “Up” sets it to on. "
-        "This happens when binary_sensor.rain is on and sensor.wind is above 5."
+    assert finding["message"] == (
+        "When binary_sensor.gate changes to On, “Down” sets light.yard to Off and “Up” sets it to On.\n"
+        "This happens when:\n- binary_sensor.rain is On\n- sensor.wind is above 5"
     )
-    assert {location.path for location in finding.locations} == {
+    assert {location["path"] for location in finding["locations"]} == {
         "triggers/0",
         "triggers/1",
         "actions/0",
@@ -235,15 +235,15 @@ async def test_clocks_that_meet_only_in_a_far_fetched_situation(lab, count, expe
 )
 async def test_the_sun_in_words(lab, window, situation):
     dark = {"condition": "sun"} | window
-    (finding,) = await lab.check(rule("A", GATE, on(LAMP), only_if=dark), rule("B", GATE, off(LAMP)))
-    assert finding.details["situation"] == situation
+    finding = await lab.tell(rule("A", GATE, on(LAMP), only_if=dark), rule("B", GATE, off(LAMP)))
+    assert finding["situation"] == situation
 
 
 async def test_an_assumption_is_stated(lab):
-    (finding,) = await lab.check(
+    finding = await lab.tell(
         rule("A", GATE, on(LAMP), only_if="{{ states | count > 1 }}"), rule("B", GATE, off(LAMP))
     )
-    assert finding.details["assumptions"] == ["{{ states | count > 1 }} is true"]
+    assert finding["assumptions"] == ["{{ states | count > 1 }} is true"]
 
 
 async def test_a_flag_that_holds_the_other_back_prevents_it(lab):
@@ -273,3 +273,13 @@ async def test_unresolved_targets_are_counted(lab):
     await lab.check(rule("A", GATE, on(LAMP), do("{{ states('input_text.which') }}", "light.turn_off")))
     assert lab.report.changing_steps == 2
     assert {routine.name: count for routine, count in lab.report.unresolved.items()} == {"A": 1}
+
+
+@pytest.mark.parametrize("name", ["A", "Z"])
+@pytest.mark.parametrize(("select", "expected"), [("input_select.mode", ""), ("input_select.other", WARNING)])
+async def test_replaced_options_count_whichever_automation_is_read_first(lab, name, select, expected):
+    first = rule("M", GATE, do("input_select.mode", "select_first"))
+    night = rule("N", GATE, do("input_select.mode", "select_option", option="Night"))
+    replaces = rule(name, event("season"), do(select, "set_options", options=["Night", "Day"]))
+    selects = {"mode": {"options": ["Day", "Night"]}}
+    assert await lab.verdict(first, night, replaces, input_select=selects) == expected

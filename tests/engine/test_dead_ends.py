@@ -100,21 +100,24 @@ async def test_verdict(lab, name):
 @pytest.mark.parametrize(
     ("automation", "advice"),
     [
-        (rule("x", [OPEN, SHUT], if_(fired("shutt"), NOTIFY, else_=on(LAMP))), "Did you mean “shut”?"),
+        (
+            rule("x", [OPEN, SHUT], if_(fired("shutt"), NOTIFY, else_=on(LAMP))),
+            "Did you mean trigger 2 (“shut”)?",
+        ),
         (rule("x", OPEN, {"wait_for_trigger": SHUT}, if_(fired("shut"), NOTIFY)), "wait.trigger.id"),
         (CASES["shadowed-option"][1], "Move this option above"),
-        (CASES["group-of-people"][1], "Did you mean “home”?"),
+        (CASES["group-of-people"][1], "Did you mean Home (“home”)?"),
     ],
 )
 async def test_advice(lab, automation, advice):
-    (finding,) = await lab.check(automation, **HOME)
-    assert advice in finding.fix
+    finding = await lab.tell(automation, **HOME)
+    assert advice in finding["fix"]
 
 
 async def test_only_the_clashing_conditions_are_named(lab):
-    (finding,) = await lab.check(rule("x", GATE, NOTIFY, only_if=[WET, number("sensor.a", above=1), DRY]))
+    finding = await lab.tell(rule("x", GATE, NOTIFY, only_if=[WET, number("sensor.a", above=1), DRY]))
     assert (
-        finding.details["reason"]
+        finding["reason"]
         == "it needs all of these at once: binary_sensor.rain is on and binary_sensor.rain is off"
     )
 

@@ -7,6 +7,7 @@ import pytest
 from custom_components.automationscheck.engine import limits
 from custom_components.automationscheck.engine.model.home import Entity, Home, Routine
 from custom_components.automationscheck.engine.runner import check
+from custom_components.automationscheck.present.presenter import Presenter
 
 from .build import GATE, LAMP, do, fired, if_, number, off, on, rule, state, toggle, when
 
@@ -32,7 +33,8 @@ def only_finding(*automations, **home):
     result = report(*automations, **home)
     assert result.skipped == ()
     (finding,) = result.findings
-    assert len(finding.message) < 1500
+    home = Home(finding.routines)
+    assert len(Presenter(home, "en").report(result).findings[0].message) < 1500
     return finding
 
 
@@ -153,15 +155,15 @@ def nested(depth):
 @pytest.mark.parametrize(
     ("steps", "reason"),
     [
-        ([nested(limits.NESTING + 1)], "nested"),
-        ([{"delay": 0}] * (limits.STEPS + 1), "steps"),
-        ([{"odd": 1}], "read"),
+        ([nested(limits.NESTING + 1)], "limit_nesting"),
+        ([{"delay": 0}] * (limits.STEPS + 1), "limit_steps"),
+        ([{"odd": 1}], "unreadable"),
     ],
 )
 def test_past_a_limit_the_rest_is_still_checked(steps, reason):
     result = report(LIGHTS_ON, rule("other", GATE, off(LAMP)), rule("x", GATE, *steps))
     (skip,) = result.skipped
-    assert (skip.name, reason in skip.reason, len(result.findings), result.checked) == ("x", True, 1, 2)
+    assert (skip.name, reason == skip.reason.key, len(result.findings), result.checked) == ("x", True, 1, 2)
 
 
 DOUBLING = "{% set a = [a, a] %}" * 60

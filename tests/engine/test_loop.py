@@ -138,5 +138,5 @@ def test_through_mqtt(heard, payload, count):
 
 
 async def test_the_chain_starts_at_a_fixed_point(lab):
-    (finding,) = await lab.check(rule("y", when(B), toggle(A)), rule("x", when(A), toggle(B)))
-    assert finding.details["chain"] == "“x” toggles switch.b → “y” toggles switch.a → “x”"
+    finding = await lab.tell(rule("y", when(B), toggle(A)), rule("x", when(A), toggle(B)))
+    assert finding["chain"] == "“x” toggles switch.b → “y” toggles switch.a → “x”"

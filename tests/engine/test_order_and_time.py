@@ -47,6 +47,11 @@ CASES = {
         rule("x", {"trigger": "time_pattern", "hours": "/1"}, on(FLAG), only_if=state(FLAG, "off")),
         rule("y", {"trigger": "time", "at": "10:00"}, NOTIFY, only_if=state(FLAG, "on")),
     ),
+    "weekdays-in-another-order": (
+        RACE,
+        rule("x", {"trigger": "time", "at": "10:00", "weekday": ["mon", "tue"]}, on(FLAG), only_if=state(FLAG, "off")),
+        rule("y", {"trigger": "time", "at": "10:00", "weekday": ["tue", "mon"]}, NOTIFY, only_if=state(FLAG, "on")),
+    ),
     "stale": (STALE, rule("start", GATE, WAIT, on(PUMP)), STOP),
     "looks-again": ("", rule("start", GATE, WAIT, state("binary_sensor.gate", "on"), on(PUMP)), STOP),
     "looks-elsewhere": (STALE, rule("start", GATE, WAIT, state("binary_sensor.rain", "off"), on(PUMP)), STOP),

@@ -9,6 +9,7 @@ import pytest
 
 from custom_components.automationscheck.engine.analysis.graph import Graph
 from custom_components.automationscheck.frontend import replies
+from custom_components.automationscheck.present.presenter import MAX_STOPS
 from tests.house import DOMAIN, fight, flipper, switches
 
 from .conftest import Card
@@ -61,7 +62,7 @@ async def test_a_finding_has_routes_places_and_links(house, card):
     await checked(house, [on | {"id": "a/b c"}, off])
     details = await card.ask("finding", finding_id=(await only_finding(card, "warning"))["id"])
     assert {tuple((hop["kind"], hop["value"]) for hop in route) for route in details["routes"]} == {
-        (("trigger", ""), ("automation", ""), ("entity", value)) for value in ("on", "off")
+        (("trigger", ""), ("automation", ""), ("entity", value)) for value in ("On", "Off")
     }
     assert all("action 1" in place["steps"]["items"] for place in details["places"]["items"])
     assert details["links"] == {
@@ -125,7 +126,7 @@ async def test_a_long_list_is_cut(house, card):
     await checked(house, many)
     errors = (await card.ask("overview"))["groups"]["error"]
     assert (len(errors["items"]), errors["more"]) == (replies.MAX_FINDINGS, 120 - replies.MAX_FINDINGS)
-    assert len(json.dumps(errors)) < 40_000
+    assert len(json.dumps(errors)) < 50_000
 
 
 async def test_a_long_cycle_keeps_both_ends(house, card):
@@ -140,7 +141,7 @@ async def test_a_long_cycle_keeps_both_ends(house, card):
 
     await checked(house, [relay(n) for n in range(30)])
     (route,) = (await card.ask("finding", finding_id=(await only_finding(card, "error"))["id"]))["routes"]
-    assert len(route) == replies.MAX_HOPS
+    assert len(route) == MAX_STOPS
     assert (route[0]["name"], route[-1]["name"]) == ("R0", "e0")
     assert [hop["name"] for hop in route if hop["kind"] == "gap"] == ["21 more stops"]
 

@@ -1,9 +1,14 @@
 """What changes an entity and what reacts to it, read from a running Home Assistant."""
 
+import json
+from types import SimpleNamespace
+
 from homeassistant.setup import async_setup_component
 import pytest
 
 from custom_components.automationscheck.engine.analysis.explanation import ENTRIES, PHRASES, explain
+from custom_components.automationscheck.present.explained import explained
+from custom_components.automationscheck.present.presenter import Presenter
 from custom_components.automationscheck.runtime.worker import async_home
 from tests.house import switches
 
@@ -27,7 +32,9 @@ def about(house, hass):
     async def about(entity_id):
         hass.states.async_set(LAMP, "off", {"friendly_name": "Lamp"})
         hass.states.async_set(DOOR, "off", {"friendly_name": "Door"})
-        return explain(await async_home(hass), entity_id)
+        home = await async_home(hass)
+        reply = explained(Presenter(home, "en"), entity_id, explain(home, entity_id))
+        return json.loads(json.dumps(reply), object_hook=lambda fields: SimpleNamespace(**fields))
 
     return about
 
@@ -38,19 +45,19 @@ async def test_each_step_gets_only_the_triggers_that_lead_to_it(house, about):
     by_state = {"if": [state_is(DOOR, "off")], "then": [{"delay": 5}, turn("off")]}
     await house.load([switches("Hall", "turn_on", triggers=triggers, actions=[by_state, by_id])])
     assert told((await about(LAMP)).changed_by) == [
-        ("automation.hall", "Door changes to off", "", "sets Lamp to off after a wait"),
-        ("automation.hall", "Door changes to on", "", "sets Lamp to on"),
+        ("automation.hall", "Door changes to Off", "", "sets Lamp to Off after a wait"),
+        ("automation.hall", "Door changes to On", "", "sets Lamp to On"),
     ]
     assert [(*entry.when.items, *entry.does.items) for entry in (await about(DOOR)).starts.items] == [
-        ("Door changes to on", "sets Lamp to on"),
-        ("Door changes to off", "sets Lamp to off after a wait"),
+        ("Door changes to On", "sets Lamp to On"),
+        ("Door changes to Off", "sets Lamp to Off after a wait"),
     ]
 
 
 async def test_a_step_that_cannot_run_is_left_out(house, about):
     await house.load([switches("Never", "turn_on", conditions=[state_is(DOOR, "off")])])
     assert told((await about(LAMP)).changed_by) == []
-    assert told((await about(DOOR)).starts) == [("automation.never", "Door changes to on", "")]
+    assert told((await about(DOOR)).starts) == [("automation.never", "Door changes to On", "")]
 
 
 async def test_scripts_and_scenes_on_the_way_and_on_their_own(house, about):
@@ -58,19 +65,19 @@ async def test_scripts_and_scenes_on_the_way_and_on_their_own(house, about):
     await house.load({"evening": {"alias": "Evening", "sequence": [{"scene": "scene.cosy"}]}}, "script")
     night = [state_is("input_select.mode", "night")]
     await house.load([switches("Home", "turn_on", conditions=night, actions=[{"action": "script.evening"}])])
-    start = ("automation.home", "Door changes to on", "input_select.mode is night")
+    start = ("automation.home", "Door changes to On", "input_select.mode is night")
 
     lamp = await about(LAMP)
     assert told(lamp.changed_by) == [
-        (*start, "script.evening", "scene.cosy", "sets Lamp to on"),
-        ("script.evening", "it is run", "", "scene.cosy", "sets Lamp to on"),
-        ("scene.cosy", "it is activated", "", "sets Lamp to on"),
+        (*start, "script.evening", "scene.cosy", "sets Lamp to On"),
+        ("script.evening", "it is run", "", "scene.cosy", "sets Lamp to On"),
+        ("scene.cosy", "it is activated", "", "sets Lamp to On"),
     ]
-    assert (lamp.names["script.evening"], lamp.names["scene.cosy"]) == ("Evening", "Cosy")
+    assert vars(lamp.names).items() >= {"script.evening": "Evening", "scene.cosy": "Cosy"}.items()
     assert told((await about("script.evening")).changed_by) == [(*start, "runs it")]
     assert told((await about("scene.cosy")).changed_by)[0] == (*start, "script.evening", "activates it")
     mode = await about("input_select.mode")
-    assert (mode.tested_by.items, mode.starts.items) == (("automation.home",), ())
+    assert (mode.tested_by.items, mode.starts.items) == (["automation.home"], [])
 
 
 async def test_groups_pass_changes_both_ways(house, hass, about):
@@ -83,12 +90,12 @@ async def test_groups_pass_changes_both_ways(house, hass, about):
     )
     lamp, group = await about(LAMP), await about("group.both")
     assert [(e.entity_id, *e.does.items) for e in lamp.changed_by.items] == [
-        ("automation.set", "sets Lamp to on")
+        ("automation.set", "sets Lamp to On")
     ]
     assert told(lamp.starts) == [
-        ("automation.hear", "both changes to on", "", "group.both", "runs notify.notify")
+        ("automation.hear", "both changes to On", "", "group.both", "runs notify.notify")
     ]
-    assert group.follows.items == (LAMP, OTHER)
+    assert group.follows.items == [LAMP, OTHER]
 
 
 async def test_long_conditions_are_not_misstated(house, about):
@@ -96,7 +103,7 @@ async def test_long_conditions_are_not_misstated(house, about):
     await house.load([switches("Busy", "turn_on", conditions=[any_of_many])])
     assert (await about(LAMP)).changed_by.items[0].condition == "its conditions hold"
     await house.load([switches("Busy", "turn_on", conditions=[any_of_many, state_is(LAMP, "off")])])
-    assert (await about(LAMP)).changed_by.items[0].condition == "Lamp is off and further conditions hold"
+    assert (await about(LAMP)).changed_by.items[0].condition == "Lamp is Off and further conditions hold"
 
 
 async def test_lists_are_cut_and_the_rest_counted(house, about):
@@ -110,4 +117,4 @@ async def test_lists_are_cut_and_the_rest_counted(house, about):
 async def test_an_unknown_target_is_counted_rather_than_guessed(house, about):
     await house.load([switches("Vague", "turn_on", target="{{ states('input_text.target') }}")])
     found = await about(LAMP)
-    assert (found.changed_by.items, found.unresolved) == ((), 1)
+    assert (found.changed_by.items, found.unresolved) == ([], 1)

@@ -6,14 +6,7 @@ import re
 
 from homeassistant import components
 
-from custom_components.automationscheck.engine.runner import TYPES
 from custom_components.automationscheck.frontend.files import FOLDER
-
-
-def test_every_type_of_finding_has_a_title():
-    assert sorted(re.findall(r'^  (\w+): "', (FOLDER / "words.js").read_text(), re.MULTILINE)) == sorted(
-        TYPES
-    )
 
 
 def test_no_module_parses_html_or_names_another_host():

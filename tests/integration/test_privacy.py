@@ -30,4 +30,4 @@ async def test_a_secret_of_another_integration_hides_no_word(house):
     house.write("secrets.yaml", {"user": "changes"})
     await house.load([switches("On", "turn_on"), switches("Off", "turn_off")])
     await house.install()
-    assert "changes to on" in (await house.ask("run"))["findings"][0]["message"]
+    assert "changes to On" in (await house.ask("run"))["findings"][0]["message"]

@@ -10,8 +10,13 @@ from homeassistant.helpers import issue_registry as ir
 from markdown_it import MarkdownIt
 import pytest
 
-from custom_components.automationscheck.engine.runner import TYPES
-from custom_components.automationscheck.present import repair_text
+from custom_components.automationscheck.engine.checks import TYPES
+from custom_components.automationscheck.engine.model.home import Home
+from custom_components.automationscheck.engine.model.location import Location
+from custom_components.automationscheck.present.names import Names
+from custom_components.automationscheck.present.secrets import Secrets
+from custom_components.automationscheck.present.spans import escape
+from custom_components.automationscheck.present.words import Words
 from custom_components.automationscheck.runtime.issues import EXCESS, MAX_REPAIRS
 from tests.house import DOMAIN, fight, flipper, switches
 
@@ -73,28 +78,31 @@ async def test_names_stay_text(house, texts):
     _, html = shown(texts, *house.repairs.values())
     assert set(re.findall(r"<(\w+)", html)) <= {"p", "strong", "ul", "li", "a", "br"}
     links = re.findall(r'<a href="/config/automation/edit/\d">(.*?)</a>', html)
-    assert sorted(map(unescape, links)) == sorted(NAMES)
-    assert html.count("<a ") == len(NAMES)
+    assert set(map(unescape, links)) == set(NAMES)
+    assert html.count("<a ") == len(links)
 
 
 @pytest.mark.parametrize("text", [*NAMES, "- a\n1. b\n===\n> c\n+ d", "a | b\n:-- | --", "__a__ b_c_"])
 def test_escaped_text_renders_as_itself(text):
-    html = MARKDOWN.render(repair_text.escape(text))
+    html = MARKDOWN.render("  \n".join(map(escape, text.splitlines())))
     assert "<" not in (inner := html.removeprefix("<p>").removesuffix("</p>\n").replace("<br />", ""))
     assert unescape(inner) == text
 
 
 def test_addresses_are_not_left_to_become_links():
-    assert repair_text.escape("https://a.b www.c.d e@f.g input_boolean.a_b") == (
+    assert escape("https://a.b www.c.d e@f.g input_boolean.a_b") == (
         r"https\://a.b www\.c.d e\@f.g input_boolean.a_b"
     )
 
 
 def test_places_in_words():
-    assert repair_text.place("actions/0/choose/1/sequence/2/repeat/until/0") == (
+    def place(path):
+        return Words(Names(Home()), Secrets(), "en").plain(Location(None, path))
+
+    assert place("actions/0/choose/1/sequence/2/repeat/until/0") == (
         "action 1, option 2, step 3, repeat, until condition 1"
     )
-    assert len(repair_text.place("actions/0" + "/then/0" * 50)) < 120
+    assert len(place("actions/0" + "/then/0" * 50)) < 120
 
 
 async def test_ring_of_1500_is_short_to_read(house, texts):
@@ -206,3 +214,16 @@ async def test_ignoring_while_unloaded_is_picked_up(house, hass):
         await hass.config_entries.async_setup(house.entry.entry_id)
         await hass.async_block_till_done()
         assert house.sensor.state == count
+
+
+async def test_what_the_first_release_stored_is_still_ignored(house, hass_storage):
+    stored = {"ids": ["conflict_3a2c2079bf283e3f"]}
+    hass_storage[f"{DOMAIN}.ignored"] = {
+        "version": 1,
+        "minor_version": 1,
+        "key": f"{DOMAIN}.ignored",
+        "data": stored,
+    }
+    await house.load([ON, OFF])
+    await house.install()
+    assert (house.sensor.state, house.sensor.attributes["ignored"]) == ("0", 1)

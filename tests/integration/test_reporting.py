@@ -79,9 +79,7 @@ async def test_diagnostics_quote_no_configuration(mixed, hass, hass_client, capl
     assert result.items() >= COUNTS.items()
     assert [finding["type"] for finding in result["findings"]] == ["self_trigger", "conflict"]
     assert result["unresolved_details"] == [{"entity_id": "automation.unresolved", "steps": 1}]
-    assert result["skipped_details"] == [
-        {"entity_id": "automation.rejected", "reason": "Home Assistant rejected it"}
-    ]
+    assert result["skipped_details"] == [{"entity_id": "automation.rejected", "reason": "rejected"}]
     assert "hunter2" in json.dumps(await mixed.ask("run"))
     assert "hunter2" not in json.dumps(result)
 

@@ -15,6 +15,8 @@ from .pacing import paced
 # Scenes and statistics sensors also list entities, but pass no command on to them.
 GROUP_PLATFORMS = ("binary_sensor", "cover", "fan", "light", "lock", "media_player", "switch", "valve")
 _GROUP_DOMAINS = frozenset({*GROUP_PLATFORMS, "group"})
+# The unique id that each of these platforms gives an entity is also its editor's key.
+_EDITORS = {"automation": "automation", "script": "script", "scene": "homeassistant"}
 _SELECT_DOMAINS = frozenset({"input_select", "select", "sensor"})
 
 
@@ -52,6 +54,12 @@ async def async_entities(hass: HomeAssistant) -> tuple[dict[str, Entity], dict[s
             }
             entities[entry.entity_id] = describe(
                 entry.entity_id, {**(entry.capabilities or {}), **attributes}
+            )
+        if entry.entity_id in entities and (entry.translation_key or entry.domain in _EDITORS):
+            entities[entry.entity_id] = replace(
+                entities[entry.entity_id],
+                translation=(entry.platform, entry.translation_key) if entry.translation_key else None,
+                editor_id=entry.unique_id if _EDITORS.get(entry.domain) == entry.platform else None,
             )
 
     for platform in list(async_get_platforms(hass, "group")):

@@ -8,12 +8,15 @@ from homeassistant.core import HomeAssistant, State
 from homeassistant.helpers.condition import CONDITIONS
 from homeassistant.helpers.trigger import TRIGGERS
 
-from ..engine.model.home import Config, Home, Routine, Skip
+from ..engine.model.arguments import Complaint, text
+from ..engine.model.home import Home, Routine, Skip
+from ..engine.syntax.nodes import Config
 from . import private
 from .entities import async_entities
 from .meanings import async_meanings
 from .pacing import paced
-from .targets import async_targets
+from .targets import async_names, async_targets
+from .terms import async_terms
 
 
 async def async_snapshot(hass: HomeAssistant) -> Home:
@@ -22,7 +25,7 @@ async def async_snapshot(hass: HomeAssistant) -> Home:
     automations = await _async_routines(hass, "automation", skipped)
     scripts = await _async_routines(hass, "script", skipped)
     return replace(
-        await async_surroundings(hass),
+        await async_surroundings(hass, hass.config.language),
         automations=automations,
         scripts=scripts,
         skipped=tuple(skipped),
@@ -31,19 +34,21 @@ async def async_snapshot(hass: HomeAssistant) -> Home:
     )
 
 
-async def async_surroundings(hass: HomeAssistant) -> Home:
+async def async_surroundings(hass: HomeAssistant, language: str) -> Home:
     """The part of a home that states and registries tell. The command line's instance has it too."""
     entities, registry_ids = await async_entities(hass)
     targets, secondary = await async_targets(hass)
-    return Home(
+    home = Home(
         entities=entities,
         registry_ids=registry_ids,
         targets=targets,
         secondary=secondary,
+        names=await async_names(hass),
         # Validating an automation registers the integrations whose types it uses.
         triggers=await async_meanings(hass, "trigger", hass.data[TRIGGERS].values()),
         conditions=await async_meanings(hass, "condition", hass.data[CONDITIONS].values()),
     )
+    return replace(home, terms=await async_terms(hass, home, language))
 
 
 def scene_settings(states: Mapping[str, State]) -> dict[str, Config]:
@@ -61,7 +66,9 @@ async def _async_routines(hass: HomeAssistant, domain: str, skipped: list[Skip])
         renamed = entity.registry_entry and entity.registry_entry.name
         name = str(renamed or entity.name or entity.entity_id)
         if (reason := private.rejection(entity)) is not None:
-            skipped.append(Skip(name, f"Home Assistant rejected it: {reason}", entity.entity_id))
+            skipped.append(
+                Skip(name, text("rejected", complaint=Complaint(reason)), entity.entity_id, entity.raw_config)
+            )
             continue
         enabled = domain == "script" or entity.is_on
         routines.append(

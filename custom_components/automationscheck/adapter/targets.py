@@ -3,6 +3,7 @@
 from homeassistant.core import HomeAssistant
 from homeassistant.helpers import (
     area_registry as ar,
+    device_registry as dr,
     entity_registry as er,
     floor_registry as fr,
     label_registry as lr,
@@ -43,3 +44,14 @@ async def async_targets(hass: HomeAssistant) -> tuple[Targets, Targets]:
                 targets[key, item] = resolve(key, item, primary=True)
                 secondary[key, item] = reached - targets[key, item]
     return targets, secondary
+
+
+async def async_names(hass: HomeAssistant) -> dict[tuple[str, str], str]:
+    """`Home.names`."""
+    names = {("area_id", area.id): area.name for area in ar.async_get(hass).async_list_areas()}
+    names |= {("floor_id", floor.floor_id): floor.name for floor in fr.async_get(hass).async_list_floors()}
+    names |= {("label_id", label.label_id): label.name for label in lr.async_get(hass).async_list_labels()}
+    async for device in paced(dr.async_get(hass).devices):
+        if name := device.name_by_user or device.name:
+            names["device_id", device.id] = name
+    return names

@@ -10,7 +10,9 @@ from pathlib import Path
 import re
 import sys
 
-from ..engine.runner import TYPES, check
+from ..engine.checks import TYPES
+from ..engine.runner import check
+from ..present.catalogue import ENGLISH, catalogue, languages
 from . import output
 from .load.folder import async_load
 from .load.yaml_files import Reader
@@ -25,9 +27,11 @@ def run(argv: Sequence[str]) -> int:
     args = _parser().parse_args(argv)
     reader = Reader()
     try:
-        loaded = asyncio.run(async_load(args.path, reader))
+        loaded = asyncio.run(async_load(args.path, reader, args.language))
         report = check(loaded.home, include_disabled=args.include_disabled)
-        response = respond(report, loaded, reader, show_notes=args.show_notes, ignore=args.ignore)
+        response = respond(
+            report, loaded, reader, language=args.language, show_notes=args.show_notes, ignore=args.ignore
+        )
     except CannotRun as err:
         return _fail(err.notice, reader, args.format)
     except Exception as err:
@@ -36,15 +40,15 @@ def run(argv: Sequence[str]) -> int:
 
     for unused in sorted(set(args.ignore) - set(TYPES) - {finding.id for finding in report.findings}):
         reader.note(None, f"--ignore {unused} matches no finding")
-    notices = _notices(reader)
+    notices, texts = _notices(reader), catalogue(args.language)
     if args.format == "json":
         _print_notices(notices)
         _print(output.as_json(response))
     elif args.format == "github":
-        _print(*output.as_annotations(response, notices))
+        _print(*output.as_annotations(response, notices, texts))
     else:
         colour = sys.stdout.isatty() and not os.environ.get("NO_COLOR") and os.environ.get("TERM") != "dumb"
-        _print(*output.as_text(response, notices, colour=colour))
+        _print(*output.as_text(response, notices, texts, colour=colour))
     return FOUND if (response["errors"] or response["warnings"]) and not args.exit_zero else CLEAN
 
 
@@ -64,6 +68,7 @@ def _parser() -> argparse.ArgumentParser:
         help="a configuration folder, its configuration.yaml, or one file of automations",
     )
     add("--format", choices=("text", "json", "github"), default="text", help="default: text")
+    add("--language", choices=languages(), default=ENGLISH, help=f"of the findings; default: {ENGLISH}")
     add("--show-notes", action="store_true", help="also list what is harmless or not certain")
     add("--include-disabled", action="store_true", help="also check automations that are switched off")
     add(
@@ -87,11 +92,11 @@ def _id_or_type(value: str) -> str:
 
 
 def _notices(reader: Reader) -> list[Notice]:
-    return [Notice(notice.place, reader.redact(notice.text)) for notice in reader.notices]
+    return [Notice(notice.place, reader.secrets.scrub(notice.text)) for notice in reader.notices]
 
 
 def _fail(failure: Notice, reader: Reader, style: str) -> int:
-    failure = Notice(failure.place, reader.redact(failure.text))
+    failure = Notice(failure.place, reader.secrets.scrub(failure.text))
     _print_notices(_notices(reader))
     print(output.notice_line("error", failure), file=sys.stderr)
     if style == "github":

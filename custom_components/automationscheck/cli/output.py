@@ -5,6 +5,7 @@ import json
 import re
 from typing import Any
 
+from ..present.catalogue import Catalogue
 from .places import Notice, Place
 
 type Response = Mapping[str, Any]
@@ -14,7 +15,9 @@ _CONTROLS = re.compile("[\x00-\x1f\x7f-\x9f\u2028-\u202e\u2066-\u2069]")
 _STYLES = {"error": "1;31", "warning": "1;33", "note": "1;36", "skipped": "1;35", "notice": "2", "bold": "1"}
 
 
-def as_text(response: Response, notices: Sequence[Notice], *, colour: bool) -> Iterator[str]:
+def as_text(
+    response: Response, notices: Sequence[Notice], texts: Catalogue, *, colour: bool
+) -> Iterator[str]:
     """Lines like a compiler's, each side of a finding starting with `file:line:`."""
 
     def paint(style: str, text: str) -> str:
@@ -28,15 +31,15 @@ def as_text(response: Response, notices: Sequence[Notice], *, colour: bool) -> I
     if notices or response["skipped_details"]:
         yield ""
     for finding in _shown(response):
-        sides = list(_sides(finding))
+        sides = list(_sides(finding, texts))
         title = Notice(sides[0].place if sides else None, ", ".join(finding["automations"]))
         yield notice_line(paint(finding["severity"], f"{finding['severity']}[{finding['type']}]"), title)
         yield from (f"  | {_visible(line)}" for line in finding["message"].split("\n"))
         yield from (f"  --> {_visible(f'{side.place}: {side.text}')}" for side in sides)
-        yield f"  = {paint('bold', 'fix')}: {_visible(' '.join(finding['fix'].split('\n')))}"
+        yield f"  = {paint('bold', texts['cli_fix'])}: {_visible(' '.join(finding['fix'].split('\n')))}"
         yield f"  = {paint('bold', 'id')}: {finding['id']}"
         yield ""
-    yield paint("bold", _summary(response))
+    yield paint("bold", _summary(response, texts))
 
 
 def as_json(response: Response) -> str:
@@ -44,12 +47,19 @@ def as_json(response: Response) -> str:
     return json.dumps(response, indent=2, default=str)
 
 
-def as_annotations(response: Response, notices: Sequence[Notice]) -> Iterator[str]:
+def as_annotations(response: Response, notices: Sequence[Notice], texts: Catalogue) -> Iterator[str]:
     """Workflow commands. A finding is pinned on each automation or script that takes part."""
     for finding in _shown(response):
-        sides = list(_sides(finding))
+        sides = list(_sides(finding, texts))
         where = [f"{side.place}: {side.text}" for side in sides]
-        text = "\n".join([finding["message"], *where, f"Fix: {finding['fix']}", f"Id: {finding['id']}"])
+        text = "\n".join(
+            [
+                finding["message"],
+                *where,
+                f"{texts['cli_fix'].capitalize()}: {finding['fix']}",
+                f"Id: {finding['id']}",
+            ]
+        )
         level = "notice" if finding["severity"] == "note" else finding["severity"]
         first = {
             entry["entity_id"]: _place(entry.get("used_at", entry)) for entry in finding["locations"][::-1]
@@ -58,7 +68,7 @@ def as_annotations(response: Response, notices: Sequence[Notice]) -> Iterator[st
             yield annotation(level, finding["type"], Notice(place, text))
     yield from (annotation("notice", "skipped", notice) for notice in _skips(response))
     yield from (annotation("notice", "automationscheck", notice) for notice in notices)
-    yield _summary(response)
+    yield _summary(response, texts)
 
 
 def notice_line(label: str, notice: Notice) -> str:
@@ -93,13 +103,13 @@ def _place(entry: Mapping[str, Any]) -> Place | None:
     return Place(entry["file"], entry["line"]) if entry["file"] else None
 
 
-def _sides(finding: Mapping[str, Any]) -> Iterator[Notice]:
+def _sides(finding: Mapping[str, Any], texts: Catalogue) -> Iterator[Notice]:
     for entry in finding["locations"]:
-        text = f"script {entry['script']}" if "script" in entry else entry["automation"]
+        text = texts["cli_script"].format(name=entry["script"]) if "script" in entry else entry["automation"]
         if entry["path"]:
             text += f" ({entry['path']})"
         if "used_at" in entry:
-            text += f", which uses this blueprint at {_place(entry['used_at'])}"
+            text = texts["cli_used_at"].format(where=text, place=_place(entry["used_at"]))
         yield Notice(_place(entry), text)
 
 
@@ -107,16 +117,22 @@ def _skips(response: Response) -> Iterator[Notice]:
     return (Notice(_place(skip), f"{skip['name']}: {skip['reason']}") for skip in response["skipped_details"])
 
 
-def _summary(response: Response) -> str:
+def _summary(response: Response, texts: Catalogue) -> str:
     def count(key: str) -> str:
-        return f"{response[key]} {key.removesuffix('s') if response[key] == 1 else key}"
+        return texts[f"cli_{key}{'_one' if response[key] == 1 and key != 'ignored' else ''}"].format(
+            count=response[key]
+        )
 
     found = [count("errors"), count("warnings"), count("notes")]
     if response["notes"] and not any(finding["severity"] == "note" for finding in response["findings"]):
-        found[-1] += " (see --show-notes)"
+        found[-1] += f" ({texts['cli_see_notes']})"
     if response["ignored"]:
         found.append(count("ignored"))
-    summary = f"{', '.join(found)}. Automations and scripts: {count('checked')}, {count('skipped')}."
+    summary = texts["cli_summary"].format(
+        found=", ".join(found), checked=response["checked"], skipped=response["skipped"]
+    )
     if response["unresolved"]:
-        summary += f" Steps with an unknown target: {response['unresolved']} of {response['changing_steps']}."
+        summary += " " + texts["cli_unresolved"].format(
+            count=response["unresolved"], total=response["changing_steps"]
+        )
     return summary

@@ -6,9 +6,7 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 from ..adapter.offline import annotation
-from ..engine.read.triggers import flattened
-
-_OLD_KEYS = {"triggers": "trigger", "conditions": "condition", "actions": "action"}
+from ..engine.syntax.tree import parse
 
 
 class Place(NamedTuple):
@@ -55,23 +53,18 @@ def place_of(value: object) -> Place | None:
 
 
 def locate(config: Any, path: Iterable[object]) -> Place | None:
-    """The place of the deepest part that can be reached along a `Location` path."""
+    """The place of the deepest part that can be reached along a path, as a `Location` or an error has it."""
     place, node = place_of(config), config
-    for step in map(str, path):
-        if isinstance(node, list) and len(node) == 1 and not step.isdecimal():
-            node = node[0]
-        if step.isdecimal():
-            items = node if isinstance(node, list) else [node]
-            if int(step) >= len(items):
-                break
-            node = items[int(step)]
+    steps = list(map(str, path))
+    keys = parse(config).keys_of("/".join(steps)) if isinstance(config, dict) else ()
+    for key in keys:
+        if isinstance(node, list) and isinstance(key, int) and key < len(node):
+            node = node[key]
             place = place_of(node) or place
-        elif isinstance(node, dict):
-            names = (step, _OLD_KEYS.get(step), *(("and", "or", "not") if step == "conditions" else ()))
-            if (key := next((key for name in names for key in node if key == name), None)) is None:
-                break
-            node = flattened(node[key]) if step in ("triggers", "wait_for_trigger") else node[key]
-            place = place_of(key) or place
+        elif isinstance(node, dict) and key in node:
+            place = place_of(next(written for written in node if written == key)) or place
+            node = node[key]
         else:
-            break
-    return place
+            return place
+    # A single trigger or step that stands for a list of one begins below its key.
+    return (place_of(node) if "".join(steps[-1:]).isdecimal() else None) or place

@@ -14,6 +14,7 @@ from ..client.exceptions import ClientError, InvalidAutomationError, InvalidYaml
 from ..const import DOMAIN
 from ..coordinator import Coordinator, async_get_coordinator
 from ..errors import failure, refusal
+from ..present.spans import plain
 from .preview import async_preview
 from .saving import async_known, async_save
 
@@ -67,7 +68,7 @@ async def _async_create(
             config_id = _config_id(hass, draft, name, force_new=force_new)
             preview = await async_preview(coordinator, draft, config_id)
             if preview.errors and not allow_findings:
-                reasons = " ".join(finding.message for finding in preview.errors[:_ERRORS_NAMED])
+                reasons = " ".join(plain(told.passages[0].spans) for told in preview.errors[:_ERRORS_NAMED])
                 raise refusal("adds_errors", reasons=reasons)
             entity_id = await async_save(hass, config_id, draft, context)
     skipped = [skip for skip in preview.response["skipped_details"] if skip["entity_id"] == preview.entity_id]

@@ -21,6 +21,7 @@ from ..client.exceptions import InvalidAutomationError
 from ..coordinator import Coordinator
 from ..engine.model.findings import Finding, Report, Severity
 from ..engine.model.home import Home, Routine
+from ..present.told import Told
 from ..runtime import worker
 
 
@@ -29,7 +30,7 @@ class Preview(NamedTuple):
 
     response: dict[str, Any]
     """In the shape of `run`."""
-    errors: list[Finding]
+    errors: list[Told]
     """Those that stand in the way of saving it."""
     entity_id: str
 
@@ -46,15 +47,15 @@ async def async_preview(coordinator: Coordinator, draft: Draft, config_id: str) 
         coordinator.ignored,
     )
 
-    folder = hass.config.config_dir
-
     def compare() -> Preview:
-        after = worker.analyse(_with(home, routine), include_disabled, folder)
+        with_draft = _with(home, routine)
+        after = worker.analyse(with_draft, include_disabled)
         if after.findings:
-            after = replace(after, findings=_added(worker.analyse(home, include_disabled, folder), after))
+            after = replace(after, findings=_added(worker.analyse(home, include_disabled), after))
+        told = worker.presenter(hass, with_draft).report(after)
         return Preview(
-            after.as_dict(checked_at=dt_util.utcnow(), show_notes=show_notes, ignored=ignored),
-            [f for f in after.findings if f.severity is Severity.ERROR and f.id not in ignored],
+            told.as_dict(checked_at=dt_util.utcnow(), show_notes=show_notes, ignored=ignored),
+            [f for f in told.findings if f.finding.severity is Severity.ERROR and f.id not in ignored],
             routine.entity_id,
         )
 

@@ -27,4 +27,4 @@ LOOP_WORK_PER_MEMBER = 60
 
 
 class TooLargeError(Exception):
-    """An automation is past a limit. The message tells the user which."""
+    """An automation is past a limit. The argument is the `Text` that tells the user which."""

@@ -1,4 +1,4 @@
-"""The card's websocket commands. All are for administrators, since they describe the configuration."""
+"""The card's websocket commands. Those that describe the configuration are for administrators."""
 
 import asyncio
 from typing import Any
@@ -18,7 +18,6 @@ from ..coordinator import SIGNAL_UPDATED, async_get_coordinator
 from ..errors import refusal
 from ..runtime import worker
 from . import replies
-from .links import async_links
 
 _EXPLAINING: HassKey[asyncio.Lock] = HassKey(f"{DOMAIN}_explaining")
 
@@ -27,8 +26,14 @@ _EXPLAINING: HassKey[asyncio.Lock] = HassKey(f"{DOMAIN}_explaining")
 def async_register_commands(hass: HomeAssistant) -> None:
     """Register the commands."""
     hass.data[_EXPLAINING] = asyncio.Lock()
-    for command in (_subscribe, _overview, _finding, _ignore, _explain):
+    for command in (_texts, _subscribe, _overview, _finding, _ignore, _explain):
         async_register_command(hass, command)
+
+
+@websocket_command({probatio.Required("type"): f"{DOMAIN}/texts"})
+@async_response
+async def _texts(hass: HomeAssistant, connection: ActiveConnection, msg: dict[str, Any]) -> None:
+    connection.send_result(msg["id"], await hass.async_add_executor_job(replies.texts, hass.config.language))
 
 
 @require_admin
@@ -72,8 +77,6 @@ async def _overview(hass: HomeAssistant, connection: ActiveConnection, msg: dict
             "show_notes": coordinator.show_notes,
         }
         reply |= await hass.async_add_executor_job(replies.overview, report, coordinator.ignored)
-        listed = (*reply["skipped"]["items"], *reply["unresolved"]["items"])
-        reply["links"] = async_links(hass, (item["entity_id"] for item in listed))
     connection.send_result(msg["id"], reply)
 
 
@@ -82,8 +85,6 @@ async def _overview(hass: HomeAssistant, connection: ActiveConnection, msg: dict
 @async_response
 async def _finding(hass: HomeAssistant, connection: ActiveConnection, msg: dict[str, Any]) -> None:
     if reply := await _async_details(hass, connection, msg):
-        hops = (hop for route in reply["routes"] for hop in route)
-        reply["links"] = async_links(hass, (item["entity_id"] for item in (*hops, *reply["places"]["items"])))
         connection.send_result(msg["id"], reply)
 
 
@@ -112,15 +113,21 @@ async def _explain(hass: HomeAssistant, connection: ActiveConnection, msg: dict[
     coordinator = async_get_coordinator(hass)
     if coordinator.report is None:
         raise refusal("not_started")
+    entity_id, include_disabled = msg["entity_id"], coordinator.include_disabled
+
+    def work(home: Any) -> dict[str, Any]:
+        from ..engine.analysis.explanation import explain
+        from ..present.explained import explained
+
+        with worker.engine_time():
+            found = explain(home, entity_id, include_disabled=include_disabled)
+        disabled = 0 if include_disabled else sum(not routine.enabled for routine in home.automations)
+        return explained(worker.presenter(hass, home), entity_id, found) | {"disabled": disabled}
+
     # One graph at a time bounds the memory, however many cards are open.
     async with hass.data[_EXPLAINING]:
-        reply = await hass.async_add_executor_job(
-            replies.explanation,
-            await worker.async_home(hass),
-            msg["entity_id"],
-            coordinator.include_disabled,
-        )
-    connection.send_result(msg["id"], reply | {"links": async_links(hass, reply["names"])})
+        reply = await hass.async_add_executor_job(work, await worker.async_home(hass))
+    connection.send_result(msg["id"], reply)
 
 
 async def _async_details(

@@ -10,10 +10,9 @@ from homeassistant.helpers import issue_registry as ir
 
 from ..adapter.pacing import paced
 from ..const import DOMAIN
-from ..present.repair_text import placeholders
 
 if TYPE_CHECKING:
-    from ..engine.model.findings import Finding
+    from ..present.told import Told
 
 MAX_REPAIRS = 50
 """Of findings that are not ignored; as many ignored ones stay in Repairs' own list of those."""
@@ -27,11 +26,11 @@ def async_issues(hass: HomeAssistant) -> list[ir.IssueEntry]:
 
 
 async def async_reconcile(
-    hass: HomeAssistant, findings: Sequence[Finding], is_ignored: Callable[[str], bool]
+    hass: HomeAssistant, findings: Sequence[Told], is_ignored: Callable[[str], bool]
 ) -> None:
     """Update repairs in place and delete only stale ones, so that none flickers."""
-    shown: list[Finding] = []
-    hidden: list[Finding] = []
+    shown: list[Told] = []
+    hidden: list[Told] = []
     async for finding in paced(findings):
         (hidden if is_ignored(finding.id) else shown).append(finding)
     wanted = set()
@@ -41,15 +40,19 @@ async def async_reconcile(
         if ir.async_get(hass).async_get_issue(DOMAIN, finding.id):
             # First, or the update below would be heard as the user's change of mind.
             ir.async_ignore_issue(hass, DOMAIN, finding.id, ignore)
-        _async_raise(hass, finding.id, finding.type, finding.severity == "error", placeholders(finding))
+        _async_raise(hass, finding.id, finding.finding.type, _is_error(finding), finding.placeholders)
         ir.async_ignore_issue(hass, DOMAIN, finding.id, ignore)
     if excess := shown[MAX_REPAIRS:]:
         wanted.add(EXCESS)
         counts = {"count": f"{len(excess):,}", "limit": str(MAX_REPAIRS)}
-        _async_raise(hass, EXCESS, EXCESS, excess[0].severity == "error", counts)
+        _async_raise(hass, EXCESS, EXCESS, _is_error(excess[0]), counts)
     async for issue in paced(async_issues(hass)):
         if issue.issue_id not in wanted:
             ir.async_delete_issue(hass, DOMAIN, issue.issue_id)
+
+
+def _is_error(told: Told) -> bool:
+    return told.finding.severity == "error"
 
 
 @callback

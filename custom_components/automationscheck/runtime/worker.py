@@ -15,6 +15,7 @@ from homeassistant.helpers.importlib import async_import_module
 if TYPE_CHECKING:
     from ..engine.model.findings import Report
     from ..engine.model.home import Home
+    from ..present.presenter import Presenter
 
 # A thread outlives the task that awaited it, so only a lock in the thread keeps checks apart.
 _RUNNING = Lock()
@@ -28,17 +29,20 @@ async def async_home(hass: HomeAssistant) -> Home:
     return await async_snapshot(hass)
 
 
-def analyse(home: Home, include_disabled: bool, folder: str) -> Report:
-    """Check the home whose configuration is in this folder. This blocks."""
+def analyse(home: Home, include_disabled: bool) -> Report:
+    """This blocks."""
     from ..engine.runner import check
-    from ..present.privacy import without_secrets
 
     with engine_time():
-        report = check(home, include_disabled=include_disabled)
-    report = without_secrets(report, home, folder)
-    for finding in report.findings:
-        _ = finding.id  # Hashed and cached here, to spare the event loop.
-    return report
+        return check(home, include_disabled=include_disabled)
+
+
+def presenter(hass: HomeAssistant, home: Home) -> Presenter:
+    """In Home Assistant's language. Its methods block."""
+    from ..adapter.origins import Origins
+    from ..present.presenter import Presenter
+
+    return Presenter(home, hass.config.language, Origins(hass.config.config_dir))
 
 
 @contextmanager

@@ -5,7 +5,7 @@ from typing import Any, NamedTuple
 
 import probatio
 
-from ..present.repair_text import shorten
+from ..present.spans import shorten
 from .sentence import split
 
 MAX_PHRASES = 10

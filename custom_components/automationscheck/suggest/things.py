@@ -12,7 +12,7 @@ from homeassistant.core import HomeAssistant
 from homeassistant.helpers import area_registry as ar, entity_registry as er, floor_registry as fr
 
 from ..adapter.pacing import paced
-from ..present.repair_text import shorten
+from ..present.spans import shorten
 from . import vocabulary
 from .language import FILLER, Words, concept, tokens, words
 

@@ -45,7 +45,7 @@ async def async_read(hass: HomeAssistant, reader: Reader, file: Path, folder: Pa
     if isinstance(packages, dict):
         packages = {name: _relevant(package) for name, package in packages.items()}
     kept = {"unit_system": core.get("unit_system"), "customize": _customized(core)}
-    reader.redact.narrow_to([config, kept, packages])
+    reader.secrets.narrow_to([config, kept, packages])
 
     def left_out(_hass: HomeAssistant, name: str, _domain: str | None, _config: Any, problem: str) -> None:
         place = locate(core, ["packages", name]) or place_of(core["packages"][name])

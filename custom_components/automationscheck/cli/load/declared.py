@@ -18,7 +18,8 @@ import probatio
 
 from ...adapter.entities import GROUP_PLATFORMS
 from ...adapter.snapshot import async_surroundings, scene_settings
-from ...engine.model.home import Config, Home
+from ...engine.model.home import Home
+from ...engine.syntax.nodes import Config
 from ..places import place_of
 from .blueprints import Blueprints
 from .naming import claim
@@ -46,14 +47,14 @@ class Entities:
         # What a state does not show.
         self._facts: dict[str, dict[str, Any]] = {}
 
-    async def async_describe(self, config: dict[str, Any]) -> Home:
+    async def async_describe(self, config: dict[str, Any], language: str) -> Home:
         """The home without its automations and scripts."""
         self._add_helpers(config)
         self._add_groups(config)
         self._add_templates(config)
         self._add_scenes(config)
         self._add_config_entries()
-        home = await async_surroundings(self._hass)
+        home = await async_surroundings(self._hass, language)
         entities = dict(home.entities)
         for entity_id, custom in plain(config["homeassistant"]["customize"]).items():
             for key, field in (("friendly_name", "name"), ("device_class", "device_class")):

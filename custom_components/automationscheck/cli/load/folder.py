@@ -8,6 +8,7 @@ from homeassistant.const import UnitOfTemperature
 
 from ...adapter.offline import checked_templates
 from ...engine.model.home import Home
+from ...present.catalogue import ENGLISH
 from ..places import CannotRun, Place
 from . import configuration
 from .declared import Entities
@@ -28,7 +29,7 @@ class Loaded:
     """In the order of `home.skipped`."""
 
 
-async def async_load(path: Path, reader: Reader) -> Loaded:
+async def async_load(path: Path, reader: Reader, language: str = ENGLISH) -> Loaded:
     """Raises `CannotRun`. What was missing is left in `reader.notices`."""
     file, folder = configuration.find(path)
     storage = Storage(folder, reader)
@@ -39,7 +40,7 @@ async def async_load(path: Path, reader: Reader) -> Loaded:
         if not routines.automations and not routines.skipped:
             raise CannotRun(Place.at(file), "no automations found")
         await routines.async_add_scripts(config)
-        home = await Entities(hass, reader, storage, folder).async_describe(config)
+        home = await Entities(hass, reader, storage, folder).async_describe(config, language)
         if not home.registry_ids:
             reader.note(
                 None,

@@ -12,6 +12,7 @@ from homeassistant.core import HomeAssistant
 from homeassistant.helpers import config_validation as cv
 import probatio
 
+from ...engine.model.arguments import Complaint, text
 from ...engine.model.home import Routine, Skip
 from ..places import Place, locate, place_of
 from .blueprints import Blueprints
@@ -69,9 +70,9 @@ class Routines:
                 position += 1
             else:
                 # Home Assistant makes no entity for these, and does not number them.
-                problem = "its id must be text, so put it in quotes" if fields else "it is not a mapping"
+                problem = text("id_is_no_text" if fields else "is_no_mapping")
                 name = str(fields.get("alias") or config_id or "automation")
-                self.skipped.append((Skip(name, f"Home Assistant rejects it: {problem}"), place))
+                self.skipped.append((Skip(name, text("rejects", problem=problem), config=item), place))
 
     async def async_add_scripts(self, config: dict[str, Any]) -> None:
         """Add those under `script:` and its labelled keys."""
@@ -81,7 +82,7 @@ class Routines:
                 try:
                     _SCRIPT_KEY(key)
                 except probatio.Invalid as err:
-                    self.skipped.append((Skip(str(key), str(Rejected.by_home_assistant(err))), place))
+                    self.skipped.append((Skip(str(key), Rejected.by_home_assistant(err).reason()), place))
                 else:
                     await self._async_add("script", str(key), str(key), item, place)
 
@@ -101,7 +102,9 @@ class Routines:
         if config_id is not None:
             config_id = str(config_id)
             if (domain, config_id) in self._ids:
-                reason = f"its id {config_id} is a duplicate of the one at {self._ids[domain, config_id]}"
+                reason = text(
+                    "duplicate_id", id=config_id, place=Complaint(str(self._ids[domain, config_id]))
+                )
                 self.skipped.append((Skip(name, reason), place))
                 return
             self._ids[domain, config_id] = place
@@ -112,16 +115,10 @@ class Routines:
             return
 
         if rejected:
-            reason = str(rejected)
-            if missing := missing_in(config):
-                reason = (
-                    f"it cannot be read without {', '.join(missing)}: {reason.partition(': ')[2] or reason}"
-                )
-            elif "expected str" in reason:
-                reason += " (YAML reads on, off, yes, no and numbers as text only when they are in quotes)"
+            reason = rejected.reason(missing_in(config))
             # A fault inside a blueprint is this instance's, as its inputs made it.
             at_fault = locate(config, rejected.path) if rejected.path and config is written else None
-            self.skipped.append((Skip(entity.name, reason, entity.entity_id), at_fault or place))
+            self.skipped.append((Skip(entity.name, reason, entity.entity_id, config), at_fault or place))
             return
         enabled = domain == "script" or validated.get(
             "initial_state", self._last_states.get(entity.entity_id) != "off"

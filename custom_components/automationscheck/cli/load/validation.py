@@ -12,6 +12,7 @@ from homeassistant.loader import IntegrationNotFound, async_get_integration
 from homeassistant.util import slugify
 import probatio
 
+from ...engine.model.arguments import Argument, Complaint, Text, listing, text
 from ..places import locate
 from .yaml_files import Reader
 from .yaml_values import plain
@@ -32,20 +33,30 @@ _CORE_TYPES = frozenset({"event", "numeric_state", "state", "template", "time", 
 class Rejected(Exception):
     """Why an automation or script cannot be checked, and the path to the part at fault."""
 
-    def __init__(self, reason: str, path: Sequence[object] = ()) -> None:
-        super().__init__(reason)
-        self.path = path
+    def __init__(self, problem: str, path: Sequence[object] = (), *, by_schema: bool = False) -> None:
+        super().__init__(problem)
+        self.path, self.by_schema = path, by_schema
 
     @classmethod
     def by_home_assistant(cls, error: Exception, path: _Path = ()) -> Rejected:
-        """Put one of Home Assistant's errors into words."""
+        """Of one of Home Assistant's errors."""
         problem = str(error)
         if isinstance(error, probatio.Invalid):
             # Triggers are validated in a list of one, whose index 2026.12 puts in the error's path.
             inner = error.path[1:] if path and error.path[:1] == [0] else error.path
             problem, path = error.msg, (*path, *inner)
-        where = f" at {'/'.join(map(str, path))}" if path else ""
-        return cls(f"Home Assistant rejects it: {problem}{where}", path)
+        return cls(problem, path, by_schema=True)
+
+    def reason(self, missing: Sequence[str] = ()) -> Text:
+        """`missing` are the secrets and files that the configuration lacks."""
+        problem: Argument = Complaint(str(self))
+        if self.path:
+            problem = text("problem_at", problem=problem, path="/".join(map(str, self.path)))
+        if missing:
+            return text("needs_missing", missing=listing(missing, "comma"), problem=problem)
+        if "expected str" in str(self):
+            problem = text("with_detail", text=problem, detail=text("quote_it"))
+        return text("rejects" if self.by_schema else "not_readable", problem=problem)
 
 
 class Validator:
@@ -88,9 +99,9 @@ class Validator:
         if not isinstance(node, dict):
             return plain(node)
         if step:
-            if (text := repr(node)) in self._valid_steps:
+            if (written := repr(node)) in self._valid_steps:
                 return {"stop": ""}
-            new_steps.add(text)
+            new_steps.add(written)
         return {
             plain(key): self._to_validate(value, new_steps, step=key in _STEP_KEYS)
             if key in _STEP_KEYS or key in _BLOCK_KEYS

@@ -10,9 +10,9 @@ from annotatedyaml.loader import LoaderType, Secrets, load_yaml
 import yaml
 
 from ...adapter.offline import intercepted_yaml, yaml_constructor
-from ...present.redaction import Redactor
 from ..places import CannotRun, Notice, Place
 from .unreadable import unreadable
+from .used_secrets import UsedSecrets
 from .yaml_values import Missing
 
 MAX_FILE_BYTES = 10_000_000
@@ -37,7 +37,7 @@ class Reader:
 
     def __init__(self) -> None:
         self.notices: list[Notice] = []
-        self.redact = Redactor()
+        self.secrets = UsedSecrets()
         self._said: set[str] = set()
         self._open: list[str] = []
         self._files = 0
@@ -115,7 +115,7 @@ class Reader:
             value = loader.secrets.get(loader.get_name, name)
         except YAMLException:
             return self._stand_in(loader, node, f"the secret {name} is missing")
-        self.redact.add(f"!secret {name}", value)
+        self.secrets.add(f"!secret {name}", value)
         return value
 
     def _variable(self, construct: _Constructor) -> _Constructor:
@@ -126,7 +126,7 @@ class Reader:
             except YAMLException:
                 return self._stand_in(loader, node, f"the environment variable {name} is not set")
             if name in os.environ:
-                self.redact.add(f"!env_var {name}", value)
+                self.secrets.add(f"!env_var {name}", value)
             return value
 
         return variable

@@ -2,8 +2,6 @@
 
 from typing import Any
 
-from ...present.redaction import leaves
-
 
 class Missing(str):
     """Stands for an absent secret, variable or file, and reads as it was written: `!secret wifi`."""
@@ -12,8 +10,16 @@ class Missing(str):
 
 
 def missing_in(value: Any, *, outside: tuple[str, ...] = ()) -> list[str]:
-    """The stand-ins that a value holds."""
-    return sorted({str(leaf) for leaf in leaves(value, outside=outside) if isinstance(leaf, Missing)})
+    """The stand-ins that a value holds, except under the keys in `outside`."""
+    found, todo = set(), [value]
+    while todo:
+        if isinstance(item := todo.pop(), dict):
+            todo += [pair for pair in item.items() if pair[0] not in outside]
+        elif isinstance(item, list | tuple):
+            todo += item
+        elif isinstance(item, Missing):
+            found.add(str(item))
+    return sorted(found)
 
 
 def plain(value: Any) -> Any:

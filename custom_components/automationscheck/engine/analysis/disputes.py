@@ -1,16 +1,24 @@
 """Clashes between two automations, and how they add up to findings."""
 
-from collections.abc import Iterable
+from collections.abc import Callable, Hashable, Iterable, Iterator
 from dataclasses import dataclass
 from typing import NamedTuple
 
 from ..logic.formulas import Formula
 from ..logic.solver import Witness
-from ..model.behaviour import Behaviour, Effect, Signal, Step, step_of
-from ..model.findings import Finding, Hop, Severity
+from ..model.arguments import Argument, Named, Requirement, Text, Value, listing, text
+from ..model.behaviour import Behaviour, Effect, Signal, Step, premises, step_of
+from ..model.findings import Finding, Hop, Paragraph, Severity, paragraph
+from ..model.home import Routine
 from ..model.location import Location
-from ..wording import Words, assumptions, circumstances, listing, quoted
+from .circumstances import assumptions, circumstances, facts
 from .encounters import Side
+from .graph import Graph
+from .routes import detour, route
+
+_CROWD = 10
+_CLASHES_TOLD = 5
+_FACTS = 12
 
 
 @dataclass(slots=True)
@@ -26,6 +34,18 @@ class Clash:
     """What the situation is described from."""
     link: Effect | Signal | None = None
     """How the first starts the second, if it does."""
+    changed: Iterable[str] = ()
+    """The entities that the second finds otherwise than the first did."""
+
+    @property
+    def routines(self) -> tuple[Routine, ...]:
+        """The two automations."""
+        return tuple(side.behaviour.routine for side in self.sides)
+
+    @property
+    def topics(self) -> tuple[str]:
+        """What they disagree about."""
+        return (self.entity,)
 
     def locations(self) -> list[Location]:
         """Each side's trigger and step."""
@@ -38,82 +58,149 @@ class Clash:
         ] + ([self.link.step.location] if self.link else [])
 
 
+class Fighters:
+    """Who is known to fight over what, so that a search need not try every pair of a crowd."""
+
+    def __init__(self) -> None:
+        self._known: dict[tuple[str, Severity], set[Behaviour]] = {}
+        self._pairs: set[tuple[str, Severity, frozenset[Behaviour]]] = set()
+
+    def add(self, clash: Clash) -> Clash:
+        """Note a clash, and pass it on."""
+        pair = frozenset(side.behaviour for side in clash.sides)
+        self._known.setdefault((clash.entity, clash.severity), set()).update(pair)
+        self._pairs.add((clash.entity, clash.severity, pair))
+        return clash
+
+    def has(
+        self, entity_id: str, first: Behaviour, second: Behaviour, severity: Severity = Severity.WARNING
+    ) -> bool:
+        """Among a few, every pair counts, since the clash that brought one in may yet be dropped."""
+        known = self._known.get((entity_id, severity), ())
+        if first not in known or second not in known:
+            return False
+        return len(known) > _CROWD or (entity_id, severity, frozenset((first, second))) in self._pairs
+
+
 class Story(NamedTuple):
-    """What a check has to say of a dispute's first clash."""
+    """What a check has to say of one clash."""
 
-    text: str
-    trigger: str
-    second_route: tuple[Hop, ...]
-
-
-class Dispute(NamedTuple):
-    """The clashes that make one finding."""
-
-    severity: Severity
-    behaviours: list[Behaviour]
-    entities: list[str]
-    clashes: list[Clash]
-
-    def finding(self, words: Words, kind: str, story: Story, fix: str) -> Finding:
-        """Tell the first clash in full, and name the rest."""
-        clash = self.clashes[0]
-        (first, second), (one, other) = clash.sides, clash.actions
-        situation = words.situation(clash.witness, clash.guards) if clash.witness else ""
-        assumed = (
-            assumptions(clash.witness) if clash.witness else ["their intricate conditions can hold together"]
-        )
-        message = story.text + circumstances(situation, assumed)
-        if others := [
-            quoted(behaviour.routine)
-            for behaviour in self.behaviours
-            if behaviour not in (first.behaviour, second.behaviour)
-        ]:
-            message += f" Also involved: {listing(others)}."
-        if more := self.entities[1:]:
-            message += f" It also concerns {listing([words.entity(entity) for entity in more])}."
-        details = {
-            "entity": clash.entity,
-            "entities": self.entities,
-            "automation_a": first.behaviour.routine.name,
-            "automation_b": second.behaviour.routine.name,
-            "trigger": story.trigger,
-            "situation": situation or "always",
-            "assumptions": assumed,
-        }
-        if isinstance(other, Effect):
-            details |= {"value_a": words.value(one.value), "value_b": words.value(other.value)}
-        routines = tuple(behaviour.routine for behaviour in self.behaviours)
-        routes = (words.route(first.behaviour, one, first.firing), story.second_route)
-        return Finding(
-            kind, self.severity, routines, message, fix, self._locations(), clash.entity, details, routes
-        )
-
-    def _locations(self) -> tuple[Location, ...]:
-        return tuple(dict.fromkeys(location for clash in self.clashes for location in clash.locations()))
+    sentences: tuple[Text | None, ...]
+    advice: Text
+    trigger: Argument
+    second_route: tuple[Hop, ...] | None = None
+    """If it is not simply from the second's trigger to its step."""
 
 
-def disputes(clashes: Iterable[Clash]) -> list[Dispute]:
+def disputes(
+    graph: Graph, kind: str, clashes: Iterable[Clash], tell: Callable[[Clash], Story]
+) -> Iterator[Finding]:
     """Join the clashes on an entity, then groups with the same automations. A warning hides its notes."""
     groups: dict[tuple[str, Severity], list[Clash]] = {}
     for clash in clashes:
         groups.setdefault((clash.entity, clash.severity), []).append(clash)
-    joined: dict[tuple[frozenset[Behaviour], Severity], list[Clash]] = {}
+    joined: dict[tuple[frozenset[Routine], Severity], list[Clash]] = {}
     for (entity_id, severity), group in groups.items():
         if severity is Severity.NOTE:
-            warned = _behaviours(groups.get((entity_id, Severity.WARNING), ()))
-            group = [clash for clash in group if not warned.issuperset(_behaviours([clash]))]
+            warned = _routines(groups.get((entity_id, Severity.WARNING), ()))
+            group = [clash for clash in group if not warned.issuperset(clash.routines)]
+        else:
+            group = list(_bringing_someone_in(group))
         if group:
-            joined.setdefault((_behaviours(group), severity), []).extend(group)
-    return [
-        Dispute(
-            severity,
-            sorted(behaviours, key=lambda behaviour: behaviour.routine.key),
-            sorted({clash.entity for clash in group}),
-            sorted(group, key=lambda clash: (clash.entity, clash.actions[0].attribute)),
-        )
-        for (behaviours, severity), group in joined.items()
-    ]
+            joined.setdefault((_routines(group), severity), []).extend(group)
+    for group in joined.values():
+        yield _finding(graph, kind, sorted(group, key=lambda c: (c.entity, c.actions[0].attribute)), tell)
 
 
-def _behaviours(clashes: Iterable[Clash]) -> frozenset[Behaviour]:
-    return frozenset(side.behaviour for clash in clashes for side in clash.sides)
+def _routines(clashes: Iterable[Clash]) -> frozenset[Routine]:
+    return frozenset(routine for clash in clashes for routine in clash.routines)
+
+
+def _bringing_someone_in(clashes: list[Clash]) -> Iterator[Clash]:
+    known: set[Routine] = set()
+    for clash in clashes:
+        if not known.issuperset(clash.routines):
+            known.update(clash.routines)
+            yield clash
+
+
+def _finding(graph: Graph, kind: str, clashes: list[Clash], tell: Callable[[Clash], Story]) -> Finding:
+    clash, story = clashes[0], tell(clashes[0])
+    (first, second), (one, other) = clash.sides, clash.actions
+    routines = sorted(_routines(clashes), key=lambda routine: routine.key)
+    entities = sorted({each.entity for each in clashes})
+    needed = [Requirement(fact) for fact in facts(clash.witness, clash.guards)] if clash.witness else []
+    details = {
+        "entity": clash.entity,
+        "entities": entities,
+        "automation_a": first.behaviour.routine.name,
+        "automation_b": second.behaviour.routine.name,
+        "trigger": story.trigger,
+        "situation": listing(needed, most=_FACTS) if needed else text("always"),
+        "assumptions": list(map(Requirement, assumptions(clash.witness)))
+        if clash.witness
+        else [text("intricate")],
+    }
+    if isinstance(other, Effect):
+        details |= {"value_a": Value(one.var, one.value), "value_b": Value(other.var, other.value)}
+    return Finding(
+        kind,
+        clash.severity,
+        tuple(routines),
+        tuple(_message(graph, clashes, tell, routines)),
+        (story.advice,),
+        tuple(dict.fromkeys(location for each in clashes for location in each.locations())),
+        clash.entity,
+        details,
+        (
+            route(first.behaviour, one, first.firing),
+            story.second_route or route(second.behaviour, other, second.firing),
+        ),
+        frozenset(entities),
+    )
+
+
+def _message(
+    graph: Graph, clashes: list[Clash], tell: Callable[[Clash], Story], routines: list[Routine]
+) -> Iterator[Paragraph]:
+    """Clashes that come about in the same way are told once."""
+    alike: dict[Hashable, list[Clash]] = {}
+    for clash in clashes:
+        ways = [step_of(action).way for action in clash.actions]
+        alike.setdefault((*clash.sides, *ways, clash.link and clash.link.step), []).append(clash)
+    groups = list(alike.values())
+    for clash, *rest in groups[:_CLASHES_TOLD]:
+        detours = map(detour, clash.routines, clash.actions, strict=True)
+        likewise = text("likewise", entities=listing(_object(each, clash) for each in rest)) if rest else None
+        yield paragraph(*tell(clash).sentences, *detours, likewise)
+        if needed := _circumstances(graph, clash):
+            yield paragraph(text("happens_when"), items=needed)
+    if untold := [clash for group in groups[_CLASHES_TOLD:] for clash in group]:
+        involved = _routines(untold)
+        names = listing(routine for routine in routines if routine in involved)
+        entities = listing(Named(clash.entity) for clash in untold)
+        yield paragraph(text("further_clashes", automations=names, entities=entities))
+
+
+def _object(clash: Clash, told: Clash) -> Argument:
+    """What a further clash is over, with its values unless they were just told."""
+    one, other = clash.actions
+    if not isinstance(other, Effect) or _settings(clash) == _settings(told):
+        return Named(clash.entity)
+    values = listing((Value(one.var, one.value), Value(other.var, other.value)))
+    return text("with_detail", text=one.var, detail=values)
+
+
+def _settings(clash: Clash) -> list[Hashable]:
+    return [(action.attribute, action.value) for action in clash.actions if isinstance(action, Effect)]
+
+
+def _circumstances(graph: Graph, clash: Clash) -> list[Argument]:
+    if clash.witness is None:
+        return [text("assumed", test=text("intricate"))]
+    first, second = (premises(step_of(action).way) for action in clash.actions)
+    changed = set(clash.changed)
+    second = [each for each in second if changed.isdisjoint(var.entity for var in each.test.reads)]
+    return circumstances(
+        graph, clash.witness, list(zip(clash.sides, (first, second), strict=True)), clash.guards
+    )

@@ -3,10 +3,10 @@
 from collections.abc import Callable, Iterator, Sequence
 from typing import Any, NamedTuple
 
+from ..domains.states import is_helper
 from ..logic.formulas import AFTER, BEFORE, FALSE, NOW, TRUE, Formula, In, Rewriter, Var, all_of, compare
 from ..logic.values import Values, only
 from ..model.behaviour import Behaviour, Channel, Effect, Firing, Signal, Step, timeless
-from ..model.catalog import is_helper
 from ..templates.symbols import Ref, Symbol
 from .graph import Graph
 
@@ -50,6 +50,14 @@ def one_event(first: Side, second: Side) -> bool:
     """Whether two sides are worth comparing. Those on one group also meet on the group itself."""
     through = first.firing.through
     return first.behaviour is not second.behaviour and (through is None or through != second.firing.through)
+
+
+def same_clock(graph: Graph, first: Firing, second: Firing) -> bool:
+    """False for two time triggers that only strike together now and then."""
+    conceivable = graph.situations.conceivable
+    return first.channel.kind != "time" or not (
+        conceivable(first.test, ~second.test) or conceivable(second.test, ~first.test)
+    )
 
 
 def differ(first: Any, second: Any) -> Formula:

@@ -1,15 +1,17 @@
 """What changes one entity, and what reacts to it."""
 
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
-from ..logic.formulas import FALSE, TRUE, And, Formula, Junction, any_of
+from ..domains.states import domain_of
+from ..logic.formulas import FALSE, TRUE, And, Formula, In, Junction, Var, any_of
 from ..logic.solver import NoWitness
+from ..model.arguments import Argument, Requirement, Value, listing, text
 from ..model.behaviour import ANY_STATE, Behaviour, Channel, Effect, Firing, Signal, Step
-from ..model.catalog import domain_of
-from ..model.home import Home
-from ..wording import Words, listing, short
+from ..model.home import Home, Routine
+from ..read.shelf import Shelf
+from .circumstances import is_telling
 from .graph import Graph
 
 ENTRIES = 30
@@ -32,10 +34,10 @@ class Entry:
     """One way in which an automation, script or scene has to do with the entity."""
 
     entity_id: str
-    when: Some[str] = field(default_factory=Some)
+    when: Some[Argument] = field(default_factory=Some)
     """The triggers, any one of which is enough."""
-    condition: str = ""
-    does: Some[str] = field(default_factory=Some)
+    condition: Argument = None
+    does: Some[Argument] = field(default_factory=Some)
     via: tuple[str, ...] = ()
     """The scripts, scenes and groups on the way."""
 
@@ -53,33 +55,29 @@ class Explanation:
     unresolved: int
     """Steps in the home whose target is unknown, and so may be this entity."""
     skipped: int
-    names: dict[str, str]
-    """Of every entity id above."""
+    called: Mapping[Routine, tuple[Routine, ...]]
+    """As in `Report`."""
 
 
-def explain(home: Home, entity_id: str, *, include_disabled: bool = False) -> Explanation:
-    """Read the home anew: a graph is too large to keep between questions."""
-    graph = Graph(home, include_disabled=include_disabled)
+def explain(
+    home: Home, entity_id: str, shelf: Shelf | None = None, *, include_disabled: bool = False
+) -> Explanation:
+    """Join the readings anew: a graph is too large to keep between questions."""
+    shelf = shelf or Shelf()
+    graph = Graph(shelf.recognised(home), shelf, include_disabled=include_disabled)
     explainer = _Explainer(graph, entity_id)
     definition = graph.definitions.get(entity_id)
-    changed_by, starts = explainer.changed_by(), explainer.starts()
-    follows = _some(sorted(definition.sources) if definition else (), ENTRIES)
-    tested_by = _some(explainer.tested_by(), ENTRIES)
-    mentioned = {entity_id, *follows.items, *tested_by.items}
-    for entry in (*changed_by.items, *starts.items):
-        mentioned.update((entry.entity_id, *entry.via))
-    routines = {routine.entity_id: short(routine.name) for routine in (*home.automations, *home.scripts)}
-    return Explanation(
-        changed_by,
-        follows,
-        starts,
-        tested_by,
+    found = Explanation(
+        explainer.changed_by(home),
+        _some(sorted(definition.sources) if definition else (), ENTRIES),
+        explainer.starts(),
+        _some(explainer.tested_by(), ENTRIES),
         unresolved=sum(behaviour.unresolved for behaviour in graph.automations),
-        skipped=len(home.skipped)
-        + len(graph.skipped)
-        + sum(bool(behaviour.incomplete) for behaviour in graph.automations),
-        names={each: routines.get(each) or explainer.words.entity(each) for each in sorted(mentioned)},
+        skipped=len(home.skipped) + len(graph.skipped) + len(graph.unfinished),
+        called={each.routine: each.called for each in graph.behaviours if each.called},
     )
+    graph.release()
+    return found
 
 
 def _some[T](items: Iterable[T], limit: int = PHRASES) -> Some[T]:
@@ -87,24 +85,16 @@ def _some[T](items: Iterable[T], limit: int = PHRASES) -> Some[T]:
     return Some(unique[:limit], max(len(unique) - limit, 0))
 
 
-class _Names(Words):
-    """Names without entity ids, for a reader who is browsing rather than editing."""
-
-    def entity(self, entity_id: str) -> str:
-        return short(str(self.catalog[entity_id].name or entity_id))
-
-
 class _Explainer:
     def __init__(self, graph: Graph, entity_id: str) -> None:
         self.graph, self.entity_id = graph, entity_id
-        self.words = _Names(graph.catalog)
         self._questions = 0
 
-    def changed_by(self) -> Some[Entry]:
+    def changed_by(self, home: Home) -> Some[Entry]:
         """Automations first, then the scripts and scenes that can also be run by hand."""
-        behaviours = (*self.graph.automations, *self.graph.scripts)
+        behaviours = self.graph.behaviours
         return _some(
-            [*(entry for behaviour in behaviours for entry in self._changes(behaviour)), *self._scenes()],
+            [*(entry for behaviour in behaviours for entry in self._changes(behaviour)), *self._scenes(home)],
             ENTRIES,
         )
 
@@ -122,29 +112,31 @@ class _Explainer:
         )
 
     def tested_by(self) -> Iterator[str]:
-        for behaviour in (*self.graph.automations, *self.graph.scripts):
+        for behaviour in self.graph.behaviours:
             for branch in behaviour.branches:
                 if any(var.entity == self.entity_id for var in branch.test.reads):
                     yield branch.location.routine.entity_id
 
     def _changes(self, behaviour: Behaviour) -> Iterator[Entry]:
         """One entry for each step and condition, with all the triggers that lead there."""
-        ways: dict[tuple[Step | None, Formula, tuple[str, ...]], list[str]] = {}
+        ways: dict[tuple[Step | None, Formula, tuple[str, ...]], list[Argument]] = {}
         for step, guard, via, action in self._touches(behaviour):
             ways.setdefault((step, guard, via[:PHRASES]), []).append(action)
         for (step, guard, via), actions in ways.items():
-            triggers: dict[str, list[str]] = {}
+            triggers: dict[Argument, list[Argument]] = {}
             if domain_of(behaviour.routine.entity_id) == "script":
-                triggers[self._condition(behaviour, guard)] = ["it is run"]
+                triggers[self._condition(behaviour, guard)] = [text("script_is_run")]
             for firing in behaviour.firings:
                 if (seen := self._given(behaviour, firing, guard)) is not FALSE:
                     condition = self._condition(behaviour, seen, firing.test)
-                    triggers.setdefault(condition, []).append(self.words.trigger(firing))
+                    triggers.setdefault(condition, []).append(firing)
             does = _some(_timed(step, action) for action in actions)
             for condition, when in triggers.items():
                 yield Entry(behaviour.routine.entity_id, _some(when), condition, does, via)
 
-    def _touches(self, behaviour: Behaviour) -> Iterator[tuple[Step | None, Formula, tuple[str, ...], str]]:
+    def _touches(
+        self, behaviour: Behaviour
+    ) -> Iterator[tuple[Step | None, Formula, tuple[str, ...], Argument]]:
         """The steps that set the entity, pass through it or, for a script or automation, run it."""
         entity_id = self.entity_id
         domain = domain_of(entity_id)
@@ -154,38 +146,38 @@ class _Explainer:
             if entity_id not in (effect.entity, through) or not step.location.path or domain == "script":
                 continue
             if domain == "scene":
-                yield step, step.guard, step.via, "activates it"
+                yield step, step.guard, step.via, text("deed_activates_it")
             else:
                 via = (*step.via, through) if through and through != entity_id else step.via
-                yield step, effect.guard, via, self.words.action(effect)
+                yield step, effect.guard, via, effect
         # A call leaves no step of its own, but the steps inside it show when it comes to something.
         calls: dict[tuple[str, ...], list[Step]] = {}
         for step in behaviour.steps:
             if entity_id in step.via:
                 calls.setdefault(step.via[: step.via.index(entity_id)], []).append(step)
         for via, steps in calls.items():
-            yield None, any_of(dict.fromkeys(step.guard for step in steps)), via, "runs it"
+            yield None, any_of(dict.fromkeys(step.guard for step in steps)), via, text("deed_runs_it")
 
-    def _scenes(self) -> Iterator[Entry]:
-        name = self.words.entity(self.entity_id)
-        for scene, states in sorted(self.graph.catalog.home.scenes.items()):
+    def _scenes(self, home: Home) -> Iterator[Entry]:
+        var = Var(self.entity_id)
+        for scene, states in sorted(home.scenes.items()):
             if self.entity_id in states:
-                does = f"sets {name} to {short(str(states[self.entity_id]['state']))}"
-                yield Entry(scene, _some(["it is activated"]), does=_some([does]))
+                does = text("deed_sets", what=var, value=Value(var, states[self.entity_id]["state"]))
+                yield Entry(scene, _some([text("scene_is_activated")]), does=_some([does]))
 
     def _reactions(self, behaviour: Behaviour, firings: Sequence[Firing]) -> Iterator[Entry]:
         """One entry for each trigger, unless they come to the same."""
-        triggers: dict[tuple[str, Some[str], tuple[str, ...]], list[str]] = {}
+        triggers: dict[tuple[Argument, Some[Argument], tuple[str, ...]], list[Argument]] = {}
         for firing in firings:
             gate = self._given(behaviour, firing, behaviour.gate)
             does = _some(() if gate is FALSE else self._deeds(behaviour, firing))
-            condition = "" if gate is FALSE else self._condition(behaviour, gate, firing.test)
+            condition = None if gate is FALSE else self._condition(behaviour, gate, firing.test)
             via: tuple[str, ...] = (firing.through,) if firing.through else ()
-            triggers.setdefault((condition, does, via), []).append(self.words.trigger(firing))
+            triggers.setdefault((condition, does, via), []).append(firing)
         for (condition, does, via), when in triggers.items():
             yield Entry(behaviour.routine.entity_id, _some(when), condition, does, via)
 
-    def _deeds(self, behaviour: Behaviour, firing: Firing) -> Iterator[str]:
+    def _deeds(self, behaviour: Behaviour, firing: Firing) -> Iterator[Argument]:
         """What a run can do, in the order of its steps."""
         actions: dict[Step, list[Effect | Signal]] = {}
         for action in behaviour.actions:
@@ -195,10 +187,10 @@ class _Explainer:
             if self._given(behaviour, firing, step.guard) is FALSE:
                 continue
             if step not in actions:
-                yield _timed(step, f"runs {short(step.action)}")
+                yield _timed(step, step)
             for action in actions.get(step, ()):
                 if action.guard is step.guard or self._given(behaviour, firing, action.guard) is not FALSE:
-                    yield _timed(step, self.words.action(action))
+                    yield _timed(step, action)
 
     def _given(self, behaviour: Behaviour, firing: Firing, guard: Formula) -> Formula:
         """The guard once this trigger has fired; FALSE if it cannot hold then."""
@@ -214,10 +206,10 @@ class _Explainer:
             self.graph.situations.conceivable(*formulas) is NoWitness.IMPOSSIBLE
         )
 
-    def _condition(self, behaviour: Behaviour, guard: Formula, known: Formula = TRUE) -> str:
+    def _condition(self, behaviour: Behaviour, guard: Formula, known: Formula = TRUE) -> Argument:
         """The short parts of a guard, without those that the trigger or the other parts imply."""
         if guard is TRUE:
-            return ""
+            return None
         every = guard.parts if isinstance(guard, And) else (guard,)
         parts = [part for part in every if _is_short(part)][: 2 * PHRASES]
         complete = len(parts) == len(every)
@@ -225,21 +217,25 @@ class _Explainer:
             others = [other for other in parts if other is not part]
             if self._excluded(known, *others, ~part):
                 parts = others
-        texts = {self.words.requirement(behaviour, part): part for part in parts}
-        shown = [text for text in texts if text][:PHRASES]
-        if not complete or len(shown) < len(texts):
-            shown.append("further conditions hold" if shown else "its conditions hold")
-        if len(shown) > 1:
-            shown = [f"({text})" if isinstance(texts.get(text), Junction) else text for text in shown]
-        return listing(shown)
+        telling = [part for part in parts if not isinstance(part, In) or is_telling(part)]
+        shown = [Requirement(part, behaviour.triggers) for part in telling[:PHRASES]]
+        if not complete or len(shown) < len(telling):
+            return listing(
+                [*map(_bracketed, shown), text("further_conditions" if shown else "its_conditions")]
+            )
+        return listing(map(_bracketed, shown) if len(shown) > 1 else shown) if shown else None
+
+
+def _bracketed(requirement: Requirement) -> Argument:
+    return text("bracketed", text=requirement) if isinstance(requirement.formula, Junction) else requirement
 
 
 def _is_short(formula: Formula, depth: int = 2) -> bool:
-    """`Words.requirement` only counts the parts of longer or deeper formulas."""
+    """The parts of longer or deeper formulas are only counted."""
     if not isinstance(formula, Junction):
         return True
     return depth > 0 and len(formula.atoms) <= PHRASES and all(_is_short(p, depth - 1) for p in formula.parts)
 
 
-def _timed(step: Step | None, action: str) -> str:
-    return f"{action} after a wait" if step and step.late is TRUE else action
+def _timed(step: Step | None, deed: Argument) -> Argument:
+    return text("deed_after_a_wait", deed=deed) if step and step.late is TRUE else deed

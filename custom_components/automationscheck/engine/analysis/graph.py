@@ -7,14 +7,14 @@ from functools import cached_property
 import networkx as nx
 
 from ..logic.formulas import BEFORE, NOW, TRUE, Var, compare
+from ..logic.solver import NoWitness, Witness
 from ..logic.values import ANYTHING, Values
+from ..model.arguments import Named, text
 from ..model.behaviour import ANY_STATE, Behaviour, Channel, Effect, Firing, Signal
-from ..model.catalog import Catalog
-from ..model.home import Home, Skip
-from ..read.behaviours import BehaviourReader
+from ..model.home import Home
 from ..read.derived import Definitions
+from ..read.shelf import Shelf
 from ..read.triggers import earlier
-from ..templates.results import Templates
 from ..templates.symbols import Ref, Symbol, unknown
 from .situations import Situations
 
@@ -24,15 +24,16 @@ type Listener = tuple[Behaviour, Firing]
 class Graph:
     """A home, read. It is all that a check gets."""
 
-    def __init__(self, home: Home, *, include_disabled: bool = False) -> None:
-        self.catalog, templates = Catalog(home), Templates(home.parsed)
-        self.definitions = Definitions(self.catalog, templates)
-        self.situations = Situations(self.catalog, self.definitions)
+    def __init__(self, home: Home, shelf: Shelf, *, include_disabled: bool = False) -> None:
         wanted = [routine for routine in home.automations if routine.enabled or include_disabled]
-        wanted.sort(key=lambda routine: routine.key)
-        reader = BehaviourReader(self.catalog, templates)
-        self.automations, self.scripts = reader.read(wanted)
-        self.skipped: list[Skip] = reader.skipped
+        self.catalog, sources, behaviours, self.skipped = shelf.read(home, (*wanted, *home.scripts))
+        self.definitions = Definitions(self.catalog, sources.parser)
+        self.situations = Situations(self.catalog, self.definitions)
+        self.behaviours = behaviours
+        """The automations, then each script on its own."""
+        self.automations = [each for each in behaviours if not each.routine.is_script]
+        self.unfinished = {each.routine: each.incomplete for each in behaviours if each.incomplete}
+        """What was checked only in part, and why."""
         self._listeners: dict[Channel, list[Listener]] = {}
         for behaviour in self.automations:
             for firing in behaviour.firings:
@@ -45,6 +46,12 @@ class Graph:
         self._wildcards = [c for c in self._listeners if c.kind == "mqtt" and {"+", "#"} & set(c.name)]
         self._hearers: dict[Channel, list[Listener]] = {}
         self._passed_on: dict[tuple[Firing, str], Firing] = {}
+
+    def settle(self, behaviour: Behaviour, answer: Witness | NoWitness) -> Witness | NoWitness:
+        """Pass the solver's answer on. If it gave up, the user is told that something was left open."""
+        if answer is NoWitness.OUT_OF_BUDGET:
+            self.unfinished[behaviour.routine] = text("limit_solver")
+        return answer
 
     def hearers(self, channel: Channel) -> list[Listener]:
         """The triggers that something on this channel can fire, also through groups and wildcards."""
@@ -82,10 +89,9 @@ class Graph:
             var = Var(firing.channel.name)
             definition = self.definitions.get(var.entity)
             if definition is None or definition.value is None or firing.attribute:
-                change = unknown(
-                    (var, firing.phrase, source), Ref(Var(source)), Ref(Var(source, when=BEFORE))
-                )
-                test = change.test(f"a change of {source} is followed by {var.entity}")
+                key = (var, firing.test.summary[0], source)
+                change = unknown(key, Ref(Var(source)), Ref(Var(source, when=BEFORE)))
+                test = change.test(text("unread_follower", source=Named(source), entity=Named(var.entity)))
             else:
                 now, before = definition.equation(var), earlier(definition.equation(var.at(BEFORE)), source)
                 test = firing.test & now & before & compare(var.at(BEFORE), "!=", var.at(NOW))
@@ -134,10 +140,8 @@ class Graph:
         for index in (self.writers, self._hearers, self._listeners):
             while index:
                 index.popitem()
-        for behaviours in (self.automations, self.scripts):
-            while behaviours:
-                # A traceback that awaits the collector may still hold it, but then not its contents.
-                behaviours.pop().clear()
+        for behaviour in self.behaviours:
+            behaviour.forget_views()
 
     def knots(self) -> list[list[Behaviour]]:
         """Sets of automations that might start each other. They are only suspects."""

@@ -1,9 +1,10 @@
 """What holds between variables, whatever any automation says."""
 
+from ..domains.states import domain_of
 from ..logic.formulas import BEFORE, STATE, TRUE, Formula, In, Rewriter, Var, equals
 from ..logic.values import span
 from ..logic.variables import CLOCK, SUN, SUN_EVENTS, ZONE, sun_is_up
-from ..model.catalog import Catalog, domain_of
+from ..model.catalog import Catalog
 from ..read.derived import Definitions
 
 _HOUR = 3600

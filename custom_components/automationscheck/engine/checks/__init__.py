@@ -1,27 +1,24 @@
-"""The checks. Each gets the graph and the findings before it, so that one cause gives one finding."""
+"""The checks. Their order is that of findings of equal severity."""
 
-from collections.abc import Callable, Iterable, Sequence
+from typing import Any
 
-from ..analysis.graph import Graph
-from ..model.findings import Finding
 from .between import chained_conflict, conflict, loop, race, stale_after_delay
 from .conditions import impossible_condition, impossible_state
+from .declaration import Check
 from .steps import busy_loop
 from .triggers import idle_trigger, trigger_id_collision, unknown_trigger_id
 
-type Check = Callable[[Graph, Sequence[Finding]], Iterable[Finding]]
-
-CHECKS: dict[tuple[str, ...], Check] = {
-    ("conflict",): conflict.check,
-    ("loop", "self_trigger"): loop.check,
-    ("race",): race.check,
-    ("chained_conflict",): chained_conflict.check,
-    ("stale_after_delay",): stale_after_delay.check,
-    ("unknown_trigger_id",): unknown_trigger_id.check,
-    ("trigger_id_collision",): trigger_id_collision.check,
-    ("impossible_state",): impossible_state.check,
-    ("impossible_condition",): impossible_condition.check,
-    ("idle_trigger",): idle_trigger.check,
-    ("busy_loop",): busy_loop.check,
-}
-"""The types of finding that each check makes, in the order in which the checks run."""
+CHECKS: tuple[Check[Any], ...] = (
+    conflict.CHECK,
+    loop.CHECK,
+    race.CHECK,
+    chained_conflict.CHECK,
+    stale_after_delay.CHECK,
+    unknown_trigger_id.CHECK,
+    trigger_id_collision.CHECK,
+    impossible_state.CHECK,
+    impossible_condition.CHECK,
+    idle_trigger.CHECK,
+    busy_loop.CHECK,
+)
+TYPES = {name: check for check in CHECKS for name in check.types}

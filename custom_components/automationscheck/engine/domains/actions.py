@@ -4,11 +4,12 @@ from collections.abc import Callable, Iterable, Iterator
 from typing import Any, NamedTuple
 
 from ..logic.formulas import STATE, Formula
-from ..logic.values import canonical, is_number, one_of, only
-from ..read.comparisons import among
-from ..read.scope import Scope
-from ..templates.operators import arithmetic, as_number
+from ..logic.values import DOWN, canonical, is_number, one_of, only
+from ..model.arguments import Named, text
+from ..templates.operators import among, arithmetic, as_number
 from ..templates.symbols import UNDEFINED, Symbol, choice, either, lift, options, unknown
+from ..templates.world import World
+from .states import CLOSED_STATES
 
 _WHITES = ("color_temp_kelvin", "color_temp")
 _COLORS = ("color_name", "rgb_color", "hs_color", "xy_color")
@@ -25,7 +26,7 @@ class Write(NamedTuple):
 class Call(NamedTuple):
     """One action applied to one entity."""
 
-    scope: Scope
+    world: World
     entity_id: str
     field: Callable[[str], Any]
     """A value of the call's data, or UNDEFINED."""
@@ -33,11 +34,11 @@ class Call(NamedTuple):
 
     def current(self, attribute: str = STATE) -> Any:
         """The value before the call."""
-        return self.scope.read(self.entity_id, attribute)
+        return self.world.read(self.entity_id, attribute)
 
     def is_now(self, *states: str) -> Formula:
         """The state before the call is one of these."""
-        return among(self.current(), one_of(states), f"the state of {self.entity_id}")
+        return among(self.current(), one_of(states), text("unread_state", entity=Named(self.entity_id)))
 
 
 type Setter = Callable[[Call], Iterable[Write]]
@@ -122,7 +123,7 @@ def pick(position: int, *, relative: bool = False) -> Setter:
     """The first or last option of a select, or the next or previous one."""
 
     def setter(call: Call) -> Iterator[Write]:
-        states = call.scope.reading.catalog.states(call.entity_id)
+        states = call.world.catalog.states(call.entity_id)
         if not states:
             yield Write(STATE, unknown(("option", position), call.current(), volatile=relative), relative)
         elif not relative:
@@ -190,10 +191,10 @@ _SELECT: Table = {
 }
 _SET_VALUE: Table = {"set_value": (fields(value=STATE),)}
 _COUNTABLE: Table = _SET_VALUE | {"increment": (nudge(1),), "decrement": (nudge(-1),)}
-_ARMING = ("away", "home", "night", "vacation", "custom_bypass")
+_ARMED = [state for state in CLOSED_STATES["alarm_control_panel"] if state.startswith("armed_")]
 
 ACTIONS: dict[str, Table] = {
-    "alarm_control_panel": {f"alarm_arm_{mode}": (to(f"armed_{mode}"),) for mode in _ARMING}
+    "alarm_control_panel": {f"alarm_arm_{state.removeprefix('armed_')}": (to(state),) for state in _ARMED}
     | {"alarm_disarm": (to("disarmed"),), "alarm_trigger": (to("triggered"),)},
     "automation": _switchable(),
     "button": {"press": (stamp,)},
@@ -310,7 +311,7 @@ def scene_writes(domain: str, setting: Any) -> list[Write]:
     state = values.get("state", UNDEFINED)
     if isinstance(state, bool):
         state = "on" if state else "off"
-    if domain not in ACTIONS or any(value in ("unavailable", "unknown") for _, value in options(state)):
+    if domain not in ACTIONS or any(value in DOWN for _, value in options(state)):
         return []
     names = _SCENE_ATTRIBUTES.get(domain, ()) if state != "off" else ()
     return [

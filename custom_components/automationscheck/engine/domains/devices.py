@@ -5,9 +5,12 @@ from typing import Any
 from homeassistant.components.binary_sensor.device_condition import IS_ON
 from homeassistant.components.binary_sensor.device_trigger import TURNED_ON
 
-from ..model.catalog import Catalog, domain_of
-from ..model.home import Config
+from ..model.catalog import Catalog
+from ..syntax.nodes import Config
+from .states import domain_of
 
+NOT_IN_STATE = "not in state"
+"""The type of a state condition inside a `not`."""
 # Where a type is not simply the state's name.
 _STATES = {"turned_on": "on", "turned_off": "off", "opened": "open"}
 _ATTRIBUTES = {
@@ -84,7 +87,7 @@ def plain_condition(config: Config, catalog: Catalog) -> tuple[str, Config] | No
         key, attribute = _FIELDS[kind]
         return "state", plain | {"state": config.get(key), "attribute": attribute}
     if kind == "is_not_home":
-        return "not", {"conditions": {"condition": "state", "entity_id": entity_id, "state": "home"}}
+        return NOT_IN_STATE, plain | {"state": "home"}
     return "state", plain | {"state": ["cleaning", "returning"] if kind == "is_cleaning" else name}
 
 

@@ -1,6 +1,6 @@
 """Shared and/or formulas. Negation is pushed down to the atoms."""
 
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Hashable, Iterable
 from typing import Literal, NamedTuple
 
 from .values import ANYTHING, MISSING, NUMBERS, Values, only
@@ -153,14 +153,18 @@ class In(Atom):
 _NUMERIC = NUMBERS | MISSING
 
 
+type Source = Hashable
+"""What an unreadable test comes from: its template, or a `Text` that describes it."""
+
+
 class Opaque(In):
     """A test that could not be read. Its variable stands for the outcome."""
 
-    __slots__ = ("inputs", "text")
+    __slots__ = ("inputs", "source")
 
-    def __init__(self, var: Var, text: str, inputs: frozenset[Var], *, holds: bool = True) -> None:
+    def __init__(self, var: Var, source: Source, inputs: frozenset[Var], *, holds: bool = True) -> None:
         super().__init__(var, only(True) if holds else ~only(True))
-        self.text, self.inputs, self.opaque = text, inputs, True
+        self.source, self.inputs, self.opaque = source, inputs, True
 
     @property
     def holds(self) -> bool:
@@ -168,7 +172,7 @@ class Opaque(In):
         return not self.values.inverted
 
     def _negate(self) -> Formula:
-        return Opaque(self.var, self.text, self.inputs, holds=not self.holds)
+        return Opaque(self.var, self.source, self.inputs, holds=not self.holds)
 
     @property
     def variables(self) -> Iterable[Var]:
@@ -180,7 +184,7 @@ class Opaque(In):
         # Asked of other inputs, it is another question.
         if moved := sorted(each for each in inputs - self.inputs if each.when != NOW):
             var = var._replace(attribute=f"{var.attribute} {moved}")
-        return Opaque(var, self.text, inputs, holds=self.holds)
+        return Opaque(var, self.source, inputs, holds=self.holds)
 
 
 type Relation = Literal["==", "!=", "<", "<="]

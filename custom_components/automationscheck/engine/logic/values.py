@@ -155,6 +155,7 @@ def span(low: float = -inf, high: float = inf, *, from_low: bool = False, to_hig
 NOTHING = Values()
 ANYTHING = ~NOTHING
 NUMBERS = span()
-MISSING = Values(frozenset({"unavailable", "unknown", None}))
+DOWN = ("unavailable", "unknown")
+MISSING = Values(frozenset({*DOWN, None}))
 """What a state or attribute holds when it has no real value."""
 PRESENT = ~MISSING

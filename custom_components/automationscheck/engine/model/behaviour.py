@@ -4,9 +4,10 @@ from collections.abc import Hashable, Mapping
 from dataclasses import dataclass, field
 from typing import Any, NamedTuple
 
-from ..logic.formulas import AFTER, BEFORE, FALSE, NOW, TRUE, Formula, Rewriter, Var
-from ..logic.solver import NoWitness, Witness
+from ..logic.formulas import AFTER, BEFORE, FALSE, NOW, Formula, Rewriter, Var
 from ..logic.values import ANYTHING, Values
+from ..syntax.nodes import Config, Node
+from .arguments import Named, Text
 from .home import Routine
 from .location import Location
 
@@ -27,8 +28,10 @@ class Firing:
 
     channel: Channel
     test: Formula
-    phrase: str
-    """What happens, in words that follow the subject's name if there is a subject."""
+    kind: str
+    """The trigger's type; for a device trigger, the plain one that it stands for. Empty if it is opaque."""
+    settings: Config
+    """The trigger's, with one value where it lists several, and templates evaluated."""
     subject: str | None = None
     hold: float | str = 0
     """The `for:` time in seconds, or its template."""
@@ -52,6 +55,7 @@ class Trigger(NamedTuple):
     id: str
     named: bool
     firings: int
+    """Their bits."""
 
 
 @dataclass(frozen=True, slots=True, eq=False)
@@ -66,12 +70,39 @@ class Pause:
     """The entities waited for."""
 
 
+class Clause(NamedTuple):
+    """Conditions as the user wrote them, which all hold, or not all."""
+
+    routine: Routine
+    conditions: tuple[Node, ...]
+    holds: bool = True
+
+
+@dataclass(slots=True, eq=False)
+class Premise:
+    """A clause on the way to a step. Steps share the part of the way that they have in common."""
+
+    clause: Clause
+    test: Formula
+    before: Premise | None
+
+
+def premises(last: Premise | None) -> list[Premise]:
+    """A whole way, from its start."""
+    found = []
+    while last:
+        found.append(last)
+        last = last.before
+    return found[::-1]
+
+
 @dataclass(slots=True, eq=False)
 class Step:
     """A step that does something outside the run."""
 
     location: Location
-    action: str
+    action: str | Text
+    """The action's name, or what the step is if it calls none that is known."""
     guard: Formula
     late: Formula
     """Given the guard: when it comes after a wait."""
@@ -82,6 +113,7 @@ class Step:
     """Whether nothing before it could let another automation get ahead."""
     caller: Location | None = None
     """The automation's own step that leads to it, if it is in a script."""
+    way: Premise | None = None
     understood: bool = True
     """Whether its effects are all that it changes."""
     delegates: bool = False
@@ -102,6 +134,8 @@ class Effect:
     """Whether it depends on the old value, as a toggle does."""
     through: str | None = None
     """The scene or group that passes it on."""
+    target: Named | None = None
+    """What the step names, if not the entity itself: an area, a label, a group."""
 
     @property
     def var(self) -> Var:
@@ -111,7 +145,7 @@ class Effect:
     @property
     def toggles(self) -> bool:
         """Whether it is one of the two outcomes of a toggle."""
-        return self.relative and self.step.action.endswith("toggle")
+        return self.relative and isinstance(action := self.step.action, str) and action.endswith("toggle")
 
     @property
     def channel(self) -> Channel:
@@ -141,8 +175,10 @@ class Branch(NamedTuple):
     location: Location
     context: Formula
     test: Formula
-    turn: Formula = TRUE
+    turn: Formula
     """The part of the context that says no earlier option of its `choose` was taken."""
+    way: Premise | None
+    """It ends with the branch's own conditions."""
 
 
 class Repeat(NamedTuple):
@@ -151,7 +187,9 @@ class Repeat(NamedTuple):
     location: Location
     guard: Formula
     goes_on: Formula
-    steps: list[Step]
+    clause: Clause
+    """When it goes on, as written."""
+    steps: tuple[Step, ...]
 
 
 class Mention(NamedTuple):
@@ -164,47 +202,55 @@ class Mention(NamedTuple):
     """Whether it asks for the entity not to have them."""
 
 
-@dataclass(slots=True, eq=False)
+class IdTest(NamedTuple):
+    """A trigger id that is tested for."""
+
+    id: str
+    location: Location
+    in_template: bool
+
+
+@dataclass(frozen=True, slots=True, eq=False)
 class Behaviour:
-    """One automation with all that it calls, or one script on its own."""
+    """What one automation does, with all that it calls, or one script on its own."""
 
     routine: Routine
     mode: str
-    triggers: list[Trigger] = field(default_factory=list)
-    firings: list[Firing] = field(default_factory=list)
-    gate: Formula = TRUE
+    triggers: tuple[Trigger, ...]
+    firings: tuple[Firing, ...]
+    gate: Formula
     """The top-level conditions."""
-    waits: Formula = FALSE
+    waits: Formula
     """When a run outlasts the moment in which it started."""
-    steps: list[Step] = field(default_factory=list)
-    effects: list[Effect] = field(default_factory=list)
-    signals: list[Signal] = field(default_factory=list)
-    recalls: list[Step] = field(default_factory=list)
+    steps: tuple[Step, ...]
+    effects: tuple[Effect, ...]
+    signals: tuple[Signal, ...]
+    recalls: tuple[Step, ...]
     """Steps that call `automation.trigger` on this automation."""
-    lingering: list[tuple[Routine, Formula]] = field(default_factory=list)
+    lingering: tuple[tuple[Routine, Formula], ...]
     """Scripts that it starts at once, and when they are left waiting."""
-    branches: list[Branch] = field(default_factory=list)
-    repeats: list[Repeat] = field(default_factory=list)
-    mentions: list[Mention] = field(default_factory=list)
-    tested_ids: list[tuple[str, Location]] = field(default_factory=list)
-    wait_ids: set[str] = field(default_factory=set)
-    switched_off: bool = False
+    called: tuple[Routine, ...]
+    branches: tuple[Branch, ...]
+    repeats: tuple[Repeat, ...]
+    mentions: tuple[Mention, ...]
+    tested_ids: tuple[IdTest, ...]
+    wait_ids: tuple[str, ...]
+    reshapes: tuple[str, ...]
+    """The selects and groups that it gives other options or members."""
+    switched_off: bool
     """Whether a step or condition is disabled, or constantly false."""
-    changing: dict[Location, bool] = field(default_factory=dict)
-    """Each step that changes a state, and whether its target was worked out."""
-    incomplete: str | None = None
-    """Why it was checked only in part."""
+    changing_steps: int
+    """How many of its steps change a state."""
+    unresolved: int
+    """How many of those have a target that was not worked out."""
+    incomplete: Text | None
+    """Why it was read only in part."""
     _views: dict[int, Rewriter] = field(default_factory=dict)
 
     @property
     def actions(self) -> list[Effect | Signal]:
         """All that others can hear of it."""
         return [*self.effects, *self.signals]
-
-    @property
-    def unresolved(self) -> int:
-        """The number of its state-changing steps whose target was not worked out."""
-        return list(self.changing.values()).count(False)
 
     def view(self, firing: Firing) -> Rewriter:
         """Gives guards for one firing, as if no time passed in the run."""
@@ -224,24 +270,9 @@ class Behaviour:
         late = action.step.late
         return view(action.guard) if late is FALSE else view(action.guard) & ~view(late)
 
-    def settle(self, answer: Witness | NoWitness) -> Witness | NoWitness:
-        """Pass the solver's answer on. If it gave up, the user is told that something was left open."""
-        if answer is NoWitness.OUT_OF_BUDGET:
-            self.incomplete = "Its conditions are too intricate to be checked in full"
-        return answer
-
-    def clear(self) -> None:
-        """Let go of all that was read."""
-        for items in (
-            self.firings,
-            self.steps,
-            self.effects,
-            self.branches,
-            self.mentions,
-            self.changing,
-            self._views,
-        ):
-            items.clear()
+    def forget_views(self) -> None:
+        """They only save time within one check."""
+        self._views.clear()
 
     def location(self, firing: Firing) -> Location:
         """Where the firing's trigger stands."""

@@ -1,133 +1,148 @@
-"""Questions about a home's entities: their states, members and names, and what a target reaches."""
+"""Questions about a home: its entities' states and members, what a target reaches, what a step can call."""
 
-from collections.abc import Iterable, Mapping
-from functools import cached_property
-from typing import Any
+from collections.abc import Callable, Hashable, Iterable, Mapping
+from copy import copy
+from functools import cached_property, wraps
+from typing import Any, cast
 
 from homeassistant.core import valid_entity_id
-from homeassistant.util import slugify
 
-from .home import Entity, Home
+from ..domains.states import CLOSED_STATES, GROUP_STATES, ON_OFF, domain_of
+from ..syntax.nodes import Config, as_list
+from .home import Entity, Home, Meaning, Routine
 
-ON_OFF = ("off", "on")
-_MOVING = ("closed", "open", "closing", "opening")
-_CLOSED_STATES: dict[str, tuple[str, ...]] = {
-    **dict.fromkeys(
-        (
-            "automation", "binary_sensor", "calendar", "fan", "humidifier", "input_boolean", "light",
-            "remote", "schedule", "script", "siren", "switch", "update",
-        ),
-        ON_OFF,
-    ),
-    "alarm_control_panel": (
-        "disarmed", "armed_away", "armed_home", "armed_night", "armed_vacation", "armed_custom_bypass",
-        "arming", "disarming", "pending", "triggered",
-    ),
-    "climate": ("off", "heat", "cool", "heat_cool", "auto", "dry", "fan_only"),
-    "cover": _MOVING,
-    "lock": ("locked", "unlocked", "locking", "unlocking", "open", "opening", "jammed"),
-    "media_player": ("off", "on", "idle", "playing", "paused", "standby", "buffering"),
-    "sun": ("below_horizon", "above_horizon"),
-    "timer": ("idle", "active", "paused"),
-    "vacuum": ("docked", "cleaning", "idle", "paused", "returning", "error"),
-    "valve": _MOVING,
-}  # fmt: skip
+type Answers = dict[tuple[Hashable, ...], Any]
+"""By a method of `Catalog` and its arguments."""
 
-# The off and on state of a group whose members are all of one kind.
-_GROUP_STATES = {
-    "cover": ("closed", "open"),
-    "device_tracker": ("not_home", "home"),
-    "lock": ("locked", "unlocked"),
-    "person": ("not_home", "home"),
-}
-# Home Assistant itself holds these, so they change before the action returns.
-_HELPERS = frozenset(
-    {
-        "automation", "counter", "input_boolean", "input_button", "input_datetime", "input_number",
-        "input_select", "input_text", "scene", "script", "timer",
-    }
-)  # fmt: skip
 TARGET_KEYS = ("entity_id", "device_id", "area_id", "floor_id", "label_id")
 _UNKNOWN = Entity()
 
 
-def domain_of(entity_id: str) -> str:
-    """The part before the dot."""
-    return entity_id.partition(".")[0]
+def _question[F: Callable[..., Any]](method: F) -> F:
+    """Marks a method that looks at the home itself. Its answer is worked out once, and can be noted."""
 
+    @wraps(method)
+    def ask(self: Catalog, *args: Hashable) -> Any:
+        key = (ask, *args)
+        if key not in self._known:
+            self._known[key] = method(self._silent or self, *args)
+        self.answers[key] = answer = self._known[key]
+        return answer
 
-def is_helper(entity_id: str) -> bool:
-    """A helper changes at once; a device reports a moment after the run."""
-    return domain_of(entity_id) in _HELPERS
-
-
-def as_list(value: Any) -> list[Any]:
-    """Home Assistant takes a single value for a list of one."""
-    return (
-        value
-        if isinstance(value, list)
-        else list(value)
-        if isinstance(value, tuple)
-        else []
-        if value is None
-        else [value]
-    )
+    return cast(F, ask)
 
 
 class Catalog:
-    """Looks things up in a `Home`."""
+    """All that reading learns of the home. So a reading holds for as long as its answers do."""
 
-    def __init__(self, home: Home) -> None:
-        self.home = home
-        self.reshaped: set[str] = set()
-        """Selects and groups that an action gives other options or members."""
-        self._leaves: dict[str, tuple[str, ...]] = {}
-        self._labels: dict[str, str] = {}
+    def __init__(self, home: Home, reshaped: frozenset[str] = frozenset()) -> None:
+        """`reshaped` are the selects and groups that an action gives other options or members."""
+        self._home, self._reshaped = home, reshaped
+        self._known: Answers = {}
+        self._silent: Catalog | None = None
+        self.answers = self._known
 
+    def noting(self) -> Catalog:
+        """The same catalog, whose `answers` are only those that it is asked for from now on."""
+        noting = copy(self)
+        noting._silent, noting.answers = self, {}
+        return noting
+
+    def agrees(self, answers: Answers) -> bool:
+        """Whether it would answer these questions in the same way."""
+        return all(cast(Any, key[0])(self, *key[1:]) == answer for key, answer in answers.items())
+
+    @_question
     def __getitem__(self, entity_id: str) -> Entity:
-        return self.home.entities.get(entity_id, _UNKNOWN)
+        return self._home.entities.get(entity_id, _UNKNOWN)
 
-    def label(self, entity_id: str) -> str:
-        """The entity id, after the name if that adds anything."""
-        if (label := self._labels.get(entity_id)) is None:
-            name, object_id = self[entity_id].name, entity_id.partition(".")[2]
-            same = (
-                not name
-                or str(name).lower().replace(" ", "_") == object_id
-                or slugify(str(name)) == object_id
-            )
-            label = self._labels[entity_id] = entity_id if same else f"{name} ({entity_id})"
-        return label
+    @_question
+    def knows(self, entity_id: str) -> bool:
+        """Whether the entity has a state or a registry entry."""
+        return entity_id in self._home.entities
 
+    @_question
+    def is_reshaped(self, entity_id: str) -> bool:
+        """Whether its options or members can be others than it has now."""
+        return entity_id in self._reshaped
+
+    @_question
     def states(self, entity_id: str) -> tuple[str, ...] | None:
         """Every state it can have while available, if that is a closed set."""
-        if entity_id in self.reshaped:
+        if entity_id in self._reshaped:
             return None
         domain = domain_of(entity_id)
         if domain == "group":
             return self.group_states(entity_id)
-        return _CLOSED_STATES.get(domain) or self[entity_id].options
+        return CLOSED_STATES.get(domain) or self[entity_id].options
 
-    def group_states(self, entity_id: str) -> tuple[str, str] | None:
-        """A group's off and on state, if its members are of kinds whose rule is known."""
-        pairs = {
-            _GROUP_STATES.get(domain) or (ON_OFF if _CLOSED_STATES.get(domain) is ON_OFF else None)
-            for domain in map(domain_of, self.leaves(entity_id))
-        }
-        return None if not pairs or None in pairs else pairs.pop() if len(pairs) == 1 else ON_OFF
+    @_question
+    def group_states(self, entity_id: str) -> tuple[str, ...] | None:
+        """A group's off and on state, if its members are of kinds for which that is known."""
+        pairs = {GROUP_STATES.get(domain_of(leaf)) for leaf in self.leaves(entity_id)}
+        if not pairs or None in pairs:
+            return None
+        return pairs.pop() if len(pairs) == 1 else ON_OFF
 
+    @_question
     def leaves(self, entity_id: str) -> tuple[str, ...]:
         """The entity itself or, for a group, the members at any depth that are no groups."""
-        if not self[entity_id].members:
-            return (entity_id,)
-        if (leaves := self._leaves.get(entity_id)) is None:
-            seen, todo = {entity_id}, [entity_id]
-            while todo:
-                new = set(self[todo.pop()].members) - seen
-                seen |= new
-                todo += new
-            leaves = self._leaves[entity_id] = tuple(sorted(e for e in seen if not self[e].members))
-        return leaves
+        seen, todo = {entity_id}, [entity_id]
+        while todo:
+            new = set(self[todo.pop()].members) - seen
+            seen |= new
+            todo += new
+        return tuple(sorted(each for each in seen if not self[each].members))
+
+    @_question
+    def registered(self, registry_id: str) -> str | None:
+        """The entity id behind an id of the entity registry."""
+        return self._home.registry_ids.get(registry_id)
+
+    @_question
+    def of_domain(self, domain: str) -> list[str]:
+        """What `entity_id: all` reaches."""
+        return sorted(entity_id for entity_id in self._home.entities if domain_of(entity_id) == domain)
+
+    @_question
+    def reached(self, key: str, item: str, primary_only: bool) -> list[str] | None:
+        """The entities of an area, floor, label or device. None if there is no such thing."""
+        if (primary := self._home.targets.get((key, item))) is None:
+            return None
+        return sorted(primary) + ([] if primary_only else sorted(self._home.secondary.get((key, item), ())))
+
+    @_question
+    def scene(self, entity_id: str) -> Mapping[str, Config] | None:
+        """What a scene sets, if it tells."""
+        return self._home.scenes.get(entity_id)
+
+    @_question
+    def meaning(self, role: str, kind: str) -> Meaning | None:
+        """Of a purpose-specific trigger or condition type."""
+        return (self._home.triggers if role == "trigger" else self._home.conditions).get(kind)
+
+    @_question
+    def temperature_unit(self) -> str | None:
+        """Of temperatures in attributes."""
+        return self._home.temperature_unit
+
+    @_question
+    def routine(self, entity_id: str) -> Routine | None:
+        """An automation or script."""
+        return self._routines.get(entity_id)
+
+    @_question
+    def script(self, action: str) -> Routine | None:
+        """By the name of its action, which stays when its entity is renamed."""
+        return self._scripts.get(action)
+
+    @cached_property
+    def _routines(self) -> dict[str, Routine]:
+        return {routine.entity_id: routine for routine in (*self._home.automations, *self._home.scripts)}
+
+    @cached_property
+    def _scripts(self) -> dict[str, Routine]:
+        return {f"script.{script.config_id}": script for script in self._home.scripts}
 
     def entity_ids(self, value: Any) -> list[str]:
         """Read a list or comma-separated text of entity ids and registry ids."""
@@ -135,18 +150,7 @@ class Catalog:
             return [value]
         items = value.split(",") if isinstance(value, str) else as_list(value)
         names = [str(item).strip().lower() for item in items]
-        return [found for name in names if "." in (found := self.home.registry_ids.get(name, name))]
-
-    def of_domain(self, domain: str) -> list[str]:
-        """What `entity_id: all` reaches."""
-        return self._by_domain.get(domain, [])
-
-    @cached_property
-    def _by_domain(self) -> dict[str, list[str]]:
-        found: dict[str, list[str]] = {}
-        for entity_id in sorted(self.home.entities):
-            found.setdefault(domain_of(entity_id), []).append(entity_id)
-        return found
+        return [found for name in names if (found := name if "." in name else self.registered(name))]
 
     def select(
         self, target: Mapping[str, Any], *, primary_only: bool = True, expand: bool = True
@@ -158,9 +162,7 @@ class Catalog:
         for key in TARGET_KEYS[1:]:
             if key in target:
                 for item in map(str, as_list(target[key])):
-                    found += sorted(self.home.targets.get((key, item), ()))
-                    if not primary_only:
-                        found += sorted(self.home.secondary.get((key, item), ()))
+                    found += self.reached(key, item, primary_only) or ()
         if isinstance(exclude := target.get("exclude"), Mapping):
             excluded = set(self.select(exclude, primary_only=False, expand=expand))
             return [entity_id for entity_id in dict.fromkeys(found) if entity_id not in excluded]

@@ -2,14 +2,14 @@
 
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
-from typing import Any
 
 from jinja2 import nodes
 
-type Config = Mapping[str, Any]
+from ..syntax.nodes import Config
+from .arguments import Text
 
 
-@dataclass(frozen=True, slots=True, eq=False)
+@dataclass(frozen=True, slots=True, eq=False, weakref_slot=True)
 class Routine:
     """An automation or a script that Home Assistant accepts."""
 
@@ -21,6 +21,18 @@ class Routine:
     """As the user wrote it, in old or new spelling, with any blueprint filled in."""
     enabled: bool = True
     blueprint: str | None = None
+
+    def is_like(self, other: Routine) -> bool:
+        """A reload keeps the configuration object of whatever it finds unchanged."""
+        return self.config is other.config and all(
+            getattr(self, name) == getattr(other, name)
+            for name in ("name", "config_id", "enabled", "blueprint")
+        )
+
+    @property
+    def is_script(self) -> bool:
+        """Otherwise it is an automation."""
+        return self.entity_id.startswith("script.")
 
     @property
     def key(self) -> str:
@@ -35,8 +47,10 @@ class Skip:
     """An automation or script that was not checked."""
 
     name: str
-    reason: str
+    reason: Text
     entity_id: str | None = None
+    config: Config | None = field(default=None, compare=False)
+    """What the reason may quote."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -55,6 +69,10 @@ class Entity:
     """The state template of a template entity that follows it without delay."""
     bounded: bool = False
     """A counter that stops at a minimum or maximum."""
+    translation: tuple[str, str] | None = None
+    """The integration that words its states, and its key there."""
+    editor_id: str | None = None
+    """Of an automation, script or scene that has an editor."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -98,6 +116,10 @@ class Home:
     """The configuration and diagnostic entities that `targets` leaves out."""
     triggers: Mapping[str, Meaning] = field(default_factory=dict)
     conditions: Mapping[str, Meaning] = field(default_factory=dict)
+    names: Mapping[tuple[str, str], str] = field(default_factory=dict)
+    """Of the areas, floors, labels and devices in `targets`."""
+    terms: Mapping[str, str] = field(default_factory=dict)
+    """Home Assistant's own words for states, attributes, triggers and conditions, by their keys there."""
     temperature_unit: str | None = None
     parsed: Mapping[str, nodes.Template] = field(default_factory=dict)
     """The syntax trees of any templates that loading had to parse anyway."""

@@ -1,6 +1,6 @@
 """Where in an automation or script something stands."""
 
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 from .home import Routine
 
@@ -15,8 +15,3 @@ class Location(NamedTuple):
     The first key is in today's spelling, a single value counts as a list of one,
     and nested trigger lists are flattened. Empty for the routine as a whole.
     """
-
-    def as_dict(self) -> dict[str, Any]:
-        """The public shape."""
-        domain = self.routine.entity_id.partition(".")[0]
-        return {domain: self.routine.name, "entity_id": self.routine.entity_id, "path": self.path}

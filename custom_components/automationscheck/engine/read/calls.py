@@ -1,22 +1,21 @@
 """Action calls as steps, effects and signals."""
 
-from collections.abc import Container, Iterable, Iterator
+from collections.abc import Iterable
 from contextlib import suppress
 import json
 from typing import Any
 
-from homeassistant.core import valid_entity_id
-
 from ..domains.actions import ACTIONS, Call, Write, scene_writes, stamp
+from ..domains.states import domain_of, is_helper
 from ..logic.formulas import STATE, TRUE, Formula, Var, any_of
 from ..logic.values import Values, canonical, only
+from ..model.arguments import Named, Text, text
 from ..model.behaviour import Channel, Effect, Signal, Step
-from ..model.catalog import TARGET_KEYS, as_list, domain_of, is_helper
-from ..model.home import Config
 from ..model.location import Location
-from ..templates.results import is_template
+from ..syntax.nodes import Config
+from ..templates.operators import among
 from ..templates.symbols import FAILED, UNDEFINED, Ref, Symbol, Unknown, either, lift, options, unknown
-from .comparisons import among
+from .call_targets import Reached, read_targets
 from .scope import Memory, Scope, member
 from .triggers import paths
 
@@ -30,8 +29,8 @@ _REMEMBERED = 64
 class ActionCall:
     """One call step. Its data is evaluated only as far as it is asked for."""
 
-    def __init__(self, scope: Scope, config: Config, path: str, heard: Container[Channel]) -> None:
-        self.scope, self.config, self.heard = scope, config, heard
+    def __init__(self, scope: Scope, config: Config, path: str) -> None:
+        self.scope, self.config = scope, config
         self.location = Location(scope.routine, path)
         self._raw: dict[str, Any] = {}
         self._whole: Any = None
@@ -67,7 +66,7 @@ class ActionCall:
             return {name: self.scope.lazy(config) for name, config in self._raw.items()}
         return self._whole
 
-    def step(self, action: str, test: Formula) -> Step:
+    def step(self, action: str | Text, test: Formula) -> Step:
         """Record the step."""
         scope, memory = self.scope, self.scope.memory
         step = Step(
@@ -79,84 +78,23 @@ class ActionCall:
             scope.via,
             memory.prompt,
             scope.caller,
+            scope.way,
         )
-        scope.reading.behaviour.steps.append(step)
+        scope.reading.steps.append(step)
         return step
 
     def count(self, *, resolved: bool) -> None:
         """Count it as a step that changes a state."""
-        changing = self.scope.reading.behaviour.changing
+        changing = self.scope.reading.changing
         changing[self.location] = resolved and changing.get(self.location, True)
 
-    def targets(self, domain: str) -> tuple[list[tuple[Formula, str]], bool]:
-        """The entities it can reach, each with its guard, and whether those are all."""
-        if entity_id := self._single_target():
-            return [(TRUE, entity_id)], True
-        found: list[tuple[Formula, str]] = []
-        resolved = True
-        for outer, target in options(self.scope.value(self.config.get("target") or {})):
-            if target is FAILED or not self.scope.reaches(outer):
-                continue
-            if not isinstance(target, dict):
-                resolved &= not isinstance(target, Symbol)
-                continue
-            given = {
-                key: value for key in TARGET_KEYS if key in self._raw and (value := self.field(key))
-            } | target
-            if isinstance(self._whole, dict):
-                given = {key: self._whole[key] for key in TARGET_KEYS if key in self._whole} | given
-            if "entity_id" in self.config:
-                given["entity_id"] = self.scope.value(self.config["entity_id"])
-            exclude = given.pop("exclude", None)
-            if isinstance(exclude, Symbol) or (not given and isinstance(self._whole, Symbol)):
-                resolved = False
-                continue
-            for key, value in given.items():
-                for inner, item in _items(value):
-                    if (
-                        item is not FAILED
-                        and item is not UNDEFINED
-                        and self.scope.reaches(test := outer & inner)
-                    ):
-                        reached = (
-                            None if isinstance(item, Symbol) else self._reached(domain, key, item, exclude)
-                        )
-                        resolved &= reached is not None
-                        found += [(test, entity_id) for entity_id in reached or ()]
-        return list(dict.fromkeys(found)), resolved
-
-    def _single_target(self) -> str | None:
-        """Most calls name one plain entity, and need none of the rest."""
-        target = self.config.get("target")
-        if (
-            not isinstance(target, dict)
-            or len(target) != 1
-            or "entity_id" in self.config
-            or self._whole is not None
-        ):
-            return None
-        named = target.get("entity_id")
-        plain = (
-            isinstance(named, str) and valid_entity_id(named) and not named.startswith(("group.", "lock."))
-        )
-        return named if plain and self._raw.keys().isdisjoint(TARGET_KEYS) else None
-
-    def _reached(self, domain: str, key: str, item: Any, exclude: Any) -> list[str] | None:
-        catalog = self.scope.reading.catalog
-        if item in (None, "", "none"):
-            return []
-        if key == "entity_id" and item == "all":
-            return catalog.of_domain(domain)
-        if key == "entity_id":
-            named = catalog.entity_ids(item)
-            known = named and all(catalog[e].members for e in named if e.startswith("group."))
-        else:
-            known = (key, str(item)) in catalog.home.targets
-        return catalog.select({key: item, "exclude": exclude}) if known else None
+    def targets(self, domain: str) -> tuple[list[Reached], bool]:
+        """The entities it can reach, and whether those are all."""
+        return read_targets(self.scope, domain, self.config, self._raw, self._whole)
 
     def perform(self, action: str | None, test: Formula) -> list[tuple[Formula, str]]:
         """Record what it does. Returns the scripts that it starts, for the walker to follow."""
-        step = self.step(action or "a templated action", test)
+        step = self.step(action or text("step_templated"), test)
         domain, _, name = (action or "").partition(".")
         started: list[tuple[Formula, str]] = []
         generic = domain == "homeassistant" and name in ("turn_on", "turn_off", "toggle")
@@ -166,7 +104,7 @@ class ActionCall:
             or action in ("scene.turn_on", "script.turn_on", "script.toggle")
         ):
             targets, step.understood = self.targets(domain)
-            for guard, entity_id in targets:
+            for guard, entity_id, target in targets:
                 if (
                     (kind := domain_of(entity_id)) == "script"
                     and (generic or domain == kind)
@@ -174,7 +112,7 @@ class ActionCall:
                 ):
                     started.append((test & guard, entity_id))
                 elif generic or kind == domain:
-                    self._command(step, guard, entity_id, name)
+                    self._command(step, guard, entity_id, name, target)
             step.delegates = bool(started) and step.understood
             if not started or not step.understood:
                 self.count(resolved=step.understood)
@@ -193,24 +131,24 @@ class ActionCall:
             self.scope.memory = self.scope.memory._replace(prompt=False)
             if action in ("input_select.set_options", "group.set"):
                 self._reshape(domain)
-        if action and Channel("event", "call_service") in self.heard:
+        if action and self.scope.reading.is_heard(Channel("event", "call_service")):
             data = {"domain": domain, "service": name, "service_data": unknown("call", self.location.path)}
             self.signal(step, TRUE, Channel("event", "call_service"), paths("data", data))
         return started
 
     def _reshape(self, domain: str) -> None:
-        named = [entity_id for _, entity_id in self.targets(domain)[0]]
-        self.scope.reading.catalog.reshaped.update(named or [f"group.{self.field('object_id')}"])
+        named = [each.entity_id for each in self.targets(domain)[0]]
+        self.scope.reading.reshapes += named or [f"group.{self.field('object_id')}"]
 
-    def _command(self, step: Step, guard: Formula, entity_id: str, name: str) -> None:
+    def _command(self, step: Step, guard: Formula, entity_id: str, name: str, target: Named | None) -> None:
         catalog, domain = self.scope.reading.catalog, domain_of(entity_id)
         if domain == "scene" and name == "turn_on":
-            if Channel("state", entity_id) in self.heard:
-                self.write(step, guard, entity_id, stamp(Call(self.scope, entity_id, self.field)))
-            self._scene(step, guard, catalog.home.scenes.get(entity_id), entity_id)
+            if self.scope.reading.is_heard(Channel("state", entity_id)):
+                self.write(step, guard, entity_id, stamp(Call(self.scope.world(), entity_id, self.field)))
+            self._scene(step, guard, catalog.scene(entity_id), entity_id)
             return
         # A group decides a toggle by its own state, then tells every member.
-        call = Call(self.scope, entity_id, self.field, bool(self._raw) or self._whole is not None)
+        call = Call(self.scope.world(), entity_id, self.field, bool(self._raw) or self._whole is not None)
         writes = [write for setter in ACTIONS.get(domain, {}).get(name, ()) for write in setter(call)]
         if domain == "timer" and name in _TIMER_EVENTS:
             # Only `start` does anything to an idle timer.
@@ -226,7 +164,7 @@ class ActionCall:
             elif name == "pause":
                 guard &= ~idle
         for leaf in catalog.leaves(entity_id):
-            self.write(step, guard, leaf, writes, entity_id if leaf != entity_id else None)
+            self.write(step, guard, leaf, writes, entity_id if leaf != entity_id else None, target)
 
     def _scene(self, step: Step, guard: Formula, entities: Any, scene: str | None) -> None:
         if not isinstance(entities, dict):
@@ -258,18 +196,24 @@ class ActionCall:
     def fire(self) -> None:
         """Record an `event` step."""
         name = str(self.config["event"])
-        step, channel, data = self.step(f"the event {name}", TRUE), Channel("event", name), {}
-        if channel in self.heard:
+        step, channel, data = self.step(text("step_event", event=name), TRUE), Channel("event", name), {}
+        if self.scope.reading.is_heard(channel):
             given = {**self.config.get("event_data", {}), **self.config.get("event_data_template", {})}
             data = paths("data", self.scope.value(given))
         self.signal(step, TRUE, channel, data | {"event_type": name})
 
     def signal(self, step: Step, test: Formula, channel: Channel, data: dict[str, Any]) -> None:
         """Record an event or message."""
-        self.scope.reading.behaviour.signals.append(Signal(step, channel, data, step.guard & test))
+        self.scope.reading.signals.append(Signal(step, channel, data, step.guard & test))
 
     def write(
-        self, step: Step, test: Formula, entity_id: str, writes: Iterable[Write], through: str | None = None
+        self,
+        step: Step,
+        test: Formula,
+        entity_id: str,
+        writes: Iterable[Write],
+        through: str | None = None,
+        target: Named | None = None,
     ) -> None:
         """Record effects, one for each value that a property can get."""
         scope, helper = self.scope, is_helper(entity_id)
@@ -282,8 +226,10 @@ class ActionCall:
                     and value is not FAILED
                     and scope.reaches(guard := step.guard & test & inner)
                 ):
-                    effect = Effect(step, entity_id, attribute, _settled(value), guard, relative, through)
-                    scope.reading.behaviour.effects.append(effect)
+                    effect = Effect(
+                        step, entity_id, attribute, _settled(value), guard, relative, through, target
+                    )
+                    scope.reading.effects.append(effect)
             if helper and attribute == STATE and len(scope.memory.helpers) < _REMEMBERED:
                 new = lift("state", _as_state, values)
                 # The part of the guard that a templated action name added is still open here.
@@ -293,26 +239,6 @@ class ActionCall:
                 scope.memory = scope.memory._replace(helpers={**scope.memory.helpers, Var(entity_id): new})
         if not helper and scope.memory.prompt:
             scope.memory = Memory(*scope.memory[:3], prompt=False)
-
-    def note_trigger_ids(self) -> None:
-        """Evaluate the templates in its data that test `trigger.id`, so that their ids are checked."""
-        todo = list(self._raw.values())
-        while todo:
-            item = todo.pop()
-            if isinstance(item, (dict, list)):
-                todo += item.values() if isinstance(item, dict) else item
-            elif is_template(item) and "trigger.id" in item:
-                self.scope.value(item)
-
-
-def _items(value: Any) -> Iterator[tuple[Formula, Any]]:
-    """Each single id in a target's field."""
-    for outer, option in options(value):
-        for item in as_list(option):
-            if isinstance(item, list) or item is not option:
-                yield from ((outer & inner, each) for inner, each in _items(item))
-            else:
-                yield outer, item
 
 
 def _settled(value: Any) -> Any:

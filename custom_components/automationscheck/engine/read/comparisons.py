@@ -1,34 +1,17 @@
-"""Formulas for the tests that triggers and conditions share: a value among some, or within bounds."""
+"""Formulas for the tests that triggers and conditions share: a number within bounds."""
 
 from functools import partial
 from math import inf
 from typing import Any
 
-from ..logic.formulas import FALSE, TRUE, Formula, In, all_of, any_of
-from ..logic.values import Values, canonical, is_number, span
+from ..logic.formulas import Formula, In, Source, all_of
+from ..logic.values import is_number, span
 from ..templates.operators import as_number, comparison, truth
-from ..templates.symbols import FAILED, UNDEFINED, Ref, Symbol, lift, options, unknown
+from ..templates.symbols import FAILED, Ref, Symbol, lift
 from .scope import Scope
 
 
-def among(value: Any, values: Values, text: str) -> Formula:
-    """A value is one of these. `text` names the test if it stays unread."""
-    if isinstance(value, Ref) and value.plain:
-        return In(value.var, values)
-    return any_of([guard & _among(option, values, text) for guard, option in options(value)])
-
-
-def _among(value: Any, values: Values, text: str) -> Formula:
-    if isinstance(value, Ref) and value.plain:
-        return In(value.var, values)
-    if value is FAILED or value is UNDEFINED:
-        return FALSE
-    if isinstance(value, Symbol):
-        return unknown(values, value).test(text)
-    return TRUE if canonical(value) in values else FALSE
-
-
-def bounded(scope: Scope, value: Any, bounds: list[tuple[str, Any]], text: str) -> Formula:
+def bounded(scope: Scope, value: Any, bounds: list[tuple[str, Any]], source: Source) -> Formula:
     """A number passes each comparison. A bound is a number or an entity that holds one."""
     if isinstance(value, Ref) and value.plain and not value.rounding and value.default is None:
         # The usual case: a state against constant bounds.
@@ -43,7 +26,7 @@ def bounded(scope: Scope, value: Any, bounds: list[tuple[str, Any]], text: str) 
             limit = lift("number", _number, scope.read(bound.lower()))
         else:
             limit = _number(bound)
-        tests.append(truth(lift(name, partial(comparison, name), number, limit), text))
+        tests.append(truth(lift(name, partial(comparison, name), number, limit), source))
     return all_of(tests)
 
 

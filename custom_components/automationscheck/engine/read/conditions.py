@@ -1,22 +1,24 @@
 """Conditions as formulas."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 import json
 from typing import Any
 
 from homeassistant.helpers import config_validation as cv
 
 from ..domains import devices
-from ..logic.formulas import FALSE, STATE, TRUE, Formula, In, Var, all_of, any_of, equals, fired
+from ..logic.formulas import FALSE, STATE, TRUE, Formula, In, Source, Var, all_of, any_of, equals, fired
 from ..logic.values import PRESENT, one_of, span
 from ..logic.variables import LAST_CHANGED, ZONE, sun_is_up
-from ..model.catalog import as_list
-from ..model.home import Config
+from ..model.arguments import Named, text
+from ..model.behaviour import IdTest
 from ..model.location import Location
-from ..templates.operators import comparison, truth
+from ..syntax.nodes import Block, Config, Node, as_list, with_options
+from ..syntax.tree import JUNCTIONS
+from ..templates.operators import among, comparison, truth
 from ..templates.symbols import ANY_NAME, Handle, Ref, lift, unknown
 from . import times
-from .comparisons import among, bounded, bounds_of
+from .comparisons import bounded, bounds_of
 from .purposes import Purpose
 from .scope import Scope, member, seconds
 
@@ -38,58 +40,48 @@ def _ordered(value: Any) -> Any:
     return value
 
 
-def read_conditions(scope: Scope, configs: Any, path: str) -> Formula:
+def read_each(scope: Scope, conditions: Iterable[Node]) -> dict[Node, Formula]:
+    """A list of conditions. A disabled one counts as absent."""
+    return {
+        node: read_condition(scope, node) for node in conditions if scope.enabled(node.config) is not FALSE
+    }
+
+
+def read_conditions(scope: Scope, block: Block) -> Formula:
     """All of a list of conditions."""
-    return all_of(_enabled(scope, configs, path))
+    return all_of(read_each(scope, block.nodes).values())
 
 
-def _enabled(scope: Scope, configs: Any, path: str) -> list[Formula]:
-    """A disabled condition counts as absent."""
-    return [
-        read_condition(scope, config, f"{path}/{index}")
-        for index, config in enumerate(as_list(configs))
-        if not isinstance(config, dict) or scope.enabled(config) is not FALSE
-    ]
-
-
-def read_condition(scope: Scope, config: Any, path: str) -> Formula:
-    """One condition, in any of its spellings."""
-    if not isinstance(config, dict):
-        return scope.test(config, path)
-    kind = config.get("condition")
-    if kind is None or isinstance(kind, list):
-        key = next((key for key in ("and", "or", "not") if key in config), "condition")
-        return _joined(scope, key, config.get(key), f"{path}/{key}")
-    if "{" in kind:
-        return scope.test(kind, path)
-    catalog = scope.reading.catalog
+def read_condition(scope: Scope, node: Node) -> Formula:
+    """One condition."""
+    kind, config, catalog = node.kind, node.config, scope.reading.catalog
+    if kind in JUNCTIONS:
+        return _joined(scope, node)
     if kind == "device" and (plain := devices.plain_condition(config, catalog)):
         kind, config = plain
-    if kind in ("and", "or", "not"):
-        return _joined(scope, kind, config.get("conditions"), f"{path}/conditions")
     if reader := _READERS.get(kind):
-        return reader(scope, {**config, **config["options"]} if config.get("options") else config, path)
-    if meaning := catalog.home.conditions.get(kind):
+        return reader(scope, with_options(config), node.path)
+    if meaning := catalog.meaning("condition", kind):
         purpose = Purpose(scope, kind, meaning, config)
         if not purpose.watched and any(key != "entity_id" for key in config.get("target") or ()):
             return _opaque(scope, kind, config)
         lasted = [_lasted(scope, entity_id, purpose.options.get("for")) for entity_id, _ in purpose.watched]
-        return purpose.condition() & (lasted[0] if len(lasted) == 1 else any_of(lasted) if lasted else TRUE)
+        return purpose.condition() & (any_of(lasted) if lasted else TRUE)
     return _opaque(scope, kind, config)
 
 
-def _joined(scope: Scope, kind: str, configs: Any, path: str) -> Formula:
-    scope.reading.negated ^= kind == "not"
-    tests = _enabled(scope, configs, path)
-    scope.reading.negated ^= kind == "not"
-    return ~any_of(tests) if kind == "not" else any_of(tests) if kind == "or" else all_of(tests)
+def _joined(scope: Scope, node: Node) -> Formula:
+    scope.reading.negated ^= node.kind == "not"
+    tests = read_each(scope, node.block("conditions").nodes).values()
+    scope.reading.negated ^= node.kind == "not"
+    return ~any_of(tests) if node.kind == "not" else any_of(tests) if node.kind == "or" else all_of(tests)
 
 
 def _opaque(scope: Scope, kind: str, config: Config) -> Formula:
     target = config.get("target")
     named = scope.reading.catalog.select(target if isinstance(target, dict) else config, expand=False)
     result = unknown(identity(config), *map(scope.read, named), when=scope.reading.when)
-    return result.test(f"the {kind} condition")
+    return result.test(text("unread_condition", kind=kind))
 
 
 def _lasted(scope: Scope, entity_id: str, duration: Any) -> Formula:
@@ -97,7 +89,7 @@ def _lasted(scope: Scope, entity_id: str, duration: Any) -> Formula:
         return TRUE
     var, value = Var(entity_id, LAST_CHANGED, scope.reading.when), scope.value(duration)
     if (length := seconds(value)) is None:
-        return unknown("for", Ref(var), value).test(f"the duration test of {entity_id}")
+        return unknown("for", Ref(var), value).test(text("unread_duration", entity=Named(entity_id)))
     return In(var, span(high=-length, to_high=True), numeric=True) if length else TRUE
 
 
@@ -109,10 +101,10 @@ def _state(scope: Scope, config: Config, path: str) -> Formula:
     for entity_id in scope.reading.catalog.entity_ids(config.get("entity_id")):
         if not attribute and not held:
             scope.mention(path, entity_id, named)
-        value, text = scope.read(entity_id, attribute), f"the test of {entity_id}"
-        test = among(value, values, text) if named else FALSE
+        value, source = scope.read(entity_id, attribute), text("unread_test", entity=Named(entity_id))
+        test = among(value, values, source) if named else FALSE
         for helper in held:
-            test |= truth(lift("eq", lambda a, b: comparison("eq", a, b), value, scope.read(helper)), text)
+            test |= truth(lift("eq", lambda a, b: comparison("eq", a, b), value, scope.read(helper)), source)
         tests.append(test & _lasted(scope, entity_id, config.get("for")))
     if config.get("entity_id") and not tests:
         return _opaque(scope, "state", config)
@@ -121,19 +113,20 @@ def _state(scope: Scope, config: Config, path: str) -> Formula:
 
 def in_range(scope: Scope, config: Config, entity_id: str) -> Formula:
     """A numeric state trigger's or condition's range test."""
-    attribute, text = config.get("attribute") or STATE, f"the range test of {entity_id}"
+    source: Source
     if template := config.get("value_template"):
         state = Handle("state", entity_id, scope.reading.when)
-        value, text = scope.value(template, state=state), str(template)
+        value, source = scope.value(template, state=state), str(template)
     else:
-        value = scope.read(entity_id, attribute)
-    return bounded(scope, value, bounds_of(config), text)
+        value = scope.read(entity_id, config.get("attribute") or STATE)
+        source = text("unread_range", entity=Named(entity_id))
+    return bounded(scope, value, bounds_of(config), source)
 
 
 def _numeric_state(scope: Scope, config: Config, path: str) -> Formula:
     entity_ids = scope.reading.catalog.entity_ids(config.get("entity_id"))
     if config.get("entity_id") and not entity_ids:
-        return _opaque(scope, "numeric state", config)
+        return _opaque(scope, "numeric_state", config)
     return all_of([in_range(scope, config, entity_id) for entity_id in entity_ids])
 
 
@@ -162,17 +155,18 @@ def _zone_target(scope: Scope, config: Config, path: str) -> Formula:
 
 
 def _trigger(scope: Scope, config: Config, path: str) -> Formula:
-    ids, behaviour = [str(item) for item in as_list(config.get("id"))], scope.reading.behaviour
-    if scope.via or not behaviour.triggers:
+    ids, reading = [str(item) for item in as_list(config.get("id"))], scope.reading
+    if scope.via or not reading.triggers:
         given = scope.memory.names.get(
             "trigger", unknown("trigger") if ANY_NAME in scope.memory.names else {}
         )
-        return among(member(scope, given, "id"), one_of(ids), "the trigger condition")
-    behaviour.tested_ids += [(item, Location(scope.routine, path)) for item in ids]
-    return fired(sum(trigger.firings for trigger in behaviour.triggers if trigger.id in ids))
+        return among(member(scope, given, "id"), one_of(ids), text("unread_condition", kind="trigger"))
+    reading.tested_ids += [IdTest(item, Location(scope.routine, path), False) for item in ids]
+    return fired(sum(trigger.firings for trigger in reading.triggers if trigger.id in ids))
 
 
 _READERS: dict[str, Callable[[Scope, Config, str], Formula]] = {
+    devices.NOT_IN_STATE: lambda *args: ~_state(*args),
     "numeric_state": _numeric_state,
     "state": _state,
     "sun": lambda scope, config, _: times.sun_window(config, scope.reading.when),

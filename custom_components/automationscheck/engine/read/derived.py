@@ -2,13 +2,15 @@
 
 from typing import Any, NamedTuple
 
+from ..domains.states import ON_OFF, domain_of
 from ..logic.formulas import NOW, STATE, Formula, Var, all_of, any_of, compare, equals
 from ..logic.values import only
-from ..model.catalog import ON_OFF, Catalog, domain_of
+from ..model.catalog import Catalog
+from ..syntax.jinja import Parser
+from ..templates.operators import among
 from ..templates.results import Templates
 from ..templates.symbols import ANY_NAME, Choice, Handle, Ref, Symbol, choice, either, options, unknown
 from ..templates.world import World
-from .comparisons import among
 
 _DEPTH = 20
 
@@ -32,8 +34,8 @@ class Definition(NamedTuple):
 class Definitions:
     """Works definitions out when they are first asked for."""
 
-    def __init__(self, catalog: Catalog, templates: Templates) -> None:
-        self.catalog, self.templates = catalog, templates
+    def __init__(self, catalog: Catalog, parser: Parser) -> None:
+        self.catalog, self.templates = catalog, Templates(parser)
         self._known: dict[str, Definition | None] = {}
         self._open: list[str] = []
 

@@ -5,14 +5,15 @@ from typing import Any
 
 from homeassistant.exceptions import HomeAssistantError
 
+from ..domains.states import domain_of
 from ..logic.formulas import BEFORE, FALSE, STATE, TRUE, Formula, In, Var, all_of, any_of, compare
 from ..logic.values import ANYTHING, PRESENT, Values, is_number, one_of, only
 from ..model.behaviour import Channel, Firing
-from ..model.catalog import as_list, domain_of
-from ..model.home import Config, Meaning, Watch
-from ..templates.operators import arithmetic, as_number
+from ..model.home import Meaning, Watch
+from ..syntax.nodes import Config, as_list
+from ..templates.operators import among, arithmetic, as_number
 from ..templates.symbols import Ref
-from .comparisons import among, bounded
+from .comparisons import bounded
 from .scope import Scope
 
 
@@ -30,7 +31,7 @@ class Purpose:
             if (watch := self.meaning.domains.get(domain_of(entity_id))) is None:
                 continue
             # An entity that the home does not know was named for a reason.
-            known = entity_id in catalog.home.entities
+            known = catalog.knows(entity_id)
             if (
                 watch.device_classes is None
                 or not known
@@ -73,7 +74,7 @@ class Purpose:
         if config.get("active_choice") == "entity" or "number" not in config:
             return config.get("entity")
         catalog, number = self.scope.reading.catalog, config["number"]
-        unit = catalog.home.temperature_unit if watch.attribute else catalog[entity_id].unit
+        unit = catalog.temperature_unit() if watch.attribute else catalog[entity_id].unit
         if self.meaning.convert and unit and is_number(number):
             try:
                 return self.meaning.convert(number, config.get("unit_of_measurement"), unit)
@@ -88,14 +89,6 @@ class Purpose:
         """The type as a condition, apart from any `for`."""
         tests = [self._now(entity_id, watch) for entity_id, watch in self.watched]
         return all_of(tests) if self.options.get("behavior") == "all" else any_of(tests)
-
-    def _phrase(self) -> str:
-        threshold = self.options.get("threshold") or {}
-        bounds = [
-            each.get("number", each.get("entity")) for each in threshold.values() if isinstance(each, dict)
-        ]
-        detail = f" ({threshold['type']} {' and '.join(map(str, bounds))})" if bounds else ""
-        return f"reports “{self.name.replace('.', ' ').replace('_', ' ')}”{detail}"
 
     def firings(self) -> Iterator[Firing]:
         """The type as a trigger, apart from any `for`."""
@@ -122,11 +115,11 @@ class Purpose:
                 others = [other for name, other in tests.items() if name != entity_id]
                 test &= ~any_of(others) if behavior == "first" else all_of(others)
             if test is not FALSE:
-                phrase = self._phrase()
                 yield Firing(
                     Channel("state", entity_id),
                     test,
-                    phrase,
+                    self.name,
+                    self.options,
                     entity_id,
                     attribute=var.attribute,
                     accepts=wanted,

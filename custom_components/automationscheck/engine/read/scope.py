@@ -10,16 +10,17 @@ from typing import Any, NamedTuple
 from homeassistant.helpers import config_validation as cv
 import probatio
 
-from ..logic.formulas import FALSE, NOW, STATE, TRUE, Formula, In, Var
+from ..logic.formulas import FALSE, STATE, TRUE, Formula, In, Var
 from ..logic.values import canonical
-from ..model.behaviour import Behaviour, Mention, Pause
-from ..model.catalog import Catalog, as_list
+from ..model.behaviour import IdTest, Mention, Pause, Premise
 from ..model.home import Routine
 from ..model.location import Location
+from ..syntax.jinja import is_template, sites_in
+from ..syntax.nodes import as_list
 from ..templates.operators import truth
-from ..templates.results import Templates, is_template
 from ..templates.symbols import ANY_NAME, UNDEFINED, Lazy, Ref, Symbol, either, forced, lift
 from ..templates.world import World
+from .reading import Reading
 
 _TRIGGER_ID = re.compile(r"\s*\{\{\s*trigger\.id\s*\}\}\s*")
 
@@ -35,21 +36,6 @@ class Memory(NamedTuple):
 
 
 @dataclass(slots=True)
-class Reading:
-    """The reading of one automation or script."""
-
-    catalog: Catalog
-    templates: Templates
-    behaviour: Behaviour
-    firings: int = 1
-    """The bits of all its firings."""
-    when: int = NOW
-    """Moves on with every action and wait, since anything may have changed by then."""
-    negated: bool = False
-    """Whether it is inside a `not` condition."""
-
-
-@dataclass(slots=True)
 class Scope:
     """A point inside one block of steps."""
 
@@ -61,9 +47,10 @@ class Scope:
     via: tuple[str, ...] = ()
     depth: int = 0
     caller: Location | None = None
+    way: Premise | None = None
 
-    def enter(self, test: Formula) -> Scope:
-        """The scope of a block that runs if the test holds."""
+    def enter(self, test: Formula, way: Premise | None = None) -> Scope:
+        """The scope of a block that runs if the test holds. `way` says so in the user's conditions."""
         return Scope(
             self.reading,
             self.routine,
@@ -73,11 +60,12 @@ class Scope:
             self.via,
             self.depth + 1,
             self.caller,
+            way or self.way,
         )
 
     def reaches(self, test: Formula = TRUE) -> bool:
         """False if constants and the firing alone rule it out."""
-        return bool(self.guard.firings & test.firings & self.reading.firings)
+        return bool(self.guard.firings & test.firings & self.reading.bits)
 
     def read(self, entity_id: str, attribute: str = STATE) -> Any:
         """The value of an entity's state or attribute."""
@@ -90,13 +78,13 @@ class Scope:
 
     def lazy(self, config: Any) -> Any:
         """Like `value`, but put off until it is used. Tests of the trigger id are looked at right away."""
-        text = config if isinstance(config, str) else repr(config)
-        if not is_template(text):
+        if not (sites := sites_in(config)):
             return config
-        if "trigger.id" in text:
+        if any("trigger.id" in site.text for site in sites):
             return self.value(config)
         names, templates = self.memory.names, self.reading.templates
-        needed = {name: names[name] for name in (ANY_NAME, *templates.words(text)) if name in names}
+        read = [ANY_NAME, *(name for site in sites for name in templates.parser.names(site.text))]
+        needed = {name: names[name] for name in read if name in names}
         return Lazy(partial(templates.value, config, needed, self.world()), needed.values())
 
     def value(self, config: Any, **names: Any) -> Any:
@@ -127,7 +115,7 @@ class Scope:
             if cv.boolean(setting)
             else FALSE
         )
-        self.reading.behaviour.switched_off |= test is not TRUE
+        self.reading.switched_off |= test is not TRUE
         return test
 
     def assign(self, variables: Any, *, keep: Mapping[str, Any] | None = None) -> None:
@@ -157,7 +145,16 @@ class Scope:
             mention = Mention(
                 location, entity_id, tuple(map(canonical, states)), excluded != self.reading.negated
             )
-            self.reading.behaviour.mentions.append(mention)
+            self.reading.mentions.append(mention)
+
+    def note_ids(self, path: str) -> None:
+        """Record the trigger ids that templates have tested since the last call."""
+        if tested := self.reading.templates.tested_ids:
+            if not self.via:
+                self.reading.tested_ids += [
+                    IdTest(item, Location(self.routine, path), True) for item in tested
+                ]
+            tested.clear()
 
     def merged(self, test: Formula, then: Memory, otherwise: Memory) -> Memory:
         """The memory after a fork."""

@@ -10,8 +10,7 @@ from homeassistant.util import dt as dt_util
 from ..logic.formulas import TRUE, Formula, In, Var, all_of, compare
 from ..logic.values import Edge, Values, one_of, span
 from ..logic.variables import CLOCK, DAY, SECOND, SUN, SUN_EVENTS, WEEKDAY
-from ..model.catalog import as_list
-from ..model.home import Config
+from ..syntax.nodes import Config, as_list
 from .scope import seconds
 
 TIME_OF_DAY = "@time"
@@ -21,12 +20,6 @@ def time_of_day(value: Any) -> int | None:
     """Seconds since midnight, or None if it is not a time but the entity that holds one."""
     parsed = value if isinstance(value, time) else dt_util.parse_time(str(value))
     return None if parsed is None else parsed.hour * 3600 + parsed.minute * 60 + parsed.second
-
-
-def clock_text(moment: float) -> str:
-    """Such as 07:30."""
-    minutes, second = divmod(int(moment), 60)
-    return f"{minutes // 60:02}:{minutes % 60:02}" + (f":{second:02}" if second else "")
 
 
 def on_days(days: Any, when: int) -> Formula:

@@ -1,7 +1,7 @@
 """Triggers as firings."""
 
 from collections.abc import Callable, Iterable, Iterator
-from typing import Any
+from typing import Any, NamedTuple
 
 from ..domains import devices
 from ..logic.formulas import (
@@ -18,54 +18,47 @@ from ..logic.formulas import (
     compare,
     equals,
 )
-from ..logic.values import ANYTHING, PRESENT, Values, one_of, span
+from ..logic.values import ANYTHING, Values, one_of, span
 from ..logic.variables import CLOCK, EVENT, SUN
+from ..model.arguments import text
 from ..model.behaviour import ANY_STATE, Channel, Firing
-from ..model.catalog import as_list
-from ..model.home import Config
+from ..syntax.nodes import Config, Node, as_list, with_options
+from ..templates.operators import among
 from ..templates.symbols import Handle, Ref, Symbol, unknown
 from . import times
-from .comparisons import among, bounds_of
 from .conditions import identity, in_range, in_zone
 from .purposes import Purpose
 from .scope import Scope, seconds
 
-_FILTERS = {"from": "from", "not_from": "from anything but", "to": "to", "not_to": "to anything but"}
+STATE_FILTERS = ("from", "not_from", "to", "not_to")
 _TIMER_STATES = {"timer.finished": "idle", "timer.cancelled": "idle", "timer.started": "active"}
 _SUN_STATE_LAG = 300
 _SUN_STATES = {("above_horizon",): "sunrise", ("below_horizon",): "sunset"}
 
 
-def flattened(configs: Any) -> list[Config]:
-    """A list of triggers, with `- triggers: [...]` opened."""
-    flat = []
-    for config in as_list(configs):
-        # The command line also looks for lines in automations that Home Assistant rejected.
-        nested = isinstance(config, dict) and config.keys() == {"triggers"}
-        flat += as_list(config["triggers"]) if nested else [config]
-    return flat
+class _Trigger(NamedTuple):
+    """A trigger in its plain form."""
+
+    kind: str
+    settings: Config
+    path: str
 
 
-def kind_of(config: Config) -> str:
-    """A trigger's type, in either spelling."""
-    return str(config.get("trigger") or config.get("platform"))
-
-
-def read_trigger(scope: Scope, config: Config, path: str) -> list[Firing]:
+def read_trigger(scope: Scope, node: Node) -> list[Firing]:
     """Each way for a trigger to fire. One that cannot be read coincides only with its like."""
-    kind, catalog = kind_of(config), scope.reading.catalog
+    kind, config, catalog = node.kind, node.config, scope.reading.catalog
     if kind == "device" and (plain := devices.plain_trigger(config, catalog)):
         kind, config = plain
-    settings = {**config, **config["options"]} if isinstance(config.get("options"), dict) else config
+    trigger = _Trigger(kind, with_options(config), node.path)
     if reader := _READERS.get(kind):
-        firings = list(reader(scope, settings, path))
-    elif meaning := catalog.home.triggers.get(kind):
+        firings = list(reader(scope, trigger))
+    elif meaning := catalog.meaning("trigger", kind):
         firings = list(Purpose(scope, kind, meaning, config).firings())
     else:
         return [_opaque(kind, config)]
     if not firings and _names_something(config):
         return [_opaque(kind, config)]
-    if (duration := settings.get("for")) is not None:
+    if (duration := trigger.settings.get("for")) is not None:
         length = seconds(value := scope.value(duration))
         for firing in firings:
             firing.hold = length if length is not None else f"{value!r} {duration}"
@@ -79,12 +72,7 @@ def _names_something(config: Config) -> bool:
 
 
 def _opaque(kind: str, config: Config) -> Firing:
-    words = " ".join(str(config[key]) for key in ("domain", "type", "subtype") if key in config)
-    return Firing(Channel(kind, identity(config)), TRUE, f"the {kind} trigger {words}".strip() + " fires")
-
-
-def _either(values: list[Any]) -> str:
-    return " or ".join(map(str, values))
+    return Firing(Channel(kind, identity(config)), TRUE, "", {**config, "trigger": kind})
 
 
 def _allowed(config: Config, key: str) -> Values:
@@ -95,38 +83,25 @@ def _allowed(config: Config, key: str) -> Values:
     return ANYTHING
 
 
-def _state(scope: Scope, config: Config, path: str) -> Iterator[Firing]:
+def _state(scope: Scope, trigger: _Trigger) -> Iterator[Firing]:
+    kind, config, _ = trigger
     attribute = config.get("attribute") or STATE
     start, end = _allowed(config, "from"), _allowed(config, "to")
-    named = {key: as_list(config[key]) for key in _FILTERS if config.get(key) not in (None, "*")}
-    # Leaving out "unavailable" is routine, and not worth saying.
-    telling = {
-        key: values for key, values in named.items() if key in ("from", "to") or one_of(values) & PRESENT
-    }
-    words = "".join(f" {_FILTERS[key]} {_either(values)}" for key, values in telling.items())
-    phrase = f"changes its {attribute}{words}" if attribute else f"changes{words}"
+    named = {key: as_list(config[key]) for key in STATE_FILTERS if config.get(key) not in (None, "*")}
     states = () if attribute else tuple(map(str, named.get("to", ())))
     # Without any filter, a change of attributes alone fires it too.
-    filtered = attribute or any(key in config for key in _FILTERS)
+    filtered = attribute or any(key in config for key in STATE_FILTERS)
     for entity_id in scope.reading.catalog.entity_ids(config.get("entity_id")):
         if not attribute:
             for key, values in named.items():
-                scope.mention(path, entity_id, values, excluded=key.startswith("not_"))
+                scope.mention(trigger.path, entity_id, values, excluded=key.startswith("not_"))
         test = _change(Var(entity_id, attribute), start, end) if filtered else TRUE
         if entity_id == "sun.sun" and states in _SUN_STATES and not config.get("for"):
             # The state turns within minutes of the event, on either side of it.
             moment = times.sun_moment(_SUN_STATES[states], None)
             test &= In(SUN, span(moment - _SUN_STATE_LAG, moment + _SUN_STATE_LAG))
-        yield Firing(
-            Channel("state", entity_id),
-            test,
-            phrase,
-            entity_id,
-            0,
-            attribute if filtered else None,
-            end,
-            states,
-        )
+        watched = attribute if filtered else None
+        yield Firing(Channel("state", entity_id), test, kind, config, entity_id, 0, watched, end, states)
 
 
 def _change(var: Var, start: Values, end: Values) -> Formula:
@@ -141,17 +116,14 @@ def _change(var: Var, start: Values, end: Values) -> Formula:
     return all_of([*sides, compare(var.at(BEFORE), "!=", var) if start & end else TRUE])
 
 
-def _numeric_state(scope: Scope, config: Config, path: str) -> Iterator[Firing]:
-    words = " and ".join(
-        f"{'above' if name == 'gt' else 'below'} {bound}" for name, bound in bounds_of(config)
-    )
+def _numeric_state(scope: Scope, trigger: _Trigger) -> Iterator[Firing]:
+    kind, config, _ = trigger
     attribute = None if config.get("value_template") else config.get("attribute") or STATE
-    phrase = f"has its {attribute} go {words}" if attribute else f"goes {words}"
     for entity_id in scope.reading.catalog.entity_ids(config.get("entity_id")):
         inside = in_range(scope, config, entity_id)
         accepts = inside.values if type(inside) is In and attribute is not None else ANYTHING
         test = inside & ~earlier(inside, entity_id)
-        yield Firing(Channel("state", entity_id), test, phrase, entity_id, 0, attribute, accepts)
+        yield Firing(Channel("state", entity_id), test, kind, config, entity_id, 0, attribute, accepts)
 
 
 def earlier(formula: Formula, entity_id: str) -> Formula:
@@ -159,20 +131,21 @@ def earlier(formula: Formula, entity_id: str) -> Formula:
     return Rewriter(lambda var: var.at(BEFORE) if var.entity == entity_id else var)(formula)
 
 
-def _template(scope: Scope, config: Config, path: str) -> Iterator[Firing]:
-    text = str(config["value_template"])
-    holds = scope.test(text, path, lenient=True)
-    phrase = f"the template {' '.join(text.split())} becomes true"
+def _template(scope: Scope, trigger: _Trigger) -> Iterator[Firing]:
+    kind, config, _ = trigger
+    template = str(config["value_template"])
+    holds = scope.test(template, trigger.path, lenient=True)
     owners = sorted({var.entity for var in holds.reads})
     for entity_id in owners:
         if "." in entity_id:
-            yield Firing(Channel("state", entity_id), holds & ~earlier(holds, entity_id), phrase)
+            yield Firing(Channel("state", entity_id), holds & ~earlier(holds, entity_id), kind, config)
     if not all("." in owner for owner in owners) or (holds.atoms and not owners):
-        yield Firing(Channel("template", text), holds, phrase)
+        yield Firing(Channel("template", template), holds, kind, config)
 
 
-def _zone(scope: Scope, config: Config, path: str) -> Iterator[Firing]:
-    catalog, kind = scope.reading.catalog, kind_of(config)
+def _zone(scope: Scope, trigger: _Trigger) -> Iterator[Firing]:
+    kind, config, _ = trigger
+    catalog = scope.reading.catalog
     leaves = config.get("event") == "leave" or kind == "zone.left"
     target = config.get("target") or {"entity_id": config.get("entity_id")}
     for entity_id in (
@@ -181,51 +154,41 @@ def _zone(scope: Scope, config: Config, path: str) -> Iterator[Firing]:
         for zone in catalog.entity_ids(config.get("zone")):
             inside, outside = (BEFORE, NOW) if leaves else (NOW, BEFORE)
             test = in_zone(entity_id, zone, inside) & ~in_zone(entity_id, zone, outside)
-            yield Firing(
-                Channel("state", entity_id), test, f"{'leaves' if leaves else 'enters'} {zone}", entity_id
-            )
+            settings = {"zone": zone, "event": "leave" if leaves else "enter"}
+            yield Firing(Channel("state", entity_id), test, "zone", settings, entity_id)
 
 
-def _time(scope: Scope, config: Config, path: str) -> Iterator[Firing]:
+def _time(scope: Scope, trigger: _Trigger) -> Iterator[Firing]:
+    kind, config, _ = trigger
     days = times.on_days(config.get("weekday"), NOW)
-    on = (
-        f" on {_either([day.title() for day in as_list(config['weekday'])])}" if config.get("weekday") else ""
-    )
     for entry in as_list(config.get("at")):
         at = scope.value(entry)
         if isinstance(at, Symbol):
             yield _opaque("time", config)
         elif not isinstance(at, dict) and (moment := times.time_of_day(at)) is not None:
-            yield Firing(
-                Channel("time"), times.at_time(moment) & days, f"it is {times.clock_text(moment)}{on}"
-            )
+            yield Firing(Channel("time"), times.at_time(moment) & days, kind, {**config, "at": moment})
         else:
             holder = str(at["entity_id"] if isinstance(at, dict) else at).lower()
             offset = (seconds(at.get("offset", 0)) or 0) if isinstance(at, dict) else 0
             test = TRUE if offset else compare(CLOCK, "==", Var(holder, times.TIME_OF_DAY))
-            yield Firing(Channel("time", f"{holder} {offset}"), test & days, "says it is time", holder)
+            yield Firing(Channel("time", f"{holder} {offset}"), test & days, kind, config, holder)
 
 
-def _time_pattern(scope: Scope, config: Config, path: str) -> Iterator[Firing]:
+def _time_pattern(scope: Scope, trigger: _Trigger) -> Iterator[Firing]:
+    kind, config, _ = trigger
     parts = {key: config.get(key) for key in ("hours", "minutes", "seconds")}
     test = times.pattern(*(None if part is None else str(part) for part in parts.values()))
-    words = ", ".join(
-        f"every {part[1:]} {key}".replace(f"every 1 {key}", f"every {key[:-1]}")
-        if str(part).startswith("/")
-        else f"{key} {part}"
-        for key, part in parts.items()
-        if part is not None
-    )
-    yield Firing(Channel("time"), test, f"a time pattern ({words}) comes round")
+    yield Firing(Channel("time"), test, kind, parts)
 
 
-def _sun(scope: Scope, config: Config, path: str) -> Iterator[Firing]:
-    event = str(config.get("event") or kind_of(config).removeprefix("sun.")).lower()
+def _sun(scope: Scope, trigger: _Trigger) -> Iterator[Firing]:
+    kind, config, _ = trigger
+    event = str(config.get("event") or kind.removeprefix("sun.")).lower()
     offset = (seconds(config["offset"]) or 0) if config.get("offset") else 0
-    if config.get("offset_type", "before" if kind_of(config) != "sun" else "after") == "before":
+    if config.get("offset_type", "before" if kind != "sun" else "after") == "before":
         offset = -offset
-    words = f"{abs(offset) / 60:g} minutes {'before' if offset < 0 else 'after'} " if offset else ""
-    yield Firing(Channel("sun"), equals(SUN, times.sun_moment(event, offset)), f"it is {words}{event}")
+    settings = {"event": event, "offset": offset}
+    yield Firing(Channel("sun"), equals(SUN, times.sun_moment(event, offset)), "sun", settings)
 
 
 def paths(prefix: str, value: Any) -> dict[str, Any]:
@@ -239,21 +202,19 @@ def paths(prefix: str, value: Any) -> dict[str, Any]:
 
 def _fields(fields: dict[str, Any]) -> Formula:
     return all_of(
-        unknown(path, value, Ref(Var(EVENT, path))).test(f"the test of the event's {path}")
+        unknown(path, value, Ref(Var(EVENT, path))).test(text("unread_field", field=path))
         if isinstance(value, Symbol)
         else equals(Var(EVENT, path), value)
         for path, value in fields.items()
     )
 
 
-def _event(scope: Scope, config: Config, path: str) -> Iterator[Firing]:
+def _event(scope: Scope, trigger: _Trigger) -> Iterator[Firing]:
+    kind, config, _ = trigger
     data = paths("data", scope.value(config.get("event_data") or {}))
     test = _fields(data) & all_of(
         In(Var(EVENT, f"context.{key}"), one_of(as_list(value)))
         for key, value in (config.get("context") or {}).items()
-    )
-    words = ", ".join(
-        f"{key.removeprefix('data.')} {v}" for key, v in data.items() if not isinstance(v, Symbol)
     )
     for name in as_list(scope.value(config.get("event_type"))):
         fixed = data | {"event_type": name}
@@ -263,55 +224,48 @@ def _event(scope: Scope, config: Config, path: str) -> Iterator[Firing]:
             fixed["data.new_state"] = Handle("state", entity_id, AFTER)
             fixed["data.old_state"] = Handle("state", entity_id, BEFORE)
             rest = _fields({key: value for key, value in data.items() if key != "data.entity_id"})
-            yield Firing(Channel("state", entity_id), rest, "changes", entity_id, data=fixed)
+            yield Firing(Channel("state", entity_id), rest, "state", {}, entity_id, data=fixed)
         elif name == "state_changed":
-            yield Firing(ANY_STATE, test, "any entity changes", data=fixed)
+            yield Firing(ANY_STATE, test, kind, {}, data=fixed)
         else:
-            phrase = f"the event {name} fires" + (f" with {words}" if words else "")
             timer, state = data.get("data.entity_id"), _TIMER_STATES.get(str(name))
             implied = equals(Var(timer), state) if state and isinstance(timer, str) else TRUE
-            yield Firing(Channel("event", str(name)), test & implied, phrase, data=fixed)
+            yield Firing(Channel("event", str(name)), test & implied, kind, data, data=fixed)
 
 
-def _mqtt(scope: Scope, config: Config, path: str) -> Iterator[Firing]:
+def _mqtt(scope: Scope, trigger: _Trigger) -> Iterator[Firing]:
+    kind, config, _ = trigger
     topic, payload = scope.value(config.get("topic")), scope.value(config.get("payload"))
     if isinstance(topic, Symbol) or isinstance(payload, Symbol):
         yield _opaque("mqtt", config)
         return
-    test, phrase = TRUE, f"a message arrives on {topic}"
+    test = TRUE
     if payload is not None:
         value, template = Ref(Var(EVENT, "payload")), config.get("value_template")
         if template:
             value = scope.value(template, value=value, value_json=Ref(Var(EVENT, "payload_json")))
-        test, phrase = among(value, one_of((payload,)), str(template)), f"{payload} arrives on {topic}"
-    yield Firing(Channel("mqtt", str(topic)), test, phrase)
+        test = among(value, one_of((payload,)), str(template))
+    yield Firing(Channel("mqtt", str(topic)), test, kind, {"payload": payload})
 
 
-def _tag(scope: Scope, config: Config, path: str) -> Iterator[Firing]:
+def _tag(scope: Scope, trigger: _Trigger) -> Iterator[Firing]:
+    kind, config, _ = trigger
     readers = as_list(config.get("device_id"))
     test = In(Var(EVENT, "data.device_id"), one_of(readers)) if readers else TRUE
     for tag in as_list(config.get("tag_id")):
         data = {"data.tag_id": tag}
-        yield Firing(
-            Channel("event", "tag_scanned"), _fields(data) & test, f"the tag {tag} is scanned", data=data
-        )
+        yield Firing(Channel("event", "tag_scanned"), _fields(data) & test, kind, {"tag_id": tag}, data=data)
 
 
-def _homeassistant(scope: Scope, config: Config, path: str) -> Iterator[Firing]:
-    event = str(config.get("event"))
-    yield Firing(
-        Channel("homeassistant", event),
-        TRUE,
-        f"Home Assistant {'starts' if event == 'start' else 'shuts down'}",
-    )
+def _homeassistant(scope: Scope, trigger: _Trigger) -> Iterator[Firing]:
+    yield Firing(Channel(trigger.kind, str(trigger.settings.get("event"))), TRUE, trigger.kind, {})
 
 
-def _webhook(scope: Scope, config: Config, path: str) -> Iterator[Firing]:
-    """A webhook's id is as good as a password, so it stays out of the phrase."""
-    yield Firing(Channel("webhook", str(config.get("webhook_id"))), TRUE, "a webhook is called")
+def _webhook(scope: Scope, trigger: _Trigger) -> Iterator[Firing]:
+    yield Firing(Channel(trigger.kind, str(trigger.settings.get("webhook_id"))), TRUE, trigger.kind, {})
 
 
-_READERS: dict[str, Callable[[Scope, Config, str], Iterable[Firing]]] = {
+_READERS: dict[str, Callable[[Scope, _Trigger], Iterable[Firing]]] = {
     "event": _event,
     "homeassistant": _homeassistant,
     "mqtt": _mqtt,

@@ -7,8 +7,19 @@ from math import ceil, floor, inf
 import operator
 from typing import Any
 
-from ..logic.formulas import FALSE, TRUE, Formula, In, Relation, any_of, compare
-from ..logic.values import LARGEST, MISSING, NOTHING, NUMBERS, Values, is_number, one_of, only, span
+from ..logic.formulas import FALSE, TRUE, Formula, In, Relation, Source, any_of, compare
+from ..logic.values import (
+    LARGEST,
+    MISSING,
+    NOTHING,
+    NUMBERS,
+    Values,
+    canonical,
+    is_number,
+    one_of,
+    only,
+    span,
+)
 from ..logic.variables import CLOCK, LAST_TRIGGERED, MOMENTS
 from . import builtins
 from .symbols import (
@@ -41,20 +52,37 @@ _REPEATED_SIZE = 100_000
 _FALSY = one_of(("", 0, False, None, []))
 
 
-def truth(value: Any, text: str) -> Formula:
-    """Python's idea of true, as in `{% if %}`. `text` names the template if it stays unread."""
-    return any_of([guard & _truth(option, text) for guard, option in options(value)])
+def truth(value: Any, source: Source) -> Formula:
+    """Python's idea of true, as in `{% if %}`. `source` names the test if it stays unread."""
+    return any_of([guard & _truth(option, source) for guard, option in options(value)])
 
 
-def _truth(value: Any, text: str) -> Formula:
+def _truth(value: Any, source: Source) -> Formula:
     match value:
         case Unknown():
-            return value.test(text)
+            return value.test(source)
         case Ref(kind="any"):
             return In(value.var, ~_FALSY)
         case Ref(kind="number"):
             return ~_in_range(value, "eq", 0)
     return TRUE if value is not FAILED and value is not UNDEFINED and value else FALSE
+
+
+def among(value: Any, values: Values, source: Source) -> Formula:
+    """A value is one of these. `source` names the test if it stays unread."""
+    if isinstance(value, Ref) and value.plain:
+        return In(value.var, values)
+    return any_of([guard & _among(option, values, source) for guard, option in options(value)])
+
+
+def _among(value: Any, values: Values, source: Source) -> Formula:
+    if isinstance(value, Ref) and value.plain:
+        return In(value.var, values)
+    if value is FAILED or value is UNDEFINED:
+        return FALSE
+    if isinstance(value, Symbol):
+        return unknown(values, value).test(source)
+    return TRUE if canonical(value) in values else FALSE
 
 
 def constant(name: str, work: Callable[[], Any], *operands: Any) -> Any:

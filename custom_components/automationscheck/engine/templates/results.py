@@ -6,37 +6,31 @@ from dataclasses import replace
 import re
 from typing import Any
 
-from homeassistant.helpers.template import is_template_string
-from jinja2 import TemplateSyntaxError, nodes
+from homeassistant.helpers.template import result_as_boolean
+from jinja2 import nodes
 
 from .. import limits
 from ..logic.formulas import FALSE, TRUE, Formula, Var, any_of, equals
 from ..logic.values import canonical, is_number
-from . import builtins
+from ..model.arguments import text
+from ..syntax.jinja import Parser, is_template
 from .evaluator import Evaluator, UnreadableError
 from .operators import truth
 from .symbols import UNDEFINED, Ref, Symbol, Unknown, forced, lift, mapping, options, sequence, unknown
 from .world import World
 
 _ENTITY_ID = re.compile(r"(?:['\"]|states\.)([a-z_]+\.[a-z0-9_]+)")
-_WORD = re.compile(r"\w+")
-_TRUE_WORDS = frozenset({"true", "yes", "on", "enable", "1"})
-
-
-def is_template(value: object) -> bool:
-    """Whether Home Assistant would render this value."""
-    return isinstance(value, str) and is_template_string(value)
+# The words that a state can hold and `result_as_boolean` takes for true.
+_TRUE_WORDS = ("1", "enable", "on", "true", "yes")
 
 
 class Templates:
-    """Parses each template once, however many automations share it."""
+    """The templates of one reading."""
 
-    def __init__(self, parsed: Mapping[str, nodes.Template]) -> None:
-        self._trees: dict[str, nodes.Template | None] = dict(parsed)
-        self._words: dict[str, tuple[str, ...]] = {}
-        self._names: dict[str, list[str]] = {}
+    def __init__(self, parser: Parser) -> None:
+        self.parser = parser
         self.work = 0
-        """Operations spent since this was last reset."""
+        """Operations spent so far."""
         self.id_names: set[str] = set()
         """Variables that hold `trigger.id`."""
         self.tested_ids: list[str] = []
@@ -59,29 +53,28 @@ class Templates:
         return config
 
     def test(
-        self, text: str, variables: Mapping[str, Any], world: World, *, lenient: bool = False
+        self, template: str, variables: Mapping[str, Any], world: World, *, lenient: bool = False
     ) -> Formula:
         """When a template comes out true. A condition needs the word; triggers are `lenient`."""
-        result = self.rendered(text, variables, world)
-        return any_of([guard & _says_true(value, text, lenient) for guard, value in options(result)])
+        result = self.rendered(template, variables, world)
+        return any_of([guard & _says_true(value, template, lenient) for guard, value in options(result)])
 
-    def rendered(self, text: str, variables: Mapping[str, Any], world: World) -> Any:
+    def rendered(self, template: str, variables: Mapping[str, Any], world: World) -> Any:
         """What a template prints, before Home Assistant parses it."""
-        if (tree := self._parse(text)) is None:
+        if (tree := self.parser.tree(template)) is None:
             self.named_states = []
-            return unknown(text, when=world.when)
+            return unknown(template, when=world.when)
         if self.work > limits.TEMPLATES_WORK:
-            raise limits.TooLargeError("Its templates take too much work to follow")
-        evaluator = Evaluator(text, variables, world)
+            raise limits.TooLargeError(text("limit_templates"))
+        evaluator = Evaluator(template, variables, world)
         try:
             return evaluator.block(tree.body)
         except UnreadableError, RecursionError:
-            if (names := self._names.get(text)) is None:
-                names = self._names[text] = sorted({node.name for node in tree.find_all(nodes.Name)})
+            names = self.parser.names(template)
             result = unknown(
-                text, *(forced(variables[name]) for name in names if name in variables), when=world.when
+                template, *(forced(variables[name]) for name in names if name in variables), when=world.when
             )
-            named = {Var(entity_id, when=world.when) for entity_id in _ENTITY_ID.findall(text)}
+            named = {Var(entity_id, when=world.when) for entity_id in _ENTITY_ID.findall(template)}
             return replace(result, reads=result.reads | named)
         finally:
             self.named_states = evaluator.named_states
@@ -100,22 +93,6 @@ class Templates:
                     if item and isinstance(item, str)
                 ]
 
-    def words(self, text: str) -> tuple[str, ...]:
-        """All that could be a variable's name, found without parsing."""
-        if text not in self._words:
-            self._words[text] = tuple(dict.fromkeys(_WORD.findall(text.replace("\\n", " "))))
-        return self._words[text]
-
-    def _parse(self, text: str) -> nodes.Template | None:
-        if len(text := text.strip()) > limits.TEMPLATE_LENGTH:
-            return None
-        if text not in self._trees:
-            try:
-                self._trees[text] = builtins.environment().parse(text)
-            except TemplateSyntaxError, RecursionError, ValueError:
-                self._trees[text] = None
-        return self._trees[text]
-
 
 def _is_trigger_id(node: nodes.Node) -> bool:
     match node:
@@ -130,17 +107,16 @@ def _is_trigger_id(node: nodes.Node) -> bool:
     return False
 
 
-def _says_true(value: Any, text: str, lenient: bool) -> Formula:
+def _says_true(value: Any, template: str, lenient: bool) -> Formula:
     match value:
         case Unknown() | Ref(kind="number") if lenient or isinstance(value, Unknown):
-            return truth(value, text)
+            return truth(value, template)
         case Ref(kind="any" | "text"):
-            words = [True, "True", *sorted(_TRUE_WORDS if lenient else ["true"])]
+            words = [True, "True", *(_TRUE_WORDS if lenient else ["true"])]
             return any_of(equals(value.var, word) for word in words)
         case Symbol():
             return FALSE
-    word = str(value).strip().lower()
-    holds = word == "true" or (lenient and (word in _TRUE_WORDS or (is_number(n := native(word)) and n != 0)))
+    holds = result_as_boolean(native(value)) if lenient else str(value).strip().lower() == "true"
     return TRUE if holds else FALSE
 
 
@@ -152,12 +128,12 @@ def native(value: Any) -> Any:
         return replace(value, kind="any")
     if not isinstance(value, str):
         return value
-    text = value.strip()
-    if is_number(number := canonical(text)):
+    template = value.strip()
+    if is_number(number := canonical(template)):
         return number
-    if text in ("True", "False", "None") or text.startswith(("[", "{", "(")):
+    if template in ("True", "False", "None") or template.startswith(("[", "{", "(")):
         try:
-            return literal_eval(text)
+            return literal_eval(template)
         except ValueError, TypeError, SyntaxError, MemoryError:
             pass
-    return text
+    return template

@@ -9,7 +9,7 @@ from operator import and_
 from typing import Any, Literal
 
 from .. import limits
-from ..logic.formulas import ANY_FIRING, FALSE, NOW, TRUE, Formula, Opaque, Var, all_of, any_of
+from ..logic.formulas import ANY_FIRING, FALSE, NOW, TRUE, Formula, Opaque, Source, Var, all_of, any_of
 from ..logic.variables import EVENT, UNREAD
 
 # A value is given up once the guards of its alternatives grow past this.
@@ -97,9 +97,9 @@ class Unknown(Symbol):
     volatile: bool = False
     """Whether it differs every time, as a timestamp does."""
 
-    def test(self, text: str) -> Formula:
+    def test(self, source: Source) -> Formula:
         """The atom that says it is true."""
-        return Opaque(Var(UNREAD, str(self.key), self.when), text, self.reads)
+        return Opaque(Var(UNREAD, str(self.key), self.when), source, self.reads)
 
 
 @dataclass(slots=True, eq=False)

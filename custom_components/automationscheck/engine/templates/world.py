@@ -5,8 +5,10 @@ from datetime import timedelta
 from typing import Any
 
 from ..logic.formulas import AFTER, NOW, STATE, Var, any_of, equals
+from ..logic.values import DOWN
 from ..logic.variables import CLOCK, CONTEXT, EVENT, LAST_CHANGED, LAST_UPDATED, MOMENTS, WEEKDAY, context_of
-from ..model.catalog import Catalog, as_list
+from ..model.catalog import Catalog
+from ..syntax.nodes import as_list
 from .operators import comparison, constant, truth
 from .symbols import (
     FAILED,
@@ -28,7 +30,6 @@ type Read = Callable[[str, str], Any]
 """Gives the value of an entity's attribute, or state, at this point of the run."""
 
 _SPREAD_STATES = 32
-_DOWN = ("unavailable", "unknown")
 _REGISTRY_FUNCTIONS = {
     "area_entities": "area_id",
     "device_entities": "device_id",
@@ -55,7 +56,7 @@ class World:
             case "states", (str(entity_id),):
                 return self._state(entity_id)
             case "has_value", (str(entity_id),):
-                return boolean(~self._is(self._state(entity_id), list(_DOWN), text))
+                return boolean(~self._is(self._state(entity_id), list(DOWN), text))
             case "is_state", (str(entity_id), wanted):
                 return boolean(self._is(self._state(entity_id), wanted, text))
             case "state_attr", (str(entity_id), str(attribute)):
@@ -64,8 +65,7 @@ class World:
             case "is_state_attr", (str(entity_id), str(attribute), wanted):
                 return lift(("eq", text), _equal, self._attribute(entity_id.lower(), attribute), wanted)
             case _, (str(item),) if key := _REGISTRY_FUNCTIONS.get(name):
-                if (key, item) in self.catalog.home.targets:
-                    return self.catalog.select({key: item}, primary_only=False)
+                return self.catalog.reached(key, item, False)
         return None
 
     def _state(self, entity_id: str) -> Any:
@@ -74,7 +74,7 @@ class World:
     def _attribute(self, entity_id: str, attribute: str) -> Any:
         entity = self.catalog[entity_id]
         lasting = {"entity_id": entity.members, "options": entity.options}.get(attribute)
-        if lasting and entity_id not in self.catalog.reshaped:
+        if lasting and not self.catalog.is_reshaped(entity_id):
             return list(lasting)
         return self.read(entity_id, attribute) if "." in entity_id else None
 
@@ -86,7 +86,7 @@ class World:
         if isinstance(value, Ref) and value.kind != "number" and value.var.attribute == STATE:
             states = self.catalog.states(value.var.entity)
             if states and len(states) <= _SPREAD_STATES:
-                return choice((equals(value.var, state), state) for state in (*states, *_DOWN))
+                return choice((equals(value.var, state), state) for state in (*states, *DOWN))
         return value
 
     def lookup(self, owner: Any) -> tuple[str, int]:

@@ -6,7 +6,7 @@ import { Feed } from "./feed.js";
 import { Findings } from "./findings.js";
 import { STYLES } from "./styles.js";
 import { sensorId, summary, tally } from "./summary.js";
-import { failure } from "./words.js";
+import { failure, language, loadTexts, t } from "./words.js";
 
 export class Card extends HTMLElement {
   #hass;
@@ -23,7 +23,7 @@ export class Card extends HTMLElement {
   #findings = new Findings(this.#host);
   #explorer = new Explorer(this.#host);
   #title = h("h2");
-  #check = button("Check now", "check", () => this.#checkNow());
+  #check = button(t("check"), "check", () => this.#checkNow());
   #summary = h("div", { class: "inset", role: "status" });
   #problem = h("p", { class: "problem inset", role: "alert" });
 
@@ -32,7 +32,7 @@ export class Card extends HTMLElement {
   }
 
   static getConfigForm() {
-    const labels = { title: "Title", entity: "Entity to explain at first" };
+    const labels = { title: t("field_title"), entity: t("field_entity") };
     return {
       schema: [
         { name: "title", selector: { text: {} } },
@@ -51,7 +51,7 @@ export class Card extends HTMLElement {
   }
 
   setConfig({ title, entity }) {
-    if (entity && !/^\w+\.\w+$/.test(entity)) throw new Error("entity must be an entity ID, such as light.hall");
+    if (entity && !/^\w+\.\w+$/.test(entity)) throw new Error(t("bad_entity"));
     this.#title.textContent = title ?? "Automationscheck";
     this.#explorer.select(entity);
   }
@@ -88,7 +88,9 @@ export class Card extends HTMLElement {
     if (this.isConnected) this.#feed ??= new Feed(this.#hass.connection, (overview) => this.#show(overview));
   }
 
-  #show(overview) {
+  async #show(overview) {
+    if (overview.language && overview.language !== language()) await loadTexts(this.#hass.connection);
+    this.#setChecking(this.#checking);
     this.#check.hidden = overview.status === "stopped";
     fill(this.#summary, summary(overview, this.#hass));
     this.#findings.show(overview);
@@ -106,7 +108,7 @@ export class Card extends HTMLElement {
   #setChecking(checking) {
     this.#checking = checking;
     this.#check.setAttribute("aria-disabled", checking);
-    this.#check.textContent = checking ? "Checking…" : "Check now";
+    this.#check.textContent = t(checking ? "checking" : "check");
   }
 
   async #attempt(work) {

@@ -1,49 +1,47 @@
 // Draws a finding's routes: a cycle, two sides that clash, or a plain line.
 
 import { button, editorLink, h, icon } from "./dom.js";
-import { capital } from "./words.js";
+import { t } from "./words.js";
 
 const ICONS = {
+  area: "texture-box",
   automation: "robot",
+  device: "devices",
   entity: "shape-outline",
   event: "bullhorn-outline",
   fault: "close-circle-outline",
+  floor: "home-floor-1",
   gap: "dots-vertical",
   group: "google-circles-communities",
+  label: "label-outline",
   scene: "palette",
   script: "script-text",
   step: "play-circle-outline",
   trigger: "flash",
   wait: "timer-sand",
 };
-const CAPTIONED = new Set(["automation", "event", "group", "scene", "script", "trigger"]);
+const UNCAPTIONED = new Set(["entity", "fault", "gap", "step", "wait"]);
 const CYCLES = new Set(["loop", "self_trigger"]);
-const CLASHES = {
-  chained_conflict: "The second undoes the first",
-  conflict: "Whichever is last wins",
-  race: "The order decides",
-  stale_after_delay: "The late one wins",
-};
 
-/** `context` has the `links` to editors, the `states`, and `explore`, which is called with an entity id. */
+/** `context` has `explore`, which is called with an entity id. */
 export function chain({ type, severity }, routes, context) {
   if (!routes.length) return null;
   // A note could not be established, so its drawing must not claim more.
   const sure = severity !== "note";
   if (routes.length > 1) {
     const sides = type === "stale_after_delay" ? [delayed(routes[0]), routes[1]] : routes;
-    return clash((sure && CLASHES[type]) || "These may clash", sides, context);
+    return clash(t(sure ? `clash_${type}` : "clash_unsure"), sides, context);
   }
-  if (CYCLES.has(type)) return cycle(sure ? "Starts" : "May start", routes[0], context);
+  if (CYCLES.has(type)) return cycle(sure ? "starts_again" : "may_start_again", routes[0], context);
   const hops = routes[0].map((hop) => (hop.kind === "step" ? { ...hop, kind: "fault" } : hop));
-  return h("div", { class: "chain" }, line(hops, context, "Chain", "faulty"));
+  return h("div", { class: "chain" }, line(hops, context, t("chain"), "faulty"));
 }
 
-const delayed = (route) => [...route.slice(0, -1), { kind: "wait", name: "Waits" }, route.at(-1)];
+const delayed = (route) => [...route.slice(0, -1), { kind: "wait", name: t("waits") }, route.at(-1)];
 
 function cycle(verb, route, context) {
-  const again = h("li", { class: "again" }, icon("sync"), `${verb} “${route[0].name}” again`);
-  const list = line(route, context, "Cycle", "cycle");
+  const again = h("li", { class: "again" }, icon("sync"), t(verb, { name: route[0].name }));
+  const list = line(route, context, t("cycle"), "cycle");
   list.append(again);
   return h("div", { class: "chain" }, list);
 }
@@ -63,9 +61,9 @@ function clash(verdict, [left, right], context) {
   return h(
     "div",
     { class: "chain clash" },
-    shared > 0 && line(left.slice(0, shared), context, "Start", "whole"),
-    side(left, "One side"),
-    side(right, "The other side"),
+    shared > 0 && line(left.slice(0, shared), context, t("start"), "whole"),
+    side(left, t("one_side")),
+    side(right, t("other_side")),
     h(
       "div",
       { class: "whole hop marked" },
@@ -79,7 +77,7 @@ const line = (hops, context, label, className) =>
   h("ol", { class: className, "aria-label": label }, hops.map((hop) => stop(hop, context)));
 
 function stop(hop, context) {
-  const kind = CAPTIONED.has(hop.kind) && h("div", { class: "kind" }, capital(hop.kind));
+  const kind = !UNCAPTIONED.has(hop.kind) && h("div", { class: "kind" }, t(`kind_${hop.kind}`));
   return h(
     "li",
     { class: `hop ${hop.kind}` },
@@ -91,16 +89,9 @@ function stop(hop, context) {
 
 const value = (hop) => hop.value && h("span", { class: "value" }, hop.value);
 
-function name(hop, { links, states, explore }) {
-  if (hop.kind === "trigger") return withoutId(hop, states[hop.entity_id]?.attributes.friendly_name);
-  if (hop.kind === "entity" || hop.kind === "group") {
+function name(hop, { explore }) {
+  if (hop.entity_id && (hop.kind === "entity" || hop.kind === "group")) {
     return button(hop.name, `hop:${hop.entity_id}`, () => explore(hop.entity_id), "name");
   }
-  return editorLink(hop.name, links[hop.entity_id]);
-}
-
-/** An entity id does not fit half a phone, and the message below the drawing has it. */
-function withoutId({ name: text, entity_id: id }, friendly) {
-  if (!friendly) return text;
-  return text.startsWith(`${id} `) ? friendly + text.slice(id.length) : text.replace(` (${id})`, "");
+  return editorLink(hop.name, hop.link);
 }

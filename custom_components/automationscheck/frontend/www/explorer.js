@@ -2,10 +2,12 @@
 
 import { button, editorLink, fill, h } from "./dom.js";
 import { Picker } from "./picker.js";
-import { capital, count, failure, listing, more, total } from "./words.js";
+import { andMore, failure, listing, parts, t, total } from "./words.js";
 
 export class Explorer {
   #answer = h("div", { class: "answer", tabindex: "-1", "aria-live": "polite" });
+  #heading = h("h3");
+  #picker;
   #host;
   #entityId;
   #checkedAt;
@@ -14,13 +16,15 @@ export class Explorer {
   /** `host` has `ask`, `states` and `explore`. */
   constructor(host) {
     this.#host = host;
-    const picker = new Picker(host.states, (entityId) => this.select(entityId));
-    const heading = h("h3", {}, "What changes an entity, and what reacts to it");
-    this.element = h("section", { class: "explorer inset", hidden: "" }, heading, picker.element, this.#answer);
+    this.#picker = new Picker(host.states, (entityId) => this.select(entityId));
+    const content = [this.#heading, this.#picker.element, this.#answer];
+    this.element = h("section", { class: "explorer inset", hidden: "" }, content);
   }
 
   /** Asks again only after a new check, since each question reads the whole home. */
   show(overview) {
+    this.#heading.textContent = t("explorer");
+    this.#picker.label();
     this.element.hidden = overview.status !== "ready";
     if (overview.last_check === this.#checkedAt) return;
     this.#checkedAt = overview.last_check;
@@ -29,7 +33,7 @@ export class Explorer {
 
   select(entityId) {
     this.#entityId = entityId;
-    fill(this.#answer, entityId && h("p", { class: "quiet" }, "Reading your automations…"));
+    fill(this.#answer, entityId && h("p", { class: "quiet" }, t("reading")));
     return this.#load();
   }
 
@@ -60,15 +64,13 @@ function explanation(entityId, answer, explore) {
       "ul",
       { class: "spaced" },
       list.items.map((item) => entry(item, name, verb)),
-      list.more > 0 && h("li", { class: "quiet" }, `And ${more(list)}`),
+      list.more > 0 && h("li", { class: "quiet" }, andMore(list)),
     );
-  const sentence = (opening, list) => total(list) > 0 && h("p", {}, opening, listing(list, "and", name), ".");
-  const nothing = (text, ...lists) => !lists.some(total) && h("p", { class: "quiet" }, text);
-  const unseen = [
-    answer.disabled > 0 && count(answer.disabled, "disabled automation"),
-    answer.skipped > 0 && count(answer.skipped, "skipped automation or script", "skipped automations and scripts"),
-    answer.unresolved > 0 && `${count(answer.unresolved, "step")} with an unknown target`,
-  ].filter(Boolean);
+  const sentence = (key, list) => total(list) > 0 && h("p", {}, parts(key, { entities: listing(list, "and", name) }));
+  const nothing = (key, ...lists) => !lists.some(total) && h("p", { class: "quiet" }, t(key));
+  const unseen = ["disabled", "skipped", "unresolved"]
+    .filter((what) => answer[what] > 0)
+    .map((what) => t(`unseen_${what}`, { count: answer[what] }));
   return [
     h(
       "div",
@@ -79,37 +81,37 @@ function explanation(entityId, answer, explore) {
     h(
       "div",
       { "data-part": "changes" },
-      h("h4", {}, "What changes it"),
-      sentence("It follows ", follows),
-      entries(changedBy, "Then"),
-      nothing("No automation, script or scene was found that changes it.", follows, changedBy),
+      h("h4", {}, t("changed_by")),
+      sentence("follows", follows),
+      entries(changedBy, "then"),
+      nothing("nothing_changes", follows, changedBy),
     ),
     h(
       "div",
       { "data-part": "reacts" },
-      h("h4", {}, "What reacts to it"),
-      entries(starts, "Actions"),
-      sentence("It is read by conditions in ", testedBy),
-      nothing("No trigger or condition was found that reads it.", starts, testedBy),
+      h("h4", {}, t("reacts")),
+      entries(starts, "actions"),
+      sentence("read_by", testedBy),
+      nothing("nothing_reacts", starts, testedBy),
     ),
-    unseen.length > 0 && h("p", { class: "quiet" }, "Not included: ", listing({ items: unseen, more: 0 }), "."),
+    unseen.length > 0 && h("p", { class: "quiet" }, t("not_included", { things: listing({ items: unseen, more: 0 }) })),
   ];
 }
 
 function entry({ entity_id: entityId, when, condition, does, via }, name, verb) {
-  const row = (term, content) => [h("dt", {}, term), h("dd", {}, content)];
-  const deeds = [...does.items, does.more > 0 && `and ${more(does)}`].filter(Boolean);
+  const row = (term, content) => [h("dt", {}, t(term)), h("dd", {}, content)];
+  const deeds = [...does.items, does.more > 0 && andMore(does)].filter(Boolean);
   return h(
     "li",
     { class: "entry" },
-    h("div", {}, name(entityId), " ", h("span", { class: "kind" }, capital(entityId.split(".")[0]))),
+    h("div", {}, name(entityId), " ", h("span", { class: "kind" }, t(`kind_${entityId.split(".")[0]}`))),
     h(
       "dl",
       {},
-      row("When", listing(when, "or")),
-      condition && row("If", condition),
-      via.length > 0 && row("Through", via.map((id, index) => [index > 0 && " → ", name(id)])),
-      row(verb, deeds.length ? deeds.map((deed) => h("div", {}, deed)) : "nothing"),
+      row("when", listing(when, "or")),
+      condition && row("if", condition),
+      via.length > 0 && row("through", via.map((id, index) => [index > 0 && " → ", name(id)])),
+      row(verb, deeds.length ? deeds.map((deed) => h("div", {}, deed)) : t("nothing")),
     ),
   );
 }

@@ -3,9 +3,9 @@
 import { chain } from "./chain.js";
 import { button, editorLink, fill, h, icon, keyed } from "./dom.js";
 import { coverage } from "./summary.js";
-import { failure, more, title, total } from "./words.js";
+import { andMore, failure, t, total } from "./words.js";
 
-const GROUPS = { error: "Errors", warning: "Warnings", note: "Notes", ignored: "Ignored" };
+const GROUPS = ["error", "warning", "note", "ignored"];
 const ICONS = { error: "alert-circle", warning: "alert", note: "information-outline" };
 
 export class Findings {
@@ -16,7 +16,7 @@ export class Findings {
   #openId;
   #details;
 
-  /** `host` has `ask`, `attempt`, `states` and `explore`. */
+  /** `host` has `ask`, `attempt` and `explore`. */
   constructor(host) {
     this.#host = host;
   }
@@ -57,20 +57,20 @@ export class Findings {
   #render() {
     const overview = this.#overview;
     if (overview.status !== "ready") return fill(this.element);
-    const groups = Object.keys(GROUPS).filter((name) => total(overview.groups[name]));
+    const groups = GROUPS.filter((name) => total(overview.groups[name]));
     const gaps = coverage(overview);
     fill(
       this.element,
       groups.map((name) => this.#group(name, overview.groups[name])),
-      gaps && this.#section("gaps", "Not checked", false, () => gaps),
+      gaps && this.#section("gaps", t("not_checked"), false, () => gaps),
     );
   }
 
   #group(name, list) {
     const unfolded = name === "note" ? this.#overview.show_notes : name !== "ignored";
-    return this.#section(name, `${GROUPS[name]} (${total(list).toLocaleString("en")})`, unfolded, () => [
+    return this.#section(name, t(`group_${name}`, { count: total(list) }), unfolded, () => [
       h("ul", {}, list.items.map((finding) => this.#finding(finding, name === "ignored"))),
-      list.more > 0 && h("p", { class: "quiet inset" }, `And ${more(list)}`),
+      list.more > 0 && h("p", { class: "quiet inset" }, andMore(list)),
     ]);
   }
 
@@ -85,14 +85,9 @@ export class Findings {
   }
 
   #finding(finding, ignored) {
-    const { id, type, severity, names } = finding;
+    const { id, severity, title } = finding;
     const open = id === this.#openId;
-    const text = h(
-      "span",
-      { class: "text" },
-      h("span", { class: "headline" }, title(type)),
-      h("span", { class: "quiet" }, [...names.items, more(names)].filter(Boolean).join(" · ")),
-    );
+    const text = h("span", { class: "text headline" }, title);
     const row = disclosure([icon(ICONS[severity]), text], id, open, () => this.#toggle(id), "row");
     return h("li", { class: `finding ${severity}` }, row, open && this.#body(finding, ignored));
   }
@@ -100,23 +95,22 @@ export class Findings {
   #body(finding, ignored) {
     const details = this.#details;
     if (!details || details.error) {
-      return h("p", { class: "quiet inset" }, details ? failure(details.error) : "Loading…");
+      return h("p", { class: "quiet inset" }, details ? failure(details.error) : t("loading"));
     }
-    const { links, places } = details;
-    const context = { links, states: this.#host.states(), explore: this.#host.explore };
+    const { places } = details;
     const ignore = () => this.#ignore(finding.id, !ignored);
     return h(
       "div",
       { class: "body inset" },
-      chain(finding, details.routes, context),
-      h("h4", {}, "What happens"),
-      h("p", {}, details.message),
-      h("h4", {}, "Where"),
-      h("ul", {}, places.items.map((item) => place(item, links))),
-      places.more > 0 && h("p", { class: "quiet" }, `And ${more(places)}`),
-      h("h4", {}, "The usual fix"),
+      chain(finding, details.routes, this.#host),
+      h("h4", {}, t("what_happens")),
+      details.passages.map(passage),
+      h("h4", {}, t("where")),
+      h("ul", {}, places.items.map((item) => h("li", {}, linked(item.line)))),
+      places.more > 0 && h("p", { class: "quiet" }, andMore(places)),
+      h("h4", {}, t("fix")),
       h("p", {}, details.fix),
-      h("div", { class: "actions" }, button(ignored ? "Stop ignoring" : "Ignore", "ignore", ignore)),
+      h("div", { class: "actions" }, button(t(ignored ? "stop_ignoring" : "ignore"), "ignore", ignore)),
     );
   }
 }
@@ -127,8 +121,9 @@ function disclosure(content, key, open, toggle, className) {
   return element;
 }
 
-function place({ name, entity_id: entityId, blueprint, steps }, links) {
-  const where = [...steps.items, more(steps)].filter(Boolean).join("; ");
-  const rest = `${blueprint ? `, in its blueprint ${blueprint}` : ""}${where && `: ${where}`}`;
-  return h("li", {}, editorLink(name, links[entityId]), h("span", { class: "quiet" }, rest));
+const linked = (spans) => spans.map(({ text, link }) => editorLink(text, link));
+
+function passage({ spans, items, ordered }) {
+  const list = h(ordered ? "ol" : "ul", {}, items.map((item) => h("li", {}, linked(item))));
+  return h("div", { class: "passage" }, h("p", {}, linked(spans)), items.length > 0 && list);
 }

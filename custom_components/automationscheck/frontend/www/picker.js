@@ -1,6 +1,7 @@
 // A search box for entities. Home Assistant's own picker is not public, nor loaded on a dashboard.
 
 import { fill, h } from "./dom.js";
+import { t } from "./words.js";
 
 const SHOWN = 8;
 
@@ -8,8 +9,6 @@ export class Picker {
   #input = h("input", {
     type: "text",
     role: "combobox",
-    placeholder: "Name or entity ID",
-    "aria-label": "Entity",
     "aria-controls": "matches",
     "aria-autocomplete": "list",
     "aria-expanded": "false",
@@ -21,7 +20,7 @@ export class Picker {
     onblur: () => this.#offer(null),
   });
   // Pressing an option must not blur the box, which would remove the option before its click.
-  #list = h("ul", { id: "matches", role: "listbox", "aria-label": "Entities", onmousedown: (e) => e.preventDefault() });
+  #list = h("ul", { id: "matches", role: "listbox", onmousedown: (e) => e.preventDefault() });
   #none = h("p", { class: "quiet", role: "status" });
   element = h("div", { class: "picker" }, this.#input, this.#list, this.#none);
   #states;
@@ -33,6 +32,13 @@ export class Picker {
   constructor(states, pick) {
     this.#states = states;
     this.#pick = pick;
+  }
+
+  /** Again after each check, since the language may have changed. */
+  label() {
+    this.#input.placeholder = t("search");
+    this.#input.setAttribute("aria-label", t("entity"));
+    this.#list.setAttribute("aria-label", t("entities"));
   }
 
   #key(event) {
@@ -63,7 +69,7 @@ export class Picker {
         h("div", { class: "quiet" }, match.id),
       );
     fill(this.#list, this.#matches.map(option));
-    fill(this.#none, matches?.length === 0 && "No entity matches.");
+    fill(this.#none, matches?.length === 0 && t("no_match"));
     this.#input.setAttribute("aria-expanded", this.#matches.length > 0);
     this.#input.setAttribute("aria-activedescendant", this.#matches.length ? `match-${active}` : "");
   }

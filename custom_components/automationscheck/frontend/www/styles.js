@@ -48,7 +48,8 @@ const FINDINGS = `
   .findings > section, .explorer { border-top: 1px solid var(--divider-color); }
   .findings > section:has([aria-expanded="true"].fold) { padding-bottom: 8px; }
   .row, .fold { min-height: 44px; padding: 6px 16px; outline-offset: -2px; }
-  .row .text > * { display: block; }
+  .passage + .passage { margin-top: 6px; }
+  .passage :is(ul, ol) { list-style: revert; padding-inline-start: 22px; }
   .body, [data-group="gaps"] > ul { padding-top: 8px; }
   .actions { display: flex; justify-content: end; margin-inline-end: -8px; }
 `;

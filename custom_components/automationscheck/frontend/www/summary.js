@@ -1,28 +1,26 @@
 // The lines at the top of the card, and what was left unchecked.
 
 import { editorLink, h, icon } from "./dom.js";
-import { count, listing, moment, more, total } from "./words.js";
+import { andMore, listing, moment, t, total } from "./words.js";
 
 const SENSOR = "sensor.automationscheck_findings";
-const STOPPED = "Automationscheck is not running.";
-const WAITING = "Waiting for the first check…";
-const FAILED = "The latest check failed; the log says why.";
 
 export function summary(overview, hass) {
-  const failed = overview.failed && h("p", { class: "problem" }, FAILED);
+  const failed = overview.failed && h("p", { class: "problem" }, t("failed"));
   if (overview.status !== "ready") {
-    return failed || status("note", "timer-sand", overview.status === "stopped" ? STOPPED : WAITING);
+    return failed || status("note", "timer-sand", t(overview.status));
   }
   const { groups, checked, skipped, unresolved_steps: unresolved } = overview;
   const found = ["error", "warning"].filter((name) => total(groups[name]));
   const extent = [
-    `Checked ${count(checked, "automation or script", "automations and scripts")}`,
-    ` on ${moment(overview.last_check, hass)}. `,
-    total(skipped) ? `Skipped ${total(skipped).toLocaleString("en")}.` : "None skipped.",
-    unresolved > 0 && ` ${count(unresolved, "step has", "steps have")} an unknown target.`,
-  ];
-  const counts = listing({ items: found.map((name) => count(total(groups[name]), name)), more: 0 });
-  const clear = total(groups.ignored) ? "Nothing new to fix" : "No errors or warnings";
+    t("checked", { count: checked, time: moment(overview.last_check, hass) }),
+    total(skipped) ? t("skipped", { count: total(skipped) }) : t("none_skipped"),
+    unresolved > 0 && t("unknown_targets", { count: unresolved }),
+  ]
+    .filter(Boolean)
+    .join(" ");
+  const counts = listing({ items: found.map((name) => t(`count_${name}`, { count: total(groups[name]) })), more: 0 });
+  const clear = t(total(groups.ignored) ? "nothing_new" : "clear");
   return [
     found.length ? status(found[0], "alert-decagram", counts, extent) : status("clear", "check-circle", clear, extent),
     failed,
@@ -36,27 +34,22 @@ export function sensorId(entities) {
 
 /** All that users other than administrators see. */
 export function tally(state) {
-  if (state === "unknown") return status("note", "timer-sand", WAITING);
-  if (!/^\d+$/.test(state)) return status("note", "timer-sand", STOPPED);
-  if (state === "0") return status("clear", "check-circle", "No findings");
-  return status("warning", "alert-decagram", count(Number(state), "finding"), "An administrator can see the details.");
+  if (state === "unknown") return status("note", "timer-sand", t("waiting"));
+  if (!/^\d+$/.test(state)) return status("note", "timer-sand", t("stopped"));
+  if (state === "0") return status("clear", "check-circle", t("no_findings"));
+  return status("warning", "alert-decagram", t("findings", { count: Number(state) }), t("for_administrators"));
 }
 
 /** The list of what was not checked, if there is any. */
 export function coverage({ skipped, unresolved, links }) {
-  const rows = (list, why) => [
+  const rows = (list) => [
     list.items.map((item) =>
-      h("li", {}, editorLink(item.name, links[item.entity_id]), h("div", { class: "quiet" }, why(item))),
+      h("li", {}, editorLink(item.name, links[item.entity_id]), h("div", { class: "quiet" }, item.reason)),
     ),
-    list.more > 0 && h("li", { class: "quiet" }, `And ${more(list)}`),
+    list.more > 0 && h("li", { class: "quiet" }, andMore(list)),
   ];
   if (!total(skipped) && !total(unresolved)) return null;
-  return h(
-    "ul",
-    { class: "inset spaced" },
-    rows(skipped, (item) => item.reason),
-    rows(unresolved, (item) => `The target of ${count(item.steps, "step")} could not be worked out.`),
-  );
+  return h("ul", { class: "inset spaced" }, rows(skipped), rows(unresolved));
 }
 
 function status(className, iconName, headline, detail) {

@@ -1,35 +1,34 @@
-// The card's wording. A list from the integration is `{items, more}`: its start, and how much is left out.
+// The card's words come from the integration's catalogue.
+// A list from the integration is `{items, more}`: its start, and how much is left out.
 
-const TITLES = {
-  busy_loop: "Repeats without a pause",
-  chained_conflict: "A change is undone at once",
-  conflict: "Conflict",
-  idle_trigger: "A trigger does nothing",
-  impossible_condition: "Conditions can never hold",
-  impossible_state: "A state that never occurs",
-  loop: "Loop",
-  race: "The result depends on the order",
-  self_trigger: "Starts itself again",
-  stale_after_delay: "Out of date after a wait",
-  trigger_id_collision: "Two triggers share an ID",
-  unknown_trigger_id: "Unknown trigger ID",
-};
+let catalogue = { language: "en", texts: {} };
 
-export const title = (type) => TITLES[type] ?? capital(type.replaceAll("_", " "));
+export const language = () => catalogue.language;
 
-export const capital = (text) => text.charAt(0).toUpperCase() + text.slice(1);
+export async function loadTexts(connection) {
+  catalogue = await connection.sendMessagePromise({ type: "automationscheck/texts" });
+}
+
+/** A text as an array, so that what fills its placeholders can be elements. */
+export function parts(key, values = {}) {
+  const { texts } = catalogue;
+  const template = (values.count === 1 && texts[`${key}_one`]) || texts[key] || "";
+  const shown = (value) => (typeof value === "number" ? value.toLocaleString(language()) : value);
+  return template.split(/\{(\w+)\}/).map((part, index) => (index % 2 ? shown(values[part]) : part));
+}
+
+export const t = (key, values) => parts(key, values).flat(Infinity).filter(Boolean).join("");
 
 export const total = (list) => list.items.length + list.more;
 
-export const count = (number, one, many = `${one}s`) =>
-  `${number.toLocaleString("en")} ${number === 1 ? one : many}`;
+export const more = (list) => list.more > 0 && t("more", { count: list.more });
 
-export const more = (list) => list.more > 0 && `${list.more.toLocaleString("en")} more`;
+export const andMore = (list) => t("and_more", { count: list.more });
 
 /** "a, b and 3 more", as an array, so that the items can be elements. */
 export function listing(list, word = "and", show = (item) => item) {
-  const parts = [...list.items.map(show), more(list)].filter(Boolean);
-  return parts.map((part, index) => [index > 0 && (index < parts.length - 1 ? ", " : ` ${word} `), part]);
+  const all = [...list.items.map(show), more(list)].filter(Boolean);
+  return all.map((part, index) => [index > 0 && (index < all.length - 1 ? ", " : ` ${t(word)} `), part]);
 }
 
 /** A moment, as the user's profile asks for it. */
@@ -46,4 +45,4 @@ export function moment(iso, hass) {
 }
 
 /** A lost connection rejects with a bare number, or with the error one level down. */
-export const failure = (error) => error?.message ?? error?.error?.message ?? "Home Assistant did not answer.";
+export const failure = (error) => error?.message ?? error?.error?.message ?? t("no_answer");

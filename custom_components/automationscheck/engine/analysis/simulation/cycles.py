@@ -8,9 +8,9 @@ from typing import NamedTuple
 import networkx as nx
 
 from ... import limits
+from ...domains.states import domain_of, is_helper
 from ...logic.formulas import TRUE
 from ...model.behaviour import Behaviour, Effect, Firing, Signal, Step
-from ...model.catalog import domain_of, is_helper
 from ...templates.symbols import Ref, Symbol
 from ..encounters import Side
 from ..graph import Graph

@@ -6,6 +6,7 @@ from dataclasses import dataclass, field
 from itertools import groupby
 from typing import Any, NamedTuple
 
+from ...domains.states import is_helper
 from ...logic.formulas import STATE
 from ...logic.values import Values
 from ...logic.variables import (
@@ -18,7 +19,6 @@ from ...logic.variables import (
     context_of,
 )
 from ...model.behaviour import Behaviour, Channel, Effect, Firing, Signal, Step, step_of
-from ...model.catalog import is_helper
 from ...templates.symbols import Ref, Symbol, Unknown, unknown
 from .stage import Stage, Start
 from .state import Choices, Fresh, Happening, State, Truth, View

@@ -1,89 +1,67 @@
 """An automation sets an entity and also starts another, which at once sets it to something else."""
 
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Iterator
 from itertools import islice, starmap
 
 from ... import limits
-from ...analysis.disputes import Clash, Dispute, Story, disputes
+from ...analysis.circumstances import assumptions
+from ...analysis.disputes import Clash, Fighters, Story, disputes
 from ...analysis.encounters import Aftermath, Side, differ, last_word, undelayed
 from ...analysis.graph import Graph
 from ...analysis.handover import Starts, heard_as, passed_on
+from ...analysis.routes import route
+from ...domains.states import is_helper
 from ...logic.formulas import FALSE, TRUE, Formula, Var, equals
 from ...logic.solver import Witness
+from ...model.arguments import text
 from ...model.behaviour import Behaviour, Effect, Signal
-from ...model.catalog import is_helper
-from ...model.findings import Finding, Severity
-from ...wording import Words, assumptions, quoted
+from ...model.findings import Severity
+from ..declaration import Check
 
 _FIRINGS_TRIED = 4
-FIX = (
-    "Let one automation decide the value: remove the step from the other, or give the second a condition "
-    "that rules this case out."
-)
 
 
-def check(graph: Graph, earlier: Sequence[Finding]) -> Iterator[Finding]:
-    """Two automations that are already in one loop, conflict or race are left to that finding."""
-    involved: dict[str, set[int]] = {}
-    for number, finding in enumerate(earlier):
-        for routine in finding.routines if finding.severity is not Severity.NOTE else ():
-            involved.setdefault(routine.entity_id, set()).add(number)
-
-    fighting: set[tuple[Behaviour, str]] = set()
-
-    def explained(first: Behaviour, second: Behaviour, entity_id: str) -> bool:
-        if (first, entity_id) in fighting and (second, entity_id) in fighting:
-            return True
-        shared = involved.get(first.routine.entity_id, set()) & involved.get(second.routine.entity_id, set())
-        return any(entity_id in earlier[number].details.get("entities", [entity_id]) for number in shared)
-
-    starts = Starts(graph)
-    clashes = []
+def _clashes(graph: Graph) -> Iterator[Clash]:
+    starts, fighters = Starts(graph), Fighters()
     for behaviour in graph.automations:
-        for clash in _clashes(graph, behaviour, explained, starts):
-            clashes.append(clash)
-            if clash.severity is Severity.WARNING:
-                fighting.update((side.behaviour, clash.entity) for side in clash.sides)
-    for dispute in disputes(clashes):
-        yield _finding(Words(graph.catalog), dispute)
+        if not behaviour.incomplete:
+            yield from _started_by(graph, behaviour, starts, fighters)
 
 
-def _clashes(
-    graph: Graph, behaviour: Behaviour, explained: Callable[[Behaviour, Behaviour, str], bool], starts: Starts
-) -> Iterator[Clash]:
-    links = [action for action in behaviour.actions if graph.hearers(action.channel)]
-    contested = (
-        [var for var in dict.fromkeys(e.var for e in behaviour.effects) if len(graph.writers[var]) > 1]
-        if links
-        else []
-    )
-    settled: dict[tuple[Behaviour, str], Severity] = {}
+def _started_by(graph: Graph, behaviour: Behaviour, starts: Starts, fighters: Fighters) -> Iterator[Clash]:
     tries = 0
+    for link, second, var in _handovers(graph, behaviour, starts):
+        pair = (var.entity, behaviour, second.behaviour)
+        # Correcting the very change that it hears is never worse than a note.
+        worst = Severity.NOTE if isinstance(link, Effect) and link.entity == var.entity else Severity.WARNING
+        if fighters.has(*pair) or fighters.has(*pair, worst):
+            continue
+        for clash in _candidates(graph, behaviour, link, second, var):
+            if (tries := tries + 1) > limits.PAIRS:
+                graph.unfinished[behaviour.routine] = text("limit_chains")
+                return
+            if clash and not fighters.has(*pair, clash.severity):
+                yield fighters.add(clash)
+            if clash and clash.severity is worst:
+                break
+
+
+def _handovers(
+    graph: Graph, behaviour: Behaviour, starts: Starts
+) -> Iterator[tuple[Effect | Signal, Side, Var]]:
+    """Each way in which it starts another automation, with each property that both set."""
+    links = [action for action in behaviour.actions if graph.hearers(action.channel)]
+    written = dict.fromkeys(effect.var for effect in behaviour.effects) if links else ()
+    contested = [var for var in written if len(graph.writers[var]) > 1]
     for link in links if contested else ():
+        # Resetting the flag that started it is how a flag is used.
+        flag = link.entity if isinstance(link, Effect) and is_helper(link.entity) else None
         for second in starmap(Side, graph.started_by(link)):
-            other = second.behaviour
-            # Resetting the flag that started it is how a flag is used.
-            flag = link.entity if isinstance(link, Effect) and is_helper(link.entity) else None
-            shared = [var for var in contested if other in graph.writers[var] and var.entity != flag]
-            if other is behaviour or not shared or not starts.possible(behaviour, link, second):
-                continue
-            for var in shared:
-                key, own = (other, var.entity), isinstance(link, Effect) and link.entity == var.entity
-                if explained(behaviour, other, var.entity):
-                    continue
-                for clash in _candidates(graph, behaviour, link, second, var):
-                    if (tries := tries + 1) > limits.PAIRS:
-                        behaviour.incomplete = (
-                            "It starts other automations in too many ways to compare them all"
-                        )
-                    if behaviour.incomplete:
-                        return
-                    if clash and (key not in settled or clash.severity is Severity.WARNING):
-                        if settled.get(key) is not Severity.WARNING:
-                            yield clash
-                        settled[key] = clash.severity
-                    if settled.get(key) is Severity.WARNING or (own and key in settled):
-                        break
+            shared = [
+                var for var in contested if second.behaviour in graph.writers[var] and var.entity != flag
+            ]
+            if second.behaviour is not behaviour and shared and starts.possible(behaviour, link, second):
+                yield from ((link, second, var) for var in shared)
 
 
 def _candidates(
@@ -133,8 +111,9 @@ def _clash(
     theirs, renamed = heard_as(link, second, guard, after.rename)
     handed, unsure = passed_on(first.behaviour, link, renamed)
     if not isinstance(
-        witness := first.behaviour.settle(
-            graph.situations.possible(first.firing.test, mine, theirs, handed, after.helper_values())
+        witness := graph.settle(
+            first.behaviour,
+            graph.situations.possible(first.firing.test, mine, theirs, handed, after.helper_values()),
         ),
         Witness,
     ):
@@ -145,19 +124,25 @@ def _clash(
         unsure |= not is_helper(link.entity) and any(var.entity in devices for var in theirs.reads)
         unsure |= link.entity == effect.entity
     severity = Severity.NOTE if unsure or assumptions(witness) else Severity.WARNING
-    return Clash(effect.entity, severity, (first, second), (effect, answer), witness, (mine, theirs), link)
-
-
-def _finding(words: Words, dispute: Dispute) -> Finding:
-    clash = dispute.clashes[0]
-    (first, second), (one, other) = clash.sides, clash.actions
-    assert isinstance(other, Effect)
-    assert clash.link
-    trigger = words.trigger(first.firing)
-    also = "" if clash.link is one else f" It also {words.action(clash.link)}."
-    text = (
-        f"When {trigger}, {quoted(first.behaviour.routine)} {words.action(one)}.{also} "
-        f"That starts {quoted(second.behaviour.routine)}, which at once {words.action(other)}."
+    changed = [var.entity for var in (*after.used, *renamed)]
+    return Clash(
+        effect.entity, severity, (first, second), (effect, answer), witness, (mine, theirs), link, changed
     )
-    route = (*words.route(first.behaviour, clash.link, first.firing), *words.route(second.behaviour, other))
-    return dispute.finding(words, "chained_conflict", Story(text, trigger, route), FIX)
+
+
+def _story(clash: Clash) -> Story:
+    (first, second), (one, other), link = clash.sides, clash.actions, clash.link
+    assert link
+    names = {"first": first.behaviour.routine, "second": second.behaviour.routine}
+    lead = text("chained_conflict", trigger=first.firing, deed=one, answer=other, **names)
+    cause = None if link is one else text("chained_conflict_link", link=link, **names)
+    way = (*route(first.behaviour, link, first.firing), *route(second.behaviour, other))
+    return Story((lead, cause), text("chained_conflict_advice"), first.firing, way)
+
+
+CHECK = Check(
+    ("chained_conflict",),
+    _clashes,
+    lambda graph, clashes: disputes(graph, "chained_conflict", clashes, _story),
+    superseded_by=("conflict", "loop", "race"),
+)

@@ -1,25 +1,32 @@
 """One event starts two automations that set one property to different values."""
 
 from collections.abc import Iterator, Sequence
+from functools import partial
 from itertools import combinations, product
 from typing import Any
 
 from ... import limits
-from ...analysis.disputes import Clash, Dispute, Story, disputes
-from ...analysis.encounters import Aftermath, Side, differ, last_word, meetings, one_event, undelayed
+from ...analysis.disputes import Clash, Fighters, Story, disputes
+from ...analysis.encounters import (
+    Aftermath,
+    Side,
+    differ,
+    last_word,
+    meetings,
+    one_event,
+    same_clock,
+    undelayed,
+)
 from ...analysis.graph import Graph
 from ...analysis.situations import doubts
 from ...logic.formulas import FALSE, TRUE, Formula, Opaque, any_of
 from ...logic.solver import NoWitness, Witness
 from ...logic.values import is_number
+from ...model.arguments import Argument, Value, listing, text
 from ...model.behaviour import Behaviour, Effect, Firing
-from ...model.findings import Finding, Severity
-from ...wording import Words, quoted
+from ...model.findings import Severity
+from ..declaration import Check
 
-FIX = (
-    "Decide which automation should win. Give the other a condition that rules this situation out, "
-    "or merge them into one automation with a Choose step."
-)
 _FULL_SCALE = {"brightness": 255, "current_position": 100, "percentage": 100, "volume_level": 1}
 _SLIGHT = 0.03
 _MANY_ENTITIES = 8
@@ -28,103 +35,86 @@ _FEW_PAIRS = 4
 _LATER_STEPS_PER_PAIR = 10
 
 
-def check(graph: Graph, _: Sequence[Finding]) -> Iterator[Finding]:
-    """All the automations that fight over an entity make one finding."""
-    for dispute in disputes(_Search(graph).clashes()):
-        yield _finding(Words(graph.catalog), dispute)
+type _Effects = dict[Behaviour, list[Effect]]
+type _Places = tuple[list[int], list[int]]
+"""Of each side's effects, those that set its value."""
 
 
 class _Search:
     def __init__(self, graph: Graph) -> None:
         self.graph = graph
         self.possible = graph.situations.possible
+        self.fighters = Fighters()
         self.coincide: dict[tuple[Firing, Firing], bool] = {}
 
     def clashes(self) -> Iterator[Clash]:
-        """One opponent is enough to put an automation in the finding, so most pairs are never tried."""
-        fighting: dict[str, set[Behaviour]] = {}
         for var, writers in sorted(self.graph.writers.items()):
-            if len(writers) < 2:
+            if len(writers) > 1:
+                yield from self._over(var.entity, _prompt(writers))
+
+    def _over(self, entity_id: str, effects: _Effects) -> Iterator[Clash]:
+        if all(effect.toggles for own in effects.values() for effect in own):
+            return  # Toggles agree on the value. They are a race.
+        for sides, places, unequal in _opponents(self.graph, effects):
+            pair = (sides[0].behaviour, sides[1].behaviour)
+            if self.fighters.has(entity_id, *pair):
                 continue
-            prompt = {
-                behaviour: now
-                for behaviour, own in writers.items()
-                if (now := [e for e in own if e.step.late is not TRUE])
-            }
-            if all(effect.toggles for own in prompt.values() for effect in own):
-                continue  # Toggles agree on the value. They are a race.
-            known, noted = fighting.setdefault(var.entity, set()), set[Behaviour]()
-            for sides in meetings(self.graph, prompt):
-                by_value: dict[Any, dict[Side, list[int]]] = {}
-                for side in sides:
-                    for index, effect in enumerate(prompt[side.behaviour]):
-                        if effect.guard.firings & side.firing.bit:
-                            by_value.setdefault(effect.value, {}).setdefault(side, []).append(index)
-                for (one, ones), (other, others) in combinations(by_value.items(), 2):
-                    if (unequal := differ(one, other)) is FALSE:
-                        continue
-                    for first, second in product(ones, others):
-                        if (first.behaviour in known and second.behaviour in known) or not one_event(
-                            first, second
-                        ):
-                            continue
-                        pair = (first.behaviour, second.behaviour)
-                        clash = self._clash((first, second), prompt, (ones[first], others[second]), unequal)
-                        if clash and (clash.severity is Severity.WARNING or not noted.issuperset(pair)):
-                            (known if clash.severity is Severity.WARNING else noted).update(pair)
-                            yield clash
+            clash = self._clash(sides, effects, places, unequal)
+            if clash and not self.fighters.has(entity_id, *pair, clash.severity):
+                yield self.fighters.add(clash)
 
     def _clash(
-        self,
-        sides: tuple[Side, Side],
-        effects: dict[Behaviour, list[Effect]],
-        places: tuple[list[int], list[int]],
-        unequal: Formula,
+        self, sides: tuple[Side, Side], effects: _Effects, places: _Places, unequal: Formula
     ) -> Clash | None:
         if sides[0].behaviour.routine.key > sides[1].behaviour.routine.key:
             sides, places = sides[::-1], places[::-1]
         first, second = sides
-        if (key := (first.firing, second.firing)) not in self.coincide:
-            self.coincide[key] = (
-                self.possible(first.firing.test, second.firing.test) is not NoWitness.IMPOSSIBLE
-            )
-        if not self.coincide[key]:
-            return None
+        mine, theirs = effects[first.behaviour], effects[second.behaviour]
         event = (first.firing.test, second.firing.test, unequal)
+        if not self._coincide(first.firing, second.firing):
+            return None
         if len(places[0]) * len(places[1]) > _FEW_PAIRS:
             anywhere = (
-                any_of(s.at_once(effects[s.behaviour][i]) for i in own)
-                for s, own in zip(sides, places, strict=True)
+                any_of(first.at_once(mine[i]) for i in places[0]),
+                any_of(second.at_once(theirs[j]) for j in places[1]),
             )
             if self.possible(*event, *anywhere) is NoWitness.IMPOSSIBLE:
                 return None
         note, work = None, 0
         # From the end, since a run's last command is the least likely to be overridden.
         for i, j in product(reversed(places[0]), reversed(places[1])):
-            actions = effects[first.behaviour][i], effects[second.behaviour][j]
-            guards = (
-                last_word(effects[first.behaviour], i, first.at_once),
-                last_word(effects[second.behaviour], j, second.at_once),
-            )
-            work += (
-                1
-                + (len(effects[first.behaviour]) - i + len(effects[second.behaviour]) - j)
-                // _LATER_STEPS_PER_PAIR
-            )
+            actions = mine[i], theirs[j]
+            guards = last_word(mine, i, first.at_once), last_word(theirs, j, second.at_once)
+            work += 1 + (len(mine) - i + len(theirs) - j) // _LATER_STEPS_PER_PAIR
             witness = self.possible(*event, *guards) if work <= limits.PAIRS else NoWitness.OUT_OF_BUDGET
             if witness is NoWitness.OUT_OF_BUDGET:
-                return note or Clash(actions[0].entity, Severity.NOTE, sides, actions, None, guards)
+                return note or Clash(mine[i].entity, Severity.NOTE, sides, actions, None, guards)
             if isinstance(witness, NoWitness) or not self._in_some_order(sides, actions, event, guards):
                 continue
-            if not (
-                doubts(witness, (first.firing.test, guards[0]), (second.firing.test, guards[1]))
-                or _other_fields(first.firing, second.firing)
-                or _slight(*actions)
-                or _far_fetched(first.firing, second.firing, witness)
-            ):
-                return Clash(actions[0].entity, Severity.WARNING, sides, actions, witness, guards)
-            note = note or Clash(actions[0].entity, Severity.NOTE, sides, actions, witness, guards)
+            if not self._doubtful(sides, actions, guards, witness):
+                return Clash(mine[i].entity, Severity.WARNING, sides, actions, witness, guards)
+            note = note or Clash(mine[i].entity, Severity.NOTE, sides, actions, witness, guards)
         return note
+
+    def _coincide(self, first: Firing, second: Firing) -> bool:
+        if (first, second) not in self.coincide:
+            self.coincide[first, second] = self.possible(first.test, second.test) is not NoWitness.IMPOSSIBLE
+        return self.coincide[first, second]
+
+    def _doubtful(
+        self,
+        sides: tuple[Side, Side],
+        actions: tuple[Effect, Effect],
+        guards: Sequence[Formula],
+        witness: Witness,
+    ) -> bool:
+        first, second = (side.firing for side in sides)
+        return (
+            doubts(witness, (first.test, guards[0]), (second.test, guards[1]))
+            or _other_fields(first, second)
+            or _slight(*actions)
+            or _far_fetched(self.graph, first, second, witness)
+        )
 
     def _in_some_order(
         self,
@@ -145,6 +135,29 @@ class _Search:
         return False
 
 
+def _prompt(writers: _Effects) -> _Effects:
+    found = {behaviour: [e for e in own if e.step.late is not TRUE] for behaviour, own in writers.items()}
+    return {behaviour: own for behaviour, own in found.items() if own}
+
+
+def _opponents(graph: Graph, effects: _Effects) -> Iterator[tuple[tuple[Side, Side], _Places, Formula]]:
+    """The pairs that one event may start and whose values may differ, and when those do."""
+    for sides in meetings(graph, effects):
+        for (one, ones), (other, others) in combinations(_by_value(sides, effects).items(), 2):
+            if (unequal := differ(one, other)) is not FALSE:
+                pairs = (pair for pair in product(ones, others) if one_event(*pair))
+                yield from ((pair, (ones[pair[0]], others[pair[1]]), unequal) for pair in pairs)
+
+
+def _by_value(sides: list[Side], effects: _Effects) -> dict[Any, dict[Side, list[int]]]:
+    found: dict[Any, dict[Side, list[int]]] = {}
+    for side in sides:
+        for index, effect in enumerate(effects[side.behaviour]):
+            if effect.guard.firings & side.firing.bit:
+                found.setdefault(effect.value, {}).setdefault(side, []).append(index)
+    return found
+
+
 def _slight(first: Effect, second: Effect) -> bool:
     """Whether two levels are too close to tell apart."""
     full = _FULL_SCALE.get(first.attribute)
@@ -156,10 +169,10 @@ def _slight(first: Effect, second: Effect) -> bool:
     )
 
 
-def _far_fetched(first: Firing, second: Firing, witness: Witness) -> bool:
+def _far_fetched(graph: Graph, first: Firing, second: Firing, witness: Witness) -> bool:
     """Two different clocks meet for an instant, at which a long list of other things must hold too."""
     entities = {var.entity for var in witness.domains if "." in var.entity}
-    return first.channel.kind == "time" and first.phrase != second.phrase and len(entities) > _MANY_ENTITIES
+    return len(entities) > _MANY_ENTITIES and not same_clock(graph, first, second)
 
 
 def _other_fields(first: Firing, second: Firing) -> bool:
@@ -175,25 +188,36 @@ def _other_fields(first: Firing, second: Firing) -> bool:
     )
 
 
-def _finding(words: Words, dispute: Dispute) -> Finding:
-    clash = dispute.clashes[0]
+def _story(graph: Graph, clash: Clash) -> Story:
     (first, second), (one, other) = clash.sides, clash.actions
     assert isinstance(other, Effect)
-    trigger = _shared_trigger(words, first.firing, second.firing)
-    text = (
-        f"When {trigger}, {quoted(first.behaviour.routine)} sets {words.variable(one.var)} "
-        f"to {words.value(one.value)} and "
-        f"{quoted(second.behaviour.routine)} sets it to {words.value(other.value)}."
+    trigger = _shared_trigger(graph, first.firing, second.firing)
+    lead = text(
+        "conflict",
+        trigger=trigger,
+        first=first.behaviour.routine,
+        second=second.behaviour.routine,
+        what=one.var,
+        one=Value(one.var, one.value),
+        other=Value(other.var, other.value),
     )
-    if _slight(one, other):
-        text += " The difference is slight."
-    elif dispute.severity is Severity.NOTE:
-        text += " It is not established that this really comes about."
-    story = Story(text, trigger, words.route(second.behaviour, other, second.firing))
-    return dispute.finding(words, "conflict", story, FIX)
+    doubt = "conflict_slight" if _slight(one, other) else "conflict_unsure"
+    return Story(
+        (lead, text(doubt) if clash.severity is Severity.NOTE else None), text("conflict_advice"), trigger
+    )
 
 
-def _shared_trigger(words: Words, first: Firing, second: Firing) -> str:
-    """Where one trigger only says less than the other, the other is enough."""
-    shorter, longer = sorted(map(words.trigger, (first, second)), key=len)
-    return longer if longer.startswith(shorter) else f"{longer} and {shorter}"
+def _shared_trigger(graph: Graph, first: Firing, second: Firing) -> Argument:
+    """Where a trigger on the same thing only asks for less, the other says enough."""
+    for narrow, wide in ((first, second), (second, first)):
+        if graph.situations.conceivable(narrow.test, ~wide.test) is NoWitness.IMPOSSIBLE:
+            alike = (narrow.kind, narrow.subject) == (wide.kind, wide.subject) and wide.channel.kind != "time"
+            return narrow if alike else listing((wide, narrow))
+    return listing((first, second))
+
+
+CHECK = Check(
+    ("conflict",),
+    lambda graph: _Search(graph).clashes(),
+    lambda graph, clashes: disputes(graph, "conflict", clashes, partial(_story, graph)),
+)

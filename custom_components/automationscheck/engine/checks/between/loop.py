@@ -1,74 +1,68 @@
 """Automations that start each other, or one that starts itself."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator
 
 from networkx.utils import UnionFind
 
 from ...analysis.graph import Graph
+from ...analysis.routes import detour, route
 from ...analysis.simulation.cycles import Cycle, Link, Verdict, cycles_of
 from ...logic.formulas import ANY_FIRING
+from ...model.arguments import Argument, Named, Value, listing, text
 from ...model.behaviour import Behaviour, Effect, Signal, Step, step_of
-from ...model.findings import Finding, Hop, Severity
+from ...model.findings import Finding, Severity, paragraph
 from ...model.home import Routine
-from ...wording import Words, hop_of, listing, quoted
+from ...model.location import Location
+from ..declaration import Check
 
-_GUARD = (
-    "Narrow a trigger with To or From, so that it does not hear this change. Or add a condition that stops "
-    "the next run: only if the value differs, or only if no automation made the change."
-)
 _OUTCOMES = {
-    Verdict.ENDLESS: (Severity.ERROR, "One change starts this, and it never settles.", _GUARD),
-    Verdict.RUNS_TO_A_LIMIT: (Severity.WARNING, "This goes round until the value reaches its limit.", _GUARD),
-    Verdict.CHASES: (
-        Severity.WARNING,
-        "One change settles, but two quick changes chase each other for ever, since devices answer late.",
-        "Copy a value only if the other entity differs, or only if no automation made the change.",
-    ),
-    Verdict.CANCELS: (Severity.WARNING, "", "Retry inside one run, with a Repeat step that holds a delay."),
-    Verdict.REPEATS: (Severity.WARNING, "The second run repeats work: it again {}.", _GUARD),
-    Verdict.UNDOES: (Severity.WARNING, "The second run undoes the first: it {}.", _GUARD),
-    Verdict.ASSUMED: (
-        Severity.NOTE,
-        "Whether this happens rests on a value or test that could not be read.",
-        _GUARD,
-    ),
-    Verdict.ECHOES: (Severity.NOTE, "The echo changes nothing, so it settles.", "Nothing needs to change."),
-    Verdict.UNDECIDED: (Severity.NOTE, "It has too many situations to tell whether it settles.", _GUARD),
+    Verdict.ENDLESS: (Severity.ERROR, "loop_endless", "loop_advice"),
+    Verdict.RUNS_TO_A_LIMIT: (Severity.WARNING, "loop_to_a_limit", "loop_advice"),
+    Verdict.CHASES: (Severity.WARNING, "loop_chases", "loop_chases_advice"),
+    Verdict.REPEATS: (Severity.WARNING, "loop_repeats", "loop_advice"),
+    Verdict.UNDOES: (Severity.WARNING, "loop_undoes", "loop_advice"),
+    Verdict.ASSUMED: (Severity.NOTE, "loop_assumed", "loop_advice"),
+    Verdict.ECHOES: (Severity.NOTE, "loop_echoes", "loop_echoes_advice"),
+    Verdict.UNDECIDED: (Severity.NOTE, "loop_undecided", "loop_advice"),
 }
 _RECALLS = {
-    "restart": "In restart mode, that cancels the very run that made the call.",
-    "queued": "In queued mode, the run then waits for a run that is queued behind it.",
-    "parallel": "In parallel mode, runs pile up until the maximum is reached.",
+    "restart": (Severity.WARNING, "loop_recall_restart", "loop_recall_advice"),
+    "queued": (Severity.WARNING, "loop_recall_queued", "loop_recall_advice"),
+    "parallel": (Severity.WARNING, "loop_recall_parallel", "loop_recall_advice"),
 }
 _LINKS_SHOWN = 8
 
 
-def check(graph: Graph, _: Sequence[Finding]) -> Iterator[Finding]:
+def _findings(graph: Graph) -> Iterator[Finding]:
     """Cycles that share an automation make one loop. A note inside a worse loop is left out."""
     cycles = [cycle for knot in graph.knots() for cycle in cycles_of(graph, knot)]
     cycles += [cycle for behaviour in graph.automations for cycle in _recalls(graph, behaviour)]
-    routines = {routine.entity_id: routine for routine in graph.catalog.home.automations}
-    words, reported = Words(graph.catalog), set[str]()
+    cycles.sort(key=lambda cycle: (cycle.verdict, len(cycle.links)))
+    reported: set[str] = set()
     for notes in (False, True):
         chosen = [
-            (cycle, members)
-            for cycle in sorted(cycles, key=lambda cycle: (cycle.verdict, len(cycle.links)))
-            if (cycle.verdict >= Verdict.ASSUMED) == notes and not (members := _members(cycle)) & reported
+            c for c in cycles if (c.verdict >= Verdict.ASSUMED) == notes and reported.isdisjoint(_members(c))
         ]
-        joined: UnionFind[str] = UnionFind()
-        for cycle, members in chosen:
-            # One automation for each direction and value is still one sync of the same entities.
-            way = sorted({link.action.channel for link in cycle.links if not isinstance(link.action, Step)})
-            joined.union(*members, *([str(way)] if way and len(members) > 1 else ()))
-        groups: dict[tuple[str, bool], tuple[Cycle, set[str]]] = {}
-        for cycle, members in chosen:
-            key = (joined[min(members)], True) if len(members) > 1 else (min(members), False)
-            groups.setdefault(key, (cycle, set()))[1].update(members)
-        for cycle, members in groups.values():
+        for cycle, members in _joined(chosen):
             reported |= members
-            yield _finding(
-                words, cycle, sorted((routines[each] for each in members), key=lambda routine: routine.key)
-            )
+            routines = filter(None, map(graph.catalog.routine, members))
+            yield _finding(cycle, sorted(routines, key=lambda routine: routine.key))
+
+
+def _joined(cycles: list[Cycle]) -> Iterable[tuple[Cycle, set[str]]]:
+    """The first cycle of each loop, and the automations of them all."""
+    joined: UnionFind[str] = UnionFind()
+    for cycle in cycles:
+        members = _members(cycle)
+        # One automation for each direction and value is still one sync of the same entities.
+        way = sorted({link.action.channel for link in cycle.links if not isinstance(link.action, Step)})
+        joined.union(*members, *([str(way)] if way and len(members) > 1 else ()))
+    groups: dict[tuple[str, bool], tuple[Cycle, set[str]]] = {}
+    for cycle in cycles:
+        members = _members(cycle)
+        key = (joined[min(members)], True) if len(members) > 1 else (min(members), False)
+        groups.setdefault(key, (cycle, set()))[1].update(members)
+    return groups.values()
 
 
 def _members(cycle: Cycle) -> set[str]:
@@ -97,77 +91,68 @@ def _recalls(graph: Graph, behaviour: Behaviour) -> Iterator[Cycle]:
                 return
 
 
-def _does(words: Words, behaviour: Behaviour, action: Effect | Signal | Step) -> str:
+def _deed(behaviour: Behaviour, action: Effect | Signal | Step) -> Argument:
     step = step_of(action)
-    triggered = [words.entity(each) for each in step.via if each.startswith("automation.")]
-    way = f"triggers {listing(triggered)}, which " if triggered else ""
-    if isinstance(action, Step):
-        return f"{way}runs {action.action}"
+    deed: Argument = action
     if isinstance(action, Effect) and not action.relative:
-        values = {
-            words.value(e.value): None for e in behaviour.effects if e.step is step and e.var == action.var
-        }
-        if len(values) > 1:
-            return f"{way}sets {words.variable(action.var)} to {listing(list(values), 'or')}"
-    return way + words.action(action)
+        values = [Value(e.var, e.value) for e in behaviour.effects if e.step is step and e.var == action.var]
+        deed = text("deed_sets", what=action.var, value=listing(values, "or"))
+    triggered = [Named(each) for each in step.via if each.startswith("automation.")]
+    return text("deed_triggers", automations=listing(triggered), deed=deed) if triggered else deed
 
 
-def _finding(words: Words, cycle: Cycle, routines: list[Routine]) -> Finding:
+def _finding(cycle: Cycle, routines: list[Routine]) -> Finding:
     links = cycle.links
     if cycle.work is None:
-        start = min(range(len(links)), key=lambda index: links[index].behaviour.routine.key)
-        links = links[start:] + links[:start]
-    severity, outcome, fix = _OUTCOMES[cycle.verdict]
-    outcome = (
-        outcome.format(cycle.work and _does(words, links[0].behaviour, cycle.work))
-        or _RECALLS[links[0].behaviour.mode]
+        lowest = min(range(len(links)), key=lambda index: links[index].behaviour.routine.key)
+        links = links[lowest:] + links[:lowest]
+    first = links[0].behaviour
+    severity, outcome, advice = (
+        _RECALLS[first.mode] if cycle.verdict is Verdict.CANCELS else _OUTCOMES[cycle.verdict]
     )
     shown = links if len(links) <= _LINKS_SHOWN else links[: _LINKS_SHOWN - 2]
-    parts = [
-        f"{quoted(link.behaviour.routine)} {_does(words, link.behaviour, link.action)}" for link in shown
+    deeds = [
+        {"automation": each.behaviour.routine, "deed": _deed(each.behaviour, each.action)} for each in shown
     ]
-    if len(shown) < len(links):
-        parts.append(f"{len(links) - len(shown):,} more automations")
-    first = quoted(links[0].behaviour.routine)
-    if cycle.verdict is Verdict.UNDECIDED:
-        names = listing([quoted(routine) for routine in routines])
-        message = f"What {names} changes may lead to another run. {outcome}"
-    else:
-        opening = f"When {words.trigger(links[0].firing)}, " if links[0].firing else ""
-        message = (
-            f"{opening}{parts[0]}. {''.join(f'Because of that, {part}. ' for part in parts[1 : len(shown)])}"
-        )
-        message += f"So it goes on through {parts[-1]}. " if len(shown) < len(links) else ""
-        message += f"That starts {first} again. {outcome}"
+    chain = [text("loop_link", **deed) for deed in deeds]
+    story = [text("loop_next", **deed) for deed in deeds]
+    story[0] = text("loop_first", trigger=links[0].firing, **deeds[0])
+    if left_out := len(links) - len(shown):
+        chain.append(text("more_automations", count=left_out))
+        story.append(text("loop_goes_on", count=left_out))
+    story.append(text("loop_again", automation=first.routine))
+
+    kind = "loop" if len(routines) > 1 else "self_trigger"
+    lead = text(f"{kind}_unsure" if severity is Severity.NOTE else kind, automations=listing(routines))
+    result = text(outcome, deed=_deed(first, cycle.work)) if cycle.work else text(outcome)
+    message = [
+        paragraph(lead, result, items=() if cycle.verdict is Verdict.UNDECIDED else story, ordered=True)
+    ]
     on_chain = _members(cycle)
-    if others := [quoted(routine) for routine in routines if routine.entity_id not in on_chain]:
-        message += f" Also part of it: {listing(others)}."
-    details = {"chain": " → ".join([*parts, first])}
+    others = [routine for routine in routines if routine.entity_id not in on_chain]
+    detours = [detour(link.behaviour.routine, link.action) for link in shown]
+    if others or any(detours):
+        message.append(
+            paragraph(*detours, text("loop_others", automations=listing(others)) if others else None)
+        )
+    details: dict[str, Argument] = {"chain": listing([*chain, first.routine], "arrow", len(chain) + 1)}
     if len(routines) == 1:
         details["automation"] = routines[0].name
-    locations = [
-        location
-        for link in links
-        for location in (
-            link.firing and link.behaviour.location(link.firing),
-            step_of(link.action).caller,
-            step_of(link.action).location,
-        )
-        if location
-    ]
     return Finding(
-        "loop" if len(routines) > 1 else "self_trigger",
+        kind,
         severity,
         tuple(routines),
-        message,
-        fix,
-        tuple(dict.fromkeys(locations)),
+        tuple(message),
+        (text(advice),),
+        tuple(dict.fromkeys(location for link in links for location in _locations(link) if location)),
         details=details,
-        routes=(tuple(hop for link in links for hop in _hops(words, link)),),
+        routes=(tuple(hop for link in links for hop in route(link.behaviour, link.action)),),
     )
 
 
-def _hops(words: Words, link: Link) -> tuple[Hop, ...]:
-    if isinstance(link.action, Step):
-        return hop_of(link.behaviour.routine), Hop("step", "automation.trigger")
-    return words.route(link.behaviour, link.action)
+def _locations(link: Link) -> tuple[Location | None, ...]:
+    step = step_of(link.action)
+    return link.behaviour.location(link.firing) if link.firing else None, step.caller, step.location
+
+
+CHECK = Check(("loop", "self_trigger"), _findings)

@@ -1,72 +1,54 @@
 """Automations on one event whose result depends on their order."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator
 from functools import cache
 from itertools import combinations, product
 
-from ...analysis.disputes import Clash, Dispute, Story, disputes
-from ...analysis.encounters import Aftermath, Side, meetings, one_event, undelayed
+from ...analysis.circumstances import assumptions
+from ...analysis.disputes import Clash, Fighters, Story, disputes
+from ...analysis.encounters import Aftermath, Side, meetings, one_event, same_clock, undelayed
 from ...analysis.graph import Graph
+from ...analysis.routes import route
 from ...analysis.situations import doubts
+from ...domains.states import is_helper
 from ...logic.formulas import NOW, STATE, TRUE, Var
 from ...logic.solver import NoWitness, Witness
+from ...model.arguments import Named, text
 from ...model.behaviour import Behaviour, Effect, Step
-from ...model.catalog import is_helper
-from ...model.findings import Finding, Hop, Severity
-from ...wording import Words, assumptions, quoted
+from ...model.findings import Severity
+from ..declaration import Check
 
 _CHANGES_TRIED = 8
 _READERS_TRIED = 16
-_FIX_TOGGLES = "Remove one of the toggles. If both are needed, turn on or off instead of toggling."
-_FIX_HELPER = "Merge them into one automation with a Choose step, which looks at the helper only once."
 
 
-def check(graph: Graph, earlier: Sequence[Finding]) -> Iterator[Finding]:
-    """Automations that are already in a conflict over the entity are left to that finding."""
-    fights = {
-        (entity, entity_id)
-        for finding in earlier
-        if finding.type == "conflict" and finding.severity is Severity.WARNING
-        for entity in finding.details["entities"]
-        for entity_id in (routine.entity_id for routine in finding.routines)
-    }
-    clashes = [
-        clash
-        for clash in (*_toggles(graph), *_helpers(graph))
-        if not all((clash.entity, side.behaviour.routine.entity_id) in fights for side in clash.sides)
-    ]
-    for dispute in disputes(clashes):
-        yield _finding(Words(graph.catalog), dispute)
+def _clashes(graph: Graph) -> Iterator[Clash]:
+    contested = {var.entity: writers for var, writers in graph.writers.items() if var.attribute == STATE}
+    for entity_id, writers in contested.items():
+        if len(writers) > 1:
+            yield from _toggles(graph, entity_id, writers)
+    readers = cache(_readers)
+    for entity_id, writers in contested.items():
+        if is_helper(entity_id):
+            yield from _helper(graph, entity_id, writers, readers)
 
 
-def _toggles(graph: Graph) -> Iterator[Clash]:
-    for var, writers in graph.writers.items():
-        if var.attribute != STATE or len(writers) < 2:
+def _toggles(graph: Graph, entity_id: str, writers: dict[Behaviour, list[Effect]]) -> Iterator[Clash]:
+    toggles = {behaviour: [e for e in own if e.toggles] for behaviour, own in writers.items()}
+    fighters = Fighters()
+    for first, second in (pair for sides in meetings(graph, toggles) for pair in combinations(sides, 2)):
+        if fighters.has(entity_id, first.behaviour, second.behaviour) or not one_event(first, second):
             continue
-        toggles = {behaviour: [e for e in own if e.toggles] for behaviour, own in writers.items()}
-        known: set[Behaviour] = set()
-        for sides in meetings(graph, toggles):
-            for first, second in combinations(sides, 2):
-                if (first.behaviour in known and second.behaviour in known) or not one_event(first, second):
-                    continue
-                for actions in product(
-                    toggles[first.behaviour][:_CHANGES_TRIED], toggles[second.behaviour][:_CHANGES_TRIED]
-                ):
-                    if clash := _both_toggle(graph, (first, second), actions):
-                        known |= (
-                            {first.behaviour, second.behaviour}
-                            if clash.severity is Severity.WARNING
-                            else set()
-                        )
-                        yield clash
-                        break
+        pairs = product(toggles[first.behaviour][:_CHANGES_TRIED], toggles[second.behaviour][:_CHANGES_TRIED])
+        if clash := next(filter(None, (_both_toggle(graph, (first, second), pair) for pair in pairs)), None):
+            yield fighters.add(clash)
 
 
 def _both_toggle(graph: Graph, sides: tuple[Side, Side], actions: tuple[Effect, Effect]) -> Clash | None:
     (first, second), (one, other) = sides, actions
     guards = first.at_once(one), second.at_once(other)
-    witness = first.behaviour.settle(
-        graph.situations.possible(first.firing.test, second.firing.test, *guards)
+    witness = graph.settle(
+        first.behaviour, graph.situations.possible(first.firing.test, second.firing.test, *guards)
     )
     if not isinstance(witness, Witness):
         return None
@@ -78,42 +60,45 @@ def _both_toggle(graph: Graph, sides: tuple[Side, Side], actions: tuple[Effect, 
     return Clash(one.entity, Severity.NOTE if unsure else Severity.WARNING, sides, actions, witness, steps)
 
 
-def _helpers(graph: Graph) -> Iterator[Clash]:
+def _readers(behaviour: Behaviour) -> dict[Var, list[Step]]:
+    """The steps before any wait that depend on each variable."""
+    found: dict[Var, list[Step]] = {}
+    for step in behaviour.steps:
+        if step.late is not TRUE:
+            for var in {var.at(NOW) for var in step.guard.reads if var.when >= NOW}:
+                found.setdefault(var, []).append(step)
+    return found
+
+
+def _helper(
+    graph: Graph,
+    entity_id: str,
+    writers: dict[Behaviour, list[Effect]],
+    readers: Callable[[Behaviour], dict[Var, list[Step]]],
+) -> Iterator[Clash]:
     """A helper changes at once, so an automation that runs second sees what the first did."""
-
-    @cache
-    def readers(behaviour: Behaviour) -> dict[Var, list[Step]]:
-        found: dict[Var, list[Step]] = {}
-        for step in behaviour.steps:
-            if step.late is not TRUE:
-                for var in {var.at(NOW) for var in step.guard.reads if var.when >= NOW}:
-                    found.setdefault(var, []).append(step)
-        return found
-
-    for var, writers in graph.writers.items():
-        if var.attribute != STATE or not is_helper(var.entity):
+    fighters = Fighters()
+    for first, second, effects in _beside_a_writer(graph, writers):
+        if fighters.has(entity_id, first.behaviour, second.behaviour):
             continue
-        known: set[Behaviour] = set()
-        for behaviour, effects in writers.items():
-            for firing in behaviour.firings:
-                own = [e for e in effects if e.guard.firings & firing.bit and e.step.late is not TRUE][
-                    :_CHANGES_TRIED
-                ]
-                for other, heard in graph.hearers(firing.channel) if own else ():
-                    if (
-                        other is behaviour
-                        or heard.hold != firing.hold
-                        or (behaviour in known and other in known)
-                    ):
-                        continue
-                    sides = Side(behaviour, firing), Side(other, heard)
-                    found = (
-                        _sees(graph, sides, *pair)
-                        for pair in product(own, readers(other).get(var, ())[:_READERS_TRIED])
-                    )
-                    if clash := min(filter(None, found), key=lambda clash: clash.severity.rank, default=None):
-                        known |= {behaviour, other} if clash.severity is Severity.WARNING else set()
-                        yield clash
+        steps = readers(second.behaviour).get(Var(entity_id), ())[:_READERS_TRIED]
+        found = (_sees(graph, (first, second), *pair) for pair in product(effects[:_CHANGES_TRIED], steps))
+        if clash := min(filter(None, found), key=lambda clash: clash.severity.rank, default=None):
+            yield fighters.add(clash)
+
+
+def _beside_a_writer(
+    graph: Graph, writers: dict[Behaviour, list[Effect]]
+) -> Iterator[tuple[Side, Side, list[Effect]]]:
+    """Each writer with its effects before any wait, and each other automation on the same channel."""
+    for behaviour, effects in writers.items():
+        for firing in behaviour.firings:
+            if own := [e for e in effects if e.guard.firings & firing.bit and e.step.late is not TRUE]:
+                yield from (
+                    (Side(behaviour, firing), Side(other, heard), own)
+                    for other, heard in graph.hearers(firing.channel)
+                    if other is not behaviour and heard.hold == firing.hold
+                )
 
 
 def _sees(graph: Graph, sides: tuple[Side, Side], effect: Effect, step: Step) -> Clash | None:
@@ -128,11 +113,11 @@ def _sees(graph: Graph, sides: tuple[Side, Side], effect: Effect, step: Step) ->
     event = (first.firing.test, second.firing.test, first.at_once(effect))
     alone = second.behaviour.view(second.firing)(guard)
     after = Aftermath(first.behaviour, first.at_once).seen(second.firing, guard)
-    if not isinstance(witness := second.behaviour.settle(possible(*event, after, ~alone)), Witness):
+    if not isinstance(witness := graph.settle(second.behaviour, possible(*event, after, ~alone)), Witness):
         return None
     # After a call to a device, the other automation has looked before the helper changes.
     # Clocks that merely strike together now and then are no pair of alternatives.
-    same = first.firing.channel.kind != "time" or first.firing.phrase == second.firing.phrase
+    same = same_clock(graph, first.firing, second.firing)
     sure = (
         same
         and effect.step.prompt
@@ -146,32 +131,28 @@ def _sees(graph: Graph, sides: tuple[Side, Side], effect: Effect, step: Step) ->
         (effect, step),
         witness,
         (event[2], after),
+        changed=[each.entity for each in first.behaviour.effects if is_helper(each.entity)],
     )
 
 
-def _finding(words: Words, dispute: Dispute) -> Finding:
-    clash = dispute.clashes[0]
+def _story(clash: Clash) -> Story:
     (first, second), (one, other) = clash.sides, clash.actions
-    trigger, names = (
-        words.trigger(first.firing),
-        (quoted(first.behaviour.routine), quoted(second.behaviour.routine)),
-    )
+    shared = {"trigger": first.firing, "first": first.behaviour.routine, "second": second.behaviour.routine}
     if isinstance(other, Effect):
-        fix, route = _FIX_TOGGLES, words.route(second.behaviour, other, second.firing)
-        text = (
-            f"When {trigger}, {names[0]} and {names[1]} both toggle {words.entity(clash.entity)}. "
-            "Depending on timing, it changes once or ends as it began."
-        )
-    else:
-        fix = _FIX_HELPER
-        if result := next((effect for effect in second.behaviour.effects if effect.step is other), None):
-            does, route = words.action(result), words.route(second.behaviour, result, second.firing)
-        else:
-            does = f"runs {other.action}"
-            route = (*words.start(second.behaviour, second.firing), Hop("step", other.action))
-        text = (
-            f"When {trigger}, {names[0]} {words.action(one)}, which {names[1]} tests. If {names[0]} comes "
-            f"first, {names[1]} sees the new value and {does}; otherwise it does not. "
-            "The order changes whenever one of them is edited."
-        )
-    return dispute.finding(words, "race", Story(text, trigger, route), fix)
+        lead = text("race_toggles", entity=Named(clash.entity), **shared)
+        return Story((lead, text("race_toggles_result")), text("race_toggles_advice"), first.firing)
+    result = next((effect for effect in second.behaviour.effects if effect.step is other), other)
+    lead = text("race_helper", deed=one, **shared)
+    order = text(
+        "race_helper_result", first=first.behaviour.routine, second=second.behaviour.routine, answer=result
+    )
+    way = route(second.behaviour, result, second.firing)
+    return Story((lead, order, text("race_helper_order")), text("race_helper_advice"), first.firing, way)
+
+
+CHECK = Check(
+    ("race",),
+    _clashes,
+    lambda graph, clashes: disputes(graph, "race", clashes, _story),
+    superseded_by=("conflict",),
+)

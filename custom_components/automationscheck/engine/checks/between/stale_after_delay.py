@@ -1,39 +1,40 @@
 """An automation waits, then acts without looking again, and so overrides the answer to a reversal."""
 
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterator
 
-from ...analysis.disputes import Clash, Dispute, Story, disputes
+from ...analysis.circumstances import assumptions
+from ...analysis.disputes import Clash, Fighters, Story, disputes
 from ...analysis.encounters import ANOTHER_TIME, LATER, Side, differ, last_word
 from ...analysis.graph import Graph
+from ...domains.states import domain_of
 from ...logic.formulas import BEFORE, NOW, TRUE, Formula, Opaque, Rewriter, Var
 from ...logic.solver import NoWitness, Witness
+from ...model.arguments import Duration, Value, text
 from ...model.behaviour import Behaviour, Effect, Pause
-from ...model.catalog import domain_of
-from ...model.findings import Finding, Severity
-from ...wording import Words, assumptions, duration, quoted
+from ...model.findings import Severity
+from ..declaration import Check
 
-FIX = (
-    "Put the wait in the trigger's For, which is abandoned when the state changes back, "
-    "or test the state again after the wait."
-)
 # How soon a change can be taken back. A shorter pause only gives a device time to settle.
 _SOONEST_REVERSAL = {"sun": 3600, "person": 30}
 _SETTLING_SECONDS = 2
 _ANSWERS_TRIED = 4
 
 
-def check(graph: Graph, _: Sequence[Finding]) -> Iterator[Finding]:
-    """All the automations that override each other on an entity make one finding."""
-    involved: set[tuple[Behaviour, str, Severity]] = set()
-    clashes = [clash for behaviour in graph.automations for clash in _clashes(graph, behaviour, involved)]
-    for dispute in disputes(clashes):
-        yield _finding(Words(graph.catalog), dispute)
+def _clashes(graph: Graph) -> Iterator[Clash]:
+    fighters = Fighters()
+    for sides, effect, pause in (
+        each for behaviour in graph.automations for each in _late_steps(graph, behaviour)
+    ):
+        first, second = (side.behaviour for side in sides)
+        worst = Severity.NOTE if _harmless(effect) else Severity.WARNING
+        if not fighters.has(effect.entity, first, second, worst) and (
+            clash := _clash(graph, sides, effect, pause, graph.writers[effect.var][second])
+        ):
+            yield fighters.add(clash)
 
 
-def _clashes(
-    graph: Graph, behaviour: Behaviour, involved: set[tuple[Behaviour, str, Severity]]
-) -> Iterator[Clash]:
-    """One clash is enough to put an automation in the finding, so most pairs are never tried."""
+def _late_steps(graph: Graph, behaviour: Behaviour) -> Iterator[tuple[tuple[Side, Side], Effect, Pause]]:
+    """Each value set after a wait, with each other automation that sets it too and hears the same entity."""
     for effect in reversed(behaviour.effects):
         if (
             (pause := effect.step.pause) is None
@@ -43,18 +44,12 @@ def _clashes(
             continue
         for firing in behaviour.firings:
             kind, entity_id = firing.channel
-            if kind != "state" or not firing.bit & effect.guard.firings or entity_id == effect.entity:
-                continue
-            for other, reversal in graph.hearers(firing.channel):
-                if other is behaviour or other not in writers or reversal.through:
-                    continue
-                worst = Severity.NOTE if _harmless(effect) else Severity.WARNING
-                if all((each, effect.entity, worst) in involved for each in (behaviour, other)):
-                    continue
-                sides = Side(behaviour, firing), Side(other, reversal)
-                if clash := _clash(graph, sides, effect, pause, writers[other]):
-                    involved.update((each, effect.entity, clash.severity) for each in (behaviour, other))
-                    yield clash
+            if kind == "state" and firing.bit & effect.guard.firings and entity_id != effect.entity:
+                yield from (
+                    ((Side(behaviour, firing), Side(other, reversal)), effect, pause)
+                    for other, reversal in graph.hearers(firing.channel)
+                    if other is not behaviour and other in writers and not reversal.through
+                )
 
 
 def _harmless(effect: Effect) -> bool:
@@ -83,7 +78,7 @@ def _clash(
     waits = first.firing.test & timed(effect.guard & effect.step.late)
     for index in reversed(opposite[-_ANSWERS_TRIED:]):
         answer = Rewriter(reversed_)(second.firing.test & last_word(answers, index, second.at_once))
-        if not isinstance(witness := first.behaviour.settle(possible(waits, answer)), Witness):
+        if not isinstance(witness := graph.settle(first.behaviour, possible(waits, answer)), Witness):
             continue
         # It is a reversal only if the new state could not have led to the same late action.
         if possible(answer, Rewriter(instead)(waits)) is not NoWitness.IMPOSSIBLE or _restarts(
@@ -94,7 +89,9 @@ def _clash(
         brief = pause.seconds is not None and pause.seconds < soonest
         severity = Severity.NOTE if _harmless(effect) or brief or assumptions(witness) else Severity.WARNING
         guards = (timed(effect.step.guard), Rewriter(reversed_)(second.at_once(answers[index])))
-        return Clash(effect.entity, severity, sides, (effect, answers[index]), witness, guards)
+        return Clash(
+            effect.entity, severity, sides, (effect, answers[index]), witness, guards, changed=[entity_id]
+        )
     return None
 
 
@@ -129,17 +126,17 @@ def _called_off(graph: Graph, sides: tuple[Side, Side], effect: Effect) -> bool:
         return True
     if second.behaviour in graph.writers.get(Var(first.behaviour.routine.entity_id), ()):
         return True
-    scripts = (
-        {s.entity_id: s for s in graph.catalog.home.scripts if s.entity_id in effect.step.via}
-        if effect.step.via
-        else {}
-    )
-    return any(
-        step.action in ("script.turn_off", "homeassistant.turn_off")
-        or any(
-            scripts[each].config.get("mode") in ("restart", "queued") for each in step.via if each in scripts
-        )
-        for step in (second.behaviour.steps if scripts else ())
+    scripts = [
+        script
+        for script in first.behaviour.called
+        if script.is_script and script.entity_id in effect.step.via
+    ]
+    interruptible = {
+        script.entity_id for script in scripts if script.config.get("mode") in ("restart", "queued")
+    }
+    return bool(scripts) and any(
+        step.action in ("script.turn_off", "homeassistant.turn_off") or not interruptible.isdisjoint(step.via)
+        for step in second.behaviour.steps
     )
 
 
@@ -152,17 +149,23 @@ def _restarts(graph: Graph, first: Side, answer: Formula, reversed_: Callable[[V
     )
 
 
-def _finding(words: Words, dispute: Dispute) -> Finding:
-    clash = dispute.clashes[0]
+def _story(clash: Clash) -> Story:
     (first, second), (one, other) = clash.sides, clash.actions
     assert isinstance(other, Effect)
-    trigger, seconds = words.trigger(first.firing), one.step.pause and one.step.pause.seconds
-    text = (
-        f"When {trigger}, {quoted(first.behaviour.routine)} "
-        f"waits{f' {duration(seconds)}' if seconds else ''} "
-        f"and then {words.action(one)} without looking again. "
-        f"If meanwhile {words.trigger(second.firing)}, {quoted(second.behaviour.routine)} sets it to "
-        f"{words.value(other.value)}, and the late step overrides that."
+    seconds = one.step.pause and one.step.pause.seconds
+    waits = text("waits_for", duration=Duration(seconds)) if seconds else text("waits")
+    lead = text(
+        "stale_after_delay", trigger=first.firing, first=first.behaviour.routine, waits=waits, deed=one
     )
-    story = Story(text, trigger, words.route(second.behaviour, other, second.firing))
-    return dispute.finding(words, "stale_after_delay", story, FIX)
+    value = Value(other.var, other.value)
+    answer = text(
+        "stale_after_delay_answer", trigger=second.firing, second=second.behaviour.routine, value=value
+    )
+    return Story((lead, answer), text("stale_after_delay_advice"), first.firing)
+
+
+CHECK = Check(
+    ("stale_after_delay",),
+    _clashes,
+    lambda graph, clashes: disputes(graph, "stale_after_delay", clashes, _story),
+)

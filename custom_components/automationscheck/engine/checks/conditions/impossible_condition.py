@@ -1,43 +1,51 @@
 """Conditions contradict each other or their trigger, so that what they lead to never runs."""
 
 from collections.abc import Iterator, Sequence
+from itertools import groupby
+from typing import NamedTuple
 
 from ...analysis.graph import Graph
+from ...analysis.routes import route_to
 from ...logic.formulas import ANY_FIRING, FALSE, TRUE, And, Formula, In, Rewriter, all_of
 from ...logic.solver import NoWitness
-from ...model.behaviour import Behaviour, Branch
-from ...model.findings import Finding, Severity
-from ...model.location import Location
-from ...wording import Words, listing, quoted, route_to
+from ...model.arguments import Requirement, Text, listing, text
+from ...model.behaviour import Behaviour, Branch, Firing, premises
+from ...model.findings import TRIGGER_IDS, Finding, Paragraph, Severity, paragraph
+from ...model.home import Routine
+from ..declaration import Check
 
-FIX = (
-    "Correct or remove the wrong condition. If any one of them should be enough, make each a condition "
-    "of its own in an Or block."
-)
-_FIX_ORDER = "Move this option above the one that takes its place, or correct its conditions."
 # Only this many of the conditions that lead to a branch are held against it.
 _CONTEXT = 40
+_BRANCHES_TOLD = 3
 
 
-def check(graph: Graph, earlier: Sequence[Finding]) -> Iterator[Finding]:
-    """One finding for each automation or script. What is constantly false is so on purpose."""
-    misnamed = {finding.routines[0] for finding in earlier if finding.type == "unknown_trigger_id"}
-    misspelt = {(f.routines[0], f.subject) for f in earlier if f.type == "impossible_state"}
-    for behaviour in (*graph.automations, *graph.scripts):
+class _Dead(NamedTuple):
+    """A branch that never runs."""
+
+    behaviour: Behaviour
+    branch: Branch
+
+    @property
+    def routines(self) -> tuple[Routine]:
+        return (self.behaviour.routine,)
+
+    @property
+    def topics(self) -> set[str]:
+        test = self.branch.test
+        return {var.entity for var in test.reads} | ({TRIGGER_IDS} if test.firings != ANY_FIRING else set())
+
+
+def _dead_branches(graph: Graph) -> Iterator[_Dead]:
+    """What is constantly false is so on purpose."""
+    for behaviour in graph.behaviours:
         places: dict[str, list[Branch]] = {}
         # A blueprint's branches serve all its inputs; some are bound to be dead for these.
         for branch in behaviour.branches:
             if not behaviour.routine.blueprint or branch.location.path == "conditions":
                 places.setdefault(branch.location.path, []).append(branch)
-        dead = [
-            branches[0]
-            for branches in places.values()
-            if all(_dead(graph, behaviour, branch) for branch in branches)
-            and not any((behaviour.routine, var.entity) in misspelt for var in branches[0].test.reads)
-            and (behaviour.routine not in misnamed or branches[0].test.firings == ANY_FIRING)
-        ]
-        if dead:
-            yield _finding(graph, behaviour, dead)
+        for branches in places.values():
+            if all(_dead(graph, behaviour, branch) for branch in branches):
+                yield _Dead(behaviour, branches[0])
 
 
 def _context(branch: Branch) -> Sequence[Formula]:
@@ -54,7 +62,8 @@ def _views(behaviour: Behaviour, bits: int) -> Iterator[tuple[Formula, Rewriter]
 
 def _holds(graph: Graph, behaviour: Behaviour, bits: int, formulas: Sequence[Formula]) -> bool:
     return any(
-        behaviour.settle(graph.situations.conceivable(test, *map(view, formulas))) is not NoWitness.IMPOSSIBLE
+        graph.settle(behaviour, graph.situations.conceivable(test, *map(view, formulas)))
+        is not NoWitness.IMPOSSIBLE
         for test, view in _views(behaviour, bits)
     )
 
@@ -98,46 +107,93 @@ def _dead(graph: Graph, behaviour: Behaviour, branch: Branch) -> bool:
     return True
 
 
-def _reason(graph: Graph, words: Words, behaviour: Behaviour, branch: Branch) -> str:
-    """Name the fewest conditions that cannot hold together."""
-    bits = branch.context.firings
-    parts = [*_context(branch), *(branch.test.parts if isinstance(branch.test, And) else (branch.test,))]
-    for part in list(parts):
-        if not _holds(graph, behaviour, ANY_FIRING, [each for each in parts if each is not part]):
-            parts = [each for each in parts if each is not part]
-    core = all_of(parts)
-    needs = listing([text for part in parts if (text := words.requirement(behaviour, part))])
-    firings = [firing for firing in behaviour.firings if firing.bit & bits & core.firings]
-    if firings and any(
-        graph.situations.conceivable(behaviour.timed_view(firing)(core)) for firing in firings
-    ):
-        triggers = listing(list(dict.fromkeys(map(words.trigger, firings))), "or")
-        return f"it runs only if {needs}, which is never so when {triggers}"
-    return f"it needs all of these at once: {needs}"
+def _fewest[T](graph: Graph, behaviour: Behaviour, tests: dict[T, Formula]) -> dict[T, Formula]:
+    """Of tests that cannot hold together, as few as still cannot."""
+    for key in list(tests):
+        rest = {other: test for other, test in tests.items() if other is not key}
+        if not _holds(graph, behaviour, ANY_FIRING, list(rest.values())):
+            tests = rest
+    return tests
 
 
-def _finding(graph: Graph, behaviour: Behaviour, dead: list[Branch]) -> Finding:
-    words, test = Words(graph.catalog), dead[0].test
-    shadowed = _holds(graph, behaviour, ANY_FIRING, (test,)) and not _holds(
-        graph, behaviour, ANY_FIRING, (dead[0].turn, test)
-    )
-    reason = (
-        f"whenever {words.requirement(behaviour, test)}, an earlier option is taken first"
-        if shadowed
-        else _reason(graph, words, behaviour, dead[0])
-    )
-    whole = dead[0].location.path == "conditions"
-    message = f"{'' if whole else 'A branch of '}{quoted(behaviour.routine)} can never run: {reason}."
-    if len(dead) > 1:
-        message += f" It has {len(dead) - 1} more such {'branch' if len(dead) == 2 else 'branches'}."
-    locations: tuple[Location, ...] = tuple(branch.location for branch in dead)
-    return Finding(
-        "impossible_condition",
-        Severity.WARNING,
-        (behaviour.routine,),
-        message,
-        _FIX_ORDER if shadowed else FIX,
-        locations,
-        details={"automation": behaviour.routine.name, "reason": reason},
-        routes=route_to(behaviour.routine, "conditions that never hold"),
-    )
+def _triggers_against(graph: Graph, behaviour: Behaviour, branch: Branch, core: Formula) -> list[Firing]:
+    """The triggers that lead to the branch, if the tests could hold but for them."""
+    firings = [firing for firing in behaviour.firings if firing.bit & branch.context.firings & core.firings]
+    alone = any(graph.situations.conceivable(behaviour.timed_view(firing)(core)) for firing in firings)
+    return firings if alone else []
+
+
+def _is_shadowed(graph: Graph, behaviour: Behaviour, branch: Branch) -> bool:
+    alone = _holds(graph, behaviour, ANY_FIRING, (branch.test,))
+    return alone and not _holds(graph, behaviour, ANY_FIRING, (branch.turn, branch.test))
+
+
+def _reason(graph: Graph, behaviour: Behaviour, branch: Branch) -> Text:
+    """As the solver holds it, for programs."""
+    test = branch.test
+    if _is_shadowed(graph, behaviour, branch):
+        return text("reason_shadowed", needs=Requirement(test, behaviour.triggers))
+    parts = [*_context(branch), *(test.parts if isinstance(test, And) else (test,))]
+    core = list(_fewest(graph, behaviour, {part: part for part in parts}))
+    needs = listing(Requirement(part, behaviour.triggers) for part in core)
+    if firings := _triggers_against(graph, behaviour, branch, all_of(core)):
+        return text("reason_against_trigger", needs=needs, triggers=listing(firings, "or"))
+    return text("reason_contradiction", needs=needs)
+
+
+def _explanation(graph: Graph, behaviour: Behaviour, branch: Branch) -> Paragraph:
+    """In the conditions that the user wrote."""
+    routine, path = branch.location
+    what = routine if path == "conditions" else text("branch_of", automation=routine, place=branch.location)
+    if routine.blueprint:
+        return paragraph(
+            text("impossible_condition_inputs", what=what, reason=_reason(graph, behaviour, branch))
+        )
+    way = premises(branch.way)[-_CONTEXT:]
+    if _is_shadowed(graph, behaviour, branch):
+        own = [
+            each.clause
+            for each in way
+            if each.clause.holds and each.clause.conditions[0].path.startswith(path)
+        ]
+        return paragraph(text("impossible_condition_shadowed", what=what), items=own)
+    core = _fewest(graph, behaviour, {premise: premise.test for premise in way})
+    clauses = [premise.clause for premise in core]
+    if firings := _triggers_against(graph, behaviour, branch, all_of(core.values())):
+        return paragraph(
+            text("impossible_condition_trigger", what=what, triggers=listing(firings, "or")), items=clauses
+        )
+    return paragraph(text("impossible_condition", what=what), items=clauses)
+
+
+def _findings(graph: Graph, dead: list[_Dead]) -> Iterator[Finding]:
+    """One for each automation or script."""
+    for behaviour, group in groupby(dead, lambda each: each.behaviour):
+        routine, branches = behaviour.routine, [each.branch for each in group]
+        message = [_explanation(graph, behaviour, branch) for branch in branches[:_BRANCHES_TOLD]]
+        if untold := branches[_BRANCHES_TOLD:]:
+            message.append(paragraph(text("impossible_condition_more", count=len(untold))))
+        shadowed = {_is_shadowed(graph, behaviour, branch) for branch in branches[:_BRANCHES_TOLD]}
+        advice = (
+            "impossible_condition_advice_order" if each else "impossible_condition_advice"
+            for each in sorted(shadowed)
+        )
+        yield Finding(
+            "impossible_condition",
+            Severity.WARNING,
+            (routine,),
+            tuple(message),
+            tuple(map(text, advice)),
+            tuple(branch.location for branch in branches),
+            details={"automation": routine.name, "reason": _reason(graph, behaviour, branches[0])},
+            routes=route_to(routine, text("hop_impossible_condition")),
+        )
+
+
+CHECK = Check(
+    ("impossible_condition",),
+    _dead_branches,
+    _findings,
+    claims_never=True,
+    superseded_by=("impossible_state", "unknown_trigger_id"),
+)

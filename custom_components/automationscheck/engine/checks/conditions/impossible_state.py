@@ -1,13 +1,17 @@
 """A trigger or condition waits for a state that the entity never has."""
 
-from collections.abc import Hashable, Iterator, Sequence
+from collections.abc import Hashable, Iterator
 
 from ...analysis.graph import Graph
+from ...analysis.near_matches import nearest
+from ...analysis.routes import route_to
+from ...domains.states import domain_of
+from ...logic.formulas import Var
 from ...logic.values import MISSING, canonical
+from ...model.arguments import Named, Value, listing, quoted, text
 from ...model.behaviour import Behaviour, Mention
-from ...model.catalog import domain_of
-from ...model.findings import Finding, Severity
-from ...wording import Words, listing, nearest, plain, quoted, route_to
+from ...model.findings import Finding, Severity, paragraph
+from ..declaration import Check
 
 # What people write for the "off" and the "on" side of a pair of states.
 _SYNONYMS = (
@@ -16,17 +20,16 @@ _SYNONYMS = (
 )
 
 
-def check(graph: Graph, _: Sequence[Finding]) -> Iterator[Finding]:
+def _findings(graph: Graph) -> Iterator[Finding]:
     """One finding for each automation or script and entity."""
-    words = Words(graph.catalog)
-    for behaviour in (*graph.automations, *graph.scripts):
+    for behaviour in graph.behaviours:
         found: dict[str, list[tuple[Mention, Hashable]]] = {}
         for mention in behaviour.mentions:
             if states := graph.catalog.states(mention.entity):
                 for state in _impossible(behaviour, mention, states):
                     found.setdefault(mention.entity, []).append((mention, state))
         for entity_id, wrong in found.items():
-            yield _finding(words, behaviour, entity_id, wrong)
+            yield _finding(graph, behaviour, entity_id, wrong)
 
 
 def _impossible(behaviour: Behaviour, mention: Mention, states: tuple[str, ...]) -> list[Hashable]:
@@ -41,7 +44,7 @@ def _impossible(behaviour: Behaviour, mention: Mention, states: tuple[str, ...])
     return [
         state
         for state in absent
-        if state not in ("", "none", "None") and (not mention.excluded or _meant(plain(state), states))
+        if state not in ("", "none", "None") and (not mention.excluded or _meant(str(state), states))
     ]
 
 
@@ -51,32 +54,35 @@ def _meant(state: str, states: tuple[str, ...]) -> str | None:
 
 
 def _finding(
-    words: Words, behaviour: Behaviour, entity_id: str, wrong: list[tuple[Mention, Hashable]]
+    graph: Graph, behaviour: Behaviour, entity_id: str, wrong: list[tuple[Mention, Hashable]]
 ) -> Finding:
-    states, state = words.catalog.states(entity_id) or (), plain(wrong[0][1])
+    routine, var, entity = behaviour.routine, Var(entity_id), Named(entity_id)
+    states, state = graph.catalog.states(entity_id) or (), str(wrong[0][1])
     guess = _meant(state, states)
-    named = listing([f"“{plain(each)}”" for each in dict.fromkeys(each for _, each in wrong)], "or")
-    message = (
-        f"{quoted(behaviour.routine)} looks for {words.entity(entity_id)} to be {named}, which it never is. "
-        f"Its states are {listing([f'“{plain(each)}”' for each in states])}."
-    )
+    named = listing((quoted(str(each)) for _, each in wrong), "or")
+    lead = text("impossible_state", automation=routine, entity=entity, states=named)
+    real = text("impossible_state_states", states=listing(Value(var, each, spelt=True) for each in states))
+    hint = [text("impossible_state_guess", state=Value(var, guess, spelt=True))] if guess else []
     # A device's select, or a sensor's list of values, can change with the device's mode.
     open_ended = domain_of(entity_id) in ("select", "sensor") and len(states) < 2
     return Finding(
         "impossible_state",
         Severity.NOTE if open_ended else Severity.WARNING,
-        (behaviour.routine,),
-        message,
-        (f"Did you mean “{plain(guess)}”? " if guess else "")
-        + "Use the state as Developer tools show it, not as a dashboard words it.",
+        (routine,),
+        (paragraph(lead, real),),
+        (*hint, text("impossible_state_advice")),
         tuple(dict.fromkeys(mention.location for mention, _ in wrong)),
         entity_id,
         {
-            "automation": behaviour.routine.name,
+            "automation": routine.name,
             "entity": entity_id,
             "state": state,
             "states": list(states),
             "suggestion": guess,
         },
-        route_to(behaviour.routine, f"{words.catalog[entity_id].name or entity_id} is never “{state}”"),
+        route_to(routine, text("hop_impossible_state", entity=entity, state=quoted(state))),
+        frozenset({entity_id}),
     )
+
+
+CHECK = Check(("impossible_state",), _findings, claims_never=True)

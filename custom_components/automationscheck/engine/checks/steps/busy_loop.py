@@ -1,46 +1,47 @@
 """A repeat with no delay or wait, whose exit nothing inside it brings about."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 
 from ...analysis.encounters import assigned
 from ...analysis.graph import Graph
-from ...logic.formulas import BEFORE, TRUE, Opaque, Rewriter, Var
+from ...analysis.routes import route_to
+from ...logic.formulas import BEFORE, TRUE, Rewriter, Var
 from ...logic.solver import NoWitness
+from ...model.arguments import Requirement, text
 from ...model.behaviour import Behaviour, Effect, Repeat, timeless
-from ...model.findings import Finding, Severity
-from ...wording import Words, quoted, route_to
-
-FIX = "Put a delay inside the Repeat, or replace it with a Wait for a template or trigger."
+from ...model.findings import Finding, Severity, paragraph
+from ..declaration import Check
 
 
-def check(graph: Graph, _: Sequence[Finding]) -> Iterator[Finding]:
-    """One finding for each automation or script. An action that is not understood may be the way out."""
-    for behaviour in (*graph.automations, *graph.scripts):
+def _findings(graph: Graph) -> Iterator[Finding]:
+    """One for each automation or script. An action that is not understood may be the way out."""
+    for behaviour in graph.behaviours:
         if spinning := [repeat for repeat in behaviour.repeats if _spins(graph, behaviour, repeat)]:
             sure = [
-                r
-                for r in spinning
-                if all(s.understood for s in r.steps)
-                and not any(isinstance(a, Opaque) for a in r.goes_on.atoms)
+                each for each in spinning if all(s.understood for s in each.steps) and not each.goes_on.opaque
             ]
-            repeat = (sure or spinning)[0]
-            needs = Words(graph.catalog).requirement(behaviour, repeat.goes_on)
-            extent = f"as long as {needs}" if needs else "for ever"
-            message = (
-                f"{quoted(behaviour.routine)} repeats steps {extent}, with no delay "
-                f"or wait, and nothing inside {'changes that' if sure else 'is known to change that'}. "
-                "It spins as fast as it can, up to 10,000 times."
-            )
-            yield Finding(
-                "busy_loop",
-                Severity.WARNING if sure else Severity.NOTE,
-                (behaviour.routine,),
-                message,
-                FIX,
-                tuple(dict.fromkeys(each.location for each in sure or spinning)),
-                details={"automation": behaviour.routine.name, "situation": needs or "always"},
-                routes=route_to(behaviour.routine, "repeats without waiting"),
-            )
+            yield _finding(behaviour, sure or spinning, Severity.WARNING if sure else Severity.NOTE)
+
+
+def _finding(behaviour: Behaviour, repeats: list[Repeat], severity: Severity) -> Finding:
+    routine, repeat = behaviour.routine, repeats[0]
+    endless = repeat.goes_on is TRUE
+    needs = Requirement(repeat.goes_on, behaviour.triggers)
+    if endless:
+        lead = text("busy_loop_endless", automation=routine)
+    else:
+        lead = text("busy_loop", automation=routine, condition=needs if routine.blueprint else repeat.clause)
+    exit_ = text("busy_loop_no_exit" if severity is Severity.WARNING else "busy_loop_no_known_exit")
+    return Finding(
+        "busy_loop",
+        severity,
+        (routine,),
+        (paragraph(lead, exit_),),
+        (text("busy_loop_advice"),),
+        tuple(dict.fromkeys(each.location for each in repeats)),
+        details={"automation": routine.name, "situation": text("always") if endless else needs},
+        routes=route_to(routine, text("hop_busy_loop")),
+    )
 
 
 def _spins(graph: Graph, behaviour: Behaviour, repeat: Repeat) -> bool:
@@ -79,3 +80,6 @@ def _consequences(graph: Graph, behaviour: Behaviour, repeat: Repeat) -> Iterato
             if other not in seen:
                 seen.add(other)
                 todo += other.actions
+
+
+CHECK = Check(("busy_loop",), _findings, claims_never=True)

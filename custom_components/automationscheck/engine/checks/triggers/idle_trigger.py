@@ -1,31 +1,21 @@
 """A trigger starts the automation, and no branch acts on it."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 
 from ...analysis.graph import Graph
+from ...analysis.routes import start
 from ...logic.formulas import FALSE
 from ...logic.solver import NoWitness
+from ...model.arguments import text
 from ...model.behaviour import Behaviour, Firing
-from ...model.findings import Finding, Hop, Severity
-from ...wording import Words, quoted, short
-
-FIX = (
-    "If a branch is meant for this trigger, compare its condition with the trigger, letter by letter. "
-    "Otherwise add a branch, or remove the trigger."
-)
+from ...model.findings import Finding, Hop, Severity, paragraph
+from ..declaration import Check
 
 
-def check(graph: Graph, earlier: Sequence[Finding]) -> Iterator[Finding]:
-    """A blueprint's unused triggers are not the user's mistake, and a dead branch has its own finding."""
-    explained = {finding.routines[0] for finding in earlier if finding.type == "impossible_condition"}
-    words = Words(graph.catalog)
+def _findings(graph: Graph) -> Iterator[Finding]:
+    """A blueprint's unused triggers are not the user's mistake."""
     for behaviour in graph.automations:
-        if (
-            len(behaviour.triggers) < 2
-            or behaviour.routine.blueprint
-            or behaviour.routine in explained
-            or behaviour.incomplete
-        ):
+        if len(behaviour.triggers) < 2 or behaviour.routine.blueprint or behaviour.incomplete:
             continue
         idle: dict[str, list[Firing]] = {}
         for trigger in behaviour.triggers:
@@ -33,7 +23,7 @@ def check(graph: Graph, earlier: Sequence[Finding]) -> Iterator[Finding]:
             if firings and not any(_serves(graph, behaviour, firing) for firing in firings):
                 idle.setdefault(trigger.id, []).extend(firings)
         if sum(map(len, idle.values())) < len(behaviour.firings):
-            yield from (_finding(words, behaviour, name, firings) for name, firings in idle.items())
+            yield from (_finding(behaviour, name, firings) for name, firings in idle.items())
 
 
 def _serves(graph: Graph, behaviour: Behaviour, firing: Firing) -> bool:
@@ -43,24 +33,26 @@ def _serves(graph: Graph, behaviour: Behaviour, firing: Firing) -> bool:
         # It can cancel a waiting run in restart mode, or hold other triggers off by waiting itself.
         guards.append(behaviour.gate if behaviour.mode == "restart" else behaviour.gate & behaviour.waits)
     return any(
-        behaviour.settle(graph.situations.conceivable(firing.test, view(guard))) is not NoWitness.IMPOSSIBLE
+        graph.settle(behaviour, graph.situations.conceivable(firing.test, view(guard)))
+        is not NoWitness.IMPOSSIBLE
         for guard in dict.fromkeys(guards)
         if guard.firings & firing.bit
     )
 
 
-def _finding(words: Words, behaviour: Behaviour, name: str, firings: list[Firing]) -> Finding:
-    trigger = words.trigger(firings[0])
-    named = f" (id “{short(name)}”)" if behaviour.triggers[firings[0].index].named else ""
-    routine = behaviour.routine
+def _finding(behaviour: Behaviour, name: str, firings: list[Firing]) -> Finding:
+    routine, firing = behaviour.routine, firings[0]
     return Finding(
         "idle_trigger",
         Severity.NOTE if behaviour.switched_off else Severity.WARNING,
         (routine,),
-        f"{quoted(routine)} starts when {trigger}{named}, but then none of its steps can run.",
-        FIX,
+        (paragraph(text("idle_trigger", automation=routine, trigger=firing, number=firing.index + 1)),),
+        (text("idle_trigger_advice", number=firing.index + 1),),
         tuple(dict.fromkeys(map(behaviour.location, firings))),
         name,
         {"automation": routine.name, "ids": name},
-        ((*words.start(behaviour, firings[0]), Hop("step", "no step runs")),),
+        ((*start(behaviour, firing), Hop("step", text("hop_idle_trigger"))),),
     )
+
+
+CHECK = Check(("idle_trigger",), _findings, claims_never=True, superseded_by=("impossible_condition",))

@@ -1,52 +1,68 @@
 """A condition or template tests a trigger id that no trigger has."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 
 from ...analysis.graph import Graph
-from ...model.findings import Finding, Severity
-from ...wording import listing, nearest, quoted, route_to, short
+from ...analysis.near_matches import nearest
+from ...analysis.routes import route_to
+from ...model.arguments import Text, listing, quoted, text
+from ...model.behaviour import Behaviour
+from ...model.findings import TRIGGER_IDS, Finding, Severity, paragraph
+from ..declaration import Check
 
 
-def check(graph: Graph, _: Sequence[Finding]) -> Iterator[Finding]:
-    """One finding for each id. A disabled trigger still defines its id."""
+def _findings(graph: Graph) -> Iterator[Finding]:
+    """One for each id. A disabled trigger still defines its id."""
     for behaviour in graph.automations:
-        if not behaviour.tested_ids:
-            continue
-        defined = list(dict.fromkeys(trigger.id for trigger in behaviour.triggers))
-        tested = {name for name, _ in behaviour.tested_ids}
-        for name in sorted(tested.difference(defined)):
-            message = (
-                f"{quoted(behaviour.routine)} tests for the trigger id “{short(name)}”, "
-                "which none of its triggers has, so that test never passes. "
-                f"Its ids are {listing([f'“{short(each)}”' for each in defined])}."
-            )
-            guess = nearest(name, [each for each in defined if each not in tested]) or nearest(name, defined)
-            if name in behaviour.wait_ids:
-                guess = None
-                message += (
-                    " That id belongs to a trigger in a wait step, which a trigger condition cannot see."
-                )
-                fix = f"Use a template condition that compares wait.trigger.id with “{short(name)}”."
-            elif guess:
-                fix = f"Did you mean “{short(guess)}”? Use that id in the test, or rename the trigger."
-            else:
-                fix = "Give that id to the trigger that was meant, or remove the test."
-            locations = tuple(
-                dict.fromkeys(location for each, location in behaviour.tested_ids if each == name)
-            )
-            yield Finding(
-                "unknown_trigger_id",
-                Severity.ERROR,
-                (behaviour.routine,),
-                message,
-                fix,
-                locations,
-                name,
-                {
-                    "automation": behaviour.routine.name,
-                    "ids": name,
-                    "defined": ", ".join(defined),
-                    "suggestion": guess,
-                },
-                route_to(behaviour.routine, f"tests the unknown id “{short(name)}”"),
-            )
+        tested = {test.id for test in behaviour.tested_ids}
+        for name in sorted(tested.difference(trigger.id for trigger in behaviour.triggers)):
+            yield _finding(behaviour, name, tested)
+
+
+def _finding(behaviour: Behaviour, name: str, tested: set[str]) -> Finding:
+    routine = behaviour.routine
+    tests = [test for test in behaviour.tested_ids if test.id == name]
+    ids = [trigger.id for trigger in behaviour.triggers]
+    defined, awaited = list(dict.fromkeys(ids)), name in behaviour.wait_ids
+    guess = nearest(name, [each for each in defined if each not in tested]) or nearest(name, defined)
+    if awaited:
+        guess, advice = None, [text("unknown_trigger_id_advice_wait", id=name)]
+    else:
+        advice = (
+            [text("unknown_trigger_id_guess", number=ids.index(guess) + 1, id=quoted(guess))] if guess else []
+        )
+        ways = sorted({"template" if test.in_template else "condition" for test in tests})
+        advice += [text(f"unknown_trigger_id_advice_{way}") for way in ways]
+    lead = text("unknown_trigger_id", automation=routine, id=quoted(name))
+    cause = text("unknown_trigger_id_wait") if awaited else None
+    triggers = [_described(behaviour, index) for index in range(len(ids))]
+    return Finding(
+        "unknown_trigger_id",
+        Severity.ERROR,
+        (routine,),
+        (
+            paragraph(lead, cause),
+            paragraph(text("unknown_trigger_id_triggers"), items=triggers, ordered=True),
+        ),
+        tuple(advice),
+        tuple(dict.fromkeys(test.location for test in tests)),
+        name,
+        {
+            "automation": routine.name,
+            "ids": name,
+            "defined": listing(defined, "comma", len(defined)),
+            "suggestion": guess,
+        },
+        route_to(routine, text("hop_unknown_trigger_id", id=quoted(name))),
+        frozenset({TRIGGER_IDS}),
+    )
+
+
+def _described(behaviour: Behaviour, index: int) -> Text:
+    """The editor shows a trigger by its number and what it waits for, and not by its id."""
+    trigger = behaviour.triggers[index]
+    firing = next((firing for firing in behaviour.firings if firing.index == index), None)
+    return text("trigger_with_id", trigger=firing or text("trigger_idle"), id=quoted(trigger.id))
+
+
+CHECK = Check(("unknown_trigger_id",), _findings, claims_never=True)

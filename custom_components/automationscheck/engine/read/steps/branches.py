@@ -1,81 +1,66 @@
 """Steps that hold other steps, apart from loops."""
 
-from typing import Any
+from collections.abc import Iterable
 
 from ...logic.formulas import TRUE, Formula
-from ...model.catalog import as_list
-from ...model.home import Config
-from ..conditions import read_conditions
+from ...model.behaviour import Clause, Premise
+from ...syntax.nodes import Block, Node
 from ..scope import Scope, longer
-from .walker import GOES_ON, Outcome, Walker, any_outcome
+from .walker import GOES_ON, Outcome, Walker, any_outcome, read_branch
 
 
-def _fork(
-    walker: Walker, scope: Scope, arms: list[tuple[Any, str, Any, str]], otherwise: Any, path: str
-) -> Outcome:
+def _fork(walker: Walker, scope: Scope, arms: list[tuple[Block, Block]], otherwise: Block) -> Outcome:
     """The first arm whose conditions hold. All conditions are looked at before any arm runs."""
-    tested: list[tuple[Formula, Formula]] = []
-    remaining = TRUE
-    for conditions, where, _, _ in arms:
+    tests: list[Formula] = []
+    ways: list[tuple[Formula, Iterable[Node], Premise | None]] = []
+    remaining, passed_over = TRUE, scope.way
+    for conditions, steps in arms:
         if not scope.reaches(remaining):
             break
-        test = walker.branch(scope, read_conditions(scope, conditions, where), where, remaining)
-        tested.append((test, remaining & test))
-        if otherwise or len(tested) < len(arms):
+        test, way, enabled = read_branch(scope, conditions, remaining, passed_over)
+        tests.append(test)
+        ways.append((remaining & test, steps.nodes, way))
+        if otherwise.nodes or len(tests) < len(arms):
             remaining &= ~test
+            passed_over = Premise(Clause(scope.routine, enabled, holds=False), ~test, passed_over)
     when = scope.reading.when
     outcomes, memories = [], []
-    for (_, taken), (_, _, steps, where) in zip(
-        [*tested, (TRUE, remaining)], [*arms[: len(tested)], (None, "", otherwise, path)], strict=True
-    ):
+    for taken, nodes, way in (*ways, (remaining, otherwise.nodes, passed_over)):
         latest, scope.reading.when = scope.reading.when, when
-        outcome, memory = walker.block(scope, taken, steps, where) if steps else (GOES_ON, scope.memory)
+        outcome, memory = walker.block(scope, taken, nodes, way) if nodes else (GOES_ON, scope.memory)
         scope.reading.when = max(latest, scope.reading.when)
         outcomes.append(outcome.under(taken))
         memories.append(memory)
     memory = memories.pop()
-    for (test, _), taken_memory in zip(reversed(tested), reversed(memories), strict=True):
+    for test, taken_memory in zip(reversed(tests), reversed(memories), strict=True):
         memory = scope.merged(test, taken_memory, memory)
     scope.memory = memory
     return any_outcome(outcomes)
 
 
-def read_choose(walker: Walker, scope: Scope, step: Config, path: str) -> Outcome:
+def read_choose(walker: Walker, scope: Scope, step: Node) -> Outcome:
     """A `choose` step."""
-    arms = [
-        (
-            arm.get("conditions"),
-            f"{path}/choose/{n}/conditions",
-            arm.get("sequence"),
-            f"{path}/choose/{n}/sequence",
-        )
-        for n, arm in enumerate(as_list(step["choose"]))
-    ]
-    return _fork(walker, scope, arms, step.get("default"), f"{path}/default")
+    arms = [(option.block("conditions"), option.block("sequence")) for option in step.block("choose").nodes]
+    return _fork(walker, scope, arms, step.block("default"))
 
 
-def read_if(walker: Walker, scope: Scope, step: Config, path: str) -> Outcome:
+def read_if(walker: Walker, scope: Scope, step: Node) -> Outcome:
     """An `if` step."""
-    arm = (step["if"], f"{path}/if", step.get("then"), f"{path}/then")
-    return _fork(walker, scope, [arm], step.get("else"), f"{path}/else")
+    return _fork(walker, scope, [(step.block("if"), step.block("then"))], step.block("else"))
 
 
-def read_sequence(walker: Walker, scope: Scope, step: Config, path: str) -> Outcome:
+def read_sequence(walker: Walker, scope: Scope, step: Node) -> Outcome:
     """A `sequence` step."""
-    outcome, scope.memory = walker.block(scope, TRUE, step["sequence"], f"{path}/sequence")
+    outcome, scope.memory = walker.block(scope, TRUE, step.block("sequence").nodes)
     return outcome
 
 
-def read_parallel(walker: Walker, scope: Scope, step: Config, path: str) -> Outcome:
+def read_parallel(walker: Walker, scope: Scope, step: Node) -> Outcome:
     """A wait in one arm holds back the steps after the block, but not the other arms."""
     outcomes = []
     before = pause = scope.memory.pause
-    for index, arm in enumerate(as_list(step["parallel"])):
-        where = f"{path}/parallel/{index}"
-        if isinstance(arm, list):
-            outcome, memory = walker.block(scope, TRUE, arm, where)
-        else:
-            outcome, memory = walker.block(scope, TRUE, [arm], f"{path}/parallel", index)
+    for arm in step.block("parallel").nodes:
+        outcome, memory = walker.block(scope, TRUE, [arm])
         outcomes.append(outcome)
         pause = longer(pause, memory.pause)
         scope.memory = memory._replace(pause=before)

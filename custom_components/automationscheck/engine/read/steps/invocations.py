@@ -4,38 +4,38 @@ from typing import Any
 
 from ...domains.actions import Write
 from ...logic.formulas import FALSE, STATE, TRUE, Formula
+from ...model.arguments import text
 from ...model.behaviour import Channel
-from ...model.home import Config, Routine
+from ...model.home import Routine
+from ...syntax.nodes import Config
 from ...templates.symbols import ANY_NAME, UNDEFINED, Handle, Symbol, forced, mapping, unknown
 from ..calls import ActionCall
 from ..conditions import read_conditions
 from ..scope import Scope
 from .waits import begin_pause
-from .walker import GOES_ON, Outcome, Walker, part
+from .walker import GOES_ON, Outcome, Walker
 
 _SCRIPT_ACTIONS = frozenset({"script.turn_on", "script.turn_off", "script.toggle", "script.reload"})
 
 
 def read_call(walker: Walker, scope: Scope, step: Config, path: str) -> Outcome:
     """An action call, which may run a script or an automation."""
-    call, waits = ActionCall(scope, step, path, walker.library.heard), FALSE
-    if "data" in step or "data_template" in step:
-        call.note_trigger_ids()
+    call, waits, catalog = ActionCall(scope, step, path), FALSE, scope.reading.catalog
     for test, action in call.names():
-        if script := walker.library.scripts.get(action or ""):
+        if action and action.startswith("script.") and (script := catalog.script(action)):
             waits |= test & _run(walker, call, test, script, call.data())
         elif action == "automation.trigger":
             targets, resolved = call.targets("automation")
             caller = call.step(action, test)
             caller.understood = caller.delegates = resolved
-            for guard, entity_id in targets:
-                if automation := walker.library.routines.get(entity_id):
+            for guard, entity_id, _ in targets:
+                if automation := catalog.routine(entity_id):
                     waits |= (
                         test & guard & _run(walker, call, test & guard, automation, call.field("variables"))
                     )
         else:
             for guard, entity_id in call.perform(action, test):
-                if script := walker.library.routines.get(entity_id):
+                if script := catalog.routine(entity_id):
                     _start(walker, call, guard, script)
             if action and action.startswith("script.") and action not in _SCRIPT_ACTIONS:
                 # A script that is not known here may well wait.
@@ -58,43 +58,44 @@ def _start(walker: Walker, call: ActionCall, test: Formula, script: Routine) -> 
 
 def _run(walker: Walker, call: ActionCall, test: Formula, routine: Routine, given: Any) -> Formula:
     """Read a script, or a triggered automation, as part of its caller. Returns when it waits."""
-    scope, behaviour, entity_id = call.scope, call.scope.reading.behaviour, routine.entity_id
-    is_script = entity_id.startswith("script.")
-    if routine is behaviour.routine or entity_id in scope.via:
+    scope, reading, entity_id, is_script = (
+        call.scope,
+        call.scope.reading,
+        routine.entity_id,
+        routine.is_script,
+    )
+    if routine is reading.routine or entity_id in scope.via:
         step = call.step(entity_id if is_script else "automation.trigger", test)
-        if routine is behaviour.routine and not is_script:
-            behaviour.recalls.append(step)
-            step.guard &= _enter(walker, call, TRUE, routine, given)[1]
+        if routine is reading.routine and not is_script:
+            reading.recalls.append(step)
+            step.guard &= _enter(call, TRUE, routine, given)[1]
         return FALSE
     key = None
     if walker.repeated_steps < 0 and scope.via:
         values = {name: forced(value) for name, value in given.items()} if isinstance(given, dict) else given
         key = (entity_id, unknown("given", mapping(values) if isinstance(values, dict) else values).key)
     if key and (followed := walker.followed.get(key)):
-        if scope.guard & test not in followed[0] and behaviour.firings:
-            behaviour.incomplete = (
-                "Its scripts call each other in too many ways; repeated calls were left out"
-            )
+        if scope.guard & test not in followed[0] and reading.firings:
+            reading.incomplete = text("limit_script_calls")
         return FALSE if followed[1] is FALSE else TRUE
-    if Channel("state", entity_id) in walker.library.heard and is_script:
+    if is_script and reading.is_heard(Channel("state", entity_id)):
         call.write(call.step(entity_id, test), TRUE, entity_id, [Write(STATE, "on"), Write(STATE, "off")])
-    inner, allowed = _enter(walker, call, test, routine, given)
-    steps = routine.config.get("sequence") if is_script else part(routine.config, "actions")
-    outcome, memory = walker.block(inner, allowed, steps, "sequence" if is_script else "actions")
+    inner, allowed = _enter(call, test, routine, given)
+    reading.called.append(routine)
+    steps = reading.sources.tree(routine).block("sequence" if is_script else "actions")
+    outcome, memory = walker.block(inner, allowed, steps.nodes)
     scope.reading.templates.tested_ids.clear()
     scope.memory = scope.merged(test & allowed, memory._replace(names=scope.memory.names), scope.memory)
     if is_script and outcome.waits is not FALSE and scope.late is not TRUE:
-        behaviour.lingering.append((routine, inner.guard & ~scope.late & outcome.waits))
+        reading.lingering.append((routine, inner.guard & ~scope.late & outcome.waits))
     if key:
         walker.followed.setdefault(key, (set(), outcome.waits))[0].add(inner.guard)
     return allowed & outcome.waits
 
 
-def _enter(
-    walker: Walker, call: ActionCall, test: Formula, routine: Routine, given: Any
-) -> tuple[Scope, Formula]:
+def _enter(call: ActionCall, test: Formula, routine: Routine, given: Any) -> tuple[Scope, Formula]:
     """The scope in which a called routine starts, and when its conditions let it."""
-    walker.note_ids(call.scope, call.location.path)
+    call.scope.note_ids(call.location.path)
     scope, config = call.scope.enter(test), routine.config
     scope.routine, scope.via, scope.depth = routine, (*scope.via, routine.entity_id), scope.depth - 1
     scope.caller = scope.caller or call.location
@@ -108,5 +109,5 @@ def _enter(
     scope.memory = scope.memory._replace(names=names)
     scope.assign({**(config.get("trigger_variables") or {}), **(config.get("variables") or {})}, keep=names)
     if "trigger" in names and call.field("skip_condition") is False:
-        return scope, read_conditions(scope, part(config, "conditions"), "conditions")
+        return scope, read_conditions(scope, scope.reading.sources.tree(routine).block("conditions"))
     return scope, TRUE

@@ -1,23 +1,24 @@
 """The `repeat` step."""
 
+from collections.abc import Iterator
 from typing import Any
 
 from ... import limits
-from ...logic.formulas import FALSE, TRUE, Formula
-from ...model.behaviour import Repeat
-from ...model.home import Config
+from ...logic.formulas import FALSE, TRUE, Formula, all_of
+from ...model.behaviour import Clause, Repeat
 from ...model.location import Location
+from ...syntax.nodes import Block, Node
 from ...templates.symbols import FAILED, UNDEFINED, mapping, options, unknown
-from ..conditions import read_conditions
+from ..conditions import read_conditions, read_each
 from ..scope import Scope
-from .walker import GOES_ON, Outcome, Walker, any_outcome
+from .walker import GOES_ON, Outcome, Walker, any_outcome, read_branch
 
 _UNROLLED_COUNT = 4
 
 
-def read_repeat(walker: Walker, scope: Scope, step: Config, path: str) -> Outcome:
+def read_repeat(walker: Walker, scope: Scope, step: Node) -> Outcome:
     """Short constant loops are read round by round, and others once."""
-    config, where = step["repeat"], f"{path}/repeat"
+    config = step.config["repeat"]
     outer = scope.memory.names.get("repeat", UNDEFINED)
     items = scope.value(config.get("for_each", config.get("count")))
     outcomes = []
@@ -28,24 +29,22 @@ def read_repeat(walker: Walker, scope: Scope, step: Config, path: str) -> Outcom
             option = [None] * int(option)
         inner = scope.enter(test)
         if isinstance(option, (list, tuple)) and len(option) <= limits.UNROLLED:
-            outcome = _unrolled(walker, inner, option, config["sequence"], where)
+            outcome = _unrolled(walker, inner, option, step.block("sequence"))
         else:
-            outcome = _looped(walker, inner, config, where)
+            outcome = _looped(walker, inner, step)
         outcomes.append(outcome.under(test))
         scope.memory = scope.merged(test, inner.memory, scope.memory)
     scope.define(repeat=outer)
     return any_outcome(outcomes)
 
 
-def _unrolled(
-    walker: Walker, scope: Scope, items: list[Any] | tuple[Any, ...], steps: Any, path: str
-) -> Outcome:
+def _unrolled(walker: Walker, scope: Scope, items: list[Any] | tuple[Any, ...], steps: Block) -> Outcome:
     stops, waits = FALSE, FALSE
     for index, item in enumerate(items, 1):
         scope.define(
             repeat=mapping({"index": index, "first": index == 1, "last": index == len(items), "item": item})
         )
-        outcome, scope.memory = walker.block(scope, ~stops, steps, f"{path}/sequence")
+        outcome, scope.memory = walker.block(scope, ~stops, steps.nodes)
         stops, waits, scope.late = (
             stops | outcome.stops,
             waits | outcome.waits,
@@ -54,31 +53,28 @@ def _unrolled(
     return Outcome(stops, waits)
 
 
-def _looped(walker: Walker, scope: Scope, config: Config, path: str) -> Outcome:
+def _looped(walker: Walker, scope: Scope, step: Node) -> Outcome:
     """Read the body once, for any round: what it assigns is unknown in it and after it."""
-    reading, identity = scope.reading, (scope.routine.entity_id, path)
-    changing = {name: unknown((identity, name)) for name in ("repeat", *_assigned(config["sequence"]))}
+    reading, location = scope.reading, Location(scope.routine, f"{step.path}/repeat")
+    identity = (scope.routine.entity_id, location.path)
+    changing = {name: unknown((identity, name)) for name in ("repeat", *_assigned(step))}
     scope.define(**changing)
-    entered = TRUE
-    if "while" in config:
-        entered = walker.branch(
-            scope, read_conditions(scope, config["while"], f"{path}/while"), f"{path}/while"
-        )
-    first, before = len(reading.behaviour.steps), scope.memory
+    entered, way = read_branch(scope, step.block("while"))[:2] if "while" in step.blocks else (TRUE, None)
+    first, before = len(reading.steps), scope.memory
     reading.when += 1
-    outcome, memory = walker.block(scope, entered, config["sequence"], f"{path}/sequence")
+    outcome, memory = walker.block(scope, entered, step.block("sequence").nodes, way)
     scope.memory = memory._replace(names=before.names, helpers={})
     reading.when += 1
-    if (key := next((key for key in ("while", "until") if key in config), None)) is not None:
-        test = read_conditions(scope, config[key], f"{path}/{key}")
+    if block := step.blocks.get("while") or step.blocks.get("until"):
+        tests = read_each(scope, block.nodes)
+        test, holds = all_of(tests.values()), "while" in step.blocks
         scope.define(**{name: unknown((identity, name, "again")) for name in changing})
-        counts = not _alike(test, read_conditions(scope, config[key], f"{path}/{key}"))
+        counts = not _alike(test, read_conditions(scope, block))
         if outcome == GOES_ON and not counts and not scope.via:
-            goes_on = test if key == "while" else ~test
-            repeat = Repeat(
-                Location(scope.routine, path), scope.guard & entered, goes_on, reading.behaviour.steps[first:]
+            clause, body = Clause(scope.routine, tuple(tests), holds), tuple(reading.steps[first:])
+            reading.repeats.append(
+                Repeat(location, scope.guard & entered, test if holds else ~test, clause, body)
             )
-            reading.behaviour.repeats.append(repeat)
     return outcome.under(entered)
 
 
@@ -89,12 +85,10 @@ def _alike(first: Formula, second: Formula) -> bool:
     ]
 
 
-def _assigned(config: Any) -> list[str]:
-    """The names that steps assign, at any depth."""
-    if isinstance(config, list):
-        return [name for item in config for name in _assigned(item)]
-    if not isinstance(config, dict) or "action" in config or "service" in config:
-        response = config.get("response_variable") if isinstance(config, dict) else None
-        return [str(response)] if response else []
-    own = config.get("variables")
-    return [*map(str, own if isinstance(own, dict) else ()), *_assigned(list(config.values()))]
+def _assigned(step: Node) -> Iterator[str]:
+    """The names that the steps inside it assign, at any depth."""
+    for node in step.walk():
+        if node.kind == "variables":
+            yield from map(str, node.config["variables"])
+        elif node.kind != "stop" and (name := node.config.get("response_variable")):
+            yield str(name)

@@ -4,7 +4,8 @@ from homeassistant.helpers import config_validation as cv
 
 from ...domains import devices
 from ...logic.formulas import TRUE
-from ...model.home import Config
+from ...model.arguments import text
+from ...syntax.nodes import Node
 from ..calls import ActionCall
 from ..scope import Scope
 from .branches import read_choose, read_if, read_parallel, read_sequence
@@ -14,30 +15,32 @@ from .waits import read_delay, read_wait
 from .walker import GOES_ON, Outcome, StepReader, Walker
 
 
-def _variables(walker: Walker, scope: Scope, step: Config, path: str) -> Outcome:
-    scope.assign(step["variables"])
+def _variables(walker: Walker, scope: Scope, step: Node) -> Outcome:
+    scope.assign(step.config["variables"])
     return GOES_ON
 
 
-def _response(walker: Walker, scope: Scope, step: Config, path: str) -> Outcome:
-    ActionCall(scope, step, path, walker.library.heard).step("a conversation response", TRUE)
+def _response(walker: Walker, scope: Scope, step: Node) -> Outcome:
+    ActionCall(scope, step.config, step.path).step(text("step_response"), TRUE)
     return GOES_ON
 
 
-def _event(walker: Walker, scope: Scope, step: Config, path: str) -> Outcome:
-    ActionCall(scope, step, path, walker.library.heard).fire()
+def _event(walker: Walker, scope: Scope, step: Node) -> Outcome:
+    ActionCall(scope, step.config, step.path).fire()
     return GOES_ON
 
 
 READERS: dict[str, StepReader] = {
-    cv.SCRIPT_ACTION_ACTIVATE_SCENE: lambda walker, scope, step, path: read_call(
-        walker, scope, {"action": "scene.turn_on", "entity_id": step["scene"]}, path
+    cv.SCRIPT_ACTION_ACTIVATE_SCENE: lambda walker, scope, step: read_call(
+        walker, scope, {"action": "scene.turn_on", "entity_id": step.config["scene"]}, step.path
     ),
-    cv.SCRIPT_ACTION_CALL_SERVICE: read_call,
+    cv.SCRIPT_ACTION_CALL_SERVICE: lambda walker, scope, step: read_call(
+        walker, scope, step.config, step.path
+    ),
     cv.SCRIPT_ACTION_CHOOSE: read_choose,
     cv.SCRIPT_ACTION_DELAY: read_delay,
-    cv.SCRIPT_ACTION_DEVICE_AUTOMATION: lambda walker, scope, step, path: read_call(
-        walker, scope, devices.plain_action(step), path
+    cv.SCRIPT_ACTION_DEVICE_AUTOMATION: lambda walker, scope, step: read_call(
+        walker, scope, devices.plain_action(step.config), step.path
     ),
     cv.SCRIPT_ACTION_FIRE_EVENT: _event,
     cv.SCRIPT_ACTION_IF: read_if,

@@ -2,10 +2,10 @@
 
 from ...logic.formulas import FALSE, TRUE, any_of
 from ...model.behaviour import Pause
-from ...model.home import Config
+from ...syntax.nodes import Node
 from ...templates.symbols import options, unknown
 from ..scope import Memory, Scope, seconds
-from ..triggers import flattened, read_trigger
+from ..triggers import read_trigger
 from .walker import GOES_ON, Outcome, Walker
 
 
@@ -19,9 +19,9 @@ def begin_pause(scope: Scope, length: float | None, watched: set[str]) -> None:
     scope.memory = Memory(scope.memory.names, {}, pause, prompt=False)
 
 
-def read_delay(walker: Walker, scope: Scope, step: Config, path: str) -> Outcome:
+def read_delay(walker: Walker, scope: Scope, step: Node) -> Outcome:
     """A delay of zero is none."""
-    delay = step["delay"]
+    delay = step.config["delay"]
     lengths = [(test, seconds(value)) for test, value in options(scope.value(delay))]
     waits = any_of([test for test, length in lengths if length != 0])
     if waits is not FALSE:
@@ -30,19 +30,19 @@ def read_delay(walker: Walker, scope: Scope, step: Config, path: str) -> Outcome
     return Outcome(waits=waits)
 
 
-def read_wait(walker: Walker, scope: Scope, step: Config, path: str) -> Outcome:
+def read_wait(walker: Walker, scope: Scope, step: Node) -> Outcome:
     """A `wait_template` or `wait_for_trigger` step."""
-    if "wait_template" in step:
-        if (test := scope.test(step["wait_template"], path)) is TRUE:
+    if "wait_template" in step.config:
+        if (test := scope.test(step.config["wait_template"], step.path)) is TRUE:
             return GOES_ON
         watched = {var.entity for var in test.reads}
     else:
         watched = set()
-        for index, config in enumerate(flattened(step["wait_for_trigger"])):
-            scope.reading.behaviour.wait_ids.add(str(config.get("id", index)))
-            if scope.enabled(config) is not FALSE:
-                firings = read_trigger(scope, config, f"{path}/wait_for_trigger/{index}")
+        for index, trigger in enumerate(step.block("wait_for_trigger").nodes):
+            scope.reading.wait_ids.append(str(trigger.config.get("id", index)))
+            if scope.enabled(trigger.config) is not FALSE:
+                firings = read_trigger(scope, trigger)
                 watched |= {str(f.data.get("data.entity_id", f.channel.name)) for f in firings}
     begin_pause(scope, None, watched)
-    scope.define(wait=unknown(("wait", scope.routine.entity_id, path), when=scope.reading.when))
+    scope.define(wait=unknown(("wait", scope.routine.entity_id, step.path), when=scope.reading.when))
     return Outcome(waits=TRUE)

@@ -1,17 +1,15 @@
 """Walks a sequence of steps, keeping track of guards, stops and waits."""
 
-from collections.abc import Callable, Container, Mapping, Sequence
-from typing import Any, NamedTuple
-
-from homeassistant.helpers import config_validation as cv
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from typing import NamedTuple
 
 from ... import limits
-from ...logic.formulas import FALSE, TRUE, Formula, any_of
-from ...model.behaviour import Branch, Channel
-from ...model.catalog import as_list
-from ...model.home import Config, Routine
+from ...logic.formulas import FALSE, TRUE, Formula, all_of, any_of
+from ...model.arguments import text
+from ...model.behaviour import Branch, Clause, Premise
 from ...model.location import Location
-from ..conditions import read_condition
+from ...syntax.nodes import Block, Node
+from ..conditions import read_condition, read_each
 from ..scope import Memory, Scope
 
 
@@ -36,65 +34,72 @@ def any_outcome(outcomes: Sequence[Outcome]) -> Outcome:
     return Outcome(any_of([each.stops for each in outcomes]), any_of([each.waits for each in outcomes]))
 
 
-type StepReader = Callable[[Walker, Scope, Config, str], Outcome]
+type StepReader = Callable[[Walker, Scope, Node], Outcome]
 
 
-class Library(NamedTuple):
-    """What steps can call, and which of the changes that this makes anybody hears."""
+class Tested(NamedTuple):
+    """A list of conditions that was read."""
 
-    routines: Mapping[str, Routine]
-    """Automations and scripts by entity id."""
-    scripts: Mapping[str, Routine]
-    """By action name, which stays when the entity is renamed."""
-    heard: Container[Channel]
+    test: Formula
+    way: Premise | None
+    """To where they hold."""
+    conditions: tuple[Node, ...]
+    """Those that are enabled."""
 
 
-def part(config: Config, key: str) -> Any:
-    """An automation's `triggers`, `conditions` or `actions`, in either spelling."""
-    return config[key] if key in config else config.get(key[:-1])
+def branch(
+    scope: Scope, path: str, tests: dict[Node, Formula], turn: Formula = TRUE, way: Premise | None = None
+) -> Tested:
+    """Record conditions that were just read. `turn` and `way` say that no earlier option was taken."""
+    scope.note_ids(path)
+    test, way = all_of(tests.values()), way or scope.way
+    for node, each in tests.items():
+        way = Premise(Clause(scope.routine, (node,)), each, way)
+    if not scope.via:
+        scope.reading.branches.append(
+            Branch(Location(scope.routine, path), scope.guard & turn, test, turn, way)
+        )
+    return Tested(test, way, tuple(tests))
+
+
+def read_branch(scope: Scope, block: Block, turn: Formula = TRUE, way: Premise | None = None) -> Tested:
+    """Read and record a list of conditions."""
+    return branch(scope, block.path, read_each(scope, block.nodes), turn, way)
 
 
 class Walker:
     """Reads the steps of one automation or script."""
 
-    def __init__(self, readers: Mapping[str, StepReader], library: Library, repeated_steps: int) -> None:
-        self.readers, self.library = readers, library
+    def __init__(self, readers: Mapping[str, StepReader], repeated_steps: int) -> None:
+        self.readers = readers
         self.steps = 0
         self.repeated_steps = repeated_steps
         self.followed: dict[tuple[str, int], tuple[set[Formula], Formula]] = {}
 
     def block(
-        self, outer: Scope, test: Formula, steps: Any, path: str, first: int = 0
+        self, outer: Scope, test: Formula, steps: Iterable[Node], way: Premise | None = None
     ) -> tuple[Outcome, Memory]:
         """Read steps that run if the test holds. A failed condition ends only this block."""
-        scope = outer.enter(test)
+        scope = outer.enter(test, way)
         if scope.depth > limits.NESTING:
-            raise limits.TooLargeError(f"Its blocks and scripts are nested more than {limits.NESTING} deep")
+            raise limits.TooLargeError(text("limit_nesting", limit=limits.NESTING))
         passed, stops, waits = TRUE, [], []
         exits: list[tuple[Formula, Memory]] = []
-        for index, step in enumerate(as_list(steps), first):
+        for step in steps:
             if not scope.reaches():
                 break
             self._count(scope)
-            if (enabled := scope.enabled(step) if isinstance(step, dict) else TRUE) is FALSE:
+            if (enabled := scope.enabled(step.config)) is FALSE:
                 continue
-            here = f"{path}/{index}"
-            kind = (
-                cv.determine_script_action(step)
-                if isinstance(step, dict)
-                else cv.SCRIPT_ACTION_CHECK_CONDITION
-            )
-            if kind == cv.SCRIPT_ACTION_CHECK_CONDITION:
-                holds = self.branch(scope, read_condition(scope, step, here), here) | ~enabled
+            if step.role == "condition":
+                tested = branch(scope, step.path, {step: read_condition(scope, step)})
+                holds = tested.test | ~enabled
                 exits.append((holds, scope.memory))
                 passed, scope.guard = passed & holds, scope.guard & holds
+                scope.way = tested.way if enabled is TRUE else scope.way
                 continue
-            outcome = (
-                self._step(scope, kind, step, here)
-                if enabled is TRUE
-                else self._maybe(scope, enabled, kind, step, here)
-            )
-            self.note_ids(scope, here)
+            outcome = self._step(scope, step) if enabled is TRUE else self._maybe(scope, enabled, step)
+            scope.note_ids(step.path)
             if outcome.waits is not FALSE:
                 waits.append(passed & outcome.waits)
                 scope.late |= outcome.waits
@@ -110,31 +115,19 @@ class Walker:
         self.steps += 1
         self.repeated_steps -= len(scope.via) > 1
         if self.steps > limits.STEPS:
-            raise limits.TooLargeError(f"With its scripts it has more than {limits.STEPS:,} steps")
+            raise limits.TooLargeError(text("limit_steps", limit=limits.STEPS))
 
-    def _step(self, scope: Scope, kind: str, step: Config, path: str) -> Outcome:
-        return self.readers[kind](self, scope, step, path)
+    def _step(self, scope: Scope, step: Node) -> Outcome:
+        if not scope.via and step.kind != "variables":
+            # Also those that decide nothing, such as messages, so that their ids are checked.
+            for site in step.templates:
+                if "trigger.id" in site.text:
+                    scope.value(site.text)
+            scope.note_ids(step.path)
+        return self.readers[step.kind](self, scope, step)
 
-    def _maybe(self, scope: Scope, test: Formula, kind: str, step: Config, path: str) -> Outcome:
+    def _maybe(self, scope: Scope, test: Formula, step: Node) -> Outcome:
         inner = scope.enter(test)
-        outcome = self._step(inner, kind, step, path)
+        outcome = self._step(inner, step)
         scope.memory = scope.merged(test, inner.memory, scope.memory)
         return outcome.under(test)
-
-    def branch(self, scope: Scope, test: Formula, path: str, turn: Formula = TRUE) -> Formula:
-        """Record conditions that were just read."""
-        self.note_ids(scope, path)
-        if not scope.via:
-            scope.reading.behaviour.branches.append(
-                Branch(Location(scope.routine, path), scope.guard & turn, test, turn)
-            )
-        return test
-
-    def note_ids(self, scope: Scope, path: str) -> None:
-        """Record the trigger ids that templates have tested since the last call."""
-        if tested := scope.reading.templates.tested_ids:
-            if not scope.via:
-                scope.reading.behaviour.tested_ids += [
-                    (item, Location(scope.routine, path)) for item in tested
-                ]
-            tested.clear()

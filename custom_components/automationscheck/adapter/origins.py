@@ -1,0 +1,112 @@
+"""Which values of a loaded configuration came from `!secret` or `!env_var`.
+
+Home Assistant's loader notes on each text the file that it came from. Numbers and environment variables
+get no note, and validation drops some. Such a value is secret if a file of its automation uses either
+tag and none spells the value out. So nothing rests on `secrets.yaml` being readable, or unchanged.
+"""
+
+from collections.abc import Hashable, Iterator
+from contextlib import suppress
+from functools import cached_property
+import os
+from pathlib import Path
+import re
+from typing import Any
+
+from homeassistant.exceptions import HomeAssistantError
+from homeassistant.util.yaml import SECRET_YAML, load_yaml_dict
+
+from ..engine.logic.values import canonical, is_number
+from .offline import annotation
+
+_TAG = re.compile(r"""!(secret|env_var)\s+['"]?([^\s,'"\]}]+)""")
+_NUMBER = re.compile(r"(?<![\w.])-?\d+(?:\.\d+)?")
+_UNNAMED = "!secret"
+
+type _Labels = dict[Hashable, str]
+
+
+class _File:
+    def __init__(self, path: Path) -> None:
+        try:
+            self.text: str | None = path.read_text(encoding="utf-8", errors="replace")
+        except OSError:
+            self.text = None
+        self.tags: list[tuple[str, str]] = _TAG.findall(self.text or "")
+
+    @cached_property
+    def _numbers(self) -> set[float]:
+        return set(map(float, _NUMBER.findall(self.text or "")))
+
+    def spells(self, value: Any) -> bool:
+        return value in self._numbers if is_number(value) else str(value) in (self.text or "")
+
+
+class Origins:
+    """For one check: it reads each file once. This blocks."""
+
+    def __init__(self, folder: str) -> None:
+        self._folder = Path(folder)
+        self._files: dict[str, _File] = {}
+        self._secrets: dict[Path, dict[str, Any]] = {}
+        self._labelled: dict[str, _Labels] = {}
+
+    def __call__(self, config: Any) -> list[tuple[Any, str]]:
+        """Each secret value, with the way it was written if that can still be told."""
+        # A key tells the file even where every value is a secret.
+        names = {
+            found[0] for key in (config if isinstance(config, dict) else ()) if (found := annotation(key))
+        }
+        secret, unnoted = [], []
+        for value, file in _noted(config, None):
+            if file is None:
+                unnoted.append(value)
+            elif file.endswith(SECRET_YAML):
+                secret.append(value)
+            else:
+                names.add(file)
+        if not secret and not unnoted:
+            return []
+        files = [self._file(name) for name in names]
+        labels = {value: label for name in names for value, label in self._labels(name).items()}
+        if any(file.tags or file.text is None for file in files):
+            secret += [v for v in unnoted if canonical(v) in labels or not any(f.spells(v) for f in files)]
+        return [(value, labels.get(canonical(value), _UNNAMED)) for value in secret]
+
+    def _file(self, name: str) -> _File:
+        if name not in self._files:
+            self._files[name] = _File(Path(name))
+        return self._files[name]
+
+    def _labels(self, name: str) -> _Labels:
+        """Of the values that a file's tags give now."""
+        if name in self._labelled:
+            return self._labelled[name]
+        folders = [folder for folder in Path(name).parents if folder.is_relative_to(self._folder)]
+        labels = self._labelled[name] = {}
+        for tag, key in self._file(name).tags:
+            tables = [os.environ] if tag == "env_var" else map(self._secrets_in, folders)
+            value = next((table[key] for table in tables if key in table), None)
+            labels |= {canonical(leaf): f"!{tag} {key}" for leaf, _ in _noted(value, SECRET_YAML)}
+        return labels
+
+    def _secrets_in(self, folder: Path) -> dict[str, Any]:
+        if folder not in self._secrets:
+            self._secrets[folder] = {}
+            # PyYAML raises ValueError for an impossible date.
+            with suppress(OSError, HomeAssistantError, ValueError):
+                self._secrets[folder] = load_yaml_dict(folder / SECRET_YAML)
+        return self._secrets[folder]
+
+
+def _noted(value: Any, inherited: str | None) -> Iterator[tuple[Any, str | None]]:
+    """Each scalar with its file. All that is inside a secret list or mapping is secret too."""
+    todo = [(value, inherited)]
+    while todo:
+        item, inherited = todo.pop()
+        file = inherited or (found[0] if (found := annotation(item)) else None)
+        if isinstance(item, dict | list | tuple):
+            inner = file if file and file.endswith(SECRET_YAML) else None
+            todo += [(each, inner) for each in (item.values() if isinstance(item, dict) else item)]
+        elif item is not None and not isinstance(item, bool):
+            yield item, file

@@ -1,0 +1,27 @@
+"""Home Assistant's own words for states, attributes, triggers and conditions."""
+
+from collections import ChainMap
+from collections.abc import Mapping
+
+from homeassistant.const import Platform
+from homeassistant.core import HomeAssistant
+from homeassistant.helpers.translation import async_get_translations
+
+from ..engine.domains.states import CLOSED_STATES, GROUP_STATES, domain_of
+from ..engine.model.home import Home
+
+# Automations can name entities of these without the home knowing any.
+_USUAL = frozenset({*CLOSED_STATES, *GROUP_STATES, "group"})
+
+
+async def async_terms(hass: HomeAssistant, home: Home, language: str) -> Mapping[str, str]:
+    """`Home.terms`."""
+    domains = {domain_of(entity_id) for entity_id in home.entities}
+    platforms = {entity.translation[0] for entity in home.entities.values() if entity.translation}
+    categories = {
+        "entity_component": _USUAL | (domains & {*Platform}),
+        "entity": platforms & hass.config.top_level_components,
+        "triggers": {domain_of(kind) for kind in home.triggers},
+        "conditions": {domain_of(kind) for kind in home.conditions},
+    }
+    return ChainMap(*[await async_get_translations(hass, language, *each) for each in categories.items()])

@@ -1,0 +1,63 @@
+"""The way from a trigger to what an automation does, for drawings and for messages."""
+
+from ..domains.states import domain_of
+from ..model.arguments import Argument, Attribute, Named, Text, Value, listing, text
+from ..model.behaviour import Behaviour, Effect, Firing, Signal, Step, step_of
+from ..model.findings import Hop
+from ..model.home import Routine
+
+
+def hop_of(routine: Routine) -> Hop:
+    """An automation or script as a stop in a drawing."""
+    return Hop(domain_of(routine.entity_id), Named(routine.entity_id), routine.entity_id)
+
+
+def route_to(routine: Routine, fault: Text) -> tuple[tuple[Hop, ...]]:
+    """The drawing of a fault that lies within one automation or script."""
+    return ((hop_of(routine), Hop("step", fault)),)
+
+
+def start(behaviour: Behaviour, firing: Firing | None) -> tuple[Hop, ...]:
+    """From a trigger, if there is one, to its automation."""
+    trigger = [Hop("trigger", text("hop_trigger", trigger=firing), firing.subject)] if firing else []
+    return (*trigger, hop_of(behaviour.routine))
+
+
+def route(
+    behaviour: Behaviour, action: Effect | Signal | Step, firing: Firing | None = None
+) -> tuple[Hop, ...]:
+    """From a trigger, through an automation, to what it does."""
+    between = [
+        Hop(_kind(each), each, each.id if each.key == "entity_id" else None) for each in _between(action)
+    ]
+    return (*start(behaviour, firing), *between, _end(action))
+
+
+def detour(routine: Routine, action: Effect | Signal | Step) -> Text | None:
+    """Names what the user's step really holds, if that is not the entity itself."""
+    ways = [text(f"through_{_kind(each)}", name=each) for each in _between(action)]
+    return text("through", automation=routine, ways=listing(ways)) if ways else None
+
+
+def _between(action: Effect | Signal | Step) -> list[Named]:
+    found = [Named(entity_id) for entity_id in step_of(action).via]
+    if isinstance(action, Effect):
+        found += filter(None, (action.target, Named(action.through) if action.through else None))
+    return found
+
+
+def _kind(named: Named) -> str:
+    if named.key != "entity_id":
+        return named.key.removesuffix("_id")
+    return domain if (domain := domain_of(named.id)) in ("automation", "script", "scene") else "group"
+
+
+def _end(action: Effect | Signal | Step) -> Hop:
+    if isinstance(action, Step):
+        return Hop("step", action.action)
+    if isinstance(action, Signal):
+        return Hop("event", action.channel.name)
+    value: Argument = text("hop_toggled") if action.toggles else Value(action.var, action.value)
+    if action.attribute:
+        value = text("hop_attribute", attribute=Attribute(action.var), value=value)
+    return Hop("entity", Named(action.entity), action.entity, value)

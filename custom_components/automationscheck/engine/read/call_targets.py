@@ -1,0 +1,111 @@
+"""The entities that an action call reaches."""
+
+from collections.abc import Iterator
+from typing import Any, NamedTuple
+
+from homeassistant.core import valid_entity_id
+
+from ..logic.formulas import TRUE, Formula
+from ..model.arguments import Named
+from ..model.catalog import TARGET_KEYS, Catalog
+from ..syntax.nodes import Config, as_list
+from ..templates.symbols import FAILED, UNDEFINED, Symbol, options
+from .scope import Scope
+
+
+class Reached(NamedTuple):
+    """An entity that a call reaches if the guard holds."""
+
+    guard: Formula
+    entity_id: str
+    target: Named | None = None
+    """What the step names, if not the entity itself."""
+
+
+def read_targets(
+    scope: Scope, domain: str, step: Config, data: Config, whole: Any
+) -> tuple[list[Reached], bool]:
+    """The entities, and whether those are all. `whole` is the data where one template gives all of it."""
+    if whole is None and (entity_id := _single_target(step, data)):
+        return [Reached(TRUE, entity_id)], True
+    found: dict[tuple[Formula, str], Reached] = {}
+    resolved = True
+    for test, key, item, exclude in _named(scope, step, data, whole):
+        entities = (
+            None if isinstance(item, Symbol) else _entities(scope.reading.catalog, domain, key, item, exclude)
+        )
+        resolved &= entities is not None
+        for entity_id, target in entities or ():
+            found.setdefault((test, entity_id), Reached(test, entity_id, target))
+    return list(found.values()), resolved
+
+
+def _single_target(step: Config, data: Config) -> str | None:
+    """Most calls name one plain entity, and need none of the rest."""
+    target = step.get("target")
+    if not isinstance(target, dict) or len(target) != 1 or "entity_id" in step:
+        return None
+    named = target.get("entity_id")
+    plain = isinstance(named, str) and valid_entity_id(named) and not named.startswith(("group.", "lock."))
+    return named if plain and data.keys().isdisjoint(TARGET_KEYS) else None
+
+
+def _named(scope: Scope, step: Config, data: Config, whole: Any) -> Iterator[tuple[Formula, str, Any, Any]]:
+    """Each id that the step can name, with its guard, its key and what is excluded. A symbol if unknown."""
+    for outer, target in options(scope.value(step.get("target") or {})):
+        if target is FAILED or not scope.reaches(outer):
+            continue
+        if not isinstance(target, dict):
+            if isinstance(target, Symbol):
+                yield outer, "", target, None
+            continue
+        given = {
+            key: value for key in TARGET_KEYS if key in data and (value := scope.value(data[key]))
+        } | target
+        if isinstance(whole, dict):
+            given = {key: whole[key] for key in TARGET_KEYS if key in whole} | given
+        if "entity_id" in step:
+            given["entity_id"] = scope.value(step["entity_id"])
+        exclude = given.pop("exclude", None)
+        if isinstance(exclude, Symbol) or (not given and isinstance(whole, Symbol)):
+            yield outer, "", exclude or whole, None
+            continue
+        yield from (
+            (test, key, item, exclude)
+            for key, value in given.items()
+            for inner, item in _items(value)
+            if item is not FAILED and item is not UNDEFINED and scope.reaches(test := outer & inner)
+        )
+
+
+def _items(value: Any) -> Iterator[tuple[Formula, Any]]:
+    """Each single id in a target's field."""
+    for outer, option in options(value):
+        for item in as_list(option):
+            if isinstance(item, list) or item is not option:
+                yield from ((outer & inner, each) for inner, each in _items(item))
+            else:
+                yield outer, item
+
+
+def _entities(
+    catalog: Catalog, domain: str, key: str, item: Any, exclude: Any
+) -> list[tuple[str, Named | None]] | None:
+    """None if the thing, or what is in it, is not known."""
+    if item in (None, "", "none"):
+        return []
+    if key != "entity_id":
+        if catalog.reached(key, str(item), True) is None:
+            return None
+        target = Named(str(item), key)
+        return [(entity_id, target) for entity_id in catalog.select({key: item, "exclude": exclude})]
+    if item == "all":
+        return [(entity_id, None) for entity_id in catalog.of_domain(domain)]
+    named = catalog.entity_ids(item)
+    if not named or not all(catalog[each].members for each in named if each.startswith("group.")):
+        return None
+    return [
+        (entity_id, None if entity_id == each else Named(each))
+        for each in named
+        for entity_id in catalog.select({key: each, "exclude": exclude})
+    ]

@@ -1,0 +1,113 @@
+"""What is gathered while one automation or script is read."""
+
+from collections.abc import Container, Mapping
+
+from jinja2 import nodes
+
+from ..logic.formulas import FALSE, NOW, TRUE, Formula
+from ..model.arguments import Text
+from ..model.behaviour import (
+    Behaviour,
+    Branch,
+    Channel,
+    Effect,
+    Firing,
+    IdTest,
+    Mention,
+    Repeat,
+    Signal,
+    Step,
+    Trigger,
+)
+from ..model.catalog import Catalog
+from ..model.home import Routine
+from ..model.location import Location
+from ..syntax.jinja import Parser
+from ..syntax.nodes import Node
+from ..syntax.tree import parse
+from ..templates.results import Templates
+
+
+class Sources:
+    """The trees of routines and templates. Readings share them only to save time."""
+
+    def __init__(self, parsed: Mapping[str, nodes.Template]) -> None:
+        self.parser = Parser(parsed)
+        self._scripts: dict[Routine, Node] = {}
+
+    def tree(self, routine: Routine) -> Node:
+        """Only a script's is kept: it is read again for each caller."""
+        if not routine.is_script:
+            return parse(routine.config)
+        if routine not in self._scripts:
+            self._scripts[routine] = parse(routine.config)
+        return self._scripts[routine]
+
+
+class Reading:
+    """A `Behaviour` in the making; see there for the lists."""
+
+    def __init__(self, routine: Routine, catalog: Catalog, sources: Sources) -> None:
+        self.routine, self.catalog, self.sources = routine, catalog.noting(), sources
+        self.templates = Templates(sources.parser)
+        self.mode = str(routine.config.get("mode", "single"))
+        self.bits = 1
+        """Those of all its firings."""
+        self.when = NOW
+        """Moves on with every action and wait, since anything may have changed by then."""
+        self.negated = False
+        """Whether it is inside a `not` condition."""
+        self.channels: Container[Channel] = ()
+        """Those that any automation listens to. Known once all triggers are read."""
+        self.heard: dict[Channel, bool] = {}
+        """The answers of `is_heard`."""
+        self.changing: dict[Location, bool] = {}
+        """Each step that changes a state, and whether its target was worked out."""
+        self.triggers: list[Trigger] = []
+        self.firings: list[Firing] = []
+        self.steps: list[Step] = []
+        self.effects: list[Effect] = []
+        self.signals: list[Signal] = []
+        self.recalls: list[Step] = []
+        self.lingering: list[tuple[Routine, Formula]] = []
+        self.called: list[Routine] = []
+        self.branches: list[Branch] = []
+        self.repeats: list[Repeat] = []
+        self.mentions: list[Mention] = []
+        self.tested_ids: list[IdTest] = []
+        self.wait_ids: list[str] = []
+        self.reshapes: list[str] = []
+        self.switched_off = False
+        self.incomplete: Text | None = None
+
+    def is_heard(self, channel: Channel) -> bool:
+        """Some effects are worth recording only if anybody hears them."""
+        self.heard[channel] = heard = channel in self.channels
+        return heard
+
+    def result(self, gate: Formula = TRUE, waits: Formula = FALSE) -> Behaviour:
+        """What was gathered, frozen."""
+        return Behaviour(
+            routine=self.routine,
+            mode=self.mode,
+            triggers=tuple(self.triggers),
+            firings=tuple(self.firings),
+            gate=gate,
+            waits=waits,
+            steps=tuple(self.steps),
+            effects=tuple(self.effects),
+            signals=tuple(self.signals),
+            recalls=tuple(self.recalls),
+            lingering=tuple(self.lingering),
+            called=tuple(dict.fromkeys(self.called)),
+            branches=tuple(self.branches),
+            repeats=tuple(self.repeats),
+            mentions=tuple(self.mentions),
+            tested_ids=tuple(dict.fromkeys(self.tested_ids)),
+            wait_ids=tuple(self.wait_ids),
+            reshapes=tuple(self.reshapes),
+            switched_off=self.switched_off,
+            changing_steps=len(self.changing),
+            unresolved=list(self.changing.values()).count(False),
+            incomplete=self.incomplete,
+        )

@@ -1,0 +1,85 @@
+"""The tree's parts. They are never changed, but too many to freeze: that triples the cost of making one."""
+
+from collections.abc import Iterator, Mapping
+from dataclasses import dataclass
+from typing import Any, Literal, NamedTuple
+
+type Config = Mapping[str, Any]
+type Keys = tuple[str | int, ...]
+"""The way to a value in the configuration as it is written."""
+type Role = Literal["routine", "trigger", "condition", "step", "option"]
+
+
+class Site(NamedTuple):
+    """A template, and where it stands in its node's settings."""
+
+    keys: Keys
+    text: str
+
+
+@dataclass(slots=True, eq=False)
+class Block:
+    """A list of triggers, conditions, steps or options."""
+
+    path: str
+    keys: Keys
+    nodes: tuple[Node, ...]
+
+
+NO_BLOCK = Block("", (), ())
+
+
+@dataclass(slots=True, eq=False)
+class Node:
+    """A trigger, condition, step or option, or the automation or script itself."""
+
+    role: Role
+    kind: str
+    """A trigger's or condition's type, or the kind of step as Home Assistant names it."""
+    path: str
+    """As findings give it: see `Location`."""
+    keys: Keys
+    config: Config
+    """Its settings. A condition that is only a template has it under `value_template`."""
+    templates: tuple[Site, ...]
+    """Those outside its blocks."""
+    blocks: Mapping[str, Block]
+
+    def block(self, name: str) -> Block:
+        """By its key in today's spelling. An absent one is empty."""
+        return self.blocks.get(name, NO_BLOCK)
+
+    def walk(self) -> Iterator[Node]:
+        """Itself and all nodes inside it, disabled ones too, in reading order."""
+        todo = [self]
+        while todo:
+            yield (node := todo.pop())
+            todo += [inner for block in node.blocks.values() for inner in block.nodes][::-1]
+
+    def keys_of(self, path: str) -> Keys:
+        """A path as it is written. What lies past the deepest node or block on it is passed through."""
+        reached: Node | Block = self
+        while inner := next(
+            (each for each in _parts(reached) if f"{path}/".startswith(f"{each.path}/")), None
+        ):
+            reached = inner
+        rest = path.removeprefix(reached.path).split("/")
+        return (*reached.keys, *(int(part) if part.isdecimal() else part for part in rest if part))
+
+
+def _parts(whole: Node | Block) -> tuple[Node | Block, ...]:
+    return whole.nodes if isinstance(whole, Block) else tuple(whole.blocks.values())
+
+
+def as_list(value: Any) -> list[Any]:
+    """Home Assistant takes a single value for a list of one."""
+    if isinstance(value, list):
+        return value
+    if isinstance(value, tuple):
+        return list(value)
+    return [] if value is None else [value]
+
+
+def with_options(config: Config) -> Config:
+    """A trigger's or condition's settings, whether they stand under `options` or beside it."""
+    return {**config, **config["options"]} if isinstance(config.get("options"), dict) else config

@@ -1,0 +1,128 @@
+"""Visits every node of an automation or script once. It takes any shape, also one that is not valid."""
+
+from collections.abc import Callable, Iterator, Mapping
+from typing import Any
+
+from homeassistant.helpers import config_validation as cv
+
+from .jinja import sites_in
+from .nodes import Block, Config, Keys, Node, Role
+
+type _Parse = Callable[[Any, str, Keys], Node]
+type _Blocks = Mapping[str, Block]
+
+INVALID = "invalid"
+JUNCTIONS = ("and", "or", "not")
+_OLD_KEYS = {"triggers": "trigger", "conditions": "condition", "actions": "action"}
+# Shown to people, and never rendered.
+_LABELS = frozenset({"alias", "description", "fields", "metadata", "note"})
+_NO_BLOCKS: _Blocks = {}
+
+
+def parse(config: Config) -> Node:
+    """The tree of an automation or script, with any blueprint already filled in."""
+    blocks = {}
+    for name, parse_item in (("triggers", _trigger), ("conditions", _condition), ("actions", _step)):
+        if (key := name if name in config else _OLD_KEYS[name]) in config:
+            blocks[name] = _block(config[key], name, (key,), parse_item)
+    if "sequence" in config:
+        blocks["sequence"] = _block(config["sequence"], "sequence", ("sequence",), _step)
+    return _node("routine", "", "", (), config, blocks)
+
+
+def _node(role: Role, kind: str, path: str, keys: Keys, config: Config, blocks: _Blocks = _NO_BLOCKS) -> Node:
+    inner = {block.keys[len(keys) :] for block in blocks.values()}
+    return Node(role, kind, path, keys, config, sites_in(config, _LABELS, inner), blocks)
+
+
+def _items(value: Any, keys: Keys) -> list[tuple[Any, Keys]]:
+    if isinstance(value, (list, tuple)):
+        return [(item, (*keys, index)) for index, item in enumerate(value)]
+    return [] if value is None else [(value, keys)]
+
+
+def _flattened(items: list[tuple[Any, Keys]]) -> Iterator[tuple[Any, Keys]]:
+    """Home Assistant opens `- triggers: [...]`, one level deep."""
+    for item, keys in items:
+        if isinstance(item, dict) and item.keys() == {"triggers"}:
+            yield from _items(item["triggers"], (*keys, "triggers"))
+        else:
+            yield item, keys
+
+
+def _block(value: Any, path: str, keys: Keys, parse_item: _Parse) -> Block:
+    items = _items(value, keys)
+    numbered = enumerate(_flattened(items) if parse_item is _trigger else items)
+    return Block(path, keys, tuple([parse_item(item, f"{path}/{n}", at) for n, (item, at) in numbered]))
+
+
+def _blocks(config: Any, path: str, keys: Keys, parts: Mapping[str, _Parse]) -> _Blocks:
+    return {
+        name: _block(config[name], f"{path}/{name}", (*keys, name), parse_item)
+        for name, parse_item in parts.items()
+        if isinstance(config, dict) and name in config
+    }
+
+
+def _trigger(config: Any, path: str, keys: Keys) -> Node:
+    if not isinstance(config, dict):
+        return _node("trigger", INVALID, path, keys, {})
+    return _node("trigger", str(config.get("trigger") or config.get("platform")), path, keys, config)
+
+
+def _condition(config: Any, path: str, keys: Keys) -> Node:
+    if not isinstance(config, dict):
+        return _node("condition", "template", path, keys, {"value_template": config})
+    kind = config.get("condition")
+    if isinstance(kind, str) and "{" in kind:
+        settings = {key: value for key, value in config.items() if key != "condition"}
+        return _node("condition", "template", path, keys, settings | {"value_template": kind})
+    if isinstance(kind, str) and kind not in JUNCTIONS:
+        return _node("condition", kind, path, keys, config)
+    if isinstance(kind, str):
+        key = "conditions"
+    else:
+        # The shorthands `or: [...]` and `condition: [...]`.
+        key = next((key for key in JUNCTIONS if key in config), "condition")
+        kind = key if key in JUNCTIONS else "and"
+    inner = _block(config.get(key), f"{path}/{key}", (*keys, key), _condition)
+    return _node("condition", kind, path, keys, config, {"conditions": inner})
+
+
+def _option(config: Any, path: str, keys: Keys) -> Node:
+    blocks = _blocks(config, path, keys, {"conditions": _condition, "sequence": _step})
+    return _node("option", "", path, keys, config if isinstance(config, dict) else {}, blocks)
+
+
+def _arm(config: Any, path: str, keys: Keys) -> Node:
+    """A branch of `parallel` can be a bare list of steps."""
+    if not isinstance(config, list):
+        return _step(config, path, keys)
+    steps = {"sequence": _block(config, path, keys, _step)}
+    return _node("step", cv.SCRIPT_ACTION_SEQUENCE, path, keys, {}, steps)
+
+
+def _step(config: Any, path: str, keys: Keys) -> Node:
+    try:
+        kind = cv.determine_script_action(config) if isinstance(config, dict) else None
+    except ValueError:
+        kind = INVALID
+    if kind is None or kind == cv.SCRIPT_ACTION_CHECK_CONDITION:
+        return _condition(config, path, keys)
+    if kind not in _PARTS:
+        return _node("step", kind, path, keys, config)
+    if kind == cv.SCRIPT_ACTION_REPEAT:
+        blocks = _blocks(config["repeat"], f"{path}/repeat", (*keys, "repeat"), _PARTS[kind])
+    else:
+        blocks = _blocks(config, path, keys, _PARTS[kind])
+    return _node("step", kind, path, keys, config, blocks)
+
+
+_PARTS: dict[str, dict[str, _Parse]] = {
+    cv.SCRIPT_ACTION_CHOOSE: {"choose": _option, "default": _step},
+    cv.SCRIPT_ACTION_IF: {"if": _condition, "then": _step, "else": _step},
+    cv.SCRIPT_ACTION_PARALLEL: {"parallel": _arm},
+    cv.SCRIPT_ACTION_REPEAT: {"while": _condition, "sequence": _step, "until": _condition},
+    cv.SCRIPT_ACTION_SEQUENCE: {"sequence": _step},
+    cv.SCRIPT_ACTION_WAIT_FOR_TRIGGER: {"wait_for_trigger": _trigger},
+}

@@ -1,0 +1,64 @@
+"""What things are called in the interface, and where their editors are."""
+
+from collections import Counter
+from functools import cached_property
+from urllib.parse import quote
+
+from ..engine.domains.states import domain_of
+from ..engine.model.arguments import Named
+from ..engine.model.catalog import Catalog
+from ..engine.model.home import Home
+
+_EDITED = ("automation", "scene", "script")
+_PAGES = {"area_id": "/config/areas/area/", "device_id": "/config/devices/device/"}
+
+
+class Names:
+    """The names of one home."""
+
+    def __init__(self, home: Home) -> None:
+        self.home, self.catalog = home, Catalog(home)
+
+    def name(self, named: Named) -> str | None:
+        """None if it has none."""
+        if named.key != "entity_id":
+            return self.home.names.get((named.key, named.id))
+        routine = self.catalog.routine(named.id)
+        return (routine.name if routine else str(self.catalog[named.id].name or "")).strip() or None
+
+    def is_ambiguous(self, named: Named) -> bool:
+        """Whether something else that could be meant has the same name."""
+        return self._uses[self._place(named)] > 1
+
+    @cached_property
+    def _uses(self) -> Counter[tuple[str, str]]:
+        home = self.home
+        names = {entity_id: entity.name for entity_id, entity in home.entities.items()}
+        names |= {routine.entity_id: routine.name for routine in (*home.automations, *home.scripts)}
+        uses = Counter((_kind(entity_id), _folded(name)) for entity_id, name in names.items() if name)
+        return uses + Counter((key, _folded(name)) for (key, _), name in home.names.items())
+
+    def _place(self, named: Named) -> tuple[str, str]:
+        return _kind(named.id) if named.key == "entity_id" else named.key, _folded(self.name(named))
+
+    def link(self, named: Named) -> str | None:
+        """The address of its editor or page."""
+        if named.key != "entity_id":
+            return _PAGES[named.key] + quote(named.id, safe="") if named.key in _PAGES else None
+        if (domain := domain_of(named.id)) not in _EDITED:
+            return None
+        routine = self.catalog.routine(named.id)
+        if (key := routine.config_id if routine else self.catalog[named.id].editor_id) is not None:
+            return f"/config/{domain}/edit/{quote(key, safe='')}"
+        # Without an id, an automation can be shown but not edited.
+        shown = domain == "automation" and (routine or self.catalog.knows(named.id))
+        return f"/config/automation/show/{named.id}" if shown else None
+
+
+def _kind(entity_id: str) -> str:
+    """A sentence tells an automation, a script and a scene from each other and from the rest."""
+    return domain if (domain := domain_of(entity_id)) in _EDITED else "entity"
+
+
+def _folded(name: object) -> str:
+    return " ".join(str(name).casefold().split())

@@ -1,0 +1,1 @@
+"""Breaks triggers, conditions, steps and formulas down into texts of the catalogue."""

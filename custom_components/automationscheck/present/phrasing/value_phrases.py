@@ -1,0 +1,124 @@
+"""States, attributes and their values as the interface shows them."""
+
+from typing import Any, NamedTuple
+
+from homeassistant.const import PERCENTAGE
+
+from ...engine.domains.states import domain_of
+from ...engine.logic.formulas import STATE, Var
+from ...engine.logic.values import DOWN, Values, canonical, is_number
+from ...engine.logic.variables import CONTEXT
+from ...engine.model.arguments import Argument, Duration, Term, Text, Value, listing, quoted, text
+from ...engine.model.home import Entity, Home
+from ...engine.templates.symbols import Ref, Symbol
+from ..secrets import HIDDEN, Secrets, is_sensitive
+from .setting_phrases import Either
+
+# What 100% is in each attribute that the interface shows as a percentage.
+_PERCENT = {
+    "brightness": 255, "current_humidity": 100, "current_position": 100, "current_tilt_position": 100,
+    "humidity": 100, "percentage": 100, "volume_level": 1,
+}  # fmt: skip
+_TEMPERATURES = ("current_temperature", "target_temp_high", "target_temp_low", "temperature")
+_UNITS = ((3600, "hours"), (60, "minutes"))
+
+
+class Verbatim(NamedTuple):
+    """Words that are Home Assistant's or ours, and so hold no secret."""
+
+    text: str
+
+
+class Decimal(NamedTuple):
+    """A number, with the language's decimal mark."""
+
+    number: float
+
+
+def duration(length: Duration) -> Text:
+    """Such as "5 minutes"."""
+    seconds = length.seconds
+    size, unit = next((each for each in _UNITS if seconds and not seconds % each[0]), (1, "seconds"))
+    return text(unit, count=1 if seconds == size else Decimal(seconds / size))
+
+
+def term(home: Home, named: Term) -> Either:
+    """The name that the editor gives a type of trigger or condition."""
+    domain, _, name = named.kind.partition(".")
+    spelt = named.kind.replace(".", " ").replace("_", " ")
+    return Either(
+        Verbatim(home.terms.get(f"component.{domain}.{named.role}s.{name or '_'}.name", spelt)), spelt
+    )
+
+
+def attribute(home: Home, var: Var) -> Either:
+    """Its name."""
+    spelt = var.attribute.replace(CONTEXT, "context's ").lstrip("@").replace("_", " ")
+    known = _looked_up(home, var.entity, f"state_attributes.{var.attribute}.name")
+    return Either(Verbatim(known) if known else text("tint") if var.attribute == "tint" else spelt, spelt)
+
+
+def value(home: Home, secrets: Secrets, given: Value) -> Argument:
+    """A constant, or what an effect sets."""
+    var, held = given.var, given.value
+    if isinstance(held, Ref):
+        return text("value_of" if held.plain else "value_from", what=held.var)
+    if isinstance(held, Symbol):
+        return text("value_unknown")
+    if isinstance(held, Values):
+        members = ["on"] if held.inverted else held.listed() or ()
+        return listing((Value(var, member) for member in members), "or")
+    if label := secrets.label(held) or (HIDDEN if _is_secret(var) else None):
+        return Verbatim(label)
+    if is_number(number := canonical(held)):
+        return Either(_number(home, secrets, var, number), Decimal(number))
+    word = _word(home, var, held)
+    if given.spelt:
+        return (
+            text("with_detail", text=word, detail=quoted(str(held)))
+            if isinstance(word, Verbatim)
+            else quoted(word)
+        )
+    return Either(word, str(held))
+
+
+def _is_secret(var: Var) -> bool:
+    if var.attribute:
+        return is_sensitive(var.attribute)
+    free_text = domain_of(var.entity) in ("input_number", "input_text", "number", "sensor", "text")
+    return free_text and is_sensitive(var.entity)
+
+
+def _number(home: Home, secrets: Secrets, var: Var, number: float) -> Argument:
+    unit = home.entities.get(var.entity, Entity()).unit if var.attribute == STATE else None
+    if (full := _PERCENT.get(var.attribute)) is not None:
+        number, unit = round(number * 100 / full), PERCENTAGE
+    elif var.attribute in _TEMPERATURES:
+        unit = home.temperature_unit
+    elif var.attribute == "color_temp_kelvin":
+        unit = "K"
+    if label := secrets.label(number):
+        return Verbatim(label)
+    if unit == PERCENTAGE:
+        return text("percent", number=Decimal(number))
+    return text("with_unit", number=Decimal(number), unit=Verbatim(str(unit))) if unit else Decimal(number)
+
+
+def _word(home: Home, var: Var, held: Any) -> Argument:
+    if held is None or held in DOWN:
+        return text(f"state_{held}".lower())
+    if var.attribute == "tint":
+        return text(f"tint_{held}")
+    state = str(held).lower() if isinstance(held, bool) else held
+    part = f"state_attributes.{var.attribute}.state" if var.attribute else "state"
+    known = _looked_up(home, var.entity, f"{part}.{state}")
+    return Verbatim(known) if known else str(held)
+
+
+def _looked_up(home: Home, entity_id: str, key: str) -> str | None:
+    """In the frontend's order: the entity's own words, its device class's, its domain's."""
+    entity, domain = home.entities.get(entity_id, Entity()), domain_of(entity_id)
+    owners = [f"{domain}.entity_component.{kind}" for kind in (entity.device_class, "_") if kind]
+    if entity.translation:
+        owners.insert(0, f"{entity.translation[0]}.entity.{domain}.{entity.translation[1]}")
+    return next(filter(None, (home.terms.get(f"component.{owner}.{key}") for owner in owners)), None)

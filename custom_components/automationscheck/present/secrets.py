@@ -1,0 +1,109 @@
+"""Hides secret values, each as a whole and before it is put into words."""
+
+from collections.abc import Hashable, Iterable, Iterator, Sequence
+from functools import lru_cache
+import re
+from typing import Any
+
+from homeassistant.core import valid_entity_id
+from homeassistant.util import dt as dt_util
+
+from ..engine.logic.values import canonical
+from ..engine.syntax.jinja import is_template
+
+HIDDEN = "•••"
+"""Stands for a value that has no `!secret` name."""
+
+_SENSITIVE = re.compile(
+    r"(?<![a-z])(code|pin|pincode|passcode|password|passwd|passphrase|token|secret|api_?key|webhook_id)s?(?![a-z])"
+)
+_HUMP = re.compile(r"(?<=[a-z])(?=[A-Z])")
+_LITERAL = re.compile(r"""'[^']*'|"[^"]*"|(?<![\w.])\d{3,}""")
+# A shorter secret turns up in other text by chance.
+_DISTINCT = 4
+
+type Labelled = list[tuple[Any, str]]
+"""Secret values, each with what to show in its place, such as `!secret alarm_code`."""
+
+
+@lru_cache(maxsize=512)
+def is_sensitive(name: str) -> bool:
+    """Whether a key, attribute or template speaks of a code, a password or the like."""
+    return bool(_SENSITIVE.search(_HUMP.sub("_", name).lower()))
+
+
+def leaves(config: Any) -> Iterator[tuple[Any, bool]]:
+    """Every scalar value, and whether it stands under a sensitive key."""
+    todo = [(config, False)]
+    while todo:
+        item, sensitive = todo.pop()
+        if isinstance(item, dict):
+            todo += [(value, sensitive or is_sensitive(str(key))) for key, value in item.items()]
+        elif isinstance(item, list | tuple):
+            todo += [(value, sensitive) for value in item]
+        elif item is not None and not isinstance(item, bool):
+            yield item, sensitive
+
+
+def under_sensitive_keys(config: Any) -> Labelled:
+    """Values that are secret wherever they came from. A template is not the value that it gives."""
+    return [(value, HIDDEN) for value, sensitive in leaves(config) if sensitive and not is_template(value)]
+
+
+def moment(seconds: float) -> Hashable:
+    """The form in which to ask about a time of day or a duration."""
+    return "seconds", seconds
+
+
+class Secrets:
+    """The secrets of the configuration that one text is about."""
+
+    def __init__(self, labelled: Sequence[tuple[Any, str]] = (), written: Iterable[Any] = ()) -> None:
+        """`written` is that configuration: what stands in it was not computed from a secret."""
+        self._labels = {form: label for value, label in reversed(labelled) for form in _forms(value)}
+        self._texts = {str(value).strip().casefold(): label for value, label in labelled}
+        self._written = {value for value, _ in leaves(list(written))} if labelled else set()
+
+    def __bool__(self) -> bool:
+        """Whether there are any."""
+        return bool(self._labels)
+
+    def label(self, value: Any) -> str | None:
+        """What to show in place of a value that is a secret."""
+        if not self._labels or isinstance(value, bool):
+            return None
+        return self._labels.get(value if isinstance(value, tuple) else canonical(value))
+
+    def text(self, text: str) -> str:
+        """A text from the configuration, or one that a template made."""
+        if label := self.label(text):
+            return label
+        if is_template(text):
+            return _LITERAL.sub(lambda match: self._literal(match[0], text), text)
+        if not self._texts or text in self._written or valid_entity_id(text):
+            return text
+        folded = text.casefold()
+        return next((label for secret, label in self._texts.items() if _contains(folded, secret)), text)
+
+    def _literal(self, literal: str, template: str) -> str:
+        value = literal.strip("'\"")
+        if label := self.label(value):
+            return label
+        names_something = valid_entity_id(value) or _SENSITIVE.fullmatch(value)
+        return HIDDEN if is_sensitive(template) and not names_something else literal
+
+
+def _contains(text: str, secret: str) -> bool:
+    if secret.isalpha() or len(secret) < _DISTINCT:
+        return bool(secret) and re.search(rf"(?<!\w){re.escape(secret)}(?!\w)", text) is not None
+    return secret in text
+
+
+def _forms(value: Any) -> Iterator[Hashable]:
+    """What reading can make of a value."""
+    text = str(value).strip()
+    yield canonical(text)
+    yield canonical(text.lstrip("0") or "0") if text.isdecimal() else text
+    if ":" in text and (time := dt_util.parse_time(text)):
+        yield moment(time.hour * 3600 + time.minute * 60 + time.second)
+    yield from (entity_id for part in text.split(",") if valid_entity_id(entity_id := part.strip().lower()))

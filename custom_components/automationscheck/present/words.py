@@ -1,0 +1,161 @@
+"""Puts any argument of a finding into words."""
+
+from collections.abc import Callable
+from functools import cache
+from string import Formatter
+from typing import Any
+
+from homeassistant.util import slugify
+
+from ..engine.logic.formulas import Var
+from ..engine.model.arguments import (
+    Argument,
+    Attribute,
+    Complaint,
+    Duration,
+    Listing,
+    Moment,
+    Named,
+    Requirement,
+    Term,
+    Text,
+    Value,
+    quoted,
+    text,
+)
+from ..engine.model.behaviour import Clause, Effect, Firing, Signal, Step
+from ..engine.model.home import Routine
+from ..engine.model.location import Location
+from .catalogue import ENGLISH, catalogue
+from .names import Names
+from .phrasing import condition_phrases, formula_phrases, step_phrases, trigger_phrases, value_phrases
+from .phrasing.setting_phrases import Either
+from .phrasing.value_phrases import Decimal, Verbatim
+from .secrets import Secrets, moment
+from .spans import Span, Spans, plain, shorten
+
+_LENGTH = 160
+_SEPARATORS = {"arrow": " → ", "comma": ", ", "space": " "}
+
+
+class Words:
+    """Without a language they are raw, as the public keys hold them: in English, with ids and bare values."""
+
+    def __init__(self, names: Names, secrets: Secrets, language: str | None) -> None:
+        self.names, self.secrets, self.raw = names, secrets, language is None
+        self.texts = catalogue(language or ENGLISH)
+
+    def plain(self, argument: Argument) -> str:
+        """Without links."""
+        return plain(self.spans(argument))
+
+    def spans(self, argument: Argument) -> Spans:
+        """Nothing for None."""
+        while simpler := _SIMPLER.get(type(argument)):
+            argument = simpler(self, argument)
+        if isinstance(argument, Text):
+            return self._text(argument)
+        if isinstance(argument, Listing):
+            return self._listing(argument)
+        if isinstance(argument, Named):
+            return self._named(argument)
+        if isinstance(argument, Verbatim):
+            return [Span(_short(argument.text))]
+        if isinstance(argument, Complaint):
+            return self._text(text("complaint_withheld")) if self.secrets else [Span(argument.message)]
+        return [] if argument is None else [Span(_short(self.secrets.text(str(argument))))]
+
+    def _text(self, given: Text) -> Spans:
+        arguments = dict(given.arguments)
+        template = self.texts.get(f"{given.key}_one") if arguments.get("count") == 1 else None
+        spans: Spans = []
+        for literal, name in _parsed(template or self.texts[given.key]):
+            if literal:
+                spans.append(literal)
+            if name:
+                spans += self.spans(arguments[name])
+        return spans
+
+    def _listing(self, given: Listing) -> Spans:
+        said: dict[str, Spans] = {}
+        left_out = 0
+        for position, item in enumerate(given.items):
+            if len(said) > given.most:
+                left_out = len(given.items) - position
+                break
+            if spans := self.spans(item):
+                said.setdefault(str(position) if given.joint in _SEPARATORS else plain(spans), spans)
+        items = list(said.values())
+        if len(items) > given.most:
+            items[given.most - 1 :] = [self.spans(text("more", count=len(items) - given.most + 1 + left_out))]
+        joined: Spans = []
+        for position, spans in enumerate(items):
+            if position:
+                last = position == len(items) - 1 and given.joint not in _SEPARATORS
+                joined.append(
+                    Span(f" {self.texts[given.joint]} " if last else _SEPARATORS.get(given.joint, ", "))
+                )
+            joined += spans
+        return joined
+
+    def _named(self, named: Named) -> Spans:
+        if label := self.secrets.label(named.id):
+            return [Span(label)]
+        name = self.names.name(named)
+        name = name and _short(self.secrets.label(name) or name)
+        if self.raw:
+            adds_nothing = not name or slugify(name) == named.id.partition(".")[2]
+            return [Span(named.id if adds_nothing else _short(f"{name} ({named.id})"))]
+        spans = [Span(name or named.id, self.names.link(named))]
+        return [*spans, Span(f" ({named.id})")] if name and self.names.is_ambiguous(named) else spans
+
+    def _routine(self, routine: Routine) -> Argument:
+        if self.raw:
+            return quoted(Verbatim(self.secrets.label(routine.name) or routine.name))
+        return quoted(Named(routine.entity_id))
+
+    def _count(self, count: int) -> Verbatim:
+        return Verbatim(f"{count:,}".replace(",", self.texts["thousands_mark"]))
+
+    def _decimal(self, given: Decimal) -> Verbatim:
+        return Verbatim(f"{given.number:.10g}".replace(".", self.texts["decimal_mark"]))
+
+    def _moment(self, given: Moment) -> Verbatim:
+        minutes, second = divmod(int(given.seconds), 60)
+        clock = f"{minutes // 60:02}:{minutes % 60:02}" + (f":{second:02}" if second else "")
+        return Verbatim(self.secrets.label(moment(given.seconds)) or clock)
+
+    def _duration(self, given: Duration) -> Argument:
+        label = self.secrets.label(moment(given.seconds)) or self.secrets.label(given.seconds)
+        return Verbatim(label) if label else value_phrases.duration(given)
+
+
+_SIMPLER: dict[type, Callable[[Words, Any], Argument]] = {
+    Attribute: lambda words, each: value_phrases.attribute(words.names.home, each.var),
+    Clause: lambda words, each: condition_phrases.clause(words.names.catalog, each),
+    Decimal: Words._decimal,
+    Duration: Words._duration,
+    Effect: lambda _, each: step_phrases.deed(each),
+    Either: lambda words, each: each.raw if words.raw else each.shown,
+    Firing: lambda _, each: trigger_phrases.trigger(each),
+    Location: lambda _, each: step_phrases.place(each.path),
+    Moment: Words._moment,
+    Requirement: lambda _, each: formula_phrases.requirement(each),
+    Routine: Words._routine,
+    Signal: lambda _, each: step_phrases.deed(each),
+    Step: lambda _, each: step_phrases.deed(each),
+    Term: lambda words, each: value_phrases.term(words.names.home, each),
+    Value: lambda words, each: value_phrases.value(words.names.home, words.secrets, each),
+    Var: lambda _, each: step_phrases.variable(each),
+    int: Words._count,
+}
+"""How each type of argument comes down to texts, listings, names and what the user wrote."""
+
+
+@cache
+def _parsed(template: str) -> list[tuple[Span | None, str | None]]:
+    return [(Span(literal) if literal else None, name) for literal, name, _, _ in Formatter().parse(template)]
+
+
+def _short(words: str) -> str:
+    return shorten(" ".join(words.split()), _LENGTH)
