@@ -75,8 +75,8 @@ def test_a_conflict_is_drawn_through_its_scene_and_script(card):
     chain = opened(card, "Conflict").locator(".chain")
     expect(chain.get_by_role("list", name="Start")).to_contain_text("Front door changes to On")
     for name, address, value in (
-        ("Welcome", "/config/scene/edit/welcome", "on"),
-        ("Everything off", "/config/script/edit/everything_off", "off"),
+        ("Welcome", "/config/scene/edit/welcome", "On"),
+        ("Everything off", "/config/script/edit/everything_off", "Off"),
     ):
         side = chain.locator(f".side:has(a[href='{address}'])")
         expect(side.get_by_role("link").last).to_have_text(name)
@@ -109,7 +109,7 @@ def test_why_did_this_light_turn_on(card):
     explore(card, "hall li")
     welcome = card.locator("[data-part=changes] .entry", has_text="Welcome light")
     expect(welcome.locator("dd")).to_have_text(
-        ["Front door changes to On", "Dark outside is on", "Welcome", "sets Hall light to On"]
+        ["Front door changes to On", "Dark outside is On", "Welcome", "sets Hall light to On"]
     )
     explore(card, "input_boolean.night_mode")
     expect(card.locator("[data-part=changes]")).to_contain_text("Bedtime")
