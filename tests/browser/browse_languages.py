@@ -14,6 +14,7 @@ def speak(page, demo, language):
     ask(page, "config/core/update", language=language)
     ask(page, "call_service", domain="automationscheck", service="run")
     page.reload()
+    wait_for_count(page, FINDINGS)
 
 
 @pytest.mark.parametrize(
@@ -22,7 +23,7 @@ def speak(page, demo, language):
 )
 def test_every_repair_and_the_card(page, demo, language, heading):
     speak(page, demo, language)
-    rows = page.locator("ha-config-repairs [type=button]")
+    rows = page.locator("ha-config-repairs").get_by_role("button")
     expect(rows).to_have_count(FINDINGS)
     for number in range(FINDINGS):
         rows.nth(number).click(force=True)

@@ -40,7 +40,7 @@ def test_from_adding_to_fixing(page, demo):
     expect(conflict).to_have_count(0)
 
     open_repair(page, "asks for a trigger that does not exist")
-    page.get_by_role("link", name="Garage light").click()
+    page.get_by_role("link", name="Garage light").first.click()
     expect(page).to_have_url(f"{demo.origin}/config/automation/edit/garage_light")
     editor = page.locator("ha-automation-editor")
     editor.locator("[slot=toolbar-icon]").get_by_role("button", name="Menu").click()
