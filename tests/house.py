@@ -36,9 +36,9 @@ def switches(name, action, *, target="input_boolean.lamp", on="input_boolean.doo
     } | extra
 
 
-def fight(number=""):
+def fight(number="", **where):
     """Two automations in conflict."""
-    where = {"target": f"input_boolean.lamp{number}", "on": f"input_boolean.door{number}"}
+    where = {"target": f"input_boolean.lamp{number}", "on": f"input_boolean.door{number}"} | where
     return [
         switches(f"Lamp on{number}", "turn_on", **where),
         switches(f"Lamp off{number}", "turn_off", **where),

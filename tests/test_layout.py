@@ -14,8 +14,9 @@ FILES = sorted(PACKAGE.rglob("*.py"))
 # Each may import only itself and what stands before it.
 LAYERS = [
     "const", "errors", "client", "ha_client",
-    "engine.limits", "engine.logic", "engine.syntax", "engine.domains.states", "engine.model",
-    "engine.templates", "engine.domains", "engine.read", "engine.analysis", "engine.checks", "engine",
+    "engine.limits", "engine.budget", "engine.logic", "engine.syntax", "engine.domains.states",
+    "engine.model", "engine.failures", "engine.templates", "engine.domains", "engine.read",
+    "engine.analysis", "engine.checks", "engine",
     "present", "adapter", "cli", "runtime", "coordinator", "edit", "suggest", "frontend", "",
 ]  # fmt: skip
 

@@ -10,16 +10,16 @@ import asyncio
 from collections.abc import Coroutine
 from contextlib import suppress
 from datetime import datetime, timedelta
-from functools import partial
 import logging
 from typing import TYPE_CHECKING, Any
 
 from homeassistant.config_entries import ConfigEntry
-from homeassistant.core import CALLBACK_TYPE, CoreState, Event, HassJob, HomeAssistant, callback
+from homeassistant.const import EVENT_HOMEASSISTANT_STOP
+from homeassistant.core import CALLBACK_TYPE, CoreState, Event, HomeAssistant, callback
 from homeassistant.exceptions import HomeAssistantError
 from homeassistant.helpers import issue_registry as ir
 from homeassistant.helpers.dispatcher import async_dispatcher_connect, async_dispatcher_send
-from homeassistant.helpers.event import async_call_later, async_track_time_interval
+from homeassistant.helpers.event import async_track_time_interval
 from homeassistant.helpers.importlib import async_import_module
 from homeassistant.helpers.start import async_at_started
 from homeassistant.util import dt as dt_util
@@ -29,11 +29,14 @@ from .const import CONF_INCLUDE_DISABLED, CONF_SHOW_NOTES, DOMAIN
 from .errors import failure, refusal
 from .runtime import issues, worker
 from .runtime.ignored import Ignored
+from .runtime.schedule import Schedule
 
 if TYPE_CHECKING:
+    from .engine.model.findings import Finding, Report
     from .engine.model.home import Home
-    from .present.told import ToldReport
+    from .present.told_report import ToldReport
     from .runtime.changes import Watcher
+    from .runtime.workbench import Workbench
 
 type CheckEntry = ConfigEntry[Coordinator]
 
@@ -42,9 +45,6 @@ SIGNAL_UPDATED = f"{DOMAIN}_updated"
 
 _LOGGER = logging.getLogger(__name__)
 _INTERVAL = timedelta(hours=6)
-# A check waits for this many quiet seconds, but a stream of changes postpones it only so long.
-_QUIET = 1.0
-_MAX_POSTPONED = 2.0
 _RETAKES = 4
 _RETAKE_PAUSE = 0.2
 
@@ -60,7 +60,7 @@ def async_get_coordinator(hass: HomeAssistant) -> Coordinator:
 
 async def async_forget(hass: HomeAssistant) -> None:
     """Delete the repairs and the ignored ids."""
-    await issues.async_reconcile(hass, (), lambda _: False)
+    await issues.async_withdraw(hass)
     await Ignored(hass).async_remove()
 
 
@@ -75,21 +75,24 @@ class Coordinator:
         self.checked_at: datetime | None = None
         self.last_failure: str | None = None
         """The class of the exception that ended the latest check, if one did."""
+        self.worker = worker.Worker(hass)
         self._ignored = Ignored(hass)
         self._watcher: Watcher | None = None
         self._checking = asyncio.Lock()
         self._publishing = asyncio.Lock()
         self._asked = self._answered = 0
         self._tasks: set[asyncio.Task[None]] = set()
-        self._due = HassJob(self._async_check_now, cancel_on_shutdown=True)
-        self._cancel_timer: CALLBACK_TYPE | None = None
-        self._first_change = 0.0
+        self._schedule = Schedule(hass, self._async_check_now)
         self._stopped = False
 
     @property
     def ignored(self) -> frozenset[str]:
-        """The ids of ignored findings, present or not."""
+        """The ids of the findings that are ignored."""
         return self._ignored.ids
+
+    def is_ignored(self, finding: Finding) -> bool:
+        """For a finding that is not of the latest check, such as a draft's."""
+        return self._ignored.covers(finding)
 
     @property
     def show_notes(self) -> bool:
@@ -103,11 +106,12 @@ class Coordinator:
 
     async def async_load(self) -> None:
         """Read the ignored ids, and what the user did in Repairs while we were not loaded."""
-        await self._ignored.async_load()
+        if set_aside := await self._ignored.async_load():
+            issues.async_report_set_aside(self.hass, set_aside)
         for issue in issues.async_issues(self.hass):
             # A repair restored from disk can be older than our store, so it only ever adds.
-            if issue.issue_id != issues.EXCESS and (issue.active or issue.dismissed_version):
-                self._ignored.async_set(issue.issue_id, issue.dismissed_version is not None)
+            if issue.active or issue.dismissed_version:
+                self._ignored.async_set(issue.issue_id, None, issue.dismissed_version is not None)
 
     @callback
     def async_start(self) -> None:
@@ -115,6 +119,7 @@ class Coordinator:
         hass, entry = self.hass, self.entry
         for stop in (
             hass.bus.async_listen(ir.EVENT_REPAIRS_ISSUE_REGISTRY_UPDATED, self._async_on_repair),
+            hass.bus.async_listen(EVENT_HOMEASSISTANT_STOP, self._async_halt),
             entry.add_update_listener(self._async_on_options),
             async_track_time_interval(hass, self._async_check_now, _INTERVAL, cancel_on_shutdown=True),
             async_at_started(hass, self._async_check_now),
@@ -123,16 +128,21 @@ class Coordinator:
 
     async def async_stop(self) -> None:
         """Abandon a running check. Repairs stay through a reload, but not while disabled."""
+        self._async_halt()
+        async with self._publishing:
+            if self.entry.disabled_by:
+                await issues.async_withdraw(self.hass)
+        await self._ignored.async_flush()
+
+    @callback
+    def _async_halt(self, _: object = None) -> None:
         self._stopped = True
-        self._async_cancel_timer()
+        self._schedule.async_cancel()
+        self.worker.async_stop()
         if self._watcher:
             self._watcher.async_stop()
         for task in self._tasks:
             task.cancel()
-        async with self._publishing:
-            if self.entry.disabled_by:
-                await issues.async_reconcile(self.hass, (), lambda _: False)
-        await self._ignored.async_flush()
 
     @callback
     def async_add_listener(self, listener: CALLBACK_TYPE) -> CALLBACK_TYPE:
@@ -142,8 +152,11 @@ class Coordinator:
     @callback
     def async_ignore(self, finding_id: str, ignore: bool = True) -> None:
         """Ignore a finding or stop ignoring it, whether or not it has a repair."""
-        if not self._ignored.async_set(finding_id, ignore):
+        if (finding_id in self.ignored) == ignore:
             return
+        findings = (told.finding for told in (self.report.findings if self.report else ()))
+        finding = next((each for each in findings if each.id == finding_id), None)
+        self._ignored.async_set(finding_id, finding, ignore)
         if ir.async_get(self.hass).async_get_issue(DOMAIN, finding_id):
             ir.async_ignore_issue(self.hass, DOMAIN, finding_id, ignore)
         async_dispatcher_send(self.hass, SIGNAL_UPDATED)
@@ -166,35 +179,60 @@ class Coordinator:
 
     async def async_response(self) -> dict[str, Any]:
         """The latest check in its public shape."""
-        if self.report is None or self.checked_at is None:
+        report, checked_at, show_notes, ignored = self.report, self.checked_at, self.show_notes, self.ignored
+        if report is None or checked_at is None:
             raise refusal("not_started")
-        shape = partial(
-            self.report.as_dict, checked_at=self.checked_at, show_notes=self.show_notes, ignored=self.ignored
+        return await self.worker.async_run(
+            lambda _: report.as_dict(checked_at=checked_at, show_notes=show_notes, ignored=ignored)
         )
-        return await self.hass.async_add_executor_job(shape)
 
     async def _async_check(self) -> None:
-        self._async_cancel_timer()
+        # One that takes the place of a check that was due must take place even if its caller goes away.
+        wanted = self._schedule.async_cancel() or self.report is None
+        started = self.hass.loop.time()
         try:
-            home = await self._async_settled_home()
-            report = await self.hass.async_add_executor_job(
-                lambda: worker.presenter(self.hass, home).report(worker.analyse(home, self.include_disabled))
-            )
+            news = await self._async_check_and_publish()
+        except asyncio.CancelledError:
+            if wanted and not self._stopped:
+                self._schedule.async_changed(edit=True)
+            raise
         except Exception as err:
+            if self._stopped:
+                return
             self.last_failure = type(err).__name__
             _LOGGER.exception("The check failed; the earlier findings are kept")
             async_dispatcher_send(self.hass, SIGNAL_UPDATED)
             raise failure("check_failed") from err
-        if self._stopped:
-            return
+        self._schedule.async_checked(self.hass.loop.time() - started, news=news)
+
+    async def _async_check_and_publish(self) -> bool:
+        """Returns whether the findings have changed."""
+        home, include_disabled = await self._async_settled_home(), self.include_disabled
+
+        def work(bench: Workbench) -> tuple[Report, ToldReport]:
+            report = bench.check(home, include_disabled)
+            return report, bench.tell(home, report)
+
+        report, told = await self.worker.async_run(work)
+        if self._stopped or self._watcher is None:
+            return False
+        self._watcher.async_checked(report.consulted)
+        await self._ignored.async_follow(home, report, include_disabled=include_disabled)
         stale = list(self.report.findings) if self.report else []
-        self.report, self.checked_at, self.last_failure = report, dt_util.utcnow(), None
-        await self._async_update_repairs()
-        await asyncio.sleep(0)
-        async_dispatcher_send(self.hass, SIGNAL_UPDATED)
+        news = [each.id for each in stale] != [each.id for each in told.findings]
+        self.report, self.checked_at, self.last_failure = told, dt_util.utcnow(), None
+        try:
+            await self._async_update_repairs()
+            await asyncio.sleep(0)
+        except asyncio.CancelledError:
+            self._async_spawn(self._async_update_repairs())
+            raise
+        finally:
+            async_dispatcher_send(self.hass, SIGNAL_UPDATED)
         # Freeing thousands of findings at once would be our longest stretch on the event loop.
         async for _ in paced(range(len(stale))):
             stale.pop()
+        return news
 
     async def _async_settled_home(self) -> Home:
         """A reload removes automations before it adds them again; half a home would drop true repairs."""
@@ -203,7 +241,7 @@ class Coordinator:
 
         if self._stopped:
             return await worker.async_home(self.hass)
-        watcher = self._watcher = self._watcher or Watcher(self.hass, self._async_check_soon)
+        watcher = self._watcher = self._watcher or Watcher(self.hass, self._schedule)
         for _ in range(_RETAKES):
             before = watcher.routine_changes
             await watcher.async_follow()
@@ -220,24 +258,8 @@ class Coordinator:
                 await issues.async_reconcile(self.hass, findings, lambda key: key in self.ignored)
 
     @callback
-    def _async_check_soon(self) -> None:
-        now = self.hass.loop.time()
-        if self._cancel_timer is None:
-            self._first_change = now
-        elif now - self._first_change > _MAX_POSTPONED:
-            return
-        self._async_cancel_timer()
-        self._cancel_timer = async_call_later(self.hass, _QUIET, self._due)
-
-    @callback
-    def _async_cancel_timer(self) -> None:
-        if self._cancel_timer:
-            self._cancel_timer()
-            self._cancel_timer = None
-
-    @callback
     def _async_check_now(self, _: object = None) -> None:
-        self._async_cancel_timer()
+        self._schedule.async_cancel()
         self._async_spawn(self._async_check_unattended())
 
     async def _async_check_unattended(self) -> None:
@@ -256,7 +278,7 @@ class Coordinator:
     @callback
     def _async_on_repair(self, event: Event[ir.EventIssueRegistryUpdatedData]) -> None:
         data = event.data
-        if data["domain"] != DOMAIN or data["action"] != "update" or data["issue_id"] == issues.EXCESS:
+        if data["domain"] != DOMAIN or data["action"] != "update" or not issues.is_finding(data["issue_id"]):
             return
         if issue := ir.async_get(self.hass).async_get_issue(DOMAIN, data["issue_id"]):
             self.async_ignore(issue.issue_id, issue.dismissed_version is not None)

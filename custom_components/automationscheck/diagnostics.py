@@ -9,7 +9,7 @@ from homeassistant.core import HomeAssistant
 from .coordinator import CheckEntry
 
 if TYPE_CHECKING:
-    from .present.told import ToldReport
+    from .present.told_report import ToldReport
 
 
 async def async_get_config_entry_diagnostics(hass: HomeAssistant, entry: CheckEntry) -> dict[str, Any]:
@@ -41,6 +41,7 @@ def _outline(report: ToldReport, ignored: frozenset[str]) -> dict[str, Any]:
             for finding in (told.finding for told in report.findings)
         ],
         "skipped_details": [{"entity_id": skip.entity_id, "reason": skip.key} for skip in report.skipped],
+        "partly_checked": [{"entity_id": gap.entity_id, "reason": gap.key} for gap in report.partly_checked],
         "changing_steps": report.changing_steps,
         "unresolved": report.unresolved_steps,
         "unresolved_details": [{"entity_id": gap.entity_id, "steps": gap.steps} for gap in report.unresolved],

@@ -8,13 +8,19 @@ FINDINGS = 12
 AWKWARD = "Garage](https://example.com) [light"
 
 
+def reload(page):
+    page.reload()
+    # A forced click would land on it.
+    page.locator("#ha-launch-screen").wait_for(state="detached")
+    wait_for_count(page, FINDINGS)
+
+
 def speak(page, demo, language):
     page.goto(f"{demo.origin}/config/repairs")
     wait_for_count(page, FINDINGS)
     ask(page, "config/core/update", language=language)
     ask(page, "call_service", domain="automationscheck", service="run")
-    page.reload()
-    wait_for_count(page, FINDINGS)
+    reload(page)
 
 
 @pytest.mark.parametrize(
@@ -47,7 +53,7 @@ def test_a_name_with_link_syntax_keeps_its_link(page, demo):
     speak(page, demo, "en")
     ask(page, "config/entity_registry/update", entity_id="automation.garage_light", name=AWKWARD)
     wait_for(page, "JSON.stringify(hass.states['sensor.automationscheck_findings']).includes('example.com')")
-    page.reload()
+    reload(page)
     page.get_by_text("asks for a trigger that does not exist").click(force=True)
     links = page.locator("dialog-repairs-issue ha-markdown a")
     expect(links).to_have_text([AWKWARD, AWKWARD])

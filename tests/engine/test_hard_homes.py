@@ -5,8 +5,10 @@
 import pytest
 
 from custom_components.automationscheck.engine import limits
+from custom_components.automationscheck.engine.budget import Budget
+from custom_components.automationscheck.engine.checks.steps import busy_loop
 from custom_components.automationscheck.engine.model.home import Entity, Home, Routine
-from custom_components.automationscheck.engine.runner import check
+from custom_components.automationscheck.engine.runner import Checker, check
 from custom_components.automationscheck.present.presenter import Presenter
 
 from .build import GATE, LAMP, do, fired, if_, number, off, on, rule, state, toggle, when
@@ -62,7 +64,7 @@ def test_layers_with_conditions_are_said_to_be_read_in_part():
     }
     result = report(LIGHTS_ON, rule("x", GATE, call("s0")), scripts=scripts | {"s40": [off(LAMP)]})
     assert [finding.type for finding in result.findings] == ["conflict"]
-    assert [skip.name for skip in result.skipped] == ["x"]
+    assert ([gap.name for gap in result.partly_checked], result.skipped) == (["x"], ())
 
 
 def test_groups_that_contain_each_other():
@@ -194,3 +196,82 @@ DOUBLING = "{% set a = [a, a] %}" * 60
 def test_a_hostile_template_is_left_unread(expression):
     automation = rule("x", GATE, off(LAMP), only_if={"or": [expression, state("switch.s", "on")]})
     assert only_finding(LIGHTS_ON, automation).type == "conflict"
+
+
+def work_for(make, size):
+    automations, entities = make(size)
+    routines = tuple(
+        Routine(f"automation.{each['id']}", each["id"], each["id"], each) for each in automations
+    )
+    budget = Budget()
+    result = Checker().check(Home(routines, entities=entities), budget)
+    assert (result.skipped, result.partly_checked) == ((), ())
+    return budget.spent
+
+
+def switching(number, entity_id):
+    return (on, off)[number % 2](entity_id)
+
+
+def one_lamp_at_many_times(size):
+    times = [{"trigger": "time", "at": f"{n // 60:02}:{n % 60:02}"} for n in range(size)]
+    return [rule(f"r{n}", at, switching(n, LAMP)) for n, at in enumerate(times)], {}
+
+
+def many_lamps_under_many_modes(size):
+    rules = [
+        rule(f"r{n}", GATE, switching(n, "light.all"), only_if=state("sensor.mode", f"m{n}"))
+        for n in range(size)
+    ]
+    return rules, {"light.all": Entity(members=tuple(f"light.l{n}" for n in range(30)))}
+
+
+def watchers_of_a_large_group(size):
+    rules = [
+        rule(f"r{n}", when("light.all", ("on", "off")[n % 2]), switching(n, "fan.f")) for n in range(size)
+    ]
+    return rules, {"light.all": Entity(members=tuple(f"light.l{n}" for n in range(size)))}
+
+
+@pytest.mark.parametrize(
+    "make", [one_lamp_at_many_times, many_lamps_under_many_modes, watchers_of_a_large_group]
+)
+def test_the_work_grows_no_faster_than_the_home(make):
+    assert work_for(make, 400) < 12 * work_for(make, 40)
+
+
+def test_variables_that_double_are_given_up_and_that_is_said():
+    variables = {"v0": "x"} | {f"v{n + 1}": [f"{{{{ v{n} }}}}"] * 2 for n in range(60)}
+    doubling = rule(
+        "x", GATE, {"variables": variables}, do("input_text.t", "set_value", value="{{ v60 }}"), off(LAMP)
+    )
+    result = report(LIGHTS_ON, doubling)
+    assert [(gap.name, gap.reason.key) for gap in result.partly_checked] == [("x", "limit_value")]
+    assert (len(result.findings), result.checked) == (1, 2)
+
+
+@pytest.mark.parametrize(
+    ("limit", "reason"),
+    [("SEARCH_WORK", "limit_search"), ("CHECK_WORK", "limit_search"), ("READING_WORK", "limit_reading")],
+)
+def test_past_the_budget_the_user_is_told(monkeypatch, limit, reason):
+    monkeypatch.setattr(limits, limit, 10)
+    monkeypatch.setattr(limits, "CHECK_WORK_PER_ROUTINE", 0)
+    result = report(LIGHTS_ON, rule("x", GATE, off(LAMP)))
+    assert ("x", reason) in [(gap.name, gap.reason.key) for gap in result.partly_checked]
+    assert (result.findings, result.checked, result.skipped) == ((), 2, ())
+
+
+@pytest.mark.parametrize(("count", "partly"), [(16, []), (17, ["reader"])])
+def test_past_the_depth_of_a_search_the_user_is_told(count, partly):
+    flag = "input_boolean.flag"
+    reader = rule("reader", GATE, *[on(LAMP)] * count, only_if=state(flag, "on"))
+    assert [gap.name for gap in report(rule("writer", GATE, on(flag)), reader).partly_checked] == partly
+
+
+def test_a_search_that_fails_costs_only_its_own_automations(monkeypatch, caplog):
+    monkeypatch.setattr(busy_loop, "_spins", lambda *_: {}[0])
+    spinning = rule("x", GATE, {"repeat": {"while": "{{ true }}", "sequence": []}})
+    result = report(LIGHTS_ON, rule("other", GATE, off(LAMP)), spinning)
+    assert ([gap.name for gap in result.partly_checked], len(result.findings)) == (["x"], 1)
+    assert "KeyError" in caplog.text

@@ -9,7 +9,7 @@ import pytest
 
 from custom_components.automationscheck.engine.analysis.graph import Graph
 from custom_components.automationscheck.frontend import replies
-from custom_components.automationscheck.present.presenter import MAX_STOPS
+from custom_components.automationscheck.present.told import MAX_STOPS
 from tests.house import DOMAIN, fight, flipper, switches
 
 from .conftest import Card

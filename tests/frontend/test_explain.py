@@ -6,7 +6,8 @@ from types import SimpleNamespace
 from homeassistant.setup import async_setup_component
 import pytest
 
-from custom_components.automationscheck.engine.analysis.explanation import ENTRIES, PHRASES, explain
+from custom_components.automationscheck.engine.analysis.explanation import ENTRIES, PHRASES
+from custom_components.automationscheck.engine.runner import Checker
 from custom_components.automationscheck.present.explained import explained
 from custom_components.automationscheck.present.presenter import Presenter
 from custom_components.automationscheck.runtime.worker import async_home
@@ -33,7 +34,7 @@ def about(house, hass):
         hass.states.async_set(LAMP, "off", {"friendly_name": "Lamp"})
         hass.states.async_set(DOOR, "off", {"friendly_name": "Door"})
         home = await async_home(hass)
-        reply = explained(Presenter(home, "en"), entity_id, explain(home, entity_id))
+        reply = explained(Presenter(home, "en"), entity_id, Checker().explain(home, entity_id))
         return json.loads(json.dumps(reply), object_hook=lambda fields: SimpleNamespace(**fields))
 
     return about

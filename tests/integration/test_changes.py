@@ -1,8 +1,10 @@
 """What starts a check, and what must not."""
 
 import asyncio
+import gc
 import threading
 
+from homeassistant.const import EVENT_HOMEASSISTANT_STOP
 from homeassistant.exceptions import HomeAssistantError
 from homeassistant.helpers import (
     area_registry as ar,
@@ -14,18 +16,20 @@ from homeassistant.helpers import (
 from homeassistant.setup import async_setup_component
 import pytest
 
-from custom_components.automationscheck.engine import runner as engine
+from custom_components.automationscheck.engine.budget import StoppedError
+from custom_components.automationscheck.runtime.workbench import Workbench
 from tests.house import fight, switches
 
 ON, OFF = fight()
+USED = ("input_select.mode", "group.lamps", "light.both")
 
 
 class Checks:
     """Counts the real engine's runs, and can hold one in its thread."""
 
     def __init__(self):
-        self.check = engine.check
-        self.count = self.running = self.most_at_once = 0
+        self.check = Workbench.check
+        self.count = self.running = self.most_at_once = self.stopped = 0
         self.entered, self.go = threading.Event(), threading.Event()
         self.go.set()
 
@@ -38,6 +42,9 @@ class Checks:
         self.go.wait(30)
         try:
             return self.check(*args, **kwargs)
+        except StoppedError:
+            self.stopped += 1
+            raise
         finally:
             self.running -= 1
 
@@ -56,7 +63,8 @@ async def checks(house, hass, monkeypatch):
     await house.load([ON, OFF])
     await house.install()
     await house.settle()
-    monkeypatch.setattr(engine, "check", checks := Checks())
+    checks = Checks()
+    monkeypatch.setattr(Workbench, "check", lambda *args: checks(*args))
     yield checks
     checks.go.set()
 
@@ -99,6 +107,8 @@ async def test_registries_options_and_members(house, hass, checks):
         await house.settle()
         return checks.count == before + 1
 
+    await house.load([ON, OFF, *(switches(each, "turn_on", on=each) for each in USED)])
+    assert await checked()
     area = ar.async_get(hass).async_create("Hall")
     assert await checked()
     fr.async_get(hass).async_create("Ground")
@@ -132,6 +142,102 @@ async def test_everyday_activity_starts_no_check(house, hass, checks):
     await house.settle(3600)
     assert hass.states.get("automation.lamp_on").attributes["last_triggered"]
     assert checks.count == 0
+
+
+async def test_a_select_that_nothing_uses_starts_no_check(house, checks):
+    for number in range(3):
+        await house.call("input_select.set_options", entity_id="input_select.mode", options=[str(number)])
+        await house.settle()
+    assert checks.count == 0
+
+
+async def test_a_select_that_comes_into_use_in_mid_check_is_not_missed(house, checks):
+    await house.load([switches("Mode", "turn_on", on="input_select.mode")])
+    running = await checks.hold(house.ask("run"))
+    await house.call("input_select.set_options", entity_id="input_select.mode", options=["on", "off"])
+    checks.go.set()
+    assert (await running)["warnings"] == 1
+    await house.settle()
+    assert house.sensor.state == "0"
+
+
+async def test_a_storm_is_checked_ever_more_seldom_and_a_save_at_once(house, checks, freezer):
+    async def second():
+        freezer.tick(1)
+        await house.settle(0)
+
+    await house.load([switches("Mode", "turn_on", on="input_select.mode")])
+    for number in range(600):
+        await house.call(
+            "input_select.set_options", entity_id="input_select.mode", options=["on", str(number)]
+        )
+        await second()
+    assert 10 < checks.count < 25
+    await house.load([ON, OFF])
+    for _ in range(2):
+        await second()
+    assert house.sensor.state == "1"
+
+
+async def test_a_template_entity_that_lists_entities_is_no_group(house, hass, checks):
+    listed = (
+        "{{ ['input_boolean.door'] if is_state('input_boolean.other', 'on') else ['input_boolean.lamp'] }}"
+    )
+    sensor = {"name": "Open", "state": "{{ true }}", "attributes": {"entity_id": listed}}
+    assert await async_setup_component(hass, "template", {"template": {"binary_sensor": sensor}})
+    await house.load([switches("Hears", "turn_on", on="binary_sensor.open")])
+    await house.settle()
+    before = checks.count
+    await house.call("input_boolean.turn_on", entity_id="input_boolean.other")
+    await house.settle()
+    assert hass.states.get("binary_sensor.open").attributes["entity_id"] == ["input_boolean.door"]
+    assert checks.count == before
+
+
+async def test_a_restarting_script_takes_one_thread(house, hass, checks):
+    await house.load({"poll": {"mode": "restart", "sequence": {"action": "automationscheck.run"}}}, "script")
+    await checks.hold(house.call("script.turn_on", entity_id="script.poll"))
+    for _ in range(70):
+        await house.call("script.turn_on", entity_id="script.poll")
+        await asyncio.sleep(0.002)
+    assert await hass.async_add_executor_job(lambda: checks.running) == 1
+    checks.go.set()
+    await hass.async_block_till_done()
+    assert (checks.count, checks.most_at_once, checks.stopped) == (2, 1, 1)
+
+
+@pytest.mark.parametrize("how", ["abandon", "unload", "shutdown"])
+async def test_the_work_ends_when_nobody_waits_for_it(house, hass, checks, how):
+    running = await checks.hold(house.ask("run"))
+    if how == "abandon":
+        running.cancel()
+        await asyncio.sleep(0)
+    elif how == "unload":
+        await hass.config_entries.async_unload(house.entry.entry_id)
+    else:
+        hass.bus.async_fire(EVENT_HOMEASSISTANT_STOP)
+    checks.go.set()
+    await asyncio.wait([running])
+    await hass.async_block_till_done()
+    assert running.cancelled() or "not running" in str(running.exception())
+    assert checks.stopped == 1
+
+
+async def test_a_change_is_still_checked_if_the_check_that_took_it_over_is_abandoned(house, checks):
+    await house.load([ON])
+    running = await checks.hold(house.ask("run"))
+    running.cancel()
+    checks.go.set()
+    await asyncio.wait([running])
+    await house.settle()
+    assert house.sensor.state == "0"
+
+
+async def test_the_garbage_collector_is_left_alone(house, checks):
+    seen, check = [], checks.check
+    checks.check = lambda *args: (check(*args), seen.append(gc.isenabled()))[0]
+    await house.ask("run")
+    assert seen == [True]
 
 
 async def test_every_six_hours(house, checks):

@@ -1,33 +1,142 @@
+"""No secret reaches anything that a user can read."""
+
 import json
 
-from ..house import switches
+import pytest
 
-AUTOMATIONS = """
+from ..frontend.conftest import Card
+from ..house import DOMAIN, fight
+
+KEYPAD = """
 - alias: Unlock
-  triggers: {trigger: event, event_type: keypad, event_data: {pin: !secret pin}}
+  triggers: {trigger: event, event_type: keypad, event_data: {%s }}
+  conditions: %s
   actions: {action: input_boolean.turn_on, target: {entity_id: input_boolean.lamp}}
 - alias: Lock
   triggers: {trigger: event, event_type: keypad}
   actions: {action: input_boolean.turn_off, target: {entity_id: input_boolean.lamp}}
-- alias: Rejected
-  triggers: []
-  actions: {delay: !secret token}
 """
 
 
-async def test_a_secret_is_shown_by_its_name(house):
-    house.write("secrets.yaml", {"pin": 480913, "token": "swordfish-tail"})
-    await house.load(AUTOMATIONS)
-    await house.install()
-    repairs = [issue.translation_placeholders for issue in house.repairs.values()]
-    shown = json.dumps([await house.ask("run"), dict(house.sensor.attributes), repairs], default=str)
-    assert "with pin !secret pin" in shown
-    assert "480913" not in shown
-    assert "swordfish" not in shown
+@pytest.fixture
+async def shown(house, hass, hass_ws_client):
+    """All that every outlet shows."""
+
+    async def shown():
+        if house.entry is None:
+            await house.install(show_notes=True)
+        card, result = Card(await hass_ws_client(hass)), await house.ask("run")
+        outlets = [result, dict(house.sensor.attributes), await card.ask("overview")]
+        outlets += [issue.translation_placeholders for issue in house.repairs.values()]
+        outlets += [await card.ask("finding", finding_id=each["id"]) for each in result["findings"]]
+        outlets.append(await card.ask("explain", entity_id="input_boolean.lamp"))
+        assert result["findings"] or result["skipped"]
+        return json.dumps(outlets, default=str, ensure_ascii=False).lower()
+
+    return shown
 
 
-async def test_a_secret_of_another_integration_hides_no_word(house):
-    house.write("secrets.yaml", {"user": "changes"})
-    await house.load([switches("On", "turn_on"), switches("Off", "turn_off")])
+@pytest.mark.parametrize("value", [480913, "sword-fish", "zq", 4809.13, "x9k2m" * 60])
+async def test_a_secret_is_shown_by_its_name(house, shown, value):
+    house.write("secrets.yaml", {"word": value})
+    await house.load(KEYPAD % ("who: !secret word", "[]"))
+    text = await shown()
+    assert "with who !secret word" in text
+    assert str(value)[:20] not in text
+
+
+@pytest.mark.parametrize("value", [480913, "swordfish"])
+@pytest.mark.parametrize("later", ["word: other", "word: 'typo", "word: 2026-02-30", None])
+async def test_it_stays_hidden_whatever_happens_to_the_file(house, shown, value, later):
+    house.write("secrets.yaml", {"word": value})
+    await house.load(KEYPAD % ("who: !secret word", "[]"))
+    house.write("secrets.yaml", later) if later else (house.folder / "secrets.yaml").unlink()
+    assert str(value) not in await shown()
+
+
+async def test_a_secret_of_a_subfolder(house, shown):
+    house.write("more/secrets.yaml", {"word": 480913})
+    house.write("more/keypad.yaml", KEYPAD % ("who: !secret word", "[]"))
+    await house.load("!include more/keypad.yaml")
+    assert "with who !secret word" in await shown()
+
+
+async def test_an_environment_variable(house, shown, monkeypatch):
+    monkeypatch.setenv("WORD", "swordfish")
+    await house.load(KEYPAD % ("who: !env_var WORD", "[]"))
+    assert "with who !env_var word" in await shown()
+
+
+@pytest.mark.parametrize(
+    ("data", "condition"),
+    [
+        ('code: "739164"', "[]"),
+        ("user: {pinCode: 739164}", "[]"),
+        ("access_token: [739164]", "[]"),
+        ("", "\"{{ trigger.event.data.code == '739164' }}\""),
+        ("", "\"{{ trigger.event.data['pin'] | int == 739164 }}\""),
+        ("", "{condition: state, entity_id: input_text.alarm_code, state: '739164'}"),
+    ],
+)
+async def test_a_code_is_hidden_wherever_it_came_from(house, shown, data, condition):
+    await house.load(KEYPAD % (data, condition))
+    assert "739164" not in await shown()
+
+
+async def test_other_data_is_shown(house, shown):
+    house.write("secrets.yaml", {"word": 480913, "port": 739164, "user": "changes"})
+    await house.load(KEYPAD % ("who: !secret word, spindle: 739164", "[]"))
+    assert "spindle 739164" in await shown()
+
+
+async def test_what_a_template_or_script_makes_of_a_secret(house, shown):
+    house.write("secrets.yaml", {"word": "sword-fish"})
+    await house.load(
+        """
+        greet:
+          variables: {word: !secret word }
+          sequence: {action: input_text.set_value, entity_id: input_text.a, data: {value: "Hi {{ word }}!"}}
+        """,
+        "script",
+    )
+    other = {"action": "input_text.set_value", "entity_id": "input_text.a", "data": {"value": "Bye"}}
+    first, second = fight()
+    await house.load([first | {"actions": {"action": "script.greet"}}, second | {"actions": other}])
+    assert "sword" not in await shown()
+
+
+async def test_a_short_secret_damages_no_other_text(house, hass, shown):
+    hass.states.async_set("light.home_office", "on", {"friendly_name": "Home office"})
+    house.write("secrets.yaml", {"zone_name": "home"})
+    automations = (KEYPAD % ("zone: !secret zone_name", "[]")).replace(
+        "input_boolean.lamp", "light.home_office"
+    )
+    await house.load(automations.replace("input_boolean", "light").replace("Unlock", "Coming home"))
+    assert "with zone !secret zone_name" in await shown()
+    (finding,) = (await house.ask("run"))["findings"]
+    assert (finding["entity"], finding["automation_a"]) == ("light.home_office", "Coming home")
+    assert "“Coming home” sets Home office to On" in finding["message"]
+
+
+@pytest.mark.parametrize("value", ["swordfish, tail", "swordfish" * 99])
+@pytest.mark.parametrize(
+    "part",
+    ["triggers: []\n  actions: {delay: %s }", "actions: []\n  triggers: {trigger: state, entity_id: %s }"],
+)
+async def test_a_rejection_quotes_no_secret(house, shown, value, part):
+    house.write("secrets.yaml", {"word": value})
+    await house.load(f"- alias: Rejected\n  {part % '!secret word'}")
+    text = await shown()
+    assert "swordfish" not in text
+    assert "could quote a secret" in text
+
+
+async def test_the_store_holds_no_secret(house, hass, hass_storage):
+    house.write("secrets.yaml", {"word": "swordfish"})
+    await house.load(KEYPAD % ("", "{condition: trigger, id: !secret word }"))
     await house.install()
-    assert "changes to On" in (await house.ask("run"))["findings"][0]["message"]
+    house.entry.runtime_data.async_ignore(*house.repairs)
+    await hass.config_entries.async_unload(house.entry.entry_id)
+    stored = json.dumps(hass_storage[f"{DOMAIN}.ignored"])
+    assert "unknown_trigger_id" in stored
+    assert "swordfish" not in stored

@@ -17,7 +17,7 @@ from custom_components.automationscheck.present.names import Names
 from custom_components.automationscheck.present.secrets import Secrets
 from custom_components.automationscheck.present.spans import escape
 from custom_components.automationscheck.present.words import Words
-from custom_components.automationscheck.runtime.issues import EXCESS, MAX_REPAIRS
+from custom_components.automationscheck.runtime.issues import EXCESS, MAX_REPAIRS, SET_ASIDE
 from tests.house import DOMAIN, fight, flipper, switches
 
 ON, OFF = fight()
@@ -53,7 +53,7 @@ def shown(texts, issue):
 
 
 def test_every_type_has_its_own_texts(texts):
-    assert texts.keys() == {*TYPES, EXCESS}
+    assert texts.keys() == {*TYPES, EXCESS, SET_ASIDE}
     assert len({text["title"] for text in texts.values()}) == len(texts)
     for kind in TYPES:
         used = {name for text in texts[kind].values() for _, name, _, _ in Formatter().parse(text) if name}
@@ -170,60 +170,3 @@ async def test_rechecks_and_reloads_do_not_touch_a_repair(house, hass):
     await hass.config_entries.async_reload(house.entry.entry_id)
     await house.settle()
     assert (events, len(house.repairs)) == ([], 1)
-
-
-async def test_ignore_counts_at_once_and_survives_everything(house, hass):
-    await house.load([ON, OFF])
-    await house.install()
-    [key] = house.repairs
-    ir.async_ignore_issue(hass, DOMAIN, key, True)
-    assert (house.sensor.state, house.sensor.attributes["ignored"]) == ("0", 1)
-
-    async def switch_off_and_on():
-        await house.call("automation.turn_off", entity_id="automation.lamp_on")
-        await house.settle()
-        assert not house.repairs
-        await house.call("automation.turn_on", entity_id="automation.lamp_on")
-
-    async def restart_without_the_repair():
-        await hass.config_entries.async_unload(house.entry.entry_id)
-        ir.async_delete_issue(hass, DOMAIN, key)
-        await hass.config_entries.async_setup(house.entry.entry_id)
-
-    for change in (
-        restart_without_the_repair(),
-        house.load([OFF | {"alias": "Renamed"}, ON]),
-        house.set_options(show_notes=True),
-        switch_off_and_on(),
-    ):
-        await change
-        await house.settle()
-        assert (house.sensor.state, bool(house.repairs[key].dismissed_version)) == ("0", True)
-    assert [finding["ignored"] for finding in (await house.ask("run"))["findings"]] == [True]
-
-    ir.async_ignore_issue(hass, DOMAIN, key, False)
-    assert house.sensor.state == "1"
-
-
-async def test_ignoring_while_unloaded_is_picked_up(house, hass):
-    await house.load([ON, OFF])
-    await house.install()
-    for ignore, count in ((True, "0"), (False, "1")):
-        await hass.config_entries.async_unload(house.entry.entry_id)
-        ir.async_ignore_issue(hass, DOMAIN, *house.repairs, ignore)
-        await hass.config_entries.async_setup(house.entry.entry_id)
-        await hass.async_block_till_done()
-        assert house.sensor.state == count
-
-
-async def test_what_the_first_release_stored_is_still_ignored(house, hass_storage):
-    stored = {"ids": ["conflict_3a2c2079bf283e3f"]}
-    hass_storage[f"{DOMAIN}.ignored"] = {
-        "version": 1,
-        "minor_version": 1,
-        "key": f"{DOMAIN}.ignored",
-        "data": stored,
-    }
-    await house.load([ON, OFF])
-    await house.install()
-    assert (house.sensor.state, house.sensor.attributes["ignored"]) == ("0", 1)

@@ -6,11 +6,13 @@ import json
 
 from homeassistant.const import EVENT_CALL_SERVICE
 from homeassistant.helpers.json import json_bytes
+from homeassistant.setup import async_setup_component
 import pytest
 from pytest_homeassistant_custom_component.common import async_capture_events, async_mock_service
 from pytest_homeassistant_custom_component.components.diagnostics import get_diagnostics_for_config_entry
 import yaml
 
+from custom_components.automationscheck.engine.model.behaviour import Behaviour
 from custom_components.automationscheck.engine.model.home import Home
 from custom_components.automationscheck.sensor import MAX_BYTES
 from tests.house import DOMAIN, fight, flipper, switches
@@ -42,26 +44,45 @@ async def test_sensor_and_run_agree(mixed):
     assert [(item["name"], item["steps"]) for item in result["unresolved_details"]] == [("Unresolved", 1)]
 
 
-async def test_checking_calls_nothing_writes_nothing_and_keeps_no_home(mixed, hass):
-    def homes():
+async def test_checking_calls_nothing_writes_nothing_and_unloading_frees_all(mixed, hass):
+    def kept():
         gc.collect()
-        return sum(type(item) is Home for item in gc.get_objects())
+        return sum(type(item) in (Home, Behaviour) for item in gc.get_objects())
 
     def files():
         return {path: path.read_bytes() for path in mixed.folder.rglob("*") if path.is_file()}
 
     await hass.config_entries.async_unload(mixed.entry.entry_id)
-    calls, before = async_capture_events(hass, EVENT_CALL_SERVICE), (files(), homes())
+    calls, before = async_capture_events(hass, EVENT_CALL_SERVICE), (files(), kept())
     await hass.config_entries.async_setup(mixed.entry.entry_id)
     await mixed.settle()
     assert (mixed.sensor.state, calls, files()) == ("2", [], before[0])
+    await hass.config_entries.async_unload(mixed.entry.entry_id)
     # The executor's thread lets go of its arguments a moment after it has answered.
     for _ in range(50):
-        if homes() > before[1]:
-            await asyncio.sleep(0.01)
-        else:
+        if kept() <= before[1]:
             break
-    assert homes() <= before[1]
+        await asyncio.sleep(0.01)
+    assert kept() <= before[1]
+
+
+@pytest.mark.parametrize("odd", [[None, "light.a", 4], {"a": 1}, "light.a"])
+async def test_an_odd_attribute_stops_nothing(house, hass, odd):
+    attributes = dict.fromkeys(("entity_id", "friendly_name", "device_class", "unit_of_measurement"), odd)
+    hass.states.async_set("light.odd", "on", attributes)
+    await house.load(fight(on="light.odd"))
+    await house.install()
+    assert "Lamp off" in (await house.ask("run"))["findings"][0]["message"]
+
+
+@pytest.mark.parametrize("odd", ["'nan' | float", "'inf' | float", "'nan' | float * 2"])
+async def test_an_odd_template_entity_stops_nothing(house, hass, odd):
+    sensor = {"name": "Odd", "state": f"{{{{ states('sensor.a') | int(0) > {odd} }}}}"}
+    assert await async_setup_component(hass, "template", {"template": {"binary_sensor": sensor}})
+    await house.load(fight(on="binary_sensor.odd"))
+    await house.install()
+    result = await house.ask("run")
+    assert (result["warnings"], result["skipped"], result["partly_checked"]) == (1, 0, [])
 
 
 async def test_findings_attribute_is_bounded(house):

@@ -4,8 +4,9 @@ from collections.abc import Mapping
 from dataclasses import replace
 from typing import Any
 
-from homeassistant.core import HomeAssistant
+from homeassistant.core import HomeAssistant, valid_entity_id
 from homeassistant.helpers import entity_registry as er
+from homeassistant.helpers.entity import entity_sources
 from homeassistant.helpers.entity_platform import async_get_platforms
 
 from ..engine.model.home import Entity
@@ -17,30 +18,42 @@ GROUP_PLATFORMS = ("binary_sensor", "cover", "fan", "light", "lock", "media_play
 _GROUP_DOMAINS = frozenset({*GROUP_PLATFORMS, "group"})
 # The unique id that each of these platforms gives an entity is also its editor's key.
 _EDITORS = {"automation": "automation", "script": "script", "scene": "homeassistant"}
-_SELECT_DOMAINS = frozenset({"input_select", "select", "sensor"})
+_SELECT_DOMAINS = frozenset({"input_select", "select"})
+_USER_ATTRIBUTES = frozenset({"command_line", "rest", "template"})
 
 
-def describe(entity_id: str, attributes: Mapping[str, Any]) -> Entity:
-    """Keep those of a state's attributes that do not change with it."""
-    domain = entity_id.partition(".")[0]
-    options = attributes.get("options") if domain in _SELECT_DOMAINS else None
+def describe(hass: HomeAssistant, entity_id: str, attributes: Mapping[str, Any]) -> Entity:
+    """Keep those of a state's attributes that do not change with it. An attribute can hold anything."""
+    domain, device_class = entity_id.partition(".")[0], _text(attributes.get("device_class"))
+    selects = domain in _SELECT_DOMAINS or (domain == "sensor" and device_class == "enum")
+    options = attributes.get("options") if selects else None
     members = attributes.get("group_entities") or attributes.get("entity_id")
     return Entity(
-        attributes.get("friendly_name"),
+        _text(attributes.get("friendly_name")),
         tuple(map(str, options)) if options and isinstance(options, list | tuple) else None,
-        attributes.get("device_class"),
-        attributes.get("unit_of_measurement"),
-        tuple(sorted(members))
-        if domain in _GROUP_DOMAINS and isinstance(members, list | tuple | set)
-        else (),
+        device_class,
+        _text(attributes.get("unit_of_measurement")),
+        _members(hass, entity_id, members) if members and domain in _GROUP_DOMAINS else (),
         bounded=attributes.get("minimum") is not None or attributes.get("maximum") is not None,
     )
+
+
+def _text(value: Any) -> str | None:
+    return None if value is None else str(value)
+
+
+def _members(hass: HomeAssistant, entity_id: str, listed: Any) -> tuple[str, ...]:
+    """Users give template entities an `entity_id` attribute that lists, say, the windows open now."""
+    source = entity_sources(hass).get(entity_id)
+    if not isinstance(listed, list | tuple | set) or (source and source["domain"] in _USER_ATTRIBUTES):
+        return ()
+    return tuple(sorted(each for each in listed if isinstance(each, str) and valid_entity_id(each)))
 
 
 async def async_entities(hass: HomeAssistant) -> tuple[dict[str, Entity], dict[str, str]]:
     """`Home.entities` and `Home.registry_ids`."""
     entities = {
-        state.entity_id: describe(state.entity_id, state.attributes)
+        state.entity_id: describe(hass, state.entity_id, state.attributes)
         async for state in paced(hass.states.async_all())
     }
     registry_ids = {}
@@ -53,7 +66,7 @@ async def async_entities(hass: HomeAssistant) -> tuple[dict[str, Entity], dict[s
                 "unit_of_measurement": entry.unit_of_measurement,
             }
             entities[entry.entity_id] = describe(
-                entry.entity_id, {**(entry.capabilities or {}), **attributes}
+                hass, entry.entity_id, {**(entry.capabilities or {}), **attributes}
             )
         if entry.entity_id in entities and (entry.translation_key or entry.domain in _EDITORS):
             entities[entry.entity_id] = replace(
@@ -66,7 +79,9 @@ async def async_entities(hass: HomeAssistant) -> tuple[dict[str, Entity], dict[s
         async for entity_id, group in paced(platform.entities.items()):
             if known := entities.get(entity_id):
                 # An unavailable group's state lacks its members.
-                members = known.members or describe(entity_id, group.extra_state_attributes or {}).members
+                members = (
+                    known.members or describe(hass, entity_id, group.extra_state_attributes or {}).members
+                )
                 entities[entity_id] = replace(
                     known, members=members, needs_all=getattr(group, "mode", any) is all
                 )

@@ -27,8 +27,9 @@ def as_text(
         return notice_line(paint(label, label), notice)
 
     yield from (labelled("notice", notice) for notice in notices)
-    yield from (labelled("skipped", notice) for notice in _skips(response))
-    if notices or response["skipped_details"]:
+    yield from (labelled("skipped", notice) for notice in _gaps(response, "skipped_details"))
+    yield from (labelled("notice", notice) for notice in _gaps(response, "partly_checked"))
+    if notices or response["skipped_details"] or response["partly_checked"]:
         yield ""
     for finding in _shown(response):
         sides = list(_sides(finding, texts))
@@ -66,7 +67,10 @@ def as_annotations(response: Response, notices: Sequence[Notice], texts: Catalog
         }
         for place in reversed(first.values()) if first else [None]:
             yield annotation(level, finding["type"], Notice(place, text))
-    yield from (annotation("notice", "skipped", notice) for notice in _skips(response))
+    yield from (annotation("notice", "skipped", notice) for notice in _gaps(response, "skipped_details"))
+    yield from (
+        annotation("notice", "partly checked", notice) for notice in _gaps(response, "partly_checked")
+    )
     yield from (annotation("notice", "automationscheck", notice) for notice in notices)
     yield _summary(response, texts)
 
@@ -113,8 +117,8 @@ def _sides(finding: Mapping[str, Any], texts: Catalogue) -> Iterator[Notice]:
         yield Notice(_place(entry), text)
 
 
-def _skips(response: Response) -> Iterator[Notice]:
-    return (Notice(_place(skip), f"{skip['name']}: {skip['reason']}") for skip in response["skipped_details"])
+def _gaps(response: Response, key: str) -> Iterator[Notice]:
+    return (Notice(_place(skip), f"{skip['name']}: {skip['reason']}") for skip in response[key])
 
 
 def _summary(response: Response, texts: Catalogue) -> str:
@@ -131,6 +135,8 @@ def _summary(response: Response, texts: Catalogue) -> str:
     summary = texts["cli_summary"].format(
         found=", ".join(found), checked=response["checked"], skipped=response["skipped"]
     )
+    if partly := len(response["partly_checked"]):
+        summary += " " + texts["cli_partly_checked"].format(count=partly)
     if response["unresolved"]:
         summary += " " + texts["cli_unresolved"].format(
             count=response["unresolved"], total=response["changing_steps"]

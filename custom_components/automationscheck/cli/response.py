@@ -49,6 +49,8 @@ def respond(
     for skip, entry in zip(report.skipped, response["skipped_details"], strict=True):
         own = loaded.sources.get(skip.entity_id or "")
         entry |= _fields(own.place if own else places.get(id(skip)))
+    for entry in response["partly_checked"]:
+        entry |= _fields(loaded.sources[entry["entity_id"]].place)
     return response
 
 

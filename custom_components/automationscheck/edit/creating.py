@@ -23,16 +23,21 @@ _ERRORS_NAMED = 3
 
 async def async_handle_check(call: ServiceCall) -> dict[str, Any]:
     """The `check` action."""
-    with _translated():
-        draft = await call.hass.async_add_executor_job(parse, call.data["automation"])
+    draft = await _async_parse(call)
     return await async_check(call.hass, draft, call.data.get("automation_id"))
 
 
 async def async_handle_create_automation(call: ServiceCall) -> dict[str, Any]:
     """The `create_automation` action."""
-    with _translated():
-        draft = await call.hass.async_add_executor_job(parse, call.data["automation"])
+    draft = await _async_parse(call)
     return await async_create(call, draft, force_new=call.data["force_new"])
+
+
+async def _async_parse(call: ServiceCall) -> Draft:
+    with _translated():
+        return await async_get_coordinator(call.hass).worker.async_run(
+            lambda _: parse(call.data["automation"])
+        )
 
 
 async def async_check(hass: HomeAssistant, draft: Draft, replaces: str | None = None) -> dict[str, Any]:
@@ -68,13 +73,17 @@ async def _async_create(
             config_id = _config_id(hass, draft, name, force_new=force_new)
             preview = await async_preview(coordinator, draft, config_id)
             if preview.errors and not allow_findings:
-                reasons = " ".join(plain(told.passages[0].spans) for told in preview.errors[:_ERRORS_NAMED])
+                reasons = " ".join(plain(told.passages()[0].spans) for told in preview.errors[:_ERRORS_NAMED])
                 raise refusal("adds_errors", reasons=reasons)
             entity_id = await async_save(hass, config_id, draft, context)
-    skipped = [skip for skip in preview.response["skipped_details"] if skip["entity_id"] == preview.entity_id]
+    skipped, partly = (
+        [gap for gap in preview.response[key] if gap["entity_id"] == preview.entity_id]
+        for key in ("skipped_details", "partly_checked")
+    )
     return ids.created(config_id, entity_id) | {
         "findings": preview.response["findings"],
         "skipped_details": skipped,
+        "partly_checked": partly,
     }
 
 

@@ -6,6 +6,7 @@ from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
 from copy import deepcopy
 from dataclasses import replace
+from functools import partial
 from typing import Any, NamedTuple
 
 from homeassistant.components.automation.config import async_validate_config_item
@@ -22,7 +23,10 @@ from ..coordinator import Coordinator
 from ..engine.model.findings import Finding, Report, Severity
 from ..engine.model.home import Home, Routine
 from ..present.told import Told
+from ..present.told_report import ToldReport
 from ..runtime import worker
+from ..runtime.coverage import Coverage, covering
+from ..runtime.workbench import Workbench
 
 
 class Preview(NamedTuple):
@@ -41,25 +45,20 @@ async def async_preview(coordinator: Coordinator, draft: Draft, config_id: str) 
     # First, because validation registers the draft's trigger types for the snapshot.
     routine = await _async_routine(hass, draft, config_id)
     home = await worker.async_home(hass)
-    include_disabled, show_notes, ignored = (
-        coordinator.include_disabled,
-        coordinator.show_notes,
-        coordinator.ignored,
-    )
+    include_disabled, show_notes = coordinator.include_disabled, coordinator.show_notes
 
-    def compare() -> Preview:
-        with_draft = _with(home, routine)
-        after = worker.analyse(with_draft, include_disabled)
-        if after.findings:
-            after = replace(after, findings=_added(worker.analyse(home, include_disabled), after))
-        told = worker.presenter(hass, with_draft).report(after)
-        return Preview(
-            told.as_dict(checked_at=dt_util.utcnow(), show_notes=show_notes, ignored=ignored),
-            [f for f in told.findings if f.finding.severity is Severity.ERROR and f.id not in ignored],
-            routine.entity_id,
-        )
+    def compare(bench: Workbench) -> ToldReport:
+        before, with_draft = bench.check(home, include_disabled), _with(home, routine)
+        after = bench.check(with_draft, include_disabled)
+        return bench.tell(with_draft, replace(after, findings=_added(before, after)))
 
-    return await hass.async_add_executor_job(compare)
+    told = await coordinator.worker.async_run(compare)
+    ignored = {each.id for each in told.findings if coordinator.is_ignored(each.finding)}
+    shape = partial(told.as_dict, checked_at=dt_util.utcnow(), show_notes=show_notes, ignored=ignored)
+    errors = [
+        each for each in told.findings if each.finding.severity is Severity.ERROR and each.id not in ignored
+    ]
+    return Preview(await coordinator.worker.async_run(lambda _: shape()), errors, routine.entity_id)
 
 
 async def _async_routine(hass: HomeAssistant, draft: Draft, config_id: str) -> Routine:
@@ -118,14 +117,7 @@ def _added(before: Report, after: Report) -> tuple[Finding, ...]:
     """What remains of a finding when the draft leaves it has a new id, but is nothing new."""
     earlier = defaultdict(list)
     for finding in before.findings:
-        keys = {routine.key for routine in finding.routines}
-        for key in keys:
-            earlier[finding.type, finding.subject, key].append((finding.severity.rank, keys))
-    return tuple(
-        finding
-        for finding in after.findings
-        if not any(
-            rank <= finding.severity.rank and keys.issuperset(routine.key for routine in finding.routines)
-            for rank, keys in earlier[finding.type, finding.subject, finding.routines[0].key]
-        )
-    )
+        coverage = Coverage.of(finding)
+        for routine in finding.routines:
+            earlier[routine.key].append(coverage)
+    return tuple(each for each in after.findings if not covering(earlier[each.routines[0].key], each))

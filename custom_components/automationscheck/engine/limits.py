@@ -24,6 +24,17 @@ PAIRS = 2_000
 LOOP_WORK = 50_000
 """Operations spent on playing through one knot of automations, plus the next for each member."""
 LOOP_WORK_PER_MEMBER = 60
+EFFECTS = 100_000
+"""Values that one automation sets, each entity of an area counted."""
+READING_WORK = 30_000_000
+"""Operations spent on reading a whole home."""
+STEP_WORK = 60
+"""What a step or an effect counts for. Each is kept, so this also bounds the memory."""
+SEARCH_WORK = 3_000_000
+"""Operations spent on one entity, automation or knot."""
+CHECK_WORK = 5_000_000
+"""Operations that each check may spend on a whole home, plus the next for each automation and script."""
+CHECK_WORK_PER_ROUTINE = 1_000
 
 
 class TooLargeError(Exception):

@@ -1,40 +1,86 @@
 """Runs the checks on a home, and sees to it that one cause gives one finding."""
 
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Iterator
+from contextlib import contextmanager
 from graphlib import TopologicalSorter
 
+from . import limits
+from .analysis.explanation import Explanation, explain
 from .analysis.graph import Graph
+from .analysis.searches import Results
+from .budget import Budget
 from .checks import CHECKS, TYPES
 from .checks.declaration import Fault
 from .model.findings import Finding, Report, Severity
 from .model.home import Home, Routine, Skip
-from .read.shelf import Shelf
+from .read.shelf import Read, Shelf
 
 _ORDER = {name: position for position, name in enumerate(TYPES)}
 
 
-def check(home: Home, shelf: Shelf | None = None, *, include_disabled: bool = False) -> Report:
-    """The result does not depend on the order of automations, nor on what the shelf holds."""
-    shelf = shelf or Shelf()
-    graph = Graph(shelf.recognised(home), shelf, include_disabled=include_disabled)
-    found = _findings(graph)
-    partial = [Skip(routine.name, reason, routine.entity_id) for routine, reason in graph.unfinished.items()]
-    report = Report(
-        findings=found,
-        checked=len(graph.behaviours) - len(partial),
-        skipped=(*home.skipped, *graph.skipped, *partial),
-        changing_steps=sum(each.changing_steps for each in graph.automations),
-        unresolved={each.routine: each.unresolved for each in graph.automations if each.unresolved},
-        called={each.routine: each.called for each in graph.behaviours if each.called},
-    )
-    graph.release()
-    return report
+class Checker:
+    """Checks one home again and again, and redoes only what a change touches. One use at a time.
+
+    A result depends neither on what was checked before, nor on the order of automations.
+    """
+
+    def __init__(self) -> None:
+        self._shelf, self._results = Shelf(), Results()
+
+    def check(self, home: Home, budget: Budget | None = None, *, include_disabled: bool = False) -> Report:
+        """Raises `StoppedError` once the budget is stopped."""
+        with self._graph(home, budget, include_disabled, self._results) as (graph, read):
+            return Report(
+                findings=_findings(graph),
+                checked=len(graph.behaviours),
+                skipped=(*home.skipped, *read.skipped),
+                partly_checked=tuple(
+                    Skip(routine.name, reason, routine.entity_id)
+                    for routine, reason in sorted(
+                        graph.searches.unfinished.items(), key=lambda each: each[0].key
+                    )
+                ),
+                changing_steps=sum(each.changing_steps for each in graph.automations),
+                unresolved={each.routine: each.unresolved for each in graph.automations if each.unresolved},
+                called=graph.called,
+                consulted=read.catalog.consulted(),
+            )
+
+    def explain(
+        self, home: Home, entity_id: str, budget: Budget | None = None, *, include_disabled: bool = False
+    ) -> Explanation:
+        """What changes an entity, and what reacts to it."""
+        with self._graph(home, budget, include_disabled, Results()) as (graph, read):
+            return explain(graph, home, entity_id, len(home.skipped) + len(read.skipped))
+
+    def recognised(self, home: Home) -> Home:
+        """The home with the very routines that its findings name."""
+        return self._shelf.recognised(home)
+
+    @contextmanager
+    def _graph(
+        self, home: Home, budget: Budget | None, include_disabled: bool, results: Results
+    ) -> Iterator[tuple[Graph, Read]]:
+        home = self.recognised(home)
+        wanted = [routine for routine in home.automations if routine.enabled or include_disabled]
+        read = self._shelf.read(home, (*wanted, *home.scripts), budget or Budget())
+        graph = Graph(read, results)
+        try:
+            yield graph, read
+        finally:
+            graph.release()
+
+
+def check(home: Home, *, include_disabled: bool = False) -> Report:
+    """Check a home once."""
+    return Checker().check(home, include_disabled=include_disabled)
 
 
 def _findings(graph: Graph) -> tuple[Finding, ...]:
     found: list[Finding] = []
     needs = {each: [TYPES[name] for name in each.superseded_by] for each in CHECKS}
     for each in TopologicalSorter(needs).static_order():
+        graph.searches.allow(limits.CHECK_WORK + limits.CHECK_WORK_PER_ROUTINE * len(graph.behaviours))
         superseded = _explained_by(finding for finding in found if finding.type in each.superseded_by)
         found += each.join(graph, [fault for fault in each.find(graph) if not superseded(fault)])
     unique: dict[str, Finding] = {}

@@ -1,6 +1,5 @@
 """The card's websocket commands. Those that describe the configuration are for administrators."""
 
-import asyncio
 from typing import Any
 
 from homeassistant.components.websocket_api import async_register_command
@@ -10,7 +9,6 @@ from homeassistant.config_entries import SIGNAL_CONFIG_ENTRY_CHANGED, ConfigEntr
 from homeassistant.core import HomeAssistant, callback
 from homeassistant.helpers import config_validation as cv
 from homeassistant.helpers.dispatcher import async_dispatcher_connect
-from homeassistant.util.hass_dict import HassKey
 import probatio
 
 from ..const import DOMAIN
@@ -19,13 +17,10 @@ from ..errors import refusal
 from ..runtime import worker
 from . import replies
 
-_EXPLAINING: HassKey[asyncio.Lock] = HassKey(f"{DOMAIN}_explaining")
-
 
 @callback
 def async_register_commands(hass: HomeAssistant) -> None:
     """Register the commands."""
-    hass.data[_EXPLAINING] = asyncio.Lock()
     for command in (_texts, _subscribe, _overview, _finding, _ignore, _explain):
         async_register_command(hass, command)
 
@@ -98,7 +93,6 @@ async def _finding(hass: HomeAssistant, connection: ActiveConnection, msg: dict[
 )
 @async_response
 async def _ignore(hass: HomeAssistant, connection: ActiveConnection, msg: dict[str, Any]) -> None:
-    # Ignored ids are stored for good, so only real ones are taken.
     if await _async_details(hass, connection, msg):
         async_get_coordinator(hass).async_ignore(msg["finding_id"], msg["ignore"])
         connection.send_result(msg["id"])
@@ -113,20 +107,10 @@ async def _explain(hass: HomeAssistant, connection: ActiveConnection, msg: dict[
     coordinator = async_get_coordinator(hass)
     if coordinator.report is None:
         raise refusal("not_started")
-    entity_id, include_disabled = msg["entity_id"], coordinator.include_disabled
-
-    def work(home: Any) -> dict[str, Any]:
-        from ..engine.analysis.explanation import explain
-        from ..present.explained import explained
-
-        with worker.engine_time():
-            found = explain(home, entity_id, include_disabled=include_disabled)
-        disabled = 0 if include_disabled else sum(not routine.enabled for routine in home.automations)
-        return explained(worker.presenter(hass, home), entity_id, found) | {"disabled": disabled}
-
-    # One graph at a time bounds the memory, however many cards are open.
-    async with hass.data[_EXPLAINING]:
-        reply = await hass.async_add_executor_job(work, await worker.async_home(hass))
+    home = await worker.async_home(hass)
+    reply = await coordinator.worker.async_run(
+        lambda bench: bench.explain(home, msg["entity_id"], coordinator.include_disabled)
+    )
     connection.send_result(msg["id"], reply)
 
 

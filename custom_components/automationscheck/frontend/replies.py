@@ -6,10 +6,11 @@ from collections.abc import Callable, Container, Iterable, Sequence
 from typing import TYPE_CHECKING, Any
 
 from ..present.catalogue import catalogue, spoken
-from ..present.spans import Spans, plain, shorten
+from ..present.spans import Spans, shorten
 
 if TYPE_CHECKING:
-    from ..present.told import Gap, Place, Stop, Told, ToldReport
+    from ..present.told import Place, Stop, Told
+    from ..present.told_report import Gap, ToldReport
 
 MAX_FINDINGS = 100
 """Of each severity, and of the ignored."""
@@ -37,9 +38,14 @@ def overview(report: ToldReport, ignored: Container[str]) -> dict[str, Any]:
         "groups": {name: _some(findings, MAX_FINDINGS, _headline) for name, findings in groups.items()},
         "checked": report.checked,
         "skipped": _some(report.skipped, MAX_ITEMS, _gap),
+        "partly_checked": _some(report.partly_checked, MAX_ITEMS, _gap),
         "unresolved_steps": report.unresolved_steps,
         "unresolved": _some(report.unresolved, MAX_ITEMS, _gap),
-        "links": _links((*report.skipped[:MAX_ITEMS], *report.unresolved[:MAX_ITEMS])),
+        "links": _links(
+            gap
+            for gaps in (report.skipped, report.partly_checked, report.unresolved)
+            for gap in gaps[:MAX_ITEMS]
+        ),
     }
 
 
@@ -47,16 +53,17 @@ def details(report: ToldReport, finding_id: str) -> dict[str, Any] | None:
     """An opened finding."""
     if (told := next((told for told in report.findings if told.id == finding_id), None)) is None:
         return None
+    (places, more), routes = told.places(MAX_ITEMS), told.routes()
     return {
         "message": told.message,
         "passages": [
             {"spans": _spans(each.spans), "items": list(map(_spans, each.items)), "ordered": each.ordered}
-            for each in told.passages
+            for each in told.passages()
         ],
-        "fix": plain(told.advice),
-        "routes": [[stop._asdict() for stop in route] for route in told.routes],
-        "places": {"items": list(map(_place, told.places)), "more": told.more_places},
-        "links": _links((*told.places, *(stop for route in told.routes for stop in route))),
+        "fix": told.fix,
+        "routes": [[stop._asdict() for stop in route] for route in routes],
+        "places": {"items": list(map(_place, places)), "more": more},
+        "links": _links((*places, *(stop for route in routes for stop in route))),
     }
 
 
@@ -88,7 +95,7 @@ def _headline(told: Told) -> dict[str, Any]:
         "type": finding.type,
         "severity": finding.severity.value,
         "title": told.title,
-        "names": _some(finding.routines, _MAX_NAMES, lambda routine: shorten(told.names[routine], _MAX_NAME)),
+        "names": _some(finding.routines, _MAX_NAMES, lambda routine: shorten(told.name(routine), _MAX_NAME)),
     }
 
 

@@ -19,6 +19,10 @@ class Names:
     def __init__(self, home: Home) -> None:
         self.home, self.catalog = home, Catalog(home)
 
+    def prepare(self) -> None:
+        """Count the names now, rather than on first use."""
+        _ = self._uses
+
     def name(self, named: Named) -> str | None:
         """None if it has none."""
         if named.key != "entity_id":

@@ -1,16 +1,26 @@
-"""A report in words, with no secret left in it. Every outlet shows this."""
+"""A finding in words, with no secret left in it. Every outlet shows this."""
 
-from collections import Counter
-from collections.abc import Container
-from dataclasses import dataclass
-from datetime import datetime
+from collections.abc import Iterable
+from functools import cached_property
 from typing import Any, NamedTuple
 
-from ..engine.model.findings import Finding, Severity
+from ..engine.failures import failed
+from ..engine.model.arguments import Argument, Named, Text, listing, text
+from ..engine.model.behaviour import Clause
+from ..engine.model.findings import Finding, Hop, Paragraph, Severity, paragraph
 from ..engine.model.home import Routine
-from .spans import Passage, Spans, markdown, markdown_passages, plain, plain_passages
+from ..engine.model.location import Location
+from .phrasing.condition_phrases import separately
+from .phrasing.value_phrases import Verbatim
+from .spans import Passage, Span, Spans, markdown, markdown_passages, plain, plain_passages, shorten
+from .words import Words
 
-REPAIR_PLACES = 8
+MAX_STOPS = 40
+_REPAIR_PLACES = 8
+_MAX_ITEMS = 8
+_MAX_STEPS = 3
+_MAX_TITLE_NAME = 80
+_TITLE_NAMES = 2
 
 
 class Place(NamedTuple):
@@ -37,43 +47,82 @@ class Stop(NamedTuple):
     link: str | None
 
 
-@dataclass(frozen=True, slots=True)
 class Told:
-    """One finding."""
+    """Each part is worded when first asked for, since most findings of a large home are only counted."""
 
-    finding: Finding
-    names: dict[Routine, str]
-    """Of its routines, and of those in its locations."""
-    heading: dict[str, str]
-    """The placeholders of its title."""
-    title: str
-    passages: list[Passage]
-    advice: Spans
-    details: dict[str, Any]
-    places: list[Place]
-    more_places: int
-    further: Spans
-    """Counts the places that a repair leaves out."""
-    routes: list[list[Stop]]
+    def __init__(self, finding: Finding, words: Words) -> None:
+        """Nothing here blocks."""
+        self.finding, self.words, self.id = finding, words, finding.id
+
+    def name(self, routine: Routine) -> str:
+        """Of one that takes part."""
+        return self.words.secrets.label(routine.name) or routine.name
+
+    @cached_property
+    def _heading(self) -> dict[str, str]:
+        routines = self.finding.routines
+        parts = [
+            text("quoted", text=Verbatim(shorten(self.name(each), _MAX_TITLE_NAME)))
+            for each in routines[:_TITLE_NAMES]
+        ]
+        if len(routines) > _TITLE_NAMES:
+            parts.append(text("more", count=len(routines) - _TITLE_NAMES))
+        prefix = f"{self.words.texts['note_prefix']} " if self.finding.severity is Severity.NOTE else ""
+        return {"prefix": prefix, "names": self.words.plain(listing(parts))}
 
     @property
-    def id(self) -> str:
-        """The finding's."""
-        return self.finding.id
+    def title(self) -> str:
+        """That of its repair, without the prefix of a note."""
+        return self.words.texts[f"title_{self.finding.type}"].format_map(self._heading | {"prefix": ""})
 
-    @property
+    def passages(self) -> list[Passage]:
+        """Its message, with links."""
+        try:
+            return [_passage(self.words, each) for each in self.finding.message]
+        except Exception as error:
+            failed(self.id, error)
+            return [_passage(self.words, paragraph(text("untellable")))]
+
+    @cached_property
     def message(self) -> str:
         """As plain text."""
-        return plain_passages(self.passages)
+        return plain_passages(self.passages())
 
-    @property
+    @cached_property
+    def fix(self) -> str:
+        """Its advice, as plain text."""
+        return plain(_sentences(self.words, self.finding.advice))
+
+    @cached_property
+    def _details(self) -> dict[str, Any]:
+        raw = Words(self.words.names, self.words.secrets, None)
+        return {key: _detail(raw, value) for key, value in self.finding.details.items()}
+
+    def places(self, most: int) -> tuple[list[Place], int]:
+        """The first of the automations and scripts that take part, and how many more there are."""
+        paths: dict[Routine, list[Location]] = {routine: [] for routine in self.finding.routines}
+        for location in self.finding.locations:
+            paths.setdefault(location.routine, []).extend([location] if location.path else ())
+        places = [
+            _place(self.words, routine, self.name(routine), paths[routine]) for routine in list(paths)[:most]
+        ]
+        return places, len(paths) - len(places)
+
+    def routes(self) -> list[list[Stop]]:
+        """For drawing."""
+        return [_route(self.words, route) for route in self.finding.routes]
+
+    @cached_property
     def placeholders(self) -> dict[str, str]:
         """Of its repair. The title is plain text, and the description Markdown."""
-        where = [place.line for place in self.places[:REPAIR_PLACES]]
-        return self.heading | {
-            "message": markdown_passages(self.passages),
-            "fix": markdown(self.advice),
-            "where": "\n".join(f"- {markdown(line)}" for line in (*where, self.further) if line),
+        places, more = self.places(_REPAIR_PLACES)
+        where = [place.line for place in places] + (
+            [self.words.spans(text("and_more", count=more))] if more else []
+        )
+        return self._heading | {
+            "message": markdown_passages(self.passages()),
+            "fix": markdown([Span(self.fix)]),
+            "where": "\n".join(f"- {markdown(line)}" for line in where),
         }
 
     def as_dict(self, *, ignored: bool = False, most: int | None = None) -> dict[str, Any]:
@@ -84,79 +133,88 @@ class Told:
             "type": finding.type,
             "severity": finding.severity.value,
             "ignored": ignored,
-            "automations": [self.names[routine] for routine in finding.routines[:most]],
+            "automations": list(map(self.name, finding.routines[:most])),
             "entity_ids": [routine.entity_id for routine in finding.routines[:most]],
             "message": self.message,
-            "fix": plain(self.advice),
+            "fix": self.fix,
             "locations": [
                 {
-                    "script" if routine.is_script else "automation": self.names[routine],
+                    "script" if routine.is_script else "automation": self.name(routine),
                     "entity_id": routine.entity_id,
                     "path": path,
                 }
                 for routine, path in finding.locations[:most]
             ],
-            **self.details,
+            # A copy, since the caller may change it.
+            **{
+                key: list(value) if isinstance(value, list) else value for key, value in self._details.items()
+            },
         }
 
 
-class Gap(NamedTuple):
-    """An automation or script that was not checked, or not in full."""
-
-    name: str
-    entity_id: str | None
-    link: str | None
-    reason: str
-    key: str
-    """Of the reason's text, which says it without quoting anything."""
-    steps: int = 0
-    """How many have an unknown target."""
+def _sentences(words: Words, sentences: Iterable[Text]) -> Spans:
+    said = {plain(spans): spans for spans in map(words.spans, sentences)}
+    return [span for spans in said.values() for span in (Span(" "), *spans)][1:]
 
 
-@dataclass(frozen=True, slots=True)
-class ToldReport:
-    """One check."""
-
-    language: str
-    findings: list[Told]
-    """Worst first, in a fixed order."""
-    checked: int
-    skipped: list[Gap]
-    changing_steps: int
-    unresolved: list[Gap]
-
-    @property
-    def unresolved_steps(self) -> int:
-        """How many steps have an unknown target."""
-        return sum(gap.steps for gap in self.unresolved)
-
-    def listed(self, *, show_notes: bool) -> list[Told]:
-        """The findings that a user asked to see, ignored ones included."""
-        return [told for told in self.findings if show_notes or told.finding.severity is not Severity.NOTE]
-
-    def counts(self, ignored: Container[str] = ()) -> dict[str, int]:
-        """An ignored finding counts under `ignored` alone."""
-        tally = Counter("ignored" if f.id in ignored else f"{f.finding.severity}s" for f in self.findings)
-        return {key: tally[key] for key in ("errors", "warnings", "notes", "ignored")} | {
-            "checked": self.checked,
-            "skipped": len(self.skipped),
-        }
-
-    def as_dict(
-        self, *, checked_at: datetime, show_notes: bool, ignored: Container[str] = ()
-    ) -> dict[str, Any]:
-        """The response of the `run` action."""
-        return self.counts(ignored) | {
-            "last_check": checked_at.isoformat(),
-            "findings": [f.as_dict(ignored=f.id in ignored) for f in self.listed(show_notes=show_notes)],
-            "skipped_details": _reasons(self.skipped),
-            "changing_steps": self.changing_steps,
-            "unresolved": self.unresolved_steps,
-            "unresolved_details": [
-                {"name": gap.name, "entity_id": gap.entity_id, "steps": gap.steps} for gap in self.unresolved
-            ],
-        }
+def _passage(words: Words, paragraph: Paragraph) -> Passage:
+    parts = (
+        part
+        for item in paragraph.items
+        for part in (separately(item) if isinstance(item, Clause) else [item])
+    )
+    items = [spans for spans in map(words.spans, parts) if spans]
+    if not paragraph.ordered:
+        items = list({plain(spans): spans for spans in items}.values())
+    if len(items) > _MAX_ITEMS + 1:
+        items[_MAX_ITEMS:] = [words.spans(text("and_more", count=len(items) - _MAX_ITEMS))]
+    return Passage(_sentences(words, paragraph.sentences), items, paragraph.ordered)
 
 
-def _reasons(gaps: list[Gap]) -> list[dict[str, Any]]:
-    return [{"name": gap.name, "entity_id": gap.entity_id, "reason": gap.reason} for gap in gaps]
+def _detail(raw: Words, value: Argument) -> Any:
+    if isinstance(value, list):
+        return [_detail(raw, item) for item in value]
+    if isinstance(value, str):
+        return raw.secrets.text(str(value))
+    try:
+        return None if value is None else raw.plain(value)
+    except Exception as error:
+        return raw.plain(failed("a finding's key", error))
+
+
+def _place(words: Words, routine: Routine, name: str, locations: list[Location]) -> Place:
+    steps, more = [words.plain(each) for each in locations[:_MAX_STEPS]], max(len(locations) - _MAX_STEPS, 0)
+    who: Argument = Named(routine.entity_id)
+    if routine.is_script:
+        who = text("place_script", name=who)
+    if routine.blueprint:
+        who = text("place_blueprint", name=who, blueprint=routine.blueprint)
+    where = "; ".join([*steps, *([words.plain(text("and_more", count=more))] if more else ())])
+    line = [*words.spans(who), *([Span(f": {where}")] if where else ())]
+    return Place(
+        name,
+        routine.entity_id,
+        words.names.link(Named(routine.entity_id)),
+        routine.blueprint,
+        steps,
+        more,
+        line,
+    )
+
+
+def _route(words: Words, route: tuple[Hop, ...]) -> list[Stop]:
+    hops = list(route)
+    if len(hops) > MAX_STOPS:
+        # Both ends stay, as that is where a cycle closes and a clash happens.
+        left_out = slice(MAX_STOPS // 2, -MAX_STOPS // 2 + 1)
+        hops[left_out] = [Hop("gap", text("hop_gap", count=len(hops[left_out])))]
+    return [
+        Stop(
+            hop.kind,
+            words.plain(hop.label),
+            None if words.secrets.label(hop.entity_id) else hop.entity_id,
+            words.plain(hop.value),
+            words.names.link(hop.label) if isinstance(hop.label, Named) else None,
+        )
+        for hop in hops
+    ]

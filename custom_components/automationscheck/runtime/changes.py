@@ -1,6 +1,6 @@
 """Notices the changes that can alter a finding, and none of a home's everyday activity."""
 
-from collections.abc import Callable, Hashable, Mapping
+from collections.abc import Container, Hashable, Mapping
 from typing import Any
 
 from homeassistant.config_entries import SIGNAL_CONFIG_ENTRY_CHANGED, ConfigEntry, ConfigEntryChange
@@ -8,6 +8,8 @@ from homeassistant.const import (
     ATTR_RESTORED,
     EVENT_CORE_CONFIG_UPDATE,
     MATCH_ALL,
+    STATE_OFF,
+    STATE_ON,
     STATE_UNAVAILABLE,
 )
 from homeassistant.core import CALLBACK_TYPE, Event, EventStateChangedData, HomeAssistant, State, callback
@@ -24,12 +26,15 @@ from homeassistant.util.event_type import EventType
 
 from ..adapter.entities import describe
 from ..adapter.pacing import paced
+from .schedule import Schedule
 
-_EVENTS: tuple[EventType[Any] | str, ...] = (
+_EDITS: tuple[EventType[Any] | str, ...] = (
     "automation_reloaded",
     "event_template_reloaded",
     "scene_reloaded",
     EVENT_CORE_CONFIG_UPDATE,
+)
+_EVENTS: tuple[EventType[Any], ...] = (
     ar.EVENT_AREA_REGISTRY_UPDATED,
     fr.EVENT_FLOOR_REGISTRY_UPDATED,
     lr.EVENT_LABEL_REGISTRY_UPDATED,
@@ -58,7 +63,7 @@ _LISTS = ("group", "input_select", "select")
 _READ_HELPERS = ("group", "template")
 
 
-def _outline(state: State) -> Hashable:
+def _outline(hass: HomeAssistant, state: State) -> Hashable:
     """What a check reads from a state; None if nothing."""
     if state.domain in _ROUTINES:
         # A script is on while it runs. A reload leaves a restored state behind for a moment.
@@ -68,7 +73,7 @@ def _outline(state: State) -> Hashable:
         ("options", "entity_id", "group_entities")
     ):
         return None
-    entity = describe(state.entity_id, state.attributes)
+    entity = describe(hass, state.entity_id, state.attributes)
     if entity.options or entity.members or state.domain in _LISTS:
         return entity.options, entity.members
     return None
@@ -80,20 +85,23 @@ def _matters(data: Mapping[str, Any]) -> bool:
 
 
 class Watcher:
-    """Calls `changed` when a check is due.
+    """Tells the schedule of each change.
 
     States are followed by entity id, through the index that Home Assistant keeps anyway,
     so nothing here runs for an entity that is not an automation, script, select or group.
     """
 
-    def __init__(self, hass: HomeAssistant, changed: Callable[[], None]) -> None:
+    def __init__(self, hass: HomeAssistant, schedule: Schedule) -> None:
         """Start listening."""
         self.routine_changes = 0
         self._hass = hass
-        self._changed = changed
+        self._schedule = schedule
+        self._consulted: Container[str] | None = None
+        self._passed_over: set[str] = set()
         self._outlines: dict[str, Hashable] = {}
         self._unfollow: CALLBACK_TYPE = lambda: None
         self._listeners = [
+            *(hass.bus.async_listen(event, self._on_edit) for event in _EDITS),
             *(hass.bus.async_listen(event, self._on_event) for event in _EVENTS),
             *(hass.bus.async_listen(event, self._on_event, _matters) for event in _REGISTRY_EVENTS),
             async_track_state_added_domain(hass, MATCH_ALL, self._on_added),
@@ -102,6 +110,7 @@ class Watcher:
 
     async def async_follow(self) -> None:
         """Follow the entities that exist now. Called before each snapshot, so no change falls between."""
+        self._passed_over.clear()
         groups = {
             entry.entity_id
             for helper in self._hass.config_entries.async_entries("group")
@@ -112,12 +121,19 @@ class Watcher:
             known = state.entity_id in groups or state.entity_id in self._outlines
             if state.state == STATE_UNAVAILABLE and state.domain not in _ROUTINES and known:
                 outlines[state.entity_id] = self._outlines.get(state.entity_id)
-            elif (outline := _outline(state)) is not None:
+            elif (outline := _outline(self._hass, state)) is not None:
                 outlines[state.entity_id] = outline
         if self._listeners and outlines.keys() != self._outlines.keys():
             self._unfollow()
             self._unfollow = async_track_state_change_event(self._hass, outlines, self._on_state)
         self._outlines = outlines
+
+    @callback
+    def async_checked(self, consulted: Container[str]) -> None:
+        """From now on, only these selects and groups matter. One may have changed since the snapshot."""
+        self._consulted = consulted
+        if any(entity_id in consulted for entity_id in self._passed_over):
+            self._schedule.async_changed(edit=False)
 
     @callback
     def async_stop(self) -> None:
@@ -127,20 +143,23 @@ class Watcher:
             self._listeners.pop()()
 
     @callback
+    def _on_edit(self, _: Event[Any]) -> None:
+        self._schedule.async_changed(edit=True)
+
+    @callback
     def _on_event(self, _: Event[Any]) -> None:
-        self._changed()
+        self._schedule.async_changed(edit=False)
 
     @callback
     def _on_entry(self, _: ConfigEntryChange, entry: ConfigEntry) -> None:
         """A helper's template or its "all" switch shows in no state."""
         if entry.domain in _READ_HELPERS:
-            self._changed()
+            self._schedule.async_changed(edit=False)
 
     @callback
     def _on_added(self, event: Event[EventStateChangedData]) -> None:
-        if (state := event.data["new_state"]) and _outline(state) is not None:
-            self.routine_changes += state.domain in _ROUTINES
-            self._changed()
+        if (state := event.data["new_state"]) and _outline(self._hass, state) is not None:
+            self._on_outline(state.entity_id, loaded=True)
 
     @callback
     def _on_state(self, event: Event[EventStateChangedData]) -> None:
@@ -148,9 +167,20 @@ class Watcher:
         routine = entity_id.partition(".")[0] in _ROUTINES
         if state and state.state == STATE_UNAVAILABLE and not routine:
             return  # A group that drops off the network has not lost its members.
-        outline = _outline(state) if state else None
+        outline = _outline(self._hass, state) if state else None
         old = event.data["old_state"]
-        if outline != (_outline(old) if routine and old else self._outlines.get(entity_id)):
+        if outline != (_outline(self._hass, old) if routine and old else self._outlines.get(entity_id)):
             self._outlines[entity_id] = outline
-            self.routine_changes += routine
-            self._changed()
+            # Automations can switch each other on and off all day.
+            switched = old and state and {old.state, state.state} == {STATE_OFF, STATE_ON}
+            self._on_outline(entity_id, loaded=not switched)
+
+    @callback
+    def _on_outline(self, entity_id: str, *, loaded: bool) -> None:
+        if entity_id.partition(".")[0] in _ROUTINES:
+            self.routine_changes += 1
+            self._schedule.async_changed(edit=loaded)
+        elif self._consulted is None or entity_id in self._consulted:
+            self._schedule.async_changed(edit=False)
+        else:
+            self._passed_over.add(entity_id)

@@ -17,12 +17,31 @@ if TYPE_CHECKING:
 MAX_REPAIRS = 50
 """Of findings that are not ignored; as many ignored ones stay in Repairs' own list of those."""
 EXCESS = "more_findings"
+SET_ASIDE = "ignored_set_aside"
 
 
 @callback
 def async_issues(hass: HomeAssistant) -> list[ir.IssueEntry]:
-    """Our repairs, also those that are known only from before a restart."""
-    return [issue for (domain, _), issue in ir.async_get(hass).issues.items() if domain == DOMAIN]
+    """The repairs of our findings, also those that are known only from before a restart."""
+    issues = ir.async_get(hass).issues.items()
+    return [issue for (domain, issue_id), issue in issues if domain == DOMAIN and is_finding(issue_id)]
+
+
+def is_finding(issue_id: str) -> bool:
+    """Otherwise the repair is about the integration itself."""
+    return issue_id not in (EXCESS, SET_ASIDE)
+
+
+@callback
+def async_report_set_aside(hass: HomeAssistant, file: str) -> None:
+    """Say that the store of ignored findings could not be read."""
+    _async_raise(hass, SET_ASIDE, SET_ASIDE, False, {"file": file})
+
+
+async def async_withdraw(hass: HomeAssistant) -> None:
+    """Delete all our repairs."""
+    await async_reconcile(hass, (), lambda _: False)
+    ir.async_delete_issue(hass, DOMAIN, SET_ASIDE)
 
 
 async def async_reconcile(
@@ -43,9 +62,10 @@ async def async_reconcile(
         _async_raise(hass, finding.id, finding.finding.type, _is_error(finding), finding.placeholders)
         ir.async_ignore_issue(hass, DOMAIN, finding.id, ignore)
     if excess := shown[MAX_REPAIRS:]:
-        wanted.add(EXCESS)
         counts = {"count": f"{len(excess):,}", "limit": str(MAX_REPAIRS)}
         _async_raise(hass, EXCESS, EXCESS, _is_error(excess[0]), counts)
+    else:
+        ir.async_delete_issue(hass, DOMAIN, EXCESS)
     async for issue in paced(async_issues(hass)):
         if issue.issue_id not in wanted:
             ir.async_delete_issue(hass, DOMAIN, issue.issue_id)

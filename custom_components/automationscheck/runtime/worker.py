@@ -1,24 +1,32 @@
-"""The way to the engine. It brings networkx along, so it is imported on first use, after start-up."""
+"""The one thread's worth of work that we do, and the way to the engine.
+
+The engine brings networkx along, so it is imported on first use, after start-up.
+"""
 
 from __future__ import annotations
 
-from collections.abc import Iterator
-from contextlib import contextmanager
-import gc
+import asyncio
+from collections.abc import Callable
 from importlib.util import resolve_name
-from threading import Lock
 from typing import TYPE_CHECKING
 
-from homeassistant.core import HomeAssistant
+from homeassistant.core import HomeAssistant, callback
 from homeassistant.helpers.importlib import async_import_module
+from homeassistant.helpers.singleton import singleton
+
+from ..const import DOMAIN
+from ..engine.budget import Budget, StoppedError
+from ..errors import refusal
 
 if TYPE_CHECKING:
-    from ..engine.model.findings import Report
     from ..engine.model.home import Home
-    from ..present.presenter import Presenter
+    from .workbench import Workbench
 
-# A thread outlives the task that awaited it, so only a lock in the thread keeps checks apart.
-_RUNNING = Lock()
+
+@singleton(f"{DOMAIN}_worker")
+def _turn(hass: HomeAssistant) -> asyncio.Lock:
+    """It outlives a reload of the entry, as a job that was just stopped does."""
+    return asyncio.Lock()
 
 
 async def async_home(hass: HomeAssistant) -> Home:
@@ -29,33 +37,48 @@ async def async_home(hass: HomeAssistant) -> Home:
     return await async_snapshot(hass)
 
 
-def analyse(home: Home, include_disabled: bool) -> Report:
-    """This blocks."""
-    from ..engine.runner import check
+class Worker:
+    """Runs one job at a time. The others wait on the event loop, and take no thread."""
 
-    with engine_time():
-        return check(home, include_disabled=include_disabled)
+    def __init__(self, hass: HomeAssistant) -> None:
+        """Nothing is imported before the first job."""
+        self._hass = hass
+        self._workbench: Workbench | None = None
+        self._budget: Budget | None = None
+        self._stopped = False
 
-
-def presenter(hass: HomeAssistant, home: Home) -> Presenter:
-    """In Home Assistant's language. Its methods block."""
-    from ..adapter.origins import Origins
-    from ..present.presenter import Presenter
-
-    return Presenter(home, hass.config.language, Origins(hass.config.config_dir))
-
-
-@contextmanager
-def engine_time() -> Iterator[None]:
-    """One use of the engine at a time, with the garbage collector paused.
-
-    The engine's many objects would set off full collections, and each halts the event loop too.
-    """
-    with _RUNNING:
-        was_enabled = gc.isenabled()
-        gc.disable()
+    async def async_run[T](self, job: Callable[[Workbench], T]) -> T:
+        """A job whose caller is cancelled is stopped."""
+        turn = _turn(self._hass)
+        await turn.acquire()
+        if self._stopped:
+            turn.release()
+            raise refusal("not_loaded")
+        self._budget = budget = Budget()
+        future = self._hass.async_add_executor_job(self._work, job, budget)
+        future.add_done_callback(lambda _: turn.release())
         try:
-            yield
-        finally:
-            if was_enabled:
-                gc.enable()
+            # Cancelling this leaves the future running, so the turn is kept until its thread is free.
+            await asyncio.wait([future])
+        except asyncio.CancelledError:
+            budget.stop()
+            future.add_done_callback(asyncio.Future.exception)
+            raise
+        if isinstance(future.exception(), StoppedError):
+            raise refusal("not_loaded")
+        return future.result()
+
+    def _work[T](self, job: Callable[[Workbench], T], budget: Budget) -> T:
+        from .workbench import Workbench
+
+        workbench = self._workbench or Workbench(self._hass.config)
+        self._workbench = None if self._stopped else workbench
+        workbench.budget = budget
+        return job(workbench)
+
+    @callback
+    def async_stop(self) -> None:
+        """Stop the running job, refuse all others, and let go of what was kept."""
+        self._stopped, self._workbench = True, None
+        if self._budget:
+            self._budget.stop()

@@ -8,7 +8,7 @@ from ..logic.formulas import Formula
 from ..logic.solver import Witness
 from ..model.arguments import Argument, Named, Requirement, Text, Value, listing, text
 from ..model.behaviour import Behaviour, Effect, Signal, Step, premises, step_of
-from ..model.findings import Finding, Hop, Paragraph, Severity, paragraph
+from ..model.findings import Extent, Finding, Hop, Paragraph, Severity, paragraph
 from ..model.home import Routine
 from ..model.location import Location
 from .circumstances import assumptions, circumstances, facts
@@ -29,7 +29,7 @@ class Clash:
     severity: Severity
     sides: tuple[Side, Side]
     actions: tuple[Effect, Effect | Step]
-    witness: Witness | None
+    witness: Witness
     guards: tuple[Formula, ...]
     """What the situation is described from."""
     link: Effect | Signal | None = None
@@ -109,6 +109,7 @@ def disputes(
         if group:
             joined.setdefault((_routines(group), severity), []).extend(group)
     for group in joined.values():
+        graph.budget.spend(len(group))
         yield _finding(graph, kind, sorted(group, key=lambda c: (c.entity, c.actions[0].attribute)), tell)
 
 
@@ -129,7 +130,7 @@ def _finding(graph: Graph, kind: str, clashes: list[Clash], tell: Callable[[Clas
     (first, second), (one, other) = clash.sides, clash.actions
     routines = sorted(_routines(clashes), key=lambda routine: routine.key)
     entities = sorted({each.entity for each in clashes})
-    needed = [Requirement(fact) for fact in facts(clash.witness, clash.guards)] if clash.witness else []
+    needed = [Requirement(fact) for fact in facts(clash.witness, clash.guards)]
     details = {
         "entity": clash.entity,
         "entities": entities,
@@ -137,9 +138,7 @@ def _finding(graph: Graph, kind: str, clashes: list[Clash], tell: Callable[[Clas
         "automation_b": second.behaviour.routine.name,
         "trigger": story.trigger,
         "situation": listing(needed, most=_FACTS) if needed else text("always"),
-        "assumptions": list(map(Requirement, assumptions(clash.witness)))
-        if clash.witness
-        else [text("intricate")],
+        "assumptions": list(map(Requirement, assumptions(clash.witness))),
     }
     if isinstance(other, Effect):
         details |= {"value_a": Value(one.var, one.value), "value_b": Value(other.var, other.value)}
@@ -157,6 +156,7 @@ def _finding(graph: Graph, kind: str, clashes: list[Clash], tell: Callable[[Clas
             story.second_route or route(second.behaviour, other, second.firing),
         ),
         frozenset(entities),
+        Extent(tuple(entities)),
     )
 
 
@@ -167,7 +167,8 @@ def _message(
     alike: dict[Hashable, list[Clash]] = {}
     for clash in clashes:
         ways = [step_of(action).way for action in clash.actions]
-        alike.setdefault((*clash.sides, *ways, clash.link and clash.link.step), []).append(clash)
+        starts = [(behaviour, firing.bit) for behaviour, firing in clash.sides]
+        alike.setdefault((*starts, *ways, clash.link and clash.link.step), []).append(clash)
     groups = list(alike.values())
     for clash, *rest in groups[:_CLASHES_TOLD]:
         detours = map(detour, clash.routines, clash.actions, strict=True)
@@ -196,8 +197,6 @@ def _settings(clash: Clash) -> list[Hashable]:
 
 
 def _circumstances(graph: Graph, clash: Clash) -> list[Argument]:
-    if clash.witness is None:
-        return [text("assumed", test=text("intricate"))]
     first, second = (premises(step_of(action).way) for action in clash.actions)
     changed = set(clash.changed)
     second = [each for each in second if changed.isdisjoint(var.entity for var in each.test.reads)]

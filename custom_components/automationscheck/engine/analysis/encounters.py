@@ -1,6 +1,9 @@
 """What the checks on two automations share: who meets whom, and what one leaves for the other."""
 
+from collections import Counter
 from collections.abc import Callable, Iterator, Sequence
+from functools import reduce
+from operator import or_
 from typing import Any, NamedTuple
 
 from ..domains.states import is_helper
@@ -8,7 +11,7 @@ from ..logic.formulas import AFTER, BEFORE, FALSE, NOW, TRUE, Formula, In, Rewri
 from ..logic.values import Values, only
 from ..model.behaviour import Behaviour, Channel, Effect, Firing, Signal, Step, timeless
 from ..templates.symbols import Ref, Symbol
-from .graph import Graph
+from .graph import Commands, Graph
 
 LATER = 1_000_000
 """The time at which the second automation looks, after the first has acted."""
@@ -32,17 +35,23 @@ class Side(NamedTuple):
         return self.behaviour.at_once(action, self.firing)
 
 
-def meetings(graph: Graph, effects: dict[Behaviour, list[Effect]]) -> Iterator[list[Side]]:
+def meetings(graph: Graph, effects: Commands) -> Iterator[list[Side]]:
     """The firings behind these effects, in sets that one event can start together."""
-    found: dict[tuple[Channel, Any], list[Side]] = {}
+    sides = []
     for behaviour, own in effects.items():
-        bits = 0
-        for effect in own:
-            bits |= effect.guard.firings
-        for firing in behaviour.firings:
-            if firing.bit & bits:
-                for channel, there in graph.origins(firing):
-                    found.setdefault((channel, firing.hold), []).append(Side(behaviour, there))
+        bits = reduce(or_, (effect.guard.firings for effect in own), 0)
+        sides += [Side(behaviour, firing) for firing in behaviour.firings if firing.bit & bits]
+    channels = dict.fromkeys(firing.channel for _, firing in sides)
+    # Those on one group meet on the group itself, so a member matters only if it reaches another channel too.
+    reach = Counter(name for kind, name in channels if kind == "state")
+    for definition in filter(None, map(graph.definitions.get, list(reach))):
+        reach.update(definition.sources)
+    shared = {entity_id for entity_id, count in reach.items() if count > 1}
+    found: dict[tuple[Channel, Any], list[Side]] = {}
+    for behaviour, firing in sides:
+        for channel, there in graph.origins(firing, channels, shared):
+            graph.budget.spend()
+            found.setdefault((channel, firing.hold), []).append(Side(behaviour, there))
     return (sides for sides in found.values() if sides[0].behaviour is not sides[-1].behaviour)
 
 

@@ -10,7 +10,6 @@ from ..logic.solver import NoWitness
 from ..model.arguments import Argument, Requirement, Value, listing, text
 from ..model.behaviour import ANY_STATE, Behaviour, Channel, Effect, Firing, Signal, Step
 from ..model.home import Home, Routine
-from ..read.shelf import Shelf
 from .circumstances import is_telling
 from .graph import Graph
 
@@ -59,25 +58,19 @@ class Explanation:
     """As in `Report`."""
 
 
-def explain(
-    home: Home, entity_id: str, shelf: Shelf | None = None, *, include_disabled: bool = False
-) -> Explanation:
-    """Join the readings anew: a graph is too large to keep between questions."""
-    shelf = shelf or Shelf()
-    graph = Graph(shelf.recognised(home), shelf, include_disabled=include_disabled)
+def explain(graph: Graph, home: Home, entity_id: str, skipped: int) -> Explanation:
+    """`skipped` is the number of automations and scripts that are not in the graph."""
     explainer = _Explainer(graph, entity_id)
     definition = graph.definitions.get(entity_id)
-    found = Explanation(
+    return Explanation(
         explainer.changed_by(home),
         _some(sorted(definition.sources) if definition else (), ENTRIES),
         explainer.starts(),
         _some(explainer.tested_by(), ENTRIES),
         unresolved=sum(behaviour.unresolved for behaviour in graph.automations),
-        skipped=len(home.skipped) + len(graph.skipped) + len(graph.unfinished),
-        called={each.routine: each.called for each in graph.behaviours if each.called},
+        skipped=skipped + len(graph.searches.unfinished),
+        called=graph.called,
     )
-    graph.release()
-    return found
 
 
 def _some[T](items: Iterable[T], limit: int = PHRASES) -> Some[T]:
@@ -119,6 +112,7 @@ class _Explainer:
 
     def _changes(self, behaviour: Behaviour) -> Iterator[Entry]:
         """One entry for each step and condition, with all the triggers that lead there."""
+        self.graph.budget.spend()
         ways: dict[tuple[Step | None, Formula, tuple[str, ...]], list[Argument]] = {}
         for step, guard, via, action in self._touches(behaviour):
             ways.setdefault((step, guard, via[:PHRASES]), []).append(action)

@@ -1,39 +1,49 @@
 """Who hears what: the behaviours of a home, joined by the entities and events they write."""
 
-from collections.abc import Hashable, Iterator
+from collections.abc import Callable, Collection, Container, Hashable, Iterable, Iterator, Sequence
 from dataclasses import replace
-from functools import cached_property
+from functools import cached_property, partial
+from typing import Any
+from weakref import proxy
 
 import networkx as nx
 
-from ..logic.formulas import BEFORE, NOW, TRUE, Var, compare
+from ..logic.formulas import BEFORE, NOW, TRUE, Formula, Var, compare
 from ..logic.solver import NoWitness, Witness
 from ..logic.values import ANYTHING, Values
 from ..model.arguments import Named, text
 from ..model.behaviour import ANY_STATE, Behaviour, Channel, Effect, Firing, Signal
-from ..model.home import Home
+from ..model.home import Routine
 from ..read.derived import Definitions
-from ..read.shelf import Shelf
+from ..read.shelf import Read
 from ..read.triggers import earlier
 from ..templates.symbols import Ref, Symbol, unknown
+from .searches import Results, Searches
 from .situations import Situations
 
 type Listener = tuple[Behaviour, Firing]
+type Commands = dict[Behaviour, list[Effect]]
+"""Each automation's effects on something, in the order of its steps."""
 
 
 class Graph:
     """A home, read. It is all that a check gets."""
 
-    def __init__(self, home: Home, shelf: Shelf, *, include_disabled: bool = False) -> None:
-        wanted = [routine for routine in home.automations if routine.enabled or include_disabled]
-        self.catalog, sources, behaviours, self.skipped = shelf.read(home, (*wanted, *home.scripts))
-        self.definitions = Definitions(self.catalog, sources.parser)
-        self.situations = Situations(self.catalog, self.definitions)
-        self.behaviours = behaviours
+    def __init__(self, read: Read, earlier: Results) -> None:
+        self.behaviours, self.budget = read.behaviours, read.sources.budget
         """The automations, then each script on its own."""
-        self.automations = [each for each in behaviours if not each.routine.is_script]
-        self.unfinished = {each.routine: each.incomplete for each in behaviours if each.incomplete}
-        """What was checked only in part, and why."""
+        self.automations = [each for each in self.behaviours if not each.routine.is_script]
+        self.routine = read.catalog.routine
+        # Through a weak proxy, or the graph would wait for the garbage collector.
+        self.searches = Searches(earlier, read.catalog, partial(Graph._neighbours, proxy(self)), self.budget)
+        self.searches.unfinished |= {
+            each.routine: each.incomplete for each in self.behaviours if each.incomplete
+        }
+        self.catalog = self.searches.catalog
+        self.definitions = Definitions(self.catalog, read.sources.parser, self.budget)
+        self.situations = Situations(self.catalog, self.definitions, self.budget)
+        self._known_neighbours: dict[Hashable, tuple[Behaviour, ...]] = {}
+        self._writers: dict[Var, Commands] = {}
         self._listeners: dict[Channel, list[Listener]] = {}
         for behaviour in self.automations:
             for firing in behaviour.firings:
@@ -45,16 +55,54 @@ class Graph:
                     self._followers.setdefault(source, []).append(channel)
         self._wildcards = [c for c in self._listeners if c.kind == "mqtt" and {"+", "#"} & set(c.name)]
         self._hearers: dict[Channel, list[Listener]] = {}
+        self._follows: dict[tuple[Var, str], Formula] = {}
         self._passed_on: dict[tuple[Firing, str], Firing] = {}
+
+    def search[F](
+        self, involved: Collection[Behaviour], work: Callable[..., Iterable[F]], *args: Hashable
+    ) -> list[F]:
+        """The result of `work(graph, *args)`, within the budget, and from last time if that still holds."""
+        return self.searches.run(involved, partial(work, self, *args), (work, *args))
+
+    def each[F](
+        self, behaviours: Iterable[Behaviour], work: Callable[[Graph, Behaviour], Iterable[F]]
+    ) -> list[F]:
+        """A search of each on its own."""
+        return [found for behaviour in behaviours for found in self.search((behaviour,), work, behaviour)]
 
     def settle(self, behaviour: Behaviour, answer: Witness | NoWitness) -> Witness | NoWitness:
         """Pass the solver's answer on. If it gave up, the user is told that something was left open."""
         if answer is NoWitness.OUT_OF_BUDGET:
-            self.unfinished[behaviour.routine] = text("limit_solver")
+            self.searches.leave_open((behaviour,), text("limit_solver"))
         return answer
+
+    def first[T](self, count: int, items: Sequence[T], behaviour: Behaviour) -> Sequence[T]:
+        """As many as a search looks at. If there are more, the user is told."""
+        if len(items) > count:
+            self.searches.leave_open((behaviour,), text("limit_search_depth"))
+        return items[:count]
+
+    def _neighbours(self, about: Hashable) -> tuple[Behaviour, ...]:
+        if (found := self._known_neighbours.get(about)) is None:
+            if isinstance(about, Channel):
+                found = tuple(behaviour for behaviour, _ in self._hearers_of(about))
+            else:
+                found = tuple(self.commands.get(str(about), ()))
+            self._known_neighbours[about] = found
+        return found
 
     def hearers(self, channel: Channel) -> list[Listener]:
         """The triggers that something on this channel can fire, also through groups and wildcards."""
+        self.searches.asked(channel)
+        return self._hearers_of(channel)
+
+    def is_heard(self, channel: Channel) -> bool:
+        """Whether any trigger listens to it, in any way. No search may depend on this."""
+        if channel.kind != "state":
+            return bool(self._hearers_of(channel))
+        return channel in self._listeners or channel.name in self._followers or ANY_STATE in self._listeners
+
+    def _hearers_of(self, channel: Channel) -> list[Listener]:
         if (found := self._hearers.get(channel)) is None:
             found = list(self._listeners.get(channel, ()))
             if channel.kind == "state" and channel != ANY_STATE:
@@ -71,15 +119,20 @@ class Graph:
             self._hearers[channel] = found
         return found
 
-    def origins(self, firing: Firing) -> Iterator[tuple[Channel, Firing]]:
-        """Each channel on which a firing can coincide with another, and what it is there."""
+    def origins(
+        self, firing: Firing, others: Collection[Channel], shared: Container[str]
+    ) -> Iterator[tuple[Channel, Firing]]:
+        """Each channel on which a firing can coincide with another, and what it is there.
+
+        `others` are the channels of those others, and `shared` the entities that reach several of them.
+        """
         yield firing.channel, firing
         kind, name = firing.channel
         if kind == "state" and (definition := self.definitions.get(name)):
-            for source in sorted(definition.sources):
+            for source in sorted(source for source in definition.sources if source in shared):
                 yield Channel("state", source), self._pass_on(firing, source)
         elif firing.channel in self._wildcards:
-            for channel in self._listeners:
+            for channel in others:
                 if channel.kind == "mqtt" and channel != firing.channel and _covers(name, channel.name):
                     yield channel, firing
 
@@ -93,8 +146,14 @@ class Graph:
                 change = unknown(key, Ref(Var(source)), Ref(Var(source, when=BEFORE)))
                 test = change.test(text("unread_follower", source=Named(source), entity=Named(var.entity)))
             else:
-                now, before = definition.equation(var), earlier(definition.equation(var.at(BEFORE)), source)
-                test = firing.test & now & before & compare(var.at(BEFORE), "!=", var.at(NOW))
+                if (var, source) not in self._follows:
+                    now, before = (
+                        definition.equation(var),
+                        earlier(definition.equation(var.at(BEFORE)), source),
+                    )
+                    self._follows[var, source] = now & before & compare(var.at(BEFORE), "!=", var.at(NOW))
+                    self.budget.spend(now.size)
+                test = firing.test & self._follows[var, source]
             self._passed_on[firing, source] = replace(
                 firing,
                 channel=Channel("state", source),
@@ -107,17 +166,41 @@ class Graph:
 
     def started_by(self, action: Effect | Signal) -> Iterator[Listener]:
         """The triggers that an effect or signal may fire at once, judging by its value alone."""
-        for behaviour, firing in self.hearers(action.channel):
+        hearers = self.hearers(action.channel)
+        self.budget.spend(len(hearers))
+        for behaviour, firing in hearers:
             if not firing.hold and (isinstance(action, Signal) or _may_fire(action, firing)):
                 yield behaviour, firing
 
+    @property
+    def called(self) -> dict[Routine, tuple[Routine, ...]]:
+        """As in `Report`."""
+        return {each.routine: each.called for each in self.behaviours if each.called}
+
     @cached_property
-    def writers(self) -> dict[Var, dict[Behaviour, list[Effect]]]:
-        """Who sets each property, in the order of their steps."""
-        found: dict[Var, dict[Behaviour, list[Effect]]] = {}
+    def commands(self) -> dict[str, Commands]:
+        """By entity. A search gets them through `commands_to` or `writers`."""
+        found: dict[str, Commands] = {}
         for behaviour in self.automations:
+            self.budget.spend()
             for effect in behaviour.effects:
-                found.setdefault(effect.var, {}).setdefault(behaviour, []).append(effect)
+                found.setdefault(effect.entity, {}).setdefault(behaviour, []).append(effect)
+        return found
+
+    def commands_to(self, entity_id: str) -> Commands:
+        """Who sets any property of an entity."""
+        self.searches.asked(entity_id)
+        return self.commands.get(entity_id, {})
+
+    def writers(self, var: Var) -> Commands:
+        """Who sets one property."""
+        commands = self.commands_to(var.entity)
+        if (found := self._writers.get(var)) is None:
+            own = (
+                (each, [e for e in effects if e.attribute == var.attribute])
+                for each, effects in commands.items()
+            )
+            found = self._writers[var] = {each: effects for each, effects in own if effects}
         return found
 
     @cached_property
@@ -126,7 +209,7 @@ class Graph:
         network: nx.DiGraph[Hashable] = nx.DiGraph()
         for behaviour in self.automations:
             for action in behaviour.actions:
-                if action.step.late is TRUE or not self.hearers(action.channel):
+                if action.step.late is TRUE or not self.is_heard(action.channel):
                     continue
                 change = (action.var, action.value) if isinstance(action, Effect) else action.channel
                 if change not in network:
@@ -136,8 +219,15 @@ class Graph:
 
     def release(self) -> None:
         """Take it apart piece by piece. Freed in one go, a large graph would hold up every other thread."""
-        self.network.clear()
-        for index in (self.writers, self._hearers, self._listeners):
+        if "network" in vars(self):
+            self.network.clear()
+        indexes: list[dict[Any, Any]] = [
+            vars(self).get("commands", {}),
+            self._writers,
+            self._hearers,
+            self._listeners,
+        ]
+        for index in indexes:
             while index:
                 index.popitem()
         for behaviour in self.behaviours:

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable
 
+from ..budget import Budget
 from ..logic.formulas import STATE, Compare, Formula, In, Opaque, Var
 from ..logic.solver import NoWitness, Witness, solve
 from ..logic.values import ANYTHING, MISSING, PRESENT, Values, one_of, only, span
@@ -33,14 +34,14 @@ _PAST = span(high=0, to_high=True)
 class Situations:
     """Two kinds of question: what can really happen, and what cannot be ruled out."""
 
-    def __init__(self, catalog: Catalog, definitions: Definitions) -> None:
-        self.catalog, self.definitions = catalog, definitions
+    def __init__(self, catalog: Catalog, definitions: Definitions, budget: Budget) -> None:
+        self.catalog, self.definitions, self._budget = catalog, definitions, budget
         self._usual: dict[tuple[str, str], Values] = {}
         self._laws = Laws(catalog, definitions)
 
     def conceivable(self, *formulas: Formula) -> Witness | NoWitness:
         """For claims that something never happens: an entity may be in any state at all."""
-        return solve(formulas, lambda var: _FIXED.get(var[:2], ANYTHING))
+        return solve(formulas, lambda var: _FIXED.get(var[:2], ANYTHING), self._budget)
 
     def possible(self, *formulas: Formula) -> Witness | NoWitness:
         """For claims that something happens: entities are available, unless a test asks for the opposite."""
@@ -57,12 +58,11 @@ class Situations:
                     variables[atom.left] = variables[atom.right] = None
         laws = self._laws.among([var for var in variables if var not in down])
         down.update(var for var in variables if var.attribute == "brightness")
-        return solve(
-            (*formulas, *laws),
-            (lambda var: self.usual(var) | MISSING if var in down else self.usual(var))
-            if down
-            else self.usual,
-        )
+
+        def universe(var: Var) -> Values:
+            return self.usual(var) | MISSING if var in down else self.usual(var)
+
+        return solve((*formulas, *laws), universe if down else self.usual, self._budget)
 
     def usual(self, var: Var) -> Values:
         """The values of a variable while all is available."""

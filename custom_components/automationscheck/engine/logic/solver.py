@@ -5,12 +5,15 @@ from dataclasses import dataclass
 from enum import Enum
 
 from .. import limits
+from ..budget import Budget
 from .formulas import FALSE, TRUE, And, Atom, Compare, Formula, In, Or, Var
 from .relations import assignable
 from .values import ANYTHING, Values
 
 # Open alternatives looked at before each choice. Looking at all would be quadratic.
 _LOOKAHEAD = 40
+# What putting a question costs, however easy it is.
+_QUESTION = 20
 
 
 class NoWitness(Enum):
@@ -39,13 +42,19 @@ class _OutOfBudgetError(Exception):
 
 
 def solve(
-    formulas: Iterable[Formula], universe: Callable[[Var], Values] = lambda _: ANYTHING
+    formulas: Iterable[Formula],
+    universe: Callable[[Var], Values] = lambda _: ANYTHING,
+    budget: Budget | None = None,
 ) -> Witness | NoWitness:
     """Look for a witness in which each variable keeps to its universe. Firings must be decided first."""
+    search = _Search(universe)
     try:
-        return _Search(universe).run(list(formulas))
+        answer = search.run(list(formulas))
     except _OutOfBudgetError:
-        return NoWitness.OUT_OF_BUDGET
+        answer = NoWitness.OUT_OF_BUDGET
+    if budget:
+        budget.spend(_QUESTION + limits.SOLVER_WORK - search.budget)
+    return answer
 
 
 class _Search:

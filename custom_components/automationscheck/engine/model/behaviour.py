@@ -169,7 +169,8 @@ def step_of(action: Effect | Signal | Step) -> Step:
     return action if isinstance(action, Step) else action.step
 
 
-class Branch(NamedTuple):
+@dataclass(slots=True, eq=False)
+class Branch:
     """Conditions that lead somewhere, and the guard under which they are looked at."""
 
     location: Location

@@ -48,6 +48,10 @@ class Catalog:
         noting._silent, noting.answers = self, {}
         return noting
 
+    def consulted(self) -> frozenset[str]:
+        """All that any question has named."""
+        return frozenset(key[1] for key in self._known if len(key) > 1 and isinstance(key[1], str))
+
     def agrees(self, answers: Answers) -> bool:
         """Whether it would answer these questions in the same way."""
         return all(cast(Any, key[0])(self, *key[1:]) == answer for key, answer in answers.items())

@@ -52,7 +52,15 @@ def paragraph(*sentences: Text | None, items: Iterable[Argument] = (), ordered: 
     return Paragraph(tuple(filter(None, sentences)), tuple(items), ordered)
 
 
-@dataclass(frozen=True)
+class Extent(NamedTuple):
+    """How far a fault goes. An Ignore covers no more than this."""
+
+    entities: tuple[str, ...] = ()
+    branches: tuple[tuple[str, str], ...] = ()
+    """Each by its path and a hash of its conditions: moving it changes only one, and editing it the other."""
+
+
+@dataclass(frozen=True, eq=False)
 class Finding:
     """One fault."""
 
@@ -72,6 +80,7 @@ class Finding:
     """One route for each side of a clash. A cycle is one route whose end leads to its start."""
     topics: frozenset[str] = frozenset()
     """The entities, or `TRIGGER_IDS`, whose other faults it can explain. Empty for all."""
+    extent: Extent = field(default_factory=Extent)
 
     @cached_property
     def id(self) -> str:
@@ -91,9 +100,13 @@ class Report:
     """Worst first, in a fixed order."""
     checked: int
     skipped: tuple[Skip, ...]
+    partly_checked: tuple[Skip, ...] = ()
+    """Those of the checked for which a search was cut short."""
     changing_steps: int = 0
     """How many steps that can run change a state."""
     unresolved: Mapping[Routine, int] = field(default_factory=dict)
     """How many of those have a target that could not be worked out."""
     called: Mapping[Routine, tuple[Routine, ...]] = field(default_factory=dict)
     """The scripts and automations that each runs, whose values can turn up in its findings."""
+    consulted: frozenset[str] = frozenset()
+    """The entities that were asked about. A change to any other leaves the findings as they are."""

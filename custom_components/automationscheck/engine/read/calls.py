@@ -5,6 +5,7 @@ from contextlib import suppress
 import json
 from typing import Any
 
+from .. import limits
 from ..domains.actions import ACTIONS, Call, Write, scene_writes, stamp
 from ..domains.states import domain_of, is_helper
 from ..logic.formulas import STATE, TRUE, Formula, Var, any_of
@@ -217,6 +218,8 @@ class ActionCall:
     ) -> None:
         """Record effects, one for each value that a property can get."""
         scope, helper = self.scope, is_helper(entity_id)
+        if len(scope.reading.effects) > limits.EFFECTS:
+            raise limits.TooLargeError(text("limit_effects", limit=limits.EFFECTS))
         for attribute, values, relative in writes:
             if values is UNDEFINED:
                 continue
@@ -230,6 +233,7 @@ class ActionCall:
                         step, entity_id, attribute, _settled(value), guard, relative, through, target
                     )
                     scope.reading.effects.append(effect)
+                    scope.reading.sources.budget.spend(limits.STEP_WORK)
             if helper and attribute == STATE and len(scope.memory.helpers) < _REMEMBERED:
                 new = lift("state", _as_state, values)
                 # The part of the guard that a templated action name added is still open here.

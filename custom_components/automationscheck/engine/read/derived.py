@@ -2,7 +2,9 @@
 
 from typing import Any, NamedTuple
 
+from ..budget import Budget, OverBudgetError, StoppedError
 from ..domains.states import ON_OFF, domain_of
+from ..failures import failed
 from ..logic.formulas import NOW, STATE, Formula, Var, all_of, any_of, compare, equals
 from ..logic.values import only
 from ..model.catalog import Catalog
@@ -34,8 +36,8 @@ class Definition(NamedTuple):
 class Definitions:
     """Works definitions out when they are first asked for."""
 
-    def __init__(self, catalog: Catalog, parser: Parser) -> None:
-        self.catalog, self.templates = catalog, Templates(parser)
+    def __init__(self, catalog: Catalog, parser: Parser, budget: Budget) -> None:
+        self.catalog, self.templates = catalog, Templates(parser, budget)
         self._known: dict[str, Definition | None] = {}
         self._open: list[str] = []
 
@@ -51,7 +53,13 @@ class Definitions:
     def _define(self, entity_id: str) -> Definition:
         reached: set[str] = set()
         self.templates.work = 0
-        value = self._value(entity_id, reached, {})
+        try:
+            value = self._value(entity_id, reached, {})
+        except StoppedError, OverBudgetError:
+            raise
+        except Exception as error:
+            failed(entity_id, error)
+            value = unknown(entity_id)
         exact = all(
             (not isinstance(option, Symbol) or (isinstance(option, Ref) and option.plain))
             and not guard.opaque

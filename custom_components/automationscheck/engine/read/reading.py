@@ -4,8 +4,9 @@ from collections.abc import Container, Mapping
 
 from jinja2 import nodes
 
+from ..budget import Budget
 from ..logic.formulas import FALSE, NOW, TRUE, Formula
-from ..model.arguments import Text
+from ..model.arguments import Text, text
 from ..model.behaviour import (
     Behaviour,
     Branch,
@@ -29,10 +30,10 @@ from ..templates.results import Templates
 
 
 class Sources:
-    """The trees of routines and templates. Readings share them only to save time."""
+    """What the readings of one check share: its budget, and the trees of scripts and templates."""
 
-    def __init__(self, parsed: Mapping[str, nodes.Template]) -> None:
-        self.parser = Parser(parsed)
+    def __init__(self, parsed: Mapping[str, nodes.Template], budget: Budget) -> None:
+        self.parser, self.budget = Parser(parsed), budget
         self._scripts: dict[Routine, Node] = {}
 
     def tree(self, routine: Routine) -> Node:
@@ -49,7 +50,7 @@ class Reading:
 
     def __init__(self, routine: Routine, catalog: Catalog, sources: Sources) -> None:
         self.routine, self.catalog, self.sources = routine, catalog.noting(), sources
-        self.templates = Templates(sources.parser)
+        self.templates = Templates(sources.parser, sources.budget)
         self.mode = str(routine.config.get("mode", "single"))
         self.bits = 1
         """Those of all its firings."""
@@ -109,5 +110,5 @@ class Reading:
             switched_off=self.switched_off,
             changing_steps=len(self.changing),
             unresolved=list(self.changing.values()).count(False),
-            incomplete=self.incomplete,
+            incomplete=self.incomplete or (text("limit_value") if self.templates.overgrown else None),
         )

@@ -3,11 +3,12 @@
 from collections import deque
 from collections.abc import Callable, Container, Iterable
 from dataclasses import replace
-import logging
-from traceback import format_tb
+from functools import partial
 from typing import NamedTuple
 
 from .. import limits
+from ..budget import Budget, StoppedError
+from ..failures import failed
 from ..model.arguments import text
 from ..model.behaviour import Behaviour, Channel
 from ..model.catalog import Answers, Catalog
@@ -15,7 +16,7 @@ from ..model.home import Home, Routine, Skip
 from .behaviours import Reader
 from .reading import Sources
 
-_LOGGER = logging.getLogger(__name__)
+_ROUNDS = 2
 
 
 class _Kept(NamedTuple):
@@ -26,6 +27,8 @@ class _Kept(NamedTuple):
     """Those that its own triggers listen to."""
     answers: Answers
     heard: dict[Channel, bool]
+    work: int | None
+    """Spent on its steps, or None if they were not read. Kept readings count against the budget too."""
 
 
 class Read(NamedTuple):
@@ -54,16 +57,21 @@ class Shelf:
         known = self._routines.get(routine.entity_id)
         return known if known and known.is_like(routine) else routine
 
-    def read(self, home: Home, routines: Iterable[Routine]) -> Read:
+    def read(self, home: Home, routines: Iterable[Routine], budget: Budget) -> Read:
         """Only reading shows whose options or members an action replaces, so it can take two rounds."""
-        routines, sources = sorted(routines, key=lambda routine: routine.key), Sources(home.parsed)
+        routines, sources = sorted(routines, key=lambda routine: routine.key), Sources(home.parsed, budget)
+        # First, since a check that is stopped never gets to the end.
+        self._kept = {routine: self._kept[routine] for routine in routines if routine in self._kept}
         catalog = Catalog(home)
         rounds = [self._round(routines, catalog, sources)]
         found = (kept.result for kept in rounds[0] if isinstance(kept.result, Behaviour))
         if reshaped := frozenset(entity_id for behaviour in found for entity_id in behaviour.reshapes):
             catalog = Catalog(home, reshaped)
             rounds.append(self._round(routines, catalog, sources))
-        self._kept = {routine: kept for routine, *kept in zip(routines, *rounds, strict=True)}
+        self._kept = {
+            routine: [each for each in kept if each.work is not None]
+            for routine, *kept in zip(routines, *rounds, strict=True)
+        }
         results = [kept.result for kept in rounds[-1]]
         return Read(
             catalog,
@@ -73,22 +81,29 @@ class Shelf:
         )
 
     def _round(self, routines: list[Routine], catalog: Catalog, sources: Sources) -> list[_Kept]:
+        begin = partial(_begin, catalog=catalog, sources=sources)
         begun = deque(
-            self._holding(routine, catalog) or _begin(routine, catalog, sources) for routine in routines
+            self._holding(routine, catalog, sources.budget) or begin(routine) for routine in routines
         )
         channels = {channel for each in begun for channel in _channels(each)}
-        done = []
+        done, work = [], 0
         for routine in routines:
-            each = begun.popleft()
-            if isinstance(each, _Kept) and any((c in channels) != heard for c, heard in each.heard.items()):
-                each = _begin(routine, catalog, sources)
-            if isinstance(each, Reader):
+            each, over = begun.popleft(), work > limits.READING_WORK
+            if isinstance(each, _Kept) and (
+                over or any((c in channels) != was for c, was in each.heard.items())
+            ):
+                each = begin(routine)
+            if isinstance(each, Reader) and over:
+                each = _triggers_only(each)
+            elif isinstance(each, Reader):
                 each = _finish(each, channels)
-                self._kept.setdefault(routine, []).insert(0, each)
+                self._kept[routine] = [each, *self._kept.get(routine, ())[:_ROUNDS]]
+            work += each.work or 0
             done.append(each)
         return done
 
-    def _holding(self, routine: Routine, catalog: Catalog) -> _Kept | None:
+    def _holding(self, routine: Routine, catalog: Catalog, budget: Budget) -> _Kept | None:
+        budget.spend()
         return next((kept for kept in self._kept.get(routine, ()) if catalog.agrees(kept.answers)), None)
 
 
@@ -99,27 +114,29 @@ def _channels(begun: _Kept | Reader) -> tuple[Channel, ...]:
 def _begin(routine: Routine, catalog: Catalog, sources: Sources) -> _Kept | Reader:
     reader = Reader(routine, catalog, sources)
     if skip := _attempt(routine, reader.read_triggers):
-        return _Kept(skip, (), reader.reading.catalog.answers, {})
+        return _Kept(skip, (), reader.reading.catalog.answers, {}, 0)
     return reader
 
 
 def _finish(reader: Reader, channels: Container[Channel]) -> _Kept:
     reading = reader.reading
+    budget = reading.sources.budget
+    before = budget.spent
     result = _attempt(reading.routine, lambda: reader.read_steps(channels))
-    return _Kept(result, _channels(reader), reading.catalog.answers, reading.heard)
+    return _Kept(result, _channels(reader), reading.catalog.answers, reading.heard, budget.spent - before)
+
+
+def _triggers_only(reader: Reader) -> _Kept:
+    reader.reading.incomplete = text("limit_reading")
+    return _Kept(reader.reading.result(), _channels(reader), {}, {}, None)
 
 
 def _attempt[T](routine: Routine, read: Callable[[], T]) -> T | Skip:
-    """One automation that cannot be read must not keep the others from being checked."""
     try:
         return read()
+    except StoppedError:
+        raise
     except limits.TooLargeError as error:
-        reason = error.args[0]
-    except RecursionError:
-        reason = text("limit_depth")
+        return Skip(routine.name, error.args[0], routine.entity_id)
     except Exception as error:
-        # Only the type and the place: the message might quote a secret.
-        place = "".join(format_tb(error.__traceback__, -5))
-        _LOGGER.warning("Could not read %s: %s at\n%s", routine.entity_id, type(error).__name__, place)
-        reason = text("unreadable", error=type(error).__name__)
-    return Skip(routine.name, reason, routine.entity_id)
+        return Skip(routine.name, failed(routine.entity_id, error), routine.entity_id)

@@ -3,6 +3,7 @@
 from collections.abc import Callable, Iterable, Iterator
 from typing import Any, NamedTuple
 
+from .. import limits
 from ..domains import devices
 from ..logic.formulas import (
     AFTER,
@@ -56,6 +57,7 @@ def read_trigger(scope: Scope, node: Node) -> list[Firing]:
         firings = list(Purpose(scope, kind, meaning, config).firings())
     else:
         return [_opaque(kind, config)]
+    scope.reading.sources.budget.spend(len(firings) * limits.STEP_WORK)
     if not firings and _names_something(config):
         return [_opaque(kind, config)]
     if (duration := trigger.settings.get("for")) is not None:

@@ -10,6 +10,7 @@ from homeassistant.helpers.template import TemplateEnvironment
 from jinja2 import Environment
 
 from .. import limits
+from .symbols import Choice
 
 _FILTERS = """
     abs bool capitalize contains count d default difference first flatten float format from_json int intersect
@@ -62,6 +63,8 @@ def size(value: Any) -> int:
         )
         if isinstance(item, (list, tuple, set, dict)):
             todo += item.items() if isinstance(item, dict) else item
+        elif isinstance(item, Choice):
+            todo += (option for _, option in item.options)
         if total + len(todo) > limits.VALUE_SIZE or (
             isinstance(item, int) and item.bit_length() > _INTEGER_BITS
         ):

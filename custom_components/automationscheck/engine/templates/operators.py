@@ -133,7 +133,7 @@ def _relation(name: str, left: Any, right: Any) -> Formula | None:
     if isinstance(right, Symbol):
         return None
     if is_number(right):
-        if left.kind == "text" or abs(right) > LARGEST:
+        if left.kind == "text" or not abs(right) <= LARGEST:  # or not a number at all
             return None
         return _in_range(left, name, right)
     if name != "eq":
@@ -199,7 +199,7 @@ def arithmetic(name: str, left: Any, right: Any) -> Any:
 def _linear(name: str, ref: Ref, number: Any) -> Ref | None:
     if (
         not is_number(number)
-        or abs(number) > _LARGEST_FACTOR
+        or not abs(number) <= _LARGEST_FACTOR
         or ref.kind == "text"
         or name not in ("+", "-", "*", "/")
     ):

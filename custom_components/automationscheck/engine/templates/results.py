@@ -10,15 +10,31 @@ from homeassistant.helpers.template import result_as_boolean
 from jinja2 import nodes
 
 from .. import limits
+from ..budget import Budget
 from ..logic.formulas import FALSE, TRUE, Formula, Var, any_of, equals
 from ..logic.values import canonical, is_number
 from ..model.arguments import text
 from ..syntax.jinja import Parser, is_template
+from . import builtins
 from .evaluator import Evaluator, UnreadableError
 from .operators import truth
-from .symbols import UNDEFINED, Ref, Symbol, Unknown, forced, lift, mapping, options, sequence, unknown
+from .symbols import (
+    UNDEFINED,
+    Choice,
+    Ref,
+    Symbol,
+    Unknown,
+    forced,
+    lift,
+    mapping,
+    options,
+    sequence,
+    unknown,
+)
 from .world import World
 
+# Following a template costs several times what an operation of the solver does.
+_OPERATION = 5
 _ENTITY_ID = re.compile(r"(?:['\"]|states\.)([a-z_]+\.[a-z0-9_]+)")
 # The words that a state can hold and `result_as_boolean` takes for true.
 _TRUE_WORDS = ("1", "enable", "on", "true", "yes")
@@ -27,8 +43,11 @@ _TRUE_WORDS = ("1", "enable", "on", "true", "yes")
 class Templates:
     """The templates of one reading."""
 
-    def __init__(self, parser: Parser) -> None:
-        self.parser = parser
+    def __init__(self, parser: Parser, budget: Budget) -> None:
+        self.parser, self._budget = parser, budget
+        self._nests = False
+        self.overgrown = False
+        """Whether a value was given up for its size."""
         self.work = 0
         """Operations spent so far."""
         self.id_names: set[str] = set()
@@ -40,17 +59,32 @@ class Templates:
 
     def value(self, config: Any, variables: Mapping[str, Any], world: World) -> Any:
         """A piece of configuration with the templates in it evaluated."""
-        if isinstance(config, str):
-            return (
-                lift("native", native, self.rendered(config, variables, world))
-                if is_template(config)
-                else config
-            )
+        if is_template(config):
+            return self._single(config, variables, world)
+        self._nests = False
+        value = self._inside(config, variables, world)
+        if self._nests:
+            # Lists of variables that hold lists can double at every level.
+            try:
+                builtins.size(value)
+            except builtins.RefusedError:
+                self.overgrown = True
+                return unknown(("overgrown", repr(config)), when=world.when)
+        return value
+
+    def _inside(self, config: Any, variables: Mapping[str, Any], world: World) -> Any:
         if isinstance(config, dict):
-            return mapping({key: self.value(item, variables, world) for key, item in config.items()})
+            return mapping({key: self._inside(item, variables, world) for key, item in config.items()})
         if isinstance(config, list):
-            return sequence([self.value(item, variables, world) for item in config])
-        return config
+            return sequence([self._inside(item, variables, world) for item in config])
+        if not is_template(config):
+            return config
+        nests, value = self._nests, self._single(config, variables, world)
+        self._nests = nests or isinstance(value, (dict, list, tuple, Choice))
+        return value
+
+    def _single(self, template: str, variables: Mapping[str, Any], world: World) -> Any:
+        return lift("native", native, self.rendered(template, variables, world))
 
     def test(
         self, template: str, variables: Mapping[str, Any], world: World, *, lenient: bool = False
@@ -78,7 +112,9 @@ class Templates:
             return replace(result, reads=result.reads | named)
         finally:
             self.named_states = evaluator.named_states
-            self.work += limits.TEMPLATE_WORK - evaluator.budget
+            work = limits.TEMPLATE_WORK - evaluator.budget
+            self.work += work
+            self._budget.spend(work * _OPERATION)
             if "trigger" not in evaluator.locals:
                 self.tested_ids += [
                     item

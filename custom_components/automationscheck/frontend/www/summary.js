@@ -10,10 +10,11 @@ export function summary(overview, hass) {
   if (overview.status !== "ready") {
     return failed || status("note", "timer-sand", t(overview.status));
   }
-  const { groups, checked, skipped, unresolved_steps: unresolved } = overview;
+  const { groups, checked, skipped, partly_checked: partly, unresolved_steps: unresolved } = overview;
   const found = ["error", "warning"].filter((name) => total(groups[name]));
   const extent = [
     t("checked", { count: checked, time: moment(overview.last_check, hass) }),
+    total(partly) > 0 && t("partly", { count: total(partly) }),
     total(skipped) ? t("skipped", { count: total(skipped) }) : t("none_skipped"),
     unresolved > 0 && t("unknown_targets", { count: unresolved }),
   ]
@@ -41,15 +42,15 @@ export function tally(state) {
 }
 
 /** The list of what was not checked, if there is any. */
-export function coverage({ skipped, unresolved, links }) {
+export function coverage({ skipped, partly_checked: partly, unresolved, links }) {
   const rows = (list) => [
     list.items.map((item) =>
       h("li", {}, editorLink(item.name, links[item.entity_id]), h("div", { class: "quiet" }, item.reason)),
     ),
     list.more > 0 && h("li", { class: "quiet" }, andMore(list)),
   ];
-  if (!total(skipped) && !total(unresolved)) return null;
-  return h("ul", { class: "inset spaced" }, rows(skipped), rows(unresolved));
+  if (![skipped, partly, unresolved].some(total)) return null;
+  return h("ul", { class: "inset spaced" }, rows(skipped), rows(partly), rows(unresolved));
 }
 
 function status(className, iconName, headline, detail) {

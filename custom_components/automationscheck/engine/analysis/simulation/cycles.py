@@ -1,6 +1,6 @@
 """Tries every start of a knot, and judges each cycle that turns up."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from enum import IntEnum
 from itertools import starmap, takewhile
 from typing import NamedTuple
@@ -10,6 +10,7 @@ import networkx as nx
 from ... import limits
 from ...domains.states import domain_of, is_helper
 from ...logic.formulas import TRUE
+from ...model.arguments import text
 from ...model.behaviour import Behaviour, Effect, Firing, Signal, Step
 from ...templates.symbols import Ref, Symbol
 from ..encounters import Side
@@ -35,14 +36,13 @@ class Verdict(IntEnum):
     UNDOES = 5
     ASSUMED = 6
     ECHOES = 7
-    UNDECIDED = 8
 
 
 class Link(NamedTuple):
     """An automation, what started it, and how it starts the next."""
 
     behaviour: Behaviour
-    firing: Firing | None
+    firing: Firing
     action: Effect | Signal | Step
 
 
@@ -55,11 +55,14 @@ class Cycle(NamedTuple):
     """What is repeated or undone."""
 
 
-def cycles_of(graph: Graph, knot: list[Behaviour]) -> list[Cycle]:
+def cycles_of(graph: Graph, knot: Sequence[Behaviour]) -> list[Cycle]:
     """The worst cycle found for each set of automations."""
     if sum(len(behaviour.effects) for behaviour in knot) > _SMALL and not _can_go_round(graph, knot):
         return []
-    stage, choices = Stage(graph, knot), Choices(limits.LOOP_WORK + limits.LOOP_WORK_PER_MEMBER * len(knot))
+    stage, choices = (
+        Stage(graph, knot),
+        Choices(limits.LOOP_WORK + limits.LOOP_WORK_PER_MEMBER * len(knot), graph.budget),
+    )
     worst: dict[frozenset[Behaviour], Cycle] = {}
     endless: set[Behaviour] = set()
     try:
@@ -73,13 +76,11 @@ def cycles_of(graph: Graph, knot: list[Behaviour]) -> list[Cycle]:
             if endless.issuperset(knot) and (len(knot) == 1 or any(len(members) > 1 for members in worst)):
                 break
     except OutOfBudgetError:
-        if not worst:
-            links = (Link(behaviour, None, stage.actions[behaviour][0]) for behaviour in knot)
-            return [Cycle(Verdict.UNDECIDED, tuple(links))]
+        graph.searches.leave_open((each for each in knot if each not in endless), text("limit_situations"))
     return list(worst.values())
 
 
-def _can_go_round(graph: Graph, knot: list[Behaviour]) -> bool:
+def _can_go_round(graph: Graph, knot: Sequence[Behaviour]) -> bool:
     """Whether a cycle is left once top-level conditions are taken into account."""
     starts, members = Starts(graph), set(knot)
     links: nx.DiGraph[Behaviour] = nx.DiGraph()

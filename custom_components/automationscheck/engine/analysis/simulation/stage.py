@@ -1,10 +1,11 @@
 """The part of a home that matters to one knot, and the values worth trying in it."""
 
-from collections.abc import Hashable, Iterable
+from collections.abc import Hashable, Iterable, Sequence
 from typing import NamedTuple
 
 from ...logic.formulas import STATE, TRUE, Atom, Compare, In, Var
 from ...logic.values import MISSING, NUMBERS, Values
+from ...model.arguments import text
 from ...model.behaviour import ANY_STATE, Behaviour, Channel, Effect, Signal
 from ...templates.symbols import Ref, options
 from ..graph import Graph, Listener
@@ -31,7 +32,7 @@ class Start(NamedTuple):
 class Stage:
     """Leaves out every step that can neither start a member nor change what one reads."""
 
-    def __init__(self, graph: Graph, knot: list[Behaviour]) -> None:
+    def __init__(self, graph: Graph, knot: Sequence[Behaviour]) -> None:
         self.graph, self.knot = graph, knot
         members = set(knot)
         driving = {
@@ -51,9 +52,11 @@ class Stage:
         matters = carried.keys() | {Channel("state", entity_id) for entity_id in read}
 
         writers = {
-            behaviour for channel in matters for behaviour in graph.writers.get(Var(channel.name), ())
+            behaviour for channel in matters for behaviour in graph.writers(Var(channel.name))
         } - members
         bystanders = sorted(writers, key=lambda behaviour: behaviour.routine.key)[:_BYSTANDERS]
+        if len(writers) > _BYSTANDERS:
+            graph.searches.leave_open(knot, text("limit_search_depth"))
         self.actions = {
             behaviour: [a for a in _immediate(behaviour) if a.channel in matters]
             for behaviour in (*knot, *bystanders)

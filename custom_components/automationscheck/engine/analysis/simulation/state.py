@@ -6,6 +6,7 @@ from enum import IntEnum
 from math import floor
 from typing import Any
 
+from ...budget import Budget
 from ...logic.formulas import (
     AFTER,
     ANY_FIRING,
@@ -36,8 +37,8 @@ class OutOfBudgetError(Exception):
 class Choices:
     """Leads successive plays through every combination of choices, and meters their work."""
 
-    def __init__(self, budget: int) -> None:
-        self.budget = budget
+    def __init__(self, work: int, budget: Budget) -> None:
+        self.left, self._budget = work, budget
         self._path: list[list[int]] = []
         self._position = 0
 
@@ -62,8 +63,9 @@ class Choices:
 
     def spend(self, work: int = 1) -> None:
         """Count work done."""
-        self.budget -= work
-        if self.budget < 0:
+        self._budget.spend(work)
+        self.left -= work
+        if self.left < 0:
             raise OutOfBudgetError
 
 

@@ -1,7 +1,8 @@
 """An automation sets an entity and also starts another, which at once sets it to something else."""
 
 from collections.abc import Iterator
-from itertools import islice, starmap
+from functools import partial
+from itertools import starmap
 
 from ... import limits
 from ...analysis.circumstances import assumptions
@@ -24,8 +25,11 @@ _FIRINGS_TRIED = 4
 def _clashes(graph: Graph) -> Iterator[Clash]:
     starts, fighters = Starts(graph), Fighters()
     for behaviour in graph.automations:
+        # It depends on who was found before, so it cannot be kept for the next check.
         if not behaviour.incomplete:
-            yield from _started_by(graph, behaviour, starts, fighters)
+            yield from graph.searches.run(
+                (behaviour,), partial(_started_by, graph, behaviour, starts, fighters)
+            )
 
 
 def _started_by(graph: Graph, behaviour: Behaviour, starts: Starts, fighters: Fighters) -> Iterator[Clash]:
@@ -38,7 +42,7 @@ def _started_by(graph: Graph, behaviour: Behaviour, starts: Starts, fighters: Fi
             continue
         for clash in _candidates(graph, behaviour, link, second, var):
             if (tries := tries + 1) > limits.PAIRS:
-                graph.unfinished[behaviour.routine] = text("limit_chains")
+                graph.searches.leave_open((behaviour,), text("limit_chains"))
                 return
             if clash and not fighters.has(*pair, clash.severity):
                 yield fighters.add(clash)
@@ -50,16 +54,17 @@ def _handovers(
     graph: Graph, behaviour: Behaviour, starts: Starts
 ) -> Iterator[tuple[Effect | Signal, Side, Var]]:
     """Each way in which it starts another automation, with each property that both set."""
-    links = [action for action in behaviour.actions if graph.hearers(action.channel)]
+    links = [action for action in behaviour.actions if graph.is_heard(action.channel)]
     written = dict.fromkeys(effect.var for effect in behaviour.effects) if links else ()
-    contested = [var for var in written if len(graph.writers[var]) > 1]
+    contested = [var for var in written if len(graph.writers(var)) > 1]
     for link in links if contested else ():
         # Resetting the flag that started it is how a flag is used.
         flag = link.entity if isinstance(link, Effect) and is_helper(link.entity) else None
+        if not (open_to := [var for var in contested if var.entity != flag]):
+            continue
         for second in starmap(Side, graph.started_by(link)):
-            shared = [
-                var for var in contested if second.behaviour in graph.writers[var] and var.entity != flag
-            ]
+            graph.budget.spend(len(open_to))
+            shared = [var for var in open_to if second.behaviour in graph.writers(var)]
             if second.behaviour is not behaviour and shared and starts.possible(behaviour, link, second):
                 yield from ((link, second, var) for var in shared)
 
@@ -67,10 +72,10 @@ def _handovers(
 def _candidates(
     graph: Graph, behaviour: Behaviour, link: Effect | Signal, second: Side, var: Var
 ) -> Iterator[Clash | None]:
-    mine = graph.writers[var][behaviour]
+    mine = graph.writers(var)[behaviour]
     theirs = [
         e
-        for e in graph.writers[var][second.behaviour]
+        for e in graph.writers(var)[second.behaviour]
         if e.step.late is not TRUE and e.guard.firings & second.firing.bit
     ]
     for i, effect in reversed(list(enumerate(mine))):
@@ -80,9 +85,8 @@ def _candidates(
             # Values copied from elsewhere are read at different times by the two runs.
             if differ(effect.value, answer.value) is TRUE and not answer.relative:
                 guard = last_word(theirs, j, lambda each: undelayed(each.step, each.guard))
-                for firing in islice(
-                    (firing for firing in behaviour.firings if firing.bit & bits), _FIRINGS_TRIED
-                ):
+                firings = [firing for firing in behaviour.firings if firing.bit & bits]
+                for firing in graph.first(_FIRINGS_TRIED, firings, behaviour):
                     yield _clash(graph, Side(behaviour, firing), link, (mine, i), second, answer, guard)
 
 

@@ -1,11 +1,12 @@
 """One event starts two automations that set one property to different values."""
 
 from collections.abc import Iterator, Sequence
-from functools import partial
+from functools import cache, partial
 from itertools import combinations, product
 from typing import Any
 
 from ... import limits
+from ...analysis.contests import contests
 from ...analysis.disputes import Clash, Fighters, Story, disputes
 from ...analysis.encounters import (
     Aftermath,
@@ -17,13 +18,14 @@ from ...analysis.encounters import (
     same_clock,
     undelayed,
 )
-from ...analysis.graph import Graph
+from ...analysis.graph import Commands, Graph
+from ...analysis.pairing import Demands, demands, pairs
 from ...analysis.situations import doubts
-from ...logic.formulas import FALSE, TRUE, Formula, Opaque, any_of
+from ...logic.formulas import FALSE, TRUE, Formula, Opaque, Var, any_of
 from ...logic.solver import NoWitness, Witness
 from ...logic.values import is_number
 from ...model.arguments import Argument, Value, listing, text
-from ...model.behaviour import Behaviour, Effect, Firing
+from ...model.behaviour import Effect, Firing
 from ...model.findings import Severity
 from ..declaration import Check
 
@@ -35,9 +37,17 @@ _FEW_PAIRS = 4
 _LATER_STEPS_PER_PAIR = 10
 
 
-type _Effects = dict[Behaviour, list[Effect]]
-type _Places = tuple[list[int], list[int]]
+type _Places = tuple[tuple[int, ...], tuple[int, ...]]
 """Of each side's effects, those that set its value."""
+type _Setter = tuple[Side, tuple[int, ...]]
+
+
+def _clashes(graph: Graph, entity_id: str) -> Iterator[Clash]:
+    search = _Search(graph)
+    for attribute in sorted(
+        {effect.attribute for own in graph.commands_to(entity_id).values() for effect in own}
+    ):
+        yield from search.over(entity_id, _prompt(graph.writers(Var(entity_id, attribute))))
 
 
 class _Search:
@@ -47,13 +57,8 @@ class _Search:
         self.fighters = Fighters()
         self.coincide: dict[tuple[Firing, Firing], bool] = {}
 
-    def clashes(self) -> Iterator[Clash]:
-        for var, writers in sorted(self.graph.writers.items()):
-            if len(writers) > 1:
-                yield from self._over(var.entity, _prompt(writers))
-
-    def _over(self, entity_id: str, effects: _Effects) -> Iterator[Clash]:
-        if all(effect.toggles for own in effects.values() for effect in own):
+    def over(self, entity_id: str, effects: Commands) -> Iterator[Clash]:
+        if len(effects) < 2 or all(effect.toggles for own in effects.values() for effect in own):
             return  # Toggles agree on the value. They are a race.
         for sides, places, unequal in _opponents(self.graph, effects):
             pair = (sides[0].behaviour, sides[1].behaviour)
@@ -64,7 +69,7 @@ class _Search:
                 yield self.fighters.add(clash)
 
     def _clash(
-        self, sides: tuple[Side, Side], effects: _Effects, places: _Places, unequal: Formula
+        self, sides: tuple[Side, Side], effects: Commands, places: _Places, unequal: Formula
     ) -> Clash | None:
         if sides[0].behaviour.routine.key > sides[1].behaviour.routine.key:
             sides, places = sides[::-1], places[::-1]
@@ -88,7 +93,8 @@ class _Search:
             work += 1 + (len(mine) - i + len(theirs) - j) // _LATER_STEPS_PER_PAIR
             witness = self.possible(*event, *guards) if work <= limits.PAIRS else NoWitness.OUT_OF_BUDGET
             if witness is NoWitness.OUT_OF_BUDGET:
-                return note or Clash(mine[i].entity, Severity.NOTE, sides, actions, None, guards)
+                self.graph.searches.leave_open((first.behaviour, second.behaviour), text("limit_solver"))
+                return note
             if isinstance(witness, NoWitness) or not self._in_some_order(sides, actions, event, guards):
                 continue
             if not self._doubtful(sides, actions, guards, witness):
@@ -135,27 +141,36 @@ class _Search:
         return False
 
 
-def _prompt(writers: _Effects) -> _Effects:
+def _prompt(writers: Commands) -> Commands:
     found = {behaviour: [e for e in own if e.step.late is not TRUE] for behaviour, own in writers.items()}
     return {behaviour: own for behaviour, own in found.items() if own}
 
 
-def _opponents(graph: Graph, effects: _Effects) -> Iterator[tuple[tuple[Side, Side], _Places, Formula]]:
+def _opponents(graph: Graph, effects: Commands) -> Iterator[tuple[tuple[Side, Side], _Places, Formula]]:
     """The pairs that one event may start and whose values may differ, and when those do."""
+
+    @cache
+    def needs(setter: _Setter) -> Demands:
+        side, places = setter
+        return demands(side.firing.test & side.at_once(effects[side.behaviour][index]) for index in places)
+
     for sides in meetings(graph, effects):
         for (one, ones), (other, others) in combinations(_by_value(sides, effects).items(), 2):
-            if (unequal := differ(one, other)) is not FALSE:
-                pairs = (pair for pair in product(ones, others) if one_event(*pair))
-                yield from ((pair, (ones[pair[0]], others[pair[1]]), unequal) for pair in pairs)
+            graph.budget.spend()
+            if (unequal := differ(one, other)) is FALSE:
+                continue
+            for first, second in pairs(ones, others, needs, graph.budget):
+                if one_event(first[0], second[0]):
+                    yield (first[0], second[0]), (first[1], second[1]), unequal
 
 
-def _by_value(sides: list[Side], effects: _Effects) -> dict[Any, dict[Side, list[int]]]:
+def _by_value(sides: list[Side], effects: Commands) -> dict[Any, list[_Setter]]:
     found: dict[Any, dict[Side, list[int]]] = {}
     for side in sides:
         for index, effect in enumerate(effects[side.behaviour]):
             if effect.guard.firings & side.firing.bit:
                 found.setdefault(effect.value, {}).setdefault(side, []).append(index)
-    return found
+    return {value: [(side, tuple(places)) for side, places in own.items()] for value, own in found.items()}
 
 
 def _slight(first: Effect, second: Effect) -> bool:
@@ -218,6 +233,6 @@ def _shared_trigger(graph: Graph, first: Firing, second: Firing) -> Argument:
 
 CHECK = Check(
     ("conflict",),
-    lambda graph: _Search(graph).clashes(),
+    lambda graph: contests(graph, _clashes),
     lambda graph, clashes: disputes(graph, "conflict", clashes, partial(_story, graph)),
 )

@@ -10,7 +10,7 @@ from ...analysis.simulation.cycles import Cycle, Link, Verdict, cycles_of
 from ...logic.formulas import ANY_FIRING
 from ...model.arguments import Argument, Named, Value, listing, text
 from ...model.behaviour import Behaviour, Effect, Signal, Step, step_of
-from ...model.findings import Finding, Severity, paragraph
+from ...model.findings import Extent, Finding, Severity, paragraph
 from ...model.home import Routine
 from ...model.location import Location
 from ..declaration import Check
@@ -23,7 +23,6 @@ _OUTCOMES = {
     Verdict.UNDOES: (Severity.WARNING, "loop_undoes", "loop_advice"),
     Verdict.ASSUMED: (Severity.NOTE, "loop_assumed", "loop_advice"),
     Verdict.ECHOES: (Severity.NOTE, "loop_echoes", "loop_echoes_advice"),
-    Verdict.UNDECIDED: (Severity.NOTE, "loop_undecided", "loop_advice"),
 }
 _RECALLS = {
     "restart": (Severity.WARNING, "loop_recall_restart", "loop_recall_advice"),
@@ -35,8 +34,8 @@ _LINKS_SHOWN = 8
 
 def _findings(graph: Graph) -> Iterator[Finding]:
     """Cycles that share an automation make one loop. A note inside a worse loop is left out."""
-    cycles = [cycle for knot in graph.knots() for cycle in cycles_of(graph, knot)]
-    cycles += [cycle for behaviour in graph.automations for cycle in _recalls(graph, behaviour)]
+    cycles = [cycle for knot in graph.knots() for cycle in graph.search(knot, cycles_of, tuple(knot))]
+    cycles += graph.each((each for each in graph.automations if each.recalls), _recalls)
     cycles.sort(key=lambda cycle: (cycle.verdict, len(cycle.links)))
     reported: set[str] = set()
     for notes in (False, True):
@@ -45,7 +44,7 @@ def _findings(graph: Graph) -> Iterator[Finding]:
         ]
         for cycle, members in _joined(chosen):
             reported |= members
-            routines = filter(None, map(graph.catalog.routine, members))
+            routines = filter(None, map(graph.routine, members))
             yield _finding(cycle, sorted(routines, key=lambda routine: routine.key))
 
 
@@ -125,9 +124,7 @@ def _finding(cycle: Cycle, routines: list[Routine]) -> Finding:
     kind = "loop" if len(routines) > 1 else "self_trigger"
     lead = text(f"{kind}_unsure" if severity is Severity.NOTE else kind, automations=listing(routines))
     result = text(outcome, deed=_deed(first, cycle.work)) if cycle.work else text(outcome)
-    message = [
-        paragraph(lead, result, items=() if cycle.verdict is Verdict.UNDECIDED else story, ordered=True)
-    ]
+    message = [paragraph(lead, result, items=story, ordered=True)]
     on_chain = _members(cycle)
     others = [routine for routine in routines if routine.entity_id not in on_chain]
     detours = [detour(link.behaviour.routine, link.action) for link in shown]
@@ -146,13 +143,16 @@ def _finding(cycle: Cycle, routines: list[Routine]) -> Finding:
         (text(advice),),
         tuple(dict.fromkeys(location for link in links for location in _locations(link) if location)),
         details=details,
+        extent=Extent(
+            tuple(sorted({each.action.entity for each in links if isinstance(each.action, Effect)}))
+        ),
         routes=(tuple(hop for link in links for hop in route(link.behaviour, link.action)),),
     )
 
 
 def _locations(link: Link) -> tuple[Location | None, ...]:
     step = step_of(link.action)
-    return link.behaviour.location(link.firing) if link.firing else None, step.caller, step.location
+    return link.behaviour.location(link.firing), step.caller, step.location
 
 
 CHECK = Check(("loop", "self_trigger"), _findings)

@@ -1,20 +1,22 @@
 """Automations on one event whose result depends on their order."""
 
-from collections.abc import Callable, Iterator
-from functools import cache
-from itertools import combinations, product
+from collections.abc import Iterator
+from functools import cache, partial
+from itertools import product
 
 from ...analysis.circumstances import assumptions
+from ...analysis.contests import contests
 from ...analysis.disputes import Clash, Fighters, Story, disputes
 from ...analysis.encounters import Aftermath, Side, meetings, one_event, same_clock, undelayed
-from ...analysis.graph import Graph
+from ...analysis.graph import Commands, Graph
+from ...analysis.pairing import Demands, demands, pairs
 from ...analysis.routes import route
 from ...analysis.situations import doubts
 from ...domains.states import is_helper
 from ...logic.formulas import NOW, STATE, TRUE, Var
 from ...logic.solver import NoWitness, Witness
 from ...model.arguments import Named, text
-from ...model.behaviour import Behaviour, Effect, Step
+from ...model.behaviour import Behaviour, Channel, Effect, Step
 from ...model.findings import Severity
 from ..declaration import Check
 
@@ -22,26 +24,36 @@ _CHANGES_TRIED = 8
 _READERS_TRIED = 16
 
 
-def _clashes(graph: Graph) -> Iterator[Clash]:
-    contested = {var.entity: writers for var, writers in graph.writers.items() if var.attribute == STATE}
-    for entity_id, writers in contested.items():
-        if len(writers) > 1:
-            yield from _toggles(graph, entity_id, writers)
-    readers = cache(_readers)
-    for entity_id, writers in contested.items():
-        if is_helper(entity_id):
-            yield from _helper(graph, entity_id, writers, readers)
+def _clashes(graph: Graph, entity_id: str) -> Iterator[Clash]:
+    writers = graph.writers(Var(entity_id))
+    yield from _toggles(graph, entity_id, writers)
+    if is_helper(entity_id):
+        yield from _helper(graph, entity_id, writers)
 
 
-def _toggles(graph: Graph, entity_id: str, writers: dict[Behaviour, list[Effect]]) -> Iterator[Clash]:
-    toggles = {behaviour: [e for e in own if e.toggles] for behaviour, own in writers.items()}
+def _needs(side: Side) -> Demands:
+    return demands([side.firing.test])
+
+
+def _toggles(graph: Graph, entity_id: str, writers: Commands) -> Iterator[Clash]:
+    toggles = {
+        behaviour: some for behaviour, own in writers.items() if (some := [e for e in own if e.toggles])
+    }
     fighters = Fighters()
-    for first, second in (pair for sides in meetings(graph, toggles) for pair in combinations(sides, 2)):
-        if fighters.has(entity_id, first.behaviour, second.behaviour) or not one_event(first, second):
-            continue
-        pairs = product(toggles[first.behaviour][:_CHANGES_TRIED], toggles[second.behaviour][:_CHANGES_TRIED])
-        if clash := next(filter(None, (_both_toggle(graph, (first, second), pair) for pair in pairs)), None):
-            yield fighters.add(clash)
+    for sides in meetings(graph, toggles):
+        position = {side: number for number, side in enumerate(sides)}
+        for first, second in pairs(sides, sides, lambda side: demands([side.started()]), graph.budget):
+            pair = (first.behaviour, second.behaviour)
+            if (
+                position[first] > position[second]
+                or not one_event(first, second)
+                or fighters.has(entity_id, *pair)
+            ):
+                continue
+            mine, theirs = (graph.first(_CHANGES_TRIED, toggles[each], each) for each in pair)
+            found = (_both_toggle(graph, (first, second), actions) for actions in product(mine, theirs))
+            if clash := next(filter(None, found), None):
+                yield fighters.add(clash)
 
 
 def _both_toggle(graph: Graph, sides: tuple[Side, Side], actions: tuple[Effect, Effect]) -> Clash | None:
@@ -60,50 +72,47 @@ def _both_toggle(graph: Graph, sides: tuple[Side, Side], actions: tuple[Effect, 
     return Clash(one.entity, Severity.NOTE if unsure else Severity.WARNING, sides, actions, witness, steps)
 
 
-def _readers(behaviour: Behaviour) -> dict[Var, list[Step]]:
-    """The steps before any wait that depend on each variable."""
-    found: dict[Var, list[Step]] = {}
-    for step in behaviour.steps:
-        if step.late is not TRUE:
-            for var in {var.at(NOW) for var in step.guard.reads if var.when >= NOW}:
-                found.setdefault(var, []).append(step)
-    return found
+def _readers(entity_id: str, behaviour: Behaviour) -> list[Step]:
+    """The steps before any wait that depend on its state."""
+    return [
+        step
+        for step in behaviour.steps
+        if step.late is not TRUE
+        and any(var[:2] == (entity_id, STATE) and var.when >= NOW for var in step.guard.reads)
+    ]
 
 
-def _helper(
-    graph: Graph,
-    entity_id: str,
-    writers: dict[Behaviour, list[Effect]],
-    readers: Callable[[Behaviour], dict[Var, list[Step]]],
-) -> Iterator[Clash]:
+def _helper(graph: Graph, entity_id: str, writers: Commands) -> Iterator[Clash]:
     """A helper changes at once, so an automation that runs second sees what the first did."""
-    fighters = Fighters()
-    for first, second, effects in _beside_a_writer(graph, writers):
-        if fighters.has(entity_id, first.behaviour, second.behaviour):
-            continue
-        steps = readers(second.behaviour).get(Var(entity_id), ())[:_READERS_TRIED]
-        found = (_sees(graph, (first, second), *pair) for pair in product(effects[:_CHANGES_TRIED], steps))
-        if clash := min(filter(None, found), key=lambda clash: clash.severity.rank, default=None):
-            yield fighters.add(clash)
+    fighters, readers = Fighters(), cache(partial(_readers, entity_id))
+    for (channel, hold), changes in _changes(writers).items():
+        others = [Side(*each) for each in graph.hearers(channel) if each[1].hold == hold and readers(each[0])]
+        for first, second in pairs(changes, others, _needs, graph.budget):
+            if first.behaviour is second.behaviour or fighters.has(
+                entity_id, first.behaviour, second.behaviour
+            ):
+                continue
+            effects = graph.first(_CHANGES_TRIED, changes[first], first.behaviour)
+            steps = graph.first(_READERS_TRIED, readers(second.behaviour), second.behaviour)
+            found = (_sees(graph, (first, second), *pair) for pair in product(effects, steps))
+            if clash := min(filter(None, found), key=lambda clash: clash.severity.rank, default=None):
+                yield fighters.add(clash)
 
 
-def _beside_a_writer(
-    graph: Graph, writers: dict[Behaviour, list[Effect]]
-) -> Iterator[tuple[Side, Side, list[Effect]]]:
-    """Each writer with its effects before any wait, and each other automation on the same channel."""
+def _changes(writers: Commands) -> dict[tuple[Channel, float | str], dict[Side, list[Effect]]]:
+    """The effects before any wait, by what sets them off."""
+    found: dict[tuple[Channel, float | str], dict[Side, list[Effect]]] = {}
     for behaviour, effects in writers.items():
         for firing in behaviour.firings:
             if own := [e for e in effects if e.guard.firings & firing.bit and e.step.late is not TRUE]:
-                yield from (
-                    (Side(behaviour, firing), Side(other, heard), own)
-                    for other, heard in graph.hearers(firing.channel)
-                    if other is not behaviour and heard.hold == firing.hold
-                )
+                found.setdefault((firing.channel, firing.hold), {})[Side(behaviour, firing)] = own
+    return found
 
 
 def _sees(graph: Graph, sides: tuple[Side, Side], effect: Effect, step: Step) -> Clash | None:
     """The second automation takes a step only if the first got ahead of it."""
     first, second = sides
+    graph.budget.spend(len(first.behaviour.effects) + len(second.behaviour.effects))
     results = {(e.var, e.value) for e in second.behaviour.effects if e.step is step}
     if results and results <= {
         (e.var, e.value) for e in first.behaviour.effects if e.step.guard is effect.step.guard
@@ -152,7 +161,7 @@ def _story(clash: Clash) -> Story:
 
 CHECK = Check(
     ("race",),
-    _clashes,
+    lambda graph: contests(graph, _clashes, helpers=True),
     lambda graph, clashes: disputes(graph, "race", clashes, _story),
     superseded_by=("conflict",),
 )

@@ -3,6 +3,7 @@
 from collections.abc import Callable, Iterator
 
 from ...analysis.circumstances import assumptions
+from ...analysis.contests import contests
 from ...analysis.disputes import Clash, Fighters, Story, disputes
 from ...analysis.encounters import ANOTHER_TIME, LATER, Side, differ, last_word
 from ...analysis.graph import Graph
@@ -20,36 +21,37 @@ _SETTLING_SECONDS = 2
 _ANSWERS_TRIED = 4
 
 
-def _clashes(graph: Graph) -> Iterator[Clash]:
+def _clashes(graph: Graph, entity_id: str) -> Iterator[Clash]:
     fighters = Fighters()
-    for sides, effect, pause in (
-        each for behaviour in graph.automations for each in _late_steps(graph, behaviour)
-    ):
+    for sides, effect, pause in _late_steps(graph, entity_id):
         first, second = (side.behaviour for side in sides)
         worst = Severity.NOTE if _harmless(effect) else Severity.WARNING
-        if not fighters.has(effect.entity, first, second, worst) and (
-            clash := _clash(graph, sides, effect, pause, graph.writers[effect.var][second])
+        if not fighters.has(entity_id, first, second, worst) and (
+            clash := _clash(graph, sides, effect, pause, graph.writers(effect.var)[second])
         ):
             yield fighters.add(clash)
 
 
-def _late_steps(graph: Graph, behaviour: Behaviour) -> Iterator[tuple[tuple[Side, Side], Effect, Pause]]:
+def _late_steps(graph: Graph, entity_id: str) -> Iterator[tuple[tuple[Side, Side], Effect, Pause]]:
     """Each value set after a wait, with each other automation that sets it too and hears the same entity."""
-    for effect in reversed(behaviour.effects):
-        if (
-            (pause := effect.step.pause) is None
-            or effect.relative
-            or len(writers := graph.writers[effect.var]) < 2
-        ):
-            continue
-        for firing in behaviour.firings:
-            kind, entity_id = firing.channel
-            if kind == "state" and firing.bit & effect.guard.firings and entity_id != effect.entity:
-                yield from (
-                    ((Side(behaviour, firing), Side(other, reversal)), effect, pause)
-                    for other, reversal in graph.hearers(firing.channel)
-                    if other is not behaviour and other in writers and not reversal.through
-                )
+    for behaviour, effects in graph.commands_to(entity_id).items():
+        for effect in reversed(effects):
+            if (pause := effect.step.pause) and not effect.relative:
+                yield from ((sides, effect, pause) for sides in _opponents(graph, behaviour, effect))
+
+
+def _opponents(graph: Graph, behaviour: Behaviour, effect: Effect) -> Iterator[tuple[Side, Side]]:
+    writers = graph.writers(effect.var)
+    for firing in behaviour.firings:
+        kind, watched = firing.channel
+        if kind == "state" and firing.bit & effect.guard.firings and watched != effect.entity:
+            hearers = graph.hearers(firing.channel)
+            graph.budget.spend(len(hearers))
+            yield from (
+                (Side(behaviour, firing), Side(other, reversal))
+                for other, reversal in hearers
+                if other is not behaviour and other in writers and not reversal.through
+            )
 
 
 def _harmless(effect: Effect) -> bool:
@@ -76,7 +78,7 @@ def _clash(
 
     timed = first.behaviour.timed_view(first.firing)
     waits = first.firing.test & timed(effect.guard & effect.step.late)
-    for index in reversed(opposite[-_ANSWERS_TRIED:]):
+    for index in graph.first(_ANSWERS_TRIED, opposite[::-1], second.behaviour):
         answer = Rewriter(reversed_)(second.firing.test & last_word(answers, index, second.at_once))
         if not isinstance(witness := graph.settle(first.behaviour, possible(waits, answer)), Witness):
             continue
@@ -122,9 +124,9 @@ def _looks_again(graph: Graph, sides: tuple[Side, Side], effect: Effect, pause: 
 def _called_off(graph: Graph, sides: tuple[Side, Side], effect: Effect) -> bool:
     """Whether the other automation stops the waiting run, or the run reverses its own trigger."""
     first, second = sides
-    if first.behaviour in graph.writers.get(Var(first.firing.channel.name), ()):
+    if first.behaviour in graph.writers(Var(first.firing.channel.name)):
         return True
-    if second.behaviour in graph.writers.get(Var(first.behaviour.routine.entity_id), ()):
+    if second.behaviour in graph.writers(Var(first.behaviour.routine.entity_id)):
         return True
     scripts = [
         script
@@ -166,6 +168,6 @@ def _story(clash: Clash) -> Story:
 
 CHECK = Check(
     ("stale_after_delay",),
-    _clashes,
+    lambda graph: contests(graph, _clashes),
     lambda graph, clashes: disputes(graph, "stale_after_delay", clashes, _story),
 )

@@ -1,6 +1,7 @@
 """Conditions contradict each other or their trigger, so that what they lead to never runs."""
 
 from collections.abc import Iterator, Sequence
+from hashlib import sha256
 from itertools import groupby
 from typing import NamedTuple
 
@@ -9,14 +10,17 @@ from ...analysis.routes import route_to
 from ...logic.formulas import ANY_FIRING, FALSE, TRUE, And, Formula, In, Rewriter, all_of
 from ...logic.solver import NoWitness
 from ...model.arguments import Requirement, Text, listing, text
-from ...model.behaviour import Behaviour, Branch, Firing, premises
-from ...model.findings import TRIGGER_IDS, Finding, Paragraph, Severity, paragraph
+from ...model.behaviour import Behaviour, Branch, Clause, Firing, premises
+from ...model.findings import TRIGGER_IDS, Extent, Finding, Paragraph, Severity, paragraph
 from ...model.home import Routine
+from ...read.conditions import identity
 from ..declaration import Check
 
 # Only this many of the conditions that lead to a branch are held against it.
 _CONTEXT = 40
 _BRANCHES_TOLD = 3
+# Too short to tell anything of a secret in the conditions.
+_FINGERPRINT = 4
 
 
 class _Dead(NamedTuple):
@@ -35,17 +39,16 @@ class _Dead(NamedTuple):
         return {var.entity for var in test.reads} | ({TRIGGER_IDS} if test.firings != ANY_FIRING else set())
 
 
-def _dead_branches(graph: Graph) -> Iterator[_Dead]:
+def _dead_branches(graph: Graph, behaviour: Behaviour) -> Iterator[_Dead]:
     """What is constantly false is so on purpose."""
-    for behaviour in graph.behaviours:
-        places: dict[str, list[Branch]] = {}
-        # A blueprint's branches serve all its inputs; some are bound to be dead for these.
-        for branch in behaviour.branches:
-            if not behaviour.routine.blueprint or branch.location.path == "conditions":
-                places.setdefault(branch.location.path, []).append(branch)
-        for branches in places.values():
-            if all(_dead(graph, behaviour, branch) for branch in branches):
-                yield _Dead(behaviour, branches[0])
+    places: dict[str, list[Branch]] = {}
+    # A blueprint's branches serve all its inputs; some are bound to be dead for these.
+    for branch in behaviour.branches:
+        if not behaviour.routine.blueprint or branch.location.path == "conditions":
+            places.setdefault(branch.location.path, []).append(branch)
+    for branches in places.values():
+        if all(_dead(graph, behaviour, branch) for branch in branches):
+            yield _Dead(behaviour, branches[0])
 
 
 def _context(branch: Branch) -> Sequence[Formula]:
@@ -81,6 +84,8 @@ def _independent(behaviour: Behaviour, test: Formula, context: Sequence[Formula]
 def _dead(graph: Graph, behaviour: Behaviour, branch: Branch) -> bool:
     """Only the outermost dead branch counts."""
     test, context = branch.test, _context(branch)
+    if isinstance(branch.context, And) and len(branch.context.parts) > _CONTEXT:
+        graph.searches.leave_open((behaviour,), text("limit_search_depth"))
     if _independent(behaviour, test, context):
         return False
     if (
@@ -151,12 +156,7 @@ def _explanation(graph: Graph, behaviour: Behaviour, branch: Branch) -> Paragrap
         )
     way = premises(branch.way)[-_CONTEXT:]
     if _is_shadowed(graph, behaviour, branch):
-        own = [
-            each.clause
-            for each in way
-            if each.clause.holds and each.clause.conditions[0].path.startswith(path)
-        ]
-        return paragraph(text("impossible_condition_shadowed", what=what), items=own)
+        return paragraph(text("impossible_condition_shadowed", what=what), items=_own(branch))
     core = _fewest(graph, behaviour, {premise: premise.test for premise in way})
     clauses = [premise.clause for premise in core]
     if firings := _triggers_against(graph, behaviour, branch, all_of(core.values())):
@@ -169,30 +169,46 @@ def _explanation(graph: Graph, behaviour: Behaviour, branch: Branch) -> Paragrap
 def _findings(graph: Graph, dead: list[_Dead]) -> Iterator[Finding]:
     """One for each automation or script."""
     for behaviour, group in groupby(dead, lambda each: each.behaviour):
-        routine, branches = behaviour.routine, [each.branch for each in group]
-        message = [_explanation(graph, behaviour, branch) for branch in branches[:_BRANCHES_TOLD]]
-        if untold := branches[_BRANCHES_TOLD:]:
-            message.append(paragraph(text("impossible_condition_more", count=len(untold))))
-        shadowed = {_is_shadowed(graph, behaviour, branch) for branch in branches[:_BRANCHES_TOLD]}
-        advice = (
-            "impossible_condition_advice_order" if each else "impossible_condition_advice"
-            for each in sorted(shadowed)
-        )
-        yield Finding(
-            "impossible_condition",
-            Severity.WARNING,
-            (routine,),
-            tuple(message),
-            tuple(map(text, advice)),
-            tuple(branch.location for branch in branches),
-            details={"automation": routine.name, "reason": _reason(graph, behaviour, branches[0])},
-            routes=route_to(routine, text("hop_impossible_condition")),
-        )
+        yield from graph.search((behaviour,), _finding, behaviour, *(each.branch for each in group))
+
+
+def _finding(graph: Graph, behaviour: Behaviour, *branches: Branch) -> Iterator[Finding]:
+    routine, told = behaviour.routine, branches[:_BRANCHES_TOLD]
+    message = [_explanation(graph, behaviour, branch) for branch in told]
+    if untold := len(branches) - len(told):
+        message.append(paragraph(text("impossible_condition_more", count=untold)))
+    shadowed = sorted({_is_shadowed(graph, behaviour, branch) for branch in told})
+    yield Finding(
+        "impossible_condition",
+        Severity.WARNING,
+        (routine,),
+        tuple(message),
+        tuple(
+            text("impossible_condition_advice_order" if each else "impossible_condition_advice")
+            for each in shadowed
+        ),
+        tuple(branch.location for branch in branches),
+        details={"automation": routine.name, "reason": _reason(graph, behaviour, branches[0])},
+        routes=route_to(routine, text("hop_impossible_condition")),
+        extent=Extent(branches=tuple((branch.location.path, _fingerprint(branch)) for branch in branches)),
+    )
+
+
+def _own(branch: Branch) -> list[Clause]:
+    clauses = (premise.clause for premise in premises(branch.way))
+    return [
+        each for each in clauses if each.holds and each.conditions[0].path.startswith(branch.location.path)
+    ]
+
+
+def _fingerprint(branch: Branch) -> str:
+    written = sorted(identity(node.config) for clause in _own(branch) for node in clause.conditions)
+    return sha256("".join(written).encode()).hexdigest()[:_FINGERPRINT]
 
 
 CHECK = Check(
     ("impossible_condition",),
-    _dead_branches,
+    lambda graph: graph.each((each for each in graph.behaviours if each.branches), _dead_branches),
     _findings,
     claims_never=True,
     superseded_by=("impossible_state", "unknown_trigger_id"),

@@ -10,7 +10,7 @@ from ...logic.formulas import Var
 from ...logic.values import MISSING, canonical
 from ...model.arguments import Named, Value, listing, quoted, text
 from ...model.behaviour import Behaviour, Mention
-from ...model.findings import Finding, Severity, paragraph
+from ...model.findings import Extent, Finding, Severity, paragraph
 from ..declaration import Check
 
 # What people write for the "off" and the "on" side of a pair of states.
@@ -82,6 +82,7 @@ def _finding(
         },
         route_to(routine, text("hop_impossible_state", entity=entity, state=quoted(state))),
         frozenset({entity_id}),
+        Extent((entity_id,)),
     )
 
 

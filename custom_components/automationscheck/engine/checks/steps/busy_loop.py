@@ -13,14 +13,13 @@ from ...model.findings import Finding, Severity, paragraph
 from ..declaration import Check
 
 
-def _findings(graph: Graph) -> Iterator[Finding]:
+def _findings(graph: Graph, behaviour: Behaviour) -> Iterator[Finding]:
     """One for each automation or script. An action that is not understood may be the way out."""
-    for behaviour in graph.behaviours:
-        if spinning := [repeat for repeat in behaviour.repeats if _spins(graph, behaviour, repeat)]:
-            sure = [
-                each for each in spinning if all(s.understood for s in each.steps) and not each.goes_on.opaque
-            ]
-            yield _finding(behaviour, sure or spinning, Severity.WARNING if sure else Severity.NOTE)
+    if spinning := [repeat for repeat in behaviour.repeats if _spins(graph, behaviour, repeat)]:
+        sure = [
+            each for each in spinning if all(s.understood for s in each.steps) and not each.goes_on.opaque
+        ]
+        yield _finding(behaviour, sure or spinning, Severity.WARNING if sure else Severity.NOTE)
 
 
 def _finding(behaviour: Behaviour, repeats: list[Repeat], severity: Severity) -> Finding:
@@ -82,4 +81,8 @@ def _consequences(graph: Graph, behaviour: Behaviour, repeat: Repeat) -> Iterato
                 todo += other.actions
 
 
-CHECK = Check(("busy_loop",), _findings, claims_never=True)
+CHECK = Check(
+    ("busy_loop",),
+    lambda graph: graph.each((each for each in graph.behaviours if each.repeats), _findings),
+    claims_never=True,
+)

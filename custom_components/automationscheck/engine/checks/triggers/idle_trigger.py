@@ -12,18 +12,21 @@ from ...model.findings import Finding, Hop, Severity, paragraph
 from ..declaration import Check
 
 
-def _findings(graph: Graph) -> Iterator[Finding]:
+def _suspects(graph: Graph) -> Iterator[Behaviour]:
     """A blueprint's unused triggers are not the user's mistake."""
-    for behaviour in graph.automations:
-        if len(behaviour.triggers) < 2 or behaviour.routine.blueprint or behaviour.incomplete:
-            continue
-        idle: dict[str, list[Firing]] = {}
-        for trigger in behaviour.triggers:
-            firings = [firing for firing in behaviour.firings if firing.bit & trigger.firings]
-            if firings and not any(_serves(graph, behaviour, firing) for firing in firings):
-                idle.setdefault(trigger.id, []).extend(firings)
-        if sum(map(len, idle.values())) < len(behaviour.firings):
-            yield from (_finding(behaviour, name, firings) for name, firings in idle.items())
+    return (
+        b for b in graph.automations if len(b.triggers) > 1 and not b.routine.blueprint and not b.incomplete
+    )
+
+
+def _findings(graph: Graph, behaviour: Behaviour) -> Iterator[Finding]:
+    idle: dict[str, list[Firing]] = {}
+    for trigger in behaviour.triggers:
+        firings = [firing for firing in behaviour.firings if firing.bit & trigger.firings]
+        if firings and not any(_serves(graph, behaviour, firing) for firing in firings):
+            idle.setdefault(trigger.id, []).extend(firings)
+    if sum(map(len, idle.values())) < len(behaviour.firings):
+        yield from (_finding(behaviour, name, firings) for name, firings in idle.items())
 
 
 def _serves(graph: Graph, behaviour: Behaviour, firing: Firing) -> bool:
@@ -55,4 +58,9 @@ def _finding(behaviour: Behaviour, name: str, firings: list[Firing]) -> Finding:
     )
 
 
-CHECK = Check(("idle_trigger",), _findings, claims_never=True, superseded_by=("impossible_condition",))
+CHECK = Check(
+    ("idle_trigger",),
+    lambda graph: graph.each(_suspects(graph), _findings),
+    claims_never=True,
+    superseded_by=("impossible_condition",),
+)

@@ -112,6 +112,7 @@ class Walker:
         return Outcome(any_of(stops), any_of(waits)) if stops or waits else GOES_ON, memory
 
     def _count(self, scope: Scope) -> None:
+        scope.reading.sources.budget.spend(limits.STEP_WORK)
         self.steps += 1
         self.repeated_steps -= len(scope.via) > 1
         if self.steps > limits.STEPS:

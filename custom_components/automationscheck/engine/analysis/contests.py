@@ -1,0 +1,45 @@
+"""Searches for clashes entity by entity, and only once for entities that all automations treat alike."""
+
+from collections.abc import Callable, Hashable, Iterable, Iterator
+from dataclasses import replace
+from typing import Any
+
+from ..domains.states import domain_of, is_helper
+from ..model.behaviour import Effect
+from .disputes import Clash
+from .graph import Commands, Graph
+
+
+def contests(
+    graph: Graph, search: Callable[[Graph, str], Iterable[Clash]], *, helpers: bool = False
+) -> Iterator[Clash]:
+    """Over each entity that several automations set. With `helpers`, also over those that only one sets."""
+    alike: dict[Hashable, list[str]] = {}
+    for entity_id, commands in sorted(graph.commands.items()):
+        if len(commands) > 1 or (helpers and is_helper(entity_id)):
+            graph.budget.spend(len(commands))
+            alike.setdefault(_treatment(entity_id, commands), []).append(entity_id)
+    for first, *twins in alike.values():
+        clashes = graph.search(graph.commands[first], search, first)
+        yield from clashes
+        for twin in twins if clashes else ():
+            graph.budget.spend(len(clashes))
+            same: dict[Any, Effect] = dict(
+                zip(_effects(graph.commands[first]), _effects(graph.commands[twin]), strict=True)
+            )
+            for clash in clashes:
+                one, other = clash.actions
+                yield replace(clash, entity=twin, actions=(same[one], same.get(other, other)))
+
+
+def _treatment(entity_id: str, commands: Commands) -> Hashable:
+    """Equal for the lights of an area, say. A helper, or what its own writers listen to, is one of a kind."""
+    if is_helper(entity_id) or any(f.channel.name == entity_id for each in commands for f in each.firings):
+        return entity_id
+    return domain_of(entity_id), *(
+        (e.step, e.guard, e.attribute, e.value, e.relative) for e in _effects(commands)
+    )
+
+
+def _effects(commands: Commands) -> list[Effect]:
+    return [effect for effects in commands.values() for effect in effects]

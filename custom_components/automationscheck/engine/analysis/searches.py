@@ -1,0 +1,102 @@
+"""Runs each search within its share of the budget, and keeps its result for as long as it holds."""
+
+from collections.abc import Callable, Collection, Hashable, Iterable
+from math import inf
+from typing import Any, NamedTuple
+
+from .. import limits
+from ..budget import Budget, OverBudgetError, StoppedError
+from ..failures import failed
+from ..model.arguments import Text, text
+from ..model.behaviour import Behaviour
+from ..model.catalog import Answers, Catalog
+from ..model.home import Routine
+
+type Neighbours = Callable[[Hashable], tuple[Behaviour, ...]]
+"""Gives those who hear a channel, or who set an entity."""
+
+
+class _Done(NamedTuple):
+    found: list[Any]
+    unfinished: dict[Routine, Text]
+    neighbours: dict[Hashable, tuple[Behaviour, ...]]
+    work: int | None
+    """None if it was cut short."""
+
+
+class Results:
+    """The searches of the latest check, and the catalog's answers that they rest on."""
+
+    def __init__(self) -> None:
+        self.done: dict[Hashable, _Done] = {}
+        self.answers: Answers = {}
+
+
+class Searches:
+    """A search depends on its arguments, the catalog, and the neighbours that it asks the graph for."""
+
+    def __init__(self, earlier: Results, catalog: Catalog, neighbours: Neighbours, budget: Budget) -> None:
+        self.catalog = catalog.noting()
+        """The one for searches to use."""
+        self.unfinished: dict[Routine, Text] = {}
+        """What was checked only in part, and why."""
+        self._results, self._neighbours, self._budget = earlier, neighbours, budget
+        holds = catalog.agrees(earlier.answers)
+        self._earlier = earlier.done if holds else {}
+        if holds:
+            self.catalog.answers = earlier.answers
+        earlier.done, earlier.answers = {}, self.catalog.answers
+        self._end = inf
+        self._open = _Done([], self.unfinished, {}, 0)
+
+    def allow(self, work: int) -> None:
+        """The searches from here on share this much."""
+        self._end = self._budget.spent + work
+
+    def leave_open(self, behaviours: Iterable[Behaviour], reason: Text) -> None:
+        """Tell the user that a search did not go all the way."""
+        for behaviour in behaviours:
+            self._open.unfinished.setdefault(behaviour.routine, reason)
+
+    def asked(self, about: Hashable) -> None:
+        """The running search depends on these neighbours."""
+        if about not in self._open.neighbours:
+            self._open.neighbours[about] = self._neighbours(about)
+
+    def run[F](
+        self, involved: Collection[Behaviour], work: Callable[[], Iterable[F]], key: Hashable = None
+    ) -> list[F]:
+        """What the work finds before its share ends. Under a key, the result is kept for the next check."""
+        done = self._earlier.pop(key, None)
+        if done and self._holds(done):
+            self._budget.spend(done.work or 0)
+        else:
+            done = self._search(involved, work)
+        if key is not None and done.work is not None:
+            self._results.done[key] = done
+        for routine, reason in done.unfinished.items():
+            self.unfinished.setdefault(routine, reason)
+        return done.found
+
+    def _holds(self, done: _Done) -> bool:
+        fits = self._budget.spent + (done.work or 0) <= self._end
+        return fits and all(self._neighbours(about) == known for about, known in done.neighbours.items())
+
+    def _search(self, involved: Collection[Behaviour], work: Callable[[], Iterable[Any]]) -> _Done:
+        budget, outer = self._budget, self._open
+        self._open = done = _Done([], {}, {}, None)
+        before, budget.limit = budget.spent, min(self._end, budget.spent + limits.SEARCH_WORK)
+        try:
+            budget.spend()
+            for each in work():
+                done.found.append(each)
+            return done._replace(work=budget.spent - before)
+        except StoppedError:
+            raise
+        except OverBudgetError:
+            self.leave_open(involved, text("limit_search"))
+        except Exception as error:
+            self.leave_open(involved, failed(next(iter(involved)).routine.entity_id, error))
+        finally:
+            self._open, budget.limit = outer, inf
+        return done

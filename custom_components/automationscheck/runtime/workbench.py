@@ -1,0 +1,44 @@
+"""What a job of the worker works with. All of it blocks, and is kept from job to job."""
+
+from typing import Any
+from weakref import WeakKeyDictionary
+
+from homeassistant.core_config import Config
+
+from ..adapter.origins import Origins
+from ..engine.budget import Budget
+from ..engine.model.findings import Report
+from ..engine.model.home import Home
+from ..engine.runner import Checker
+from ..present.explained import explained
+from ..present.presenter import Known, Presenter
+from ..present.told_report import ToldReport
+
+
+class Workbench:
+    """The engine with its readings, and the secrets seen so far."""
+
+    def __init__(self, config: Config) -> None:
+        self.budget = Budget()
+        """The running job's."""
+        self._config = config
+        self._checker = Checker()
+        self._secrets: Known = WeakKeyDictionary()
+
+    def check(self, home: Home, include_disabled: bool) -> Report:
+        """The findings, as data."""
+        return self._checker.check(home, self.budget, include_disabled=include_disabled)
+
+    def tell(self, home: Home, report: Report) -> ToldReport:
+        """In Home Assistant's language."""
+        return self._presenter(home).report(report)
+
+    def explain(self, home: Home, entity_id: str, include_disabled: bool) -> dict[str, Any]:
+        """What changes an entity and what reacts to it, in words."""
+        found = self._checker.explain(home, entity_id, self.budget, include_disabled=include_disabled)
+        disabled = 0 if include_disabled else sum(not routine.enabled for routine in home.automations)
+        return explained(self._presenter(home), entity_id, found) | {"disabled": disabled}
+
+    def _presenter(self, home: Home) -> Presenter:
+        origins = Origins(self._config.config_dir)
+        return Presenter(self._checker.recognised(home), self._config.language, origins, self._secrets)

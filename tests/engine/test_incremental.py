@@ -1,0 +1,89 @@
+"""Checking again redoes only what changed, and gives what a first check would."""
+
+from dataclasses import replace
+from datetime import UTC, datetime
+
+import pytest
+
+from custom_components.automationscheck.engine.budget import Budget
+from custom_components.automationscheck.engine.model.home import Entity, Home, Routine
+from custom_components.automationscheck.engine.read import shelf
+from custom_components.automationscheck.engine.runner import Checker, check
+from custom_components.automationscheck.present.presenter import Presenter
+
+from .build import GATE, LAMP, off, on, rule
+from .test_any_configuration import Generator, accepted
+
+ENTITIES = {
+    "input_select.d": [Entity(options=("Day", "2")), Entity(options=("on", "off")), Entity()],
+    "group.f": [Entity(members=("light.a", "switch.b")), Entity(members=("switch.b",)), Entity()],
+    "light.a": [Entity("Lamp"), Entity(template="{{ is_state('switch.b', 'on') }}"), Entity()],
+}
+
+
+def told(home, report):
+    now = datetime(2026, 1, 1, tzinfo=UTC)
+    return Presenter(home, "en").report(report).as_dict(checked_at=now, show_notes=True)
+
+
+def edited(generator, home, configs):
+    automations, place = list(home.automations), generator.randrange(len(home.automations))
+    config, entity_id = generator.choice(configs), generator.choice(list(ENTITIES))
+    match generator.randrange(8):
+        case 0 | 1:
+            automations[place] = replace(automations[place], config=config)
+        case 2:
+            automations[place] = replace(automations[place], enabled=not automations[place].enabled)
+        case 3:
+            automations[place] = replace(automations[place], name=f"N{generator.random()}")
+        case 4:
+            script = replace(
+                home.scripts[0], config={"sequence": config.get("action", config.get("actions"))}
+            )
+            return replace(home, scripts=(home.scripts[1], script))
+        case 5:
+            return replace(home, entities={**home.entities, entity_id: generator.choice(ENTITIES[entity_id])})
+        case 6:
+            return replace(
+                home, targets={("area_id", "hall"): frozenset(generator.sample(list(ENTITIES), 2))}
+            )
+        case 7:
+            return replace(home, scenes={"scene.k": {"light.a": {"state": generator.choice(["on", "off"])}}})
+    # A running Home Assistant gives new objects each time, with the same configuration in them.
+    return replace(home, automations=tuple(map(replace, automations)))
+
+
+@pytest.mark.filterwarnings("ignore::SyntaxWarning")
+@pytest.mark.parametrize("seed", range(8))
+async def test_every_result_equals_a_cold_one_over_random_edits(hass, seed):
+    generator, checker = Generator(seed), Checker()
+    configs = await accepted(hass, generator, 30)
+    home = Home(
+        tuple(Routine(f"automation.r{n}", f"R{n}", f"r{n}", config) for n, config in enumerate(configs[:12])),
+        tuple(Routine(f"script.s{n}", f"S{n}", f"s{n}", {"sequence": []}) for n in range(2)),
+    )
+    for _ in range(20):
+        home = edited(generator, home, configs)
+        assert told(home, checker.check(home)) == told(home, check(home))
+
+
+def test_only_what_a_change_touches_is_read_again(monkeypatch):
+    read, begin = [], shelf._begin
+    monkeypatch.setattr(
+        shelf, "_begin", lambda routine, **rest: read.append(routine.name) or begin(routine, **rest)
+    )
+    configs = rule("a", GATE, on(LAMP)), rule("b", GATE, {"action": "script.s"}), rule("c", GATE, on("fan.f"))
+    home = Home(tuple(Routine(f"automation.{c['id']}", c["id"], c["id"], c) for c in configs))
+    checker = Checker()
+
+    def read_for(**changes):
+        read.clear()
+        checker.check(replace(home, **changes), Budget())
+        return read
+
+    assert read_for() == ["a", "b", "c"]
+    assert read_for() == []
+    checker.explain(home, LAMP)
+    assert read == []
+    assert read_for(entities={"fan.f": Entity(members=("fan.g",))}) == ["c"]
+    assert read_for(scripts=(Routine("script.s", "s", "s", {"sequence": off(LAMP)}),)) == ["b", "c", "s"]
