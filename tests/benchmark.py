@@ -3,14 +3,20 @@
 import asyncio
 from contextlib import contextmanager
 import gc
+import logging
 from pathlib import Path
 from random import Random
+import shutil
+from statistics import median
 import sys
 from tempfile import TemporaryDirectory
 from time import perf_counter, thread_time
 import tracemalloc
+from unittest.mock import AsyncMock
 
 from homeassistant import bootstrap, config_entries, core, loader
+from homeassistant.components.automation import AutomationEntity
+from homeassistant.config import async_hass_config_yaml
 from homeassistant.const import EVENT_HOMEASSISTANT_FINAL_WRITE
 from homeassistant.helpers import area_registry as ar, entity_registry as er
 from homeassistant.setup import async_setup_component
@@ -20,6 +26,7 @@ from .engine.build import do, if_, number, rule, state, when
 
 DOMAIN = "automationscheck"
 ROUNDS = 3
+SURROUNDINGS = ("counter", "group", "input_", "scene", "timer")
 
 
 def configuration(size):
@@ -52,7 +59,9 @@ def configuration(size):
     return {"automation": automations, "script": scripts}
 
 
-async def start(folder, size):
+async def start(folder, size, source=None):
+    """With generated automations, or with those of a configuration folder. None of them ever runs."""
+    AutomationEntity.async_trigger = AsyncMock()
     hass = core.HomeAssistant(folder)
     hass.config.skip_pip = True
     loader.async_setup(hass)
@@ -68,11 +77,28 @@ async def start(folder, size):
             registry.async_update_entity(entry.entity_id, area_id=area.id)
             hass.states.async_set(entry.entity_id, "off")
     config = {"input_select": {"mode": {"options": ["home", "away", "night"]}}}
-    for domain in ("homeassistant", "input_select", "script", "automation"):
+    if source:
+        shutil.copytree(source, folder, dirs_exist_ok=True, copy_function=shutil.copyfile)
+    written = await async_hass_config_yaml(hass) if source else configuration(size)
+    config |= {key: value for key, value in written.items() if key.startswith(SURROUNDINGS)}
+    for domain in ("homeassistant", *config, "script", "automation"):
         await async_setup_component(hass, domain, config)
     await hass.async_start()
-    Path(folder, "configuration.yaml").write_text(dump(configuration(size)), encoding="utf-8")
-    return hass
+    Path(folder, "configuration.yaml").write_text(dump(written), encoding="utf-8")
+    return hass, written
+
+
+async def save_one(hass, written, number):
+    """Edits one automation, and returns how long the check after that takes."""
+    automations = written["automation"]
+    automations[len(automations) * number // (ROUNDS + 1)]["description"] = "Edited"
+    Path(hass.config.path("configuration.yaml")).write_text(dump(written), encoding="utf-8")
+    await hass.services.async_call("automation", "reload", blocking=True)
+    gc.collect()
+    gc.freeze()
+    started = perf_counter()
+    await hass.services.async_call(DOMAIN, "run", blocking=True)
+    return perf_counter() - started
 
 
 @contextmanager
@@ -113,9 +139,11 @@ async def unload(hass, entry_id):
     gc.freeze()
 
 
-async def measure(size):
+async def measure(subject):
     with TemporaryDirectory() as folder:
-        hass = await start(folder, size)
+        hass, written = await (
+            start(folder, int(subject)) if subject.isdecimal() else start(folder, 0, subject)
+        )
         started = perf_counter()
         for domain in ("script", "automation"):
             await hass.services.async_call(domain, "reload", blocking=True)
@@ -136,26 +164,30 @@ async def measure(size):
                 await asyncio.sleep(0)
                 rounds.append((*await cold_check(hass, entry_id), stretch[0]))
         check, stall, stretch = (sorted(column)[ROUNDS // 2] for column in zip(*rounds, strict=True))
+        again = median([await save_one(hass, written, number + 1) for number in range(ROUNDS)])
 
         await unload(hass, entry_id)
         tracemalloc.start()
         await cold_check(hass, entry_id)
-        await asyncio.sleep(0.2)  # until the executor's thread has let go of the home
+        await hass.services.async_call(DOMAIN, "run", blocking=True, return_response=True)
+        await asyncio.sleep(0.2)  # until the executor's thread has let go of its job
         gc.collect()
         held, peak = (amount / 1e6 for amount in tracemalloc.get_traced_memory())
         tracemalloc.stop()
         await hass.async_stop(force=True)
         gc.unfreeze()
     print(
-        f"| {size:,} | {result['errors'] + result['warnings']:,} | {reload:.2f} s | {check:.2f} s "
-        f"| {check / reload:.2f} | {stretch * 1000:.0f} ms | {stall * 1000:.0f} ms "
+        f"| {Path(subject).name} | {result['errors'] + result['warnings']:,} "
+        f"| {reload:.2f} s | {check:.2f} s "
+        f"| {check / reload:.2f} | {again:.2f} s | {stretch * 1000:.0f} ms | {stall * 1000:.0f} ms "
         f"| {peak:.1f} MB | {held:.1f} MB |",
         flush=True,
     )
 
 
 if __name__ == "__main__":
-    print("| Automations | Findings | Reload | Check | Ratio | Stretch | Stall | Peak | Held |")
-    print("|---" * 9 + "|")
-    for each in map(int, sys.argv[1:] or (300, 1000, 3000, 10000)):
+    logging.disable(logging.ERROR)  # A real home's devices and integrations are absent.
+    print("| Automations | Findings | Reload | Check | Ratio | Again | Stretch | Stall | Peak | Held |")
+    print("|---" * 10 + "|")
+    for each in sys.argv[1:] or ("300", "1000", "3000", "10000"):
         asyncio.run(measure(each))

@@ -211,7 +211,7 @@ class Coordinator:
 
         def work(bench: Workbench) -> tuple[Report, ToldReport]:
             report = bench.check(home, include_disabled)
-            return report, bench.tell(home, report)
+            return report, bench.tell(home, report, self.report)
 
         report, told = await self.worker.async_run(work)
         if self._stopped or self._watcher is None:
@@ -221,14 +221,9 @@ class Coordinator:
         stale = list(self.report.findings) if self.report else []
         news = [each.id for each in stale] != [each.id for each in told.findings]
         self.report, self.checked_at, self.last_failure = told, dt_util.utcnow(), None
-        try:
-            await self._async_update_repairs()
-            await asyncio.sleep(0)
-        except asyncio.CancelledError:
-            self._async_spawn(self._async_update_repairs())
-            raise
-        finally:
-            async_dispatcher_send(self.hass, SIGNAL_UPDATED)
+        async_dispatcher_send(self.hass, SIGNAL_UPDATED)
+        # A caller who goes away now must not leave Repairs half updated.
+        await asyncio.wait([self._async_spawn(self._async_update_repairs())])
         # Freeing thousands of findings at once would be our longest stretch on the event loop.
         async for _ in paced(range(len(stale))):
             stale.pop()
@@ -240,12 +235,12 @@ class Coordinator:
         from .runtime.changes import Watcher
 
         if self._stopped:
-            return await worker.async_home(self.hass)
+            return await self.worker.async_home()
         watcher = self._watcher = self._watcher or Watcher(self.hass, self._schedule)
         for _ in range(_RETAKES):
             before = watcher.routine_changes
             await watcher.async_follow()
-            home = await worker.async_home(self.hass)
+            home = await self.worker.async_home()
             if watcher.routine_changes == before:
                 break
             await asyncio.sleep(_RETAKE_PAUSE)
@@ -267,10 +262,11 @@ class Coordinator:
             await self.async_check()
 
     @callback
-    def _async_spawn(self, work: Coroutine[Any, Any, None]) -> None:
+    def _async_spawn(self, work: Coroutine[Any, Any, None]) -> asyncio.Task[None]:
         task = self.entry.async_create_task(self.hass, work, DOMAIN, eager_start=False)
         self._tasks.add(task)
         task.add_done_callback(self._tasks.discard)
+        return task
 
     async def _async_on_options(self, hass: HomeAssistant, entry: CheckEntry) -> None:
         self._async_check_now()

@@ -68,9 +68,9 @@ async def test_every_result_equals_a_cold_one_over_random_edits(hass, seed):
 
 
 def test_only_what_a_change_touches_is_read_again(monkeypatch):
-    read, begin = [], shelf._begin
+    read, once = [], shelf._read
     monkeypatch.setattr(
-        shelf, "_begin", lambda routine, **rest: read.append(routine.name) or begin(routine, **rest)
+        shelf, "_read", lambda reading, **rest: read.append(reading.routine.name) or once(reading, **rest)
     )
     configs = rule("a", GATE, on(LAMP)), rule("b", GATE, {"action": "script.s"}), rule("c", GATE, on("fan.f"))
     home = Home(tuple(Routine(f"automation.{c['id']}", c["id"], c["id"], c) for c in configs))

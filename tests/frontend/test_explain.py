@@ -6,11 +6,11 @@ from types import SimpleNamespace
 from homeassistant.setup import async_setup_component
 import pytest
 
+from custom_components.automationscheck.adapter.snapshot import async_snapshot
 from custom_components.automationscheck.engine.analysis.explanation import ENTRIES, PHRASES
 from custom_components.automationscheck.engine.runner import Checker
 from custom_components.automationscheck.present.explained import explained
 from custom_components.automationscheck.present.presenter import Presenter
-from custom_components.automationscheck.runtime.worker import async_home
 from tests.house import switches
 
 LAMP, DOOR, OTHER = (f"input_boolean.{name}" for name in ("lamp", "door", "other"))
@@ -33,7 +33,7 @@ def about(house, hass):
     async def about(entity_id):
         hass.states.async_set(LAMP, "off", {"friendly_name": "Lamp"})
         hass.states.async_set(DOOR, "off", {"friendly_name": "Door"})
-        home = await async_home(hass)
+        home = await async_snapshot(hass)
         reply = explained(Presenter(home, "en"), entity_id, Checker().explain(home, entity_id))
         return json.loads(json.dumps(reply), object_hook=lambda fields: SimpleNamespace(**fields))
 

@@ -20,6 +20,7 @@ from ..engine.logic.values import canonical, is_number
 from .offline import annotation
 
 _TAG = re.compile(r"""!(secret|env_var)\s+['"]?([^\s,'"\]}]+)""")
+_ANY_TAG = re.compile("!(secret|env_var|include|input)")
 _NUMBER = re.compile(r"(?<![\w.])-?\d+(?:\.\d+)?")
 _UNNAMED = "!secret"
 
@@ -33,6 +34,8 @@ class _File:
         except OSError:
             self.text = None
         self.tags: list[tuple[str, str]] = _TAG.findall(self.text or "")
+        self.is_closed = self.text is not None and not _ANY_TAG.search(self.text)
+        """Whether it takes nothing from elsewhere, as a file that the editor wrote."""
 
     @cached_property
     def _numbers(self) -> set[float]:
@@ -57,6 +60,8 @@ class Origins:
         names = {
             found[0] for key in (config if isinstance(config, dict) else ()) if (found := annotation(key))
         }
+        if names and all(self._file(name).is_closed for name in names):
+            return []
         secret, unnoted = [], []
         for value, file in _noted(config, None):
             if file is None:

@@ -15,17 +15,17 @@ from . import private
 from .entities import async_entities
 from .meanings import async_meanings
 from .pacing import paced
-from .targets import async_names, async_targets
+from .targets import Targets, async_targets
 from .terms import async_terms
 
 
-async def async_snapshot(hass: HomeAssistant) -> Home:
+async def async_snapshot(hass: HomeAssistant, targets: Targets | None = None) -> Home:
     """Collect what is loaded. Configurations are shared, not copied: nothing changes them."""
     skipped: list[Skip] = []
     automations = await _async_routines(hass, "automation", skipped)
     scripts = await _async_routines(hass, "script", skipped)
     return replace(
-        await async_surroundings(hass, hass.config.language),
+        await async_surroundings(hass, hass.config.language, targets),
         automations=automations,
         scripts=scripts,
         skipped=tuple(skipped),
@@ -34,16 +34,16 @@ async def async_snapshot(hass: HomeAssistant) -> Home:
     )
 
 
-async def async_surroundings(hass: HomeAssistant, language: str) -> Home:
+async def async_surroundings(hass: HomeAssistant, language: str, targets: Targets | None = None) -> Home:
     """The part of a home that states and registries tell. The command line's instance has it too."""
     entities, registry_ids = await async_entities(hass)
-    targets, secondary = await async_targets(hass)
+    targets = targets or await async_targets(hass)
     home = Home(
         entities=entities,
         registry_ids=registry_ids,
-        targets=targets,
-        secondary=secondary,
-        names=await async_names(hass),
+        targets=targets.primary,
+        secondary=targets.secondary,
+        names=targets.names,
         # Validating an automation registers the integrations whose types it uses.
         triggers=await async_meanings(hass, "trigger", hass.data[TRIGGERS].values()),
         conditions=await async_meanings(hass, "condition", hass.data[CONDITIONS].values()),

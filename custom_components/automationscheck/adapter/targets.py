@@ -1,5 +1,7 @@
 """Areas, floors, labels and devices, resolved by Home Assistant's own rules."""
 
+from typing import Any, NamedTuple
+
 from homeassistant.core import HomeAssistant
 from homeassistant.helpers import (
     area_registry as ar,
@@ -12,46 +14,47 @@ from homeassistant.helpers.target import TargetSelection, async_extract_referenc
 
 from .pacing import paced
 
-type Targets = dict[tuple[str, str], frozenset[str]]
+type _Reach = dict[tuple[str, str], tuple[str, ...]]
 
 
-async def async_targets(hass: HomeAssistant) -> tuple[Targets, Targets]:
-    """`Home.targets` and `Home.secondary`."""
-    devices: set[str] = set()
-    categorised: set[str] = set()
-    async for entry in paced(er.async_get(hass).entities.values()):
-        if entry.device_id:
-            devices.add(entry.device_id)
-        if entry.entity_category:
-            categorised.add(entry.entity_id)
+class Targets(NamedTuple):
+    """`Home.targets`, `Home.secondary` and `Home.names`."""
 
-    def resolve(key: str, item: str, *, primary: bool) -> frozenset[str]:
-        selection = TargetSelection({key: item})
-        found = async_extract_referenced_entity_ids(hass, selection, False, primary_entities_only=primary)
-        return frozenset(found.indirectly_referenced)
-
-    targets: Targets = {}
-    secondary: Targets = {}
-    for key, items in (
-        ("area_id", ar.async_get(hass).areas),
-        ("floor_id", fr.async_get(hass).floors),
-        ("label_id", lr.async_get(hass).labels),
-        ("device_id", devices),
-    ):
-        async for item in paced(items):
-            targets[key, item] = reached = resolve(key, item, primary=False)
-            if not categorised.isdisjoint(reached):
-                targets[key, item] = resolve(key, item, primary=True)
-                secondary[key, item] = reached - targets[key, item]
-    return targets, secondary
+    primary: _Reach
+    secondary: _Reach
+    names: dict[tuple[str, str], str]
+    entries: list[Any]
+    """All of the registries' that they come from. A change replaces an entry."""
 
 
-async def async_names(hass: HomeAssistant) -> dict[tuple[str, str], str]:
-    """`Home.names`."""
-    names = {("area_id", area.id): area.name for area in ar.async_get(hass).async_list_areas()}
-    names |= {("floor_id", floor.floor_id): floor.name for floor in fr.async_get(hass).async_list_floors()}
-    names |= {("label_id", label.label_id): label.name for label in lr.async_get(hass).async_list_labels()}
-    async for device in paced(dr.async_get(hass).devices):
+async def async_targets(hass: HomeAssistant, earlier: Targets | None = None) -> Targets:
+    """The earlier ones, if no registry has changed."""
+    entities, devices = list(er.async_get(hass).entities.values()), list(dr.async_get(hass).devices)
+    named: dict[tuple[str, str], Any] = {
+        **{("area_id", area.id): area for area in ar.async_get(hass).async_list_areas()},
+        **{("floor_id", floor.floor_id): floor for floor in fr.async_get(hass).async_list_floors()},
+        **{("label_id", label.label_id): label for label in lr.async_get(hass).async_list_labels()},
+    }
+    # Saving an automation replaces its entry, but only one in an area or the like can be reached.
+    placed = [entry for entry in entities if entry.device_id or entry.area_id or entry.labels]
+    entries = [*placed, *devices, *named.values()]
+    if earlier and earlier.entries == entries:
+        return earlier
+    found = Targets({}, {}, {key: entry.name for key, entry in named.items()}, entries)
+    async for device in paced(devices):
         if name := device.name_by_user or device.name:
-            names["device_id", device.id] = name
-    return names
+            found.names["device_id", device.id] = name
+    categorised = {entry.entity_id for entry in placed if entry.entity_category}
+    with_entities = {("device_id", entry.device_id) for entry in placed if entry.device_id}
+    async for target in paced([*named, *with_entities]):
+        found.primary[target] = reached = _resolve(hass, target, primary=False)
+        if not categorised.isdisjoint(reached):
+            found.primary[target] = _resolve(hass, target, primary=True)
+            found.secondary[target] = tuple(sorted({*reached} - {*found.primary[target]}))
+    return found
+
+
+def _resolve(hass: HomeAssistant, target: tuple[str, str], *, primary: bool) -> tuple[str, ...]:
+    selection = TargetSelection(dict([target]))
+    found = async_extract_referenced_entity_ids(hass, selection, False, primary_entities_only=primary)
+    return tuple(sorted(found.indirectly_referenced))

@@ -1,6 +1,5 @@
 """Home Assistant's own words for states, attributes, triggers and conditions."""
 
-from collections import ChainMap
 from collections.abc import Mapping
 
 from homeassistant.const import Platform
@@ -24,4 +23,7 @@ async def async_terms(hass: HomeAssistant, home: Home, language: str) -> Mapping
         "triggers": {domain_of(kind) for kind in home.triggers},
         "conditions": {domain_of(kind) for kind in home.conditions},
     }
-    return ChainMap(*[await async_get_translations(hass, language, *each) for each in categories.items()])
+    terms: dict[str, str] = {}
+    for category, integrations in categories.items():
+        terms |= await async_get_translations(hass, language, category, integrations)
+    return terms

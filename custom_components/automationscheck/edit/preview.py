@@ -24,7 +24,6 @@ from ..engine.model.findings import Finding, Report, Severity
 from ..engine.model.home import Home, Routine
 from ..present.told import Told
 from ..present.told_report import ToldReport
-from ..runtime import worker
 from ..runtime.coverage import Coverage, covering
 from ..runtime.workbench import Workbench
 
@@ -44,7 +43,7 @@ async def async_preview(coordinator: Coordinator, draft: Draft, config_id: str) 
     hass = coordinator.hass
     # First, because validation registers the draft's trigger types for the snapshot.
     routine = await _async_routine(hass, draft, config_id)
-    home = await worker.async_home(hass)
+    home = await coordinator.worker.async_home()
     include_disabled, show_notes = coordinator.include_disabled, coordinator.show_notes
 
     def compare(bench: Workbench) -> ToldReport:

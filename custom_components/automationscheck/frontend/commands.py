@@ -14,7 +14,6 @@ import probatio
 from ..const import DOMAIN
 from ..coordinator import SIGNAL_UPDATED, async_get_coordinator
 from ..errors import refusal
-from ..runtime import worker
 from . import replies
 
 
@@ -107,7 +106,7 @@ async def _explain(hass: HomeAssistant, connection: ActiveConnection, msg: dict[
     coordinator = async_get_coordinator(hass)
     if coordinator.report is None:
         raise refusal("not_started")
-    home = await worker.async_home(hass)
+    home = await coordinator.worker.async_home()
     reply = await coordinator.worker.async_run(
         lambda bench: bench.explain(home, msg["entity_id"], coordinator.include_disabled)
     )

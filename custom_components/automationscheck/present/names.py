@@ -4,10 +4,13 @@ from collections import Counter
 from functools import cached_property
 from urllib.parse import quote
 
+from homeassistant.util import slugify
+
 from ..engine.domains.states import domain_of
 from ..engine.model.arguments import Named
 from ..engine.model.catalog import Catalog
 from ..engine.model.home import Home
+from .spans import Span, Spans, one_line
 
 _EDITED = ("automation", "scene", "script")
 _PAGES = {"area_id": "/config/areas/area/", "device_id": "/config/devices/device/"}
@@ -18,10 +21,17 @@ class Names:
 
     def __init__(self, home: Home) -> None:
         self.home, self.catalog = home, Catalog(home)
+        self._shown: dict[Named, Spans] = {}
+
+    @property
+    def vocabulary(self) -> tuple[object, ...]:
+        """Equal for two homes in which all is called the same."""
+        home = self.home
+        return home.entities, home.names, home.terms, home.temperature_unit
 
     def prepare(self) -> None:
         """Count the names now, rather than on first use."""
-        _ = self._uses
+        _ = self._ambiguous
 
     def name(self, named: Named) -> str | None:
         """None if it has none."""
@@ -30,17 +40,29 @@ class Names:
         routine = self.catalog.routine(named.id)
         return (routine.name if routine else str(self.catalog[named.id].name or "")).strip() or None
 
-    def is_ambiguous(self, named: Named) -> bool:
-        """Whether something else that could be meant has the same name."""
-        return self._uses[self._place(named)] > 1
+    def shown(self, named: Named) -> Spans:
+        """Its name and link, with its id only if something else that could be meant has the same name."""
+        if named not in self._shown:
+            name = self.name(named)
+            spans = self._shown[named] = [Span(one_line(name or named.id), self.link(named))]
+            if name and self._place(named) in self._ambiguous:
+                spans.append(Span(f" ({named.id})"))
+        return self._shown[named]
+
+    def raw(self, named: Named) -> str:
+        """Its id, after its name if that adds anything."""
+        name, object_id = self.name(named), named.id.partition(".")[2]
+        same = not name or name.lower().replace(" ", "_") == object_id or slugify(name) == object_id
+        return named.id if same else one_line(f"{name} ({named.id})")
 
     @cached_property
-    def _uses(self) -> Counter[tuple[str, str]]:
+    def _ambiguous(self) -> set[tuple[str, str]]:
         home = self.home
         names = {entity_id: entity.name for entity_id, entity in home.entities.items()}
         names |= {routine.entity_id: routine.name for routine in (*home.automations, *home.scripts)}
         uses = Counter((_kind(entity_id), _folded(name)) for entity_id, name in names.items() if name)
-        return uses + Counter((key, _folded(name)) for (key, _), name in home.names.items())
+        uses.update((key, _folded(name)) for (key, _), name in home.names.items())
+        return {place for place, count in uses.items() if count > 1}
 
     def _place(self, named: Named) -> tuple[str, str]:
         return _kind(named.id) if named.key == "entity_id" else named.key, _folded(self.name(named))

@@ -56,24 +56,32 @@ class Presenter:
     def _of_scenes(self) -> Labelled:
         return self._origins(self._scenes)
 
-    def report(self, report: Report) -> ToldReport:
-        """The report in words."""
+    def report(self, report: Report, earlier: ToldReport | None = None) -> ToldReport:
+        """The report in words. What an earlier one has worded is used again, unless a name has changed."""
+        voice: object = (self._language, self._of_scenes, *self.names.vocabulary)
+        kept = {}
+        if earlier and earlier.voice == voice:
+            kept, voice = {told.finding: told for told in earlier.findings}, earlier.voice
         unresolved = [
             self._gap(Skip(routine.name, text("unresolved", count=steps), routine.entity_id))._replace(
                 steps=steps
             )
             for routine, steps in report.unresolved.items()
         ]
-        if report.findings:
+        if any(finding not in kept for finding in report.findings):
             self.names.prepare()
         return ToldReport(
             self._language,
-            [Told(finding, self.words(_routines(finding), report.called)) for finding in report.findings],
+            [
+                kept.get(each) or Told(each, self.words(_routines(each), report.called))
+                for each in report.findings
+            ],
             report.checked,
             list(map(self._gap, report.skipped)),
             list(map(self._gap, report.partly_checked)),
             report.changing_steps,
             unresolved,
+            voice,
         )
 
     def _gap(self, skip: Skip) -> Gap:

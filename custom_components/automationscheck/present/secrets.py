@@ -27,27 +27,33 @@ type Labelled = list[tuple[Any, str]]
 
 
 @lru_cache(maxsize=512)
-def is_sensitive(name: str) -> bool:
+def is_sensitive(name: Hashable) -> bool:
     """Whether a key, attribute or template speaks of a code, a password or the like."""
-    return bool(_SENSITIVE.search(_HUMP.sub("_", name).lower()))
+    return bool(_SENSITIVE.search(_HUMP.sub("_", str(name)).lower()))
 
 
-def leaves(config: Any) -> Iterator[tuple[Any, bool]]:
-    """Every scalar value, and whether it stands under a sensitive key."""
-    todo = [(config, False)]
+def leaves(config: Any) -> Iterator[Any]:
+    """Every text and number."""
+    todo = [config]
     while todo:
-        item, sensitive = todo.pop()
-        if isinstance(item, dict):
-            todo += [(value, sensitive or is_sensitive(str(key))) for key, value in item.items()]
-        elif isinstance(item, list | tuple):
-            todo += [(value, sensitive) for value in item]
+        if isinstance(item := todo.pop(), dict | list | tuple):
+            todo += item.values() if isinstance(item, dict) else item
         elif item is not None and not isinstance(item, bool):
-            yield item, sensitive
+            yield item
 
 
 def under_sensitive_keys(config: Any) -> Labelled:
     """Values that are secret wherever they came from. A template is not the value that it gives."""
-    return [(value, HIDDEN) for value, sensitive in leaves(config) if sensitive and not is_template(value)]
+    found: Labelled = []
+    todo = [config]
+    while todo:
+        if isinstance(item := todo.pop(), list):
+            todo += item
+        elif isinstance(item, dict):
+            todo += item.values()
+            for key in filter(is_sensitive, item):
+                found += [(value, HIDDEN) for value in leaves(item[key]) if not is_template(value)]
+    return found
 
 
 def moment(seconds: float) -> Hashable:
@@ -62,7 +68,7 @@ class Secrets:
         """`written` is that configuration: what stands in it was not computed from a secret."""
         self._labels = {form: label for value, label in reversed(labelled) for form in _forms(value)}
         self._texts = {str(value).strip().casefold(): label for value, label in labelled}
-        self._written = {value for value, _ in leaves(list(written))} if labelled else set()
+        self._written = set(leaves(list(written))) if labelled else set()
 
     def __bool__(self) -> bool:
         """Whether there are any."""

@@ -16,6 +16,7 @@ _MARKUP = re.compile(
     re.VERBOSE | re.IGNORECASE,
 )
 _NUMBERED = re.compile(r"^(\d+)([.)])")
+_LINE = 160
 
 
 class Span(NamedTuple):
@@ -43,6 +44,11 @@ class Passage(NamedTuple):
 def shorten(text: str, limit: int) -> str:
     """At most `limit` characters."""
     return text if len(text) <= limit else f"{text[: limit - 1]}…"
+
+
+def one_line(text: str) -> str:
+    """Cut if it is long."""
+    return shorten(" ".join(text.split()), _LINE)
 
 
 def plain(spans: Iterable[Span]) -> str:

@@ -35,6 +35,8 @@ class ToldReport:
     partly_checked: list[Gap]
     changing_steps: int
     unresolved: list[Gap]
+    voice: object
+    """All that its words depend on, beside its findings."""
 
     @property
     def unresolved_steps(self) -> int:

@@ -5,8 +5,6 @@ from functools import cache
 from string import Formatter
 from typing import Any
 
-from homeassistant.util import slugify
-
 from ..engine.logic.formulas import Var
 from ..engine.model.arguments import (
     Argument,
@@ -32,9 +30,8 @@ from .phrasing import condition_phrases, formula_phrases, step_phrases, trigger_
 from .phrasing.setting_phrases import Either
 from .phrasing.value_phrases import Decimal, Verbatim
 from .secrets import Secrets, moment
-from .spans import Span, Spans, plain, shorten
+from .spans import Span, Spans, one_line, plain
 
-_LENGTH = 160
 _SEPARATORS = {"arrow": " → ", "comma": ", ", "space": " "}
 
 
@@ -60,10 +57,10 @@ class Words:
         if isinstance(argument, Named):
             return self._named(argument)
         if isinstance(argument, Verbatim):
-            return [Span(_short(argument.text))]
+            return [Span(one_line(argument.text))]
         if isinstance(argument, Complaint):
             return self._text(text("complaint_withheld")) if self.secrets else [Span(argument.message)]
-        return [] if argument is None else [Span(_short(self.secrets.text(str(argument))))]
+        return [] if argument is None else [Span(one_line(self.secrets.text(str(argument))))]
 
     def _text(self, given: Text) -> Spans:
         arguments = dict(given.arguments)
@@ -101,13 +98,9 @@ class Words:
     def _named(self, named: Named) -> Spans:
         if label := self.secrets.label(named.id):
             return [Span(label)]
-        name = self.names.name(named)
-        name = name and _short(self.secrets.label(name) or name)
-        if self.raw:
-            adds_nothing = not name or slugify(name) == named.id.partition(".")[2]
-            return [Span(named.id if adds_nothing else _short(f"{name} ({named.id})"))]
-        spans = [Span(name or named.id, self.names.link(named))]
-        return [*spans, Span(f" ({named.id})")] if name and self.names.is_ambiguous(named) else spans
+        if self.secrets and (label := self.secrets.label(self.names.name(named))):
+            return [Span(label)]
+        return [Span(self.names.raw(named))] if self.raw else self.names.shown(named)
 
     def _routine(self, routine: Routine) -> Argument:
         if self.raw:
@@ -155,7 +148,3 @@ _SIMPLER: dict[type, Callable[[Words, Any], Argument]] = {
 @cache
 def _parsed(template: str) -> list[tuple[Span | None, str | None]]:
     return [(Span(literal) if literal else None, name) for literal, name, _, _ in Formatter().parse(template)]
-
-
-def _short(words: str) -> str:
-    return shorten(" ".join(words.split()), _LENGTH)

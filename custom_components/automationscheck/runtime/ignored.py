@@ -89,7 +89,7 @@ class Ignored:
         followed: dict[Coverage, list[Coverage]] = {
             entry: [] for entry in entries if self._is_in_sight(entry, report, unseen)
         }
-        ids, outgrown = set(), set()
+        ids, outgrown = set[str](), set[Coverage]()
         async for finding in paced(report.findings if entries else ()):
             names = (finding.id, *(name for each in finding.routines for name in (each.key, each.entity_id)))
             near = dict.fromkeys(entry for name in names for entry in by_name.get(name, ()))

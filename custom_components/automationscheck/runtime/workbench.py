@@ -29,9 +29,9 @@ class Workbench:
         """The findings, as data."""
         return self._checker.check(home, self.budget, include_disabled=include_disabled)
 
-    def tell(self, home: Home, report: Report) -> ToldReport:
+    def tell(self, home: Home, report: Report, earlier: ToldReport | None = None) -> ToldReport:
         """In Home Assistant's language."""
-        return self._presenter(home).report(report)
+        return self._presenter(home).report(report, earlier)
 
     def explain(self, home: Home, entity_id: str, include_disabled: bool) -> dict[str, Any]:
         """What changes an entity and what reacts to it, in words."""

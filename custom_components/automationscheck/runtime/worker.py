@@ -19,6 +19,7 @@ from ..engine.budget import Budget, StoppedError
 from ..errors import refusal
 
 if TYPE_CHECKING:
+    from ..adapter.targets import Targets
     from ..engine.model.home import Home
     from .workbench import Workbench
 
@@ -29,14 +30,6 @@ def _turn(hass: HomeAssistant) -> asyncio.Lock:
     return asyncio.Lock()
 
 
-async def async_home(hass: HomeAssistant) -> Home:
-    """What is loaded now."""
-    await async_import_module(hass, resolve_name("..adapter.snapshot", __package__))
-    from ..adapter.snapshot import async_snapshot
-
-    return await async_snapshot(hass)
-
-
 class Worker:
     """Runs one job at a time. The others wait on the event loop, and take no thread."""
 
@@ -44,8 +37,18 @@ class Worker:
         """Nothing is imported before the first job."""
         self._hass = hass
         self._workbench: Workbench | None = None
+        self._targets: Targets | None = None
         self._budget: Budget | None = None
         self._stopped = False
+
+    async def async_home(self) -> Home:
+        """What is loaded now."""
+        await async_import_module(self._hass, resolve_name("..adapter.snapshot", __package__))
+        from ..adapter.snapshot import async_snapshot
+        from ..adapter.targets import async_targets
+
+        self._targets = await async_targets(self._hass, self._targets)
+        return await async_snapshot(self._hass, self._targets)
 
     async def async_run[T](self, job: Callable[[Workbench], T]) -> T:
         """A job whose caller is cancelled is stopped."""

@@ -16,7 +16,7 @@ class UsedSecrets:
 
     def add(self, written: str, value: Any) -> None:
         """Remember a value that was looked up."""
-        self._labels |= {canonical(leaf): (leaf, written) for leaf, _ in leaves(value)}
+        self._labels |= {canonical(leaf): (leaf, written) for leaf in leaves(value)}
 
     def narrow_to(self, config: Any) -> None:
         """Forget those that only other integrations use."""
@@ -26,7 +26,7 @@ class UsedSecrets:
         """Those that a piece of configuration holds."""
         if not self._labels:
             return []
-        return list(filter(None, (self._labels.get(canonical(leaf)) for leaf, _ in leaves(config))))
+        return list(filter(None, (self._labels.get(canonical(leaf)) for leaf in leaves(config))))
 
     def scrub(self, notice: str) -> str:
         """For notices, which quote YAML's and Home Assistant's messages."""

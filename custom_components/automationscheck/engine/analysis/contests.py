@@ -11,13 +11,15 @@ from .graph import Commands, Graph
 
 
 def contests(
-    graph: Graph, search: Callable[[Graph, str], Iterable[Clash]], *, helpers: bool = False
+    graph: Graph,
+    search: Callable[[Graph, str], Iterable[Clash]],
+    is_contested: Callable[[str, Commands], bool],
 ) -> Iterator[Clash]:
-    """Over each entity that several automations set. With `helpers`, also over those that only one sets."""
+    """`is_contested` is a quick look at the commands to an entity, which rules most entities out."""
     alike: dict[Hashable, list[str]] = {}
-    for entity_id, commands in sorted(graph.commands.items()):
-        if len(commands) > 1 or (helpers and is_helper(entity_id)):
-            graph.budget.spend(len(commands))
+    for entity_id, commands in graph.commands.items():
+        graph.budget.spend(len(commands))
+        if is_contested(entity_id, commands):
             alike.setdefault(_treatment(entity_id, commands), []).append(entity_id)
     for first, *twins in alike.values():
         clashes = graph.search(graph.commands[first], search, first)

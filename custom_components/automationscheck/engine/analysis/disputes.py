@@ -21,7 +21,7 @@ _CLASHES_TOLD = 5
 _FACTS = 12
 
 
-@dataclass(slots=True)
+@dataclass(slots=True, eq=False)
 class Clash:
     """Two automations that disagree, and the proof."""
 
@@ -92,9 +92,10 @@ class Story(NamedTuple):
     """If it is not simply from the second's trigger to its step."""
 
 
-def disputes(
-    graph: Graph, kind: str, clashes: Iterable[Clash], tell: Callable[[Clash], Story]
-) -> Iterator[Finding]:
+type Tell = Callable[[Graph, Clash], Story]
+
+
+def disputes(graph: Graph, kind: str, clashes: Iterable[Clash], tell: Tell) -> Iterator[Finding]:
     """Join the clashes on an entity, then groups with the same automations. A warning hides its notes."""
     groups: dict[tuple[str, Severity], list[Clash]] = {}
     for clash in clashes:
@@ -109,8 +110,8 @@ def disputes(
         if group:
             joined.setdefault((_routines(group), severity), []).extend(group)
     for group in joined.values():
-        graph.budget.spend(len(group))
-        yield _finding(graph, kind, sorted(group, key=lambda c: (c.entity, c.actions[0].attribute)), tell)
+        group.sort(key=lambda clash: (clash.entity, clash.actions[0].attribute))
+        yield graph.finding(_finding, kind, tuple(group), tell)
 
 
 def _routines(clashes: Iterable[Clash]) -> frozenset[Routine]:
@@ -125,8 +126,8 @@ def _bringing_someone_in(clashes: list[Clash]) -> Iterator[Clash]:
             yield clash
 
 
-def _finding(graph: Graph, kind: str, clashes: list[Clash], tell: Callable[[Clash], Story]) -> Finding:
-    clash, story = clashes[0], tell(clashes[0])
+def _finding(graph: Graph, kind: str, clashes: tuple[Clash, ...], tell: Tell) -> Finding:
+    clash, story = clashes[0], tell(graph, clashes[0])
     (first, second), (one, other) = clash.sides, clash.actions
     routines = sorted(_routines(clashes), key=lambda routine: routine.key)
     entities = sorted({each.entity for each in clashes})
@@ -161,7 +162,7 @@ def _finding(graph: Graph, kind: str, clashes: list[Clash], tell: Callable[[Clas
 
 
 def _message(
-    graph: Graph, clashes: list[Clash], tell: Callable[[Clash], Story], routines: list[Routine]
+    graph: Graph, clashes: Iterable[Clash], tell: Tell, routines: list[Routine]
 ) -> Iterator[Paragraph]:
     """Clashes that come about in the same way are told once."""
     alike: dict[Hashable, list[Clash]] = {}
@@ -173,7 +174,7 @@ def _message(
     for clash, *rest in groups[:_CLASHES_TOLD]:
         detours = map(detour, clash.routines, clash.actions, strict=True)
         likewise = text("likewise", entities=listing(_object(each, clash) for each in rest)) if rest else None
-        yield paragraph(*tell(clash).sentences, *detours, likewise)
+        yield paragraph(*tell(graph, clash).sentences, *detours, likewise)
         if needed := _circumstances(graph, clash):
             yield paragraph(text("happens_when"), items=needed)
     if untold := [clash for group in groups[_CLASHES_TOLD:] for clash in group]:

@@ -1,6 +1,5 @@
 """What the checks on two automations share: who meets whom, and what one leaves for the other."""
 
-from collections import Counter
 from collections.abc import Callable, Iterator, Sequence
 from functools import reduce
 from operator import or_
@@ -43,10 +42,10 @@ def meetings(graph: Graph, effects: Commands) -> Iterator[list[Side]]:
         sides += [Side(behaviour, firing) for firing in behaviour.firings if firing.bit & bits]
     channels = dict.fromkeys(firing.channel for _, firing in sides)
     # Those on one group meet on the group itself, so a member matters only if it reaches another channel too.
-    reach = Counter(name for kind, name in channels if kind == "state")
-    for definition in filter(None, map(graph.definitions.get, list(reach))):
-        reach.update(definition.sources)
-    shared = {entity_id for entity_id, count in reach.items() if count > 1}
+    reached, shared = {name for kind, name in channels if kind == "state"}, set[str]()
+    for definition in filter(None, map(graph.definitions.get, list(reached))):
+        shared |= reached & definition.sources
+        reached |= definition.sources
     found: dict[tuple[Channel, Any], list[Side]] = {}
     for behaviour, firing in sides:
         for channel, there in graph.origins(firing, channels, shared):

@@ -13,6 +13,7 @@ from ..logic.solver import NoWitness, Witness
 from ..logic.values import ANYTHING, Values
 from ..model.arguments import Named, text
 from ..model.behaviour import ANY_STATE, Behaviour, Channel, Effect, Firing, Signal
+from ..model.findings import Finding
 from ..model.home import Routine
 from ..read.derived import Definitions
 from ..read.shelf import Read
@@ -63,6 +64,10 @@ class Graph:
     ) -> list[F]:
         """The result of `work(graph, *args)`, within the budget, and from last time if that still holds."""
         return self.searches.run(involved, partial(work, self, *args), (work, *args))
+
+    def finding(self, make: Callable[..., Finding], *args: Hashable) -> Finding:
+        """`make(graph, *args)`. Made of the same, it is last time's finding, whose words are known."""
+        return self.searches.made((make, *args), partial(make, self, *args))
 
     def each[F](
         self, behaviours: Iterable[Behaviour], work: Callable[[Graph, Behaviour], Iterable[F]]
@@ -185,7 +190,7 @@ class Graph:
             self.budget.spend()
             for effect in behaviour.effects:
                 found.setdefault(effect.entity, {}).setdefault(behaviour, []).append(effect)
-        return found
+        return dict(sorted(found.items()))
 
     def commands_to(self, entity_id: str) -> Commands:
         """Who sets any property of an entity."""

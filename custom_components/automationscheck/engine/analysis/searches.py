@@ -2,14 +2,14 @@
 
 from collections.abc import Callable, Collection, Hashable, Iterable
 from math import inf
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, cast
 
 from .. import limits
 from ..budget import Budget, OverBudgetError, StoppedError
 from ..failures import failed
 from ..model.arguments import Text, text
 from ..model.behaviour import Behaviour
-from ..model.catalog import Answers, Catalog
+from ..model.catalog import Answer, Catalog, Question
 from ..model.home import Routine
 
 type Neighbours = Callable[[Hashable], tuple[Behaviour, ...]]
@@ -24,12 +24,15 @@ class _Done(NamedTuple):
     """None if it was cut short."""
 
 
+_NOTHING: dict[Any, Any] = {}
+
+
 class Results:
     """The searches of the latest check, and the catalog's answers that they rest on."""
 
     def __init__(self) -> None:
         self.done: dict[Hashable, _Done] = {}
-        self.answers: Answers = {}
+        self.answers: dict[Question, Answer] = {}
 
 
 class Searches:
@@ -41,7 +44,7 @@ class Searches:
         self.unfinished: dict[Routine, Text] = {}
         """What was checked only in part, and why."""
         self._results, self._neighbours, self._budget = earlier, neighbours, budget
-        holds = catalog.agrees(earlier.answers)
+        holds = catalog.agrees(earlier.answers.values())
         self._earlier = earlier.done if holds else {}
         if holds:
             self.catalog.answers = earlier.answers
@@ -78,6 +81,16 @@ class Searches:
             self.unfinished.setdefault(routine, reason)
         return done.found
 
+    def made[T](self, key: Hashable, make: Callable[[], T]) -> T:
+        """For work that asks for no neighbours and is never cut short, such as putting a finding together."""
+        done = self._earlier.pop(key, None) or _Done([], _NOTHING, _NOTHING, 0)
+        if not done.found:
+            spent = self._budget.spent
+            done.found.append(make())
+            self._budget.spent = spent
+        self._results.done[key] = done
+        return cast(T, done.found[0])
+
     def _holds(self, done: _Done) -> bool:
         fits = self._budget.spent + (done.work or 0) <= self._end
         return fits and all(self._neighbours(about) == known for about, known in done.neighbours.items())
@@ -90,7 +103,10 @@ class Searches:
             budget.spend()
             for each in work():
                 done.found.append(each)
-            return done._replace(work=budget.spent - before)
+            # Most searches find nothing and ask for nothing, and thousands are kept.
+            return _Done(
+                done.found, done.unfinished or _NOTHING, done.neighbours or _NOTHING, budget.spent - before
+            )
         except StoppedError:
             raise
         except OverBudgetError:

@@ -1,7 +1,6 @@
 """Questions about a home: its entities' states and members, what a target reaches, what a step can call."""
 
 from collections.abc import Callable, Hashable, Iterable, Mapping
-from copy import copy
 from functools import cached_property, wraps
 from typing import Any, cast
 
@@ -11,8 +10,9 @@ from ..domains.states import CLOSED_STATES, GROUP_STATES, ON_OFF, domain_of
 from ..syntax.nodes import Config, as_list
 from .home import Entity, Home, Meaning, Routine
 
-type Answers = dict[tuple[Hashable, ...], Any]
-"""By a method of `Catalog` and its arguments."""
+type Question = tuple[Hashable, ...]
+"""A method of `Catalog`, and its arguments."""
+type Answer = tuple[Question, Any]
 
 TARGET_KEYS = ("entity_id", "device_id", "area_id", "floor_id", "label_id")
 _UNKNOWN = Entity()
@@ -24,10 +24,10 @@ def _question[F: Callable[..., Any]](method: F) -> F:
     @wraps(method)
     def ask(self: Catalog, *args: Hashable) -> Any:
         key = (ask, *args)
-        if key not in self._known:
-            self._known[key] = method(self._silent or self, *args)
-        self.answers[key] = answer = self._known[key]
-        return answer
+        if (known := self._known.get(key)) is None:
+            known = self._known[key] = (key, method(self._silent or self, *args))
+        self.answers[known[0]] = known
+        return known[1]
 
     return cast(F, ask)
 
@@ -38,23 +38,23 @@ class Catalog:
     def __init__(self, home: Home, reshaped: frozenset[str] = frozenset()) -> None:
         """`reshaped` are the selects and groups that an action gives other options or members."""
         self._home, self._reshaped = home, reshaped
-        self._known: Answers = {}
+        self._known: dict[Question, Answer] = {}
         self._silent: Catalog | None = None
-        self.answers = self._known
+        self.answers: dict[Question, Answer] = {}
 
     def noting(self) -> Catalog:
         """The same catalog, whose `answers` are only those that it is asked for from now on."""
-        noting = copy(self)
-        noting._silent, noting.answers = self, {}
+        noting = Catalog(self._home, self._reshaped)
+        noting._silent, noting._known = self, self._known
         return noting
 
     def consulted(self) -> frozenset[str]:
         """All that any question has named."""
         return frozenset(key[1] for key in self._known if len(key) > 1 and isinstance(key[1], str))
 
-    def agrees(self, answers: Answers) -> bool:
+    def agrees(self, answers: Iterable[Answer]) -> bool:
         """Whether it would answer these questions in the same way."""
-        return all(cast(Any, key[0])(self, *key[1:]) == answer for key, answer in answers.items())
+        return all(cast(Any, key[0])(self, *key[1:]) == answer for key, answer in answers)
 
     @_question
     def __getitem__(self, entity_id: str) -> Entity:
@@ -91,6 +91,8 @@ class Catalog:
     @_question
     def leaves(self, entity_id: str) -> tuple[str, ...]:
         """The entity itself or, for a group, the members at any depth that are no groups."""
+        if not self._home.entities.get(entity_id, _UNKNOWN).members:
+            return (entity_id,)
         seen, todo = {entity_id}, [entity_id]
         while todo:
             new = set(self[todo.pop()].members) - seen

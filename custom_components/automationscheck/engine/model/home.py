@@ -1,6 +1,6 @@
 """A home as plain data: all that the engine is told."""
 
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Collection, Mapping
 from dataclasses import dataclass, field
 
 from jinja2 import nodes
@@ -110,9 +110,9 @@ class Home:
     entities: Mapping[str, Entity] = field(default_factory=dict)
     registry_ids: Mapping[str, str] = field(default_factory=dict)
     """The entity id of each entity registry id."""
-    targets: Mapping[tuple[str, str], frozenset[str]] = field(default_factory=dict)
+    targets: Mapping[tuple[str, str], Collection[str]] = field(default_factory=dict)
     """What an action reaches through, say, `("area_id", "hall")`."""
-    secondary: Mapping[tuple[str, str], frozenset[str]] = field(default_factory=dict)
+    secondary: Mapping[tuple[str, str], Collection[str]] = field(default_factory=dict)
     """The configuration and diagnostic entities that `targets` leaves out."""
     triggers: Mapping[str, Meaning] = field(default_factory=dict)
     conditions: Mapping[str, Meaning] = field(default_factory=dict)

@@ -1,6 +1,5 @@
 """One automation or script as a `Behaviour`."""
 
-from collections.abc import Container
 from functools import partial
 from typing import Any
 
@@ -10,8 +9,6 @@ from ..logic.values import span
 from ..logic.variables import EVENT, LAST_CHANGED, LAST_TRIGGERED
 from ..model.arguments import text
 from ..model.behaviour import ANY_STATE, Behaviour, Channel, Effect, Firing, Signal, Step, Trigger
-from ..model.catalog import Catalog
-from ..model.home import Routine
 from ..model.location import Location
 from ..syntax.nodes import Block, Node
 from ..templates.symbols import (
@@ -26,7 +23,8 @@ from ..templates.symbols import (
     forced,
     unknown,
 )
-from .reading import Reading, Sources
+from .calls import may_reshape
+from .reading import Reading
 from .scope import Memory, Scope
 from .steps.table import READERS
 from .steps.walker import Walker, read_branch
@@ -50,26 +48,19 @@ class _TriggerData(Record):
         return Ref(Var(EVENT, key))
 
 
-class Reader:
-    """Reads in two parts, since what an automation's steps do depends on what all triggers listen to."""
-
-    def __init__(self, routine: Routine, catalog: Catalog, sources: Sources) -> None:
-        self.reading = Reading(routine, catalog, sources)
-        self._scope = Scope(self.reading, routine, Memory({"this": Handle("this", routine.entity_id)}, {}))
-        self._tree: Node
-
-    def read_triggers(self) -> None:
-        """The first part."""
-        self._tree = self.reading.sources.tree(self.reading.routine)
-        if not self.reading.routine.is_script:
-            _read_triggers(self._scope, self._tree.block("triggers"))
-
-    def read_steps(self, channels: Container[Channel]) -> Behaviour:
-        """The second part. `channels` are those that any automation listens to."""
-        self.reading.channels = channels
-        self.reading.templates.tested_ids.clear()
-        self.reading.templates.id_names.clear()
-        return (_read_script if self.reading.routine.is_script else _read_automation)(self._scope, self._tree)
+def read_behaviour(reading: Reading, *, steps: bool = True) -> Behaviour:
+    """Without `steps`, only an automation's triggers are read."""
+    routine = reading.routine
+    scope = Scope(reading, routine, Memory({"this": Handle("this", routine.entity_id)}, {}))
+    tree = reading.sources.tree(routine)
+    if not routine.is_script:
+        _read_triggers(scope, tree.block("triggers"))
+        reading.templates.tested_ids.clear()
+        reading.templates.id_names.clear()
+    if not steps:
+        reading.incomplete = text("limit_reading")
+        return reading.result()
+    return (_read_script if routine.is_script else _read_automation)(scope, tree)
 
 
 def _read_triggers(scope: Scope, triggers: Block) -> None:
@@ -180,8 +171,11 @@ def _add_ages(reading: Reading) -> None:
 
 
 def _read_script(scope: Scope, tree: Node) -> Behaviour:
+    steps = tree.block("sequence").nodes
+    if all(step.kind == "call_service" and not may_reshape(step.config) for step in steps):
+        return scope.reading.result()  # Calls alone hold no fault of their own.
     fields = dict.fromkeys(tree.config.get("fields") or ())
     scope.memory = Memory({**scope.memory.names, ANY_NAME: True}, {})
     scope.assign(tree.config.get("variables"), keep=fields)
-    Walker(READERS, _SCRIPT_REPEATED_STEPS).block(scope, TRUE, tree.block("sequence").nodes)
+    Walker(READERS, _SCRIPT_REPEATED_STEPS).block(scope, TRUE, steps)
     return scope.reading.result()

@@ -3,6 +3,7 @@
 from collections.abc import Iterable
 from contextlib import suppress
 import json
+from sys import intern
 from typing import Any
 
 from .. import limits
@@ -13,6 +14,7 @@ from ..logic.values import Values, canonical, only
 from ..model.arguments import Named, Text, text
 from ..model.behaviour import Channel, Effect, Signal, Step
 from ..model.location import Location
+from ..syntax.jinja import is_template
 from ..syntax.nodes import Config
 from ..templates.operators import among
 from ..templates.symbols import FAILED, UNDEFINED, Ref, Symbol, Unknown, either, lift, options, unknown
@@ -25,6 +27,13 @@ _TIMER_EVENTS = {"start": "started", "pause": "paused", "cancel": "cancelled", "
 _HARMLESS = frozenset({"logbook", "notify", "persistent_notification", "system_log", "tts"})
 # Beyond this many, a run's own helper changes are no longer remembered.
 _REMEMBERED = 64
+_RESHAPING = ("input_select.set_options", "group.set")
+
+
+def may_reshape(config: Config) -> bool:
+    """Whether a call can give a select other options or a group other members, also through a script."""
+    action = str(config.get("action") or config.get("service"))
+    return action in _RESHAPING or action.startswith("script.") or is_template(action)
 
 
 class ActionCall:
@@ -48,7 +57,7 @@ class ActionCall:
             config.get("action") or config.get("service") or config.get("service_template")
         )
         if isinstance(name, str):
-            return [(TRUE, name.lower())]
+            return [(TRUE, intern(name.lower()))]
         return [
             (test, None if isinstance(option, Symbol) else str(option).lower())
             for test, option in options(lift("spread", self.scope.world().spread, name))
@@ -130,7 +139,7 @@ class ActionCall:
         else:
             step.understood = domain in _HARMLESS
             self.scope.memory = self.scope.memory._replace(prompt=False)
-            if action in ("input_select.set_options", "group.set"):
+            if action in _RESHAPING:
                 self._reshape(domain)
         if action and self.scope.reading.is_heard(Channel("event", "call_service")):
             data = {"domain": domain, "service": name, "service_data": unknown("call", self.location.path)}

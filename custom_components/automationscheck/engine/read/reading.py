@@ -48,7 +48,11 @@ class Sources:
 class Reading:
     """A `Behaviour` in the making; see there for the lists."""
 
-    def __init__(self, routine: Routine, catalog: Catalog, sources: Sources) -> None:
+    def __init__(
+        self, routine: Routine, catalog: Catalog, sources: Sources, channels: Container[Channel]
+    ) -> None:
+        """`channels` are those that any automation listens to."""
+        self._channels = channels
         self.routine, self.catalog, self.sources = routine, catalog.noting(), sources
         self.templates = Templates(sources.parser, sources.budget)
         self.mode = str(routine.config.get("mode", "single"))
@@ -58,8 +62,6 @@ class Reading:
         """Moves on with every action and wait, since anything may have changed by then."""
         self.negated = False
         """Whether it is inside a `not` condition."""
-        self.channels: Container[Channel] = ()
-        """Those that any automation listens to. Known once all triggers are read."""
         self.heard: dict[Channel, bool] = {}
         """The answers of `is_heard`."""
         self.changing: dict[Location, bool] = {}
@@ -83,7 +85,7 @@ class Reading:
 
     def is_heard(self, channel: Channel) -> bool:
         """Some effects are worth recording only if anybody hears them."""
-        self.heard[channel] = heard = channel in self.channels
+        self.heard[channel] = heard = channel in self._channels
         return heard
 
     def result(self, gate: Formula = TRUE, waits: Formula = FALSE) -> Behaviour:

@@ -1,20 +1,17 @@
 """Reads a whole home, and keeps each reading for as long as it holds."""
 
-from collections import deque
-from collections.abc import Callable, Container, Iterable
+from collections.abc import Iterable
 from dataclasses import replace
-from functools import partial
 from typing import NamedTuple
 
 from .. import limits
 from ..budget import Budget, StoppedError
 from ..failures import failed
-from ..model.arguments import text
-from ..model.behaviour import Behaviour, Channel
-from ..model.catalog import Answers, Catalog
+from ..model.behaviour import Behaviour, Channel, Firing
+from ..model.catalog import Answer, Catalog
 from ..model.home import Home, Routine, Skip
-from .behaviours import Reader
-from .reading import Sources
+from .behaviours import read_behaviour
+from .reading import Reading, Sources
 
 _ROUNDS = 2
 
@@ -23,12 +20,17 @@ class _Kept(NamedTuple):
     """The result of a reading, and all that it depended on."""
 
     result: Behaviour | Skip
-    channels: tuple[Channel, ...]
-    """Those that its own triggers listen to."""
-    answers: Answers
-    heard: dict[Channel, bool]
+    firings: tuple[Firing, ...]
+    """Also if it was skipped half way."""
+    answers: tuple[Answer, ...]
+    heard: tuple[Channel, ...]
+    unheard: tuple[Channel, ...]
     work: int | None
-    """Spent on its steps, or None if they were not read. Kept readings count against the budget too."""
+    """None if its steps were not read. Kept readings count against the budget too."""
+
+    def fits(self, channels: set[Channel]) -> bool:
+        """Whether it was right about who listens."""
+        return channels.issuperset(self.heard) and channels.isdisjoint(self.unheard)
 
 
 class Read(NamedTuple):
@@ -46,6 +48,7 @@ class Shelf:
     def __init__(self) -> None:
         self._routines: dict[str, Routine] = {}
         self._kept: dict[Routine, list[_Kept]] = {}
+        self._channels: set[Channel] = set()
 
     def recognised(self, home: Home) -> Home:
         """The home with the very `Routine` objects of last time, where they are unchanged."""
@@ -81,62 +84,47 @@ class Shelf:
         )
 
     def _round(self, routines: list[Routine], catalog: Catalog, sources: Sources) -> list[_Kept]:
-        begin = partial(_begin, catalog=catalog, sources=sources)
-        begun = deque(
-            self._holding(routine, catalog, sources.budget) or begin(routine) for routine in routines
+        """What a step does can depend on who listens. That is guessed from last time, then checked."""
+        done = self._pass(routines, catalog, sources)
+        self._channels = {firing.channel for kept in done for firing in kept.firings}
+        return (
+            done
+            if all(kept.fits(self._channels) for kept in done)
+            else self._pass(routines, catalog, sources)
         )
-        channels = {channel for each in begun for channel in _channels(each)}
+
+    def _pass(self, routines: list[Routine], catalog: Catalog, sources: Sources) -> list[_Kept]:
         done, work = [], 0
         for routine in routines:
-            each, over = begun.popleft(), work > limits.READING_WORK
-            if isinstance(each, _Kept) and (
-                over or any((c in channels) != was for c, was in each.heard.items())
-            ):
-                each = begin(routine)
-            if isinstance(each, Reader) and over:
-                each = _triggers_only(each)
-            elif isinstance(each, Reader):
-                each = _finish(each, channels)
-                self._kept[routine] = [each, *self._kept.get(routine, ())[:_ROUNDS]]
-            work += each.work or 0
-            done.append(each)
+            sources.budget.spend()
+            steps, earlier = work <= limits.READING_WORK, self._kept.get(routine, [])
+            holding = (each for each in earlier if each.fits(self._channels) and catalog.agrees(each.answers))
+            if not (kept := next(holding, None) if steps else None):
+                kept = _read(Reading(routine, catalog, sources, self._channels), steps=steps)
+                if steps:
+                    self._kept[routine] = [kept, *earlier[:_ROUNDS]]
+            work += kept.work or 0
+            done.append(kept)
         return done
 
-    def _holding(self, routine: Routine, catalog: Catalog, budget: Budget) -> _Kept | None:
-        budget.spend()
-        return next((kept for kept in self._kept.get(routine, ()) if catalog.agrees(kept.answers)), None)
 
-
-def _channels(begun: _Kept | Reader) -> tuple[Channel, ...]:
-    return begun.channels if isinstance(begun, _Kept) else tuple(f.channel for f in begun.reading.firings)
-
-
-def _begin(routine: Routine, catalog: Catalog, sources: Sources) -> _Kept | Reader:
-    reader = Reader(routine, catalog, sources)
-    if skip := _attempt(routine, reader.read_triggers):
-        return _Kept(skip, (), reader.reading.catalog.answers, {}, 0)
-    return reader
-
-
-def _finish(reader: Reader, channels: Container[Channel]) -> _Kept:
-    reading = reader.reading
-    budget = reading.sources.budget
+def _read(reading: Reading, *, steps: bool) -> _Kept:
+    routine, budget = reading.routine, reading.sources.budget
     before = budget.spent
-    result = _attempt(reading.routine, lambda: reader.read_steps(channels))
-    return _Kept(result, _channels(reader), reading.catalog.answers, reading.heard, budget.spent - before)
-
-
-def _triggers_only(reader: Reader) -> _Kept:
-    reader.reading.incomplete = text("limit_reading")
-    return _Kept(reader.reading.result(), _channels(reader), {}, {}, None)
-
-
-def _attempt[T](routine: Routine, read: Callable[[], T]) -> T | Skip:
+    result: Behaviour | Skip
     try:
-        return read()
+        result = read_behaviour(reading, steps=steps)
     except StoppedError:
         raise
     except limits.TooLargeError as error:
-        return Skip(routine.name, error.args[0], routine.entity_id)
+        result = Skip(routine.name, error.args[0], routine.entity_id)
     except Exception as error:
-        return Skip(routine.name, failed(routine.entity_id, error), routine.entity_id)
+        result = Skip(routine.name, failed(routine.entity_id, error), routine.entity_id)
+    return _Kept(
+        result,
+        result.firings if isinstance(result, Behaviour) else tuple(reading.firings),
+        tuple(reading.catalog.answers.values()),
+        tuple(channel for channel, heard in reading.heard.items() if heard),
+        tuple(channel for channel, heard in reading.heard.items() if not heard),
+        budget.spent - before if steps else None,
+    )

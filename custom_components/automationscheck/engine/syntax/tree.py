@@ -1,6 +1,7 @@
 """Visits every node of an automation or script once. It takes any shape, also one that is not valid."""
 
 from collections.abc import Callable, Iterator, Mapping
+from sys import intern
 from typing import Any
 
 from homeassistant.helpers import config_validation as cv
@@ -31,7 +32,7 @@ def parse(config: Config) -> Node:
 
 
 def _node(role: Role, kind: str, path: str, keys: Keys, config: Config, blocks: _Blocks = _NO_BLOCKS) -> Node:
-    inner = {block.keys[len(keys) :] for block in blocks.values()}
+    inner = {block.keys[len(keys) :] for block in blocks.values()} if blocks else ()
     return Node(role, kind, path, keys, config, sites_in(config, _LABELS, inner), blocks)
 
 
@@ -51,9 +52,10 @@ def _flattened(items: list[tuple[Any, Keys]]) -> Iterator[tuple[Any, Keys]]:
 
 
 def _block(value: Any, path: str, keys: Keys, parse_item: _Parse) -> Block:
-    items = _items(value, keys)
-    numbered = enumerate(_flattened(items) if parse_item is _trigger else items)
-    return Block(path, keys, tuple([parse_item(item, f"{path}/{n}", at) for n, (item, at) in numbered]))
+    items = _flattened(_items(value, keys)) if parse_item is _trigger else _items(value, keys)
+    return Block(
+        path, keys, tuple([parse_item(item, intern(f"{path}/{n}"), at) for n, (item, at) in enumerate(items)])
+    )
 
 
 def _blocks(config: Any, path: str, keys: Keys, parts: Mapping[str, _Parse]) -> _Blocks:

@@ -26,7 +26,7 @@ def _clashes(graph: Graph) -> Iterator[Clash]:
     starts, fighters = Starts(graph), Fighters()
     for behaviour in graph.automations:
         # It depends on who was found before, so it cannot be kept for the next check.
-        if not behaviour.incomplete:
+        if not behaviour.incomplete and any(graph.is_heard(action.channel) for action in behaviour.actions):
             yield from graph.searches.run(
                 (behaviour,), partial(_started_by, graph, behaviour, starts, fighters)
             )
@@ -134,7 +134,7 @@ def _clash(
     )
 
 
-def _story(clash: Clash) -> Story:
+def _story(_: Graph, clash: Clash) -> Story:
     (first, second), (one, other), link = clash.sides, clash.actions, clash.link
     assert link
     names = {"first": first.behaviour.routine, "second": second.behaviour.routine}

@@ -1,7 +1,6 @@
 """One event starts two automations that set one property to different values."""
 
 from collections.abc import Iterator, Sequence
-from functools import cache, partial
 from itertools import combinations, product
 from typing import Any
 
@@ -40,6 +39,11 @@ _LATER_STEPS_PER_PAIR = 10
 type _Places = tuple[tuple[int, ...], tuple[int, ...]]
 """Of each side's effects, those that set its value."""
 type _Setter = tuple[Side, tuple[int, ...]]
+
+
+def _is_contested(_: str, commands: Commands) -> bool:
+    prompt = (effect for effects in commands.values() for effect in effects if effect.step.late is not TRUE)
+    return len(commands) > 1 and len({effect.value for effect in prompt}) > 1
 
 
 def _clashes(graph: Graph, entity_id: str) -> Iterator[Clash]:
@@ -149,7 +153,6 @@ def _prompt(writers: Commands) -> Commands:
 def _opponents(graph: Graph, effects: Commands) -> Iterator[tuple[tuple[Side, Side], _Places, Formula]]:
     """The pairs that one event may start and whose values may differ, and when those do."""
 
-    @cache
     def needs(setter: _Setter) -> Demands:
         side, places = setter
         return demands(side.firing.test & side.at_once(effects[side.behaviour][index]) for index in places)
@@ -233,6 +236,6 @@ def _shared_trigger(graph: Graph, first: Firing, second: Firing) -> Argument:
 
 CHECK = Check(
     ("conflict",),
-    lambda graph: contests(graph, _clashes),
-    lambda graph, clashes: disputes(graph, "conflict", clashes, partial(_story, graph)),
+    lambda graph: contests(graph, _clashes, _is_contested),
+    lambda graph, clashes: disputes(graph, "conflict", clashes, _story),
 )

@@ -45,7 +45,7 @@ def _findings(graph: Graph) -> Iterator[Finding]:
         for cycle, members in _joined(chosen):
             reported |= members
             routines = filter(None, map(graph.routine, members))
-            yield _finding(cycle, sorted(routines, key=lambda routine: routine.key))
+            yield graph.finding(_finding, cycle, tuple(sorted(routines, key=lambda routine: routine.key)))
 
 
 def _joined(cycles: list[Cycle]) -> Iterable[tuple[Cycle, set[str]]]:
@@ -100,7 +100,7 @@ def _deed(behaviour: Behaviour, action: Effect | Signal | Step) -> Argument:
     return text("deed_triggers", automations=listing(triggered), deed=deed) if triggered else deed
 
 
-def _finding(cycle: Cycle, routines: list[Routine]) -> Finding:
+def _finding(_: Graph, cycle: Cycle, routines: tuple[Routine, ...]) -> Finding:
     links = cycle.links
     if cycle.work is None:
         lowest = min(range(len(links)), key=lambda index: links[index].behaviour.routine.key)
@@ -138,7 +138,7 @@ def _finding(cycle: Cycle, routines: list[Routine]) -> Finding:
     return Finding(
         kind,
         severity,
-        tuple(routines),
+        routines,
         tuple(message),
         (text(advice),),
         tuple(dict.fromkeys(location for link in links for location in _locations(link) if location)),

@@ -24,6 +24,10 @@ _CHANGES_TRIED = 8
 _READERS_TRIED = 16
 
 
+def _is_contested(entity_id: str, commands: Commands) -> bool:
+    return is_helper(entity_id) or sum(any(effect.toggles for effect in own) for own in commands.values()) > 1
+
+
 def _clashes(graph: Graph, entity_id: str) -> Iterator[Clash]:
     writers = graph.writers(Var(entity_id))
     yield from _toggles(graph, entity_id, writers)
@@ -144,7 +148,7 @@ def _sees(graph: Graph, sides: tuple[Side, Side], effect: Effect, step: Step) ->
     )
 
 
-def _story(clash: Clash) -> Story:
+def _story(_: Graph, clash: Clash) -> Story:
     (first, second), (one, other) = clash.sides, clash.actions
     shared = {"trigger": first.firing, "first": first.behaviour.routine, "second": second.behaviour.routine}
     if isinstance(other, Effect):
@@ -161,7 +165,7 @@ def _story(clash: Clash) -> Story:
 
 CHECK = Check(
     ("race",),
-    lambda graph: contests(graph, _clashes, helpers=True),
+    lambda graph: contests(graph, _clashes, _is_contested),
     lambda graph, clashes: disputes(graph, "race", clashes, _story),
     superseded_by=("conflict",),
 )

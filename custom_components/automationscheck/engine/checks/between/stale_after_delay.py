@@ -6,7 +6,7 @@ from ...analysis.circumstances import assumptions
 from ...analysis.contests import contests
 from ...analysis.disputes import Clash, Fighters, Story, disputes
 from ...analysis.encounters import ANOTHER_TIME, LATER, Side, differ, last_word
-from ...analysis.graph import Graph
+from ...analysis.graph import Commands, Graph
 from ...domains.states import domain_of
 from ...logic.formulas import BEFORE, NOW, TRUE, Formula, Opaque, Rewriter, Var
 from ...logic.solver import NoWitness, Witness
@@ -19,6 +19,10 @@ from ..declaration import Check
 _SOONEST_REVERSAL = {"sun": 3600, "person": 30}
 _SETTLING_SECONDS = 2
 _ANSWERS_TRIED = 4
+
+
+def _is_contested(_: str, commands: Commands) -> bool:
+    return len(commands) > 1 and any(effect.step.pause for effects in commands.values() for effect in effects)
 
 
 def _clashes(graph: Graph, entity_id: str) -> Iterator[Clash]:
@@ -151,7 +155,7 @@ def _restarts(graph: Graph, first: Side, answer: Formula, reversed_: Callable[[V
     )
 
 
-def _story(clash: Clash) -> Story:
+def _story(_: Graph, clash: Clash) -> Story:
     (first, second), (one, other) = clash.sides, clash.actions
     assert isinstance(other, Effect)
     seconds = one.step.pause and one.step.pause.seconds
@@ -168,6 +172,6 @@ def _story(clash: Clash) -> Story:
 
 CHECK = Check(
     ("stale_after_delay",),
-    lambda graph: contests(graph, _clashes),
+    lambda graph: contests(graph, _clashes, _is_contested),
     lambda graph, clashes: disputes(graph, "stale_after_delay", clashes, _story),
 )

@@ -116,7 +116,7 @@ def _fewest[T](graph: Graph, behaviour: Behaviour, tests: dict[T, Formula]) -> d
     """Of tests that cannot hold together, as few as still cannot."""
     for key in list(tests):
         rest = {other: test for other, test in tests.items() if other is not key}
-        if not _holds(graph, behaviour, ANY_FIRING, list(rest.values())):
+        if rest and not _holds(graph, behaviour, ANY_FIRING, list(rest.values())):
             tests = rest
     return tests
 
@@ -129,14 +129,14 @@ def _triggers_against(graph: Graph, behaviour: Behaviour, branch: Branch, core: 
 
 
 def _is_shadowed(graph: Graph, behaviour: Behaviour, branch: Branch) -> bool:
-    alone = _holds(graph, behaviour, ANY_FIRING, (branch.test,))
+    alone = branch.turn is not TRUE and _holds(graph, behaviour, ANY_FIRING, (branch.test,))
     return alone and not _holds(graph, behaviour, ANY_FIRING, (branch.turn, branch.test))
 
 
-def _reason(graph: Graph, behaviour: Behaviour, branch: Branch) -> Text:
+def _reason(graph: Graph, behaviour: Behaviour, branch: Branch, shadowed: bool) -> Text:
     """As the solver holds it, for programs."""
     test = branch.test
-    if _is_shadowed(graph, behaviour, branch):
+    if shadowed:
         return text("reason_shadowed", needs=Requirement(test, behaviour.triggers))
     parts = [*_context(branch), *(test.parts if isinstance(test, And) else (test,))]
     core = list(_fewest(graph, behaviour, {part: part for part in parts}))
@@ -146,16 +146,16 @@ def _reason(graph: Graph, behaviour: Behaviour, branch: Branch) -> Text:
     return text("reason_contradiction", needs=needs)
 
 
-def _explanation(graph: Graph, behaviour: Behaviour, branch: Branch) -> Paragraph:
+def _explanation(graph: Graph, behaviour: Behaviour, branch: Branch, shadowed: bool) -> Paragraph:
     """In the conditions that the user wrote."""
     routine, path = branch.location
     what = routine if path == "conditions" else text("branch_of", automation=routine, place=branch.location)
     if routine.blueprint:
         return paragraph(
-            text("impossible_condition_inputs", what=what, reason=_reason(graph, behaviour, branch))
+            text("impossible_condition_inputs", what=what, reason=_reason(graph, behaviour, branch, shadowed))
         )
     way = premises(branch.way)[-_CONTEXT:]
-    if _is_shadowed(graph, behaviour, branch):
+    if shadowed:
         return paragraph(text("impossible_condition_shadowed", what=what), items=_own(branch))
     core = _fewest(graph, behaviour, {premise: premise.test for premise in way})
     clauses = [premise.clause for premise in core]
@@ -169,16 +169,17 @@ def _explanation(graph: Graph, behaviour: Behaviour, branch: Branch) -> Paragrap
 def _findings(graph: Graph, dead: list[_Dead]) -> Iterator[Finding]:
     """One for each automation or script."""
     for behaviour, group in groupby(dead, lambda each: each.behaviour):
-        yield from graph.search((behaviour,), _finding, behaviour, *(each.branch for each in group))
+        yield graph.finding(_finding, behaviour, *(each.branch for each in group))
 
 
-def _finding(graph: Graph, behaviour: Behaviour, *branches: Branch) -> Iterator[Finding]:
-    routine, told = behaviour.routine, branches[:_BRANCHES_TOLD]
-    message = [_explanation(graph, behaviour, branch) for branch in told]
+def _finding(graph: Graph, behaviour: Behaviour, *branches: Branch) -> Finding:
+    routine = behaviour.routine
+    told = {branch: _is_shadowed(graph, behaviour, branch) for branch in branches[:_BRANCHES_TOLD]}
+    message = [_explanation(graph, behaviour, *each) for each in told.items()]
     if untold := len(branches) - len(told):
         message.append(paragraph(text("impossible_condition_more", count=untold)))
-    shadowed = sorted({_is_shadowed(graph, behaviour, branch) for branch in told})
-    yield Finding(
+    shadowed = sorted(set(told.values()))
+    return Finding(
         "impossible_condition",
         Severity.WARNING,
         (routine,),
@@ -188,7 +189,10 @@ def _finding(graph: Graph, behaviour: Behaviour, *branches: Branch) -> Iterator[
             for each in shadowed
         ),
         tuple(branch.location for branch in branches),
-        details={"automation": routine.name, "reason": _reason(graph, behaviour, branches[0])},
+        details={
+            "automation": routine.name,
+            "reason": _reason(graph, behaviour, branches[0], told[branches[0]]),
+        },
         routes=route_to(routine, text("hop_impossible_condition")),
         extent=Extent(branches=tuple((branch.location.path, _fingerprint(branch)) for branch in branches)),
     )
