@@ -1,7 +1,6 @@
 """The lasting facts about entities, from states, the registry and entity objects."""
 
 from collections.abc import Mapping
-from dataclasses import replace
 from typing import Any
 
 from homeassistant.core import HomeAssistant, valid_entity_id
@@ -22,7 +21,9 @@ _SELECT_DOMAINS = frozenset({"input_select", "select"})
 _USER_ATTRIBUTES = frozenset({"command_line", "rest", "template"})
 
 
-def describe(hass: HomeAssistant, entity_id: str, attributes: Mapping[str, Any]) -> Entity:
+def describe(
+    hass: HomeAssistant, entity_id: str, attributes: Mapping[str, Any], entry: er.RegistryEntry | None = None
+) -> Entity:
     """Keep those of a state's attributes that do not change with it. An attribute can hold anything."""
     domain, device_class = entity_id.partition(".")[0], _text(attributes.get("device_class"))
     selects = domain in _SELECT_DOMAINS or (domain == "sensor" and device_class == "enum")
@@ -35,6 +36,8 @@ def describe(hass: HomeAssistant, entity_id: str, attributes: Mapping[str, Any])
         _text(attributes.get("unit_of_measurement")),
         _members(hass, entity_id, members) if members and domain in _GROUP_DOMAINS else (),
         bounded=attributes.get("minimum") is not None or attributes.get("maximum") is not None,
+        translation=(entry.platform, entry.translation_key) if entry and entry.translation_key else None,
+        editor_id=entry.unique_id if entry and _EDITORS.get(domain) == entry.platform else None,
     )
 
 
@@ -52,12 +55,12 @@ def _members(hass: HomeAssistant, entity_id: str, listed: Any) -> tuple[str, ...
 
 async def async_entities(hass: HomeAssistant) -> tuple[dict[str, Entity], dict[str, str]]:
     """`Home.entities` and `Home.registry_ids`."""
-    entities = {
-        state.entity_id: describe(hass, state.entity_id, state.attributes)
-        async for state in paced(hass.states.async_all())
-    }
-    registry_ids = {}
-    async for entry in paced(er.async_get(hass).entities.values()):
+    registry, entities, registry_ids = er.async_get(hass), {}, {}
+    async for state in paced(hass.states.async_all()):
+        entities[state.entity_id] = describe(
+            hass, state.entity_id, state.attributes, registry.async_get(state.entity_id)
+        )
+    async for entry in paced(registry.entities.values()):
         registry_ids[entry.id] = entry.entity_id
         if entry.entity_id not in entities and not entry.disabled:
             attributes = {
@@ -66,13 +69,7 @@ async def async_entities(hass: HomeAssistant) -> tuple[dict[str, Entity], dict[s
                 "unit_of_measurement": entry.unit_of_measurement,
             }
             entities[entry.entity_id] = describe(
-                hass, entry.entity_id, {**(entry.capabilities or {}), **attributes}
-            )
-        if entry.entity_id in entities and (entry.translation_key or entry.domain in _EDITORS):
-            entities[entry.entity_id] = replace(
-                entities[entry.entity_id],
-                translation=(entry.platform, entry.translation_key) if entry.translation_key else None,
-                editor_id=entry.unique_id if _EDITORS.get(entry.domain) == entry.platform else None,
+                hass, entry.entity_id, {**(entry.capabilities or {}), **attributes}, entry
             )
 
     for platform in list(async_get_platforms(hass, "group")):
@@ -82,11 +79,11 @@ async def async_entities(hass: HomeAssistant) -> tuple[dict[str, Entity], dict[s
                 members = (
                     known.members or describe(hass, entity_id, group.extra_state_attributes or {}).members
                 )
-                entities[entity_id] = replace(
-                    known, members=members, needs_all=getattr(group, "mode", any) is all
+                entities[entity_id] = known._replace(
+                    members=members, needs_all=getattr(group, "mode", any) is all
                 )
     for platform in list(async_get_platforms(hass, "template")):
         async for entity_id, entity in paced(platform.entities.items()):
             if known := entities.get(entity_id):
-                entities[entity_id] = replace(known, template=private.state_template(entity))
+                entities[entity_id] = known._replace(template=private.state_template(entity))
     return entities, registry_ids

@@ -55,6 +55,6 @@ async def async_targets(hass: HomeAssistant, earlier: Targets | None = None) -> 
 
 
 def _resolve(hass: HomeAssistant, target: tuple[str, str], *, primary: bool) -> tuple[str, ...]:
-    selection = TargetSelection(dict([target]))
+    selection = TargetSelection({target[0]: target[1]})
     found = async_extract_referenced_entity_ids(hass, selection, False, primary_entities_only=primary)
     return tuple(sorted(found.indirectly_referenced))

@@ -61,7 +61,7 @@ class Entities:
                 if isinstance(value := mapping(custom).get(key), str):
                     self._facts.setdefault(entity_id, {})[field] = value
         for entity_id in self._facts.keys() & entities.keys():
-            entities[entity_id] = replace(entities[entity_id], **self._facts[entity_id])
+            entities[entity_id] = entities[entity_id]._replace(**self._facts[entity_id])
         return replace(home, entities=entities, scenes=self._scenes)
 
     def _valid(self, what: str, item: Any, schema: Callable[[Any], Any], written: Any = None) -> Any:

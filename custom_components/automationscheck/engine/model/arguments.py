@@ -46,7 +46,7 @@ def listing(items: Iterable[Argument], joint: Any = "and", most: int = LISTED) -
     return Listing(tuple(items), joint, most)
 
 
-@dataclass(frozen=True, slots=True)
+@dataclass(slots=True, unsafe_hash=True)
 class Named:
     """An entity, or with the key of a target an area, device, floor or label."""
 

@@ -2,13 +2,22 @@
 
 from collections.abc import Container, Mapping
 from functools import cache
-from typing import Any, TypeGuard
+from typing import Any, NamedTuple, TypeGuard
 
 from homeassistant.helpers.template import TemplateEnvironment, is_template_string
 from jinja2 import Environment, TemplateSyntaxError, meta, nodes, pass_context
 
 from .. import limits
-from .nodes import Keys, Site
+
+type Keys = tuple[str | int, ...]
+"""The way to a value in the configuration as it is written."""
+
+
+class Site(NamedTuple):
+    """A template, and where it stands in its node's settings."""
+
+    keys: Keys
+    text: str
 
 
 def is_template(value: object) -> TypeGuard[str]:

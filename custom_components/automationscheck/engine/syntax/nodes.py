@@ -2,19 +2,16 @@
 
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
-from typing import Any, Literal, NamedTuple
+from typing import Any, Literal
+
+from .jinja import Keys, Site, sites_in
 
 type Config = Mapping[str, Any]
-type Keys = tuple[str | int, ...]
-"""The way to a value in the configuration as it is written."""
 type Role = Literal["routine", "trigger", "condition", "step", "option"]
 
 
-class Site(NamedTuple):
-    """A template, and where it stands in its node's settings."""
-
-    keys: Keys
-    text: str
+# Shown to people, and never rendered.
+_LABELS = frozenset({"alias", "description", "fields", "metadata", "note"})
 
 
 @dataclass(slots=True, eq=False)
@@ -41,13 +38,17 @@ class Node:
     keys: Keys
     config: Config
     """Its settings. A condition that is only a template has it under `value_template`."""
-    templates: tuple[Site, ...]
-    """Those outside its blocks."""
     blocks: Mapping[str, Block]
 
     def block(self, name: str) -> Block:
         """By its key in today's spelling. An absent one is empty."""
         return self.blocks.get(name, NO_BLOCK)
+
+    @property
+    def templates(self) -> tuple[Site, ...]:
+        """Those outside its blocks."""
+        inner = [block.keys[len(self.keys) :] for block in self.blocks.values()]
+        return sites_in(self.config, _LABELS, inner)
 
     def walk(self) -> Iterator[Node]:
         """Itself and all nodes inside it, disabled ones too, in reading order."""

@@ -1,13 +1,13 @@
 """Visits every node of an automation or script once. It takes any shape, also one that is not valid."""
 
 from collections.abc import Callable, Iterator, Mapping
-from sys import intern
+from functools import lru_cache
 from typing import Any
 
 from homeassistant.helpers import config_validation as cv
 
-from .jinja import sites_in
-from .nodes import Block, Config, Keys, Node, Role
+from .jinja import Keys
+from .nodes import Block, Config, Node
 
 type _Parse = Callable[[Any, str, Keys], Node]
 type _Blocks = Mapping[str, Block]
@@ -15,8 +15,6 @@ type _Blocks = Mapping[str, Block]
 INVALID = "invalid"
 JUNCTIONS = ("and", "or", "not")
 _OLD_KEYS = {"triggers": "trigger", "conditions": "condition", "actions": "action"}
-# Shown to people, and never rendered.
-_LABELS = frozenset({"alias", "description", "fields", "metadata", "note"})
 _NO_BLOCKS: _Blocks = {}
 
 
@@ -28,12 +26,7 @@ def parse(config: Config) -> Node:
             blocks[name] = _block(config[key], name, (key,), parse_item)
     if "sequence" in config:
         blocks["sequence"] = _block(config["sequence"], "sequence", ("sequence",), _step)
-    return _node("routine", "", "", (), config, blocks)
-
-
-def _node(role: Role, kind: str, path: str, keys: Keys, config: Config, blocks: _Blocks = _NO_BLOCKS) -> Node:
-    inner = {block.keys[len(keys) :] for block in blocks.values()} if blocks else ()
-    return Node(role, kind, path, keys, config, sites_in(config, _LABELS, inner), blocks)
+    return Node("routine", "", "", (), config, blocks)
 
 
 def _items(value: Any, keys: Keys) -> list[tuple[Any, Keys]]:
@@ -54,8 +47,14 @@ def _flattened(items: list[tuple[Any, Keys]]) -> Iterator[tuple[Any, Keys]]:
 def _block(value: Any, path: str, keys: Keys, parse_item: _Parse) -> Block:
     items = _flattened(_items(value, keys)) if parse_item is _trigger else _items(value, keys)
     return Block(
-        path, keys, tuple([parse_item(item, intern(f"{path}/{n}"), at) for n, (item, at) in enumerate(items)])
+        path, keys, tuple([parse_item(item, _path(path, n), at) for n, (item, at) in enumerate(items)])
     )
+
+
+@lru_cache(maxsize=256)
+def _path(block: str, position: int) -> str:
+    """The same few stand in every automation, and findings keep them."""
+    return f"{block}/{position}"
 
 
 def _blocks(config: Any, path: str, keys: Keys, parts: Mapping[str, _Parse]) -> _Blocks:
@@ -68,19 +67,21 @@ def _blocks(config: Any, path: str, keys: Keys, parts: Mapping[str, _Parse]) -> 
 
 def _trigger(config: Any, path: str, keys: Keys) -> Node:
     if not isinstance(config, dict):
-        return _node("trigger", INVALID, path, keys, {})
-    return _node("trigger", str(config.get("trigger") or config.get("platform")), path, keys, config)
+        return Node("trigger", INVALID, path, keys, {}, _NO_BLOCKS)
+    return Node(
+        "trigger", str(config.get("trigger") or config.get("platform")), path, keys, config, _NO_BLOCKS
+    )
 
 
 def _condition(config: Any, path: str, keys: Keys) -> Node:
     if not isinstance(config, dict):
-        return _node("condition", "template", path, keys, {"value_template": config})
+        return Node("condition", "template", path, keys, {"value_template": config}, _NO_BLOCKS)
     kind = config.get("condition")
     if isinstance(kind, str) and "{" in kind:
         settings = {key: value for key, value in config.items() if key != "condition"}
-        return _node("condition", "template", path, keys, settings | {"value_template": kind})
+        return Node("condition", "template", path, keys, settings | {"value_template": kind}, _NO_BLOCKS)
     if isinstance(kind, str) and kind not in JUNCTIONS:
-        return _node("condition", kind, path, keys, config)
+        return Node("condition", kind, path, keys, config, _NO_BLOCKS)
     if isinstance(kind, str):
         key = "conditions"
     else:
@@ -88,12 +89,12 @@ def _condition(config: Any, path: str, keys: Keys) -> Node:
         key = next((key for key in JUNCTIONS if key in config), "condition")
         kind = key if key in JUNCTIONS else "and"
     inner = _block(config.get(key), f"{path}/{key}", (*keys, key), _condition)
-    return _node("condition", kind, path, keys, config, {"conditions": inner})
+    return Node("condition", kind, path, keys, config, {"conditions": inner})
 
 
 def _option(config: Any, path: str, keys: Keys) -> Node:
     blocks = _blocks(config, path, keys, {"conditions": _condition, "sequence": _step})
-    return _node("option", "", path, keys, config if isinstance(config, dict) else {}, blocks)
+    return Node("option", "", path, keys, config if isinstance(config, dict) else {}, blocks)
 
 
 def _arm(config: Any, path: str, keys: Keys) -> Node:
@@ -101,7 +102,7 @@ def _arm(config: Any, path: str, keys: Keys) -> Node:
     if not isinstance(config, list):
         return _step(config, path, keys)
     steps = {"sequence": _block(config, path, keys, _step)}
-    return _node("step", cv.SCRIPT_ACTION_SEQUENCE, path, keys, {}, steps)
+    return Node("step", cv.SCRIPT_ACTION_SEQUENCE, path, keys, {}, steps)
 
 
 def _step(config: Any, path: str, keys: Keys) -> Node:
@@ -112,12 +113,12 @@ def _step(config: Any, path: str, keys: Keys) -> Node:
     if kind is None or kind == cv.SCRIPT_ACTION_CHECK_CONDITION:
         return _condition(config, path, keys)
     if kind not in _PARTS:
-        return _node("step", kind, path, keys, config)
+        return Node("step", kind, path, keys, config, _NO_BLOCKS)
     if kind == cv.SCRIPT_ACTION_REPEAT:
         blocks = _blocks(config["repeat"], f"{path}/repeat", (*keys, "repeat"), _PARTS[kind])
     else:
         blocks = _blocks(config, path, keys, _PARTS[kind])
-    return _node("step", kind, path, keys, config, blocks)
+    return Node("step", kind, path, keys, config, blocks)
 
 
 _PARTS: dict[str, dict[str, _Parse]] = {

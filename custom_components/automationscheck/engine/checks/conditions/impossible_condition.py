@@ -72,13 +72,13 @@ def _holds(graph: Graph, behaviour: Behaviour, bits: int, formulas: Sequence[For
 
 
 def _independent(behaviour: Behaviour, test: Formula, context: Sequence[Formula]) -> bool:
-    """A single test of something that nothing else speaks of can always pass. Most tests are such."""
-    if type(test) is not In or "." not in test.var.entity or not test.values:
+    """Tests of things that nothing else speaks of can always pass. Most tests are such."""
+    atoms = [atom for atom in test.atoms if type(atom) is In and "." in atom.var.entity and atom.values]
+    entities = {atom.var.entity for atom in atoms}
+    if not entities or len(entities) < len(test.atoms) or test.firings != ANY_FIRING:
         return False
     others = (*context, *(firing.test for firing in behaviour.firings))
-    return not any(
-        var.entity == test.var.entity for each in others for atom in each.atoms for var in atom.variables
-    )
+    return not any(var.entity in entities for each in others for atom in each.atoms for var in atom.variables)
 
 
 def _dead(graph: Graph, behaviour: Behaviour, branch: Branch) -> bool:

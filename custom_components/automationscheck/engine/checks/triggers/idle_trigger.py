@@ -4,7 +4,7 @@ from collections.abc import Iterator
 
 from ...analysis.graph import Graph
 from ...analysis.routes import start
-from ...logic.formulas import FALSE
+from ...logic.formulas import FALSE, TRUE
 from ...logic.solver import NoWitness
 from ...model.arguments import text
 from ...model.behaviour import Behaviour, Firing
@@ -12,11 +12,11 @@ from ...model.findings import Finding, Hop, Severity, paragraph
 from ..declaration import Check
 
 
-def _suspects(graph: Graph) -> Iterator[Behaviour]:
+def _is_suspect(behaviour: Behaviour) -> bool:
     """A blueprint's unused triggers are not the user's mistake."""
-    return (
-        b for b in graph.automations if len(b.triggers) > 1 and not b.routine.blueprint and not b.incomplete
-    )
+    if len(behaviour.triggers) < 2 or behaviour.routine.blueprint or behaviour.incomplete:
+        return False
+    return all(step.guard is not TRUE for step in behaviour.steps)
 
 
 def _findings(graph: Graph, behaviour: Behaviour) -> Iterator[Finding]:
@@ -60,7 +60,7 @@ def _finding(behaviour: Behaviour, name: str, firings: list[Firing]) -> Finding:
 
 CHECK = Check(
     ("idle_trigger",),
-    lambda graph: graph.each(_suspects(graph), _findings),
+    lambda graph: graph.each(filter(_is_suspect, graph.automations), _findings),
     claims_never=True,
     superseded_by=("impossible_condition",),
 )

@@ -34,6 +34,8 @@ def any_outcome(outcomes: Sequence[Outcome]) -> Outcome:
     return Outcome(any_of([each.stops for each in outcomes]), any_of([each.waits for each in outcomes]))
 
 
+_EVALUATED_ANYWAY = ("choose", "if", "parallel", "sequence", "variables")
+
 type StepReader = Callable[[Walker, Scope, Node], Outcome]
 
 
@@ -119,7 +121,7 @@ class Walker:
             raise limits.TooLargeError(text("limit_steps", limit=limits.STEPS))
 
     def _step(self, scope: Scope, step: Node) -> Outcome:
-        if not scope.via and step.kind != "variables":
+        if not scope.via and step.kind not in _EVALUATED_ANYWAY:
             # Also those that decide nothing, such as messages, so that their ids are checked.
             for site in step.templates:
                 if "trigger.id" in site.text:
