@@ -27,8 +27,7 @@ async def test_writing_gives_the_same_file_as_the_editor(editor, house, hass):
     await hass.async_block_till_done()
     by_editor = ours.path.read_bytes()
     house.write("automations.yaml", before)
-    await ours.async_write(await ours.async_read(), "a", CONFIG)
-    assert ours.path.read_bytes() == by_editor
+    assert await ours.async_render(await ours.async_read(), "a", CONFIG) == by_editor
 
 
 async def test_no_editor_without_the_config_integration(house, hass):

@@ -1,5 +1,7 @@
 """The automation editor's own way of saving. Only its HTTP API is public.
 
+That API needs a token and releases the editor's lock before the reload, and nothing public gives the lock.
+Without it, a save in the editor at the same moment is lost.
 `tests/create/test_editor.py` fails when a release changes what is used here.
 """
 
@@ -11,8 +13,6 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from homeassistant.core import HomeAssistant
-from homeassistant.exceptions import HomeAssistantError
-from homeassistant.util.file import write_utf8_file_atomic
 from homeassistant.util.yaml import dump
 
 if TYPE_CHECKING:
@@ -35,15 +35,18 @@ class Editor:
         """The stored automations, or None if the editor cannot work with the file."""
         try:
             stored = await self._view.read_config(self._hass)
-        except HomeAssistantError:
+        except Exception:
+            # The loader lets Python's own errors escape, as for the date 2026-02-30.
             return None
         usable = isinstance(stored, list) and all(isinstance(item, dict) for item in stored)
         return stored if usable else None
 
-    async def async_write(self, stored: list[dict[str, Any]], config_id: str, config: dict[str, Any]) -> None:
-        """Add or replace one of the automations just read, and rewrite the file."""
+    async def async_render(
+        self, stored: list[dict[str, Any]], config_id: str, config: dict[str, Any]
+    ) -> bytes:
+        """What the editor would write to add or replace one of the automations just read."""
         self._view._write_value(self._hass, stored, config_id, config)
-        await self._hass.async_add_executor_job(lambda: write_utf8_file_atomic(str(self.path), dump(stored)))
+        return (await self._hass.async_add_executor_job(dump, stored)).encode()
 
 
 def find_editor(hass: HomeAssistant) -> Editor | None:

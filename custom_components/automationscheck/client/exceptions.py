@@ -1,5 +1,7 @@
 """Why an automation was not created. `ha_client` exports these."""
 
+import re
+
 
 class ClientError(Exception):
     """The base of them all."""
@@ -25,7 +27,7 @@ class RedeployError(ClientError):
 
 
 class NotLoadedError(ClientError):
-    """The automation was saved but did not load, so the save was taken back."""
+    """The automation was saved but did not load, so the save was taken back if it could be."""
 
 
 class UnreadableFileError(ClientError):
@@ -60,7 +62,27 @@ class ResponseError(ClientError):
 
 
 NOT_INCLUDED = (
-    "Home Assistant did not load the saved automation, so the save was taken back. Most likely "
-    "automations.yaml is not included: configuration.yaml needs `automation: !include automations.yaml`"
+    "Most likely automations.yaml is not included: "
+    "configuration.yaml needs `automation: !include automations.yaml`"
 )
-RELOAD_FAILED = "Home Assistant could not reload its automations, so the save was taken back"
+_YAML_MARK = re.compile(r'^  in "(.+\.ya?ml)", line (\d+)', re.MULTILINE)
+
+
+def reload_failed(message: str) -> str:
+    """Of Home Assistant's message only the file and line are kept, since the rest can quote a secret."""
+    marks = _YAML_MARK.findall(message)
+    place = " at {}, line {}".format(*marks[-1]) if marks else ""
+    return (
+        f"It could not reload its automations because of a fault in the configuration{place}. "
+        "Run automation.reload to see its own message"
+    )
+
+
+def not_loaded(reason: str, *, taken_back: bool) -> NotLoadedError:
+    """Tells whether the automation is still in the file."""
+    outcome = (
+        "so the save was taken back"
+        if taken_back
+        else "and the save could not be taken back, so it may still be in automations.yaml"
+    )
+    return NotLoadedError(f"Home Assistant did not load the saved automation, {outcome}. {reason}")

@@ -13,13 +13,13 @@ from . import ids
 from .draft import Draft, parse
 from .exceptions import (
     NOT_INCLUDED,
-    RELOAD_FAILED,
     ClientError,
     InvalidAutomationError,
-    NotLoadedError,
     RedeployError,
     ResponseError,
     UnreadableFileError,
+    not_loaded,
+    reload_failed,
 )
 from .transport import Transport
 
@@ -170,16 +170,26 @@ class HomeAssistantClient:
         # The editor's own reload is not awaited. After this one, the entity is the new version.
         reload = await self._transport.request("POST", "services/automation/reload", {"id": config_id})
         if reload.status == HTTPStatus.OK:
+            reload.expect(list)
             for pause in _LOOK_AGAIN_AFTER:
                 await asyncio.sleep(pause)
                 for entity_id, loaded in (await self._automations()).items():
                     if loaded == config_id:
                         return entity_id
-        if previous is None:
-            await self._transport.request("DELETE", _path(config_id))
+            reason = NOT_INCLUDED
+        elif reload.status == HTTPStatus.BAD_REQUEST and reload.message is None:
+            reason = NOT_INCLUDED  # There is no such action.
         else:
-            await self._store(config_id, previous)
-        raise NotLoadedError(f"{RELOAD_FAILED}: {reload.message}" if reload.message else NOT_INCLUDED)
+            reason = reload_failed(reload.message or "")
+        raise not_loaded(reason, taken_back=await self._undo(config_id, previous))
+
+    async def _undo(self, config_id: str, previous: Draft | None) -> bool:
+        """Whether it worked. The editor refuses to store an earlier version that is not valid."""
+        if previous is not None:
+            return (await self._transport.request("POST", _path(config_id), ids.without_id(previous))).done
+        reply = await self._transport.request("DELETE", _path(config_id))
+        # A retry after a lost reply finds it gone.
+        return reply.done or (reply.status == HTTPStatus.BAD_REQUEST and reply.message is not None)
 
 
 def _path(config_id: str) -> str:

@@ -29,6 +29,13 @@ class Reply(NamedTuple):
         """Home Assistant's own explanation."""
         return str(self.body["message"]) if isinstance(self.body, dict) and "message" in self.body else None
 
+    @property
+    def done(self) -> bool:
+        """Whether the editor says that it changed the file."""
+        return (
+            self.status == HTTPStatus.OK and isinstance(self.body, dict) and self.body.get("result") == "ok"
+        )
+
     def expect[T](self, kind: type[T]) -> T:
         """The body of a success."""
         if self.status == HTTPStatus.OK and isinstance(self.body, kind):

@@ -1,18 +1,24 @@
 """The only code that writes configuration."""
 
+import asyncio
+from contextlib import suppress
+import os
 from pathlib import Path
+from stat import S_IMODE
 
+from atomicwrites import atomic_write  # type: ignore[import-untyped]
 from homeassistant.const import ATTR_RESTORED
 from homeassistant.core import Context, HomeAssistant, callback
-from homeassistant.exceptions import HomeAssistantError, ServiceNotFound
+from homeassistant.exceptions import ServiceNotFound
 from homeassistant.helpers import entity_registry as er
-from homeassistant.util.file import write_utf8_file_atomic
 
 from ..adapter.editor import find_editor
 from ..client import ids
 from ..client.draft import Draft
-from ..client.exceptions import NOT_INCLUDED, RELOAD_FAILED, NotLoadedError, UnreadableFileError
+from ..client.exceptions import NOT_INCLUDED, ClientError, UnreadableFileError, not_loaded, reload_failed
 from ..errors import failure
+
+_NEW_FILE_MODE = 0o644
 
 
 @callback
@@ -40,36 +46,63 @@ async def async_save(hass: HomeAssistant, config_id: str, draft: Draft, context:
             raise UnreadableFileError
         if config_id in async_known(hass).values() and all(item.get("id") != config_id for item in stored):
             raise ids.stored_elsewhere(config_id)
-        original = await hass.async_add_executor_job(_read, editor.path)
-        await editor.async_write(stored, config_id, ids.without_id(draft))
+        content = await editor.async_render(stored, config_id, ids.without_id(draft))
         try:
-            return await _async_load(hass, config_id, context)
-        except NotLoadedError:
-            await hass.async_add_executor_job(_restore, editor.path, original)
+            original = await hass.async_add_executor_job(_swap, editor.path, content)
+        except OSError as err:
+            raise ClientError(
+                f"Nothing was saved, because automations.yaml cannot be written: {err.strerror}"
+            ) from err
+        try:
+            reason = await _async_reload(hass, config_id, context)
+        except asyncio.CancelledError:
+            await hass.async_add_executor_job(_swap, editor.path, original)
             raise
+        if reason is None:
+            for entity_id, loaded in async_known(hass).items():
+                if loaded == config_id:
+                    return entity_id
+        reason = reason or NOT_INCLUDED
+        try:
+            await hass.async_add_executor_job(_swap, editor.path, original)
+        except OSError as err:
+            raise not_loaded(reason, taken_back=False) from err
+        # A reload removes the old version before it builds the new one.
+        await _async_reload(hass, config_id, context)
+        raise not_loaded(reason, taken_back=True)
 
 
-async def _async_load(hass: HomeAssistant, config_id: str, context: Context) -> str:
+async def _async_reload(hass: HomeAssistant, config_id: str, context: Context) -> str | None:
+    """Why it failed, if it did. The error itself goes no further, since it can quote a secret."""
     try:
         await hass.services.async_call(
             "automation", "reload", {"id": config_id}, blocking=True, context=context
         )
-    except ServiceNotFound as err:
-        raise NotLoadedError(NOT_INCLUDED) from err
-    except HomeAssistantError as err:
-        raise NotLoadedError(f"{RELOAD_FAILED}: {err}") from err
-    for entity_id, loaded in async_known(hass).items():
-        if loaded == config_id:
-            return entity_id
-    raise NotLoadedError(NOT_INCLUDED)
+    except ServiceNotFound:
+        return NOT_INCLUDED
+    except Exception as err:
+        # It reads the whole configuration, and lets Python's own errors escape.
+        return reload_failed(str(err))
+    return None
 
 
-def _read(path: Path) -> bytes | None:
-    return path.read_bytes() if path.is_file() else None
-
-
-def _restore(path: Path, content: bytes | None) -> None:
+def _swap(path: Path, content: bytes | None) -> bytes | None:
+    """Put this in the file and return what it held. None stands for no file."""
+    # Writing renames a new file into place, which would replace a link.
+    target = path.resolve()
+    try:
+        before, status = target.read_bytes(), target.stat()
+    except FileNotFoundError:
+        before, status = None, None
     if content is None:
-        path.unlink()
-    else:
-        write_utf8_file_atomic(str(path), content, mode="wb")
+        target.unlink(missing_ok=True)
+        return before
+    # Home Assistant's own writer would make a private file readable to all.
+    with atomic_write(target, mode="wb", overwrite=True) as file:
+        if status:
+            # Only root may give a file away.
+            with suppress(OSError):
+                os.fchown(file.fileno(), status.st_uid, status.st_gid)
+        os.fchmod(file.fileno(), S_IMODE(status.st_mode) if status else _NEW_FILE_MODE)
+        file.write(content)
+    return before
