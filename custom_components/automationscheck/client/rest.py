@@ -132,16 +132,23 @@ class HomeAssistantClient:
         reply = await self._transport.request("POST", path, given, repeatable=repeatable)
         if reply.status == HTTPStatus.BAD_REQUEST and reply.message is None:
             raise ResponseError(f"{DOMAIN}.{name} is not installed, or an argument has the wrong type")
-        return dict(reply.expect(dict)["service_response"])
+        if not isinstance(response := reply.expect(dict).get("service_response"), dict):
+            raise reply.unexpected()
+        return response
 
     async def _automations(self) -> dict[str, str | None]:
         """The config id of each loaded automation. A restored state is that of a deleted one."""
-        states = (await self._transport.request("GET", "states")).expect(list)
-        return {
-            state["entity_id"]: state["attributes"].get("id")
-            for state in states
-            if state["entity_id"].startswith(ids.PREFIX) and not state["attributes"].get("restored")
-        }
+        reply = await self._transport.request("GET", "states")
+        known: dict[str, str | None] = {}
+        for state in reply.expect(list):
+            match state:
+                case {"entity_id": str(entity_id), "attributes": dict(attributes)}:
+                    if entity_id.startswith(ids.PREFIX) and not attributes.get("restored"):
+                        config_id = attributes.get("id")
+                        known[entity_id] = config_id if isinstance(config_id, str) else None
+                case _:
+                    raise reply.unexpected()
+        return known
 
     async def _stored(self, config_id: str) -> Draft | None:
         reply = await self._transport.request("GET", _path(config_id))
@@ -149,6 +156,9 @@ class HomeAssistantClient:
             raise UnreadableFileError
         if reply.status == HTTPStatus.NOT_FOUND and reply.message:
             return None
+        # Taking a save back stores this, so it must be the automation that was asked for.
+        if reply.expect(dict).get("id") != config_id:
+            raise reply.unexpected()
         return reply.expect(dict)
 
     async def _store(self, config_id: str, draft: Draft) -> None:
@@ -164,7 +174,8 @@ class HomeAssistantClient:
                 "Home Assistant failed to save it (HTTP 500), as it does for some malformed automations; "
                 "its log has the cause"
             )
-        reply.expect(dict)
+        if not reply.done:
+            raise reply.unexpected()
 
     async def _load_or_undo(self, config_id: str, previous: Draft | None) -> str:
         # The editor's own reload is not awaited. After this one, the entity is the new version.
@@ -186,11 +197,17 @@ class HomeAssistantClient:
     async def _undo(self, config_id: str, previous: Draft | None) -> bool:
         """Whether it worked. The editor refuses to store an earlier version that is not valid."""
         if previous is not None:
-            return (await self._transport.request("POST", _path(config_id), ids.without_id(previous))).done
+            try:
+                return (
+                    await self._transport.request("POST", _path(config_id), ids.without_id(previous))
+                ).done
+            except RecursionError:
+                # Python reads more deeply nested JSON than it writes.
+                return False
         reply = await self._transport.request("DELETE", _path(config_id))
         # A retry after a lost reply finds it gone.
         return reply.done or (reply.status == HTTPStatus.BAD_REQUEST and reply.message is not None)
 
 
 def _path(config_id: str) -> str:
-    return f"config/automation/config/{quote(config_id, safe='')}"
+    return f"config/automation/config/{quote(config_id, safe='', errors='replace')}"

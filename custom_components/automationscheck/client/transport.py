@@ -5,6 +5,7 @@ from http import HTTPStatus
 from typing import Any, NamedTuple
 
 import aiohttp
+from aiohttp.http import HttpProcessingError
 from yarl import URL
 
 from .exceptions import (
@@ -27,7 +28,8 @@ class Reply(NamedTuple):
     @property
     def message(self) -> str | None:
         """Home Assistant's own explanation."""
-        return str(self.body["message"]) if isinstance(self.body, dict) and "message" in self.body else None
+        message = self.body.get("message") if isinstance(self.body, dict) else None
+        return message if isinstance(message, str) else None
 
     @property
     def done(self) -> bool:
@@ -40,7 +42,11 @@ class Reply(NamedTuple):
         """The body of a success."""
         if self.status == HTTPStatus.OK and isinstance(self.body, kind):
             return self.body
-        raise ResponseError(
+        raise self.unexpected()
+
+    def unexpected(self) -> ResponseError:
+        """For a refusal, or a body of the wrong shape."""
+        return ResponseError(
             self.message or f"Unexpected answer (HTTP {self.status}); is this Home Assistant?"
         )
 
@@ -88,7 +94,7 @@ class Transport:
                 break
             except aiohttp.ClientConnectorError as err:
                 error = CannotConnectError(f"Cannot connect to {self.url}: {err.os_error}")
-            except aiohttp.ClientError as err:
+            except (aiohttp.ClientError, HttpProcessingError) as err:
                 error = CannotConnectError(f"The connection to {self.url} broke ({type(err).__name__})")
                 if not repeatable:
                     break
@@ -126,5 +132,6 @@ class Transport:
         ) as response:
             try:
                 return Reply(response.status, await response.json())
-            except aiohttp.ContentTypeError, ValueError:
+            except aiohttp.ContentTypeError, ValueError, LookupError, RecursionError:
+                # The last two are for a charset that is not one of text, and for deep nesting.
                 return Reply(response.status, None)
