@@ -1,6 +1,7 @@
-"""Reads a draft into the plain JSON data that the editor would send."""
+"""Reads a draft into plain data: that of JSON, but with keys as YAML has them."""
 
 from collections.abc import Callable, Iterable, Mapping
+from contextlib import suppress
 from datetime import date, time
 import json
 from typing import Any
@@ -8,10 +9,12 @@ from typing import Any
 import yaml
 
 from .exceptions import InvalidYamlError, MultipleAutomationsError
+from .paths import Path, place, walk
 
 MAX_CHARACTERS = 250_000
 MAX_VALUES = 20_000
 MAX_DEPTH = 60
+_NOT_TEXT = {f"tag:yaml.org,2002:{kind}" for kind in ("bool", "float", "int", "null")}
 
 type Draft = dict[str, Any]
 
@@ -26,12 +29,14 @@ def parse(source: str | Mapping[str, Any] | list[Any]) -> Draft:
     if not isinstance(data, Mapping) or not data:
         raise InvalidYamlError("An automation must be a mapping with triggers and actions, or use_blueprint")
     _measure(data, _values)
-    try:
-        encoded = json.dumps(data, allow_nan=False, ensure_ascii=False, default=_plain).encode()
-    except (TypeError, ValueError) as err:
-        raise InvalidYamlError(f"The automation holds a value that cannot be saved: {err}") from err
-    draft: Draft = json.loads(encoded)
+    draft: Draft = _plain(data, ())
     return draft
+
+
+def key_that_is_not_text(draft: Draft) -> Path | None:
+    """The first one. JSON would turn it into text, and `levels[1]` does not find the key `'1'`."""
+    mappings = ((path, value) for path, value in walk(draft) if isinstance(value, dict))
+    return next(((*path, key) for path, keys in mappings for key in keys if not isinstance(key, str)), None)
 
 
 def _load(text: str) -> object:
@@ -51,8 +56,8 @@ def _load(text: str) -> object:
         # Its own text quotes the line, which can hold a password.
         line = f" on line {err.problem_mark.line + 1}" if err.problem_mark else ""
         raise InvalidYamlError(f"Invalid YAML{line}: {err.problem}") from None
-    except (yaml.YAMLError, ValueError, LookupError, AttributeError) as err:
-        # PyYAML lets the last three escape for a value that does not fit its tag.
+    except (yaml.YAMLError, ValueError, LookupError, AttributeError, TypeError, OverflowError) as err:
+        # PyYAML lets Python's own errors escape for a value that does not fit its tag.
         raise InvalidYamlError(f"Invalid YAML: {err}") from err
     except RecursionError:
         raise InvalidYamlError(f"The automation is nested more than {MAX_DEPTH} levels deep") from None
@@ -88,16 +93,32 @@ def _nodes(node: yaml.Node) -> Iterable[yaml.Node]:
     if isinstance(node, yaml.MappingNode):
         if node.flow_style and any(isinstance(key, yaml.MappingNode) for key, _ in node.value):
             raise InvalidYamlError(f"The template on line {line} needs quotes round it")
-        keys = [key.value for key, _ in node.value if isinstance(key, yaml.ScalarNode)]
+        keys = [_read_key(key) for key, _ in node.value if isinstance(key, yaml.ScalarNode)]
         if len(set(keys)) < len(keys):
             raise InvalidYamlError(f"The mapping on line {line} repeats a key, so one value would be lost")
         return [part for pair in node.value for part in pair]
     return node.value if isinstance(node, yaml.SequenceNode) else ()
 
 
-def _plain(value: object) -> object:
+def _read_key(node: yaml.ScalarNode) -> object:
+    """`on` and `true` are one key, while `1` and `'1'` are two."""
+    return (
+        yaml.constructor.SafeConstructor().construct_document(node) if node.tag in _NOT_TEXT else node.value
+    )
+
+
+def _plain(value: object, path: Path) -> Any:
+    """A copy in which no part is shared, and none is of a subclass."""
     if isinstance(value, Mapping):
-        return dict(value)
-    if isinstance(value, date | time):
-        return str(value)
-    raise TypeError(type(value).__name__)
+        # A date is no key: Home Assistant would load it, and then fail to store its traces.
+        return {_scalar(key, "key", path): _plain(inner, (*path, key)) for key, inner in value.items()}
+    if isinstance(value, list | tuple):
+        return [_plain(inner, (*path, index)) for index, inner in enumerate(value)]
+    return str(value) if isinstance(value, date | time) else _scalar(value, "value", path)
+
+
+def _scalar(value: object, role: str, path: Path) -> Any:
+    if isinstance(value, str | int | float | None):
+        with suppress(ValueError):
+            return json.loads(json.dumps(value, allow_nan=False, ensure_ascii=False).encode())
+    raise InvalidYamlError(f"A {role} of type {type(value).__name__} in {place(path)} cannot be saved")

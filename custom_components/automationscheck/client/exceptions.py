@@ -61,6 +61,12 @@ class ResponseError(ClientError):
     """Home Assistant refused an action, or the answer was not one that it gives."""
 
 
+class MalformedAutomationError(InvalidAutomationError, ResponseError):
+    """The automation crashed the editor's validation. Callers know that HTTP 500 as a `ResponseError`."""
+
+
+# The client knows a crash by this, since a refusal over REST has only its message.
+WRONG_TYPE_OR_SIZE = "A value has the wrong type or size"
 NOT_INCLUDED = (
     "Most likely automations.yaml is not included: "
     "configuration.yaml needs `automation: !include automations.yaml`"

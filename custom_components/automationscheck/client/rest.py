@@ -7,24 +7,31 @@ from typing import Any, Self
 from urllib.parse import quote
 
 import aiohttp
+import yaml
 
 from ..const import DOMAIN
 from . import ids
-from .draft import Draft, parse
+from .draft import Draft, key_that_is_not_text, parse
 from .exceptions import (
     NOT_INCLUDED,
+    WRONG_TYPE_OR_SIZE,
     ClientError,
     InvalidAutomationError,
+    InvalidYamlError,
+    MalformedAutomationError,
     RedeployError,
     ResponseError,
     UnreadableFileError,
     not_loaded,
     reload_failed,
 )
+from .paths import place, walk
 from .transport import Transport
 
 # Someone else's reload can remove the entity for a moment.
 _LOOK_AGAIN_AFTER = (0.0, 0.2, 0.5)
+# A duration of so many days overflows.
+_HUGE = 1e9
 
 
 class HomeAssistantClient:
@@ -66,6 +73,11 @@ class HomeAssistantClient:
     ) -> dict[str, Any]:
         """Save as the editor does, under a new id or else in place, and wait until it has loaded."""
         draft = await asyncio.to_thread(parse, automation_yaml)
+        if path := key_that_is_not_text(draft):
+            raise InvalidYamlError(
+                f"The key {path[-1]} in {place(path[:-1])} is not text, and the editor's API would make it "
+                "text. Put quotes round it, or use the create_automation action"
+            )
         # The editor's ids are all digits, so a caller's YAML or JSON may have made a number of one.
         automation_id = None if automation_id is None else str(automation_id)
         if force_new:
@@ -94,7 +106,10 @@ class HomeAssistantClient:
     ) -> dict[str, Any]:
         """The findings that saving this would add, as a new automation or over `automation_id`."""
         draft = await asyncio.to_thread(parse, automation_yaml)
-        return await self._action("check", {"automation": draft, "automation_id": automation_id})
+        sent: Draft | str = draft
+        if key_that_is_not_text(draft):
+            sent = await asyncio.to_thread(yaml.safe_dump, draft, allow_unicode=True, sort_keys=False)
+        return await self._action("check", {"automation": sent, "automation_id": automation_id})
 
     async def suggest(
         self,
@@ -170,12 +185,24 @@ class HomeAssistantClient:
             raise ResponseError("There is no automation editor here: the config integration is not loaded")
         if reply.status == HTTPStatus.INTERNAL_SERVER_ERROR:
             await self._stored(config_id)  # Tells an unreadable file from any other fault.
-            raise ResponseError(
-                "Home Assistant failed to save it (HTTP 500), as it does for some malformed automations; "
-                "its log has the cause"
-            )
+            raise await self._why_it_crashed(draft)
         if not reply.done:
             raise reply.unexpected()
+
+    async def _why_it_crashed(self, draft: Draft) -> ResponseError:
+        """The editor gives no reason when its validation crashes. Our own action finds the place."""
+        path = f"services/{DOMAIN}/check?return_response"
+        reply = await self._transport.request("POST", path, {"automation": draft})
+        if reply.message and WRONG_TYPE_OR_SIZE in reply.message:
+            return MalformedAutomationError(reply.message)
+        huge = [
+            place(at) for at, value in walk(draft) if isinstance(value, int | float) and abs(value) >= _HUGE
+        ]
+        return ResponseError(
+            "Home Assistant failed to save it (HTTP 500), as it does for some malformed automations; "
+            "its log has the cause"
+            + (f". The number in {' or '.join(huge)} may be too large" if huge else "")
+        )
 
     async def _load_or_undo(self, config_id: str, previous: Draft | None) -> str:
         # The editor's own reload is not awaited. After this one, the entity is the new version.

@@ -1,24 +1,17 @@
 """What saving a draft would add to the findings."""
 
-import asyncio
 from collections import defaultdict
-from collections.abc import Iterator, Mapping
-from contextlib import contextmanager
-from copy import deepcopy
 from dataclasses import replace
 from functools import partial
 from typing import Any, NamedTuple
 
-from homeassistant.components.automation.config import async_validate_config_item
-from homeassistant.core import Event, HomeAssistant, callback
-from homeassistant.exceptions import HomeAssistantError
-from homeassistant.helpers import entity_registry as er, issue_registry as ir
+from homeassistant.core import HomeAssistant
+from homeassistant.helpers import entity_registry as er
 from homeassistant.util import dt as dt_util, ensure_unique_string, slugify
-import probatio
 
+from ..adapter.draft_validation import async_validate
 from ..client import ids
 from ..client.draft import Draft
-from ..client.exceptions import InvalidAutomationError
 from ..coordinator import Coordinator
 from ..engine.model.findings import Finding, Report, Severity
 from ..engine.model.home import Home, Routine
@@ -61,17 +54,8 @@ async def async_preview(coordinator: Coordinator, draft: Draft, config_id: str) 
 
 
 async def _async_routine(hass: HomeAssistant, draft: Draft, config_id: str) -> Routine:
-    # Validation changes its input.
-    config = await hass.async_add_executor_job(deepcopy, {"id": config_id, **ids.without_id(draft)})
-    try:
-        with _no_new_repairs(hass):
-            valid = await async_validate_config_item(hass, config_id, config)
-    except (probatio.Invalid, HomeAssistantError) as err:
-        raise InvalidAutomationError(str(err)) from err
-    except (TypeError, AttributeError) as err:
-        # Home Assistant's schemas let these escape for some shapes, such as `triggers: 4`.
-        raise InvalidAutomationError(f"A value has the wrong type: {err}") from err
-    assert valid is not None and valid.raw_config is not None
+    valid = await async_validate(hass, {"id": config_id, **ids.without_id(draft)})
+    assert valid.raw_config is not None
     name = valid.get("alias") or "New automation"
     registry = er.async_get(hass)
     entity_id = registry.async_get_entity_id("automation", "automation", config_id) or ensure_unique_string(
@@ -79,29 +63,6 @@ async def _async_routine(hass: HomeAssistant, draft: Draft, config_id: str) -> R
     )
     blueprint = draft["use_blueprint"]["path"] if "use_blueprint" in draft else None
     return Routine(entity_id, name, config_id, valid.raw_config, blueprint=blueprint)
-
-
-@contextmanager
-def _no_new_repairs(hass: HomeAssistant) -> Iterator[None]:
-    """Validating a deprecated option raises a repair, which a mere draft must not leave behind."""
-    task = asyncio.current_task()
-    raised: list[tuple[str, str]] = []
-
-    @callback
-    def ours(data: Mapping[str, Any]) -> bool:
-        return data["action"] == "create" and asyncio.current_task() is task
-
-    @callback
-    def note(event: Event[ir.EventIssueRegistryUpdatedData]) -> None:
-        raised.append((event.data["domain"], event.data["issue_id"]))
-
-    stop = hass.bus.async_listen(ir.EVENT_REPAIRS_ISSUE_REGISTRY_UPDATED, note, ours)
-    try:
-        yield
-    finally:
-        stop()
-        for domain, issue_id in raised:
-            ir.async_delete_issue(hass, domain, issue_id)
 
 
 def _with(home: Home, draft: Routine) -> Home:
