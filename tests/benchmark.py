@@ -94,8 +94,6 @@ async def save_one(hass, written, number):
     automations[len(automations) * number // (ROUNDS + 1)]["description"] = "Edited"
     Path(hass.config.path("configuration.yaml")).write_text(dump(written), encoding="utf-8")
     await hass.services.async_call("automation", "reload", blocking=True)
-    gc.collect()
-    gc.freeze()
     started = perf_counter()
     await hass.services.async_call(DOMAIN, "run", blocking=True)
     return perf_counter() - started
@@ -134,6 +132,7 @@ async def cold_check(hass, entry_id):
 async def unload(hass, entry_id):
     await hass.config_entries.async_unload(entry_id)
     await hass.async_block_till_done()
+    gc.unfreeze()
     gc.collect()
     # Collecting Home Assistant's own objects is not the check's work.
     gc.freeze()
