@@ -38,6 +38,7 @@ def describe(
         bounded=attributes.get("minimum") is not None or attributes.get("maximum") is not None,
         translation=(entry.platform, entry.translation_key) if entry and entry.translation_key else None,
         editor_id=entry.unique_id if entry and _EDITORS.get(domain) == entry.platform else None,
+        date_and_time=bool(attributes.get("has_date") and attributes.get("has_time")),
     )
 
 

@@ -43,6 +43,7 @@ async def async_surroundings(hass: HomeAssistant, language: str, targets: Target
         registry_ids=registry_ids,
         targets=targets.primary,
         secondary=targets.secondary,
+        listed=targets.listed,
         names=targets.names,
         # Validating an automation registers the integrations whose types it uses.
         triggers=await async_meanings(hass, "trigger", hass.data[TRIGGERS].values()),

@@ -1,5 +1,6 @@
 """Areas, floors, labels and devices, resolved by Home Assistant's own rules."""
 
+from sys import intern
 from typing import Any, NamedTuple
 
 from homeassistant.core import HomeAssistant
@@ -11,17 +12,20 @@ from homeassistant.helpers import (
     label_registry as lr,
 )
 from homeassistant.helpers.target import TargetSelection, async_extract_referenced_entity_ids
+from homeassistant.helpers.template import Template
 
+from ..engine.model.home import LISTING_FUNCTIONS
 from .pacing import paced
 
 type _Reach = dict[tuple[str, str], tuple[str, ...]]
 
 
 class Targets(NamedTuple):
-    """`Home.targets`, `Home.secondary` and `Home.names`."""
+    """`Home.targets`, `Home.secondary`, `Home.listed` and `Home.names`."""
 
     primary: _Reach
     secondary: _Reach
+    listed: _Reach
     names: dict[tuple[str, str], str]
     entries: list[Any]
     """All of the registries' that they come from. A change replaces an entry."""
@@ -40,13 +44,23 @@ async def async_targets(hass: HomeAssistant, earlier: Targets | None = None) -> 
     entries = [*placed, *devices, *named.values()]
     if earlier and earlier.entries == entries:
         return earlier
-    found = Targets({}, {}, {key: entry.name for key, entry in named.items()}, entries)
+    found = Targets({}, {}, {}, {key: entry.name for key, entry in named.items()}, entries)
     async for device in paced(devices):
         if name := device.name_by_user or device.name:
             found.names["device_id", device.id] = name
     categorised = {entry.entity_id for entry in placed if entry.entity_category}
     with_entities = {("device_id", entry.device_id) for entry in placed if entry.device_id}
+    # Automations may still name a device by the id it had before Home Assistant split it up.
+    with_entities |= {("device_id", old) for device in devices if (old := device.composite_device_id)}
+    listings = {
+        kind: (name, Template(f"{{{{ {name}(item) }}}}", hass)) for name, kind in LISTING_FUNCTIONS.items()
+    }
     async for target in paced([*named, *with_entities]):
+        function, template = listings[target[0]]
+        listed = tuple(map(intern, template.async_render({"item": target[1]})))
+        found.listed[function, target[1]] = listed
+        if target in named:
+            found.listed.setdefault((function, found.names[target]), listed)
         found.primary[target] = reached = _resolve(hass, target, primary=False)
         if not categorised.isdisjoint(reached):
             found.primary[target] = _resolve(hass, target, primary=True)

@@ -29,7 +29,7 @@ class Presenter:
         self, home: Home, language: str, origins: Origins = lambda _: [], known: Known | None = None
     ) -> None:
         # Findings hold on to their names, so these get no more of the home than they need.
-        self.names = Names(replace(home, targets={}, secondary={}, parsed={}, scenes={}))
+        self.names = Names(replace(home, targets={}, secondary={}, listed={}, parsed={}, scenes={}))
         self._language, self._origins, self._scenes = language, origins, home.scenes
         catalogue(ENGLISH)  # Read here, since the public keys first need it on the event loop.
         self._known: Known = WeakKeyDictionary() if known is None else known

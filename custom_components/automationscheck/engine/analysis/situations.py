@@ -1,9 +1,9 @@
 """Asks the solver about a home: what its variables can hold, and the laws between them."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 
 from ..budget import Budget
-from ..logic.formulas import STATE, Compare, Formula, In, Opaque, Var
+from ..logic.formulas import STATE, Compare, Formula, In, Opaque, Var, equals
 from ..logic.solver import NoWitness, Witness, solve
 from ..logic.values import ANYTHING, MISSING, PRESENT, Values, one_of, only, span
 from ..logic.variables import (
@@ -12,6 +12,7 @@ from ..logic.variables import (
     DAY,
     LAST_TRIGGERED,
     MOMENTS,
+    MONTH,
     SECOND,
     SUN,
     SUN_DAY,
@@ -26,6 +27,7 @@ _FIXED = {
     CLOCK[:2]: span(0, DAY, from_low=True),
     SECOND[:2]: span(0, 60, from_low=True),
     WEEKDAY[:2]: one_of(range(7)),
+    MONTH[:2]: one_of(range(1, 13)),
     SUN[:2]: span(0, SUN_DAY),
 }
 _PAST = span(high=0, to_high=True)
@@ -47,6 +49,7 @@ class Situations:
         """For claims that something happens: entities are available, unless a test asks for the opposite."""
         down: set[Var] = set()
         variables: dict[Var, None] = {}
+        judged: list[Opaque] = []
         for formula in formulas:
             for atom in formula.atoms:
                 if type(atom) is In:
@@ -56,7 +59,10 @@ class Situations:
                         down.add(atom.var)
                 elif type(atom) is Compare:
                     variables[atom.left] = variables[atom.right] = None
+                elif type(atom) is Opaque and atom.judge:
+                    judged.append(atom)
         laws = self._laws.among([var for var in variables if var not in down])
+        laws += [law for atom in judged for law in _verdicts(atom, formulas)]
         down.update(var for var in variables if var.attribute == "brightness")
 
         def universe(var: Var) -> Values:
@@ -79,6 +85,20 @@ class Situations:
             return one_of((False, True))
         states = self.catalog.states(var.entity) if var.attribute == STATE else None
         return one_of(states) if states else PRESENT
+
+
+def _verdicts(test: Opaque, formulas: Iterable[Formula]) -> Iterator[Formula]:
+    """What a test of a text says of each word that other tests name."""
+    named = {
+        (atom.var, word): None
+        for formula in formulas
+        for atom in formula.atoms
+        if type(atom) is In and atom.var in test.inputs
+        for word in sorted(word for word in atom.values.words if isinstance(word, str))
+    }
+    for var, word in named:
+        if test.judge and isinstance(verdict := test.judge(word), bool):
+            yield ~equals(var, word) | (test if verdict == test.holds else ~test)
 
 
 def doubts(witness: Witness, first: Iterable[Formula], second: Iterable[Formula]) -> bool:

@@ -4,15 +4,16 @@ from collections.abc import Callable, Iterable, Iterator
 from typing import Any, NamedTuple
 
 from ..logic.formulas import STATE, Formula
-from ..logic.values import DOWN, canonical, is_number, one_of, only
+from ..logic.values import canonical, is_number, one_of, only
 from ..model.arguments import Named, text
 from ..templates.operators import among, arithmetic, as_number
-from ..templates.symbols import UNDEFINED, Symbol, choice, either, lift, options, unknown
+from ..templates.symbols import UNDEFINED, Symbol, choice, either, lift, unknown
 from ..templates.world import World
+from .coercion import coerced
 from .states import CLOSED_STATES
 
 _WHITES = ("color_temp_kelvin", "color_temp")
-_COLORS = ("color_name", "rgb_color", "hs_color", "xy_color")
+_COLORS = ("color_name", "rgb_color", "rgbw_color", "rgbww_color", "hs_color", "xy_color")
 
 
 class Write(NamedTuple):
@@ -54,7 +55,9 @@ def to(value: Any, attribute: str = STATE) -> Setter:
 def fields(*names: str, **renamed: str) -> Setter:
     """Fields of the call's data that become attributes, or the state."""
     table = {name: name for name in names} | renamed
-    return lambda call: [Write(to, call.field(name)) for name, to in table.items()] if call.has_data else ()
+    return lambda call: (
+        [Write(to, coerced(name, call.field(name))) for name, to in table.items()] if call.has_data else ()
+    )
 
 
 def flip(off: str, on: Any, attribute: str = STATE, levels: tuple[Any, Any] | None = None) -> Setter:
@@ -142,22 +145,54 @@ def pick(position: int, *, relative: bool = False) -> Setter:
     return setter
 
 
-def _color_kind(call: Call) -> Iterator[Write]:
+def tint(color: str) -> Write:
     """Two ways to name a colour may agree, but a shade of white and a colour do not."""
-    for kind, names in (("white", _WHITES), ("color", _COLORS)):
-        if call.has_data and any(call.field(name) is not UNDEFINED for name in names):
-            yield Write("tint", kind)
+    return Write("tint", "white" if color in _WHITES else "color")
+
+
+def _color_kind(call: Call) -> Iterator[Write]:
+    for name in (*_WHITES, *_COLORS) if call.has_data else ():
+        if call.field(name) is not UNDEFINED:
+            yield tint(name)
             return
 
 
+_LIGHT_ON = (
+    level("brightness", "off", "on", brightness=1, brightness_pct=255 / 100),
+    nudge(1, "brightness", "brightness_step"),
+    nudge(1, "brightness", "brightness_step_pct"),
+    fields(*_WHITES, *_COLORS, "effect"),
+    _color_kind,
+)
+
+
+def _toggled_on(call: Call) -> Iterator[Write]:
+    """A toggle that turns a light on passes its data on."""
+    for setter in _LIGHT_ON if call.has_data else ():
+        for write in setter(call):
+            if write.attribute != STATE:
+                yield write._replace(value=either(call.is_now("off"), write.value, UNDEFINED))
+
+
 def _date_and_time(call: Call) -> Iterator[Write]:
-    given = [
-        value
+    given = {
+        name: coerced(name, value)
         for name in ("datetime", "date", "time", "timestamp")
         if (value := call.field(name)) is not UNDEFINED
-    ]
-    if given:
-        yield Write(STATE, given[0] if len(given) == 1 else unknown("datetime", *given))
+    }
+    parts = [Write(name, given[name]) for name in ("date", "time") if name in given]
+    if parts and call.world.catalog[call.entity_id].date_and_time:
+        yield from (Write(STATE, unknown(("datetime", *given), *given.values())), *parts)
+    elif given:
+        first, *rest = given.values()
+        yield Write(STATE, unknown("datetime", first, *rest) if rest or "timestamp" in given else first)
+
+
+def _play_media(call: Call) -> Iterator[Write]:
+    """Adding to the queue starts nothing, and a player goes back to what it did after an announcement."""
+    queued = among(call.field("enqueue"), one_of(("add", "next", True)), "enqueue")
+    announced = among(call.field("announce"), one_of((True, "true")), "announce")
+    yield Write(STATE, either(queued | announced, UNDEFINED, "playing"))
 
 
 def _play_or_pause(call: Call) -> Iterator[Write]:
@@ -231,16 +266,7 @@ ACTIONS: dict[str, Table] = {
     "input_select": _SELECT,
     "input_text": _SET_VALUE,
     "lawn_mower": {"start_mowing": (to("mowing"),), "pause": (to("paused"),), "dock": (to("returning"),)},
-    "light": _switchable()
-    | {
-        "turn_on": (
-            level("brightness", "off", "on", brightness=1, brightness_pct=255 / 100),
-            nudge(1, "brightness", "brightness_step"),
-            nudge(1, "brightness", "brightness_step_pct"),
-            fields(*_WHITES, *_COLORS, "effect"),
-            _color_kind,
-        )
-    },
+    "light": _switchable() | {"turn_on": _LIGHT_ON, "toggle": (flip("off", "on"), _toggled_on)},
     "lock": {
         "lock": (to("locked"),),
         "unlock": (to("unlocked"),),
@@ -249,7 +275,7 @@ ACTIONS: dict[str, Table] = {
     "media_player": _switchable(on=_NOT_OFF)
     | {
         "media_play": (to("playing"),),
-        "play_media": (to("playing"),),
+        "play_media": (_play_media,),
         "media_pause": (to("paused"),),
         "media_stop": (to(one_of(("idle", "on", "off", "paused"))),),
         "media_play_pause": (_play_or_pause,),
@@ -292,29 +318,3 @@ ACTIONS: dict[str, Table] = {
         "set_away_mode": (fields("away_mode"),),
     },
 }
-
-# The attributes that a scene restores, beside the state, and only while the entity is not off.
-_SCENE_ATTRIBUTES = {
-    "climate": ("temperature", "target_temp_low", "target_temp_high", "preset_mode", "fan_mode"),
-    "cover": ("current_position", "current_tilt_position"),
-    "fan": ("percentage", "preset_mode"),
-    "humidifier": ("humidity", "mode"),
-    "light": ("brightness",),
-    "media_player": ("volume_level", "source"),
-    "water_heater": ("temperature",),
-}
-
-
-def scene_writes(domain: str, setting: Any) -> list[Write]:
-    """What a scene's entry for one entity sets."""
-    values = setting if isinstance(setting, dict) else {"state": setting}
-    state = values.get("state", UNDEFINED)
-    if isinstance(state, bool):
-        state = "on" if state else "off"
-    if domain not in ACTIONS or any(value in DOWN for _, value in options(state)):
-        return []
-    names = _SCENE_ATTRIBUTES.get(domain, ()) if state != "off" else ()
-    return [
-        Write(STATE, state),
-        *(Write(name, values[name]) for name in names if values.get(name) is not None),
-    ]

@@ -8,7 +8,6 @@ from homeassistant.components.cover.const import CoverState
 from homeassistant.components.lock.const import LockState
 from homeassistant.components.media_player.const import MediaPlayerState
 from homeassistant.components.sun.const import STATE_ABOVE_HORIZON, STATE_BELOW_HORIZON
-from homeassistant.components.timer import STATUS_ACTIVE, STATUS_IDLE, STATUS_PAUSED
 from homeassistant.components.vacuum.const import VacuumActivity
 from homeassistant.components.valve.const import ValveState
 from homeassistant.const import STATE_HOME, STATE_NOT_HOME, STATE_OFF, STATE_ON
@@ -34,7 +33,7 @@ CLOSED_STATES: dict[str, tuple[str, ...]] = dict.fromkeys(_SWITCHED, ON_OFF) | {
     "lock": _resting_first(LockState, LockState.LOCKED, LockState.UNLOCKED),
     "media_player": _resting_first(MediaPlayerState, MediaPlayerState.OFF, MediaPlayerState.ON),
     "sun": (STATE_BELOW_HORIZON, STATE_ABOVE_HORIZON),
-    "timer": (STATUS_IDLE, STATUS_ACTIVE, STATUS_PAUSED),
+    "timer": ("idle", "active", "paused"),  # The names of their constants differ between releases.
     "vacuum": _resting_first(VacuumActivity, VacuumActivity.DOCKED, VacuumActivity.CLEANING),
     "valve": _resting_first(ValveState, ValveState.CLOSED, ValveState.OPEN),
 }

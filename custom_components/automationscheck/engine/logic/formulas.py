@@ -157,14 +157,26 @@ type Source = Hashable
 """What an unreadable test comes from: its template, or a `Text` that describes it."""
 
 
+type Judge = Callable[[str], object]
+
+
 class Opaque(In):
     """A test that could not be read. Its variable stands for the outcome."""
 
-    __slots__ = ("inputs", "source")
+    __slots__ = ("inputs", "judge", "source")
 
-    def __init__(self, var: Var, source: Source, inputs: frozenset[Var], *, holds: bool = True) -> None:
+    def __init__(
+        self,
+        var: Var,
+        source: Source,
+        inputs: frozenset[Var],
+        judge: Judge | None = None,
+        *,
+        holds: bool = True,
+    ) -> None:
+        """`judge` tells the outcome for a given text of its only input."""
         super().__init__(var, only(True) if holds else ~only(True))
-        self.source, self.inputs, self.opaque = source, inputs, True
+        self.source, self.inputs, self.judge, self.opaque = source, inputs, judge, True
 
     @property
     def holds(self) -> bool:
@@ -172,7 +184,7 @@ class Opaque(In):
         return not self.values.inverted
 
     def _negate(self) -> Formula:
-        return Opaque(self.var, self.source, self.inputs, holds=not self.holds)
+        return Opaque(self.var, self.source, self.inputs, self.judge, holds=not self.holds)
 
     @property
     def variables(self) -> Iterable[Var]:
@@ -184,7 +196,7 @@ class Opaque(In):
         # Asked of other inputs, it is another question.
         if moved := sorted(each for each in inputs - self.inputs if each.when != NOW):
             var = var._replace(attribute=f"{var.attribute} {moved}")
-        return Opaque(var, self.source, inputs, holds=self.holds)
+        return Opaque(var, self.source, inputs, self.judge, holds=self.holds)
 
 
 type Relation = Literal["==", "!=", "<", "<="]

@@ -9,6 +9,8 @@ CLOCK = Var("clock")
 SECOND = Var("clock", "second")
 WEEKDAY = Var("clock", "weekday")
 """Monday is 0."""
+MONTH = Var("clock", "month")
+"""January is 1."""
 
 SUN = Var("sun")
 """Seconds, on a day so long that no offset from sunrise reaches one from sunset."""

@@ -118,6 +118,12 @@ class Catalog:
         return sorted(primary) + ([] if primary_only else sorted(self._home.secondary.get((key, item), ())))
 
     @_question
+    def listed(self, function: str, item: str) -> list[str] | None:
+        """What a template function such as `area_entities` gives. None if there is no such thing."""
+        found = self._home.listed.get((function, item))
+        return None if found is None else list(found)
+
+    @_question
     def scene(self, entity_id: str) -> Mapping[str, Config] | None:
         """What a scene sets, if it tells."""
         return self._home.scenes.get(entity_id)

@@ -1,6 +1,6 @@
 """A home as plain data: all that the engine is told."""
 
-from collections.abc import Callable, Collection, Mapping
+from collections.abc import Callable, Collection, Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
@@ -54,6 +54,15 @@ class Skip:
     """What the reason may quote."""
 
 
+LISTING_FUNCTIONS = {
+    "area_entities": "area_id",
+    "device_entities": "device_id",
+    "floor_entities": "floor_id",
+    "label_entities": "label_id",
+}
+"""The template functions that list entities, and the kind of thing that each is given."""
+
+
 class Entity(NamedTuple):
     """What holds for an entity whatever its current state."""
 
@@ -73,6 +82,8 @@ class Entity(NamedTuple):
     """The integration that words its states, and its key there."""
     editor_id: str | None = None
     """Of an automation, script or scene that has an editor."""
+    date_and_time: bool = False
+    """A helper that holds both, so that either can be set alone."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -112,6 +123,8 @@ class Home:
     """The entity id of each entity registry id."""
     targets: Mapping[tuple[str, str], Collection[str]] = field(default_factory=dict)
     """What an action reaches through, say, `("area_id", "hall")`."""
+    listed: Mapping[tuple[str, str], Sequence[str]] = field(default_factory=dict)
+    """What each of `LISTING_FUNCTIONS` gives for an id or name. Its rules are not those of a target."""
     secondary: Mapping[tuple[str, str], Collection[str]] = field(default_factory=dict)
     """The configuration and diagnostic entities that `targets` leaves out."""
     triggers: Mapping[str, Meaning] = field(default_factory=dict)

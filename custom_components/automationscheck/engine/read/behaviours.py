@@ -6,7 +6,7 @@ from typing import Any
 from .. import limits
 from ..logic.formulas import AFTER, BEFORE, FALSE, STATE, TRUE, Formula, In, Var, all_of, fired
 from ..logic.values import span
-from ..logic.variables import EVENT, LAST_CHANGED, LAST_TRIGGERED
+from ..logic.variables import EVENT, LAST_CHANGED, LAST_TRIGGERED, SOME_PARENT
 from ..model.arguments import text
 from ..model.behaviour import ANY_STATE, Behaviour, Channel, Effect, Firing, Signal, Step, Trigger
 from ..model.location import Location
@@ -21,6 +21,7 @@ from ..templates.symbols import (
     Ref,
     choice,
     forced,
+    mapping,
     unknown,
 )
 from .calls import may_reshape
@@ -134,9 +135,18 @@ def _read_automation(scope: Scope, tree: Node) -> Behaviour:
         # Its turn may come long after its trigger.
         reading.when += 1
     _announce(scope, gate)
+    scope.define(context=Lazy(partial(_context, reading.firings, scope.routine.entity_id), ()))
     outcome, _ = Walker(READERS, limits.REPEATED_STEPS).block(scope, gate, tree.block("actions").nodes)
     _add_ages(reading)
     return reading.result(gate, outcome.waits)
+
+
+def _context(firings: list[Firing], entity_id: str) -> Any:
+    """The variable `context`, which steps have and an automation's conditions do not."""
+    parents = {"state": SOME_PARENT, "event": SOME_PARENT, "sun": None, "time": None}
+    other = unknown(("parent", entity_id))
+    parent = choice((fired(firing.bit), parents.get(firing.channel.kind, other)) for firing in firings)
+    return mapping({"id": f"a new run of {entity_id}", "parent_id": parent, "user_id": None})
 
 
 def _announce(scope: Scope, gate: Formula) -> None:

@@ -9,6 +9,7 @@ from ..logic.formulas import TRUE, Formula
 from ..model.arguments import Named
 from ..model.catalog import TARGET_KEYS, Catalog
 from ..syntax.nodes import Config, as_list
+from ..templates.subsets import Subset
 from ..templates.symbols import FAILED, UNDEFINED, Symbol, options
 from .scope import Scope
 
@@ -81,6 +82,10 @@ def _named(scope: Scope, step: Config, data: Config, whole: Any) -> Iterator[tup
 def _items(value: Any) -> Iterator[tuple[Formula, Any]]:
     """Each single id in a target's field."""
     for outer, option in options(value):
+        if isinstance(option, Subset):
+            for guard, member in option.members:
+                yield from ((outer & guard & inner, each) for inner, each in _items(member))
+            continue
         for item in as_list(option):
             if isinstance(item, list) or item is not option:
                 yield from ((outer & inner, each) for inner, each in _items(item))
@@ -100,7 +105,8 @@ def _entities(
         target = Named(str(item), key)
         return [(entity_id, target) for entity_id in catalog.select({key: item, "exclude": exclude})]
     if item == "all":
-        return [(entity_id, None) for entity_id in catalog.of_domain(domain)]
+        excluded = catalog.select(exclude, primary_only=False) if isinstance(exclude, dict) else ()
+        return [(entity_id, None) for entity_id in catalog.of_domain(domain) if entity_id not in excluded]
     named = catalog.entity_ids(item)
     if not named or not all(catalog[each].members for each in named if each.startswith("group.")):
         return None

@@ -7,7 +7,8 @@ from sys import intern
 from typing import Any
 
 from .. import limits
-from ..domains.actions import ACTIONS, Call, Write, scene_writes, stamp
+from ..domains.actions import ACTIONS, Call, Write, stamp
+from ..domains.scenes import looked_at, scene_writes
 from ..domains.states import domain_of, is_helper
 from ..logic.formulas import STATE, TRUE, Formula, Var, any_of
 from ..logic.values import Values, canonical, only
@@ -161,8 +162,8 @@ class ActionCall:
         call = Call(self.scope.world(), entity_id, self.field, bool(self._raw) or self._whole is not None)
         writes = [write for setter in ACTIONS.get(domain, {}).get(name, ()) for write in setter(call)]
         if domain == "timer" and name in _TIMER_EVENTS:
-            # Only `start` does anything to an idle timer.
-            idle = call.is_now("idle")
+            # Only `start` does anything to an idle timer, and only a running one can be paused.
+            idle = ~call.is_now("active") if name == "pause" else call.is_now("idle")
             event = Channel("event", f"timer.{_TIMER_EVENTS[name]}")
             self.signal(
                 step, guard & (idle if name == "start" else ~idle), event, {"data.entity_id": entity_id}
@@ -183,10 +184,11 @@ class ActionCall:
         for entity_id, setting in entities.items():
             for leaf in self.scope.reading.catalog.leaves(str(entity_id).lower()):
                 writes, test = scene_writes(domain_of(leaf), setting), guard
-                if not is_helper(leaf) and not any(isinstance(write.value, Symbol) for write in writes):
+                compared = None if is_helper(leaf) else looked_at(domain_of(leaf), writes)
+                if compared and not any(isinstance(write.value, Symbol) for write in compared):
                     # A scene sends nothing to an entity that is already as it should be.
                     test &= any_of(
-                        ~among(self.scope.read(leaf, w.attribute), only(w.value), leaf) for w in writes
+                        ~among(self.scope.read(leaf, w.attribute), only(w.value), leaf) for w in compared
                     )
                 self.write(step, test, leaf, writes, scene)
 

@@ -104,17 +104,15 @@ class Scope:
             self.mention(path, entity_id.lower(), as_list(states), excluded=excluded)
         return test
 
-    def enabled(self, config: Mapping[str, Any]) -> Formula:
-        """A step's, condition's or trigger's `enabled`."""
+    def enabled(self, config: Mapping[str, Any], *, variables: bool = True) -> Formula:
+        """A step's, condition's or trigger's `enabled`. Not each of them is given the `variables`."""
         if (setting := config.get("enabled", True)) is True:
             return TRUE
-        test = (
-            truth(self.value(setting), setting)
-            if is_template(setting)
-            else TRUE
-            if cv.boolean(setting)
-            else FALSE
-        )
+        if is_template(setting):
+            names = self.memory.names if variables else {}
+            test = truth(self.reading.templates.value(setting, names, self.world()), setting)
+        else:
+            test = TRUE if cv.boolean(setting) else FALSE
         self.reading.switched_off |= test is not TRUE
         return test
 

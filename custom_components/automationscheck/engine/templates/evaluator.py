@@ -32,6 +32,7 @@ from .world import World
 
 _WORDS_OF_A_NAME = 3
 _OPTIONS_PER_OPERATION = 4
+_IIF = ("value", "if_true", "if_false", "if_none")
 _NEGATED = {"ne": "eq", "notin": "in"}
 _ON_TEXT = frozenset({"lower", "upper", "title", "capitalize", "replace", "split", "startswith", "endswith"})
 
@@ -46,7 +47,7 @@ class Evaluator:
     def __init__(self, text: str, variables: Mapping[str, Any], world: World) -> None:
         self.text, self.variables, self.world = text, variables, world
         self.locals: dict[str, Any] = {}
-        """Set by the template. A namespace's fields are here as `name.field`."""
+        """Set by the template. A namespace's fields are here as `its name.field`."""
         self.compared: list[tuple[nodes.Node, Any]] = []
         """Each expression that was tested for being a constant, or among constants."""
         self.named_states: list[tuple[str, Any]] = []
@@ -120,19 +121,11 @@ class Evaluator:
             items = []
         if not isinstance(items, (list, tuple, dict)) or (node.test and node.else_):
             raise UnreadableError
-        outer, pieces = self.locals, []
+        outer, pieces, items = self.locals, [], list(items)
         for index, item in enumerate(items):
             self.locals = dict(outer)
             self._assign(node.target, item)
-            last = index == len(items) - 1
-            position = {
-                "index": index + 1,
-                "index0": index,
-                "first": not index,
-                "last": last,
-                "length": len(items),
-            }
-            self.locals["loop"] = unknown((self.text, index)) if node.test else position
+            self.locals["loop"] = unknown((self.text, index)) if node.test else _position(items, index)
             test = self._truth(node.test) if node.test else TRUE
             pieces.append(self._fork(test, lambda: self.block(node.body), lambda: ""))
             # Only a namespace's fields outlive an iteration.
@@ -142,13 +135,10 @@ class Evaluator:
 
     def _assign(self, target: nodes.Node, value: Any) -> None:
         match target:
-            case nodes.Name() if isinstance(value, Handle) and value.kind == "namespace":
-                self.locals[target.name] = Handle("namespace", target.name)
-                self.locals |= {f"{target.name}.{key}": item for key, item in (value.known or {}).items()}
             case nodes.Name():
                 self.locals[target.name] = value
-            case nodes.NSRef():
-                self.locals[f"{target.name}.{target.attr}"] = value
+            case nodes.NSRef() if isinstance(owner := self._name(target.name), Handle):
+                self.locals[f"{owner.name}.{target.attr}"] = value
             case nodes.Tuple() if isinstance(value, (list, tuple)) and len(value) == len(target.items):
                 for part, item in zip(target.items, value, strict=True):
                     self._assign(part, item)
@@ -223,7 +213,8 @@ class Evaluator:
             case nodes.Concat():
                 return self._joined(["", *map(self.expression, node.nodes)])
             case nodes.List() | nodes.Tuple():
-                return _bounded(sequence([self.expression(item) for item in node.items]))
+                items = _bounded(sequence([self.expression(item) for item in node.items]))
+                return tuple(items) if isinstance(node, nodes.Tuple) and type(items) is list else items
             case nodes.Dict():
                 pairs = [(self.expression(pair.key), self.expression(pair.value)) for pair in node.items]
                 if all(isinstance(key, (str, int)) for key, _ in pairs):
@@ -266,7 +257,7 @@ class Evaluator:
         for operand in node.ops:
             right = self.expression(operand.expr)
             name = _NEGATED.get(operand.op, operand.op)
-            if name == "eq" or (name == "in" and isinstance(right, list)):
+            if name == "eq" or (name == "in" and isinstance(right, (list, tuple))):
                 self.compared.append((previous, right))
                 match previous, operand.expr:
                     case nodes.Call(
@@ -287,7 +278,7 @@ class Evaluator:
         keywords = {str(pair.key): self.expression(pair.value) for pair in node.kwargs}
         match node:
             case nodes.Call(node=nodes.Name(name="namespace")):
-                return Handle("namespace", known=keywords)
+                return self._namespace(args, keywords)
             case nodes.Call(node=nodes.Name(name=name)):
                 kind = "function"
             case nodes.Call(node=nodes.Getattr(node=owner, attr=name)):
@@ -305,9 +296,8 @@ class Evaluator:
             and all(type(a) in (nodes.Const, nodes.List) for a in node.args)
         ):
             self.named_states.append((str(args[0]), args[1]))
-        if name == "iif" and args and not keywords:
-            then, otherwise = args[1:3] + [True, False][len(args) - 1 :]
-            return either(operators.truth(args[0], self.text), then, otherwise)
+        if name == "iif" and args:
+            return self._iif(dict(zip(_IIF, args, strict=False)) | keywords)
         if name in _ON_TEXT and args:
             args[0] = self._spread(args[0])
 
@@ -322,6 +312,40 @@ class Evaluator:
             )
 
         return self._lift((kind, name, self.world.when, *keywords), apply, *args, *keywords.values())
+
+    def _namespace(self, args: list[Any], keywords: dict[str, Any]) -> Handle:
+        if len(args) > 1 or not all(isinstance(arg, dict) for arg in args):
+            raise UnreadableError
+        # What is left of the budget tells it from every other namespace.
+        handle = Handle("namespace", str(self.budget))
+        self.locals |= {f"{handle.name}.{key}": value for key, value in dict(*args, **keywords).items()}
+        return handle
+
+    def _iif(self, given: dict[str, Any]) -> Any:
+        value = given["value"]
+        if any(each is FAILED for each in given.values()):
+            return FAILED
+        result = either(
+            operators.truth(value, self.text), given.get("if_true", True), given.get("if_false", False)
+        )
+        if "if_none" not in given:
+            return result
+        is_none = self._lift(
+            "none", lambda each: call(self.world, self.text, "test", "none", (each,), {}), value
+        )
+        return either(operators.truth(is_none, self.text), given["if_none"], result)
+
+
+def _position(items: list[Any], index: int) -> dict[str, Any]:
+    """The variable `loop`."""
+    left = len(items) - index - 1
+    position = {"index": index + 1, "index0": index, "revindex": left + 1, "revindex0": left}
+    position |= {"first": not index, "last": not left, "length": len(items), "depth": 1, "depth0": 0}
+    if index:
+        position["previtem"] = items[index - 1]
+    if left:
+        position["nextitem"] = items[index + 1]
+    return mapping(position)
 
 
 def _slice(owner: Any, *bounds: Any) -> Any:

@@ -11,13 +11,16 @@ from jinja2 import TemplateError, Undefined
 from jinja2.runtime import new_context
 
 from ..logic.formulas import Var
-from . import builtins, operators
-from .symbols import FAILED, UNDEFINED, Ref, Symbol, Unknown, either, unknown
-from .world import Absent, World
+from . import builtins, operators, subsets
+from .symbols import FAILED, UNDEFINED, Ref, Symbol, Unknown, boolean, either, text_test, unknown
+from .world import READING, Absent, World
 
 _ENTITY_ID = re.compile(r"[a-z_]+\.\w+")
+_TEXT_TESTS = ("endswith", "match", "regex_match", "regex_search", "search", "startswith")
+_DIFFERENT = ("ne", "!=")
 _COMPARISONS = {
     "eq": "eq", "==": "eq", "equalto": "eq", "lt": "lt", "le": "lteq", "gt": "gt", "ge": "gteq", "in": "in",
+    "<": "lt", "lessthan": "lt", "<=": "lteq", ">": "gt", "greaterthan": "gt", ">=": "gteq",
 }  # fmt: skip
 
 
@@ -30,6 +33,13 @@ def call(
         result = world.method(args[0], name, args[1:])
     else:
         result = None if keywords else world.call(name, text, *args)
+    if (
+        result is None
+        and kind == "filter"
+        and name in subsets.FILTERS
+        and _needs_symbols(name, args, operands)
+    ):
+        result = _filters(world, text)(name, args, keywords)
     if result is None and any(isinstance(operand, Symbol) for operand in operands):
         result = _on_symbol(kind, name, args, keywords) if args else None
     elif result is None and (work := _builtin(kind, name, args, keywords)):
@@ -45,6 +55,21 @@ def call(
     entities = [item for item in named if isinstance(item, str) and _ENTITY_ID.fullmatch(item)]
     reads = {Var(leaf, when=world.when) for e in entities for leaf in (e, *world.catalog.leaves(e))}
     return replace(unread, reads=unread.reads | reads)
+
+
+def _needs_symbols(name: str, args: tuple[Any, ...], operands: tuple[Any, ...]) -> bool:
+    """Whether a list holds symbols, or is put through a test that reads the home."""
+    if any(isinstance(operand, Symbol) for operand in operands):
+        return True
+    return name in ("map", "reject", "select") and len(args) > 1 and args[1] in READING
+
+
+def _filters(world: World, text: str) -> subsets.Filters:
+    return subsets.Filters(
+        world.member,
+        lambda kind, name, *args: call(world, text, kind, name, args, {}),
+        lambda value: operators.truth(value, text),
+    )
 
 
 def _builtin(
@@ -67,6 +92,11 @@ def _on_symbol(kind: str, name: str, args: tuple[Any, ...], keywords: dict[str, 
     value, *rest = args
     if kind == "test" and name in _COMPARISONS and len(rest) == 1:
         return operators.comparison(_COMPARISONS[name], value, rest[0])
+    if kind == "test" and name in _DIFFERENT and len(rest) == 1:
+        same = operators.comparison("eq", value, rest[0])
+        return None if isinstance(same, Unknown) else boolean(~operators.truth(same, name))
+    if name in _TEXT_TESTS and isinstance(value, Ref) and not any(isinstance(arg, Symbol) for arg in rest):
+        return None if keywords else text_test(name, value, partial(_judge, kind, name, rest), *rest)
     if kind == "test" or name == "is_number":
         return operators.type_test(name, value)
     if name in ("default", "d"):
@@ -76,7 +106,7 @@ def _on_symbol(kind: str, name: str, args: tuple[Any, ...], keywords: dict[str, 
         if isinstance(value, Ref) and value.kind == "any" and (rest[1:] == [True] or keywords.get("boolean")):
             return either(operators.truth(value, name), value, fallback)
         return None if isinstance(value, Unknown) else Absent if value is None else value
-    if name in ("float", "int") or (name == "round" and rest in ([], [0])):
+    if name in ("float", "int") or (name == "round" and rest in ([], [0]) and not keywords):
         default = None if name == "round" else rest[0] if rest else keywords.get("default")
         return FAILED if value is UNDEFINED else operators.as_number(name, value, default)
     if name in ("string", "trim") and isinstance(value, Ref) and value.kind != "number":
@@ -84,3 +114,11 @@ def _on_symbol(kind: str, name: str, args: tuple[Any, ...], keywords: dict[str, 
     if isinstance(value, list) and name in ("count", "length", "list"):
         return value if name == "list" else len(value)
     return None
+
+
+def _judge(kind: str, name: str, rest: list[Any], word: str) -> Any:
+    work = _builtin(kind, name, (word, *rest), {})
+    try:
+        return work and operators.constant(name, work)
+    except re.error:
+        return None

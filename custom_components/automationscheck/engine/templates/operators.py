@@ -3,6 +3,7 @@
 from collections.abc import Callable
 from dataclasses import replace
 from datetime import timedelta
+from functools import partial
 from math import ceil, floor, inf
 import operator
 from typing import Any
@@ -22,6 +23,7 @@ from ..logic.values import (
 )
 from ..logic.variables import CLOCK, LAST_TRIGGERED, MOMENTS
 from . import builtins
+from .subsets import Count, Subset, members_of, subset
 from .symbols import (
     FAILED,
     UNDEFINED,
@@ -31,10 +33,13 @@ from .symbols import (
     Ref,
     Row,
     Symbol,
+    TodayAt,
     Unknown,
     boolean,
+    lift,
     options,
     sequence,
+    text_test,
     unknown,
 )
 
@@ -49,6 +54,8 @@ _RELATIONS: dict[str, Relation] = {"eq": "==", "lt": "<", "lteq": "<="}
 _LARGEST_FACTOR = 1e12
 _POWER_DIGITS = 1000
 _REPEATED_SIZE = 100_000
+_FREE_TEXT = ("input_text.", "sensor.", "text.")
+_PARTLY_KNOWN = (Count, Subset, TodayAt)
 _FALSY = one_of(("", 0, False, None, []))
 
 
@@ -65,6 +72,8 @@ def _truth(value: Any, source: Source) -> Formula:
             return In(value.var, ~_FALSY)
         case Ref(kind="number"):
             return ~_in_range(value, "eq", 0)
+        case Ref(var=var) if var.attribute or var.entity.startswith(_FREE_TEXT):
+            return In(var, ~only(""))
     return TRUE if value is not FAILED and value is not UNDEFINED and value else FALSE
 
 
@@ -101,8 +110,16 @@ def comparison(name: str, left: Any, right: Any) -> Any:
         return constant(name, lambda: _OPERATORS[name](left, right))
     if left is UNDEFINED or right is UNDEFINED:
         return (name == "eq" and left is right) if name in ("eq", "in") else FAILED
+    if name == "in" and isinstance(left, str) and isinstance(right, Ref):
+        return text_test(name, right, lambda word: left in word, left)
     if name == "in":
         test = _membership(left, right)
+    elif isinstance(left, _PARTLY_KNOWN):
+        test = _partly_known(name, left, right)
+    elif isinstance(right, _PARTLY_KNOWN):
+        test = _partly_known(_MIRRORED[name], right, left)
+    elif isinstance(left, Handle) and isinstance(right, Handle):
+        test = _same_state(left, right) if name == "eq" else None
     else:
         left, right = _in_seconds(left, right)
         test = (
@@ -111,9 +128,33 @@ def comparison(name: str, left: Any, right: Any) -> Any:
     return unknown(name, left, right) if test is None else boolean(test)
 
 
+def _partly_known(name: str, left: Any, right: Any) -> Formula | None:
+    match left, right:
+        case Count(), int() | float():
+            return left.passes(lambda number: _OPERATORS[name](number, right))
+        case Subset(), list([]) if name == "eq":
+            return ~left.test(name)
+        case TodayAt(), Now() if name != "eq":
+            # The clock is always a little past its whole second.
+            past = In(CLOCK.at(right.when), span(left.seconds - right.offset, from_low=True))
+            return past if name in ("lt", "lteq") else ~past
+    return None
+
+
+def _same_state(left: Handle, right: Handle) -> Formula | None:
+    if left.kind != "state" or right.kind != "state":
+        return None
+    return FALSE if left.name != right.name else TRUE if left.when == right.when else None
+
+
 def _membership(item: Any, items: Any) -> Formula | None:
     if isinstance(items, Record) and isinstance(item, str):
         return TRUE if item in items else FALSE
+    if isinstance(item, (Handle, str)) and (members := members_of(items)) is not None:
+        found = [(guard, lift("eq", partial(comparison, "eq"), item, each)) for guard, each in members]
+        if any(isinstance(value, Unknown) for _, result in found for _, value in options(result)):
+            return None
+        return any_of(guard & truth(result, "in") for guard, result in found)
     if not isinstance(item, Ref) or not isinstance(items, (list, tuple, dict)):
         return None
     tests = [_relation("eq", item, member) for member in items]
@@ -152,6 +193,10 @@ def _in_range(ref: Ref, name: str, bound: float) -> Formula:
         low = low if low == -inf else (ceil(low) if from_low else floor(low) + 1) - half
         high = high if high == inf else (floor(high) if to_high else ceil(high) - 1) + 1 - half
         from_low, to_high = True, False
+        if ref.rounding == "to zero" and low <= ref.zero:
+            low, from_low = low - 1, False
+        if ref.rounding == "to zero" and high <= ref.zero:
+            high, to_high = high - 1, True
     low, high = (low - ref.offset) / ref.scale, (high - ref.offset) / ref.scale
     if ref.scale < 0:
         low, high, from_low, to_high = high, low, to_high, from_low
@@ -185,10 +230,16 @@ def arithmetic(name: str, left: Any, right: Any) -> Any:
         return constant(name, lambda: _calculate(name, left, right), left, right)
     if name == "+" and isinstance(left, list) and isinstance(right, list):
         return constant(name, lambda: builtins.settled(sequence([*left, *right])))
+    if name == "+" and (isinstance(left, Subset) or isinstance(right, Subset)):
+        ones, others = members_of(left), members_of(right)
+        return unknown(name, left, right) if ones is None or others is None else subset([*ones, *others])
+    if isinstance(left, TodayAt) and name in "+-" and isinstance(right, timedelta):
+        seconds = _OPERATORS[name](left.seconds, right.total_seconds())
+        return replace(left, key=unknown(name, left, right).key, seconds=seconds)
     first, second = _in_seconds(left, right)
     if isinstance(first, Now) and name in "+-" and (isinstance(second, timedelta) or is_number(second)):
         seconds = second.total_seconds() if isinstance(second, timedelta) else second
-        return Now(first.when, _OPERATORS[name](first.offset, seconds))
+        return replace(first, offset=_OPERATORS[name](first.offset, seconds))
     if is_number(first) and isinstance(second, Ref) and name in "+-*":
         if name == "-":
             second, name = _linear("*", second, -1), "+"
@@ -215,7 +266,8 @@ def _linear(name: str, ref: Ref, number: Any) -> Ref | None:
     if not 1 / _LARGEST_FACTOR < abs(scale) < _LARGEST_FACTOR:
         return None
     default = None if ref.default is None else apply(ref.default, number)
-    return replace(ref, kind="number", scale=scale, offset=apply(ref.offset, number), default=default)
+    offset, zero = apply(ref.offset, number), apply(ref.zero, number) if ref.rounding else 0
+    return replace(ref, kind="number", scale=scale, offset=offset, default=default, zero=zero)
 
 
 def _calculate(name: str, left: Any, right: Any) -> Any:
@@ -252,7 +304,7 @@ def as_number(name: str, value: Any, default: Any = None) -> Any:
         return value
     if not isinstance(value, Ref):
         return None
-    rounding = value.rounding or {"int": "down", "round": "nearest"}.get(name)
+    rounding = value.rounding or {"int": "to zero", "round": "nearest"}.get(name)
     if value.default is None and is_number(default):
         value = replace(value, default=default)
     return replace(value, kind="number", rounding=rounding)

@@ -125,7 +125,7 @@ class Templates:
                         and node.name in self.id_names
                         and node.name not in evaluator.locals
                     )
-                    for item in (value if isinstance(value, list) else [value])
+                    for item in (value if isinstance(value, (list, tuple)) else [value])
                     if item and isinstance(item, str)
                 ]
 

@@ -9,7 +9,7 @@ from operator import and_
 from typing import Any, Literal
 
 from .. import limits
-from ..logic.formulas import ANY_FIRING, FALSE, NOW, TRUE, Formula, Opaque, Source, Var, all_of, any_of
+from ..logic.formulas import ANY_FIRING, FALSE, NOW, TRUE, Formula, Judge, Opaque, Source, Var, all_of, any_of
 from ..logic.variables import EVENT, UNREAD
 
 # A value is given up once the guards of its alternatives grow past this.
@@ -56,11 +56,13 @@ class Ref(Symbol):
     kind: Literal["text", "any", "number"] = "any"
     scale: float = 1
     offset: float = 0
-    rounding: Literal["down", "nearest"] | None = None
+    rounding: Literal["down", "to zero", "nearest"] | None = None
     default: float | None = None
     """What a number filter makes of a missing value."""
     exact: bool = True
     """False once a rounding in the middle of the calculation was left out."""
+    zero: float = 0
+    """What was added after the rounding, which moves the number that "to zero" rounds towards."""
 
     @property
     def plain(self) -> bool:
@@ -74,6 +76,8 @@ class Now(Symbol):
 
     when: int
     offset: float = 0
+    local: bool = True
+    """Whether its hour and day are those of the home's clock."""
 
 
 @dataclass(slots=True, unsafe_hash=True)
@@ -100,6 +104,32 @@ class Unknown(Symbol):
     def test(self, source: Source) -> Formula:
         """The atom that says it is true."""
         return Opaque(Var(UNREAD, str(self.key), self.when), source, self.reads)
+
+
+@dataclass(slots=True, unsafe_hash=True)
+class TodayAt(Unknown):
+    """A time of the present day, which is only known beside the clock."""
+
+    seconds: float = 0
+
+
+@dataclass(slots=True, unsafe_hash=True)
+class TextTest(Unknown):
+    """A test of one variable's text, which is only known once the text is."""
+
+    judge: Judge | None = field(default=None, compare=False, repr=False)
+
+    def test(self, source: Source) -> Formula:
+        """The atom that says it is true."""
+        return Opaque(Var(UNREAD, str(self.key), self.when), source, self.reads, self.judge)
+
+
+def text_test(name: Hashable, subject: Any, judge: Judge, *operands: Any) -> Unknown:
+    """An unreadable test, which `judge` decides for any given text of the subject."""
+    base = unknown(name, subject, *operands)
+    if not isinstance(subject, Ref) or subject.kind == "number":
+        return base
+    return TextTest(base.key, base.reads, base.when, judge=judge)
 
 
 @dataclass(slots=True, eq=False)
@@ -240,7 +270,7 @@ def unknown(name: Hashable, *operands: Any, when: int = NOW, volatile: bool = Fa
                 )
                 reads.add(var)
             case Now():
-                parts.append(("now", repr(operand.offset)))
+                parts.append(("now", repr(operand.offset), operand.local))
                 reads.add(Var("clock", when=operand.when))
                 volatile = True
             case Handle():

@@ -1,15 +1,29 @@
 """The functions and objects through which a template looks at the home."""
 
 from collections.abc import Callable, Mapping
-from datetime import timedelta
+from dataclasses import replace
+from datetime import time, timedelta
 from typing import Any
 
-from ..logic.formulas import AFTER, NOW, STATE, Var, any_of, equals
-from ..logic.values import DOWN
-from ..logic.variables import CLOCK, CONTEXT, EVENT, LAST_CHANGED, LAST_UPDATED, MOMENTS, WEEKDAY, context_of
+from homeassistant.util import dt as dt_util
+
+from ..logic.formulas import AFTER, FALSE, NOW, STATE, TRUE, Formula, In, Var, any_of, equals
+from ..logic.values import DOWN, span
+from ..logic.variables import (
+    CLOCK,
+    CONTEXT,
+    EVENT,
+    LAST_CHANGED,
+    LAST_UPDATED,
+    MOMENTS,
+    MONTH,
+    WEEKDAY,
+    context_of,
+)
 from ..model.catalog import Catalog
-from ..syntax.nodes import as_list
+from ..model.home import LISTING_FUNCTIONS
 from .operators import comparison, constant, truth
+from .subsets import Subset, members_of, subset
 from .symbols import (
     FAILED,
     UNDEFINED,
@@ -20,9 +34,12 @@ from .symbols import (
     Ref,
     Row,
     Symbol,
+    TodayAt,
+    Undefined,
     boolean,
     choice,
     lift,
+    sequence,
     unknown,
 )
 
@@ -30,12 +47,8 @@ type Read = Callable[[str, str], Any]
 """Gives the value of an entity's attribute, or state, at this point of the run."""
 
 _SPREAD_STATES = 32
-_REGISTRY_FUNCTIONS = {
-    "area_entities": "area_id",
-    "device_entities": "device_id",
-    "floor_entities": "floor_id",
-    "label_entities": "label_id",
-}
+READING = ("has_value", "is_state", "is_state_attr", "state_attr", "states")
+"""The functions, filters and tests that read one entity."""
 
 
 class World:
@@ -48,9 +61,17 @@ class World:
         """The result of a function, filter or test that reads the home, or None if it is not one."""
         match name, args:
             case (("now" | "utcnow"), ()):
-                return Now(self.when)
-            case (("as_timestamp" | "as_datetime" | "as_local"), (Now() as now, *_)):
+                return Now(self.when, local=name == "now")
+            case "as_local", (Now() as now,):
+                return replace(now, local=True)
+            case (("as_timestamp" | "as_datetime"), (Now() as now, *_)):
                 return now
+            case "today_at", (() | (str(),)):
+                return self._today_at(*args)
+            case "expand", _:
+                return self._expand(args)
+            case _, (Undefined(), *_) if name in READING:
+                return FAILED
             case (("as_timestamp" | "as_datetime" | "as_local"), (Ref(var=var) as moment, *_)):
                 return moment if var.attribute in MOMENTS else None
             case "states", (str(entity_id),):
@@ -64,9 +85,43 @@ class World:
                 return Absent if value is None else value
             case "is_state_attr", (str(entity_id), str(attribute), wanted):
                 return lift(("eq", text), _equal, self._attribute(entity_id.lower(), attribute), wanted)
-            case _, (str(item),) if key := _REGISTRY_FUNCTIONS.get(name):
-                return self.catalog.reached(key, item, False)
+            case _, (str(item),) if name in LISTING_FUNCTIONS:
+                return self.catalog.listed(name, item)
         return None
+
+    def _today_at(self, moment: str = "00:00") -> Any:
+        if (parsed := dt_util.parse_time(moment)) is None:
+            return None
+        seconds = parsed.hour * 3600 + parsed.minute * 60 + parsed.second
+        key = unknown("today_at", seconds).key
+        return TodayAt(key, frozenset({CLOCK.at(self.when)}), self.when, seconds=seconds)
+
+    def _expand(self, args: tuple[Any, ...]) -> Any:
+        """The state of each entity that is named, with groups opened."""
+        guards: dict[str, Formula] = {}
+        todo, ordered = [(TRUE, arg) for arg in args], True
+        while todo:
+            guard, item = todo.pop()
+            if isinstance(item, Handle) and item.kind == "state" and item.when == self.when:
+                item = item.name
+            if (inner := members_of(item)) is not None:
+                todo += [(guard & test, each) for test, each in inner]
+                ordered &= not isinstance(item, Subset)
+            elif isinstance(item, str) and "." in item:
+                if (leaves := self._leaves(item.lower())) is None:
+                    return None
+                ordered &= len(leaves) == 1
+                guards |= {leaf: guards.get(leaf, FALSE) | guard for leaf in leaves}
+            elif isinstance(item, (Symbol, dict, list, tuple)) and item is not UNDEFINED:
+                return None
+        states = [(guard, Handle("state", entity_id, self.when)) for entity_id, guard in guards.items()]
+        return sequence([state for _, state in states]) if ordered else subset(states)
+
+    def _leaves(self, entity_id: str) -> tuple[str, ...] | None:
+        """None for a zone, which stands for who is in it, and for a group whose members are not known."""
+        leaves = self.catalog.leaves(entity_id)
+        unsure = self.catalog.is_reshaped(entity_id) or any(e.startswith(("group.", "zone.")) for e in leaves)
+        return None if unsure else leaves
 
     def _state(self, entity_id: str) -> Any:
         return self.read(entity_id.lower(), STATE) if "." in entity_id else "unknown"
@@ -79,7 +134,8 @@ class World:
         return self.read(entity_id, attribute) if "." in entity_id else None
 
     def _is(self, state: Any, wanted: Any, text: str) -> Any:
-        return any_of([truth(lift("eq", _equal, state, each), text) for each in as_list(wanted)])
+        states = wanted if isinstance(wanted, list) else [wanted]
+        return any_of([truth(lift("eq", _equal, state, each), text) for each in states])
 
     def spread(self, value: Any) -> Any:
         """A state as each word it can be, so that text operations can work on it."""
@@ -110,8 +166,11 @@ class World:
             return self._through(owner, str(key))
         if isinstance(owner, Ref) and owner.var.entity == EVENT:
             return Ref(Var(EVENT, f"{owner.var.attribute}.{key}"))
-        if isinstance(owner, Now) and not owner.offset and key == "hour":
-            return Ref(CLOCK.at(owner.when), "number", 1 / 3600, rounding="down")
+        match owner, key:
+            case Now(offset=0, local=True), "hour":
+                return Ref(CLOCK.at(owner.when), "number", 1 / 3600, rounding="down")
+            case Now(offset=0, local=True), "month":
+                return Ref(MONTH.at(owner.when), "number")
         if isinstance(owner, Ref) and owner.var.attribute in MOMENTS and key == "seconds":
             return owner
         if isinstance(owner, Symbol) and not isinstance(owner, (Record, Row)):
@@ -124,10 +183,17 @@ class World:
     def method(self, owner: Any, name: str, args: tuple[Any, ...]) -> Any:
         """The result of a symbol's method, or None if it cannot be read."""
         match owner, name, args:
-            case Now(offset=0), ("weekday" | "isoweekday"), ():
+            case Now(offset=0, local=True), ("weekday" | "isoweekday"), ():
                 return Ref(WEEKDAY.at(owner.when), "number", offset=name == "isoweekday", rounding="down")
-            case Now(offset=0), "strftime", ("%H" | "%-H",):
-                return self.member(owner, "hour")
+            case Now(offset=0, local=True), "strftime", ("%H" | "%-H" as form,):
+                clock = CLOCK.at(owner.when)
+                return choice(
+                    (
+                        In(clock, span(hour * 3600, (hour + 1) * 3600, from_low=True)),
+                        time(hour).strftime(form),
+                    )
+                    for hour in range(24)
+                )
             case Now(), "timestamp", ():
                 return owner
             case Ref(), ("total_seconds" | "timestamp"), () if owner.var.attribute in MOMENTS:

@@ -7,7 +7,17 @@ from homeassistant.const import WEEKDAYS
 from ...engine.analysis.circumstances import is_telling
 from ...engine.logic.formulas import And, Compare, Fired, In, Junction, Opaque, Var
 from ...engine.logic.values import DOWN, Edge, Values, span
-from ...engine.logic.variables import CLOCK, DAY, LAST_TRIGGERED, MOMENTS, SUN, SUN_EVENTS, WEEKDAY, ZONE
+from ...engine.logic.variables import (
+    CLOCK,
+    DAY,
+    LAST_TRIGGERED,
+    MOMENTS,
+    MONTH,
+    SUN,
+    SUN_EVENTS,
+    WEEKDAY,
+    ZONE,
+)
 from ...engine.model.arguments import (
     Argument,
     Duration,
@@ -49,6 +59,8 @@ def requirement(required: Requirement, depth: int = 0) -> Argument:
 def _fact(var: Var, values: Values) -> Text:
     if var[:2] == WEEKDAY[:2]:
         return text("it_is", what=weekdays([day for number, day in enumerate(WEEKDAYS) if number in values]))
+    if var[:2] == MONTH[:2]:
+        return text("month_is", months=listing((str(n) for n in range(1, 13) if n in values), "or", most=12))
     if var[:2] == CLOCK[:2]:
         return _clock(values)
     if var[:2] == SUN[:2]:

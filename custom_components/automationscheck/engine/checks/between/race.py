@@ -122,6 +122,11 @@ def _sees(graph: Graph, sides: tuple[Side, Side], effect: Effect, step: Step) ->
         (e.var, e.value) for e in first.behaviour.effects if e.step.guard is effect.step.guard
     }:
         return None  # The first does the same anyway, so both orders end alike.
+    if any(
+        behaviour is second.behaviour and firing.bit & step.guard.firings
+        for behaviour, firing in graph.started_by(effect)
+    ):
+        return None  # The change starts the second once more, so it takes the step in either order.
     possible, guard = graph.situations.possible, undelayed(step, step.guard)
     event = (first.firing.test, second.firing.test, first.at_once(effect))
     alone = second.behaviour.view(second.firing)(guard)

@@ -8,7 +8,7 @@ from ...analysis.disputes import Clash, Fighters, Story, disputes
 from ...analysis.encounters import ANOTHER_TIME, LATER, Side, differ, last_word
 from ...analysis.graph import Commands, Graph
 from ...domains.states import domain_of
-from ...logic.formulas import BEFORE, NOW, TRUE, Formula, Opaque, Rewriter, Var
+from ...logic.formulas import BEFORE, FALSE, NOW, TRUE, Formula, Opaque, Rewriter, Var
 from ...logic.solver import NoWitness, Witness
 from ...model.arguments import Duration, Value, text
 from ...model.behaviour import Behaviour, Effect, Pause
@@ -81,7 +81,9 @@ def _clash(
         return var.at(ANOTHER_TIME if var.when == BEFORE else LATER) if var.entity == entity_id else var
 
     timed = first.behaviour.timed_view(first.firing)
-    waits = first.firing.test & timed(effect.guard & effect.step.late)
+    own = graph.writers(effect.var)[first.behaviour]
+    final = last_word(own, own.index(effect), lambda each: each.guard if each.step.pause is pause else FALSE)
+    waits = first.firing.test & timed(final & effect.step.late)
     for index in graph.first(_ANSWERS_TRIED, opposite[::-1], second.behaviour):
         answer = Rewriter(reversed_)(second.firing.test & last_word(answers, index, second.at_once))
         if not isinstance(witness := graph.settle(first.behaviour, possible(waits, answer)), Witness):

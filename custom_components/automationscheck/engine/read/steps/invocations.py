@@ -5,7 +5,7 @@ from typing import Any
 from ...domains.actions import Write
 from ...logic.formulas import FALSE, STATE, TRUE, Formula
 from ...model.arguments import text
-from ...model.behaviour import Channel
+from ...model.behaviour import Channel, Step
 from ...model.home import Routine
 from ...syntax.nodes import Config
 from ...templates.symbols import ANY_NAME, UNDEFINED, Handle, Symbol, forced, mapping, unknown
@@ -78,19 +78,33 @@ def _run(walker: Walker, call: ActionCall, test: Formula, routine: Routine, give
         if scope.guard & test not in followed[0] and reading.firings:
             reading.incomplete = text("limit_script_calls")
         return FALSE if followed[1] is FALSE else TRUE
-    if is_script and reading.is_heard(Channel("state", entity_id)):
-        call.write(call.step(entity_id, test), TRUE, entity_id, [Write(STATE, "on"), Write(STATE, "off")])
+    start = (
+        call.step(entity_id, test) if is_script and reading.is_heard(Channel("state", entity_id)) else None
+    )
+    if start:
+        call.write(start, TRUE, entity_id, [Write(STATE, "on")])
     inner, allowed = _enter(call, test, routine, given)
     reading.called.append(routine)
     steps = reading.sources.tree(routine).block("sequence" if is_script else "actions")
     outcome, memory = walker.block(inner, allowed, steps.nodes)
     scope.reading.templates.tested_ids.clear()
     scope.memory = scope.merged(test & allowed, memory._replace(names=scope.memory.names), scope.memory)
+    if start:
+        _end(call, start, test, entity_id, outcome.waits)
     if is_script and outcome.waits is not FALSE and scope.late is not TRUE:
         reading.lingering.append((routine, inner.guard & ~scope.late & outcome.waits))
     if key:
         walker.followed.setdefault(key, (set(), outcome.waits))[0].add(inner.guard)
     return allowed & outcome.waits
+
+
+def _end(call: ActionCall, start: Step, test: Formula, script: str, waits: Formula) -> None:
+    """A script is on until its last wait is over."""
+    step = start
+    if waits is not FALSE:
+        step = call.step(script, test)
+        step.late |= waits
+    call.write(step, TRUE, script, [Write(STATE, "off")])
 
 
 def _enter(call: ActionCall, test: Formula, routine: Routine, given: Any) -> tuple[Scope, Formula]:
@@ -108,6 +122,9 @@ def _enter(call: ActionCall, test: Formula, routine: Routine, given: Any) -> tup
         names["trigger"] = {"platform": None}
     scope.memory = scope.memory._replace(names=names)
     scope.assign({**(config.get("trigger_variables") or {}), **(config.get("variables") or {})}, keep=names)
+    allowed = TRUE
     if "trigger" in names and call.field("skip_condition") is False:
-        return scope, read_conditions(scope, scope.reading.sources.tree(routine).block("conditions"))
-    return scope, TRUE
+        allowed = read_conditions(scope, scope.reading.sources.tree(routine).block("conditions"))
+    inherited = call.scope.memory.names.get("context") if routine.is_script else None
+    scope.define(context=inherited or unknown(("context", routine.entity_id)))
+    return scope, allowed

@@ -3,6 +3,8 @@
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from typing import NamedTuple
 
+from homeassistant.const import MAJOR_VERSION, MINOR_VERSION
+
 from ... import limits
 from ...logic.formulas import FALSE, TRUE, Formula, all_of, any_of
 from ...model.arguments import text
@@ -34,6 +36,7 @@ def any_outcome(outcomes: Sequence[Outcome]) -> Outcome:
     return Outcome(any_of([each.stops for each in outcomes]), any_of([each.waits for each in outcomes]))
 
 
+_ENABLED_HAS_VARIABLES = (MAJOR_VERSION, MINOR_VERSION) >= (2026, 11)
 _EVALUATED_ANYWAY = ("choose", "if", "parallel", "sequence", "variables")
 
 type StepReader = Callable[[Walker, Scope, Node], Outcome]
@@ -91,7 +94,7 @@ class Walker:
             if not scope.reaches():
                 break
             self._count(scope)
-            if (enabled := scope.enabled(step.config)) is FALSE:
+            if (enabled := scope.enabled(step.config, variables=_ENABLED_HAS_VARIABLES)) is FALSE:
                 continue
             if step.role == "condition":
                 tested = branch(scope, step.path, {step: read_condition(scope, step)})
