@@ -1,0 +1,96 @@
+"""Play generated homes through Home Assistant, and compare what happens with the findings.
+
+Exits with 0 if, in each row, at most 1% of the alarms are false and at most 1% of the faults are missed.
+"""
+
+import argparse
+import asyncio
+from dataclasses import dataclass
+import logging
+import sys
+
+from homeassistant.const import __version__
+import yaml
+
+from .generate import generate
+from .verdict import Verdict, compare, observe
+
+# Far from the seeds of the tests, so that the figures come from homes that nothing was tuned on.
+FIRST = 1_000_000
+LABELS = {False: "Plain entities and conditions", True: "With areas, scenes and templates"}
+
+
+@dataclass
+class Tally:
+    alarms: int = 0
+    false: int = 0
+    faults: int = 0
+    missed: int = 0
+
+    def add(self, verdict: Verdict) -> None:
+        self.alarms += verdict.alarms
+        self.false += len(verdict.false)
+        self.faults += verdict.faults
+        self.missed += len(verdict.missed)
+
+    @property
+    def good(self) -> bool:
+        return self.false * 100 <= self.alarms and self.missed * 100 <= self.faults
+
+    def row(self, label: str) -> str:
+        real, found = _share(self.false, self.alarms), _share(self.missed, self.faults)
+        return f"| {label} | {self.alarms:,} | {real} | {self.faults:,} | {found} |"
+
+
+def _share(wrong: int, total: int) -> str:
+    """Rounded down, so that only a clean result reads 100%."""
+    return f"{(total - wrong) * 1000 // total / 10:g}%" if total else "-"
+
+
+async def measure(seeds: range, *, rich: bool, show: bool) -> Tally:
+    tally = Tally()
+    for seed in seeds:
+        description = generate(seed, rich=rich)
+        verdict = compare(*await observe(description))
+        tally.add(verdict)
+        if verdict.false or verdict.missed:
+            kind = "Rich" if rich else "Plain"
+            print(f"{kind} home {seed}: false alarms {verdict.false}; missed {verdict.missed}", flush=True)
+            if show:
+                print(yaml.safe_dump(description["config"], sort_keys=False))
+    return tally
+
+
+def _count(text: str) -> int:
+    if not text.isdecimal() or not int(text):
+        raise argparse.ArgumentTypeError("must be a whole number above 0")
+    return int(text)
+
+
+def main() -> int:
+    parser = argparse.ArgumentParser(prog="scripts/accuracy", description=__doc__, allow_abbrev=False)
+    only = parser.add_mutually_exclusive_group()
+    only.add_argument("--plain", action="store_true", help="only homes with plain entities and conditions")
+    only.add_argument("--rich", action="store_true", help="only homes with areas, scenes and templates")
+    parser.add_argument(
+        "--first", type=int, default=FIRST, metavar="SEED", help=f"the first seed (default: {FIRST})"
+    )
+    parser.add_argument("--homes", type=_count, default=200, metavar="N", help="of each kind (default: 200)")
+    parser.add_argument("--show", action="store_true", help="print each home that is misjudged")
+    # The script acts on this one, by choosing the interpreter.
+    parser.add_argument("--newest", action="store_true", help="use the newest Home Assistant, not the oldest")
+    args = parser.parse_args()
+    logging.basicConfig(level=logging.ERROR)
+
+    seeds = range(args.first, args.first + args.homes)
+    print(f"Home Assistant {__version__}, seeds {seeds[0]} to {seeds[-1]}", flush=True)
+    kinds = [args.rich] if args.plain or args.rich else [False, True]
+    tallies = {rich: asyncio.run(measure(seeds, rich=rich, show=args.show)) for rich in kinds}
+    print(f"\n| {args.homes:,} homes each | Alarms | Real | Faults | Found |\n|---|---|---|---|---|")
+    for rich, tally in tallies.items():
+        print(tally.row(LABELS[rich]))
+    return 0 if all(tally.good for tally in tallies.values()) else 1
+
+
+if __name__ == "__main__":
+    sys.exit(main())
