@@ -26,6 +26,10 @@ def setpoint(source, target, guard=()):
     return rule(source, when(source, attribute="temperature"), step, only_if=guard)
 
 
+def confirm(value, guard=()):
+    return rule(value, when(A, value), do(A, f"turn_{value}"), only_if=guard)
+
+
 def call(name):
     return do(f"automation.{name}", "trigger")
 
@@ -73,6 +77,10 @@ CASES = {
     "mirror-if-different": ("", *(mirror(*pair, "{{ states('switch.a') != states('switch.b') }}") for pair in ((A, B), (B, A)))),
     "mirror-of-real-changes": ("warning loop", *(mirror(*pair, "{{ trigger.from_state.state != trigger.to_state.state }}") for pair in ((A, B), (B, A)))),
     "mirror-in-four": ("warning loop", *(rule(s + v, when(s, v), do(t, f"turn_{v}")) for s, t in ((A, B), (B, A)) for v in ("on", "off"))),
+    "confirm-both-ways": ("warning loop", confirm("on"), confirm("off")),
+    "confirm-both-ways-and-start-another": ("warning loop", rule("on", when(A, "on"), on(B), on(A)), confirm("off", state(B, "on")), rule("z", when(B, "on"), on(B))),
+    "confirm-in-two-modes": ("note self_trigger, note self_trigger", confirm("on", state(B, "on")), confirm("off", state(B, "off"))),
+    "confirm-with-an-unreadable-guard": ("note loop, note self_trigger, note self_trigger", confirm("on"), confirm("off", "{{ states | count > 1 }}")),
     "guarded-mirror-in-one": ("", rule("x", when([A, B]), {"choose": [{"conditions": f"{{{{ trigger.entity_id == '{s}' and trigger.to_state.state == '{v}' != states('{t}') }}}}", "sequence": do(t, f"turn_{v}")} for s, t in ((A, B), (B, A)) for v in ("on", "off")]}), rule("y", event("state_changed"), NOTIFY, only_if="{{ trigger.event.data.entity_id == 'lock.a' }}")),
     "switches-itself-off": ("", rule("x", when(A), toggle(A), off("automation.x"))),
     "switches-another-off": (ENDLESS, rule("x", when(A), toggle(A), off("automation.z"))),
@@ -99,7 +107,15 @@ async def test_verdict(lab, name):
     assert await lab.verdict(*automations) == expected
 
 
-@pytest.mark.parametrize(("name", "settles"), [("mirror", False), ("mirror-if-different", True)])
+@pytest.mark.parametrize(
+    ("name", "settles"),
+    [
+        ("mirror", False),
+        ("mirror-if-different", True),
+        ("confirm-both-ways", False),
+        ("confirm-in-two-modes", True),
+    ],
+)
 async def test_two_quick_changes_really_chase_each_other(lab, name, settles):
     lab.wire_switches()
     for switch in (A, B):
@@ -135,6 +151,11 @@ def test_through_mqtt(heard, payload, count):
     step = {"action": "mqtt.publish", "data": {"topic": "home/pump/set", "payload": payload}}
     config = rule("x", {"trigger": "mqtt", "topic": heard, "payload": "go"}, step)
     assert len(check(Home((Routine("automation.x", "x", "x", config),))).findings) == count
+
+
+async def test_a_chase_names_the_automations_of_both_changes_and_no_other(lab):
+    findings = await lab.check(*CASES["confirm-both-ways-and-start-another"][1:])
+    assert {(f.severity, *(r.name for r in f.routines)) for f in findings if f.type in ("loop", "self_trigger")} == {("warning", "off", "on"), ("note", "z")}  # fmt: skip
 
 
 async def test_the_chain_starts_at_a_fixed_point(lab):

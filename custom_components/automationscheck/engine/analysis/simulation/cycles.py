@@ -18,7 +18,7 @@ from ..graph import Graph
 from ..handover import Starts
 from .play import RUNS_PER_OPERATION, Cause, Play, Run
 from .stage import Stage
-from .state import Choices, OutOfBudgetError, Truth
+from .state import Choices, Happening, OutOfBudgetError, Truth
 
 # Up to this many effects, playing a knot through costs less than ruling it out first.
 _SMALL = 12
@@ -53,6 +53,13 @@ class Cycle(NamedTuple):
     links: tuple[Link, ...]
     work: Effect | Step | None = None
     """What is repeated or undone."""
+    partners: tuple[Link, ...] = ()
+    """Automations off the chain that keep setting back what it sets, so that it is a change each time."""
+
+    @property
+    def parts(self) -> tuple[Link, ...]:
+        """All that it takes to keep it going."""
+        return self.links + self.partners
 
 
 def cycles_of(graph: Graph, knot: Sequence[Behaviour]) -> list[Cycle]:
@@ -66,9 +73,9 @@ def cycles_of(graph: Graph, knot: Sequence[Behaviour]) -> list[Cycle]:
     worst: dict[frozenset[Behaviour], Cycle] = {}
     endless: set[Behaviour] = set()
     try:
-        for twice, play in _plays(stage, choices):
-            for cycle in _judge(play, twice):
-                members = frozenset(link.behaviour for link in cycle.links)
+        for cycles in _plays(stage, choices):
+            for cycle in cycles:
+                members = frozenset(link.behaviour for link in cycle.parts)
                 if members not in worst or cycle.verdict < worst[members].verdict:
                     worst[members] = cycle
                 if cycle.verdict is Verdict.ENDLESS:
@@ -96,21 +103,28 @@ def _can_go_round(graph: Graph, knot: Sequence[Behaviour]) -> bool:
     return not nx.is_directed_acyclic_graph(links)
 
 
-def _plays(stage: Stage, choices: Choices) -> Iterator[tuple[bool, Play]]:
-    """Two quick changes are tried where one came back to its automation, and then settled."""
-    todo = [(start, False) for start in stage.starts]
-    for start, twice in todo:
-        came_back = False
+def _plays(stage: Stage, choices: Choices) -> Iterator[list[Cycle]]:
+    """The cycles of each play.
+
+    Two quick changes are tried where one came back to its automation, and then settled. A bare echo is tried
+    so only with a partner, which has to listen to the same entity.
+    """
+    todo = [(start, False, False) for start in stage.starts]
+    for start, twice, needs_partner in todo:
+        came_back = echoed = False
         while True:
             play = Play(stage, choices)
             play.perform(start, twice=twice)
-            yield twice, play
+            yield [cycle for cycle in _judge(play, twice) if cycle.partners or not needs_partner]
             depth = max((run.depth for run in play.runs), default=0)
             came_back |= not play.endless and depth > (1 if play.returned else 2)
+            echoed |= not play.endless and play.returned
             if not choices.advance():
                 break
-        if came_back and not twice and start.channel.kind == "state" and not start.hold:
-            todo.append((start, True))
+        if twice or start.channel.kind != "state" or start.hold:
+            continue
+        if came_back or (echoed and len({behaviour for behaviour, _ in stage.hearers(start.channel)}) > 1):
+            todo.append((start, True, not came_back))
 
 
 def _judge(play: Play, twice: bool) -> Iterator[Cycle]:
@@ -160,7 +174,31 @@ def _endless(play: Play, twice: bool) -> Iterator[Cycle]:
                 if _unbounded(play, links)
                 else Verdict.RUNS_TO_A_LIMIT
             )
-            yield Cycle(Verdict.ASSUMED if assumed or run.assumed else verdict, links)
+            partners, doubtful = _partners(play, run, links) if twice else ((), False)
+            sure = not (assumed or run.assumed or doubtful)
+            yield Cycle(verdict if sure else Verdict.ASSUMED, links, partners=partners)
+
+
+def _partners(play: Play, last: Run, links: tuple[Link, ...]) -> tuple[tuple[Link, ...], bool]:
+    """Who keeps setting back what a cycle sets, and whether any of that was assumed.
+
+    Each of two quick changes has a chain of its own, and the other one may run through other automations.
+    """
+    play.choices.spend(len(play.runs) // RUNS_PER_OPERATION)
+    origins: dict[Run, Happening] = {}
+    for run in play.runs:
+        origins[run] = origins[run.cause.run] if run.cause else run.view.happening
+    own = {run.behaviour for run in play.runs if origins[run] is origins[last]}
+    carried = {link.action.var[:2] for link in links if isinstance(link.action, Effect)}
+    changes = [(run, effect) for run in play.runs for effect in run.changed if effect.var[:2] in carried]
+    partners: dict[Behaviour, Link] = {}
+    assumed = False
+    # What is only in the earlier half has died out.
+    for run, effect in changes[len(changes) // 2 :]:
+        if run.behaviour not in own:
+            partners.setdefault(run.behaviour, Link(run.behaviour, run.firing, effect))
+            assumed |= run.assumed or run.does(effect) is Truth.ASSUMED
+    return tuple(partners.values()), assumed
 
 
 def _unbounded(play: Play, links: tuple[Link, ...]) -> bool:

@@ -68,7 +68,7 @@ def _members(cycle: Cycle) -> set[str]:
     """Its automations, also those that are run through `automation.trigger`."""
     return {
         entity_id
-        for link in cycle.links
+        for link in cycle.parts
         for entity_id in (link.behaviour.routine.entity_id, *step_of(link.action).via)
         if entity_id.startswith("automation.")
     }
@@ -125,7 +125,7 @@ def _finding(_: Graph, cycle: Cycle, routines: tuple[Routine, ...]) -> Finding:
     lead = text(f"{kind}_unsure" if severity is Severity.NOTE else kind, automations=listing(routines))
     result = text(outcome, deed=_deed(first, cycle.work)) if cycle.work else text(outcome)
     message = [paragraph(lead, result, items=story, ordered=True)]
-    on_chain = _members(cycle)
+    on_chain = _members(cycle._replace(partners=()))
     others = [routine for routine in routines if routine.entity_id not in on_chain]
     detours = [detour(link.behaviour.routine, link.action) for link in shown]
     if others or any(detours):
@@ -141,7 +141,7 @@ def _finding(_: Graph, cycle: Cycle, routines: tuple[Routine, ...]) -> Finding:
         routines,
         tuple(message),
         (text(advice),),
-        tuple(dict.fromkeys(location for link in links for location in _locations(link) if location)),
+        tuple(dict.fromkeys(place for link in links + cycle.partners for place in _locations(link) if place)),
         details=details,
         extent=Extent(
             tuple(sorted({each.action.entity for each in links if isinstance(each.action, Effect)}))
