@@ -79,6 +79,7 @@ CASES = {
     "mirror-in-four": ("warning loop", *(rule(s + v, when(s, v), do(t, f"turn_{v}")) for s, t in ((A, B), (B, A)) for v in ("on", "off"))),
     "confirm-both-ways": ("warning loop", confirm("on"), confirm("off")),
     "confirm-both-ways-and-start-another": ("warning loop", rule("on", when(A, "on"), on(B), on(A)), confirm("off", state(B, "on")), rule("z", when(B, "on"), on(B))),
+    "confirm-in-branches": ("warning loop", *(rule(v, when(A), if_(state(A, v), do(A, f"turn_{v}"))) for v in ("on", "off"))),
     "confirm-in-two-modes": ("note self_trigger, note self_trigger", confirm("on", state(B, "on")), confirm("off", state(B, "off"))),
     "confirm-with-an-unreadable-guard": ("note loop, note self_trigger, note self_trigger", confirm("on"), confirm("off", "{{ states | count > 1 }}")),
     "guarded-mirror-in-one": ("", rule("x", when([A, B]), {"choose": [{"conditions": f"{{{{ trigger.entity_id == '{s}' and trigger.to_state.state == '{v}' != states('{t}') }}}}", "sequence": do(t, f"turn_{v}")} for s, t in ((A, B), (B, A)) for v in ("on", "off")]}), rule("y", event("state_changed"), NOTIFY, only_if="{{ trigger.event.data.entity_id == 'lock.a' }}")),

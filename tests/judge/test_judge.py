@@ -49,12 +49,9 @@ async def test_a_generated_home_is_judged_rightly(seed, rich):
 async def test_what_never_settles_is_an_error(seed):
     rng = Random(seed)
     findings, truth = await observe(home_of(*(crowding(rng, name) for name in "abcd")))
-    errors = [finding for finding in findings if finding["severity"] == "error"]
-    conflicts = [finding for finding in findings if finding["type"] == "conflict"]
-    # A warning about a loop may rest on two quick changes that the replay does not try.
-    verdict = compare(errors + conflicts, truth)
+    verdict = compare(findings, truth)
     assert verdict.false == verdict.missed == []
-    assert errors or not truth.endless
+    assert not truth.endless or any(finding["severity"] == "error" for finding in findings)
 
 
 @pytest.mark.parametrize(

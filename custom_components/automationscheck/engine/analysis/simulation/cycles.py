@@ -185,11 +185,22 @@ def _partners(play: Play, last: Run, links: tuple[Link, ...]) -> tuple[tuple[Lin
     Each of two quick changes has a chain of its own, and the other one may run through other automations.
     """
     play.choices.spend(len(play.runs) // RUNS_PER_OPERATION)
+    carried = {link.action.var[:2] for link in links if isinstance(link.action, Effect)}
+    setting = {
+        behaviour: [each for each in actions if isinstance(each, Effect) and each.var[:2] in carried]
+        for behaviour, actions in play.stage.actions.items()
+    }
     origins: dict[Run, Happening] = {}
     for run in play.runs:
         origins[run] = origins[run.cause.run] if run.cause else run.view.happening
-    own = {run.behaviour for run in play.runs if origins[run] is origins[last]}
-    carried = {link.action.var[:2] for link in links if isinstance(link.action, Effect)}
+    own: set[Behaviour] = set()
+    other: set[Behaviour] = set()
+    for run in play.runs:
+        if any(map(run.does, setting[run.behaviour])):
+            (own if origins[run] is origins[last] else other).add(run.behaviour)
+    # One that acts on both changes is in the cycle already, or in a conflict that is the cause.
+    if own & other:
+        return (), False
     changes = [(run, effect) for run in play.runs for effect in run.changed if effect.var[:2] in carried]
     partners: dict[Behaviour, Link] = {}
     assumed = False
