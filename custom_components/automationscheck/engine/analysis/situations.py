@@ -10,6 +10,7 @@ from ..logic.variables import (
     CLOCK,
     CONTEXT,
     DAY,
+    EVENT,
     LAST_TRIGGERED,
     MOMENTS,
     MONTH,
@@ -113,6 +114,8 @@ def doubts(witness: Witness, first: Iterable[Formula], second: Iterable[Formula]
             isinstance(atom, Compare) and atom.left[:2] == atom.right[:2]
         ):
             continue
+        if isinstance(atom, Opaque) and atom.judge and all(_is_named(witness, var) for var in atom.inputs):
+            continue
         owners = {_topic(var) for var in atom.variables}
         for own, other in (sides, sides[::-1]):
             if atom in own and not any(_alike(atom, each) for each in other):
@@ -122,8 +125,16 @@ def doubts(witness: Witness, first: Iterable[Formula], second: Iterable[Formula]
     return False
 
 
+def _is_named(witness: Witness, var: Var) -> bool:
+    """Whether it holds one of a few words, on each of which a test of its text has given its verdict."""
+    values = witness.domains.get(var)
+    return values is not None and not values.inverted and not values.edges
+
+
 def _topic(var: Var) -> str:
-    """The clock, its sensors and the sun all tell the time."""
+    """The clock, its sensors and the sun all tell the time. Each field of an event tells something else."""
+    if var.entity == EVENT and var.attribute:
+        return f"{EVENT}.{'.'.join(var.attribute.split('.')[:2])}"
     return CLOCK.entity if var.entity in ("sensor.time", "sensor.date", "sun.sun", SUN.entity) else var.entity
 
 

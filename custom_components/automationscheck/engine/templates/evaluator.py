@@ -219,9 +219,7 @@ class Evaluator:
                 pairs = [(self.expression(pair.key), self.expression(pair.value)) for pair in node.items]
                 if all(isinstance(key, (str, int)) for key, _ in pairs):
                     return _bounded(mapping(dict(pairs)))
-            case nodes.Filter() | nodes.Test() | nodes.Call() if node.node and not (
-                node.dyn_args or node.dyn_kwargs
-            ):
+            case nodes.Filter() | nodes.Test() | nodes.Call() if node.node:
                 return self._apply(node)
         raise UnreadableError
 
@@ -276,7 +274,16 @@ class Evaluator:
     def _apply(self, node: nodes.Filter | nodes.Test | nodes.Call) -> Any:
         args = [self.expression(arg) for arg in node.args]
         keywords = {str(pair.key): self.expression(pair.value) for pair in node.kwargs}
+        more = self.expression(node.dyn_args) if node.dyn_args else []
+        named = self.expression(node.dyn_kwargs) if node.dyn_kwargs else {}
+        if not isinstance(more, (list, tuple)) or not isinstance(named, dict):
+            raise UnreadableError
+        args, keywords = [*args, *more], keywords | {str(key): value for key, value in named.items()}
         match node:
+            case nodes.Call(node=nodes.Name(name="dict")) if len(args) < 2 and all(
+                isinstance(a, dict) for a in args
+            ):
+                return _bounded(mapping(dict(*args, **keywords)))
             case nodes.Call(node=nodes.Name(name="namespace")):
                 return self._namespace(args, keywords)
             case nodes.Call(node=nodes.Name(name=name)):

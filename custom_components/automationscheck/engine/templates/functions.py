@@ -12,7 +12,8 @@ from jinja2.runtime import new_context
 
 from ..logic.formulas import Var
 from . import builtins, operators, subsets
-from .symbols import FAILED, UNDEFINED, Ref, Symbol, Unknown, boolean, either, text_test, unknown
+from .symbols import FAILED, UNDEFINED, Ref, Symbol, Unknown, boolean, either, unknown
+from .texts import Joined, text_test
 from .world import READING, Absent, World
 
 _ENTITY_ID = re.compile(r"[a-z_]+\.\w+")
@@ -109,6 +110,8 @@ def _on_symbol(kind: str, name: str, args: tuple[Any, ...], keywords: dict[str, 
     if name in ("float", "int") or (name == "round" and rest in ([], [0]) and not keywords):
         default = None if name == "round" else rest[0] if rest else keywords.get("default")
         return FAILED if value is UNDEFINED else operators.as_number(name, value, default)
+    if name == "string" and isinstance(value, Joined):
+        return value
     if name in ("string", "trim") and isinstance(value, Ref) and value.kind != "number":
         return replace(value, kind="text")
     if isinstance(value, list) and name in ("count", "length", "list"):

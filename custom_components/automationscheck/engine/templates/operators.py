@@ -39,9 +39,9 @@ from .symbols import (
     lift,
     options,
     sequence,
-    text_test,
     unknown,
 )
+from .texts import Joined, joined, text_test
 
 _OPERATORS: dict[str, Callable[[Any, Any], Any]] = {
     "eq": operator.eq, "ne": operator.ne, "lt": operator.lt, "lteq": operator.le,
@@ -112,6 +112,9 @@ def comparison(name: str, left: Any, right: Any) -> Any:
         return (name == "eq" and left is right) if name in ("eq", "in") else FAILED
     if name == "in" and isinstance(left, str) and isinstance(right, Ref):
         return text_test(name, right, lambda word: left in word, left)
+    words = [right] if name == "eq" else right if name == "in" and isinstance(right, list) else []
+    if isinstance(left, Joined) and words and all(isinstance(word, str) for word in words):
+        return left.among(words)
     if name == "in":
         test = _membership(left, right)
     elif isinstance(left, _PARTLY_KNOWN):
@@ -295,7 +298,7 @@ def concatenation(left: Any, right: Any) -> Any:
     for blank, other in ((left, right), (right, left)):
         if isinstance(blank, str) and not blank.strip():
             return other
-    return unknown("~", left, right)
+    return joined(left, right)
 
 
 def as_number(name: str, value: Any, default: Any = None) -> Any:

@@ -9,7 +9,7 @@ from operator import and_
 from typing import Any, Literal
 
 from .. import limits
-from ..logic.formulas import ANY_FIRING, FALSE, NOW, TRUE, Formula, Judge, Opaque, Source, Var, all_of, any_of
+from ..logic.formulas import ANY_FIRING, FALSE, NOW, TRUE, Formula, Opaque, Source, Var, all_of, any_of
 from ..logic.variables import EVENT, UNREAD
 
 # A value is given up once the guards of its alternatives grow past this.
@@ -111,25 +111,6 @@ class TodayAt(Unknown):
     """A time of the present day, which is only known beside the clock."""
 
     seconds: float = 0
-
-
-@dataclass(slots=True, unsafe_hash=True)
-class TextTest(Unknown):
-    """A test of one variable's text, which is only known once the text is."""
-
-    judge: Judge | None = field(default=None, compare=False, repr=False)
-
-    def test(self, source: Source) -> Formula:
-        """The atom that says it is true."""
-        return Opaque(Var(UNREAD, str(self.key), self.when), source, self.reads, self.judge)
-
-
-def text_test(name: Hashable, subject: Any, judge: Judge, *operands: Any) -> Unknown:
-    """An unreadable test, which `judge` decides for any given text of the subject."""
-    base = unknown(name, subject, *operands)
-    if not isinstance(subject, Ref) or subject.kind == "number":
-        return base
-    return TextTest(base.key, base.reads, base.when, judge=judge)
 
 
 @dataclass(slots=True, eq=False)
