@@ -109,7 +109,11 @@ def doubts(witness: Witness, first: Iterable[Formula], second: Iterable[Formula]
     something that the other side tests in another way.
     """
     sides = [{atom for formula in side for atom in formula.atoms} for side in (first, second)]
+    assumed = [atom for atom in witness.atoms if isinstance(atom, Opaque)]
+    in_step = all(any(_twins(atom, other) for other in assumed) for atom in assumed)
     for atom in witness.atoms:
+        if in_step and isinstance(atom, Opaque):
+            continue
         if not isinstance(atom, (Opaque, Compare)) or (
             isinstance(atom, Compare) and atom.left[:2] == atom.right[:2]
         ):
@@ -142,3 +146,11 @@ def _alike(first: Formula, second: Formula) -> bool:
     if isinstance(first, Compare) and isinstance(second, Compare):
         return (first.left, first.relation, first.right) == (second.left, second.relation, second.right)
     return isinstance(first, Opaque) and isinstance(second, Opaque) and first.var == second.var
+
+
+def _twins(first: Opaque, second: Opaque) -> bool:
+    """Two copies of a blueprint pass over the same special case, each judging by an entity of its own."""
+    if first.holds or second.holds:
+        return False
+    mine, theirs = ({var.entity for var in atom.inputs} for atom in (first, second))
+    return first.source == second.source and bool(mine - theirs) and bool(theirs - mine)

@@ -47,6 +47,7 @@ class Firing:
     bit: int = 0
     through: str | None = None
     """The group or template entity that passes the channel's change on to the trigger."""
+    in_blueprint: bool = False
 
 
 class Trigger(NamedTuple):

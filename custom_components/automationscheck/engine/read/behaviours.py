@@ -73,6 +73,7 @@ def _read_triggers(scope: Scope, triggers: Block) -> None:
         if scope.enabled(config) is not FALSE:
             for firing in read_trigger(scope, trigger):
                 firing.index, firing.bit = index, 1 << len(sources)
+                firing.in_blueprint = bool(scope.routine.blueprint)
                 bits |= firing.bit
                 sources.append((firing, trigger))
                 reading.firings.append(firing)

@@ -66,6 +66,12 @@ def _numeric_state(firing: Firing) -> Text:
     return text("trigger_crosses", **crossed)
 
 
+def _template(firing: Firing) -> Text:
+    if firing.in_blueprint:
+        return text("trigger_in_blueprint", number=firing.index + 1)
+    return text("trigger_template", template=str(firing.settings["value_template"]))
+
+
 def _time(firing: Firing) -> Text:
     if firing.subject:
         return text("trigger_time_held", entity=Named(firing.subject))
@@ -144,7 +150,7 @@ _PHRASES: dict[str, Callable[[Firing], Argument]] = {
     "state": _state,
     "sun": lambda firing: text("it_is", what=sun_event(firing.settings["event"], firing.settings["offset"])),
     "tag": lambda firing: text("trigger_tag", tag=str(firing.settings["tag_id"])),
-    "template": lambda firing: text("trigger_template", template=str(firing.settings["value_template"])),
+    "template": _template,
     "time": _time,
     "time_pattern": _time_pattern,
     # A webhook's id is as good as a password.
