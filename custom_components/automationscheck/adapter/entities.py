@@ -8,15 +8,18 @@ from homeassistant.helpers import entity_registry as er
 from homeassistant.helpers.entity import entity_sources
 from homeassistant.helpers.entity_platform import async_get_platforms
 
+from ..engine.domains.stand_ins import StandIn, stand_in
 from ..engine.model.home import Entity
 from . import private
 from .pacing import paced
+from .workdays import WORKDAY, workday_sensor, working_days
 
 # Scenes and statistics sensors also list entities, but pass no command on to them.
 GROUP_PLATFORMS = ("binary_sensor", "cover", "fan", "light", "lock", "media_player", "switch", "valve")
 _GROUP_DOMAINS = frozenset({*GROUP_PLATFORMS, "group"})
 # The unique id that each of these platforms gives an entity is also its editor's key.
 _EDITORS = {"automation": "automation", "script": "script", "scene": "homeassistant"}
+_SWITCH_AS_X = "switch_as_x"
 _SELECT_DOMAINS = frozenset({"input_select", "select"})
 _USER_ATTRIBUTES = frozenset({"command_line", "rest", "template"})
 
@@ -39,7 +42,15 @@ def describe(
         translation=(entry.platform, entry.translation_key) if entry and entry.translation_key else None,
         editor_id=entry.unique_id if entry and _EDITORS.get(domain) == entry.platform else None,
         date_and_time=bool(attributes.get("has_date") and attributes.get("has_time")),
+        stand_in=_stand_in(entry) if entry and entry.platform == _SWITCH_AS_X else None,
     )
+
+
+def _stand_in(entry: er.RegistryEntry) -> StandIn | None:
+    options: Mapping[str, Any] = entry.options.get(_SWITCH_AS_X) or {}
+    if not isinstance(switch := options.get("entity_id"), str):
+        return None
+    return stand_in(entry.entity_id, switch, inverted=bool(options.get("invert")))
 
 
 def _text(value: Any) -> str | None:
@@ -87,4 +98,11 @@ async def async_entities(hass: HomeAssistant) -> tuple[dict[str, Entity], dict[s
         async for entity_id, entity in paced(platform.entities.items()):
             if known := entities.get(entity_id):
                 entities[entity_id] = known._replace(template=private.state_template(entity))
+    for platform in list(async_get_platforms(hass, "switch")):
+        async for entity_id, entity in paced(platform.entities.items() if platform.domain == "light" else ()):
+            if (known := entities.get(entity_id)) and (switch := private.wrapped_switch(entity)):
+                entities[entity_id] = known._replace(stand_in=stand_in(entity_id, switch))
+    for workday in hass.config_entries.async_entries(WORKDAY):
+        if (sensor := workday_sensor(hass, workday.entry_id)) and sensor in entities:
+            entities[sensor] = entities[sensor]._replace(workdays=working_days(workday.options))
     return entities, registry_ids

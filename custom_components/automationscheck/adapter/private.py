@@ -1,6 +1,10 @@
 """Every read of Home Assistant's private attributes. `tests/adapter` fails when a release moves one."""
 
+from collections.abc import Callable
+from contextlib import suppress
+from dataclasses import replace
 from functools import cache
+from types import SimpleNamespace
 from typing import Any
 
 from homeassistant.core import State
@@ -12,6 +16,15 @@ from homeassistant.helpers.template import Template
 from ..engine.model.home import Meaning, Watch
 
 _PROBE = 255.0
+_TARGET = {"entity_id": ["probe.probe"]}
+# A class that replaces one of these no longer works as its attributes say.
+_MACHINERY = (
+    "async_attach_runner",
+    "count_matches",
+    "_async_check",
+    "_check_all_match_state",
+    "_check_any_match_state",
+)
 
 
 def rejection(entity: Entity) -> str | None:
@@ -28,20 +41,87 @@ def state_template(entity: Entity) -> str | None:
     return template.template if isinstance(template, Template) else None
 
 
+def wrapped_switch(entity: Entity) -> str | None:
+    """The switch behind a light of the platform `switch`."""
+    return getattr(entity, "_switch_entity_id", None)
+
+
 @cache
 def meaning(cls: Any) -> Meaning | None:
     """What a purpose-specific trigger or condition class tests, if it tests it the usual way."""
     specs = getattr(cls, "_domain_specs", None)
     usual = issubclass(cls, trigger.EntityTriggerBase | condition.EntityConditionBase)
-    if not usual or not specs or (kind := _kind(cls)) is None:
+    if not usual or not specs or _overrides(cls, *_MACHINERY) or (kind := _kind(cls)) is None:
         return None
     converter = getattr(cls, "_unit_converter", None)
-    return Meaning(
+    found = Meaning(
         kind,
         {domain: _watch(cls, kind, domain, spec) for domain, spec in specs.items()},
         getattr(cls, "_primary_entities_only", True),
         converter.convert if converter else None,
+        needs_value=_overrides(cls, "_should_include"),
+        needs_feature=_overrides(cls, "entity_filter"),
     )
+    if kind != "option":
+        return found
+    for probe in (_with_named_states, _with_defaults):
+        # A class that needs more than a probe gives it can raise anything.
+        with suppress(Exception):
+            if probed := probe(cls, found):
+                return probed
+    return None
+
+
+def _bare(cls: Any) -> Any:
+    return object.__new__(type(cls.__name__, (cls,), {"__del__": lambda _: None}))
+
+
+def _acceptor(cls: Any, options: dict[str, Any]) -> Callable[[State], bool]:
+    """The class's own test of a state, under these options."""
+    instance = _bare(cls)
+    instance.__init__(None, SimpleNamespace(key="", target=_TARGET, options=options))
+    if issubclass(cls, trigger.EntityTriggerBase):
+        return lambda state: instance.is_valid_state(state, lambda *_, **__: None)
+    return lambda state: instance.is_valid_state(state)
+
+
+class _AnyOption(dict[str, Any]):
+    """Notes the options that are asked for. One letter serves both as a text and as a list of texts."""
+
+    def __missing__(self, key: str) -> str:
+        return self.setdefault(key, "a")
+
+
+def _with_named_states(cls: Any, found: Meaning) -> Meaning | None:
+    """If it accepts just the value that its one option names."""
+    options = _AnyOption(behavior="any")
+    accepts = _acceptor(cls, options)
+    (option,) = options.keys() - {"behavior"}
+    for domain, watch in found.domains.items():
+        attribute = "event_type" if domain == "event" else watch.attribute
+        named, other = (
+            State(f"{domain}.probe", "on", {attribute: value})
+            if attribute
+            else State(f"{domain}.probe", value)
+            for value in "ab"
+        )
+        if not accepts(named) or accepts(other):
+            return None
+    return replace(found, option=option)
+
+
+def _with_defaults(cls: Any, found: Meaning) -> Meaning | None:
+    """If its options are left alone, it may take any new state of some domains, as of a button."""
+    if not issubclass(cls, trigger.StatelessEntityTriggerBase):
+        return None
+    defaults = cls._schema({"target": _TARGET})["options"]
+    accepts = _acceptor(cls, defaults)
+    domains = {
+        domain: replace(watch, readable=accepts(State(f"{domain}.probe", "a")))
+        for domain, watch in found.domains.items()
+    }
+    readable = any(watch.readable for watch in domains.values())
+    return replace(found, kind="change", domains=domains, fixed=defaults) if readable else None
 
 
 def _overrides(cls: Any, *methods: str) -> bool:
@@ -70,6 +150,8 @@ def _kind(cls: Any) -> str | None:
         return "crossing"
     if issubclass(cls, trigger.EntityNumericalStateTriggerBase | condition.EntityNumericalConditionBase):
         return "number"
+    if _overrides(cls, "_get_tracked_value"):
+        return None
     if hasattr(cls, "_from_state"):
         return "leaves"
     return "states" if _states(cls) else "change"
@@ -82,8 +164,7 @@ def _watch(cls: Any, kind: str, domain: str, spec: Any) -> Watch:
     if kind in ("number", "crossing") and _overrides(cls, "_get_tracked_value"):
         # Brightness and volume are compared in percent: ask the class for the factor.
         probe = State(f"{domain}.probe", "on", {spec.value_source: _PROBE})
-        bare: Any = object.__new__(type(cls.__name__, (cls,), {"__del__": lambda _: None}))
-        scale = bare._get_tracked_value(probe) / _PROBE
+        scale = _bare(cls)._get_tracked_value(probe) / _PROBE
     return Watch(
         spec.value_source,
         None if spec.device_class is ANY_DEVICE_CLASS else frozenset({spec.device_class}),

@@ -8,6 +8,7 @@ from homeassistant.core import HomeAssistant, State
 from homeassistant.helpers.condition import CONDITIONS
 from homeassistant.helpers.trigger import TRIGGERS
 
+from ..engine.domains.daylight import Site
 from ..engine.model.arguments import Complaint, text
 from ..engine.model.home import Home, Routine, Skip
 from ..engine.syntax.nodes import Config
@@ -31,6 +32,7 @@ async def async_snapshot(hass: HomeAssistant, targets: Targets | None = None) ->
         skipped=tuple(skipped),
         scenes=await _async_scenes(hass),
         temperature_unit=hass.config.units.temperature_unit,
+        site=Site(hass.config.latitude, hass.config.longitude, hass.config.elevation, hass.config.time_zone),
     )
 
 

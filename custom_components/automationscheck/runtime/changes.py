@@ -60,7 +60,7 @@ _IDLE_FIELDS = frozenset(
 _ROUTINES = ("automation", "script")
 # Followed even while empty, since they can gain options or members.
 _LISTS = ("group", "input_select", "select")
-_READ_HELPERS = ("group", "template")
+_READ_HELPERS = ("group", "switch_as_x", "template", "workday")
 
 
 def _outline(hass: HomeAssistant, state: State) -> Hashable:

@@ -9,6 +9,7 @@ from homeassistant.config import YAML_CONFIG_FILE, merge_packages_config
 from homeassistant.core import HomeAssistant
 import probatio
 
+from ...engine.domains.daylight import Site
 from ..places import CannotRun, Place, locate, place_of
 from .declared import DOMAINS
 from .yaml_files import Reader
@@ -56,7 +57,9 @@ async def async_read(hass: HomeAssistant, reader: Reader, file: Path, folder: Pa
             await merge_packages_config(hass, config, packages, left_out)
         except probatio.Invalid as err:
             reader.note(locate(core, ["packages"]), f"Home Assistant loads none of the packages: {err}")
-    return config | {"homeassistant": kept}
+    # No message shows the location, so its secrets need not be hidden, and would hide numbers like them.
+    site = {key: core[key] for key in Site._fields if key in core}
+    return config | {"homeassistant": kept | {"site": site}}
 
 
 def _relevant(config: Any) -> dict[str, Any]:

@@ -18,6 +18,8 @@ import probatio
 
 from ...adapter.entities import GROUP_PLATFORMS
 from ...adapter.snapshot import async_surroundings, scene_settings
+from ...adapter.workdays import WORKDAY, workday_sensor, working_days
+from ...engine.domains.stand_ins import stand_in
 from ...engine.model.home import Home
 from ...engine.syntax.nodes import Config
 from ..places import place_of
@@ -50,6 +52,7 @@ class Entities:
     async def async_describe(self, config: dict[str, Any], language: str) -> Home:
         """The home without its automations and scripts."""
         self._add_helpers(config)
+        self._add_switch_lights(config)
         self._add_groups(config)
         self._add_templates(config)
         self._add_scenes(config)
@@ -93,6 +96,22 @@ class Entities:
             ]
             for unique_id, object_id, item in helpers:
                 claim(self._hass, domain, domain, unique_id, object_id, _attributes(item))
+
+    def _add_switch_lights(self, config: dict[str, Any]) -> None:
+        for platform, item in config_per_platform(config, "light"):
+            if platform == "switch" and (
+                light := self._valid(
+                    "a light made from a switch", item, _component("switch.light").PLATFORM_SCHEMA
+                )
+            ):
+                switch = er.async_get(self._hass).async_get(light["entity_id"])
+                unique_id = switch.unique_id if switch else None
+                if entity := claim(
+                    self._hass, "light", "switch", unique_id, light["name"], _attributes(light)
+                ):
+                    self._facts[entity.entity_id] = {
+                        "stand_in": stand_in(entity.entity_id, light["entity_id"])
+                    }
 
     def _add_groups(self, config: dict[str, Any]) -> None:
         for key, group in self._keyed(config, "group").items():
@@ -174,6 +193,8 @@ class Entities:
                 self._add_group(options["group_type"], entry_id, title, options | {"name": title})
             elif entry.get("domain") == "template" and options.get("template_type") in Platform:
                 self._add_template(options["template_type"], entry_id, options, triggered=False)
+            elif entry.get("domain") == WORKDAY and (sensor := workday_sensor(self._hass, str(entry_id))):
+                self._facts[sensor] = {"workdays": working_days(options)}
 
 
 def _component(name: str) -> Any:

@@ -2,20 +2,16 @@
 
 from dataclasses import dataclass, replace
 from pathlib import Path
-from typing import Any
-
-from homeassistant.const import UnitOfTemperature
 
 from ...adapter.offline import checked_templates
 from ...engine.model.home import Home
 from ...present.catalogue import ENGLISH
 from ..places import CannotRun, Place
-from . import configuration
+from . import configuration, core_settings
 from .declared import Entities
 from .routines import Routines, Source
 from .storage import Storage, scratch_hass
 from .yaml_files import Reader
-from .yaml_values import mapping
 
 
 @dataclass(frozen=True)
@@ -52,14 +48,8 @@ async def async_load(path: Path, reader: Reader, language: str = ENGLISH) -> Loa
             automations=tuple(routines.automations),
             scripts=tuple(routines.scripts),
             skipped=tuple(skip for skip, _ in routines.skipped),
-            temperature_unit=_temperature_unit(config["homeassistant"], storage),
+            temperature_unit=core_settings.temperature_unit(config["homeassistant"], storage),
+            site=core_settings.site(config["homeassistant"], storage),
             parsed=checked_templates(hass),
         )
     return Loaded(home, routines.sources, tuple(place for _, place in routines.skipped))
-
-
-def _temperature_unit(core: dict[str, Any], storage: Storage) -> str | None:
-    system = core.get("unit_system") or mapping(storage.file("core.config").get("data")).get("unit_system_v2")
-    if system in ("us_customary", "imperial"):
-        return UnitOfTemperature.FAHRENHEIT
-    return UnitOfTemperature.CELSIUS if system == "metric" else None

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable, Iterator, Sequence
 
+from ..logic.availability import LeftOut
 from ..logic.formulas import BEFORE, NOW, TRUE, Atom, Compare, Formula, In, Opaque, Var
 from ..logic.solver import NoWitness, Witness
 from ..logic.values import only
@@ -30,6 +31,8 @@ def facts(witness: Witness, guards: Iterable[Formula]) -> list[Atom]:
 
 def is_telling(fact: In) -> bool:
     """Any time of day at all, or the second within a minute, is not worth saying."""
+    if isinstance(fact, LeftOut):
+        return False
     return fact.var[:2] != SECOND[:2] and bool(
         fact.values.edges or fact.var.entity not in (CLOCK.entity, SUN.entity)
     )

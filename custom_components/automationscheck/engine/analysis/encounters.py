@@ -6,7 +6,7 @@ from operator import or_
 from typing import Any, NamedTuple
 
 from ..domains.states import is_helper
-from ..logic.formulas import AFTER, BEFORE, FALSE, NOW, TRUE, Formula, In, Rewriter, Var, all_of, compare
+from ..logic.formulas import BEFORE, FALSE, NOW, TRUE, Formula, In, Rewriter, Var, all_of, compare
 from ..logic.values import Values, only
 from ..model.behaviour import Behaviour, Channel, Effect, Firing, Signal, Step, timeless
 from ..templates.symbols import Ref, Symbol
@@ -123,7 +123,7 @@ class Aftermath:
         """Where the second automation reads a variable from."""
         if var.when == BEFORE:
             return var
-        if var.when != AFTER and var.at(NOW) in self.written:
+        if var.when >= NOW and var.at(NOW) in self.written:
             self.used[var.at(NOW)] = None
             return var.at(LATER)
         return var.at(NOW)

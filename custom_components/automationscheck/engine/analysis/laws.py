@@ -1,13 +1,13 @@
 """What holds between variables, whatever any automation says."""
 
+from ..domains.daylight import Daylight
 from ..domains.states import domain_of
-from ..logic.formulas import BEFORE, STATE, TRUE, Formula, In, Rewriter, Var, equals
-from ..logic.values import span
-from ..logic.variables import CLOCK, SUN, SUN_EVENTS, ZONE, sun_is_up
+from ..logic.formulas import BEFORE, STATE, TRUE, Formula, In, Rewriter, Var, any_of, equals
+from ..logic.values import Values, one_of, span
+from ..logic.variables import CLOCK, DAY, SUN, SUN_EVENTS, WEEKDAY, ZONE, sun_is_up
 from ..model.catalog import Catalog
 from ..read.derived import Definitions
 
-_HOUR = 3600
 # The sun's state turns at -0.833 degrees; reported elevations lag a little.
 _HORIZON = -1.5, 0
 
@@ -31,7 +31,7 @@ class Laws:
                 if any(
                     other.entity in (SUN.entity, "sun.sun") and other.when == var.when for other in variables
                 ):
-                    laws.append(_daylight(var.when))
+                    laws.append(_daylight(self.catalog.daylight(), var.when))
             elif var.entity.startswith("zone.") and not var.attribute:
                 people = [
                     v
@@ -66,6 +66,8 @@ class Laws:
                 return (up & day & In(var, span(_HORIZON[0]))) | (
                     ~up & ~day & In(var, span(high=_HORIZON[1]))
                 )
+            case "binary_sensor", "" if (days := self.catalog[var.entity].workdays) is not None:
+                return ~equals(var, "on") | In(WEEKDAY.at(var.when), one_of(days))
             case _, "" if (definition := self.definitions.get(var.entity)) and definition.value is not None:
                 return Rewriter(lambda each: each.at(var.when))(definition.equation(var))
         return TRUE
@@ -75,14 +77,21 @@ def _same(first: Formula, second: Formula) -> Formula:
     return (first & second) | (~first & ~second)
 
 
-def _daylight(when: int) -> Formula:
-    """Where most people live, it is dark round midnight and light round noon."""
+def _daylight(daylight: Daylight, when: int) -> Formula:
+    """The clock times of morning darkness, day and evening darkness, and of the two moments between them."""
     clock, sun = CLOCK.at(when), SUN.at(when)
     rise, end = SUN_EVENTS.values()
+    (first_rise, last_rise), (first_set, last_set) = daylight.sunrise, daylight.sunset
     phases = (
-        (span(high=rise), span(high=10 * _HOUR)),
-        (span(rise, end, from_low=True), span(3 * _HOUR, 23 * _HOUR)),
-        (span(end, from_low=True), span(15 * _HOUR)),
+        (span(high=rise), span(high=last_rise)),
+        (one_of((rise,)), _hours(first_rise, last_rise)),
+        (span(rise, end), _hours(first_rise, last_set)),
+        (one_of((end,)), _hours(first_set, last_set)),
+        (span(end), span(first_set)),
     )
-    first, second, third = (In(sun, phase) & In(clock, hours) for phase, hours in phases)
-    return first | second | third
+    return any_of(In(sun, phase) & In(clock, hours) for phase, hours in phases)
+
+
+def _hours(start: float, end: float) -> Values:
+    """Far north, the sun can set after midnight."""
+    return span(start, end) | span(high=end - DAY) | span(start + DAY)

@@ -41,6 +41,34 @@ _ACTIONS: dict[tuple[str, str], tuple[str, dict[str, Any]]] = {
     ("vacuum", "clean"): ("start", {}),
     ("vacuum", "dock"): ("return_to_base", {}),
 }
+# The integrations whose device triggers call their platform "device". Others keep that of a plain trigger.
+_DEVICE_PLATFORMS = frozenset(
+    {
+        "binary_sensor", "bthome", "button", "deconz", "lcn", "lutron_caseta", "nest", "netatmo", "rfxtrx",
+        "sensor", "shelly", "tasmota", "wemo", "xiaomi_ble", "yolink", "zha", "zwave_js",
+    }
+)  # fmt: skip
+
+
+def platform(config: Config) -> str | None:
+    """The `trigger.platform` of an integration's own device trigger, if that is known."""
+    domain = config.get("domain")
+    return "mqtt" if domain == "mqtt" else "device" if domain in _DEVICE_PLATFORMS else None
+
+
+def is_mqtt(kind: str, config: Config) -> bool:
+    """Whether it is an MQTT device trigger."""
+    return kind == "device" and config.get("domain") == "mqtt"
+
+
+def mqtt_identity(config: Config) -> Config:
+    """What tells MQTT device triggers apart. The `discovery_id` of older ones leads to the same trigger."""
+    return {key: str(config.get(key)) for key in ("domain", "device_id", "type", "subtype")}
+
+
+def mqtt_payload(config: Config) -> str | None:
+    """Zigbee2MQTT announces each `action` with its subtype as the payload. Other senders choose their own."""
+    return str(config.get("subtype")) if config.get("type") == "action" else None
 
 
 def _entity(config: Config, catalog: Catalog) -> str | None:

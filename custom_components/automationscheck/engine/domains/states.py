@@ -12,6 +12,8 @@ from homeassistant.components.vacuum.const import VacuumActivity
 from homeassistant.components.valve.const import ValveState
 from homeassistant.const import STATE_HOME, STATE_NOT_HOME, STATE_OFF, STATE_ON
 
+from ..logic.values import canonical, is_number
+
 ON_OFF = (STATE_OFF, STATE_ON)
 _PRESENCE = (STATE_NOT_HOME, STATE_HOME)
 _SWITCHED = (
@@ -46,6 +48,18 @@ GROUP_STATES: dict[str, tuple[str, ...]] = {
 }
 """The off and on state of a group whose members are all of one domain."""
 
+GROUP_RANKS: dict[str, tuple[str, ...]] = {
+    "cover": ("opening", "closing", "open", "closed"),
+    "lock": ("jammed", "opening", "locking", "open", "unlocking", "unlocked", "locked"),
+}
+"""A group that is itself a cover or a lock has the first of these states that any member has."""
+
+GROUP_ACTIVE: dict[str, tuple[str, ...]] = {
+    "open": ("open",),
+    "unlocked": ("locking", "open", "opening", "unlocked", "unlocking"),
+}
+"""By the "on" state of a `group.*` group, the states of a member that count for it."""
+
 # Home Assistant itself holds these, so they change before the action returns.
 _HELPERS = frozenset(
     {
@@ -53,11 +67,20 @@ _HELPERS = frozenset(
         "input_select", "input_text", "scene", "script", "timer",
     }
 )  # fmt: skip
+_NUMBER_TYPES: dict[str, type[int | float]] = {"counter": int, "input_number": float}
 
 
 def domain_of(entity_id: str) -> str:
     """The part before the dot."""
     return entity_id.partition(".")[0]
+
+
+def is_misspelt_number(entity_id: str, state: object) -> bool:
+    """States are compared as text, and a number helper writes 20 as "20.0", a counter as "20"."""
+    spell = _NUMBER_TYPES.get(domain_of(entity_id))
+    if spell is None or not isinstance(state, str) or not is_number(number := canonical(state)):
+        return False
+    return str(spell(number)) != state
 
 
 def is_helper(entity_id: str) -> bool:

@@ -11,6 +11,8 @@ BEFORE = -1
 """Just before the change that fired the trigger."""
 AFTER = -2
 """What that change set. It equals NOW unless another run got in between."""
+HELD = -3
+"""What a change set whose trigger then waited out a `for`. It may have moved on since."""
 
 STATE = ""
 ANY_FIRING = -1

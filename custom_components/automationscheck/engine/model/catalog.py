@@ -6,6 +6,7 @@ from typing import Any, cast
 
 from homeassistant.core import valid_entity_id
 
+from ..domains.daylight import USUAL, Daylight, daylight_at
 from ..domains.states import CLOSED_STATES, GROUP_STATES, ON_OFF, domain_of
 from ..syntax.nodes import Config, as_list
 from .home import Entity, Home, Meaning, Routine
@@ -137,6 +138,11 @@ class Catalog:
     def temperature_unit(self) -> str | None:
         """Of temperatures in attributes."""
         return self._home.temperature_unit
+
+    @_question
+    def daylight(self) -> Daylight:
+        """When the sun can rise and set."""
+        return daylight_at(self._home.site) if self._home.site else USUAL
 
     @_question
     def routine(self, entity_id: str) -> Routine | None:

@@ -6,6 +6,8 @@ from typing import NamedTuple
 
 from jinja2 import nodes
 
+from ..domains.daylight import Site
+from ..domains.stand_ins import StandIn
 from ..syntax.nodes import Config
 from .arguments import Text
 
@@ -84,6 +86,10 @@ class Entity(NamedTuple):
     """Of an automation, script or scene that has an editor."""
     date_and_time: bool = False
     """A helper that holds both, so that either can be set alone."""
+    stand_in: StandIn | None = None
+    """Of a light, cover or the like that is made from a switch."""
+    workdays: tuple[int, ...] | None = None
+    """The days of the week on which a workday sensor can be on. Monday is 0."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -96,6 +102,7 @@ class Watch:
     from_states: frozenset[object] | None = None
     scale: float = 1
     """Thresholds are given in the attribute's value times this."""
+    readable: bool = True
 
 
 @dataclass(frozen=True, slots=True)
@@ -107,6 +114,18 @@ class Meaning:
     domains: Mapping[str, Watch]
     primary_only: bool = True
     convert: Callable[[float, str | None, str | None], float] | None = None
+    option: str | None = None
+    """The option in which the user names the states."""
+    fixed: Mapping[str, object] = field(default_factory=dict)
+    """The defaults of options for which alone the meaning holds."""
+    needs_value: bool = False
+    """Whether it passes over an entity that lacks the attribute."""
+    needs_feature: bool = False
+    """Whether it passes over an entity that lacks some feature."""
+
+    def covers(self, options: Config) -> bool:
+        """Whether it holds for a use with these options."""
+        return all(options.get(key, value) == value for key, value in self.fixed.items())
 
 
 @dataclass(frozen=True, slots=True)
@@ -134,5 +153,6 @@ class Home:
     terms: Mapping[str, str] = field(default_factory=dict)
     """Home Assistant's own words for states, attributes, triggers and conditions, by their keys there."""
     temperature_unit: str | None = None
+    site: Site | None = None
     parsed: Mapping[str, nodes.Template] = field(default_factory=dict)
     """The syntax trees of any templates that loading had to parse anyway."""

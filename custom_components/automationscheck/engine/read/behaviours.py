@@ -4,9 +4,9 @@ from functools import partial
 from typing import Any
 
 from .. import limits
-from ..logic.formulas import AFTER, BEFORE, FALSE, STATE, TRUE, Formula, In, Var, all_of, fired
+from ..logic.formulas import FALSE, STATE, TRUE, Formula, In, Var, all_of, fired
 from ..logic.values import span
-from ..logic.variables import EVENT, LAST_CHANGED, LAST_TRIGGERED, SOME_PARENT
+from ..logic.variables import LAST_CHANGED, LAST_TRIGGERED, SOME_PARENT
 from ..model.arguments import text
 from ..model.behaviour import ANY_STATE, Behaviour, Channel, Effect, Firing, Signal, Step, Trigger
 from ..model.location import Location
@@ -17,8 +17,6 @@ from ..templates.symbols import (
     Choice,
     Handle,
     Lazy,
-    Record,
-    Ref,
     choice,
     forced,
     mapping,
@@ -29,24 +27,12 @@ from .reading import Reading
 from .scope import Memory, Scope
 from .steps.table import READERS
 from .steps.walker import Walker, read_branch
+from .trigger_variable import trigger_variable
 from .triggers import read_trigger
 
 # A script on its own is read only for the faults in its own steps.
 _SCRIPT_REPEATED_STEPS = 100
-_CHANGE_KEYS = ("entity_id", "to_state", "from_state", "event")
-_MESSAGE_KEYS = ("topic", "payload", "payload_json", "json", "data", "query")
 _TRIGGERED = Channel("event", "automation_triggered")
-
-
-class _TriggerData(Record):
-    """The `trigger` variable of one firing."""
-
-    __slots__ = ()
-
-    def __missing__(self, key: str) -> Any:
-        if key in _CHANGE_KEYS or (key in _MESSAGE_KEYS and self["platform"] in ("event", "state", "time")):
-            raise KeyError(key)
-        return Ref(Var(EVENT, key))
 
 
 def read_behaviour(reading: Reading, *, steps: bool = True) -> Behaviour:
@@ -80,7 +66,7 @@ def _read_triggers(scope: Scope, triggers: Block) -> None:
         reading.triggers.append(Trigger(str(config.get("id", index)), "id" in config, bits))
     reading.bits = (1 << len(sources)) - 1
 
-    names = {"this": scope.memory.names["this"], "trigger": Lazy(partial(_trigger_variable, sources), ())}
+    names = {"this": scope.memory.names["this"], "trigger": Lazy(partial(_by_firing, sources), ())}
     own = {
         firing: _own_variables(scope, firing, node) for firing, node in sources if "variables" in node.config
     }
@@ -89,36 +75,16 @@ def _read_triggers(scope: Scope, triggers: Block) -> None:
     scope.memory = Memory(names, {})
 
 
-def _trigger_variable(sources: list[tuple[Firing, Node]]) -> Any:
-    records = tuple((fired(firing.bit), _trigger_data(firing, node)) for firing, node in sources)
+def _by_firing(sources: list[tuple[Firing, Node]]) -> Any:
+    records = tuple((fired(firing.bit), trigger_variable(firing, node)) for firing, node in sources)
     return records[0][1] if len(records) == 1 else Choice(records)
 
 
 def _own_variables(scope: Scope, firing: Firing, trigger: Node) -> dict[str, Any]:
     inner, variables = scope.enter(TRUE), trigger.config["variables"]
-    inner.define(trigger=_trigger_data(firing, trigger))
+    inner.define(trigger=trigger_variable(firing, trigger))
     inner.assign(variables)
     return {name: forced(inner.memory.names[name]) for name in variables}
-
-
-def _trigger_data(firing: Firing, trigger: Node) -> Record:
-    config, kind, (channel, name) = trigger.config, trigger.kind, firing.channel
-    trigger_id = str(config.get("id", firing.index))
-    data = _TriggerData(id=trigger_id, idx=str(firing.index), platform=kind, alias=config.get("alias"))
-    if kind in ("event", "tag"):
-        data["event"] = Handle("event", known=firing)
-    elif channel == "state":
-        data.update(
-            entity_id=name,
-            to_state=Handle("state", name, AFTER, firing),
-            from_state=Handle("state", name, BEFORE),
-        )
-    elif channel == "mqtt" and not {"+", "#"} & set(name):
-        data["topic"] = name
-    elif channel not in ("homeassistant", "mqtt", "sun", "time", "webhook"):
-        # Such a trigger may provide anything.
-        data.update({key: Ref(Var(EVENT, key)) for key in _CHANGE_KEYS})
-    return data
 
 
 def _read_automation(scope: Scope, tree: Node) -> Behaviour:

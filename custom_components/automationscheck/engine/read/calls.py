@@ -21,6 +21,7 @@ from ..templates.operators import among
 from ..templates.symbols import FAILED, UNDEFINED, Ref, Symbol, Unknown, either, lift, options, unknown
 from .call_targets import Reached, read_targets
 from .scope import Memory, Scope, member
+from .switch_commands import switch_writes
 from .triggers import paths
 
 _TIMER_EVENTS = {"start": "started", "pause": "paused", "cancel": "cancelled", "finish": "finished"}
@@ -229,6 +230,12 @@ class ActionCall:
     ) -> None:
         """Record effects, one for each value that a property can get."""
         scope, helper = self.scope, is_helper(entity_id)
+        if not helper and (stand_in := scope.reading.catalog[entity_id].stand_in):
+            entity_id, writes, through = (
+                stand_in.switch,
+                switch_writes(stand_in, writes),
+                through or entity_id,
+            )
         if len(scope.reading.effects) > limits.EFFECTS:
             raise limits.TooLargeError(text("limit_effects", limit=limits.EFFECTS))
         for attribute, values, relative in writes:

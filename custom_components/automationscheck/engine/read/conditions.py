@@ -7,6 +7,8 @@ from typing import Any
 from homeassistant.helpers import config_validation as cv
 
 from ..domains import devices
+from ..domains.states import is_misspelt_number
+from ..logic.availability import LeftOut
 from ..logic.formulas import FALSE, STATE, TRUE, Formula, In, Source, Var, all_of, any_of, equals, fired
 from ..logic.values import PRESENT, one_of, span
 from ..logic.variables import LAST_CHANGED, ZONE, sun_is_up
@@ -43,7 +45,9 @@ def _ordered(value: Any) -> Any:
 def read_each(scope: Scope, conditions: Iterable[Node]) -> dict[Node, Formula]:
     """A list of conditions. A disabled one counts as absent."""
     return {
-        node: read_condition(scope, node) for node in conditions if scope.enabled(node.config) is not FALSE
+        node: read_condition(scope, node)
+        for node in conditions
+        if scope.enabled(node.config, variables=False) is not FALSE
     }
 
 
@@ -63,10 +67,8 @@ def read_condition(scope: Scope, node: Node) -> Formula:
         return reader(scope, with_options(config), node.path)
     if meaning := catalog.meaning("condition", kind):
         purpose = Purpose(scope, kind, meaning, config)
-        if not purpose.watched and any(key != "entity_id" for key in config.get("target") or ()):
-            return _opaque(scope, kind, config)
-        lasted = [_lasted(scope, entity_id, purpose.options.get("for")) for entity_id, _ in purpose.watched]
-        return purpose.condition() & (any_of(lasted) if lasted else TRUE)
+        if purpose.watched or all(key == "entity_id" for key in config.get("target") or ()):
+            return purpose.condition(lambda entity_id: _lasted(scope, entity_id, purpose.options.get("for")))
     return _opaque(scope, kind, config)
 
 
@@ -97,12 +99,13 @@ def _state(scope: Scope, config: Config, path: str) -> Formula:
     attribute, wanted = config.get("attribute") or STATE, as_list(config.get("state"))
     held = [state for state in wanted if isinstance(state, str) and cv.INPUT_ENTITY_ID.match(state)]
     named = [state for state in wanted if state not in held]
-    values, tests = one_of(named), []
+    tests = []
     for entity_id in scope.reading.catalog.entity_ids(config.get("entity_id")):
         if not attribute and not held:
             scope.mention(path, entity_id, named)
         value, source = scope.read(entity_id, attribute), text("unread_test", entity=Named(entity_id))
-        test = among(value, values, source) if named else FALSE
+        real = [state for state in named if attribute or not is_misspelt_number(entity_id, state)]
+        test = among(value, one_of(real), source) if real else FALSE
         for helper in held:
             test |= truth(lift("eq", lambda a, b: comparison("eq", a, b), value, scope.read(helper)), source)
         tests.append(test & _lasted(scope, entity_id, config.get("for")))
@@ -150,7 +153,11 @@ def _zone_target(scope: Scope, config: Config, path: str) -> Formula:
     tests = [_zone(scope, {**config, "entity_id": entity_id}, path) for entity_id in target]
     if config["condition"] == "zone.not_in_zone":
         tests = [~test for test in tests]
-    test = all_of(tests) if config.get("behavior") == "all" else any_of(tests)
+    if config.get("behavior") == "all":
+        down = (LeftOut(Var(entity_id, STATE, scope.reading.when)) for entity_id in target)
+        test = all_of(inside | left_out for inside, left_out in zip(tests, down, strict=True))
+    else:
+        test = any_of(tests)
     return test & _opaque(scope, "zone", config) if config.get("for") else test
 
 

@@ -1,13 +1,14 @@
-"""Entities whose state follows from others: groups and template entities."""
+"""Entities whose state follows from others: groups, template entities, and those made from a switch."""
 
 from typing import Any, NamedTuple
 
 from ..budget import Budget, OverBudgetError, StoppedError
-from ..domains.states import ON_OFF, domain_of
+from ..domains.states import GROUP_ACTIVE, GROUP_RANKS, ON_OFF, domain_of
 from ..failures import failed
-from ..logic.formulas import NOW, STATE, Formula, Var, all_of, any_of, compare, equals
-from ..logic.values import only
+from ..logic.formulas import NOW, STATE, TRUE, Formula, Var, all_of, any_of, compare, equals
+from ..logic.values import one_of, only
 from ..model.catalog import Catalog
+from ..model.home import Entity
 from ..syntax.jinja import Parser
 from ..templates.operators import among
 from ..templates.results import Templates
@@ -33,6 +34,15 @@ class Definition(NamedTuple):
         )
 
 
+def _is_derived(entity: Entity) -> bool:
+    return bool(entity.members or entity.template or entity.stand_in)
+
+
+def _as_state(result: Any) -> Any:
+    """A state is text, whatever the template gave."""
+    return "unknown" if result is None else str(result) if isinstance(result, bool) else result
+
+
 class Definitions:
     """Works definitions out when they are first asked for."""
 
@@ -43,8 +53,7 @@ class Definitions:
 
     def get(self, entity_id: str) -> Definition | None:
         """None for an entity that has a state of its own."""
-        entity = self.catalog[entity_id]
-        if not entity.members and not entity.template:
+        if not _is_derived(self.catalog[entity_id]):
             return None
         if entity_id not in self._known:
             self._known[entity_id] = self._define(entity_id)
@@ -71,7 +80,7 @@ class Definitions:
     def _value(self, entity_id: str, reached: set[str], done: dict[str, Any]) -> Any:
         """Other derived entities are read through, except round a cycle."""
         entity = self.catalog[entity_id]
-        if not entity.members and not entity.template:
+        if not _is_derived(entity):
             reached.add(entity_id)
             return Ref(Var(entity_id), "text")
         if entity_id in self._open or len(self._open) > _DEPTH:
@@ -79,17 +88,32 @@ class Definitions:
         if entity_id not in done:
             self._open.append(entity_id)
             try:
-                done[entity_id] = (self._group if entity.members else self._template)(
-                    entity_id, reached, done
-                )
+                work = self._group if entity.members else self._template if entity.template else self._switch
+                done[entity_id] = work(entity_id, reached, done)
             finally:
                 self._open.pop()
         return done[entity_id]
+
+    def _switch(self, entity_id: str, reached: set[str], done: dict[str, Any]) -> Any:
+        stand_in = self.catalog[entity_id].stand_in
+        assert stand_in
+        is_on = among(self._value(stand_in.switch, reached, done), only("on"), stand_in.switch)
+        return either(is_on, stand_in.states[1], stand_in.states[0])
+
+    def _ranked(self, ranks: tuple[str, ...], members: dict[str, Any]) -> Any:
+        alternatives, undecided = [], TRUE
+        for state in ranks[:-1]:
+            some = any_of(among(value, only(state), member) for member, value in members.items())
+            alternatives.append((undecided & some, state))
+            undecided &= ~some
+        return Choice((*alternatives, (undecided, ranks[-1])))
 
     def _group(self, entity_id: str, reached: set[str], done: dict[str, Any]) -> Any:
         catalog = self.catalog
         leaves = catalog.leaves(entity_id)
         reached.update(leaves)
+        if ranks := GROUP_RANKS.get(domain_of(entity_id)):
+            return self._ranked(ranks, {leaf: self._value(leaf, reached, done) for leaf in leaves})
         if (states := catalog.group_states(entity_id)) is None:
             return unknown(entity_id)
         inner = [member for member in catalog[entity_id].members if catalog[member].members]
@@ -97,8 +121,8 @@ class Definitions:
         alike = all(catalog[member].needs_all == catalog[entity_id].needs_all for member in inner)
         tests = []
         for member in leaves if alike else catalog[entity_id].members:
-            off, on = catalog.group_states(member) or ON_OFF
-            active = only(on) if on in ("on", "home") else ~only(off)
+            _, on = catalog.group_states(member) or ON_OFF
+            active = one_of(GROUP_ACTIVE.get(on, (on,)))
             tests.append(among(self._value(member, reached, done), active, member))
         is_on = (all_of if catalog[entity_id].needs_all else any_of)(tests)
         return Choice(((is_on, states[1]), (~is_on, states[0])))
@@ -115,7 +139,8 @@ class Definitions:
         if self.catalog.states(entity_id) is ON_OFF:
             value = either(self.templates.test(text, names, world, lenient=True), "on", "off")
         elif domain_of(entity_id) in ("number", "select", "sensor"):
-            value = choice(options(self.templates.value(text, names, world)))
+            results = options(self.templates.value(text, names, world))
+            value = choice((guard, _as_state(result)) for guard, result in results)
         else:
             value = unknown(entity_id, self.templates.value(text, names, world))
         reached.update(var.entity for var in unknown("reads", value).reads)

@@ -1,18 +1,20 @@
 """Purpose-specific triggers and conditions, such as `light.turned_on`, read through their `Meaning`."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from typing import Any
 
 from homeassistant.exceptions import HomeAssistantError
 
 from ..domains.states import domain_of
+from ..logic.availability import LeftOut
 from ..logic.formulas import BEFORE, FALSE, STATE, TRUE, Formula, In, Var, all_of, any_of, compare
 from ..logic.values import ANYTHING, PRESENT, Values, is_number, one_of, only
+from ..model.arguments import Named, text
 from ..model.behaviour import Channel, Firing
 from ..model.home import Meaning, Watch
 from ..syntax.nodes import Config, as_list
 from ..templates.operators import among, arithmetic, as_number
-from ..templates.symbols import Ref
+from ..templates.symbols import Ref, unknown
 from .comparisons import bounded
 from .scope import Scope
 
@@ -23,7 +25,9 @@ class Purpose:
     def __init__(self, scope: Scope, name: str, meaning: Meaning, config: Config) -> None:
         self.scope, self.name, self.meaning = scope, name, meaning
         self.options: Config = config.get("options") or {}
-        self.watched = list(self._watched(config.get("target") or {}))
+        found = list(self._watched(config.get("target") or {}))
+        self.watched = [(entity_id, watch) for entity_id, watch in found if watch.readable]
+        self.unread = [entity_id for entity_id, watch in found if not watch.readable]
 
     def _watched(self, target: Config) -> Iterator[tuple[str, Watch]]:
         catalog = self.scope.reading.catalog
@@ -44,9 +48,8 @@ class Purpose:
         attribute, states = watch.attribute or STATE, watch.states
         if attribute == "is_closed" and states:
             return STATE, only("closed") if True in states else one_of(("open", "opening", "closing"))
-        if self.meaning.kind == "option":
-            named = [value for key, value in self.options.items() if key not in ("behavior", "for")]
-            return attribute, one_of(as_list(named[0])) if len(named) == 1 else ANYTHING
+        if self.meaning.option:
+            return attribute, one_of(as_list(self.options.get(self.meaning.option)))
         if self.meaning.kind == "leaves":
             return attribute, ~one_of(watch.from_states or ()) & PRESENT
         return attribute, one_of(states) if states else ANYTHING
@@ -85,15 +88,52 @@ class Purpose:
     def _now(self, entity_id: str, watch: Watch) -> Formula:
         return self._holds(entity_id, watch, self.scope.read(entity_id, self._wanted(watch)[0]))
 
-    def condition(self) -> Formula:
-        """The type as a condition, apart from any `for`."""
-        tests = [self._now(entity_id, watch) for entity_id, watch in self.watched]
-        return all_of(tests) if self.options.get("behavior") == "all" else any_of(tests)
+    def _left_out(self, entity_id: str, watch: Watch) -> Formula:
+        """When `behavior: all` does not count an entity."""
+        when = self.scope.reading.when
+        # A helper that the run has just set is there.
+        if not isinstance(self.scope.read(entity_id), Ref):
+            return FALSE
+        test: Formula = LeftOut(Var(entity_id, STATE, when))
+        if self.meaning.needs_value and watch.attribute:
+            test |= LeftOut(Var(entity_id, watch.attribute, when))
+        if self.meaning.needs_feature:
+            # No state tells this, and no witness assumes it.
+            test |= LeftOut(Var(entity_id, f"@feature of {self.name}"))
+        return test
+
+    def _lasted(self, entity_id: str, watch: Watch, unchanged: Formula) -> Formula:
+        """`for` counts from when the test came to hold, which is the last change only for a single state."""
+        attribute, wanted = self._wanted(watch)
+        if unchanged is TRUE or (attribute == STATE and len(wanted.listed() or ()) == 1):
+            return unchanged
+        value, key = self.scope.read(entity_id, attribute), (self.name, repr(self.options))
+        lasted = unknown(key, value, when=self.scope.reading.when).test(
+            text("unread_duration", entity=Named(entity_id))
+        )
+        return unchanged | lasted if attribute == STATE else lasted
+
+    def condition(self, unchanged: Callable[[str], Formula]) -> Formula:
+        """The type as a condition. `unchanged` tests that an entity's state is as old as the `for`."""
+        tests = [
+            self._now(entity_id, watch) & self._lasted(entity_id, watch, unchanged(entity_id))
+            for entity_id, watch in self.watched
+        ]
+        if self.options.get("behavior") != "all":
+            return any_of(tests)
+        return all_of(test | self._left_out(*each) for test, each in zip(tests, self.watched, strict=True))
 
     def firings(self) -> Iterator[Firing]:
         """The type as a trigger, apart from any `for`."""
         behavior = self.options.get("behavior")
         tests = {entity_id: self._now(entity_id, watch) for entity_id, watch in self.watched}
+        if behavior in ("all", "last"):
+            needed = {name: tests[name] | self._left_out(name, watch) for name, watch in self.watched}
+        elif behavior == "first" and not self.options.get("for"):
+            # During a `for`, the others may follow.
+            needed = {name: ~test for name, test in tests.items()}
+        else:
+            needed = {}
         for entity_id, watch in self.watched:
             attribute, wanted = self._wanted(watch)
             var, test = Var(entity_id, attribute), tests[entity_id]
@@ -111,9 +151,7 @@ class Purpose:
                 test &= ~self._holds(entity_id, watch, Ref(before)) & In(before, PRESENT)
             if watch.from_states:
                 test &= In(before, one_of(watch.from_states))
-            if behavior in ("all", "last", "first"):
-                others = [other for name, other in tests.items() if name != entity_id]
-                test &= ~any_of(others) if behavior == "first" else all_of(others)
+            test &= all_of(other for name, other in needed.items() if name != entity_id)
             if test is not FALSE:
                 yield Firing(
                     Channel("state", entity_id),

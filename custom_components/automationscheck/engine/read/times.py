@@ -7,6 +7,7 @@ from typing import Any
 from homeassistant.const import WEEKDAYS
 from homeassistant.util import dt as dt_util
 
+from ..domains.daylight import Daylight
 from ..logic.formulas import TRUE, Formula, In, Var, all_of, compare
 from ..logic.values import Edge, Values, one_of, span
 from ..logic.variables import CLOCK, DAY, SECOND, SUN, SUN_EVENTS, WEEKDAY
@@ -81,6 +82,25 @@ def pattern(hours: str | None, minutes: str | None, second: str | None) -> Formu
 def sun_moment(event: str, offset: Any) -> float:
     """The sun variable's value at an offset from sunrise or sunset."""
     return SUN_EVENTS[event] + ((seconds(offset) or 0) if offset else 0)
+
+
+def at_sun_event(event: str, offset: float, daylight: Daylight) -> Formula:
+    """It is this long after sunrise or sunset. That may be past the other event, or past midnight."""
+    rise, down = SUN_EVENTS.values()
+    shortest, longest = daylight.length
+    values = one_of((SUN_EVENTS[event] + offset,))
+    # Each of these is the same moment, counted from the other event.
+    if event == "sunrise":
+        if offset > shortest:
+            values |= span(down + offset - longest, down + offset - shortest)
+        if daylight.sunrise[0] + offset < 0:
+            values |= span(down + offset + DAY - longest, down + offset + DAY - shortest)
+    else:
+        if -offset > shortest:
+            values |= span(rise + offset + shortest, rise + offset + longest)
+        if daylight.sunset[1] + offset >= DAY:
+            values |= span(rise + offset - DAY + shortest, rise + offset - DAY + longest)
+    return In(SUN, values)
 
 
 def sun_window(config: Config, when: int) -> Formula:

@@ -3,11 +3,15 @@
 from collections.abc import Callable, Iterable, Iterator
 from typing import Any, NamedTuple
 
+from homeassistant.const import MAJOR_VERSION, MINOR_VERSION
+
 from .. import limits
 from ..domains import devices
+from ..domains.states import is_misspelt_number
 from ..logic.formulas import (
     AFTER,
     BEFORE,
+    FALSE,
     NOW,
     STATE,
     TRUE,
@@ -34,6 +38,8 @@ from .scope import Scope, seconds
 STATE_FILTERS = ("from", "not_from", "to", "not_to")
 _TIMER_STATES = {"timer.finished": "idle", "timer.cancelled": "idle", "timer.started": "active"}
 _SUN_STATE_LAG = 300
+# Which way the offset of `sun.sunrise` and `sun.sunset` goes, unless the trigger says.
+_OFFSET_TYPE = "after" if (MAJOR_VERSION, MINOR_VERSION) >= (2026, 12) else "before"
 _SUN_STATES = {("above_horizon",): "sunrise", ("below_horizon",): "sunset"}
 
 
@@ -50,11 +56,15 @@ def read_trigger(scope: Scope, node: Node) -> list[Firing]:
     kind, config, catalog = node.kind, node.config, scope.reading.catalog
     if kind == "device" and (plain := devices.plain_trigger(config, catalog)):
         kind, config = plain
+    elif devices.is_mqtt(kind, config):
+        return [_opaque(kind, devices.mqtt_identity(config))]
     trigger = _Trigger(kind, with_options(config), node.path)
     if reader := _READERS.get(kind):
         firings = list(reader(scope, trigger))
-    elif meaning := catalog.meaning("trigger", kind):
-        firings = list(Purpose(scope, kind, meaning, config).firings())
+    elif (meaning := catalog.meaning("trigger", kind)) and meaning.covers(config.get("options") or {}):
+        purpose = Purpose(scope, kind, meaning, config)
+        firings = list(purpose.firings())
+        firings += [_opaque(kind, {"entity_id": each, **meaning.fixed}) for each in purpose.unread]
     else:
         return [_opaque(kind, config)]
     scope.reading.sources.budget.spend(len(firings) * limits.STEP_WORK)
@@ -97,13 +107,28 @@ def _state(scope: Scope, trigger: _Trigger) -> Iterator[Firing]:
         if not attribute:
             for key, values in named.items():
                 scope.mention(trigger.path, entity_id, values, excluded=key.startswith("not_"))
-        test = _change(Var(entity_id, attribute), start, end) if filtered else TRUE
+        if not attribute and any(is_misspelt_number(entity_id, s) for each in named.values() for s in each):
+            test = _spelt_change(entity_id, config, named)
+        else:
+            test = _change(Var(entity_id, attribute), start, end) if filtered else TRUE
+        if test is FALSE:
+            # A channel of its own, on which it meets nothing and is blamed for nothing.
+            never = Channel("never", f"{scope.routine.entity_id} {trigger.path} {entity_id}")
+            yield Firing(never, TRUE, kind, config, entity_id)
+            continue
         if entity_id == "sun.sun" and states in _SUN_STATES and not config.get("for"):
             # The state turns within minutes of the event, on either side of it.
             moment = times.sun_moment(_SUN_STATES[states], None)
             test &= In(SUN, span(moment - _SUN_STATE_LAG, moment + _SUN_STATE_LAG))
         watched = attribute if filtered else None
         yield Firing(Channel("state", entity_id), test, kind, config, entity_id, 0, watched, end, states)
+
+
+def _spelt_change(entity_id: str, config: Config, named: dict[str, list[Any]]) -> Formula:
+    """A change of a number helper, without the states that it never has as they are written."""
+    real = {key: [s for s in each if not is_misspelt_number(entity_id, s)] for key, each in named.items()}
+    start, end = (_allowed({**config, **real}, key) for key in ("from", "to"))
+    return _change(Var(entity_id), start, end) if start and end else FALSE
 
 
 def _change(var: Var, start: Values, end: Values) -> Formula:
@@ -187,10 +212,11 @@ def _sun(scope: Scope, trigger: _Trigger) -> Iterator[Firing]:
     kind, config, _ = trigger
     event = str(config.get("event") or kind.removeprefix("sun.")).lower()
     offset = (seconds(config["offset"]) or 0) if config.get("offset") else 0
-    if config.get("offset_type", "before" if kind != "sun" else "after") == "before":
+    if config.get("offset_type", _OFFSET_TYPE if kind != "sun" else "after") == "before":
         offset = -offset
     settings = {"event": event, "offset": offset}
-    yield Firing(Channel("sun"), equals(SUN, times.sun_moment(event, offset)), "sun", settings)
+    test = times.at_sun_event(event, offset, scope.reading.catalog.daylight())
+    yield Firing(Channel("sun", f"{event} {float(offset or 0)}"), test, "sun", settings)
 
 
 def paths(prefix: str, value: Any) -> dict[str, Any]:

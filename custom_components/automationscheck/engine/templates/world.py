@@ -7,7 +7,7 @@ from typing import Any
 
 from homeassistant.util import dt as dt_util
 
-from ..logic.formulas import AFTER, FALSE, NOW, STATE, TRUE, Formula, In, Var, any_of, equals
+from ..logic.formulas import FALSE, NOW, STATE, TRUE, Formula, In, Var, any_of, equals
 from ..logic.values import DOWN, span
 from ..logic.variables import (
     CLOCK,
@@ -225,7 +225,7 @@ class World:
             case (("state" | "this"), "state"):
                 if when >= NOW:
                     return self.read(name, STATE)
-                if when == AFTER and firing and firing.states:
+                if firing and firing.states:
                     return choice((equals(Var(name, STATE, when), state), state) for state in firing.states)
                 return Ref(Var(name, STATE, when), "text")
             case (("state" | "this"), "last_changed" | "last_updated"):

@@ -1,12 +1,18 @@
 """Delays and waits."""
 
+from homeassistant.const import MAJOR_VERSION, MINOR_VERSION
+
 from ...logic.formulas import FALSE, TRUE, any_of
 from ...model.behaviour import Pause
+from ...syntax.jinja import sites_in
 from ...syntax.nodes import Node
-from ...templates.symbols import options, unknown
+from ...templates.symbols import UNDEFINED, Record, options, unknown
 from ..scope import Memory, Scope, seconds
 from ..triggers import read_trigger
 from .walker import GOES_ON, Outcome, Walker
+
+# Whether the `variables` of a trigger that ends a wait reach the run.
+_PASSES_VARIABLES = (MAJOR_VERSION, MINOR_VERSION) >= (2026, 12)
 
 
 def begin_pause(scope: Scope, length: float | None, watched: set[str]) -> None:
@@ -32,8 +38,10 @@ def read_delay(walker: Walker, scope: Scope, step: Node) -> Outcome:
 
 def read_wait(walker: Walker, scope: Scope, step: Node) -> Outcome:
     """A `wait_template` or `wait_for_trigger` step."""
+    key, heard = ("wait", scope.routine.entity_id, step.path), []
     if "wait_template" in step.config:
         if (test := scope.test(step.config["wait_template"], step.path)) is TRUE:
+            scope.define(wait=Record(completed=True, remaining=unknown(key) if _timed(step) else None))
             return GOES_ON
         watched = {var.entity for var in test.reads}
     else:
@@ -43,6 +51,26 @@ def read_wait(walker: Walker, scope: Scope, step: Node) -> Outcome:
             if scope.enabled(trigger.config) is not FALSE:
                 firings = read_trigger(scope, trigger)
                 watched |= {str(f.data.get("data.entity_id", f.channel.name)) for f in firings}
+                heard.append(trigger)
     begin_pause(scope, None, watched)
-    scope.define(wait=unknown(("wait", scope.routine.entity_id, step.path), when=scope.reading.when))
+    scope.define(wait=unknown(key, when=scope.reading.when))
+    if _PASSES_VARIABLES:
+        _take_variables(scope, step, heard)
     return Outcome(waits=TRUE)
+
+
+def _timed(step: Node) -> bool:
+    return "timeout" in step.config
+
+
+def _take_variables(scope: Scope, step: Node, triggers: list[Node]) -> None:
+    """A variable is known only if every way past the wait gives it the same fixed value."""
+    given = [trigger.config.get("variables") or {} for trigger in triggers]
+    if _timed(step) and step.config.get("continue_on_timeout") is not False:
+        given.append({})
+    for name in {name: None for variables in given for name in variables}:
+        first, *others = (variables.get(name, UNDEFINED) for variables in given)
+        fixed = first is not UNDEFINED and not sites_in(first) and all(other == first for other in others)
+        key = ("wait", scope.routine.entity_id, step.path, name)
+        scope.define(**{name: first if fixed else unknown(key, when=scope.reading.when)})
+        scope.reading.templates.id_names.discard(name)

@@ -1,0 +1,41 @@
+"""The unit system and the location, from `homeassistant:` or else from what the editor stored."""
+
+from typing import Any
+
+from homeassistant.const import UnitOfTemperature
+from homeassistant.helpers import config_validation as cv
+import probatio
+
+from ...engine.domains.daylight import Site
+from .storage import Storage
+from .yaml_values import mapping, plain
+
+_SITE = probatio.Schema(
+    {
+        probatio.Required("latitude"): cv.latitude,
+        probatio.Required("longitude"): cv.longitude,
+        probatio.Required("elevation", default=0): probatio.Coerce(int),
+        probatio.Required("time_zone"): probatio.All(str, cv.time_zone),
+    }
+)
+
+
+def _stored(storage: Storage) -> dict[str, Any]:
+    return mapping(storage.file("core.config").get("data"))
+
+
+def temperature_unit(core: dict[str, Any], storage: Storage) -> str | None:
+    """Of temperatures in attributes."""
+    system = core.get("unit_system") or _stored(storage).get("unit_system_v2")
+    if system in ("us_customary", "imperial"):
+        return UnitOfTemperature.FAHRENHEIT
+    return UnitOfTemperature.CELSIUS if system == "metric" else None
+
+
+def site(core: dict[str, Any], storage: Storage) -> Site | None:
+    """None if a part of it is not given, or is a secret that is missing."""
+    given = _stored(storage) | core["site"]
+    try:
+        return Site(**_SITE({key: plain(given[key]) for key in Site._fields if key in given}))
+    except probatio.Invalid, ValueError, OverflowError:
+        return None
