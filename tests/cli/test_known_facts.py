@@ -6,7 +6,7 @@ from homeassistant.helpers import entity_registry as er
 import pytest
 from pytest_homeassistant_custom_component.common import MockConfigEntry, flush_store
 
-from custom_components.automationscheck.engine.domains.daylight import Site
+from custom_components.automationscheck.engine.model.daylight import Site
 
 from .folder import FIGHT, Folder
 

@@ -8,7 +8,7 @@ from homeassistant.util import dt as dt_util
 import pytest
 from pytest_homeassistant_custom_component.common import MockConfigEntry, async_fire_time_changed
 
-from custom_components.automationscheck.engine.domains.daylight import Site, daylight_at
+from custom_components.automationscheck.engine.model.daylight import Site, daylight_at
 
 from .build import GATE, LAMP, off, on, rule, state
 

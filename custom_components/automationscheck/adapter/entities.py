@@ -8,8 +8,8 @@ from homeassistant.helpers import entity_registry as er
 from homeassistant.helpers.entity import entity_sources
 from homeassistant.helpers.entity_platform import async_get_platforms
 
-from ..engine.domains.stand_ins import StandIn, stand_in
 from ..engine.model.home import Entity
+from ..engine.model.stand_ins import StandIn, stand_in
 from . import private
 from .pacing import paced
 from .workdays import WORKDAY, workday_sensor, working_days

@@ -89,7 +89,8 @@ class _AnyOption(dict[str, Any]):
     """Notes the options that are asked for. One letter serves both as a text and as a list of texts."""
 
     def __missing__(self, key: str) -> str:
-        return str(self.setdefault(key, "a"))
+        self[key] = "a"
+        return "a"
 
 
 def _with_named_states(cls: Any, found: Meaning) -> Meaning | None:

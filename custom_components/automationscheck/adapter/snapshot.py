@@ -8,8 +8,8 @@ from homeassistant.core import HomeAssistant, State
 from homeassistant.helpers.condition import CONDITIONS
 from homeassistant.helpers.trigger import TRIGGERS
 
-from ..engine.domains.daylight import Site
 from ..engine.model.arguments import Complaint, text
+from ..engine.model.daylight import Site
 from ..engine.model.home import Home, Routine, Skip
 from ..engine.syntax.nodes import Config
 from . import private

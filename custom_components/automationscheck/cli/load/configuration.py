@@ -9,7 +9,7 @@ from homeassistant.config import YAML_CONFIG_FILE, merge_packages_config
 from homeassistant.core import HomeAssistant
 import probatio
 
-from ...engine.domains.daylight import Site
+from ...engine.model.daylight import Site
 from ..places import CannotRun, Place, locate, place_of
 from .declared import DOMAINS
 from .yaml_files import Reader

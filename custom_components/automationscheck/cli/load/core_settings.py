@@ -6,7 +6,7 @@ from homeassistant.const import UnitOfTemperature
 from homeassistant.helpers import config_validation as cv
 import probatio
 
-from ...engine.domains.daylight import Site
+from ...engine.model.daylight import Site
 from .storage import Storage
 from .yaml_values import mapping, plain
 

@@ -19,8 +19,8 @@ import probatio
 from ...adapter.entities import GROUP_PLATFORMS
 from ...adapter.snapshot import async_surroundings, scene_settings
 from ...adapter.workdays import WORKDAY, workday_sensor, working_days
-from ...engine.domains.stand_ins import stand_in
 from ...engine.model.home import Home
+from ...engine.model.stand_ins import stand_in
 from ...engine.syntax.nodes import Config
 from ..places import place_of
 from .blueprints import Blueprints

@@ -1,11 +1,11 @@
 """What holds between variables, whatever any automation says."""
 
-from ..domains.daylight import Daylight
 from ..domains.states import domain_of
 from ..logic.formulas import BEFORE, STATE, TRUE, Formula, In, Rewriter, Var, any_of, equals
 from ..logic.values import Values, one_of, span
 from ..logic.variables import CLOCK, DAY, SUN, SUN_EVENTS, WEEKDAY, ZONE, sun_is_up
 from ..model.catalog import Catalog
+from ..model.daylight import Daylight
 from ..read.derived import Definitions
 
 # The sun's state turns at -0.833 degrees; reported elevations lag a little.

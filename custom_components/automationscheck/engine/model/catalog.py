@@ -6,9 +6,9 @@ from typing import Any, cast
 
 from homeassistant.core import valid_entity_id
 
-from ..domains.daylight import USUAL, Daylight, daylight_at
 from ..domains.states import CLOSED_STATES, GROUP_STATES, ON_OFF, domain_of
 from ..syntax.nodes import Config, as_list
+from .daylight import USUAL, Daylight, daylight_at
 from .home import Entity, Home, Meaning, Routine
 
 type Question = tuple[Hashable, ...]

@@ -6,10 +6,10 @@ from typing import NamedTuple
 
 from jinja2 import nodes
 
-from ..domains.daylight import Site
-from ..domains.stand_ins import StandIn
 from ..syntax.nodes import Config
 from .arguments import Text
+from .daylight import Site
+from .stand_ins import StandIn
 
 
 @dataclass(frozen=True, slots=True, eq=False, weakref_slot=True)

@@ -5,10 +5,10 @@ from functools import partial
 from typing import Any
 
 from ..domains.actions import Write
-from ..domains.stand_ins import StandIn
 from ..domains.states import ON_OFF
 from ..logic.formulas import STATE
 from ..logic.values import Values
+from ..model.stand_ins import StandIn
 from ..templates.symbols import UNDEFINED, Symbol, lift, unknown
 
 

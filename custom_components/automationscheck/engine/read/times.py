@@ -7,10 +7,10 @@ from typing import Any
 from homeassistant.const import WEEKDAYS
 from homeassistant.util import dt as dt_util
 
-from ..domains.daylight import Daylight
 from ..logic.formulas import TRUE, Formula, In, Var, all_of, compare
 from ..logic.values import Edge, Values, one_of, span
 from ..logic.variables import CLOCK, DAY, SECOND, SUN, SUN_EVENTS, WEEKDAY
+from ..model.daylight import Daylight
 from ..syntax.nodes import Config, as_list
 from .scope import seconds
 

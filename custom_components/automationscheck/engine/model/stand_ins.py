@@ -2,7 +2,7 @@
 
 from typing import NamedTuple
 
-from .states import ON_OFF, domain_of
+from ..domains.states import ON_OFF, domain_of
 
 _STATES = {"cover": ("closed", "open"), "lock": ("locked", "unlocked"), "valve": ("closed", "open")}
 
