@@ -62,9 +62,12 @@ async def test_impossible_date_in_the_file_itself(create, house):
 
 
 async def test_cancelled_reload_is_taken_back(editor, house, hass):
-    # A short configuration can be read before the reload ever waits, and then nothing cancels it.
-    house.write("scenes.yaml", "- {}\n" * 20_000)
-    on_reload(hass, lambda: asyncio.current_task().cancel())
+    async def interrupted(_):
+        asyncio.current_task().cancel()
+        await asyncio.sleep(0)
+
+    # The real reload can end before it ever waits, and then nothing cancels it.
+    hass.services.async_register("automation", "reload", interrupted)
     with pytest.raises(asyncio.CancelledError):
         await house.ask("create_automation", automation=NEW)
     assert house.stored() == []

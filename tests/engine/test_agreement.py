@@ -185,3 +185,10 @@ async def test_a_paused_timer_cannot_be_paused(lab, action, heard, loops):
 def test_the_domains_that_scenes_pass_over():
     folder = Path(components.__file__).parent
     assert {domain for domain in ACTIONS if not (folder / domain / "reproduce_state.py").exists()} == IGNORED
+
+
+@pytest.mark.parametrize(("other", "subject"), [(LAMP, LAMP), ("switch.relay", "switch.relay")])
+async def test_a_light_made_from_a_switch_keeps_its_finding_id(lab, other, subject):
+    light = [{"platform": "switch", "name": "Yard", "entity_id": "switch.relay"}]
+    (found,) = await lab.check(rule("A", GATE, on(LAMP)), rule("B", GATE, off(other)), light=light)
+    assert (found.type, found.subject) == ("conflict", subject)

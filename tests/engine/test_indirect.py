@@ -1,5 +1,6 @@
 """Areas, groups, scenes and the editor's forms."""
 
+import attr
 from homeassistant.const import EntityCategory
 from homeassistant.helpers import (
     area_registry as ar,
@@ -189,3 +190,11 @@ async def test_scenes(lab, step, expected):
     ]
     pair = rule("A", GATE, on(LAMP, brightness_pct=100)), rule("B", GATE, step)
     assert await lab.verdict(*pair, scene=scenes) == expected
+
+
+@pytest.mark.parametrize(("named", "expected"), [("before the split", WARNING), ("another", "")])
+async def test_a_device_id_from_before_devices_were_split(hass, lab, yard, named, expected):
+    devices = dr.async_get(hass)._devices
+    devices[yard["device"]] = attr.evolve(devices[yard["device"]], composite_device_id="before the split")
+    step = {"action": "light.turn_off", "target": {"device_id": named}}
+    assert await lab.verdict(rule("A", GATE, on(LAMP)), rule("B", GATE, step)) == expected

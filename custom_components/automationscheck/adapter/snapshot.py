@@ -32,7 +32,7 @@ async def async_snapshot(hass: HomeAssistant, targets: Targets | None = None) ->
         skipped=tuple(skipped),
         scenes=await _async_scenes(hass),
         temperature_unit=hass.config.units.temperature_unit,
-        site=Site(hass.config.latitude, hass.config.longitude, hass.config.elevation, hass.config.time_zone),
+        site=_site(hass),
     )
 
 
@@ -52,6 +52,14 @@ async def async_surroundings(hass: HomeAssistant, language: str, targets: Target
         conditions=await async_meanings(hass, "condition", hass.data[CONDITIONS].values()),
     )
     return replace(home, terms=await async_terms(hass, home, language))
+
+
+def _site(hass: HomeAssistant) -> Site | None:
+    """A home whose location was never set is at zero degrees."""
+    config = hass.config
+    if not config.latitude and not config.longitude:
+        return None
+    return Site(config.latitude, config.longitude, config.elevation, config.time_zone)
 
 
 def scene_settings(states: Mapping[str, State]) -> dict[str, Config]:

@@ -1,6 +1,5 @@
 """Areas, floors, labels and devices, resolved by Home Assistant's own rules."""
 
-from sys import intern
 from typing import Any, NamedTuple
 
 from homeassistant.core import HomeAssistant
@@ -12,7 +11,6 @@ from homeassistant.helpers import (
     label_registry as lr,
 )
 from homeassistant.helpers.target import TargetSelection, async_extract_referenced_entity_ids
-from homeassistant.helpers.template import Template
 
 from ..engine.model.home import LISTING_FUNCTIONS
 from .pacing import paced
@@ -52,12 +50,10 @@ async def async_targets(hass: HomeAssistant, earlier: Targets | None = None) -> 
     with_entities = {("device_id", entry.device_id) for entry in placed if entry.device_id}
     # Automations may still name a device by the id it had before Home Assistant split it up.
     with_entities |= {("device_id", old) for device in devices if (old := device.composite_device_id)}
-    listings = {
-        kind: (name, Template(f"{{{{ {name}(item) }}}}", hass)) for name, kind in LISTING_FUNCTIONS.items()
-    }
+    functions = {kind: name for name, kind in LISTING_FUNCTIONS.items()}
     async for target in paced([*named, *with_entities]):
-        function, template = listings[target[0]]
-        listed = tuple(map(intern, template.async_render({"item": target[1]})))
+        function = functions[target[0]]
+        listed = tuple(entry.entity_id for entry in _listed(hass, *target))
         found.listed[function, target[1]] = listed
         if target in named:
             found.listed.setdefault((function, found.names[target]), listed)
@@ -66,6 +62,24 @@ async def async_targets(hass: HomeAssistant, earlier: Targets | None = None) -> 
             found.primary[target] = _resolve(hass, target, primary=True)
             found.secondary[target] = tuple(sorted({*reached} - {*found.primary[target]}))
     return found
+
+
+def _listed(hass: HomeAssistant, kind: str, item: str) -> list[er.RegistryEntry]:
+    """As the template functions have it: hidden entities count, and a label is not passed down."""
+    entities = er.async_get(hass)
+    if kind == "label_id":
+        return er.async_entries_for_label(entities, item)
+    if kind == "device_id":
+        return er.async_entries_for_device(entities, item)
+    if kind == "floor_id":
+        areas = ar.async_entries_for_floor(ar.async_get(hass), item)
+        return [entry for area in areas for entry in _listed(hass, "area_id", area.id)]
+    return er.async_entries_for_area(entities, item) + [
+        entry
+        for device in dr.async_entries_for_area(dr.async_get(hass), item)
+        for entry in er.async_entries_for_device(entities, device.id)
+        if entry.area_id is None
+    ]
 
 
 def _resolve(hass: HomeAssistant, target: tuple[str, str], *, primary: bool) -> tuple[str, ...]:

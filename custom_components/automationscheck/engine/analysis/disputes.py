@@ -43,6 +43,12 @@ class Clash:
         return tuple(side.behaviour.routine for side in self.sides)
 
     @property
+    def subject(self) -> str:
+        """The entity as both name it. Finding ids rest on this, so it is not the switch behind a light."""
+        told = {action.stand_in for action in self.actions if isinstance(action, Effect)}
+        return (told.pop() if len(told) == 1 else None) or self.entity
+
+    @property
     def topics(self) -> tuple[str]:
         """What they disagree about."""
         return (self.entity,)
@@ -110,7 +116,7 @@ def disputes(graph: Graph, kind: str, clashes: Iterable[Clash], tell: Tell) -> I
         if group:
             joined.setdefault((_routines(group), severity), []).extend(group)
     for group in joined.values():
-        group.sort(key=lambda clash: (clash.entity, clash.actions[0].attribute))
+        group.sort(key=lambda clash: (clash.subject, clash.actions[0].attribute))
         yield graph.finding(_finding, kind, tuple(group), tell)
 
 
@@ -133,8 +139,8 @@ def _finding(graph: Graph, kind: str, clashes: tuple[Clash, ...], tell: Tell) ->
     entities = sorted({each.entity for each in clashes})
     needed = [Requirement(fact) for fact in facts(clash.witness, clash.guards)]
     details = {
-        "entity": clash.entity,
-        "entities": entities,
+        "entity": clash.subject,
+        "entities": sorted({each.subject for each in clashes}),
         "automation_a": first.behaviour.routine.name,
         "automation_b": second.behaviour.routine.name,
         "trigger": story.trigger,
@@ -150,7 +156,7 @@ def _finding(graph: Graph, kind: str, clashes: tuple[Clash, ...], tell: Tell) ->
         tuple(_message(graph, clashes, tell, routines)),
         (story.advice,),
         tuple(dict.fromkeys(location for each in clashes for location in each.locations())),
-        clash.entity,
+        clash.subject,
         details,
         (
             route(first.behaviour, one, first.firing),

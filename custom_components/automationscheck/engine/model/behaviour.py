@@ -137,6 +137,8 @@ class Effect:
     """The scene or group that passes it on."""
     target: Named | None = None
     """What the step names, if not the entity itself: an area, a label, a group."""
+    stand_in: str | None = None
+    """The light or the like that was told, if `entity` is the switch behind it."""
 
     @property
     def var(self) -> Var:

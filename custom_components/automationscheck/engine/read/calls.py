@@ -230,12 +230,10 @@ class ActionCall:
     ) -> None:
         """Record effects, one for each value that a property can get."""
         scope, helper = self.scope, is_helper(entity_id)
+        told = None
         if not helper and (stand_in := scope.reading.catalog[entity_id].stand_in):
-            entity_id, writes, through = (
-                stand_in.switch,
-                switch_writes(stand_in, writes),
-                through or entity_id,
-            )
+            told, through = entity_id, through or entity_id
+            entity_id, writes = stand_in.switch, switch_writes(stand_in, writes)
         if len(scope.reading.effects) > limits.EFFECTS:
             raise limits.TooLargeError(text("limit_effects", limit=limits.EFFECTS))
         for attribute, values, relative in writes:
@@ -248,7 +246,7 @@ class ActionCall:
                     and scope.reaches(guard := step.guard & test & inner)
                 ):
                     effect = Effect(
-                        step, entity_id, attribute, _settled(value), guard, relative, through, target
+                        step, entity_id, attribute, _settled(value), guard, relative, through, target, told
                     )
                     scope.reading.effects.append(effect)
                     scope.reading.sources.budget.spend(limits.STEP_WORK)
