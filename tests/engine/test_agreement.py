@@ -192,3 +192,10 @@ async def test_a_light_made_from_a_switch_keeps_its_finding_id(lab, other, subje
     light = [{"platform": "switch", "name": "Yard", "entity_id": "switch.relay"}]
     (found,) = await lab.check(rule("A", GATE, on(LAMP)), rule("B", GATE, off(other)), light=light)
     assert (found.type, found.subject) == ("conflict", subject)
+
+
+async def test_two_views_of_one_message_are_not_independent(lab):
+    message = {"trigger": "webhook", "webhook_id": "door", "local_only": True, "allowed_methods": ["POST"]}
+    one = rule("A", message, on(LAMP), only_if="{{ trigger.json.codes | length > 2 }}")
+    other = rule("B", message, off(LAMP), only_if="{{ trigger.data.codes == 'none' }}")
+    assert await lab.verdict(one, other) == "note conflict"

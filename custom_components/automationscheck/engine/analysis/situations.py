@@ -137,7 +137,7 @@ def _is_named(witness: Witness, var: Var) -> bool:
 
 def _topic(var: Var) -> str:
     """The clock, its sensors and the sun all tell the time. Each field of an event tells something else."""
-    if var.entity == EVENT and var.attribute:
+    if var.entity == EVENT and var.attribute.startswith("data."):
         return f"{EVENT}.{'.'.join(var.attribute.split('.')[:2])}"
     return CLOCK.entity if var.entity in ("sensor.time", "sensor.date", "sun.sun", SUN.entity) else var.entity
 

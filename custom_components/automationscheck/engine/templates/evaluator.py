@@ -9,7 +9,7 @@ from jinja2 import nodes
 
 from .. import limits
 from ..logic.formulas import FALSE, TRUE, Formula, all_of
-from . import builtins, operators
+from . import builtins, operators, subsets
 from .functions import call
 from .symbols import (
     ANY_NAME,
@@ -305,6 +305,11 @@ class Evaluator:
             self.named_states.append((str(args[0]), args[1]))
         if name == "iif" and args:
             return self._iif(dict(zip(_IIF, args, strict=False)) | keywords)
+        if name in subsets.FILTERS:
+            # Each member of one list may be compared with each of another.
+            self.budget -= (
+                prod(len(subsets.members_of(arg) or [arg]) for arg in args if isinstance(arg, Symbol)) - 1
+            )
         if name in _ON_TEXT and args:
             args[0] = self._spread(args[0])
 
