@@ -1,5 +1,6 @@
 """Pairs that differ only in a detail of how Home Assistant behaves."""
 
+import json
 from pathlib import Path
 
 from homeassistant import components
@@ -199,3 +200,14 @@ async def test_two_views_of_one_message_are_not_independent(lab):
     one = rule("A", message, on(LAMP), only_if="{{ trigger.json.codes | length > 2 }}")
     other = rule("B", message, off(LAMP), only_if="{{ trigger.data.codes == 'none' }}")
     assert await lab.verdict(one, other) == "note conflict"
+
+
+@pytest.mark.parametrize(("in_blueprint", "expected"), [(True, ""), (False, "note self_trigger")])
+async def test_a_blueprint_that_may_hear_of_its_own_runs(lab, tmp_path, in_blueprint, expected):
+    template = "{{ state_attr('automation.x', 'last_triggered') | string | length > 4 }}"
+    own = rule("x", [GATE, {"trigger": "template", "value_template": template}], on(LAMP), mode="queued")
+    lab.hass.config.config_dir = str(tmp_path)
+    (folder := tmp_path / "blueprints/automation").mkdir(parents=True)
+    (folder / "own.yaml").write_text(json.dumps({"blueprint": {"name": "Own", "domain": "automation"}} | own))
+    assert await lab.verdict({"use_blueprint": {"path": "own.yaml"}} if in_blueprint else own) == expected
+    assert bool(lab.report.partly_checked) == in_blueprint

@@ -8,6 +8,7 @@ from ...analysis.graph import Graph
 from ...analysis.routes import detour, route
 from ...analysis.simulation.cycles import Cycle, Link, Verdict, cycles_of
 from ...logic.formulas import ANY_FIRING
+from ...logic.variables import LAST_TRIGGERED
 from ...model.arguments import Argument, Named, Value, listing, text
 from ...model.behaviour import Behaviour, Effect, Signal, Step, step_of
 from ...model.findings import Extent, Finding, Severity, paragraph
@@ -34,7 +35,7 @@ _LINKS_SHOWN = 8
 
 def _findings(graph: Graph) -> Iterator[Finding]:
     """Cycles that share an automation make one loop. A note inside a worse loop is left out."""
-    cycles = [cycle for knot in graph.knots() for cycle in graph.search(knot, cycles_of, tuple(knot))]
+    cycles = [cycle for knot in graph.knots() for cycle in graph.search(knot, _cycles, tuple(knot))]
     cycles += graph.each((each for each in graph.automations if each.recalls), _recalls)
     cycles.sort(key=lambda cycle: (cycle.verdict, len(cycle.links)))
     reported: set[str] = set()
@@ -46,6 +47,17 @@ def _findings(graph: Graph) -> Iterator[Finding]:
             reported |= members
             routines = filter(None, map(graph.routine, members))
             yield graph.finding(_finding, cycle, tuple(sorted(routines, key=lambda routine: routine.key)))
+
+
+def _cycles(graph: Graph, knot: tuple[Behaviour, ...]) -> Iterator[Cycle]:
+    """A user can do nothing about a blueprint that may hear of its own runs."""
+    for cycle in cycles_of(graph, knot):
+        first, *others = cycle.links
+        own_run = isinstance(first.action, Effect) and first.action.attribute == LAST_TRIGGERED
+        if cycle.verdict is Verdict.ASSUMED and own_run and first.firing.in_blueprint and not others:
+            graph.searches.leave_open((first.behaviour,), text("limit_blueprint_loop"))
+        else:
+            yield cycle
 
 
 def _joined(cycles: list[Cycle]) -> Iterable[tuple[Cycle, set[str]]]:
