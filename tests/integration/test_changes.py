@@ -211,14 +211,15 @@ async def test_the_work_ends_when_nobody_waits_for_it(house, hass, checks, how):
     running = await checks.hold(house.ask("run"))
     if how == "abandon":
         running.cancel()
-        await asyncio.sleep(0)
+        await asyncio.wait([running])
     elif how == "unload":
         await hass.config_entries.async_unload(house.entry.entry_id)
     else:
         hass.bus.async_fire(EVENT_HOMEASSISTANT_STOP)
     checks.go.set()
     await asyncio.wait([running])
-    await hass.async_block_till_done()
+    # The thread of an abandoned job belongs to no task.
+    await hass.async_block_till_done(wait_background_tasks=True)
     assert running.cancelled() or "not running" in str(running.exception())
     assert checks.stopped == 1
 
