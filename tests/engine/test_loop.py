@@ -77,9 +77,9 @@ CASES = {
     "mirror-if-different": ("", *(mirror(*pair, "{{ states('switch.a') != states('switch.b') }}") for pair in ((A, B), (B, A)))),
     "mirror-of-real-changes": ("warning loop", *(mirror(*pair, "{{ trigger.from_state.state != trigger.to_state.state }}") for pair in ((A, B), (B, A)))),
     "mirror-in-four": ("warning loop", *(rule(s + v, when(s, v), do(t, f"turn_{v}")) for s, t in ((A, B), (B, A)) for v in ("on", "off"))),
-    "confirm-both-ways": ("warning loop", confirm("on"), confirm("off")),
-    "confirm-both-ways-and-start-another": ("warning loop", rule("on", when(A, "on"), on(B), on(A)), confirm("off", state(B, "on")), rule("z", when(B, "on"), on(B))),
-    "confirm-in-branches": ("warning loop", *(rule(v, when(A), if_(state(A, v), do(A, f"turn_{v}"))) for v in ("on", "off"))),
+    "confirm-both-ways": ("note loop, note self_trigger, note self_trigger", confirm("on"), confirm("off")),
+    "confirm-both-ways-and-start-another": ("note loop, note self_trigger, note self_trigger, note self_trigger", rule("on", when(A, "on"), on(B), on(A)), confirm("off", state(B, "on")), rule("z", when(B, "on"), on(B))),
+    "confirm-in-branches": ("note loop, note self_trigger, note self_trigger", *(rule(v, when(A), if_(state(A, v), do(A, f"turn_{v}"))) for v in ("on", "off"))),
     "confirm-in-two-modes": ("note self_trigger, note self_trigger", confirm("on", state(B, "on")), confirm("off", state(B, "off"))),
     "confirm-with-an-unreadable-guard": ("note loop, note self_trigger, note self_trigger", confirm("on"), confirm("off", "{{ states | count > 1 }}")),
     "guarded-mirror-in-one": ("", rule("x", when([A, B]), {"choose": [{"conditions": f"{{{{ trigger.entity_id == '{s}' and trigger.to_state.state == '{v}' != states('{t}') }}}}", "sequence": do(t, f"turn_{v}")} for s, t in ((A, B), (B, A)) for v in ("on", "off")]}), rule("y", event("state_changed"), NOTIFY, only_if="{{ trigger.event.data.entity_id == 'lock.a' }}")),
@@ -156,7 +156,7 @@ def test_through_mqtt(heard, payload, count):
 
 async def test_a_chase_names_the_automations_of_both_changes_and_no_other(lab):
     findings = await lab.check(*CASES["confirm-both-ways-and-start-another"][1:])
-    assert {(f.severity, *(r.name for r in f.routines)) for f in findings if f.type in ("loop", "self_trigger")} == {("warning", "off", "on"), ("note", "z")}  # fmt: skip
+    assert {(f.severity, *(r.name for r in f.routines)) for f in findings if f.type == "loop"} == {("note", "off", "on")}  # fmt: skip
 
 
 async def test_the_chain_starts_at_a_fixed_point(lab):

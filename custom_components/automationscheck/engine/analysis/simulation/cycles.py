@@ -35,7 +35,9 @@ class Verdict(IntEnum):
     REPEATS = 4
     UNDOES = 5
     ASSUMED = 6
-    ECHOES = 7
+    ECHOES_CHASE = 7
+    """Each automation only starts itself, and alone would settle."""
+    ECHOES = 8
 
 
 class Link(NamedTuple):
@@ -175,6 +177,8 @@ def _endless(play: Play, twice: bool) -> Iterator[Cycle]:
                 else Verdict.RUNS_TO_A_LIMIT
             )
             partners, doubtful = _partners(play, run, links) if twice else ((), False)
+            if partners and all(link.behaviour is run.behaviour for link in links):
+                verdict = Verdict.ECHOES_CHASE
             sure = not (assumed or run.assumed or doubtful)
             yield Cycle(verdict if sure else Verdict.ASSUMED, links, partners=partners)
 

@@ -23,6 +23,7 @@ _OUTCOMES = {
     Verdict.REPEATS: (Severity.WARNING, "loop_repeats", "loop_advice"),
     Verdict.UNDOES: (Severity.WARNING, "loop_undoes", "loop_advice"),
     Verdict.ASSUMED: (Severity.NOTE, "loop_assumed", "loop_advice"),
+    Verdict.ECHOES_CHASE: (Severity.NOTE, "loop_chases", "loop_chases_advice"),
     Verdict.ECHOES: (Severity.NOTE, "loop_echoes", "loop_echoes_advice"),
 }
 _RECALLS = {
