@@ -2,13 +2,14 @@
 
 from collections.abc import Callable, Collection, Mapping, Sequence
 from dataclasses import dataclass, field
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from jinja2 import nodes
 
 from ..syntax.nodes import Config
 from .arguments import Text
 from .daylight import Site
+from .inventory import Inputs, Inventory
 from .stand_ins import StandIn
 
 
@@ -24,6 +25,7 @@ class Routine:
     """As the user wrote it, in old or new spelling, with any blueprint filled in."""
     enabled: bool = True
     blueprint: str | None = None
+    inputs: Inputs | None = None
 
     def is_like(self, other: Routine) -> bool:
         """A reload keeps the configuration object of whatever it finds unchanged."""
@@ -54,6 +56,10 @@ class Skip:
     entity_id: str | None = None
     config: Config | None = field(default=None, compare=False)
     """What the reason may quote."""
+    dropped: Routine | None = field(default=None, compare=False)
+    """The automation or script, if it is certain that Home Assistant drops it and raises no repair."""
+    kept: str | None = None
+    """The entity id of the automation that has its id, if that is the cause."""
 
 
 LISTING_FUNCTIONS = {
@@ -90,6 +96,12 @@ class Entity(NamedTuple):
     """Of a light, cover or the like that is made from a switch."""
     workdays: tuple[int, ...] | None = None
     """The days of the week on which a workday sensor can be on. Monday is 0."""
+    features: int | None = None
+    """Its `supported_features`, if they are known and do not come and go with its state."""
+    capabilities: Mapping[str, Any] | None = None
+    """See `CAPABILITIES`."""
+    numeric: bool = False
+    """A sensor whose state Home Assistant requires to be a number."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -154,5 +166,6 @@ class Home:
     """Home Assistant's own words for states, attributes, triggers and conditions, by their keys there."""
     temperature_unit: str | None = None
     site: Site | None = None
+    inventory: Inventory = field(default_factory=Inventory)
     parsed: Mapping[str, nodes.Template] = field(default_factory=dict)
     """The syntax trees of any templates that loading had to parse anyway."""

@@ -1,0 +1,80 @@
+"""What a home has, and how sure that is: the ground for every claim that something is missing."""
+
+from collections.abc import Callable, Collection, Mapping, Sequence
+from dataclasses import dataclass, field
+from typing import Any, Literal, NamedTuple
+
+ACTION = "action"
+"""A kind of thing that can be missing, beside the keys of a target."""
+EVERYTHING = "*"
+
+
+class Request(NamedTuple):
+    """A call, for its action's schema to judge."""
+
+    action: str
+    data: tuple[tuple[str, str], ...]
+    """Each field, the target's too, with its value as JSON. Empty if only a run can tell."""
+
+
+class Refusal(NamedTuple):
+    """Why a schema refuses a request, whatever its unknown values turn out to be."""
+
+    cause: Literal["extra", "missing", "value", "whole"]
+    key: str | None
+    """The field at fault. None if the cause is the `whole`."""
+    complaint: str
+    """Home Assistant's words."""
+
+
+type Judge = Callable[[Sequence[Request], Callable[[], None]], Sequence[Refusal | None]]
+"""Answers each request, and blocks until then. Its second argument, called often, raises to stop it."""
+
+
+class Action(NamedTuple):
+    """What is registered under an action's name."""
+
+    domain: str | None = None
+    """That of the entities which it acts on, if it passes over all others."""
+    features: tuple[int, ...] = ()
+    """An entity must have all the bits of one of these."""
+    response: Literal["none", "optional", "only"] = "optional"
+    fields: tuple[str, ...] = ()
+    """For suggestions. It may take others."""
+
+
+class Inputs(NamedTuple):
+    """How an automation or script uses its blueprint."""
+
+    given: Mapping[str, Any]
+    declared: frozenset[str]
+    uses: Mapping[str, tuple[tuple[str | int, ...], ...]]
+    """For each input, the keys that lead to each `!input` of it in the blueprint."""
+    foreign: bool
+    """Whether the blueprint has a `source_url`, so that its user cannot mend it."""
+
+
+@dataclass(frozen=True, slots=True)
+class Inventory:
+    """The default claims nothing."""
+
+    complete: frozenset[str] = frozenset()
+    """Of `ACTION` and the keys of a target, those whose whole list is known."""
+    complete_domains: frozenset[tuple[str, str]] = frozenset()
+    """Such as `("action", "light")` or `("entity_id", "script")`, where only one domain's list is whole."""
+    things: Mapping[str, Collection[str]] = field(default_factory=dict)
+    """The ids of all devices, areas, floors and labels, by the key of a target."""
+    actions: Mapping[str, Action] = field(default_factory=dict)
+    disabled: frozenset[str] = frozenset()
+    """Entities that are disabled in the registry."""
+    renamed: Mapping[str, str] = field(default_factory=dict)
+    """The present id of each entity whose id was changed."""
+    awaited: frozenset[str] = frozenset()
+    """Entity ids, action names, their domains or `EVERYTHING`: what may be absent only for now."""
+    long_gone: frozenset[str] = frozenset()
+    """Entity ids and action names that were found missing before the wait began. They stay so."""
+    told_by_spook: frozenset[tuple[str, str]] = frozenset()
+    """An automation's or script's entity id, and something missing that Spook reports for it."""
+    template_names: frozenset[str] = frozenset()
+    """The globals that integrations have added to templates."""
+    judge: Judge | None = field(default=None, compare=False)
