@@ -14,7 +14,8 @@ FILES = sorted(PACKAGE.rglob("*.py"))
 # Each may import only itself and what stands before it.
 LAYERS = [
     "const", "errors", "client", "ha_client",
-    "engine.limits", "engine.budget", "engine.logic", "engine.syntax", "engine.domains.states",
+    "engine.limits", "engine.budget", "engine.near_matches",
+    "engine.logic", "engine.syntax", "engine.domains.states",
     "engine.model", "engine.failures", "engine.templates", "engine.domains", "engine.read",
     "engine.analysis", "engine.checks", "engine",
     "present", "adapter", "cli", "runtime", "coordinator", "edit", "suggest", "frontend", "",

@@ -51,6 +51,13 @@ def one_line(text: str) -> str:
     return shorten(" ".join(text.split()), _LINE)
 
 
+def around(line: str, word: str) -> str:
+    """The end of a line, from so far in that `one_line` keeps the word."""
+    line = " ".join(line.split())
+    start = min(line.find(word) - _LINE // 2, len(line) - _LINE + 1)
+    return f"…{line[start:]}" if start > 0 else line
+
+
 def plain(spans: Iterable[Span]) -> str:
     """Without its links."""
     return "".join([span.text for span in spans])

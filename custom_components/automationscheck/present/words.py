@@ -11,6 +11,7 @@ from ..engine.model.arguments import (
     Attribute,
     Complaint,
     Duration,
+    Excerpt,
     Listing,
     Moment,
     Named,
@@ -30,7 +31,7 @@ from .phrasing import condition_phrases, formula_phrases, step_phrases, trigger_
 from .phrasing.setting_phrases import Either
 from .phrasing.value_phrases import Decimal, Verbatim
 from .secrets import Secrets, moment
-from .spans import Span, Spans, one_line, plain
+from .spans import Span, Spans, around, one_line, plain
 
 _SEPARATORS = {"arrow": " → ", "comma": ", ", "space": " "}
 
@@ -107,6 +108,15 @@ class Words:
             return quoted(Verbatim(self.secrets.label(routine.name) or routine.name))
         return quoted(Named(routine.entity_id))
 
+    def _excerpt(self, given: Excerpt) -> Verbatim:
+        """Secrets are hidden in the whole template first, since a piece of one would not be recognised."""
+        lines = self.secrets.text(given.template).strip().split("\n")
+        line = lines[given.line - 1] if 0 < given.line <= len(lines) else ""
+        if given.word not in line or not line:
+            line = next((each for each in lines if given.word in each), line or lines[0])
+        whole = " ".join(" ".join(lines).split())
+        return Verbatim(whole if whole == one_line(whole) else around(line, given.word))
+
     def _count(self, count: int) -> Verbatim:
         return Verbatim(f"{count:,}".replace(",", self.texts["thousands_mark"]))
 
@@ -130,6 +140,7 @@ _SIMPLER: dict[type, Callable[[Words, Any], Argument]] = {
     Duration: Words._duration,
     Effect: lambda _, each: step_phrases.deed(each),
     Either: lambda words, each: each.raw if words.raw else each.shown,
+    Excerpt: Words._excerpt,
     Firing: lambda _, each: trigger_phrases.trigger(each),
     Location: lambda _, each: step_phrases.place(each.path),
     Moment: Words._moment,

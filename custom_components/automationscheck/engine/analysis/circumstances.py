@@ -6,7 +6,7 @@ from ..logic.availability import LeftOut
 from ..logic.formulas import BEFORE, NOW, TRUE, Atom, Compare, Formula, In, Opaque, Var
 from ..logic.solver import NoWitness, Witness
 from ..logic.values import only
-from ..logic.variables import CLOCK, SECOND, SUN
+from ..logic.variables import CLOCK, FAULTS, SECOND, SUN
 from ..model.arguments import LISTED, Argument, Requirement, text
 from ..model.behaviour import Premise
 from .encounters import Side
@@ -31,7 +31,7 @@ def facts(witness: Witness, guards: Iterable[Formula]) -> list[Atom]:
 
 def is_telling(fact: In) -> bool:
     """Any time of day at all, or the second within a minute, is not worth saying."""
-    if isinstance(fact, LeftOut):
+    if isinstance(fact, LeftOut) or fact.var[:2] == FAULTS[:2]:
         return False
     return fact.var[:2] != SECOND[:2] and bool(
         fact.values.edges or fact.var.entity not in (CLOCK.entity, SUN.entity)

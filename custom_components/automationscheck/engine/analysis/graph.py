@@ -183,6 +183,11 @@ class Graph:
         return {each.routine: each.called for each in self.behaviours if each.called}
 
     @cached_property
+    def flawed(self) -> list[Behaviour]:
+        """Those in which reading has sighted a flaw."""
+        return [each for each in self.behaviours if each.sightings]
+
+    @cached_property
     def commands(self) -> dict[str, Commands]:
         """By entity. A search gets them through `commands_to` or `writers`."""
         found: dict[str, Commands] = {}

@@ -11,6 +11,7 @@ from ..logic.variables import (
     CONTEXT,
     DAY,
     EVENT,
+    FAULTS,
     LAST_TRIGGERED,
     MOMENTS,
     MONTH,
@@ -46,6 +47,17 @@ class Situations:
         """For claims that something never happens: an entity may be in any state at all."""
         return solve(formulas, lambda var: _FIXED.get(var[:2], ANYTHING), self._budget)
 
+    def available(self, *formulas: Formula) -> Witness | NoWitness:
+        """For claims that a step fails: entities are available, whatever a test asks for."""
+        variables = {var: None for formula in formulas for var in formula.reads}
+
+        def universe(var: Var) -> Values:
+            if var[:2] == FAULTS[:2]:
+                return ANYTHING
+            return self.usual(var) | only(None) if var.attribute and "." in var.entity else self.usual(var)
+
+        return solve((*formulas, *self._laws.among(list(variables))), universe, self._budget)
+
     def possible(self, *formulas: Formula) -> Witness | NoWitness:
         """For claims that something happens: entities are available, unless a test asks for the opposite."""
         down: set[Var] = set()
@@ -78,6 +90,8 @@ class Situations:
         return values
 
     def _universe(self, var: Var) -> Values:
+        if var[:2] == FAULTS[:2]:
+            return only("unmended")
         if "." not in var.entity or var.attribute.startswith(CONTEXT):
             return _FIXED.get(var[:2], ANYTHING)
         if var.attribute in MOMENTS:

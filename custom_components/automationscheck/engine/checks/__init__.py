@@ -3,10 +3,12 @@
 from typing import Any
 
 from .between import chained_conflict, conflict, loop, race, stale_after_delay
-from .conditions import impossible_condition, impossible_state
+from .conditions import constant_condition, impossible_condition, impossible_state
 from .declaration import Check
-from .steps import busy_loop
-from .triggers import idle_trigger, trigger_id_collision, unknown_trigger_id
+from .references import group_cycle, unknown_things
+from .steps import busy_loop, invalid_action, unused_input
+from .templates import broken_template, undefined_variable
+from .triggers import idle_trigger, missed_trigger, trigger_id_collision, unknown_trigger_id
 
 CHECKS: tuple[Check[Any], ...] = (
     conflict.CHECK,
@@ -20,5 +22,13 @@ CHECKS: tuple[Check[Any], ...] = (
     impossible_condition.CHECK,
     idle_trigger.CHECK,
     busy_loop.CHECK,
+    unknown_things.CHECK,
+    undefined_variable.CHECK,
+    broken_template.CHECK,
+    invalid_action.CHECK,
+    constant_condition.CHECK,
+    unused_input.CHECK,
+    missed_trigger.CHECK,
+    group_cycle.CHECK,
 )
 TYPES = {name: check for check in CHECKS for name in check.types}

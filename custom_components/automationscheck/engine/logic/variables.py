@@ -1,6 +1,6 @@
 """The variables that are not an entity's own state or attribute."""
 
-from .formulas import Formula, In, Var
+from .formulas import Formula, In, Var, equals
 from .values import span
 
 DAY = 86_400
@@ -21,6 +21,9 @@ EVENT = "event"
 """Owns the fields of the event, message or request that fired the trigger, by dotted path."""
 UNREAD = "unread"
 """Owns the outcomes of opaque tests."""
+FAULTS = Var("faults")
+MENDED = equals(FAULTS, "mended")
+"""Stands where a condition raises. It never really holds, but lets what follows be read for faults."""
 
 # Attributes of an entity's state object. Moments are in seconds from now, so never above zero.
 LAST_CHANGED = "@last_changed"

@@ -95,6 +95,16 @@ class Complaint:
 
 
 @dataclass(frozen=True, slots=True)
+class Excerpt:
+    """One line of a template, and of a long line the part round a word."""
+
+    template: str
+    line: int = 0
+    """Zero for the first that has the word."""
+    word: str = ""
+
+
+@dataclass(frozen=True, slots=True)
 class Moment:
     """A time of day, in seconds since midnight."""
 

@@ -8,7 +8,9 @@ from ..logic.formulas import AFTER, BEFORE, FALSE, NOW, Formula, Rewriter, Var
 from ..logic.values import ANYTHING, Values
 from ..syntax.nodes import Config, Node
 from .arguments import Named, Text
+from .flaws import Flaw
 from .home import Routine
+from .inventory import Request
 from .location import Location
 
 
@@ -97,6 +99,28 @@ def premises(last: Premise | None) -> list[Premise]:
     return found[::-1]
 
 
+class Asked(NamedTuple):
+    """One shape that a call's data can have."""
+
+    request: Request
+    when: Formula
+    excused: bool
+    """Whether the step goes on after an error."""
+    wordy: str | None = None
+    """A field whose value is only an example of the words that a template gives."""
+
+
+class Sighting(NamedTuple):
+    """A flaw, and the way to it."""
+
+    flaw: Flaw
+    location: Location
+    guard: Formula
+    way: Premise | None
+    caller: Location | None
+    """As in `Step`."""
+
+
 @dataclass(slots=True, eq=False)
 class Step:
     """A step that does something outside the run."""
@@ -119,6 +143,7 @@ class Step:
     """Whether its effects are all that it changes."""
     delegates: bool = False
     """Whether it only starts scripts or automations, whose own steps follow it."""
+    asked: tuple[Asked, ...] = ()
 
 
 @dataclass(slots=True, eq=False)
@@ -234,9 +259,12 @@ class Behaviour:
     lingering: tuple[tuple[Routine, Formula], ...]
     """Scripts that it starts at once, and when they are left waiting."""
     called: tuple[Routine, ...]
+    given: tuple[tuple[Routine, str], ...]
+    """The variables that it gives to those."""
     branches: tuple[Branch, ...]
     repeats: tuple[Repeat, ...]
     mentions: tuple[Mention, ...]
+    sightings: tuple[Sighting, ...]
     tested_ids: tuple[IdTest, ...]
     wait_ids: tuple[str, ...]
     reshapes: tuple[str, ...]

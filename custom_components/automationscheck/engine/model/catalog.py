@@ -1,6 +1,7 @@
 """Questions about a home: its entities' states and members, what a target reaches, what a step can call."""
 
 from collections.abc import Callable, Hashable, Iterable, Mapping
+from fnmatch import fnmatchcase
 from functools import cached_property, wraps
 from typing import Any, cast
 
@@ -10,13 +11,15 @@ from ..domains.states import CLOSED_STATES, GROUP_STATES, ON_OFF, domain_of
 from ..syntax.nodes import Config, as_list
 from .daylight import USUAL, Daylight, daylight_at
 from .home import Entity, Home, Meaning, Routine
+from .inventory import ACTION, EVERYTHING, Action, Inventory
+from .made import MADE_DOMAINS, made_by
 
 type Question = tuple[Hashable, ...]
 """A method of `Catalog`, and its arguments."""
 type Answer = tuple[Question, Any]
 
 TARGET_KEYS = ("entity_id", "device_id", "area_id", "floor_id", "label_id")
-_UNKNOWN = Entity()
+_UNKNOWN = Entity(exists=False)
 
 
 def _question[F: Callable[..., Any]](method: F) -> F:
@@ -51,7 +54,7 @@ class Catalog:
 
     def consulted(self) -> frozenset[str]:
         """All that any question has named."""
-        return frozenset(key[1] for key in self._known if len(key) > 1 and isinstance(key[1], str))
+        return frozenset(part for key in self._known for part in key[1:] if isinstance(part, str))
 
     def agrees(self, answers: Iterable[Answer]) -> bool:
         """Whether it would answer these questions in the same way."""
@@ -65,6 +68,69 @@ class Catalog:
     def knows(self, entity_id: str) -> bool:
         """Whether the entity has a state or a registry entry."""
         return entity_id in self._home.entities
+
+    @_question
+    def is_missing(self, kind: str, name: str) -> bool:
+        """Whether it is certain that there is no such thing. The kind is `ACTION` or the key of a target."""
+        inventory, domain = self._home.inventory, domain_of(name)
+        if kind not in inventory.complete and (kind, domain) not in inventory.complete_domains:
+            return name in inventory.disabled and kind == "entity_id"
+        if kind not in (ACTION, "entity_id"):
+            return name not in inventory.things.get(kind, ())
+        if kind == ACTION:
+            there = name in inventory.actions or name in self._scripts
+        else:
+            there = name in self._home.entities or name in self._routines or self._is_made(name)
+        return not there and (
+            name in inventory.long_gone or inventory.awaited.isdisjoint((name, domain, EVERYTHING))
+        )
+
+    @_question
+    def alternatives(self, kind: str, domain: str) -> dict[str, str]:
+        """What could have been meant, by what may have been written for it. No domain stands for all."""
+        inventory = self._home.inventory
+        if kind in (ACTION, "entity_id"):
+            names = (*inventory.actions, *self._scripts) if kind == ACTION else self._home.entities
+            return {name: name for name in sorted(names) if name.startswith(f"{domain}." if domain else "")}
+        ids = sorted(inventory.things.get(kind, ()))
+        named = {name: item for item in ids if (name := self._home.names.get((kind, item)))}
+        return named | {item: item for item in ids}
+
+    @_question
+    def fate(self, entity_id: str) -> tuple[bool, str | None]:
+        """Whether a missing entity is disabled, and its new id if it was renamed."""
+        return entity_id in self._home.inventory.disabled, self._home.inventory.renamed.get(entity_id)
+
+    @_question
+    def action(self, name: str) -> Action | None:
+        """What is known of a registered action."""
+        return self._home.inventory.actions.get(name)
+
+    @_question
+    def is_template_name(self, name: str) -> bool:
+        """Whether an integration has given templates such a global."""
+        return name in self._home.inventory.template_names
+
+    @property
+    def inventory(self) -> Inventory:
+        """For work that is done anew in every check."""
+        return self._home.inventory
+
+    @_question
+    def cycle(self, entity_id: str) -> tuple[str, ...]:
+        """Groups that contain each other in a ring, if there is one in or below this group."""
+        todo: list[tuple[str, ...]] = [(entity_id,)]
+        seen = set()
+        while todo:
+            way = todo.pop()
+            for member in self[way[-1]].members if way[-1] not in seen else ():
+                if member in way:
+                    ring = way[way.index(member) :]
+                    start = ring.index(min(ring))
+                    return ring[start:] + ring[:start]
+                todo.append((*way, member))
+            seen.add(way[-1])
+        return ()
 
     @_question
     def is_reshaped(self, entity_id: str) -> bool:
@@ -159,8 +225,17 @@ class Catalog:
         return {routine.entity_id: routine for routine in (*self._home.automations, *self._home.scripts)}
 
     @cached_property
+    def _made(self) -> list[str]:
+        return [pattern for routine in self._routines.values() for pattern in made_by(routine.config)]
+
+    @cached_property
     def _scripts(self) -> dict[str, Routine]:
         return {f"script.{script.config_id}": script for script in self._home.scripts}
+
+    def _is_made(self, entity_id: str) -> bool:
+        return domain_of(entity_id) in MADE_DOMAINS and any(
+            fnmatchcase(entity_id, each) for each in self._made
+        )
 
     def entity_ids(self, value: Any) -> list[str]:
         """Read a list or comma-separated text of entity ids and registry ids."""

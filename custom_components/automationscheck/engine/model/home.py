@@ -102,6 +102,7 @@ class Entity(NamedTuple):
     """See `CAPABILITIES`."""
     numeric: bool = False
     """A sensor whose state Home Assistant requires to be a number."""
+    exists: bool = True
 
 
 @dataclass(frozen=True, slots=True)

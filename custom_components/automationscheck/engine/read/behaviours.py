@@ -22,7 +22,6 @@ from ..templates.symbols import (
     mapping,
     unknown,
 )
-from .calls import may_reshape
 from .reading import Reading
 from .scope import Memory, Scope
 from .steps.table import READERS
@@ -52,10 +51,11 @@ def read_behaviour(reading: Reading, *, steps: bool = True) -> Behaviour:
 
 def _read_triggers(scope: Scope, triggers: Block) -> None:
     reading = scope.reading
+    scope.path = "trigger_variables"
     scope.assign(scope.routine.config.get("trigger_variables"))
     sources: list[tuple[Firing, Node]] = []
     for index, trigger in enumerate(triggers.nodes):
-        bits, config = 0, trigger.config
+        bits, config, scope.path = 0, trigger.config, trigger.path
         if scope.enabled(config) is not FALSE:
             for firing in read_trigger(scope, trigger):
                 firing.index, firing.bit = index, 1 << len(sources)
@@ -81,7 +81,8 @@ def _by_firing(sources: list[tuple[Firing, Node]]) -> Any:
 
 
 def _own_variables(scope: Scope, firing: Firing, trigger: Node) -> dict[str, Any]:
-    inner, variables = scope.enter(TRUE), trigger.config["variables"]
+    inner, variables = scope.enter(fired(firing.bit)), trigger.config["variables"]
+    inner.path = trigger.path
     inner.define(trigger=trigger_variable(firing, trigger))
     inner.assign(variables)
     return {name: forced(inner.memory.names[name]) for name in variables}
@@ -92,15 +93,17 @@ def _read_automation(scope: Scope, tree: Node) -> Behaviour:
     if not reading.firings:
         return reading.result()
     given = dict(scope.memory.names)
-    scope.assign(tree.config.get("trigger_variables"), keep=given)
-    scope.assign(tree.config.get("variables"), keep=given)
+    reading.templates.notes.raises = FALSE
+    for scope.path in ("trigger_variables", "variables"):
+        scope.assign(tree.config.get(scope.path), keep=given)
+    scope.survive({})
     scope.note_ids("variables")
     gate = TRUE
     if (conditions := tree.block("conditions")).nodes:
         gate, scope.way, _ = read_branch(scope, conditions)
     if reading.mode == "queued":
         # Its turn may come long after its trigger.
-        reading.when += 1
+        reading.instant = reading.when = reading.when + 1
     _announce(scope, gate)
     scope.define(context=Lazy(partial(_context, reading.firings, scope.routine.entity_id), ()))
     outcome, _ = Walker(READERS, limits.REPEATED_STEPS).block(scope, gate, tree.block("actions").nodes)
@@ -149,10 +152,9 @@ def _add_ages(reading: Reading) -> None:
 
 def _read_script(scope: Scope, tree: Node) -> Behaviour:
     steps = tree.block("sequence").nodes
-    if all(step.kind == "call_service" and not may_reshape(step.config) for step in steps):
-        return scope.reading.result()  # Calls alone hold no fault of their own.
     fields = dict.fromkeys(tree.config.get("fields") or ())
     scope.memory = Memory({**scope.memory.names, ANY_NAME: True}, {})
+    scope.path = "variables"
     scope.assign(tree.config.get("variables"), keep=fields)
     Walker(READERS, _SCRIPT_REPEATED_STEPS).block(scope, TRUE, steps)
     return scope.reading.result()

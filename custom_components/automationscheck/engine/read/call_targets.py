@@ -24,49 +24,52 @@ class Reached(NamedTuple):
 
 
 def read_targets(
-    scope: Scope, domain: str, step: Config, data: Config, whole: Any
+    scope: Scope, domain: str, given: Any, data: Config, whole: Any
 ) -> tuple[list[Reached], bool]:
     """The entities, and whether those are all. `whole` is the data where one template gives all of it."""
-    if whole is None and (entity_id := _single_target(step, data)):
+    if whole is None and (entity_id := single_target(given, data)):
         return [Reached(TRUE, entity_id)], True
     found: dict[tuple[Formula, str], Reached] = {}
     resolved = True
-    for test, key, item, exclude in _named(scope, step, data, whole):
+    for test, key, item, exclude in named(scope, given, data, whole):
         entities = (
             None if isinstance(item, Symbol) else _entities(scope.reading.catalog, domain, key, item, exclude)
         )
         resolved &= entities is not None
         for entity_id, target in entities or ():
             found.setdefault((test, entity_id), Reached(test, entity_id, target))
+        if entities and key == "entity_id" and _is_endless(scope.reading.catalog, item):
+            return [], True
     return list(found.values()), resolved
 
 
-def _single_target(step: Config, data: Config) -> str | None:
+def _is_endless(catalog: Catalog, item: Any) -> bool:
+    """Opening an old-style group that contains itself raises, so that nothing is sent."""
+    rings = (catalog.cycle(each) for each in catalog.entity_ids(item) if each.startswith("group."))
+    return any(len(ring) > 1 and ring[0].startswith("group.") for ring in rings)
+
+
+def single_target(target: Any, data: Config) -> str | None:
     """Most calls name one plain entity, and need none of the rest."""
-    target = step.get("target")
-    if not isinstance(target, dict) or len(target) != 1 or "entity_id" in step:
+    if not isinstance(target, dict) or len(target) != 1:
         return None
-    named = target.get("entity_id")
-    plain = isinstance(named, str) and valid_entity_id(named) and not named.startswith(("group.", "lock."))
-    return named if plain and data.keys().isdisjoint(TARGET_KEYS) else None
+    only = target.get("entity_id")
+    plain = isinstance(only, str) and valid_entity_id(only) and not only.startswith(("group.", "lock."))
+    return only if plain and data.keys().isdisjoint(TARGET_KEYS) else None
 
 
-def _named(scope: Scope, step: Config, data: Config, whole: Any) -> Iterator[tuple[Formula, str, Any, Any]]:
+def named(scope: Scope, targets: Any, data: Config, whole: Any) -> Iterator[tuple[Formula, str, Any, Any]]:
     """Each id that the step can name, with its guard, its key and what is excluded. A symbol if unknown."""
-    for outer, target in options(scope.value(step.get("target") or {})):
+    for outer, target in options(targets):
         if target is FAILED or not scope.reaches(outer):
             continue
         if not isinstance(target, dict):
             if isinstance(target, Symbol):
                 yield outer, "", target, None
             continue
-        given = {
-            key: value for key in TARGET_KEYS if key in data and (value := scope.value(data[key]))
-        } | target
+        given = {key: value for key in TARGET_KEYS if key in data and (value := data[key])} | target
         if isinstance(whole, dict):
             given = {key: whole[key] for key in TARGET_KEYS if key in whole} | given
-        if "entity_id" in step:
-            given["entity_id"] = scope.value(step["entity_id"])
         exclude = given.pop("exclude", None)
         if isinstance(exclude, Symbol) or (not given and isinstance(whole, Symbol)):
             yield outer, "", exclude or whole, None
@@ -107,11 +110,11 @@ def _entities(
     if item == "all":
         excluded = catalog.select(exclude, primary_only=False) if isinstance(exclude, dict) else ()
         return [(entity_id, None) for entity_id in catalog.of_domain(domain) if entity_id not in excluded]
-    named = catalog.entity_ids(item)
-    if not named or not all(catalog[each].members for each in named if each.startswith("group.")):
+    ids = catalog.entity_ids(item)
+    if not ids or not all(catalog[each].members for each in ids if each.startswith("group.")):
         return None
     return [
         (entity_id, None if entity_id == each else Named(each))
-        for each in named
+        for each in ids
         for entity_id in catalog.select({key: each, "exclude": exclude})
     ]

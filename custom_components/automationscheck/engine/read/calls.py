@@ -13,14 +13,26 @@ from ..domains.states import domain_of, is_helper
 from ..logic.formulas import STATE, TRUE, Formula, Var, any_of
 from ..logic.values import Values, canonical, only
 from ..model.arguments import Named, Text, text
-from ..model.behaviour import Channel, Effect, Signal, Step
+from ..model.behaviour import Asked, Channel, Effect, Signal, Step
 from ..model.location import Location
-from ..syntax.jinja import is_template
-from ..syntax.nodes import Config
+from ..syntax.jinja import sites_in
+from ..syntax.nodes import Config, as_list
+from ..templates.kinds import as_text
 from ..templates.operators import among
-from ..templates.symbols import FAILED, UNDEFINED, Ref, Symbol, Unknown, either, lift, options, unknown
+from ..templates.symbols import (
+    FAILED,
+    UNDEFINED,
+    Ref,
+    Symbol,
+    Unknown,
+    either,
+    lift,
+    mapping,
+    options,
+    unknown,
+)
 from .call_targets import Reached, read_targets
-from .scope import Memory, Scope, member
+from .scope import Memory, Scope, member, usable
 from .switch_commands import switch_writes
 from .triggers import paths
 
@@ -32,51 +44,63 @@ _REMEMBERED = 64
 _RESHAPING = ("input_select.set_options", "group.set")
 
 
-def may_reshape(config: Config) -> bool:
-    """Whether a call can give a select other options or a group other members, also through a script."""
-    action = str(config.get("action") or config.get("service"))
-    return action in _RESHAPING or action.startswith("script.") or is_template(action)
-
-
 class ActionCall:
-    """One call step. Its data is evaluated only as far as it is asked for."""
+    """One call step, with its templates evaluated."""
 
     def __init__(self, scope: Scope, config: Config, path: str) -> None:
         self.scope, self.config = scope, config
         self.location = Location(scope.routine, path)
-        self._raw: dict[str, Any] = {}
-        self._whole: Any = None
+        self.values: dict[str, Any] = {}
+        """Its data, field by field."""
+        self.whole: Any = None
+        """Its data, where one template gives all of it."""
+        self.flawed: set[str] = set()
+        """The fields and settings whose templates have a flaw."""
+        self.name = self._setting(
+            "action", config.get("action") or config.get("service") or config.get("service_template")
+        )
+        self.target = self._setting("target", config.get("target") or {})
+        if "entity_id" in config and isinstance(self.target, dict):
+            self.target = mapping(self.target | {"entity_id": self._setting("target", config["entity_id"])})
         for key in ("data", "data_template"):
             if isinstance(data := config.get(key), dict):
-                self._raw |= data
+                self.values |= {name: self._setting(name, written) for name, written in data.items()}
             elif data is not None:
-                self._whole = scope.value(data)
+                self.whole = self._setting("data", data)
+        scope.survive(config)
+
+    def _setting(self, name: str, written: Any) -> Any:
+        if not sites_in(written):
+            return written
+        value, sound = self.scope.checked(written)
+        if not sound:
+            self.flawed.add(name)
+        return value
 
     def names(self) -> list[tuple[Formula, str | None]]:
         """Each action it can be, or None for one that cannot be worked out."""
-        config = self.config
-        name = self.scope.value(
-            config.get("action") or config.get("service") or config.get("service_template")
-        )
-        if isinstance(name, str):
-            return [(TRUE, intern(name.lower()))]
+        if isinstance(self.name, str):
+            return [(TRUE, intern(self.name.lower()))]
         return [
             (test, None if isinstance(option, Symbol) else str(option).lower())
-            for test, option in options(lift("spread", self.scope.world().spread, name))
+            for test, option in options(lift("spread", self.scope.world().spread, self.name))
             if option is not FAILED and self.scope.reaches(test)
         ]
 
     def field(self, name: str) -> Any:
         """A value of its data, or UNDEFINED."""
-        if name in self._raw:
-            return self.scope.value(self._raw[name])
-        return UNDEFINED if self._whole is None else member(self.scope, self._whole, name)
+        if name in self.values:
+            return self.values[name]
+        return UNDEFINED if self.whole is None else member(self.scope, self.whole, name)
 
     def data(self) -> Any:
-        """All its data, as variables for a script."""
-        if self._whole is None:
-            return {name: self.scope.lazy(config) for name, config in self._raw.items()}
-        return self._whole
+        """All its data and its target, as variables for a script."""
+        if self.whole is not None or not isinstance(self.target, dict):
+            return self.whole if self.target == {} else unknown("data", self.whole, self.target)
+        targets = {
+            key: value if isinstance(value, Symbol) else as_list(value) for key, value in self.target.items()
+        }
+        return {name: usable(value) for name, value in (self.values | targets).items()}
 
     def step(self, action: str | Text, test: Formula) -> Step:
         """Record the step."""
@@ -102,11 +126,14 @@ class ActionCall:
 
     def targets(self, domain: str) -> tuple[list[Reached], bool]:
         """The entities it can reach, and whether those are all."""
-        return read_targets(self.scope, domain, self.config, self._raw, self._whole)
+        return read_targets(self.scope, domain, self.target, self.values, self.whole)
 
-    def perform(self, action: str | None, test: Formula) -> list[tuple[Formula, str]]:
+    def perform(
+        self, action: str | None, test: Formula, asked: tuple[Asked, ...]
+    ) -> list[tuple[Formula, str]]:
         """Record what it does. Returns the scripts that it starts, for the walker to follow."""
         step = self.step(action or text("step_templated"), test)
+        step.asked = asked
         domain, _, name = (action or "").partition(".")
         started: list[tuple[Formula, str]] = []
         generic = domain == "homeassistant" and name in ("turn_on", "turn_off", "toggle")
@@ -160,7 +187,7 @@ class ActionCall:
             self._scene(step, guard, catalog.scene(entity_id), entity_id)
             return
         # A group decides a toggle by its own state, then tells every member.
-        call = Call(self.scope.world(), entity_id, self.field, bool(self._raw) or self._whole is not None)
+        call = Call(self.scope.world(), entity_id, self.field, bool(self.values) or self.whole is not None)
         writes = [write for setter in ACTIONS.get(domain, {}).get(name, ()) for write in setter(call)]
         if domain == "timer" and name in _TIMER_EVENTS:
             # Only `start` does anything to an idle timer, and only a running one can be paused.
@@ -209,10 +236,12 @@ class ActionCall:
     def fire(self) -> None:
         """Record an `event` step."""
         name = str(self.config["event"])
-        step, channel, data = self.step(text("step_event", event=name), TRUE), Channel("event", name), {}
-        if self.scope.reading.is_heard(channel):
-            given = {**self.config.get("event_data", {}), **self.config.get("event_data_template", {})}
-            data = paths("data", self.scope.value(given))
+        given = self.scope.value(
+            {**self.config.get("event_data", {}), **self.config.get("event_data_template", {})}
+        )
+        self.scope.survive(self.config)
+        step, channel = self.step(text("step_event", event=name), TRUE), Channel("event", name)
+        data = paths("data", given) if self.scope.reading.is_heard(channel) else {}
         self.signal(step, TRUE, channel, data | {"event_type": name})
 
     def signal(self, step: Step, test: Formula, channel: Channel, data: dict[str, Any]) -> None:
@@ -268,4 +297,4 @@ def _settled(value: Any) -> Any:
 
 
 def _as_state(value: Any) -> Any:
-    return value if isinstance(value, Symbol) else str(value)
+    return as_text(value) if isinstance(value, Symbol) else str(value)

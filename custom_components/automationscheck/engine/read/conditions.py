@@ -11,16 +11,17 @@ from ..domains.states import is_misspelt_number
 from ..logic.availability import LeftOut
 from ..logic.formulas import FALSE, STATE, TRUE, Formula, In, Source, Var, all_of, any_of, equals, fired
 from ..logic.values import PRESENT, one_of, span
-from ..logic.variables import LAST_CHANGED, ZONE, sun_is_up
+from ..logic.variables import LAST_CHANGED, MENDED, ZONE, sun_is_up
 from ..model.arguments import Named, text
 from ..model.behaviour import IdTest
 from ..model.location import Location
 from ..syntax.nodes import Block, Config, Node, as_list, with_options
 from ..syntax.tree import JUNCTIONS
 from ..templates.operators import among, comparison, truth
-from ..templates.symbols import ANY_NAME, Handle, Ref, lift, unknown
+from ..templates.symbols import ANY_NAME, FAILED, Handle, Ref, lift, unknown
 from . import times
 from .comparisons import bounded, bounds_of
+from .needs import unfit_for_range
 from .purposes import Purpose
 from .scope import Scope, member, seconds
 
@@ -42,13 +43,24 @@ def _ordered(value: Any) -> Any:
     return value
 
 
-def read_each(scope: Scope, conditions: Iterable[Node]) -> dict[Node, Formula]:
+def read_each(scope: Scope, conditions: Iterable[Node], *, one_suffices: bool = False) -> dict[Node, Formula]:
     """A list of conditions. A disabled one counts as absent."""
-    return {
-        node: read_condition(scope, node)
-        for node in conditions
-        if scope.enabled(node.config, variables=False) is not FALSE
-    }
+    tests: dict[Node, Formula] = {}
+    sightings = scope.reading.sightings
+    flawed: list[tuple[Node, range]] = []
+    for node in conditions:
+        scope.path, known = node.path, len(sightings)
+        if scope.enabled(node.config, variables=False) is not FALSE:
+            tests[node] = read_condition(scope, node)
+            flawed += [(node, range(known, len(sightings)))] if len(sightings) > known else ()
+    # Home Assistant lets an error pass if another condition of the list settles it.
+    for node, positions in flawed if len(tests) > 1 else ():
+        others = [test for other, test in tests.items() if other is not node and other not in dict(flawed)]
+        counts = ~any_of(others) if one_suffices else all_of(others)
+        for position in positions:
+            sighting, identity = sightings[position]
+            sightings[position] = sighting._replace(guard=sighting.guard & counts), identity
+    return tests
 
 
 def read_conditions(scope: Scope, block: Block) -> Formula:
@@ -61,10 +73,11 @@ def read_condition(scope: Scope, node: Node) -> Formula:
     kind, config, catalog = node.kind, node.config, scope.reading.catalog
     if kind in JUNCTIONS:
         return _joined(scope, node)
+    scope.look_at(node)
     if kind == "device" and (plain := devices.plain_condition(config, catalog)):
         kind, config = plain
     if reader := _READERS.get(kind):
-        return reader(scope, with_options(config), node.path)
+        return reader(scope, with_options(config))
     if meaning := catalog.meaning("condition", kind):
         purpose = Purpose(scope, kind, meaning, config)
         if purpose.watched or all(key == "entity_id" for key in config.get("target") or ()):
@@ -74,8 +87,10 @@ def read_condition(scope: Scope, node: Node) -> Formula:
 
 def _joined(scope: Scope, node: Node) -> Formula:
     scope.reading.negated ^= node.kind == "not"
-    tests = read_each(scope, node.block("conditions").nodes).values()
+    tests = read_each(scope, node.block("conditions").nodes, one_suffices=node.kind != "and").values()
     scope.reading.negated ^= node.kind == "not"
+    if node.kind == "not" and MENDED in tests:
+        return MENDED  # An error is passed on, not turned round.
     return ~any_of(tests) if node.kind == "not" else any_of(tests) if node.kind == "or" else all_of(tests)
 
 
@@ -95,14 +110,14 @@ def _lasted(scope: Scope, entity_id: str, duration: Any) -> Formula:
     return In(var, span(high=-length, to_high=True), numeric=True) if length else TRUE
 
 
-def _state(scope: Scope, config: Config, path: str) -> Formula:
+def _state(scope: Scope, config: Config) -> Formula:
     attribute, wanted = config.get("attribute") or STATE, as_list(config.get("state"))
     held = [state for state in wanted if isinstance(state, str) and cv.INPUT_ENTITY_ID.match(state)]
     named = [state for state in wanted if state not in held]
     tests = []
     for entity_id in scope.reading.catalog.entity_ids(config.get("entity_id")):
         if not attribute and not held:
-            scope.mention(path, entity_id, named)
+            scope.mention(entity_id, named)
         value, source = scope.read(entity_id, attribute), text("unread_test", entity=Named(entity_id))
         real = [state for state in named if attribute or not is_misspelt_number(entity_id, state)]
         test = among(value, one_of(real), source) if real else FALSE
@@ -114,19 +129,23 @@ def _state(scope: Scope, config: Config, path: str) -> Formula:
     return any_of(tests) if str(config.get("match")).lower() == "any" else all_of(tests)
 
 
-def in_range(scope: Scope, config: Config, entity_id: str) -> Formula:
+def in_range(scope: Scope, config: Config, entity_id: str, **names: Any) -> Formula:
     """A numeric state trigger's or condition's range test."""
     source: Source
     if template := config.get("value_template"):
         state = Handle("state", entity_id, scope.reading.when)
-        value, source = scope.value(template, state=state), str(template)
+        value, source = scope.value(template, state=state, **names), str(template)
+        if value is FAILED:
+            return MENDED
+        if flaw := unfit_for_range(value, source, bounds_of(config)):
+            scope.flag(flaw)
     else:
         value = scope.read(entity_id, config.get("attribute") or STATE)
         source = text("unread_range", entity=Named(entity_id))
     return bounded(scope, value, bounds_of(config), source)
 
 
-def _numeric_state(scope: Scope, config: Config, path: str) -> Formula:
+def _numeric_state(scope: Scope, config: Config) -> Formula:
     entity_ids = scope.reading.catalog.entity_ids(config.get("entity_id"))
     if config.get("entity_id") and not entity_ids:
         return _opaque(scope, "numeric_state", config)
@@ -138,7 +157,7 @@ def in_zone(entity_id: str, zone: str, when: int) -> Formula:
     return equals(Var(entity_id, ZONE + zone, when), True) & In(Var(entity_id, STATE, when), PRESENT)
 
 
-def _zone(scope: Scope, config: Config, path: str) -> Formula:
+def _zone(scope: Scope, config: Config) -> Formula:
     catalog = scope.reading.catalog
     return all_of(
         any_of(
@@ -148,9 +167,9 @@ def _zone(scope: Scope, config: Config, path: str) -> Formula:
     )
 
 
-def _zone_target(scope: Scope, config: Config, path: str) -> Formula:
+def _zone_target(scope: Scope, config: Config) -> Formula:
     target = scope.reading.catalog.select(config.get("target") or {}, expand=False)
-    tests = [_zone(scope, {**config, "entity_id": entity_id}, path) for entity_id in target]
+    tests = [_zone(scope, {**config, "entity_id": entity_id}) for entity_id in target]
     if config["condition"] == "zone.not_in_zone":
         tests = [~test for test in tests]
     if config.get("behavior") == "all":
@@ -161,26 +180,29 @@ def _zone_target(scope: Scope, config: Config, path: str) -> Formula:
     return test & _opaque(scope, "zone", config) if config.get("for") else test
 
 
-def _trigger(scope: Scope, config: Config, path: str) -> Formula:
+def _trigger(scope: Scope, config: Config) -> Formula:
     ids, reading = [str(item) for item in as_list(config.get("id"))], scope.reading
     if scope.via or not reading.triggers:
         given = scope.memory.names.get(
             "trigger", unknown("trigger") if ANY_NAME in scope.memory.names else {}
         )
         return among(member(scope, given, "id"), one_of(ids), text("unread_condition", kind="trigger"))
-    reading.tested_ids += [IdTest(item, Location(scope.routine, path), False) for item in ids]
+    unticked = [] if scope.routine.blueprint else [""]
+    reading.tested_ids += [
+        IdTest(item, Location(scope.routine, scope.path), False) for item in ids or unticked
+    ]
     return fired(sum(trigger.firings for trigger in reading.triggers if trigger.id in ids))
 
 
-_READERS: dict[str, Callable[[Scope, Config, str], Formula]] = {
+_READERS: dict[str, Callable[[Scope, Config], Formula]] = {
     devices.NOT_IN_STATE: lambda *args: ~_state(*args),
     "numeric_state": _numeric_state,
     "state": _state,
-    "sun": lambda scope, config, _: times.sun_window(config, scope.reading.when),
+    "sun": lambda scope, config: times.sun_window(config, scope.reading.when),
     "sun.is_set": lambda scope, *_: ~sun_is_up(scope.reading.when),
     "sun.is_up": lambda scope, *_: sun_is_up(scope.reading.when),
-    "template": lambda scope, config, path: scope.test(config["value_template"], path),
-    "time": lambda scope, config, _: times.window(config, scope.reading.when),
+    "template": lambda scope, config: scope.test(config["value_template"]),
+    "time": lambda scope, config: times.window(config, scope.reading.clock),
     "trigger": _trigger,
     "zone": _zone,
     "zone.in_zone": _zone_target,

@@ -12,7 +12,18 @@ from ..model.home import Entity
 from ..syntax.jinja import Parser
 from ..templates.operators import among
 from ..templates.results import Templates
-from ..templates.symbols import ANY_NAME, Choice, Handle, Ref, Symbol, choice, either, options, unknown
+from ..templates.symbols import (
+    ANY_NAME,
+    FAILED,
+    Choice,
+    Handle,
+    Ref,
+    Symbol,
+    choice,
+    either,
+    options,
+    unknown,
+)
 from ..templates.world import World
 
 _DEPTH = 20
@@ -25,6 +36,8 @@ class Definition(NamedTuple):
     """Constants and other entities' values under guards, or None if it could not be read."""
     sources: frozenset[str]
     """The entities, none of them derived, whose changes reach it."""
+    words: tuple[str, ...] | None
+    """All that it can be, if each branch gives a constant word."""
 
     def equation(self, var: Var) -> Formula:
         """The formula that gives the variable this value."""
@@ -75,7 +88,9 @@ class Definitions:
             for guard, option in options(value)
         )
         sources = frozenset(leaf for each in reached for leaf in self.catalog.leaves(each) if "." in leaf)
-        return Definition(value if exact else None, sources - {entity_id})
+        results = [option for _, option in options(value) if option is not FAILED]
+        words = tuple(results) if all(isinstance(each, str) for each in results) else None
+        return Definition(value if exact else None, sources - {entity_id}, words)
 
     def _value(self, entity_id: str, reached: set[str], done: dict[str, Any]) -> Any:
         """Other derived entities are read through, except round a cycle."""
@@ -135,7 +150,7 @@ class Definitions:
             return Ref(Var(other, attribute))
 
         text, world = self.catalog[entity_id].template or "", World(self.catalog, read, NOW)
-        names = {"this": Handle("this", entity_id), ANY_NAME: True}
+        names = {"this": Handle("state", entity_id), ANY_NAME: True}
         if self.catalog.states(entity_id) is ON_OFF:
             value = either(self.templates.test(text, names, world, lenient=True), "on", "off")
         elif domain_of(entity_id) in ("number", "select", "sensor"):

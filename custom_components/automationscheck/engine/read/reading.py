@@ -1,6 +1,8 @@
 """What is gathered while one automation or script is read."""
 
-from collections.abc import Container, Mapping
+from collections.abc import Container, Hashable, Mapping
+import re
+from typing import Any
 
 from jinja2 import nodes
 
@@ -8,6 +10,7 @@ from ..budget import Budget
 from ..logic.formulas import FALSE, NOW, TRUE, Formula
 from ..model.arguments import Text, text
 from ..model.behaviour import (
+    Asked,
     Behaviour,
     Branch,
     Channel,
@@ -16,6 +19,7 @@ from ..model.behaviour import (
     IdTest,
     Mention,
     Repeat,
+    Sighting,
     Signal,
     Step,
     Trigger,
@@ -23,10 +27,13 @@ from ..model.behaviour import (
 from ..model.catalog import Catalog
 from ..model.home import Routine
 from ..model.location import Location
-from ..syntax.jinja import Parser
+from ..syntax.jinja import Parser, sites_in
 from ..syntax.nodes import Node
 from ..syntax.tree import parse
 from ..templates.results import Templates
+from .sightings import settled
+
+_WORD = re.compile(r"\w+")
 
 
 class Sources:
@@ -35,6 +42,17 @@ class Sources:
     def __init__(self, parsed: Mapping[str, nodes.Template], budget: Budget) -> None:
         self.parser, self.budget = Parser(parsed), budget
         self._scripts: dict[Routine, Node] = {}
+        self._words: dict[Routine, frozenset[str]] = {}
+        self.asked: dict[Hashable, tuple[Asked, ...]] = {}
+        """Most calls are alike but for their entity, and share what is kept of them."""
+
+    def words(self, script: Routine) -> frozenset[str]:
+        """All that could be the name of a variable which a script reads, in disabled steps too."""
+        if script not in self._words:
+            texts = [site.text for site in sites_in(script.config)]
+            texts += [str(node.config.get("response_variable")) for node in self.tree(script).walk()]
+            self._words[script] = frozenset(_WORD.findall(" ".join(texts)))
+        return self._words[script]
 
     def tree(self, routine: Routine) -> Node:
         """Only a script's is kept: it is read again for each caller."""
@@ -60,6 +78,8 @@ class Reading:
         """Those of all its firings."""
         self.when = NOW
         """Moves on with every action and wait, since anything may have changed by then."""
+        self.instant: int | None = NOW
+        """When the run started, for as long as it has only set helpers. That does not move the clock."""
         self.negated = False
         """Whether it is inside a `not` condition."""
         self.heard: dict[Channel, bool] = {}
@@ -74,14 +94,24 @@ class Reading:
         self.recalls: list[Step] = []
         self.lingering: list[tuple[Routine, Formula]] = []
         self.called: list[Routine] = []
+        self.given: dict[tuple[Routine, str], None] = {}
         self.branches: list[Branch] = []
         self.repeats: list[Repeat] = []
         self.mentions: list[Mention] = []
+        self.sightings: list[tuple[Sighting, int | None]] = []
+        """One that holds only if its test or step is never sound has the identity of that."""
+        self.responses: list[tuple[Formula, Any]] = []
+        """What the script that is being followed answers."""
         self.tested_ids: list[IdTest] = []
         self.wait_ids: list[str] = []
         self.reshapes: list[str] = []
         self.switched_off = False
         self.incomplete: Text | None = None
+
+    @property
+    def clock(self) -> int:
+        """As `when`, for the time of day."""
+        return self.when if self.instant is None else self.instant
 
     def is_heard(self, channel: Channel) -> bool:
         """Some effects are worth recording only if anybody hears them."""
@@ -103,9 +133,11 @@ class Reading:
             recalls=tuple(self.recalls),
             lingering=tuple(self.lingering),
             called=tuple(dict.fromkeys(self.called)),
+            given=tuple(self.given),
             branches=tuple(self.branches),
             repeats=tuple(self.repeats),
             mentions=tuple(self.mentions),
+            sightings=settled(self.sightings, self.templates.notes) if self.sightings else (),
             tested_ids=tuple(dict.fromkeys(self.tested_ids)),
             wait_ids=tuple(self.wait_ids),
             reshapes=tuple(self.reshapes),

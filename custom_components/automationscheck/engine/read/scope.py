@@ -1,7 +1,7 @@
 """What is known at one point of a run, and the templates evaluated there."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from datetime import timedelta
 from functools import partial
 import re
@@ -10,16 +10,35 @@ from typing import Any, NamedTuple
 from homeassistant.helpers import config_validation as cv
 import probatio
 
+from .. import limits
 from ..logic.formulas import FALSE, STATE, TRUE, Formula, In, Var
 from ..logic.values import canonical
-from ..model.behaviour import IdTest, Mention, Pause, Premise
+from ..logic.variables import MENDED
+from ..model.arguments import Excerpt
+from ..model.behaviour import IdTest, Mention, Pause, Premise, Sighting
+from ..model.findings import Severity
+from ..model.flaws import Flaw
 from ..model.home import Routine
 from ..model.location import Location
-from ..syntax.jinja import is_template, sites_in
-from ..syntax.nodes import as_list
+from ..syntax.jinja import is_template
+from ..syntax.nodes import Node, as_list
+from ..templates.inspection import where
 from ..templates.operators import truth
-from ..templates.symbols import ANY_NAME, UNDEFINED, Lazy, Ref, Symbol, either, forced, lift
+from ..templates.symbols import (
+    FAILED,
+    UNDEFINED,
+    Lazy,
+    Ref,
+    Symbol,
+    choice,
+    either,
+    forced,
+    lift,
+    options,
+    unknown,
+)
 from ..templates.world import World
+from .absences import absence, named_by
 from .reading import Reading
 
 _TRIGGER_ID = re.compile(r"\s*\{\{\s*trigger\.id\s*\}\}\s*")
@@ -48,6 +67,8 @@ class Scope:
     depth: int = 0
     caller: Location | None = None
     way: Premise | None = None
+    path: str = ""
+    """Of the trigger, condition or step that is being read."""
 
     def enter(self, test: Formula, way: Premise | None = None) -> Scope:
         """The scope of a block that runs if the test holds. `way` says so in the user's conditions."""
@@ -61,6 +82,7 @@ class Scope:
             self.depth + 1,
             self.caller,
             way or self.way,
+            self.path,
         )
 
     def reaches(self, test: Formula = TRUE) -> bool:
@@ -74,35 +96,71 @@ class Scope:
     def world(self) -> World:
         """The home as templates see it here."""
         when = self.reading.when
-        return World(self.reading.catalog, partial(_read, self.memory.helpers, when), when)
-
-    def lazy(self, config: Any) -> Any:
-        """Like `value`, but put off until it is used. Tests of the trigger id are looked at right away."""
-        if not (sites := sites_in(config)):
-            return config
-        if any("trigger.id" in site.text for site in sites):
-            return self.value(config)
-        names, templates = self.memory.names, self.reading.templates
-        read = [ANY_NAME, *(name for site in sites for name in templates.parser.names(site.text))]
-        needed = {name: names[name] for name in read if name in names}
-        return Lazy(partial(templates.value, config, needed, self.world()), needed.values())
+        return World(
+            self.reading.catalog, partial(_read, self.memory.helpers, when), when, self.reading.clock
+        )
 
     def value(self, config: Any, **names: Any) -> Any:
         """Configuration with its templates evaluated."""
         if not isinstance(config, (dict, list)) and not is_template(config):
             return config
         variables = {**self.memory.names, **names} if names else self.memory.names
-        return self.reading.templates.value(config, variables, self.world())
+        value = self.reading.templates.value(config, variables, self.world())
+        self._collect()
+        return value
 
-    def test(self, text: str, path: str, *, lenient: bool = False) -> Formula:
+    def checked(self, config: Any) -> tuple[Any, bool]:
+        """The value, and whether no template in it has a flaw that already explains what it gives."""
+        sightings = self.reading.sightings
+        known, value = len(sightings), self.value(config)
+        return value, all(each.flaw.severity is Severity.NOTE for each, _ in sightings[known:])
+
+    def test(self, text: str, *, lenient: bool = False) -> Formula:
         """When a template comes out true."""
-        templates = self.reading.templates
-        test = templates.test(str(text), self.memory.names, self.world(), lenient=lenient)
-        for entity_id, states in templates.named_states:
-            atoms = [a for a in test.atoms if type(a) is In and a.var.entity == entity_id.lower()]
-            excluded = bool(atoms) and all(atom.values.inverted for atom in atoms)
-            self.mention(path, entity_id.lower(), as_list(states), excluded=excluded)
+        test = self.reading.templates.test(str(text), self.memory.names, self.world(), lenient=lenient)
+        self._collect(test)
         return test
+
+    def _collect(self, test: Formula | None = None) -> None:
+        """Give what the latest templates have shown its place."""
+        notes = self.reading.templates.notes
+        for flaw, identity in notes.flaws:
+            self.flag(flaw, identity)
+        for entity_id, inside, template in notes.entities:
+            if absent := absence(self.reading.catalog, "entity_id", entity_id):
+                self.flag(replace(absent, inside=inside, excerpt=Excerpt(template, 0, entity_id)))
+        for entity_id, states, negated in notes.states:
+            atoms = [a for a in test.atoms if type(a) is In and a.var.entity == entity_id] if test else []
+            excluded = all(atom.values.inverted for atom in atoms) if atoms else negated
+            self.mention(entity_id, as_list(states), excluded=excluded)
+        notes.flaws, notes.entities, notes.states = [], [], []
+
+    def flag(self, flaw: Flaw, identity: int | None = None) -> None:
+        """Record a flaw of the present place. With an identity, it holds only if that is never sound."""
+        if self.guard is FALSE or (self.via and flaw.fragile):
+            return
+        sighting = Sighting(flaw, Location(self.routine, self.path), self.guard, self.way, self.caller)
+        self.reading.sightings.append((sighting, identity))
+        self.reading.sources.budget.spend(limits.STEP_WORK)
+
+    def refer(self, kind: str, name: str, when: Formula = TRUE) -> None:
+        """The present place names an action, or what a target's key holds."""
+        if flaw := absence(self.reading.catalog, kind, name):
+            flaw.when = when
+            self.flag(flaw)
+
+    def look_at(self, node: Node) -> None:
+        """Move to a trigger or condition."""
+        self.path = node.path
+        for kind, name in named_by(node, self.reading.catalog):
+            self.refer(kind, name)
+
+    def survive(self, step: Mapping[str, Any]) -> None:
+        """The run ends here for each trigger on which a template of this step has raised."""
+        notes = self.reading.templates.notes
+        if notes.raises is not FALSE and not notes.raises.atoms and not step.get("continue_on_error"):
+            self.guard &= ~notes.raises | MENDED
+        notes.raises = FALSE
 
     def enabled(self, config: Mapping[str, Any], *, variables: bool = True) -> Formula:
         """A step's, condition's or trigger's `enabled`. Not each of them is given the `variables`."""
@@ -111,6 +169,7 @@ class Scope:
         if is_template(setting):
             names = self.memory.names if variables else {}
             test = truth(self.reading.templates.value(setting, names, self.world()), setting)
+            self._collect()
         else:
             test = TRUE if cv.boolean(setting) else FALSE
         self.reading.switched_off |= test is not TRUE
@@ -123,7 +182,7 @@ class Scope:
             self.memory = self.memory._replace(names=names)
             for name, config in variables.items():
                 if not keep or name not in keep:
-                    names[name] = self.lazy(config)
+                    names[name] = usable(self.value(config))
                     if isinstance(config, str) and _TRIGGER_ID.fullmatch(config):
                         self.reading.templates.id_names.add(name)
                     else:
@@ -133,13 +192,18 @@ class Scope:
         """Give names values."""
         self.memory = self.memory._replace(names={**self.memory.names, **names})
 
-    def mention(self, path: str, entity_id: str, states: list[Any], *, excluded: bool = False) -> None:
+    def mention(self, entity_id: str, states: list[Any], *, excluded: bool = False) -> None:
         """Note named states that may not exist. A called script's are noted when it is read on its own."""
-        known = self.reading.catalog.states(entity_id)
-        if self.via or not known or all(state in known for state in states):
+        catalog = self.reading.catalog
+        if self.via:
+            return
+        if known := catalog.states(entity_id):
+            if all(state in known for state in states):
+                return
+        elif not catalog[entity_id].numeric and not catalog[entity_id].template:
             return
         if not any(isinstance(state, Symbol) for state in states):
-            location = Location(self.routine, path)
+            location = Location(self.routine, self.path)
             mention = Mention(
                 location, entity_id, tuple(map(canonical, states)), excluded != self.reading.negated
             )
@@ -177,6 +241,15 @@ def _read(helpers: Mapping[Var, Any], when: int, entity_id: str, attribute: str)
     if helpers and (var := Var(entity_id, attribute)) in helpers:
         return helpers[var]
     return Ref(Var(entity_id, attribute, when), "any" if attribute else "text")
+
+
+def usable(value: Any) -> Any:
+    """A variable's value where its template did not raise, so that one cause is not found again later."""
+    if value is FAILED:
+        return unknown("failed")
+    if where(value, FAILED) is FALSE:
+        return value
+    return choice((guard, option) for guard, option in options(value) if option is not FAILED)
 
 
 def _either(test: Formula, then: Any, otherwise: Any) -> Any:

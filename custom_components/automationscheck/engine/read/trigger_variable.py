@@ -8,8 +8,9 @@ from ..logic.formulas import AFTER, BEFORE, HELD, NOW, Var
 from ..logic.values import is_number
 from ..logic.variables import EVENT
 from ..model.behaviour import Firing
+from ..near_matches import nearest
 from ..syntax.nodes import Config, Node
-from ..templates.evaluator import UnreadableError
+from ..templates.operations import UnreadableError
 from ..templates.symbols import Handle, Now, Record, Ref, unknown
 from .conditions import identity
 
@@ -32,8 +33,20 @@ _KEYS: dict[str, frozenset[str]] = {
     "webhook": frozenset({"webhook_id", "json", "data", "query"}),
     "zone": _CHANGE | {"event", "zone"},
 }
-# Only these are ever taken for undefined: a later release may add others.
-_CONFIRMED = frozenset[str]().union(*_KEYS.values())
+# What belongs to a state or an event, and is often asked of the trigger itself.
+_MISPLACED = (
+    "attributes",
+    "event_data",
+    "event_type",
+    "friendly_name",
+    "name",
+    "new_state",
+    "old_state",
+    "state",
+)
+# Only these and their near misses are ever taken for undefined: a later release may add others.
+_CONFIRMED = frozenset(_MISPLACED).union(*_KEYS.values())
+_NEAR = 0.85
 # These tell of the trigger, not of what happened, so two triggers do not share them.
 _OWN = frozenset({"above", "below", "description", "for", "platform", "webhook_id"})
 _SOMETIMES = frozenset({"payload_json", "json", "data"})
@@ -44,6 +57,7 @@ class _TriggerVariable(Record):
     """Holds the keys whose values are known, and makes up the others when they are asked for."""
 
     __slots__ = ("config", "given", "is_device_message")
+    shape = "trigger"
 
     config: Config
     given: frozenset[str] | None
@@ -51,7 +65,9 @@ class _TriggerVariable(Record):
     is_device_message: bool
 
     def _lacks(self, key: object) -> bool:
-        return self.given is not None and key in _CONFIRMED and key not in self.given
+        if self.given is None or key in self.given:
+            return False
+        return key in _CONFIRMED or (isinstance(key, str) and nearest(key, self.given, _NEAR) is not None)
 
     def __missing__(self, key: str) -> Any:
         if self._lacks(key):

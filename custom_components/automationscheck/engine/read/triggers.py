@@ -32,6 +32,7 @@ from ..templates.operators import among
 from ..templates.symbols import Handle, Ref, Symbol, unknown
 from . import times
 from .conditions import identity, in_range, in_zone
+from .deafness import missed_change, missed_number
 from .purposes import Purpose
 from .scope import Scope, seconds
 
@@ -54,6 +55,7 @@ class _Trigger(NamedTuple):
 def read_trigger(scope: Scope, node: Node) -> list[Firing]:
     """Each way for a trigger to fire. One that cannot be read coincides only with its like."""
     kind, config, catalog = node.kind, node.config, scope.reading.catalog
+    scope.look_at(node)
     if kind == "device" and (plain := devices.plain_trigger(config, catalog)):
         kind, config = plain
     elif devices.is_mqtt(kind, config):
@@ -71,7 +73,7 @@ def read_trigger(scope: Scope, node: Node) -> list[Firing]:
     if not firings and _names_something(config):
         return [_opaque(kind, config)]
     if (duration := trigger.settings.get("for")) is not None:
-        length = seconds(value := scope.value(duration))
+        length = seconds(value := scope.value(duration, trigger=unknown("trigger")))
         for firing in firings:
             firing.hold = length if length is not None else f"{value!r} {duration}"
     return firings
@@ -106,11 +108,13 @@ def _state(scope: Scope, trigger: _Trigger) -> Iterator[Firing]:
     for entity_id in scope.reading.catalog.entity_ids(config.get("entity_id")):
         if not attribute:
             for key, values in named.items():
-                scope.mention(trigger.path, entity_id, values, excluded=key.startswith("not_"))
+                scope.mention(entity_id, values, excluded=key.startswith("not_"))
         if not attribute and any(is_misspelt_number(entity_id, s) for each in named.values() for s in each):
             test = _spelt_change(entity_id, config, named)
         else:
             test = _change(Var(entity_id, attribute), start, end) if filtered else TRUE
+        if flaw := missed_change(scope.reading.catalog, entity_id, attribute, named, never=test is FALSE):
+            scope.flag(flaw)
         if test is FALSE:
             # A channel of its own, on which it meets nothing and is blamed for nothing.
             never = Channel("never", f"{scope.routine.entity_id} {trigger.path} {entity_id}")
@@ -147,7 +151,9 @@ def _numeric_state(scope: Scope, trigger: _Trigger) -> Iterator[Firing]:
     kind, config, _ = trigger
     attribute = None if config.get("value_template") else config.get("attribute") or STATE
     for entity_id in scope.reading.catalog.entity_ids(config.get("entity_id")):
-        inside = in_range(scope, config, entity_id)
+        inside = in_range(scope, config, entity_id, trigger=unknown("trigger"))
+        if attribute == STATE and (flaw := missed_number(entity_id)):
+            scope.flag(flaw)
         accepts = inside.values if type(inside) is In and attribute is not None else ANYTHING
         test = inside & ~earlier(inside, entity_id)
         yield Firing(Channel("state", entity_id), test, kind, config, entity_id, 0, attribute, accepts)
@@ -161,7 +167,7 @@ def earlier(formula: Formula, entity_id: str) -> Formula:
 def _template(scope: Scope, trigger: _Trigger) -> Iterator[Firing]:
     kind, config, _ = trigger
     template = str(config["value_template"])
-    holds = scope.test(template, trigger.path, lenient=True)
+    holds = scope.test(template, lenient=True)
     owners = sorted({var.entity for var in holds.reads})
     for entity_id in owners:
         if "." in entity_id:

@@ -25,8 +25,8 @@ _TESTS = """
 """
 _FUNCTIONS = "bool dict float int is_number max min range slugify timedelta"
 _METHODS = {
-    str: "capitalize count endswith find isdigit join lower lstrip removeprefix removesuffix replace rsplit "
-    "rstrip split startswith strip title upper",
+    str: "capitalize count endswith find format isdigit join lower lstrip removeprefix removesuffix replace "
+    "rsplit rstrip split startswith strip title upper",
     dict: "get items keys values",
     list: "count index",
     timedelta: "total_seconds",
@@ -36,6 +36,8 @@ _MULTIPLYING = frozenset({"join", "replace", "regex_replace"})
 # A repeated group, a counted or backward reference: what makes matching exponential.
 _BACKTRACKS = re.compile(r"\)[*+{]|\{\d{2,}|\\\d")
 _WIDE_FORMAT = re.compile(r"%(\([^)]*\))?[-+ #0]*(\d*\.)?(\*|\d{3,})")
+# A width, or a look-up that the sandbox would have to judge.
+_ODD_FIELD = re.compile(r"\{[^}:]*[.\[]|\{[^}]*(\{|\d{3,})")
 _INTEGER_BITS = 1024
 _MATCHING_STEPS = 20_000_000
 _PRODUCT_SIZE = 50 * limits.VALUE_SIZE
@@ -96,7 +98,7 @@ def refuse_costly(name: str, arguments: Sequence[Any]) -> None:
             raise RefusedError
     if name in _MULTIPLYING and len(sizes) > 1 and sizes[-1] * sizes[-2] > _PRODUCT_SIZE:
         raise RefusedError
-    if name == "format" and any(map(_WIDE_FORMAT.search, texts)):
+    if name == "format" and any(_WIDE_FORMAT.search(text) or _ODD_FIELD.search(text) for text in texts):
         raise RefusedError
     if name == "round" and any(isinstance(value, int) and abs(value) > _DIGITS for value in arguments[1:]):
         raise RefusedError

@@ -1,27 +1,29 @@
-"""Walks one template's syntax tree."""
+"""Evaluates a template's expressions as far as constants allow."""
 
-from collections.abc import Callable, Iterable, Mapping
-from functools import partial, reduce
-from math import prod
+from collections.abc import Mapping
+from functools import partial
 from typing import Any
 
+from homeassistant.const import Platform
 from jinja2 import nodes
 
-from .. import limits
-from ..logic.formulas import FALSE, TRUE, Formula, all_of
-from . import builtins, operators, subsets
-from .functions import call
+from ..domains.states import is_helper
+from ..logic.formulas import FALSE, STATE, TRUE, Formula, all_of
+from ..model.arguments import text
+from . import causes, kinds, oddities, operators, references
+from .applications import Applications
+from .inspection import Cause, Notes, where
+from .oddities import OPEN, Verdict, outcome_of, values_of
+from .operations import UnreadableError, bounded
 from .symbols import (
-    ANY_NAME,
     FAILED,
     UNDEFINED,
-    Choice,
     Handle,
+    Ref,
     Symbol,
     Unknown,
     boolean,
     either,
-    forced,
     lift,
     mapping,
     options,
@@ -30,345 +32,219 @@ from .symbols import (
 )
 from .world import World
 
-_WORDS_OF_A_NAME = 3
-_OPTIONS_PER_OPERATION = 4
-_IIF = ("value", "if_true", "if_false", "if_none")
 _NEGATED = {"ne": "eq", "notin": "in"}
-_ON_TEXT = frozenset({"lower", "upper", "title", "capitalize", "replace", "split", "startswith", "endswith"})
+_TESTING = frozenset({"is_state", "startswith", "endswith"})
 
 
-class UnreadableError(Exception):
-    """The template as a whole is given up."""
+class Evaluator(Applications):
+    """Follows the values of expressions, and the outcomes of tests."""
 
-
-class Evaluator:
-    """Evaluates a template as far as constants allow."""
-
-    def __init__(self, text: str, variables: Mapping[str, Any], world: World) -> None:
-        self.text, self.variables, self.world = text, variables, world
-        self.locals: dict[str, Any] = {}
-        """Set by the template. A namespace's fields are here as `its name.field`."""
+    def __init__(self, text: str, variables: Mapping[str, Any], world: World, notes: Notes) -> None:
+        super().__init__(text, variables, world, notes)
         self.compared: list[tuple[nodes.Node, Any]] = []
         """Each expression that was tested for being a constant, or among constants."""
-        self.named_states: list[tuple[str, Any]] = []
-        """Each entity that the text itself pairs with a state."""
-        self.budget = limits.TEMPLATE_WORK
+        self.forgotten: set[str] = set()
+        """Local names that a loop has set, in vain."""
 
-    def block(self, body: Iterable[nodes.Node]) -> Any:
-        """What statements print. A lone expression keeps its type."""
-        pieces: list[Any] = []
-        for node in body:
-            match node:
-                case nodes.Output():
-                    pieces += map(self.expression, node.nodes)
-                case nodes.If():
-                    pieces.append(self._branch([node, *node.elif_], node.else_))
-                case nodes.For(recursive=False):
-                    pieces.append(self._loop(node))
-                case nodes.Assign():
-                    self._assign(node.target, self.expression(node.node))
-                case nodes.AssignBlock(filter=None):
-                    self._assign(node.target, self._joined(["", self.block(node.body)]))
-                case _:
-                    raise UnreadableError
-        return self._joined(pieces)
-
-    def _joined(self, pieces: list[Any]) -> Any:
-        texts = [piece.strip() for piece in pieces if isinstance(piece, str)]
-        if sum(map(bool, texts)) > _WORDS_OF_A_NAME and len(texts) < len(pieces):
-            # A sentence, not a name: its exact wording decides nothing.
-            return unknown("~", *pieces)
-        if any(texts):
-            pieces = [self._spread(piece) for piece in pieces]
-        sizes = [len(piece.options) for piece in pieces if isinstance(piece, Choice)]
-        if len(sizes) > 2 and prod(sizes) > limits.ALTERNATIVES:
-            return unknown("~", *pieces)
-        return reduce(partial(self._lift, "~", operators.concatenation), pieces) if pieces else ""
-
-    def _branch(self, tests: list[nodes.If], otherwise: list[nodes.Node]) -> Any:
-        if not tests:
-            return self.block(otherwise)
-        return self._fork(
-            self._truth(tests[0].test),
-            lambda: self.block(tests[0].body),
-            lambda: self._branch(tests[1:], otherwise),
-        )
-
-    def _fork(self, test: Formula, then: Callable[[], Any], otherwise: Callable[[], Any]) -> Any:
-        if test is TRUE or test is FALSE:
-            return then() if test is TRUE else otherwise()
-        before = dict(self.locals)
-        first = then()
-        taken, self.locals = self.locals, before
-        second = otherwise()
-        self.locals = {
-            name: either(test, taken[name] if name in taken else self._name(name), self._name(name))
-            for name in taken | self.locals
-        }
-        # The space that a block of assignments prints is not worth a choice.
-        if (
-            isinstance(first, str)
-            and isinstance(second, str)
-            and "\n" in first + second
-            and not (first + second).strip()
-        ):
-            return " "
-        return either(test, first, second)
-
-    def _loop(self, node: nodes.For) -> Any:
-        items = self.expression(node.iter)
-        if items is UNDEFINED:
-            items = []
-        if not isinstance(items, (list, tuple, dict)) or (node.test and node.else_):
-            raise UnreadableError
-        outer, pieces, items = self.locals, [], list(items)
-        for index, item in enumerate(items):
-            self.locals = dict(outer)
-            self._assign(node.target, item)
-            self.locals["loop"] = unknown((self.text, index)) if node.test else _position(items, index)
-            test = self._truth(node.test) if node.test else TRUE
-            pieces.append(self._fork(test, lambda: self.block(node.body), lambda: ""))
-            # Only a namespace's fields outlive an iteration.
-            outer = outer | {name: value for name, value in self.locals.items() if "." in name}
-        self.locals = outer
-        return self._joined(pieces) if items else self.block(node.else_)
-
-    def _assign(self, target: nodes.Node, value: Any) -> None:
-        match target:
-            case nodes.Name():
-                self.locals[target.name] = value
-            case nodes.NSRef() if isinstance(owner := self._name(target.name), Handle):
-                self.locals[f"{owner.name}.{target.attr}"] = value
-            case nodes.Tuple() if isinstance(value, (list, tuple)) and len(value) == len(target.items):
-                for part, item in zip(target.items, value, strict=True):
-                    self._assign(part, item)
-            case _:
-                raise UnreadableError
-
-    def _name(self, name: str) -> Any:
-        if name in self.locals:
-            return self.locals[name]
-        if name in self.variables:
-            return forced(self.variables[name])
-        if name == "states":
-            return Handle("states", "", self.world.when)
-        # A script that is read on its own may be given any variable.
-        return (
-            unknown(("given", name))
-            if ANY_NAME in self.variables or name in ("pi", "e", "tau")
-            else UNDEFINED
-        )
-
-    def _truth(self, node: nodes.Node) -> Formula:
-        return operators.truth(self.expression(node), self.text)
-
-    def _spread(self, value: Any) -> Any:
-        return lift("spread", self.world.spread, value)
-
-    def _lift(self, name: Any, operation: Callable[..., Any], *operands: Any) -> Any:
-        self.budget -= 1 + sum(
-            len(o.options) // _OPTIONS_PER_OPERATION for o in operands if isinstance(o, Choice)
-        )
-        if self.budget < 0:
-            raise UnreadableError
-        return lift(name, operation, *operands)
-
-    def expression(self, node: nodes.Node) -> Any:
-        """The value of an expression."""
-        self.budget -= 1
-        if self.budget < 0:
-            raise UnreadableError
+    def expression(self, node: nodes.Node, *, guarded: bool = False) -> Any:
+        self.spend()
         match node:
             case nodes.Const():
                 return node.value
             case nodes.TemplateData():
                 return node.data
             case nodes.Name():
-                return self._name(node.name)
-            case nodes.Getattr():
-                return self._member(self.expression(node.node), node.attr)
+                return self._variable(node, guarded=guarded)
             case nodes.Getitem(arg=nodes.Slice() as part):
                 bounds = [each and self.expression(each) for each in (part.start, part.stop, part.step)]
-                return self._lift("slice", _slice, self.expression(node.node), *bounds)
-            case nodes.Getitem():
-                return self._member(self.expression(node.node), self._spread(self.expression(node.arg)))
-            case nodes.Compare():
-                return self._compare(node)
-            case nodes.Not():
-                return self._not(self.expression(node.node))
-            case nodes.And() | nodes.Or():
-                return self._connect(node)
+                operands = (self.expression(node.node), *bounds)
+                explain = partial(causes.failed_operator, "slice")
+                return self.attempt(node, "slice", _slice, operands, [node.node], explain)
+            case nodes.Getattr() | nodes.Getitem():
+                return self._member(node, guarded)
+            case nodes.Compare() | nodes.Not() | nodes.And() | nodes.Or() | nodes.Test():
+                return self._judged(node, as_test=False, guarded=guarded)
             case nodes.CondExpr():
-                return self._fork(
-                    self._truth(node.test),
-                    lambda: self.expression(node.expr1),
-                    lambda: self.expression(node.expr2) if node.expr2 else UNDEFINED,
+                return self.fork(
+                    self.test(node.test),
+                    lambda: self.expression(node.expr1, guarded=guarded),
+                    lambda: self.expression(node.expr2, guarded=guarded) if node.expr2 else UNDEFINED,
                 )
             case nodes.BinExpr():
-                return self._arithmetic(
-                    node.operator, self.expression(node.left), self.expression(node.right)
-                )
+                return self._arithmetic(node, node.left, node.right)
             case nodes.UnaryExpr():
-                return self._arithmetic(node.operator, 0, self.expression(node.node))
+                return self._arithmetic(node, nodes.Const(0), node.node)
             case nodes.Concat():
-                return self._joined(["", *map(self.expression, node.nodes)])
+                return self.printed([self.expression(part) for part in node.nodes])
             case nodes.List() | nodes.Tuple():
-                items = _bounded(sequence([self.expression(item) for item in node.items]))
+                items = bounded(sequence([self.expression(item, guarded=guarded) for item in node.items]))
                 return tuple(items) if isinstance(node, nodes.Tuple) and type(items) is list else items
             case nodes.Dict():
-                pairs = [(self.expression(pair.key), self.expression(pair.value)) for pair in node.items]
+                pairs = [
+                    (self.expression(p.key), self.expression(p.value, guarded=guarded)) for p in node.items
+                ]
                 if all(isinstance(key, (str, int)) for key, _ in pairs):
-                    return _bounded(mapping(dict(pairs)))
-            case nodes.Filter() | nodes.Test() | nodes.Call() if node.node:
-                return self._apply(node)
+                    return bounded(mapping(dict(pairs)))
+                return unknown("dict", *(part for pair in pairs for part in pair))
+            case nodes.Call(node=nodes.Name(name=name) | nodes.Getattr(attr=name)) if name in _TESTING:
+                return self._judged(node, as_test=False)
+            case nodes.Filter() | nodes.Call() if node.node:
+                return self.apply(node)
         raise UnreadableError
 
-    def _member(self, owner: Any, key: Any) -> Any:
+    def _variable(self, node: nodes.Name, *, guarded: bool, quotes: bool = False) -> Any:
+        value = self.name(node.name)
+        if (undefined := where(value, UNDEFINED)) is not FALSE:
+            self.looked_up(node, undefined, self.undefined_name(node.name, quotes=quotes), guarded=guarded)
+        if node.name in self.forgotten:
+            cause = Cause(text("set_in_loop", name=node.name), text("set_in_loop_advice"), word=node.name)
+            self.inspector.report(node, cause, raises=False)
+        return value
+
+    def _member(self, node: nodes.Getattr | nodes.Getitem, guarded: bool) -> Any:
+        if isinstance(node.node, nodes.Name):
+            owner = self._variable(node.node, guarded=False, quotes=_is_domain(node.node.name))
+        else:
+            owner = self.expression(node.node)
+        key = node.attr if isinstance(node, nodes.Getattr) else self.spread(self.expression(node.arg))
         if isinstance(owner, Handle) and owner.kind == "namespace":
             return self.locals.get(f"{owner.name}.{key}", UNDEFINED)
-        return self._lift(self.world.lookup(owner), self.world.member, owner, key)
+        if guarded:
+            references.note_test(self.inspector, owner)
+        member, explain = self.world.member, lambda values: causes.missing_member(*values)
+        value = self.attempt(node, self.world.lookup(owner), member, (owner, key), [node.node], explain)
+        if isinstance(owner, Handle) and owner.kind == "states":
+            references.note_state(self.inspector, value)
+        if (undefined := where(value, UNDEFINED)) is not FALSE:
+            self.looked_up(node, undefined, partial(self._lacking, owner, key), guarded=guarded)
+        return value
 
-    def _arithmetic(self, name: str, left: Any, right: Any) -> Any:
+    def _lacking(self, owners: Any, keys: Any) -> Cause:
+        pairs = [(owner, key) for owner in values_of(owners) for key in values_of(keys)]
+        lacking = (pair for pair in pairs if self.world.member(*pair) is UNDEFINED)
+        return causes.missing_member(*next(lacking, pairs[0]))
+
+    def _arithmetic(self, node: nodes.BinExpr | nodes.UnaryExpr, *parts: nodes.Node) -> Any:
+        name, (left, right) = node.operator, map(self.expression, parts)
         if name == "+" and (isinstance(left, str) or isinstance(right, str)):
-            left, right = self._spread(left), self._spread(right)
-        return self._lift(name, partial(operators.arithmetic, name), left, right)
+            left, right = self.spread(left), self.spread(right)
+        self.needs_value(node, left)
+        if name != "%":
+            self.needs_value(node, right)
+        operation, explain = partial(operators.arithmetic, name), partial(causes.failed_operator, name)
+        return self.attempt(node, name, operation, (left, right), parts, explain)
+
+    def test(self, node: nodes.Node) -> Formula:
+        """When an expression counts as true."""
+        return operators.truth(self._judged(node, as_test=True), self.text)
+
+    def _judged(self, node: nodes.Node, *, as_test: bool, guarded: bool = False) -> Any:
+        """The value of a whole test. It is a flaw if an oddity leaves it only one outcome."""
+        value, (passes, cause) = self._operand(node, as_test=as_test, guarded=guarded)
+        if cause and passes is not None and (as_test or all(type(each) is bool for each in values_of(value))):
+            self.inspector.constant_test(node, cause, passes=passes)
+        else:
+            self.inspector.notes.varied.add(id(node))
+        return value
+
+    def _operand(self, node: nodes.Node, *, as_test: bool, guarded: bool = False) -> tuple[Any, Verdict]:
+        self.spend()
+        match node:
+            case nodes.And() | nodes.Or():
+                return self._connect(node, as_test, guarded)
+            case nodes.Not():
+                value, verdict = self._operand(node.node, as_test=True)
+                return self._not(value), ~verdict
+            case nodes.Compare():
+                value = self._compare(node)
+            case nodes.Test() | nodes.Call():
+                value = self.apply(node)
+            case _:
+                value, self.oddity = self.expression(node, guarded=guarded), None
+        if as_test:
+            references.note_test(self.inspector, value)
+        if (passes := outcome_of(value)) is None:
+            return value, OPEN
+        if isinstance(value, bool):
+            return value, Verdict(passes, self.oddity)
+        return value, Verdict(passes, oddities.of_truth(node, value, self.world.catalog) if passes else None)
 
     def _not(self, value: Any) -> Any:
-        return self._lift("not", lambda each: boolean(~operators.truth(each, self.text)), value)
+        return self.lift("not", lambda each: boolean(~operators.truth(each, self.text)), value)
 
-    def _connect(self, node: nodes.And | nodes.Or) -> Any:
-        left = self.expression(node.left)
+    def _connect(self, node: nodes.And | nodes.Or, as_test: bool, guarded: bool) -> tuple[Any, Verdict]:
+        left, first = self._operand(node.left, as_test=True)
         test, is_and = operators.truth(left, self.text), isinstance(node, nodes.And)
-        if left is FAILED or test is (FALSE if is_and else TRUE):
-            return left
-        right = self.expression(node.right)
+        if test is (FALSE if is_and else TRUE):
+            return left, first
+        right, second = self.under(
+            test if is_and else ~test, lambda: self._operand(node.right, as_test=as_test, guarded=guarded)
+        )
+        verdict = first.joined(second, deciding=not is_and)
         if test is TRUE or test is FALSE:
-            return right
+            return right, verdict
         left = lift("decided", lambda each: False if is_and and isinstance(each, Unknown) else each, left)
-        if all(isinstance(value, bool) for side in (left, right) for _, value in options(side)):
-            other = operators.truth(right, self.text)
-            return boolean(test & other if is_and else test | other)
-        return either(test, right, left) if is_and else either(test, left, right)
+        if not all(isinstance(value, bool) for side in (left, right) for _, value in options(side)):
+            return either(test, right, left) if is_and else either(test, left, right), verdict
+        other = operators.truth(right, self.text)
+        if not is_and and (cause := oddities.of_either(test, other)):
+            verdict = Verdict(True, cause)
+        return boolean(test & other if is_and else test | other), verdict
 
     def _compare(self, node: nodes.Compare) -> Any:
         results, previous, left = [], node.expr, self.expression(node.expr)
         for operand in node.ops:
-            right = self.expression(operand.expr)
-            name = _NEGATED.get(operand.op, operand.op)
-            if name == "eq" or (name == "in" and isinstance(right, (list, tuple))):
-                self.compared.append((previous, right))
-                match previous, operand.expr:
-                    case nodes.Call(
-                        node=nodes.Name(name="states"), args=[nodes.Const(value=str(entity_id))]
-                    ), (nodes.Const() | nodes.List()):
-                        self.named_states.append((entity_id, right))
-            if name == "eq":
-                self.compared.append((operand.expr, left))
-            result = self._lift(name, partial(operators.comparison, name), left, right)
+            name, part = _NEGATED.get(operand.op, operand.op), operand.expr
+            if isinstance(part, nodes.Name):
+                right = self._variable(part, guarded=False, quotes=name == "eq")
+            else:
+                right = self.expression(part)
+            self._note_comparison(node, operand, previous, left, right)
+            operation, explain = partial(operators.comparison, name), partial(causes.failed_operator, name)
+            result = self.attempt(node, name, operation, (left, right), (previous, part), explain)
+            odd = result is False and name in ("eq", "in") and len(node.ops) == 1
+            self.oddity = oddities.of_comparison(name, left, right) if odd else None
             results.append(self._not(result) if operand.op in _NEGATED else result)
-            previous, left = operand.expr, right
+            previous, left = part, right
         if len(results) == 1:
             return results[0]
         return boolean(all_of([operators.truth(result, self.text) for result in results]))
 
-    def _apply(self, node: nodes.Filter | nodes.Test | nodes.Call) -> Any:
-        args = [self.expression(arg) for arg in node.args]
-        keywords = {str(pair.key): self.expression(pair.value) for pair in node.kwargs}
-        more = self.expression(node.dyn_args) if node.dyn_args else []
-        named = self.expression(node.dyn_kwargs) if node.dyn_kwargs else {}
-        if not isinstance(more, (list, tuple)) or not isinstance(named, dict):
-            raise UnreadableError
-        args, keywords = [*args, *more], keywords | {str(key): value for key, value in named.items()}
-        match node:
-            case nodes.Call(node=nodes.Name(name="dict")) if len(args) < 2 and all(
-                isinstance(a, dict) for a in args
-            ):
-                return _bounded(mapping(dict(*args, **keywords)))
-            case nodes.Call(node=nodes.Name(name="namespace")):
-                return self._namespace(args, keywords)
-            case nodes.Call(node=nodes.Name(name=name)):
-                kind = "function"
-            case nodes.Call(node=nodes.Getattr(node=owner, attr=name)):
-                kind, args = "method", [self.expression(owner), *args]
-            case nodes.Filter(node=nodes.Node() as subject, name=name) | nodes.Test(node=subject, name=name):
-                kind, args = (
-                    "filter" if isinstance(node, nodes.Filter) else "test",
-                    [self.expression(subject), *args],
-                )
-            case _:
-                raise UnreadableError
-        if (
-            name == "is_state"
-            and len(node.args) == 2
-            and all(type(a) in (nodes.Const, nodes.List) for a in node.args)
-        ):
-            self.named_states.append((str(args[0]), args[1]))
-        if name == "iif" and args:
-            return self._iif(dict(zip(_IIF, args, strict=False)) | keywords)
-        if name in subsets.FILTERS:
-            # Each member of one list may be compared with each of another.
-            self.budget -= (
-                prod(len(subsets.members_of(arg) or [arg]) for arg in args if isinstance(arg, Symbol)) - 1
-            )
-        if name in _ON_TEXT and args:
-            args[0] = self._spread(args[0])
+    def _note_comparison(
+        self, node: nodes.Compare, operand: nodes.Operand, previous: nodes.Node, left: Any, right: Any
+    ) -> None:
+        name = _NEGATED.get(operand.op, operand.op)
+        if name not in ("eq", "in"):
+            self.needs_value(node, left)
+        if name != "eq":
+            self.needs_value(node, right)
+        references.note_comparison(self.inspector, name, left, right)
+        if name == "eq":
+            self.compared.append((operand.expr, left))
+        if name == "eq" or (name == "in" and isinstance(right, (list, tuple))):
+            self.compared.append((previous, right))
+            states = [*right] if name == "in" else [right]
+            written = isinstance(operand.expr, (nodes.Const, nodes.List, nodes.Tuple))
+            if written and self._is_one_state(previous, left) and all(isinstance(s, str) for s in states):
+                self.inspector.notes.states.append((left.var.entity, states, operand.op in _NEGATED))
 
-        def apply(*values: Any) -> Any:
-            return call(
-                self.world,
-                self.text,
-                kind,
-                name,
-                values[: len(args)],
-                dict(zip(keywords, values[len(args) :], strict=True)),
-            )
-
-        return self._lift((kind, name, self.world.when, *keywords), apply, *args, *keywords.values())
-
-    def _namespace(self, args: list[Any], keywords: dict[str, Any]) -> Handle:
-        if len(args) > 1 or not all(isinstance(arg, dict) for arg in args):
-            raise UnreadableError
-        # What is left of the budget tells it from every other namespace.
-        handle = Handle("namespace", str(self.budget))
-        self.locals |= {f"{handle.name}.{key}": value for key, value in dict(*args, **keywords).items()}
-        return handle
-
-    def _iif(self, given: dict[str, Any]) -> Any:
-        value = given["value"]
-        if any(each is FAILED for each in given.values()):
-            return FAILED
-        result = either(
-            operators.truth(value, self.text), given.get("if_true", True), given.get("if_false", False)
-        )
-        if "if_none" not in given:
-            return result
-        is_none = self._lift(
-            "none", lambda each: call(self.world, self.text, "test", "none", (each,), {}), value
-        )
-        return either(operators.truth(is_none, self.text), given["if_none"], result)
+    def _is_one_state(self, node: nodes.Node, value: Any) -> bool:
+        """A test that serves several entities may name states that suit only some."""
+        if not isinstance(value, Ref) or value.kind == "number" or value.var.attribute != STATE:
+            return False
+        names = {each.name for each in node.find_all(nodes.Name)} - {"states", "trigger"}
+        return not names and not (self.loops and isinstance(node, nodes.Name))
 
 
-def _position(items: list[Any], index: int) -> dict[str, Any]:
-    """The variable `loop`."""
-    left = len(items) - index - 1
-    position = {"index": index + 1, "index0": index, "revindex": left + 1, "revindex0": left}
-    position |= {"first": not index, "last": not left, "length": len(items), "depth": 1, "depth0": 0}
-    if index:
-        position["previtem"] = items[index - 1]
-    if left:
-        position["nextitem"] = items[index + 1]
-    return mapping(position)
+def _is_domain(name: str) -> bool:
+    return name in Platform or is_helper(name) or name in ("group", "person", "sun", "zone")
 
 
 def _slice(owner: Any, *bounds: Any) -> Any:
+    if owner is UNDEFINED:
+        return FAILED
     if any(isinstance(each, Symbol) for each in (owner, *bounds)):
-        return unknown("slice", owner, *bounds)
+        return kinds.typed(
+            unknown("slice", owner, *bounds), kinds.TEXT if kinds.type_of(owner) == kinds.TEXT else ""
+        )
     return operators.constant("slice", lambda: owner[slice(*bounds)])
-
-
-def _bounded(value: Any) -> Any:
-    try:
-        builtins.size(value)
-    except builtins.RefusedError as error:
-        raise UnreadableError from error
-    return value

@@ -9,9 +9,10 @@ from typing import Any
 from homeassistant.exceptions import TemplateError as HassTemplateError
 from jinja2 import TemplateError, Undefined
 from jinja2.runtime import new_context
+from jinja2.sandbox import modifies_known_mutable
 
 from ..logic.formulas import Var
-from . import builtins, operators, subsets
+from . import builtins, kinds, operators, signatures, subsets
 from .symbols import FAILED, UNDEFINED, Ref, Symbol, Unknown, boolean, either, unknown
 from .texts import Joined, text_test
 from .world import READING, Absent, World
@@ -23,6 +24,19 @@ _COMPARISONS = {
     "eq": "eq", "==": "eq", "equalto": "eq", "lt": "lt", "le": "lteq", "gt": "gt", "ge": "gteq", "in": "in",
     "<": "lt", "lessthan": "lt", "<=": "lteq", ">": "gt", "greaterthan": "gt", ">=": "gteq",
 }  # fmt: skip
+NUMBER_FILTERS = {"float": 1, "int": 1, "multiply": 2, "round": 3}
+"""Each with the position of its default among its arguments."""
+_RESULTS = {
+    **dict.fromkeys(("count", "length"), kinds.NUMBER),
+    **dict.fromkeys(("expand", "list", "regex_findall", "sort"), kinds.LIST),
+    **dict.fromkeys(
+        ("capitalize", "format", "join", "lower", "regex_replace", "replace", "slugify", "states", "string",
+         "title", "to_json", "trim", "upper"),
+        kinds.TEXT,
+    ),
+}  # fmt: skip
+# The type of what these give follows from the types of what they get.
+_KEEP_TYPE = ("abs", "max", "min", "sum")
 
 
 def call(
@@ -30,6 +44,8 @@ def call(
 ) -> Any:
     """A `function`, `method`, `filter` or `test` on arguments that are no choices."""
     operands = (*args, *keywords.values())
+    if _cannot_be_called(kind, name, args, keywords):
+        return FAILED
     if kind == "method":
         result = world.method(args[0], name, args[1:])
     else:
@@ -51,11 +67,47 @@ def call(
             pass  # Such as `map` with a filter that reads the home.
     if result is not None:
         return None if result is Absent else result
+    if (result_type := _result_type(kind, name, args, keywords)) is None:
+        return FAILED
     unread = unknown((name, *keywords), *operands, when=world.when, volatile=name == "random")
     named = [item for arg in args for item in (arg if isinstance(arg, list) else [arg])]
     entities = [item for item in named if isinstance(item, str) and _ENTITY_ID.fullmatch(item)]
     reads = {Var(leaf, when=world.when) for e in entities for leaf in (e, *world.catalog.leaves(e))}
-    return replace(unread, reads=unread.reads | reads)
+    return replace(unread, reads=unread.reads | reads, type=result_type)
+
+
+def _cannot_be_called(kind: str, name: str, args: tuple[Any, ...], keywords: dict[str, Any]) -> bool:
+    if kind != "method":
+        return signatures.refuses(kind, name, len(args), tuple(keywords))
+    owner = args[0]
+    if owner is UNDEFINED or modifies_known_mutable(owner, name):
+        return True
+    return not isinstance(owner, dict) and kinds.attribute_type(owner, name) is None
+
+
+def _result_type(kind: str, name: str, args: tuple[Any, ...], keywords: dict[str, Any]) -> str | None:
+    """Of a call that could not be worked out. None if the types of its arguments make it raise."""
+
+    def tried(*values: Any) -> Any:
+        work = _builtin(
+            kind, name, values[: len(args)], dict(zip(keywords, values[len(args) :], strict=True))
+        )
+        return work() if work else UNDEFINED
+
+    # Only a format that is written out can be judged.
+    formats = name == "format" and bool(args) and isinstance(args[0], str)
+    trials = kinds.trials_of((*args, *keywords.values())) if formats or name != "format" else []
+    found = (
+        kinds.outcome(tried, trials, operators.FORMAT_ERRORS if formats else (TypeError,)) if trials else ""
+    )
+    if found is None or name in _KEEP_TYPE:
+        return found
+    if kind == "method":
+        return kinds.TEXT if name == "strftime" else found if kinds.type_of(args[0]) == kinds.TEXT else ""
+    if name in NUMBER_FILTERS:
+        defaults = (*args[NUMBER_FILTERS[name] :][:1], keywords.get("default", 0))
+        return kinds.NUMBER if all(kinds.type_of(each) == kinds.NUMBER for each in defaults) else ""
+    return kinds.BOOLEAN if kind == "test" else _RESULTS.get(name, "")
 
 
 def _needs_symbols(name: str, args: tuple[Any, ...], operands: tuple[Any, ...]) -> bool:
@@ -106,9 +158,12 @@ def _on_symbol(kind: str, name: str, args: tuple[Any, ...], keywords: dict[str, 
             return Absent if fallback is None else fallback
         if isinstance(value, Ref) and value.kind == "any" and (rest[1:] == [True] or keywords.get("boolean")):
             return either(operators.truth(value, name), value, fallback)
+        if isinstance(value, Unknown) and value.type and not rest[1:] and not keywords:
+            return value
         return None if isinstance(value, Unknown) else Absent if value is None else value
     if name in ("float", "int") or (name == "round" and rest in ([], [0]) and not keywords):
-        default = None if name == "round" else rest[0] if rest else keywords.get("default")
+        given = [*rest, *keywords.values()] if name != "round" else []
+        default = Absent if given[:1] == [None] else given[0] if given else None
         return FAILED if value is UNDEFINED else operators.as_number(name, value, default)
     if name == "string" and isinstance(value, Joined):
         return value

@@ -22,7 +22,7 @@ from ..logic.values import (
     span,
 )
 from ..logic.variables import CLOCK, LAST_TRIGGERED, MOMENTS
-from . import builtins
+from . import builtins, kinds
 from .subsets import Count, Subset, members_of, subset
 from .symbols import (
     FAILED,
@@ -56,6 +56,8 @@ _POWER_DIGITS = 1000
 _REPEATED_SIZE = 100_000
 _FREE_TEXT = ("input_text.", "sensor.", "text.")
 _PARTLY_KNOWN = (Count, Subset, TodayAt)
+FORMAT_ERRORS = (LookupError, TypeError, ValueError)
+"""What a format raises that does not suit the types of its values."""
 _FALSY = one_of(("", 0, False, None, []))
 
 
@@ -67,7 +69,7 @@ def truth(value: Any, source: Source) -> Formula:
 def _truth(value: Any, source: Source) -> Formula:
     match value:
         case Unknown():
-            return value.test(source)
+            return TRUE if value.type == kinds.FUNCTION else value.test(source)
         case Ref(kind="any"):
             return In(value.var, ~_FALSY)
         case Ref(kind="number"):
@@ -110,6 +112,12 @@ def comparison(name: str, left: Any, right: Any) -> Any:
         return constant(name, lambda: _OPERATORS[name](left, right))
     if left is UNDEFINED or right is UNDEFINED:
         return (name == "eq" and left is right) if name in ("eq", "in") else FAILED
+    if kinds.result_type(_OPERATORS[name], kinds.type_of(left), kinds.type_of(right)) is None:
+        return FAILED
+    if name == "eq" and kinds.never_equal(left, right):
+        return False
+    if name == "in" and isinstance(right, (list, tuple)) and all(kinds.never_equal(left, r) for r in right):
+        return False
     if name == "in" and isinstance(left, str) and isinstance(right, Ref):
         return text_test(name, right, lambda word: left in word, left)
     words = [right] if name == "eq" else right if name == "in" and isinstance(right, list) else []
@@ -128,7 +136,7 @@ def comparison(name: str, left: Any, right: Any) -> Any:
         test = (
             _relation(name, left, right) if isinstance(left, Ref) else _relation(_MIRRORED[name], right, left)
         )
-    return unknown(name, left, right) if test is None else boolean(test)
+    return kinds.typed(unknown(name, left, right), kinds.BOOLEAN) if test is None else boolean(test)
 
 
 def _partly_known(name: str, left: Any, right: Any) -> Formula | None:
@@ -231,6 +239,8 @@ def arithmetic(name: str, left: Any, right: Any) -> Any:
         return FAILED
     if not isinstance(left, Symbol) and not isinstance(right, Symbol):
         return constant(name, lambda: _calculate(name, left, right), left, right)
+    if (result := _result_type(name, left, right)) is None:
+        return FAILED
     if name == "+" and isinstance(left, list) and isinstance(right, list):
         return constant(name, lambda: builtins.settled(sequence([*left, *right])))
     if name == "+" and (isinstance(left, Subset) or isinstance(right, Subset)):
@@ -247,7 +257,19 @@ def arithmetic(name: str, left: Any, right: Any) -> Any:
         if name == "-":
             second, name = _linear("*", second, -1), "+"
         first, second = second, first
-    return (isinstance(first, Ref) and _linear(name, first, second)) or unknown(name, left, right)
+    if linear := isinstance(first, Ref) and _linear(name, first, second):
+        return linear
+    pattern = kinds.pattern_of(left) + kinds.pattern_of(right) if (name, result) == ("+", kinds.TEXT) else ""
+    return kinds.typed(unknown(name, left, right), result, pattern)
+
+
+def _result_type(name: str, left: Any, right: Any) -> str | None:
+    """None if the operands' types are enough to make it raise."""
+    if name != "%" or kinds.type_of(left) != kinds.TEXT:
+        return kinds.result_type(_OPERATORS[name], kinds.type_of(left), kinds.type_of(right))
+    trials = kinds.trials_of((left, right)) if isinstance(left, str) else []
+    formats = partial(_calculate, name)
+    return kinds.TEXT if not trials or kinds.outcome(formats, trials, FORMAT_ERRORS) is not None else None
 
 
 def _linear(name: str, ref: Ref, number: Any) -> Ref | None:
@@ -270,7 +292,7 @@ def _linear(name: str, ref: Ref, number: Any) -> Ref | None:
         return None
     default = None if ref.default is None else apply(ref.default, number)
     offset, zero = apply(ref.offset, number), apply(ref.zero, number) if ref.rounding else 0
-    return replace(ref, kind="number", scale=scale, offset=offset, default=default, zero=zero)
+    return replace(ref, kind="number", scale=scale, offset=offset, default=default, zero=zero, type=None)
 
 
 def _calculate(name: str, left: Any, right: Any) -> Any:
@@ -310,7 +332,8 @@ def as_number(name: str, value: Any, default: Any = None) -> Any:
     rounding = value.rounding or {"int": "to zero", "round": "nearest"}.get(name)
     if value.default is None and is_number(default):
         value = replace(value, default=default)
-    return replace(value, kind="number", rounding=rounding)
+    certain = default is None or is_number(default)
+    return replace(value, kind="number", rounding=rounding, type=None if certain else "")
 
 
 def type_test(name: str, value: Any) -> Any:
@@ -320,7 +343,11 @@ def type_test(name: str, value: Any) -> Any:
     if name == "undefined":
         defined = type_test("defined", value)
         return None if defined is None else not defined
+    if isinstance(value, Unknown) and value.type and name in ("defined", "none"):
+        return name == "defined"
     if isinstance(value, Ref):
+        if name == "none" and value.type == "" and value.kind == "number":
+            return boolean(~In(value.var, NUMBERS, numeric=True))
         if name == "none":
             if value.var.attribute in MOMENTS:
                 value = replace(value, kind="number")

@@ -13,17 +13,23 @@ from .. import limits
 from ..budget import Budget
 from ..logic.formulas import FALSE, TRUE, Formula, Var, any_of, equals
 from ..logic.values import canonical, is_number
+from ..logic.variables import MENDED
 from ..model.arguments import text
 from ..syntax.jinja import Parser, is_template
-from . import builtins
-from .evaluator import Evaluator, UnreadableError
+from . import builtins, kinds
+from .inspection import Notes
+from .oddities import never_passes, never_true
+from .operations import UnreadableError
 from .operators import truth
+from .statements import Renderer
 from .symbols import (
+    FAILED,
     UNDEFINED,
     Choice,
     Ref,
     Symbol,
     Unknown,
+    either,
     forced,
     lift,
     mapping,
@@ -54,8 +60,7 @@ class Templates:
         """Variables that hold `trigger.id`."""
         self.tested_ids: list[str] = []
         """What `trigger.id` was compared with, since this list was last emptied."""
-        self.named_states: list[tuple[str, Any]] = []
-        """The entities and states that the last template spells out."""
+        self.notes = Notes()
 
     def value(self, config: Any, variables: Mapping[str, Any], world: World) -> Any:
         """A piece of configuration with the templates in it evaluated."""
@@ -91,27 +96,29 @@ class Templates:
     ) -> Formula:
         """When a template comes out true. A condition needs the word; triggers are `lenient`."""
         result = self.rendered(template, variables, world)
+        if not lenient and (reason := never_true(result, world.catalog)):
+            self.notes.flaws.append((never_passes(template, reason), None))
         return any_of([guard & _says_true(value, template, lenient) for guard, value in options(result)])
 
     def rendered(self, template: str, variables: Mapping[str, Any], world: World) -> Any:
         """What a template prints, before Home Assistant parses it."""
         if (tree := self.parser.tree(template)) is None:
-            self.named_states = []
             return unknown(template, when=world.when)
         if self.work > limits.TEMPLATES_WORK:
             raise limits.TooLargeError(text("limit_templates"))
-        evaluator = Evaluator(template, variables, world)
+        evaluator = Renderer(template, variables, world, self.notes)
         try:
-            return evaluator.block(tree.body)
+            result = evaluator.block(tree.body)
+            return either(evaluator.inspector.raises, FAILED, result)
         except UnreadableError, RecursionError:
             names = self.parser.names(template)
             result = unknown(
                 template, *(forced(variables[name]) for name in names if name in variables), when=world.when
             )
             named = {Var(entity_id, when=world.when) for entity_id in _ENTITY_ID.findall(template)}
-            return replace(result, reads=result.reads | named)
+            return either(evaluator.inspector.raises, FAILED, replace(result, reads=result.reads | named))
         finally:
-            self.named_states = evaluator.named_states
+            self.notes.raises |= evaluator.inspector.raises
             work = limits.TEMPLATE_WORK - evaluator.budget
             self.work += work
             self._budget.spend(work * _OPERATION)
@@ -144,6 +151,8 @@ def _is_trigger_id(node: nodes.Node) -> bool:
 
 
 def _says_true(value: Any, template: str, lenient: bool) -> Formula:
+    if value is FAILED:
+        return MENDED
     match value:
         case Unknown() | Ref(kind="number") if lenient or isinstance(value, Unknown):
             return truth(value, template)
@@ -160,8 +169,10 @@ def native(value: Any) -> Any:
     """What Home Assistant makes of a rendered result: text that looks like a literal becomes one."""
     if value is UNDEFINED:
         return ""
-    if isinstance(value, Ref) and value.kind == "text":
-        return replace(value, kind="any")
+    if isinstance(value, Ref) and kinds.type_of(value) == kinds.TEXT:
+        return replace(value, kind="any" if value.kind == "text" else value.kind, type=None)
+    if isinstance(value, Unknown) and value.type in (kinds.TEXT, kinds.FUNCTION):
+        return value if kinds.is_wordy(value) else replace(value, type="", pattern="")
     if not isinstance(value, str):
         return value
     template = value.strip()

@@ -6,6 +6,7 @@ from functools import partial, reduce
 from typing import Any
 
 from ..logic.formulas import FALSE, TRUE, Formula, Source, all_of, any_of
+from .kinds import LIST, NUMBER
 from .symbols import Unknown, lift, sequence, unknown
 
 type Members = Sequence[tuple[Formula, Any]]
@@ -55,7 +56,11 @@ def subset(members: Members) -> Any:
     if not members or (len(members) == 1 and members[0][0] is TRUE):
         return sequence([item for _, item in members])
     base = unknown("subset", *(part for member in members for part in member))
-    return base if len(members) > _MEMBERS else Subset(base.key, base.reads, base.when, members=members)
+    return (
+        base
+        if len(members) > _MEMBERS
+        else Subset(base.key, base.reads, base.when, members=members, type=LIST)
+    )
 
 
 def members_of(value: Any) -> Members | None:
@@ -141,4 +146,4 @@ def _count(source: Any, members: Members) -> Any:
     if all(guard is TRUE for guard, _ in members):
         return len(members)
     base = unknown("count", source)
-    return Count(base.key, base.reads, base.when, guards=[guard for guard, _ in members])
+    return Count(base.key, base.reads, base.when, guards=[guard for guard, _ in members], type=NUMBER)

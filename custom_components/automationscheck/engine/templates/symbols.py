@@ -6,7 +6,7 @@ from functools import reduce
 from itertools import islice, product
 from math import prod
 from operator import and_
-from typing import Any, Literal
+from typing import Any, ClassVar, Literal
 
 from .. import limits
 from ..logic.formulas import ANY_FIRING, FALSE, NOW, TRUE, Formula, Opaque, Source, Var, all_of, any_of
@@ -63,6 +63,8 @@ class Ref(Symbol):
     """False once a rounding in the middle of the calculation was left out."""
     zero: float = 0
     """What was added after the rounding, which moves the number that "to zero" rounds towards."""
+    type: str | None = None
+    """Its type in Python, where `kind` does not tell that. Empty if it is not known."""
 
     @property
     def plain(self) -> bool:
@@ -100,6 +102,10 @@ class Unknown(Symbol):
     when: int = NOW
     volatile: bool = False
     """Whether it differs every time, as a timestamp does."""
+    type: str = field(default="", kw_only=True)
+    """See `kinds`."""
+    pattern: str = field(default="", kw_only=True)
+    """Of text that was put together from pieces."""
 
     def test(self, source: Source) -> Formula:
         """The atom that says it is true."""
@@ -150,6 +156,15 @@ class Record(dict[str, Any], Symbol):
     """A mapping that holds symbols."""
 
     __slots__ = ()
+    shape: ClassVar[str] = ""
+    """`trigger`, or `fixed` for another that Home Assistant makes. Empty for the user's own."""
+
+
+class Fixed(Record):
+    """A mapping that has these keys and never any others."""
+
+    __slots__ = ()
+    shape = "fixed"
 
 
 class Row(list[Any], Symbol):

@@ -6,7 +6,10 @@ from typing import Any
 
 from ..logic.formulas import Formula, Judge, Opaque, Source, Var, all_of, any_of
 from ..logic.variables import UNREAD
+from .kinds import TEXT, pattern_of, typed
 from .symbols import Ref, Unknown, unknown
+
+_PATTERN = 200
 
 
 @dataclass(slots=True, unsafe_hash=True)
@@ -56,11 +59,11 @@ class _OneOf(Unknown):
 
 def joined(left: Any, right: Any) -> Unknown:
     """Two pieces of text, of which at least one is a symbol."""
-    base = unknown("~", left, right)
+    base, pattern = unknown("~", left, right), (pattern_of(left) + pattern_of(right))[:_PATTERN]
     if isinstance(left, Joined):
         head, tail = left.head, unknown("~", left.tail, right)
     elif isinstance(left, Ref) and left.kind != "number":
         head, tail = left, right
     else:
-        return base
-    return Joined(base.key, base.reads, base.when, base.volatile, head, tail)
+        return typed(base, TEXT, pattern)
+    return Joined(base.key, base.reads, base.when, base.volatile, head, tail, type=TEXT, pattern=pattern)

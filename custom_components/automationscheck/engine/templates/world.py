@@ -22,6 +22,7 @@ from ..logic.variables import (
 )
 from ..model.catalog import Catalog
 from ..model.home import LISTING_FUNCTIONS
+from . import kinds
 from .operators import comparison, constant, truth
 from .subsets import Subset, members_of, subset
 from .symbols import (
@@ -49,19 +50,23 @@ type Read = Callable[[str, str], Any]
 _SPREAD_STATES = 32
 READING = ("has_value", "is_state", "is_state_attr", "state_attr", "states")
 """The functions, filters and tests that read one entity."""
+THIS_KEYS = ("attributes", "context", "entity_id", "last_changed", "last_reported", "last_updated", "state")
+"""The `this` of an automation or script is a plain mapping, and no state object."""
 
 
 class World:
     """The home as a template sees it at one point of a run."""
 
-    def __init__(self, catalog: Catalog, read: Read, when: int) -> None:
+    def __init__(self, catalog: Catalog, read: Read, when: int, clock: int | None = None) -> None:
+        """`clock` is the point at which the time of day was last new, if that is earlier than `when`."""
         self.catalog, self.read, self.when = catalog, read, when
+        self.clock = when if clock is None else clock
 
     def call(self, name: str, text: str, *args: Any) -> Any:
         """The result of a function, filter or test that reads the home, or None if it is not one."""
         match name, args:
             case (("now" | "utcnow"), ()):
-                return Now(self.when, local=name == "now")
+                return Now(self.clock, local=name == "now")
             case "as_local", (Now() as now,):
                 return replace(now, local=True)
             case (("as_timestamp" | "as_datetime"), (Now() as now, *_)):
@@ -94,7 +99,7 @@ class World:
             return None
         seconds = parsed.hour * 3600 + parsed.minute * 60 + parsed.second
         key = unknown("today_at", seconds).key
-        return TodayAt(key, frozenset({CLOCK.at(self.when)}), self.when, seconds=seconds)
+        return TodayAt(key, frozenset({CLOCK.at(self.clock)}), self.clock, seconds=seconds)
 
     def _expand(self, args: tuple[Any, ...]) -> Any:
         """The state of each entity that is named, with groups opened."""
@@ -174,11 +179,13 @@ class World:
         if isinstance(owner, Ref) and owner.var.attribute in MOMENTS and key == "seconds":
             return owner
         if isinstance(owner, Symbol) and not isinstance(owner, (Record, Row)):
-            return unknown("item", owner, key)
+            return _attribute_of(owner, key) if isinstance(key, str) else unknown("item", owner, key)
         if isinstance(owner, timedelta) and key in ("days", "seconds"):
             return getattr(owner, key)
         found = constant("item", lambda: owner[key])
-        return UNDEFINED if found is FAILED else found
+        if found is not FAILED:
+            return found
+        return _attribute_of(owner, key) if isinstance(key, str) else UNDEFINED
 
     def method(self, owner: Any, name: str, args: tuple[Any, ...]) -> Any:
         """The result of a symbol's method, or None if it cannot be read."""
@@ -214,7 +221,9 @@ class World:
                 return {"id": context_of(name)}
             case (("state" | "this"), "entity_id"):
                 return name
-            case (("state" | "this"), "domain" | "object_id"):
+            case "this", _ if key not in THIS_KEYS:
+                return UNDEFINED
+            case "state", ("domain" | "object_id"):
                 return name.partition(".")[0 if key == "domain" else 2]
             case (("state" | "this"), "attributes"):
                 return Handle("attributes", name, when)
@@ -243,7 +252,15 @@ class World:
                 return (
                     Handle("event", path, known=firing) if inner or path == "data" else Ref(Var(EVENT, path))
                 )
-        return unknown("item", handle, key)
+            case "state", "name":
+                return kinds.typed(unknown("item", handle, key), kinds.TEXT)
+        return _attribute_of(handle, key)
+
+
+def _attribute_of(owner: Any, name: str) -> Any:
+    """One that is not followed: all that is known is whether there is such a thing."""
+    kind = kinds.attribute_type(owner, name)
+    return UNDEFINED if kind is None else kinds.typed(unknown("item", owner, name), kind)
 
 
 class Absent:

@@ -5,7 +5,9 @@ from hashlib import sha256
 from itertools import groupby
 from typing import NamedTuple
 
+from ...analysis.flaw_findings import flaw_findings
 from ...analysis.graph import Graph
+from ...analysis.occurrences import Occurrence, occurrences
 from ...analysis.routes import route_to
 from ...logic.formulas import ANY_FIRING, FALSE, TRUE, And, Formula, In, Rewriter, all_of
 from ...logic.solver import NoWitness
@@ -166,10 +168,17 @@ def _explanation(graph: Graph, behaviour: Behaviour, branch: Branch, shadowed: b
     return paragraph(text("impossible_condition", what=what), items=clauses)
 
 
-def _findings(graph: Graph, dead: list[_Dead]) -> Iterator[Finding]:
-    """One for each automation or script."""
-    for behaviour, group in groupby(dead, lambda each: each.behaviour):
+def _dead_ends(graph: Graph) -> list[_Dead | Occurrence]:
+    branching = (each for each in graph.behaviours if each.branches)
+    return [*graph.each(branching, _dead_branches), *occurrences(graph, "impossible_condition")]
+
+
+def _findings(graph: Graph, dead: list[_Dead | Occurrence]) -> Iterator[Finding]:
+    """One for the branches of each automation or script, and one for each template."""
+    branches = [each for each in dead if isinstance(each, _Dead)]
+    for behaviour, group in groupby(branches, lambda each: each.behaviour):
         yield graph.finding(_finding, behaviour, *(each.branch for each in group))
+    yield from flaw_findings(graph, (each for each in dead if isinstance(each, Occurrence)))
 
 
 def _finding(graph: Graph, behaviour: Behaviour, *branches: Branch) -> Finding:
@@ -212,7 +221,7 @@ def _fingerprint(branch: Branch) -> str:
 
 CHECK = Check(
     ("impossible_condition",),
-    lambda graph: graph.each((each for each in graph.behaviours if each.branches), _dead_branches),
+    _dead_ends,
     _findings,
     claims_never=True,
     superseded_by=("impossible_state", "unknown_trigger_id"),

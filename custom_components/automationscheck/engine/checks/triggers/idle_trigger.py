@@ -62,5 +62,5 @@ CHECK = Check(
     ("idle_trigger",),
     lambda graph: graph.each(filter(_is_suspect, graph.automations), _findings),
     claims_never=True,
-    superseded_by=("impossible_condition",),
+    superseded_by=("impossible_condition", "constant_condition"),
 )

@@ -3,11 +3,11 @@
 from collections.abc import Iterator
 
 from ...analysis.graph import Graph
-from ...analysis.near_matches import nearest
 from ...analysis.routes import route_to
 from ...model.arguments import Text, listing, quoted, text
 from ...model.behaviour import Behaviour
 from ...model.findings import TRIGGER_IDS, Finding, Severity, paragraph
+from ...near_matches import nearest
 from ..declaration import Check
 
 
@@ -16,7 +16,28 @@ def _findings(graph: Graph) -> Iterator[Finding]:
     for behaviour in graph.automations:
         tested = {test.id for test in behaviour.tested_ids}
         for name in sorted(tested.difference(trigger.id for trigger in behaviour.triggers)):
-            yield _finding(behaviour, name, tested)
+            yield _finding(behaviour, name, tested) if name else _unticked(behaviour)
+
+
+def _unticked(behaviour: Behaviour) -> Finding:
+    """The editor leaves the condition behind when its trigger is deleted, which may be all that was meant."""
+    routine, ids = behaviour.routine, dict.fromkeys(trigger.id for trigger in behaviour.triggers)
+    return Finding(
+        "unknown_trigger_id",
+        Severity.WARNING,
+        (routine,),
+        (paragraph(text("unknown_trigger_id_none", automation=routine)),),
+        (text("unknown_trigger_id_advice_none"),),
+        tuple(test.location for test in behaviour.tested_ids if not test.id),
+        details={
+            "automation": routine.name,
+            "ids": "",
+            "defined": listing(ids, "comma", len(ids)),
+            "suggestion": None,
+        },
+        routes=route_to(routine, text("hop_impossible_condition")),
+        topics=frozenset({TRIGGER_IDS}),
+    )
 
 
 def _finding(behaviour: Behaviour, name: str, tested: set[str]) -> Finding:

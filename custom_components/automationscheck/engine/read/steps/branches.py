@@ -3,9 +3,15 @@
 from collections.abc import Iterable
 
 from ...logic.formulas import TRUE, Formula
+from ...model.arguments import text
 from ...model.behaviour import Clause, Premise
+from ...model.findings import Severity
+from ...model.flaws import Flaw
 from ...syntax.nodes import Block, Node
+from ...templates.inspection import NEVER
+from ...templates.symbols import unknown
 from ..scope import Scope, longer
+from .repeats import assigned
 from .walker import GOES_ON, Outcome, Walker, any_outcome, read_branch
 
 
@@ -41,7 +47,19 @@ def _fork(walker: Walker, scope: Scope, arms: list[tuple[Block, Block]], otherwi
 def read_choose(walker: Walker, scope: Scope, step: Node) -> Outcome:
     """A `choose` step."""
     arms = [(option.block("conditions"), option.block("sequence")) for option in step.block("choose").nodes]
+    _note_open_option(scope, step.block("choose").nodes)
     return _fork(walker, scope, arms, step.block("default"))
+
+
+def _note_open_option(scope: Scope, options: tuple[Node, ...]) -> None:
+    """Disabling an option's conditions does not disable the option: it is then always taken."""
+    for number, option in enumerate(options[:-1], 1):
+        conditions = option.block("conditions").nodes
+        if conditions and all(node.config.get("enabled") is False for node in conditions):
+            reason, scope.path = text("open_option", number=number), options[number].path
+            advice, details = text("open_option_advice", number=number), {"reason": reason}
+            scope.flag(Flaw(NEVER, "open option", reason, Severity.WARNING, advice, details, fragile=True))
+            return
 
 
 def read_if(walker: Walker, scope: Scope, step: Node) -> Outcome:
@@ -58,6 +76,9 @@ def read_sequence(walker: Walker, scope: Scope, step: Node) -> Outcome:
 def read_parallel(walker: Walker, scope: Scope, step: Node) -> Outcome:
     """A wait in one arm holds back the steps after the block, but not the other arms."""
     outcomes = []
+    # An arm may wait for what another assigns.
+    later = [name for arm in step.block("parallel").nodes[1:] for name in assigned(arm)]
+    scope.define(**{name: unknown((step.path, name)) for name in later if name not in scope.memory.names})
     before = pause = scope.memory.pause
     for arm in step.block("parallel").nodes:
         outcome, memory = walker.block(scope, TRUE, [arm])

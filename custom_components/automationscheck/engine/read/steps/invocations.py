@@ -8,22 +8,34 @@ from ...model.arguments import text
 from ...model.behaviour import Channel, Step
 from ...model.home import Routine
 from ...syntax.nodes import Config
-from ...templates.symbols import ANY_NAME, UNDEFINED, Handle, Symbol, forced, mapping, unknown
+from ...templates.symbols import ANY_NAME, UNDEFINED, Handle, Symbol, mapping, unknown
+from ..call_flaws import inspect_call, inspect_settings
 from ..calls import ActionCall
 from ..conditions import read_conditions
+from ..reading import Reading
+from ..requests import requests
 from ..scope import Scope
+from ..script_fields import inspect_fields
 from .waits import begin_pause
 from .walker import GOES_ON, Outcome, Walker
 
 _SCRIPT_ACTIONS = frozenset({"script.turn_on", "script.turn_off", "script.toggle", "script.reload"})
 
 
-def read_call(walker: Walker, scope: Scope, step: Config, path: str) -> Outcome:
-    """An action call, which may run a script or an automation."""
-    call, waits, catalog = ActionCall(scope, step, path), FALSE, scope.reading.catalog
+def read_call(walker: Walker, scope: Scope, step: Config, path: str, *, written: bool = True) -> Outcome:
+    """An action call, which may run a script or an automation. A device action is not `written`."""
+    call, waits, reading = ActionCall(scope, step, path), FALSE, scope.reading
+    catalog, response = reading.catalog, None
+    inspect_settings(call)
     for test, action in call.names():
-        if action and action.startswith("script.") and (script := catalog.script(action)):
+        script = catalog.script(action) if action and action.startswith("script.") else None
+        if written and not script:
+            inspect_call(call, action, test)
+        if script:
+            outer, reading.responses = reading.responses, []
             waits |= test & _run(walker, call, test, script, call.data())
+            response = _response(reading.responses, script, reading) if test is TRUE else None
+            reading.responses = outer
         elif action == "automation.trigger":
             targets, resolved = call.targets("automation")
             caller = call.step(action, test)
@@ -34,19 +46,29 @@ def read_call(walker: Walker, scope: Scope, step: Config, path: str) -> Outcome:
                         test & guard & _run(walker, call, test & guard, automation, call.field("variables"))
                     )
         else:
-            for guard, entity_id in call.perform(action, test):
+            for guard, entity_id in call.perform(
+                action, test, requests(call, action) if action and written else ()
+            ):
                 if script := catalog.routine(entity_id):
                     _start(walker, call, guard, script)
             if action and action.startswith("script.") and action not in _SCRIPT_ACTIONS:
                 # A script that is not known here may well wait.
                 begin_pause(scope, None, set())
                 waits |= test
-    scope.reading.when += 1
+    reading.when += 1
+    if not scope.memory.prompt:
+        reading.instant = None
     if name := step.get("response_variable"):
-        scope.define(
-            **{str(name): unknown(("response", scope.routine.entity_id, path), when=scope.reading.when)}
-        )
+        unread = unknown(("response", scope.routine.entity_id, path), when=reading.when)
+        scope.define(**{str(name): response or unread})
     return GOES_ON if waits is FALSE else Outcome(waits=waits)
+
+
+def _response(responses: list[tuple[Formula, Any]], script: Routine, reading: Reading) -> Any:
+    """Known if the script has no other end than its last step."""
+    steps = reading.sources.tree(script).block("sequence").nodes
+    plain = steps and steps[-1].kind == "stop" and not any(step.role == "condition" for step in steps)
+    return responses[0][1] if plain and len(responses) == 1 and isinstance(responses[0][1], dict) else None
 
 
 def _start(walker: Walker, call: ActionCall, test: Formula, script: Routine) -> None:
@@ -72,8 +94,7 @@ def _run(walker: Walker, call: ActionCall, test: Formula, routine: Routine, give
         return FALSE
     key = None
     if walker.repeated_steps < 0 and scope.via:
-        values = {name: forced(value) for name, value in given.items()} if isinstance(given, dict) else given
-        key = (entity_id, unknown("given", mapping(values) if isinstance(values, dict) else values).key)
+        key = (entity_id, unknown("given", mapping(given) if isinstance(given, dict) else given).key)
     if key and (followed := walker.followed.get(key)):
         if scope.guard & test not in followed[0] and reading.firings:
             reading.incomplete = text("limit_script_calls")
@@ -83,11 +104,14 @@ def _run(walker: Walker, call: ActionCall, test: Formula, routine: Routine, give
     )
     if start:
         call.write(start, TRUE, entity_id, [Write(STATE, "on")])
+    first = len(reading.sightings)
     inner, allowed = _enter(call, test, routine, given)
     reading.called.append(routine)
     steps = reading.sources.tree(routine).block("sequence" if is_script else "actions")
     outcome, memory = walker.block(inner, allowed, steps.nodes)
     scope.reading.templates.tested_ids.clear()
+    if is_script:
+        inspect_fields(call, routine, {} if given is UNDEFINED else given, first)
     scope.memory = scope.merged(test & allowed, memory._replace(names=scope.memory.names), scope.memory)
     if start:
         _end(call, start, test, entity_id, outcome.waits)
@@ -116,11 +140,12 @@ def _enter(call: ActionCall, test: Formula, routine: Routine, given: Any) -> tup
     names: dict[str, Any] = {"this": Handle("this", routine.entity_id)}
     if isinstance(given, dict):
         names |= given
+        scope.reading.given |= {(routine, name): None for name in given}
     elif isinstance(given, Symbol) and given is not UNDEFINED:
         names[ANY_NAME] = True
     if routine.entity_id.startswith("automation."):
         names["trigger"] = {"platform": None}
-    scope.memory = scope.memory._replace(names=names)
+    scope.memory, scope.path = scope.memory._replace(names=names), "variables"
     scope.assign({**(config.get("trigger_variables") or {}), **(config.get("variables") or {})}, keep=names)
     allowed = TRUE
     if "trigger" in names and call.field("skip_condition") is False:

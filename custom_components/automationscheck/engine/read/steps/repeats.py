@@ -10,6 +10,7 @@ from ...model.location import Location
 from ...syntax.nodes import Block, Node
 from ...templates.symbols import FAILED, UNDEFINED, mapping, options, unknown
 from ..conditions import read_conditions, read_each
+from ..needs import is_numeric, unfit
 from ..scope import Scope
 from .walker import GOES_ON, Outcome, Walker, any_outcome, read_branch
 
@@ -20,7 +21,12 @@ def read_repeat(walker: Walker, scope: Scope, step: Node) -> Outcome:
     """Short constant loops are read round by round, and others once."""
     config = step.config["repeat"]
     outer = scope.memory.names.get("repeat", UNDEFINED)
-    items = scope.value(config.get("for_each", config.get("count")))
+    items, sound = scope.checked(written := config.get("for_each", config.get("count")))
+    need, fits = (
+        ("number", is_numeric) if "count" in config else ("list", lambda each: isinstance(each, list))
+    )
+    for flaw in unfit(written, items, need, fits) if sound else ():
+        scope.flag(flaw)
     outcomes = []
     for test, option in options(items):
         if option is FAILED or not scope.reaches(test):
@@ -57,7 +63,8 @@ def _looped(walker: Walker, scope: Scope, step: Node) -> Outcome:
     """Read the body once, for any round: what it assigns is unknown in it and after it."""
     reading, location = scope.reading, Location(scope.routine, f"{step.path}/repeat")
     identity = (scope.routine.entity_id, location.path)
-    changing = {name: unknown((identity, name)) for name in ("repeat", *_assigned(step))}
+    reading.instant = None
+    changing = {name: unknown((identity, name)) for name in ("repeat", *assigned(step))}
     scope.define(**changing)
     entered, way = read_branch(scope, step.block("while"))[:2] if "while" in step.blocks else (TRUE, None)
     first, before = len(reading.steps), scope.memory
@@ -85,10 +92,14 @@ def _alike(first: Formula, second: Formula) -> bool:
     ]
 
 
-def _assigned(step: Node) -> Iterator[str]:
+def assigned(step: Node) -> Iterator[str]:
     """The names that the steps inside it assign, at any depth."""
     for node in step.walk():
         if node.kind == "variables":
             yield from map(str, node.config["variables"])
         elif node.kind != "stop" and (name := node.config.get("response_variable")):
             yield str(name)
+        elif node.kind in ("wait_template", "wait_for_trigger"):
+            yield "wait"
+        elif node.role == "trigger":
+            yield from map(str, node.config.get("variables") or ())

@@ -1,11 +1,14 @@
 """The reader of each kind of step."""
 
+from typing import Any
+
 from homeassistant.helpers import config_validation as cv
 
 from ...domains import devices
 from ...logic.formulas import TRUE
 from ...model.arguments import text
 from ...syntax.nodes import Node
+from ...templates.symbols import unknown
 from ..calls import ActionCall
 from ..scope import Scope
 from .branches import read_choose, read_if, read_parallel, read_sequence
@@ -17,10 +20,21 @@ from .walker import GOES_ON, Outcome, StepReader, Walker
 
 def _variables(walker: Walker, scope: Scope, step: Node) -> Outcome:
     scope.assign(step.config["variables"])
+    scope.survive(step.config)
     return GOES_ON
 
 
+def _stop(walker: Walker, scope: Scope, step: Node) -> Outcome:
+    response: Any = {}
+    if (name := step.config.get("response_variable")) and not step.config.get("error"):
+        # Its absence is found as that of any other variable.
+        response = scope.value(f"{{{{ {name} }}}}") if str(name).isidentifier() else unknown(name)
+    scope.reading.responses.append((scope.guard, response))
+    return Outcome(stops=TRUE)
+
+
 def _response(walker: Walker, scope: Scope, step: Node) -> Outcome:
+    scope.value(step.config["set_conversation_response"])
     ActionCall(scope, step.config, step.path).step(text("step_response"), TRUE)
     return GOES_ON
 
@@ -40,7 +54,7 @@ READERS: dict[str, StepReader] = {
     cv.SCRIPT_ACTION_CHOOSE: read_choose,
     cv.SCRIPT_ACTION_DELAY: read_delay,
     cv.SCRIPT_ACTION_DEVICE_AUTOMATION: lambda walker, scope, step: read_call(
-        walker, scope, devices.plain_action(step.config), step.path
+        walker, scope, devices.plain_action(step.config), step.path, written=False
     ),
     cv.SCRIPT_ACTION_FIRE_EVENT: _event,
     cv.SCRIPT_ACTION_IF: read_if,
@@ -48,7 +62,7 @@ READERS: dict[str, StepReader] = {
     cv.SCRIPT_ACTION_REPEAT: read_repeat,
     cv.SCRIPT_ACTION_SEQUENCE: read_sequence,
     cv.SCRIPT_ACTION_SET_CONVERSATION_RESPONSE: _response,
-    cv.SCRIPT_ACTION_STOP: lambda *_: Outcome(stops=TRUE),
+    cv.SCRIPT_ACTION_STOP: _stop,
     cv.SCRIPT_ACTION_VARIABLES: _variables,
     cv.SCRIPT_ACTION_WAIT_FOR_TRIGGER: read_wait,
     cv.SCRIPT_ACTION_WAIT_TEMPLATE: read_wait,

@@ -1,12 +1,15 @@
 """Delays and waits."""
 
+from typing import Any
+
 from homeassistant.const import MAJOR_VERSION, MINOR_VERSION
 
 from ...logic.formulas import FALSE, TRUE, any_of
 from ...model.behaviour import Pause
 from ...syntax.jinja import sites_in
 from ...syntax.nodes import Node
-from ...templates.symbols import UNDEFINED, Record, options, unknown
+from ...templates.symbols import UNDEFINED, Fixed, options, unknown
+from ..needs import unfit
 from ..scope import Memory, Scope, seconds
 from ..triggers import read_trigger
 from .walker import GOES_ON, Outcome, Walker
@@ -18,6 +21,7 @@ _PASSES_VARIABLES = (MAJOR_VERSION, MINOR_VERSION) >= (2026, 12)
 def begin_pause(scope: Scope, length: float | None, watched: set[str]) -> None:
     """From here on, anything may have changed."""
     scope.reading.when += 1
+    scope.reading.instant = None
     pause = Pause(length, scope.reading.when, frozenset(watched))
     if earlier := scope.memory.pause:
         total = None if length is None or earlier.seconds is None else length + earlier.seconds
@@ -27,8 +31,7 @@ def begin_pause(scope: Scope, length: float | None, watched: set[str]) -> None:
 
 def read_delay(walker: Walker, scope: Scope, step: Node) -> Outcome:
     """A delay of zero is none."""
-    delay = step.config["delay"]
-    lengths = [(test, seconds(value)) for test, value in options(scope.value(delay))]
+    lengths = [(test, seconds(value)) for test, value in options(_duration(scope, step, "delay"))]
     waits = any_of([test for test, length in lengths if length != 0])
     if waits is not FALSE:
         known = [length for _, length in lengths if length is not None]
@@ -39,24 +42,36 @@ def read_delay(walker: Walker, scope: Scope, step: Node) -> Outcome:
 def read_wait(walker: Walker, scope: Scope, step: Node) -> Outcome:
     """A `wait_template` or `wait_for_trigger` step."""
     key, heard = ("wait", scope.routine.entity_id, step.path), []
+    if _timed(step):
+        _duration(scope, step, "timeout")
     if "wait_template" in step.config:
-        if (test := scope.test(step.config["wait_template"], step.path)) is TRUE:
-            scope.define(wait=Record(completed=True, remaining=unknown(key) if _timed(step) else None))
+        if (test := scope.test(step.config["wait_template"], lenient=True)) is TRUE:
+            scope.define(wait=Fixed(completed=True, remaining=unknown(key) if _timed(step) else None))
             return GOES_ON
         watched = {var.entity for var in test.reads}
     else:
         watched = set()
         for index, trigger in enumerate(step.block("wait_for_trigger").nodes):
+            scope.path = trigger.path
             scope.reading.wait_ids.append(str(trigger.config.get("id", index)))
             if scope.enabled(trigger.config) is not FALSE:
                 firings = read_trigger(scope, trigger)
                 watched |= {str(f.data.get("data.entity_id", f.channel.name)) for f in firings}
                 heard.append(trigger)
     begin_pause(scope, None, watched)
-    scope.define(wait=unknown(key, when=scope.reading.when))
+    fields = ("completed", "remaining", *(() if "wait_template" in step.config else ("trigger",)))
+    scope.define(wait=Fixed({name: unknown((key, name), when=scope.reading.when) for name in fields}))
     if _PASSES_VARIABLES:
         _take_variables(scope, step, heard)
     return Outcome(waits=TRUE)
+
+
+def _duration(scope: Scope, step: Node, key: str) -> Any:
+    value, sound = scope.checked(written := step.config[key])
+    for flaw in unfit(written, value, "duration", lambda each: seconds(each) is not None) if sound else ():
+        scope.flag(flaw)
+    scope.survive(step.config)
+    return value
 
 
 def _timed(step: Node) -> bool:

@@ -37,7 +37,6 @@ def any_outcome(outcomes: Sequence[Outcome]) -> Outcome:
 
 
 _ENABLED_HAS_VARIABLES = (MAJOR_VERSION, MINOR_VERSION) >= (2026, 11)
-_EVALUATED_ANYWAY = ("choose", "if", "parallel", "sequence", "variables")
 
 type StepReader = Callable[[Walker, Scope, Node], Outcome]
 
@@ -94,6 +93,7 @@ class Walker:
             if not scope.reaches():
                 break
             self._count(scope)
+            scope.path = step.path
             if (enabled := scope.enabled(step.config, variables=_ENABLED_HAS_VARIABLES)) is FALSE:
                 continue
             if step.role == "condition":
@@ -124,12 +124,7 @@ class Walker:
             raise limits.TooLargeError(text("limit_steps", limit=limits.STEPS))
 
     def _step(self, scope: Scope, step: Node) -> Outcome:
-        if not scope.via and step.kind not in _EVALUATED_ANYWAY:
-            # Also those that decide nothing, such as messages, so that their ids are checked.
-            for site in step.templates:
-                if "trigger.id" in site.text:
-                    scope.value(site.text)
-            scope.note_ids(step.path)
+        scope.reading.templates.notes.raises = FALSE
         return self.readers[step.kind](self, scope, step)
 
     def _maybe(self, scope: Scope, test: Formula, step: Node) -> Outcome:

@@ -1,13 +1,14 @@
 """What was most likely meant."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable
 from difflib import get_close_matches
 
 # Comparing takes time in proportion to the product of two lengths.
 _COMPARED = 100
 
 
-def nearest(word: str, candidates: Sequence[str]) -> str | None:
+def nearest(word: str, candidates: Iterable[str], cutoff: float = 0.6) -> str | None:
     """The closest candidate, if any is close."""
     folded = {candidate.casefold(): candidate for candidate in candidates}
-    return next((folded[match] for match in get_close_matches(word.casefold()[:_COMPARED], folded, 1)), None)
+    matches = get_close_matches(word.casefold()[:_COMPARED], folded, 1, cutoff)
+    return folded[matches[0]] if matches else None

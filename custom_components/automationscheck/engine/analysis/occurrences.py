@@ -1,0 +1,135 @@
+"""Whether a run can get to a flaw, on which triggers, and so how bad it is."""
+
+from collections import Counter
+from collections.abc import Iterator
+from typing import NamedTuple
+
+from ..logic.formulas import NOW, TRUE, Formula, Opaque, Rewriter
+from ..logic.solver import NoWitness, Witness
+from ..model.behaviour import Behaviour, Firing, Sighting, timeless
+from ..model.findings import Severity
+from ..model.home import Routine
+from ..templates.inspection import UNDEFINED_NAME
+from .blame import Party, party_to
+from .circumstances import facts
+from .graph import Graph
+
+# Of a trigger on many entities, the first few stand for all.
+_FIRINGS_PER_TRIGGER = 4
+
+
+class Occurrence(NamedTuple):
+    """A flaw that a run gets to."""
+
+    behaviour: Behaviour
+    sighting: Sighting
+    severity: Severity
+    party: Party
+    firings: tuple[Firing, ...]
+    """Those on which it happens, if it does not on all."""
+    facts: tuple[Formula, ...]
+    """What else it needs."""
+    doubtful: bool
+    """Whether it rests on a test that could not be read."""
+
+    @property
+    def routines(self) -> tuple[Routine]:
+        """As `Fault`."""
+        return (self.behaviour.routine,)
+
+    @property
+    def topics(self) -> tuple[str]:
+        """As `Fault`."""
+        return (self.sighting.flaw.subject,)
+
+
+def occurrences(graph: Graph, kind: str) -> list[Occurrence]:
+    """Of one type, in the whole home."""
+    return [
+        occurrence
+        for behaviour in graph.flawed
+        if any(each.flaw.type == kind for each in behaviour.sightings)
+        for occurrence in graph.search((behaviour,), _of_behaviour, behaviour, kind)
+    ]
+
+
+def _of_behaviour(graph: Graph, behaviour: Behaviour, kind: str) -> Iterator[Occurrence]:
+    certain = set()
+    for sighting in behaviour.sightings:
+        place = (sighting.flaw.subject, sighting.location)
+        if (
+            sighting.flaw.type == kind
+            and place not in certain
+            and (found := occurs(graph, behaviour, sighting))
+        ):
+            if found.severity is Severity.ERROR:
+                certain.add(place)
+            yield found
+
+
+def occurs(graph: Graph, behaviour: Behaviour, sighting: Sighting) -> Occurrence | None:
+    """None if no run gets there, or a blueprint's inputs have made it so on purpose."""
+    flaw, party = sighting.flaw, party_to(sighting)
+    if party is Party.NOBODY:
+        return None
+    hits: dict[Firing | None, Witness] = {}
+    spared = certain = False
+    for firing, test, view in _views(behaviour, sighting):
+        guard, inside, when = view(sighting.guard), view(flaw.inside), view(flaw.when)
+        ask = graph.situations.available if when.atoms or inside.atoms else graph.situations.conceivable
+        if isinstance(answer := graph.settle(behaviour, ask(test, guard, inside, when)), Witness):
+            hits[firing] = answer
+            certain |= flaw.only_if_certain and ask(test, guard, inside, ~when) is NoWitness.IMPOSSIBLE
+        spared |= (inside & when) is not TRUE and ask(
+            test, guard, ~(inside & when)
+        ) is not NoWitness.IMPOSSIBLE
+    if not hits:
+        return None
+    witness = next(iter(hits.values()))
+    doubtful = all(_is_doubtful(sighting, each) for each in hits.values())
+    if doubtful and sighting.location.routine.blueprint and party is not Party.USER:
+        return None
+    severity = Severity.WARNING if spared and flaw.severity is Severity.ERROR else flaw.severity
+    if doubtful or party is Party.AUTHOR or (flaw.only_if_certain and not certain):
+        severity = Severity.NOTE
+    indexes = {firing.index for firing in hits if firing}
+    some = spared and indexes < {firing.index for firing in behaviour.firings}
+    firings = tuple({firing.index: firing for firing in hits if firing}.values()) if some else ()
+    needs = tuple(facts(witness, map(Rewriter(timeless), (flaw.inside, flaw.when)))) if spared else ()
+    return Occurrence(behaviour, sighting, severity, party, firings, needs, doubtful)
+
+
+def _views(behaviour: Behaviour, sighting: Sighting) -> Iterator[tuple[Firing | None, Formula, Rewriter]]:
+    """A value that was decided earlier in the run is taken to be decided the same way now."""
+    timed = not sighting.flaw.when.atoms or sighting.flaw.only_if_certain
+    if not behaviour.firings or sighting.location.path.startswith("trigger"):
+        yield None, TRUE, Rewriter((lambda var: var) if timed else timeless, only_loose=True)
+        return
+    tried: Counter[tuple[int, bool]] = Counter()
+    concerned = sighting.flaw.when.firings & sighting.flaw.inside.firings
+    for firing in behaviour.firings:
+        if firing.bit & sighting.guard.firings:
+            tried[alike := (firing.index, bool(firing.bit & concerned))] += 1
+            if tried[alike] <= _FIRINGS_PER_TRIGGER:
+                yield firing, firing.test, behaviour.timed_view(firing) if timed else behaviour.view(firing)
+
+
+def _is_doubtful(sighting: Sighting, witness: Witness) -> bool:
+    """A test that could not be read may be there just to rule the flaw out.
+
+    What is wrong wherever it stands is wrong behind any test, unless others have filled in the values.
+    """
+    flaw = sighting.flaw
+    assumed = [atom for atom in witness.atoms if isinstance(atom, Opaque)]
+    filled_in = sighting.location.routine.blueprint or (sighting.caller and flaw.type == UNDEFINED_NAME)
+    if flaw.when is TRUE and not filled_in:
+        return False
+    concerned = {var.entity for var in flaw.when.reads}
+    if flaw.when.reads and not flaw.only_if_certain and any(var.attribute for var in flaw.when.reads):
+        tested = {var[:2] for var in (sighting.guard & flaw.inside).reads if var.when >= NOW}
+        if any((entity_id, "") in tested for entity_id in concerned):
+            return True
+    return any(
+        not atom.inputs or any("." not in var.entity or var.entity in concerned for var in atom.inputs)
+        for atom in assumed
+    )

@@ -1,0 +1,90 @@
+"""A call is refused, or reaches nothing."""
+
+from collections.abc import Iterator
+from dataclasses import replace
+import json
+
+from ...analysis.flaw_findings import flaw_findings
+from ...analysis.graph import Graph
+from ...analysis.occurrences import Occurrence, occurrences, occurs
+from ...model.arguments import Complaint, quoted, text
+from ...model.behaviour import Asked, Behaviour, Sighting
+from ...model.findings import Severity
+from ...model.flaws import Flaw
+from ...model.inventory import Refusal, Request
+from ...near_matches import nearest
+from ...read.call_flaws import invalid
+from ..declaration import Check
+
+type _Refused = tuple[tuple[Asked, Refusal], ...]
+
+
+def _invalid(graph: Graph) -> Iterator[Occurrence]:
+    yield from occurrences(graph, "invalid_action")
+    shapes = {step.asked for behaviour in graph.behaviours for step in behaviour.steps}
+    if not (refusals := _refusals(graph, {asked for each in shapes for asked in each})):
+        return
+    for behaviour in graph.behaviours:
+        own = {
+            asked: refusals[asked] for step in behaviour.steps for asked in step.asked if asked in refusals
+        }
+        if own:
+            yield from graph.search((behaviour,), _refused_steps, behaviour, tuple(own.items()))
+
+
+def _refusals(graph: Graph, shapes: set[Asked]) -> dict[Asked, Refusal]:
+    """An example of words counts only where a number would have been taken."""
+    inventory = graph.catalog.inventory
+    known = [asked for asked in shapes if asked.request.action in inventory.actions]
+    if not inventory.judge or not known:
+        return {}
+    requests = sorted({request for asked in known for request in (asked.request, _with_number(asked))})
+    answers = dict(zip(requests, inventory.judge(requests, lambda: graph.budget.spend(0)), strict=True))
+    return {
+        asked: refusal
+        for asked in known
+        if (refusal := answers[asked.request])
+        and (not asked.wordy or (refusal.key == asked.wordy and not answers[_with_number(asked)]))
+    }
+
+
+def _with_number(asked: Asked) -> Request:
+    action, data = asked.request
+    return Request(action, tuple((key, "1" if key == asked.wordy else value) for key, value in data))
+
+
+def _refused_steps(graph: Graph, behaviour: Behaviour, refused: _Refused) -> Iterator[Occurrence]:
+    refusals = dict(refused)
+    for step in behaviour.steps:
+        # What is refused whatever its alternatives are is one flaw.
+        own = [asked for asked in step.asked if asked in refusals]
+        for asked in own[:1] if own[:1] == [*step.asked[:1]] else own:
+            flaw = _flaw(graph, asked, refusals[asked])
+            if found := occurs(
+                graph, behaviour, Sighting(flaw, step.location, step.guard, step.way, step.caller)
+            ):
+                yield found
+
+
+def _flaw(graph: Graph, asked: Asked, refusal: Refusal) -> Flaw:
+    (action, data), (cause, key, complaint) = asked.request, refusal
+    written = dict(data).get(key or "")
+    value = json.loads(written) if written else None
+    suggestion = None
+    if cause == "extra" and (known := graph.catalog.action(action)):
+        suggestion = nearest(str(key), set(known.fields) - dict(data).keys())
+    reason = text(
+        "refused_words" if asked.wordy else f"refused_{cause}",
+        field=quoted(key),
+        value=quoted(str(value)),
+        complaint=Complaint(complaint),
+    )
+    advice = text("did_you_mean", name=quoted(suggestion)) if suggestion else None
+    flaw = invalid(action, f"{cause} {key}", reason, advice, *([value] if cause == "value" else ()))
+    severity = Severity.NOTE if asked.excused and cause == "value" else Severity.ERROR
+    return replace(
+        flaw, severity=severity, when=asked.when, details={**flaw.details, "suggestion": suggestion}
+    )
+
+
+CHECK = Check(("invalid_action",), _invalid, flaw_findings, claims_never=True)

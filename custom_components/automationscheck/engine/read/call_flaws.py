@@ -1,0 +1,208 @@
+"""What a call names that is not there, and what its entities would refuse."""
+
+from collections.abc import Iterator
+from typing import Any
+
+from homeassistant.core import valid_entity_id
+
+from ..domains.actions import ACTIONS
+from ..domains.capabilities import LIMITS, Limit
+from ..domains.states import domain_of, is_helper
+from ..logic.formulas import Formula, Var
+from ..model.arguments import Named, Text, Value, listing, quoted, text
+from ..model.catalog import TARGET_KEYS, Catalog
+from ..model.findings import Severity
+from ..model.flaws import Flaw
+from ..model.inventory import ACTION, Action
+from ..near_matches import nearest
+from ..syntax.jinja import sites_in
+from ..templates.symbols import Symbol, options
+from .absences import ids_in
+from .call_targets import Reached, named, single_target
+from .calls import ActionCall
+from .needs import is_entities, is_numeric, unfit
+
+# Fields that hold entities, though they are no target.
+_ENTITY_FIELDS = {
+    "scene.apply": "entities",
+    "scene.create": "snapshot_entities",
+    "tts.speak": "media_player_entity_id",
+}
+_SELECTS = ("input_select", "select")
+
+
+def invalid(action: str, about: str, reason: Text, advice: Text | None, *values: Any) -> Flaw:
+    """`about` tells it from other flaws of calls to that action."""
+    details = {"action": action, "reason": reason}
+    return Flaw("invalid_action", f"{action} {about}", reason, Severity.ERROR, advice, details, values=values)
+
+
+def inspect_settings(call: ActionCall) -> None:
+    """A templated name, target or data must give what Home Assistant takes there."""
+    config, target = call.config, call.config.get("target")
+    settings: list[tuple[str, Any, Any, str, Any]] = []
+    if not isinstance(call.name, str) or not valid_entity_id(call.name):
+        written = config.get("action") or config.get("service") or config.get("service_template")
+        settings.append(("action", written, call.name, "action", _is_action))
+    if isinstance(target, dict) and isinstance(call.target, dict) and call.target is not target:
+        settings.append(
+            ("target", target.get("entity_id"), call.target.get("entity_id"), "entity", is_entities)
+        )
+    if call.whole is not None:
+        written = config.get("data") or config.get("data_template")
+        settings.append(("data", written, call.whole, "mapping", lambda each: isinstance(each, dict)))
+    for name, written, value, need, fits in settings:
+        for flaw in unfit(written, value, need, fits) if name not in call.flawed else ():
+            call.scope.flag(flaw)
+            call.flawed.add(name)
+
+
+def _is_action(value: Any) -> bool:
+    return isinstance(value, str) and valid_entity_id(value.lower())
+
+
+def inspect_call(call: ActionCall, action: str | None, test: Formula) -> None:
+    """For one of the actions that it can be."""
+    scope, catalog = call.scope, call.scope.reading.catalog
+    known = catalog.action(action) if action else None
+    if action and known is None and "action" not in call.flawed:
+        scope.refer(ACTION, action, test)
+    domain = known.domain if known else _own_domain(action or "")
+    if "target" not in call.flawed:
+        _refer_to_targets(call, action or "", test, with_data=bool(domain))
+    if not action:
+        return
+    flaws = [*_responses(call, action, known)] if known else []
+    if domain and "target" not in call.flawed:
+        flaws += _entity_flaws(call, action, domain, known or Action())
+    for flaw in flaws:
+        flaw.when &= test
+        scope.flag(flaw, id(call.config) if flaw.subject == f"{action} nothing" else None)
+
+
+def _own_domain(action: str) -> str | None:
+    domain, _, name = action.partition(".")
+    return domain if name in ACTIONS.get(domain, ()) else None
+
+
+def _refer_to_targets(call: ActionCall, action: str, test: Formula, *, with_data: bool) -> None:
+    """In the data of any other action, a key such as `device_id` may mean anything."""
+    scope, catalog = call.scope, call.scope.reading.catalog
+    if call.whole is None and (entity_id := single_target(call.target, call.values)):
+        scope.refer("entity_id", entity_id, test)
+    else:
+        with_data |= action.startswith("homeassistant.")
+        data, whole = (call.values, call.whole) if with_data else ({}, None)
+        for guard, key, item, _ in named(scope, call.target, data, whole):
+            for name in ids_in(catalog, key, item) if key in TARGET_KEYS else ():
+                scope.refer(key, name, test & guard)
+    if field := _ENTITY_FIELDS.get(action):
+        for guard, value in options(call.field(field)):
+            for name in ids_in(catalog, "entity_id", list(value) if isinstance(value, dict) else value):
+                scope.refer("entity_id", name, test & guard)
+
+
+def _responses(call: ActionCall, action: str, known: Action) -> Iterator[Flaw]:
+    if known.response == ("none" if call.config.get("response_variable") else "only"):
+        reason, advice = (text(f"response_{known.response}{part}") for part in ("", "_advice"))
+        yield invalid(action, "response", reason, advice)
+
+
+def _entity_flaws(call: ActionCall, action: str, domain: str, known: Action) -> Iterator[Flaw]:
+    catalog = call.scope.reading.catalog
+    reached, resolved = call.targets(domain)
+    own = [each for each in reached if domain_of(each.entity_id) == domain]
+    if own or not resolved:
+        call.scope.reading.templates.notes.varied.add(id(call.config))
+    if len(own) < len(reached):
+        yield from _strangers(
+            call, action, [each for each in reached if each not in own], some_served=bool(own)
+        )
+    excused = call.config.get("continue_on_error")
+    for guard, entity_id, target in own if not excused else ():
+        flaws = [*_scene_flaws(catalog, entity_id)] if domain == "scene" else []
+        if known.features and (target is None or target.key == "entity_id"):
+            flaws += _lacking(catalog, action, entity_id, known)
+        for limit in LIMITS.get(action, ()):
+            flaws += _past_limit(call, action, entity_id, limit)
+        for flaw in flaws:
+            flaw.when &= guard
+            yield flaw
+
+
+def _strangers(call: ActionCall, action: str, others: list[Reached], *, some_served: bool) -> Iterator[Flaw]:
+    """An area, a group or a list from a template holds all sorts, and the action takes what is its own."""
+    catalog, domain = call.scope.reading.catalog, domain_of(action)
+    written = not sites_in(call.config.get("target")) and not sites_in(call.values.get("entity_id"))
+    for guard, entity_id, target in others:
+        if target is None and (written or not some_served) and not catalog.is_missing("entity_id", entity_id):
+            other = f"{domain_of(entity_id)}.{action.partition('.')[2]}"
+            advice = text("use_action", action=other) if catalog.action(other) else None
+            reason = text("other_domain", entity=Named(entity_id), domain=domain_of(entity_id))
+            flaw = invalid(action, entity_id if written else "nothing", reason, advice, entity_id)
+            flaw.when = guard
+            yield flaw
+    if not some_served and all(each.target for each in others):
+        holders = dict.fromkeys(each.target for each in others if each.target)
+        reason = text("holds_none", targets=listing(holders), domain=domain)
+        flaw = invalid(action, "nothing", reason, None, *(each.id for each in holders))
+        flaw.when, flaw.severity, flaw.fragile = others[0].guard, Severity.WARNING, True
+        yield flaw
+
+
+def _lacking(catalog: Catalog, action: str, entity_id: str, known: Action) -> Iterator[Flaw]:
+    features = catalog[entity_id].features
+    if features is not None and not any(features & needed == needed for needed in known.features):
+        yield invalid(action, entity_id, text("lacks_feature", entity=Named(entity_id)), None, entity_id)
+
+
+def _past_limit(call: ActionCall, action: str, entity_id: str, limit: Limit) -> Iterator[Flaw]:
+    if limit.field in call.flawed:
+        return
+    catalog = call.scope.reading.catalog
+    for guard, value in options(call.field(limit.field)):
+        if not isinstance(value, Symbol) and (flaw := _refusal(catalog, action, entity_id, limit, value)):
+            flaw.when = guard
+            yield flaw
+
+
+def _refusal(catalog: Catalog, action: str, entity_id: str, limit: Limit, value: Any) -> Flaw | None:
+    """What a device takes can change with its mode, so only a helper's refusal is certain."""
+    has: dict[str, Any] = {"options": catalog.states(entity_id), **(catalog[entity_id].capabilities or {})}
+    bounds: list[Any] = [has.get(name) for name in limit.attributes]
+    entity, suggestion = Named(entity_id), None
+    if None in bounds or isinstance(value, (list, dict)):
+        return None
+    if len(bounds) > 1:
+        if not is_numeric(value) or bounds[0] <= float(value) <= bounds[1]:
+            return None
+        low, high, given = (Value(Var(""), float(each)) for each in (*bounds, value))
+        reason = text("out_of_range", entity=entity, value=given, low=low, high=high)
+    else:
+        if str(value) in bounds[0] or (not is_helper(entity_id) and len(bounds[0]) < 2):
+            return None
+        suggestion = nearest(str(value), bounds[0])
+        reason = text(
+            "no_option", entity=entity, value=quoted(str(value)), options=listing(map(quoted, bounds[0]))
+        )
+    advice = text("did_you_mean", name=quoted(suggestion)) if suggestion else None
+    flaw = invalid(action, f"{entity_id} {value}", reason, advice, entity_id, value)
+    flaw.details = {**flaw.details, "suggestion": suggestion}
+    flaw.severity = Severity.ERROR if is_helper(entity_id) else Severity.WARNING
+    return flaw
+
+
+def _scene_flaws(catalog: Catalog, scene: str) -> Iterator[Flaw]:
+    for entity_id, setting in (catalog.scene(scene) or {}).items():
+        states = catalog.states(entity_id) if domain_of(entity_id) in _SELECTS else None
+        if (
+            states
+            and len(states) > 1
+            and (state := setting["state"]) not in (*states, "unavailable", "unknown")
+        ):
+            reason = text("scene_option", scene=Named(scene), entity=Named(entity_id), value=quoted(state))
+            flaw = invalid(
+                "scene.turn_on", f"{scene} {entity_id}", reason, text("scene_option_advice"), scene
+            )
+            flaw.severity = Severity.WARNING
+            yield flaw

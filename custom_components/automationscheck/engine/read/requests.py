@@ -1,0 +1,66 @@
+"""A call's data in the shapes that its action's schema is asked about."""
+
+from collections.abc import Iterator
+import json
+from typing import Any
+
+from ..domains.states import domain_of
+from ..logic.formulas import TRUE, Formula
+from ..model.behaviour import Asked
+from ..model.inventory import Request
+from ..syntax.nodes import as_list
+from ..templates import kinds
+from ..templates.symbols import Choice, Symbol, options
+from .calls import ActionCall
+
+# A longer value is a message or the like, of which schemas ask nothing.
+_LENGTH = 200
+_ALTERNATIVES = 8
+
+
+def requests(call: ActionCall, action: str) -> tuple[Asked, ...]:
+    """None where not even the names of the fields are known."""
+    if not isinstance(call.target, dict) or "data" in call.flawed:
+        return ()
+    excused, target = bool(call.config.get("continue_on_error")), _target(call)
+    found = tuple(
+        Asked(Request(action, tuple((fields | target).items())), guard & when, excused, wordy)
+        for guard, data in options(call.values if call.whole is None else call.whole)
+        if isinstance(data, dict)
+        for fields, when, wordy in _shapes({str(key): value for key, value in data.items()}, call.flawed)
+    )
+    return call.scope.reading.sources.asked.setdefault(found, found)
+
+
+def _shapes(data: dict[str, Any], flawed: set[str]) -> Iterator[tuple[dict[str, str], Formula, str | None]]:
+    """With all that varies left open, and then with each alternative of one field."""
+    fields = {key: "" if key in flawed else _json(value) for key, value in data.items()}
+    yield fields, TRUE, None
+    for key, value in data.items():
+        if isinstance(value, Symbol) and key not in flawed:
+            alternatives = value.options[:_ALTERNATIVES] if isinstance(value, Choice) else options(value)
+            for guard, option in alternatives:
+                if kinds.is_wordy(option):
+                    yield fields | {key: _json(kinds.pattern_of(option))}, guard, key
+                elif written := _json(option):
+                    yield fields | {key: written}, guard, None
+
+
+def _json(value: Any) -> str:
+    if isinstance(value, Symbol):
+        return ""
+    try:
+        written = json.dumps(value)
+    except TypeError, ValueError:
+        return ""
+    return written if len(written) <= _LENGTH else ""
+
+
+def _target(call: ActionCall) -> dict[str, str]:
+    """Only the domain of an entity can matter to a schema, so calls to different ones share an answer."""
+    found = dict.fromkeys(call.target, "")
+    named = as_list(call.target.get("entity_id"))
+    if named and all(isinstance(each, str) and "." in each and "," not in each for each in named):
+        domains = sorted({domain_of(each.strip().lower()) for each in named})
+        found["entity_id"] = _json([f"{domain}.entity" for domain in domains])
+    return found
