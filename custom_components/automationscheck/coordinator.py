@@ -10,6 +10,7 @@ import asyncio
 from collections.abc import Coroutine
 from contextlib import suppress
 from datetime import datetime, timedelta
+from functools import partial
 import logging
 from typing import TYPE_CHECKING, Any
 
@@ -29,6 +30,7 @@ from .const import CONF_INCLUDE_DISABLED, CONF_SHOW_NOTES, DOMAIN
 from .errors import failure, refusal
 from .runtime import issues, worker
 from .runtime.ignored import Ignored
+from .runtime.recollection import Recollection
 from .runtime.schedule import Schedule
 
 if TYPE_CHECKING:
@@ -59,9 +61,10 @@ def async_get_coordinator(hass: HomeAssistant) -> Coordinator:
 
 
 async def async_forget(hass: HomeAssistant) -> None:
-    """Delete the repairs and the ignored ids."""
+    """Delete the repairs and all that is stored."""
     await issues.async_withdraw(hass)
     await Ignored(hass).async_remove()
+    await Recollection(hass).async_remove()
 
 
 class Coordinator:
@@ -75,14 +78,17 @@ class Coordinator:
         self.checked_at: datetime | None = None
         self.last_failure: str | None = None
         """The class of the exception that ended the latest check, if one did."""
-        self.worker = worker.Worker(hass)
+        self._schedule = Schedule(hass, self._async_check_now)
+        self._recollection = Recollection(hass)
+        self.worker = worker.Worker(
+            hass, self._recollection, partial(self._schedule.async_changed, edit=False)
+        )
         self._ignored = Ignored(hass)
         self._watcher: Watcher | None = None
         self._checking = asyncio.Lock()
         self._publishing = asyncio.Lock()
         self._asked = self._answered = 0
         self._tasks: set[asyncio.Task[None]] = set()
-        self._schedule = Schedule(hass, self._async_check_now)
         self._stopped = False
 
     @property
@@ -106,6 +112,7 @@ class Coordinator:
 
     async def async_load(self) -> None:
         """Read the ignored ids, and what the user did in Repairs while we were not loaded."""
+        await self._recollection.async_load()
         if set_aside := await self._ignored.async_load():
             issues.async_report_set_aside(self.hass, set_aside)
         for issue in issues.async_issues(self.hass):
@@ -120,6 +127,7 @@ class Coordinator:
         for stop in (
             hass.bus.async_listen(ir.EVENT_REPAIRS_ISSUE_REGISTRY_UPDATED, self._async_on_repair),
             hass.bus.async_listen(EVENT_HOMEASSISTANT_STOP, self._async_halt),
+            self._recollection.async_listen(),
             entry.add_update_listener(self._async_on_options),
             async_track_time_interval(hass, self._async_check_now, _INTERVAL, cancel_on_shutdown=True),
             async_at_started(hass, self._async_check_now),
@@ -133,6 +141,7 @@ class Coordinator:
             if self.entry.disabled_by:
                 await issues.async_withdraw(self.hass)
         await self._ignored.async_flush()
+        await self._recollection.async_flush()
 
     @callback
     def _async_halt(self, _: object = None) -> None:
@@ -163,10 +172,12 @@ class Coordinator:
         # It may free or take one of the limited places in Repairs.
         self._async_spawn(self._async_update_repairs())
 
-    async def async_check(self) -> None:
+    async def async_check(self, *, attended: bool = True) -> None:
         """Return once a check that began after this call is published; callers who wait share one."""
         if self.hass.state is not CoreState.running:
             raise refusal("not_started")
+        if attended and self._watcher:
+            await self._watcher.presence.async_hurry()
         self._asked += 1
         mine = self._asked
         async with self._checking:
@@ -216,7 +227,7 @@ class Coordinator:
         report, told = await self.worker.async_run(work)
         if self._stopped or self._watcher is None:
             return False
-        self._watcher.async_checked(report.consulted)
+        self._watcher.async_checked(home, report)
         await self._ignored.async_follow(home, report, include_disabled=include_disabled)
         stale = list(self.report.findings) if self.report else []
         news = [each.id for each in stale] != [each.id for each in told.findings]
@@ -234,9 +245,10 @@ class Coordinator:
         await async_import_module(self.hass, f"{__package__}.runtime.changes")
         from .runtime.changes import Watcher
 
+        waits = await self.worker.async_waits()
         if self._stopped:
             return await self.worker.async_home()
-        watcher = self._watcher = self._watcher or Watcher(self.hass, self._schedule)
+        watcher = self._watcher = self._watcher or Watcher(self.hass, self._schedule, self.worker, waits)
         for _ in range(_RETAKES):
             before = watcher.routine_changes
             await watcher.async_follow()
@@ -259,7 +271,7 @@ class Coordinator:
 
     async def _async_check_unattended(self) -> None:
         with suppress(HomeAssistantError):  # A failure is already logged.
-            await self.async_check()
+            await self.async_check(attended=False)
 
     @callback
     def _async_spawn(self, work: Coroutine[Any, Any, None]) -> asyncio.Task[None]:

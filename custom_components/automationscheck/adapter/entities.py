@@ -11,6 +11,7 @@ from homeassistant.helpers.entity_platform import async_get_platforms
 from ..engine.model.home import Entity
 from ..engine.model.stand_ins import StandIn, stand_in
 from . import private
+from .abilities import Abilities, is_numeric
 from .pacing import paced
 from .workdays import WORKDAY, workday_sensor, working_days
 
@@ -43,6 +44,8 @@ def describe(
         editor_id=entry.unique_id if entry and _EDITORS.get(domain) == entry.platform else None,
         date_and_time=bool(attributes.get("has_date") and attributes.get("has_time")),
         stand_in=_stand_in(entry) if entry and entry.platform == _SWITCH_AS_X else None,
+        # Nothing checks a state that is set from outside.
+        numeric=domain == "sensor" and entry is not None and is_numeric(attributes),
     )
 
 
@@ -65,7 +68,9 @@ def _members(hass: HomeAssistant, entity_id: str, listed: Any) -> tuple[str, ...
     return tuple(sorted(each for each in listed if isinstance(each, str) and valid_entity_id(each)))
 
 
-async def async_entities(hass: HomeAssistant) -> tuple[dict[str, Entity], dict[str, str]]:
+async def async_entities(
+    hass: HomeAssistant, abilities: Abilities
+) -> tuple[dict[str, Entity], dict[str, str]]:
     """`Home.entities` and `Home.registry_ids`."""
     registry, entities, registry_ids = er.async_get(hass), {}, {}
     async for state in paced(hass.states.async_all()):
@@ -83,6 +88,9 @@ async def async_entities(hass: HomeAssistant) -> tuple[dict[str, Entity], dict[s
             entities[entry.entity_id] = describe(
                 hass, entry.entity_id, {**(entry.capabilities or {}), **attributes}, entry
             )
+    abilities.start_round(entities)
+    async for entity_id in paced(entities):
+        entities[entity_id] = abilities.add_to(entities[entity_id], entity_id, hass.states.get(entity_id))
 
     for platform in list(async_get_platforms(hass, "group")):
         async for entity_id, group in paced(platform.entities.items()):

@@ -1,17 +1,20 @@
 """Every read of Home Assistant's private attributes. `tests/adapter` fails when a release moves one."""
 
-from collections.abc import Callable
+import asyncio
+from collections.abc import Callable, Iterator
 from contextlib import suppress
 from dataclasses import replace
-from functools import cache
+from functools import cache, partial
 from types import SimpleNamespace
 from typing import Any
 
-from homeassistant.core import State
-from homeassistant.helpers import condition, trigger
+from homeassistant import setup
+from homeassistant.core import HomeAssistant, Service, State
+from homeassistant.helpers import condition, entity_platform, service, trigger
 from homeassistant.helpers.automation import ANY_DEVICE_CLASS
 from homeassistant.helpers.entity import Entity
-from homeassistant.helpers.template import Template
+from homeassistant.helpers.script import DATA_SCRIPTS, Script
+from homeassistant.helpers.template import _ENVIRONMENT, Template
 
 from ..engine.model.home import Meaning, Watch
 
@@ -44,6 +47,86 @@ def state_template(entity: Entity) -> str | None:
 def wrapped_switch(entity: Entity) -> str | None:
     """The switch behind a light of the platform `switch`."""
     return getattr(entity, "_switch_entity_id", None)
+
+
+def blueprint_instance(entity: Entity) -> dict[str, Any] | None:
+    """An automation or script as it was written, if that is with `use_blueprint`. Public since 2026.12."""
+    return getattr(entity, "raw_blueprint_inputs", None) or getattr(entity, "_blueprint_inputs", None)
+
+
+def live_entity(hass: HomeAssistant, domain: str, entity_id: str) -> Entity | None:
+    """The object behind a state, if there is one."""
+    return hass.data.get(entity_platform.DATA_DOMAIN_ENTITIES, {}).get(domain, {}).get(entity_id)
+
+
+def must_be_numeric(sensor: Entity) -> bool:
+    """Whether a sensor refuses to take a state that is no number."""
+    with suppress(Exception):  # It asks the integration's properties.
+        return getattr(sensor, "_numeric_state_expected", False) is True
+    return False
+
+
+def is_stored(entity: Entity, name: str) -> bool:
+    """Whether a property gives a stored value or its domain's default, rather than working one out."""
+    owner = next(cls for cls in type(entity).__mro__ if name in vars(cls)).__module__
+    own = f"homeassistant.components.{entity.platform.domain}"
+    if owner not in (Entity.__module__, own, f"{own}.entity"):
+        return False
+    # Without stored features, a cover's depend on whether it knows its position.
+    return name != "supported_features" or entity._attr_supported_features is not None
+
+
+def entity_action(hass: HomeAssistant, action: Service) -> tuple[str | None, tuple[int, ...]]:
+    """The domain of the entities that an action is registered for, and the features that it requires."""
+    call: Any = action.job.target
+    if not isinstance(call, partial) or call.func not in (
+        service.entity_service_call,
+        service.batched_entity_service_call,
+    ):
+        return None, ()
+    features = tuple(map(int, call.keywords.get("required_features") or ()))
+    entities = call.args[1]
+    if isinstance(entities, partial):
+        return str(entities.args[1]), features
+    by_domain = hass.data.get(entity_platform.DATA_DOMAIN_ENTITIES, {})
+    by_platform = hass.data.get(entity_platform.DATA_DOMAIN_PLATFORM_ENTITIES, {})
+    domains = [domain for domain, each in by_domain.items() if each is entities] or [
+        domain for (domain, _), each in by_platform.items() if each is entities
+    ]
+    return (str(domains[0]) if domains else None), features
+
+
+def template_globals(hass: HomeAssistant) -> set[str]:
+    """The names that the instance's templates can use. None before the first template."""
+    return set(hass.data[_ENVIRONMENT].globals) if _ENVIRONMENT in hass.data else set()
+
+
+def automation_scripts(hass: HomeAssistant) -> list[Script]:
+    """The steps of each automation that was made and not unloaded, whether or not it became an entity."""
+    scripts = (each["instance"] for each in hass.data.get(DATA_SCRIPTS, {}).values())
+    return [script for script in scripts if script.domain == "automation"]
+
+
+def integrations_in_setup(hass: HomeAssistant) -> set[str]:
+    """Start-up does not wait for a slow one."""
+    futures = (
+        *hass.data.get(setup._DATA_SETUP, {}).items(),
+        *hass.data.get(setup._DATA_SETUP_DONE, {}).items(),
+    )
+    failed = {domain for domain, future in futures if future.done()}
+    return {domain for domain, _ in futures} - failed - hass.config.components
+
+
+def platforms_in_setup(hass: HomeAssistant) -> Iterator[tuple[entity_platform.EntityPlatform, bool]]:
+    """Each with whether it waits to be tried again. One that has failed or was emptied has no task."""
+    at_work = {
+        task.get_context().get(entity_platform.current_platform) for task in asyncio.all_tasks(hass.loop)
+    }
+    for platforms in hass.data.get(entity_platform.DATA_ENTITY_PLATFORM, {}).values():
+        for platform in platforms:
+            retries = platform._async_cancel_retry_setup is not None
+            if retries or (platform in at_work and not platform._setup_complete):
+                yield platform, retries
 
 
 @cache

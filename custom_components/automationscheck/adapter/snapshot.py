@@ -1,6 +1,6 @@
 """The `Home` of a running Home Assistant."""
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Container, Iterable, Mapping
 from dataclasses import replace
 from typing import Any
 
@@ -11,22 +11,57 @@ from homeassistant.helpers.trigger import TRIGGERS
 from ..engine.model.arguments import Complaint, text
 from ..engine.model.daylight import Site
 from ..engine.model.home import Home, Routine, Skip
+from ..engine.model.inventory import ACTION
 from ..engine.syntax.nodes import Config
 from . import private
+from .abilities import Abilities
+from .blueprint_inputs import LoadedInputs
+from .duplicates import Duplicates
 from .entities import async_entities
 from .meanings import async_meanings
 from .pacing import paced
+from .registered_actions import Actions
+from .stock import registered, stock_template_names
 from .targets import Targets, async_targets
 from .terms import async_terms
+from .written import Written
 
 
-async def async_snapshot(hass: HomeAssistant, targets: Targets | None = None) -> Home:
+class Memory:
+    """What one snapshot leaves for the next."""
+
+    def __init__(self, hass: HomeAssistant) -> None:
+        self.targets: Targets | None = None
+        self.abilities = Abilities(hass)
+        self.actions = Actions(hass)
+        self.inputs = LoadedInputs(hass)
+        self.duplicates = Duplicates(hass)
+        self.stock_names: frozenset[str] = frozenset()
+
+
+async def async_snapshot(
+    hass: HomeAssistant, memory: Memory | None = None, awaited: Container[str] = ()
+) -> Home:
     """Collect what is loaded. Configurations are shared, not copied: nothing changes them."""
     skipped: list[Skip] = []
-    automations = await _async_routines(hass, "automation", skipped)
-    scripts = await _async_routines(hass, "script", skipped)
+    memory, written = memory or Memory(hass), Written(hass)
+    dropped = await memory.duplicates.async_skips(written)
+    automations = await _async_routines(hass, "automation", skipped, memory.inputs, written)
+    scripts = await _async_routines(hass, "script", skipped, memory.inputs, written)
+    home = await async_surroundings(hass, hass.config.language, memory)
+    actions, judge = await memory.actions.async_read(awaited)
+    memory.stock_names = memory.stock_names or stock_template_names(hass)
+    inventory = replace(
+        home.inventory,
+        complete=frozenset({ACTION, "entity_id", *home.inventory.things}),
+        actions=actions,
+        template_names=frozenset(private.template_globals(hass) - memory.stock_names),
+        dropped=dropped,
+        judge=judge,
+    )
     return replace(
-        await async_surroundings(hass, hass.config.language, targets),
+        home,
+        inventory=inventory,
         automations=automations,
         scripts=scripts,
         skipped=tuple(skipped),
@@ -36,10 +71,11 @@ async def async_snapshot(hass: HomeAssistant, targets: Targets | None = None) ->
     )
 
 
-async def async_surroundings(hass: HomeAssistant, language: str, targets: Targets | None = None) -> Home:
+async def async_surroundings(hass: HomeAssistant, language: str, memory: Memory | None = None) -> Home:
     """The part of a home that states and registries tell. The command line's instance has it too."""
-    entities, registry_ids = await async_entities(hass)
-    targets = targets or await async_targets(hass)
+    memory = memory or Memory(hass)
+    entities, registry_ids = await async_entities(hass, memory.abilities)
+    targets = memory.targets = await async_targets(hass, memory.targets)
     home = Home(
         entities=entities,
         registry_ids=registry_ids,
@@ -47,6 +83,7 @@ async def async_surroundings(hass: HomeAssistant, language: str, targets: Target
         secondary=targets.secondary,
         listed=targets.listed,
         names=targets.names,
+        inventory=registered(hass),
         # Validating an automation registers the integrations whose types it uses.
         triggers=await async_meanings(hass, "trigger", hass.data[TRIGGERS].values()),
         conditions=await async_meanings(hass, "condition", hass.data[CONDITIONS].values()),
@@ -71,7 +108,9 @@ def _loaded(hass: HomeAssistant, domain: str) -> Iterable[Any]:
     return hass.data[domain].entities if domain in hass.data else ()
 
 
-async def _async_routines(hass: HomeAssistant, domain: str, skipped: list[Skip]) -> tuple[Routine, ...]:
+async def _async_routines(
+    hass: HomeAssistant, domain: str, skipped: list[Skip], inputs: LoadedInputs, written: Written
+) -> tuple[Routine, ...]:
     routines = []
     async for entity in paced(_loaded(hass, domain)):
         renamed = entity.registry_entry and entity.registry_entry.name
@@ -90,6 +129,7 @@ async def _async_routines(hass: HomeAssistant, domain: str, skipped: list[Skip])
                 entity.raw_config,
                 enabled,
                 entity.referenced_blueprint,
+                await inputs.async_get(domain, entity, written),
             )
         )
     return tuple(routines)

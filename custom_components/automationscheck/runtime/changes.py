@@ -26,7 +26,12 @@ from homeassistant.util.event_type import EventType
 
 from ..adapter.entities import describe
 from ..adapter.pacing import paced
+from ..engine.model.findings import Report
+from ..engine.model.home import Home
+from .awaiting import Waits
+from .presence import Presence
 from .schedule import Schedule
+from .worker import Worker
 
 _EDITS: tuple[EventType[Any] | str, ...] = (
     "automation_reloaded",
@@ -91,16 +96,19 @@ class Watcher:
     so nothing here runs for an entity that is not an automation, script, select or group.
     """
 
-    def __init__(self, hass: HomeAssistant, schedule: Schedule) -> None:
+    def __init__(self, hass: HomeAssistant, schedule: Schedule, worker: Worker, waits: Waits) -> None:
         """Start listening."""
         self.routine_changes = 0
+        self.presence = Presence(hass, schedule, waits)
         self._hass = hass
+        self._worker = worker
         self._schedule = schedule
         self._consulted: Container[str] | None = None
         self._passed_over: set[str] = set()
         self._outlines: dict[str, Hashable] = {}
         self._unfollow: CALLBACK_TYPE = lambda: None
         self._listeners = [
+            self.presence.async_stop,
             *(hass.bus.async_listen(event, self._on_edit) for event in _EDITS),
             *(hass.bus.async_listen(event, self._on_event) for event in _EVENTS),
             *(hass.bus.async_listen(event, self._on_event, _matters) for event in _REGISTRY_EVENTS),
@@ -111,6 +119,7 @@ class Watcher:
     async def async_follow(self) -> None:
         """Follow the entities that exist now. Called before each snapshot, so no change falls between."""
         self._passed_over.clear()
+        self.presence.async_before_snapshot()
         groups = {
             entry.entity_id
             for helper in self._hass.config_entries.async_entries("group")
@@ -129,9 +138,11 @@ class Watcher:
         self._outlines = outlines
 
     @callback
-    def async_checked(self, consulted: Container[str]) -> None:
+    def async_checked(self, home: Home, report: Report) -> None:
         """From now on, only these selects and groups matter. One may have changed since the snapshot."""
-        self._consulted = consulted
+        self._consulted = consulted = report.consulted
+        memory = self._worker.memory
+        self.presence.async_checked(home, report, memory.abilities.unseen if memory else set())
         if any(entity_id in consulted for entity_id in self._passed_over):
             self._schedule.async_changed(edit=False)
 
@@ -143,7 +154,9 @@ class Watcher:
             self._listeners.pop()()
 
     @callback
-    def _on_edit(self, _: Event[Any]) -> None:
+    def _on_edit(self, event: Event[Any]) -> None:
+        if event.event_type == "automation_reloaded" and self._worker.memory:
+            self._worker.memory.duplicates.reloaded = True
         self._schedule.async_changed(edit=True)
 
     @callback

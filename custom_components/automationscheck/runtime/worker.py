@@ -19,8 +19,10 @@ from ..engine.budget import Budget, StoppedError
 from ..errors import refusal
 
 if TYPE_CHECKING:
-    from ..adapter.targets import Targets
+    from ..adapter.snapshot import Memory
     from ..engine.model.home import Home
+    from .awaiting import Waits
+    from .recollection import Recollection
     from .workbench import Workbench
 
 
@@ -33,22 +35,37 @@ def _turn(hass: HomeAssistant) -> asyncio.Lock:
 class Worker:
     """Runs one job at a time. The others wait on the event loop, and take no thread."""
 
-    def __init__(self, hass: HomeAssistant) -> None:
+    def __init__(
+        self, hass: HomeAssistant, recollection: Recollection, wait_over: Callable[[], None]
+    ) -> None:
         """Nothing is imported before the first job."""
         self._hass = hass
+        self._recollection, self._wait_over = recollection, wait_over
+        self._waits: Waits | None = None
         self._workbench: Workbench | None = None
-        self._targets: Targets | None = None
+        self.memory: Memory | None = None
+        """From the first snapshot on."""
         self._budget: Budget | None = None
         self._stopped = False
 
-    async def async_home(self) -> Home:
-        """What is loaded now."""
-        await async_import_module(self._hass, resolve_name("..adapter.snapshot", __package__))
-        from ..adapter.snapshot import async_snapshot
-        from ..adapter.targets import async_targets
+    async def async_waits(self) -> Waits:
+        """Made on first use."""
+        await async_import_module(self._hass, f"{__package__}.awaiting")
+        from .awaiting import Waits
 
-        self._targets = await async_targets(self._hass, self._targets)
-        return await async_snapshot(self._hass, self._targets)
+        self._waits = self._waits or Waits(self._hass, self._recollection, self._wait_over)
+        return self._waits
+
+    async def async_home(self) -> Home:
+        """What is loaded now, and what may be on its way."""
+        await async_import_module(self._hass, resolve_name("..adapter.snapshot", __package__))
+        from ..adapter.snapshot import Memory, async_snapshot
+
+        waits = await self.async_waits()
+        memory = self.memory or Memory(self._hass)
+        self.memory = None if self._stopped else memory
+        awaited = waits.async_awaited()
+        return waits.async_complete(await async_snapshot(self._hass, memory, awaited), awaited)
 
     async def async_run[T](self, job: Callable[[Workbench], T]) -> T:
         """A job whose caller is cancelled is stopped."""
@@ -82,6 +99,8 @@ class Worker:
     @callback
     def async_stop(self) -> None:
         """Stop the running job, refuse all others, and let go of what was kept."""
-        self._stopped, self._workbench = True, None
+        self._stopped, self._workbench, self.memory = True, None, None
+        if self._waits:
+            self._waits.async_stop()
         if self._budget:
             self._budget.stop()

@@ -2,7 +2,10 @@
 
 from collections.abc import Callable, Collection, Mapping, Sequence
 from dataclasses import dataclass, field
-from typing import Any, Literal, NamedTuple
+from typing import TYPE_CHECKING, Any, Literal, NamedTuple
+
+if TYPE_CHECKING:
+    from .home import Skip
 
 ACTION = "action"
 """A kind of thing that can be missing, beside the keys of a target."""
@@ -77,4 +80,6 @@ class Inventory:
     """An automation's or script's entity id, and something missing that Spook reports for it."""
     template_names: frozenset[str] = frozenset()
     """The globals that integrations have added to templates."""
+    dropped: tuple[Skip, ...] = ()
+    """What Home Assistant drops without a repair of its own. Each has its `dropped`."""
     judge: Judge | None = field(default=None, compare=False)

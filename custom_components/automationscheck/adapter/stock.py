@@ -1,0 +1,43 @@
+"""The lists that the registries and the template environment of an instance give."""
+
+from homeassistant.core import HomeAssistant
+from homeassistant.helpers import (
+    area_registry as ar,
+    device_registry as dr,
+    entity_registry as er,
+    floor_registry as fr,
+    label_registry as lr,
+)
+from homeassistant.helpers.template import TemplateEnvironment
+
+from ..engine.model.inventory import Inventory
+
+
+def registered(hass: HomeAssistant) -> Inventory:
+    """With `things` and `disabled`. It does not say that any list is whole."""
+    registry = dr.async_get(hass)
+    devices = {device.id for device in registry.child_devices}
+    for device in registry.devices:
+        # Automations may still name a device by the id it had before Home Assistant split it up.
+        devices.update(filter(None, (device.id, device.composite_device_id)))
+    return Inventory(
+        things={
+            "device_id": frozenset(devices),
+            "area_id": frozenset(area.id for area in ar.async_get(hass).async_list_areas()),
+            "floor_id": frozenset(floor.floor_id for floor in fr.async_get(hass).async_list_floors()),
+            "label_id": frozenset(label.label_id for label in lr.async_get(hass).async_list_labels()),
+        },
+        disabled=frozenset(
+            each.entity_id for each in er.async_get(hass).entities.values() if each.disabled_by
+        ),
+    )
+
+
+def stock_template_names(hass: HomeAssistant) -> frozenset[str]:
+    """Some custom integrations patch the class, so even a new environment can have their names."""
+    names = TemplateEnvironment(hass).globals.items()
+    return frozenset(
+        name
+        for name, value in names
+        if not str(getattr(value, "__module__", "")).startswith("custom_components")
+    )
