@@ -12,9 +12,12 @@ from homeassistant.components.blueprint.schemas import BLUEPRINT_INSTANCE_FIELDS
 from homeassistant.helpers import config_validation as cv
 import probatio
 
+from ...adapter.blueprint_inputs import inputs_of
+from ...engine.model.inventory import Inputs
 from ..places import CannotRun, Place, place_of
 from .validation import Rejected
 from .yaml_files import Reader, refuse_oversized
+from .yaml_values import plain
 
 
 class Blueprints:
@@ -25,7 +28,7 @@ class Blueprints:
         self._folder = folder / "blueprints" / domain
         self._domain = domain
         self._schema = schema
-        self._read: dict[str, Blueprint | str] = {}
+        self._read: dict[str, Blueprint | Rejected] = {}
 
     def fill_in(self, config: dict[str, Any]) -> dict[str, Any]:
         """The configuration that an instance stands for."""
@@ -37,8 +40,8 @@ class Blueprints:
             name = instance["use_blueprint"]["path"]
             if name not in self._read:
                 self._read[name] = self._load(name)
-            if isinstance(blueprint := self._read[name], str):
-                raise Rejected(blueprint)
+            if isinstance(blueprint := self._read[name], Rejected):
+                raise blueprint
             inputs = BlueprintInputs(blueprint, instance)
             inputs.validate()
             filled = inputs.async_substitute()
@@ -47,7 +50,11 @@ class Blueprints:
         refuse_oversized(filled, place_of(config))
         return filled
 
-    def _load(self, name: str) -> Blueprint | str:
+    def inputs(self, config: dict[str, Any], filled: dict[str, Any]) -> Inputs:
+        """Of an instance that has been filled in."""
+        return inputs_of(self._read[config["use_blueprint"]["path"]], plain(config), filled)
+
+    def _load(self, name: str) -> Blueprint | Rejected:
         """A blueprint, or why there is none."""
         path = self._folder / name
         author, _, rest = name.partition("/")
@@ -55,12 +62,14 @@ class Blueprints:
             # Home Assistant copies these in at its first start, so repositories often leave them out.
             path = Path(components.__file__).parent / self._domain / "blueprints" / rest
         if not path.is_file():
-            return f"its blueprint {Place.at(self._folder / name)} is missing"
+            return Rejected(f"its blueprint {Place.at(self._folder / name)} is missing")
         try:
             return Blueprint(
                 self._reader.read(path), expected_domain=self._domain, path=name, schema=self._schema
             )
         except CannotRun as err:
-            return f"its blueprint cannot be read: {err.notice.place}: {err}"
+            return Rejected(f"its blueprint cannot be read: {err.notice.place}: {err}")
         except BlueprintException as err:
-            return f"its blueprint {Place.at(path)} is invalid: {err}"
+            return Rejected(
+                f"its blueprint {Place.at(path)} is invalid: {err}", certain=not self._reader.incomplete
+            )

@@ -17,6 +17,7 @@ from .yaml_values import Missing, mapping
 
 _READ = DOMAINS | {"automation", "script"}
 _AUTOMATION_KEYS = {"trigger", "triggers", "use_blueprint"}
+_SCRIPT_KEYS = {"sequence", "use_blueprint"}
 
 
 def find(path: Path) -> tuple[Path, Path]:
@@ -40,15 +41,25 @@ async def async_read(hass: HomeAssistant, reader: Reader, file: Path, folder: Pa
     content = reader.read(file, Secrets(folder))
     if isinstance(content, list) or _AUTOMATION_KEYS & mapping(content).keys():
         content = {"automation": content}
+    elif _is_scripts(content):
+        content = {"script": content}
     config = _relevant(content)
     core = mapping(mapping(content).get("homeassistant"))
     packages = core.get("packages")
+    parts = [content, *mapping(packages).values()]
+    sections = [value for part in parts for key, value in mapping(part).items() if _is_read(key)]
+    if any(
+        isinstance(each, Missing)
+        for each in (*parts, *sections, packages, mapping(content).get("homeassistant"))
+    ):
+        reader.incomplete = True
     if isinstance(packages, dict):
         packages = {name: _relevant(package) for name, package in packages.items()}
     kept = {"unit_system": core.get("unit_system"), "customize": _customized(core)}
     reader.secrets.narrow_to([config, kept, packages])
 
     def left_out(_hass: HomeAssistant, name: str, _domain: str | None, _config: Any, problem: str) -> None:
+        reader.incomplete = True
         place = locate(core, ["packages", name]) or place_of(core["packages"][name])
         reader.note(place, f"package {name}: {problem}")
 
@@ -56,20 +67,30 @@ async def async_read(hass: HomeAssistant, reader: Reader, file: Path, folder: Pa
         try:
             await merge_packages_config(hass, config, packages, left_out)
         except probatio.Invalid as err:
+            reader.incomplete = True
             reader.note(locate(core, ["packages"]), f"Home Assistant loads none of the packages: {err}")
     # No message shows the location, so its secrets need not be hidden, and would hide numbers like them.
     site = {key: core[key] for key in Site._fields if key in core}
     return config | {"homeassistant": kept | {"site": site}}
 
 
+def _is_read(key: Any) -> bool:
+    return isinstance(key, str) and key.partition(" ")[0] in _READ
+
+
+def _is_scripts(content: Any) -> bool:
+    """Like `scripts.yaml`. In a package, a key that is read names a domain."""
+    items = mapping(content).items()
+    return any(not _is_read(key) and _SCRIPT_KEYS & mapping(item).keys() for key, item in items) and not any(
+        _is_read(key) and "sequence" not in mapping(item) for key, item in items
+    )
+
+
 def _relevant(config: Any) -> dict[str, Any]:
     return {
         key: value
         for key, value in mapping(config).items()
-        if isinstance(key, str)
-        and key.partition(" ")[0] in _READ
-        and value
-        and not isinstance(value, Missing)
+        if _is_read(key) and value and not isinstance(value, Missing)
     }
 
 

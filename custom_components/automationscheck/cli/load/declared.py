@@ -16,6 +16,7 @@ from homeassistant.helpers import entity_registry as er
 from homeassistant.helpers.template import is_template_string
 import probatio
 
+from ...adapter.abilities import TEMPERATURES, capabilities, is_numeric
 from ...adapter.entities import GROUP_PLATFORMS
 from ...adapter.snapshot import async_surroundings, scene_settings
 from ...adapter.workdays import WORKDAY, workday_sensor, working_days
@@ -30,17 +31,21 @@ from .validation import SCHEMA_ERRORS, Rejected
 from .yaml_files import Reader
 from .yaml_values import mapping, missing_in, plain
 
-_HELPERS = (
+HELPERS = (
     *("input_boolean", "input_button", "input_datetime", "input_number", "input_select", "input_text"),
     *("counter", "schedule", "timer"),
 )
-DOMAINS = frozenset({*_HELPERS, *GROUP_PLATFORMS, "group", "scene", "template"})
+DOMAINS = frozenset({*HELPERS, *GROUP_PLATFORMS, "group", "scene", "template"})
+# In other domains, what the registry last saw may have been true of that moment only.
+_STEADY_FEATURES = frozenset({"cover", "fan", "lock", "siren", "valve"})
 
 
 class Entities:
     """Puts what a configuration declares into the state machine, where the adapter finds it."""
 
     def __init__(self, hass: HomeAssistant, reader: Reader, storage: Storage, folder: Path) -> None:
+        self.incomplete: set[str] = set()
+        """The domains of which something was left out."""
         self._scenes: dict[str, dict[str, Config]] = {}
         self._hass = hass
         self._reader = reader
@@ -51,6 +56,7 @@ class Entities:
 
     async def async_describe(self, config: dict[str, Any], language: str) -> Home:
         """The home without its automations and scripts."""
+        self._add_registered()
         self._add_helpers(config)
         self._add_switch_lights(config)
         self._add_groups(config)
@@ -84,10 +90,26 @@ class Entities:
             result = self._valid(f"{domain}.{key}", {domain: {key: item}}, schema, key)
             if result and not missing_in(item, outside=("name", "initial")):
                 valid[str(key)] = mapping(next(iter(result[domain].values())))
+            else:
+                self.incomplete.add(domain)
         return valid
 
+    def _add_registered(self) -> None:
+        """What devices last reported. The YAML of a helper or template entity is newer."""
+        for entry in er.async_get(self._hass).entities.values():
+            if entry.platform in (entry.domain, "group", "template"):
+                continue
+            # The registry has temperatures only rounded.
+            stored = {
+                key: value for key, value in (entry.capabilities or {}).items() if key not in TEMPERATURES
+            }
+            self._facts[entry.entity_id] = {
+                "capabilities": capabilities(entry.domain, stored) or None,
+                "features": entry.supported_features if entry.domain in _STEADY_FEATURES else None,
+            }
+
     def _add_helpers(self, config: dict[str, Any]) -> None:
-        for domain in _HELPERS:
+        for domain in HELPERS:
             helpers: list[tuple[Any, Any, Config]] = [
                 (key, key, item) for key, item in self._keyed(config, domain).items()
             ]
@@ -165,6 +187,8 @@ class Entities:
         entity = claim(self._hass, domain, "template", unique_id, object_id, attributes)
         if entity and state is not None and not (triggered or "delay_on" in item or "delay_off" in item):
             self._facts[entity.entity_id] = {"template": str(state).strip()}
+        if entity and domain == "sensor":
+            self._facts.setdefault(entity.entity_id, {})["numeric"] = is_numeric(item)
 
     def _add_scenes(self, config: dict[str, Any]) -> None:
         for platform, item in config_per_platform(config, "scene"):
@@ -205,7 +229,8 @@ def _component(name: str) -> Any:
 def _attributes(item: Config) -> dict[str, Any]:
     name = item.get("name")
     return {"friendly_name": None if name is None else str(name)} | {
-        key: item.get(key) for key in ("options", "device_class", "unit_of_measurement")
+        key: item.get(key)
+        for key in ("options", "device_class", "unit_of_measurement", "min", "max", "event_types")
     }
 
 

@@ -3,12 +3,14 @@
 from dataclasses import dataclass, replace
 from pathlib import Path
 
+from homeassistant.config import YAML_CONFIG_FILE
+
 from ...adapter.offline import checked_templates
 from ...engine.model.home import Home
 from ...present.catalogue import ENGLISH
 from ..places import CannotRun, Place
-from . import configuration, core_settings
-from .declared import Entities
+from . import certainty, configuration, core_settings
+from .declared import DOMAINS, Entities
 from .routines import Routines, Source
 from .storage import Storage, scratch_hass
 from .yaml_files import Reader
@@ -33,16 +35,11 @@ async def async_load(path: Path, reader: Reader, language: str = ENGLISH) -> Loa
         config = await configuration.async_read(hass, reader, file, folder)
         routines = Routines(hass, reader, storage, folder)
         await routines.async_add_automations(config)
-        if not routines.automations and not routines.skipped:
-            raise CannotRun(Place.at(file), "no automations found")
         await routines.async_add_scripts(config)
-        home = await Entities(hass, reader, storage, folder).async_describe(config, language)
-        if not home.registry_ids:
-            reader.note(
-                None,
-                "there is no entity registry in .storage, so areas, floors, labels, devices "
-                "and helpers made in the editor are unknown",
-            )
+        if not (routines.automations or routines.scripts or routines.skipped):
+            raise CannotRun(Place.at(file), "no automations found")
+        entities = Entities(hass, reader, storage, folder)
+        home = await entities.async_describe(config, language)
         home = replace(
             home,
             automations=tuple(routines.automations),
@@ -52,4 +49,9 @@ async def async_load(path: Path, reader: Reader, language: str = ENGLISH) -> Loa
             site=core_settings.site(config["homeassistant"], storage),
             parsed=checked_templates(hass),
         )
+        all_read = file == folder / YAML_CONFIG_FILE and not reader.incomplete
+        whole = {*DOMAINS, "automation", "script"} - entities.incomplete if all_read else set()
+        inventory = await certainty.async_inventory(hass, home, storage, folder, whole, routines.script_keys)
+        home = replace(home, inventory=inventory)
+        reader.note(None, certainty.not_judged(home))
     return Loaded(home, routines.sources, tuple(place for _, place in routines.skipped))

@@ -12,7 +12,8 @@ from homeassistant.core import HomeAssistant
 from homeassistant.helpers import config_validation as cv
 import probatio
 
-from ...engine.model.arguments import Complaint, text
+from ...adapter.duplicates import stand_in_routine
+from ...engine.model.arguments import Complaint, Text, text
 from ...engine.model.home import Routine, Skip
 from ..places import Place, locate, place_of
 from .blueprints import Blueprints
@@ -36,6 +37,14 @@ class Source(NamedTuple):
     """With its file annotations, and any blueprint filled in."""
 
 
+class _First(NamedTuple):
+    """The first to have an id."""
+
+    place: Place | None
+    written: Any
+    entity_id: str | None
+
+
 class Routines:
     """Collects the automations and scripts, and those that are skipped."""
 
@@ -45,6 +54,8 @@ class Routines:
         self.skipped: list[tuple[Skip, Place | None]] = []
         self.sources: dict[str, Source] = {}
         """By entity id."""
+        self.script_keys: set[str] = set()
+        """Also of those that are skipped, so that a call to one is no second fault."""
         self._hass = hass
         self._validator = Validator(hass, reader)
         self._blueprints = {
@@ -55,7 +66,7 @@ class Routines:
             (state := mapping(item.get("state"))).get("entity_id"): state.get("state")
             for item in storage.items("core.restore_state")
         }
-        self._ids: dict[tuple[str, str], Place | None] = {}
+        self._ids: dict[tuple[str, str], _First] = {}
 
     async def async_add_automations(self, config: dict[str, Any]) -> None:
         """Add those under `automation:` and its labelled keys."""
@@ -72,7 +83,7 @@ class Routines:
                 # Home Assistant makes no entity for these, and does not number them.
                 problem = text("id_is_no_text" if fields else "is_no_mapping")
                 name = str(fields.get("alias") or config_id or "automation")
-                self.skipped.append((Skip(name, text("rejects", problem=problem), config=item), place))
+                self._drop("automation", name, text("rejects", problem=problem), item, place)
 
     async def async_add_scripts(self, config: dict[str, Any]) -> None:
         """Add those under `script:` and its labelled keys."""
@@ -82,9 +93,18 @@ class Routines:
                 try:
                     _SCRIPT_KEY(key)
                 except probatio.Invalid as err:
-                    self.skipped.append((Skip(str(key), Rejected.by_home_assistant(err).reason()), place))
+                    self._drop("script", str(key), Rejected.by_home_assistant(err).reason(), item, place)
                 else:
+                    self.script_keys.add(str(key))
                     await self._async_add("script", str(key), str(key), item, place)
+
+    def _drop(
+        self, domain: str, name: str, reason: Text, config: Any, place: Place | None, kept: str | None = None
+    ) -> None:
+        """Skip one that gets no entity."""
+        routine = stand_in_routine(domain, name, plain(config), self.sources)
+        self.sources[routine.entity_id] = Source(place, config)
+        self.skipped.append((Skip(name, reason, config=config, dropped=routine, kept=kept), place))
 
     async def _async_add(
         self, domain: str, config_id: str | None, default_name: str, written: Any, place: Place | None
@@ -101,29 +121,41 @@ class Routines:
 
         if config_id is not None:
             config_id = str(config_id)
-            if (domain, config_id) in self._ids:
-                reason = text(
-                    "duplicate_id", id=config_id, place=Complaint(str(self._ids[domain, config_id]))
-                )
-                self.skipped.append((Skip(name, reason), place))
+            if first := self._ids.get((domain, config_id)):
+                reason = text("duplicate_id", id=config_id, place=Complaint(str(first.place)))
+                # An anchor repeats the very object, whereas each include reads its file anew.
+                if (
+                    place
+                    and place == first.place
+                    and written is not first.written
+                    and written == first.written
+                ):
+                    reason = text("rejects", problem=Complaint(f"{place.file} is included more than once"))
+                self._drop(domain, name, reason, config, place, first.entity_id)
                 return
-            self._ids[domain, config_id] = place
         object_id = default_name if domain == "script" else name
-        if (
-            entity := claim(self._hass, domain, domain, config_id, object_id, {"friendly_name": name})
-        ) is None:
+        entity = claim(self._hass, domain, domain, config_id, object_id, {"friendly_name": name})
+        if config_id is not None:
+            self._ids[domain, config_id] = _First(place, written, entity.entity_id if entity else None)
+        if entity is None:
             return
 
         if rejected:
             reason = rejected.reason(missing_in(config))
             # A fault inside a blueprint is this instance's, as its inputs made it.
             at_fault = locate(config, rejected.path) if rejected.path and config is written else None
-            self.skipped.append((Skip(entity.name, reason, entity.entity_id, config), at_fault or place))
+            dropped = None
+            if rejected.certain and not missing_in([config, written]):
+                dropped = Routine(entity.entity_id, entity.name, config_id, plain(mapping(config)))
+                self.sources[entity.entity_id] = Source(at_fault or place, config)
+            skip = Skip(entity.name, reason, entity.entity_id, config, dropped)
+            self.skipped.append((skip, at_fault or place))
             return
         enabled = domain == "script" or validated.get(
             "initial_state", self._last_states.get(entity.entity_id) != "off"
         )
         blueprint = None if config is written else str(written["use_blueprint"]["path"])
-        routine = Routine(entity.entity_id, entity.name, config_id, plain(config), enabled, blueprint)
+        inputs = None if config is written else self._blueprints[domain].inputs(written, config)
+        routine = Routine(entity.entity_id, entity.name, config_id, plain(config), enabled, blueprint, inputs)
         (self.scripts if domain == "script" else self.automations).append(routine)
         self.sources[entity.entity_id] = Source(place, config)

@@ -33,9 +33,13 @@ _CORE_TYPES = frozenset({"event", "numeric_state", "state", "template", "time", 
 class Rejected(Exception):
     """Why an automation or script cannot be checked, and the path to the part at fault."""
 
-    def __init__(self, problem: str, path: Sequence[object] = (), *, by_schema: bool = False) -> None:
+    def __init__(
+        self, problem: str, path: Sequence[object] = (), *, by_schema: bool = False, certain: bool = False
+    ) -> None:
         super().__init__(problem)
         self.path, self.by_schema = path, by_schema
+        self.certain = certain or by_schema
+        """Whether Home Assistant would reject it too."""
 
     @classmethod
     def by_home_assistant(cls, error: Exception, path: _Path = ()) -> Rejected:

@@ -38,6 +38,8 @@ class Reader:
     def __init__(self) -> None:
         self.notices: list[Notice] = []
         self.secrets = UsedSecrets()
+        self.incomplete = False
+        """Whether a part of the configuration is missing or was left out."""
         self._said: set[str] = set()
         self._open: list[str] = []
         self._files = 0
@@ -95,6 +97,7 @@ class Reader:
         def include(loader: LoaderType, node: yaml.Node) -> Any:
             if (target := _target(loader, node)).is_file():
                 return construct(loader, node)
+            self.incomplete = True
             return self._stand_in(loader, node, f"the included file {Place.at(target)} is missing")
 
         return include
@@ -102,6 +105,7 @@ class Reader:
     def _folder(self, construct: _Constructor) -> _Constructor:
         def include(loader: LoaderType, node: yaml.Node) -> Any:
             if not (target := _target(loader, node)).is_dir():
+                self.incomplete = True
                 self.note(_place(loader, node), f"the included folder {Place.at(target)} is missing")
             return construct(loader, node)
 

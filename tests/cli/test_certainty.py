@@ -1,0 +1,122 @@
+"""What the command line knows in full, and what it says that Home Assistant drops."""
+
+import pytest
+
+from custom_components.automationscheck.cli.load.core_actions import DOMAINS
+from custom_components.automationscheck.engine.model.inventory import Request
+
+from .folder import FIGHT, automation
+
+SCRIPTS = "blink: {sequence: [{action: script.other}, {action: timer.start}]}\nbad: {sequence: 1}\n"
+HOME = "script: !include scripts.yaml\ninput_number: {level: {min: 1, max: 5}}\n"
+
+
+@pytest.fixture
+def home(folder):
+    folder.write("scripts.yaml", SCRIPTS)
+    folder.automations(automation("Up"), HOME)
+    return folder
+
+
+def register(folder):
+    folder.store("core.entity_registry", {"entities": [], "deleted_entities": []})
+
+
+def test_each_core_domain_gives_its_actions(folder):
+    folder.automations([{"triggers": [], "actions": [{"action": f"{domain}.x"} for domain in DOMAINS]}])
+    folder.store(
+        "core.config_entries",
+        {"entries": [{"domain": "sun", "entry_id": "1", "title": "", "version": 1, "source": "user"}]},
+    )
+    inventory = folder.home().inventory
+    assert inventory.complete_domains == {("action", domain) for domain in DOMAINS}
+    assert inventory.actions["cover.open_cover"][:2] == ("cover", (1,))
+    assert "scene.create" in inventory.actions
+    requests = [
+        Request("light.turn_on", (("entity_id", ""), ("flash", f'"{each}"'))) for each in ("long", "x")
+    ]
+    assert [each and each.key for each in inventory.judge(requests, lambda: None)] == [None, "flash"]
+
+
+def test_without_storage_only_actions_are_whole(home):
+    found = home.home()
+    assert found.inventory.complete == set()
+    assert found.inventory.complete_domains == {("action", "light"), ("action", "script")}
+    assert {"script.blink", "script.bad", "script.turn_on", "timer.start"} <= found.inventory.actions.keys()
+    assert "cover.open_cover" not in found.inventory.actions
+    assert found.entities["input_number.level"].capabilities == {"min": 1, "max": 5}
+    assert home.run().out.count("not judged") == 1
+
+
+def test_with_a_registry_helpers_and_scripts_are_whole(home):
+    register(home)
+    home.store("core.area_registry", {"areas": []})
+    inventory = home.home().inventory
+    assert inventory.complete == {"area_id"}
+    assert {("entity_id", "script"), ("entity_id", "input_number")} <= inventory.complete_domains
+    assert ("entity_id", "light") not in inventory.complete_domains
+
+
+@pytest.mark.parametrize(
+    "more",
+    [
+        "script old: !include gone.yaml",
+        "script old: !secret gone",
+        "homeassistant: {packages: !include_dir_named gone}",
+    ],
+)
+def test_nothing_that_a_missing_part_could_hold_is_whole(home, more):
+    register(home)
+    home.automations(automation("Up"), HOME + more)
+    assert home.home().inventory.complete_domains == {("action", "light")}
+
+
+def test_what_spook_replaces_is_not_judged(home):
+    home.write("custom_components/spook/__init__.py", "")
+    assert "timer.start" not in home.home().inventory.actions
+
+
+@pytest.mark.parametrize(
+    ("content", "dropped"),
+    [
+        (automation("Up", extra="mode: twice"), True),
+        ("- {id: 1, triggers: [], actions: []}", True),
+        (automation("Up", extra="mode: !secret gone"), False),
+        ("- use_blueprint: {path: gone.yaml}", False),
+    ],
+)
+def test_a_rejected_automation_is_dropped_unless_something_is_missing(folder, content, dropped):
+    folder.automations(content)
+    found = folder.home()
+    assert len(found.skipped) == 1
+    assert found.inventory.dropped == (found.skipped if dropped else ())
+
+
+def test_a_file_included_twice_has_one_reason(folder):
+    folder.automations(FIGHT, "automation again: !include automations.yaml")
+    up, down = folder.home().inventory.dropped
+    assert (up.kept, down.kept) == ("automation.up", "automation.down")
+    assert up.reason == down.reason
+
+
+def test_a_copied_id_has_its_own_reason(folder):
+    folder.automations(FIGHT + FIGHT + FIGHT)
+    skips = folder.home().inventory.dropped
+    assert {skip.reason.key for skip in skips} == {"duplicate_id"}
+    assert len({skip.dropped.entity_id for skip in skips}) == 4
+
+
+def test_inputs(folder):
+    blueprint = (
+        "blueprint: {name: B, domain: automation, input: {a: }}\ntriggers: []\nactions: [delay: !input a]"
+    )
+    folder.write("blueprints/automation/b.yaml", blueprint)
+    folder.automations("- use_blueprint: {path: b.yaml, input: {a: 1, b: 2}}")
+    (routine,) = folder.home().automations
+    assert routine.inputs == ({"a": 1, "b": 2}, {"a"}, {"a": (("actions", 0, "delay"),)}, False)
+
+
+@pytest.mark.parametrize("content", ["blink: {sequence: []}", "script: {blink: {sequence: []}}"])
+def test_only_scripts(folder, content):
+    folder.write("some.yaml", content)
+    assert folder.json(path="some.yaml")["checked"] == 1
