@@ -2,6 +2,7 @@
 
 import asyncio
 from copy import deepcopy
+from dataclasses import replace
 
 from homeassistant.core import Context, callback
 from homeassistant.setup import async_setup_component
@@ -20,6 +21,8 @@ class Lab:
         """Each command to a switch: its context, entity and state."""
         self.pending = []
         self.runs = []
+        self.complete = False
+        """Whether all that the configuration names exists. Most tests name devices that they never set up."""
 
     async def load(self, *automations, **config):
         config = deepcopy(config | {"automation": list(automations)})
@@ -27,6 +30,8 @@ class Lab:
             assert await async_setup_component(self.hass, domain, config)
         await self.hass.async_block_till_done()
         self.home = await async_snapshot(self.hass)
+        if not self.complete:
+            self.home = replace(self.home, inventory=replace(self.home.inventory, complete=frozenset()))
         assert not self.home.skipped
         return self.home
 

@@ -68,6 +68,8 @@ def test_every_text_that_is_asked_for_exists_and_is_filled():
         assert not complete or placeholders(ENGLISH[key]) <= given, key
         assert key in ENGLISH
     assert {f"title_{kind}" for kind in TYPES} <= ENGLISH.keys()
+    for kind in (kind for kind in TYPES if f"{kind}_lead" in ENGLISH):
+        assert {f"{kind}_advice", f"hop_{kind}"} <= ENGLISH.keys()
     assert {f"card_{key}" for key in re.findall(r'\b(?:t|parts)\("(\w+)"', CARD)} <= ENGLISH.keys()
 
 
@@ -77,6 +79,7 @@ def test_no_text_is_left_over():
         name = name.removesuffix("_one")
         beginnings = [name[: match.end()] for match in re.finditer("_", name)]
         built = any(re.search(rf'["`]{each}\$?\{{', source) for each in beginnings)
-        return built or re.search(rf"""["']{name}["']""", source) or name.endswith("_unsure")
+        of_a_type = name.removesuffix("_lead").removesuffix("_advice") in TYPES
+        return built or of_a_type or re.search(rf"""["']{name}["']""", source) or name.endswith("_unsure")
 
     assert [key for key in ENGLISH if not used(key)] == []

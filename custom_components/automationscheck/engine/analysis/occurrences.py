@@ -120,7 +120,8 @@ def _is_doubtful(sighting: Sighting, witness: Witness) -> bool:
     What is wrong wherever it stands is wrong behind any test, unless others have filled in the values.
     """
     flaw = sighting.flaw
-    assumed = [atom for atom in witness.atoms if isinstance(atom, Opaque)]
+    choosing = {atom.var for atom in flaw.when.atoms if isinstance(atom, Opaque)}
+    assumed = [atom for atom in witness.atoms if isinstance(atom, Opaque) and atom.var not in choosing]
     filled_in = sighting.location.routine.blueprint or (sighting.caller and flaw.type == UNDEFINED_NAME)
     if flaw.when is TRUE and not filled_in:
         return False

@@ -5,7 +5,7 @@ from typing import Any
 from .between import chained_conflict, conflict, loop, race, stale_after_delay
 from .conditions import constant_condition, impossible_condition, impossible_state
 from .declaration import Check
-from .references import group_cycle, unknown_things
+from .references import group_cycle, not_loaded, unknown_things
 from .steps import busy_loop, invalid_action, unused_input
 from .templates import broken_template, undefined_variable
 from .triggers import idle_trigger, missed_trigger, trigger_id_collision, unknown_trigger_id
@@ -22,6 +22,7 @@ CHECKS: tuple[Check[Any], ...] = (
     impossible_condition.CHECK,
     idle_trigger.CHECK,
     busy_loop.CHECK,
+    not_loaded.CHECK,
     unknown_things.CHECK,
     undefined_variable.CHECK,
     broken_template.CHECK,

@@ -104,7 +104,7 @@ def _refer_to_targets(call: ActionCall, action: str, test: Formula, *, with_data
 
 def _responses(call: ActionCall, action: str, known: Action) -> Iterator[Flaw]:
     if known.response == ("none" if call.config.get("response_variable") else "only"):
-        reason, advice = (text(f"response_{known.response}{part}") for part in ("", "_advice"))
+        reason, advice = text(f"response_{known.response}"), text(f"response_{known.response}_advice")
         yield invalid(action, "response", reason, advice)
 
 

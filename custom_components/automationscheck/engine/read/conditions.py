@@ -21,7 +21,7 @@ from ..templates.operators import among, comparison, truth
 from ..templates.symbols import ANY_NAME, FAILED, Handle, Ref, lift, unknown
 from . import times
 from .comparisons import bounded, bounds_of
-from .needs import unfit_for_range
+from .needs import empty_range, unfit_for_range
 from .purposes import Purpose
 from .scope import Scope, member, seconds
 
@@ -149,6 +149,9 @@ def _numeric_state(scope: Scope, config: Config) -> Formula:
     entity_ids = scope.reading.catalog.entity_ids(config.get("entity_id"))
     if config.get("entity_id") and not entity_ids:
         return _opaque(scope, "numeric_state", config)
+    if scope.reading.negated and (flaw := empty_range(config)):
+        # Anywhere else it shows as a branch that never runs.
+        scope.flag(flaw)
     return all_of([in_range(scope, config, entity_id) for entity_id in entity_ids])
 
 

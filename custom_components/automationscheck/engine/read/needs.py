@@ -5,12 +5,13 @@ from typing import Any
 
 from homeassistant.core import valid_entity_id
 
-from ..logic.formulas import TRUE
+from ..logic.formulas import TRUE, Var
 from ..logic.values import canonical, is_number
-from ..model.arguments import Excerpt, Text, quoted, text
+from ..model.arguments import Excerpt, Text, Value, quoted, text
 from ..model.findings import Severity
 from ..model.flaws import Flaw
 from ..syntax.jinja import sites_in
+from ..syntax.nodes import Config
 from ..templates import kinds
 from ..templates.inspection import ALWAYS, BROKEN, NEVER
 from ..templates.symbols import FAILED, Symbol, options
@@ -83,3 +84,13 @@ def unfit_for_range(value: Any, template: str, bounds: list[tuple[str, Any]]) ->
 def _is_level(value: Any) -> bool:
     """Giving no value is the way to say that the condition does not hold."""
     return is_numeric(value) or value in (None, "unavailable", "unknown")
+
+
+def empty_range(config: Config) -> Flaw | None:
+    """Of a numeric state condition that no number passes."""
+    above, below = canonical(config.get("above")), canonical(config.get("below"))
+    if not is_number(above) or not is_number(below) or above < below:
+        return None
+    reason = text("empty_range", above=Value(Var(""), above), below=Value(Var(""), below))
+    advice, details = text("empty_range_advice"), {"reason": reason}
+    return Flaw(NEVER, f"{above} {below}", reason, Severity.WARNING, advice, details, fragile=True)
