@@ -122,7 +122,7 @@ async def test_players_and_groups_have_no_steady_features(hass):
 
 async def test_a_range_of_temperatures_is_converted_and_not_rounded_inwards(hass):
     found = (await add(hass, "climate", Heater())).capabilities
-    assert found == {"hvac_modes": ("off", "heat"), "min_temp": 7.22, "max_temp": 35}
+    assert found == {"hvac_modes": ("off", "heat"), "min_temp": 7.2, "max_temp": 35}
 
 
 async def test_a_humidifiers_modes_are_not_enforced(hass):

@@ -1,11 +1,15 @@
 """What the command line knows in full, and what it says that Home Assistant drops."""
 
+import asyncio
+
 import pytest
 
 from custom_components.automationscheck.cli.load.core_actions import DOMAINS
+from custom_components.automationscheck.cli.load.folder import async_load
+from custom_components.automationscheck.cli.load.yaml_files import Reader
 from custom_components.automationscheck.engine.model.inventory import Request
 
-from .folder import FIGHT, automation
+from .folder import FIGHT, apart, automation
 
 SCRIPTS = "blink: {sequence: [{action: script.other}, {action: timer.start}]}\nbad: {sequence: 1}\n"
 HOME = "script: !include scripts.yaml\ninput_number: {level: {min: 1, max: 5}}\n"
@@ -104,6 +108,13 @@ def test_a_copied_id_has_its_own_reason(folder):
     skips = folder.home().inventory.dropped
     assert {skip.reason.key for skip in skips} == {"duplicate_id"}
     assert len({skip.dropped.entity_id for skip in skips}) == 4
+
+
+def test_what_is_dropped_has_a_place(folder):
+    folder.automations(automation("Up") * 2 + automation("Down", extra="mode: twice"))
+    loaded = apart(lambda: asyncio.run(async_load(folder.path, Reader())))
+    places = [loaded.sources[skip.dropped.entity_id].place for skip in loaded.home.inventory.dropped]
+    assert places == [("automations.yaml", 9), ("automations.yaml", 25)]
 
 
 def test_inputs(folder):

@@ -1,8 +1,6 @@
 """The features, modes and ranges that Home Assistant checks a call against, where they hold steady."""
 
 from collections.abc import Mapping
-from contextlib import suppress
-from math import ceil, floor
 from typing import Any, NamedTuple
 from weakref import ref
 
@@ -63,6 +61,7 @@ class Abilities:
         live = private.live_entity(self._hass, domain, entity_id)
         if domain == "sensor":
             return known._replace(numeric=private.must_be_numeric(live)) if live else known
+        self.unseen.discard(entity_id)
         if state is None or state.state == STATE_UNAVAILABLE:
             seen = self._seen.get(entity_id)
             if (
@@ -84,16 +83,16 @@ class Abilities:
             return known
         return known._replace(features=values.pop(ATTR_SUPPORTED_FEATURES, None), capabilities=values or None)
 
-    def start_round(self, present: Mapping[str, Entity]) -> None:
+    def keep_only(self, present: Mapping[str, Entity]) -> None:
         """Forget the entities that are gone."""
-        self.unseen = set()
+        self.unseen &= present.keys()
         self._seen = {entity_id: seen for entity_id, seen in self._seen.items() if entity_id in present}
 
     def _steady(self, entity_id: str, domain: str, live: LiveEntity) -> dict[str, Any]:
-        values: dict[str, Any] = {}
-        # An integration's property can raise anything.
-        with suppress(Exception):
+        try:
             values = self._read(domain, live)
+        except Exception:  # An integration's property can raise anything.
+            values = {}
         seen = self._seen.get(entity_id)
         # A reload makes a new object. Only a helper is edited in place.
         if seen and seen.entity() is live and domain != "input_number":
@@ -106,12 +105,16 @@ class Abilities:
     def _read(self, domain: str, live: LiveEntity) -> dict[str, Any]:
         """From the entity itself, since `customize` can put anything in its state."""
         values = capabilities(domain, live.capability_attributes or {}) if domain in CAPABILITIES else {}
-        for key, outwards in zip(TEMPERATURES, (floor, ceil), strict=True):
-            # The state shows them rounded, but a call is checked against the exact ones.
-            if values.pop(key, None) is not None and private.is_stored(live, key):
-                units = getattr(live, "temperature_unit", None), self._hass.config.units.temperature_unit
-                exact = TemperatureConverter.convert(getattr(live, key), *units)
-                values[key] = outwards(round(exact * 100, 6)) / 100
+        for key, widest in zip(TEMPERATURES, (min, max), strict=True) if values else ():
+            # The state shows them rounded. Which of the two a call is held to depends on the release.
+            if (shown := values.pop(key, None)) is not None and private.is_stored(live, key):
+                unit = getattr(live, "native_temperature_unit", None) or getattr(
+                    live, "temperature_unit", None
+                )
+                exact = TemperatureConverter.convert(
+                    getattr(live, key), unit, self._hass.config.units.temperature_unit
+                )
+                values[key] = widest(shown, float(round(exact, 6)))
         restless = domain in _RESTLESS or live.platform.platform_name in _RESTLESS
         if not restless and private.is_stored(live, ATTR_SUPPORTED_FEATURES):
             values[ATTR_SUPPORTED_FEATURES] = int(live.supported_features or 0)

@@ -3,7 +3,7 @@
 from collections.abc import Mapping
 from typing import Any
 
-from homeassistant.core import HomeAssistant, valid_entity_id
+from homeassistant.core import HomeAssistant, State, valid_entity_id
 from homeassistant.helpers import entity_registry as er
 from homeassistant.helpers.entity import entity_sources
 from homeassistant.helpers.entity_platform import async_get_platforms
@@ -68,15 +68,24 @@ def _members(hass: HomeAssistant, entity_id: str, listed: Any) -> tuple[str, ...
     return tuple(sorted(each for each in listed if isinstance(each, str) and valid_entity_id(each)))
 
 
+type Described = dict[str, tuple[State, er.RegistryEntry | None, Entity]]
+"""What each state and its registry entry last gave. A change replaces either."""
+
+
 async def async_entities(
-    hass: HomeAssistant, abilities: Abilities
+    hass: HomeAssistant, abilities: Abilities, described: Described
 ) -> tuple[dict[str, Entity], dict[str, str]]:
     """`Home.entities` and `Home.registry_ids`."""
     registry, entities, registry_ids = er.async_get(hass), {}, {}
     async for state in paced(hass.states.async_all()):
-        entities[state.entity_id] = describe(
-            hass, state.entity_id, state.attributes, registry.async_get(state.entity_id)
-        )
+        entity_id = state.entity_id
+        listed, last = registry.async_get(entity_id), described.get(entity_id)
+        if last is None or last[0] is not state or last[1] is not listed:
+            entity = abilities.add_to(describe(hass, entity_id, state.attributes, listed), entity_id, state)
+            last = described[entity_id] = state, listed, entity
+        entities[entity_id] = last[2]
+    for entity_id in described.keys() - entities.keys():
+        del described[entity_id]
     async for entry in paced(registry.entities.values()):
         registry_ids[entry.id] = entry.entity_id
         if entry.entity_id not in entities and not entry.disabled:
@@ -85,12 +94,9 @@ async def async_entities(
                 "device_class": entry.device_class or entry.original_device_class,
                 "unit_of_measurement": entry.unit_of_measurement,
             }
-            entities[entry.entity_id] = describe(
-                hass, entry.entity_id, {**(entry.capabilities or {}), **attributes}, entry
-            )
-    abilities.start_round(entities)
-    async for entity_id in paced(entities):
-        entities[entity_id] = abilities.add_to(entities[entity_id], entity_id, hass.states.get(entity_id))
+            entity = describe(hass, entry.entity_id, {**(entry.capabilities or {}), **attributes}, entry)
+            entities[entry.entity_id] = abilities.add_to(entity, entry.entity_id, None)
+    abilities.keep_only(entities)
 
     for platform in list(async_get_platforms(hass, "group")):
         async for entity_id, group in paced(platform.entities.items()):
@@ -103,12 +109,12 @@ async def async_entities(
                     members=members, needs_all=getattr(group, "mode", any) is all
                 )
     for platform in list(async_get_platforms(hass, "template")):
-        async for entity_id, entity in paced(platform.entities.items()):
+        async for entity_id, live in paced(platform.entities.items()):
             if known := entities.get(entity_id):
-                entities[entity_id] = known._replace(template=private.state_template(entity))
+                entities[entity_id] = known._replace(template=private.state_template(live))
     for platform in list(async_get_platforms(hass, "switch")):
-        async for entity_id, entity in paced(platform.entities.items() if platform.domain == "light" else ()):
-            if (known := entities.get(entity_id)) and (switch := private.wrapped_switch(entity)):
+        async for entity_id, live in paced(platform.entities.items() if platform.domain == "light" else ()):
+            if (known := entities.get(entity_id)) and (switch := private.wrapped_switch(live)):
                 entities[entity_id] = known._replace(stand_in=stand_in(entity_id, switch))
     for workday in hass.config_entries.async_entries(WORKDAY):
         if (sensor := workday_sensor(hass, workday.entry_id)) and sensor in entities:

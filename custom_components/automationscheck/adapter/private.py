@@ -4,7 +4,7 @@ import asyncio
 from collections.abc import Callable, Iterator
 from contextlib import suppress
 from dataclasses import replace
-from functools import cache, partial
+from functools import cache, lru_cache, partial
 from types import SimpleNamespace
 from typing import Any
 
@@ -68,12 +68,17 @@ def must_be_numeric(sensor: Entity) -> bool:
 
 def is_stored(entity: Entity, name: str) -> bool:
     """Whether a property gives a stored value or its domain's default, rather than working one out."""
-    owner = next(cls for cls in type(entity).__mro__ if name in vars(cls)).__module__
-    own = f"homeassistant.components.{entity.platform.domain}"
-    if owner not in (Entity.__module__, own, f"{own}.entity"):
+    if _is_overridden(type(entity), entity.platform.domain, name):
         return False
     # Without stored features, a cover's depend on whether it knows its position.
     return name != "supported_features" or entity._attr_supported_features is not None
+
+
+@lru_cache(maxsize=1024)
+def _is_overridden(cls: Any, domain: str, name: str) -> bool:
+    owner = next(each for each in cls.__mro__ if name in vars(each)).__module__
+    own = f"homeassistant.components.{domain}"
+    return owner not in (Entity.__module__, own, f"{own}.entity")
 
 
 def entity_action(hass: HomeAssistant, action: Service) -> tuple[str | None, tuple[int, ...]]:

@@ -17,7 +17,7 @@ from . import private
 from .abilities import Abilities
 from .blueprint_inputs import LoadedInputs
 from .duplicates import Duplicates
-from .entities import async_entities
+from .entities import Described, async_entities
 from .meanings import async_meanings
 from .pacing import paced
 from .registered_actions import Actions
@@ -33,6 +33,7 @@ class Memory:
     def __init__(self, hass: HomeAssistant) -> None:
         self.targets: Targets | None = None
         self.abilities = Abilities(hass)
+        self.described: Described = {}
         self.actions = Actions(hass)
         self.inputs = LoadedInputs(hass)
         self.duplicates = Duplicates(hass)
@@ -74,7 +75,7 @@ async def async_snapshot(
 async def async_surroundings(hass: HomeAssistant, language: str, memory: Memory | None = None) -> Home:
     """The part of a home that states and registries tell. The command line's instance has it too."""
     memory = memory or Memory(hass)
-    entities, registry_ids = await async_entities(hass, memory.abilities)
+    entities, registry_ids = await async_entities(hass, memory.abilities, memory.described)
     targets = memory.targets = await async_targets(hass, memory.targets)
     home = Home(
         entities=entities,

@@ -58,6 +58,8 @@ async def async_register(hass: HomeAssistant, domain: str) -> set[str] | None:
             hass.data[getattr(services, "DATA_COMPONENT", domain)] = EntityComponent(_LOGGER, domain, hass)
             register(hass)
         else:
+            # Or it would copy its example blueprints there in the background.
+            Path(hass.config.path("blueprints", domain)).mkdir(parents=True, exist_ok=True)
             await component.async_setup(hass, {"automation": [], "script": {}})
         described = Path(component.__path__[0], "services.yaml").read_text(encoding="utf-8")
     except Exception:  # It may lack a package, or another release may set it up differently.
