@@ -9,6 +9,7 @@ from homeassistant.core import HomeAssistant
 from homeassistant.exceptions import HomeAssistantError
 
 from ..engine.model.inventory import Inputs
+from ..engine.syntax.jinja import words_in
 from ..engine.syntax.nodes import Config
 from . import private
 from .written import Written
@@ -19,21 +20,22 @@ type _Uses = dict[str, list[_Keys]]
 _USE = "use_blueprint"
 # Validation renames these in the configuration that it is given.
 _RENAMED: dict[str | int, str] = {"service": "action", "platform": "trigger", "trigger": "platform"}
-_USES: WeakKeyDictionary[Any, _Uses] = WeakKeyDictionary()
+_USES: WeakKeyDictionary[Any, tuple[_Uses, frozenset[str]]] = WeakKeyDictionary()
 
 
 def inputs_of(blueprint: Any, instance: Config, filled: Config) -> Inputs:
     """`instance` has the `use_blueprint`, and `filled` is what it stands for."""
     if blueprint not in _USES:
         _USES[blueprint] = _find_uses(blueprint.data)
+    found, words = _USES[blueprint]
     uses = {
         name: spelt
-        for name, places in _USES[blueprint].items()
+        for name, places in found.items()
         # An instance's own `mode` or `variables` replaces the blueprint's.
         if (spelt := tuple(_as_spelt(keys, filled) for keys in places if keys[0] not in instance))
     }
     foreign = bool(blueprint.metadata.get("source_url"))
-    return Inputs(_given(instance), frozenset(map(str, blueprint.inputs)), uses, foreign)
+    return Inputs(_given(instance), frozenset(map(str, blueprint.inputs)), uses, words, foreign)
 
 
 async def async_draft_inputs(hass: HomeAssistant, valid: Any) -> Inputs | None:
@@ -102,7 +104,7 @@ def _given(instance: Config) -> Mapping[str, Any]:
     return {str(name): value for name, value in given.items()} if isinstance(given, dict) else {}
 
 
-def _find_uses(data: Config) -> _Uses:
+def _find_uses(data: Config) -> tuple[_Uses, frozenset[str]]:
     uses: _Uses = {}
 
     def visit(value: Any, keys: _Keys) -> None:
@@ -112,8 +114,9 @@ def _find_uses(data: Config) -> _Uses:
             for key, item in value.items() if isinstance(value, dict) else enumerate(value):
                 visit(item, (*keys, str(key) if isinstance(key, str) else key))
 
-    visit({key: value for key, value in data.items() if key != "blueprint"}, ())
-    return uses
+    body = {key: value for key, value in data.items() if key != "blueprint"}
+    visit(body, ())
+    return uses, words_in(body)
 
 
 def _as_spelt(keys: _Keys, filled: Any) -> _Keys:

@@ -9,6 +9,7 @@ from homeassistant.core import HomeAssistant
 from homeassistant.helpers import entity_registry as er
 from homeassistant.util import dt as dt_util, ensure_unique_string, slugify
 
+from ..adapter.blueprint_inputs import async_draft_inputs
 from ..adapter.draft_validation import async_validate
 from ..client import ids
 from ..client.draft import Draft
@@ -62,7 +63,8 @@ async def _async_routine(hass: HomeAssistant, draft: Draft, config_id: str) -> R
         ids.PREFIX + slugify(name), {*hass.states.async_entity_ids("automation"), *registry.entities}
     )
     blueprint = draft["use_blueprint"]["path"] if "use_blueprint" in draft else None
-    return Routine(entity_id, name, config_id, valid.raw_config, blueprint=blueprint)
+    inputs = await async_draft_inputs(hass, valid)
+    return Routine(entity_id, name, config_id, valid.raw_config, blueprint=blueprint, inputs=inputs)
 
 
 def _with(home: Home, draft: Routine) -> Home:

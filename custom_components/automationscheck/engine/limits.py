@@ -11,6 +11,10 @@ TEMPLATE_WORK = 20_000
 """Operations spent on one template."""
 TEMPLATES_WORK = 2_000_000
 """Operations spent on all the templates of one automation."""
+INSPECTED_LENGTH = 1_000
+"""A longer template in a script is followed for a caller only if its value is needed."""
+INSPECTED_WORK = 500
+"""Operations on the templates of somebody else's blueprint, after which only those needed are followed."""
 VALUE_SIZE = 20_000
 """Characters or items of a value that a template builds."""
 ALTERNATIVES = 1_024

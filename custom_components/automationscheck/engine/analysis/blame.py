@@ -13,7 +13,7 @@ from ..syntax.nodes import Config
 from ..templates.inspection import ALWAYS, NEVER
 
 _ABSENT = ("unknown_action", "unknown_entity", "unknown_target")
-_NO_INPUTS = Inputs({}, frozenset(), {}, foreign=False)
+_NO_INPUTS = Inputs({}, frozenset(), {}, frozenset(), foreign=False)
 
 
 class Party(Enum):
@@ -36,7 +36,9 @@ def party_to(sighting: Sighting) -> Party:
         return Party.USER
     inputs = routine.inputs or _NO_INPUTS
     given = list(_parts(inputs.given))
-    if _is_given_step(inputs, sighting.location.path) or (flaw.excerpt and flaw.excerpt.template in given):
+    if f"{sighting.location.path}/".startswith(inputs.given_places()) or (
+        flaw.excerpt and flaw.excerpt.template in given
+    ):
         return Party.USER
     if flaw.fragile or (flaw.type in (ALWAYS, NEVER) and flaw.values[1:]):
         return Party.NOBODY
@@ -60,17 +62,6 @@ def _parts(value: Any) -> Iterator[Any]:
     for part in value.values() if isinstance(value, dict) else value if isinstance(value, list) else ():
         yield part
         yield from _parts(part)
-
-
-def _is_given_step(inputs: Inputs, path: str) -> bool:
-    """Whether a place lies within the steps, conditions or triggers of an input."""
-    uses = (keys for name in inputs.given for keys in inputs.uses.get(name, ()))
-    return any(f"{path}/".startswith(_path(keys)) for keys in uses)
-
-
-def _path(keys: Keys) -> str:
-    first, *rest = map(str, keys)
-    return "/".join((f"{first}s" if first in ("action", "condition", "trigger") else first, *rest, ""))
 
 
 def _defaults(config: Config, inputs: Inputs) -> list[Any]:

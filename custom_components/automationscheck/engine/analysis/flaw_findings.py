@@ -49,7 +49,7 @@ def _finding(graph: Graph, subject: str, refine: Refine | None, *group: Occurren
     ranked = [
         each for each in ranked if (each.severity is Severity.NOTE) == (worst.severity is Severity.NOTE)
     ]
-    told = {each.sighting.flaw.subject: each for each in reversed(ranked)}
+    told = {each.sighting.flaw.reason: each for each in reversed(ranked)}
     message = [part for each in list(told.values())[::-1][:_TOLD] for part in _told(each)]
     advice = [text("foreign_advice")] if worst.party is Party.AUTHOR else [flaw.advice] if flaw.advice else []
     if not advice or flaw.details.get("suggestion"):

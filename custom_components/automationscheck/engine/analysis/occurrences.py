@@ -4,7 +4,7 @@ from collections import Counter
 from collections.abc import Iterator
 from typing import NamedTuple
 
-from ..logic.formulas import NOW, TRUE, Formula, Opaque, Rewriter
+from ..logic.formulas import ANY_FIRING, FALSE, NOW, TRUE, Formula, Opaque, Rewriter
 from ..logic.solver import NoWitness, Witness
 from ..model.behaviour import Behaviour, Firing, Sighting, timeless
 from ..model.findings import Severity
@@ -56,13 +56,13 @@ def occurrences(graph: Graph, kind: str) -> list[Occurrence]:
 def _of_behaviour(graph: Graph, behaviour: Behaviour, kind: str) -> Iterator[Occurrence]:
     certain = set()
     for sighting in behaviour.sightings:
-        place = (sighting.flaw.subject, sighting.location)
+        place = (sighting.flaw.subject, sighting.flaw.severity, sighting.location)
         if (
             sighting.flaw.type == kind
             and place not in certain
             and (found := occurs(graph, behaviour, sighting))
         ):
-            if found.severity is Severity.ERROR:
+            if found.severity is sighting.flaw.severity:
                 certain.add(place)
             yield found
 
@@ -74,15 +74,17 @@ def occurs(graph: Graph, behaviour: Behaviour, sighting: Sighting) -> Occurrence
         return None
     hits: dict[Firing | None, Witness] = {}
     spared = certain = False
+    plain = flaw.when is TRUE and flaw.inside.firings == ANY_FIRING
     for firing, test, view in _views(behaviour, sighting):
         guard, inside, when = view(sighting.guard), view(flaw.inside), view(flaw.when)
-        ask = graph.situations.available if when.atoms or inside.atoms else graph.situations.conceivable
-        if isinstance(answer := graph.settle(behaviour, ask(test, guard, inside, when)), Witness):
-            hits[firing] = answer
-            certain |= flaw.only_if_certain and ask(test, guard, inside, ~when) is NoWitness.IMPOSSIBLE
-        spared |= (inside & when) is not TRUE and ask(
-            test, guard, ~(inside & when)
-        ) is not NoWitness.IMPOSSIBLE
+        ask = graph.situations.available if when.atoms else graph.situations.conceivable
+        answer = graph.settle(behaviour, ask(test, guard, inside, when))
+        escapes = when is not TRUE and ask(test, guard, inside, ~when) is not NoWitness.IMPOSSIBLE
+        spared |= escapes or inside is FALSE
+        if isinstance(answer, Witness):
+            hits[firing], certain = answer, certain or not escapes
+            if plain:
+                break
     if not hits:
         return None
     witness = next(iter(hits.values()))
@@ -95,7 +97,7 @@ def occurs(graph: Graph, behaviour: Behaviour, sighting: Sighting) -> Occurrence
     indexes = {firing.index for firing in hits if firing}
     some = spared and indexes < {firing.index for firing in behaviour.firings}
     firings = tuple({firing.index: firing for firing in hits if firing}.values()) if some else ()
-    needs = tuple(facts(witness, map(Rewriter(timeless), (flaw.inside, flaw.when)))) if spared else ()
+    needs = tuple(facts(witness, [Rewriter(timeless)(flaw.when)])) if not certain else ()
     return Occurrence(behaviour, sighting, severity, party, firings, needs, doubtful)
 
 

@@ -21,7 +21,7 @@ class _Done(NamedTuple):
     unfinished: dict[Routine, Text]
     neighbours: dict[Hashable, tuple[Behaviour, ...]]
     work: int | None
-    """None if it was cut short."""
+    """None if it failed, or its check had too little left for it."""
 
 
 _NOTHING: dict[Any, Any] = {}
@@ -111,6 +111,9 @@ class Searches:
             raise
         except OverBudgetError:
             self.leave_open(involved, text("limit_search"))
+            if budget.limit < self._end:
+                # It had its whole share, so it would get no further next time.
+                return done._replace(work=budget.spent - before)
         except Exception as error:
             self.leave_open(involved, failed(next(iter(involved)).routine.entity_id, error))
         finally:

@@ -31,7 +31,7 @@ class Routine:
         """A reload keeps the configuration object of whatever it finds unchanged."""
         return self.config is other.config and all(
             getattr(self, name) == getattr(other, name)
-            for name in ("name", "config_id", "enabled", "blueprint")
+            for name in ("name", "config_id", "enabled", "blueprint", "inputs")
         )
 
     @property

@@ -53,8 +53,19 @@ class Inputs(NamedTuple):
     declared: frozenset[str]
     uses: Mapping[str, tuple[tuple[str | int, ...], ...]]
     """For each input, the keys that lead to each `!input` of it in the blueprint."""
+    words: frozenset[str]
+    """All that stand in the blueprint's templates."""
     foreign: bool
     """Whether the blueprint has a `source_url`, so that its user cannot mend it."""
+
+    def given_places(self) -> tuple[str, ...]:
+        """How the path of each step, condition or trigger starts that was given for an input."""
+        return tuple({_path(keys) for name in self.given for keys in self.uses.get(name, ())})
+
+
+def _path(keys: tuple[str | int, ...]) -> str:
+    first, *rest = map(str, keys)
+    return "/".join((f"{first}s" if first in ("action", "condition", "trigger") else first, *rest, ""))
 
 
 @dataclass(frozen=True, slots=True)

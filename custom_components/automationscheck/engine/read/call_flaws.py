@@ -139,7 +139,7 @@ def _strangers(call: ActionCall, action: str, others: list[Reached], *, some_ser
             other = f"{domain_of(entity_id)}.{action.partition('.')[2]}"
             advice = text("use_action", action=other) if catalog.action(other) else None
             reason = text("other_domain", entity=Named(entity_id), domain=domain_of(entity_id))
-            flaw = invalid(action, entity_id if written else "nothing", reason, advice, entity_id)
+            flaw = invalid(action, "other domain" if written else "nothing", reason, advice, entity_id)
             flaw.when = guard
             yield flaw
     if not some_served and all(each.target for each in others):

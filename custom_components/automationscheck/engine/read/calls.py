@@ -14,6 +14,7 @@ from ..logic.formulas import STATE, TRUE, Formula, Var, any_of
 from ..logic.values import Values, canonical, only
 from ..model.arguments import Named, Text, text
 from ..model.behaviour import Asked, Channel, Effect, Signal, Step
+from ..model.catalog import TARGET_KEYS
 from ..model.location import Location
 from ..syntax.jinja import sites_in
 from ..syntax.nodes import Config, as_list
@@ -26,6 +27,7 @@ from ..templates.symbols import (
     Symbol,
     Unknown,
     either,
+    forced,
     lift,
     mapping,
     options,
@@ -51,7 +53,7 @@ class ActionCall:
         self.scope, self.config = scope, config
         self.location = Location(scope.routine, path)
         self.values: dict[str, Any] = {}
-        """Its data, field by field."""
+        """Its data, field by field. A value may be `Lazy`."""
         self.whole: Any = None
         """Its data, where one template gives all of it."""
         self.flawed: set[str] = set()
@@ -64,15 +66,18 @@ class ActionCall:
             self.target = mapping(self.target | {"entity_id": self._setting("target", config["entity_id"])})
         for key in ("data", "data_template"):
             if isinstance(data := config.get(key), dict):
-                self.values |= {name: self._setting(name, written) for name, written in data.items()}
+                self.values |= {
+                    name: self._setting(name, written, later=name not in TARGET_KEYS)
+                    for name, written in data.items()
+                }
             elif data is not None:
                 self.whole = self._setting("data", data)
         scope.survive(config)
 
-    def _setting(self, name: str, written: Any) -> Any:
+    def _setting(self, name: str, written: Any, *, later: bool = False) -> Any:
         if not sites_in(written):
             return written
-        value, sound = self.scope.checked(written)
+        value, sound = self.scope.checked(written, later=later)
         if not sound:
             self.flawed.add(name)
         return value
@@ -90,7 +95,7 @@ class ActionCall:
     def field(self, name: str) -> Any:
         """A value of its data, or UNDEFINED."""
         if name in self.values:
-            return self.values[name]
+            return forced(self.values[name])
         return UNDEFINED if self.whole is None else member(self.scope, self.whole, name)
 
     def data(self) -> Any:
@@ -236,12 +241,12 @@ class ActionCall:
     def fire(self) -> None:
         """Record an `event` step."""
         name = str(self.config["event"])
-        given = self.scope.value(
+        given = self.scope.deferred(
             {**self.config.get("event_data", {}), **self.config.get("event_data_template", {})}
         )
         self.scope.survive(self.config)
         step, channel = self.step(text("step_event", event=name), TRUE), Channel("event", name)
-        data = paths("data", given) if self.scope.reading.is_heard(channel) else {}
+        data = paths("data", forced(given)) if self.scope.reading.is_heard(channel) else {}
         self.signal(step, TRUE, channel, data | {"event_type": name})
 
     def signal(self, step: Step, test: Formula, channel: Channel, data: dict[str, Any]) -> None:

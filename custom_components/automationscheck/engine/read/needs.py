@@ -1,6 +1,7 @@
 """Templates that never give what their place needs."""
 
 from collections.abc import Callable, Iterator
+import re
 from typing import Any
 
 from homeassistant.core import valid_entity_id
@@ -17,6 +18,8 @@ from ..templates.inspection import ALWAYS, BROKEN, NEVER
 from ..templates.symbols import FAILED, Symbol, options
 
 _REGISTRY_ID = 32
+_NAMES = ("action", "entity")
+_NOT_IN_NAMES = re.compile(r"[^\w.\s]|\w \w")
 
 
 def unfit(written: Any, value: Any, need: str, fits: Callable[[Any], bool]) -> Iterator[Flaw]:
@@ -24,7 +27,7 @@ def unfit(written: Any, value: Any, need: str, fits: Callable[[Any], bool]) -> I
     if not (sites := sites_in(written)):
         return
     for guard, option in options(value):
-        if kinds.is_wordy(option):
+        if kinds.is_wordy(option) and (need not in _NAMES or _NOT_IN_NAMES.search(kinds.pattern_of(option))):
             reason = text("gives_words", example=quoted(kinds.pattern_of(option)), need=text(f"need_{need}"))
         elif not isinstance(option, Symbol) and not fits(option):
             reason = text("gives", value=quoted(str(option)), need=text(f"need_{need}"))

@@ -1,7 +1,6 @@
 """What is gathered while one automation or script is read."""
 
 from collections.abc import Container, Hashable, Mapping
-import re
 from typing import Any
 
 from jinja2 import nodes
@@ -27,13 +26,11 @@ from ..model.behaviour import (
 from ..model.catalog import Catalog
 from ..model.home import Routine
 from ..model.location import Location
-from ..syntax.jinja import Parser, sites_in
+from ..syntax.jinja import Parser, words_in
 from ..syntax.nodes import Node
 from ..syntax.tree import parse
 from ..templates.results import Templates
 from .sightings import settled
-
-_WORD = re.compile(r"\w+")
 
 
 class Sources:
@@ -49,9 +46,8 @@ class Sources:
     def words(self, script: Routine) -> frozenset[str]:
         """All that could be the name of a variable which a script reads, in disabled steps too."""
         if script not in self._words:
-            texts = [site.text for site in sites_in(script.config)]
-            texts += [str(node.config.get("response_variable")) for node in self.tree(script).walk()]
-            self._words[script] = frozenset(_WORD.findall(" ".join(texts)))
+            answers = {str(node.config.get("response_variable")) for node in self.tree(script).walk()}
+            self._words[script] = words_in(script.config) | answers
         return self._words[script]
 
     def tree(self, routine: Routine) -> Node:
@@ -74,6 +70,7 @@ class Reading:
         self.routine, self.catalog, self.sources = routine, catalog.noting(), sources
         self.templates = Templates(sources.parser, sources.budget)
         self.mode = str(routine.config.get("mode", "single"))
+        self.given_places = routine.inputs.given_places() if routine.inputs else ()
         self.bits = 1
         """Those of all its firings."""
         self.when = NOW

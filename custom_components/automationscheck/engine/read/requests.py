@@ -10,7 +10,7 @@ from ..model.behaviour import Asked
 from ..model.inventory import Request
 from ..syntax.nodes import as_list
 from ..templates import kinds
-from ..templates.symbols import Choice, Symbol, options
+from ..templates.symbols import Choice, Lazy, Symbol, options
 from .calls import ActionCall
 
 # A longer value is a message or the like, of which schemas ask nothing.
@@ -47,7 +47,7 @@ def _shapes(data: dict[str, Any], flawed: set[str]) -> Iterator[tuple[dict[str, 
 
 
 def _json(value: Any) -> str:
-    if isinstance(value, Symbol):
+    if isinstance(value, (Symbol, Lazy)):
         return ""
     try:
         written = json.dumps(value)

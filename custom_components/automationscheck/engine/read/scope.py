@@ -20,11 +20,12 @@ from ..model.findings import Severity
 from ..model.flaws import Flaw
 from ..model.home import Routine
 from ..model.location import Location
-from ..syntax.jinja import is_template
+from ..syntax.jinja import Site, is_template, sites_in
 from ..syntax.nodes import Node, as_list
 from ..templates.inspection import where
 from ..templates.operators import truth
 from ..templates.symbols import (
+    ANY_NAME,
     FAILED,
     UNDEFINED,
     Lazy,
@@ -52,6 +53,12 @@ class Memory(NamedTuple):
     """The helpers it has just set."""
     pause: Pause | None = None
     prompt: bool = True
+
+
+class _Deferred(Lazy):
+    """A template that nothing has needed yet."""
+
+    __slots__ = ()
 
 
 @dataclass(slots=True)
@@ -109,10 +116,43 @@ class Scope:
         self._collect()
         return value
 
-    def checked(self, config: Any) -> tuple[Any, bool]:
+    def deferred(self, config: Any) -> Any:
+        """Like `value`, but put off until it is used if following it just for its flaws is not worth it."""
+        if not (sites := sites_in(config)):
+            return config
+        if self._is_worth_inspecting(sites):
+            return self.value(config)
+        names, parser = self.memory.names, self.reading.templates.parser
+        read = [ANY_NAME, *(name for site in sites for name in parser.words(site.text))]
+        needed = {name: names[name] for name in read if name in names}
+        return _Deferred(partial(self.enter(TRUE)._late_value, config, needed, self.world()), needed.values())
+
+    def _is_worth_inspecting(self, sites: tuple[Site, ...]) -> bool:
+        """A script's long templates are followed when it is read on its own."""
+        if self.via:
+            waiting = [name for name, value in self.memory.names.items() if _is_put_off(value)]
+            short = sum(len(site.text) for site in sites) <= limits.INSPECTED_LENGTH
+            return short and not any(name in site.text for name in waiting for site in sites)
+        inputs = self.routine.inputs
+        if not inputs or not inputs.foreign or self.reading.templates.work <= limits.INSPECTED_WORK:
+            return True
+        given = f"{self.path}/".startswith(self.reading.given_places)
+        return given or any("trigger.id" in site.text for site in sites)
+
+    def _late_value(self, config: Any, names: Mapping[str, Any], world: World) -> Any:
+        """This happens in the middle of another template, whose notes are kept apart."""
+        notes = self.reading.templates.notes
+        waiting = notes.flaws, notes.entities, notes.states, notes.raises
+        notes.flaws, notes.entities, notes.states = [], [], []
+        value = self.reading.templates.value(config, names, world)
+        self._collect()
+        notes.flaws, notes.entities, notes.states, notes.raises = waiting
+        return usable(value)
+
+    def checked(self, config: Any, *, later: bool = False) -> tuple[Any, bool]:
         """The value, and whether no template in it has a flaw that already explains what it gives."""
         sightings = self.reading.sightings
-        known, value = len(sightings), self.value(config)
+        known, value = len(sightings), self.deferred(config) if later else self.value(config)
         return value, all(each.flaw.severity is Severity.NOTE for each, _ in sightings[known:])
 
     def test(self, text: str, *, lenient: bool = False) -> Formula:
@@ -126,9 +166,9 @@ class Scope:
         notes = self.reading.templates.notes
         for flaw, identity in notes.flaws:
             self.flag(flaw, identity)
-        for entity_id, inside, template in notes.entities:
+        for entity_id, inside, when, template in notes.entities:
             if absent := absence(self.reading.catalog, "entity_id", entity_id):
-                self.flag(replace(absent, inside=inside, excerpt=Excerpt(template, 0, entity_id)))
+                self.flag(replace(absent, inside=inside, when=when, excerpt=Excerpt(template, 0, entity_id)))
         for entity_id, states, negated in notes.states:
             atoms = [a for a in test.atoms if type(a) is In and a.var.entity == entity_id] if test else []
             excluded = all(atom.values.inverted for atom in atoms) if atoms else negated
@@ -182,7 +222,7 @@ class Scope:
             self.memory = self.memory._replace(names=names)
             for name, config in variables.items():
                 if not keep or name not in keep:
-                    names[name] = usable(self.value(config))
+                    names[name] = usable(self.deferred(config))
                     if isinstance(config, str) and _TRIGGER_ID.fullmatch(config):
                         self.reading.templates.id_names.add(name)
                     else:
@@ -250,6 +290,10 @@ def usable(value: Any) -> Any:
     if where(value, FAILED) is FALSE:
         return value
     return choice((guard, option) for guard, option in options(value) if option is not FAILED)
+
+
+def _is_put_off(value: Any) -> bool:
+    return isinstance(value, _Deferred) and bool(value.depth)
 
 
 def _either(test: Formula, then: Any, otherwise: Any) -> Any:

@@ -12,6 +12,7 @@ from ..model.catalog import Answer, Catalog
 from ..model.home import Home, Routine, Skip
 from .behaviours import read_behaviour
 from .reading import Reading, Sources
+from .triggers import may_hear_runs
 
 _ROUNDS = 2
 
@@ -66,6 +67,11 @@ class Shelf:
         # First, since a check that is stopped never gets to the end.
         self._kept = {routine: self._kept[routine] for routine in routines if routine in self._kept}
         catalog = Catalog(home)
+        # Without a good guess at who listens, much would be read twice.
+        for routine in routines:
+            if routine not in self._kept and not routine.is_script and may_hear_runs(routine):
+                firings = _read(Reading(routine, catalog, sources, ()), steps=False).firings
+                self._channels.update(firing.channel for firing in firings)
         rounds = [self._round(routines, catalog, sources)]
         found = (kept.result for kept in rounds[0] if isinstance(kept.result, Behaviour))
         if reshaped := frozenset(entity_id for behaviour in found for entity_id in behaviour.reshapes):
@@ -84,7 +90,7 @@ class Shelf:
         )
 
     def _round(self, routines: list[Routine], catalog: Catalog, sources: Sources) -> list[_Kept]:
-        """What a step does can depend on who listens. That is guessed from last time, then checked."""
+        """What a step does can depend on who listens. That is guessed first, then checked."""
         done = self._pass(routines, catalog, sources)
         self._channels = {firing.channel for kept in done for firing in kept.firings}
         return (

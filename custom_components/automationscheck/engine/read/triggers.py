@@ -1,6 +1,7 @@
 """Triggers as firings."""
 
 from collections.abc import Callable, Iterable, Iterator
+import re
 from typing import Any, NamedTuple
 
 from homeassistant.const import MAJOR_VERSION, MINOR_VERSION
@@ -27,6 +28,7 @@ from ..logic.values import ANYTHING, Values, one_of, span
 from ..logic.variables import CLOCK, EVENT, SUN
 from ..model.arguments import text
 from ..model.behaviour import ANY_STATE, Channel, Firing
+from ..model.home import Routine
 from ..syntax.nodes import Config, Node, as_list, with_options
 from ..templates.operators import among
 from ..templates.symbols import Handle, Ref, Symbol, unknown
@@ -38,6 +40,7 @@ from .scope import Scope, seconds
 
 STATE_FILTERS = ("from", "not_from", "to", "not_to")
 _TIMER_STATES = {"timer.finished": "idle", "timer.cancelled": "idle", "timer.started": "active"}
+_OF_RUNS = re.compile(r"\b(automation|scene|script)\.")
 _SUN_STATE_LAG = 300
 # Which way the offset of `sun.sunrise` and `sun.sunset` goes, unless the trigger says.
 _OFFSET_TYPE = "after" if (MAJOR_VERSION, MINOR_VERSION) >= (2026, 12) else "before"
@@ -77,6 +80,16 @@ def read_trigger(scope: Scope, node: Node) -> list[Firing]:
         for firing in firings:
             firing.hold = length if length is not None else f"{value!r} {duration}"
     return firings
+
+
+def may_hear_runs(automation: Routine) -> bool:
+    """A quick guess at whether it listens to events, or to automations, scripts or scenes."""
+    triggers = as_list(automation.config.get("triggers") or automation.config.get("trigger"))
+    return bool(automation.blueprint) or any(
+        "event_type" in trigger or _OF_RUNS.search(str(trigger.get("entity_id")))
+        for trigger in triggers
+        if isinstance(trigger, dict)
+    )
 
 
 def _names_something(config: Config) -> bool:

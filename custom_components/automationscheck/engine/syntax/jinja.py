@@ -2,6 +2,7 @@
 
 from collections.abc import Container, Mapping
 from functools import cache
+import re
 from typing import Any, NamedTuple, TypeGuard
 
 from homeassistant.helpers.template import TemplateEnvironment, is_template_string
@@ -11,6 +12,8 @@ from .. import limits
 
 type Keys = tuple[str | int, ...]
 """The way to a value in the configuration as it is written."""
+
+_WORD = re.compile(r"\w+")
 
 
 class Site(NamedTuple):
@@ -32,6 +35,11 @@ def sites_in(config: Any, labels: Container[str] = (), blocks: Container[Keys] =
     found: list[Site] = []
     _collect(config, (), labels, blocks, found)
     return tuple(found)
+
+
+def words_in(config: Any) -> frozenset[str]:
+    """All that could be the name of a variable which a template reads."""
+    return frozenset(_WORD.findall(" ".join({site.text for site in sites_in(config)})))
 
 
 def _collect(
@@ -75,6 +83,7 @@ class Parser:
     def __init__(self, parsed: Mapping[str, nodes.Template]) -> None:
         self._trees: dict[str, nodes.Template | None] = dict(parsed)
         self._names: dict[str, tuple[str, ...]] = {}
+        self._words: dict[str, frozenset[str]] = {}
 
     def tree(self, text: str) -> nodes.Template | None:
         """None if it is too long or not valid."""
@@ -86,6 +95,12 @@ class Parser:
             except TemplateSyntaxError, RecursionError, ValueError:
                 self._trees[text] = None
         return self._trees[text]
+
+    def words(self, text: str) -> frozenset[str]:
+        """Its `names` and more, for far less work."""
+        if text not in self._words:
+            self._words[text] = words_in(text)
+        return self._words[text]
 
     def names(self, text: str) -> tuple[str, ...]:
         """The variables and functions that it reads without setting them itself."""

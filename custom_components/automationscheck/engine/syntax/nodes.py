@@ -1,6 +1,6 @@
 """The tree's parts. They are never changed, but too many to freeze: that triples the cost of making one."""
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Callable, Iterator, Mapping
 from dataclasses import dataclass
 from typing import Any, Literal
 
@@ -20,7 +20,14 @@ class Block:
 
     path: str
     keys: Keys
-    nodes: tuple[Node, ...]
+    _nodes: tuple[Node, ...] | Callable[[], tuple[Node, ...]]
+
+    @property
+    def nodes(self) -> tuple[Node, ...]:
+        """Made when first asked for, since most of a large blueprint is switched off by its inputs."""
+        if callable(self._nodes):
+            self._nodes = self._nodes()
+        return self._nodes
 
 
 NO_BLOCK = Block("", (), ())

@@ -1,7 +1,7 @@
 """Visits every node of an automation or script once. It takes any shape, also one that is not valid."""
 
 from collections.abc import Callable, Iterator, Mapping
-from functools import lru_cache
+from functools import lru_cache, partial
 from typing import Any
 
 from homeassistant.helpers import config_validation as cv
@@ -45,10 +45,12 @@ def _flattened(items: list[tuple[Any, Keys]]) -> Iterator[tuple[Any, Keys]]:
 
 
 def _block(value: Any, path: str, keys: Keys, parse_item: _Parse) -> Block:
+    return Block(path, keys, partial(_nodes, value, path, keys, parse_item))
+
+
+def _nodes(value: Any, path: str, keys: Keys, parse_item: _Parse) -> tuple[Node, ...]:
     items = _flattened(_items(value, keys)) if parse_item is _trigger else _items(value, keys)
-    return Block(
-        path, keys, tuple([parse_item(item, _path(path, n), at) for n, (item, at) in enumerate(items)])
-    )
+    return tuple([parse_item(item, _path(path, n), at) for n, (item, at) in enumerate(items)])
 
 
 @lru_cache(maxsize=256)

@@ -225,8 +225,8 @@ def _named(node: Application) -> tuple[str, str, nodes.Expr | None]:
 
 
 def _passes_on(node: Application, name: str, position: int) -> bool:
-    """Whether an undefined argument is looked for, or only handed on."""
-    if isinstance(node, nodes.Test) or name in _DEFAULTS:
+    """Whether an undefined argument is looked for, counted as empty, or only handed on."""
+    if isinstance(node, nodes.Test) or name in (*_DEFAULTS, "count", "length"):
         return True
     if name in ("iif", "get"):
         return position > (name == "get")

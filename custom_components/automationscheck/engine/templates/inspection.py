@@ -37,8 +37,8 @@ class Notes:
     def __init__(self) -> None:
         self.flaws: list[tuple[Flaw, int | None]] = []
         """Those that have no place yet. One about a test has the identity of that test."""
-        self.entities: list[tuple[str, Formula, str]] = []
-        """Those that were read and have no place yet, each with the way to it and its template."""
+        self.entities: list[tuple[str, Formula, Formula, str]] = []
+        """Those that were read and have no place yet, with `Flaw.inside`, `Flaw.when` and the template."""
         self.states: list[tuple[str, Any, bool]] = []
         """Each entity that a template pairs with states, and whether it asks for it not to have them."""
         self.raises: Formula = FALSE

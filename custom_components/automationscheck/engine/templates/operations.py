@@ -177,9 +177,14 @@ class Operations(ABC):
         # A `break` or `continue` ends a way.
         ends.append(inspector.path)
         inspector.path = start if ends == [entered, other] else any_of(ends)
-        self.locals = {
-            name: either(test, taken[name] if name in taken else self.name(name), self.name(name))
+        changed = [
+            name
             for name in taken | self.locals
+            if taken.get(name, UNDEFINED) is not self.locals.get(name, UNDEFINED)
+        ]
+        self.locals |= {
+            name: either(test, taken[name] if name in taken else self.name(name), self.name(name))
+            for name in changed
         }
         # The space that a block of assignments prints is not worth a choice.
         if (

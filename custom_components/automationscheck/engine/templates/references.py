@@ -22,7 +22,7 @@ def note_call(inspector: Inspector, name: str, args: list[Any]) -> None:
     if name != "expand" and (name not in _LOOKING_UP or not args):
         return
     for guard, entity_id in _ids(args if name == "expand" else args[0]):
-        inspector.notes.entities.append((entity_id, inspector.path & guard, inspector.template))
+        inspector.notes.entities.append((entity_id, inspector.path, guard, inspector.template))
         if name == "has_value":
             inspector.notes.tested[entity_id] = None
         elif name == "is_state" and len(args) > 1 and _names_down(args[1]):
@@ -33,7 +33,7 @@ def note_state(inspector: Inspector, value: Any) -> None:
     """Of what `states.light.hall` gives."""
     for guard, option in options(value):
         if isinstance(option, Handle) and option.kind == "state" and valid_entity_id(option.name):
-            inspector.notes.entities.append((option.name, inspector.path & guard, inspector.template))
+            inspector.notes.entities.append((option.name, inspector.path, guard, inspector.template))
 
 
 def note_test(inspector: Inspector, value: Any) -> None:

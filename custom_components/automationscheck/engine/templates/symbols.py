@@ -9,7 +9,7 @@ from operator import and_
 from typing import Any, ClassVar, Literal
 
 from .. import limits
-from ..logic.formulas import ANY_FIRING, FALSE, NOW, TRUE, Formula, Opaque, Source, Var, all_of, any_of
+from ..logic.formulas import ANY_FIRING, FALSE, NOW, TRUE, Formula, Opaque, Source, Var, any_of
 from ..logic.variables import EVENT, UNREAD
 
 # A value is given up once the guards of its alternatives grow past this.
@@ -199,7 +199,9 @@ def choice(alternatives: Iterable[tuple[Formula, Any]]) -> Any:
                 merged.setdefault(key, ([], value))[0].append(guard)
     if len(merged) < 2:
         return next((value for _, value in merged.values()), FAILED)
-    joined = Choice(tuple((any_of(guards), value) for guards, value in merged.values()))
+    joined = Choice(
+        tuple([(any_of(each) if each[1:] else each[0], value) for each, value in merged.values()])
+    )
     if len(merged) > limits.ALTERNATIVES or any(guard.size > _GUARD_SIZE for guard, _ in joined.options):
         return unknown("choice", joined)
     return joined
@@ -226,11 +228,11 @@ def lift(name: Hashable, operation: Callable[..., Any], *operands: Any) -> Any:
     choices = [operand for operand in operands if isinstance(operand, Choice)]
     if not choices:
         return FAILED if any(operand is FAILED for operand in operands) else operation(*operands)
-    sizes = [len(each.options) for each in choices]
-    first = max(choices, key=lambda each: len(each.options))
-    key = (name, *(None if o is first else o if isinstance(o, Choice) else repr(o) for o in operands))
+    first = max(choices, key=lambda each: len(each.options)) if choices[1:] else choices[0]
+    key = (name, *(None if operand is first else _identity(operand) for operand in operands))
     if key not in first.results:
         # Independent choices multiply, as in a message put together from many optional parts.
+        sizes = [len(each.options) for each in choices]
         by_firing = first.options[0][0].firings != ANY_FIRING
         most = max(_COMBINATIONS, max(sizes) * (_COMBINATIONS_PER_FIRING if by_firing else 1))
         found = list(islice(_combinations(operands), most + 1)) if prod(sizes) < _COMBINATIONS_TRIED else []
@@ -242,11 +244,16 @@ def lift(name: Hashable, operation: Callable[..., Any], *operands: Any) -> Any:
     return first.results[key]
 
 
+def _identity(operand: Any) -> Hashable:
+    """A constant goes by how it is written, since Python takes 1 for True."""
+    return operand if isinstance(operand, (Choice, Ref, Unknown)) else repr(operand)
+
+
 def _combinations(operands: Iterable[Any]) -> Iterator[tuple[Formula, tuple[Any, ...]]]:
     for combination in product(*map(options, operands)):
         guards, values = zip(*combination, strict=True)
-        if reduce(and_, (guard.firings for guard in guards)):
-            yield all_of(guards), values
+        if (guard := reduce(and_, guards)).firings:
+            yield guard, values
 
 
 def unknown(name: Hashable, *operands: Any, when: int = NOW, volatile: bool = False) -> Unknown:

@@ -12,7 +12,7 @@ from ..declaration import Check
 
 
 def _findings(graph: Graph) -> Iterator[Finding]:
-    """Those that are exact copies of one that is loaded come from a file that is included twice."""
+    """Exact copies of those that are loaded come from a file that is included twice."""
     copies: list[Skip] = []
     for skip in graph.catalog.inventory.dropped:
         kept = graph.routine(skip.kept) if skip.kept else None

@@ -1,7 +1,6 @@
 """A value is given for a script's field or a blueprint's input, and is never read."""
 
 from collections.abc import Iterator
-import re
 
 from ...analysis.blame import Party
 from ...analysis.flaw_findings import flaw_findings
@@ -15,7 +14,7 @@ from ...model.flaws import Flaw
 from ...model.inventory import Inputs
 from ...model.location import Location
 from ...near_matches import nearest
-from ...syntax.jinja import sites_in
+from ...syntax.jinja import words_in
 from ..declaration import Check
 
 _CLOSE = 0.8
@@ -31,7 +30,7 @@ def _of_blueprint(graph: Graph, behaviour: Behaviour) -> Iterator[Occurrence]:
     """The editor keeps the values of inputs that a blueprint has dropped, so those need a near miss."""
     routine, inputs = behaviour.routine, behaviour.routine.inputs
     assert inputs
-    words = set(re.findall(r"\w+", " ".join(site.text for site in sites_in(routine.config))))
+    words = inputs.words | words_in(dict(inputs.given))
     for name in inputs.given:
         meant, party = None, Party.AUTHOR if inputs.foreign else Party.BLUEPRINT
         if name not in inputs.declared:
@@ -49,7 +48,7 @@ def _of_blueprint(graph: Graph, behaviour: Behaviour) -> Iterator[Occurrence]:
             yield Occurrence(behaviour, sighting, severity, party, (), (), doubtful=False)
 
 
-def _is_read(inputs: Inputs, name: str, words: set[str]) -> bool:
+def _is_read(inputs: Inputs, name: str, words: frozenset[str]) -> bool:
     """Putting it into a variable is not yet reading it."""
     return any(
         len(keys) < 2 or keys[0] not in _VARIABLES or keys[1] in words for keys in inputs.uses.get(name, ())

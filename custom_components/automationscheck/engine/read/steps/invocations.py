@@ -8,7 +8,7 @@ from ...model.arguments import text
 from ...model.behaviour import Channel, Step
 from ...model.home import Routine
 from ...syntax.nodes import Config
-from ...templates.symbols import ANY_NAME, UNDEFINED, Handle, Symbol, mapping, unknown
+from ...templates.symbols import ANY_NAME, UNDEFINED, Handle, Symbol, forced, mapping, unknown
 from ..call_flaws import inspect_call, inspect_settings
 from ..calls import ActionCall
 from ..conditions import read_conditions
@@ -94,7 +94,8 @@ def _run(walker: Walker, call: ActionCall, test: Formula, routine: Routine, give
         return FALSE
     key = None
     if walker.repeated_steps < 0 and scope.via:
-        key = (entity_id, unknown("given", mapping(given) if isinstance(given, dict) else given).key)
+        values = {name: forced(value) for name, value in given.items()} if isinstance(given, dict) else given
+        key = (entity_id, unknown("given", mapping(values) if isinstance(values, dict) else values).key)
     if key and (followed := walker.followed.get(key)):
         if scope.guard & test not in followed[0] and reading.firings:
             reading.incomplete = text("limit_script_calls")
