@@ -49,7 +49,12 @@ async def async_targets(hass: HomeAssistant, earlier: Targets | None = None) -> 
     categorised = {entry.entity_id for entry in placed if entry.entity_category}
     with_entities = {("device_id", entry.device_id) for entry in placed if entry.device_id}
     # Automations may still name a device by the id it had before Home Assistant split it up.
-    with_entities |= {("device_id", old) for device in devices if (old := device.composite_device_id)}
+    indirect = {("device_id", old) for device in devices if (old := device.composite_device_id)}
+    with_entities |= indirect
+    holders: tuple[Any, ...] = (*devices, *ar.async_get(hass).async_list_areas())
+    indirect |= {("label_id", label) for holder in holders for label in holder.labels}
+    special = categorised | {entry.entity_id for entry in placed if entry.hidden_by or entry.disabled_by}
+    nested = bool(dr.async_get(hass).child_devices)
     functions = {kind: name for name, kind in LISTING_FUNCTIONS.items()}
     async for target in paced([*named, *with_entities]):
         function = functions[target[0]]
@@ -57,6 +62,10 @@ async def async_targets(hass: HomeAssistant, earlier: Targets | None = None) -> 
         found.listed[function, target[1]] = listed
         if target in named:
             found.listed.setdefault((function, found.names[target]), listed)
+        if target not in indirect and not nested and special.isdisjoint(listed):
+            # Most targets reach just what the template function lists, and asking again is slow.
+            found.primary[target] = tuple(sorted(listed))
+            continue
         found.primary[target] = reached = _resolve(hass, target, primary=False)
         if not categorised.isdisjoint(reached):
             found.primary[target] = _resolve(hass, target, primary=True)

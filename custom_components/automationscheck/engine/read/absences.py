@@ -1,6 +1,6 @@
 """Flaws for the entities, targets and actions that are named and not there."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from typing import Any
 
 from homeassistant.core import valid_entity_id
@@ -12,6 +12,7 @@ from ..model.inventory import ACTION
 from ..syntax.jinja import is_template
 from ..syntax.nodes import Config, Node, as_list, with_options
 
+_NAMING_NOTHING = frozenset({"template", "trigger"})
 _NO_IDS = ("", "all", "none")
 # The settings of each type of trigger and condition that can hold entity ids.
 _ENTITY_SETTINGS = {
@@ -63,8 +64,18 @@ def _cycle(catalog: Catalog, group: str) -> Flaw | None:
     return Flaw("group_cycle", ring[0], reason, details={"entity": ring[0]}, values=(group,))
 
 
-def named_by(node: Node, catalog: Catalog) -> Iterator[tuple[str, str]]:
+def named_by(node: Node, catalog: Catalog) -> Iterable[tuple[str, str]]:
     """What a trigger or condition names outside its templates."""
+    if (
+        node.kind == "state"
+        and isinstance(named := node.config.get("entity_id"), str)
+        and valid_entity_id(named)
+    ):
+        return [("entity_id", named)]
+    return _named_in(node, catalog) if node.kind not in _NAMING_NOTHING else ()
+
+
+def _named_in(node: Node, catalog: Catalog) -> Iterator[tuple[str, str]]:
     config = with_options(node.config)
     if "." in node.kind and isinstance(target := config.get("target"), dict):
         for key in TARGET_KEYS:

@@ -18,7 +18,7 @@ from ..near_matches import nearest
 from ..syntax.jinja import sites_in
 from ..templates.symbols import Symbol, options
 from .absences import ids_in
-from .call_targets import Reached, named, single_target
+from .call_targets import Reached, named
 from .calls import ActionCall
 from .needs import is_entities, is_numeric, unfit
 
@@ -28,6 +28,7 @@ _ENTITY_FIELDS = {
     "scene.create": "snapshot_entities",
     "tts.speak": "media_player_entity_id",
 }
+_LOOKED_INTO = frozenset({*LIMITS, *_ENTITY_FIELDS, "scene.turn_on"})
 _SELECTS = ("input_select", "select")
 
 
@@ -65,6 +66,8 @@ def inspect_call(call: ActionCall, action: str | None, test: Formula) -> None:
     """For one of the actions that it can be."""
     scope, catalog = call.scope, call.scope.reading.catalog
     known = catalog.action(action) if action else None
+    if known and call.single and _is_plainly_sound(call, known, str(action), call.single):
+        return
     if action and known is None and "action" not in call.flawed:
         scope.refer(ACTION, action, test)
     domain = known.domain if known else _own_domain(action or "")
@@ -80,6 +83,15 @@ def inspect_call(call: ActionCall, action: str | None, test: Formula) -> None:
         scope.flag(flaw, id(call.config) if flaw.subject == f"{action} nothing" else None)
 
 
+def _is_plainly_sound(call: ActionCall, known: Action, action: str, entity_id: str) -> bool:
+    """Most calls are, and need none of the rest."""
+    if known.features or known.response == "only" or action in _LOOKED_INTO or call.is_templated:
+        return False
+    entity = call.scope.reading.catalog[entity_id]
+    fits = entity_id.startswith(f"{known.domain}.") and "response_variable" not in call.config
+    return fits and entity.exists and not entity.members
+
+
 def _own_domain(action: str) -> str | None:
     domain, _, name = action.partition(".")
     return domain if name in ACTIONS.get(domain, ()) else None
@@ -88,8 +100,8 @@ def _own_domain(action: str) -> str | None:
 def _refer_to_targets(call: ActionCall, action: str, test: Formula, *, with_data: bool) -> None:
     """In the data of any other action, a key such as `device_id` may mean anything."""
     scope, catalog = call.scope, call.scope.reading.catalog
-    if call.whole is None and (entity_id := single_target(call.target, call.values)):
-        scope.refer("entity_id", entity_id, test)
+    if call.single:
+        scope.refer("entity_id", call.single, test)
     else:
         with_data |= action.startswith("homeassistant.")
         data, whole = (call.values, call.whole) if with_data else ({}, None)

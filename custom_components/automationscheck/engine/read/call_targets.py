@@ -5,7 +5,7 @@ from typing import Any, NamedTuple
 
 from homeassistant.core import valid_entity_id
 
-from ..logic.formulas import TRUE, Formula
+from ..logic.formulas import Formula
 from ..model.arguments import Named
 from ..model.catalog import TARGET_KEYS, Catalog
 from ..syntax.nodes import Config, as_list
@@ -27,8 +27,6 @@ def read_targets(
     scope: Scope, domain: str, given: Any, data: Config, whole: Any
 ) -> tuple[list[Reached], bool]:
     """The entities, and whether those are all. `whole` is the data where one template gives all of it."""
-    if whole is None and (entity_id := single_target(given, data)):
-        return [Reached(TRUE, entity_id)], True
     found: dict[tuple[Formula, str], Reached] = {}
     resolved = True
     for test, key, item, exclude in named(scope, given, data, whole):

@@ -16,7 +16,7 @@ from ..model.arguments import Named, Text, text
 from ..model.behaviour import Asked, Channel, Effect, Signal, Step
 from ..model.catalog import TARGET_KEYS
 from ..model.location import Location
-from ..syntax.jinja import sites_in
+from ..syntax.jinja import has_template
 from ..syntax.nodes import Config, as_list
 from ..templates.kinds import as_text
 from ..templates.operators import among
@@ -33,7 +33,7 @@ from ..templates.symbols import (
     options,
     unknown,
 )
-from .call_targets import Reached, read_targets
+from .call_targets import Reached, read_targets, single_target
 from .scope import Memory, Scope, member, usable
 from .switch_commands import switch_writes
 from .triggers import paths
@@ -58,24 +58,32 @@ class ActionCall:
         """Its data, where one template gives all of it."""
         self.flawed: set[str] = set()
         """The fields and settings whose templates have a flaw."""
-        self.name = self._setting(
+        self.is_templated = has_template(config)
+        setting = self._setting if self.is_templated else _as_written
+        self.name = setting(
             "action", config.get("action") or config.get("service") or config.get("service_template")
         )
-        self.target = self._setting("target", config.get("target") or {})
+        self.target = setting("target", config.get("target") or {})
         if "entity_id" in config and isinstance(self.target, dict):
-            self.target = mapping(self.target | {"entity_id": self._setting("target", config["entity_id"])})
+            self.target = mapping(self.target | {"entity_id": setting("target", config["entity_id"])})
         for key in ("data", "data_template"):
-            if isinstance(data := config.get(key), dict):
+            if key not in config:
+                continue
+            if not isinstance(data := config[key], dict):
+                self.whole = setting("data", data)
+            elif self.is_templated:
                 self.values |= {
-                    name: self._setting(name, written, later=name not in TARGET_KEYS)
-                    for name, written in data.items()
+                    name: self._setting(name, data[name], later=name not in TARGET_KEYS) for name in data
                 }
-            elif data is not None:
-                self.whole = self._setting("data", data)
-        scope.survive(config)
+            else:
+                self.values |= data
+        if self.is_templated:
+            scope.survive(config)
+        self.single = single_target(self.target, self.values) if self.whole is None else None
+        """The one plain entity that most calls name."""
 
     def _setting(self, name: str, written: Any, *, later: bool = False) -> Any:
-        if not sites_in(written):
+        if not has_template(written):
             return written
         value, sound = self.scope.checked(written, later=later)
         if not sound:
@@ -131,6 +139,8 @@ class ActionCall:
 
     def targets(self, domain: str) -> tuple[list[Reached], bool]:
         """The entities it can reach, and whether those are all."""
+        if self.single:
+            return [Reached(TRUE, self.single)], True
         return read_targets(self.scope, domain, self.target, self.values, self.whole)
 
     def perform(
@@ -293,6 +303,10 @@ class ActionCall:
                 scope.memory = scope.memory._replace(helpers={**scope.memory.helpers, Var(entity_id): new})
         if not helper and scope.memory.prompt:
             scope.memory = Memory(*scope.memory[:3], prompt=False)
+
+
+def _as_written(_: str, written: Any) -> Any:
+    return written
 
 
 def _settled(value: Any) -> Any:

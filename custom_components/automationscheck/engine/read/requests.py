@@ -22,14 +22,21 @@ def requests(call: ActionCall, action: str) -> tuple[Asked, ...]:
     """None where not even the names of the fields are known."""
     if not isinstance(call.target, dict) or "data" in call.flawed:
         return ()
+    known = call.scope.reading.sources.asked
+    if call.single and not call.is_templated:
+        key = (action, domain_of(call.single), repr(call.values), call.config.get("continue_on_error"))
+        return known.get(key) or known.setdefault(key, _requests(call, action))
+    return known.setdefault(found := _requests(call, action), found)
+
+
+def _requests(call: ActionCall, action: str) -> tuple[Asked, ...]:
     excused, target = bool(call.config.get("continue_on_error")), _target(call)
-    found = tuple(
+    return tuple(
         Asked(Request(action, tuple((fields | target).items())), guard & when, excused, wordy)
         for guard, data in options(call.values if call.whole is None else call.whole)
         if isinstance(data, dict)
         for fields, when, wordy in _shapes({str(key): value for key, value in data.items()}, call.flawed)
     )
-    return call.scope.reading.sources.asked.setdefault(found, found)
 
 
 def _shapes(data: dict[str, Any], flawed: set[str]) -> Iterator[tuple[dict[str, str], Formula, str | None]]:

@@ -28,6 +28,15 @@ def is_template(value: object) -> TypeGuard[str]:
     return isinstance(value, str) and is_template_string(value)
 
 
+def has_template(config: Any) -> bool:
+    """At any depth."""
+    if isinstance(config, str):
+        return "{" in config and is_template_string(config)
+    if isinstance(config, dict):
+        return any(map(has_template, config.values()))
+    return isinstance(config, list) and any(map(has_template, config))
+
+
 def sites_in(config: Any, labels: Container[str] = (), blocks: Container[Keys] = ()) -> tuple[Site, ...]:
     """The templates at any depth, apart from those under the top-level `labels` and in `blocks`."""
     if not isinstance(config, (dict, list)):

@@ -26,7 +26,8 @@ def read_call(walker: Walker, scope: Scope, step: Config, path: str, *, written:
     """An action call, which may run a script or an automation. A device action is not `written`."""
     call, waits, reading = ActionCall(scope, step, path), FALSE, scope.reading
     catalog, response = reading.catalog, None
-    inspect_settings(call)
+    if call.is_templated:
+        inspect_settings(call)
     for test, action in call.names():
         script = catalog.script(action) if action and action.startswith("script.") else None
         if written and not script:
