@@ -109,14 +109,14 @@ class Templates:
         evaluator = Renderer(template, variables, world, self.notes)
         try:
             result = evaluator.block(tree.body)
-            return either(evaluator.inspector.raises, FAILED, result)
+            return _unless(evaluator.inspector.raises, result)
         except UnreadableError, RecursionError:
             names = self.parser.names(template)
             result = unknown(
                 template, *(forced(variables[name]) for name in names if name in variables), when=world.when
             )
             named = {Var(entity_id, when=world.when) for entity_id in _ENTITY_ID.findall(template)}
-            return either(evaluator.inspector.raises, FAILED, replace(result, reads=result.reads | named))
+            return _unless(evaluator.inspector.raises, replace(result, reads=result.reads | named))
         finally:
             self.notes.raises |= evaluator.inspector.raises
             work = limits.TEMPLATE_WORK - evaluator.budget
@@ -135,6 +135,11 @@ class Templates:
                     for item in (value if isinstance(value, (list, tuple)) else [value])
                     if item and isinstance(item, str)
                 ]
+
+
+def _unless(raises: Formula, result: Any) -> Any:
+    """An error behind tests that could not be read is not worth losing the result for."""
+    return result if raises.opaque else either(raises, FAILED, result)
 
 
 def _is_trigger_id(node: nodes.Node) -> bool:
