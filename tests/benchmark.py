@@ -70,9 +70,8 @@ async def start(folder, size, source=None):
     registry = er.async_get(hass)
     for room in (f"room{n}" for n in range(size // 10)):
         area = ar.async_get(hass).async_create(room)
-        for domain, name in (
-            (domain, f"{room}_{n}") for domain in ("light", "binary_sensor") for n in range(8)
-        ):
+        devices = [(domain, f"{room}_{n}") for domain in ("light", "binary_sensor") for n in range(8)]
+        for domain, name in (*devices, ("switch", f"{room}_plug"), ("sensor", f"{room}_lux")):
             entry = registry.async_get_or_create(domain, "benchmark", name, suggested_object_id=name)
             registry.async_update_entity(entry.entity_id, area_id=area.id)
             hass.states.async_set(entry.entity_id, "off")
@@ -81,7 +80,7 @@ async def start(folder, size, source=None):
         shutil.copytree(source, folder, dirs_exist_ok=True, copy_function=shutil.copyfile)
     written = await async_hass_config_yaml(hass) if source else configuration(size)
     config |= {key: value for key, value in written.items() if key.startswith(SURROUNDINGS)}
-    for domain in ("homeassistant", *config, "script", "automation"):
+    for domain in ("homeassistant", "light", "switch", *config, "script", "automation"):
         await async_setup_component(hass, domain, config)
     await hass.async_start()
     Path(folder, "configuration.yaml").write_text(dump(written), encoding="utf-8")

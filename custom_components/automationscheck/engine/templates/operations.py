@@ -108,11 +108,11 @@ class Operations(ABC):
         if (fails := where(result, FAILED)) is FALSE:
             return result
         combinations = islice(product(*map(values_of, operands)), _COMBINATIONS)
-        if (values := next((each for each in combinations if operation(*each) is FAILED), None)) is None:
-            return unknown(name, *operands)
-        undefined = (part for part, value in zip(parts, values, strict=False) if value is UNDEFINED)
-        blame = next(filter(None, map(self.blame_of, undefined)), None)
-        self.inspector.report(node, blame() if blame else explain(values), fails, raises=True)
+        # Without such values, it has only passed on what another template failed to give.
+        if (values := next((each for each in combinations if operation(*each) is FAILED), None)) is not None:
+            undefined = (part for part, value in zip(parts, values, strict=False) if value is UNDEFINED)
+            blame = next(filter(None, map(self.blame_of, undefined)), None)
+            self.inspector.report(node, blame() if blame else explain(values), fails, raises=True)
         rest = (
             [each for each in result.options if each[1] is not FAILED] if isinstance(result, Choice) else []
         )
