@@ -1,17 +1,21 @@
 """Play generated homes through Home Assistant, and compare what happens with the findings.
 
-Exits with 0 if, in each row, at most 1% of the alarms are false and at most 1% of the faults are missed.
+Exits with 0 if, in each row, at most 1% of the alarms are false and at most 1% of the faults are missed,
+and at least 99% of the warnings about time happen as told.
 """
 
 import argparse
 import asyncio
+from collections import Counter
 from dataclasses import dataclass
+import json
 import logging
 import sys
 
 from homeassistant.const import __version__
 import yaml
 
+from . import stories, timed_homes
 from .generate import generate
 from .verdict import Verdict, compare, observe
 
@@ -61,6 +65,26 @@ async def measure(seeds: range, *, rich: bool, show: bool) -> Tally:
     return tally
 
 
+async def measure_stories(seeds: range, *, show: bool) -> bool:
+    tally: Counter[tuple[str, bool]] = Counter()
+    for seed in seeds:
+        description = timed_homes.generate(seed)
+        for finding, happened in await stories.judge(description):
+            tally[finding.type, happened] += 1
+            if not happened:
+                print(
+                    f"Timed home {seed}: {finding.type} of {[each.name for each in finding.routines]}",
+                    flush=True,
+                )
+                if show:
+                    print(yaml.safe_dump(json.loads(json.dumps(description["config"])), sort_keys=False))
+    print(f"\n| {len(seeds):,} homes with a clock | Warnings | Happened as told |\n|---|---|---|")
+    for kind in stories.CLAIMS:
+        total = tally[kind, True] + tally[kind, False]
+        print(f"| `{kind}` | {total:,} | {_share(tally[kind, False], total)} |")
+    return sum(count for (_, happened), count in tally.items() if not happened) * 100 <= tally.total()
+
+
 def _count(text: str) -> int:
     if not text.isdecimal() or not int(text):
         raise argparse.ArgumentTypeError("must be a whole number above 0")
@@ -72,6 +96,7 @@ def main() -> int:
     only = parser.add_mutually_exclusive_group()
     only.add_argument("--plain", action="store_true", help="only homes with plain entities and conditions")
     only.add_argument("--rich", action="store_true", help="only homes with areas, scenes and templates")
+    only.add_argument("--timed", action="store_true", help="only homes with delays, timers and run modes")
     parser.add_argument(
         "--first", type=int, default=FIRST, metavar="SEED", help=f"the first seed (default: {FIRST})"
     )
@@ -84,12 +109,15 @@ def main() -> int:
 
     seeds = range(args.first, args.first + args.homes)
     print(f"Home Assistant {__version__}, seeds {seeds[0]} to {seeds[-1]}", flush=True)
+    if args.timed:
+        return 0 if asyncio.run(measure_stories(seeds, show=args.show)) else 1
     kinds = [args.rich] if args.plain or args.rich else [False, True]
     tallies = {rich: asyncio.run(measure(seeds, rich=rich, show=args.show)) for rich in kinds}
     print(f"\n| {args.homes:,} homes each | Alarms | Real | Faults | Found |\n|---|---|---|---|---|")
     for rich, tally in tallies.items():
         print(tally.row(LABELS[rich]))
-    return 0 if all(tally.good for tally in tallies.values()) else 1
+    timed = args.plain or args.rich or asyncio.run(measure_stories(seeds, show=args.show))
+    return 0 if timed and all(tally.good for tally in tallies.values()) else 1
 
 
 if __name__ == "__main__":

@@ -58,8 +58,9 @@ def details(report: ToldReport, finding_id: str) -> dict[str, Any] | None:
         "message": told.message,
         "passages": [
             {"spans": _spans(each.spans), "items": list(map(_spans, each.items)), "ordered": each.ordered}
-            for each in told.passages()
+            for each in told.passages(with_timeline=False)
         ],
+        "timeline": [{"time": time, "spans": _spans(spans)} for time, spans in told.moments()],
         "fix": told.fix,
         "routes": [[stop._asdict() for stop in route] for route in routes],
         "places": {"items": list(map(_place, places)), "more": more},

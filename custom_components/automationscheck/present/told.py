@@ -5,11 +5,12 @@ from functools import cached_property
 from typing import Any, NamedTuple
 
 from ..engine.failures import failed
-from ..engine.model.arguments import Argument, Named, Text, listing, text
+from ..engine.model.arguments import Argument, Duration, Named, Text, listing, text
 from ..engine.model.behaviour import Clause
 from ..engine.model.findings import Finding, Hop, Paragraph, Severity, paragraph
 from ..engine.model.home import Routine
 from ..engine.model.location import Location
+from ..engine.model.timeline import Beat
 from .phrasing.condition_phrases import separately
 from .phrasing.value_phrases import Verbatim
 from .spans import Passage, Span, Spans, markdown, markdown_passages, plain, plain_passages, shorten
@@ -75,10 +76,24 @@ class Told:
         """That of its repair, without the prefix of a note."""
         return self.words.texts[f"title_{self.finding.type}"].format_map(self._heading | {"prefix": ""})
 
-    def passages(self) -> list[Passage]:
+    def moments(self) -> list[tuple[str, Spans]]:
+        """Its timeline: when, and what happens then."""
+        return [(self.words.plain(time), self.words.spans(says)) for time, says in self._beats()]
+
+    def _beats(self) -> list[tuple[Text, Text]]:
+        beats = self.finding.timeline.beats if self.finding.timeline else ()
+        return [
+            (_time(earlier, beat), beat.says) for earlier, beat in zip((None, *beats), beats, strict=False)
+        ]
+
+    def passages(self, *, with_timeline: bool = True) -> list[Passage]:
         """Its message, with links."""
+        message = list(self.finding.message)
+        if with_timeline and (beats := self._beats()):
+            items = (text("beat", time=time, what=says) for time, says in beats)
+            message.insert(1, paragraph(text("timeline"), items=items, ordered=True))
         try:
-            return [_passage(self.words, each) for each in self.finding.message]
+            return [_passage(self.words, each) for each in message]
         except Exception as error:
             failed(self.id, error)
             return [_passage(self.words, paragraph(text("untellable")))]
@@ -150,6 +165,16 @@ class Told:
                 key: list(value) if isinstance(value, list) else value for key, value in self._details.items()
             },
         }
+
+
+def _time(earlier: Beat | None, beat: Beat) -> Text:
+    if earlier is None:
+        return text("beat_start")
+    if beat.seconds is None or earlier.seconds is None:
+        return text("beat_later")
+    if beat.seconds == earlier.seconds:
+        return text("beat_at_once")
+    return text("beat_after", duration=Duration(beat.seconds))
 
 
 def _sentences(words: Words, sentences: Iterable[Text]) -> Spans:

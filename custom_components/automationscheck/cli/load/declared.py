@@ -230,7 +230,7 @@ def _attributes(item: Config) -> dict[str, Any]:
     name = item.get("name")
     return {"friendly_name": None if name is None else str(name)} | {
         key: item.get(key)
-        for key in ("options", "device_class", "unit_of_measurement", "min", "max", "event_types")
+        for key in ("options", "device_class", "unit_of_measurement", "min", "max", "event_types", "duration")
     }
 
 

@@ -11,6 +11,7 @@ from ..model.behaviour import Behaviour, Effect, Signal, Step, premises, step_of
 from ..model.findings import Extent, Finding, Hop, Paragraph, Severity, paragraph
 from ..model.home import Routine
 from ..model.location import Location
+from ..model.timeline import Timeline
 from .circumstances import assumptions, circumstances, facts
 from .encounters import Side
 from .graph import Graph
@@ -36,6 +37,11 @@ class Clash:
     """How the first starts the second, if it does."""
     changed: Iterable[str] = ()
     """The entities that the second finds otherwise than the first did."""
+    timeline: Timeline | None = None
+    advice: Text | None = None
+    """Where it depends on more than the sides and their steps."""
+    relays: tuple[tuple[Side, Effect | Signal], ...] = ()
+    """The automations between the first and the second, and how each starts the next."""
 
     @property
     def routines(self) -> tuple[Routine, ...]:
@@ -61,7 +67,7 @@ class Clash:
             for (behaviour, firing), step in zip(self.sides, steps, strict=True)
             for location in (behaviour.location(firing), step.caller, step.location)
             if location
-        ] + ([self.link.step.location] if self.link else [])
+        ] + [link.step.location for link in (self.link, *(link for _, link in self.relays)) if link]
 
 
 class Fighters:
@@ -164,6 +170,7 @@ def _finding(graph: Graph, kind: str, clashes: tuple[Clash, ...], tell: Tell) ->
         ),
         frozenset(entities),
         Extent(tuple(entities)),
+        clash.timeline,
     )
 
 

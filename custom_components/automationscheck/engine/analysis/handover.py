@@ -1,6 +1,8 @@
 """What an automation sees of the change with which another starts it."""
 
-from collections.abc import Callable, Hashable
+from collections import deque
+from collections.abc import Callable, Hashable, Iterator
+from itertools import starmap
 
 from ..logic.formulas import BEFORE, NOW, TRUE, Formula, Rewriter, Var, all_of, compare, equals
 from ..logic.solver import NoWitness
@@ -10,6 +12,11 @@ from ..templates.symbols import Symbol
 from .encounters import ANOTHER_TIME, LATER, Side, assigned
 from .graph import Graph
 
+_RELAYS = 2
+
+type Relays = tuple[tuple[Side, Effect | Signal], ...]
+"""The automations in the middle of a chain, and how each starts the next."""
+
 
 class Starts:
     """A quick test of whether a change can start an automation. It leaves out the changer's conditions."""
@@ -17,6 +24,34 @@ class Starts:
     def __init__(self, graph: Graph) -> None:
         self.graph = graph
         self._known: dict[Hashable, bool] = {}
+
+    def onwards(self, behaviour: Behaviour, link: Effect | Signal) -> Iterator[tuple[Relays, Side]]:
+        """Each automation that a change may start, at once or through others. The nearest come first."""
+        todo: deque[tuple[Relays, Behaviour, Effect | Signal]] = deque([((), behaviour, link)])
+        followed = {behaviour}
+        while todo:
+            relays, sender, last = todo.popleft()
+            for side in starmap(Side, self.graph.started_by(last)):
+                if side.behaviour is behaviour or any(side.behaviour is each.behaviour for each, _ in relays):
+                    continue
+                yield relays, side
+                if len(relays) < _RELAYS and side.behaviour not in followed:
+                    links = self._passes_on(side, (link, *(each for _, each in relays)))
+                    if links and self.possible(sender, last, side):
+                        followed.add(side.behaviour)
+                        todo += [((*relays, (side, each)), side.behaviour, each) for each in links]
+
+    def _passes_on(self, side: Side, earlier: tuple[Effect | Signal, ...]) -> list[Effect | Signal]:
+        """Each entity, and the event, can be at only one place of a chain."""
+        used = {each.entity if isinstance(each, Effect) else EVENT for each in earlier}
+        return [
+            action
+            for action in side.behaviour.actions
+            if action.step.late is not TRUE
+            and action.guard.firings & side.firing.bit
+            and (action.entity if isinstance(action, Effect) else EVENT) not in used
+            and self.graph.hearers(action.channel)
+        ]
 
     def possible(self, behaviour: Behaviour, link: Effect | Signal, second: Side) -> bool:
         """False if the second automation's trigger and top-level conditions rule it out."""

@@ -8,6 +8,7 @@ from .declaration import Check
 from .references import group_cycle, not_loaded, unknown_things
 from .steps import busy_loop, invalid_action, unused_input
 from .templates import broken_template, undefined_variable
+from .time import cut_short, dropped_run, ineffective_guard
 from .triggers import idle_trigger, missed_trigger, trigger_id_collision, unknown_trigger_id
 
 CHECKS: tuple[Check[Any], ...] = (
@@ -16,6 +17,9 @@ CHECKS: tuple[Check[Any], ...] = (
     race.CHECK,
     chained_conflict.CHECK,
     stale_after_delay.CHECK,
+    cut_short.CHECK,
+    dropped_run.CHECK,
+    ineffective_guard.CHECK,
     unknown_trigger_id.CHECK,
     trigger_id_collision.CHECK,
     impossible_state.CHECK,

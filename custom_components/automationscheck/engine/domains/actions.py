@@ -296,7 +296,7 @@ ACTIONS: dict[str, Table] = {
     "text": _SET_VALUE,
     "time": {"set_value": (fields(time=STATE),)},
     "timer": {
-        "start": (to("active"),),
+        "start": (to("active"), fields("duration")),
         "pause": (to("paused"),),
         "cancel": (to("idle"),),
         "finish": (to("idle"),),

@@ -21,6 +21,7 @@ _VALIDATORS: dict[str, Callable[[Any], Any]] = {
     "color_name": lambda name: cv.string(name).replace(" ", "").lower(),
     "date": lambda value: str(cv.date(value)),
     "datetime": lambda value: str(cv.datetime(value)),
+    "duration": lambda value: str(cv.time_period(value)),
     "time": lambda value: str(cv.time(value)),
 }
 

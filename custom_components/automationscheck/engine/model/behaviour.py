@@ -71,6 +71,38 @@ class Pause:
     """Variables from this time on were read after it began."""
     watched: frozenset[str]
     """The entities waited for."""
+    last: Halt | None = None
+    """The wait that it ends with, unless there are several ways or rounds."""
+
+
+@dataclass(slots=True, eq=False)
+class Halt:
+    """One delay or wait."""
+
+    location: Location
+    guard: Formula
+    seconds: float | None
+    """Of a delay, or the timeout of a wait. None if it is not a constant, and infinite without a timeout."""
+    until: tuple[Firing, ...] | None
+    """What a wait is for, as far as that can be said. None for a delay."""
+    test: Formula | None
+    """Of a `wait_template`, which does not wait while this holds."""
+    before: Pause | None
+    position: int
+    """How many of the behaviour's steps come before it."""
+    detached: bool
+    """Whether it is in a script that the run does not wait for."""
+
+
+def halts_of(pause: Pause | None) -> list[Halt] | None:
+    """Each wait in turn. None if there are several ways or rounds."""
+    found = []
+    while pause:
+        if pause.last is None:
+            return None
+        found.append(pause.last)
+        pause = pause.last.before
+    return found[::-1]
 
 
 class Clause(NamedTuple):
@@ -144,6 +176,8 @@ class Step:
     delegates: bool = False
     """Whether it only starts scripts or automations, whose own steps follow it."""
     asked: tuple[Asked, ...] = ()
+    arms: tuple[tuple[Node, int], ...] = ()
+    """Each `parallel` step that it is in, and which branch of that."""
 
 
 @dataclass(slots=True, eq=False)
@@ -211,7 +245,7 @@ class Branch:
 
 
 class Repeat(NamedTuple):
-    """A `while` or `until` loop that has no wait, stop or counter of its own."""
+    """A `while` or `until` loop that has no delay, stop or counter of its own."""
 
     location: Location
     guard: Formula
@@ -219,6 +253,29 @@ class Repeat(NamedTuple):
     clause: Clause
     """When it goes on, as written."""
     steps: tuple[Step, ...]
+    awaited: Formula
+    """What the `wait_template` steps in it ask for."""
+
+
+class Launch(NamedTuple):
+    """A call to a script that takes one run at a time, and waits in it."""
+
+    script: Routine
+    step: Step
+    given: Any
+    halts: tuple[Halt, ...]
+    """The script's waits that have more of its steps after them."""
+    detached: bool
+    """Whether the caller goes on at once."""
+
+
+class Snapshot(NamedTuple):
+    """A step that keeps the states of entities as a scene, or that activates such a scene."""
+
+    step: Step
+    scene: str
+    entities: tuple[str, ...] | None
+    """None where it is activated."""
 
 
 class Mention(NamedTuple):
@@ -263,6 +320,9 @@ class Behaviour:
     """The variables that it gives to those."""
     branches: tuple[Branch, ...]
     repeats: tuple[Repeat, ...]
+    halts: tuple[Halt, ...]
+    launches: tuple[Launch, ...]
+    snapshots: tuple[Snapshot, ...]
     mentions: tuple[Mention, ...]
     sightings: tuple[Sighting, ...]
     tested_ids: tuple[IdTest, ...]

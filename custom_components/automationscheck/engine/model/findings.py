@@ -6,11 +6,14 @@ from enum import StrEnum
 from functools import cached_property
 from hashlib import sha256
 import json
-from typing import NamedTuple
+from typing import TYPE_CHECKING, NamedTuple
 
 from .arguments import Argument, Text
 from .home import Routine, Skip
 from .location import Location
+
+if TYPE_CHECKING:
+    from .timeline import Timeline
 
 
 class Severity(StrEnum):
@@ -81,6 +84,8 @@ class Finding:
     topics: frozenset[str] = frozenset()
     """The entities, or `TRIGGER_IDS`, whose other faults it can explain. Empty for all."""
     extent: Extent = field(default_factory=Extent)
+    timeline: Timeline | None = None
+    """It is told after the first paragraph of the message."""
 
     @cached_property
     def id(self) -> str:

@@ -40,6 +40,12 @@ class Routine:
         return self.entity_id.startswith("script.")
 
     @property
+    def drops_runs(self) -> bool:
+        """Whether it throws a second run away, and its author has not said that this is meant."""
+        silent = str(self.config.get("max_exceeded")).lower() == "silent"
+        return self.config.get("mode", "single") == "single" and not silent
+
+    @property
     def key(self) -> str:
         """What identifies it across renames."""
         if self.config_id is None:
@@ -102,6 +108,8 @@ class Entity(NamedTuple):
     """See `CAPABILITIES`."""
     numeric: bool = False
     """A sensor whose state Home Assistant requires to be a number."""
+    duration: str | None = None
+    """Of a timer."""
     exists: bool = True
 
 

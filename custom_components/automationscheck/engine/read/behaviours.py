@@ -22,6 +22,7 @@ from ..templates.symbols import (
     mapping,
     unknown,
 )
+from .log_events import log_failures
 from .reading import Reading
 from .scope import Memory, Scope
 from .steps.table import READERS
@@ -108,6 +109,7 @@ def _read_automation(scope: Scope, tree: Node) -> Behaviour:
     scope.define(context=Lazy(partial(_context, reading.firings, scope.routine.entity_id), ()))
     outcome, _ = Walker(READERS, limits.REPEATED_STEPS).block(scope, gate, tree.block("actions").nodes)
     _add_ages(reading)
+    log_failures(reading)
     return reading.result(gate, outcome.waits)
 
 

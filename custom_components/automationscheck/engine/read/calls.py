@@ -6,6 +6,8 @@ import json
 from sys import intern
 from typing import Any
 
+from homeassistant.util import slugify
+
 from .. import limits
 from ..domains.actions import ACTIONS, Call, Write, stamp
 from ..domains.scenes import looked_at, scene_writes
@@ -13,7 +15,7 @@ from ..domains.states import domain_of, is_helper
 from ..logic.formulas import STATE, TRUE, Formula, Var, any_of
 from ..logic.values import Values, canonical, only
 from ..model.arguments import Named, Text, text
-from ..model.behaviour import Asked, Channel, Effect, Signal, Step
+from ..model.behaviour import Asked, Channel, Effect, Signal, Snapshot, Step
 from ..model.catalog import TARGET_KEYS
 from ..model.location import Location
 from ..syntax.jinja import has_template
@@ -34,6 +36,7 @@ from ..templates.symbols import (
     unknown,
 )
 from .call_targets import Reached, read_targets, single_target
+from .log_events import log_written
 from .scope import Memory, Scope, member, usable
 from .switch_commands import switch_writes
 from .triggers import paths
@@ -117,8 +120,13 @@ class ActionCall:
 
     def step(self, action: str | Text, test: Formula) -> Step:
         """Record the step."""
+        self.scope.reading.steps.append(step := self.unrecorded_step(action, test))
+        return step
+
+    def unrecorded_step(self, action: str | Text, test: Formula) -> Step:
+        """The step as it stands now."""
         scope, memory = self.scope, self.scope.memory
-        step = Step(
+        return Step(
             self.location,
             action,
             scope.guard & test,
@@ -128,9 +136,8 @@ class ActionCall:
             memory.prompt,
             scope.caller,
             scope.way,
+            arms=scope.reading.arms,
         )
-        scope.reading.steps.append(step)
-        return step
 
     def count(self, *, resolved: bool) -> None:
         """Count it as a step that changes a state."""
@@ -183,12 +190,23 @@ class ActionCall:
         else:
             step.understood = domain in _HARMLESS
             self.scope.memory = self.scope.memory._replace(prompt=False)
-            if action in _RESHAPING:
+            if action == "scene.create":
+                self._snapshot(step)
+            elif action == "system_log.write":
+                log_written(self.scope, step, self.field)
+            elif action in _RESHAPING:
                 self._reshape(domain)
         if action and self.scope.reading.is_heard(Channel("event", "call_service")):
             data = {"domain": domain, "service": name, "service_data": unknown("call", self.location.path)}
             self.signal(step, TRUE, Channel("event", "call_service"), paths("data", data))
         return started
+
+    def _snapshot(self, step: Step) -> None:
+        name, entities = self.field("scene_id"), self.field("snapshot_entities")
+        if isinstance(name, str) and not isinstance(entities, Symbol):
+            named = self.scope.reading.catalog.entity_ids(entities)
+            leaves = (leaf for each in named for leaf in self.scope.reading.catalog.leaves(each))
+            self.scope.reading.snapshots.append(Snapshot(step, f"scene.{slugify(name)}", tuple(leaves)))
 
     def _reshape(self, domain: str) -> None:
         named = [each.entity_id for each in self.targets(domain)[0]]
@@ -199,6 +217,8 @@ class ActionCall:
         if domain == "scene" and name == "turn_on":
             if self.scope.reading.is_heard(Channel("state", entity_id)):
                 self.write(step, guard, entity_id, stamp(Call(self.scope.world(), entity_id, self.field)))
+            if guard is TRUE and any(each.scene == entity_id for each in self.scope.reading.snapshots):
+                self.scope.reading.snapshots.append(Snapshot(step, entity_id, None))
             self._scene(step, guard, catalog.scene(entity_id), entity_id)
             return
         # A group decides a toggle by its own state, then tells every member.

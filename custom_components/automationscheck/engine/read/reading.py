@@ -15,11 +15,14 @@ from ..model.behaviour import (
     Channel,
     Effect,
     Firing,
+    Halt,
     IdTest,
+    Launch,
     Mention,
     Repeat,
     Sighting,
     Signal,
+    Snapshot,
     Step,
     Trigger,
 )
@@ -94,6 +97,12 @@ class Reading:
         self.given: dict[tuple[Routine, str], None] = {}
         self.branches: list[Branch] = []
         self.repeats: list[Repeat] = []
+        self.halts: list[Halt] = []
+        self.launches: list[Launch] = []
+        self.snapshots: list[Snapshot] = []
+        self.detached = False
+        """Whether it is inside a script that the run does not wait for."""
+        self.arms: tuple[tuple[Node, int], ...] = ()
         self.mentions: list[Mention] = []
         self.sightings: list[tuple[Sighting, int | None]] = []
         """One that holds only if its test or step is never sound has the identity of that."""
@@ -133,6 +142,9 @@ class Reading:
             given=tuple(self.given),
             branches=tuple(self.branches),
             repeats=tuple(self.repeats),
+            halts=tuple(self.halts),
+            launches=tuple(self.launches),
+            snapshots=tuple(self.snapshots),
             mentions=tuple(self.mentions),
             sightings=settled(self.sightings, self.templates.notes) if self.sightings else (),
             tested_ids=tuple(dict.fromkeys(self.tested_ids)),

@@ -141,6 +141,21 @@ def _state(scope: Scope, trigger: _Trigger) -> Iterator[Firing]:
         yield Firing(Channel("state", entity_id), test, kind, config, entity_id, 0, watched, end, states)
 
 
+def change_to(test: Formula) -> list[Firing]:
+    """The state trigger that fires when a test comes to hold, if it only names states of one entity."""
+    if type(test) is not In or test.var.attribute or "." not in test.var.entity:
+        return []
+    if not (listed := test.values.listed()) or not all(isinstance(state, str) for state in listed):
+        return []
+    entity_id, states = test.var.entity, tuple(map(str, listed))
+    change, settings = _change(Var(entity_id), ~test.values, test.values), {"to": list(states)}
+    return [
+        Firing(
+            Channel("state", entity_id), change, "state", settings, entity_id, 0, STATE, test.values, states
+        )
+    ]
+
+
 def _spelt_change(entity_id: str, config: Config, named: dict[str, list[Any]]) -> Formula:
     """A change of a number helper, without the states that it never has as they are written."""
     real = {key: [s for s in each if not is_misspelt_number(entity_id, s)] for key, each in named.items()}

@@ -102,7 +102,7 @@ export class Findings {
     return h(
       "div",
       { class: "body inset" },
-      chain(finding, details.routes, this.#host),
+      details.timeline.length > 0 ? timeline(details.timeline) : chain(finding, details.routes, this.#host),
       h("h4", {}, t("what_happens")),
       details.passages.map(passage),
       h("h4", {}, t("where")),
@@ -122,6 +122,12 @@ function disclosure(content, key, open, toggle, className) {
 }
 
 const linked = (spans) => spans.map(({ text, link }) => editorLink(text, link));
+
+/** Its last moment is the fault. */
+function timeline(moments) {
+  const moment = ({ time, spans }) => h("li", {}, h("div", { class: "kind" }, time), h("div", {}, linked(spans)));
+  return h("ol", { class: "timeline", "aria-label": t("timeline") }, moments.map(moment));
+}
 
 function passage({ spans, items, ordered }) {
   const list = h(ordered ? "ol" : "ul", {}, items.map((item) => h("li", {}, linked(item))));

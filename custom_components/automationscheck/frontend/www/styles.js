@@ -55,6 +55,14 @@ const FINDINGS = `
 `;
 
 const CHAIN = `
+  .timeline > li { position: relative; margin-left: 6px; padding: 0 0 12px 20px; border-left: 2px solid var(--line); }
+  .timeline > li::before {
+    content: ""; position: absolute; top: 0; left: -7px; width: 12px; height: 12px;
+    border-radius: 50%; background: var(--secondary-text-color);
+  }
+  .timeline > li:last-child { padding-bottom: 0; border-color: transparent; font-weight: 500; }
+  .timeline > li:last-child::before { background: var(--mark); }
+
   .chain { --gap: 18px; }
   .chain li { position: relative; }
   .hop {

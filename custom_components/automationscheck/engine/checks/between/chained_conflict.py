@@ -2,19 +2,18 @@
 
 from collections.abc import Iterator
 from functools import partial
-from itertools import starmap
 
 from ... import limits
 from ...analysis.circumstances import assumptions
 from ...analysis.disputes import Clash, Fighters, Story, disputes
 from ...analysis.encounters import Aftermath, Side, differ, last_word, undelayed
 from ...analysis.graph import Graph
-from ...analysis.handover import Starts, heard_as, passed_on
+from ...analysis.handover import Relays, Starts, heard_as, passed_on
 from ...analysis.routes import route
 from ...domains.states import is_helper
 from ...logic.formulas import FALSE, TRUE, Formula, Var, equals
 from ...logic.solver import Witness
-from ...model.arguments import text
+from ...model.arguments import listing, text
 from ...model.behaviour import Behaviour, Effect, Signal
 from ...model.findings import Severity
 from ..declaration import Check
@@ -34,13 +33,13 @@ def _clashes(graph: Graph) -> Iterator[Clash]:
 
 def _started_by(graph: Graph, behaviour: Behaviour, starts: Starts, fighters: Fighters) -> Iterator[Clash]:
     tries = 0
-    for link, second, var in _handovers(graph, behaviour, starts):
+    for link, relays, second, var in _handovers(graph, behaviour, starts):
         pair = (var.entity, behaviour, second.behaviour)
         # Correcting the very change that it hears is never worse than a note.
         worst = Severity.NOTE if isinstance(link, Effect) and link.entity == var.entity else Severity.WARNING
         if fighters.has(*pair) or fighters.has(*pair, worst):
             continue
-        for clash in _candidates(graph, behaviour, link, second, var):
+        for clash in _candidates(graph, behaviour, link, relays, second, var):
             if (tries := tries + 1) > limits.PAIRS:
                 graph.searches.leave_open((behaviour,), text("limit_chains"))
                 return
@@ -52,7 +51,7 @@ def _started_by(graph: Graph, behaviour: Behaviour, starts: Starts, fighters: Fi
 
 def _handovers(
     graph: Graph, behaviour: Behaviour, starts: Starts
-) -> Iterator[tuple[Effect | Signal, Side, Var]]:
+) -> Iterator[tuple[Effect | Signal, Relays, Side, Var]]:
     """Each way in which it starts another automation, with each property that both set."""
     links = [action for action in behaviour.actions if graph.is_heard(action.channel)]
     written = dict.fromkeys(effect.var for effect in behaviour.effects) if links else ()
@@ -62,15 +61,20 @@ def _handovers(
         flag = link.entity if isinstance(link, Effect) and is_helper(link.entity) else None
         if not (open_to := [var for var in contested if var.entity != flag]):
             continue
-        for second in starmap(Side, graph.started_by(link)):
+        for relays, second in starts.onwards(behaviour, link):
             graph.budget.spend(len(open_to))
             shared = [var for var in open_to if second.behaviour in graph.writers(var)]
-            if second.behaviour is not behaviour and shared and starts.possible(behaviour, link, second):
-                yield from ((link, second, var) for var in shared)
+            # One on the way that sets it too is the nearer party, and the link itself is no conflict.
+            shared = [
+                var for var in shared if not any(side.behaviour in graph.writers(var) for side, _ in relays)
+            ]
+            sender, last = (relays[-1][0].behaviour, relays[-1][1]) if relays else (behaviour, link)
+            if shared and starts.possible(sender, last, second):
+                yield from ((link, relays, second, var) for var in shared)
 
 
 def _candidates(
-    graph: Graph, behaviour: Behaviour, link: Effect | Signal, second: Side, var: Var
+    graph: Graph, behaviour: Behaviour, link: Effect | Signal, relays: Relays, second: Side, var: Var
 ) -> Iterator[Clash | None]:
     mine = graph.writers(var)[behaviour]
     theirs = [
@@ -87,13 +91,16 @@ def _candidates(
                 guard = last_word(theirs, j, lambda each: undelayed(each.step, each.guard))
                 firings = [firing for firing in behaviour.firings if firing.bit & bits]
                 for firing in graph.first(_FIRINGS_TRIED, firings, behaviour):
-                    yield _clash(graph, Side(behaviour, firing), link, (mine, i), second, answer, guard)
+                    yield _clash(
+                        graph, Side(behaviour, firing), link, relays, (mine, i), second, answer, guard
+                    )
 
 
 def _clash(
     graph: Graph,
     first: Side,
     link: Effect | Signal,
+    relays: Relays,
     place: tuple[list[Effect], int],
     second: Side,
     answer: Effect,
@@ -112,8 +119,14 @@ def _clash(
     switch = Var(second.behaviour.routine.entity_id)
     if switch in after.written:
         guard &= equals(switch, "on")
-    theirs, renamed = heard_as(link, second, guard, after.rename)
-    handed, unsure = passed_on(first.behaviour, link, renamed)
+    handed, unsure, sender, last = TRUE, False, first.behaviour, link
+    for side, onward in relays:
+        heard, renamed = heard_as(last, side, undelayed(onward.step, onward.guard), after.rename)
+        values, vague = passed_on(sender, last, renamed)
+        handed, unsure, sender, last = handed & heard & values, unsure or vague, side.behaviour, onward
+    theirs, renamed = heard_as(last, second, guard, after.rename)
+    values, vague = passed_on(sender, last, renamed)
+    handed, unsure = handed & values, unsure or vague or _reads_the_relays(theirs, relays, link)
     if not isinstance(
         witness := graph.settle(
             first.behaviour,
@@ -130,8 +143,24 @@ def _clash(
     severity = Severity.NOTE if unsure or assumptions(witness) else Severity.WARNING
     changed = [var.entity for var in (*after.used, *renamed)]
     return Clash(
-        effect.entity, severity, (first, second), (effect, answer), witness, (mine, theirs), link, changed
+        effect.entity,
+        severity,
+        (first, second),
+        (effect, answer),
+        witness,
+        (mine, theirs),
+        link,
+        changed,
+        relays=relays,
     )
+
+
+def _reads_the_relays(guard: Formula, relays: Relays, link: Effect | Signal) -> bool:
+    """What those on the way change is not followed, apart from the last link."""
+    changed = {effect.entity for side, _ in relays for effect in side.behaviour.effects}
+    changed |= {link.entity} if relays and isinstance(link, Effect) and not is_helper(link.entity) else set()
+    changed -= {last.entity for _, last in relays[-1:] if isinstance(last, Effect)}
+    return any(var.entity in changed for var in guard.reads)
 
 
 def _story(_: Graph, clash: Clash) -> Story:
@@ -140,7 +169,15 @@ def _story(_: Graph, clash: Clash) -> Story:
     names = {"first": first.behaviour.routine, "second": second.behaviour.routine}
     lead = text("chained_conflict", trigger=first.firing, deed=one, answer=other, **names)
     cause = None if link is one else text("chained_conflict_link", link=link, **names)
-    way = (*route(first.behaviour, link, first.firing), *route(second.behaviour, other))
+    between = [hop for side, onward in clash.relays for hop in route(side.behaviour, onward)]
+    way = (*route(first.behaviour, link, first.firing), *between, *route(second.behaviour, other))
+    if clash.relays:
+        steps = [(first, link), *clash.relays]
+        links = (
+            text("chained_conflict_step", automation=side.behaviour.routine, deed=each)
+            for side, each in steps
+        )
+        cause = text("chained_conflict_links", links=listing(links, "arrow"))
     return Story((lead, cause), text("chained_conflict_advice"), first.firing, way)
 
 

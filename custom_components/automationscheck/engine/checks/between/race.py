@@ -10,18 +10,31 @@ from ...analysis.disputes import Clash, Fighters, Story, disputes
 from ...analysis.encounters import Aftermath, Side, meetings, one_event, same_clock, undelayed
 from ...analysis.graph import Commands, Graph
 from ...analysis.pairing import Demands, demands, pairs
+from ...analysis.rivalries import between_branches, over_a_snapshot
 from ...analysis.routes import route
 from ...analysis.situations import doubts
 from ...domains.states import is_helper
 from ...logic.formulas import NOW, STATE, TRUE, Var
 from ...logic.solver import NoWitness, Witness
-from ...model.arguments import Named, text
+from ...model.arguments import Named, Value, text
 from ...model.behaviour import Behaviour, Channel, Effect, Step
 from ...model.findings import Severity
 from ..declaration import Check
 
 _CHANGES_TRIED = 8
 _READERS_TRIED = 16
+
+
+def _races(graph: Graph) -> list[Clash]:
+    """A blueprint's branches are not its user's to change."""
+    own = [each for each in graph.automations if not each.routine.blueprint]
+    branching = (each for each in own if any(step.arms for step in each.steps))
+    keeping = (each for each in graph.automations if each.snapshots[1:])
+    return [
+        *contests(graph, _clashes, _is_contested),
+        *graph.each(branching, between_branches),
+        *graph.each(keeping, over_a_snapshot),
+    ]
 
 
 def _is_contested(entity_id: str, commands: Commands) -> bool:
@@ -156,6 +169,13 @@ def _sees(graph: Graph, sides: tuple[Side, Side], effect: Effect, step: Step) ->
 def _story(_: Graph, clash: Clash) -> Story:
     (first, second), (one, other) = clash.sides, clash.actions
     shared = {"trigger": first.firing, "first": first.behaviour.routine, "second": second.behaviour.routine}
+    if clash.timeline:
+        lead = text("race_snapshot", entity=Named(clash.entity), **shared)
+        return Story((lead,), text("race_snapshot_advice", entity=Named(clash.entity)), first.firing)
+    if first is second and isinstance(other, Effect):
+        values = {"one": Value(one.var, one.value), "other": Value(other.var, other.value)}
+        lead = text("race_branches", what=one.var, **values, **shared)
+        return Story((lead,), text("race_branches_advice"), first.firing)
     if isinstance(other, Effect):
         lead = text("race_toggles", entity=Named(clash.entity), **shared)
         return Story((lead, text("race_toggles_result")), text("race_toggles_advice"), first.firing)
@@ -170,7 +190,7 @@ def _story(_: Graph, clash: Clash) -> Story:
 
 CHECK = Check(
     ("race",),
-    lambda graph: contests(graph, _clashes, _is_contested),
+    _races,
     lambda graph, clashes: disputes(graph, "race", clashes, _story),
     superseded_by=("conflict",),
 )

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Iterator
 
+from ...analysis.blocked_restarts import blocked_restarts
 from ...analysis.circumstances import assumptions
 from ...analysis.contests import contests
 from ...analysis.disputes import Clash, Fighters, Story, disputes
@@ -10,7 +11,7 @@ from ...analysis.graph import Commands, Graph
 from ...domains.states import domain_of
 from ...logic.formulas import BEFORE, FALSE, NOW, TRUE, Formula, Opaque, Rewriter, Var
 from ...logic.solver import NoWitness, Witness
-from ...model.arguments import Duration, Value, text
+from ...model.arguments import Duration, Named, Value, text
 from ...model.behaviour import Behaviour, Effect, Pause
 from ...model.findings import Severity
 from ..declaration import Check
@@ -19,6 +20,13 @@ from ..declaration import Check
 _SOONEST_REVERSAL = {"sun": 3600, "person": 30}
 _SETTLING_SECONDS = 2
 _ANSWERS_TRIED = 4
+
+
+def _stale_steps(graph: Graph) -> list[Clash]:
+    restarting = (
+        each for each in graph.automations if each.mode == "restart" and each.halts and each.gate is not TRUE
+    )
+    return [*contests(graph, _clashes, _is_contested), *graph.each(restarting, blocked_restarts)]
 
 
 def _is_contested(_: str, commands: Commands) -> bool:
@@ -160,6 +168,14 @@ def _restarts(graph: Graph, first: Side, answer: Formula, reversed_: Callable[[V
 def _story(_: Graph, clash: Clash) -> Story:
     (first, second), (one, other) = clash.sides, clash.actions
     assert isinstance(other, Effect)
+    if clash.timeline:
+        lead = text(
+            "stale_restart",
+            automation=first.behaviour.routine,
+            deed=one,
+            entity=Named(first.firing.channel.name),
+        )
+        return Story((lead,), text("stale_restart_advice"), first.firing)
     seconds = one.step.pause and one.step.pause.seconds
     waits = text("waits_for", duration=Duration(seconds)) if seconds else text("waits")
     lead = text(
@@ -174,6 +190,6 @@ def _story(_: Graph, clash: Clash) -> Story:
 
 CHECK = Check(
     ("stale_after_delay",),
-    lambda graph: contests(graph, _clashes, _is_contested),
+    _stale_steps,
     lambda graph, clashes: disputes(graph, "stale_after_delay", clashes, _story),
 )

@@ -35,8 +35,8 @@ def _finding(behaviour: Behaviour, repeats: list[Repeat], severity: Severity) ->
         "busy_loop",
         severity,
         (routine,),
-        (paragraph(lead, exit_),),
-        (text("busy_loop_advice"),),
+        (paragraph(lead, None if repeat.awaited is TRUE else text("busy_loop_wait"), exit_),),
+        (text("busy_loop_advice" if repeat.awaited is TRUE else "busy_loop_advice_wait"),),
         tuple(dict.fromkeys(each.location for each in repeats)),
         details={"automation": routine.name, "situation": text("always") if endless else needs},
         routes=route_to(routine, text("hop_busy_loop")),
@@ -48,7 +48,12 @@ def _spins(graph: Graph, behaviour: Behaviour, repeat: Repeat) -> bool:
     starts = [(firing.test, behaviour.view(firing)) for firing in behaviour.firings] or [
         (TRUE, Rewriter(timeless))
     ]
-    tested = {timeless(var) for var in repeat.goes_on.reads if var.when != BEFORE}
+    if repeat.awaited is not TRUE and any(
+        conceivable(view(repeat.goes_on), ~view(repeat.awaited)) is not NoWitness.IMPOSSIBLE
+        for _, view in starts
+    ):
+        return False
+    tested = {timeless(var) for var in (repeat.goes_on & repeat.awaited).reads if var.when != BEFORE}
     sources = {
         source for var in tested if (found := graph.definitions.get(var.entity)) for source in found.sources
     }
@@ -61,7 +66,8 @@ def _spins(graph: Graph, behaviour: Behaviour, repeat: Repeat) -> bool:
                 var for var in tested if var.entity == effect.entity
             ]
             ends = [
-                conceivable(assigned(effect.var, effect.value), ~view(repeat.goes_on)) for _, view in starts
+                conceivable(assigned(effect.var, effect.value), ~view(repeat.goes_on & repeat.awaited))
+                for _, view in starts
             ]
             if not same or effect.relative or any(end is not NoWitness.IMPOSSIBLE for end in ends):
                 return False

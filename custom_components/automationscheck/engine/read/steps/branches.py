@@ -80,10 +80,12 @@ def read_parallel(walker: Walker, scope: Scope, step: Node) -> Outcome:
     later = [name for arm in step.block("parallel").nodes[1:] for name in assigned(arm)]
     scope.define(**{name: unknown((step.path, name)) for name in later if name not in scope.memory.names})
     before = pause = scope.memory.pause
-    for arm in step.block("parallel").nodes:
+    outer = scope.reading.arms
+    for number, arm in enumerate(step.block("parallel").nodes):
+        scope.reading.arms = (*outer, (step, number))
         outcome, memory = walker.block(scope, TRUE, [arm])
         outcomes.append(outcome)
         pause = longer(pause, memory.pause)
         scope.memory = memory._replace(pause=before)
-    scope.memory = scope.memory._replace(pause=pause)
+    scope.memory, scope.reading.arms = scope.memory._replace(pause=pause), outer
     return any_outcome(outcomes)

@@ -5,7 +5,7 @@ from typing import Any
 from ...domains.actions import Write
 from ...logic.formulas import FALSE, STATE, TRUE, Formula
 from ...model.arguments import text
-from ...model.behaviour import Channel, Step
+from ...model.behaviour import Channel, Launch, Step
 from ...model.home import Routine
 from ...syntax.nodes import Config
 from ...templates.symbols import ANY_NAME, UNDEFINED, Handle, Symbol, forced, mapping, unknown
@@ -74,12 +74,15 @@ def _response(responses: list[tuple[Formula, Any]], script: Routine, reading: Re
 
 def _start(walker: Walker, call: ActionCall, test: Formula, script: Routine) -> None:
     """`script.turn_on` does not wait for the script."""
-    pause = call.scope.memory.pause
-    _run(walker, call, test, script, call.field("variables"))
-    call.scope.memory = call.scope.memory._replace(pause=pause)
+    pause, reading = call.scope.memory.pause, call.scope.reading
+    outer, reading.detached = reading.detached, True
+    _run(walker, call, test, script, call.field("variables"), detached=True)
+    call.scope.memory, reading.detached = call.scope.memory._replace(pause=pause), outer
 
 
-def _run(walker: Walker, call: ActionCall, test: Formula, routine: Routine, given: Any) -> Formula:
+def _run(
+    walker: Walker, call: ActionCall, test: Formula, routine: Routine, given: Any, *, detached: bool = False
+) -> Formula:
     """Read a script, or a triggered automation, as part of its caller. Returns when it waits."""
     scope, reading, entity_id, is_script = (
         call.scope,
@@ -106,7 +109,8 @@ def _run(walker: Walker, call: ActionCall, test: Formula, routine: Routine, give
     )
     if start:
         call.write(start, TRUE, entity_id, [Write(STATE, "on")])
-    first = len(reading.sightings)
+    first, halted = len(reading.sightings), len(reading.halts)
+    entry = call.unrecorded_step(entity_id, test) if is_script else None
     inner, allowed = _enter(call, test, routine, given)
     reading.called.append(routine)
     steps = reading.sources.tree(routine).block("sequence" if is_script else "actions")
@@ -114,6 +118,9 @@ def _run(walker: Walker, call: ActionCall, test: Formula, routine: Routine, give
     scope.reading.templates.tested_ids.clear()
     if is_script:
         inspect_fields(call, routine, {} if given is UNDEFINED else given, first)
+    halts = tuple(halt for halt in reading.halts[halted:] if halt.position < len(reading.steps))
+    if entry and halts and routine.drops_runs:
+        reading.launches.append(Launch(routine, entry, given, halts, detached))
     scope.memory = scope.merged(test & allowed, memory._replace(names=scope.memory.names), scope.memory)
     if start:
         _end(call, start, test, entity_id, outcome.waits)

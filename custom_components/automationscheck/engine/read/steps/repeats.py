@@ -1,6 +1,7 @@
 """The `repeat` step."""
 
 from collections.abc import Iterator
+from dataclasses import replace
 from typing import Any
 
 from ... import limits
@@ -67,20 +68,32 @@ def _looped(walker: Walker, scope: Scope, step: Node) -> Outcome:
     changing = {name: unknown((identity, name)) for name in ("repeat", *assigned(step))}
     scope.define(**changing)
     entered, way = read_branch(scope, step.block("while"))[:2] if "while" in step.blocks else (TRUE, None)
-    first, before = len(reading.steps), scope.memory
+    first, before, halted = len(reading.steps), scope.memory, len(reading.halts)
     reading.when += 1
     outcome, memory = walker.block(scope, entered, step.block("sequence").nodes, way)
     scope.memory = memory._replace(names=before.names, helpers={})
+    if memory.pause and memory.pause is not before.pause:
+        scope.memory = scope.memory._replace(pause=replace(memory.pause, last=None))
     reading.when += 1
     if block := step.blocks.get("while") or step.blocks.get("until"):
         tests = read_each(scope, block.nodes)
         test, holds = all_of(tests.values()), "while" in step.blocks
         scope.define(**{name: unknown((identity, name, "again")) for name in changing})
         counts = not _alike(test, read_conditions(scope, block))
-        if outcome == GOES_ON and not counts and not scope.via:
+        awaited = [halt.test for halt in reading.halts[halted:]]
+        # A wait for what is already so is none.
+        hasty = outcome == GOES_ON or (outcome.stops is FALSE and awaited and None not in awaited)
+        if hasty and not counts and not scope.via:
             clause, body = Clause(scope.routine, tuple(tests), holds), tuple(reading.steps[first:])
             reading.repeats.append(
-                Repeat(location, scope.guard & entered, test if holds else ~test, clause, body)
+                Repeat(
+                    location,
+                    scope.guard & entered,
+                    test if holds else ~test,
+                    clause,
+                    body,
+                    all_of(filter(None, awaited)),
+                )
             )
     return outcome.under(entered)
 

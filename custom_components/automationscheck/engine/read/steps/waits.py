@@ -1,32 +1,46 @@
 """Delays and waits."""
 
+from math import inf
 from typing import Any
 
 from homeassistant.const import MAJOR_VERSION, MINOR_VERSION
 
-from ...logic.formulas import FALSE, TRUE, any_of
-from ...model.behaviour import Pause
+from ...logic.formulas import FALSE, TRUE, Formula, any_of
+from ...model.behaviour import Firing, Halt, Pause
+from ...model.location import Location
 from ...syntax.jinja import sites_in
 from ...syntax.nodes import Node
 from ...templates.symbols import UNDEFINED, Fixed, options, unknown
 from ..needs import unfit
 from ..scope import Memory, Scope, seconds
-from ..triggers import read_trigger
+from ..triggers import change_to, read_trigger
 from .walker import GOES_ON, Outcome, Walker
 
 # Whether the `variables` of a trigger that ends a wait reach the run.
 _PASSES_VARIABLES = (MAJOR_VERSION, MINOR_VERSION) >= (2026, 12)
+_NOTHING = frozenset[str]()
 
 
-def begin_pause(scope: Scope, length: float | None, watched: set[str]) -> None:
+def begin_pause(scope: Scope, length: float | None, watched: set[str], halt: Halt | None = None) -> None:
     """From here on, anything may have changed."""
     scope.reading.when += 1
     scope.reading.instant = None
-    pause = Pause(length, scope.reading.when, frozenset(watched))
+    pause = Pause(length, scope.reading.when, frozenset(watched) if watched else _NOTHING, halt)
     if earlier := scope.memory.pause:
         total = None if length is None or earlier.seconds is None else length + earlier.seconds
-        pause = Pause(total, earlier.since, earlier.watched | watched)
+        pause = Pause(total, earlier.since, earlier.watched | watched, halt)
     scope.memory = Memory(scope.memory.names, {}, pause, prompt=False)
+
+
+def _halt(
+    scope: Scope, step: Node, length: float | None, until: tuple[Firing, ...] | None, test: Formula | None
+) -> Halt:
+    reading, location = scope.reading, Location(scope.routine, step.path)
+    halt = Halt(
+        location, scope.guard, length, until, test, scope.memory.pause, len(reading.steps), reading.detached
+    )
+    reading.halts.append(halt)
+    return halt
 
 
 def read_delay(walker: Walker, scope: Scope, step: Node) -> Outcome:
@@ -35,30 +49,31 @@ def read_delay(walker: Walker, scope: Scope, step: Node) -> Outcome:
     waits = any_of([test for test, length in lengths if length != 0])
     if waits is not FALSE:
         known = [length for _, length in lengths if length is not None]
-        begin_pause(scope, max(known) if len(known) == len(lengths) else None, set())
+        halt = _halt(scope, step, None if lengths[1:] else lengths[0][1], None, None)
+        halt.guard &= waits
+        begin_pause(scope, max(known) if len(known) == len(lengths) else None, set(), halt)
     return Outcome(waits=waits)
 
 
 def read_wait(walker: Walker, scope: Scope, step: Node) -> Outcome:
     """A `wait_template` or `wait_for_trigger` step."""
-    key, heard = ("wait", scope.routine.entity_id, step.path), []
-    if _timed(step):
-        _duration(scope, step, "timeout")
+    key, heard, test = ("wait", scope.routine.entity_id, step.path), [], None
+    timeout = seconds(_duration(scope, step, "timeout")) if _timed(step) else inf
     if "wait_template" in step.config:
         if (test := scope.test(step.config["wait_template"], lenient=True)) is TRUE:
             scope.define(wait=Fixed(completed=True, remaining=unknown(key) if _timed(step) else None))
             return GOES_ON
-        watched = {var.entity for var in test.reads}
+        watched, until = {var.entity for var in test.reads}, change_to(test)
     else:
-        watched = set()
+        until = []
         for index, trigger in enumerate(step.block("wait_for_trigger").nodes):
             scope.path = trigger.path
             scope.reading.wait_ids.append(str(trigger.config.get("id", index)))
             if scope.enabled(trigger.config) is not FALSE:
-                firings = read_trigger(scope, trigger)
-                watched |= {str(f.data.get("data.entity_id", f.channel.name)) for f in firings}
+                until += read_trigger(scope, trigger)
                 heard.append(trigger)
-    begin_pause(scope, None, watched)
+        watched = {str(firing.data.get("data.entity_id", firing.channel.name)) for firing in until}
+    begin_pause(scope, None, watched, _halt(scope, step, timeout, tuple(until), test))
     fields = ("completed", "remaining", *(() if "wait_template" in step.config else ("trigger",)))
     scope.define(wait=Fixed({name: unknown((key, name), when=scope.reading.when) for name in fields}))
     if _PASSES_VARIABLES:

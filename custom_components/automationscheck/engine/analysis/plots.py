@@ -1,0 +1,116 @@
+"""Asks whether several things can happen one after another, in a home that otherwise stays as it is."""
+
+from collections import Counter
+from collections.abc import Iterable
+from math import inf
+from typing import Any, NamedTuple
+
+from ..domains.states import is_helper
+from ..logic.formulas import BEFORE, NOW, Formula, Rewriter, Var
+from ..logic.solver import Witness
+from ..logic.variables import EVENT, MOMENTS
+from ..model.behaviour import Behaviour, Effect, Firing, Halt, Pause, Step, halts_of
+from ..model.timeline import Beat, Timeline
+from .circumstances import assumptions
+from .encounters import ANOTHER_TIME, Side, assigned
+from .graph import Graph
+
+
+class Run(NamedTuple):
+    """An automation that has started."""
+
+    side: Side
+    changes: Counter[str]
+    """How often each entity had changed by then."""
+
+
+class Plot:
+    """Each change of an entity gives its variables a new time. What does not change is read at `NOW`."""
+
+    def __init__(self, graph: Graph) -> None:
+        self.graph = graph
+        self.formulas: list[Formula] = []
+        self._changes: Counter[str] = Counter()
+
+    def fire(self, firing: Firing) -> None:
+        """Something happens that a trigger or a wait listens for."""
+        self._changes[firing.channel.name if firing.channel.kind == "state" else EVENT] += 1
+        self.formulas.append(self._placed(firing.test, firing, self._changes, inf))
+
+    def start(self, side: Side) -> Run:
+        """Its trigger fires."""
+        self.fire(side.firing)
+        return Run(side, Counter(self._changes))
+
+    def hear(self, side: Side) -> Run:
+        """Its trigger fires on the change that has just come about."""
+        self.formulas.append(self._placed(side.firing.test, side.firing, self._changes, inf))
+        return Run(side, Counter(self._changes))
+
+    def require(self, run: Run, guard: Formula, pause: Pause | None = None) -> Formula:
+        """A guard of the run holds. What it reads after the pause is read now."""
+        self.formulas.append(placed := self.placed(run, guard, pause))
+        return placed
+
+    def placed(self, run: Run, guard: Formula, pause: Pause | None = None) -> Formula:
+        """As `require`, without asking for it."""
+        return self._placed(guard, run.side.firing, run.changes, pause.since if pause else inf)
+
+    def set(self, var: Var, value: Any) -> None:
+        """An entity changes."""
+        self._changes[var.entity] += 1
+        self.formulas.append(assigned(_after(var, self._changes[var.entity]), value))
+
+    def perform(self, run: Run, effect: Effect) -> Formula:
+        """The run takes a step without waiting, and sets the helpers that have the same guard."""
+        guard = self.require(run, effect.guard & ~effect.step.late)
+        for each in run.side.behaviour.effects:
+            together = each.guard is effect.guard and each.step.pause is effect.step.pause
+            if each is effect or (together and is_helper(each.entity) and not each.attribute):
+                self.set(each.var, each.value)
+        return guard
+
+    def _placed(self, formula: Formula, firing: Firing, changes: Counter[str], since: float) -> Formula:
+        def rename(var: Var) -> Var:
+            if var.when == BEFORE:
+                return _after(var, changes[var.entity] - 1)
+            return _after(var, (self._changes if var.when >= since else changes)[var.entity])
+
+        return Rewriter(rename, firing.bit or -1)(formula)
+
+    def witness(self, behaviour: Behaviour, *more: Formula) -> Witness | None:
+        """A situation in which all of it happens."""
+        answer = self.graph.settle(behaviour, self.graph.situations.possible(*self.formulas, *more))
+        return answer if isinstance(answer, Witness) else None
+
+
+def _after(var: Var, changes: int) -> Var:
+    return var.at(ANOTHER_TIME + changes if changes > 0 else NOW)
+
+
+def is_sure(witness: Witness) -> bool:
+    """Whether it assumes nothing, and asks nothing of how long ago something happened."""
+    return not assumptions(witness) and not any(var.attribute in MOMENTS for var in witness.domains)
+
+
+def timeline(witness: Witness, beats: Iterable[Beat]) -> Timeline:
+    """The beats are in their order."""
+    setting = [(var, values) for var, values in witness.domains.items() if var.when == NOW]
+    return Timeline(tuple(beats), tuple(setting))
+
+
+def delay_of(halts: Iterable[Halt]) -> float | None:
+    """How long these take, if they are all constant delays."""
+    lengths = [halt.seconds if halt.until is None else None for halt in halts]
+    return None if None in lengths else sum(filter(None, lengths))
+
+
+def delay_before(step: Step) -> float | None:
+    """How long after its run's start a step comes, if that is known."""
+    halts = halts_of(step.pause)
+    return None if halts is None else delay_of(halts)
+
+
+def held(firing: Firing) -> float | None:
+    """Its `for`, unless that is a template."""
+    return None if isinstance(firing.hold, str) else firing.hold

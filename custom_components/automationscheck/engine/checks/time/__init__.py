@@ -1,0 +1,1 @@
+"""Faults that unfold over time. Each finding has a timeline."""

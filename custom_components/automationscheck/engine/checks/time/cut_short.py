@@ -1,0 +1,237 @@
+"""Two holds on one entity overlap, and the one that ends first switches it off without looking."""
+
+from collections.abc import Iterable, Iterator
+from itertools import permutations
+from math import inf
+from typing import NamedTuple
+
+from ...analysis.contests import contests
+from ...analysis.disputes import Clash, Fighters, Story, disputes
+from ...analysis.graph import Commands, Graph
+from ...analysis.holds import Hold, holds_on
+from ...analysis.plots import Plot, held, is_sure, timeline
+from ...domains.states import domain_of, is_helper
+from ...logic.formulas import STATE, Var, equals
+from ...model.arguments import Duration, Named, Text, text
+from ...model.behaviour import Behaviour
+from ...model.findings import Severity
+from ...model.timeline import Beat
+from ..declaration import Check
+
+_HELD = ("fan", "light", "switch")
+# When, in a story, a sensor clears and a second hold begins.
+_CLEARS, _JOINS = 60, 30
+
+
+class _Times(NamedTuple):
+    """Of the hold that ends first, and of the start of the other."""
+
+    start: float
+    clears: float | None
+    end: float | None
+    other: float
+
+
+def _is_contested(entity_id: str, commands: Commands) -> bool:
+    if domain_of(entity_id) not in _HELD:
+        return False
+    starts = (
+        (effect.guard.firings & (1 << len(behaviour.firings)) - 1).bit_count()
+        for behaviour, effects in commands.items()
+        for effect in effects
+        if effect.value == "on"
+    )
+    return sum(starts) > 1 and any(each.value == "off" for effects in commands.values() for each in effects)
+
+
+def _clashes(graph: Graph, entity_id: str) -> Iterator[Clash]:
+    fighters, told = Fighters(), set[frozenset[Hold]]()
+    # The plainest story has a fixed time end a hold that follows a sensor.
+    holds = sorted(holds_on(graph, entity_id), key=lambda hold: (hold.until is not None, hold.seconds or inf))
+    for cutter, victim in permutations(holds, 2):
+        graph.budget.spend()
+        pair = frozenset((cutter, victim))
+        if pair in told or fighters.has(entity_id, victim.on.behaviour, cutter.off.behaviour):
+            continue
+        if _is_blind(graph, cutter, victim) and (clash := _clash(graph, cutter, victim)):
+            told.add(pair)
+            yield fighters.add(clash)
+
+
+def _sources(graph: Graph, entity_ids: Iterable[str]) -> set[str]:
+    """With all that a group or a template entity among them follows."""
+    named = set(entity_ids)
+    return named.union(*(found.sources for each in named if (found := graph.definitions.get(each))))
+
+
+def _marks(graph: Graph, hold: Hold) -> set[str]:
+    """All by which another automation can tell that it is on."""
+    marks = {firing.channel.name for firing in (hold.on.firing, hold.until) if firing}
+    marks |= {side.behaviour.routine.entity_id for side in (hold.on, hold.off)} | {*hold.switch_on.step.via}
+    return _sources(graph, marks | _helpers(hold))
+
+
+def _helpers(hold: Hold) -> set[str]:
+    effects = hold.on.behaviour.effects
+    return {
+        each.entity for each in effects if is_helper(each.entity) and each.guard.firings & hold.on.firing.bit
+    }
+
+
+def _is_blind(graph: Graph, cutter: Hold, victim: Hold) -> bool:
+    """Whether the holds are independent, and the way to the first one's end tells nothing of the other."""
+    own = _sources(graph, (firing.channel.name for firing in (cutter.on.firing, cutter.until) if firing))
+    theirs = _sources(graph, (firing.channel.name for firing in (victim.on.firing, victim.until) if firing))
+    if not own.isdisjoint(theirs) or _is_shared(cutter, victim):
+        return False
+    step = cutter.switch_off.step
+    seen = {var.entity for var in step.guard.reads} | (step.pause.watched if step.pause else set())
+    if not _sources(graph, seen).isdisjoint(_marks(graph, victim)):
+        return False
+    # The other may stop this one's run or timer, or switch on again when it sees the entity go off.
+    steered = {
+        cutter.on.behaviour.routine.entity_id,
+        cutter.off.behaviour.routine.entity_id,
+        cutter.timer,
+        *step.via,
+    }
+    watches = any(firing.channel.name == cutter.switch_off.entity for firing in victim.on.behaviour.firings)
+    return (
+        steered.isdisjoint(_helpers(victim))
+        and not watches
+        and not _stops_scripts(victim.on.behaviour, step.via)
+    )
+
+
+def _is_shared(cutter: Hold, victim: Hold) -> bool:
+    """Whether one timer, one script or one automation's own waiting serves both."""
+    if cutter.timer and cutter.timer == victim.timer:
+        return True
+    if cutter.halts and not {*cutter.switch_off.step.via}.isdisjoint(victim.switch_off.step.via):
+        return True
+    return (
+        bool(cutter.halts)
+        and any(each.channel == victim.on.firing.channel for each in cutter.off.behaviour.firings)
+        and cutter.off.behaviour.mode != "parallel"
+    )
+
+
+def _stops_scripts(behaviour: Behaviour, via: tuple[str, ...]) -> bool:
+    return bool(via) and any(
+        step.action in ("script.turn_off", "homeassistant.turn_off") for step in behaviour.steps
+    )
+
+
+def _schedules(cutter: Hold, victim: Hold) -> Iterator[_Times]:
+    """With the other hold starting second, and then with it starting first."""
+    lasts, hold = victim.longest, held(victim.on.firing)
+    if lasts is None or hold is None or held(cutter.on.firing) is None:
+        return
+    for start in (0, _JOINS):
+        clears = start + _CLEARS + (held(cutter.until) or 0) if cutter.until else None
+        if clears is not None and clears - start >= (cutter.longest or 0):
+            return
+        end = None if cutter.seconds is None else (start if clears is None else clears) + cutter.seconds
+        if start and (lasts == inf or (end is not None and end < lasts)):
+            yield _Times(start, clears, end, 0)
+        elif not start and end is not None:
+            yield _Times(0, clears, end, min(_JOINS, end // 2) if lasts > end else end - lasts // 2)
+
+
+def _clash(graph: Graph, cutter: Hold, victim: Hold) -> Clash | None:
+    for times in _schedules(cutter, victim):
+        plot, var = Plot(graph), cutter.switch_off.var
+        plot.formulas.append(equals(var, "off"))
+        runs, guards = {}, []
+        for hold in (victim, cutter) if times.start else (cutter, victim):
+            runs[hold] = run = plot.start(hold.on)
+            guards.append(plot.perform(run, hold.switch_on))
+            for halt in hold.halts[:1] if hold.on == hold.off else ():
+                plot.require(run, halt.guard & ~halt.test if halt.test else halt.guard)
+        if cutter.timer:
+            plot.set(Var(cutter.timer, STATE), "idle")
+        if cutter.on != cutter.off:
+            runs[cutter] = plot.start(cutter.off) if cutter.until else plot.hear(cutter.off)
+        elif cutter.until:
+            plot.fire(cutter.until)
+        for guard in (*(halt.guard for halt in cutter.halts), cutter.switch_off.guard):
+            guards.append(plot.require(runs[cutter], guard, cutter.switch_off.step.pause))
+        if witness := plot.witness(cutter.off.behaviour):
+            return Clash(
+                var.entity,
+                Severity.WARNING if is_sure(witness) else Severity.NOTE,
+                (victim.on, cutter.off),
+                (victim.switch_on, cutter.switch_off),
+                witness,
+                tuple(guards),
+                changed=[var.entity],
+                timeline=timeline(witness, _beats(cutter, victim, times)),
+                advice=_advice(victim),
+            )
+    return None
+
+
+def _beats(cutter: Hold, victim: Hold, times: _Times) -> list[Beat]:
+    entity = Named(cutter.switch_off.entity)
+    starts = [(times.start, cutter), (times.other, victim)]
+    starts = starts[::-1] if times.start else starts
+    beats = [
+        Beat(
+            seconds,
+            text(
+                key,
+                trigger=hold.on.firing,
+                automation=hold.on.behaviour.routine,
+                entity=entity,
+                span=_span(hold),
+            ),
+            hold.on.firing,
+        )
+        for key, (seconds, hold) in zip(("cut_short_first", "cut_short_second"), starts, strict=True)
+    ]
+    if cutter.until:
+        beats.append(Beat(times.clears, text("beat_happens", trigger=cutter.until), cutter.until))
+        beats.sort(key=lambda beat: beat.seconds or 0)
+    names = {
+        "automation": cutter.off.behaviour.routine,
+        "entity": entity,
+        "other": victim.on.behaviour.routine,
+    }
+    end = (
+        text("cut_short_end_timer", timer=Named(cutter.timer), **names)
+        if cutter.timer
+        else text("cut_short_end", **names)
+    )
+    return [*beats, Beat(times.end, end)]
+
+
+def _span(hold: Hold) -> Text:
+    if hold.until:
+        return text("hold_until", trigger=hold.until)
+    return text("hold_for", duration=text("a_while") if hold.seconds is None else Duration(hold.seconds))
+
+
+def _advice(victim: Hold) -> Text:
+    if victim.until:
+        return text("cut_short_advice_sensor", sensor=Named(victim.until.channel.name))
+    return text("cut_short_advice")
+
+
+def _story(_: Graph, clash: Clash) -> Story:
+    first, second = clash.sides
+    assert clash.advice
+    names = {
+        "entity": Named(clash.entity),
+        "first": first.behaviour.routine,
+        "second": second.behaviour.routine,
+    }
+    lead = text("cut_short_self" if first.behaviour is second.behaviour else "cut_short", **names)
+    return Story((lead,), clash.advice, first.firing)
+
+
+CHECK = Check(
+    ("cut_short",),
+    lambda graph: contests(graph, _clashes, _is_contested),
+    lambda graph, clashes: disputes(graph, "cut_short", clashes, _story),
+    superseded_by=("conflict", "stale_after_delay"),
+)

@@ -1,0 +1,186 @@
+"""A run or call with other work to do is thrown away, since one in single mode is surely under way."""
+
+from collections.abc import Iterator
+from itertools import combinations, product
+from typing import NamedTuple
+
+from ...analysis.encounters import Side
+from ...analysis.graph import Graph
+from ...analysis.overlaps import Overlap, overlaps
+from ...analysis.plots import Plot, is_sure, timeline
+from ...analysis.routes import route
+from ...model.arguments import text
+from ...model.behaviour import Behaviour, Launch, Step
+from ...model.findings import Finding, Severity, paragraph
+from ...model.home import Routine
+from ...model.timeline import Beat, Timeline
+from ...templates.symbols import UNDEFINED, Lazy, Symbol
+from ..declaration import Check
+
+_STEPS_TRIED = 16
+
+
+class _Drop(NamedTuple):
+    """A run or call that is lost."""
+
+    busy: Routine
+    """What is under way."""
+    sides: tuple[Side, Side]
+    """The one that is under way, and the one that is lost."""
+    lost: Step
+    timeline: Timeline
+    sure: bool
+
+    @property
+    def routines(self) -> tuple[Routine, ...]:
+        return tuple(dict.fromkeys(side.behaviour.routine for side in self.sides))
+
+    @property
+    def topics(self) -> tuple[()]:
+        return ()
+
+
+def _drops(graph: Graph) -> list[_Drop]:
+    callers: dict[Routine, dict[Behaviour, None]] = {}
+    for behaviour in graph.automations:
+        for launch in behaviour.launches:
+            callers.setdefault(launch.script, {})[behaviour] = None
+    several = (each for each in graph.automations if each.firings[1:] and each.routine.drops_runs)
+    return graph.each(several, _own_triggers) + [
+        drop for script, group in callers.items() for drop in graph.search(group, _calls, script, *group)
+    ]
+
+
+def _own_triggers(graph: Graph, behaviour: Behaviour) -> Iterator[_Drop]:
+    told = set()
+    for overlap in overlaps(graph, behaviour):
+        if overlap.second.firing.index not in told and (drop := _lost_work(graph, overlap)):
+            told.add(overlap.second.firing.index)
+            yield drop
+
+
+def _lost_work(graph: Graph, overlap: Overlap) -> _Drop | None:
+    """Work is no other if the first run does the same, or if it only repeats the change that started that."""
+    first, second, plot, run, beats = overlap
+    behaviour = first.behaviour
+    done = {(each.var, each.value) for each in behaviour.effects if each.guard.firings & first.firing.bit}
+    steps = [
+        s
+        for s in behaviour.steps
+        if s.guard.firings & second.firing.bit and not s.guard.firings & first.firing.bit
+    ]
+    for step in graph.first(_STEPS_TRIED, steps, behaviour):
+        own = [each for each in behaviour.effects if each.step is step]
+        if own and all((e.var, e.value) in done or e.entity == first.firing.subject for e in own):
+            continue
+        if witness := plot.witness(behaviour, plot.placed(run, step.guard)):
+            end = text("dropped_run_end", automation=behaviour.routine, deed=next(iter(own), step))
+            story = timeline(witness, (*beats, Beat(beats[-1].seconds, end)))
+            return _Drop(behaviour.routine, (first, second), step, story, is_sure(witness))
+    return None
+
+
+def _calls(graph: Graph, script: Routine, *callers: Behaviour) -> Iterator[_Drop]:
+    """Each call that is lost, with the first call that it is lost to."""
+    by_event: dict[object, list[tuple[Side, Launch]]] = {}
+    for behaviour in callers:
+        for launch, firing in product(behaviour.launches, behaviour.firings):
+            if launch.script is script and launch.step.guard.firings & firing.bit:
+                by_event.setdefault((firing.channel, firing.hold), []).append(
+                    (Side(behaviour, firing), launch)
+                )
+    lost = set()
+    for calls in by_event.values():
+        for first, second in combinations(calls, 2):
+            graph.budget.spend()
+            if second[1].step not in lost and (drop := _call(graph, first, second)):
+                lost.add(drop.lost)
+                yield drop
+
+
+def _call(graph: Graph, first: tuple[Side, Launch], second: tuple[Side, Launch]) -> _Drop | None:
+    (one, earlier), (other, later) = first, second
+    if one.behaviour is other.behaviour:
+        side_by_side = any(
+            a is b and m != n for (a, m), (b, n) in product(earlier.step.arms, later.step.arms)
+        )
+        together = (
+            one == other and earlier.step.pause is later.step.pause and (earlier.detached or side_by_side)
+        )
+    else:
+        together = earlier.step.pause is None and later.step.pause is None
+    halt = next((each for each in earlier.halts if each.test is None and each.seconds != 0), None)
+    if not together or halt is None or not _differ(earlier.given, later.given):
+        return None
+    plot = Plot(graph)
+    plot.require(plot.start(one), halt.guard)
+    plot.require(plot.hear(other), later.step.guard)
+    if (witness := plot.witness(one.behaviour)) is None:
+        return None
+    story = timeline(witness, _call_beats(one, other, earlier.script))
+    return _Drop(
+        earlier.script, (one, other), later.step, story, is_sure(witness) and earlier.step.pause is None
+    )
+
+
+def _differ(first: object, second: object) -> bool:
+    """Whether two calls are known to give different values."""
+    ones, others = ({} if given is UNDEFINED else given for given in (first, second))
+    if not isinstance(ones, dict) or not isinstance(others, dict):
+        return False
+    pairs = ((ones.get(name), others.get(name)) for name in ones.keys() | others.keys())
+    return any(
+        one != other and not all(isinstance(each, (Symbol, Lazy)) for each in (one, other))
+        for one, other in pairs
+    )
+
+
+def _call_beats(one: Side, other: Side, script: Routine) -> Iterator[Beat]:
+    yield Beat(
+        0,
+        text("dropped_call_first", trigger=one.firing, automation=one.behaviour.routine, script=script),
+        one.firing,
+    )
+    yield Beat(0, text("dropped_call_second", automation=other.behaviour.routine, script=script))
+    yield Beat(0, text("dropped_call_end", script=script))
+
+
+def _findings(graph: Graph, drops: list[_Drop]) -> Iterator[Finding]:
+    groups: dict[tuple[Routine, bool], list[_Drop]] = {}
+    for drop in drops:
+        groups.setdefault((drop.busy, drop.sure), []).append(drop)
+    for (busy, sure), group in groups.items():
+        if sure or (busy, True) not in groups:
+            yield graph.finding(_finding, *group)
+
+
+def _finding(_: Graph, *drops: _Drop) -> Finding:
+    drop = drops[0]
+    busy, second = drop.busy, drop.sides[1]
+    routines = sorted(
+        {routine for each in drops for routine in each.routines}, key=lambda routine: routine.key
+    )
+    places = [
+        place
+        for each in drops
+        for place in (each.lost.caller or each.lost.location, *(b.location(f) for b, f in each.sides[::-1]))
+    ]
+    if busy.is_script:
+        lead = text("dropped_call", script=busy, trigger=second.firing)
+    else:
+        lead = text("dropped_run", automation=busy, number=second.firing.index + 1)
+    return Finding(
+        "dropped_run",
+        Severity.WARNING if drop.sure else Severity.NOTE,
+        tuple(routines),
+        (paragraph(lead, None if drop.sure else text("conflict_unsure")),),
+        (text("dropped_call_advice" if busy.is_script else "dropped_run_advice", routine=busy),),
+        tuple(dict.fromkeys(places)),
+        busy.key if busy.is_script else "",
+        {"automation": routines[0].name, "trigger": second.firing},
+        (route(second.behaviour, drop.lost, second.firing),),
+        timeline=drop.timeline,
+    )
+
+
+CHECK = Check(("dropped_run",), _drops, _findings)
