@@ -220,4 +220,6 @@ async def judge(description: dict[str, Any]) -> list[tuple[Finding, bool]]:
             logger.removeHandler(stage)
             logger.setLevel(level)
             logger.propagate = propagate
+        # Moving the clock has set off saves to the home's folder.
+        await home.hass.async_block_till_done(wait_background_tasks=True)
         return verdicts
