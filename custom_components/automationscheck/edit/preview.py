@@ -14,6 +14,7 @@ from ..adapter.draft_validation import async_validate
 from ..client import ids
 from ..client.draft import Draft
 from ..coordinator import Coordinator
+from ..engine.checks import TYPES
 from ..engine.model.findings import Finding, Report, Severity
 from ..engine.model.home import Home, Routine
 from ..present.told import Told
@@ -48,10 +49,12 @@ async def async_preview(coordinator: Coordinator, draft: Draft, config_id: str) 
     told = await coordinator.worker.async_run(compare)
     ignored = {each.id for each in told.findings if coordinator.is_ignored(each.finding)}
     shape = partial(told.as_dict, checked_at=dt_util.utcnow(), show_notes=show_notes, ignored=ignored)
-    errors = [
-        each for each in told.findings if each.finding.severity is Severity.ERROR and each.id not in ignored
-    ]
+    errors = [each for each in told.findings if _blocks(each.finding) and each.id not in ignored]
     return Preview(await coordinator.worker.async_run(lambda _: shape()), errors, routine.entity_id)
+
+
+def _blocks(finding: Finding) -> bool:
+    return finding.severity is Severity.ERROR and TYPES[finding.type].blocks_saving
 
 
 async def _async_routine(hass: HomeAssistant, draft: Draft, config_id: str) -> Routine:

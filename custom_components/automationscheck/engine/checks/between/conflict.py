@@ -238,4 +238,5 @@ CHECK = Check(
     ("conflict",),
     lambda graph: contests(graph, _clashes, _is_contested),
     lambda graph, clashes: disputes(graph, "conflict", clashes, _story),
+    blocks_saving=True,
 )

@@ -168,4 +168,4 @@ def _locations(link: Link) -> tuple[Location | None, ...]:
     return link.behaviour.location(link.firing), step.caller, step.location
 
 
-CHECK = Check(("loop", "self_trigger"), _findings)
+CHECK = Check(("loop", "self_trigger"), _findings, blocks_saving=True)

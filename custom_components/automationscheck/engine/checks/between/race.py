@@ -173,4 +173,5 @@ CHECK = Check(
     lambda graph: contests(graph, _clashes, _is_contested),
     lambda graph, clashes: disputes(graph, "race", clashes, _story),
     superseded_by=("conflict",),
+    blocks_saving=True,
 )

@@ -176,4 +176,5 @@ CHECK = Check(
     ("stale_after_delay",),
     lambda graph: contests(graph, _clashes, _is_contested),
     lambda graph, clashes: disputes(graph, "stale_after_delay", clashes, _story),
+    blocks_saving=True,
 )

@@ -101,4 +101,4 @@ def _finding(
     )
 
 
-CHECK = Check(("impossible_state",), _findings, claims_never=True)
+CHECK = Check(("impossible_state",), _findings, claims_never=True, blocks_saving=True)
