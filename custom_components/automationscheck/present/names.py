@@ -22,6 +22,7 @@ class Names:
     def __init__(self, home: Home) -> None:
         self.home, self.catalog = home, Catalog(home)
         self._shown: dict[Named, Spans] = {}
+        self._dropped = {each.entity_id: each for skip in home.inventory.dropped if (each := skip.dropped)}
 
     @property
     def vocabulary(self) -> tuple[object, ...]:
@@ -33,11 +34,15 @@ class Names:
         """Count the names now, rather than on first use."""
         _ = self._ambiguous
 
+    def exists(self, name: str) -> bool:
+        """Whether the home has an entity or action of that id."""
+        return name in self.home.entities or name in self.home.inventory.actions
+
     def name(self, named: Named) -> str | None:
         """None if it has none."""
         if named.key != "entity_id":
             return self.home.names.get((named.key, named.id))
-        routine = self.catalog.routine(named.id)
+        routine = self.catalog.routine(named.id) or self._dropped.get(named.id)
         return (routine.name if routine else str(self.catalog[named.id].name or "")).strip() or None
 
     def shown(self, named: Named) -> Spans:

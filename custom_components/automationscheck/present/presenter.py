@@ -11,7 +11,7 @@ from ..engine.model.findings import Finding, Report
 from ..engine.model.home import Home, Routine, Skip
 from .catalogue import ENGLISH, catalogue
 from .names import Names
-from .secrets import Labelled, Secrets, under_sensitive_keys
+from .secrets import HIDDEN, Labelled, Secrets, parts_of_templates, under_sensitive_keys
 from .told import Told
 from .told_report import Gap, ToldReport
 from .words import Words
@@ -34,15 +34,28 @@ class Presenter:
         catalogue(ENGLISH)  # Read here, since the public keys first need it on the event loop.
         self._known: Known = WeakKeyDictionary() if known is None else known
 
-    def words(self, routines: Iterable[Routine], called: Mapping[Routine, tuple[Routine, ...]]) -> Words:
-        """For speaking of these automations and scripts."""
+    def words(
+        self,
+        routines: Iterable[Routine],
+        called: Mapping[Routine, tuple[Routine, ...]],
+        finding: Finding | None = None,
+    ) -> Words:
+        """For speaking of these automations and scripts, or of a finding in them."""
         involved = {each: None for routine in routines for each in (routine, *called.get(routine, ()))}
         labelled = [
             *(secret for routine in involved for secret in self._secrets_of(routine)),
             *self._of_scenes,
         ]
-        written = (part for routine in involved for part in (routine.config, routine.name))
-        return Words(self.names, Secrets(labelled, written) if labelled else _NO_SECRETS, self._language)
+        if not labelled:
+            return Words(self.names, _NO_SECRETS, self._language)
+        written = [part for routine in involved for part in (routine.config, routine.name)]
+        if finding and "suggestion" in finding.details:
+            # Such a finding quotes pieces of templates, and what is nearly a secret gives it away.
+            labelled += parts_of_templates(labelled)
+            secrets, subject = Secrets(labelled, written, self.names.exists), finding.subject
+            if (near := finding.details["suggestion"]) and secrets.text(subject) != subject:
+                labelled.append((near, HIDDEN))
+        return Words(self.names, Secrets(labelled, written, self.names.exists), self._language)
 
     def _secrets_of(self, routine: Routine) -> Labelled:
         if routine not in self._known:
@@ -73,7 +86,7 @@ class Presenter:
         return ToldReport(
             self._language,
             [
-                kept.get(each) or Told(each, self.words(_routines(each), report.called))
+                kept.get(each) or Told(each, self.words(_routines(each), report.called, each))
                 for each in report.findings
             ],
             report.checked,

@@ -1,6 +1,6 @@
 """Hides secret values, each as a whole and before it is put into words."""
 
-from collections.abc import Hashable, Iterable, Iterator, Sequence
+from collections.abc import Callable, Hashable, Iterable, Iterator, Sequence
 from functools import lru_cache
 import re
 from typing import Any
@@ -56,6 +56,16 @@ def under_sensitive_keys(config: Any) -> Labelled:
     return found
 
 
+def parts_of_templates(labelled: Labelled) -> Labelled:
+    """The names and constants in each secret that is a template."""
+    return [
+        (part, label)
+        for value, label in labelled
+        if is_template(value)
+        for part in (*(each.strip("'\"") for each in _LITERAL.findall(value)), *re.findall(r"\w+", value))
+    ]
+
+
 def moment(seconds: float) -> Hashable:
     """The form in which to ask about a time of day or a duration."""
     return "seconds", seconds
@@ -64,8 +74,14 @@ def moment(seconds: float) -> Hashable:
 class Secrets:
     """The secrets of the configuration that one text is about."""
 
-    def __init__(self, labelled: Sequence[tuple[Any, str]] = (), written: Iterable[Any] = ()) -> None:
-        """`written` is that configuration: what stands in it was not computed from a secret."""
+    def __init__(
+        self,
+        labelled: Sequence[tuple[Any, str]] = (),
+        written: Iterable[Any] = (),
+        exists: Callable[[str], bool] = lambda _: True,
+    ) -> None:
+        """No secret went into what stands in `written`, that configuration, or into an id that `exists`."""
+        self._exists = exists
         self._labels = {form: label for value, label in reversed(labelled) for form in _forms(value)}
         self._texts = {str(value).strip().casefold(): label for value, label in labelled}
         self._written = set(leaves(list(written))) if labelled else set()
@@ -86,9 +102,13 @@ class Secrets:
             return label
         if is_template(text):
             return _LITERAL.sub(lambda match: self._literal(match[0], text), text)
-        if not self._texts or text in self._written or valid_entity_id(text):
+        if not self._texts or text in self._written:
             return text
         folded = text.casefold()
+        if valid_entity_id(text):
+            if self._exists(text):
+                return text
+            folded += " " + folded.replace("_", " ")
         return next((label for secret, label in self._texts.items() if _contains(folded, secret)), text)
 
     def _literal(self, literal: str, template: str) -> str:
