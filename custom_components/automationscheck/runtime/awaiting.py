@@ -13,6 +13,7 @@ from homeassistant.helpers.event import async_call_later
 
 from ..adapter import loading
 from ..adapter.spook import told_by_spook
+from ..const import DOMAIN
 from ..engine.model.findings import Report
 from ..engine.model.home import Home
 from ..engine.model.inventory import EVERYTHING
@@ -22,12 +23,14 @@ _MISSING = ("unknown_entity", "unknown_action")
 _RELOAD = 3.0
 """A reload takes entities and actions away for less than this, or else shows as a setup."""
 _LATE = 180.0
-"""For what an outside program or MQTT discovery brings after a start."""
+"""For what an outside program or an integration's discovery brings after a start or a reload."""
 _PATIENCE = 600.0
 """After this, an integration that is still trying holds back only what it is likely to bring."""
 _MAX_POLL = 60.0
 _GLANCES, _GLANCE = 10, 0.1
 _MQTT = "mqtt"
+_PROMPT = frozenset({"automation", "group", "homeassistant", "template", "zone"})
+"""These have added all their entities by the time that they are set up."""
 
 
 class Waits:
@@ -42,6 +45,8 @@ class Waits:
         self._late = dict.fromkeys(recollection.late, hass.loop.time() + _LATE)
         """Like `_vanished`: names and domains, and until when each is awaited."""
         self._unregistered: set[str] = set()
+        self._went: set[str] = set()
+        """What has vanished and not come back."""
         self._held: set[str] = set()
         self._cancel: CALLBACK_TYPE | None = None
         self._pause = 0.0
@@ -79,18 +84,22 @@ class Waits:
         """A registered entity is missing only once its entry is, and a bare state takes part in no reload."""
         if action or name in self._unregistered:
             self._vanished[name] = self._hass.loop.time() + _RELOAD
+            self._went.add(name)
 
     @callback
     def async_came(self, name: str) -> None:
         """If it goes again, that is news."""
         self._vanished.pop(name, None)
         self._late.pop(name, None)
+        self._went.discard(name)
 
     @callback
     def async_entry_changed(self, entry: ConfigEntry) -> None:
-        """A wait may have ended, or one for MQTT's retained messages begun."""
-        if entry.domain == _MQTT and entry.state is ConfigEntryState.LOADED:
-            absent = (name for name in self._held if not self._is_there(name))
+        """A wait may have ended, or one begun for what the entry discovers once it is loaded."""
+        if entry.domain != DOMAIN and entry.state is ConfigEntryState.LOADED:
+            # MQTT's retained messages can bring what was never there before.
+            expected = self._held if entry.domain == _MQTT else self._went | self._recollection.late
+            absent = (name for name in expected & {*self._held, *self._vanished} if not self._is_there(name))
             domains = loading.of_entry(self._hass, entry).possible
             end = self._hass.loop.time() + _LATE
             self._late |= {name: end for name in absent if name.partition(".")[0] in domains}
@@ -113,9 +122,10 @@ class Waits:
         gone = frozenset(finding.subject for finding in report.findings if finding.type in _MISSING)
         registered = er.async_get(self._hass).entities
         self._held, late = set(), set()
+        self._went &= report.consulted - gone
         for name in report.consulted - gone:
             if name in home.entities:
-                if name not in registered and (name not in sources or sources[name]["domain"] == _MQTT):
+                if name not in registered and (name not in sources or sources[name]["domain"] not in _PROMPT):
                     late.add(name)
             elif not self._is_there(name):
                 if _is_awaited(name, inventory.awaited):
