@@ -6,16 +6,12 @@ from typing import Any
 
 from homeassistant.util import dt as dt_util
 
-from ..engine.checks import TYPES
-from ..engine.model.arguments import Value, listing, text
-from ..engine.model.findings import Finding, Report, Severity, paragraph
+from ..engine.model.findings import Report
 from ..present.presenter import Presenter
+from .doubts import doubted
 from .load.folder import Loaded
 from .load.yaml_files import Reader
-from .load.yaml_values import missing_in
 from .places import Place, locate
-
-_PAYLOAD_KEYS = ("alias", "description", "data", "data_template", "webhook_id")
 
 
 def respond(
@@ -29,7 +25,7 @@ def respond(
 ) -> dict[str, Any]:
     """What every output format is made from."""
     findings = sorted(
-        (_doubted(finding, loaded) for finding in report.findings), key=lambda f: f.severity.rank
+        (doubted(finding, report, loaded) for finding in report.findings), key=lambda f: f.severity.rank
     )
     report = replace(report, findings=tuple(findings))
     ignored = {finding.id for finding in findings if finding.id in ignore or finding.type in ignore}
@@ -56,17 +52,3 @@ def respond(
 
 def _fields(place: Place | None) -> dict[str, Any]:
     return place._asdict() if place else {"file": None, "line": None}
-
-
-def _doubted(finding: Finding, loaded: Loaded) -> Finding:
-    """A finding that rests on the stand-in for a missing secret or file is only a note."""
-    configs = [loaded.sources[location.routine.entity_id].config for location in finding.locations]
-    if TYPES[finding.type].claims_never:
-        missing = missing_in(configs, outside=_PAYLOAD_KEYS)
-    else:
-        values = [each.value for each in finding.details.values() if isinstance(each, Value)]
-        missing = [written for written in missing_in(configs) if written in values]
-    if not missing:
-        return finding
-    message = (*finding.message, paragraph(text("not_certain_without", missing=listing(missing, "comma"))))
-    return replace(finding, severity=Severity.NOTE, message=message)
