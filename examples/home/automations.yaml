@@ -280,3 +280,44 @@
         - action: input_boolean.turn_off
           target:
             entity_id: input_boolean.laundry_done
+
+# unknown_action: the script was renamed, and is now called everything_off.
+- id: leaving_for_the_holidays
+  alias: Leaving for the holidays
+  triggers:
+    - trigger: state
+      entity_id: input_select.house_mode
+      to: "Holiday"
+  actions:
+    - action: script.turn_everything_off
+
+# undefined_variable: the variable is spelled volume.
+- id: morning_radio
+  alias: Morning radio
+  triggers:
+    - trigger: state
+      entity_id: input_boolean.coffee_machine
+      to: "on"
+  variables:
+    volume: 30
+  actions:
+    - action: input_number.set_value
+      target:
+        entity_id: input_number.radio_volume
+      data:
+        value: "{{ volumne }}"
+
+# broken_template: a state is text, and comparing text with a number raises an error.
+- id: lamp_for_the_television
+  alias: Lamp for the television
+  triggers:
+    - trigger: state
+      entity_id: input_boolean.television
+      to: "on"
+  conditions:
+    - condition: template
+      value_template: "{{ states('input_number.daylight') < 100 }}"
+  actions:
+    - action: input_boolean.turn_on
+      target:
+        entity_id: input_boolean.living_room_lamp

@@ -7,7 +7,7 @@ from demo import DESKTOP, PHONE, ask, shoot, wait_for, wait_for_count
 from playwright.sync_api import expect
 import pytest
 
-FINDINGS = 12
+FINDINGS = 15
 MARKUP = '<img src=x onerror="window.ran=1"> **R&D**'
 
 

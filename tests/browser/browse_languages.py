@@ -1,10 +1,12 @@
 """Every repair of the example home, and the card, in each language."""
 
+import re
+
 from demo import PHONE, ask, shoot, wait_for, wait_for_count
 from playwright.sync_api import expect
 import pytest
 
-FINDINGS = 12
+FINDINGS = 15
 AWKWARD = "Garage](https://example.com) [light"
 
 
@@ -35,7 +37,8 @@ def test_every_repair_and_the_card(page, demo, language, heading):
         rows.nth(number).click(force=True)
         dialog = page.locator("dialog-repairs-issue ha-markdown")
         expect(dialog).to_contain_text(heading)
-        expect(dialog).not_to_contain_text("input_")
+        # A template is quoted as it was written.
+        expect(dialog).not_to_contain_text(re.compile(r"(?<!')input_"))
         expect(dialog).not_to_contain_text("\\")
         shoot(page, f"repairs-{language}/{number:02}")
         page.keyboard.press("Escape")

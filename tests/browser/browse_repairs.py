@@ -6,7 +6,7 @@ from demo import DESKTOP, PHONE, shoot, wait_for_count
 from playwright.sync_api import expect
 
 DEMO_OPTIONS = ["--not-added"]
-FINDINGS = 12
+FINDINGS = 15
 
 
 def open_repair(page, title):

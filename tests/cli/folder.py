@@ -5,6 +5,7 @@ from concurrent.futures import ThreadPoolExecutor
 import json
 import os
 from pathlib import Path
+import re
 import sys
 from textwrap import dedent
 from typing import NamedTuple
@@ -17,6 +18,9 @@ from custom_components.automationscheck.cli.load.yaml_files import Reader
 
 ROOT = Path(__file__).parents[2]
 EXAMPLE = ROOT / "examples/home"
+EXAMPLE_TYPES = sorted(
+    re.findall(r"(?m)^# (\w+):", (EXAMPLE / "automations.yaml").read_text(encoding="utf-8"))
+)
 COMMAND = [sys.executable, "-P", "-m", "automationscheck.cli"]
 ENVIRONMENT = {"PATH": os.environ["PATH"], "PYTHONPATH": str(ROOT / "custom_components")}
 

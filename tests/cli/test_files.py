@@ -6,14 +6,12 @@ import socket
 
 import pytest
 
-from custom_components.automationscheck.engine.checks import TYPES
-
-from .folder import EXAMPLE, FIGHT, automation
+from .folder import EXAMPLE, EXAMPLE_TYPES, FIGHT, automation
 
 
-def test_the_example_home_has_one_of_each_fault(folder):
+def test_the_example_home_has_the_faults_that_its_comments_name(folder):
     response = folder.json("--show-notes", path=str(EXAMPLE))
-    assert sorted(finding["type"] for finding in response["findings"]) == sorted(TYPES)
+    assert sorted(finding["type"] for finding in response["findings"]) == EXAMPLE_TYPES
     assert response["notes"] == response["skipped"] == 0
 
 

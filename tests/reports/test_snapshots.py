@@ -10,7 +10,7 @@ from homeassistant.setup import async_setup_component
 import pytest
 import yaml
 
-from tests.house import House
+from tests.house import House, supply
 
 HOMES = yaml.safe_load(Path(__file__).with_name("homes.yaml").read_text(encoding="utf-8"))
 LAST = ("scene", "script", "automation")
@@ -32,10 +32,12 @@ def add_entities(hass, entities):
         hass.states.async_set(entity_id, "unknown", attributes)
 
 
-async def report_of(house):
+async def report_of(house, *, whole=False):
     config = await async_hass_config_yaml(house.hass)
     for domain in ("homeassistant", *(key for key in config if key not in LAST), *LAST):
         assert await async_setup_component(house.hass, domain, config)
+    if not whole:
+        await supply(house.hass, json.loads(json.dumps(config)))
     await house.install(show_notes=True)
     report = await house.ask("run")
     del report["last_check"]
@@ -55,4 +57,4 @@ async def test_small_home(bare, snapshot, name):
 
 async def test_example_home(bare, snapshot, pytestconfig):
     shutil.copytree(pytestconfig.rootpath / "examples/home", bare.folder, dirs_exist_ok=True)
-    assert await report_of(bare) == snapshot
+    assert await report_of(bare, whole=True) == snapshot
