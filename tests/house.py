@@ -2,8 +2,10 @@
 
 from datetime import timedelta
 from pathlib import Path
+import re
 
 from homeassistant.config import async_hass_config_yaml
+from homeassistant.const import Platform
 from homeassistant.helpers import issue_registry as ir
 from homeassistant.setup import async_setup_component
 from homeassistant.util import dt as dt_util
@@ -52,6 +54,21 @@ def flipper(name="Flipper"):
     }
 
 
+async def supply(hass, content):
+    """Make a home whole: each entity that `content` names gets a state, and each action is there."""
+    text = content if isinstance(content, str) else dump(content)
+    actions = set(re.findall(r"action: ['\"]?(\w+)\.(\w+)", text))
+    for domain, name in sorted(actions):
+        if domain in Platform:
+            assert await async_setup_component(hass, domain, {})
+        if domain != "script" and not hass.services.has_service(domain, name) and not name.endswith("_"):
+            hass.services.async_register(domain, name, lambda call: None)
+    for domain, name in sorted(set(re.findall(r"\b([a-z_]+)\.(\w+)", text)) - actions):
+        is_entity = domain in {*Platform, "person", "zone"} - {"scene"} or domain.startswith("input_")
+        if is_entity and hass.states.get(f"{domain}.{name}") is None:
+            hass.states.async_set(f"{domain}.{name}", "unknown")
+
+
 class House:
     def __init__(self, hass):
         self.hass = hass
@@ -78,6 +95,10 @@ class House:
     async def load(self, content, domain="automation"):
         self.write(f"{domain}s.yaml", content)
         await self.call(f"{domain}.reload")
+
+    async def load_whole(self, content, domain="automation"):
+        await supply(self.hass, content)
+        await self.load(content, domain)
 
     async def install(self, **options):
         self.entry = MockConfigEntry(domain=DOMAIN, title="Automationscheck", options=options)

@@ -114,6 +114,7 @@ async def home(hass, hass_storage, enable_custom_integrations):
     config = await async_hass_config_yaml(hass)
     for domain in ("light", *config):  # or the group's entry sets light up without its YAML
         assert await async_setup_component(hass, domain, config)
+    hass.states.async_set("binary_sensor.door", "off")
     await house.install(show_notes=True)
 
     for owner in (hass.config_entries, *(module.async_get(hass) for module in (ar, dr, er, fr, lr))):
@@ -131,6 +132,11 @@ async def test_the_same_findings(hass, home):
     )
     offline = json.loads(done.stdout)
 
+    # For what it rejects, a running Home Assistant has a repair of its own.
+    rejected = [finding for finding in offline["findings"] if finding["type"] == "not_loaded"]
+    assert [finding["automation"] for finding in rejected] == ["Refused", "Lost device"]
+    offline["findings"] = [finding for finding in offline["findings"] if finding not in rejected]
+    offline["errors"] -= len(rejected)
     for finding in offline["findings"]:
         for location in finding["locations"]:
             assert Path(location.pop("file")).is_file()

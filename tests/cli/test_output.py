@@ -58,7 +58,9 @@ def test_users_text_stays_text(folder, style):
     folder.automations(FIGHT.replace("alias: Up", alias) + f"- {alias}\n")
     out = folder.run("--format", style).out
     assert not set(out) & set("\x1b\x9b\r\u202e")
-    assert not any(line.strip().startswith("::error") for line in out.splitlines())
+    commands = [line for line in out.splitlines() if line.strip().startswith("::error")]
+    own = ["::error file=automations.yaml,line=17,title=not_loaded"] if style == "github" else []
+    assert [line[: line.index("::", 2)] for line in commands] == own
     if style == "json":
         assert AWKWARD in json.loads(out)["findings"][0]["automations"]
     else:

@@ -86,7 +86,8 @@ def test_a_skip_points_at_the_line_at_fault(folder):
 def test_the_second_use_of_an_id_is_skipped(folder):
     folder.automations(FIGHT.replace("id: down", "id: up"))
     result = folder.run()
-    assert result.status == 0
+    assert result.status == 1
+    assert "automations.yaml:9: error[not_loaded]: Down" in result.out
     assert (
         "automations.yaml:9: skipped: Down: its id up is a duplicate of the one at automations.yaml:1"
         in result.out

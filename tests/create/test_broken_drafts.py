@@ -14,8 +14,9 @@ def types(response):
 
 def test_only_the_types_of_the_first_release_can_refuse_a_save():
     assert {name for name, check in TYPES.items() if check.blocks_saving} == {
-        "conflict", "loop", "self_trigger", "race", "chained_conflict", "stale_after_delay", "unknown_trigger_id",
-        "trigger_id_collision", "impossible_state", "impossible_condition", "idle_trigger", "busy_loop",
+        "conflict", "loop", "self_trigger", "race", "chained_conflict", "stale_after_delay",
+        "unknown_trigger_id", "trigger_id_collision", "impossible_state", "impossible_condition",
+        "idle_trigger", "busy_loop",
     }  # fmt: skip
 
 

@@ -16,7 +16,7 @@ from .conftest import Card
 
 
 async def checked(house, automations):
-    await house.load(automations)
+    await house.load_whole(automations)
     await house.ask("run")
 
 

@@ -89,16 +89,19 @@ async def test_changing_a_script_or_a_scene(house):
     scene = OFF | {"id": "s", "actions": [{"scene": "scene.evening"}]}
     await house.load([ON, scene, OFF | {"actions": [{"action": "script.helper"}]}])
     await house.install()
-    for domain, content, count in (
-        ("script", {"helper": {"sequence": OFF["actions"]}}, "1"),
-        ("script", {"helper": {"sequence": ON["actions"]}}, "0"),
-        ("script", {"helper": {"sequence": OFF["actions"]}}, "1"),
-        ("script", {}, "0"),
-        ("scene", [{"name": "Evening", "entities": {"input_boolean.lamp": "off"}}], "1"),
+    for domain, content, types in (
+        ("scene", [{"name": "Evening", "entities": {"input_boolean.lamp": "on"}}], ["unknown_action"]),
+        ("script", {"helper": {"sequence": OFF["actions"]}}, ["conflict"]),
+        ("script", {"helper": {"sequence": ON["actions"]}}, []),
+        ("script", {"helper": {"sequence": OFF["actions"]}}, ["conflict"]),
+        # For a moment, a script that has gone is not called missing.
+        ("script", {}, []),
+        ("script", {"helper": {"sequence": []}}, []),
+        ("scene", [{"name": "Evening", "entities": {"input_boolean.lamp": "off"}}], ["conflict"]),
     ):
         await house.load(content, domain)
         await house.settle()
-        assert house.sensor.state == count
+        assert [each["type"] for each in house.sensor.attributes["findings"]] == types
 
 
 async def test_registries_options_and_members(house, hass, checks):

@@ -16,14 +16,14 @@ def ignored(house, hass):
     """Loads automations and ignores all that is found. Returns how to load others, and count what shows."""
 
     async def shown_with(*automations):
-        await house.load(list(automations))
+        await house.load_whole(list(automations))
         await house.ask("run")
         undismissed = [issue for issue in house.repairs.values() if not issue.dismissed_version]
         assert len(undismissed) == int(house.sensor.state)
         return len(undismissed)
 
     async def ignored(*automations, **options):
-        await house.load(list(automations))
+        await house.load_whole(list(automations))
         await house.install(**options)
         assert house.repairs
         for key in house.repairs:
@@ -101,11 +101,17 @@ async def test_it_waits_while_a_group_is_away(ignored, hass):
     assert await shown_with(*pair) == 0
 
 
-async def test_it_survives_renaming_the_entity_one_automation_at_a_time(ignored, hass):
+async def test_it_survives_renaming_the_entity_one_automation_at_a_time(ignored, house, hass):
     shown_with = await ignored(ON, OFF)
     er.async_get(hass).async_update_entity("input_boolean.lamp", new_entity_id="input_boolean.reading")
     new_on, new_off = fight(target="input_boolean.reading")
-    assert [await shown_with(*pair) for pair in ((ON, OFF), (new_on, OFF), (new_on, new_off))] == [0, 0, 0]
+    for pair, types in (
+        ((ON, OFF), ["unknown_entity"]),
+        ((new_on, OFF), ["unknown_entity"]),
+        ((new_on, new_off), []),
+    ):
+        await house.load(list(pair))
+        assert [each["type"] for each in (await house.ask("run"))["findings"] if not each["ignored"]] == types
     assert await shown_with(*fight(target="input_boolean.other")) == 1
 
 

@@ -1,9 +1,13 @@
 """No secret reaches anything that a user can read."""
 
 import json
+import re
 
+from homeassistant.helpers import area_registry as ar
+import probatio
 import pytest
 
+from ..faults import furnish
 from ..frontend.conftest import Card
 from ..house import DOMAIN, fight
 
@@ -111,7 +115,7 @@ async def test_a_short_secret_damages_no_other_text(house, hass, shown):
     automations = (KEYPAD % ("zone: !secret zone_name", "[]")).replace(
         "input_boolean.lamp", "light.home_office"
     )
-    await house.load(automations.replace("input_boolean", "light").replace("Unlock", "Coming home"))
+    await house.load_whole(automations.replace("input_boolean", "light").replace("Unlock", "Coming home"))
     assert "with zone !secret zone_name" in await shown()
     (finding,) = (await house.ask("run"))["findings"]
     assert (finding["entity"], finding["automation_a"]) == ("light.home_office", "Coming home")
@@ -140,3 +144,89 @@ async def test_the_store_holds_no_secret(house, hass, hass_storage):
     stored = json.dumps(hass_storage[f"{DOMAIN}.ignored"])
     assert "unknown_trigger_id" in stored
     assert "swordfish" not in stored
+
+
+PICK = "{action: input_select.select_option, entity_id: input_select.mode, data: {option: %s }}"
+LEVEL = "{action: input_number.set_value, entity_id: input_number.level, data: {value: %s }}"
+BROKEN = {
+    "entity": "{action: homeassistant.turn_on, entity_id: !secret entity }",
+    "entity in a template": "{wait_template: \"{{ is_state(entity, 'on') }}\"}",
+    "entity built": "{action: homeassistant.turn_on, target: {entity_id: 'light.{{ word }}'}}",
+    "entity near": "{action: homeassistant.turn_on, entity_id: !secret near }",
+    "area": "{action: homeassistant.turn_on, target: {area_id: !secret word }}",
+    "area near": "{action: homeassistant.turn_on, target: {area_id: !secret area }}",
+    "action": "{action: !secret entity }",
+    "action built": "{action: 'notify.app_{{ word }}'}",
+    "option": PICK % "!secret word",
+    "schema": LEVEL % "!secret word",
+    "range": LEVEL % "!secret number",
+    "extra key": "{action: input_boolean.turn_on, entity_id: input_boolean.lamp, data: {code: 739164}}",
+    "data": "{action: input_boolean.turn_on, entity_id: input_boolean.lamp, data: '{{ {word: 1} }}'}",
+    "code": "{action: hub.open, data: {code: 739164}}",
+    "password": "{action: hub.open, data: {password: swordfish}}",
+    "duration": "{delay: '{{ word }}'}",
+    "conversion": "{delay: '{{ word | int }}'}",
+    "comparison": "{wait_template: '{{ word > 5 }}'}",
+    "key": "{delay: \"{{ {'a': 1}[word] + 1 }}\"}",
+    "whole template": "{delay: !secret template }",
+    "whole template with a name": "{delay: !secret name }",
+    "code in a template": "{wait_template: \"{{ states('input_text.pin') > 739164 }}\"}",
+    "code beside a name": "{wait_template: \"{{ pin == '739164' }}\"}",
+    "constant": "{condition: \"{{ true if states('input_text.a') == word or 'x' else false }}\"}",
+    "unread": "{action: script.greet, data: {who: !secret word }}",
+}
+SECRETS = {
+    "word": "swordfish",
+    "entity": "light.swordfish",
+    "near": "light.swordfishes_lam",
+    "area": "swordfish_pon",
+    "number": 739164,
+    "template": "{{ 'swordfish' + 1 }}",
+    "name": "{{ swordfish }}",
+}
+
+
+@pytest.mark.parametrize("case", BROKEN)
+async def test_a_step_that_fails_gives_no_secret_away(house, hass, hass_storage, shown, case):
+    schema = probatio.Schema({"code": probatio.In([1]), "password": probatio.Coerce(int)})
+    hass.services.async_register("hub", "open", print, schema)
+    hass.states.async_set("light.swordfishes_lamp", "on", {"friendly_name": "Lamp"})
+    hass.states.async_set("input_text.pin", "")
+    hass.states.async_set("input_text.a", "")
+    ar.async_get(hass).async_create("Swordfish pond")
+    await furnish(house)
+    house.write("secrets.yaml", SECRETS)
+    used = [
+        f"{name}: !secret {name} "
+        for name in ("word", "entity")
+        if re.search(rf"\{{.*\b{name}\b.*\}}\}}", BROKEN[case])
+    ]
+    await house.load(
+        f"- triggers: {{trigger: event, event_type: go}}\n  variables: {{{', '.join(used)}}}\n"
+        f"  actions: {BROKEN[case]}"
+    )
+    text = await shown()
+    assert "rejected" not in text
+    assert not re.findall(".{0,60}(?:swordfish|739.?164).{0,20}", text)
+
+
+async def test_a_dropped_automation_gives_no_secret_away(house):
+    house.write("secrets.yaml", SECRETS)
+    await house.load(
+        "".join(f"- {{id: !secret word , triggers: [], actions: {{delay: {n}}}}}\n" for n in (1, 2))
+    )
+    await house.install()
+    (finding,) = (await house.ask("run"))["findings"]
+    assert "!secret word" in finding["reason"]
+    assert "swordfish" not in json.dumps(finding)
+
+
+@pytest.mark.parametrize("written", ["light.hal", "!secret entity "])
+async def test_a_suggestion_is_hidden_only_for_a_secret(house, hass, written):
+    hass.states.async_set("light.hall", "on")
+    house.write("secrets.yaml", {"entity": "light.hal"} if "!" in written else {"entity": "x"})
+    trigger = f"{{trigger: state, entity_id: {written}}}"
+    await house.load(f"- {{triggers: {trigger}, actions: {{event: go, event_data: {{a: !secret entity }}}}}}")
+    await house.install()
+    (finding,) = (await house.ask("run"))["findings"]
+    assert finding["suggestion"] == ("•••" if "!" in written else "light.hall")

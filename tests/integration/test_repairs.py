@@ -127,7 +127,9 @@ async def test_ring_of_1500_is_short_to_read(house, texts):
 
 
 async def test_excess_is_summed_up_and_moves_up(house, hass, texts):
-    await house.load([item for number in range(MAX_REPAIRS + 1) for item in fight(number)] + [flipper()])
+    await house.load_whole(
+        [item for number in range(MAX_REPAIRS + 1) for item in fight(number)] + [flipper()]
+    )
     await house.install()
     assert (house.sensor.state, len(house.repairs)) == (str(MAX_REPAIRS + 2), MAX_REPAIRS + 1)
     assert shown(texts, house.repairs[EXCESS])[0].endswith(": 2")
@@ -146,7 +148,7 @@ async def test_excess_is_summed_up_and_moves_up(house, hass, texts):
 
 
 async def test_notes_only_on_request(house, hass, texts):
-    await house.load(UNSURE)
+    await house.load_whole(UNSURE)
     await house.install()
     result = await house.ask("run")
     assert (result["notes"], result["findings"], house.sensor.state, house.repairs) == (1, [], "0", {})

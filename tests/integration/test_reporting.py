@@ -26,7 +26,7 @@ async def mixed(house):
     unresolved = switches(
         "Unresolved", "turn_on", target="{{ states('input_text.which') }}", on="input_boolean.x"
     )
-    await house.load([*fight(), flipper(), rejected, unresolved])
+    await house.load_whole([*fight(), flipper(), rejected, unresolved])
     await house.install()
     return house
 
@@ -86,7 +86,7 @@ async def test_an_odd_template_entity_stops_nothing(house, hass, odd):
 
 
 async def test_findings_attribute_is_bounded(house):
-    await house.load([item for number in range(40) for item in fight(number)])
+    await house.load_whole([item for number in range(40) for item in fight(number)])
     await house.install()
     findings = house.sensor.attributes["findings"]
     assert house.sensor.state == "40"

@@ -12,6 +12,8 @@ from homeassistant.setup import async_setup_component
 
 from tests.house import DOMAIN, fight
 
+HELPERS = dict.fromkeys(("door", "lamp", "other"))
+
 
 async def live(folder, ignore):
     """Prints how many findings are shown and ignored once it has started."""
@@ -21,7 +23,7 @@ async def live(folder, ignore):
     hass.config_entries = config_entries.ConfigEntries(hass, {})
     await bootstrap.async_load_base_functionality(hass)
     yaml = await config.async_hass_config_yaml(hass)
-    for domain in ("homeassistant", "automation", DOMAIN):
+    for domain in ("homeassistant", "input_boolean", "automation", DOMAIN):
         await async_setup_component(hass, domain, yaml)
     await hass.async_start()
     if not hass.config_entries.async_entries(DOMAIN):
@@ -35,7 +37,9 @@ async def live(folder, ignore):
 
 def test_ignore_survives_and_still_knows_its_extent(tmp_path, pytestconfig):
     def start(automations, *arguments):
-        (tmp_path / "configuration.yaml").write_text(json.dumps({"automation": automations}))
+        (tmp_path / "configuration.yaml").write_text(
+            json.dumps({"automation": automations, "input_boolean": HELPERS})
+        )
         command = [sys.executable, "-m", __name__, str(tmp_path), *arguments]
         done = subprocess.run(command, capture_output=True, text=True, cwd=pytestconfig.rootpath, check=True)
         return json.loads(done.stdout)

@@ -11,7 +11,7 @@ async def told(house, hass):
     """The only finding, and its repair's placeholders."""
 
     async def told(*automations):
-        await house.load(list(automations))
+        await house.load_whole(list(automations))
         if house.entry is None:
             await house.install()
         (finding,) = (await house.ask("run"))["findings"]
@@ -59,7 +59,7 @@ async def test_the_area_scene_and_script_that_a_step_holds_are_linked(house, has
     registry.async_update_entity("light.spot", area_id=ar.async_get(hass).async_create("Hall](x)").id)
     await house.load([{"id": "7", "name": "Cosy", "entities": {"light.spot": "on"}}], "scene")
     dark = {"action": "light.turn_off", "target": {"area_id": "hall_x"}}
-    await house.load({"dark": {"alias": "All dark", "sequence": dark}}, "script")
+    await house.load_whole({"dark": {"alias": "All dark", "sequence": dark}}, "script")
     _, repair = await told(
         rule("A", GATE, {"scene": "scene.cosy"}), rule("B", GATE, {"action": "script.dark"})
     )

@@ -99,6 +99,18 @@ async def test_findings_are_shown_and_approval_checks_again(live):
     assert live.stored() == [blink]
 
 
+async def test_an_entity_that_has_gone_since_is_reported_and_stops_no_approval(live, hass):
+    result = await live.ask("suggest", request=SENTENCE)
+    assert result["findings"] == []
+    er.async_get(hass).async_remove("input_boolean.lamp")
+    await hass.async_block_till_done()
+    approved = await live.ask("approve", suggestion_id=result["suggestion_id"])
+    assert [(each["type"], each["severity"]) for each in approved["findings"]] == [
+        ("unknown_entity", "error")
+    ]
+    assert len(live.stored()) == 1
+
+
 async def test_suggestions_are_few_and_expire(live, freezer):
     ids = [(await live.ask("suggest", request=SENTENCE))["suggestion_id"] for _ in range(MAX_PENDING + 1)]
     assert (await live.ask("approve", suggestion_id=ids[1]))["success"]
