@@ -193,4 +193,5 @@ CHECK = Check(
     _races,
     lambda graph, clashes: disputes(graph, "race", clashes, _story),
     superseded_by=("conflict",),
+    blocks_saving=True,
 )
