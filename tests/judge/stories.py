@@ -3,7 +3,7 @@
 All the home's automations run, not only those that the warning names.
 """
 
-from collections.abc import Iterable
+from collections.abc import Sequence
 import logging
 from typing import Any, NamedTuple
 
@@ -69,14 +69,17 @@ class Stage(logging.Handler):
                 Deed(self.seconds, "dropped", record.name.removeprefix("homeassistant.components."))
             )
 
-    async def play(self, finding: Finding, beats: Iterable[Beat]) -> list[Deed]:
+    async def play(self, finding: Finding, beats: Sequence[Beat]) -> list[Deed]:
         """Times are those of the timeline. A trigger with a `for` has its change that much earlier."""
         story = finding.timeline
         causes = sorted(
             ((b.seconds - b.firing.hold, b.firing) for b in beats if b.firing), key=lambda c: c[0]
         )
         lead = 1 - min(0, causes[0][0])
-        await self._reset(dict(story.setting), _time_of_day(story) - lead)
+        # A moment of the clock that is left out must have passed already.
+        passed = any(b.firing and b.firing.channel.kind == "time" and b not in beats for b in story.beats)
+        shift = lead + 1 + max(b.seconds for b in story.beats if b.firing) if passed else 0
+        await self._reset(dict(story.setting), _time_of_day(story) - lead + shift)
         self._start, self.deeds = self.clock.elapsed + lead, []
         for seconds, firing in causes:
             await self.clock.run_until(self._start + seconds)

@@ -52,6 +52,10 @@ class Plot:
         self.formulas.append(placed := self.placed(run, guard, pause))
         return placed
 
+    def forbid(self, side: Side, guard: Formula) -> None:
+        """What has just come about does not bring this automation to a step."""
+        self.formulas.append(~self._placed(side.firing.test & guard, side.firing, self._changes, inf))
+
     def placed(self, run: Run, guard: Formula, pause: Pause | None = None) -> Formula:
         """As `require`, without asking for it."""
         return self._placed(guard, run.side.firing, run.changes, pause.since if pause else inf)
@@ -109,6 +113,11 @@ def delay_before(step: Step) -> float | None:
     """How long after its run's start a step comes, if that is known."""
     halts = halts_of(step.pause)
     return None if halts is None else delay_of(halts)
+
+
+def soonest(step: Step) -> float:
+    """How long after its run's start a step comes at least, if nothing that it waits for happens."""
+    return sum(halt.seconds or 0 for halt in halts_of(step.pause) or ())
 
 
 def held(firing: Firing) -> float | None:

@@ -169,6 +169,8 @@ def _on_symbol(kind: str, name: str, args: tuple[Any, ...], keywords: dict[str, 
         return value
     if name in ("string", "trim") and isinstance(value, Ref) and value.kind != "number":
         return replace(value, kind="text")
+    if value is UNDEFINED and name in ("count", "length"):
+        return 0
     if isinstance(value, list) and name in ("count", "length", "list"):
         return value if name == "list" else len(value)
     return None

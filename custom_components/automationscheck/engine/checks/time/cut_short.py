@@ -1,19 +1,20 @@
 """Two holds on one entity overlap, and the one that ends first switches it off without looking."""
 
 from collections.abc import Iterable, Iterator
-from itertools import permutations
+from itertools import permutations, starmap
 from math import inf
 from typing import NamedTuple
 
 from ...analysis.contests import contests
 from ...analysis.disputes import Clash, Fighters, Story, disputes
+from ...analysis.encounters import Side
 from ...analysis.graph import Commands, Graph
 from ...analysis.holds import Hold, holds_on
-from ...analysis.plots import Plot, held, is_sure, timeline
+from ...analysis.plots import Plot, held, is_sure, soonest, timeline
 from ...domains.states import domain_of, is_helper
 from ...logic.formulas import STATE, Var, equals
 from ...model.arguments import Duration, Named, Text, text
-from ...model.behaviour import Behaviour
+from ...model.behaviour import Behaviour, Channel
 from ...model.findings import Severity
 from ...model.timeline import Beat
 from ..declaration import Check
@@ -145,7 +146,12 @@ def _clash(graph: Graph, cutter: Hold, victim: Hold) -> Clash | None:
         runs, guards = {}, []
         for hold in (victim, cutter) if times.start else (cutter, victim):
             runs[hold] = run = plot.start(hold.on)
+            # The moment of the change, which is earlier than its trigger's by any `for`.
+            moment = (times.start if hold is cutter else times.other) - (held(hold.on.firing) or 0)
+            _keep_on(plot, hold.on.firing.channel, (times.end or inf) - moment, (cutter, victim))
             guards.append(plot.perform(run, hold.switch_on))
+            if len(runs) == 1:
+                _keep_on(plot, hold.switch_on.channel, times.end or inf, (cutter, victim))
             for halt in hold.halts[:1] if hold.on == hold.off else ():
                 plot.require(run, halt.guard & ~halt.test if halt.test else halt.guard)
         if cutter.timer:
@@ -154,6 +160,9 @@ def _clash(graph: Graph, cutter: Hold, victim: Hold) -> Clash | None:
             runs[cutter] = plot.start(cutter.off) if cutter.until else plot.hear(cutter.off)
         elif cutter.until:
             plot.fire(cutter.until)
+        if cutter.until and times.clears is not None:
+            left = (times.end or inf) - times.clears + (held(cutter.until) or 0)
+            _keep_on(plot, cutter.until.channel, left, (cutter, victim))
         for guard in (*(halt.guard for halt in cutter.halts), cutter.switch_off.guard):
             guards.append(plot.require(runs[cutter], guard, cutter.switch_off.step.pause))
         if witness := plot.witness(cutter.off.behaviour):
@@ -169,6 +178,22 @@ def _clash(graph: Graph, cutter: Hold, victim: Hold) -> Clash | None:
                 advice=_advice(victim),
             )
     return None
+
+
+def _keep_on(plot: Plot, channel: Channel, seconds: float, holds: tuple[Hold, Hold]) -> None:
+    """The story holds only where nothing else that hears its latest change switches off within that time."""
+    var = holds[0].switch_off.var
+    own = {(hold.off, hold.switch_off) for hold in holds}
+    for side in starmap(Side, plot.graph.hearers(channel)):
+        for effect in plot.graph.writers(var).get(side.behaviour, ()):
+            soon = (held(side.firing) or 0) + soonest(effect.step) <= seconds
+            if (
+                soon
+                and effect.value != "on"
+                and effect.guard.firings & side.firing.bit
+                and (side, effect) not in own
+            ):
+                plot.forbid(side, effect.guard)
 
 
 def _beats(cutter: Hold, victim: Hold, times: _Times) -> list[Beat]:
