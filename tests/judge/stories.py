@@ -69,7 +69,7 @@ class Stage(logging.Handler):
                 Deed(self.seconds, "dropped", record.name.removeprefix("homeassistant.components."))
             )
 
-    async def play(self, finding: Finding, beats: Sequence[Beat]) -> list[Deed]:
+    async def play(self, finding: Finding, beats: Sequence[Beat], without: str | None = None) -> list[Deed]:
         """Times are those of the timeline. A trigger with a `for` has its change that much earlier."""
         story = finding.timeline
         causes = sorted(
@@ -80,6 +80,8 @@ class Stage(logging.Handler):
         passed = any(b.firing and b.firing.channel.kind == "time" and b not in beats for b in story.beats)
         shift = lead + 1 + max(b.seconds for b in story.beats if b.firing) if passed else 0
         await self._reset(dict(story.setting), _time_of_day(story) - lead + shift)
+        if without:
+            await self._call("automation", "turn_off", without)
         self._start, self.deeds = self.clock.elapsed + lead, []
         for seconds, firing in causes:
             await self.clock.run_until(self._start + seconds)
@@ -157,7 +159,7 @@ def _at(deeds: list[Deed], seconds: float | None, kind: str) -> list[Deed]:
 
 
 async def _cut_short(stage: Stage, finding: Finding) -> bool:
-    """It goes off when told, and would have stayed on had only one of the two begun."""
+    """It goes off when told, and would have stayed on with only one of the two holds."""
     beats, entity_id, end = (
         finding.timeline.beats,
         finding.extent.entities[0],
@@ -170,8 +172,8 @@ async def _cut_short(stage: Stage, finding: Finding) -> bool:
         return False
     if not any(deed.who == cutter and deed.was == "on" for deed in _at(deeds, end, "turn_off")):
         return False
-    for beat in starts:
-        await stage.play(finding, [beat])
+    for kept, without in (*(([beat], None) for beat in starts), (beats, cutter)):
+        await stage.play(finding, kept, without)
         if stage.hass.states.is_state(entity_id, "on"):
             return True
     return False

@@ -57,9 +57,20 @@ def holds_on(graph: Graph, entity_id: str) -> list[Hold]:
     found = (
         next(filter(None, (_hold(graph, on, off) for off in offs)), None)
         for on in ons
-        if on[1].step.pause is None
+        if on[1].step.pause is None and not _may_be_dropped(on[0])
     )
     return [hold for hold in found if hold]
+
+
+def _may_be_dropped(side: Side) -> bool:
+    """Another of its triggers on the same event may get there first, and wait."""
+    behaviour, own = side
+    rivals = (each for each in behaviour.firings if each.channel == own.channel and each.bit < own.bit)
+    return (
+        behaviour.mode == "single"
+        and bool(behaviour.halts)
+        and any(each.accepts & own.accepts for each in rivals)
+    )
 
 
 def _commands(writers: dict[Behaviour, list[Effect]], value: str) -> Iterator[_Command]:
@@ -76,10 +87,25 @@ def _hold(graph: Graph, on: _Command, off: _Command) -> Hold | None:
     ending = off[0].firing
     if ending.channel == on[0].firing.channel and ending is not on[0].firing:
         return _sensor_pair(graph, on, off)
-    timer = ending.data.get("data.entity_id") if ending.channel.name == "timer.finished" else None
-    if ending.states == ("idle",) and not ending.hold and domain_of(ending.channel.name) == "timer":
-        timer = ending.channel.name
-    return _timed(graph, on, off, timer) if isinstance(timer, str) else None
+    timer = finished_timer(ending)
+    return _timed(graph, on, off, timer) if timer else None
+
+
+def finished_timer(firing: Firing) -> str | None:
+    """The timer whose end a trigger listens for."""
+    if firing.states == ("idle",) and not firing.hold and domain_of(firing.channel.name) == "timer":
+        return firing.channel.name
+    timer = firing.data.get("data.entity_id") if firing.channel.name == "timer.finished" else None
+    return timer if isinstance(timer, str) else None
+
+
+def timer_length(graph: Graph, behaviour: Behaviour, start: Effect) -> float | None:
+    """As its step gives it, or else the timer's own."""
+    own = (each for each in behaviour.effects if each.step is start.step and each.entity == start.entity)
+    given = next(
+        (each.value for each in own if each.attribute == "duration"), graph.catalog[start.entity].duration
+    )
+    return seconds(given) if given else None
 
 
 def _own_wait(graph: Graph, on: _Command, off: Effect) -> Hold | None:
@@ -100,7 +126,7 @@ def _own_wait(graph: Graph, on: _Command, off: Effect) -> Hold | None:
             else Hold(*on, side, off, None, length, None, tuple(halts))
         )
     until = next(iter(waits[0].until or ()), None)
-    if waits != halts[:1] or until is None or not _clears(graph, until):
+    if waits != halts[:1] or until is None or not _clears(graph, until) or (waits[0].seconds or inf) < _BLINK:
         return None
     return Hold(*on, side, off, until, delay_of(halts[1:]), None, tuple(halts))
 
@@ -124,15 +150,11 @@ def _sensor_pair(graph: Graph, on: _Command, off: _Command) -> Hold | None:
 
 def _timed(graph: Graph, on: _Command, off: _Command, timer: str) -> Hold | None:
     (side, switch_on), switch_off = on, off[1]
-    own = [
-        effect
-        for effect in graph.commands_to(timer).get(side.behaviour, ())
-        if effect.guard is switch_on.guard and effect.step.pause is None
-    ]
-    if not any(effect.value == "active" for effect in own) or delay_before(switch_off.step) != 0:
+    own = graph.commands_to(timer).get(side.behaviour, ())
+    starts = [e for e in own if e.value == "active" and e.guard is switch_on.guard and e.step.pause is None]
+    if not starts or delay_before(switch_off.step) != 0:
         return None
-    given = next((each.value for each in own if each.attribute == "duration"), graph.catalog[timer].duration)
-    length = seconds(given) if given else None
+    length = timer_length(graph, side.behaviour, starts[-1])
     return None if length is not None and length < _BLINK else Hold(*on, *off, None, length, timer)
 
 

@@ -9,12 +9,12 @@ from ...analysis.contests import contests
 from ...analysis.disputes import Clash, Fighters, Story, disputes
 from ...analysis.encounters import Side
 from ...analysis.graph import Commands, Graph
-from ...analysis.holds import Hold, holds_on
+from ...analysis.holds import Hold, finished_timer, holds_on, timer_length
 from ...analysis.plots import Plot, held, is_sure, soonest, timeline
 from ...domains.states import domain_of, is_helper
 from ...logic.formulas import STATE, Var, equals
 from ...model.arguments import Duration, Named, Text, text
-from ...model.behaviour import Behaviour, Channel
+from ...model.behaviour import Behaviour, Channel, Effect
 from ...model.findings import Severity
 from ...model.timeline import Beat
 from ..declaration import Check
@@ -182,17 +182,23 @@ def _clash(graph: Graph, cutter: Hold, victim: Hold) -> Clash | None:
 
 def _keep_on(plot: Plot, channel: Channel, seconds: float, holds: tuple[Hold, Hold]) -> None:
     """The story holds only where nothing else that hears its latest change switches off within that time."""
-    var = holds[0].switch_off.var
-    own = {(hold.off, hold.switch_off) for hold in holds}
-    for side in starmap(Side, plot.graph.hearers(channel)):
-        for effect in plot.graph.writers(var).get(side.behaviour, ()):
-            soon = (held(side.firing) or 0) + soonest(effect.step) <= seconds
-            if (
-                soon
-                and effect.value != "on"
-                and effect.guard.firings & side.firing.bit
-                and (side, effect) not in own
-            ):
+    graph, writers = plot.graph, plot.graph.writers(holds[0].switch_off.var)
+    own = {(hold.off, hold.switch_off) for hold in holds} | {(hold.on, hold.timer) for hold in holds}
+    ending = {
+        finished_timer(firing)
+        for behaviour, effects in writers.items()
+        for firing in behaviour.firings
+        if any(each.value != "on" and each.guard.firings & firing.bit for each in effects)
+    }
+    for side in starmap(Side, graph.hearers(channel)):
+        ends: list[tuple[Effect, object, float]] = [
+            (each, each, 0.0) for each in writers.get(side.behaviour, ()) if each.value != "on"
+        ]
+        timers = (each for each in side.behaviour.effects if each.value == "active" and each.entity in ending)
+        ends += [(each, each.entity, timer_length(graph, side.behaviour, each) or 0) for each in timers]
+        for effect, way, length in ends:
+            soon = (held(side.firing) or 0) + soonest(effect.step) + length <= seconds
+            if soon and effect.guard.firings & side.firing.bit and (side, way) not in own:
                 plot.forbid(side, effect.guard)
 
 
