@@ -5,12 +5,13 @@ from math import inf
 from typing import NamedTuple
 
 from ..domains.states import domain_of
-from ..logic.formulas import STATE, TRUE, Var
-from ..logic.values import NUMBERS, only
+from ..logic.formulas import TRUE, Var
+from ..logic.values import ANYTHING, LARGEST, Values
 from ..model.behaviour import Behaviour, Effect, Firing, Halt, halts_of
 from ..read.scope import seconds
 from .encounters import Side
 from .graph import Graph
+from .pairing import demands
 from .plots import delay_before, delay_of, held
 
 # A shorter one is a signal, or a pulse for a relay.
@@ -39,6 +40,8 @@ class Hold(NamedTuple):
     timer: str | None = None
     halts: tuple[Halt, ...] = ()
     """The waits of the run that switches off."""
+    start: Effect | None = None
+    """Of its timer."""
 
     @property
     def longest(self) -> float | None:
@@ -134,7 +137,8 @@ def _own_wait(graph: Graph, on: _Command, off: Effect) -> Hold | None:
 def _sensor_pair(graph: Graph, on: _Command, off: _Command) -> Hold | None:
     (first, _), (second, switch_off) = on, off
     opposite = _rises(first.firing) and _clears(graph, second.firing)
-    if not opposite or first.firing.accepts & second.firing.accepts:
+    both = new_states(first.firing) & new_states(second.firing)
+    if not opposite or (_is_range(both) and any(low[0] < high[0] for low, high in both.ranges())):
         return None
     # A run that is still waiting would not hear the sensor clear.
     if (
@@ -149,31 +153,41 @@ def _sensor_pair(graph: Graph, on: _Command, off: _Command) -> Hold | None:
 
 
 def _timed(graph: Graph, on: _Command, off: _Command, timer: str) -> Hold | None:
-    (side, switch_on), switch_off = on, off[1]
+    side, switch_off = on[0], off[1]
     own = graph.commands_to(timer).get(side.behaviour, ())
-    starts = [e for e in own if e.value == "active" and e.guard is switch_on.guard and e.step.pause is None]
+    starts = [
+        e for e in own if e.value == "active" and e.guard.firings & side.firing.bit and e.step.pause is None
+    ]
     if not starts or delay_before(switch_off.step) != 0:
         return None
     length = timer_length(graph, side.behaviour, starts[-1])
-    return None if length is not None and length < _BLINK else Hold(*on, *off, None, length, timer)
+    return (
+        None
+        if length is not None and length < _BLINK
+        else Hold(*on, *off, None, length, timer, (), starts[-1])
+    )
+
+
+def new_states(firing: Firing) -> Values:
+    """What its entity can have changed to. Anything, for a trigger on an attribute or an event."""
+    return demands([firing.test]).get(Var(firing.channel.name), ANYTHING)
 
 
 def _rises(firing: Firing) -> bool:
     """What switches on when a number falls is a thermostat or a twilight switch, and no hold."""
-    if firing.kind == "numeric_state":
-        return firing.settings.get("above") is not None and firing.settings.get("below") is None
-    return firing.attribute == STATE and firing.accepts == only("on")
+    states = new_states(firing)
+    return LARGEST in states if _is_range(states) else "on" in states and "off" not in states
 
 
 def _clears(graph: Graph, firing: Firing) -> bool:
-    if firing.channel.kind != "state" or firing.attribute != STATE or held(firing) is None:
-        return False
-    falls = firing.accepts == only("off") or (
-        firing.kind == "numeric_state"
-        and firing.settings.get("above") is None
-        and bool(firing.accepts & NUMBERS)
-    )
-    return falls and all(_is_sensor(graph, leaf) for leaf in graph.catalog.leaves(firing.channel.name))
+    states = new_states(firing)
+    falls = -LARGEST in states if _is_range(states) else "off" in states and "on" not in states
+    leaves = graph.catalog.leaves(firing.channel.name)
+    return falls and held(firing) is not None and all(_is_sensor(graph, leaf) for leaf in leaves)
+
+
+def _is_range(states: Values) -> bool:
+    return bool(states.edges) and not states.inverted
 
 
 def _is_sensor(graph: Graph, entity_id: str) -> bool:

@@ -12,14 +12,14 @@ from ...analysis.graph import Commands, Graph
 from ...analysis.holds import Hold, finished_timer, holds_on, timer_length
 from ...analysis.plots import Plot, held, is_sure, soonest, timeline
 from ...domains.states import domain_of, is_helper
-from ...logic.formulas import STATE, Var, equals
+from ...logic.formulas import STATE, TRUE, Var, equals
 from ...model.arguments import Duration, Named, Text, text
 from ...model.behaviour import Behaviour, Channel, Effect
 from ...model.findings import Severity
 from ...model.timeline import Beat
 from ..declaration import Check
 
-_HELD = ("fan", "light", "switch")
+_HELD = ("fan", "humidifier", "light", "switch")
 # When, in a story, a sensor clears and a second hold begins.
 _CLEARS, _JOINS = 60, 30
 
@@ -83,7 +83,7 @@ def _is_blind(graph: Graph, cutter: Hold, victim: Hold) -> bool:
     """Whether the holds are independent, and the way to the first one's end tells nothing of the other."""
     own = _sources(graph, (firing.channel.name for firing in (cutter.on.firing, cutter.until) if firing))
     theirs = _sources(graph, (firing.channel.name for firing in (victim.on.firing, victim.until) if firing))
-    if not own.isdisjoint(theirs) or _is_shared(cutter, victim):
+    if not own.isdisjoint(theirs) or _is_shared(graph, cutter, victim):
         return False
     step = cutter.switch_off.step
     seen = {var.entity for var in step.guard.reads} | (step.pause.watched if step.pause else set())
@@ -104,11 +104,12 @@ def _is_blind(graph: Graph, cutter: Hold, victim: Hold) -> bool:
     )
 
 
-def _is_shared(cutter: Hold, victim: Hold) -> bool:
+def _is_shared(graph: Graph, cutter: Hold, victim: Hold) -> bool:
     """Whether one timer, one script or one automation's own waiting serves both."""
     if cutter.timer and cutter.timer == victim.timer:
         return True
-    if cutter.halts and not {*cutter.switch_off.step.via}.isdisjoint(victim.switch_off.step.via):
+    scripts = map(graph.catalog.routine, {*cutter.switch_off.step.via} & {*victim.switch_off.step.via})
+    if cutter.halts and any(script and script.config.get("mode") != "parallel" for script in scripts):
         return True
     return (
         bool(cutter.halts)
@@ -149,7 +150,10 @@ def _clash(graph: Graph, cutter: Hold, victim: Hold) -> Clash | None:
             # The moment of the change, which is earlier than its trigger's by any `for`.
             moment = (times.start if hold is cutter else times.other) - (held(hold.on.firing) or 0)
             _keep_on(plot, hold.on.firing.channel, (times.end or inf) - moment, (cutter, victim))
+            plot.require(run, hold.start.guard if hold.start else TRUE)
             guards.append(plot.perform(run, hold.switch_on))
+            if hold.start and hold.start.guard is not hold.switch_on.guard:
+                plot.set(hold.start.var, hold.start.value)
             if len(runs) == 1:
                 _keep_on(plot, hold.switch_on.channel, times.end or inf, (cutter, victim))
             for halt in hold.halts[:1] if hold.on == hold.off else ():
