@@ -73,10 +73,9 @@ def _marks(graph: Graph, hold: Hold) -> set[str]:
 
 
 def _helpers(hold: Hold) -> set[str]:
-    effects = hold.on.behaviour.effects
-    return {
-        each.entity for each in effects if is_helper(each.entity) and each.guard.firings & hold.on.firing.bit
-    }
+    """Those whose state its start sets."""
+    own = (each for each in hold.on.behaviour.effects if each.guard.firings & hold.on.firing.bit)
+    return {each.entity for each in own if is_helper(each.entity) and each.attribute == STATE}
 
 
 def _is_blind(graph: Graph, cutter: Hold, victim: Hold) -> bool:
