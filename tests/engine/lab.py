@@ -14,6 +14,12 @@ from custom_components.automationscheck.present.presenter import Presenter
 LAST = ("scene", "script", "automation")
 
 
+def verdict_of(findings):
+    """Such as "warning conflict", or "" if all is well. Notes count only if there is nothing worse."""
+    worst = [f for f in findings if f.severity != "note"] or findings
+    return ", ".join(f"{f.severity} {f.type}" for f in worst)
+
+
 class Lab:
     def __init__(self, hass):
         self.hass = hass
@@ -53,10 +59,7 @@ class Lab:
         return told.as_dict()
 
     async def verdict(self, *automations, **config):
-        """Such as "warning conflict", or "" if all is well. Notes count only if there is nothing worse."""
-        findings = await self.check(*automations, **config)
-        worst = [f for f in findings if f.severity != "note"] or findings
-        return ", ".join(f"{f.severity} {f.type}" for f in worst)
+        return verdict_of(await self.check(*automations, **config))
 
     def wire_switches(self):
         """Switches that report when `deliver` is called, as devices do some time after a command."""

@@ -137,7 +137,7 @@ async def test_copies_that_pass_over_the_same_special_case(lab, answer, expected
 
 async def test_enabled_sees_variables_in_later_releases_only(lab):
     one = rule("A", GATE, on(LAMP) | {"enabled": "{{ wanted }}"}, variables={"wanted": True})
-    expected = CONFLICT if (MAJOR_VERSION, MINOR_VERSION) > (2026, 10) else ""
+    expected = CONFLICT if (MAJOR_VERSION, MINOR_VERSION) > (2026, 10) else "warning undefined_variable"
     assert await lab.verdict(one, rule("B", GATE, off(LAMP))) == expected
 
 

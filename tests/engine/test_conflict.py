@@ -135,7 +135,7 @@ async def test_conditions(lab, first, second, expected):
         "vacuum": (do("vacuum.bot", "return_to_base"), do("vacuum.bot", "start"), do("vacuum.bot", "stop")),
         "humidifier": (do("humidifier.h", "set_humidity", humidity=40), do("humidifier.h", "set_humidity", humidity=60), do("humidifier.h", "set_mode", mode="eco")),
         "water-heater": (off("water_heater.w"), do("water_heater.w", "set_operation_mode", operation_mode="eco"), do("water_heater.w", "set_temperature", temperature=50)),
-        "siren": (on("siren.s"), do("siren.s", "homeassistant.turn_off"), do("siren.s", "light.turn_off")),
+        "siren": (on("siren.s"), do("siren.s", "homeassistant.turn_off"), do("siren.t", "homeassistant.turn_off")),
         "number": (do("number.n", "set_value", value=2), do("number.n", "set_value", value="{{ 1 + 2 }}"), do("number.n", "set_value", value="2.0")),
         "timer": (do("timer.t", "start"), do("timer.t", "cancel"), do("timer.t", "start", duration=5)),
         "counter": (do("counter.c", "set_value", value=1), do("counter.c", "set_value", value=2), do("counter.d", "set_value", value=2)),

@@ -47,12 +47,14 @@ async def test_a_cover_group_reports_opening(lab, member, verdict):
     assert await lab.verdict(*rules, **groups("cover")) == verdict
 
 
-@pytest.mark.parametrize(("to", "verdict"), [("True", CONFLICT), ("true", "")])
+@pytest.mark.parametrize(
+    ("to", "verdict"), [("True", CONFLICT), ("true", "warning impossible_state, warning impossible_state")]
+)
 async def test_a_template_sensor_spells_a_boolean(lab, to, verdict):
     template = [{"sensor": {"name": "Airing", "state": "{{ is_state('binary_sensor.window', 'on') }}"}}]
     assert await lab.verdict(*fight(when("sensor.airing", to)), template=template) == verdict
     await lab.set("binary_sensor.window", "on")
-    assert lab.hass.states.is_state("sensor.airing", to) == bool(verdict)
+    assert lab.hass.states.is_state("sensor.airing", to) == (verdict == CONFLICT)
 
 
 @pytest.mark.parametrize("text", ["20", "20.0"])
@@ -66,7 +68,8 @@ async def test_a_number_is_compared_as_text(lab, role, domain, text):
     await lab.hass.services.async_call(
         domain, "set_value", {"entity_id": entity_id, "value": 20}, blocking=True
     )
-    assert verdict == (CONFLICT if lab.hass.states.is_state(entity_id, text) else "")
+    never = "warning missed_trigger, warning missed_trigger" if role == "trigger" else ""
+    assert verdict == (CONFLICT if lab.hass.states.is_state(entity_id, text) else never)
 
 
 async def made_from_relay(lab, domain, *, invert=False):

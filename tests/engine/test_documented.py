@@ -1,27 +1,35 @@
 """The examples in docs/checks.md."""
 
-from pathlib import Path
-import re
-
-from homeassistant.util.yaml import parse_yaml
+from homeassistant.helpers import area_registry, entity_registry
+from homeassistant.setup import async_setup_component
 import pytest
 
 from custom_components.automationscheck.engine.checks import TYPES
 
-PAGE = (Path(__file__).parents[2] / "docs/checks.md").read_text(encoding="utf-8")
-SECTIONS = {section.partition("\n")[0]: section for section in PAGE.split("\n## ")[1:]}
+from ..judge.examples import FURNISHED, example
 
 
-def example(kind, label):
-    return parse_yaml(re.search(rf"```yaml\n(# {label}.*?)```", SECTIONS[kind], re.DOTALL)[1])
+async def findings(lab, kind, label):
+    config, hass = example(kind, label), lab.hass
+    lab.complete = kind in FURNISHED
+    if lab.complete:
+        assert await async_setup_component(hass, "light", {})
+        registry = entity_registry.async_get(hass)
+        registry.async_get_or_create("light", "test", "porch", suggested_object_id="porch")
+        area = area_registry.async_get(hass).async_create("Front Garden")
+        registry.async_update_entity("light.porch", area_id=area.id)
+        for entity_id in ("light.porch", "binary_sensor.porch"):
+            hass.states.async_set(entity_id, "off")
+        hass.states.async_set("event.remote", "unknown", {"event_types": ["single", "double"]})
+    return [each for each in await lab.check(*config.pop("automation"), **config) if each.severity != "note"]
 
 
 @pytest.mark.parametrize("kind", TYPES)
 async def test_the_faulty_example_is_found(lab, kind):
-    assert await lab.verdict(*example(kind, "Faulty")) in (f"warning {kind}", f"error {kind}")
+    assert [each.type for each in await findings(lab, kind, "Faulty")] == [kind]
     assert all(f.message and f.advice and f.locations and f.routes for f in lab.report.findings)
 
 
 @pytest.mark.parametrize("kind", TYPES)
 async def test_the_fixed_example_is_quiet(lab, kind):
-    assert [f for f in await lab.check(*example(kind, "Fixed")) if f.severity != "note"] == []
+    assert await findings(lab, kind, "Fixed") == []

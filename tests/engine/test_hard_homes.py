@@ -73,7 +73,8 @@ def test_groups_that_contain_each_other():
         "group.b": Entity(members=("group.a", "group.b", LAMP)),
     }
     automation = rule("x", when("group.a"), do("group.b", "homeassistant.toggle"))
-    assert only_finding(automation, entities=entities).type == "self_trigger"
+    found = report(automation, entities=entities).findings
+    assert [(each.severity, each.type) for each in found] == [("error", "group_cycle")]
 
 
 @pytest.mark.parametrize(("step", "severity"), [(toggle, "error"), (on, "note")])
@@ -120,7 +121,9 @@ def test_other_crowds(kind, first, second):
         lambda n: if_(state(f"switch.s{n}", "on"), {"stop": ""}),
         lambda n: if_(state(f"switch.s{n}", "on"), {"delay": 1}),
         lambda n: if_(
-            number("sensor.s", above=n), toggle("input_boolean.f"), {"variables": {"v": "{{ v ~ 1 }}"}}
+            number("sensor.s", above=n),
+            toggle("input_boolean.f"),
+            {"variables": {"v": "{{ v | default(0) ~ 1 }}"}},
         ),
     ],
     ids=["one-way", "both-ways", "stops", "delays", "memory"],
@@ -195,7 +198,10 @@ DOUBLING = "{% set a = [a, a] %}" * 60
 )  # fmt: skip
 def test_a_hostile_template_is_left_unread(expression):
     automation = rule("x", GATE, off(LAMP), only_if={"or": [expression, state("switch.s", "on")]})
-    assert only_finding(LIGHTS_ON, automation).type == "conflict"
+    result = report(LIGHTS_ON, automation)
+    assert result.skipped == ()
+    # Some of them also raise in Home Assistant.
+    assert [each.type for each in result.findings if each.type != "broken_template"] == ["conflict"]
 
 
 def work_for(make, size):

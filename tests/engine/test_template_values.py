@@ -14,7 +14,7 @@ from custom_components.automationscheck.engine.logic.values import ANYTHING
 from custom_components.automationscheck.engine.model.catalog import Catalog
 from custom_components.automationscheck.engine.syntax.jinja import Parser
 from custom_components.automationscheck.engine.templates.results import Templates
-from custom_components.automationscheck.engine.templates.symbols import Ref
+from custom_components.automationscheck.engine.templates.symbols import FAILED, Ref
 from custom_components.automationscheck.engine.templates.world import World
 
 LIGHTS = ["light.a", "light.b", "light.c"]
@@ -128,4 +128,4 @@ async def test_reading_the_state_of_nothing_fails(hass, lab):
     template = "{{ states(nothing) != 'on' }}"
     with pytest.raises(TemplateError):
         Template(template, hass).async_render()
-    assert not Templates(Parser({}), Budget()).test(template, {}, world(await lab.load())).firings
+    assert Templates(Parser({}), Budget()).value(template, {}, world(await lab.load())) is FAILED

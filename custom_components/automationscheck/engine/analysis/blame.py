@@ -44,6 +44,9 @@ def party_to(sighting: Sighting) -> Party:
         return Party.NOBODY
     if any(_is_among(value, given) for value in flaw.values) and flaw.type != "undefined_variable":
         return Party.USER
+    # As in `notify.{{ phone }}`.
+    if flaw.type in _ABSENT and (name := flaw.subject.partition(".")[2]) and _is_among(name, given):
+        return Party.USER
     if flaw.type in _ABSENT and _is_among(flaw.subject, _defaults(routine.config, inputs)):
         return Party.NOBODY
     return Party.AUTHOR if inputs.foreign else Party.BLUEPRINT

@@ -121,16 +121,21 @@ class Catalog:
         """Groups that contain each other in a ring, if there is one in or below this group."""
         todo: list[tuple[str, ...]] = [(entity_id,)]
         seen = set()
+        mild: tuple[str, ...] = ()
         while todo:
             way = todo.pop()
             for member in self[way[-1]].members if way[-1] not in seen else ():
+                if member == way[-1] and domain_of(member) == "group":
+                    # Calls get past this one, so any other ring comes first.
+                    mild = (member,)
+                    continue
                 if member in way:
                     ring = way[way.index(member) :]
                     start = ring.index(min(ring))
                     return ring[start:] + ring[:start]
                 todo.append((*way, member))
             seen.add(way[-1])
-        return ()
+        return mild
 
     @_question
     def is_reshaped(self, entity_id: str) -> bool:

@@ -7,6 +7,7 @@ from homeassistant.core import valid_entity_id
 
 from ..model.arguments import Named, listing, text
 from ..model.catalog import TARGET_KEYS, Catalog
+from ..model.findings import Severity
 from ..model.flaws import Flaw
 from ..model.inventory import ACTION
 from ..syntax.jinja import is_template
@@ -60,7 +61,11 @@ def _cycle(catalog: Catalog, group: str) -> Flaw | None:
         if ring[1:]
         else text("ring_of_self", group=Named(ring[0]))
     )
-    return Flaw("group_cycle", ring[0], reason, details={"entity": ring[0]}, values=(group,))
+    severity = Severity.ERROR
+    if not ring[1:] and ring[0].startswith("group."):
+        # A call leaves it out of its own members, but its state does not.
+        reason, severity = text("ring_of_state", group=Named(ring[0])), Severity.WARNING
+    return Flaw("group_cycle", ring[0], reason, severity, details={"entity": ring[0]}, values=(group,))
 
 
 def named_by(node: Node, catalog: Catalog) -> Iterator[tuple[str, str]]:

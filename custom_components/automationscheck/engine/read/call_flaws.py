@@ -6,7 +6,7 @@ from typing import Any
 from homeassistant.core import valid_entity_id
 
 from ..domains.actions import ACTIONS
-from ..domains.capabilities import LIMITS, Limit
+from ..domains.capabilities import CAPABILITIES, LIMITS, Limit
 from ..domains.states import domain_of, is_helper
 from ..logic.formulas import Formula, Var
 from ..model.arguments import Named, Text, Value, listing, quoted, text
@@ -125,9 +125,15 @@ def _entity_flaws(call: ActionCall, action: str, domain: str, known: Action) -> 
             flaws += _lacking(catalog, action, entity_id, known)
         for limit in LIMITS.get(action, ()):
             flaws += _past_limit(call, action, entity_id, limit)
-        for flaw in flaws:
+        for flaw in flaws if flaws and not _asks_first(call, entity_id) else ():
             flaw.when &= guard
             yield flaw
+
+
+def _asks_first(call: ActionCall, entity_id: str) -> bool:
+    """Whether the way to the call tests what the entity can take."""
+    telling = ("options", "supported_features", *CAPABILITIES.get(domain_of(entity_id), ()))
+    return any(var.entity == entity_id and var.attribute in telling for var in call.scope.guard.reads)
 
 
 def _strangers(call: ActionCall, action: str, others: list[Reached], *, some_served: bool) -> Iterator[Flaw]:

@@ -65,7 +65,10 @@ class Applications(Operations):
         if name == "iif" and args:
             return self._iif(dict(zip(_IIF, args, strict=False)) | keywords)
         self._inspect(node, kind, name, args, parts)
-        result = self._call(node, kind, name, args, keywords, parts)
+        if kind == "test" and name in _FOR_UNDEFINED and _is_state_attr(parts[0]):
+            result = name == "defined"
+        else:
+            result = self._call(node, kind, name, args, keywords, parts)
         if isinstance(result, bool):
             self.oddity = self._oddity(name, args, parts, result)
         return result
@@ -127,7 +130,9 @@ class Applications(Operations):
         inspector, subject = self.inspector, parts[0]
         if kind != "method":
             references.note_call(inspector, name, args)
-            if cause := misuses.misuse(node, name, args, self.world.catalog):
+            # The way here may have made sure that a state is a number.
+            tested = isinstance(args[0], Ref) and args[0].var in inspector.path.reads
+            if not tested and (cause := misuses.misuse(node, name, args, self.world.catalog)):
                 inspector.report(node, cause, raises=False)
         if kind == "filter" and name in misuses.NEED_A_LIST and self.is_generator(subject):
             cause = Cause(text("no_list", name=quoted(name)), text("no_list_advice", name=name), word=name)

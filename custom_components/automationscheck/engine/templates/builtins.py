@@ -49,6 +49,10 @@ class RefusedError(Exception):
     """Working this out could take too much time or memory."""
 
 
+class View(list[Any]):
+    """A mapping's keys or items. Unlike a list, they can be subtracted as a set can."""
+
+
 def size(value: Any) -> int:
     """Roughly its length as text. Raises past the limit, so shared parts cannot hide a huge value."""
     if isinstance(value, str) and len(value) < limits.VALUE_SIZE:
@@ -82,7 +86,7 @@ def settled(value: Any) -> Any:
             items.append(item)
             if (total := total + size(item)) > limits.VALUE_SIZE:
                 raise RefusedError
-        return items
+        return View(items) if isinstance(value, MappingView) else items
     size(value)
     return value
 

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Iterator
 from dataclasses import replace
+from datetime import UTC, datetime
 from functools import cache
 from itertools import product
 import re
@@ -10,10 +11,10 @@ from typing import Any
 from homeassistant.helpers.template.states import TemplateState
 
 from ..logic.variables import MOMENTS
-from .symbols import Handle, Record, Ref, Row, Symbol, Unknown
+from .symbols import Handle, Now, Record, Ref, Row, Symbol, Unknown, unknown
 
 TEXT, NUMBER, BOOLEAN, LIST, MAPPING = "text", "number", "boolean", "list", "mapping"
-STATE_OBJECT, FUNCTION, NOTHING = "state", "function", "none"
+STATE_OBJECT, FUNCTION, NOTHING, MOMENT = "state", "function", "none", "moment"
 
 _SAMPLES: dict[str, tuple[Any, ...]] = {
     TEXT: ("1",),
@@ -24,6 +25,7 @@ _SAMPLES: dict[str, tuple[Any, ...]] = {
     STATE_OBJECT: (object(),),
     FUNCTION: (len,),
     NOTHING: (None,),
+    MOMENT: (datetime(2000, 1, 1, tzinfo=UTC),),
 }
 _OF_CONSTANTS = (
     (str, TEXT),
@@ -50,6 +52,8 @@ def type_of(value: Any) -> str:
             return "" if value.kind == "any" or value.var.attribute in MOMENTS else value.kind
         case Ref(type=str(name)):
             return name
+        case Now():
+            return NUMBER if value.stamp else MOMENT
         case Handle(kind="state"):
             return STATE_OBJECT
     return LIST if isinstance(value, Row) else MAPPING if isinstance(value, Record) else ""
@@ -62,6 +66,8 @@ def typed(value: Unknown, name: str, pattern: str = "") -> Unknown:
 
 def as_text(value: Any) -> Any:
     """A symbol that was printed. It stays readable, for a number filter to turn back."""
+    if isinstance(value, Symbol) and (isinstance(value, Now) or type_of(value) == MOMENT):
+        return typed(unknown("printed", value), TEXT)
     if isinstance(value, (Ref, Unknown)) and type_of(value) not in ("", TEXT):
         return replace(value, type=TEXT)
     return value

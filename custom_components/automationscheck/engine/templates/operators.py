@@ -55,6 +55,7 @@ _LARGEST_FACTOR = 1e12
 _POWER_DIGITS = 1000
 _REPEATED_SIZE = 100_000
 _FREE_TEXT = ("input_text.", "sensor.", "text.")
+_TYPE_TESTS = frozenset({"boolean", "datetime", "float", "integer", "list", "mapping", "number", "string"})
 _PARTLY_KNOWN = (Count, Subset, TodayAt)
 FORMAT_ERRORS = (LookupError, TypeError, ValueError)
 """What a format raises that does not suit the types of its values."""
@@ -237,6 +238,8 @@ def arithmetic(name: str, left: Any, right: Any) -> Any:
     """`+`, `-`, `*`, `/`, `//`, `%` or `**`."""
     if left is UNDEFINED or right is UNDEFINED:
         return FAILED
+    if name == "-" and builtins.View in (type(left), type(right)):
+        return unknown(name, left, right)
     if not isinstance(left, Symbol) and not isinstance(right, Symbol):
         return constant(name, lambda: _calculate(name, left, right), left, right)
     if (result := _result_type(name, left, right)) is None:
@@ -343,6 +346,8 @@ def type_test(name: str, value: Any) -> Any:
     if name == "undefined":
         defined = type_test("defined", value)
         return None if defined is None else not defined
+    if name in _TYPE_TESTS and kinds.type_of(value) == kinds.TEXT:
+        return name == "string"
     if isinstance(value, Unknown) and value.type and name in ("defined", "none"):
         return name == "defined"
     if isinstance(value, Ref):

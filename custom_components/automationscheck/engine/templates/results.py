@@ -3,6 +3,7 @@
 from ast import literal_eval
 from collections.abc import Mapping
 from dataclasses import replace
+from datetime import timedelta
 import re
 from typing import Any
 
@@ -169,6 +170,10 @@ def native(value: Any) -> Any:
     """What Home Assistant makes of a rendered result: text that looks like a literal becomes one."""
     if value is UNDEFINED:
         return ""
+    if isinstance(value, timedelta):
+        return str(value)
+    if kinds.type_of(value) == kinds.MOMENT:
+        return kinds.as_text(value)
     if isinstance(value, Ref) and kinds.type_of(value) == kinds.TEXT:
         return replace(value, kind="any" if value.kind == "text" else value.kind, type=None)
     if isinstance(value, Unknown) and value.type in (kinds.TEXT, kinds.FUNCTION):

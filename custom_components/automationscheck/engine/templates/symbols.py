@@ -80,6 +80,8 @@ class Now(Symbol):
     offset: float = 0
     local: bool = True
     """Whether its hour and day are those of the home's clock."""
+    stamp: bool = False
+    """Whether it is a timestamp, which is a number."""
 
 
 @dataclass(slots=True, unsafe_hash=True)

@@ -70,7 +70,7 @@ class World:
             case "as_local", (Now() as now,):
                 return replace(now, local=True)
             case (("as_timestamp" | "as_datetime"), (Now() as now, *_)):
-                return now
+                return replace(now, stamp=name == "as_timestamp")
             case "today_at", (() | (str(),)):
                 return self._today_at(*args)
             case "expand", _:
@@ -99,7 +99,7 @@ class World:
             return None
         seconds = parsed.hour * 3600 + parsed.minute * 60 + parsed.second
         key = unknown("today_at", seconds).key
-        return TodayAt(key, frozenset({CLOCK.at(self.clock)}), self.clock, seconds=seconds)
+        return TodayAt(key, frozenset({CLOCK.at(self.clock)}), self.clock, type=kinds.MOMENT, seconds=seconds)
 
     def _expand(self, args: tuple[Any, ...]) -> Any:
         """The state of each entity that is named, with groups opened."""
@@ -202,7 +202,7 @@ class World:
                     for hour in range(24)
                 )
             case Now(), "timestamp", ():
-                return owner
+                return replace(owner, stamp=True)
             case Ref(), ("total_seconds" | "timestamp"), () if owner.var.attribute in MOMENTS:
                 return owner
             case ((Handle() | Ref() | Record()), "get", (str(key), *default)):
