@@ -1,7 +1,10 @@
 """The examples in docs/checks.md."""
 
+from pathlib import Path
+
 from homeassistant.helpers import area_registry, entity_registry
 from homeassistant.setup import async_setup_component
+from homeassistant.util.yaml import dump
 import pytest
 
 from custom_components.automationscheck.engine.checks import TYPES
@@ -11,6 +14,8 @@ from ..judge.examples import FURNISHED, example
 
 async def findings(lab, kind, label):
     config, hass = example(kind, label), lab.hass
+    # An automation that is dropped can only be found in its file.
+    Path(hass.config.path("configuration.yaml")).write_text(dump(config), encoding="utf-8")
     lab.complete = kind in FURNISHED
     if lab.complete:
         assert await async_setup_component(hass, "light", {})

@@ -68,9 +68,3 @@ async def test_a_group_that_lists_itself_passes_calls_on_but_gets_stuck(lab):
     assert sorted(verdict.split(", ")) == ["warning conflict", "warning group_cycle"]
     await lab.set(LAMP, "off")
     assert lab.hass.states.is_state("group.own", "on")
-
-
-@pytest.mark.parametrize(("second", "verdict"), [("a", "error not_loaded"), ("b", "")])
-async def test_two_automations_with_one_id(lab, second, verdict):
-    rules = rule("A", GATE, NOTIFY, id="a"), rule("B", event("tap"), NOTIFY, id=second)
-    assert await lab.verdict(*rules) == verdict
