@@ -6,6 +6,8 @@ import json
 from sys import intern
 from typing import Any
 
+from homeassistant.util import slugify
+
 from .. import limits
 from ..domains.actions import ACTIONS, Call, Write, stamp
 from ..domains.scenes import looked_at, scene_writes
@@ -13,10 +15,10 @@ from ..domains.states import domain_of, is_helper
 from ..logic.formulas import STATE, TRUE, Formula, Var, any_of
 from ..logic.values import Values, canonical, only
 from ..model.arguments import Named, Text, text
-from ..model.behaviour import Asked, Channel, Effect, Signal, Step
+from ..model.behaviour import Asked, Channel, Effect, Signal, Snapshot, Step
 from ..model.catalog import TARGET_KEYS
 from ..model.location import Location
-from ..syntax.jinja import sites_in
+from ..syntax.jinja import has_template
 from ..syntax.nodes import Config, as_list
 from ..templates.kinds import as_text
 from ..templates.operators import among
@@ -33,7 +35,8 @@ from ..templates.symbols import (
     options,
     unknown,
 )
-from .call_targets import Reached, read_targets
+from .call_targets import Reached, read_targets, single_target
+from .log_events import log_written
 from .scope import Memory, Scope, member, usable
 from .switch_commands import switch_writes
 from .triggers import paths
@@ -58,24 +61,32 @@ class ActionCall:
         """Its data, where one template gives all of it."""
         self.flawed: set[str] = set()
         """The fields and settings whose templates have a flaw."""
-        self.name = self._setting(
+        self.is_templated = has_template(config)
+        setting = self._setting if self.is_templated else _as_written
+        self.name = setting(
             "action", config.get("action") or config.get("service") or config.get("service_template")
         )
-        self.target = self._setting("target", config.get("target") or {})
+        self.target = setting("target", config.get("target") or {})
         if "entity_id" in config and isinstance(self.target, dict):
-            self.target = mapping(self.target | {"entity_id": self._setting("target", config["entity_id"])})
+            self.target = mapping(self.target | {"entity_id": setting("target", config["entity_id"])})
         for key in ("data", "data_template"):
-            if isinstance(data := config.get(key), dict):
+            if key not in config:
+                continue
+            if not isinstance(data := config[key], dict):
+                self.whole = setting("data", data)
+            elif self.is_templated:
                 self.values |= {
-                    name: self._setting(name, written, later=name not in TARGET_KEYS)
-                    for name, written in data.items()
+                    name: self._setting(name, data[name], later=name not in TARGET_KEYS) for name in data
                 }
-            elif data is not None:
-                self.whole = self._setting("data", data)
-        scope.survive(config)
+            else:
+                self.values |= data
+        if self.is_templated:
+            scope.survive(config)
+        self.single = single_target(self.target, self.values) if self.whole is None else None
+        """The one plain entity that most calls name."""
 
     def _setting(self, name: str, written: Any, *, later: bool = False) -> Any:
-        if not sites_in(written):
+        if not has_template(written):
             return written
         value, sound = self.scope.checked(written, later=later)
         if not sound:
@@ -109,8 +120,13 @@ class ActionCall:
 
     def step(self, action: str | Text, test: Formula) -> Step:
         """Record the step."""
+        self.scope.reading.steps.append(step := self.unrecorded_step(action, test))
+        return step
+
+    def unrecorded_step(self, action: str | Text, test: Formula) -> Step:
+        """The step as it stands now."""
         scope, memory = self.scope, self.scope.memory
-        step = Step(
+        return Step(
             self.location,
             action,
             scope.guard & test,
@@ -120,9 +136,8 @@ class ActionCall:
             memory.prompt,
             scope.caller,
             scope.way,
+            arms=scope.reading.arms,
         )
-        scope.reading.steps.append(step)
-        return step
 
     def count(self, *, resolved: bool) -> None:
         """Count it as a step that changes a state."""
@@ -131,6 +146,8 @@ class ActionCall:
 
     def targets(self, domain: str) -> tuple[list[Reached], bool]:
         """The entities it can reach, and whether those are all."""
+        if self.single:
+            return [Reached(TRUE, self.single)], True
         return read_targets(self.scope, domain, self.target, self.values, self.whole)
 
     def perform(
@@ -173,12 +190,23 @@ class ActionCall:
         else:
             step.understood = domain in _HARMLESS
             self.scope.memory = self.scope.memory._replace(prompt=False)
-            if action in _RESHAPING:
+            if action == "scene.create":
+                self._snapshot(step)
+            elif action == "system_log.write":
+                log_written(self.scope, step, self.field)
+            elif action in _RESHAPING:
                 self._reshape(domain)
         if action and self.scope.reading.is_heard(Channel("event", "call_service")):
             data = {"domain": domain, "service": name, "service_data": unknown("call", self.location.path)}
             self.signal(step, TRUE, Channel("event", "call_service"), paths("data", data))
         return started
+
+    def _snapshot(self, step: Step) -> None:
+        name, entities = self.field("scene_id"), self.field("snapshot_entities")
+        if isinstance(name, str) and not isinstance(entities, Symbol):
+            named = self.scope.reading.catalog.entity_ids(entities)
+            leaves = (leaf for each in named for leaf in self.scope.reading.catalog.leaves(each))
+            self.scope.reading.snapshots.append(Snapshot(step, f"scene.{slugify(name)}", tuple(leaves)))
 
     def _reshape(self, domain: str) -> None:
         named = [each.entity_id for each in self.targets(domain)[0]]
@@ -189,6 +217,8 @@ class ActionCall:
         if domain == "scene" and name == "turn_on":
             if self.scope.reading.is_heard(Channel("state", entity_id)):
                 self.write(step, guard, entity_id, stamp(Call(self.scope.world(), entity_id, self.field)))
+            if guard is TRUE and any(each.scene == entity_id for each in self.scope.reading.snapshots):
+                self.scope.reading.snapshots.append(Snapshot(step, entity_id, None))
             self._scene(step, guard, catalog.scene(entity_id), entity_id)
             return
         # A group decides a toggle by its own state, then tells every member.
@@ -293,6 +323,10 @@ class ActionCall:
                 scope.memory = scope.memory._replace(helpers={**scope.memory.helpers, Var(entity_id): new})
         if not helper and scope.memory.prompt:
             scope.memory = Memory(*scope.memory[:3], prompt=False)
+
+
+def _as_written(_: str, written: Any) -> Any:
+    return written
 
 
 def _settled(value: Any) -> Any:
