@@ -200,8 +200,10 @@ def test_a_hostile_template_is_left_unread(expression):
     automation = rule("x", GATE, off(LAMP), only_if={"or": [expression, state("switch.s", "on")]})
     result = report(LIGHTS_ON, automation)
     assert result.skipped == ()
-    # Some of them also raise in Home Assistant.
-    assert [each.type for each in result.findings if each.type != "broken_template"] == ["conflict"]
+    # Some of them also raise in Home Assistant, or give a list.
+    assert {each.type for each in result.findings} - {"broken_template", "impossible_condition"} == {
+        "conflict"
+    }
 
 
 def work_for(make, size):

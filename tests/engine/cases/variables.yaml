@@ -18,6 +18,7 @@ error broken_template:
   wait.trigger after a template: [{wait_template: "{{ true }}"}, {delay: "{{ wait.trigger.id }}"}]
   text against a number in a wait: [{wait_template: "{{ states('sensor.heat') > 20 }}"}]
   text against a number in a trigger: {triggers: [{trigger: template, value_template: "{{ states('sensor.heat') > 20 }}"}]}
+  for with a unit: {triggers: [{trigger: state, entity_id: light.hall, to: "on", for: "{{ states('input_number.level') }} min"}]}
   for that calculates with text: {triggers: [{trigger: state, entity_id: light.hall, to: "on", for: {seconds: "{{ states('input_number.level') - 1 }}"}}]}
 warning undefined_variable:
   misspelt: {variables: {message: Hi}, actions: [{action: notify.phone, data: {message: "{{ mesage }}"}}]}

@@ -35,6 +35,7 @@ from ..templates.symbols import Handle, Ref, Symbol, unknown
 from . import times
 from .conditions import identity, in_range, in_zone
 from .deafness import missed_change, missed_number
+from .needs import unfit
 from .purposes import Purpose
 from .scope import Scope, seconds
 
@@ -77,6 +78,9 @@ def read_trigger(scope: Scope, node: Node) -> list[Firing]:
         return [_opaque(kind, config)]
     if (duration := trigger.settings.get("for")) is not None:
         length = seconds(value := scope.value(duration, trigger=unknown("trigger")))
+        # Nothing at all comes from an undefined name, which is found as such.
+        for flaw in unfit(duration, value, "duration", lambda each: each == "" or seconds(each) is not None):
+            scope.flag(flaw)
         for firing in firings:
             firing.hold = length if length is not None else f"{value!r} {duration}"
     return firings

@@ -152,6 +152,8 @@ def _on_symbol(kind: str, name: str, args: tuple[Any, ...], keywords: dict[str, 
         return None if keywords else text_test(name, value, partial(_judge, kind, name, rest), *rest)
     if kind == "test" or name == "is_number":
         return operators.type_test(name, value)
+    if name == "typeof" and (classes := kinds.CLASSES.get(kinds.type_of(value))):
+        return either(operators.truth(unknown(name, value), name), *classes)
     if name in ("default", "d"):
         fallback = rest[0] if rest else ""
         if value is UNDEFINED or (not isinstance(value, Symbol) and not value and rest[1:] == [True]):

@@ -35,6 +35,24 @@ _OF_CONSTANTS = (
     (dict, MAPPING),
     (type(None), NOTHING),
 )
+# The types that can pass each test of a type.
+_TESTED = {
+    "boolean": (BOOLEAN,),
+    "datetime": (MOMENT,),
+    "float": (NUMBER,),
+    "integer": (NUMBER,),
+    "iterable": (TEXT, LIST, MAPPING),
+    "list": (LIST,),
+    "mapping": (MAPPING,),
+    "number": (NUMBER, BOOLEAN),
+    "sequence": (TEXT, LIST, MAPPING),
+    "set": (),
+    "string": (TEXT,),
+    "string_like": (TEXT,),
+    "tuple": (LIST,),
+}
+CLASSES = {TEXT: ("str", "str"), NUMBER: ("int", "float"), LIST: ("list", "tuple")}
+"""What `typeof` can give."""
 _MOST_SAMPLES = 16
 # Text with one of these is neither a number nor a duration, whatever stands beside it.
 _WORDY = re.compile(r"[^\d\s:.+\-eE_]")
@@ -57,6 +75,13 @@ def type_of(value: Any) -> str:
         case Handle(kind="state"):
             return STATE_OBJECT
     return LIST if isinstance(value, Row) else MAPPING if isinstance(value, Record) else ""
+
+
+def passes(value: Any, test: str) -> bool | None:
+    """The outcome of a test such as `is string`, if the value's type settles it."""
+    if test not in _TESTED or (kind := type_of(value)) in ("", STATE_OBJECT, FUNCTION):
+        return None
+    return kind in _TESTED[test] and (kind == TEXT or None)
 
 
 def typed(value: Unknown, name: str, pattern: str = "") -> Unknown:

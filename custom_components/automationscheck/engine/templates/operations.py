@@ -168,12 +168,14 @@ class Operations(ABC):
         if test is TRUE or test is FALSE:
             return then() if test is TRUE else otherwise()
         inspector, before = self.inspector, dict(self.locals)
-        start = inspector.path
+        start, generators = inspector.path, set(self.generators)
         entered = inspector.path = start & test
         first = then()
         taken, self.locals, ends = self.locals, before, [inspector.path]
+        generators, self.generators = self.generators, generators
         other = inspector.path = start & ~test
         second = otherwise()
+        self.generators &= generators
         # A `break` or `continue` ends a way.
         ends.append(inspector.path)
         inspector.path = start if ends == [entered, other] else any_of(ends)

@@ -55,7 +55,6 @@ _LARGEST_FACTOR = 1e12
 _POWER_DIGITS = 1000
 _REPEATED_SIZE = 100_000
 _FREE_TEXT = ("input_text.", "sensor.", "text.")
-_TYPE_TESTS = frozenset({"boolean", "datetime", "float", "integer", "list", "mapping", "number", "string"})
 _PARTLY_KNOWN = (Count, Subset, TodayAt)
 FORMAT_ERRORS = (LookupError, TypeError, ValueError)
 """What a format raises that does not suit the types of its values."""
@@ -346,8 +345,8 @@ def type_test(name: str, value: Any) -> Any:
     if name == "undefined":
         defined = type_test("defined", value)
         return None if defined is None else not defined
-    if name in _TYPE_TESTS and kinds.type_of(value) == kinds.TEXT:
-        return name == "string"
+    if (fits := kinds.passes(value, name)) is not None:
+        return fits
     if isinstance(value, Unknown) and value.type and name in ("defined", "none"):
         return name == "defined"
     if isinstance(value, Ref):
