@@ -237,6 +237,8 @@ def arithmetic(name: str, left: Any, right: Any) -> Any:
     """`+`, `-`, `*`, `/`, `//`, `%` or `**`."""
     if left is UNDEFINED or right is UNDEFINED:
         return FAILED
+    if name == "-" and builtins.View in (type(left), type(right)):
+        return unknown(name, left, right)
     if not isinstance(left, Symbol) and not isinstance(right, Symbol):
         return constant(name, lambda: _calculate(name, left, right), left, right)
     if (result := _result_type(name, left, right)) is None:
@@ -343,6 +345,8 @@ def type_test(name: str, value: Any) -> Any:
     if name == "undefined":
         defined = type_test("defined", value)
         return None if defined is None else not defined
+    if (fits := kinds.passes(value, name)) is not None:
+        return fits
     if isinstance(value, Unknown) and value.type and name in ("defined", "none"):
         return name == "defined"
     if isinstance(value, Ref):
