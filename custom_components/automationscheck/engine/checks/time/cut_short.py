@@ -171,7 +171,7 @@ def _clash(graph: Graph, cutter: Hold, victim: Hold) -> Clash | None:
         if witness := plot.witness(cutter.off.behaviour):
             return Clash(
                 var.entity,
-                Severity.WARNING if is_sure(witness) else Severity.NOTE,
+                Severity.WARNING if is_sure(witness) and not _has_chosen(cutter, victim) else Severity.NOTE,
                 (victim.on, cutter.off),
                 (victim.switch_on, cutter.switch_off),
                 witness,
@@ -181,6 +181,12 @@ def _clash(graph: Graph, cutter: Hold, victim: Hold) -> Clash | None:
                 advice=_advice(victim),
             )
     return None
+
+
+def _has_chosen(cutter: Hold, victim: Hold) -> bool:
+    """One step ends both holds, and its author has said by a condition which of the sensors counts."""
+    tested = {var.entity for var in cutter.switch_off.guard.reads}
+    return cutter.switch_off is victim.switch_off and cutter.on.firing.channel.name in tested
 
 
 def _keep_on(plot: Plot, channel: Channel, seconds: float, holds: tuple[Hold, Hold]) -> None:
