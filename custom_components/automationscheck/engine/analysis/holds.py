@@ -1,6 +1,7 @@
 """Holds: an entity is switched on, and off again after a time or when the sensor behind it clears."""
 
-from collections.abc import Iterator
+from collections.abc import Hashable, Iterator
+from itertools import islice
 from math import inf
 from typing import NamedTuple
 
@@ -55,14 +56,20 @@ class Hold(NamedTuple):
 def holds_on(graph: Graph, entity_id: str) -> list[Hold]:
     """Each way in which one begins."""
     writers = graph.writers(Var(entity_id))
-    ons, offs = ([*_commands(writers, value)] for value in ("on", "off"))
-    graph.budget.spend(len(ons) * len(offs))
-    found = (
-        next(filter(None, (_hold(graph, on, off) for off in offs)), None)
-        for on in ons
-        if on[1].step.pause is None and not _may_be_dropped(on[0])
-    )
-    return [hold for hold in found if hold]
+    ends: dict[Hashable, list[_Command]] = {}
+    for off in _commands(writers, "off"):
+        keys: set[Hashable] = {finished_timer(off[0].firing), off[0] if off[1].step.pause else None}
+        keys |= {off[0].firing.channel} if _clears(graph, off[0].firing) else set()
+        for key in filter(None, keys):
+            ends.setdefault(key, []).append(off)
+    holds = []
+    for on in _commands(writers, "on") if ends else ():
+        side, effect = on
+        if effect.step.pause is None and not _may_be_dropped(side):
+            timers = dict.fromkeys(each.entity for each in side.behaviour.effects if each.value == "active")
+            offs = (off for key in (side, *timers, side.firing.channel) for off in ends.get(key, ()))
+            holds += islice(filter(None, (_hold(graph, on, off) for off in offs)), 1)
+    return holds
 
 
 def _may_be_dropped(side: Side) -> bool:
@@ -85,6 +92,7 @@ def _commands(writers: dict[Behaviour, list[Effect]], value: str) -> Iterator[_C
 
 
 def _hold(graph: Graph, on: _Command, off: _Command) -> Hold | None:
+    graph.budget.spend()
     if on[0] == off[0] and off[1].step.pause:
         return _own_wait(graph, on, off[1])
     ending = off[0].firing
