@@ -5,6 +5,7 @@ from copy import deepcopy
 from dataclasses import replace
 
 from homeassistant.core import Context, callback
+from homeassistant.helpers import config_validation as cv
 from homeassistant.setup import async_setup_component
 
 from custom_components.automationscheck.adapter.snapshot import async_snapshot
@@ -66,7 +67,7 @@ class Lab:
 
         @callback
         def command(call):
-            for entity_id in call.data["entity_id"]:
+            for entity_id in cv.ensure_list(call.data["entity_id"]):
                 flipped = "off" if self.hass.states.is_state(entity_id, "on") else "on"
                 value = flipped if call.service == "toggle" else call.service.removeprefix("turn_")
                 self.commands.append((call.context, entity_id, value))

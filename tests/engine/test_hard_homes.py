@@ -12,6 +12,7 @@ from custom_components.automationscheck.engine.runner import Checker, check
 from custom_components.automationscheck.present.presenter import Presenter
 
 from .build import GATE, LAMP, do, fired, if_, number, off, on, rule, state, toggle, when
+from .timed import paired, timed, waiting, with_timer
 
 LIGHTS_ON = rule("opponent", GATE, on(LAMP))
 
@@ -283,3 +284,22 @@ def test_a_search_that_fails_costs_only_its_own_automations(monkeypatch, caplog)
     result = report(LIGHTS_ON, rule("other", GATE, off(LAMP)), spinning)
     assert ([gap.name for gap in result.partly_checked], len(result.findings)) == (["x"], 1)
     assert "KeyError" in caplog.text
+
+
+@pytest.mark.parametrize("shape", ["delays", "waits", "pairs", "timers", "one timer"])
+def test_two_hundred_holds_on_one_light(shape):
+    def hold(n):
+        sensor, timer = f"binary_sensor.s{n}", f"timer.t{n if shape == 'timers' else 0}"
+        if shape == "delays":
+            return [timed(f"a{n}", when(sensor, "on"), 60 + n)]
+        if shape == "waits":
+            return [waiting(f"a{n}", sensor)]
+        if shape == "pairs":
+            return paired(when(sensor, "on"), when(sensor, "off"), f"a{n}")
+        return with_timer(f"a{n}", sensor, timer, duration=60 + n)
+
+    result = report(*[each for n in range(200) for each in hold(n)][:200])
+    assert [each.type for each in result.findings] == ["cut_short"] * (shape != "one timer")
+    assert (result.skipped, result.partly_checked) == ((), ())
+    for told in Presenter(Home(()), "en").report(result).findings:
+        assert len(told.message) < 6000

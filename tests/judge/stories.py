@@ -186,8 +186,9 @@ async def _dropped_run(stage: Stage, finding: Finding) -> bool:
 
 
 async def _ineffective_guard(stage: Stage, finding: Finding) -> bool:
-    deeds = await stage.play(finding, finding.timeline.beats)
-    return any(deed.who == f"automation.{finding.details['automation']}" for deed in _at(deeds, 0, "run"))
+    deeds = await stage.play(finding, beats := finding.timeline.beats)
+    runs = _at(deeds, beats[-2].seconds, "run")
+    return any(deed.who == f"automation.{finding.details['automation']}" for deed in runs)
 
 
 async def _stale_after_delay(stage: Stage, finding: Finding) -> bool:

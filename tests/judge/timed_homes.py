@@ -141,7 +141,8 @@ class Home:
             self.add(self.cause(), off(watcher), *between, on(watcher))
         elif way < 0.7:
             self.add(when(output, "on"), note, only_if=[state(flag, "off"), *self.maybe_condition()])
-            self.add(self.cause(), on(flag), *between, off(flag))
+            first = [{"delay": 30}] if way > 0.6 else []
+            self.add(self.cause(), *first, on(flag), *between, off(flag))
         else:
             self.add(when(output, "on"), note, only_if=[BY_HAND, *self.maybe_condition()])
             self.add(self.cause(), on(output))

@@ -62,11 +62,13 @@ def holds_on(graph: Graph, entity_id: str) -> list[Hold]:
         keys |= {off[0].firing.channel} if _clears(graph, off[0].firing) else set()
         for key in filter(None, keys):
             ends.setdefault(key, []).append(off)
-    holds = []
+    holds: list[Hold] = []
     for on in _commands(writers, "on") if ends else ():
         side, effect = on
         if effect.step.pause is None and not _may_be_dropped(side):
-            timers = dict.fromkeys(each.entity for each in side.behaviour.effects if each.value == "active")
+            timers = dict.fromkeys(
+                each.entity for each in side.behaviour.effects if each.value in ("active", "idle")
+            )
             offs = (off for key in (side, *timers, side.firing.channel) for off in ends.get(key, ()))
             holds += islice(filter(None, (_hold(graph, on, off) for off in offs)), 1)
     return holds
@@ -99,7 +101,12 @@ def _hold(graph: Graph, on: _Command, off: _Command) -> Hold | None:
     if ending.channel == on[0].firing.channel and ending is not on[0].firing:
         return _sensor_pair(graph, on, off)
     timer = finished_timer(ending)
-    return _timed(graph, on, off, timer) if timer else None
+    return (_timed(graph, on, off, timer) or _run_on(graph, on, off, timer)) if timer else None
+
+
+def stops_scripts(behaviour: Behaviour) -> bool:
+    """Whether any of its steps may."""
+    return any(step.action in ("script.turn_off", "homeassistant.turn_off") for step in behaviour.steps)
 
 
 def finished_timer(firing: Firing) -> str | None:
@@ -174,6 +181,18 @@ def _timed(graph: Graph, on: _Command, off: _Command, timer: str) -> Hold | None
         if length is not None and length < _BLINK
         else Hold(*on, *off, None, length, timer, (), starts[-1])
     )
+
+
+def _run_on(graph: Graph, on: _Command, off: _Command, timer: str) -> Hold | None:
+    """The sensor cancels a timer, and starts it when it clears."""
+    side, writers = on[0], graph.writers(Var(timer))
+    own = (each for each in writers.get(side.behaviour, ()) if each.guard.firings & side.firing.bit)
+    if not _rises(side.firing) or not any(each.value == "idle" for each in own):
+        return None
+    for (behaviour, firing), start in _commands(writers, "active"):
+        if firing.channel == side.firing.channel and _clears(graph, firing):
+            return Hold(*on, *off, firing, timer_length(graph, behaviour, start), timer)
+    return None
 
 
 def new_states(firing: Firing) -> Values:

@@ -5,7 +5,7 @@ from math import inf
 from typing import NamedTuple
 
 from ..domains.states import is_helper
-from ..logic.formulas import TRUE
+from ..logic.formulas import TRUE, Var
 from ..logic.solver import NoWitness
 from ..logic.variables import DAY
 from ..model.arguments import Duration, Text, text
@@ -13,13 +13,14 @@ from ..model.behaviour import Behaviour, Effect, Firing, Halt, halts_of
 from ..model.timeline import Beat
 from .encounters import Side
 from .graph import Graph
+from .holds import finished_timer, timer_length
 from .plots import Plot, Run, held
 
 # A device is taken to report within this many seconds.
 _REPORTS = 2
 # When, in a story, the change comes that a run waits for.
 _LATER = 60
-_CLOCKS = ("sun", "time")
+CLOCKS = ("sun", "time")
 
 
 class Overlap(NamedTuple):
@@ -39,13 +40,14 @@ def overlaps(graph: Graph, behaviour: Behaviour) -> Iterator[Overlap]:
         first = Side(behaviour, firing)
         halts = [h for h in behaviour.halts if h.guard.firings & firing.bit and not h.detached]
         halts = [h for h in halts if h.until is not None or _goes_on(first, h)]
-        if halts or firing.channel.kind in _CLOCKS:
+        if halts or firing.channel.kind in CLOCKS:
             yield from _own_effects(graph, first, halts)
         for halt in halts:
             for other in behaviour.firings:
                 graph.budget.spend()
                 if other is not firing:
                     yield from _outlasted(graph, first, halt, Side(behaviour, other))
+                    yield from _own_timer(graph, first, halt, Side(behaviour, other))
 
 
 def _goes_on(side: Side, halt: Halt) -> bool:
@@ -69,7 +71,7 @@ def _own_effects(graph: Graph, first: Side, halts: list[Halt]) -> Iterator[Overl
             after = behaviour.steps.index(effect.step) if effect.step in behaviour.steps else inf
             halt = next((h for h in halts if h.position > after and _covers(h, effect)), None)
             if halt or (
-                first.firing.channel.kind in _CLOCKS and is_helper(effect.entity) and effect.step.prompt
+                first.firing.channel.kind in CLOCKS and is_helper(effect.entity) and effect.step.prompt
             ):
                 yield _own_effect(graph, first, effect, halt, Side(behaviour, firing))
 
@@ -113,10 +115,17 @@ def _outlasted(graph: Graph, first: Side, halt: Halt, second: Side) -> Iterator[
         moment = gap
     if moment is None:
         return
+    for effect in _before(first, halt):
+        if effect.channel == other.channel:
+            # Its own command may take back the change that had to last.
+            if moment and not cause:
+                return
+        elif (is_helper(effect.entity) or moment >= _REPORTS) and plot.goes_with(run, effect, halt.guard):
+            plot.set(effect.var, effect.value)
     later = (
         plot.start(second)
         if cause
-        else Run(second, run.changes)
+        else plot.run(second)
         if other.channel.kind == "time"
         else plot.hear(second)
     )
@@ -125,12 +134,48 @@ def _outlasted(graph: Graph, first: Side, halt: Halt, second: Side) -> Iterator[
     yield Overlap(first, second, plot, later, [Beat(0, begins, one), Beat(moment, fires, cause)])
 
 
+def _before(side: Side, halt: Halt) -> list[Effect]:
+    """What the run may do ahead of its first wait."""
+    steps = set(side.behaviour.steps[: halt.position])
+    return [
+        each for each in side.behaviour.effects if each.step in steps and each.guard.firings & side.firing.bit
+    ]
+
+
+def _own_timer(graph: Graph, first: Side, halt: Halt, second: Side) -> Iterator[Overlap]:
+    """A timer that the run has started finishes within its delay."""
+    timer = finished_timer(second.firing)
+    if not timer or halt.before is not None or halt.until is not None:
+        return
+    effects = _before(first, halt)
+    start = next((each for each in effects[::-1] if each.var == Var(timer)), None)
+    length = timer_length(graph, first.behaviour, start) if start and start.value == "active" else None
+    if start is None or length is None or length >= (halt.seconds or 0):
+        return
+    plot = Plot(graph)
+    run = plot.start(first)
+    plot.require(run, halt.guard & start.guard)
+    for effect in effects:
+        if plot.goes_with(run, effect, halt.guard & start.guard):
+            plot.set(effect.var, effect.value)
+    plot.set(start.var, "idle")
+    one, other = first.firing, second.firing
+    begins = text("overlap_begins_deed", trigger=one, automation=first.behaviour.routine, deed=start)
+    fires = text("overlap_fires", trigger=other, number=other.index + 1)
+    yield Overlap(first, second, plot, plot.hear(second), [Beat(0, begins, one), Beat(length, fires)])
+
+
+def always_with(graph: Graph, one: Firing, other: Firing) -> bool:
+    """Whether whatever fires one trigger fires the other too."""
+    return graph.situations.possible(one.test, ~other.test) is NoWitness.IMPOSSIBLE
+
+
 def _comes_no_sooner(graph: Graph, awaited: Firing, other: Firing) -> bool:
     """A trigger of the automation's own is told of a change before a wait is."""
     length, hold = held(awaited), held(other)
     if awaited.channel != other.channel or length is None or hold is None or length < hold:
         return False
-    return graph.situations.possible(awaited.test, ~other.test) is NoWitness.IMPOSSIBLE
+    return always_with(graph, awaited, other)
 
 
 def _gap(graph: Graph, one: Firing, other: Firing) -> float | None:
@@ -144,8 +189,8 @@ def _gap(graph: Graph, one: Firing, other: Firing) -> float | None:
             return None
         return (end - start) % DAY or None
     gap = (held(other) or 0) - (held(one) or 0)
-    follows = graph.situations.possible(one.test, ~other.test) is NoWitness.IMPOSSIBLE
-    return gap if follows and (gap > 0 or (not gap and one.index < other.index)) else None
+    follows = gap > 0 or (not gap and one.index < other.index)
+    return gap if follows and always_with(graph, one, other) else None
 
 
 def _waits(halt: Halt) -> Text:

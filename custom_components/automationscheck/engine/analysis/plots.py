@@ -6,9 +6,9 @@ from math import inf
 from typing import Any, NamedTuple
 
 from ..domains.states import is_helper
-from ..logic.formulas import BEFORE, NOW, Formula, Rewriter, Var
-from ..logic.solver import Witness
-from ..logic.variables import EVENT, MOMENTS
+from ..logic.formulas import BEFORE, NOW, STATE, Formula, Rewriter, Var, equals
+from ..logic.solver import NoWitness, Witness
+from ..logic.variables import CONTEXT, EVENT, MOMENTS, SOME_PARENT
 from ..model.behaviour import Behaviour, Effect, Firing, Halt, Pause, Step, halts_of
 from ..model.timeline import Beat, Timeline
 from .circumstances import assumptions
@@ -40,11 +40,17 @@ class Plot:
     def start(self, side: Side) -> Run:
         """Its trigger fires."""
         self.fire(side.firing)
-        return Run(side, Counter(self._changes))
+        return self.run(side)
 
     def hear(self, side: Side) -> Run:
         """Its trigger fires on the change that has just come about."""
         self.formulas.append(self._placed(side.firing.test, side.firing, self._changes, inf))
+        return self.run(side)
+
+    def run(self, side: Side) -> Run:
+        """It starts, unless an earlier moment of the story has switched it off."""
+        if changes := self._changes[entity_id := side.behaviour.routine.entity_id]:
+            self.formulas.append(equals(_after(Var(entity_id), changes), "on"))
         return Run(side, Counter(self._changes))
 
     def require(self, run: Run, guard: Formula, pause: Pause | None = None) -> Formula:
@@ -66,13 +72,35 @@ class Plot:
         self.formulas.append(assigned(_after(var, self._changes[var.entity]), value))
 
     def perform(self, run: Run, effect: Effect) -> Formula:
-        """The run takes a step without waiting, and sets the helpers that have the same guard."""
+        """The run takes a step without waiting."""
         guard = self.require(run, effect.guard & ~effect.step.late)
-        for each in run.side.behaviour.effects:
-            together = each.guard is effect.guard and each.step.pause is effect.step.pause
-            if each is effect or (together and is_helper(each.entity) and not each.attribute):
-                self.set(each.var, each.value)
+        self.apply(run, effect)
         return guard
+
+    def apply(self, run: Run, effect: Effect) -> None:
+        """The step's change comes about, and so do those of the helpers that are bound to go with it."""
+        for each in run.side.behaviour.effects:
+            together = each.step.pause is effect.step.pause and is_helper(each.entity)
+            if each is effect or (together and self.goes_with(run, each, effect.guard)):
+                self.set(each.var, each.value)
+        changes = self._changes[effect.entity]
+        self.formulas += [
+            assigned(_after(each.var, changes), each.value)
+            for each in run.side.behaviour.effects
+            if each.step is effect.step and each.entity == effect.entity and each.guard is effect.guard
+        ]
+        if run.side.firing.channel.kind in ("state", "event"):
+            parent = Var(effect.entity, f"{CONTEXT}parent_id")
+            self.formulas.append(equals(_after(parent, changes), SOME_PARENT))
+
+    def goes_with(self, run: Run, effect: Effect, guard: Formula) -> bool:
+        """Whether the run sets a state whenever that guard holds."""
+        if effect.attribute != STATE or not effect.guard.firings & run.side.firing.bit:
+            return False
+        if effect.guard is guard:
+            return True
+        without = self.placed(run, guard & ~effect.guard)
+        return self.graph.situations.conceivable(without) is NoWitness.IMPOSSIBLE
 
     def _placed(self, formula: Formula, firing: Firing, changes: Counter[str], since: float) -> Formula:
         def rename(var: Var) -> Var:

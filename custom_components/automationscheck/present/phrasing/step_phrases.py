@@ -13,6 +13,8 @@ def deed(action: Effect | Signal | Step) -> Text:
     """Such as "sets Hall light to On"."""
     if isinstance(action, Step):
         return text("deed_runs", action=action.action)
+    if isinstance(action, Signal) and action.channel.name == "system_log_event":
+        return text("deed_logs" if action.step.action == "system_log.write" else "deed_fails")
     if isinstance(action, Signal):
         return text(
             "deed_publishes" if action.channel.kind == "mqtt" else "deed_fires", name=action.channel.name

@@ -1,6 +1,7 @@
 """Two holds on one entity overlap, and the one that ends first switches it off without looking."""
 
 from collections.abc import Iterable, Iterator
+from functools import cache, partial
 from itertools import permutations, starmap
 from math import inf
 from typing import NamedTuple
@@ -9,12 +10,13 @@ from ...analysis.contests import contests
 from ...analysis.disputes import Clash, Fighters, Story, disputes
 from ...analysis.encounters import Side
 from ...analysis.graph import Commands, Graph
-from ...analysis.holds import Hold, finished_timer, holds_on, timer_length
+from ...analysis.holds import Hold, finished_timer, holds_on, stops_scripts, timer_length
 from ...analysis.plots import Plot, held, is_sure, soonest, timeline
 from ...domains.states import domain_of, is_helper
 from ...logic.formulas import STATE, TRUE, Var, equals
+from ...logic.solver import NoWitness
 from ...model.arguments import Duration, Named, Text, text
-from ...model.behaviour import Behaviour, Channel, Effect
+from ...model.behaviour import Channel, Effect
 from ...model.findings import Severity
 from ...model.timeline import Beat
 from ..declaration import Check
@@ -46,15 +48,21 @@ def _is_contested(entity_id: str, commands: Commands) -> bool:
 
 
 def _clashes(graph: Graph, entity_id: str) -> Iterator[Clash]:
-    fighters, told = Fighters(), set[frozenset[Hold]]()
+    fighters, told, helpers = Fighters(), set[frozenset[Hold]](), cache(partial(_helpers, graph))
     # The plainest story has a fixed time end a hold that follows a sensor.
     holds = sorted(holds_on(graph, entity_id), key=lambda hold: (hold.until is not None, hold.seconds or inf))
     for cutter, victim in permutations(holds, 2):
         graph.budget.spend()
+        # Three runs would lead to its end, and a story has room for two.
+        if cutter.timer and cutter.until:
+            continue
         pair = frozenset((cutter, victim))
         if pair in told or fighters.has(entity_id, victim.on.behaviour, cutter.off.behaviour):
             continue
-        if _is_blind(graph, cutter, victim) and (clash := _clash(graph, cutter, victim)):
+        if _is_blind(graph, cutter, victim, helpers(victim)) and (clash := _clash(graph, cutter, victim)):
+            # A hold that leaves the entity alone for the other's sensor has handed its end over to that.
+            if cutter.until and not _is_blind(graph, victim, cutter, helpers(cutter)):
+                clash.severity = Severity.NOTE
             told.add(pair)
             yield fighters.add(clash)
 
@@ -65,20 +73,26 @@ def _sources(graph: Graph, entity_ids: Iterable[str]) -> set[str]:
     return named.union(*(found.sources for each in named if (found := graph.definitions.get(each))))
 
 
-def _marks(graph: Graph, hold: Hold) -> set[str]:
+def _marks(graph: Graph, hold: Hold, helpers: set[str]) -> set[str]:
     """All by which another automation can tell that it is on."""
     marks = {firing.channel.name for firing in (hold.on.firing, hold.until) if firing}
     marks |= {side.behaviour.routine.entity_id for side in (hold.on, hold.off)} | {*hold.switch_on.step.via}
-    return _sources(graph, marks | _helpers(hold))
+    return _sources(graph, marks | helpers)
 
 
-def _helpers(hold: Hold) -> set[str]:
-    """Those whose state its start sets."""
-    own = (each for each in hold.on.behaviour.effects if each.guard.firings & hold.on.firing.bit)
-    return {each.entity for each in own if is_helper(each.entity) and each.attribute == STATE}
+def _helpers(graph: Graph, hold: Hold) -> set[str]:
+    """Those whose state is set as it starts, by any automation that hears the same."""
+    start, found = hold.on.firing, set()
+    for behaviour, firing in graph.hearers(start.channel):
+        graph.budget.spend()
+        own = (each for each in behaviour.effects if each.guard.firings & firing.bit)
+        helpers = {each.entity for each in own if each.attribute == STATE and is_helper(each.entity)}
+        if helpers and graph.situations.conceivable(start.test, firing.test) is not NoWitness.IMPOSSIBLE:
+            found |= helpers
+    return found
 
 
-def _is_blind(graph: Graph, cutter: Hold, victim: Hold) -> bool:
+def _is_blind(graph: Graph, cutter: Hold, victim: Hold, helpers: set[str]) -> bool:
     """Whether the holds are independent, and the way to the first one's end tells nothing of the other."""
     own = _sources(graph, (firing.channel.name for firing in (cutter.on.firing, cutter.until) if firing))
     theirs = _sources(graph, (firing.channel.name for firing in (victim.on.firing, victim.until) if firing))
@@ -86,7 +100,7 @@ def _is_blind(graph: Graph, cutter: Hold, victim: Hold) -> bool:
         return False
     step = cutter.switch_off.step
     seen = {var.entity for var in step.guard.reads} | (step.pause.watched if step.pause else set())
-    if not _sources(graph, seen).isdisjoint(_marks(graph, victim)):
+    if not _sources(graph, seen).isdisjoint(_marks(graph, victim, helpers)):
         return False
     # The other may stop this one's run or timer, or switch on again when it sees the entity go off.
     steered = {
@@ -97,9 +111,7 @@ def _is_blind(graph: Graph, cutter: Hold, victim: Hold) -> bool:
     }
     watches = any(firing.channel.name == cutter.switch_off.entity for firing in victim.on.behaviour.firings)
     return (
-        steered.isdisjoint(_helpers(victim))
-        and not watches
-        and not _stops_scripts(victim.on.behaviour, step.via)
+        steered.isdisjoint(helpers) and not watches and not (step.via and stops_scripts(victim.on.behaviour))
     )
 
 
@@ -114,12 +126,6 @@ def _is_shared(graph: Graph, cutter: Hold, victim: Hold) -> bool:
         bool(cutter.halts)
         and any(each.channel == victim.on.firing.channel for each in cutter.off.behaviour.firings)
         and cutter.off.behaviour.mode != "parallel"
-    )
-
-
-def _stops_scripts(behaviour: Behaviour, via: tuple[str, ...]) -> bool:
-    return bool(via) and any(
-        step.action in ("script.turn_off", "homeassistant.turn_off") for step in behaviour.steps
     )
 
 

@@ -6,7 +6,8 @@ from typing import NamedTuple
 
 from ...analysis.encounters import Side
 from ...analysis.graph import Graph
-from ...analysis.overlaps import Overlap, overlaps
+from ...analysis.holds import stops_scripts
+from ...analysis.overlaps import Overlap, always_with, overlaps
 from ...analysis.plots import Plot, is_sure, timeline
 from ...analysis.routes import route
 from ...model.arguments import text
@@ -111,6 +112,12 @@ def _call(graph: Graph, first: tuple[Side, Launch], second: tuple[Side, Launch])
         together = earlier.step.pause is None and later.step.pause is None
     halt = next((each for each in earlier.halts if each.test is None and each.seconds != 0), None)
     if not together or halt is None or not _differ(earlier.given, later.given):
+        return None
+    # Whoever asks whether it runs, or stops it first, has thought of the overlap.
+    asked = {var.entity for launch in (earlier, later) for var in launch.step.guard.reads}
+    if earlier.script.entity_id in asked or stops_scripts(one.behaviour) or stops_scripts(other.behaviour):
+        return None
+    if not (always_with(graph, one.firing, other.firing) or always_with(graph, other.firing, one.firing)):
         return None
     plot = Plot(graph)
     plot.require(plot.start(one), halt.guard)

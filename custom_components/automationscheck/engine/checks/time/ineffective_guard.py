@@ -5,13 +5,14 @@ from typing import NamedTuple
 
 from ...analysis.encounters import Side, differ
 from ...analysis.graph import Graph
-from ...analysis.plots import Plot, is_sure, timeline
+from ...analysis.overlaps import CLOCKS
+from ...analysis.plots import Plot, delay_before, is_sure, timeline
 from ...analysis.routes import route
 from ...domains.states import is_helper
 from ...logic.formulas import STATE, TRUE, Formula, Var, all_of, any_of, equals
 from ...logic.solver import NoWitness
 from ...logic.variables import CONTEXT, SOME_PARENT
-from ...model.arguments import Named, Text, text
+from ...model.arguments import Duration, Named, Text, text
 from ...model.behaviour import Behaviour, Effect
 from ...model.findings import Extent, Finding, Severity, paragraph
 from ...model.home import Routine
@@ -19,7 +20,6 @@ from ...model.timeline import Beat, Timeline
 from ..declaration import Check
 
 _PARENT, _USER = f"{CONTEXT}parent_id", f"{CONTEXT}user_id"
-_CLOCKS = ("sun", "time")
 
 
 class _Leak(NamedTuple):
@@ -81,7 +81,7 @@ def _firings(behaviour: Behaviour, *effects: Effect) -> list[Side]:
 def _lifted_too_soon(graph: Graph, behaviour: Behaviour) -> Iterator[_Leak]:
     """A device reports after the command has returned, by when the guard is gone."""
     for raised, changes, lowered in _lifted(behaviour):
-        for change in changes if raised.step.pause is None else ():
+        for change in changes:
             for hearer, firing in graph.started_by(change):
                 watcher = Side(hearer, firing)
                 found = (
@@ -107,20 +107,30 @@ def _slips(
     graph: Graph, side: Side, raised: Effect, change: Effect, lowered: Effect, watcher: Side
 ) -> _Leak | None:
     plot = Plot(graph)
-    plot.require(plot.start(side), all_of(each.guard for each in (raised, change, lowered)))
+    run = plot.start(side)
+    plot.require(run, all_of(each.guard for each in (raised, change, lowered)))
+    plot.apply(run, change)
     plot.set(lowered.var, lowered.value)
-    plot.set(change.var, change.value)
     plot.require(plot.hear(watcher), _work(watcher))
     if (witness := plot.witness(side.behaviour)) is None or not is_sure(witness):
         return None
     automation, entity = side.behaviour.routine, Named(change.entity)
+    names, seconds = {"automation": automation, "guard": raised, "deed": change}, delay_before(raised.step)
+    if raised.step.pause is None:
+        opening = [Beat(0, text("guard_raised", trigger=side.firing, **names), side.firing)]
+    else:
+        waits = text("waits_for", duration=Duration(seconds)) if seconds else text("waits")
+        opening = [
+            Beat(
+                0,
+                text("overlap_begins", trigger=side.firing, automation=automation, waits=waits),
+                side.firing,
+            ),
+            Beat(seconds, text("guard_raised_later", **names)),
+        ]
     beats = (
-        Beat(
-            0,
-            text("guard_raised", trigger=side.firing, automation=automation, guard=raised, deed=change),
-            side.firing,
-        ),
-        Beat(0, text("guard_lowered", automation=automation, deed=lowered)),
+        *opening,
+        Beat(seconds, text("guard_lowered", automation=automation, deed=lowered)),
         Beat(None, text("guard_passed", entity=entity, watcher=watcher.behaviour.routine)),
     )
     reason, advice = text("guard_too_soon", entity=entity), text("guard_too_soon_advice", entity=entity)
@@ -143,7 +153,7 @@ def _taken_for_a_hand(graph: Graph, behaviour: Behaviour) -> Iterator[_Leak]:
                 _no_parent(graph, side, change, watcher)
                 for change in effects
                 for side in _firings(changer, change)
-                if side.firing.channel.kind in _CLOCKS
+                if side.firing.channel.kind in CLOCKS
                 and change.step.pause is None
                 and change.attribute == STATE
             )
