@@ -62,7 +62,7 @@ def holds_on(graph: Graph, entity_id: str) -> list[Hold]:
         keys |= {off[0].firing.channel} if _clears(graph, off[0].firing) else set()
         for key in filter(None, keys):
             ends.setdefault(key, []).append(off)
-    holds = []
+    holds: list[Hold] = []
     for on in _commands(writers, "on") if ends else ():
         side, effect = on
         if effect.step.pause is None and not _may_be_dropped(side):
