@@ -86,6 +86,10 @@ def home(hass):
 
 # fmt: off
 WARNINGS = {
+    "a third switches off much later": [waiting(), timed(), rule("third", when([DOOR, MOTION], "on", for_=7200), off(LAMP))],
+    "a third's timer ends much later": [waiting(), timed(), rule("third", when([DOOR, MOTION], "on"), do("timer.long", "start")), rule("ends", finished("timer.long"), off(LAMP))],
+    "a third cancels on another change": [waiting(), with_timer("a", DOOR, TIMER), rule("third", when(MOTION, "unavailable"), do(TIMER, "cancel"))],
+    "timer with a templated duration": [with_timer("a", DOOR, TIMER, duration="{{ states('input_number.a') }}"), waiting()],
     "delay ends a wait": [waiting(), timed()],
     "two delays": [timed(), timed("long", MOVES, 1200)],
     "two equal delays": [timed(), timed("same", MOVES)],
@@ -120,6 +124,7 @@ WARNINGS = {
     "dims before off": [waiting(), timed(last=[on(LAMP, brightness=10), delay(20)])],
 }
 NOTES = {
+    "author has named the sensor, in the dark": [rule("on", when([MOTION, STAIRS], "on"), on(LAMP)), rule("off", when([MOTION, STAIRS], "off"), off(LAMP), only_if=[state(MOTION, "off"), DARK])],
     "looks at the sensor": [waiting(), timed(last=[state(MOTION, "off")])],
     "a third keeps a flag for the sensor": [paired(MOVES, STILL, lamp=FLAG, name="flag"), waiting(), timed(last=[state(FLAG, "off")])],
     "a third cancels the timer": [waiting(), with_timer("a", DOOR, TIMER), rule("third", MOVES, do(TIMER, "cancel"))],
@@ -127,6 +132,20 @@ NOTES = {
     "condition that is not understood": [waiting(), timed(last=[{"condition": "template", "value_template": "{{ states.sensor | selectattr('state', 'eq', 'x') | list | count == 0 }}"}])],
 }
 SILENT = {
+    "on after a delay": [waiting(), timed(first=[delay(60)])],
+    "off before on": [waiting(), rule("door", when(DOOR, "on"), on(LAMP), delay(180), off(LAMP), on(LAMP))],
+    "waits for a flag": [timed(), waiting(wait=until(when(FLAG, "off")))],
+    "waits for more motion": [timed(), waiting(wait=until(when(STAIRS, "on")))],
+    "waits after a delay": [timed(), rule("a", MOVES, on(LAMP), delay(600), until(STILL), off(LAMP))],
+    "on when it clears": [timed(), paired(when(MOTION, "off"), when(MOTION, "off", for_=600))],
+    "on at any change": [timed(), paired(when(MOTION), STILL)],
+    "off at any change": [timed(), paired(MOVES, when(MOTION, for_=600))],
+    "off waits for something else": [timed(), rule("a", MOVES, on(LAMP)), rule("b", STILL, until(event("button")), off(LAMP))],
+    "timer's end waits": [waiting(), rule("a", when(DOOR, "on"), on(LAMP), do(TIMER, "start")), rule("b", finished(TIMER), delay(600), off(LAMP))],
+    "timer starts late": [waiting(), rule("a", when(DOOR, "on"), on(LAMP), delay(600), do(TIMER, "start")), rule("b", finished(TIMER), off(LAMP))],
+    "timer long idle": [waiting(), with_timer("a", DOOR, TIMER, when(TIMER, "idle", for_=600))],
+    "another sensor starts the timer": [timed(), rule("a", MOVES, on(LAMP), do(TIMER, "cancel")), rule("b", when(STAIRS, "off"), do(TIMER, "start")), rule("c", finished(TIMER), off(LAMP))],
+    "templated for at the start": [waiting(), timed(trigger=when(DOOR, "on", for_="{{ states('input_number.a') }}"))],
     "waits for the sensor": [waiting(), timed(last=[until_state(MOTION, "off")])],
     "each looks at the other": [timed("a", MOVES, last=[state(DOOR, "off", **{"for": 180})]), timed(last=[state(MOTION, "off")])],
     "looks at a group": [GROUP, timed("a", MOVES, last=[state("binary_sensor.both", "off")]), timed(last=[state("binary_sensor.both", "off")])],

@@ -89,6 +89,10 @@ APART = {
     "ranges": (crosses("sensor.heat", above=25), crosses("sensor.heat", below=20)),
 }
 WARNINGS = {
+    "own flag and a brief delay": jobs(OPENS, when(FLAG, "on"), [on(FLAG), delay(1), off(LAMP)]),
+    "closing wait": jobs(OPENS, SHUTS, [on(LAMP), until(SHUTS)]),
+    "one caller on any change": [say(), callers(OPENS, when(DOOR))],
+    "the other caller on any change": [say(), callers(when(DOOR), OPENS)],
     "waits for its other trigger": jobs(OPENS, SHUTS, [on(LAMP), until(SHUTS), off(LAMP)]),
     "waits for its other trigger by template": jobs(OPENS, SHUTS, [on(LAMP), until_state(DOOR, "off"), off(LAMP)]),
     "left open": jobs(OPENS, when(DOOR, "on", for_=300)),
@@ -115,6 +119,19 @@ NOTES = {
     "started twice after a wait": [say(), rule("a", OPENS, delay(5), start("a"), start("b"))],
 }
 SILENT = {
+    "waits for its own change": jobs(OPENS, when(LAMP, "on"), [on(LAMP), until(when(LAMP, "on"), timeout=60), off(PUMP)]),
+    "template may hold already": jobs(OPENS, when(FLAG, "on"), [on(FLAG), until_state(PUMP, "on", timeout=60), off(LAMP)]),
+    "own device and a templated delay": jobs(OPENS, when(LAMP, "on"), [on(LAMP), delay("{{ states('input_number.a') }}"), off(PUMP)]),
+    "clock and flag after a delay": jobs(at("06:00:00"), when(FLAG, "on"), [delay(5), on(FLAG)]),
+    "clock and flag after a device": jobs(at("06:00:00"), when(FLAG, "on"), [on(LAMP), on(FLAG)]),
+    "another hears the flag": [jobs(at("06:00:00"), SHUTS, [on(FLAG)]), rule("b", when(FLAG, "on"), NOTIFY)],
+    "second wait": jobs(OPENS, SHUTS, [until(when(MOTION, "on"), timeout=5, continue_on_timeout=False), until(SHUTS), off(LAMP)]),
+    "templated for": jobs(OPENS, when(DOOR, "on", for_="{{ states('input_number.a') }}")),
+    "own timer and a wait": jobs(OPENS, finished(TIMER), [do(TIMER, "start"), until(SHUTS, timeout=600), off(LAMP)]),
+    "steps of both": [rule("a", [OPENS, when(DOOR, "on", for_=60)], delay(600), NOTIFY)],
+    "first caller comes later": [say(), rule("a", OPENS, delay(10), call("say", text="a")), rule("b", OPENS, call("say", text="b"))],
+    "second caller stops it": [say(), rule("a", OPENS, start("a")), rule("b", OPENS, off("script.say"), start("b"))],
+    "values that cannot be read": [say(), callers(one="{{ states.light | list }}", other="{{ states.light | list }} ")],
     **{f"own {name}": jobs(*pair) for name, pair in APART.items()},
     **{f"callers' {name}": [say(), callers(*pair)] for name, pair in APART.items()},
     **{f"automation in mode {mode}": jobs(OPENS, OPENS, mode=mode) for mode in ("restart", "queued", "parallel")},

@@ -38,6 +38,11 @@ WARNINGS = {
     "any change": [watcher(NO_PARENT, trigger=when(LAMP), step=on(OTHER)), TIMED],
 }
 SILENT = {
+    "flag raised twice": [UNLESS_FLAG, changer(off(FLAG), on(LAMP), off(FLAG))],
+    "device as the flag": [watcher(state(PUMP, "off")), changer(on(PUMP), on(LAMP), off(PUMP))],
+    "flag is one of two ways in": [watcher({"or": [state(FLAG, "off"), state(OTHER, "on")]}), FLAGGED],
+    "parent and a for": [watcher(NO_PARENT, trigger=when(LAMP, "on", for_=3600)), TIMED],
+    "start of Home Assistant": [watcher(NO_PARENT), changer(on(LAMP), trigger={"trigger": "homeassistant", "event": "start"})],
     "delay before lifting": [UNLESS_FLAG, changer(on(FLAG), on(LAMP), delay(2), off(FLAG))],
     "wait before lifting": [UNLESS_FLAG, changer(on(FLAG), on(LAMP), until_state(LAMP, "on"), off(FLAG))],
     "helper between": [watcher(state(FLAG, "off"), trigger=when(OTHER, "on")), changer(on(FLAG), on(OTHER), off(FLAG))],

@@ -79,6 +79,10 @@ RACES = table(
     note={"vague snapshot": [keeper(only_if=VAGUE), LIGHTS]},
     silent={
         "branches agree": branches(on(LAMP), on(LAMP, brightness=5)),
+        "second branch toggles": branches(off(LAMP), toggle(LAMP)),
+        "snapshot and a toggle": [keeper(), rule("b", OPENS, toggle(LAMP))],
+        "snapshot of its own change": [rule("a", OPENS, *keeper(pause=(on(LAMP), delay(2)))["actions"])],
+        "snapshot and a for": [keeper(), rule("b", when(DOOR, "on", for_=60), on(LAMP))],
         "one branch": branches([on(LAMP), off(LAMP)], NOTIFY),
         "one waits": branches(on(LAMP), [delay(5), off(LAMP)]),
         "branches exclude each other": branches(if_(state(FLAG, "on"), on(LAMP)), if_(state(FLAG, "off"), off(LAMP))),
@@ -116,13 +120,17 @@ CHAINS = table(
     },
 )
 RESTARTS = table(
-    warning={"both states": countdown(), "two triggers": countdown([OPENS, SHUTS])},
+    warning={"both states": countdown(), "two triggers": countdown([OPENS, SHUTS]), "other work first": countdown(EITHER, on(LAMP), delay(300), off(PUMP))},
     note={
         "any change": countdown(when(DOOR)),
+        "vague": countdown(only_if=[state(DOOR, "on"), VAGUE]),
         "ends its own hold": countdown(EITHER, on(PUMP), delay(300), off(PUMP)),
     },
     silent={
         "single": countdown(mode="single"),
+        "late toggle": countdown(EITHER, delay(300), toggle(PUMP)),
+        "templated for": countdown([OPENS, when(DOOR, "off", for_="{{ states('input_number.a') }}")]),
+        "looks again and acts either way": countdown(EITHER, delay(300), if_(state(DOOR, "off"), off(PUMP))),
         "does not listen": countdown(OPENS),
         "other condition": countdown(only_if=state(FLAG, "on")),
         "looks again": countdown(EITHER, delay(300), state(DOOR, "on"), off(PUMP)),
