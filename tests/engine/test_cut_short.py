@@ -86,6 +86,7 @@ def home(hass):
 
 # fmt: off
 WARNINGS = {
+    "one of three sensors is forgotten": [rule("on", when([MOTION, STAIRS, DOOR], "on"), on(LAMP)), rule("off", when([MOTION, STAIRS, DOOR], "off"), off(LAMP), only_if=[state(MOTION, "off"), state(STAIRS, "off")])],
     "a third switches off much later": [waiting(), timed(), rule("third", when([DOOR, MOTION], "on", for_=7200), off(LAMP))],
     "a third's timer ends much later": [waiting(), timed(), rule("third", when([DOOR, MOTION], "on"), do("timer.long", "start")), rule("ends", finished("timer.long"), off(LAMP))],
     "a third cancels on another change": [waiting(), with_timer("a", DOOR, TIMER), rule("third", when(MOTION, "unavailable"), do(TIMER, "cancel"))],
@@ -124,6 +125,7 @@ WARNINGS = {
     "dims before off": [waiting(), timed(last=[on(LAMP, brightness=10), delay(20)])],
 }
 NOTES = {
+    "author has named a third sensor": [rule("on", when([MOTION, STAIRS, DOOR], "on"), on(LAMP)), rule("off", when([MOTION, STAIRS, DOOR], "off"), if_(state(DOOR, "off"), off(LAMP)))],
     "author has named the sensor, in the dark": [rule("on", when([MOTION, STAIRS], "on"), on(LAMP)), rule("off", when([MOTION, STAIRS], "off"), off(LAMP), only_if=[state(MOTION, "off"), DARK])],
     "looks at the sensor": [waiting(), timed(last=[state(MOTION, "off")])],
     "a third keeps a flag for the sensor": [paired(MOVES, STILL, lamp=FLAG, name="flag"), waiting(), timed(last=[state(FLAG, "off")])],

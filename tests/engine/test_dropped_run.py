@@ -89,6 +89,7 @@ APART = {
     "ranges": (crosses("sensor.heat", above=25), crosses("sensor.heat", below=20)),
 }
 WARNINGS = {
+    "another message": jobs(OPENS, OPENS, [NOTIFY | {"data": {"message": "Bye"}}, *SLOW]),
     "own flag and a brief delay": jobs(OPENS, when(FLAG, "on"), [on(FLAG), delay(1), off(LAMP)]),
     "closing wait": jobs(OPENS, SHUTS, [on(LAMP), until(SHUTS)]),
     "one caller on any change": [say(), callers(OPENS, when(DOOR))],
@@ -119,6 +120,7 @@ NOTES = {
     "started twice after a wait": [say(), rule("a", OPENS, delay(5), start("a"), start("b"))],
 }
 SILENT = {
+    "the same message": jobs(OPENS, OPENS, [NOTIFY, *SLOW]),
     "waits for its own change": jobs(OPENS, when(LAMP, "on"), [on(LAMP), until(when(LAMP, "on"), timeout=60), off(PUMP)]),
     "template may hold already": jobs(OPENS, when(FLAG, "on"), [on(FLAG), until_state(PUMP, "on", timeout=60), off(LAMP)]),
     "own device and a templated delay": jobs(OPENS, when(LAMP, "on"), [on(LAMP), delay("{{ states('input_number.a') }}"), off(PUMP)]),

@@ -61,7 +61,8 @@ def _clashes(graph: Graph, entity_id: str) -> Iterator[Clash]:
             continue
         if _is_blind(graph, cutter, victim, helpers(victim)) and (clash := _clash(graph, cutter, victim)):
             # A hold that leaves the entity alone for the other's sensor has handed its end over to that.
-            if cutter.until and not _is_blind(graph, victim, cutter, helpers(cutter)):
+            apart = cutter.switch_off is not victim.switch_off
+            if apart and cutter.until and not _is_blind(graph, victim, cutter, helpers(cutter)):
                 clash.severity = Severity.NOTE
             told.add(pair)
             yield fighters.add(clash)
@@ -190,9 +191,10 @@ def _clash(graph: Graph, cutter: Hold, victim: Hold) -> Clash | None:
 
 
 def _has_chosen(cutter: Hold, victim: Hold) -> bool:
-    """One step ends both holds, and its author has said by a condition which of the sensors counts."""
+    """One step ends both holds, and a condition names the one sensor that counts, not all but one."""
     tested = {var.entity for var in cutter.switch_off.guard.reads}
-    return cutter.switch_off is victim.switch_off and cutter.on.firing.channel.name in tested
+    sensors = {firing.channel.name for firing in cutter.off.behaviour.firings}
+    return cutter.switch_off is victim.switch_off and len(tested & sensors) == 1
 
 
 def _keep_on(plot: Plot, channel: Channel, seconds: float, holds: tuple[Hold, Hold]) -> None:

@@ -65,6 +65,7 @@ def _lost_work(graph: Graph, overlap: Overlap) -> _Drop | None:
     first, second, plot, run, beats = overlap
     behaviour = first.behaviour
     done = {(each.var, each.value) for each in behaviour.effects if each.guard.firings & first.firing.bit}
+    calls = {step.asked for step in behaviour.steps if step.asked and step.guard.firings & first.firing.bit}
     steps = [
         s
         for s in behaviour.steps
@@ -73,6 +74,8 @@ def _lost_work(graph: Graph, overlap: Overlap) -> _Drop | None:
     for step in graph.first(_STEPS_TRIED, steps, behaviour):
         own = [each for each in behaviour.effects if each.step is step]
         if own and all((e.var, e.value) in done or e.entity == first.firing.subject for e in own):
+            continue
+        if not own and step.asked in calls:
             continue
         if witness := plot.witness(behaviour, plot.placed(run, step.guard)):
             end = text("dropped_run_end", automation=behaviour.routine, deed=next(iter(own), step))
