@@ -26,6 +26,7 @@ TIMED = changer(on(LAMP), trigger=EVENING)
 
 # fmt: off
 WARNINGS = {
+    "the same event switches it on later": [UNLESS_FLAG, FLAGGED, rule("later", MOVES, delay(60), on(LAMP))],
     "flag": [UNLESS_FLAG, FLAGGED],
     "flag in a branch": [watcher(step=if_(state(FLAG, "off"), NOTIFY)), FLAGGED],
     "flag in a script": [{"script": {"quietly": {"sequence": FLAGGED["actions"]}}}, UNLESS_FLAG, changer(call("quietly"))],
@@ -38,6 +39,7 @@ WARNINGS = {
     "any change": [watcher(NO_PARENT, trigger=when(LAMP), step=on(OTHER)), TIMED],
 }
 SILENT = {
+    "the same event has switched it on already": [UNLESS_FLAG, changer(delay(60), on(FLAG), on(LAMP), off(FLAG)), rule("first", MOVES, on(LAMP))],
     "flag raised twice": [UNLESS_FLAG, changer(off(FLAG), on(LAMP), off(FLAG))],
     "device as the flag": [watcher(state(PUMP, "off")), changer(on(PUMP), on(LAMP), off(PUMP))],
     "flag is one of two ways in": [watcher({"or": [state(FLAG, "off"), state(OTHER, "on")]}), FLAGGED],

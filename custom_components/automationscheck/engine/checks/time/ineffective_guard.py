@@ -1,12 +1,13 @@
 """A guard against the changes that an automation makes lets them through."""
 
 from collections.abc import Iterator
+from itertools import starmap
 from typing import NamedTuple
 
 from ...analysis.encounters import Side, differ
 from ...analysis.graph import Graph
 from ...analysis.overlaps import CLOCKS
-from ...analysis.plots import Plot, delay_before, is_sure, timeline
+from ...analysis.plots import Plot, delay_before, held, is_sure, soonest, timeline
 from ...analysis.routes import route
 from ...domains.states import is_helper
 from ...logic.formulas import STATE, TRUE, Formula, Var, all_of, any_of, equals
@@ -108,6 +109,7 @@ def _slips(
 ) -> _Leak | None:
     plot = Plot(graph)
     run = plot.start(side)
+    _nobody_first(plot, side, change)
     plot.require(run, all_of(each.guard for each in (raised, change, lowered)))
     plot.apply(run, change)
     plot.set(lowered.var, lowered.value)
@@ -135,6 +137,16 @@ def _slips(
     )
     reason, advice = text("guard_too_soon", entity=entity), text("guard_too_soon_advice", entity=entity)
     return _Leak(side, change, watcher, reason, advice, timeline(witness, beats))
+
+
+def _nobody_first(plot: Plot, side: Side, change: Effect) -> None:
+    """A device that the same event has already brought to that value has nothing left to report."""
+    due, writers = (held(side.firing) or 0) + soonest(change.step), plot.graph.writers(change.var)
+    for other in starmap(Side, plot.graph.hearers(side.firing.channel)):
+        for effect in writers.get(other.behaviour, ()):
+            sooner = (held(other.firing) or 0) + soonest(effect.step) < due
+            if sooner and effect.value == change.value and effect.guard.firings & other.firing.bit:
+                plot.forbid(other, effect.guard)
 
 
 def _asks_for_parent(behaviour: Behaviour) -> bool:
