@@ -18,7 +18,7 @@ LAYERS = [
     "engine.logic", "engine.syntax", "engine.domains.states",
     "engine.model", "engine.failures", "engine.templates", "engine.domains", "engine.read",
     "engine.analysis", "engine.checks", "engine",
-    "present", "adapter", "cli", "runtime", "coordinator", "edit", "suggest", "frontend", "",
+    "present", "adapter", "cli", "runtime", "watch", "coordinator", "why", "edit", "suggest", "frontend", "",
 ]  # fmt: skip
 
 

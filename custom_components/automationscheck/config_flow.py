@@ -1,4 +1,4 @@
-"""Adding the integration, and its two options."""
+"""Adding the integration, and its options."""
 
 from typing import Any
 
@@ -6,7 +6,7 @@ from homeassistant.config_entries import ConfigEntry, ConfigFlow, ConfigFlowResu
 from homeassistant.core import callback
 import probatio
 
-from .const import CONF_INCLUDE_DISABLED, CONF_SHOW_NOTES, DOMAIN, NAME
+from .const import DOMAIN, NAME, OPTIONS
 
 
 class CheckConfigFlow(ConfigFlow, domain=DOMAIN):
@@ -31,11 +31,11 @@ class CheckOptionsFlow(OptionsFlow):
     """Applied without a reload, so the sensor keeps its value meanwhile."""
 
     async def async_step_init(self, user_input: dict[str, Any] | None = None) -> ConfigFlowResult:
-        """Show or save both switches."""
+        """Show or save the switches."""
         if user_input is not None:
             return self.async_create_entry(data=user_input)
         switches = {
-            probatio.Optional(key, default=self.config_entry.options.get(key, False)): bool
-            for key in (CONF_SHOW_NOTES, CONF_INCLUDE_DISABLED)
+            probatio.Optional(key, default=self.config_entry.options.get(key, default)): bool
+            for key, default in OPTIONS.items()
         }
         return self.async_show_form(step_id="init", data_schema=probatio.Schema(switches))

@@ -7,3 +7,7 @@ NAME: Final = "Automationscheck"
 
 CONF_INCLUDE_DISABLED: Final = "include_disabled"
 CONF_SHOW_NOTES: Final = "show_notes"
+CONF_WATCH_RUNS: Final = "watch_runs"
+
+OPTIONS: Final = {CONF_SHOW_NOTES: False, CONF_INCLUDE_DISABLED: False, CONF_WATCH_RUNS: True}
+"""Each with its default."""

@@ -26,19 +26,22 @@ from homeassistant.helpers.start import async_at_started
 from homeassistant.util import dt as dt_util
 
 from .adapter.pacing import paced
-from .const import CONF_INCLUDE_DISABLED, CONF_SHOW_NOTES, DOMAIN
+from .const import CONF_INCLUDE_DISABLED, CONF_SHOW_NOTES, CONF_WATCH_RUNS, DOMAIN, OPTIONS
 from .errors import failure, refusal
 from .runtime import issues, worker
 from .runtime.ignored import Ignored
 from .runtime.recollection import Recollection
 from .runtime.schedule import Schedule
+from .watch.switchboard import Switchboard, evidence_store
 
 if TYPE_CHECKING:
+    from .engine.evidence.marks import Mark
     from .engine.model.findings import Finding, Report
     from .engine.model.home import Home
     from .present.told_report import ToldReport
     from .runtime.changes import Watcher
     from .runtime.workbench import Workbench
+    from .watch.outlook import Outlook
 
 type CheckEntry = ConfigEntry[Coordinator]
 
@@ -65,6 +68,7 @@ async def async_forget(hass: HomeAssistant) -> None:
     await issues.async_withdraw(hass)
     await Ignored(hass).async_remove()
     await Recollection(hass).async_remove()
+    await evidence_store(hass).async_remove()
 
 
 class Coordinator:
@@ -75,6 +79,9 @@ class Coordinator:
         self.hass = hass
         self.entry = entry
         self.report: ToldReport | None = None
+        self.outlook: Outlook | None = None
+        """The home of the latest check, and what the checks alone found in it."""
+        self.watching = Switchboard(hass, lambda: self._async_spawn(self._async_retell()))
         self.checked_at: datetime | None = None
         self.last_failure: str | None = None
         """The class of the exception that ended the latest check, if one did."""
@@ -142,12 +149,14 @@ class Coordinator:
                 await issues.async_withdraw(self.hass)
         await self._ignored.async_flush()
         await self._recollection.async_flush()
+        await self.watching.async_flush()
 
     @callback
     def _async_halt(self, _: object = None) -> None:
         self._stopped = True
         self._schedule.async_cancel()
         self.worker.async_stop()
+        self.watching.async_stop()
         if self._watcher:
             self._watcher.async_stop()
         for task in self._tasks:
@@ -183,7 +192,7 @@ class Coordinator:
         async with self._checking:
             if self._answered < mine and not self._stopped:
                 asked = self._asked
-                await self._async_check()
+                await self._async_check(attended)
                 self._answered = asked
         if self._stopped:
             raise refusal("not_loaded")
@@ -197,12 +206,12 @@ class Coordinator:
             lambda _: report.as_dict(checked_at=checked_at, show_notes=show_notes, ignored=ignored)
         )
 
-    async def _async_check(self) -> None:
+    async def _async_check(self, attended: bool) -> None:
         # One that takes the place of a check that was due must take place even if its caller goes away.
         wanted = self._schedule.async_cancel() or self.report is None
         started = self.hass.loop.time()
         try:
-            news = await self._async_check_and_publish()
+            news = await self._async_check_and_publish(attended)
         except asyncio.CancelledError:
             if wanted and not self._stopped:
                 self._schedule.async_changed(edit=True)
@@ -216,22 +225,50 @@ class Coordinator:
             raise failure("check_failed") from err
         self._schedule.async_checked(self.hass.loop.time() - started, news=news)
 
-    async def _async_check_and_publish(self) -> bool:
+    async def _async_check_and_publish(self, attended: bool) -> bool:
         """Returns whether the findings have changed."""
+        await self.watching.async_set(self.entry.options.get(CONF_WATCH_RUNS, OPTIONS[CONF_WATCH_RUNS]))
         home, include_disabled = await self._async_settled_home(), self.include_disabled
+        observer = self.watching.observer
+        marks = await observer.async_marks(complete=attended) if observer else []
 
-        def work(bench: Workbench) -> tuple[Report, ToldReport]:
-            report = bench.check(home, include_disabled)
-            return report, bench.tell(home, report, self.report)
+        def work(bench: Workbench) -> tuple[Outlook, Report, ToldReport]:
+            from .watch.outlook import Outlook
 
-        report, told = await self.worker.async_run(work)
+            outlook = Outlook(home, bench.check(home, include_disabled))
+            return outlook, *self._told(bench, outlook, marks)
+
+        outlook, report, told = await self.worker.async_run(work)
         if self._stopped or self._watcher is None:
             return False
-        self._watcher.async_checked(home, report)
+        self._watcher.async_checked(home, outlook.report)
+        if observer:
+            await observer.async_checked(outlook)
         await self._ignored.async_follow(home, report, include_disabled=include_disabled)
+        self.outlook, self.checked_at, self.last_failure = outlook, dt_util.utcnow(), None
+        return await self._async_publish(told)
+
+    async def _async_retell(self) -> None:
+        """New evidence needs no new check."""
+        async with self._checking:
+            if (outlook := self.outlook) is None or (observer := self.watching.observer) is None:
+                return
+            marks = await observer.async_marks()
+            with suppress(HomeAssistantError):  # It was unloaded meanwhile.
+                report, told = await self.worker.async_run(lambda bench: self._told(bench, outlook, marks))
+                await self._ignored.async_follow(outlook.home, report, include_disabled=self.include_disabled)
+                await self._async_publish(told)
+
+    def _told(self, bench: Workbench, outlook: Outlook, marks: list[Mark]) -> tuple[Report, ToldReport]:
+        from .engine.evidence.joining import with_evidence
+
+        report = with_evidence(outlook.report, marks)
+        return report, bench.tell(outlook.home, report, self.report)
+
+    async def _async_publish(self, told: ToldReport) -> bool:
         stale = list(self.report.findings) if self.report else []
         news = [each.id for each in stale] != [each.id for each in told.findings]
-        self.report, self.checked_at, self.last_failure = told, dt_util.utcnow(), None
+        self.report = told
         async_dispatcher_send(self.hass, SIGNAL_UPDATED)
         # A caller who goes away now must not leave Repairs half updated.
         await asyncio.wait([self._async_spawn(self._async_update_repairs())])

@@ -33,6 +33,7 @@ def _outline(report: ToldReport, ignored: frozenset[str]) -> dict[str, Any]:
                 "type": finding.type,
                 "severity": finding.severity.value,
                 "ignored": finding.id in ignored,
+                "seen": finding.seen.times if finding.seen else 0,
                 "entity_ids": [routine.entity_id for routine in finding.routines],
                 "locations": [
                     {"entity_id": routine.entity_id, "path": path} for routine, path in finding.locations

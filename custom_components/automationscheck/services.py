@@ -24,6 +24,11 @@ _ACTIONS: dict[str, tuple[str, SupportsResponse, VolDictType]] = {
         SupportsResponse.OPTIONAL,
         {**_DRAFT, **_ALLOW, probatio.Optional("force_new", default=True): cv.boolean},
     ),
+    "why": (
+        "why.asking",
+        SupportsResponse.ONLY,
+        {probatio.Required("entity_id"): cv.entity_id, probatio.Optional("at"): cv.datetime},
+    ),
     "suggest": (
         "suggest.suggesting",
         SupportsResponse.ONLY,

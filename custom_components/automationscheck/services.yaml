@@ -1,5 +1,15 @@
 run:
 
+why:
+  fields:
+    entity_id:
+      required: true
+      selector:
+        entity:
+    at:
+      selector:
+        datetime:
+
 check:
   fields:
     automation:

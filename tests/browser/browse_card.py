@@ -3,7 +3,7 @@
 from contextlib import contextmanager
 import re
 
-from demo import DESKTOP, PHONE, ask, shoot, wait_for, wait_for_count
+from demo import DESKTOP, PHONE, ask, post, shoot, wait_for, wait_for_count
 from playwright.sync_api import expect
 import pytest
 
@@ -84,6 +84,44 @@ def test_a_conflict_is_drawn_through_its_scene_and_script(card):
     chain.locator(".marked").get_by_role("button", name="Hall light").click()
     expect(card.locator(".subject")).to_contain_text("input_boolean.hall_light")
     expect(card.locator(".subject")).to_be_in_viewport()
+
+
+def test_a_conflict_is_seen_as_it_happens_and_the_light_says_why(card, page, demo):
+    def call(action, entity_id, **data):
+        domain = entity_id.partition(".")[0]
+        ask(
+            page, "call_service", domain=domain, service=action, service_data={"entity_id": entity_id, **data}
+        )
+
+    def watch(on):
+        (entry,) = ask(page, "config_entries/get", domain="automationscheck")
+        flow = post(page, "config/config_entries/options/flow", handler=entry["entry_id"])
+        post(page, f"config/config_entries/options/flow/{flow['flow_id']}", watch_runs=on)
+
+    call("select_option", "input_select.house_mode", option="Away")
+    call("turn_on", "input_boolean.front_door")
+    expect(row(card, "Conflict")).to_contain_text("Seen once")
+    evidence = opened(card, "Conflict").locator(".evidence")
+    expect(evidence).to_contain_text("This happened 1 time")
+    shoot(card, "seen")
+
+    explore(card, "hall light")
+    happened = card.locator("[data-part=happened]")
+    expect(happened.locator(".entry").first).to_contain_text("started when Front door changed to On")
+    expect(happened.locator(".entry").first).to_contain_text("A person set this off: Demo.")
+    assert happened.bounding_box()["y"] < card.locator("[data-part=changes]").bounding_box()["y"]
+    shoot(card.locator(".explorer"), "why")
+    evidence.get_by_role("link", name="Welcome light").click()
+    expect(page).to_have_url(re.compile(r"/config/automation/trace/welcome_light\?run_id=\w+"))
+    expect(page.locator("ha-automation-trace")).to_contain_text("Welcome light")
+
+    call("select_option", "input_select.house_mode", option="Home")
+    call("turn_off", "input_boolean.front_door")
+    page.goto(demo.dashboard)
+    expect(card.locator(".seen")).not_to_have_count(0)
+    watch(False)
+    expect(card.locator(".seen")).to_have_count(0)
+    watch(True)
 
 
 def test_ignoring_is_shared_with_repairs(card, page):

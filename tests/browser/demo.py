@@ -56,6 +56,11 @@ def ask(page, kind, **fields):
     return page.evaluate(_with_hass("hass.callWS(argument)"), {"type": kind, **fields})
 
 
+def post(page, path, **fields):
+    """Call the REST API as the page's user."""
+    return page.evaluate(_with_hass("hass.callApi('POST', ...argument)"), [path, fields])
+
+
 def wait_for(page, expression):
     page.wait_for_function(_with_hass(expression), timeout=120_000)
 

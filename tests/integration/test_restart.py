@@ -1,4 +1,4 @@
-"""Ignore across a real stop and start: two processes, one after the other, in one folder."""
+"""Ignore and evidence across a real stop and start: two processes, one after the other, in one folder."""
 
 import asyncio
 import json
@@ -15,8 +15,8 @@ from tests.house import DOMAIN, fight
 HELPERS = dict.fromkeys(("door", "lamp", "other"))
 
 
-async def live(folder, ignore):
-    """Prints how many findings are shown and ignored once it has started."""
+async def live(folder, *deeds):
+    """Prints how many findings are shown, ignored and seen once it has started."""
     hass = core.HomeAssistant(folder)
     hass.config.skip_pip = True
     loader.async_setup(hass)
@@ -29,13 +29,18 @@ async def live(folder, ignore):
     if not hass.config_entries.async_entries(DOMAIN):
         await hass.config_entries.flow.async_init(DOMAIN, context={"source": "user"}, data={})
     result = await hass.services.async_call(DOMAIN, "run", blocking=True, return_response=True)
-    for finding in result["findings"] if ignore else ():
+    for finding in result["findings"] if "ignore" in deeds else ():
         ir.async_ignore_issue(hass, DOMAIN, finding["id"], True)
-    print(json.dumps([result["warnings"], result["ignored"]]))
+    print(
+        json.dumps([result["warnings"], result["ignored"], sum(bool(f["seen"]) for f in result["findings"])])
+    )
+    if "open" in deeds:
+        await hass.services.async_call("input_boolean", "turn_on", {"entity_id": "input_boolean.door"}, True)
+        await hass.services.async_call(DOMAIN, "run", blocking=True)
     await hass.async_stop()
 
 
-def test_ignore_survives_and_still_knows_its_extent(tmp_path, pytestconfig):
+def test_both_survive_and_still_know_their_extent(tmp_path, pytestconfig):
     def start(automations, *arguments):
         (tmp_path / "configuration.yaml").write_text(
             json.dumps({"automation": automations, "input_boolean": HELPERS})
@@ -44,12 +49,12 @@ def test_ignore_survives_and_still_knows_its_extent(tmp_path, pytestconfig):
         done = subprocess.run(command, capture_output=True, text=True, cwd=pytestconfig.rootpath, check=True)
         return json.loads(done.stdout)
 
-    assert start(fight(), "ignore") == [1, 0]
+    assert start(fight(), "ignore", "open") == [1, 0, 0]
     # So that only our own store can remember.
     Path(tmp_path, ".storage", ir.STORAGE_KEY).unlink()
-    assert start(fight()) == [0, 1]
-    assert start(fight(target=["input_boolean.lamp", "input_boolean.other"])) == [1, 0]
+    assert start(fight()) == [0, 1, 1]
+    assert start(fight(target=["input_boolean.lamp", "input_boolean.other"])) == [1, 0, 0]
 
 
 if __name__ == "__main__":
-    asyncio.run(live(sys.argv[1], len(sys.argv) > 2))
+    asyncio.run(live(*sys.argv[1:]))

@@ -17,7 +17,7 @@ import yaml
 
 from . import stories, timed_homes
 from .generate import generate
-from .verdict import Verdict, compare, observe
+from .verdict import Verdict, compare, observe, watch
 
 # Far from the seeds of the tests, so that the figures come from homes that nothing was tuned on.
 FIRST = 1_000_000
@@ -51,11 +51,11 @@ def _share(wrong: int, total: int) -> str:
     return f"{(total - wrong) * 1000 // total / 10:g}%" if total else "-"
 
 
-async def measure(seeds: range, *, rich: bool, show: bool) -> Tally:
+async def measure(seeds: range, *, rich: bool, show: bool, seen: bool) -> Tally:
     tally = Tally()
     for seed in seeds:
         description = generate(seed, rich=rich)
-        verdict = compare(*await observe(description))
+        verdict = await watch(description) if seen else compare(*await observe(description))
         tally.add(verdict)
         if verdict.false or verdict.missed:
             kind = "Rich" if rich else "Plain"
@@ -98,6 +98,9 @@ def main() -> int:
     only.add_argument("--rich", action="store_true", help="only homes with areas, scenes and templates")
     only.add_argument("--timed", action="store_true", help="only homes with delays, timers and run modes")
     parser.add_argument(
+        "--seen", action="store_true", help="judge what watching sees, not what checking finds"
+    )
+    parser.add_argument(
         "--first", type=int, default=FIRST, metavar="SEED", help=f"the first seed (default: {FIRST})"
     )
     parser.add_argument("--homes", type=_count, default=200, metavar="N", help="of each kind (default: 200)")
@@ -112,11 +115,11 @@ def main() -> int:
     if args.timed:
         return 0 if asyncio.run(measure_stories(seeds, show=args.show)) else 1
     kinds = [args.rich] if args.plain or args.rich else [False, True]
-    tallies = {rich: asyncio.run(measure(seeds, rich=rich, show=args.show)) for rich in kinds}
+    tallies = {rich: asyncio.run(measure(seeds, rich=rich, show=args.show, seen=args.seen)) for rich in kinds}
     print(f"\n| {args.homes:,} homes each | Alarms | Real | Faults | Found |\n|---|---|---|---|---|")
     for rich, tally in tallies.items():
         print(tally.row(LABELS[rich]))
-    timed = args.plain or args.rich or asyncio.run(measure_stories(seeds, show=args.show))
+    timed = args.plain or args.rich or args.seen or asyncio.run(measure_stories(seeds, show=args.show))
     return 0 if timed and all(tally.good for tally in tallies.values()) else 1
 
 

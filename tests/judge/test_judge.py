@@ -7,7 +7,7 @@ import pytest
 from ..engine.build import do, if_, number, off, on, rule, state, when
 from .accuracy import Tally
 from .generate import generate
-from .verdict import compare, observe
+from .verdict import compare, observe, watch
 
 # The judge starts its own Home Assistant, whose HTTP server listens on 127.0.0.1.
 pytestmark = pytest.mark.usefixtures("socket_enabled")
@@ -43,6 +43,13 @@ async def test_a_generated_home_is_judged_rightly(seed, rich):
     verdict = compare(*await observe(generate(seed, rich=rich)))
     assert verdict.alarms
     assert verdict.false == verdict.missed == []
+
+
+@pytest.mark.parametrize(("seed", "rich"), [(0, False), (1, False), (2, True), (3, True)])
+async def test_just_what_happened_is_seen(seed, rich):
+    verdict = await watch(generate(seed, rich=rich))
+    assert verdict.false == verdict.missed == []
+    assert bool(verdict.alarms) >= bool(verdict.faults)
 
 
 @pytest.mark.parametrize("seed", range(12))

@@ -3,6 +3,8 @@
 from dataclasses import dataclass
 from typing import Any
 
+from custom_components.automationscheck.engine.evidence.observed import TYPES as OBSERVED
+
 from .home import running
 from .replay import Replay, Truth
 
@@ -27,6 +29,18 @@ async def observe(description: dict[str, Any]) -> tuple[list[Finding], Truth]:
         truth = await Replay(home).explore()
         await home.install()
         return [finding for finding in await home.alarms() if finding["type"] in JUDGED], truth
+
+
+async def watch(description: dict[str, Any]) -> Verdict:
+    """Whether just what happened in the replay is `seen`."""
+    async with running(description, live=True) as home:
+        await home.install()
+        await home.alarms()
+        truth = await Replay(home).explore()
+        seen = [each for each in await home.alarms() if each["seen"]]
+    verdict = compare([each for each in seen if each["type"] in JUDGED], truth)
+    verdict.false += [f"{f['type']} {f['entity_ids']}" for f in seen if f["type"] in OBSERVED]
+    return verdict
 
 
 def compare(findings: list[Finding], truth: Truth) -> Verdict:

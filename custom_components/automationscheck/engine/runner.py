@@ -44,6 +44,7 @@ class Checker:
                 unresolved={each.routine: each.unresolved for each in graph.automations if each.unresolved},
                 called=graph.called,
                 consulted=read.catalog.consulted(),
+                behaviours=graph.behaviours,
             )
 
     def explain(

@@ -1,5 +1,6 @@
 """The card's websocket commands. Those that describe the configuration are for administrators."""
 
+from importlib.util import resolve_name
 from typing import Any
 
 from homeassistant.components.websocket_api import async_register_command
@@ -9,6 +10,7 @@ from homeassistant.config_entries import SIGNAL_CONFIG_ENTRY_CHANGED, ConfigEntr
 from homeassistant.core import HomeAssistant, callback
 from homeassistant.helpers import config_validation as cv
 from homeassistant.helpers.dispatcher import async_dispatcher_connect
+from homeassistant.helpers.importlib import async_import_module
 import probatio
 
 from ..const import DOMAIN
@@ -20,7 +22,7 @@ from . import replies
 @callback
 def async_register_commands(hass: HomeAssistant) -> None:
     """Register the commands."""
-    for command in (_texts, _subscribe, _overview, _finding, _ignore, _explain):
+    for command in (_texts, _subscribe, _overview, _finding, _ignore, _explain, _why):
         async_register_command(hass, command)
 
 
@@ -111,6 +113,14 @@ async def _explain(hass: HomeAssistant, connection: ActiveConnection, msg: dict[
         lambda bench: bench.explain(home, msg["entity_id"], coordinator.include_disabled)
     )
     connection.send_result(msg["id"], reply)
+
+
+@require_admin
+@websocket_command({probatio.Required("type"): f"{DOMAIN}/why", probatio.Required("entity_id"): cv.entity_id})
+@async_response
+async def _why(hass: HomeAssistant, connection: ActiveConnection, msg: dict[str, Any]) -> None:
+    asking = await async_import_module(hass, resolve_name("..why.asking", __package__))
+    connection.send_result(msg["id"], await asking.async_why(hass, msg["entity_id"], links=True))
 
 
 async def _async_details(

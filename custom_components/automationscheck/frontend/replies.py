@@ -56,6 +56,7 @@ def details(report: ToldReport, finding_id: str) -> dict[str, Any] | None:
     (places, more), routes = told.places(MAX_ITEMS), told.routes()
     return {
         "message": told.message,
+        "evidence": _spans(told.evidence()),
         "passages": [
             {"spans": _spans(each.spans), "items": list(map(_spans, each.items)), "ordered": each.ordered}
             for each in told.passages(with_timeline=False)
@@ -96,6 +97,7 @@ def _headline(told: Told) -> dict[str, Any]:
         "type": finding.type,
         "severity": finding.severity.value,
         "title": told.title,
+        "seen": finding.seen.times if finding.seen else 0,
         "names": _some(finding.routines, _MAX_NAMES, lambda routine: shorten(told.name(routine), _MAX_NAME)),
     }
 

@@ -9,7 +9,7 @@ from homeassistant.util import slugify
 from ..engine.domains.states import domain_of
 from ..engine.model.arguments import Named
 from ..engine.model.catalog import Catalog
-from ..engine.model.home import Home
+from ..engine.model.home import Home, Routine
 from .spans import Span, Spans, one_line
 
 _EDITED = ("automation", "scene", "script")
@@ -84,6 +84,12 @@ class Names:
         # Without an id, an automation can be shown but not edited.
         shown = domain == "automation" and (routine or self.catalog.knows(named.id))
         return f"/config/automation/show/{named.id}" if shown else None
+
+
+def trace_link(routine: Routine, run_id: str) -> str:
+    """The address of one run's trace."""
+    domain, key = domain_of(routine.entity_id), quote(routine.config_id or "", safe="")
+    return f"/config/{domain}/trace/{key}?run_id={quote(run_id, safe='')}"
 
 
 def _kind(entity_id: str) -> str:

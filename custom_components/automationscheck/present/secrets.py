@@ -19,6 +19,7 @@ _SENSITIVE = re.compile(
 )
 _HUMP = re.compile(r"(?<=[a-z])(?=[A-Z])")
 _LITERAL = re.compile(r"""'[^']*'|"[^"]*"|(?<![\w.])\d{3,}""")
+_ADDRESS = re.compile(r"\w+://[^\s'\"]+")
 # A shorter secret turns up in other text by chance.
 _DISTINCT = 4
 
@@ -64,6 +65,11 @@ def parts_of_templates(labelled: Labelled) -> Labelled:
         if is_template(value)
         for part in (*(each.strip("'\"") for each in _LITERAL.findall(value)), *re.findall(r"\w+", value))
     ]
+
+
+def without_addresses(message: str) -> str:
+    """Any part of an address can be a token."""
+    return _ADDRESS.sub(HIDDEN, message)
 
 
 def moment(seconds: float) -> Hashable:

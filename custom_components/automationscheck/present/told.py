@@ -4,13 +4,16 @@ from collections.abc import Iterable
 from functools import cached_property
 from typing import Any, NamedTuple
 
+from homeassistant.util import dt as dt_util
+
 from ..engine.failures import failed
-from ..engine.model.arguments import Argument, Duration, Named, Text, listing, text
+from ..engine.model.arguments import Argument, Duration, Instant, Named, Text, listing, text
 from ..engine.model.behaviour import Clause
 from ..engine.model.findings import Finding, Hop, Paragraph, Severity, paragraph
 from ..engine.model.home import Routine
 from ..engine.model.location import Location
 from ..engine.model.timeline import Beat
+from .names import trace_link
 from .phrasing.condition_phrases import separately
 from .phrasing.value_phrases import Verbatim
 from .spans import Passage, Span, Spans, markdown, markdown_passages, plain, plain_passages, shorten
@@ -76,6 +79,17 @@ class Told:
         """That of its repair, without the prefix of a note."""
         return self.words.texts[f"title_{self.finding.type}"].format_map(self._heading | {"prefix": ""})
 
+    def evidence(self) -> Spans:
+        """How often it was seen, with links to the latest traces. Empty if it never was."""
+        if (seen := self.finding.seen) is None:
+            return []
+        spans = self.words.spans(text("seen", count=seen.times, when=Instant(seen.last)))
+        for position, (routine, run_id) in enumerate(seen.traces[:_MAX_ITEMS]):
+            name = shorten(self.name(routine), _MAX_TITLE_NAME)
+            lead = ", " if position else f" {self.words.plain(text('seen_traces', count=len(seen.traces)))} "
+            spans += Span(lead), Span(name, trace_link(routine, run_id))
+        return spans
+
     def moments(self) -> list[tuple[str, Spans]]:
         """Its timeline: when, and what happens then."""
         return [(self.words.plain(time), self.words.spans(says)) for time, says in self._beats()]
@@ -135,19 +149,21 @@ class Told:
             [self.words.spans(text("and_more", count=more))] if more else []
         )
         return self._heading | {
-            "message": markdown_passages(self.passages()),
+            "message": markdown_passages([Passage(self.evidence(), [], False), *self.passages()]),
             "fix": markdown([Span(self.fix)]),
             "where": "\n".join(f"- {markdown(line)}" for line in where),
         }
 
     def as_dict(self, *, ignored: bool = False, most: int | None = None) -> dict[str, Any]:
         """The public shape, with at most that many automations and locations."""
-        finding = self.finding
+        finding, seen = self.finding, self.finding.seen
         return {
             "id": finding.id,
             "type": finding.type,
             "severity": finding.severity.value,
             "ignored": ignored,
+            "source": "observed" if finding.observed else "configuration",
+            "seen": seen and {"count": seen.times, "last": dt_util.utc_from_timestamp(seen.last).isoformat()},
             "automations": list(map(self.name, finding.routines[:most])),
             "entity_ids": [routine.entity_id for routine in finding.routines[:most]],
             "message": self.message,

@@ -5,6 +5,8 @@ from functools import cache
 from string import Formatter
 from typing import Any
 
+from homeassistant.util import dt as dt_util
+
 from ..engine.logic.formulas import Var
 from ..engine.model.arguments import (
     Argument,
@@ -12,10 +14,12 @@ from ..engine.model.arguments import (
     Complaint,
     Duration,
     Excerpt,
+    Instant,
     Listing,
     Moment,
     Named,
     Requirement,
+    RunError,
     Term,
     Text,
     Value,
@@ -30,7 +34,7 @@ from .names import Names
 from .phrasing import condition_phrases, formula_phrases, step_phrases, trigger_phrases, value_phrases
 from .phrasing.setting_phrases import Either
 from .phrasing.value_phrases import Decimal, Verbatim
-from .secrets import Secrets, moment
+from .secrets import Secrets, is_sensitive, moment, without_addresses
 from .spans import Span, Spans, around, one_line, plain
 
 _SEPARATORS = {"arrow": " → ", "comma": ", ", "space": " "}
@@ -117,6 +121,18 @@ class Words:
         whole = " ".join(" ".join(lines).split())
         return Verbatim(whole if whole == one_line(whole) else around(line, given.word))
 
+    def _run_error(self, given: RunError) -> Argument:
+        """A run's error can quote values that no configuration holds."""
+        message = without_addresses(given.message)
+        if not message or self.secrets or is_sensitive(message):
+            return text("error_unquoted", name=Verbatim(given.name)) if given.name else text("error_in_trace")
+        return Verbatim(message)
+
+    def _instant(self, given: Instant) -> Text:
+        local = dt_util.as_local(dt_util.utc_from_timestamp(given.timestamp))
+        time, date = Verbatim(f"{local:%H:%M}"), Verbatim(local.date().isoformat())
+        return text("instant_today", time=time) if given.today else text("instant", time=time, date=date)
+
     def _count(self, count: int) -> Verbatim:
         return Verbatim(f"{count:,}".replace(",", self.texts["thousands_mark"]))
 
@@ -142,10 +158,12 @@ _SIMPLER: dict[type, Callable[[Words, Any], Argument]] = {
     Either: lambda words, each: each.raw if words.raw else each.shown,
     Excerpt: Words._excerpt,
     Firing: lambda _, each: trigger_phrases.trigger(each),
+    Instant: Words._instant,
     Location: lambda _, each: step_phrases.place(each.path),
     Moment: Words._moment,
     Requirement: lambda _, each: formula_phrases.requirement(each),
     Routine: Words._routine,
+    RunError: Words._run_error,
     Signal: lambda _, each: step_phrases.deed(each),
     Step: lambda _, each: step_phrases.deed(each),
     Term: lambda words, each: value_phrases.term(words.names.home, each),

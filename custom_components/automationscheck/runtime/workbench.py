@@ -31,14 +31,15 @@ class Workbench:
 
     def tell(self, home: Home, report: Report, earlier: ToldReport | None = None) -> ToldReport:
         """In Home Assistant's language."""
-        return self._presenter(home).report(report, earlier)
+        return self.presenter(home).report(report, earlier)
 
     def explain(self, home: Home, entity_id: str, include_disabled: bool) -> dict[str, Any]:
         """What changes an entity and what reacts to it, in words."""
         found = self._checker.explain(home, entity_id, self.budget, include_disabled=include_disabled)
         disabled = 0 if include_disabled else sum(not routine.enabled for routine in home.automations)
-        return explained(self._presenter(home), entity_id, found) | {"disabled": disabled}
+        return explained(self.presenter(home), entity_id, found) | {"disabled": disabled}
 
-    def _presenter(self, home: Home) -> Presenter:
+    def presenter(self, home: Home) -> Presenter:
+        """For wording anything about the home."""
         origins = Origins(self._config.config_dir)
         return Presenter(self._checker.recognised(home), self._config.language, origins, self._secrets)

@@ -95,6 +95,22 @@ class Complaint:
 
 
 @dataclass(frozen=True, slots=True)
+class RunError:
+    """The error that ended a run: its class, and its text if that is still known."""
+
+    name: str
+    message: str
+
+
+@dataclass(frozen=True, slots=True)
+class Instant:
+    """A timestamp, said with its date unless that is `today`."""
+
+    timestamp: float
+    today: bool = False
+
+
+@dataclass(frozen=True, slots=True)
 class Excerpt:
     """One line of a template, and of a long line the part round a word."""
 

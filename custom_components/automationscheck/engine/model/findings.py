@@ -1,6 +1,6 @@
 """Findings as data. `present` puts them into words."""
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 from enum import StrEnum
 from functools import cached_property
@@ -13,6 +13,7 @@ from .home import Routine, Skip
 from .location import Location
 
 if TYPE_CHECKING:
+    from .behaviour import Behaviour
     from .timeline import Timeline
 
 
@@ -63,6 +64,16 @@ class Extent(NamedTuple):
     """Each by its path and a hash of its conditions: moving it changes only one, and editing it the other."""
 
 
+class Seen(NamedTuple):
+    """How often runs have shown a fault."""
+
+    times: int
+    last: float
+    """A timestamp."""
+    traces: tuple[tuple[Routine, str], ...] = ()
+    """The latest runs, by the ids of their traces."""
+
+
 @dataclass(frozen=True, eq=False)
 class Finding:
     """One fault."""
@@ -86,6 +97,9 @@ class Finding:
     extent: Extent = field(default_factory=Extent)
     timeline: Timeline | None = None
     """It is told after the first paragraph of the message."""
+    seen: Seen | None = None
+    observed: bool = False
+    """Whether only runs showed it."""
 
     @cached_property
     def id(self) -> str:
@@ -115,3 +129,4 @@ class Report:
     """The scripts and automations that each runs, whose values can turn up in its findings."""
     consulted: frozenset[str] = frozenset()
     """The entities that were asked about. A change to any other leaves the findings as they are."""
+    behaviours: Sequence[Behaviour] = ()

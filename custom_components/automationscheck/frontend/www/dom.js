@@ -34,6 +34,8 @@ export function editorLink(name, address) {
   return address ? h("a", { href: address, "data-key": address, onclick: navigate }, name) : name;
 }
 
+export const linked = (spans) => spans.map(({ text, link }) => editorLink(text, link));
+
 function navigate(event) {
   if (event.button || event.ctrlKey || event.metaKey || event.shiftKey || event.altKey) return;
   event.preventDefault();

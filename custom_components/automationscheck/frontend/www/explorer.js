@@ -1,6 +1,7 @@
 // What changes an entity, and what reacts to it.
 
 import { button, editorLink, fill, h } from "./dom.js";
+import { Happened } from "./happened.js";
 import { Picker } from "./picker.js";
 import { andMore, failure, listing, parts, t, total } from "./words.js";
 
@@ -8,6 +9,7 @@ export class Explorer {
   #answer = h("div", { class: "answer", tabindex: "-1", "aria-live": "polite" });
   #heading = h("h3");
   #picker;
+  #happened;
   #host;
   #entityId;
   #checkedAt;
@@ -16,6 +18,7 @@ export class Explorer {
   /** `host` has `ask`, `states` and `explore`. */
   constructor(host) {
     this.#host = host;
+    this.#happened = new Happened(host);
     this.#picker = new Picker(host.states, (entityId) => this.select(entityId));
     const content = [this.#heading, this.#picker.element, this.#answer];
     this.element = h("section", { class: "explorer inset", hidden: "" }, content);
@@ -46,15 +49,16 @@ export class Explorer {
   async #load() {
     const [entityId, mine] = [this.#entityId, (this.#asked += 1)];
     if (!entityId || !this.#checkedAt) return;
+    this.#happened.load(entityId);
     const content = await this.#host.ask("explain", { entity_id: entityId }).then(
-      (answer) => explanation(entityId, answer, this.#host.explore),
+      (answer) => explanation(entityId, answer, this.#happened.element, this.#host.explore),
       (error) => h("p", { class: "problem" }, failure(error)),
     );
     if (mine === this.#asked) fill(this.#answer, content);
   }
 }
 
-function explanation(entityId, answer, explore) {
+function explanation(entityId, answer, happened, explore) {
   const { changed_by: changedBy, follows, starts, tested_by: testedBy, names, links } = answer;
   const name = (id) =>
     links[id] ? editorLink(names[id], links[id]) : button(names[id], `entity:${id}`, () => explore(id), "name");
@@ -78,6 +82,7 @@ function explanation(entityId, answer, explore) {
       h("span", { class: "headline" }, names[entityId]),
       names[entityId] !== entityId && h("span", { class: "quiet" }, entityId),
     ),
+    happened,
     h(
       "div",
       { "data-part": "changes" },

@@ -1,7 +1,7 @@
 // The list of findings, of which one can be open.
 
 import { chain } from "./chain.js";
-import { button, editorLink, fill, h, icon, keyed } from "./dom.js";
+import { button, fill, h, icon, keyed, linked } from "./dom.js";
 import { coverage } from "./summary.js";
 import { andMore, failure, t, total } from "./words.js";
 
@@ -85,9 +85,14 @@ export class Findings {
   }
 
   #finding(finding, ignored) {
-    const { id, severity, title } = finding;
+    const { id, severity, title, seen } = finding;
     const open = id === this.#openId;
-    const text = h("span", { class: "text headline" }, title);
+    const text = h(
+      "span",
+      { class: "text" },
+      h("span", { class: "headline" }, title),
+      seen > 0 && h("span", { class: "seen" }, t("seen", { count: seen })),
+    );
     const row = disclosure([icon(ICONS[severity]), text], id, open, () => this.#toggle(id), "row");
     return h("li", { class: `finding ${severity}` }, row, open && this.#body(finding, ignored));
   }
@@ -102,6 +107,7 @@ export class Findings {
     return h(
       "div",
       { class: "body inset" },
+      details.evidence.length > 0 && h("p", { class: "evidence" }, linked(details.evidence)),
       details.timeline.length > 0 ? timeline(details.timeline) : chain(finding, details.routes, this.#host),
       h("h4", {}, t("what_happens")),
       details.passages.map(passage),
@@ -120,8 +126,6 @@ function disclosure(content, key, open, toggle, className) {
   element.setAttribute("aria-expanded", open);
   return element;
 }
-
-const linked = (spans) => spans.map(({ text, link }) => editorLink(text, link));
 
 /** Its last moment is the fault. */
 function timeline(moments) {

@@ -51,6 +51,8 @@ const FINDINGS = `
   .passage + .passage { margin-top: 6px; }
   .passage :is(ul, ol) { list-style: revert; padding-inline-start: 22px; }
   .body, [data-group="gaps"] > ul { padding-top: 8px; }
+  .seen { display: block; font-size: 0.85em; color: var(--secondary-text-color); }
+  .evidence { margin-bottom: 12px; padding: 8px 12px; border-left: 3px solid var(--mark); background: var(--wash); }
   .actions { display: flex; justify-content: end; margin-inline-end: -8px; }
 `;
 
@@ -135,6 +137,7 @@ const EXPLORER = `
   .answer { outline: none; }
   .answer > p, .subject { margin-top: 12px; }
   .answer ul + p, .answer p + ul { margin-top: 8px; }
+  .titled { display: flex; align-items: baseline; justify-content: space-between; margin-inline-end: -8px; }
   .subject { display: flex; flex-wrap: wrap; column-gap: 8px; }
   .entry { padding: 8px 12px; border-radius: 8px; background: var(--wash); }
   dl { display: grid; grid-template-columns: 4.2em minmax(0, 1fr); gap: 2px 6px; margin-top: 4px; }

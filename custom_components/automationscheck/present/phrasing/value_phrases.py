@@ -68,7 +68,7 @@ def value(home: Home, secrets: Secrets, given: Value) -> Argument:
     if isinstance(held, Values):
         members = ["on"] if held.inverted else held.listed() or ()
         return listing((Value(var, member) for member in members), "or")
-    if label := secrets.label(held) or (HIDDEN if _is_secret(var) else None):
+    if label := hiding(secrets, given):
         return Verbatim(label)
     if is_number(number := canonical(held)):
         return Either(_number(home, secrets, var, number), Decimal(number))
@@ -80,6 +80,11 @@ def value(home: Home, secrets: Secrets, given: Value) -> Argument:
             else quoted(word)
         )
     return Either(word, str(held))
+
+
+def hiding(secrets: Secrets, given: Value) -> str | None:
+    """What to show in place of a constant, if it is a secret."""
+    return secrets.label(given.value) or (HIDDEN if _is_secret(given.var) else None)
 
 
 def _is_secret(var: Var) -> bool:

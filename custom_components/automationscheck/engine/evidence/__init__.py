@@ -1,0 +1,1 @@
+"""Joins what runs have shown to what the checks have found."""

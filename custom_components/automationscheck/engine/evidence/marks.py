@@ -1,0 +1,70 @@
+"""What runs have shown, as data. It names automations and scripts by their keys, which outlast a rename."""
+
+from dataclasses import dataclass, field
+from typing import NamedTuple
+
+ERROR = "error"
+"""The kind of mark that a run leaves when it ends in an error. Every other kind is a type of finding."""
+
+RAISING = ("broken_template", "group_cycle", "invalid_action", "undefined_variable", "unknown_action")
+"""The types that claim that a step raises."""
+NAMING = ("unknown_entity", "unknown_target")
+"""The types that explain an error only if it names their subject."""
+CYCLES = ("loop", "self_trigger")
+
+FLAPS = 20
+"""So many reversals running are flapping."""
+FAILURES = 3
+"""So many errors running are failing."""
+RUNAWAY = 50
+"""So many runs that started each other are a loop, whatever the checks say."""
+
+
+class Share(NamedTuple):
+    """One automation's part in a conflict."""
+
+    key: str
+    side: int
+    """The same for those that agree."""
+    value: str | None
+    """Only if it is one of the entity's listed states, since any other could be a secret."""
+
+
+@dataclass(frozen=True, slots=True)
+class Mark:
+    """One fault, and the latest time that it happened."""
+
+    kind: str
+    routines: tuple[str, ...]
+    subject: str = ""
+    """The entity. For an error or a dropped run, its place."""
+    attribute: str = ""
+    proven: bool = False
+    """Whether it would make a finding alone. Otherwise it only confirms one."""
+    places: tuple[tuple[str, str], ...] = ()
+    """Keys and paths, the primary one first."""
+    traces: tuple[tuple[str, str], ...] = ()
+    """Keys and run ids."""
+    shares: tuple[Share, ...] = ()
+    cause: str = ""
+    """The entity that the runs answered, or the class of their error."""
+    named: tuple[str, ...] = ()
+    """The subjects of findings that the error names."""
+    times: int = 1
+    last: float = 0
+    versions: tuple[tuple[str, str], ...] = ()
+    """A hash of the configuration of each automation and script that took part."""
+    complaint: str = field(default="", repr=False)
+    """The error's text. It can quote action data, so it is never stored."""
+
+    @property
+    def identity(self) -> tuple[object, ...]:
+        """The same for each time that the same fault happens."""
+        return self.kind, frozenset(self.routines), self.subject, self.attribute
+
+
+def kind_of(finding_type: str) -> str:
+    """The kind of mark that can confirm a finding."""
+    if finding_type in (*RAISING, *NAMING):
+        return ERROR
+    return "loop" if finding_type in CYCLES else finding_type

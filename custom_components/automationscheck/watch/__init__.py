@@ -1,0 +1,1 @@
+"""Watches automations as they run. Nothing here stops, switches or edits anything."""

@@ -1,0 +1,117 @@
+"""Runs that start each other, and come round again."""
+
+from itertools import takewhile
+from typing import NamedTuple
+
+from ..adapter.orders import async_orders
+from ..adapter.traces import Account, account, async_child, async_live_routine, async_trace
+from ..engine.domains.states import domain_of
+from ..engine.evidence.marks import RUNAWAY, Mark
+from ..engine.logic.formulas import Var
+from .culprits import contradicts, places
+from .journal import Run
+from .outlook import entity_in
+from .post import Post
+
+_TRAIL = 64
+_LOOPS_IN_A_CHAIN = 16
+
+
+class _Lap(NamedTuple):
+    """A chain of runs, each of which started the next without a pause."""
+
+    trail: tuple[str, ...]
+    """The entity ids of the last ones."""
+    length: int
+    noted: dict[frozenset[str], int]
+    """Each loop that it has gone round, and at which length that was last noted. Its branches share this."""
+
+
+class Laps:
+    """A run is looked at closely only when its automation is already in its chain."""
+
+    def __init__(self, post: Post) -> None:
+        self._post = post
+
+    def link(self, run: Run, parent: Run) -> None:
+        """One run has started another."""
+        trail, length, noted = parent.lap or _Lap((parent.entity_id,), 1, {})
+        earlier = [index for index, each in enumerate(trail) if each == run.entity_id]
+        if earlier and (self._is_paced(run, parent) or self._was_interrupted(run, parent)):
+            return
+        run.lap = _Lap((*trail[-_TRAIL:], run.entity_id), length + 1, noted)
+        if len(earlier) > 1:
+            self._note(run, parent, trail[earlier[-2] :])
+
+    def _note(self, run: Run, parent: Run, twice: tuple[str, ...]) -> None:
+        _, length, noted = run.lap
+        members = frozenset(twice)
+        last = noted.get(members)
+        if last is None and len(noted) >= _LOOPS_IN_A_CHAIN:
+            return
+        if last is not None and length // RUNAWAY <= last // RUNAWAY:
+            return
+        noted[members] = length
+        post = self._post
+        routines = [each for name in dict.fromkeys(twice) if (each := async_live_routine(post.hass, name))]
+        if len(routines) < len(members):
+            return
+        latest = [runs[-1] for name in members if (runs := post.journal.recent.get(name))]
+        mark = Mark(
+            "loop",
+            tuple(routine.key for routine in routines),
+            proven=length >= RUNAWAY,
+            places=self._places(run, parent) + tuple((routine.key, "") for routine in routines),
+            traces=post.traces(latest),
+            last=run.time,
+        )
+        post.evidence.async_add(mark, again=last is None)
+
+    def _places(self, run: Run, parent: Run) -> tuple[tuple[str, str], ...]:
+        routine, heard = self._post.routine(parent), entity_in(run.source)
+        trace = async_trace(self._post.hass, parent.entity_id, parent.id)
+        way = self._post.culprits.way(routine, trace, heard) if routine and heard else None
+        return places(way or ())
+
+    def _is_paced(self, run: Run, parent: Run) -> bool:
+        """A cycle with a wait, a "for" or a timer in it is meant, as in a blinking light."""
+        post = self._post
+        if domain_of(entity_in(run.source) or "") == "timer":
+            return True
+        listener = post.outlook.behaviour(post.routine(run))
+        if listener is None or any(firing.hold for firing in listener.firings):
+            trace = async_trace(post.hass, run.entity_id, run.id)
+            if trace is None or account(trace).trigger.get("for"):
+                return True
+        starter = post.outlook.behaviour(post.routine(parent))
+        if starter is None or starter.halts:
+            trace = async_trace(post.hass, parent.entity_id, parent.id)
+            return trace is None or any(self._waits(account(trace))[:-1])
+        return False
+
+    def _waits(self, told: Account) -> list[bool]:
+        """For each step so far, also in scripts, whether it is a wait."""
+        found = []
+        for step in told.steps:
+            found.append(step.waits)
+            if step.child and step.child[0].startswith("script."):
+                child = async_child(self._post.hass, step)
+                found += self._waits(account(child)) if child else [True, False]
+        return found
+
+    def _was_interrupted(self, run: Run, parent: Run) -> bool:
+        """An entity keeps a command's context for some seconds, also for what a hand then does to it."""
+        post, entity_id = self._post, entity_in(run.source) or ""
+        changes = takewhile(
+            lambda each: each.run is parent, reversed(post.journal.changes.get(entity_id, ()))
+        )
+        if not (states := [change.state for change in changes]):
+            return False
+        orders = (
+            async_orders(post.hass, post.outlook.catalog, call.data) for call in post.journal.calls_of(parent)
+        )
+        asked = [write for each in orders if (write := each.get(Var(entity_id)))]
+        return bool(asked) and any(
+            all(not write.relative and contradicts(entity_id, write.value, state) for write in asked)
+            for state in states
+        )

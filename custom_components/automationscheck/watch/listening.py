@@ -1,0 +1,149 @@
+"""The listeners. They run for every run of every automation, so their usual way is a few look-ups long."""
+
+from collections.abc import Callable, Iterable, Mapping
+from typing import Any
+
+from homeassistant.const import EVENT_CALL_SERVICE
+from homeassistant.core import CALLBACK_TYPE, Event, EventStateChangedData, HassJobType, callback
+from homeassistant.helpers.event import async_track_state_change_event
+from homeassistant.util import dt as dt_util
+
+from ..adapter.orders import async_targets_of
+from ..engine.domains.actions import ACTIONS
+from ..engine.logic.formulas import STATE
+from .endings import Endings
+from .journal import Change, Run, changed_setting
+from .laps import Laps
+from .meetings import CAUSES, Meetings
+from .post import Post
+from .reversals import Reversals
+
+_MAX_DISCOVERED = 500
+
+
+@callback
+def _can_set(call: Mapping[str, Any]) -> bool:
+    return call["domain"] in ACTIONS
+
+
+class Listening:
+    """Writes the journal, and tells each watcher of what concerns it."""
+
+    def __init__(self, post: Post, woken: Callable[[], None]) -> None:
+        """`woken` is called on the first run after `asleep` was set."""
+        self.asleep = True
+        self.endings, self.meetings = Endings(post), Meetings(post)
+        self._laps, self._reversals = Laps(post), Reversals(post)
+        self._post, self._journal, self._woken = post, post.journal, woken
+        self._discovered: set[str] = set()
+        """The entities that only a run has named."""
+        self._following: dict[str, CALLBACK_TYPE] = {}
+        bus = post.hass.bus
+        self._listeners = [
+            bus.async_listen("automation_triggered", self._on_run),
+            bus.async_listen("script_started", self._on_script),
+            bus.async_listen(EVENT_CALL_SERVICE, self._on_call, _can_set),
+        ]
+
+    @callback
+    def async_fit(self, routines: set[str]) -> list[str]:
+        """After a check. Returns the entities that are still to be followed."""
+        wanted = self._post.outlook.commanded | self._discovered
+        for entity_id in self._following.keys() - wanted:
+            self._following.pop(entity_id)()
+            del self._journal.followed_since[entity_id]
+        self._journal.fit(routines, wanted)
+        self._reversals.forget()
+        self.endings.forget(routines)
+        return list(wanted - self._following.keys())
+
+    @callback
+    def async_follow(self, entity_ids: Iterable[str]) -> None:
+        """Through the index that Home Assistant keeps anyway, so no other entity costs anything."""
+        hass, now = self._post.hass, dt_util.utcnow().timestamp()
+        for entity_id in entity_ids:
+            if self._listeners and entity_id not in self._following:
+                stop = async_track_state_change_event(
+                    hass, [entity_id], self._on_change, HassJobType.Callback
+                )
+                self._following[entity_id] = stop
+                self._journal.followed_since[entity_id] = now
+
+    @callback
+    def async_stop(self) -> None:
+        """Stop listening."""
+        for stop in (*self._listeners, *self._following.values()):
+            stop()
+        self._listeners, self._following = [], {}
+
+    @callback
+    def _on_run(self, event: Event[Any]) -> None:
+        data, context, time = event.data, event.context, event.time_fired_timestamp
+        cause = context.parent_id
+        run = Run(context.id, data["entity_id"], time, data.get("source"), cause)
+        self._keep(run)
+        if cause in self._journal.runs:
+            parent = self._journal.runs[cause]
+            run.follow(parent)
+            self._laps.link(run, parent)
+        meetings = self.meetings
+        if meetings.first.setdefault(cause or int(time), run) is not run:
+            meetings.join(cause or int(time), run)
+        elif len(meetings.first) > CAUSES:
+            meetings.tidy()
+
+    @callback
+    def _on_script(self, event: Event[Any]) -> None:
+        context, entity_id = event.context, event.data["entity_id"]
+        if context.id in self._journal.runs:
+            self.endings.started[entity_id] += 1
+        else:
+            time = event.time_fired_timestamp
+            self._keep(Run(context.id, entity_id, time, None, context.parent_id, user_id=context.user_id))
+
+    def _keep(self, run: Run) -> None:
+        journal = self._journal
+        journal.runs[run.id] = run
+        recent = journal.recent[run.entity_id]
+        recent.append(run)
+        if len(recent) > journal.runs_each:
+            journal.runs.pop(recent.popleft().id, None)
+        self.endings.started[run.entity_id] += 1
+        if self.asleep:
+            self.asleep = False
+            self._woken()
+
+    @callback
+    def _on_call(self, event: Event[Any]) -> None:
+        if (run := self._journal.runs.get(event.context.id)) is None:
+            return
+        self._journal.calls.append(event)
+        if run.guest:
+            self.meetings.hear(run.guest, event)
+        if run.entity_id not in self._post.outlook.resolved and len(self._discovered) < _MAX_DISCOVERED:
+            targets = async_targets_of(self._post.hass, self._post.outlook.catalog, event.data)
+            new = [entity_id for entity_id in targets if entity_id not in self._following]
+            self._discovered.update(new)
+            self.async_follow(new)
+
+    @callback
+    def _on_change(self, event: Event[EventStateChangedData]) -> None:
+        data, context = event.data, event.context
+        old, new, entity_id = data["old_state"], data["new_state"], data["entity_id"]
+        if old is None or new is None:
+            return
+        run, time = self._journal.runs.get(context.id), event.time_fired_timestamp
+        changes = self._journal.changes.get(entity_id)
+        last = changes[-1] if changes else None
+        if old.state != new.state:
+            change = Change(time, STATE, old.state, new.state, new.state, run, context.user_id, context.id)
+        elif not (run or context.user_id) or (name := changed_setting(old, new)) is None:
+            return
+        elif last and last.context_id == context.id:
+            return  # A cover reports each step of its way.
+        else:
+            before, now = old.attributes.get(name), new.attributes.get(name)
+            change = Change(time, name, before, now, new.state, run, context.user_id, context.id)
+        (changes or self._journal.first_change(entity_id)).append(change)
+        if run and last and last.run and last.run is not run:
+            self._reversals.note(entity_id, last, last.run, change, run)

@@ -1,0 +1,114 @@
+"""Watching as a whole: when to look at what was heard, and when to tell of it."""
+
+from collections.abc import Callable
+from datetime import datetime, timedelta
+from typing import Any
+
+from homeassistant.core import CALLBACK_TYPE, HassJob, HomeAssistant, callback
+from homeassistant.helpers.event import async_call_later, async_track_time_interval
+from homeassistant.helpers.storage import Store
+from homeassistant.util import dt as dt_util
+
+from ..adapter.pacing import paced
+from ..const import DOMAIN
+from ..engine.evidence.marks import Mark
+from .evidence import Evidence
+from .journal import Journal
+from .listening import Listening
+from .meetings import AT_ONCE
+from .outlook import Outlook
+from .post import Post
+
+_LOOK_AFTER = 3
+# A run that fails before its first step, or long after it, is heard of by nobody.
+_LOOK_AT_ALL = timedelta(minutes=5)
+# Telling rewrites the sensor and Repairs, both of which Home Assistant saves.
+_TELL_NEWS, _TELL_COUNTS = 1, 900
+
+
+class Observer:
+    """Holds the evidence from the start, and listens from the first check on."""
+
+    def __init__(self, hass: HomeAssistant, store: Store[dict[str, Any]], tell: Callable[[], object]) -> None:
+        """`tell` is called when the marks have changed."""
+        self.journal = Journal()
+        self.evidence = Evidence(hass, store, self._async_changed)
+        self.since = dt_util.utcnow().timestamp()
+        self._hass, self._tell = hass, tell
+        self._post: Post | None = None
+        self._listening: Listening | None = None
+        self._routines: set[str] = set()
+        self._timers: dict[object, CALLBACK_TYPE] = {}
+        self._stopped = False
+
+    async def async_checked(self, outlook: Outlook) -> None:
+        """Follow what the automations command now."""
+        if self._stopped:
+            return
+        if self._post is None or self._listening is None:
+            post = self._post = Post(self._hass, self.journal, self.evidence, outlook)
+            self.evidence.suspects = lambda: post.outlook.suspects
+            self._listening = Listening(post, self._async_woken)
+            self._timers[_LOOK_AT_ALL] = async_track_time_interval(
+                self._hass, self._async_look_at_all, _LOOK_AT_ALL, cancel_on_shutdown=True
+            )
+        self._post.outlook, listening = outlook, self._listening
+        self._routines = {each.entity_id for each in (*outlook.home.automations, *outlook.home.scripts)}
+        async for entity_id in paced(listening.async_fit(self._routines)):
+            listening.async_follow([entity_id])
+
+    async def async_marks(self, *, complete: bool = False) -> list[Mark]:
+        """For a caller who is about to tell of them. `complete` takes in all that has happened until now."""
+        if complete and self._listening:
+            self._listening.meetings.close()
+            await self._async_look_at_all()
+        for delay in (_TELL_NEWS, _TELL_COUNTS):
+            self._timers.pop(delay, lambda: None)()
+        return self.evidence.async_marks()
+
+    @callback
+    def async_stop(self) -> None:
+        """Stop listening."""
+        self._stopped = True
+        if self._listening:
+            self._listening.async_stop()
+        while self._timers:
+            self._timers.popitem()[1]()
+
+    @callback
+    def _async_woken(self) -> None:
+        self._async_later(_LOOK_AFTER, self._async_look)
+
+    @callback
+    def _async_look(self, now: datetime) -> None:
+        assert self._listening is not None
+        listening = self._listening
+        for entity_id in list(listening.endings.started):
+            listening.endings.look_at(entity_id)
+        listening.asleep = not listening.meetings.close(now.timestamp() - AT_ONCE)
+        if not listening.asleep:
+            self._async_woken()
+
+    async def _async_look_at_all(self, _: object = None) -> None:
+        assert self._listening is not None
+        endings = self._listening.endings
+        async for entity_id in paced(self._routines | endings.started.keys()):
+            if not self._stopped:
+                endings.look_at(entity_id)
+
+    @callback
+    def _async_changed(self, news: bool) -> None:
+        self._async_later(_TELL_NEWS if news else _TELL_COUNTS, lambda _: self._tell())
+
+    @callback
+    def _async_later(self, delay: float, work: Callable[[datetime], object]) -> None:
+        """Unless it is due already."""
+
+        @callback
+        def due(now: datetime) -> None:
+            del self._timers[delay]
+            work(now)
+
+        if delay not in self._timers and not self._stopped:
+            job = HassJob(due, DOMAIN, cancel_on_shutdown=True)
+            self._timers[delay] = async_call_later(self._hass, delay, job)

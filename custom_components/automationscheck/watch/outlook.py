@@ -1,0 +1,63 @@
+"""What watching needs to know from the latest check."""
+
+from functools import cached_property
+import re
+
+from ..engine.evidence.marks import kind_of
+from ..engine.model.behaviour import Behaviour
+from ..engine.model.catalog import Catalog
+from ..engine.model.findings import Report
+from ..engine.model.home import Home, Routine
+
+_ENTITY_ID = re.compile(r"\b[a-z_]+\.[a-z0-9_]+")
+
+
+def entity_in(source: str | None) -> str | None:
+    """The entity in the description of a trigger, such as "state of light.hall"."""
+    found = _ENTITY_ID.search(source or "")
+    return found[0] if found and not (source or "").startswith(("event ", "mqtt ")) else None
+
+
+class Outlook:
+    """Making one blocks. Afterwards it is for the event loop alone."""
+
+    def __init__(self, home: Home, report: Report) -> None:
+        self.home, self.report, self.catalog = home, report, Catalog(home)
+        self.commanded = {
+            entity_id
+            for behaviour in report.behaviours
+            for effect in behaviour.effects
+            for entity_id in (effect.entity, effect.through, effect.stand_in)
+            if entity_id
+        }
+        self.resolved = {each.routine.entity_id for each in report.behaviours if not each.unresolved}
+        """The automations and scripts whose every target is among those."""
+
+    @cached_property
+    def suspects(self) -> set[tuple[str, str]]:
+        """The kinds of mark that would confirm a finding, each with the key of an automation or script."""
+        return {
+            (kind_of(finding.type), routine.key)
+            for finding in self.report.findings
+            for routine in (*finding.routines, *(place.routine for place in finding.locations))
+        }
+
+    @cached_property
+    def _behaviours(self) -> dict[str, Behaviour]:
+        return {each.routine.key: each for each in self.report.behaviours}
+
+    def behaviour(self, routine: Routine | None) -> Behaviour | None:
+        """None if it was not read, or has been edited since."""
+        found = self._behaviours.get(routine.key) if routine else None
+        return found if found and routine and found.routine.config is routine.config else None
+
+    def roots(self, entity_id: str) -> set[str]:
+        """The entity, and those that it follows at once as a group, a template or a stand-in."""
+        found, todo = set(), [entity_id]
+        while todo:
+            if (each := todo.pop()) not in found:
+                found.add(each)
+                entity = self.catalog[each]
+                todo += *entity.members, *_ENTITY_ID.findall(entity.template or "")
+                todo += [entity.stand_in.switch] if entity.stand_in else []
+        return found

@@ -1,0 +1,131 @@
+"""One run takes back what another has just set."""
+
+from dataclasses import dataclass
+
+from homeassistant.const import ATTR_DEVICE_CLASS, ATTR_UNIT_OF_MEASUREMENT
+from homeassistant.helpers import entity_registry as er
+
+from ..adapter.traces import async_trace
+from ..engine.domains.states import domain_of
+from ..engine.evidence.marks import FLAPS, Mark
+from .culprits import places
+from .journal import Change, Run
+from .meetings import AT_ONCE
+from .outlook import entity_in
+from .post import Post
+
+_GAP = 30
+# What a lamp, a heater, a fan or a pump can do to a sensor.
+_AFFECTED = ("cold", "heat", "light", "moisture", "running")
+_OF_PEOPLE = ("distance", "duration", "enum", "sound_pressure", "speed", "timestamp")
+_CALCULATED = ("threshold", "trend")
+
+
+@dataclass(slots=True)
+class _Streak:
+    last: Change
+    runs: dict[str, Run]
+    """The latest of each automation."""
+    length: int = 1
+    measured: str | None = None
+    """The sensor that they answered, if any."""
+
+
+class Reversals:
+    """Sees flapping, and confirms the findings about a change that is undone."""
+
+    def __init__(self, post: Post) -> None:
+        self._post = post
+        self._streaks: dict[str, _Streak] = {}
+        self._sensors: dict[str | None, str | None] = {}
+
+    def forget(self) -> None:
+        """After a check, entities may be others."""
+        self._sensors.clear()
+        followed = self._post.journal.changes
+        self._streaks = {
+            entity_id: each for entity_id, each in self._streaks.items() if entity_id in followed
+        }
+
+    def note(self, entity_id: str, last: Change, earlier: Run, change: Change, run: Run) -> None:
+        """`run` has made a change, and `earlier` made the last one."""
+        if run.entity_id != earlier.entity_id:
+            self._overridden(entity_id, last, earlier, change, run)
+        if change.new != last.old or change.time - last.time > _GAP:
+            return
+        if (sensor := self._sensor(run.source)) or (run.parent and _led_to(earlier, run)):
+            streak = self._streaks.get(entity_id)
+            if streak is None or streak.last is not last:
+                streak = self._streaks[entity_id] = _Streak(last, {})
+                streak.length = int(bool(self._sensor(earlier.source) or not sensor))
+            streak.last, streak.measured = change, sensor or streak.measured
+            streak.runs[run.entity_id] = run
+            streak.length += 1
+            # One automation that answers only its own changes is a blinking light, or else a loop.
+            if streak.length % FLAPS == 0 and (streak.measured or len(streak.runs) > 1):
+                self._mark("flapping", entity_id, change, list(streak.runs.values()), streak)
+
+    def _overridden(self, entity_id: str, last: Change, earlier: Run, change: Change, run: Run) -> None:
+        if earlier in run.ancestry() and change.time - last.time < AT_ONCE:
+            self._mark("chained_conflict", entity_id, change, [earlier, run])
+        elif run.time < earlier.time and earlier.guest is None:
+            self._mark("stale_after_delay", entity_id, change, [earlier, run])
+
+    def _mark(
+        self, kind: str, entity_id: str, change: Change, runs: list[Run], streak: _Streak | None = None
+    ) -> None:
+        post = self._post
+        routines = {run: routine for run in runs if (routine := post.routine(run))}
+        if not routines or not (
+            streak or any((kind, each.key) in post.outlook.suspects for each in routines.values())
+        ):
+            return
+        ways = (
+            post.culprits.way(routine, async_trace(post.hass, run.entity_id, run.id), entity_id)
+            for run, routine in routines.items()
+        )
+        mark = Mark(
+            kind,
+            tuple(sorted(routine.key for routine in routines.values())),
+            entity_id,
+            change.attribute,
+            proven=streak is not None,
+            places=tuple(place for way in ways for place in places(way or ())),
+            traces=post.traces(runs),
+            cause=(streak and streak.measured) or entity_in(runs[-1].source) or entity_id,
+            last=change.time,
+        )
+        post.evidence.async_add(mark, again=streak is None or streak.length == FLAPS)
+
+    def _sensor(self, source: str | None) -> str | None:
+        """The trigger's entity, if it measures something that a device can change."""
+        if source not in self._sensors:
+            if (entity_id := entity_in(source)) is None:
+                return None  # Topics and event types are without number.
+            self._sensors[source] = entity_id if self._measures(entity_id, source or "") else None
+        return self._sensors[source]
+
+    def _measures(self, entity_id: str, source: str) -> bool:
+        hass = self._post.hass
+        if (state := hass.states.get(entity_id)) is None:
+            return False
+        kind = state.attributes.get(ATTR_DEVICE_CLASS)
+        if state.domain == "sensor":
+            # A remote's presses are a sensor too, but have no unit and no threshold.
+            numeric = ATTR_UNIT_OF_MEASUREMENT in state.attributes or not source.startswith("state of")
+            return kind not in _OF_PEOPLE and (numeric or kind is not None)
+        if state.domain != "binary_sensor":
+            return state.domain in ("climate", "humidifier") and source.startswith("numeric state")
+        if kind is not None:
+            return kind in _AFFECTED
+        entry = er.async_get(hass).async_get(entity_id)
+        sources = self._post.outlook.roots(entity_id) - {entity_id}
+        from_sensors = bool(sources) and all(domain_of(each) == "sensor" for each in sources)
+        return from_sensors or (entry is not None and entry.platform in _CALCULATED)
+
+
+def _led_to(earlier: Run, run: Run) -> bool:
+    """Far down a chain, only its start is kept."""
+    return run.parent is not None and (
+        earlier in run.ancestry() or run.parent.depth < earlier.depth < run.depth
+    )

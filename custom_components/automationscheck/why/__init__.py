@@ -1,0 +1,1 @@
+"""Answers "why?" from what was watched and from Home Assistant's traces."""

@@ -1,0 +1,104 @@
+"""The action `why`."""
+
+from datetime import datetime
+from math import inf
+from typing import Any
+
+from homeassistant.components.trace.util import async_restore_traces
+from homeassistant.core import HomeAssistant, ServiceCall, ServiceResponse
+from homeassistant.helpers import entity_registry as er
+from homeassistant.util import dt as dt_util
+
+from ..adapter.pacing import paced
+from ..adapter.traces import async_live_routine
+from ..coordinator import Coordinator, async_get_coordinator
+from ..engine.model.arguments import Listing, Text, listing
+from ..engine.model.home import Routine
+from ..errors import refusal
+from ..present.names import trace_link
+from ..present.phrasing.value_phrases import hiding
+from ..present.presenter import Presenter
+from ..present.spans import plain
+from ..present.words import Words
+from ..watch.journal import Journal
+from ..watch.outlook import Outlook
+from .answers import Answer, Happening
+from .of_entity import EntityInquiry
+from .of_routine import RoutineInquiry
+
+
+async def async_handle_why(call: ServiceCall) -> ServiceResponse:
+    """What happened to an entity, or in the runs of an automation or script."""
+    return await async_why(call.hass, call.data["entity_id"], call.data.get("at"))
+
+
+async def async_why(
+    hass: HomeAssistant, entity_id: str, at: datetime | None = None, *, links: bool = False
+) -> dict[str, Any]:
+    """With `links`, each message also comes as spans, for the card."""
+    coordinator = async_get_coordinator(hass)
+    if coordinator.outlook is None:
+        await coordinator.async_check()
+    assert coordinator.outlook is not None
+    report = coordinator.outlook.report
+    known = hass.states.get(entity_id) or er.async_get(hass).async_get(entity_id)
+    if not known and entity_id not in report.consulted:
+        raise refusal("unknown_entity", entity_id=entity_id)
+    if "trace" in hass.config.components:
+        await async_restore_traces(hass)
+    home = await coordinator.worker.async_home()
+    outlook = await coordinator.worker.async_run(lambda _: Outlook(home, report))
+    # A time without a zone is the home's.
+    answer = await _async_answer(
+        coordinator, outlook, entity_id, dt_util.as_utc(at).timestamp() if at else inf
+    )
+    return await coordinator.worker.async_run(
+        lambda bench: _worded(bench.presenter(home), outlook, entity_id, answer, links)
+    )
+
+
+async def _async_answer(coordinator: Coordinator, outlook: Outlook, entity_id: str, at: float) -> Answer:
+    hass, observer = coordinator.hass, coordinator.watching.observer
+    journal = observer.journal if observer else Journal()
+    if entity_id.startswith(("automation.", "script.")):
+        routine = async_live_routine(hass, entity_id) or Routine(entity_id, entity_id, "", {})
+        return RoutineInquiry(hass, outlook, journal, routine).answer(
+            at, observer.since if observer else None
+        )
+    users = {user.id: user.name for user in await hass.auth.async_get_users() if user.name}
+    inquiry = EntityInquiry(hass, outlook, journal, users)
+    happenings = [inquiry.happening(entity_id, *pair) async for pair in paced(inquiry.changes(entity_id, at))]
+    return inquiry.answer(entity_id, happenings, watching=observer is not None)
+
+
+def _worded(
+    presenter: Presenter, outlook: Outlook, entity_id: str, answer: Answer, links: bool
+) -> dict[str, Any]:
+    catalog, called = presenter.names.catalog, outlook.report.called
+
+    def words(routines: list[Routine]) -> Words:
+        return presenter.words((catalog.routine(each.entity_id) or each for each in routines), called)
+
+    def event(each: Happening) -> dict[str, Any]:
+        voice = words(each.routines)
+        spans = voice.spans(_joined(each.sentences))
+        whole = {"time": _iso(each.time), "message": plain(spans), **each.keys}
+        if each.state:
+            whole["state"] = hiding(voice.secrets, each.state) or each.state.value
+        whole["trace"] = trace_link(*each.trace) if each.trace else None
+        return whole | ({"spans": [span._asdict() for span in spans]} if links else {})
+
+    return {
+        "entity_id": entity_id,
+        "message": words(answer.routines).plain(_joined(answer.remarks)),
+        "since": _iso(answer.since),
+        "events": list(map(event, answer.happenings)),
+    }
+
+
+def _joined(sentences: list[Text]) -> Listing:
+    return listing(sentences, "space", len(sentences))
+
+
+def _iso(timestamp: float) -> str:
+    return dt_util.utc_from_timestamp(timestamp).isoformat()

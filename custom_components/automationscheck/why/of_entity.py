@@ -1,0 +1,166 @@
+"""Who changed an entity, and what led to that."""
+
+from collections.abc import Iterator, Mapping
+from itertools import pairwise
+from typing import NamedTuple
+
+from homeassistant.components.trace.models import BaseTrace
+from homeassistant.core import HomeAssistant
+
+from ..adapter.traces import account, async_live_routine, async_trace
+from ..engine.domains.states import ON_OFF, is_helper
+from ..engine.logic.formulas import Var
+from ..engine.logic.values import DOWN
+from ..engine.model.arguments import Argument, Named, Text, Value, listing, text
+from ..engine.model.home import Routine
+from ..engine.model.location import Location
+from ..watch.culprits import Culprits, Stage
+from ..watch.journal import Change, Journal, Run
+from ..watch.outlook import Outlook
+from .answers import Answer, Happening, instant, roughly
+from .history import History
+from .starts import Start, start_of
+
+MAX_EVENTS = 20
+
+
+class _Link(NamedTuple):
+    """One run of a chain."""
+
+    run: Run
+    trace: BaseTrace | None
+    start: Start
+    way: tuple[Stage, ...]
+    """To the step that changed the entity, or that started the next run."""
+
+
+class EntityInquiry:
+    """One question."""
+
+    def __init__(
+        self, hass: HomeAssistant, outlook: Outlook, journal: Journal, users: Mapping[str, str]
+    ) -> None:
+        """`users` are names by id."""
+        self._hass, self._outlook, self._journal, self._users = hass, outlook, journal, users
+        self._history, self._culprits = History(hass, outlook, journal), Culprits(hass, outlook)
+
+    def changes(self, entity_id: str, at: float) -> list[tuple[Change | None, Change]]:
+        """Newest first, each with the one before it."""
+        pairs = pairwise([None, *self._history.changes(entity_id)])
+        return [(before, change) for before, change in pairs if change and change.time <= at][::-1][
+            :MAX_EVENTS
+        ]
+
+    def answer(self, entity_id: str, happenings: list[Happening], *, watching: bool) -> Answer:
+        """Adds how far back it can see."""
+        kept, since = self._journal.changes.get(entity_id), self._journal.followed_since.get(entity_id)
+        if since is None:
+            state = self._hass.states.get(entity_id)
+            since = state.last_changed_timestamp if state else 0
+            return Answer(
+                happenings, since, [text("why_not_followed" if watching else "why_not_watching")], []
+            )
+        if kept and len(kept) == kept.maxlen:
+            since = kept[0].time
+        if happenings:
+            since = happenings[-1].time if len(happenings) == MAX_EVENTS else min(since, happenings[-1].time)
+        return Answer(happenings, since, [text("why_since", when=instant(since))], [])
+
+    def happening(self, entity_id: str, before: Change | None, change: Change) -> Happening:
+        """One change."""
+        var = Var(entity_id, change.attribute)
+        what: dict[str, Argument] = {
+            "when": instant(change.time),
+            "what": var,
+            "value": Value(var, change.new),
+        }
+        late = (
+            None if change.run or change.user_id else self._history.late_answer_to(entity_id, before, change)
+        )
+        run, state = change.run or late, Value(Var(entity_id), change.state)
+        chain = self._chain(run, entity_id, change) if run else []
+        if not chain:
+            by, sentence = self._without_a_run(entity_id, change, what)
+            return Happening(change.time, [sentence], {"by": by, "chain": []}, [], state=state)
+        last, stages = chain[-1], [stage for link in chain for stage in link.way]
+        sentences = [*self._deed(last, change, what), *self._causes(chain)]
+        keys = {
+            "by": "script" if last.way[0].routine.is_script else "automation",
+            "chain": [{"entity_id": routine.entity_id, "path": path} for routine, path in stages],
+        }
+        return Happening(
+            change.time,
+            [*sentences, *([text("why_inferred")] if late else [])],
+            keys,
+            [stage.routine for stage in stages],
+            (last.way[0].routine, last.trace.run_id) if last.trace else None,
+            state,
+        )
+
+    def _without_a_run(self, entity_id: str, change: Change, what: dict[str, Argument]) -> tuple[str, Text]:
+        if change.user_id and not change.run and change.state not in DOWN:
+            user = self._users.get(change.user_id) or text("why_somebody")
+            return "person", text("why_person", user=user, **what)
+        entity = self._outlook.catalog[entity_id]
+        if sources := sorted(self._outlook.roots(entity_id) - {entity_id}) if not entity.stand_in else []:
+            return "unknown", text("why_followed", sources=listing(map(Named, sources), "or"), **what)
+        # A state that was never seen to change may only have been set at the start.
+        if change.old is None and (not change.context_id or entity_id in self._outlook.commanded):
+            return "unknown", text("why_unknown", **what)
+        if is_helper(entity_id):
+            return "unknown", text("why_unknown", **what)
+        return "device", text("why_device", **what)
+
+    def _chain(self, run: Run, entity_id: str, change: Change) -> list[_Link]:
+        """First cause first. It ends where a change only kept the context of a run that asked for another."""
+        links: list[_Link] = []
+        changed: str | None = entity_id
+        state, time = (None if change.attribute else change.state), change.time
+        for each in reversed(run.ancestry()):
+            routine = async_live_routine(self._hass, each.entity_id) or _gone(each)
+            trace = async_trace(self._hass, each.entity_id, each.id)
+            if changed is None:
+                way: tuple[Stage, ...] | None = self._culprits.way_to_signal(routine, trace)
+            else:
+                way = self._culprits.way(routine, trace, changed, state, time)
+            if way is None:
+                break
+            behaviour = self._outlook.behaviour(routine)
+            start = start_of(each, account(trace) if trace else None, behaviour, self._journal)
+            links.append(_Link(each, trace, start, way))
+            changed, state, time = start.entity_id, start.state, each.time
+        return links[::-1]
+
+    def _deed(self, link: _Link, change: Change, what: dict[str, Argument]) -> Iterator[Text]:
+        switched = change.new in ON_OFF and not change.attribute
+        key = f"why_switched_{change.new}" if switched else "why_set"
+        yield text(key, who=_stage(link.way[0]), **what)
+        if link.way[1:]:
+            yield text("why_through", scripts=listing(map(_stage, link.way[1:]), "arrow"))
+        if (waited := change.time - link.run.time) >= 1:
+            length, start = roughly(waited), link.start
+            if start.change and not (start.firing and start.firing.hold):
+                yield text("why_after_change", duration=length, change=start.change)
+                return
+            yield text("why_after_start", duration=length)
+        if sentence := link.start.sentence(link.run):
+            yield sentence
+
+    def _causes(self, chain: list[_Link]) -> Iterator[Text]:
+        for earlier, later in reversed(list(pairwise(chain))):
+            if left_out := later.run.depth - earlier.run.depth - 1:
+                yield text("why_left_out", count=left_out)
+            yield text("why_caused", who=listing(map(_stage, earlier.way), "arrow"))
+            if sentence := earlier.start.sentence(earlier.run):
+                yield sentence
+        if user_id := chain[0].start.user_id:
+            yield text("why_first_person", user=self._users.get(user_id) or text("why_somebody"))
+
+
+def _gone(run: Run) -> Routine:
+    return Routine(run.entity_id, run.entity_id, None, {})
+
+
+def _stage(stage: Stage) -> Argument:
+    who = text("quoted", text=Named(stage.routine.entity_id))
+    return text("flaw_place", whole=who, place=Location(stage.routine, stage.path)) if stage.path else who

@@ -1,0 +1,207 @@
+"""The action `why`."""
+
+from homeassistant.core import Context
+from homeassistant.exceptions import ServiceValidationError, Unauthorized
+from homeassistant.util import dt as dt_util
+import pytest
+
+from .parts import DOOR, LAMP, LIVE, NOTIFY, OTHER, RELAY, on_door, rule, turn, when, without_id
+
+TIMED = on_door("Door light", turn("on"), {"delay": 180}, turn("off"))
+IS_NIGHT = {"condition": "state", "entity_id": "input_select.mode", "state": "night"}
+IS_DAY = IS_NIGHT | {"state": "day"}
+
+
+def chain(event):
+    return [(each["entity_id"], each["path"]) for each in event["chain"]]
+
+
+async def last(stage, entity_id=LAMP):
+    return (await stage.why(entity_id))["events"][0]
+
+
+@pytest.mark.parametrize("automation", [TIMED, without_id(TIMED)], ids=["from the trace", "without one"])
+async def test_the_step_and_the_time_since_the_trigger(stage, automation):
+    await stage.start([automation])
+    await stage.open_door()
+    between = dt_util.utcnow()
+    await stage.wait(180)
+    answer = await stage.why(LAMP)
+    off, on = answer["events"]
+    assert off["message"] == (
+        "“Door light” (action 3) switched lamp off at 22:13. That was 3 minutes after door changed to On."
+    )
+    assert (off["state"], off["by"], chain(off)) == (
+        "off",
+        "automation",
+        [("automation.door_light", "actions/2")],
+    )
+    assert (on["state"], chain(on)) == ("on", [("automation.door_light", "actions/0")])
+    assert (answer["message"], answer["since"][11:16]) == ("The record begins at 22:10.", "22:10")
+    assert (await stage.why(LAMP, at=between.replace(tzinfo=None)))["events"] == [on]
+
+
+@pytest.mark.parametrize("traced", [True, False])
+async def test_scripts_and_chains_lead_to_the_first_cause(stage, hass_admin_user, traced):
+    more = {} if traced else {"trace": {"stored_traces": 0}}
+    await stage.start(
+        [
+            on_door("A", NOTIFY, turn("on", OTHER), **more),
+            rule("B", when(OTHER, "on"), {"event": "go"}, NOTIFY, **more),
+            rule("C", {"trigger": "event", "event_type": "go"}, NOTIFY, {"action": "script.light"}, **more),
+        ],
+        {"light": {"sequence": [NOTIFY, NOTIFY, turn("on")], **more}},
+    )
+    await stage.open_door(user_id=hass_admin_user.id)
+    event = await last(stage)
+    assert chain(event) == [
+        ("automation.a", "actions/1"),
+        ("automation.b", "actions/0"),
+        ("automation.c", "actions/1"),
+        ("script.light", "sequence/2"),
+    ]
+    assert "“A” started when door changed to On." in event["message"]
+    assert event["message"].endswith(f"A person set this off: {hass_admin_user.name}.") == traced
+
+
+@pytest.mark.parametrize(
+    ("step", "path"),
+    [
+        (
+            {"choose": [{"conditions": [IS_NIGHT], "sequence": [turn("on")]}], "default": [turn("on")]},
+            "default/0",
+        ),
+        ({"if": [IS_DAY], "then": [turn("on")], "else": [turn("on")]}, "then/0"),
+        ({"parallel": [NOTIFY, turn("on", LIVE)]}, "parallel/1"),
+        ({"parallel": [{"sequence": [NOTIFY, turn("on")]}]}, "parallel/0/sequence/1"),
+        ({"repeat": {"count": 1, "sequence": [turn("on")]}}, "repeat/sequence/0"),
+        ({"sequence": [{"scene": "scene.lit"}, NOTIFY]}, "sequence/0"),
+    ],
+)
+async def test_the_path_is_that_of_findings(stage, step, path):
+    await stage.house.load([{"name": "Lit", "entities": {LAMP: "on"}}], "scene")
+    await stage.start([on_door("A", step)])
+    await stage.open_door()
+    await stage.hass.async_block_till_done()
+    assert chain(await last(stage)) == [("automation.a", f"actions/0/{path}")]
+
+
+async def test_a_person_a_script_and_the_device(stage, hass_admin_user):
+    await stage.start([on_door("A", turn("on", RELAY), turn("off"))], {"light": {"sequence": [turn("off")]}})
+    await stage.set(LAMP, "on", hass_admin_user.id)
+    event = await last(stage)
+    assert (event["by"], event["chain"], hass_admin_user.name in event["message"]) == ("person", [], True)
+    await stage.hass.services.async_call("script", "light", {}, True, Context(user_id=hass_admin_user.id))
+    event = await last(stage)
+    assert (event["by"], chain(event)) == ("script", [("script.light", "sequence/0")])
+    await stage.set(RELAY, "on")
+    event = await last(stage, RELAY)
+    assert (event["by"], event["chain"], "device itself" in event["message"]) == ("device", [], True)
+
+
+async def test_a_device_that_keeps_the_context_of_another_command(stage):
+    await stage.start([on_door("A", turn("on", RELAY))])
+    await stage.open_door()
+    context = stage.reports[0][2]
+    await stage.report()
+    await stage.set(RELAY, "off", context=context)
+    assert [each["by"] for each in (await stage.why(RELAY))["events"]] == ["device", "automation"]
+
+
+@pytest.mark.parametrize(("seconds", "by"), [(20, "automation"), (200, "device")])
+async def test_a_device_that_answers_after_its_context_is_gone(stage, seconds, by):
+    await stage.start([on_door("A", turn("on", RELAY))])
+    await stage.open_door()
+    await stage.wait(seconds)
+    await stage.set(RELAY, "on")
+    event = await last(stage, RELAY)
+    assert (event["by"], "inferred" in event["message"]) == (by, by == "automation")
+
+
+async def test_without_watching_the_traces_tell_of_the_last_change(stage):
+    await stage.start([TIMED], watch_runs=False)
+    await stage.open_door()
+    answer = await stage.why(LAMP)
+    assert [chain(event) for event in answer["events"]] == [[("automation.door_light", "actions/0")]]
+    assert "is off" in answer["message"]
+
+
+@pytest.mark.parametrize(
+    ("more", "outcome", "path", "words"),
+    [
+        ({}, "ran", None, "door changed to On at 22:10. It ran to its end."),
+        ({"conditions": [IS_DAY, IS_NIGHT]}, "condition", "conditions/1", "mode is night. But mode was day."),
+        ({"conditions": [{"not": [IS_DAY]}]}, "condition", "conditions/0", "But mode was day."),
+        ({"conditions": [IS_DAY | {"for": 10**6}]}, "condition", "conditions/0", "for long enough"),
+        ({"conditions": "{{ 1 > 2 }}"}, "condition", "conditions/0", "{{ 1 > 2 }} is true"),
+        ({"actions": [NOTIFY, IS_NIGHT, NOTIFY]}, "condition", "actions/1", "But mode was day."),
+        ({"actions": [{"if": [IS_NIGHT], "then": [NOTIFY]}]}, "ran", None, "no action be carried out"),
+        ({"actions": [NOTIFY, {"delay": 9}]}, "running", "actions/1", "still running, at action 2"),
+        ({"actions": [{"stop": "Enough"}, NOTIFY]}, "stopped", "actions/0", "its own “Stop”"),
+        ({"actions": [NOTIFY, {"action": "notify.gone"}]}, "error", "actions/1", "notify.gone not found"),
+    ],
+)
+async def test_how_a_run_went(stage, more, outcome, path, words):
+    await stage.start([on_door("A", NOTIFY) | more])
+    await stage.open_door()
+    event = await last(stage, "automation.a")
+    assert (event["outcome"], event["path"]) == (outcome, path)
+    assert words in event["message"]
+    assert event["trace"].startswith("/config/automation/trace/a?run_id=")
+
+
+@pytest.mark.parametrize(
+    ("mode", "outcomes"), [("single", ["dropped", "running"]), ("restart", ["running", "stopped"])]
+)
+async def test_a_second_run(stage, mode, outcomes):
+    await stage.start([TIMED | {"mode": mode}])
+    await stage.open_door(2)
+    assert [each["outcome"] for each in (await stage.why("automation.door_light"))["events"]] == outcomes
+
+
+async def test_it_sees_as_far_back_as_the_traces(stage):
+    await stage.start([on_door("A", NOTIFY)])
+    for _ in range(7):
+        await stage.wait(60)
+        await stage.open_door()
+    answer = await stage.why("automation.a")
+    assert (len(answer["events"]), answer["message"]) == (5, "The record begins at 22:13.")
+
+
+@pytest.mark.parametrize(("value", "past"), [(30, True), (20, False)])
+async def test_no_trigger_has_fired(stage, value, past):
+    await stage.set("sensor.heat", value)
+    await stage.start(
+        [rule("A", {"trigger": "numeric_state", "entity_id": "sensor.heat", "above": 25}, NOTIFY)]
+    )
+    answer = await stage.why("automation.a")
+    assert (answer["events"], answer["message"].startswith("No trigger has fired.")) == ([], True)
+    assert ("already past it, at 30" in answer["message"]) == past
+    await stage.house.call("automation.turn_off", entity_id="automation.a")
+    assert "switched off" in (await stage.why("automation.a"))["message"]
+
+
+async def test_a_secret_is_hidden_also_in_a_trace_from_before_an_edit(stage):
+    stage.house.write("secrets.yaml", "word: sesame")
+    text = f"""
+    - id: a
+      alias: A
+      triggers: {{trigger: state, entity_id: {DOOR}, to: "on"}}
+      conditions: {{condition: state, entity_id: sensor.which, state: !secret word}}
+      actions: {{action: notify.phone}}
+    """
+    await stage.house.load(text)
+    await stage.house.install()
+    await stage.open_door()
+    assert "!secret word" in (await last(stage, "automation.a"))["message"]
+    await stage.house.load(text.replace("!secret word", "other"))
+    assert "sesame" not in str(await stage.why("automation.a"))
+
+
+async def test_refusals(stage, hass_read_only_user):
+    await stage.start([on_door("A", turn("on", "input_boolean.gone"))])
+    assert (await stage.why("input_boolean.gone"))["events"] == []
+    with pytest.raises(ServiceValidationError, match=r"light\.typo"):
+        await stage.why("light.typo")
+    with pytest.raises(Unauthorized):
+        await stage.why(LAMP, context=Context(user_id=hass_read_only_user.id))
