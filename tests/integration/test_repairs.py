@@ -11,6 +11,7 @@ from markdown_it import MarkdownIt
 import pytest
 
 from custom_components.automationscheck.engine.checks import TYPES
+from custom_components.automationscheck.engine.evidence.observed import TYPES as OBSERVED
 from custom_components.automationscheck.engine.model.home import Home
 from custom_components.automationscheck.engine.model.location import Location
 from custom_components.automationscheck.present.names import Names
@@ -53,7 +54,7 @@ def shown(texts, issue):
 
 
 def test_every_type_has_its_own_texts(texts):
-    assert texts.keys() == {*TYPES, EXCESS, SET_ASIDE}
+    assert texts.keys() == {*TYPES, *OBSERVED, EXCESS, SET_ASIDE}
     assert len({text["title"] for text in texts.values()}) == len(texts)
     for kind in TYPES:
         used = {name for text in texts[kind].values() for _, name, _, _ in Formatter().parse(text) if name}

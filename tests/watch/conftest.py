@@ -90,7 +90,7 @@ class Stage:
 @pytest.fixture
 async def stage(freezer, house):
     await house.hass.config.async_set_time_zone("UTC")
-    freezer.move_to(dt_util.utcnow().replace(hour=22, minute=10, second=0) + timedelta(days=1))
+    freezer.move_to(dt_util.utcnow().replace(hour=22, minute=10, second=0, microsecond=0) + timedelta(days=1))
     for entity_id in ("input_boolean.door", "input_boolean.lamp", "input_select.mode"):
         er.async_get(house.hass).async_update_entity(entity_id, name=entity_id.partition(".")[2])
     yield Stage(house, freezer)

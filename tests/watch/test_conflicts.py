@@ -61,7 +61,7 @@ async def test_other_ways_to_it(stage, second):
 async def test_two_clocks(stage):
     at = {"trigger": "time", "at": "22:11:00"}
     await stage.start([rule("A", at, turn("on")), rule("B", at, turn("off", LIVE))])
-    await stage.wait(60)
+    await stage.wait(60.9)
     assert await stage.seen() == OBSERVED
 
 
