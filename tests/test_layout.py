@@ -18,7 +18,8 @@ LAYERS = [
     "engine.logic", "engine.syntax", "engine.domains.states",
     "engine.model", "engine.failures", "engine.templates", "engine.domains", "engine.read",
     "engine.analysis", "engine.checks", "engine",
-    "present", "adapter", "cli", "runtime", "watch", "coordinator", "why", "edit", "suggest", "frontend", "",
+    "present", "adapter", "rewrite",
+    "cli", "runtime", "watch", "coordinator", "why", "edit", "suggest", "frontend", "",
 ]  # fmt: skip
 
 

@@ -11,3 +11,13 @@ CONF_WATCH_RUNS: Final = "watch_runs"
 
 OPTIONS: Final = {CONF_SHOW_NOTES: False, CONF_INCLUDE_DISABLED: False, CONF_WATCH_RUNS: True}
 """Each with its default."""
+
+FIXABLE: Final = frozenset(
+    {
+        "broken_template", "busy_loop", "conflict", "constant_condition", "cut_short",
+        "dropped_run", "impossible_state", "invalid_action", "loop", "not_loaded",
+        "self_trigger", "stale_after_delay", "trigger_id_collision", "undefined_variable", "unknown_action",
+        "unknown_entity", "unknown_target", "unknown_trigger_id", "unused_input",
+    }
+)  # fmt: skip
+"""The types whose repairs open a dialog with fixes. Whether a finding has any is worked out only then."""

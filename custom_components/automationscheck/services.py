@@ -14,6 +14,7 @@ from .coordinator import async_get_coordinator
 
 _TARGET: VolDictType = {probatio.Optional("automation_id"): probatio.Any(None, cv.string)}
 _DRAFT: VolDictType = {probatio.Required("automation"): probatio.Any(str, dict, list), **_TARGET}
+_FINDING: VolDictType = {probatio.Required("finding_id"): cv.string}
 _ALLOW: VolDictType = {probatio.Optional("allow_findings", default=False): cv.boolean}
 
 # Action, then the module that has `async_handle_<action>`, its response and its fields.
@@ -24,6 +25,13 @@ _ACTIONS: dict[str, tuple[str, SupportsResponse, VolDictType]] = {
         SupportsResponse.OPTIONAL,
         {**_DRAFT, **_ALLOW, probatio.Optional("force_new", default=True): cv.boolean},
     ),
+    "propose_fixes": ("edit.fixing", SupportsResponse.ONLY, _FINDING),
+    "apply_fix": (
+        "edit.fixing",
+        SupportsResponse.OPTIONAL,
+        {**_FINDING, probatio.Required("fix_id"): cv.string},
+    ),
+    "undo_fix": ("edit.fixing", SupportsResponse.OPTIONAL, {probatio.Required("undo_id"): cv.string}),
     "why": (
         "why.asking",
         SupportsResponse.ONLY,

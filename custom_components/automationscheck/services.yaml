@@ -10,6 +10,22 @@ why:
       selector:
         datetime:
 
+propose_fixes:
+  fields:
+    finding_id: &id
+      required: true
+      selector:
+        text:
+
+apply_fix:
+  fields:
+    finding_id: *id
+    fix_id: *id
+
+undo_fix:
+  fields:
+    undo_id: *id
+
 check:
   fields:
     automation:

@@ -5,6 +5,7 @@ from enum import Enum, auto
 from typing import Any
 
 from homeassistant.components.automation.config import AutomationConfig, async_validate_config_item
+from homeassistant.components.script.config import async_validate_config_item as async_validate_script
 from homeassistant.core import HomeAssistant
 from homeassistant.exceptions import HomeAssistantError
 from homeassistant.helpers.template import is_template_string
@@ -13,6 +14,7 @@ import probatio
 from ..client.draft import Draft
 from ..client.exceptions import WRONG_TYPE_OR_SIZE, InvalidAutomationError
 from ..client.paths import Path, place
+from ..engine.model.home import Routine
 from .stray_repairs import no_new_repairs
 
 # Each trial validates on the event loop. Once they are spent, the place is merely less exact.
@@ -42,6 +44,18 @@ async def _async_validate(hass: HomeAssistant, draft: Draft) -> AutomationConfig
         valid = await async_validate_config_item(hass, draft.get("id", ""), config)
     assert valid is not None
     return valid
+
+
+async def async_accepts(hass: HomeAssistant, routine: Routine) -> bool:
+    """Whether Home Assistant would load this automation or script."""
+    validate = async_validate_script if routine.is_script else async_validate_config_item
+    config = await hass.async_add_executor_job(deepcopy, dict(routine.config))
+    try:
+        with no_new_repairs(hass):
+            await validate(hass, routine.config_id or "", config)
+    except Exception:  # The schemas let Python's own errors escape.
+        return False
+    return True
 
 
 class _Outcome(Enum):

@@ -18,11 +18,11 @@ from homeassistant.util.yaml import dump
 if TYPE_CHECKING:
     from homeassistant.components.config.automation import EditAutomationConfigView
 
-_ROUTE = "/api/config/automation/config/{config_key}"
+_ROUTE = "/api/config/{domain}/config/{{config_key}}"
 
 
 class Editor:
-    """`automations.yaml`. Hold `lock` from reading to the last write, or a save in the editor can be lost."""
+    """One editor's file. Hold `lock` from reading to the last write, or a save in the editor can be lost."""
 
     def __init__(self, hass: HomeAssistant, view: EditAutomationConfigView) -> None:
         """Use `find_editor`."""
@@ -49,12 +49,16 @@ class Editor:
         return (await self._hass.async_add_executor_job(dump, stored)).encode()
 
 
-def find_editor(hass: HomeAssistant) -> Editor | None:
+def find_editor(hass: HomeAssistant, domain: str = "automation") -> Editor | None:
     """Home Assistant keeps the view, and so its lock, only in the closure of its route's handler."""
     if "config" not in hass.config.components:
         return None
     for route in hass.http.app.router.routes():
-        if route.method == "POST" and route.resource and route.resource.canonical == _ROUTE:
+        if (
+            route.method == "POST"
+            and route.resource
+            and route.resource.canonical == _ROUTE.format(domain=domain)
+        ):
             view: Any = getclosurevars(route.handler).nonlocals.get("view")
             if hasattr(view, "mutation_lock") and hasattr(view, "_write_value"):
                 return Editor(hass, view)

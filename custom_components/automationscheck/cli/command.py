@@ -9,12 +9,14 @@ import os
 from pathlib import Path
 import re
 import sys
+from typing import Any
 
 from ..engine.checks import TYPES
+from ..engine.model.findings import Report
 from ..engine.runner import check
 from ..present.catalogue import ENGLISH, catalogue, languages
 from . import output
-from .load.folder import async_load
+from .load.folder import Loaded, async_load
 from .load.yaml_files import Reader
 from .places import CannotRun, Notice
 from .response import respond
@@ -27,11 +29,12 @@ def run(argv: Sequence[str]) -> int:
     args = _parser().parse_args(argv)
     reader = Reader()
     try:
-        loaded = asyncio.run(async_load(args.path, reader, args.language))
-        report = check(loaded.home, include_disabled=args.include_disabled)
-        response = respond(
-            report, loaded, reader, language=args.language, show_notes=args.show_notes, ignore=args.ignore
-        )
+        if args.diff or args.fix:
+            reader, report, response = _mended(args, reader)
+        else:
+            loaded = asyncio.run(async_load(args.path, reader, args.language))
+            report = check(loaded.home, include_disabled=args.include_disabled)
+            response = _response(args, report, loaded, reader)
     except CannotRun as err:
         return _fail(err.notice, reader, args.format)
     except Exception as err:
@@ -50,6 +53,30 @@ def run(argv: Sequence[str]) -> int:
         colour = sys.stdout.isatty() and not os.environ.get("NO_COLOR") and os.environ.get("TERM") != "dumb"
         _print(*output.as_text(response, notices, texts, colour=colour))
     return FOUND if (response["errors"] or response["warnings"]) and not args.exit_zero else CLEAN
+
+
+def _response(args: argparse.Namespace, report: Report, loaded: Loaded, reader: Reader) -> dict[str, Any]:
+    return respond(
+        report, loaded, reader, language=args.language, show_notes=args.show_notes, ignore=args.ignore
+    )
+
+
+def _mended(args: argparse.Namespace, reader: Reader) -> tuple[Reader, Report, dict[str, Any]]:
+    """Most runs only check, so this code is loaded only here."""
+    from .mending import Folder, Job, mend, shown
+
+    folder, fixed = Folder(Job(args.path, args.language, args.include_disabled, args.ignore), reader), {}
+    if args.fix:
+        folder, applied, refused = mend(folder)
+        folder.reader.notices += refused
+        fixed = {"fixed": [each.as_dict() for each in applied]}
+    response = _response(args, folder.report, folder.loaded, folder.reader)
+    if args.diff:
+        listed = {each["id"]: each for each in response["findings"]}
+        fixes = folder.fixes(lambda finding: finding.id in listed)
+        for finding_id, finding in listed.items():
+            finding["fixes"] = list(map(shown, fixes.get(finding_id, ())))
+    return folder.reader, folder.report, response | fixed
 
 
 def _parser() -> argparse.ArgumentParser:
@@ -79,6 +106,8 @@ def _parser() -> argparse.ArgumentParser:
         default=[],
         help=f"leave out one finding or a whole type; repeatable. Types: {', '.join(TYPES)}",
     )
+    add("--diff", action="store_true", help="print every fix as a diff; change nothing")
+    add("--fix", action="store_true", help="apply the fixes that leave no choice, then check")
     add("--exit-zero", action="store_true", help="exit with 0 even when there are errors or warnings")
     add("--version", action="version", version=f"%(prog)s {manifest['version']}")
     return parser

@@ -31,6 +31,8 @@ def as_text(
     yield from (labelled("notice", notice) for notice in _gaps(response, "partly_checked"))
     if notices or response["skipped_details"] or response["partly_checked"]:
         yield ""
+    for fix in response.get("fixed", ()):
+        yield from (*_fix_lines(paint("bold", texts["cli_fixed"]), fix), "")
     for finding in _shown(response):
         sides = list(_sides(finding, texts))
         title = Notice(sides[0].place if sides else None, ", ".join(finding["automations"]))
@@ -39,8 +41,17 @@ def as_text(
         yield from (f"  --> {_visible(f'{side.place}: {side.text}')}" for side in sides)
         yield f"  = {paint('bold', texts['cli_fix'])}: {_visible(' '.join(finding['fix'].split('\n')))}"
         yield f"  = {paint('bold', 'id')}: {finding['id']}"
+        for fix in finding.get("fixes", ()):
+            yield from _fix_lines(f"  = {paint('bold', texts['cli_proposed'])}", fix)
         yield ""
     yield paint("bold", _summary(response, texts))
+
+
+def _fix_lines(label: str, fix: Mapping[str, Any]) -> Iterator[str]:
+    """The diff starts in the first column, where `patch` looks for it."""
+    yield f"{label}: {_visible(fix['title'])}"
+    yield from (f"    {_visible(line)}" for line in (fix["description"], fix.get("reason")) if line)
+    yield from ("\t".join(map(_visible, line.split("\t"))) for line in fix["diff"].splitlines())
 
 
 def as_json(response: Response) -> str:
@@ -59,6 +70,11 @@ def as_annotations(response: Response, notices: Sequence[Notice], texts: Catalog
                 *where,
                 f"{texts['cli_fix'].capitalize()}: {finding['fix']}",
                 f"Id: {finding['id']}",
+                *(
+                    line
+                    for fix in finding.get("fixes", ())
+                    for line in _fix_lines(texts["cli_proposed"], fix)
+                ),
             ]
         )
         level = "notice" if finding["severity"] == "note" else finding["severity"]
@@ -67,6 +83,8 @@ def as_annotations(response: Response, notices: Sequence[Notice], texts: Catalog
         }
         for place in reversed(first.values()) if first else [None]:
             yield annotation(level, finding["type"], Notice(place, text))
+    for fix in response.get("fixed", ()):
+        yield annotation("notice", "fixed", Notice(None, "\n".join(_fix_lines(texts["cli_fixed"], fix))))
     yield from (annotation("notice", "skipped", notice) for notice in _gaps(response, "skipped_details"))
     yield from (
         annotation("notice", "partly checked", notice) for notice in _gaps(response, "partly_checked")

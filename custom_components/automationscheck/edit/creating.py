@@ -42,7 +42,7 @@ async def _async_parse(call: ServiceCall) -> Draft:
 
 async def async_check(hass: HomeAssistant, draft: Draft, replaces: str | None = None) -> dict[str, Any]:
     """The findings that the draft would add, in the shape of `run`."""
-    async with _one_at_a_time(hass):
+    async with one_at_a_time(hass):
         coordinator = _ready(hass)
         with _translated():
             config_id = _config_id(hass, draft, replaces, force_new=not replaces)
@@ -67,7 +67,7 @@ async def _async_create(
     context: Context,
 ) -> dict[str, Any]:
     # Two drafts can each be sound and still form a loop together.
-    async with _one_at_a_time(hass):
+    async with one_at_a_time(hass):
         coordinator = _ready(hass)
         with _translated():
             config_id = _config_id(hass, draft, name, force_new=force_new)
@@ -88,7 +88,8 @@ async def _async_create(
 
 
 @singleton(f"{DOMAIN}_drafts")
-def _one_at_a_time(hass: HomeAssistant) -> asyncio.Lock:
+def one_at_a_time(hass: HomeAssistant) -> asyncio.Lock:
+    """Held from checking a change until it is loaded."""
     return asyncio.Lock()
 
 

@@ -1,6 +1,5 @@
 """What saving a draft would add to the findings."""
 
-from collections import defaultdict
 from dataclasses import replace
 from functools import partial
 from typing import Any, NamedTuple
@@ -15,11 +14,11 @@ from ..client import ids
 from ..client.draft import Draft
 from ..coordinator import Coordinator
 from ..engine.checks import TYPES
-from ..engine.model.findings import Finding, Report, Severity
+from ..engine.coverage import added
+from ..engine.model.findings import Finding, Severity
 from ..engine.model.home import Home, Routine
 from ..present.told import Told
 from ..present.told_report import ToldReport
-from ..runtime.coverage import Coverage, covering
 from ..runtime.workbench import Workbench
 
 
@@ -44,7 +43,7 @@ async def async_preview(coordinator: Coordinator, draft: Draft, config_id: str) 
     def compare(bench: Workbench) -> ToldReport:
         before, with_draft = bench.check(home, include_disabled), _with(home, routine)
         after = bench.check(with_draft, include_disabled)
-        return bench.tell(with_draft, replace(after, findings=_added(before, after)))
+        return bench.tell(with_draft, replace(after, findings=added(before, after)))
 
     told = await coordinator.worker.async_run(compare)
     ignored = {each.id for each in told.findings if coordinator.is_ignored(each.finding)}
@@ -76,13 +75,3 @@ def _with(home: Home, draft: Routine) -> Home:
         automations=(*(routine for routine in home.automations if routine.key != draft.key), draft),
         skipped=tuple(skip for skip in home.skipped if skip.entity_id != draft.entity_id),
     )
-
-
-def _added(before: Report, after: Report) -> tuple[Finding, ...]:
-    """What remains of a finding when the draft leaves it has a new id, but is nothing new."""
-    earlier = defaultdict(list)
-    for finding in before.findings:
-        coverage = Coverage.of(finding)
-        for routine in finding.routines:
-            earlier[routine.key].append(coverage)
-    return tuple(each for each in after.findings if not covering(earlier[each.routines[0].key], each))

@@ -1,12 +1,7 @@
-"""The only code that writes configuration."""
+"""Saves a draft as the editor does."""
 
 import asyncio
-from contextlib import suppress
-import os
-from pathlib import Path
-from stat import S_IMODE
 
-from atomicwrites import atomic_write  # type: ignore[import-untyped]
 from homeassistant.const import ATTR_RESTORED
 from homeassistant.core import Context, HomeAssistant, callback
 from homeassistant.exceptions import ServiceNotFound
@@ -17,8 +12,7 @@ from ..client import ids
 from ..client.draft import Draft
 from ..client.exceptions import NOT_INCLUDED, ClientError, UnreadableFileError, not_loaded, reload_failed
 from ..errors import failure
-
-_NEW_FILE_MODE = 0o644
+from ..rewrite.swapping import swap
 
 
 @callback
@@ -48,7 +42,7 @@ async def async_save(hass: HomeAssistant, config_id: str, draft: Draft, context:
             raise ids.stored_elsewhere(config_id)
         content = await editor.async_render(stored, config_id, ids.without_id(draft))
         try:
-            original = await hass.async_add_executor_job(_swap, editor.path, content)
+            original = await hass.async_add_executor_job(swap, editor.path, content)
         except OSError as err:
             raise ClientError(
                 f"Nothing was saved, because automations.yaml cannot be written: {err.strerror}"
@@ -56,7 +50,7 @@ async def async_save(hass: HomeAssistant, config_id: str, draft: Draft, context:
         try:
             reason = await _async_reload(hass, config_id, context)
         except asyncio.CancelledError:
-            await hass.async_add_executor_job(_swap, editor.path, original)
+            await hass.async_add_executor_job(swap, editor.path, original)
             raise
         if reason is None:
             for entity_id, loaded in async_known(hass).items():
@@ -64,7 +58,7 @@ async def async_save(hass: HomeAssistant, config_id: str, draft: Draft, context:
                     return entity_id
         reason = reason or NOT_INCLUDED
         try:
-            await hass.async_add_executor_job(_swap, editor.path, original)
+            await hass.async_add_executor_job(swap, editor.path, original)
         except OSError as err:
             raise not_loaded(reason, taken_back=False) from err
         # A reload removes the old version before it builds the new one.
@@ -84,25 +78,3 @@ async def _async_reload(hass: HomeAssistant, config_id: str, context: Context) -
         # It reads the whole configuration, and lets Python's own errors escape.
         return reload_failed(str(err))
     return None
-
-
-def _swap(path: Path, content: bytes | None) -> bytes | None:
-    """Put this in the file and return what it held. None stands for no file."""
-    # Writing renames a new file into place, which would replace a link.
-    target = path.resolve()
-    try:
-        before, status = target.read_bytes(), target.stat()
-    except FileNotFoundError:
-        before, status = None, None
-    if content is None:
-        target.unlink(missing_ok=True)
-        return before
-    # Home Assistant's own writer would make a private file readable to all.
-    with atomic_write(target, mode="wb", overwrite=True) as file:
-        if status:
-            # Only root may give a file away.
-            with suppress(OSError):
-                os.fchown(file.fileno(), status.st_uid, status.st_gid)
-        os.fchmod(file.fileno(), S_IMODE(status.st_mode) if status else _NEW_FILE_MODE)
-        file.write(content)
-    return before

@@ -54,6 +54,13 @@ class Checker:
         with self._graph(home, budget, include_disabled, Results()) as (graph, read):
             return explain(graph, home, entity_id, len(home.skipped) + len(read.skipped))
 
+    def study[T](
+        self, home: Home, work: Callable[[Graph], T], budget: Budget, *, include_disabled: bool = False
+    ) -> T:
+        """Any other question about the graph."""
+        with self._graph(home, budget, include_disabled, Results()) as (graph, _):
+            return work(graph)
+
     def recognised(self, home: Home) -> Home:
         """The home with the very routines that its findings name."""
         return self._shelf.recognised(home)

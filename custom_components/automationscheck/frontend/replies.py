@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections.abc import Callable, Container, Iterable, Sequence
 from typing import TYPE_CHECKING, Any
 
+from ..const import FIXABLE
 from ..present.catalogue import catalogue, spoken
 from ..present.spans import Spans, shorten
 
@@ -63,6 +64,7 @@ def details(report: ToldReport, finding_id: str) -> dict[str, Any] | None:
         ],
         "timeline": [{"time": time, "spans": _spans(spans)} for time, spans in told.moments()],
         "fix": told.fix,
+        "fixable": told.finding.type in FIXABLE and not told.finding.observed,
         "routes": [[stop._asdict() for stop in route] for route in routes],
         "places": {"items": list(map(_place, places)), "more": more},
         "links": _links((*places, *(stop for route in routes for stop in route))),

@@ -79,6 +79,12 @@ def escape(text: str) -> str:
     return _NUMBERED.sub(r"\1\\\2", _MARKUP.sub(r"\\\g<0>", text))
 
 
+def fenced(code: str, language: str) -> str:
+    """A block of code, which nothing in it can end."""
+    fence = "`" * max(3, *(len(run) + 1 for run in re.findall("`*", code)))
+    return f"{fence}{language}\n{code.rstrip()}\n{fence}"
+
+
 def markdown(spans: Iterable[Span]) -> str:
     """One line."""
     pieces = []

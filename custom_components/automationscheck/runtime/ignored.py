@@ -17,7 +17,7 @@ from homeassistant.util import dt as dt_util
 
 from ..adapter.pacing import paced
 from ..const import DOMAIN
-from .coverage import Coverage, covering
+from ..engine.coverage import Coverage, covering
 
 if TYPE_CHECKING:
     from ..engine.model.findings import Finding, Report

@@ -9,7 +9,7 @@ from homeassistant.core import HomeAssistant, callback
 from homeassistant.helpers import issue_registry as ir
 
 from ..adapter.pacing import paced
-from ..const import DOMAIN
+from ..const import DOMAIN, FIXABLE
 
 if TYPE_CHECKING:
     from ..present.told import Told
@@ -81,7 +81,7 @@ def _async_raise(hass: HomeAssistant, issue_id: str, key: str, error: bool, word
         hass,
         DOMAIN,
         issue_id,
-        is_fixable=False,
+        is_fixable=key in FIXABLE,
         severity=ir.IssueSeverity.ERROR if error else ir.IssueSeverity.WARNING,
         translation_key=key,
         translation_placeholders=words,

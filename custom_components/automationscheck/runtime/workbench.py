@@ -1,6 +1,6 @@
 """What a job of the worker works with. All of it blocks, and is kept from job to job."""
 
-from typing import Any
+from typing import TYPE_CHECKING, Any
 from weakref import WeakKeyDictionary
 
 from homeassistant.core_config import Config
@@ -13,6 +13,9 @@ from ..engine.runner import Checker
 from ..present.explained import explained
 from ..present.presenter import Known, Presenter
 from ..present.told_report import ToldReport
+
+if TYPE_CHECKING:
+    from ..engine.fixes.proposing import Mender
 
 
 class Workbench:
@@ -38,6 +41,12 @@ class Workbench:
         found = self._checker.explain(home, entity_id, self.budget, include_disabled=include_disabled)
         disabled = 0 if include_disabled else sum(not routine.enabled for routine in home.automations)
         return explained(self.presenter(home), entity_id, found) | {"disabled": disabled}
+
+    def mender(self, home: Home, include_disabled: bool) -> Mender:
+        """For working fixes out. Its code is loaded on first use."""
+        from ..engine.fixes.proposing import Mender
+
+        return Mender(self._checker, home, self.budget, include_disabled=include_disabled)
 
     def presenter(self, home: Home) -> Presenter:
         """For wording anything about the home."""

@@ -4,6 +4,7 @@ import { button, fill, h } from "./dom.js";
 import { Explorer } from "./explorer.js";
 import { Feed } from "./feed.js";
 import { Findings } from "./findings.js";
+import { undos } from "./fixes.js";
 import { STYLES } from "./styles.js";
 import { sensorId, summary, tally } from "./summary.js";
 import { failure, language, loadTexts, t } from "./words.js";
@@ -16,6 +17,11 @@ export class Card extends HTMLElement {
   #checking = false;
   #host = {
     ask: (command, fields) => this.#hass.callWS({ type: `automationscheck/${command}`, ...fields }),
+    act: async (service, data) => {
+      const call = { domain: "automationscheck", service, service_data: data, return_response: true };
+      return (await this.#hass.callWS({ type: "call_service", ...call })).response;
+    },
+    applied: () => this.#undos.scrollIntoView({ block: "center" }),
     attempt: (work) => this.#attempt(work),
     explore: (entityId) => this.#explorer.reveal(entityId),
     states: () => this.#hass.states,
@@ -25,6 +31,7 @@ export class Card extends HTMLElement {
   #title = h("h2");
   #check = button(t("check"), "check", () => this.#checkNow());
   #summary = h("div", { class: "inset", role: "status" });
+  #undos = h("div", { class: "undos", "aria-live": "polite" });
   #problem = h("p", { class: "problem inset", role: "alert" });
 
   static getStubConfig() {
@@ -46,7 +53,7 @@ export class Card extends HTMLElement {
     super();
     this.#check.hidden = true;
     const header = h("header", {}, this.#title, this.#check);
-    const parts = [header, this.#summary, this.#problem, this.#findings.element, this.#explorer.element];
+    const parts = [header, this.#summary, this.#undos, this.#problem, this.#findings.element, this.#explorer.element];
     this.attachShadow({ mode: "open" }).append(h("style", {}, STYLES), h("ha-card", {}, parts));
   }
 
@@ -93,6 +100,7 @@ export class Card extends HTMLElement {
     this.#setChecking(this.#checking);
     this.#check.hidden = overview.status === "stopped";
     fill(this.#summary, summary(overview, this.#hass));
+    fill(this.#undos, undos(overview.undos ?? [], this.#host));
     this.#findings.show(overview);
     this.#explorer.show(overview);
   }

@@ -2,6 +2,7 @@
 
 import { chain } from "./chain.js";
 import { button, fill, h, icon, keyed, linked } from "./dom.js";
+import { Fixes } from "./fixes.js";
 import { coverage } from "./summary.js";
 import { andMore, failure, t, total } from "./words.js";
 
@@ -15,8 +16,9 @@ export class Findings {
   #unfolded = {};
   #openId;
   #details;
+  #fixes;
 
-  /** `host` has `ask`, `attempt` and `explore`. */
+  /** `host` has `ask`, `act`, `attempt` and `explore`. */
   constructor(host) {
     this.#host = host;
   }
@@ -31,7 +33,7 @@ export class Findings {
 
   #toggle(id) {
     this.#openId = id === this.#openId ? undefined : id;
-    this.#details = undefined;
+    this.#details = this.#fixes = undefined;
     if (this.#openId) this.#load();
     this.#render();
     keyed(this.element, id).scrollIntoView({ block: "nearest" });
@@ -104,6 +106,11 @@ export class Findings {
     }
     const { places } = details;
     const ignore = () => this.#ignore(finding.id, !ignored);
+    const showFixes = () => {
+      this.#fixes = new Fixes(this.#host, finding.id);
+      this.#fixes.load();
+      this.#render();
+    };
     return h(
       "div",
       { class: "body inset" },
@@ -116,7 +123,13 @@ export class Findings {
       places.more > 0 && h("p", { class: "quiet" }, andMore(places)),
       h("h4", {}, t("fix")),
       h("p", {}, details.fix),
-      h("div", { class: "actions" }, button(t(ignored ? "stop_ignoring" : "ignore"), "ignore", ignore)),
+      this.#fixes?.element,
+      h(
+        "div",
+        { class: "actions" },
+        details.fixable && button(t("show_fixes"), "fixes", showFixes),
+        button(t(ignored ? "stop_ignoring" : "ignore"), "ignore", ignore),
+      ),
     );
   }
 }

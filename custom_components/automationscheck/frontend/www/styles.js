@@ -53,6 +53,12 @@ const FINDINGS = `
   .body, [data-group="gaps"] > ul { padding-top: 8px; }
   .seen { display: block; font-size: 0.85em; color: var(--secondary-text-color); }
   .evidence { margin-bottom: 12px; padding: 8px 12px; border-left: 3px solid var(--mark); background: var(--wash); }
+  .undos { padding-inline: 16px 8px; }
+  .fix + .fix { margin-top: 8px; }
+  .fix pre { margin: 6px 0; overflow-x: auto; font-size: 0.8em; }
+  .fix pre > span { display: block; width: max-content; min-width: 100%; }
+  .added { background: color-mix(in srgb, var(--success-color) 20%, transparent); }
+  .removed { background: color-mix(in srgb, var(--error-color) 16%, transparent); }
   .actions { display: flex; justify-content: end; margin-inline-end: -8px; }
 `;
 

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections import defaultdict
 from collections.abc import Callable, Iterable
 from hashlib import sha256
 from typing import TYPE_CHECKING, Any, NamedTuple
@@ -9,8 +10,8 @@ from typing import TYPE_CHECKING, Any, NamedTuple
 import probatio
 
 if TYPE_CHECKING:
-    from ..engine.model.findings import Finding
-    from ..engine.model.home import Routine
+    from .model.findings import Finding, Report
+    from .model.home import Routine
 
 type Lookup = Callable[[str], str | None]
 """Between entity ids and the ids of the entity registry, which stay through a rename."""
@@ -124,6 +125,16 @@ def covering(
         if wanted == set().union(*shares.values())
         else []
     )
+
+
+def added(before: Report, after: Report) -> tuple[Finding, ...]:
+    """What remains of a finding when an automation leaves it has a new id, but is nothing new."""
+    earlier = defaultdict(list)
+    for finding in before.findings:
+        coverage = Coverage.of(finding)
+        for routine in finding.routines:
+            earlier[routine.key].append(coverage)
+    return tuple(each for each in after.findings if not covering(earlier[each.routines[0].key], each))
 
 
 def _subject(finding: Finding) -> str:

@@ -1,0 +1,1 @@
+"""From a finding to edits that mend it. Nothing here writes: `rewrite` does."""

@@ -1,0 +1,126 @@
+"""Asks a finding's proposers, and keeps what a second check bears out."""
+
+from collections.abc import Callable, Iterator
+from dataclasses import replace
+from itertools import islice
+
+from ..analysis.graph import Graph
+from ..budget import Budget, StoppedError
+from ..coverage import added
+from ..failures import failed
+from ..model.arguments import Text
+from ..model.findings import Finding, Report, Severity
+from ..model.home import Home, Routine
+from ..runner import Checker
+from . import conversions, identifiers, spelling, timing
+from .breaking import break_loop
+from .case import Case
+from .edits import Edit, Proposal, edited
+from .yielding import let_one_win
+
+MAX_FIXES = 6
+_TRIED = 30
+
+PROPOSERS: dict[str, tuple[Callable[[Case], Iterator[Proposal]], ...]] = {
+    "broken_template": (conversions.convert, spelling.name_in_template),
+    "busy_loop": (timing.pause_each_round,),
+    "conflict": (let_one_win,),
+    "constant_condition": (conversions.convert,),
+    "cut_short": (timing.look_at_the_other,),
+    "dropped_run": (timing.change_mode,),
+    "impossible_state": (spelling.state,),
+    "invalid_action": (spelling.call,),
+    "loop": (break_loop,),
+    "not_loaded": (identifiers.name_automation,),
+    "self_trigger": (break_loop,),
+    "stale_after_delay": (timing.look_again,),
+    "trigger_id_collision": (identifiers.name_trigger,),
+    "undefined_variable": (spelling.name_in_template,),
+    "unknown_action": (spelling.missing_thing,),
+    "unknown_entity": (spelling.missing_thing,),
+    "unknown_target": (spelling.missing_thing,),
+    "unknown_trigger_id": (spelling.trigger_id,),
+    "unused_input": (spelling.unread_field,),
+}
+
+
+class Mender:
+    """For one home. It blocks."""
+
+    def __init__(self, checker: Checker, home: Home, budget: Budget, *, include_disabled: bool) -> None:
+        self._checker, self._budget, self._include_disabled = checker, budget, include_disabled
+        self.home = checker.recognised(home)
+        self.report = self._check(self.home)
+
+    def _check(self, home: Home) -> Report:
+        return self._checker.check(home, self._budget, include_disabled=self._include_disabled)
+
+    def fixes(self, finding: Finding, say: Callable[[Text], str]) -> list[Proposal]:
+        """Best first. One that only makes a note of the finding comes last."""
+        found: dict[Text, Proposal] = {}
+        for proposal in sorted(self._proposals(finding, say), key=lambda each: each.cost)[:_TRIED]:
+            if proposal.title not in found and proposal.edits and len(found) < MAX_FIXES:
+                after = self._check(with_edits(self.home, proposal.edits))
+                if _mends(finding, self.report, after):
+                    noted = any(each.id == finding.id for each in after.findings)
+                    found[proposal.title] = replace(
+                        proposal, cost=noted, certain=proposal.certain and not noted
+                    )
+        fixes = sorted(found.values(), key=lambda each: each.cost)
+        return [replace(each, certain=False) for each in fixes] if fixes[1:] else fixes
+
+    def _proposals(self, finding: Finding, say: Callable[[Text], str]) -> list[Proposal]:
+        def propose(graph: Graph) -> list[Proposal]:
+            case = Case(self.home, graph, finding, say)
+            return [each for one in PROPOSERS[finding.type] for each in islice(one(case), _TRIED)]
+
+        if finding.type not in PROPOSERS:
+            return []
+        try:
+            return self._checker.study(
+                self.home, propose, self._budget, include_disabled=self._include_disabled
+            )
+        except StoppedError:
+            raise
+        except Exception as error:
+            failed(finding.id, error)
+            return []
+
+
+def with_edits(home: Home, edits: dict[Routine, list[Edit]]) -> Home:
+    """An automation that was dropped for its id is loaded once it has another."""
+
+    def changed(routine: Routine) -> Routine:
+        return (
+            replace(routine, config=edited(routine.config, edits[routine])) if routine in edits else routine
+        )
+
+    dropped = home.inventory.dropped
+    revived = [changed(skip.dropped) for skip in dropped if skip.dropped in edits]
+    return replace(
+        home,
+        automations=(
+            *map(changed, home.automations),
+            *(replace(each, config_id=each.config["id"]) for each in revived),
+        ),
+        scripts=tuple(map(changed, home.scripts)),
+        inventory=replace(
+            home.inventory, dropped=tuple(skip for skip in dropped if skip.dropped not in edits)
+        ),
+    )
+
+
+def _mends(finding: Finding, before: Report, after: Report) -> bool:
+    """Nothing is left of it that needs attention, nothing is new, and no less was checked."""
+    if any(each.severity is not Severity.NOTE for each in added(before, after)):
+        return False
+    if len(after.skipped) > len(before.skipped) or len(after.partly_checked) > len(before.partly_checked):
+        return False
+    known, keys = {each.id for each in before.findings}, {routine.key for routine in finding.routines}
+    left = [
+        each
+        for each in after.findings
+        if each.id == finding.id
+        or (each.type == finding.type and each.id not in known and keys & {r.key for r in each.routines})
+    ]
+    return all(each.severity is Severity.NOTE is not finding.severity for each in left)

@@ -1,0 +1,188 @@
+"""Names that are nearly right. Where several are near, each is a choice."""
+
+from collections.abc import Callable, Iterable, Iterator
+from difflib import SequenceMatcher, get_close_matches
+import re
+
+from ..logic.formulas import Var
+from ..model.arguments import Argument, Excerpt, Text, Value, quoted, text
+from ..model.home import Routine
+from ..model.location import Location
+from ..near_matches import nearest
+from ..read.triggers import STATE_FILTERS
+from ..syntax.jinja import Keys
+from ..syntax.tree import parse
+from .case import Case
+from .edits import Edit, Proposal
+from .rewording import compared, in_code, last_name, renamed, reworded
+
+type _Edits = dict[Routine, list[Edit]]
+
+_NEAR, _SURE = 0.7, 0.75
+_CHOICES = 3
+_DATA = ("data", "data_template", "variables")
+
+
+def _choices(
+    old: str, best: str | None, known: Iterable[str], edits: Callable[[str], _Edits], *, guess: bool = False
+) -> Iterator[Proposal]:
+    """A `guess` would have a step drive something else, so it is never certain."""
+    if not best:
+        return
+    others = get_close_matches(old, [each for each in known if each not in (best, old)], _CHOICES - 1, _NEAR)
+    if old.casefold() == best.casefold():
+        others = []
+    close = SequenceMatcher(None, old.casefold(), best.casefold()).ratio() >= _SURE
+    for cost, new in enumerate((best, *others)):
+        certain = close and not others and not guess
+        yield Proposal(_title(old, quoted(new)), edits(new), certain=certain, cost=cost)
+
+
+def _title(old: str, new: Argument) -> Text:
+    return text("fix_replace", old=quoted(old), new=new)
+
+
+def _whole(case: Case) -> list[Location]:
+    return [
+        Location(routine, "") for routine in dict.fromkeys(each.routine for each in case.finding.locations)
+    ]
+
+
+def _here_or_anywhere(case: Case, change: Callable[[Keys, str], str]) -> _Edits:
+    """A value may come to its place through a variable."""
+    return reworded(case.finding.locations, change) or reworded(_whole(case), change)
+
+
+def trigger_id(case: Case) -> Iterator[Proposal]:
+    """A trigger that has no test yet is the likelier one."""
+    old, (behaviour,) = case.finding.subject, case.behaviours
+    untested = {each.id for each in behaviour.triggers if each.named} - {
+        each.id for each in behaviour.tested_ids
+    }
+
+    def edits(new: str) -> _Edits:
+        def change(keys: Keys, written: str) -> str:
+            return new if written == old and last_name(keys) == "id" else compared(written, old, new)
+
+        return reworded(case.finding.locations, change)
+
+    best = case.finding.details["suggestion"]
+    named = [each.id for each in behaviour.triggers if each.named]
+    yield from _choices(
+        old,
+        best,
+        untested if best in untested else named,
+        edits,
+        guess=best not in untested and len(named) > 1,
+    )
+
+
+def state(case: Case) -> Iterator[Proposal]:
+    """The finding names the first wrong state. Any others of that entity are mended with it."""
+    details, (behaviour,) = case.finding.details, case.behaviours
+    entity_id, old, states = details["entity"], details["state"], details["states"]
+    named = {
+        str(each) for mention in behaviour.mentions if mention.entity == entity_id for each in mention.states
+    }
+    others = {each: near for each in named - {old, *states} if (near := nearest(each, states, _SURE))}
+
+    def edits(new: str) -> _Edits:
+        def change(keys: Keys, written: str) -> str:
+            for wrong, right in (*others.items(), (old, new)):
+                if written == wrong and last_name(keys) in ("state", *STATE_FILTERS):
+                    return right
+                written = compared(written, wrong, right)
+            return written
+
+        return reworded(case.finding.locations, change)
+
+    best = details["suggestion"]
+    if best and nearest(old, states, _NEAR) is None:
+        # It is another word for one of two sides, such as "Open" for "on".
+        shown = Value(Var(entity_id), best, spelt=True)
+        yield Proposal(
+            _title(old, shown), edits(best), certain=len(states) == 2 and nearest(old, states) != best
+        )
+    else:
+        yield from _choices(old, best, states, edits)
+
+
+def name_in_template(case: Case) -> Iterator[Proposal]:
+    """A variable, a function, or a key such as `to_state`."""
+    finding = case.finding
+    excerpts = (
+        item for paragraph in finding.message for item in paragraph.items if isinstance(item, Excerpt)
+    )
+    member = "name" not in finding.details
+    old = next((each.word for each in excerpts), "") if member else finding.details["name"]
+    pattern = rf"(?<=\.){re.escape(old)}(?!\w)" if member else rf"(?<![\w.]){re.escape(old)}(?!\w|\s*=[^=])"
+    nodes = [node for place in _whole(case) for node in parse(place.routine.config).walk()]
+    defined = {
+        str(name) for node in nodes for key in ("variables", "fields") for name in node.config.get(key) or ()
+    }
+
+    def edits(new: str) -> _Edits:
+        return reworded(finding.locations, lambda _, written: in_code(written, pattern, lambda _: new))
+
+    yield from _choices(old, finding.details.get("suggestion"), () if member else defined, edits)
+
+
+def missing_thing(case: Case) -> Iterator[Proposal]:
+    """An entity, an action, an area or the like."""
+    finding, old = case.finding, case.finding.subject
+    if finding.type == "unknown_target":
+        old, known = finding.details["reference"], []
+    else:
+        kind = "entity_id" if finding.type == "unknown_entity" else "action"
+        known = list(case.graph.catalog.alternatives(kind, old.partition(".")[0]))
+    word = re.compile(rf"(?:(?<![\w.])|(?<=\bstates\.)){re.escape(old)}(?!\w)", re.IGNORECASE)
+
+    def edits(new: str) -> _Edits:
+        def change(keys: Keys, written: str) -> str:
+            if finding.type == "unknown_target":
+                return new if written == old and str(last_name(keys)).endswith("_id") else written
+            return word.sub(new, written)
+
+        keyed = renamed(finding.locations, old, new, ("entities",))
+        return keyed or _here_or_anywhere(case, change)
+
+    # The domain is the same for all, and would make any two look alike.
+    near = get_close_matches(
+        old.partition(".")[2], [each.partition(".")[2] for each in known], _CHOICES, _SURE
+    )
+    rivals = [each for each in known if each.partition(".")[2] in near]
+    yield from _choices(old, finding.details["suggestion"], rivals, edits, guess=True)
+
+
+def unread_field(case: Case) -> Iterator[Proposal]:
+    """A script is given a value under a near miss of the name that it reads."""
+    old, places = case.finding.details["name"], case.finding.locations
+    yield from _choices(
+        old, case.finding.details["suggestion"], (), lambda new: renamed(places, old, new, _DATA)
+    )
+
+
+def call(case: Case) -> Iterator[Proposal]:
+    """Its field, its option, or the domain of its action."""
+    finding, places = case.finding, case.finding.locations
+    if not isinstance(reason := finding.details.get("reason"), Text):
+        return
+    best = finding.details["suggestion"]
+    if given := case.argument("given", *finding.advice):
+        meant = case.argument("name", *finding.advice)
+        yield from _choices(given, meant, (), lambda new: renamed(places, given, new, _DATA))
+    elif field := case.argument("field", reason):
+        action = case.graph.catalog.action(finding.details["action"])
+        yield from _choices(
+            field, best, action.fields if action else (), lambda new: renamed(places, field, new, _DATA)
+        )
+    elif options := case.argument("options", reason):
+        old, known = case.argument("value", reason), [case.argument("text", each) for each in options.items]
+        yield from _choices(old, best, known, lambda new: _here_or_anywhere(case, _exactly(old, new)))
+    elif other := case.argument("action", *finding.advice):
+        old = finding.details["action"]
+        yield from _choices(old, other, (), lambda new: reworded(places, _exactly(old, new)), guess=True)
+
+
+def _exactly(old: str, new: str) -> Callable[[Keys, str], str]:
+    return lambda _, written: new if written == old else written

@@ -1,0 +1,69 @@
+// The fixes for the open finding. Apply stands under each diff, so nothing is saved unseen.
+
+import { button, fill, h } from "./dom.js";
+import { failure, t } from "./words.js";
+
+const MARKS = { "+": "added", "-": "removed", "@": "quiet" };
+
+export class Fixes {
+  element = h("div", { class: "fixes", "aria-live": "polite" });
+  #host;
+  #findingId;
+  #applying = false;
+
+  /** `host` has `act`. */
+  constructor(host, findingId) {
+    this.#host = host;
+    this.#findingId = findingId;
+  }
+
+  async load() {
+    fill(this.element, h("p", { class: "quiet" }, t("working_out")));
+    const content = await this.#host.act("propose_fixes", { finding_id: this.#findingId }).then(
+      ({ fixes }) => (fixes.length ? fixes.map((fix) => this.#fix(fix)) : h("p", { class: "quiet" }, t("no_fix"))),
+      (error) => h("p", { class: "problem" }, failure(error)),
+    );
+    fill(this.element, h("h4", {}, t("fixes")), content);
+  }
+
+  #fix(fix) {
+    const problem = h("p", { class: "problem", role: "alert" });
+    const apply = button(t("apply"), `apply:${fix.id}`, () => this.#apply(fix, apply, problem));
+    const line = (text) => h("span", { class: MARKS[text[0]] }, `${text}\n`);
+    return h(
+      "div",
+      { class: "entry fix" },
+      h("div", { class: "headline" }, fix.title),
+      fix.description && h("p", {}, fix.description),
+      fix.diff && h("pre", { tabindex: "0" }, fix.diff.trimEnd().split("\n").slice(1).map(line)),
+      fix.can_apply ? h("div", { class: "actions" }, apply) : h("p", { class: "quiet" }, fix.reason),
+      problem,
+    );
+  }
+
+  async #apply(fix, apply, problem) {
+    if (this.#applying) return;
+    const busy = (applying) => {
+      this.#applying = applying;
+      apply.setAttribute("aria-disabled", applying);
+      apply.textContent = t(applying ? "applying" : "apply");
+    };
+    busy(true);
+    await this.#host
+      .act("apply_fix", { finding_id: this.#findingId, fix_id: fix.id })
+      .then(this.#host.applied, (error) => fill(problem, failure(error)));
+    busy(false);
+  }
+}
+
+/** The latest fixes, wherever they were applied. */
+export function undos(list, host) {
+  const undo = ({ id, title }) =>
+    h(
+      "div",
+      { class: "status" },
+      h("span", { class: "text" }, t("applied", { title })),
+      button(t("undo"), `undo:${id}`, () => host.attempt(host.act("undo_fix", { undo_id: id }))),
+    );
+  return list.slice(0, 3).map(undo);
+}

@@ -1,0 +1,112 @@
+"""The dialog of a repair that may have a fix."""
+
+from __future__ import annotations
+
+from contextlib import suppress
+from functools import partial
+from typing import TYPE_CHECKING, Any
+
+from homeassistant.components.repairs import RepairsFlow, RepairsFlowResult
+from homeassistant.core import HomeAssistant
+from homeassistant.exceptions import HomeAssistantError
+from homeassistant.helpers import issue_registry as ir
+from homeassistant.helpers.importlib import async_import_module
+
+from .const import DOMAIN
+from .present.catalogue import Catalogue, catalogue
+from .present.spans import escape, fenced
+
+if TYPE_CHECKING:
+    from .edit.offers import Offer
+
+_FIX = "fix_"
+
+
+async def async_create_fix_flow(hass: HomeAssistant, issue_id: str, data: object) -> RepairsFlow:
+    """Fixes are worked out only now, and their code is loaded now."""
+    await async_import_module(hass, f"{__package__}.edit.fixing")
+    return FixFlow(await hass.async_add_executor_job(catalogue, hass.config.language))
+
+
+class FixFlow(RepairsFlow):
+    """The explanation with the choices, then one change with its diff, then Apply."""
+
+    def __init__(self, texts: Catalogue) -> None:
+        self._texts = texts
+        self._offers: list[Offer] | None = None
+        self._chosen: Offer | None = None
+
+    def __getattr__(self, name: str) -> Any:
+        """A menu calls the step that is named like its option, and there is one for each fix."""
+        number = name.removeprefix(f"async_step_{_FIX}")
+        if not number.isdecimal():
+            raise AttributeError(name)
+        return partial(self._async_choose, int(number))
+
+    async def async_step_init(self, _: object = None) -> RepairsFlowResult:
+        """A fixable repair has no Ignore button of Home Assistant's."""
+        from .coordinator import async_get_coordinator
+        from .edit.offers import async_offers
+
+        if self._offers is None:
+            self._offers = []
+            # The explanation and Ignore are there even if the check fails.
+            with suppress(HomeAssistantError):
+                self._offers = await async_offers(async_get_coordinator(self.hass), self.issue_id)
+        if (issue := ir.async_get(self.hass).async_get_issue(DOMAIN, self.issue_id)) is None:
+            return self.async_create_entry(data={})
+        options = {f"{_FIX}{number}": each.fix.title for number, each in enumerate(self._offers)}
+        ignore = "unignore" if issue.dismissed_version else "ignore"
+        choices = self._texts["flow_choose" if self._offers else "flow_no_fix"]
+        return self.async_show_menu(
+            step_id="init",
+            menu_options=options | {ignore: self._texts[f"flow_{ignore}"]},
+            description_placeholders={**(issue.translation_placeholders or {}), "choices": choices},
+        )
+
+    async def _async_choose(self, number: int, _: object = None) -> RepairsFlowResult:
+        self._chosen = (self._offers or [])[number]
+        return await self.async_step_review()
+
+    async def async_step_review(self, _: object = None) -> RepairsFlowResult:
+        """Nothing is written before this has been seen."""
+        assert self._chosen is not None
+        fix, obstacle = self._chosen
+        parts = (
+            f"**{escape(fix.title)}**",
+            escape(fix.description),
+            fix.diff and fenced(fix.diff, "diff"),
+            escape(obstacle or self._texts["flow_saves"]),
+        )
+        options = {} if obstacle else {"apply": self._texts["flow_apply"]}
+        return self.async_show_menu(
+            step_id="review",
+            menu_options=options | {"init": self._texts["flow_back"]},
+            description_placeholders={"change": "\n\n".join(filter(None, parts))},
+        )
+
+    async def async_step_apply(self, _: object = None) -> RepairsFlowResult:
+        """Save and reload."""
+        from .edit.fixing import async_apply
+
+        assert self._chosen is not None
+        try:
+            await async_apply(self.hass, self.issue_id, self._chosen.fix.id)
+        except HomeAssistantError as error:
+            return self._end(str(error))
+        if ir.async_get(self.hass).async_get_issue(DOMAIN, self.issue_id):
+            return self._end(self._texts["flow_now_a_note"])
+        return self.async_create_entry(data={})
+
+    async def async_step_ignore(self, _: object = None) -> RepairsFlowResult:
+        """A flow that ends in any other way than an abort deletes its repair."""
+        ir.async_ignore_issue(self.hass, DOMAIN, self.issue_id, True)
+        return self._end(self._texts["flow_ignored"])
+
+    async def async_step_unignore(self, _: object = None) -> RepairsFlowResult:
+        """Show it again."""
+        ir.async_ignore_issue(self.hass, DOMAIN, self.issue_id, False)
+        return self._end(self._texts["flow_unignored"])
+
+    def _end(self, result: str) -> RepairsFlowResult:
+        return self.async_abort(reason="ended", description_placeholders={"result": escape(result)})

@@ -1,0 +1,132 @@
+"""A YAML file as a tree that knows where each part stands in its text."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass, field
+from functools import cached_property
+from itertools import accumulate
+from pathlib import Path
+from typing import Any, Literal
+
+import yaml
+
+from ..engine.model.arguments import Text
+from ..engine.syntax.jinja import Keys
+
+_BOM = "\ufeff"
+
+
+class RefusedError(Exception):
+    """An edit cannot be made safely."""
+
+    def __init__(self, reason: Text) -> None:
+        super().__init__(reason.key)
+        self.reason = reason
+
+
+@dataclass(eq=False)
+class Part:
+    """A value or key, with its anchor and tag."""
+
+    kind: Literal["scalar", "list", "mapping", "alias"]
+    start: int
+    end: int
+    line: int
+    column: int
+    keys: Keys
+    parent: Part | None
+    value: str = ""
+    style: str = ""
+    """The quotation mark or block sign of a scalar, or the bracket of a list or mapping that has one."""
+    tag: str = ""
+    anchored: bool = False
+    items: list[Part] = field(default_factory=list)
+    """Of a mapping, keys and values in turn."""
+
+    @property
+    def entries(self) -> list[tuple[Part, Part]]:
+        """Of a mapping."""
+        return list(zip(self.items[::2], self.items[1::2], strict=True)) if self.kind == "mapping" else []
+
+    def entry(self, name: object) -> tuple[Part, Part] | None:
+        """The last of that name counts."""
+        return next((each for each in reversed(self.entries) if each[0].value == str(name)), None)
+
+    def walk(self) -> Iterator[Part]:
+        """Itself and all inside it."""
+        yield self
+        for item in self.items:
+            yield from item.walk()
+
+
+class _Neutral(yaml.CSafeLoader):
+    """Keeps each of Home Assistant's tags as it is written, and opens no other file."""
+
+
+_Neutral.add_multi_constructor("!", lambda _, tag, node: (tag, str(node.value)))
+
+
+class Document:
+    """One file."""
+
+    def __init__(self, path: Path, content: bytes) -> None:
+        self.path, self.content = path, content
+        text = content.decode()
+        self.text = text.removeprefix(_BOM)
+        self._bom = _BOM if text.startswith(_BOM) else ""
+
+    def with_text(self, text: str) -> Document:
+        """The same file after an edit."""
+        return Document(self.path, (self._bom + text).encode())
+
+    @cached_property
+    def newline(self) -> str:
+        """That of its first line."""
+        first = "".join(self.text.splitlines(keepends=True)[:1])
+        return first[len(first.rstrip("\r\n")) :] or "\n"
+
+    @cached_property
+    def data(self) -> Any:
+        """With aliases and merges worked out."""
+        return yaml.load(self.text, _Neutral)
+
+    @cached_property
+    def indents_lists(self) -> bool:
+        """Whether its dashes stand further in than their keys, unlike in a file that the editor wrote."""
+        entries = (entry for part in self.root.walk() for entry in part.entries)
+        lists = ((key, value) for key, value in entries if value.kind == "list" and not value.style)
+        return next((value.column > key.column for key, value in lists), True)
+
+    @cached_property
+    def root(self) -> Part:
+        """From the parser's events, since a composed tree has lost the places of its aliases."""
+        starts = [0, *accumulate(map(len, self.text.splitlines(keepends=True))), len(self.text)]
+        top = here = Part("list", 0, 0, 0, 0, (), None)
+        for event in yaml.parse(self.text, yaml.CSafeLoader):
+            marks: list[Any] = [event.start_mark, event.end_mark]
+            start, end = (starts[mark.line] + mark.column for mark in marks)
+            if isinstance(event, yaml.CollectionEndEvent):
+                # A block ends with its last value, and not with the comments after that.
+                here.end = end if here.style else here.items[-1].end
+                here = here.parent or top
+            elif isinstance(event, yaml.NodeEvent):
+                part = self._part(event, start, end, here, () if here is top else _keys_of_next(here))
+                here.items.append(part)
+                here = part if isinstance(event, yaml.CollectionStartEvent) else here
+        return top.items[0] if top.items else top
+
+    def _part(self, event: Any, start: int, end: int, parent: Part, keys: Keys) -> Part:
+        part = Part("alias", start, end, event.start_mark.line + 1, event.start_mark.column, keys, parent)
+        if isinstance(event, yaml.ScalarEvent):
+            part.kind, part.value, part.style = "scalar", event.value, event.style or ""
+            part.end = start + len(self.text[start:end].rstrip())
+        elif isinstance(event, yaml.CollectionStartEvent):
+            part.kind = "mapping" if isinstance(event, yaml.MappingStartEvent) else "list"
+            part.style = ("{" if part.kind == "mapping" else "[") if event.flow_style else ""
+        part.tag, part.anchored = getattr(event, "tag", None) or "", event.anchor is not None
+        return part
+
+
+def _keys_of_next(owner: Part) -> Keys:
+    if owner.kind == "list":
+        return (*owner.keys, len(owner.items))
+    return (*owner.keys, owner.items[-1].value) if len(owner.items) % 2 else owner.keys
