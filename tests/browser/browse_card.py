@@ -124,6 +124,24 @@ def test_a_conflict_is_seen_as_it_happens_and_the_light_says_why(card, page, dem
     watch(True)
 
 
+@pytest.mark.parametrize("options", [{}, {"viewport": PHONE}], ids=["desktop", "phone"])
+def test_a_fix_is_applied_and_undone(card, page, demo, request):
+    file = demo.folder / "automations.yaml"
+    original = file.read_text()
+    finding = opened(card, "asks for a trigger that does not exist")
+    finding.get_by_role("button", name="Show fixes").click()
+    expect(finding.locator(".added")).to_contain_text(["id: opened"])
+    shoot(finding, f"card-fix-{request.node.callspec.id}")
+    finding.get_by_role("button", name="Apply").click()
+    undo = card.get_by_role("button", name="Undo")
+    expect(undo).to_be_in_viewport()
+    assert file.read_text() == original.replace("id: opend", "id: opened")
+    undo.click()
+    expect(undo).to_have_count(0)
+    expect(card.locator(".finding")).to_have_count(FINDINGS)
+    assert file.read_text() == original
+
+
 def test_ignoring_is_shared_with_repairs(card, page):
     opened(card, "Conflict").get_by_role("button", name="Ignore").click()
     wait_for_count(page, FINDINGS - 1)

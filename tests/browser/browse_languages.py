@@ -7,6 +7,7 @@ from playwright.sync_api import expect
 import pytest
 
 FINDINGS = 15
+DIALOG = ":is(dialog-repairs-issue, step-flow-menu)"
 AWKWARD = "Garage](https://example.com) [light"
 
 
@@ -35,7 +36,7 @@ def test_every_repair_and_the_card(page, demo, language, heading):
     expect(rows).to_have_count(FINDINGS)
     for number in range(FINDINGS):
         rows.nth(number).click(force=True)
-        dialog = page.locator("dialog-repairs-issue ha-markdown")
+        dialog = page.locator(f"{DIALOG} ha-markdown")
         expect(dialog).to_contain_text(heading)
         # A template is quoted as it was written.
         expect(dialog).not_to_contain_text(re.compile(r"(?<!')input_"))
@@ -58,6 +59,6 @@ def test_a_name_with_link_syntax_keeps_its_link(page, demo):
     wait_for(page, "JSON.stringify(hass.states['sensor.automationscheck_findings']).includes('example.com')")
     reload(page)
     page.get_by_text("asks for a trigger that does not exist").click(force=True)
-    links = page.locator("dialog-repairs-issue ha-markdown a")
+    links = page.locator(f"{DIALOG} ha-markdown a")
     expect(links).to_have_text([AWKWARD, AWKWARD])
     expect(links.first).to_have_attribute("href", "/config/automation/edit/garage_light")

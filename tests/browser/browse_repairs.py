@@ -1,4 +1,4 @@
-"""A new user's first minutes: add the integration, read a repair, fix one finding and ignore another."""
+"""A new user's first minutes: add it, read a repair, ignore it, fix two and undo that."""
 
 import re
 
@@ -13,6 +13,10 @@ def open_repair(page, title):
     # The list item's own overlay takes the click.
     page.get_by_text(title).click(force=True)
     expect(page.get_by_text("The usual fix")).to_be_visible()
+
+
+def choose(page, option):
+    page.locator("step-flow-menu").get_by_text(option, exact=True).click(force=True)
 
 
 def test_from_adding_to_fixing(page, demo):
@@ -35,29 +39,61 @@ def test_from_adding_to_fixing(page, demo):
     page.set_viewport_size(PHONE)
     shoot(page, "repair-phone")
     page.set_viewport_size(DESKTOP)
-    page.get_by_role("button", name="Ignore").click()
+    choose(page, "Ignore, since it is intended")
+    expect(page.get_by_text("It is ignored.")).to_be_visible()
     wait_for_count(page, FINDINGS - 1)
-    expect(conflict).to_have_count(0)
+    page.goto(demo.dashboard)
+    card = page.locator("automationscheck-card")
+    card.get_by_role("button", name="Ignored (1)").click()
+    card.get_by_role("button", name="Conflict between").click()
+    card.get_by_role("button", name="Stop ignoring").click()
+    wait_for_count(page, FINDINGS)
 
-    open_repair(page, "asks for a trigger that does not exist")
-    page.get_by_role("link", name="Garage light").first.click()
-    expect(page).to_have_url(f"{demo.origin}/config/automation/edit/garage_light")
-    editor = page.locator("ha-automation-editor")
-    editor.locator("[slot=toolbar-icon]").get_by_role("button", name="Menu").click()
-    page.get_by_role("menuitem", name="Edit in YAML").click()
-    text = editor.locator(".cm-content")
-    expect(text).to_contain_text("opend")
-    text.get_by_text("opend", exact=False).last.click()
-    page.keyboard.press("End")
-    page.keyboard.press("ArrowLeft")
-    page.keyboard.insert_text("e")
-    editor.get_by_role("button", name="Save").click()
-    wait_for_count(page, FINDINGS - 2)
-    assert "opend" not in (demo.folder / "automations.yaml").read_text()
+    file = demo.folder / "automations.yaml"
+    original = file.read_text()
+    page.goto(f"{demo.origin}/config/repairs")
+    open_repair(page, "Conflict between")
+    choose(page, "Let “Welcome light” win")
+    expect(page.get_by_text("decides otherwise")).to_be_visible()
+    shoot(page, "fix")
+    page.set_viewport_size(PHONE)
+    shoot(page, "fix-phone")
+    page.set_viewport_size(DESKTOP)
+    assert file.read_text() == original
+    choose(page, "Apply")
+    wait_for_count(page, FINDINGS - 1)
+    without_conflict = file.read_text()
+    assert "Unless “Welcome light” decides otherwise" in without_conflict
 
     page.goto(f"{demo.origin}/config/repairs")
     expect(page.get_by_text("Loop between")).to_be_visible()
-    expect(page.get_by_text("asks for a trigger that does not exist")).to_have_count(0)
+    expect(conflict).to_have_count(0)
+    open_repair(page, "asks for a trigger that does not exist")
+    choose(page, "Replace “opend” with “opened”")
+    choose(page, "Apply")
+    wait_for_count(page, FINDINGS - 2)
+    assert file.read_text() == without_conflict.replace("id: opend", "id: opened")
+
+    page.goto(f"{demo.origin}/config/automation/edit/save_power_while_away")
+    expect(page.locator("ha-automation-editor")).to_contain_text("Unless “Welcome light” decides otherwise")
+    shoot(page, "fix-in-editor")
 
     page.goto(demo.dashboard)
-    expect(page.locator("automationscheck-card").get_by_role("button", name="Ignored (1)")).to_be_visible()
+    for count in (FINDINGS - 1, FINDINGS):
+        expect(card.get_by_role("button", name="Undo")).to_have_count(FINDINGS + 1 - count)
+        card.get_by_role("button", name="Undo").first.click()
+        wait_for_count(page, count)
+    assert file.read_text() == original
+
+
+def test_a_repair_leads_to_the_editor_and_another_has_its_own_ignore(page, demo):
+    page.goto(f"{demo.origin}/config/repairs")
+    open_repair(page, "asks for a trigger that does not exist")
+    page.get_by_role("link", name="Garage light").first.click()
+    expect(page).to_have_url(f"{demo.origin}/config/automation/edit/garage_light")
+    expect(page.get_by_text("The usual fix")).not_to_be_visible()
+
+    page.goto(f"{demo.origin}/config/repairs")
+    open_repair(page, "has a trigger that does nothing")
+    page.get_by_role("button", name="Ignore").click()
+    wait_for_count(page, FINDINGS - 1)

@@ -10,6 +10,7 @@ from homeassistant.helpers import issue_registry as ir
 from markdown_it import MarkdownIt
 import pytest
 
+from custom_components.automationscheck.const import FIXABLE
 from custom_components.automationscheck.engine.checks import TYPES
 from custom_components.automationscheck.engine.evidence.observed import TYPES as OBSERVED
 from custom_components.automationscheck.engine.model.home import Home
@@ -48,17 +49,24 @@ def texts(pytestconfig):
     return json.loads(path.read_text(encoding="utf-8"))["issues"]
 
 
+def description(text):
+    return text["fix_flow"]["step"]["init"]["description"] if "fix_flow" in text else text["description"]
+
+
 def shown(texts, issue):
     text, words = texts[issue.translation_key], issue.translation_placeholders
-    return text["title"].format(**words), MARKDOWN.render(text["description"].format(**words))
+    return text["title"].format(**words), MARKDOWN.render(description(text).format(**words, choices=""))
 
 
 def test_every_type_has_its_own_texts(texts):
     assert texts.keys() == {*TYPES, *OBSERVED, EXCESS, SET_ASIDE}
     assert len({text["title"] for text in texts.values()}) == len(texts)
     for kind in TYPES:
-        used = {name for text in texts[kind].values() for _, name, _, _ in Formatter().parse(text) if name}
-        assert used == {"prefix", "names", "message", "where", "fix"}
+        whole = texts[kind]["title"] + description(texts[kind])
+        used = {name for _, name, _, _ in Formatter().parse(whole) if name}
+        assert used - {"choices"} == {"prefix", "names", "message", "where", "fix"}
+        # Home Assistant's own rule is that a repair has one or the other.
+        assert texts[kind].keys() == {"title", "fix_flow" if kind in FIXABLE else "description"}
 
 
 async def test_repair_says_what_and_where(house, texts):

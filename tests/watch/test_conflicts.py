@@ -58,6 +58,14 @@ async def test_other_ways_to_it(stage, second):
     assert [each for each in await stage.seen() if each[0] == "conflict"] == OBSERVED
 
 
+@pytest.mark.parametrize("acts", ["0", "1"])
+async def test_one_of_two_runs_on_the_same_event(stage, acts):
+    step = {"if": [{"condition": "trigger", "id": acts}], "then": [turn("off", LIVE)]}
+    await stage.start([rule("B", [when(DOOR, "on")] * 2, step, mode="parallel"), ON])
+    await stage.open_door()
+    assert await stage.seen() == OBSERVED
+
+
 async def test_two_clocks(stage):
     at = {"trigger": "time", "at": "22:11:00"}
     await stage.start([rule("A", at, turn("on")), rule("B", at, turn("off", LIVE))])

@@ -12,6 +12,7 @@ class Written:
     def __init__(self, hass: HomeAssistant) -> None:
         self._hass = hass
         self._config: dict[str, Any] | None = None
+        self.unreadable = False
 
     async def async_routines(self, domain: str) -> list[tuple[str | None, dict[str, Any]]]:
         """Each automation or script with its id or key. None at all if the files cannot be read."""
@@ -19,7 +20,7 @@ class Written:
             try:
                 self._config = await async_hass_config_yaml(self._hass)
             except Exception:  # The user may be half way through an edit, and the error can quote a secret.
-                self._config = {}
+                self._config, self.unreadable = {}, True
         blocks = [each for _, each in config_per_platform(self._config, domain) if isinstance(each, dict)]
         if domain == "script":
             return [(key, item) for each in blocks for key, item in each.items() if isinstance(item, dict)]

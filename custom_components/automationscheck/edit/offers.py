@@ -74,6 +74,8 @@ async def _async_as_written(hass: HomeAssistant, home: Home, finding: Finding) -
     written, fresh = Written(hass), {}
     for domain, routines in (("automation", home.automations), ("script", home.scripts)):
         items = await written.async_routines(domain)
+        if written.unreadable:
+            raise refusal("unreadable_configuration")
         for routine in (each for each in routines if each.key in wanted and not each.blueprint):
             same = [config for config_id, config in items if config_id == routine.config_id]
             # Without an id, or with a shared one, the name must tell.

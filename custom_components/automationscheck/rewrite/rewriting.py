@@ -54,6 +54,8 @@ def _place(files: Files, config: Any, edit: Edit) -> tuple[Document, Placed]:
     is_new = isinstance(edit, Put) and isinstance(name, str) and name not in at(config, owner)
     if not is_new and not isinstance(edit, Rename):
         document, part = files.spot(config, edit.keys)
+        if part.kind == "alias" and not isinstance(edit, Wrap):
+            raise RefusedError(text("fix_shared"))
         if not part.keys and not (isinstance(edit, Insert) and part.kind == "list"):
             raise RefusedError(text("fix_not_found"))
         return document, Placed(replace(edit, keys=part.keys), part)

@@ -140,9 +140,14 @@ class Splicer:
             start = len(self._text[: part.start].rstrip(" "))
             column = owner.items[0].column + 2 * self._document.indents_lists if owner.items else 0
             lead = self._break(column)
-        items = [] if empty else [f"- {self._moved(part, 2)}"]
-        items.insert(edit.position, self._lines([edit.value], column))
-        yield Splice(start, part.end, lead + self._break(column).join(items))
+        new = self._lines([edit.value], column)
+        if empty:
+            yield Splice(start, part.end, lead + new)
+            return
+        ahead = "" if edit.position else new + self._break(column)
+        yield Splice(start, part.end, f"{lead}{ahead}- {self._moved(part, 2)}")
+        if edit.position:
+            yield self._after(part, self._break(column) + new)
 
     def wrap(self, part: Part, edit: Wrap) -> Iterator[Splice]:
         """The step's own lines only move further in."""

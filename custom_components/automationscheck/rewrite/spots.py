@@ -85,8 +85,9 @@ class Files:
         }
         if not notes:
             raise RefusedError(text("fix_not_found"))
-        key = key if key in notes else next(iter(notes))
-        file, line = notes[key]
+        file = notes.get(key, next(iter(notes.values())))[0]
+        # Keys that are merged in come first, and are noted at their anchor.
+        key, (_, line) = [each for each in notes.items() if each[1][0] == file][-1]
         document = self.open(file)
         parts = [part for part in document.root.walk() if part.entry(key) and _agrees(part, config)]
         return Spot(

@@ -35,6 +35,7 @@ class Listening:
         self.endings, self.meetings = Endings(post), Meetings(post)
         self._laps, self._reversals = Laps(post), Reversals(post)
         self._post, self._journal, self._woken = post, post.journal, woken
+        self._runs = post.journal.runs
         self._discovered: set[str] = set()
         """The entities that only a run has named."""
         self._following: dict[str, CALLBACK_TYPE] = {}
@@ -79,23 +80,22 @@ class Listening:
     @callback
     def _on_run(self, event: Event[Any]) -> None:
         data, context, time = event.data, event.context, event.time_fired_timestamp
-        cause = context.parent_id
+        cause, first = context.parent_id, self.meetings.first
         run = Run(context.id, data["entity_id"], time, data.get("source"), cause)
         self._keep(run)
-        if cause in self._journal.runs:
-            parent = self._journal.runs[cause]
+        if cause in self._runs:
+            parent = self._runs[cause]
             run.follow(parent)
             self._laps.link(run, parent)
-        meetings = self.meetings
-        if meetings.first.setdefault(cause or int(time), run) is not run:
-            meetings.join(cause or int(time), run)
-        elif len(meetings.first) > CAUSES:
-            meetings.tidy()
+        if first.setdefault(cause or int(time), run) is not run:
+            self.meetings.join(cause or int(time), run)
+        elif len(first) > CAUSES:
+            self.meetings.tidy()
 
     @callback
     def _on_script(self, event: Event[Any]) -> None:
         context, entity_id = event.context, event.data["entity_id"]
-        if context.id in self._journal.runs:
+        if context.id in self._runs:
             self.endings.started[entity_id] += 1
         else:
             time = event.time_fired_timestamp
@@ -103,11 +103,11 @@ class Listening:
 
     def _keep(self, run: Run) -> None:
         journal = self._journal
-        journal.runs[run.id] = run
+        self._runs[run.id] = run
         recent = journal.recent[run.entity_id]
         recent.append(run)
         if len(recent) > journal.runs_each:
-            journal.runs.pop(recent.popleft().id, None)
+            self._runs.pop(recent.popleft().id, None)
         self.endings.started[run.entity_id] += 1
         if self.asleep:
             self.asleep = False
@@ -115,7 +115,7 @@ class Listening:
 
     @callback
     def _on_call(self, event: Event[Any]) -> None:
-        if (run := self._journal.runs.get(event.context.id)) is None:
+        if (run := self._runs.get(event.context.id)) is None:
             return
         self._journal.calls.append(event)
         if run.guest:
@@ -132,7 +132,7 @@ class Listening:
         old, new, entity_id = data["old_state"], data["new_state"], data["entity_id"]
         if old is None or new is None:
             return
-        run, time = self._journal.runs.get(context.id), event.time_fired_timestamp
+        run, time = self._runs.get(context.id), event.time_fired_timestamp
         changes = self._journal.changes.get(entity_id)
         last = changes[-1] if changes else None
         if old.state != new.state:
@@ -145,5 +145,8 @@ class Listening:
             before, now = old.attributes.get(name), new.attributes.get(name)
             change = Change(time, name, before, now, new.state, run, context.user_id, context.id)
         (changes or self._journal.first_change(entity_id)).append(change)
-        if run and last and last.run and last.run is not run:
-            self._reversals.note(entity_id, last, last.run, change, run)
+        if run and last and (earlier := last.run) and earlier is not run:
+            # Most often it is one automation again, in answer to a press or to motion.
+            usual = run.source in self._reversals.innocent and run.entity_id == earlier.entity_id
+            if run.parent or not usual:
+                self._reversals.note(entity_id, last, earlier, change, run)

@@ -69,12 +69,18 @@ class Meetings:
     def join(self, cause: Hashable, run: Run) -> None:
         """A run has the same cause as an earlier one."""
         first = self.first[cause]
-        if run.time - first.time > AT_ONCE or (first.entity_id == run.entity_id and not first.guest):
+        if run.time - first.time > AT_ONCE:
             self.first[cause] = run
             return
         if not first.guest:
+            if first.entity_id == run.entity_id:
+                return
+            # One event can fire several of an automation's triggers.
+            recent = self._post.journal.recent.get(first.entity_id, ())
             self._open.append([])
-            self._admit(first, self._open[-1])
+            for each in dict.fromkeys((first, *recent)):
+                if each.cause == first.cause and each.time >= first.time:
+                    self._admit(each, self._open[-1])
         if first.guest and len(first.guest.meeting) < _GUESTS:
             self._admit(run, first.guest.meeting)
         if len(self._open) > _MEETINGS:

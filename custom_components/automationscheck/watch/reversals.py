@@ -37,11 +37,12 @@ class Reversals:
     def __init__(self, post: Post) -> None:
         self._post = post
         self._streaks: dict[str, _Streak] = {}
-        self._sensors: dict[str | None, str | None] = {}
+        self.innocent: set[str | None] = set()
+        """The descriptions of triggers on entities that measure nothing which a device can change."""
 
     def forget(self) -> None:
         """After a check, entities may be others."""
-        self._sensors.clear()
+        self.innocent.clear()
         followed = self._post.journal.changes
         self._streaks = {
             entity_id: each for entity_id, each in self._streaks.items() if entity_id in followed
@@ -99,11 +100,12 @@ class Reversals:
 
     def _sensor(self, source: str | None) -> str | None:
         """The trigger's entity, if it measures something that a device can change."""
-        if source not in self._sensors:
-            if (entity_id := entity_in(source)) is None:
-                return None  # Topics and event types are without number.
-            self._sensors[source] = entity_id if self._measures(entity_id, source or "") else None
-        return self._sensors[source]
+        if source in self.innocent or (entity_id := entity_in(source)) is None:
+            return None
+        if self._measures(entity_id, source or ""):
+            return entity_id
+        self.innocent.add(source)
+        return None
 
     def _measures(self, entity_id: str, source: str) -> bool:
         hass = self._post.hass

@@ -151,7 +151,11 @@ def missing_thing(case: Case) -> Iterator[Proposal]:
         old.partition(".")[2], [each.partition(".")[2] for each in known], _CHOICES, _SURE
     )
     rivals = [each for each in known if each.partition(".")[2] in near]
-    yield from _choices(old, finding.details["suggestion"], rivals, edits, guess=True)
+    best = finding.details["suggestion"]
+    if not best and finding.type == "unknown_action":
+        # Another verb for the same, as "switch_on" for "turn_on".
+        best = next((each for each in known if "_" in old and each.endswith(old[old.rindex("_") :])), None)
+    yield from _choices(old, best, rivals, edits, guess=True)
 
 
 def unread_field(case: Case) -> Iterator[Proposal]:

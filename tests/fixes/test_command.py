@@ -1,0 +1,110 @@
+"""`--diff` and `--fix`."""
+
+import json
+import shutil
+
+import pytest
+
+from custom_components.automationscheck.cli.command import run
+
+from .test_applying import MENDED, TYPO
+
+HELPERS = "input_boolean: {door: , lamp: }\n"
+
+
+@pytest.fixture
+def command(tmp_path, capsys):
+    def command(*flags, **files):
+        for name, content in files.items():
+            (tmp_path / f"{name}.yaml").write_bytes(content.encode())
+        status = run([str(tmp_path), *flags])
+        return status, capsys.readouterr().out
+
+    return command
+
+
+def contents(folder):
+    return {path.name: path.read_bytes().decode() for path in folder.rglob("*.yaml")}
+
+
+def test_the_example_home(command, tmp_path, pytestconfig):
+    shutil.copytree(pytestconfig.rootpath / "examples/home", tmp_path, dirs_exist_ok=True)
+    before = contents(tmp_path)
+    findings = json.loads(command("--diff", "--format", "json")[1])["findings"]
+    assert contents(tmp_path) == before
+    assert {each["type"] for each in findings if not each["fixes"]} == {
+        "chained_conflict", "idle_trigger", "impossible_condition", "race",
+    }  # fmt: skip
+    automatic = {each["type"] for each in findings if any(fix["can_apply"] for fix in each["fixes"])}
+    assert automatic == {
+        "broken_template", "impossible_state", "trigger_id_collision", "undefined_variable",
+        "unknown_trigger_id",
+    }  # fmt: skip
+    result = json.loads(command("--fix", "--format", "json")[1])
+    assert (len(result["fixed"]), len(result["findings"])) == (5, len(findings) - 5)
+    once = contents(tmp_path)
+    assert json.loads(command("--fix", "--format", "json")[1])["fixed"] == []
+    assert contents(tmp_path) == once != before
+
+
+def test_a_diff_is_printed_and_then_made_in_a_package(command, tmp_path):
+    package = (
+        "automation:\n"
+        + "".join(f"  {line}\r\n" for line in TYPO.splitlines())
+        + "    description: !secret word"
+    )
+    status, text = command(
+        "--diff",
+        configuration=f"{HELPERS}homeassistant: {{packages: {{a: !include a.yaml}}}}",
+        a=package,
+        secrets="word: sesame",
+    )
+    assert (status, "\n+        id: opened  # set by hand\n" in text) == (1, True)
+    status, text = command("--fix")
+    assert (status, "fixed: Replace “opend” with “opened”" in text) == (0, True)
+    assert contents(tmp_path)["a.yaml"] == package.replace("opend", "opened")
+
+
+def test_two_faults_in_one_automation(command, tmp_path):
+    both = TYPO.replace('to: "on"', 'to: "On"')
+    assert command("--fix", configuration=f"{HELPERS}automation: !include a.yaml", a=both)[0] == 0
+    assert contents(tmp_path)["a.yaml"] == MENDED
+
+
+@pytest.mark.parametrize(
+    ("text", "flags"),
+    [
+        (MENDED.replace("input_boolean.turn_on", "input_boolean.turn_onn"), ()),
+        (MENDED.replace("input_boolean.lamp", "input_boolean.lampp"), ()),
+        (TYPO, ("--ignore", "unknown_trigger_id")),
+    ],
+)
+def test_a_guess_or_an_ignored_finding_is_left(command, tmp_path, text, flags):
+    (tmp_path / ".storage").mkdir()
+    registry = {"version": 1, "minor_version": 1, "key": "core.entity_registry", "data": {"entities": []}}
+    (tmp_path / ".storage/core.entity_registry").write_text(json.dumps(registry))
+    _, output = command(
+        "--fix", "--diff", *flags, configuration=f"{HELPERS}automation: !include a.yaml", a=text
+    )
+    assert contents(tmp_path)["a.yaml"] == text
+    assert ("proposed: Replace" in output) == (not flags)
+
+
+def test_a_shared_anchor_is_refused(command, tmp_path):
+    text = TYPO.replace("id: opend", "id: &x opend") + "  description: *x\n"
+    status, output = command("--fix", configuration=f"{HELPERS}automation: !include a.yaml", a=text)
+    assert (status, contents(tmp_path)["a.yaml"], "YAML anchor" in output) == (1, text, True)
+
+
+def test_a_file_that_another_automation_includes_too_is_put_back(command, tmp_path):
+    def automation(name):
+        trigger = f"{{trigger: state, entity_id: input_boolean.door, id: {name}}}"
+        return f"- {{id: {name}, triggers: {trigger}, conditions: !include test.yaml, actions: []}}\n"
+
+    test = "condition: trigger\nid: opend\n"
+    files = {
+        "configuration": f"{HELPERS}automation: !include a.yaml",
+        "a": automation("opened") + automation("opend"),
+    }
+    status, output = command("--fix", test=test, **files)
+    assert (status, contents(tmp_path)["test.yaml"], "used elsewhere" in output) == (1, test, True)
