@@ -161,6 +161,12 @@ async def test_a_near_match_changes_only_where_it_is_wrong(mending, action, old,
     assert await mending.findings() == []
 
 
+async def test_a_field_in_another_unit_is_no_near_match(mending):
+    call = {"action": "light.turn_on", "target": {"entity_id": "light.a"}, "data": {"color_temp": 366}}
+    assert await titles(mending, on_door("A", call)) == []
+    assert mending.finding["suggestion"] == "color_temp_kelvin"
+
+
 async def test_several_near_matches_are_choices(mending):
     triggers = [when(DOOR, "on", id="door_a"), when(OTHER, "on", id="door_b")]
     found = await titles(

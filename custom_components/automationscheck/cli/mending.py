@@ -61,7 +61,7 @@ class Folder:
             self._mender, presenter, lambda each: sources[each.entity_id].config, Path.cwd()
         )
 
-    def fixes(self, wanted: Callable[[Finding], bool]) -> dict[str, list[Fix]]:
+    def fixes(self, wanted: Callable[[Finding], bool], *, only_certain: bool = False) -> dict[str, list[Fix]]:
         """By finding id. One that rests on a missing secret gets none."""
         findings = [
             finding
@@ -70,7 +70,8 @@ class Folder:
             and not {finding.id, finding.type} & {*self.job.ignore}
             and doubted(finding, self.report, self.loaded) is finding
         ]
-        return asyncio.run(self._async_accepted({each.id: self.planner.fixes(each) for each in findings}))
+        found = {each.id: self.planner.fixes(each, only_certain=only_certain) for each in findings}
+        return asyncio.run(self._async_accepted(found)) if any(found.values()) else {}
 
     async def _async_accepted(self, found: dict[str, list[Fix]]) -> dict[str, list[Fix]]:
         async with scratch_hass(Storage(configuration.find(self.job.path)[1], Reader())) as hass:
@@ -101,7 +102,7 @@ def mend(folder: Folder) -> tuple[Folder, list[Fix], list[Notice]]:
     applied: list[Fix] = []
     refused: dict[str, Notice] = {}
     for _ in range(_ROUNDS):
-        found = folder.fixes(lambda each: each.severity is not Severity.NOTE).values()
+        found = folder.fixes(lambda each: each.severity is not Severity.NOTE, only_certain=True).values()
         certain = [fix for own in found for fix in own if fix.proposal.certain and fix.id not in refused]
         refused |= {fix.id: _refusal(folder, fix, fix.obstacle) for fix in certain if fix.obstacle}
         if not (batch := _apart([fix for fix in certain if not fix.obstacle])):

@@ -1,9 +1,12 @@
 """New YAML, in the style of the file that it goes into."""
 
+import re
 import sys
 from typing import Any
 
 import yaml
+
+_TIME = re.compile(r"\d+(:\d+)+")
 
 
 class _Dumper(yaml.SafeDumper):
@@ -13,7 +16,9 @@ class _Dumper(yaml.SafeDumper):
     def choose_scalar_style(self) -> str:
         """A template reads better in the quotation marks that it does not use itself."""
         style: str = super().choose_scalar_style()
-        return '"' if style == "'" and '"' not in getattr(self.event, "value", "") else style
+        value = getattr(self.event, "value", "")
+        # Most times of day would be numbers without them, so all get them.
+        return '"' if (style == "'" and '"' not in value) or _TIME.fullmatch(value) else style
 
 
 class _Indenting(_Dumper):

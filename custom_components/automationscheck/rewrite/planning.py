@@ -47,11 +47,14 @@ class Planner:
         self.files = Files()
         self._mender, self._presenter, self._written, self._folder = mender, presenter, written, folder
 
-    def fixes(self, finding: Finding) -> list[Fix]:
-        """Best first."""
+    def fixes(self, finding: Finding, *, only_certain: bool = False) -> list[Fix]:
+        """Best first. `only_certain` spares the checks of a finding that leaves a choice."""
         routines = (*finding.routines, *(place.routine for place in finding.locations))
         words = self._presenter.words(routines, self._mender.report.called, finding)
-        return [self._fix(each, words) for each in self._mender.fixes(finding, words.plain)]
+        return [
+            self._fix(each, words)
+            for each in self._mender.fixes(finding, words.plain, only_certain=only_certain)
+        ]
 
     def edits(self, proposal: Proposal) -> list[tuple[Any, Edit]]:
         """As `rewrite` takes them."""

@@ -55,10 +55,15 @@ class Mender:
     def _check(self, home: Home) -> Report:
         return self._checker.check(home, self._budget, include_disabled=self._include_disabled)
 
-    def fixes(self, finding: Finding, say: Callable[[Text], str]) -> list[Proposal]:
+    def fixes(
+        self, finding: Finding, say: Callable[[Text], str], *, only_certain: bool = False
+    ) -> list[Proposal]:
         """Best first. One that only makes a note of the finding comes last."""
+        proposals = self._proposals(finding, say)
+        if only_certain and not any(each.certain for each in proposals):
+            return []
         found: dict[Text, Proposal] = {}
-        for proposal in sorted(self._proposals(finding, say), key=lambda each: each.cost)[:_TRIED]:
+        for proposal in sorted(proposals, key=lambda each: each.cost)[:_TRIED]:
             if proposal.title not in found and proposal.edits and len(found) < MAX_FIXES:
                 after = self._check(with_edits(self.home, proposal.edits))
                 if _mends(finding, self.report, after):

@@ -177,15 +177,20 @@ def call(case: Case) -> Iterator[Proposal]:
         yield from _choices(given, meant, (), lambda new: renamed(places, given, new, _DATA))
     elif field := case.argument("field", reason):
         action = case.graph.catalog.action(finding.details["action"])
-        yield from _choices(
-            field, best, action.fields if action else (), lambda new: renamed(places, field, new, _DATA)
-        )
+        typos = [each for each in (action.fields if action else ()) if _is_typo(field, each)]
+        best = best if best in typos else None
+        yield from _choices(field, best, typos, lambda new: renamed(places, field, new, _DATA))
     elif options := case.argument("options", reason):
         old, known = case.argument("value", reason), [case.argument("text", each) for each in options.items]
         yield from _choices(old, best, known, lambda new: _here_or_anywhere(case, _exactly(old, new)))
     elif other := case.argument("action", *finding.advice):
         old = finding.details["action"]
         yield from _choices(old, other, (), lambda new: reworded(places, _exactly(old, new)), guess=True)
+
+
+def _is_typo(written: str, field: str) -> bool:
+    """A word more or less is another unit, as in `color_temp_kelvin`, and the value would be wrong."""
+    return len(written.split("_")) == len(field.split("_")) and nearest(written, [field], _SURE) is not None
 
 
 def _exactly(old: str, new: str) -> Callable[[Keys, str], str]:
