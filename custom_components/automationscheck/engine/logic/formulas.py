@@ -34,9 +34,9 @@ class Var(NamedTuple):
 class Formula:
     """A test that holds or not. `&`, `|` and `~` combine them."""
 
-    __slots__ = ("_atoms", "_negation", "_summary", "firings", "loose", "opaque", "size")
+    __slots__ = ("_negation", "_summary", "firings", "loose", "opaque", "size")
 
-    def __init__(self, *, firings: int = ANY_FIRING, size: int = 1, loose: bool = False) -> None:
+    def __init__(self, firings: int = ANY_FIRING, size: int = 1, loose: bool = False) -> None:
         self.firings = firings
         """One bit for each of the automation's firings under which this can hold."""
         self.size = size
@@ -46,7 +46,6 @@ class Formula:
         self.opaque = False
         """Whether any of it could not be read."""
         self._negation: Formula | None = None
-        self._atoms: tuple[Atom, ...] | None = None
         self._summary: tuple[int, frozenset[Var]] | None = None
 
     def __and__(self, other: Formula) -> Formula:
@@ -66,19 +65,7 @@ class Formula:
     @property
     def atoms(self) -> tuple[Atom, ...]:
         """Its atoms, in reading order."""
-        if isinstance(self, Atom):
-            return (self,)
-        if self._atoms is None:
-            found, seen, todo = [], set[Formula](), [self]
-            while todo:
-                if (node := todo.pop()) not in seen:
-                    seen.add(node)
-                    if isinstance(node, Junction):
-                        todo += node.parts[::-1]
-                    elif isinstance(node, Atom):
-                        found.append(node)
-            self._atoms = tuple(found)
-        return self._atoms
+        return ()
 
     @property
     def reads(self) -> set[Var]:
@@ -119,6 +106,10 @@ class Atom(Formula):
     __slots__ = ()
 
     @property
+    def atoms(self) -> tuple[Atom, ...]:
+        return (self,)
+
+    @property
     def variables(self) -> Iterable[Var]:
         """What it reads."""
         raise NotImplementedError
@@ -133,15 +124,15 @@ class In(Atom):
 
     __slots__ = ("numeric", "values", "var")
 
-    def __init__(self, var: Var, values: Values, *, numeric: bool = False) -> None:
-        super().__init__(loose=var.when not in (NOW, BEFORE))
+    def __init__(self, var: Var, values: Values, numeric: bool = False) -> None:
+        Formula.__init__(self, ANY_FIRING, 1, not BEFORE <= var.when <= NOW)
         self.var, self.values = var, values
         self.numeric = numeric
         """Whether the test takes the variable for a number, so that no word makes it false."""
 
     def _negate(self) -> Formula:
         rest = ~self.values
-        return In(self.var, rest & _NUMERIC if self.numeric else rest, numeric=self.numeric)
+        return In(self.var, rest & _NUMERIC if self.numeric else rest, self.numeric)
 
     @property
     def variables(self) -> Iterable[Var]:
@@ -149,7 +140,7 @@ class In(Atom):
 
     def renamed(self, rename: Callable[[Var], Var]) -> Formula:
         var = rename(self.var)
-        return self if var is self.var else In(var, self.values, numeric=self.numeric)
+        return self if var is self.var else In(var, self.values, self.numeric)
 
 
 _NUMERIC = NUMBERS | MISSING
@@ -229,19 +220,34 @@ class Compare(Atom):
 class Junction(Formula):
     """Two or more formulas joined."""
 
-    __slots__ = ("parts",)
+    __slots__ = ("_atoms", "parts")
 
     def __init__(self, parts: tuple[Formula, ...], firings: int) -> None:
         size, by_firing, loose, opaque = 1, 0, False, False
         for part in parts:
             loose |= part.loose
             opaque |= part.opaque
-            if part.firings > 0 and part.firings.bit_count() == 1 and firings != part.firings:
+            if (own := part.firings) > 0 and own != firings and own.bit_count() == 1:
                 by_firing = max(by_firing, part.size)
             else:
                 size += part.size
-        super().__init__(firings=firings, size=size + by_firing, loose=loose)
+        Formula.__init__(self, firings, size + by_firing, loose)
         self.parts, self.opaque = parts, opaque
+        self._atoms: tuple[Atom, ...] | None = None
+
+    @property
+    def atoms(self) -> tuple[Atom, ...]:
+        if self._atoms is None:
+            found, seen, todo = [], set(), list(self.parts[::-1])
+            while todo:
+                if (node := todo.pop()) not in seen:
+                    seen.add(node)
+                    if isinstance(node, Atom):
+                        found.append(node)
+                    elif isinstance(node, Junction):
+                        todo += node.parts[::-1]
+            self._atoms = tuple(found)
+        return self._atoms
 
 
 class And(Junction):
@@ -270,8 +276,9 @@ def all_of(formulas: Iterable[Formula]) -> Formula:
         if formula is FALSE:
             return FALSE
         firings &= formula.firings
-        if isinstance(formula, And):
-            parts.update(dict.fromkeys(formula.parts))
+        if type(formula) is And:
+            for part in formula.parts:
+                parts[part] = None
         elif formula is not TRUE:
             parts[formula] = None
     return And(tuple(parts), firings) if len(parts) > 1 else next(iter(parts), TRUE)
@@ -301,7 +308,7 @@ def _merged(first: Formula, second: Formula) -> Formula:
 
 def fired(firings: int) -> Formula:
     """The test for a set of firings, given as bits."""
-    return FALSE if firings == 0 else TRUE if firings == ANY_FIRING else Fired(firings=firings, loose=True)
+    return FALSE if firings == 0 else TRUE if firings == ANY_FIRING else Fired(firings, 1, True)
 
 
 def equals(var: Var, value: object) -> Formula:

@@ -2,7 +2,7 @@
 
 from bisect import bisect_right
 from collections.abc import Hashable, Iterable, Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import lru_cache
 from math import floor, inf, isfinite
 import re
@@ -50,20 +50,23 @@ class Values:
     """Whether `words` lists the words that are left out."""
     edges: tuple[Edge, ...] = ()
     """Where ranges of numbers start and end, in order."""
+    _rest: Values | None = field(default=None, compare=False, repr=False)
 
     def __bool__(self) -> bool:
         return self.inverted or bool(self.words or self.edges)
 
     def __contains__(self, value: Hashable) -> bool:
-        if is_number(value):
+        if type(value) is not str and is_number(value):
             return bisect_right(self.edges, (value, 0)) % 2 == 1
         return (value in self.words) != self.inverted
 
     def __invert__(self) -> Values:
-        edges = self.edges
-        edges = edges[1:] if edges and edges[0] == _LOWEST else (_LOWEST, *edges)
-        edges = edges[:-1] if edges and edges[-1] == _HIGHEST else (*edges, _HIGHEST)
-        return Values(self.words, not self.inverted, edges)
+        if self._rest is None:
+            edges = self.edges
+            edges = edges[1:] if edges and edges[0] == _LOWEST else (_LOWEST, *edges)
+            edges = edges[:-1] if edges and edges[-1] == _HIGHEST else (*edges, _HIGHEST)
+            self._rest = Values(self.words, not self.inverted, edges)
+        return self._rest
 
     def __and__(self, other: Values) -> Values:
         if self is ANYTHING:
@@ -125,7 +128,10 @@ def _overlap(first: tuple[Edge, ...], second: tuple[Edge, ...]) -> tuple[Edge, .
 def one_of(values: Iterable[object]) -> Values:
     """The set of these values."""
     given = tuple(values)
-    return _of_texts(given) if all(isinstance(value, str) for value in given) else _of(given)
+    for value in given:
+        if not isinstance(value, str):
+            return _of(given)
+    return _of_texts(given)
 
 
 def _of(values: tuple[object, ...]) -> Values:
@@ -153,7 +159,7 @@ def span(low: float = -inf, high: float = inf, *, from_low: bool = False, to_hig
 
 
 NOTHING = Values()
-ANYTHING = ~NOTHING
+ANYTHING = Values(inverted=True, edges=(_LOWEST, _HIGHEST))
 NUMBERS = span()
 DOWN = ("unavailable", "unknown")
 MISSING = Values(frozenset({*DOWN, None}))

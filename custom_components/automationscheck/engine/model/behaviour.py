@@ -61,7 +61,7 @@ class Trigger(NamedTuple):
     """Their bits."""
 
 
-@dataclass(frozen=True, slots=True, eq=False)
+@dataclass(slots=True, eq=False)
 class Pause:
     """The waiting that comes before a step. Steps with the same one are simultaneous."""
 
@@ -296,9 +296,9 @@ class IdTest(NamedTuple):
     in_template: bool
 
 
-@dataclass(frozen=True, slots=True, eq=False)
+@dataclass(slots=True, eq=False)
 class Behaviour:
-    """What one automation does, with all that it calls, or one script on its own."""
+    """What one automation does, with all that it calls, or one script on its own. It is never changed."""
 
     routine: Routine
     mode: str

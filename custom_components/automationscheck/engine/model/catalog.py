@@ -33,7 +33,15 @@ def _question[F: Callable[..., Any]](method: F) -> F:
         self.answers[known[0]] = known
         return known[1]
 
-    return cast(F, ask)
+    # Most questions name one thing, and Python calls a function with fixed arguments much faster.
+    @wraps(method)
+    def ask_of(self: Catalog, name: str) -> Any:
+        if (known := self._known.get(key := (ask_of, name))) is None:
+            known = self._known[key] = (key, method(self._silent or self, name))
+        self.answers[known[0]] = known
+        return known[1]
+
+    return cast(F, ask_of if method.__code__.co_argcount == 2 else ask)
 
 
 class Catalog:
@@ -54,11 +62,15 @@ class Catalog:
 
     def consulted(self) -> frozenset[str]:
         """All that any question has named."""
-        return frozenset(part for key in self._known for part in key[1:] if isinstance(part, str))
+        return frozenset({part for key in self._known for part in key if isinstance(part, str)})
 
     def agrees(self, answers: Iterable[Answer]) -> bool:
         """Whether it would answer these questions in the same way."""
-        return all(cast(Any, key[0])(self, *key[1:]) == answer for key, answer in answers)
+        for key, answer in answers:
+            known = self._known.get(key)
+            if (known[1] if known else cast(Any, key[0])(self, *key[1:])) != answer:
+                return False
+        return True
 
     @_question
     def __getitem__(self, entity_id: str) -> Entity:
@@ -145,12 +157,23 @@ class Catalog:
     @_question
     def states(self, entity_id: str) -> tuple[str, ...] | None:
         """Every state it can have while available, if that is a closed set."""
+        return self._states(entity_id, self._home.entities.get(entity_id, _UNKNOWN))
+
+    @_question
+    def plain_states(self, entity_id: str) -> tuple[str, ...] | None:
+        """As `states`, but empty for an open set. None if it is missing, a group or a stand-in."""
+        entity = self._home.entities.get(entity_id, _UNKNOWN)
+        if not entity.exists or entity.members or entity.stand_in:
+            return None
+        return self._states(entity_id, entity) or ()
+
+    def _states(self, entity_id: str, entity: Entity) -> tuple[str, ...] | None:
         if entity_id in self._reshaped:
             return None
         domain = domain_of(entity_id)
         if domain == "group":
             return self.group_states(entity_id)
-        return CLOSED_STATES.get(domain) or self[entity_id].options
+        return CLOSED_STATES.get(domain) or entity.options
 
     @_question
     def group_states(self, entity_id: str) -> tuple[str, ...] | None:

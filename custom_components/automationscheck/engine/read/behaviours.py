@@ -52,12 +52,13 @@ def read_behaviour(reading: Reading, *, steps: bool = True) -> Behaviour:
 
 def _read_triggers(scope: Scope, triggers: Block) -> None:
     reading = scope.reading
-    scope.path = "trigger_variables"
-    scope.assign(scope.routine.config.get("trigger_variables"))
+    if "trigger_variables" in scope.routine.config:
+        scope.path = "trigger_variables"
+        scope.assign(scope.routine.config["trigger_variables"])
     sources: list[tuple[Firing, Node]] = []
     for index, trigger in enumerate(triggers.nodes):
         bits, config, scope.path = 0, trigger.config, trigger.path
-        if scope.enabled(config) is not FALSE:
+        if "enabled" not in config or scope.enabled(config) is not FALSE:
             for firing in read_trigger(scope, trigger):
                 firing.index, firing.bit = index, 1 << len(sources)
                 firing.in_blueprint = bool(scope.routine.blueprint)
@@ -93,11 +94,12 @@ def _read_automation(scope: Scope, tree: Node) -> Behaviour:
     reading = scope.reading
     if not reading.firings:
         return reading.result()
-    given = dict(scope.memory.names)
     reading.templates.notes.raises = FALSE
-    for scope.path in ("trigger_variables", "variables"):
-        scope.assign(tree.config.get(scope.path), keep=given)
-    scope.survive({})
+    if "variables" in tree.config or "trigger_variables" in tree.config:
+        given = dict(scope.memory.names)
+        for scope.path in ("trigger_variables", "variables"):
+            scope.assign(tree.config.get(scope.path), keep=given)
+        scope.survive({})
     scope.note_ids("variables")
     gate = TRUE
     if (conditions := tree.block("conditions")).nodes:
@@ -124,7 +126,8 @@ def _context(firings: list[Firing], entity_id: str) -> Any:
 def _announce(scope: Scope, gate: Formula) -> None:
     """Each run updates the automation's own entity and fires an event."""
     reading, entity_id = scope.reading, scope.routine.entity_id
-    if any(map(reading.is_heard, (Channel("state", entity_id), ANY_STATE, _TRIGGERED))):
+    is_heard = reading.is_heard
+    if is_heard(Channel("state", entity_id)) or is_heard(ANY_STATE) or is_heard(_TRIGGERED):
         step = Step(
             Location(scope.routine, ""), text("step_start"), gate, FALSE, None, (), True, way=scope.way
         )
@@ -139,8 +142,8 @@ def _add_ages(reading: Reading) -> None:
     """Where a condition asks how long a state has lasted, a trigger on that state knows."""
     if not reading.branches or not any(firing.states for firing in reading.firings):
         return
-    tests = all_of(branch.test for branch in reading.branches if branch.test is not FALSE)
-    asked = {var.entity for var in tests.reads if var.attribute == LAST_CHANGED}
+    tests = all_of([branch.test for branch in reading.branches if branch.test is not FALSE])
+    asked = {var.entity for atom in tests.atoms for var in atom.variables if var.attribute == LAST_CHANGED}
     for firing in reading.firings if asked else ():
         if (
             firing.subject in asked

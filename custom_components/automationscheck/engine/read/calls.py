@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable
 from contextlib import suppress
+from dataclasses import replace
 import json
 from sys import intern
 from typing import Any
@@ -37,10 +38,11 @@ from ..templates.symbols import (
 )
 from .call_targets import Reached, read_targets, single_target
 from .log_events import log_written
-from .scope import Memory, Scope, member, usable
+from .scope import Scope, member, usable
 from .switch_commands import switch_writes
 from .triggers import paths
 
+CALLS = Channel("event", "call_service")
 _TIMER_EVENTS = {"start": "started", "pause": "paused", "cancel": "cancelled", "finish": "finished"}
 # These change no state that an automation could be waiting for.
 _HARMLESS = frozenset({"logbook", "notify", "persistent_notification", "system_log", "tts"})
@@ -125,19 +127,7 @@ class ActionCall:
 
     def unrecorded_step(self, action: str | Text, test: Formula) -> Step:
         """The step as it stands now."""
-        scope, memory = self.scope, self.scope.memory
-        return Step(
-            self.location,
-            action,
-            scope.guard & test,
-            scope.late,
-            memory.pause,
-            scope.via,
-            memory.prompt,
-            scope.caller,
-            scope.way,
-            arms=scope.reading.arms,
-        )
+        return self.scope.step(self.location, action, test)
 
     def count(self, *, resolved: bool) -> None:
         """Count it as a step that changes a state."""
@@ -189,16 +179,16 @@ class ActionCall:
                 self.count(resolved=False)
         else:
             step.understood = domain in _HARMLESS
-            self.scope.memory = self.scope.memory._replace(prompt=False)
+            self.scope.memory = self.scope.memory.overtaken()
             if action == "scene.create":
                 self._snapshot(step)
             elif action == "system_log.write":
                 log_written(self.scope, step, self.field)
             elif action in _RESHAPING:
                 self._reshape(domain)
-        if action and self.scope.reading.is_heard(Channel("event", "call_service")):
+        if action and self.scope.reading.is_heard(CALLS):
             data = {"domain": domain, "service": name, "service_data": unknown("call", self.location.path)}
-            self.signal(step, TRUE, Channel("event", "call_service"), paths("data", data))
+            self.signal(step, TRUE, CALLS, paths("data", data))
         return started
 
     def _snapshot(self, step: Step) -> None:
@@ -310,7 +300,7 @@ class ActionCall:
                     and scope.reaches(guard := step.guard & test & inner)
                 ):
                     effect = Effect(
-                        step, entity_id, attribute, _settled(value), guard, relative, through, target, told
+                        step, entity_id, attribute, settled(value), guard, relative, through, target, told
                     )
                     scope.reading.effects.append(effect)
                     scope.reading.sources.budget.spend(limits.STEP_WORK)
@@ -320,16 +310,17 @@ class ActionCall:
                 new = either(
                     test if step.guard is scope.guard else step.guard & test, new, scope.read(entity_id)
                 )
-                scope.memory = scope.memory._replace(helpers={**scope.memory.helpers, Var(entity_id): new})
-        if not helper and scope.memory.prompt:
-            scope.memory = Memory(*scope.memory[:3], prompt=False)
+                scope.memory = replace(scope.memory, helpers={**scope.memory.helpers, Var(entity_id): new})
+        if not helper:
+            scope.memory = scope.memory.overtaken()
 
 
 def _as_written(_: str, written: Any) -> Any:
     return written
 
 
-def _settled(value: Any) -> Any:
+def settled(value: Any) -> Any:
+    """The form in which an effect holds a value."""
     if isinstance(value, (Ref, Unknown, Values)):
         return value
     return unknown("value", value) if isinstance(value, Symbol) else canonical(value)

@@ -1,14 +1,32 @@
-"""Formulas for the tests that triggers and conditions share: a number within bounds."""
+"""Formulas for the tests that triggers and conditions share: a change, and a number within bounds."""
 
 from functools import partial
 from math import inf
 from typing import Any
 
-from ..logic.formulas import Formula, In, Source, all_of
-from ..logic.values import is_number, span
+from ..logic.formulas import BEFORE, Formula, In, Source, Var, all_of, compare
+from ..logic.values import ANYTHING, Values, is_number, span
 from ..templates.operators import as_number, comparison, truth
 from ..templates.symbols import FAILED, Ref, Symbol, lift
 from .scope import Scope
+
+
+def change(var: Var, start: Values, end: Values) -> Formula:
+    """A variable has just gone from one of these values to another of those."""
+    before, may_stay = var.at(BEFORE), False
+    # Where one side is a single word, "differs" needs no relation between two variables.
+    if len(end.words) == 1 and not end.inverted and not end.edges:
+        start &= ~end
+    elif len(start.words) == 1 and not start.inverted and not start.edges:
+        end &= ~start
+    else:
+        may_stay = bool(start & end)
+    parts: list[Formula] = [] if end is ANYTHING else [In(var, end)]
+    if start is not ANYTHING:
+        parts.append(In(before, start))
+    if may_stay:
+        parts.append(compare(before, "!=", var))
+    return all_of(parts)
 
 
 def bounded(scope: Scope, value: Any, bounds: list[tuple[str, Any]], source: Source) -> Formula:

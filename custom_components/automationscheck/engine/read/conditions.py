@@ -22,6 +22,7 @@ from ..templates.symbols import ANY_NAME, FAILED, Handle, Ref, lift, unknown
 from . import times
 from .comparisons import bounded, bounds_of
 from .needs import empty_range, unfit_for_range
+from .plain_tests import plain_condition
 from .purposes import Purpose
 from .scope import Scope, member, seconds
 
@@ -50,9 +51,10 @@ def read_each(scope: Scope, conditions: Iterable[Node], *, one_suffices: bool = 
     flawed: list[tuple[Node, range]] = []
     for node in conditions:
         scope.path, known = node.path, len(sightings)
-        if scope.enabled(node.config, variables=False) is not FALSE:
+        if "enabled" not in node.config or scope.enabled(node.config, variables=False) is not FALSE:
             tests[node] = read_condition(scope, node)
-            flawed += [(node, range(known, len(sightings)))] if len(sightings) > known else ()
+            if len(sightings) > known:
+                flawed.append((node, range(known, len(sightings))))
     # Home Assistant lets an error pass if another condition of the list settles it.
     for node, positions in flawed if len(tests) > 1 else ():
         others = [test for other, test in tests.items() if other is not node and other not in dict(flawed)]
@@ -73,6 +75,8 @@ def read_condition(scope: Scope, node: Node) -> Formula:
     kind, config, catalog = node.kind, node.config, scope.reading.catalog
     if kind in JUNCTIONS:
         return _joined(scope, node)
+    if test := plain_condition(scope, node):
+        return test
     scope.look_at(node)
     if kind == "device" and (plain := devices.plain_condition(config, catalog)):
         kind, config = plain

@@ -82,8 +82,9 @@ class Reading:
         """When the run started, for as long as it has only set helpers. That does not move the clock."""
         self.negated = False
         """Whether it is inside a `not` condition."""
-        self.heard: dict[Channel, bool] = {}
-        """The answers of `is_heard`."""
+        self.heard: set[Channel] = set()
+        self.unheard: set[Channel] = set()
+        """These two hold the answers of `is_heard`."""
         self.changing: dict[Location, bool] = {}
         """Each step that changes a state, and whether its target was worked out."""
         self.triggers: list[Trigger] = []
@@ -93,7 +94,7 @@ class Reading:
         self.signals: list[Signal] = []
         self.recalls: list[Step] = []
         self.lingering: list[tuple[Routine, Formula]] = []
-        self.called: list[Routine] = []
+        self.called: dict[Routine, None] = {}
         self.given: dict[tuple[Routine, str], None] = {}
         self.branches: list[Branch] = []
         self.repeats: list[Repeat] = []
@@ -121,37 +122,39 @@ class Reading:
 
     def is_heard(self, channel: Channel) -> bool:
         """Some effects are worth recording only if anybody hears them."""
-        self.heard[channel] = heard = channel in self._channels
+        heard = channel in self._channels
+        (self.heard if heard else self.unheard).add(channel)
         return heard
 
     def result(self, gate: Formula = TRUE, waits: Formula = FALSE) -> Behaviour:
         """What was gathered, frozen."""
+        # In the order of its fields: matching this many keywords takes longer than reading a short script.
         return Behaviour(
-            routine=self.routine,
-            mode=self.mode,
-            triggers=tuple(self.triggers),
-            firings=tuple(self.firings),
-            gate=gate,
-            waits=waits,
-            steps=tuple(self.steps),
-            effects=tuple(self.effects),
-            signals=tuple(self.signals),
-            recalls=tuple(self.recalls),
-            lingering=tuple(self.lingering),
-            called=tuple(dict.fromkeys(self.called)),
-            given=tuple(self.given),
-            branches=tuple(self.branches),
-            repeats=tuple(self.repeats),
-            halts=tuple(self.halts),
-            launches=tuple(self.launches),
-            snapshots=tuple(self.snapshots),
-            mentions=tuple(self.mentions),
-            sightings=settled(self.sightings, self.templates.notes) if self.sightings else (),
-            tested_ids=tuple(dict.fromkeys(self.tested_ids)),
-            wait_ids=tuple(self.wait_ids),
-            reshapes=tuple(self.reshapes),
-            switched_off=self.switched_off,
-            changing_steps=len(self.changing),
-            unresolved=list(self.changing.values()).count(False),
-            incomplete=self.incomplete or (text("limit_value") if self.templates.overgrown else None),
+            self.routine,
+            self.mode,
+            tuple(self.triggers),
+            tuple(self.firings),
+            gate,
+            waits,
+            tuple(self.steps),
+            tuple(self.effects),
+            tuple(self.signals),
+            tuple(self.recalls),
+            tuple(self.lingering),
+            tuple(self.called),
+            tuple(self.given),
+            tuple(self.branches),
+            tuple(self.repeats),
+            tuple(self.halts),
+            tuple(self.launches),
+            tuple(self.snapshots),
+            tuple(self.mentions),
+            settled(self.sightings, self.templates.notes) if self.sightings else (),
+            tuple(dict.fromkeys(self.tested_ids)) if self.tested_ids else (),
+            tuple(self.wait_ids),
+            tuple(self.reshapes),
+            self.switched_off,
+            len(self.changing),
+            list(self.changing.values()).count(False),
+            self.incomplete or (text("limit_value") if self.templates.overgrown else None),
         )

@@ -29,6 +29,11 @@ def requests(call: ActionCall, action: str) -> tuple[Asked, ...]:
     return known.setdefault(found := _requests(call, action), found)
 
 
+def bare_request(action: str) -> tuple[Asked, ...]:
+    """Of a call without data, to entities of the action's own domain."""
+    return (Asked(Request(action, (("entity_id", _examples([domain_of(action)])),)), TRUE, False),)
+
+
 def _requests(call: ActionCall, action: str) -> tuple[Asked, ...]:
     excused, target = bool(call.config.get("continue_on_error")), _target(call)
     return tuple(
@@ -69,5 +74,9 @@ def _target(call: ActionCall) -> dict[str, str]:
     named = as_list(call.target.get("entity_id"))
     if named and all(isinstance(each, str) and "." in each and "," not in each for each in named):
         domains = sorted({domain_of(each.strip().lower()) for each in named})
-        found["entity_id"] = _json([f"{domain}.entity" for domain in domains])
+        found["entity_id"] = _examples(domains)
     return found
+
+
+def _examples(domains: list[str]) -> str:
+    return _json([f"{domain}.entity" for domain in domains])

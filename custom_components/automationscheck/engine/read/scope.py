@@ -5,7 +5,7 @@ from dataclasses import dataclass, replace
 from datetime import timedelta
 from functools import partial
 import re
-from typing import Any, NamedTuple
+from typing import Any
 
 from homeassistant.helpers import config_validation as cv
 import probatio
@@ -14,8 +14,8 @@ from .. import limits
 from ..logic.formulas import FALSE, STATE, TRUE, Formula, In, Var
 from ..logic.values import canonical
 from ..logic.variables import MENDED
-from ..model.arguments import Excerpt
-from ..model.behaviour import IdTest, Mention, Pause, Premise, Sighting
+from ..model.arguments import Excerpt, Text
+from ..model.behaviour import IdTest, Mention, Pause, Premise, Sighting, Step
 from ..model.findings import Severity
 from ..model.flaws import Flaw
 from ..model.home import Routine
@@ -42,10 +42,14 @@ from ..templates.world import World
 from .absences import absence, named_by
 from .reading import Reading
 
+_UNITS = ("days", "hours", "minutes", "seconds", "milliseconds")
+# Far fewer than overflow a `timedelta`.
+_MANY_UNITS = 1_000_000
 _TRIGGER_ID = re.compile(r"\s*\{\{\s*trigger\.id\s*\}\}\s*")
 
 
-class Memory(NamedTuple):
+@dataclass(slots=True, eq=False)
+class Memory:
     """What a run carries from step to step. It is replaced, never changed, so branches can share it."""
 
     names: Mapping[str, Any]
@@ -53,6 +57,18 @@ class Memory(NamedTuple):
     """The helpers it has just set."""
     pause: Pause | None = None
     prompt: bool = True
+
+    def with_names(self, names: Mapping[str, Any]) -> Memory:
+        """With these variables in place of its own."""
+        return Memory(names, self.helpers, self.pause, self.prompt)
+
+    def with_pause(self, pause: Pause | None) -> Memory:
+        """With this waiting behind it."""
+        return Memory(self.names, self.helpers, pause, self.prompt)
+
+    def overtaken(self) -> Memory:
+        """After a step during which another automation can get ahead."""
+        return Memory(self.names, self.helpers, self.pause, False) if self.prompt else self
 
 
 class _Deferred(Lazy):
@@ -83,7 +99,7 @@ class Scope:
             self.reading,
             self.routine,
             self.memory,
-            self.guard & test,
+            self.guard if test is TRUE else self.guard & test,
             self.late,
             self.via,
             self.depth + 1,
@@ -91,6 +107,15 @@ class Scope:
             way or self.way,
             self.path,
         )
+
+    def step(self, location: Location, action: str | Text, test: Formula = TRUE) -> Step:
+        """A step that is taken here if the test holds."""
+        guard, memory = self.guard if test is TRUE else self.guard & test, self.memory
+        step = Step(
+            location, action, guard, self.late, memory.pause, self.via, memory.prompt, self.caller, self.way
+        )
+        step.arms = self.reading.arms
+        return step
 
     def reaches(self, test: Formula = TRUE) -> bool:
         """False if constants and the firing alone rule it out."""
@@ -219,7 +244,7 @@ class Scope:
         """Evaluate `variables` in order. Names in `keep` were given from outside, and win."""
         if variables:
             names = dict(self.memory.names)
-            self.memory = self.memory._replace(names=names)
+            self.memory = self.memory.with_names(names)
             for name, config in variables.items():
                 if not keep or name not in keep:
                     names[name] = usable(self.deferred(config))
@@ -230,7 +255,7 @@ class Scope:
 
     def define(self, **names: Any) -> None:
         """Give names values."""
-        self.memory = self.memory._replace(names={**self.memory.names, **names})
+        self.memory = self.memory.with_names({**self.memory.names, **names})
 
     def mention(self, entity_id: str, states: list[Any], *, excluded: bool = False) -> None:
         """Note named states that may not exist. A called script's are noted when it is read on its own."""
@@ -316,6 +341,8 @@ def seconds(duration: Any) -> float | None:
         return None
     if isinstance(duration, timedelta):
         return duration.total_seconds()
+    if isinstance(duration, dict) and duration and all(map(_is_whole_units, duration.items())):
+        return timedelta(**duration).total_seconds()
     # `cv.time_period` tries each spelling in turn, and its exceptions keep the whole stack alive.
     as_text = cv.time_period_str if ":" in str(duration) else cv.time_period_seconds
     try:
@@ -323,6 +350,12 @@ def seconds(duration: Any) -> float | None:
     except probatio.Invalid, OverflowError, ValueError:
         return None
     return period.total_seconds()
+
+
+def _is_whole_units(part: tuple[Any, Any]) -> bool:
+    """What the editor writes needs no schema."""
+    unit, count = part
+    return unit in _UNITS and type(count) is int and 0 <= count < _MANY_UNITS
 
 
 def member(scope: Scope, owner: Any, key: str) -> Any:

@@ -1,7 +1,7 @@
 """Reads a whole home, and keeps each reading for as long as it holds."""
 
 from collections.abc import Iterable
-from dataclasses import replace
+from dataclasses import dataclass, replace
 from typing import NamedTuple
 
 from .. import limits
@@ -17,7 +17,8 @@ from .triggers import may_hear_runs
 _ROUNDS = 2
 
 
-class _Kept(NamedTuple):
+@dataclass(slots=True)
+class _Kept:
     """The result of a reading, and all that it depended on."""
 
     result: Behaviour | Skip
@@ -48,7 +49,7 @@ class Shelf:
 
     def __init__(self) -> None:
         self._routines: dict[str, Routine] = {}
-        self._kept: dict[Routine, list[_Kept]] = {}
+        self._kept: dict[Routine, tuple[_Kept, ...]] = {}
         self._channels: set[Channel] = set()
 
     def recognised(self, home: Home) -> Home:
@@ -78,7 +79,7 @@ class Shelf:
             catalog = Catalog(home, reshaped)
             rounds.append(self._round(routines, catalog, sources))
         self._kept = {
-            routine: [each for each in kept if each.work is not None]
+            routine: tuple([each for each in kept if each.work is not None])
             for routine, *kept in zip(routines, *rounds, strict=True)
         }
         results = [kept.result for kept in rounds[-1]]
@@ -103,12 +104,14 @@ class Shelf:
         done, work = [], 0
         for routine in routines:
             sources.budget.spend()
-            steps, earlier = work <= limits.READING_WORK, self._kept.get(routine, [])
-            holding = (each for each in earlier if each.fits(self._channels) and catalog.agrees(each.answers))
-            if not (kept := next(holding, None) if steps else None):
+            steps, earlier = work <= limits.READING_WORK, self._kept.get(routine, ())
+            for kept in earlier if steps else ():
+                if kept.fits(self._channels) and catalog.agrees(kept.answers):
+                    break
+            else:
                 kept = _read(Reading(routine, catalog, sources, self._channels), steps=steps)
                 if steps:
-                    self._kept[routine] = [kept, *earlier[:_ROUNDS]]
+                    self._kept[routine] = (kept, *earlier[:_ROUNDS])
             work += kept.work or 0
             done.append(kept)
         return done
@@ -130,7 +133,7 @@ def _read(reading: Reading, *, steps: bool) -> _Kept:
         result,
         result.firings if isinstance(result, Behaviour) else tuple(reading.firings),
         tuple(reading.catalog.answers.values()),
-        tuple(channel for channel, heard in reading.heard.items() if heard),
-        tuple(channel for channel, heard in reading.heard.items() if not heard),
+        tuple(reading.heard),
+        tuple(reading.unheard),
         budget.spent - before if steps else None,
     )

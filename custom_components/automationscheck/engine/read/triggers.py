@@ -33,9 +33,11 @@ from ..syntax.nodes import Config, Node, as_list, with_options
 from ..templates.operators import among
 from ..templates.symbols import Handle, Ref, Symbol, unknown
 from . import times
+from .comparisons import change
 from .conditions import identity, in_range, in_zone
 from .deafness import missed_change, missed_number
 from .needs import unfit
+from .plain_tests import plain_trigger
 from .purposes import Purpose
 from .scope import Scope, seconds
 
@@ -58,6 +60,8 @@ class _Trigger(NamedTuple):
 
 def read_trigger(scope: Scope, node: Node) -> list[Firing]:
     """Each way for a trigger to fire. One that cannot be read coincides only with its like."""
+    if firing := plain_trigger(scope, node):
+        return [firing]
     kind, config, catalog = node.kind, node.config, scope.reading.catalog
     scope.look_at(node)
     if kind == "device" and (plain := devices.plain_trigger(config, catalog)):
@@ -89,11 +93,12 @@ def read_trigger(scope: Scope, node: Node) -> list[Firing]:
 def may_hear_runs(automation: Routine) -> bool:
     """A quick guess at whether it listens to events, or to automations, scripts or scenes."""
     triggers = as_list(automation.config.get("triggers") or automation.config.get("trigger"))
-    return bool(automation.blueprint) or any(
-        "event_type" in trigger or _OF_RUNS.search(str(trigger.get("entity_id")))
-        for trigger in triggers
-        if isinstance(trigger, dict)
-    )
+    for trigger in triggers:
+        if isinstance(trigger, dict) and (
+            "event_type" in trigger or _OF_RUNS.search(str(trigger.get("entity_id")))
+        ):
+            return True
+    return bool(automation.blueprint)
 
 
 def _names_something(config: Config) -> bool:
@@ -129,7 +134,7 @@ def _state(scope: Scope, trigger: _Trigger) -> Iterator[Firing]:
         if not attribute and any(is_misspelt_number(entity_id, s) for each in named.values() for s in each):
             test = _spelt_change(entity_id, config, named)
         else:
-            test = _change(Var(entity_id, attribute), start, end) if filtered else TRUE
+            test = change(Var(entity_id, attribute), start, end) if filtered else TRUE
         if flaw := missed_change(scope.reading.catalog, entity_id, attribute, named, never=test is FALSE):
             scope.flag(flaw)
         if test is FALSE:
@@ -152,10 +157,10 @@ def change_to(test: Formula) -> list[Firing]:
     if not (listed := test.values.listed()) or not all(isinstance(state, str) for state in listed):
         return []
     entity_id, states = test.var.entity, tuple(map(str, listed))
-    change, settings = _change(Var(entity_id), ~test.values, test.values), {"to": list(states)}
+    turns, settings = change(Var(entity_id), ~test.values, test.values), {"to": list(states)}
     return [
         Firing(
-            Channel("state", entity_id), change, "state", settings, entity_id, 0, STATE, test.values, states
+            Channel("state", entity_id), turns, "state", settings, entity_id, 0, STATE, test.values, states
         )
     ]
 
@@ -164,19 +169,7 @@ def _spelt_change(entity_id: str, config: Config, named: dict[str, list[Any]]) -
     """A change of a number helper, without the states that it never has as they are written."""
     real = {key: [s for s in each if not is_misspelt_number(entity_id, s)] for key, each in named.items()}
     start, end = (_allowed({**config, **real}, key) for key in ("from", "to"))
-    return _change(Var(entity_id), start, end) if start and end else FALSE
-
-
-def _change(var: Var, start: Values, end: Values) -> Formula:
-    # Where one side is a single word, "differs" needs no relation between two variables.
-    if len(end.words) == 1 and not end.inverted and not end.edges:
-        start &= ~end
-    elif len(start.words) == 1 and not start.inverted and not start.edges:
-        end &= ~start
-    sides = [
-        In(side, values) for side, values in ((var, end), (var.at(BEFORE), start)) if values is not ANYTHING
-    ]
-    return all_of([*sides, compare(var.at(BEFORE), "!=", var) if start & end else TRUE])
+    return change(Var(entity_id), start, end) if start and end else FALSE
 
 
 def _numeric_state(scope: Scope, trigger: _Trigger) -> Iterator[Firing]:

@@ -2,12 +2,15 @@
 
 from collections.abc import Callable, Iterator, Mapping
 from dataclasses import dataclass
+from functools import lru_cache
 from typing import Any, Literal
 
 from .jinja import Keys, Site, sites_in
 
 type Config = Mapping[str, Any]
 type Role = Literal["routine", "trigger", "condition", "step", "option"]
+type Parse = Callable[[Any, str, Keys], Node]
+"""Makes a node of what is written at a path."""
 
 
 # Shown to people, and never rendered.
@@ -20,17 +23,32 @@ class Block:
 
     path: str
     keys: Keys
-    _nodes: tuple[Node, ...] | Callable[[], tuple[Node, ...]]
+    _written: Any = None
+    _parse: Parse | None = None
+    _nodes: tuple[Node, ...] = ()
 
     @property
     def nodes(self) -> tuple[Node, ...]:
         """Made when first asked for, since most of a large blueprint is switched off by its inputs."""
-        if callable(self._nodes):
-            self._nodes = self._nodes()
+        if parse := self._parse:
+            written, path, keys = self._written, self.path, self.keys
+            if isinstance(written, (list, tuple)):
+                self._nodes = tuple(
+                    [parse(item, path_to(path, n), (*keys, n)) for n, item in enumerate(written)]
+                )
+            elif written is not None:
+                self._nodes = (parse(written, path_to(path, 0), keys),)
+            self._parse = None
         return self._nodes
 
 
-NO_BLOCK = Block("", (), ())
+NO_BLOCK = Block("", ())
+
+
+@lru_cache(maxsize=256)
+def path_to(outer: str, key: str | int) -> str:
+    """The same few stand in every automation, and findings keep them."""
+    return f"{outer}/{key}"
 
 
 @dataclass(slots=True, eq=False)

@@ -1,31 +1,32 @@
 """Visits every node of an automation or script once. It takes any shape, also one that is not valid."""
 
-from collections.abc import Callable, Iterator, Mapping
-from functools import lru_cache, partial
+from collections.abc import Mapping
 from typing import Any
 
 from homeassistant.helpers import config_validation as cv
 
 from .jinja import Keys
-from .nodes import Block, Config, Node
+from .nodes import Block, Config, Node, Parse, path_to
 
-type _Parse = Callable[[Any, str, Keys], Node]
 type _Blocks = Mapping[str, Block]
+type _Parts = tuple[tuple[str, Parse], ...]
 
 INVALID = "invalid"
 JUNCTIONS = ("and", "or", "not")
-_OLD_KEYS = {"triggers": "trigger", "conditions": "condition", "actions": "action"}
 _NO_BLOCKS: _Blocks = {}
 
 
 def parse(config: Config) -> Node:
     """The tree of an automation or script, with any blueprint already filled in."""
     blocks = {}
-    for name, parse_item in (("triggers", _trigger), ("conditions", _condition), ("actions", _step)):
-        if (key := name if name in config else _OLD_KEYS[name]) in config:
-            blocks[name] = _block(config[key], name, (key,), parse_item)
+    if (key := "triggers" if "triggers" in config else "trigger") in config:
+        blocks["triggers"] = _triggers(config[key], "triggers", (key,))
+    if (key := "conditions" if "conditions" in config else "condition") in config:
+        blocks["conditions"] = Block("conditions", (key,), config[key], _condition)
+    if (key := "actions" if "actions" in config else "action") in config:
+        blocks["actions"] = Block("actions", (key,), config[key], _step)
     if "sequence" in config:
-        blocks["sequence"] = _block(config["sequence"], "sequence", ("sequence",), _step)
+        blocks["sequence"] = Block("sequence", ("sequence",), config["sequence"], _step)
     return Node("routine", "", "", (), config, blocks)
 
 
@@ -35,35 +36,25 @@ def _items(value: Any, keys: Keys) -> list[tuple[Any, Keys]]:
     return [] if value is None else [(value, keys)]
 
 
-def _flattened(items: list[tuple[Any, Keys]]) -> Iterator[tuple[Any, Keys]]:
+def _triggers(value: Any, path: str, keys: Keys) -> Block:
     """Home Assistant opens `- triggers: [...]`, one level deep."""
-    for item, keys in items:
-        if isinstance(item, dict) and item.keys() == {"triggers"}:
-            yield from _items(item["triggers"], (*keys, "triggers"))
+    items = []
+    for item, at in _items(value, keys):
+        if isinstance(item, dict) and len(item) == 1 and "triggers" in item:
+            items += _items(item["triggers"], (*at, "triggers"))
         else:
-            yield item, keys
+            items.append((item, at))
+    nodes = [_trigger(item, path_to(path, n), at) for n, (item, at) in enumerate(items)]
+    return Block(path, keys, None, None, tuple(nodes))
 
 
-def _block(value: Any, path: str, keys: Keys, parse_item: _Parse) -> Block:
-    return Block(path, keys, partial(_nodes, value, path, keys, parse_item))
-
-
-def _nodes(value: Any, path: str, keys: Keys, parse_item: _Parse) -> tuple[Node, ...]:
-    items = _flattened(_items(value, keys)) if parse_item is _trigger else _items(value, keys)
-    return tuple([parse_item(item, _path(path, n), at) for n, (item, at) in enumerate(items)])
-
-
-@lru_cache(maxsize=256)
-def _path(block: str, position: int) -> str:
-    """The same few stand in every automation, and findings keep them."""
-    return f"{block}/{position}"
-
-
-def _blocks(config: Any, path: str, keys: Keys, parts: Mapping[str, _Parse]) -> _Blocks:
+def _blocks(config: Any, path: str, keys: Keys, parts: _Parts) -> _Blocks:
+    if not isinstance(config, dict):
+        return _NO_BLOCKS
     return {
-        name: _block(config[name], f"{path}/{name}", (*keys, name), parse_item)
-        for name, parse_item in parts.items()
-        if isinstance(config, dict) and name in config
+        name: Block(path_to(path, name), (*keys, name), config[name], parse_item)
+        for name, parse_item in parts
+        if name in config
     }
 
 
@@ -90,12 +81,12 @@ def _condition(config: Any, path: str, keys: Keys) -> Node:
         # The shorthands `or: [...]` and `condition: [...]`.
         key = next((key for key in JUNCTIONS if key in config), "condition")
         kind = key if key in JUNCTIONS else "and"
-    inner = _block(config.get(key), f"{path}/{key}", (*keys, key), _condition)
+    inner = Block(path_to(path, key), (*keys, key), config.get(key), _condition)
     return Node("condition", kind, path, keys, config, {"conditions": inner})
 
 
 def _option(config: Any, path: str, keys: Keys) -> Node:
-    blocks = _blocks(config, path, keys, {"conditions": _condition, "sequence": _step})
+    blocks = _blocks(config, path, keys, (("conditions", _condition), ("sequence", _step)))
     return Node("option", "", path, keys, config if isinstance(config, dict) else {}, blocks)
 
 
@@ -103,7 +94,7 @@ def _arm(config: Any, path: str, keys: Keys) -> Node:
     """A branch of `parallel` can be a bare list of steps."""
     if not isinstance(config, list):
         return _step(config, path, keys)
-    steps = {"sequence": _block(config, path, keys, _step)}
+    steps = {"sequence": Block(path, keys, config, _step)}
     return Node("step", cv.SCRIPT_ACTION_SEQUENCE, path, keys, {}, steps)
 
 
@@ -118,16 +109,18 @@ def _step(config: Any, path: str, keys: Keys) -> Node:
         return Node("step", kind, path, keys, config, _NO_BLOCKS)
     if kind == cv.SCRIPT_ACTION_REPEAT:
         blocks = _blocks(config["repeat"], f"{path}/repeat", (*keys, "repeat"), _PARTS[kind])
+    elif kind == cv.SCRIPT_ACTION_WAIT_FOR_TRIGGER:
+        blocks = {kind: _triggers(config[kind], path_to(path, kind), (*keys, kind))}
     else:
         blocks = _blocks(config, path, keys, _PARTS[kind])
     return Node("step", kind, path, keys, config, blocks)
 
 
-_PARTS: dict[str, dict[str, _Parse]] = {
-    cv.SCRIPT_ACTION_CHOOSE: {"choose": _option, "default": _step},
-    cv.SCRIPT_ACTION_IF: {"if": _condition, "then": _step, "else": _step},
-    cv.SCRIPT_ACTION_PARALLEL: {"parallel": _arm},
-    cv.SCRIPT_ACTION_REPEAT: {"while": _condition, "sequence": _step, "until": _condition},
-    cv.SCRIPT_ACTION_SEQUENCE: {"sequence": _step},
-    cv.SCRIPT_ACTION_WAIT_FOR_TRIGGER: {"wait_for_trigger": _trigger},
+_PARTS: dict[str, _Parts] = {
+    cv.SCRIPT_ACTION_CHOOSE: (("choose", _option), ("default", _step)),
+    cv.SCRIPT_ACTION_IF: (("if", _condition), ("then", _step), ("else", _step)),
+    cv.SCRIPT_ACTION_PARALLEL: (("parallel", _arm),),
+    cv.SCRIPT_ACTION_REPEAT: (("while", _condition), ("sequence", _step), ("until", _condition)),
+    cv.SCRIPT_ACTION_SEQUENCE: (("sequence", _step),),
+    cv.SCRIPT_ACTION_WAIT_FOR_TRIGGER: (),
 }

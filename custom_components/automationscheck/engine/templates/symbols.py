@@ -138,7 +138,10 @@ class Lazy:
     def __init__(self, work: Callable[[], Any], needs: Iterable[Any]) -> None:
         self._work: Callable[[], Any] | None = work
         self._value: Any = None
-        self.depth: int = 1 + max((each.depth for each in needs if isinstance(each, Lazy)), default=0)
+        self.depth: int = 1
+        for each in needs:
+            if isinstance(each, Lazy):
+                self.depth = max(self.depth, each.depth + 1)
         if self.depth > _LAZY_DEPTH:
             self.get()
 

@@ -19,35 +19,39 @@ def _fork(walker: Walker, scope: Scope, arms: list[tuple[Block, Block]], otherwi
     """The first arm whose conditions hold. All conditions are looked at before any arm runs."""
     tests: list[Formula] = []
     ways: list[tuple[Formula, Iterable[Node], Premise | None]] = []
-    remaining, passed_over = TRUE, scope.way
+    remaining, passed_over, last_resort = TRUE, scope.way, otherwise.nodes
     for conditions, steps in arms:
         if not scope.reaches(remaining):
             break
         test, way, enabled = read_branch(scope, conditions, remaining, passed_over)
         tests.append(test)
         ways.append((remaining & test, steps.nodes, way))
-        if otherwise.nodes or len(tests) < len(arms):
-            remaining &= ~test
-            passed_over = Premise(Clause(scope.routine, enabled, holds=False), ~test, passed_over)
-    when = scope.reading.when
-    outcomes, memories = [], []
-    for taken, nodes, way in (*ways, (remaining, otherwise.nodes, passed_over)):
-        latest, scope.reading.when = scope.reading.when, when
+        if last_resort or len(tests) < len(arms):
+            remaining &= (fails := ~test)
+            passed_over = Premise(Clause(scope.routine, enabled, False), fails, passed_over)
+    ways.append((remaining, last_resort, passed_over))
+    reading, outcomes, memories = scope.reading, [], []
+    when = latest = reading.when
+    for taken, nodes, way in ways:
+        reading.when = when
         outcome, memory = walker.block(scope, taken, nodes, way) if nodes else (GOES_ON, scope.memory)
-        scope.reading.when = max(latest, scope.reading.when)
-        outcomes.append(outcome.under(taken))
+        latest = max(latest, reading.when)
+        if outcome is not GOES_ON:
+            outcomes.append(outcome.under(taken))
         memories.append(memory)
+    reading.when = latest
     memory = memories.pop()
     for test, taken_memory in zip(reversed(tests), reversed(memories), strict=True):
         memory = scope.merged(test, taken_memory, memory)
     scope.memory = memory
-    return any_outcome(outcomes)
+    return any_outcome(outcomes) if outcomes else GOES_ON
 
 
 def read_choose(walker: Walker, scope: Scope, step: Node) -> Outcome:
     """A `choose` step."""
-    arms = [(option.block("conditions"), option.block("sequence")) for option in step.block("choose").nodes]
-    _note_open_option(scope, step.block("choose").nodes)
+    options = step.block("choose").nodes
+    arms = [(option.block("conditions"), option.block("sequence")) for option in options]
+    _note_open_option(scope, options)
     return _fork(walker, scope, arms, step.block("default"))
 
 
@@ -55,7 +59,11 @@ def _note_open_option(scope: Scope, options: tuple[Node, ...]) -> None:
     """Disabling an option's conditions does not disable the option: it is then always taken."""
     for number, option in enumerate(options[:-1], 1):
         conditions = option.block("conditions").nodes
-        if conditions and all(node.config.get("enabled") is False for node in conditions):
+        if (
+            conditions
+            and "enabled" in conditions[0].config
+            and all(node.config.get("enabled") is False for node in conditions)
+        ):
             reason, scope.path = text("open_option", number=number), options[number].path
             advice, details = text("open_option_advice", number=number), {"reason": reason}
             scope.flag(Flaw(NEVER, "open option", reason, Severity.WARNING, advice, details, fragile=True))
@@ -86,6 +94,6 @@ def read_parallel(walker: Walker, scope: Scope, step: Node) -> Outcome:
         outcome, memory = walker.block(scope, TRUE, [arm])
         outcomes.append(outcome)
         pause = longer(pause, memory.pause)
-        scope.memory = memory._replace(pause=before)
-    scope.memory, scope.reading.arms = scope.memory._replace(pause=pause), outer
+        scope.memory = memory.with_pause(before)
+    scope.memory, scope.reading.arms = scope.memory.with_pause(pause), outer
     return any_outcome(outcomes)

@@ -77,7 +77,7 @@ def _start(walker: Walker, call: ActionCall, test: Formula, script: Routine) -> 
     pause, reading = call.scope.memory.pause, call.scope.reading
     outer, reading.detached = reading.detached, True
     _run(walker, call, test, script, call.field("variables"), detached=True)
-    call.scope.memory, reading.detached = call.scope.memory._replace(pause=pause), outer
+    call.scope.memory, reading.detached = call.scope.memory.with_pause(pause), outer
 
 
 def _run(
@@ -110,18 +110,19 @@ def _run(
     if start:
         call.write(start, TRUE, entity_id, [Write(STATE, "on")])
     first, halted = len(reading.sightings), len(reading.halts)
-    entry = call.unrecorded_step(entity_id, test) if is_script else None
+    entry = call.unrecorded_step(entity_id, test) if is_script and routine.drops_runs else None
     inner, allowed = _enter(call, test, routine, given)
-    reading.called.append(routine)
+    reading.called[routine] = None
     steps = reading.sources.tree(routine).block("sequence" if is_script else "actions")
     outcome, memory = walker.block(inner, allowed, steps.nodes)
     scope.reading.templates.tested_ids.clear()
-    if is_script:
+    if is_script and (given or len(reading.sightings) > first):
         inspect_fields(call, routine, {} if given is UNDEFINED else given, first)
-    halts = tuple(halt for halt in reading.halts[halted:] if halt.position < len(reading.steps))
-    if entry and halts and routine.drops_runs:
+    if entry and (
+        halts := tuple(each for each in reading.halts[halted:] if each.position < len(reading.steps))
+    ):
         reading.launches.append(Launch(routine, entry, given, halts, detached))
-    scope.memory = scope.merged(test & allowed, memory._replace(names=scope.memory.names), scope.memory)
+    scope.memory = scope.merged(test & allowed, memory.with_names(scope.memory.names), scope.memory)
     if start:
         _end(call, start, test, entity_id, outcome.waits)
     if is_script and outcome.waits is not FALSE and scope.late is not TRUE:
@@ -154,7 +155,7 @@ def _enter(call: ActionCall, test: Formula, routine: Routine, given: Any) -> tup
         names[ANY_NAME] = True
     if routine.entity_id.startswith("automation."):
         names["trigger"] = {"platform": None}
-    scope.memory, scope.path = scope.memory._replace(names=names), "variables"
+    scope.memory, scope.path = scope.memory.with_names(names), "variables"
     scope.assign({**(config.get("trigger_variables") or {}), **(config.get("variables") or {})}, keep=names)
     allowed = TRUE
     if "trigger" in names and call.field("skip_condition") is False:

@@ -71,9 +71,9 @@ def _looped(walker: Walker, scope: Scope, step: Node) -> Outcome:
     first, before, halted = len(reading.steps), scope.memory, len(reading.halts)
     reading.when += 1
     outcome, memory = walker.block(scope, entered, step.block("sequence").nodes, way)
-    scope.memory = memory._replace(names=before.names, helpers={})
+    scope.memory = replace(memory, names=before.names, helpers={})
     if memory.pause and memory.pause is not before.pause:
-        scope.memory = scope.memory._replace(pause=replace(memory.pause, last=None))
+        scope.memory = scope.memory.with_pause(replace(memory.pause, last=None))
     reading.when += 1
     if block := step.blocks.get("while") or step.blocks.get("until"):
         tests = read_each(scope, block.nodes)

@@ -10,12 +10,17 @@ from ...model.arguments import text
 from ...syntax.nodes import Node
 from ...templates.symbols import unknown
 from ..calls import ActionCall
+from ..plain_calls import plain_call
 from ..scope import Scope
 from .branches import read_choose, read_if, read_parallel, read_sequence
 from .invocations import read_call
 from .repeats import read_repeat
 from .waits import read_delay, read_wait
 from .walker import GOES_ON, Outcome, StepReader, Walker
+
+
+def _call(walker: Walker, scope: Scope, step: Node) -> Outcome:
+    return GOES_ON if plain_call(scope, step) else read_call(walker, scope, step.config, step.path)
 
 
 def _variables(walker: Walker, scope: Scope, step: Node) -> Outcome:
@@ -48,9 +53,7 @@ READERS: dict[str, StepReader] = {
     cv.SCRIPT_ACTION_ACTIVATE_SCENE: lambda walker, scope, step: read_call(
         walker, scope, {"action": "scene.turn_on", "entity_id": step.config["scene"]}, step.path
     ),
-    cv.SCRIPT_ACTION_CALL_SERVICE: lambda walker, scope, step: read_call(
-        walker, scope, step.config, step.path
-    ),
+    cv.SCRIPT_ACTION_CALL_SERVICE: _call,
     cv.SCRIPT_ACTION_CHOOSE: read_choose,
     cv.SCRIPT_ACTION_DELAY: read_delay,
     cv.SCRIPT_ACTION_DEVICE_AUTOMATION: lambda walker, scope, step: read_call(

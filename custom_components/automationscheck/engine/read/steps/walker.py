@@ -41,14 +41,8 @@ _ENABLED_HAS_VARIABLES = (MAJOR_VERSION, MINOR_VERSION) >= (2026, 11)
 type StepReader = Callable[[Walker, Scope, Node], Outcome]
 
 
-class Tested(NamedTuple):
-    """A list of conditions that was read."""
-
-    test: Formula
-    way: Premise | None
-    """To where they hold."""
-    conditions: tuple[Node, ...]
-    """Those that are enabled."""
+type Tested = tuple[Formula, Premise | None, tuple[Node, ...]]
+"""Of a list of conditions: when they hold, the way to where they do, and those that are enabled."""
 
 
 def branch(
@@ -60,10 +54,9 @@ def branch(
     for node, each in tests.items():
         way = Premise(Clause(scope.routine, (node,)), each, way)
     if not scope.via:
-        scope.reading.branches.append(
-            Branch(Location(scope.routine, path), scope.guard & turn, test, turn, way)
-        )
-    return Tested(test, way, tuple(tests))
+        context = scope.guard if turn is TRUE else scope.guard & turn
+        scope.reading.branches.append(Branch(Location(scope.routine, path), context, test, turn, way))
+    return test, way, tuple(tests)
 
 
 def read_branch(scope: Scope, block: Block, turn: Formula = TRUE, way: Premise | None = None) -> Tested:
@@ -89,22 +82,30 @@ class Walker:
             raise limits.TooLargeError(text("limit_nesting", limit=limits.NESTING))
         passed, stops, waits = TRUE, [], []
         exits: list[tuple[Formula, Memory]] = []
+        reading = scope.reading
         for step in steps:
-            if not scope.reaches():
+            if not scope.guard.firings & reading.bits:
                 break
             self._count(scope)
-            scope.path = step.path
-            if (enabled := scope.enabled(step.config, variables=_ENABLED_HAS_VARIABLES)) is FALSE:
-                continue
+            scope.path, enabled = step.path, TRUE
+            if "enabled" in step.config:
+                enabled = scope.enabled(step.config, variables=_ENABLED_HAS_VARIABLES)
+                if enabled is FALSE:
+                    continue
             if step.role == "condition":
-                tested = branch(scope, step.path, {step: read_condition(scope, step)})
-                holds = tested.test | ~enabled
+                test, way, _ = branch(scope, step.path, {step: read_condition(scope, step)})
+                holds = test | ~enabled
                 exits.append((holds, scope.memory))
                 passed, scope.guard = passed & holds, scope.guard & holds
-                scope.way = tested.way if enabled is TRUE else scope.way
+                scope.way = way if enabled is TRUE else scope.way
                 continue
-            outcome = self._step(scope, step) if enabled is TRUE else self._maybe(scope, enabled, step)
-            scope.note_ids(step.path)
+            reading.templates.notes.raises = FALSE
+            read = self.readers[step.kind]
+            outcome = read(self, scope, step) if enabled is TRUE else self._maybe(read, scope, enabled, step)
+            if reading.templates.tested_ids:
+                scope.note_ids(step.path)
+            if outcome is GOES_ON:
+                continue
             if outcome.waits is not FALSE:
                 waits.append(passed & outcome.waits)
                 scope.late |= outcome.waits
@@ -112,7 +113,7 @@ class Walker:
                 stops.append(passed & outcome.stops)
                 scope.guard &= ~outcome.stops
         memory = scope.memory
-        for holds, earlier in reversed(exits if scope.depth > 1 else ()):
+        for holds, earlier in reversed(exits) if exits and scope.depth > 1 else ():
             memory = scope.merged(holds, memory, earlier)
         return Outcome(any_of(stops), any_of(waits)) if stops or waits else GOES_ON, memory
 
@@ -123,12 +124,8 @@ class Walker:
         if self.steps > limits.STEPS:
             raise limits.TooLargeError(text("limit_steps", limit=limits.STEPS))
 
-    def _step(self, scope: Scope, step: Node) -> Outcome:
-        scope.reading.templates.notes.raises = FALSE
-        return self.readers[step.kind](self, scope, step)
-
-    def _maybe(self, scope: Scope, test: Formula, step: Node) -> Outcome:
+    def _maybe(self, read: StepReader, scope: Scope, test: Formula, step: Node) -> Outcome:
         inner = scope.enter(test)
-        outcome = self._step(inner, step)
+        outcome = read(self, inner, step)
         scope.memory = scope.merged(test, inner.memory, scope.memory)
         return outcome.under(test)
