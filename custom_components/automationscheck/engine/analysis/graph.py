@@ -61,7 +61,7 @@ class Graph:
 
     def search[F](
         self, involved: Collection[Behaviour], work: Callable[..., Iterable[F]], *args: Hashable
-    ) -> list[F]:
+    ) -> Sequence[F]:
         """The result of `work(graph, *args)`, within the budget, and from last time if that still holds."""
         return self.searches.run(involved, partial(work, self, *args), (work, *args))
 
@@ -101,11 +101,20 @@ class Graph:
         self.searches.asked(channel)
         return self._hearers_of(channel)
 
-    def is_heard(self, channel: Channel) -> bool:
-        """Whether any trigger listens to it, in any way. No search may depend on this."""
-        if channel.kind != "state":
-            return bool(self._hearers_of(channel))
-        return channel in self._listeners or channel.name in self._followers or ANY_STATE in self._listeners
+    @cached_property
+    def heard_actions(self) -> dict[Behaviour, list[Effect | Signal]]:
+        """Those that any trigger listens to, in any way. No search that is kept may depend on this."""
+        entities = {name for kind, name in self._listeners if kind == "state"} | self._followers.keys()
+        everything = ANY_STATE in self._listeners
+        found: dict[Behaviour, list[Effect | Signal]] = {}
+        for behaviour in self.automations:
+            for effect in behaviour.effects:
+                if everything or effect.entity in entities:
+                    found.setdefault(behaviour, []).append(effect)
+            for signal in behaviour.signals:
+                if self._hearers_of(signal.channel):
+                    found.setdefault(behaviour, []).append(signal)
+        return found
 
     def _hearers_of(self, channel: Channel) -> list[Listener]:
         if (found := self._hearers.get(channel)) is None:
@@ -206,20 +215,20 @@ class Graph:
         """Who sets one property."""
         commands = self.commands_to(var.entity)
         if (found := self._writers.get(var)) is None:
-            own = (
-                (each, [e for e in effects if e.attribute == var.attribute])
+            found = self._writers[var] = {
+                each: own
                 for each, effects in commands.items()
-            )
-            found = self._writers[var] = {each: effects for each, effects in own if effects}
+                if (own := [effect for effect in effects if effect.attribute == var.attribute])
+            }
         return found
 
     @cached_property
     def network(self) -> nx.DiGraph[Hashable]:
         """Automations lead to the changes they make at once, and changes to those they may start."""
         network: nx.DiGraph[Hashable] = nx.DiGraph()
-        for behaviour in self.automations:
-            for action in behaviour.actions:
-                if action.step.late is TRUE or not self.is_heard(action.channel):
+        for behaviour, actions in self.heard_actions.items():
+            for action in actions:
+                if action.step.late is TRUE:
                     continue
                 change = (action.var, action.value) if isinstance(action, Effect) else action.channel
                 if change not in network:

@@ -1,8 +1,9 @@
 """Runs each search within its share of the budget, and keeps its result for as long as it holds."""
 
-from collections.abc import Callable, Collection, Hashable, Iterable
+from collections.abc import Callable, Collection, Hashable, Iterable, Sequence
+from dataclasses import dataclass
 from math import inf
-from typing import Any, NamedTuple, cast
+from typing import Any, cast
 
 from .. import limits
 from ..budget import Budget, OverBudgetError, StoppedError
@@ -16,8 +17,9 @@ type Neighbours = Callable[[Hashable], tuple[Behaviour, ...]]
 """Gives those who hear a channel, or who set an entity."""
 
 
-class _Done(NamedTuple):
-    found: list[Any]
+@dataclass(slots=True)
+class _Done:
+    found: Sequence[Any]
     unfinished: dict[Routine, Text]
     neighbours: dict[Hashable, tuple[Behaviour, ...]]
     work: int | None
@@ -50,7 +52,7 @@ class Searches:
             self.catalog.answers = earlier.answers
         earlier.done, earlier.answers = {}, self.catalog.answers
         self._end = inf
-        self._open = _Done([], self.unfinished, {}, 0)
+        self._open = _Done((), self.unfinished, {}, 0)
 
     def allow(self, work: int) -> None:
         """The searches from here on share this much."""
@@ -68,7 +70,7 @@ class Searches:
 
     def run[F](
         self, involved: Collection[Behaviour], work: Callable[[], Iterable[F]], key: Hashable = None
-    ) -> list[F]:
+    ) -> Sequence[F]:
         """What the work finds before its share ends. Under a key, the result is kept for the next check."""
         done = self._earlier.pop(key, None)
         if done and self._holds(done):
@@ -83,39 +85,41 @@ class Searches:
 
     def made[T](self, key: Hashable, make: Callable[[], T]) -> T:
         """For work that asks for no neighbours and is never cut short, such as putting a finding together."""
-        done = self._earlier.pop(key, None) or _Done([], _NOTHING, _NOTHING, 0)
-        if not done.found:
+        if (done := self._earlier.pop(key, None)) is None:
             spent = self._budget.spent
-            done.found.append(make())
+            done = _Done((make(),), _NOTHING, _NOTHING, 0)
             self._budget.spent = spent
         self._results.done[key] = done
         return cast(T, done.found[0])
 
     def _holds(self, done: _Done) -> bool:
-        fits = self._budget.spent + (done.work or 0) <= self._end
-        return fits and all(self._neighbours(about) == known for about, known in done.neighbours.items())
+        for about, known in done.neighbours.items():
+            if self._neighbours(about) != known:
+                return False
+        return self._budget.spent + (done.work or 0) <= self._end
 
     def _search(self, involved: Collection[Behaviour], work: Callable[[], Iterable[Any]]) -> _Done:
         budget, outer = self._budget, self._open
-        self._open = done = _Done([], {}, {}, None)
+        self._open = done = _Done((), {}, {}, None)
+        found = []
         before, budget.limit = budget.spent, min(self._end, budget.spent + limits.SEARCH_WORK)
         try:
             budget.spend()
             for each in work():
-                done.found.append(each)
-            # Most searches find nothing and ask for nothing, and thousands are kept.
-            return _Done(
-                done.found, done.unfinished or _NOTHING, done.neighbours or _NOTHING, budget.spent - before
-            )
+                found.append(each)
+            done.work = budget.spent - before
         except StoppedError:
             raise
         except OverBudgetError:
             self.leave_open(involved, text("limit_search"))
             if budget.limit < self._end:
                 # It had its whole share, so it would get no further next time.
-                return done._replace(work=budget.spent - before)
+                done.work = budget.spent - before
         except Exception as error:
             self.leave_open(involved, failed(next(iter(involved)).routine.entity_id, error))
         finally:
             self._open, budget.limit = outer, inf
+        # Most searches find nothing and ask for nothing, and thousands are kept.
+        done.found = tuple(found)
+        done.unfinished, done.neighbours = done.unfinished or _NOTHING, done.neighbours or _NOTHING
         return done

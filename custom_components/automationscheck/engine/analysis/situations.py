@@ -45,7 +45,7 @@ class Situations:
 
     def conceivable(self, *formulas: Formula) -> Witness | NoWitness:
         """For claims that something never happens: an entity may be in any state at all."""
-        return solve(formulas, lambda var: _FIXED.get(var[:2], ANYTHING), self._budget)
+        return solve(formulas, _widest, self._budget)
 
     def available(self, *formulas: Formula) -> Witness | NoWitness:
         """For claims that a step fails: entities are available, whatever a test asks for."""
@@ -100,6 +100,10 @@ class Situations:
             return one_of((False, True))
         states = self.catalog.states(var.entity) if var.attribute == STATE else None
         return one_of(states) if states else PRESENT
+
+
+def _widest(var: Var) -> Values:
+    return ANYTHING if "." in var.entity else _FIXED.get(var[:2], ANYTHING)
 
 
 def _verdicts(test: Opaque, formulas: Iterable[Formula]) -> Iterator[Formula]:

@@ -95,6 +95,8 @@ class _Search:
     ) -> list[tuple[Or, list[Formula]]] | None:
         """Draw all forced conclusions. Returns the next open choices, or None on a clash."""
         while self._assume(todo, waiting):
+            if not waiting:
+                return []
             known: dict[Formula, bool | None] = {}
             undecided: list[tuple[Or, list[Formula]]] = []
             while waiting and len(undecided) < lookahead:
@@ -113,16 +115,20 @@ class _Search:
 
     def _assume(self, todo: list[Formula], waiting: list[Or]) -> bool:
         seen: set[Formula] = set()
+        domains, atoms = self.found.domains, self.found.atoms
         todo.reverse()
         while todo:
             if (formula := todo.pop()) in seen:
                 continue
             seen.add(formula)
             if isinstance(formula, In):
-                if not (values := self._domain(formula.var) & formula.values):
+                if (known := domains.get(formula.var)) is None:
+                    known = self.universe(formula.var)
+                values = formula.values if known is ANYTHING else known & formula.values
+                if not (values.inverted or values.words or values.edges):
                     return False
-                self.found.domains[formula.var] = values
-                self.found.atoms.append(formula)
+                domains[formula.var] = values
+                atoms.append(formula)
             elif isinstance(formula, And):
                 todo += formula.parts[::-1]
             elif isinstance(formula, Or):
@@ -130,7 +136,7 @@ class _Search:
                     self.found.choices.add(formula)
                     waiting.append(formula)
             elif isinstance(formula, Compare):
-                self.found.atoms.append(formula)
+                atoms.append(formula)
             elif formula is FALSE:
                 return False
         self._spend(len(seen))

@@ -1,6 +1,6 @@
 """Automations as the checks see them: firings, steps and effects under guards."""
 
-from collections.abc import Hashable, Mapping
+from collections.abc import Callable, Hashable, Mapping
 from dataclasses import dataclass, field
 from typing import Any, NamedTuple
 
@@ -337,7 +337,7 @@ class Behaviour:
     """How many of those have a target that was not worked out."""
     incomplete: Text | None
     """Why it was read only in part."""
-    _views: dict[int, Rewriter] = field(default_factory=dict)
+    _views: dict[int, Rewriter] | None = None
 
     @property
     def actions(self) -> list[Effect | Signal]:
@@ -346,14 +346,17 @@ class Behaviour:
 
     def view(self, firing: Firing) -> Rewriter:
         """Gives guards for one firing, as if no time passed in the run."""
-        if (view := self._views.get(firing.bit)) is None:
-            view = self._views[firing.bit] = Rewriter(timeless, firing.bit, only_loose=True)
-        return view
+        return self._view(firing.bit, timeless)
 
     def timed_view(self, firing: Firing) -> Rewriter:
         """Gives guards for one firing, in which what is read later may have changed."""
-        if (view := self._views.get(-firing.bit)) is None:
-            view = self._views[-firing.bit] = Rewriter(_from_the_start, firing.bit, only_loose=True)
+        return self._view(-firing.bit, _from_the_start)
+
+    def _view(self, key: int, rename: Callable[[Var], Var]) -> Rewriter:
+        if self._views is None:
+            self._views = {}
+        if (view := self._views.get(key)) is None:
+            view = self._views[key] = Rewriter(rename, abs(key), only_loose=True)
         return view
 
     def at_once(self, action: Effect | Signal, firing: Firing) -> Formula:
@@ -364,7 +367,7 @@ class Behaviour:
 
     def forget_views(self) -> None:
         """They only save time within one check."""
-        self._views.clear()
+        self._views = None
 
     def location(self, firing: Firing) -> Location:
         """Where the firing's trigger stands."""

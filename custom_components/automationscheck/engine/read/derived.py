@@ -66,10 +66,9 @@ class Definitions:
 
     def get(self, entity_id: str) -> Definition | None:
         """None for an entity that has a state of its own."""
-        if not _is_derived(self.catalog[entity_id]):
-            return None
         if entity_id not in self._known:
-            self._known[entity_id] = self._define(entity_id)
+            derived = _is_derived(self.catalog[entity_id])
+            self._known[entity_id] = self._define(entity_id) if derived else None
         return self._known[entity_id]
 
     def _define(self, entity_id: str) -> Definition:

@@ -55,7 +55,7 @@ def plain_call(scope: Scope, node: Node) -> bool:
         return False
     if not isinstance(target, dict) or len(target) != 1 or ("data" in config and config["data"] != {}):
         return False
-    (action, domain, settings, asked), entity_id = _COMMANDS[written], only_entity(target)
+    (action, domain, settings, asked), entity_id = _COMMANDS[written], only_entity(reading, target)
     if entity_id.partition(".")[0] != domain or reading.catalog.plain_states(entity_id) is None:
         return False
     known = reading.catalog.action(action)

@@ -14,6 +14,7 @@ from ..logic.values import ANYTHING, Values, is_number, only, span
 from ..model.behaviour import Channel, Firing
 from ..syntax.nodes import Config, Node
 from .comparisons import change
+from .reading import Reading
 from .scope import Scope
 
 _OF_TRIGGERS = frozenset({"alias", "entity_id", "id", "platform", "trigger"})
@@ -23,18 +24,24 @@ _TRIGGER_KEYS = {"state": _OF_TRIGGERS.union(_FILTERS), "numeric_state": _OF_TRI
 _CONDITION_KEYS = {"state": _OF_CONDITIONS | {"state"}, "numeric_state": _OF_CONDITIONS | {"above", "below"}}
 
 
-def only_entity(config: Config) -> str:
+def only_entity(reading: Reading, config: Config) -> str:
     """Its `entity_id`, alone or in a list of one. Empty if it has no such thing."""
     named = config.get("entity_id")
     if isinstance(named, list) and len(named) == 1:
         named = named[0]
-    return str(named) if isinstance(named, str) and valid_entity_id(named) else ""
+    if not isinstance(named, str):
+        return ""
+    known = reading.sources.entity_ids
+    if (entity_id := known.get(named)) is None:
+        plain = str(named)
+        entity_id = known[plain] = plain if valid_entity_id(plain) else ""
+    return entity_id
 
 
 def plain_trigger(scope: Scope, node: Node) -> Firing | None:
     """None if it is not such a one."""
     config, keys = node.config, _TRIGGER_KEYS.get(node.kind)
-    if not keys or not keys.issuperset(config) or not (entity_id := only_entity(config)):
+    if not keys or not keys.issuperset(config) or not (entity_id := only_entity(scope.reading, config)):
         return None
     if (states := scope.reading.catalog.plain_states(entity_id)) is None:
         return None
@@ -83,7 +90,8 @@ def plain_condition(scope: Scope, node: Node) -> Formula | None:
     config, keys, reading = node.config, _CONDITION_KEYS.get(node.kind), scope.reading
     if not keys or not keys.issuperset(config) or scope.memory.helpers:
         return None
-    if not (entity_id := only_entity(config)) or (states := reading.catalog.plain_states(entity_id)) is None:
+    entity_id = only_entity(reading, config)
+    if not entity_id or (states := reading.catalog.plain_states(entity_id)) is None:
         return None
     if numeric := node.kind == "numeric_state":
         values = _range(config)

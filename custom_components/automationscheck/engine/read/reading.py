@@ -45,6 +45,8 @@ class Sources:
         self._words: dict[Routine, frozenset[str]] = {}
         self.asked: dict[Hashable, tuple[Asked, ...]] = {}
         """Most calls are alike but for their entity, and share what is kept of them."""
+        self.entity_ids: dict[str, str] = {}
+        """Each that was written, as one `str` for all its uses. Empty if it is not valid."""
 
     def words(self, script: Routine) -> frozenset[str]:
         """All that could be the name of a variable which a script reads, in disabled steps too."""

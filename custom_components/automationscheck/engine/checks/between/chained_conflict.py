@@ -23,9 +23,9 @@ _FIRINGS_TRIED = 4
 
 def _clashes(graph: Graph) -> Iterator[Clash]:
     starts, fighters = Starts(graph), Fighters()
-    for behaviour in graph.automations:
+    for behaviour in graph.heard_actions:
         # It depends on who was found before, so it cannot be kept for the next check.
-        if not behaviour.incomplete and any(graph.is_heard(action.channel) for action in behaviour.actions):
+        if not behaviour.incomplete:
             yield from graph.searches.run(
                 (behaviour,), partial(_started_by, graph, behaviour, starts, fighters)
             )
@@ -53,10 +53,9 @@ def _handovers(
     graph: Graph, behaviour: Behaviour, starts: Starts
 ) -> Iterator[tuple[Effect | Signal, Relays, Side, Var]]:
     """Each way in which it starts another automation, with each property that both set."""
-    links = [action for action in behaviour.actions if graph.is_heard(action.channel)]
-    written = dict.fromkeys(effect.var for effect in behaviour.effects) if links else ()
+    written = dict.fromkeys(effect.var for effect in behaviour.effects)
     contested = [var for var in written if len(graph.writers(var)) > 1]
-    for link in links if contested else ():
+    for link in graph.heard_actions[behaviour] if contested else ():
         # Resetting the flag that started it is how a flag is used.
         flag = link.entity if isinstance(link, Effect) and is_helper(link.entity) else None
         if not (open_to := [var for var in contested if var.entity != flag]):

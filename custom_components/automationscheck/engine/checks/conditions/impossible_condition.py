@@ -57,30 +57,36 @@ def _context(branch: Branch) -> Sequence[Formula]:
     return branch.context.parts[-_CONTEXT:] if isinstance(branch.context, And) else (branch.context,)
 
 
-def _views(behaviour: Behaviour, bits: int) -> Iterator[tuple[Formula, Rewriter]]:
+def _holds(graph: Graph, behaviour: Behaviour, bits: int, formulas: Sequence[Formula]) -> bool:
+    conceivable = graph.situations.conceivable
+    if not behaviour.firings:
+        answer = conceivable(TRUE, *map(Rewriter(lambda var: var, only_loose=True), formulas))
+        return graph.settle(behaviour, answer) is not NoWitness.IMPOSSIBLE
     for firing in behaviour.firings:
         if firing.bit & bits:
-            yield firing.test, behaviour.timed_view(firing)
-    if not behaviour.firings:
-        yield TRUE, Rewriter(lambda var: var, only_loose=True)
-
-
-def _holds(graph: Graph, behaviour: Behaviour, bits: int, formulas: Sequence[Formula]) -> bool:
-    return any(
-        graph.settle(behaviour, graph.situations.conceivable(test, *map(view, formulas)))
-        is not NoWitness.IMPOSSIBLE
-        for test, view in _views(behaviour, bits)
-    )
+            answer = conceivable(firing.test, *map(behaviour.timed_view(firing), formulas))
+            if graph.settle(behaviour, answer) is not NoWitness.IMPOSSIBLE:
+                return True
+    return False
 
 
 def _independent(behaviour: Behaviour, test: Formula, context: Sequence[Formula]) -> bool:
     """Tests of things that nothing else speaks of can always pass. Most tests are such."""
-    atoms = [atom for atom in test.atoms if type(atom) is In and "." in atom.var.entity and atom.values]
-    entities = {atom.var.entity for atom in atoms}
-    if not entities or len(entities) < len(test.atoms) or test.firings != ANY_FIRING:
+    if test.firings != ANY_FIRING:
         return False
-    others = (*context, *(firing.test for firing in behaviour.firings))
-    return not any(var.entity in entities for each in others for atom in each.atoms for var in atom.variables)
+    entities = set()
+    for atom in test.atoms:
+        if (
+            type(atom) is not In
+            or "." not in atom.var.entity
+            or not atom.values
+            or atom.var.entity in entities
+        ):
+            return False
+        entities.add(atom.var.entity)
+    others = [*context, *[firing.test for firing in behaviour.firings]]
+    read = [var.entity for each in others for atom in each.atoms for var in atom.variables]
+    return bool(entities) and entities.isdisjoint(read)
 
 
 def _dead(graph: Graph, behaviour: Behaviour, branch: Branch) -> bool:

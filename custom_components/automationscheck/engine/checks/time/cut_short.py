@@ -42,7 +42,7 @@ def _is_contested(entity_id: str, commands: Commands) -> bool:
         (effect.guard.firings & (1 << len(behaviour.firings)) - 1).bit_count()
         for behaviour, effects in commands.items()
         for effect in effects
-        if effect.value == "on"
+        if effect.value == "on" and effect.step.pause is None
     )
     return sum(starts) > 1 and any(each.value == "off" for effects in commands.values() for each in effects)
 
