@@ -77,7 +77,7 @@ async def async_entities(
     hass: HomeAssistant, abilities: Abilities, described: Described
 ) -> tuple[dict[str, Entity], dict[str, str]]:
     """`Home.entities` and `Home.registry_ids`."""
-    registry, entities, registry_ids = er.async_get(hass), {}, {}
+    registry, entities = er.async_get(hass), {}
     async for state in paced(hass.states.async_all()):
         entity_id = state.entity_id
         listed, last = registry.async_get(entity_id), described.get(entity_id)
@@ -87,9 +87,10 @@ async def async_entities(
         entities[entity_id] = last[2]
     for entity_id in described.keys() - entities.keys():
         del described[entity_id]
-    async for entry in paced(registry.entities.values()):
-        registry_ids[entry.id] = entry.entity_id
-        if entry.entity_id not in entities and not entry.disabled:
+    entries = list(registry.entities.values())
+    registry_ids = {entry.id: entry.entity_id for entry in entries}
+    async for entry in paced(each for each in entries if each.entity_id not in entities):
+        if not entry.disabled:
             attributes = {
                 "friendly_name": entry.name or entry.original_name,
                 "device_class": entry.device_class or entry.original_device_class,

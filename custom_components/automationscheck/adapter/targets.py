@@ -29,9 +29,16 @@ class Targets(NamedTuple):
     """All of the registries' that they come from. A change replaces an entry."""
 
 
+class _Registries(NamedTuple):
+    entities: er.EntityRegistry
+    devices: dr.DeviceRegistry
+    areas: ar.AreaRegistry
+
+
 async def async_targets(hass: HomeAssistant, earlier: Targets | None = None) -> Targets:
     """The earlier ones, if no registry has changed."""
-    entities, devices = list(er.async_get(hass).entities.values()), list(dr.async_get(hass).devices)
+    registries = _Registries(er.async_get(hass), dr.async_get(hass), ar.async_get(hass))
+    entities, devices = list(registries.entities.entities.values()), list(registries.devices.devices)
     named: dict[tuple[str, str], Any] = {
         **{("area_id", area.id): area for area in ar.async_get(hass).async_list_areas()},
         **{("floor_id", floor.floor_id): floor for floor in fr.async_get(hass).async_list_floors()},
@@ -43,7 +50,7 @@ async def async_targets(hass: HomeAssistant, earlier: Targets | None = None) -> 
     if earlier and earlier.entries == entries:
         return earlier
     found = Targets({}, {}, {}, {key: entry.name for key, entry in named.items()}, entries)
-    async for device in paced(devices):
+    for device in devices:
         if name := device.name_by_user or device.name:
             found.names["device_id", device.id] = name
     categorised = {entry.entity_id for entry in placed if entry.entity_category}
@@ -58,13 +65,13 @@ async def async_targets(hass: HomeAssistant, earlier: Targets | None = None) -> 
     functions = {kind: name for name, kind in LISTING_FUNCTIONS.items()}
     async for target in paced([*named, *with_entities]):
         function = functions[target[0]]
-        listed = tuple(entry.entity_id for entry in _listed(hass, *target))
+        listed = tuple([entry.entity_id for entry in _listed(registries, *target)])
         found.listed[function, target[1]] = listed
         if target in named:
             found.listed.setdefault((function, found.names[target]), listed)
         if target not in indirect and not nested and special.isdisjoint(listed):
             # Most targets reach just what the template function lists, and asking again is slow.
-            found.primary[target] = tuple(sorted(listed))
+            found.primary[target] = tuple(sorted(listed)) if listed[1:] else listed
             continue
         found.primary[target] = reached = _resolve(hass, target, primary=False)
         if not categorised.isdisjoint(reached):
@@ -73,19 +80,19 @@ async def async_targets(hass: HomeAssistant, earlier: Targets | None = None) -> 
     return found
 
 
-def _listed(hass: HomeAssistant, kind: str, item: str) -> list[er.RegistryEntry]:
+def _listed(registries: _Registries, kind: str, item: str) -> list[er.RegistryEntry]:
     """As the template functions have it: hidden entities count, and a label is not passed down."""
-    entities = er.async_get(hass)
+    entities = registries.entities
     if kind == "label_id":
         return er.async_entries_for_label(entities, item)
     if kind == "device_id":
         return er.async_entries_for_device(entities, item)
     if kind == "floor_id":
-        areas = ar.async_entries_for_floor(ar.async_get(hass), item)
-        return [entry for area in areas for entry in _listed(hass, "area_id", area.id)]
+        areas = ar.async_entries_for_floor(registries.areas, item)
+        return [entry for area in areas for entry in _listed(registries, "area_id", area.id)]
     return er.async_entries_for_area(entities, item) + [
         entry
-        for device in dr.async_entries_for_area(dr.async_get(hass), item)
+        for device in dr.async_entries_for_area(registries.devices, item)
         for entry in er.async_entries_for_device(entities, device.id)
         if entry.area_id is None
     ]

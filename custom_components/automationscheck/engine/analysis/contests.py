@@ -5,7 +5,7 @@ from dataclasses import replace
 from typing import Any
 
 from ..domains.states import domain_of, is_helper
-from ..model.behaviour import Effect
+from ..model.behaviour import Behaviour, Channel, Effect
 from .disputes import Clash
 from .graph import Commands, Graph
 
@@ -13,13 +13,13 @@ from .graph import Commands, Graph
 def contests(
     graph: Graph,
     search: Callable[[Graph, str], Iterable[Clash]],
-    is_contested: Callable[[str, Commands], bool],
+    is_contested: Callable[[Graph, str, Commands], bool],
 ) -> Iterator[Clash]:
     """`is_contested` is a quick look at the commands to an entity, which rules most entities out."""
     alike: dict[Hashable, list[str]] = {}
     for entity_id, commands in graph.commands.items():
         graph.budget.spend(len(commands))
-        if is_contested(entity_id, commands):
+        if is_contested(graph, entity_id, commands):
             alike.setdefault(_treatment(entity_id, commands), []).append(entity_id)
     for first, *twins in alike.values():
         clashes = graph.search(graph.commands[first], search, first)
@@ -32,6 +32,19 @@ def contests(
             for clash in clashes:
                 one, other = clash.actions
                 yield replace(clash, entity=twin, actions=(same[one], same.get(other, other)))
+
+
+def opponents_meet(graph: Graph, commands: Commands) -> bool:
+    """False unless two automations that hear the same thing set different values."""
+    hearers: dict[Channel, Behaviour] = {}
+    for behaviour, effects in commands.items():
+        for firing in behaviour.firings:
+            if firing.channel in graph.indirect:
+                return True
+            first = hearers.setdefault(firing.channel, behaviour)
+            if first is not behaviour and len({each.value for each in (*commands[first], *effects)}) > 1:
+                return True
+    return False
 
 
 def _treatment(entity_id: str, commands: Commands) -> Hashable:

@@ -159,7 +159,7 @@ def _finding(graph: Graph, kind: str, clashes: tuple[Clash, ...], tell: Tell) ->
         kind,
         clash.severity,
         tuple(routines),
-        tuple(_message(graph, clashes, tell, routines)),
+        tuple(_message(graph, clashes, tell, story, routines)),
         (story.advice,),
         tuple(dict.fromkeys(location for each in clashes for location in each.locations())),
         clash.subject,
@@ -175,9 +175,9 @@ def _finding(graph: Graph, kind: str, clashes: tuple[Clash, ...], tell: Tell) ->
 
 
 def _message(
-    graph: Graph, clashes: Iterable[Clash], tell: Tell, routines: list[Routine]
+    graph: Graph, clashes: tuple[Clash, ...], tell: Tell, story: Story, routines: list[Routine]
 ) -> Iterator[Paragraph]:
-    """Clashes that come about in the same way are told once."""
+    """Clashes that come about in the same way are told once. The `story` is that of the first."""
     alike: dict[Hashable, list[Clash]] = {}
     for clash in clashes:
         ways = [step_of(action).way for action in clash.actions]
@@ -187,7 +187,8 @@ def _message(
     for clash, *rest in groups[:_CLASHES_TOLD]:
         detours = map(detour, clash.routines, clash.actions, strict=True)
         likewise = text("likewise", entities=listing(_object(each, clash) for each in rest)) if rest else None
-        yield paragraph(*tell(graph, clash).sentences, *detours, likewise)
+        own = story if clash is clashes[0] else tell(graph, clash)
+        yield paragraph(*own.sentences, *detours, likewise)
         if needed := _circumstances(graph, clash):
             yield paragraph(text("happens_when"), items=needed)
     if untold := [clash for group in groups[_CLASHES_TOLD:] for clash in group]:

@@ -42,7 +42,8 @@ def meetings(graph: Graph, effects: Commands) -> Iterator[list[Side]]:
         sides += [Side(behaviour, firing) for firing in behaviour.firings if firing.bit & bits]
     channels = dict.fromkeys(firing.channel for _, firing in sides)
     # Those on one group meet on the group itself, so a member matters only if it reaches another channel too.
-    reached, shared = {name for kind, name in channels if kind == "state"}, set[str]()
+    reached = {name for kind, name in channels if kind == "state"}
+    shared: set[str] = set()
     for definition in filter(None, map(graph.definitions.get, list(reached))):
         shared |= reached & definition.sources
         reached |= definition.sources

@@ -102,6 +102,11 @@ class Graph:
         return self._hearers_of(channel)
 
     @cached_property
+    def indirect(self) -> set[Channel]:
+        """The channels whose triggers also hear what happens on others."""
+        return {ANY_STATE, *self._wildcards}.union(*self._followers.values())
+
+    @cached_property
     def heard_actions(self) -> dict[Behaviour, list[Effect | Signal]]:
         """Those that any trigger listens to, in any way. No search that is kept may depend on this."""
         entities = {name for kind, name in self._listeners if kind == "state"} | self._followers.keys()

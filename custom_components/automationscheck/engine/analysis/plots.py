@@ -148,6 +148,11 @@ def soonest(step: Step) -> float:
     return sum(halt.seconds or 0 for halt in halts_of(step.pause) or ())
 
 
+def due_after(firing: Firing, step: Step) -> float:
+    """As `soonest`, but from the change that sets the trigger's `for` going."""
+    return (held(firing) or 0) + soonest(step)
+
+
 def held(firing: Firing) -> float | None:
     """Its `for`, unless that is a template."""
     return None if isinstance(firing.hold, str) else firing.hold

@@ -29,9 +29,10 @@ class Routine:
 
     def is_like(self, other: Routine) -> bool:
         """A reload keeps the configuration object of whatever it finds unchanged."""
-        return self.config is other.config and all(
-            getattr(self, name) == getattr(other, name)
-            for name in ("name", "config_id", "enabled", "blueprint", "inputs")
+        return (
+            self.config is other.config
+            and (self.name, self.config_id, self.enabled) == (other.name, other.config_id, other.enabled)
+            and (self.blueprint, self.inputs) == (other.blueprint, other.inputs)
         )
 
     @property

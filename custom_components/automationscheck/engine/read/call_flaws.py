@@ -14,7 +14,7 @@ from ..model.catalog import TARGET_KEYS, Catalog
 from ..model.findings import Severity
 from ..model.flaws import Flaw
 from ..model.inventory import ACTION, Action
-from ..near_matches import nearest
+from ..near_matches import LOOSE, nearest
 from ..syntax.jinja import sites_in
 from ..templates.symbols import Symbol, options
 from .absences import ids_in
@@ -199,7 +199,7 @@ def _refusal(catalog: Catalog, action: str, entity_id: str, limit: Limit, value:
     else:
         if str(value) in bounds[0] or (not is_helper(entity_id) and len(bounds[0]) < 2):
             return None
-        suggestion = nearest(str(value), bounds[0])
+        suggestion = nearest(str(value), bounds[0], LOOSE)
         reason = text(
             "no_option", entity=entity, value=quoted(str(value)), options=listing(map(quoted, bounds[0]))
         )

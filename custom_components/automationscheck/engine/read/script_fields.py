@@ -17,8 +17,6 @@ from .call_flaws import invalid
 from .calls import ActionCall
 from .reading import Sources
 
-_CLOSE = 0.8
-
 
 def inspect_fields(call: ActionCall, script: Routine, given: Any, first: int) -> None:
     """After the script was read. `first` is the position of the first sighting in it."""
@@ -43,7 +41,7 @@ def _not_given(call: ActionCall, sighting: Sighting, given: dict[str, Any]) -> S
     field = script.config["fields"][name] or {}
     reason = text("field_not_given", script=script, name=quoted(name))
     advice = text("field_default_advice" if "default" in field else "field_not_given_advice", name=name)
-    if near := nearest(name, given.keys() - script.config["fields"].keys(), _CLOSE):
+    if near := nearest(name, given.keys() - script.config["fields"].keys()):
         advice = text("field_misspelt_advice", given=quoted(near), name=quoted(name))
     flaw = invalid(f"script.{script.config_id}", name, reason, advice)
     expected = field.get("required") or "default" in field or near or old.severity is Severity.ERROR
@@ -56,7 +54,7 @@ def _unused(sources: Sources, script: Routine, given: dict[str, Any], lacking: s
     """Many callers pass values that their script has no use for, so an undeclared one needs a near miss."""
     fields = script.config.get("fields") or {}
     for name in (str(each) for each in given if str(each) not in sources.words(script)):
-        meant = nearest(name, _read_by(sources, script) - given.keys(), _CLOSE)
+        meant = nearest(name, _read_by(sources, script) - given.keys())
         if meant in lacking or (name not in fields and not meant):
             continue
         reason = text("field_unread", script=script, name=quoted(name))

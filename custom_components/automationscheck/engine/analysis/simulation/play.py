@@ -1,13 +1,13 @@
 """One play: a change from outside, and all the runs that follow from it without a wait."""
 
-from collections import Counter, deque
+from collections import deque
 from collections.abc import Hashable, Iterator
 from dataclasses import dataclass, field
 from itertools import groupby
 from typing import Any, NamedTuple
 
 from ...domains.states import is_helper
-from ...logic.formulas import STATE
+from ...logic.formulas import FALSE, STATE
 from ...logic.values import Values
 from ...logic.variables import (
     CONTEXT,
@@ -70,7 +70,7 @@ class Run:
         """Whether it takes an action without waiting first."""
         step = step_of(action)
         truth = self.view.holds(action.guard) if self.blocked.isdisjoint(step.via) else Truth.NO
-        return min(truth, self.view.holds(~step.late)) if truth else truth
+        return min(truth, self.view.holds(~step.late)) if truth and step.late is not FALSE else truth
 
 
 class Command(NamedTuple):
@@ -127,7 +127,7 @@ class Play:
         return Happening(start.channel, state.time)
 
     def _continue(self, *, devices: bool) -> None:
-        seen = Counter[Hashable]()
+        seen: dict[Hashable, int] = {}
         while not self.endless and (self._ready or (devices and self._wire)):
             self.choices.spend(1 + (len(self._wire) + len(self._ready)) // _QUEUED_PER_OPERATION)
             if self._ready:
@@ -144,7 +144,8 @@ class Play:
                     for effect, value in c.values
                 ),
             )
-            seen[moment := (self.state.fingerprint, len(self._busy), waiting)] += 1
+            moment = (self.state.fingerprint, len(self._busy), waiting)
+            seen[moment] = seen.get(moment, 0) + 1
             self.repeating = seen[moment] >= _RECURRENCES
             self.endless = self.repeating or self._runs_away(depth)
 
@@ -177,8 +178,8 @@ class Play:
                     )
 
     def _switched_off(self, behaviour: Behaviour, time: int) -> bool:
-        history = self.state.history.get((behaviour.routine.entity_id, STATE), ())
-        return [value for since, value in history if since <= time][-1:] == ["off"]
+        history = self.state.history.get((behaviour.routine.entity_id, STATE))
+        return history is not None and [value for since, value in history if since <= time][-1:] == ["off"]
 
     def _run(self, run: Run) -> None:
         self.runs.append(run)
@@ -197,11 +198,10 @@ class Play:
             self._mark(script.entity_id, {STATE: "on", "current": 1})
             if script.config.get("mode", "single") in _ONE_AT_A_TIME:
                 self._busy_scripts.add(script.entity_id)
-        for entity_id in {
-            run.behaviour.routine.entity_id,
-            *(each for action, _ in done for each in action.step.via),
-        }:
-            self._mark(entity_id, {LAST_TRIGGERED: JUST_NOW})
+        if LAST_TRIGGERED in self.stage.attributes:
+            called = (each for action, _ in done for each in action.step.via)
+            for entity_id in {run.behaviour.routine.entity_id, *called}:
+                self._mark(entity_id, {LAST_TRIGGERED: JUST_NOW})
         for _, group in groupby(done, lambda each: (each[0].step, each[0].channel)):
             self._issue(run, list(group))
 

@@ -89,7 +89,7 @@ class Fresh:
     number: int
 
 
-@dataclass(frozen=True, slots=True, eq=False)
+@dataclass(slots=True, eq=False)
 class Happening:
     """A change or event, as a trigger sees it."""
 
@@ -112,9 +112,10 @@ class State:
 
     def get(self, key: Key, time: int, hints: Sequence[Hashable] = ()) -> Hashable:
         """A variable's value at a time. `hints` are more starting values worth trying."""
-        for since, value in reversed(self.history.get(key, ())):
-            if since <= time:
-                return value
+        if history := self.history.get(key):
+            for since, value in reversed(history):
+                if since <= time:
+                    return value
         if key not in self.initial:
             definition = self.stage.graph.definitions.get(key[0]) if key[1] == STATE else None
             if definition and definition.value is not None:
@@ -123,15 +124,16 @@ class State:
                     (view.value(v) for guard, v in options(definition.value) if view.holds(guard)), None
                 )
             candidates = self.stage.candidates(key)
-            usual = self.stage.graph.situations.usual(Var(*key))
-            extra = [hint for hint in hints if hint in usual and hint not in candidates]
-            self.initial[key] = self.choices.pick([*candidates, *extra] if extra else candidates)
+            if extra := [hint for hint in hints if hint not in candidates]:
+                usual = self.stage.graph.situations.usual(Var(*key))
+                candidates = [*candidates, *(hint for hint in extra if hint in usual)]
+            self.initial[key] = self.choices.pick(candidates)
         return self.initial[key]
 
     def set(self, key: Key, value: Hashable) -> None:
         """Give a variable a value from the present time on."""
         history = self.history.setdefault(key, [])
-        for each in (*(old for _, old in history[-1:]), value):
+        for each in (history[-1][1], value) if history else (value,):
             self.fingerprint ^= hash((key, "" if isinstance(each, Fresh) else repr(each)))
         history.append((self.time, value))
 

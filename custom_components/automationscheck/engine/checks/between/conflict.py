@@ -5,7 +5,7 @@ from itertools import combinations, product
 from typing import Any
 
 from ... import limits
-from ...analysis.contests import contests
+from ...analysis.contests import contests, opponents_meet
 from ...analysis.disputes import Clash, Fighters, Story, disputes
 from ...analysis.encounters import (
     Aftermath,
@@ -41,9 +41,10 @@ type _Places = tuple[tuple[int, ...], tuple[int, ...]]
 type _Setter = tuple[Side, tuple[int, ...]]
 
 
-def _is_contested(_: str, commands: Commands) -> bool:
-    prompt = (effect for effects in commands.values() for effect in effects if effect.step.late is not TRUE)
-    return len(commands) > 1 and len({effect.value for effect in prompt}) > 1
+def _is_contested(graph: Graph, _: str, commands: Commands) -> bool:
+    if len(commands) < 2 or not opponents_meet(graph, commands):
+        return False
+    return len({e.value for effects in commands.values() for e in effects if e.step.late is not TRUE}) > 1
 
 
 def _clashes(graph: Graph, entity_id: str) -> Iterator[Clash]:

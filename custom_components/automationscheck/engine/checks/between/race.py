@@ -37,8 +37,9 @@ def _races(graph: Graph) -> list[Clash]:
     ]
 
 
-def _is_contested(entity_id: str, commands: Commands) -> bool:
-    return is_helper(entity_id) or sum(any(effect.toggles for effect in own) for own in commands.values()) > 1
+def _is_contested(_: Graph, entity_id: str, commands: Commands) -> bool:
+    toggling = {each for each, effects in commands.items() for effect in effects if effect.toggles}
+    return len(toggling) > 1 or is_helper(entity_id)
 
 
 def _clashes(graph: Graph, entity_id: str) -> Iterator[Clash]:

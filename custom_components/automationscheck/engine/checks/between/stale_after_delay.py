@@ -4,7 +4,7 @@ from collections.abc import Callable, Iterator
 
 from ...analysis.blocked_restarts import blocked_restarts
 from ...analysis.circumstances import assumptions
-from ...analysis.contests import contests
+from ...analysis.contests import contests, opponents_meet
 from ...analysis.disputes import Clash, Fighters, Story, disputes
 from ...analysis.encounters import ANOTHER_TIME, LATER, Side, differ, last_word
 from ...analysis.graph import Commands, Graph
@@ -29,8 +29,9 @@ def _stale_steps(graph: Graph) -> list[Clash]:
     return [*contests(graph, _clashes, _is_contested), *graph.each(restarting, blocked_restarts)]
 
 
-def _is_contested(_: str, commands: Commands) -> bool:
-    return len(commands) > 1 and any(effect.step.pause for effects in commands.values() for effect in effects)
+def _is_contested(graph: Graph, _: str, commands: Commands) -> bool:
+    late = [effect for effects in commands.values() for effect in effects if effect.step.pause]
+    return len(commands) > 1 and bool(late) and opponents_meet(graph, commands)
 
 
 def _clashes(graph: Graph, entity_id: str) -> Iterator[Clash]:

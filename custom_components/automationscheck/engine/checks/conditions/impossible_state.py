@@ -10,7 +10,7 @@ from ...logic.values import MISSING, canonical
 from ...model.arguments import Named, Value, listing, quoted, text
 from ...model.behaviour import Behaviour, Mention
 from ...model.findings import Extent, Finding, Severity, paragraph
-from ...near_matches import nearest
+from ...near_matches import LOOSE, nearest
 from ...read.needs import is_numeric
 from ..declaration import Check
 
@@ -63,7 +63,7 @@ def _impossible(graph: Graph, behaviour: Behaviour, mention: Mention) -> list[Ha
 
 def _meant(state: str, states: tuple[str, ...]) -> str | None:
     alike = [each for side in _SYNONYMS if state.lower() in side for each in side if each in states]
-    return alike[0] if alike and state.lower() not in states else nearest(state, states)
+    return alike[0] if alike and state.lower() not in states else nearest(state, states, LOOSE)
 
 
 def _finding(

@@ -10,13 +10,10 @@ from ...domains.states import domain_of
 from ...model.arguments import Named, Text, quoted, text
 from ...model.findings import Extent, Finding, paragraph
 from ...model.inventory import ACTION
-from ...near_matches import nearest
+from ...near_matches import LOOSE, nearest
 from ..declaration import Check
 
 _TYPES = ("unknown_entity", "unknown_target", "unknown_action")
-_CLOSE = 0.8
-# A domain has few actions.
-_CLOSE_ACTION = 0.6
 # Each is compared with all that the home has.
 _SUGGESTED = 100
 
@@ -57,7 +54,7 @@ def _with_suggestion(graph: Graph, finding: Finding) -> Finding:
     name = finding.subject
     if finding.type == "unknown_target":
         known = graph.catalog.alternatives(f"{finding.details['kind']}_id", "")
-        guess = known.get(nearest(name, known, _CLOSE) or "")
+        guess = known.get(nearest(name, known) or "")
     elif finding.type == "unknown_entity" and graph.catalog.fate(name)[0]:
         return finding
     else:
@@ -75,9 +72,10 @@ def _nearest_id(graph: Graph, kind: str, name: str) -> str | None:
     namesakes = [each for each in graph.catalog.alternatives(kind, "") if each.endswith(f".{rest}")]
     if kind != ACTION and namesakes:
         return nearest(name, namesakes, 0)
-    if near := nearest(rest, own, _CLOSE_ACTION if kind == ACTION else _CLOSE):
+    # A domain has few actions.
+    if near := (nearest(rest, own, LOOSE) if kind == ACTION else nearest(rest, own)):
         return own[near]
-    near = nearest(domain, map(domain_of, namesakes), _CLOSE)
+    near = nearest(domain, map(domain_of, namesakes))
     return f"{near}.{rest}" if near else None
 
 

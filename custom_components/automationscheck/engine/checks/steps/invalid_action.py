@@ -12,7 +12,7 @@ from ...model.behaviour import Asked, Behaviour, Sighting
 from ...model.findings import Severity
 from ...model.flaws import Flaw
 from ...model.inventory import Refusal, Request
-from ...near_matches import nearest
+from ...near_matches import LOOSE, nearest
 from ...read.call_flaws import invalid
 from ..declaration import Check
 
@@ -72,7 +72,7 @@ def _flaw(graph: Graph, asked: Asked, refusal: Refusal) -> Flaw:
     value = json.loads(written) if written else None
     suggestion = None
     if cause == "extra" and (known := graph.catalog.action(action)):
-        suggestion = nearest(str(key), set(known.fields) - dict(data).keys())
+        suggestion = nearest(str(key), set(known.fields) - dict(data).keys(), LOOSE)
     reason = text(
         "refused_words" if asked.wordy else f"refused_{cause}",
         field=quoted(key),

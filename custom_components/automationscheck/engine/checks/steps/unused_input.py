@@ -17,7 +17,6 @@ from ...near_matches import nearest
 from ...syntax.jinja import words_in
 from ..declaration import Check
 
-_CLOSE = 0.8
 _VARIABLES = ("variables", "trigger_variables")
 
 
@@ -34,7 +33,7 @@ def _of_blueprint(graph: Graph, behaviour: Behaviour) -> Iterator[Occurrence]:
     for name in inputs.given:
         meant, party = None, Party.AUTHOR if inputs.foreign else Party.BLUEPRINT
         if name not in inputs.declared:
-            meant, party = nearest(name, inputs.declared - inputs.given.keys(), _CLOSE), Party.USER
+            meant, party = nearest(name, inputs.declared - inputs.given.keys()), Party.USER
         if meant or (name in inputs.declared and not _is_read(inputs, name, words)):
             reason = text("input_unknown" if meant else "input_unread", name=quoted(name))
             advice = (

@@ -11,7 +11,7 @@ from ...analysis.disputes import Clash, Fighters, Story, disputes
 from ...analysis.encounters import Side
 from ...analysis.graph import Commands, Graph
 from ...analysis.holds import Hold, finished_timer, holds_on, stops_scripts, timer_length
-from ...analysis.plots import Plot, held, is_sure, soonest, timeline
+from ...analysis.plots import Plot, due_after, held, is_sure, timeline
 from ...domains.states import domain_of, is_helper
 from ...logic.formulas import STATE, TRUE, Var, equals
 from ...logic.solver import NoWitness
@@ -35,22 +35,30 @@ class _Times(NamedTuple):
     other: float
 
 
-def _is_contested(entity_id: str, commands: Commands) -> bool:
+def _is_contested(_: Graph, entity_id: str, commands: Commands) -> bool:
+    """Whether two holds can begin. What ends one hears the same as its start, or a timer."""
     if domain_of(entity_id) not in _HELD:
         return False
-    starts = (
-        (effect.guard.firings & (1 << len(behaviour.firings)) - 1).bit_count()
-        for behaviour, effects in commands.items()
-        for effect in effects
-        if effect.value == "on" and effect.step.pause is None
-    )
-    return sum(starts) > 1 and any(each.value == "off" for effects in commands.values() for each in effects)
+    ending = {each for each, effects in commands.items() for effect in effects if effect.value == "off"}
+    if not (ends := [firing for each in ending for firing in each.firings]):
+        return False
+    channels = {firing.channel for firing in ends}
+    starts = ended = 0
+    for behaviour, effects in commands.items():
+        hearing = sum(firing.bit for firing in behaviour.firings if firing.channel in channels)
+        for effect in effects:
+            if effect.value == "on" and effect.step.pause is None:
+                starts += (effect.guard.firings & (1 << len(behaviour.firings)) - 1).bit_count()
+                ended += (effect.guard.firings & hearing).bit_count()
+    return ended > 1 or (starts > 1 and any(map(finished_timer, ends)))
 
 
 def _clashes(graph: Graph, entity_id: str) -> Iterator[Clash]:
-    fighters, told, helpers = Fighters(), set[frozenset[Hold]](), cache(partial(_helpers, graph))
     # The plainest story has a fixed time end a hold that follows a sensor.
     holds = sorted(holds_on(graph, entity_id), key=lambda hold: (hold.until is not None, hold.seconds or inf))
+    if len(holds) < 2:
+        return
+    fighters, told, helpers = Fighters(), set[frozenset[Hold]](), cache(partial(_helpers, graph))
     for cutter, victim in permutations(holds, 2):
         graph.budget.spend()
         # Three runs would lead to its end, and a story has room for two.
@@ -214,7 +222,7 @@ def _keep_on(plot: Plot, channel: Channel, seconds: float, holds: tuple[Hold, Ho
         timers = (each for each in side.behaviour.effects if each.value == "active" and each.entity in ending)
         ends += [(each, each.entity, timer_length(graph, side.behaviour, each) or 0) for each in timers]
         for effect, way, length in ends:
-            soon = (held(side.firing) or 0) + soonest(effect.step) + length <= seconds
+            soon = due_after(side.firing, effect.step) + length <= seconds
             if soon and effect.guard.firings & side.firing.bit and (side, way) not in own:
                 plot.forbid(side, effect.guard)
 

@@ -7,7 +7,7 @@ from typing import NamedTuple
 from ...analysis.encounters import Side, differ
 from ...analysis.graph import Graph
 from ...analysis.overlaps import CLOCKS
-from ...analysis.plots import Plot, delay_before, held, is_sure, soonest, timeline
+from ...analysis.plots import Plot, delay_before, due_after, is_sure, timeline
 from ...analysis.routes import route
 from ...domains.states import is_helper
 from ...logic.formulas import STATE, TRUE, Formula, Var, all_of, any_of, equals
@@ -141,10 +141,10 @@ def _slips(
 
 def _nobody_first(plot: Plot, side: Side, change: Effect) -> None:
     """A device that the same event has already brought to that value has nothing left to report."""
-    due, writers = (held(side.firing) or 0) + soonest(change.step), plot.graph.writers(change.var)
+    due, writers = due_after(side.firing, change.step), plot.graph.writers(change.var)
     for other in starmap(Side, plot.graph.hearers(side.firing.channel)):
         for effect in writers.get(other.behaviour, ()):
-            sooner = (held(other.firing) or 0) + soonest(effect.step) < due
+            sooner = due_after(other.firing, effect.step) < due
             if sooner and effect.value == change.value and effect.guard.firings & other.firing.bit:
                 plot.forbid(other, effect.guard)
 

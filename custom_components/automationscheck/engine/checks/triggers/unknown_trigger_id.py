@@ -7,7 +7,7 @@ from ...analysis.routes import route_to
 from ...model.arguments import Text, listing, quoted, text
 from ...model.behaviour import Behaviour
 from ...model.findings import TRIGGER_IDS, Finding, Severity, paragraph
-from ...near_matches import nearest
+from ...near_matches import LOOSE, nearest
 from ..declaration import Check
 
 
@@ -45,7 +45,8 @@ def _finding(behaviour: Behaviour, name: str, tested: set[str]) -> Finding:
     tests = [test for test in behaviour.tested_ids if test.id == name]
     ids = [trigger.id for trigger in behaviour.triggers]
     defined, awaited = list(dict.fromkeys(ids)), name in behaviour.wait_ids
-    guess = nearest(name, [each for each in defined if each not in tested]) or nearest(name, defined)
+    untested = [each for each in defined if each not in tested]
+    guess = nearest(name, untested, LOOSE) or nearest(name, defined, LOOSE)
     if awaited:
         guess, advice = None, [text("unknown_trigger_id_advice_wait", id=name)]
     else:
