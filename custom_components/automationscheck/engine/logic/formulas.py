@@ -34,17 +34,19 @@ class Var(NamedTuple):
 class Formula:
     """A test that holds or not. `&`, `|` and `~` combine them."""
 
-    __slots__ = ("_negation", "_summary", "firings", "loose", "opaque", "size")
+    __slots__ = ("_negation", "_summary")
 
-    def __init__(self, firings: int = ANY_FIRING, size: int = 1, loose: bool = False) -> None:
-        self.firings = firings
-        """One bit for each of the automation's firings under which this can hold."""
-        self.size = size
-        """Its parts, counted as often as they occur, but of alternative firings only the largest."""
-        self.loose = loose
-        """Whether it speaks of firings, or of times other than NOW and BEFORE."""
-        self.opaque = False
-        """Whether any of it could not be read."""
+    # Most formulas are atoms, which need no fields of their own for these.
+    firings = ANY_FIRING
+    """One bit for each of the automation's firings under which this can hold."""
+    size = 1
+    """Its parts, counted as often as they occur, but of alternative firings only the largest."""
+    loose = False
+    """Whether it speaks of firings, or of times other than NOW and BEFORE."""
+    opaque = False
+    """Whether any of it could not be read."""
+
+    def __init__(self) -> None:
         self._negation: Formula | None = None
         self._summary: tuple[int, frozenset[Var]] | None = None
 
@@ -87,14 +89,24 @@ class Formula:
         return self._summary
 
 
+class _Never(Formula):
+    __slots__ = ()
+    firings = 0
+
+
 TRUE = Formula()
-FALSE = Formula(firings=0)
+FALSE: Formula = _Never()
 
 
 class Fired(Formula):
     """The run was started by one of these firings."""
 
-    __slots__ = ()
+    __slots__ = ("firings",)
+    loose = True
+
+    def __init__(self, firings: int) -> None:
+        super().__init__()
+        self.firings = firings
 
     def _negate(self) -> Formula:
         return fired(~self.firings)
@@ -122,11 +134,11 @@ class Atom(Formula):
 class In(Atom):
     """A variable has one of these values."""
 
-    __slots__ = ("numeric", "values", "var")
+    __slots__ = ("loose", "numeric", "values", "var")
 
     def __init__(self, var: Var, values: Values, numeric: bool = False) -> None:
-        Formula.__init__(self, ANY_FIRING, 1, not BEFORE <= var.when <= NOW)
-        self.var, self.values = var, values
+        self._negation = self._summary = None
+        self.var, self.values, self.loose = var, values, not BEFORE <= var.when <= NOW
         self.numeric = numeric
         """Whether the test takes the variable for a number, so that no word makes it false."""
 
@@ -157,6 +169,7 @@ class Opaque(In):
     """A test that could not be read. Its variable stands for the outcome."""
 
     __slots__ = ("inputs", "judge", "source")
+    opaque = True
 
     def __init__(
         self,
@@ -169,7 +182,7 @@ class Opaque(In):
     ) -> None:
         """`judge` tells the outcome for a given text of its only input."""
         super().__init__(var, only(True) if holds else ~only(True))
-        self.source, self.inputs, self.judge, self.opaque = source, inputs, judge, True
+        self.source, self.inputs, self.judge = source, inputs, judge
 
     @property
     def holds(self) -> bool:
@@ -198,10 +211,11 @@ type Relation = Literal["==", "!=", "<", "<="]
 class Compare(Atom):
     """A relation between two variables."""
 
-    __slots__ = ("left", "relation", "right")
+    __slots__ = ("left", "loose", "relation", "right")
 
     def __init__(self, left: Var, relation: Relation, right: Var) -> None:
-        super().__init__(loose=not {left.when, right.when} <= {NOW, BEFORE})
+        super().__init__()
+        self.loose = not {left.when, right.when} <= {NOW, BEFORE}
         self.left, self.relation, self.right = left, relation, right
 
     def _negate(self) -> Formula:
@@ -220,19 +234,20 @@ class Compare(Atom):
 class Junction(Formula):
     """Two or more formulas joined."""
 
-    __slots__ = ("_atoms", "parts")
+    __slots__ = ("_atoms", "firings", "loose", "opaque", "parts", "size")
 
     def __init__(self, parts: tuple[Formula, ...], firings: int) -> None:
         size, by_firing, loose, opaque = 1, 0, False, False
         for part in parts:
-            loose |= part.loose
-            opaque |= part.opaque
+            loose = loose or part.loose
+            opaque = opaque or part.opaque
             if (own := part.firings) > 0 and own != firings and own.bit_count() == 1:
                 by_firing = max(by_firing, part.size)
             else:
                 size += part.size
-        Formula.__init__(self, firings, size + by_firing, loose)
-        self.parts, self.opaque = parts, opaque
+        self._negation = self._summary = None
+        self.parts, self.firings, self.size = parts, firings, size + by_firing
+        self.loose, self.opaque = loose, opaque
         self._atoms: tuple[Atom, ...] | None = None
 
     @property
@@ -308,7 +323,7 @@ def _merged(first: Formula, second: Formula) -> Formula:
 
 def fired(firings: int) -> Formula:
     """The test for a set of firings, given as bits."""
-    return FALSE if firings == 0 else TRUE if firings == ANY_FIRING else Fired(firings, 1, True)
+    return FALSE if firings == 0 else TRUE if firings == ANY_FIRING else Fired(firings)
 
 
 def equals(var: Var, value: object) -> Formula:

@@ -84,9 +84,12 @@ def _independent(behaviour: Behaviour, test: Formula, context: Sequence[Formula]
         ):
             return False
         entities.add(atom.var.entity)
-    others = [*context, *[firing.test for firing in behaviour.firings]]
-    read = [var.entity for each in others for atom in each.atoms for var in atom.variables]
-    return bool(entities) and entities.isdisjoint(read)
+    for other in (*context, *[firing.test for firing in behaviour.firings]):
+        for atom in other.atoms:
+            for var in atom.variables:
+                if var.entity in entities:
+                    return False
+    return bool(entities)
 
 
 def _dead(graph: Graph, behaviour: Behaviour, branch: Branch) -> bool:

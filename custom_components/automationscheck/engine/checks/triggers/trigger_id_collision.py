@@ -13,6 +13,8 @@ from ..declaration import Check
 
 def _findings(graph: Graph) -> Iterator[Finding]:
     for behaviour in graph.automations:
+        if len(behaviour.triggers) < 2:
+            continue
         triggers = [(index, each) for index, each in enumerate(behaviour.triggers) if each.firings]
         named = {trigger.id: index for index, trigger in triggers if trigger.named}
         for index, trigger in triggers:

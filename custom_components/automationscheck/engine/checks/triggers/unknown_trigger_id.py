@@ -13,7 +13,7 @@ from ..declaration import Check
 
 def _findings(graph: Graph) -> Iterator[Finding]:
     """One for each id. A disabled trigger still defines its id."""
-    for behaviour in graph.automations:
+    for behaviour in (each for each in graph.automations if each.tested_ids):
         tested = {test.id for test in behaviour.tested_ids}
         for name in sorted(tested.difference(trigger.id for trigger in behaviour.triggers)):
             yield _finding(behaviour, name, tested) if name else _unticked(behaviour)

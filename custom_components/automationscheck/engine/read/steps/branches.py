@@ -59,11 +59,7 @@ def _note_open_option(scope: Scope, options: tuple[Node, ...]) -> None:
     """Disabling an option's conditions does not disable the option: it is then always taken."""
     for number, option in enumerate(options[:-1], 1):
         conditions = option.block("conditions").nodes
-        if (
-            conditions
-            and "enabled" in conditions[0].config
-            and all(node.config.get("enabled") is False for node in conditions)
-        ):
+        if conditions and all(node.config.get("enabled") is False for node in conditions):
             reason, scope.path = text("open_option", number=number), options[number].path
             advice, details = text("open_option_advice", number=number), {"reason": reason}
             scope.flag(Flaw(NEVER, "open option", reason, Severity.WARNING, advice, details, fragile=True))

@@ -67,9 +67,11 @@ def read_call(walker: Walker, scope: Scope, step: Config, path: str, *, written:
 
 def _response(responses: list[tuple[Formula, Any]], script: Routine, reading: Reading) -> Any:
     """Known if the script has no other end than its last step."""
+    if len(responses) != 1 or not isinstance(responses[0][1], dict):
+        return None
     steps = reading.sources.tree(script).block("sequence").nodes
     plain = steps and steps[-1].kind == "stop" and not any(step.role == "condition" for step in steps)
-    return responses[0][1] if plain and len(responses) == 1 and isinstance(responses[0][1], dict) else None
+    return responses[0][1] if plain else None
 
 
 def _start(walker: Walker, call: ActionCall, test: Formula, script: Routine) -> None:
@@ -118,10 +120,9 @@ def _run(
     scope.reading.templates.tested_ids.clear()
     if is_script and (given or len(reading.sightings) > first):
         inspect_fields(call, routine, {} if given is UNDEFINED else given, first)
-    if entry and (
-        halts := tuple(each for each in reading.halts[halted:] if each.position < len(reading.steps))
-    ):
-        reading.launches.append(Launch(routine, entry, given, halts, detached))
+    halts = [halt for halt in reading.halts[halted:] if halt.position < len(reading.steps)]
+    if entry and halts:
+        reading.launches.append(Launch(routine, entry, given, tuple(halts), detached))
     scope.memory = scope.merged(test & allowed, memory.with_names(scope.memory.names), scope.memory)
     if start:
         _end(call, start, test, entity_id, outcome.waits)
