@@ -64,11 +64,11 @@ async def async_targets(hass: HomeAssistant, earlier: Targets | None = None) -> 
     nested = bool(dr.async_get(hass).child_devices)
     functions = {kind: name for name, kind in LISTING_FUNCTIONS.items()}
     async for target in paced([*named, *with_entities]):
-        function = functions[target[0]]
-        listed = tuple([entry.entity_id for entry in _listed(registries, *target)])
-        found.listed[function, target[1]] = listed
-        if target in named:
-            found.listed.setdefault((function, found.names[target]), listed)
+        kind, item = target
+        listed = tuple([entry.entity_id for entry in _listed(registries, kind, item)])
+        found.listed[functions[kind], item] = listed
+        if kind != "device_id":
+            found.listed.setdefault((functions[kind], found.names[target]), listed)
         if target not in indirect and not nested and special.isdisjoint(listed):
             # Most targets reach just what the template function lists, and asking again is slow.
             found.primary[target] = tuple(sorted(listed)) if listed[1:] else listed

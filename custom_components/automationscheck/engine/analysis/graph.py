@@ -211,6 +211,11 @@ class Graph:
                 found.setdefault(effect.entity, {}).setdefault(behaviour, []).append(effect)
         return dict(sorted(found.items()))
 
+    @cached_property
+    def _with_attributes(self) -> set[str]:
+        """The entities of which more than the state is set."""
+        return {effect.entity for each in self.automations for effect in each.effects if effect.attribute}
+
     def commands_to(self, entity_id: str) -> Commands:
         """Who sets any property of an entity."""
         self.searches.asked(entity_id)
@@ -219,6 +224,8 @@ class Graph:
     def writers(self, var: Var) -> Commands:
         """Who sets one property."""
         commands = self.commands_to(var.entity)
+        if not var.attribute and var.entity not in self._with_attributes:
+            return commands
         if (found := self._writers.get(var)) is None:
             found = self._writers[var] = {
                 each: own

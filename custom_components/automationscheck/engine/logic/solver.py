@@ -58,12 +58,14 @@ def solve(
 
 
 class _Search:
-    __slots__ = ("budget", "failures", "found", "universe")
+    __slots__ = ("budget", "compares", "failures", "found", "universe")
 
     def __init__(self, universe: Callable[[Var], Values]) -> None:
         self.universe = universe
         self.budget = limits.SOLVER_WORK
         self.found = Witness({}, [], set())
+        self.compares = False
+        """Whether any branch has assumed a relation."""
         self.failures: dict[Or, int] = {}
 
     def run(self, formulas: list[Formula]) -> Witness | NoWitness:
@@ -76,7 +78,7 @@ class _Search:
                 self.found = Witness(dict(start.domains), list(start.atoms), set(start.choices))
                 waiting = list(waiting)
             undecided = self._propagate(todo, waiting, _LOOKAHEAD if source else limits.SOLVER_WORK)
-            if undecided is None or not self._relations_hold():
+            if undecided is None or (self.compares and not self._relations_hold()):
                 if source:
                     self.failures[source] = self.failures.get(source, 0) + 1
                 continue
@@ -129,14 +131,15 @@ class _Search:
                     return False
                 domains[formula.var] = values
                 atoms.append(formula)
-            elif isinstance(formula, And):
+            elif type(formula) is And:
                 todo += formula.parts[::-1]
-            elif isinstance(formula, Or):
+            elif type(formula) is Or:
                 if formula not in self.found.choices:
                     self.found.choices.add(formula)
                     waiting.append(formula)
-            elif isinstance(formula, Compare):
+            elif type(formula) is Compare:
                 atoms.append(formula)
+                self.compares = True
             elif formula is FALSE:
                 return False
         self._spend(len(seen))

@@ -3,7 +3,8 @@
 It records just what `ActionCall` would, and leaves to that any call in which there could be a flaw.
 """
 
-from typing import Any, NamedTuple, cast
+from dataclasses import dataclass
+from typing import Any, cast
 
 from .. import limits
 from ..domains.actions import ACTIONS, Call
@@ -24,7 +25,8 @@ _NAMES = ("turn_on", "turn_off", "open_cover", "close_cover", "open_valve", "clo
 _KEYS = frozenset({"action", "alias", "data", "metadata", "service", "target"})
 
 
-class _Command(NamedTuple):
+@dataclass(frozen=True, slots=True)
+class _Command:
     action: str
     domain: str
     settings: tuple[tuple[str, Any], ...]
@@ -51,11 +53,13 @@ def plain_call(scope: Scope, node: Node) -> bool:
     """Read a call if it is such a one, and say whether it was."""
     config, reading = node.config, scope.reading
     written, target = config.get("action") or config.get("service"), config.get("target")
-    if not isinstance(written, str) or written not in _COMMANDS or not _KEYS.issuperset(config):
+    if not isinstance(written, str) or not (command := _COMMANDS.get(written)):
         return False
-    if not isinstance(target, dict) or len(target) != 1 or ("data" in config and config["data"] != {}):
+    if not isinstance(target, dict) or len(target) != 1:
         return False
-    (action, domain, settings, asked), entity_id = _COMMANDS[written], only_entity(reading, target)
+    if len(config) > 2 and not (_KEYS.issuperset(config) and config.get("data", {}) == {}):
+        return False
+    action, domain, entity_id = command.action, command.domain, only_entity(reading, target)
     if entity_id.partition(".")[0] != domain or reading.catalog.plain_states(entity_id) is None:
         return False
     known = reading.catalog.action(action)
@@ -65,10 +69,10 @@ def plain_call(scope: Scope, node: Node) -> bool:
         return False
 
     step = scope.step(Location(scope.routine, node.path), action)
-    step.asked = asked
+    step.asked = command.asked
     reading.steps.append(step)
     reading.changing.setdefault(step.location, True)
-    for attribute, value in settings if scope.reaches() else ():
+    for attribute, value in command.settings if step.guard.firings & reading.bits else ():
         reading.effects.append(Effect(step, entity_id, attribute, value, step.guard))
         reading.sources.budget.spend(limits.STEP_WORK)
     scope.memory = scope.memory.overtaken()

@@ -45,11 +45,11 @@ def _is_contested(_: Graph, entity_id: str, commands: Commands) -> bool:
     channels = {firing.channel for firing in ends}
     starts = ended = 0
     for behaviour, effects in commands.items():
-        hearing = sum(firing.bit for firing in behaviour.firings if firing.channel in channels)
-        for effect in effects:
-            if effect.value == "on" and effect.step.pause is None:
-                starts += (effect.guard.firings & (1 << len(behaviour.firings)) - 1).bit_count()
-                ended += (effect.guard.firings & hearing).bit_count()
+        if own := [each.guard.firings for each in effects if each.value == "on" and not each.step.pause]:
+            hearing = sum([firing.bit for firing in behaviour.firings if firing.channel in channels])
+            for bits in own:
+                starts += (bits & (1 << len(behaviour.firings)) - 1).bit_count()
+                ended += (bits & hearing).bit_count()
     return ended > 1 or (starts > 1 and any(map(finished_timer, ends)))
 
 
