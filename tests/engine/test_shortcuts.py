@@ -158,6 +158,7 @@ def neighbours(seed):
     heard += [{"trigger": "mqtt", "topic": topic} for topic in ("a/b", "a/+")] + [event("state_changed")]
     pump, wait = "switch.plain", {"delay": 60}
     bodies = [[on(pump)], [off(pump)], [wait, off(pump)], [on(pump), wait, off(pump)]]
+    bodies.append([if_(state("light.plain", "off"), on(pump))])
     return home_of([rule("a", trigger, *rng.choice(bodies)) for trigger in rng.sample(heard, 3)])
 
 
@@ -165,7 +166,7 @@ def test_no_finding_is_lost_to_a_quick_look_at_an_entity(monkeypatch):
     configs = [generate(seed, rich=False)["config"] for seed in range(20)]
     configs += [timed_homes.generate(seed)["config"] for seed in range(40)]
     homes = [home_of(each["automation"], each["script"], {}) for each in configs]
-    homes += map(neighbours, range(300))
+    homes += map(neighbours, range(600))
     quick = [told(home, check(home)) for home in homes]
     held = tuple(f"{domain}." for domain in cut_short._HELD)
     for module in (conflict, stale_after_delay):

@@ -21,11 +21,11 @@ def assignable(
 ) -> bool:
     """Whether each variable can take a value of its domain so that all relations hold."""
     if len(relations) == 1 and relations[0].relation == "!=":
-        # The usual one, of a trigger on any change. It fails only if both are left with the same one value.
-        spend(3)
+        # The usual one, of a trigger on any change. All but some words always include another.
         left, right = domain(relations[0].left), domain(relations[0].right)
-        if left.inverted or right.inverted:
-            return bool(left and right)
+        if left and right and (left.inverted or right.inverted):
+            spend(1)
+            return True
     clusters: list[tuple[dict[Var, None], list[Compare]]] = []
     for relation in relations:
         variables, members = dict.fromkeys(relation.variables), [relation]

@@ -51,6 +51,7 @@ class Values:
     edges: tuple[Edge, ...] = ()
     """Where ranges of numbers start and end, in order."""
     _rest: Values | None = field(default=None, compare=False, repr=False)
+    """Its complement, once that was asked for."""
 
     def __bool__(self) -> bool:
         return self.inverted or bool(self.words or self.edges)
@@ -71,7 +72,11 @@ class Values:
     def __and__(self, other: Values) -> Values:
         if self is ANYTHING:
             return other
-        if self.inverted:
+        if self.inverted and not self.words:
+            words = other.words  # Shared, since even an empty set is large and formulas keep it.
+        elif other.inverted and not other.words:
+            words = self.words
+        elif self.inverted:
             words = self.words | other.words if other.inverted else other.words - self.words
         else:
             words = self.words - other.words if other.inverted else self.words & other.words

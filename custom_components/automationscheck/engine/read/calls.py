@@ -122,12 +122,8 @@ class ActionCall:
 
     def step(self, action: str | Text, test: Formula) -> Step:
         """Record the step."""
-        self.scope.reading.steps.append(step := self.unrecorded_step(action, test))
+        self.scope.reading.steps.append(step := self.scope.step(self.location, action, test))
         return step
-
-    def unrecorded_step(self, action: str | Text, test: Formula) -> Step:
-        """The step as it stands now."""
-        return self.scope.step(self.location, action, test)
 
     def count(self, *, resolved: bool) -> None:
         """Count it as a step that changes a state."""

@@ -35,6 +35,7 @@ class _Command:
 
 
 def _command(domain: str, name: str) -> _Command:
+    """Without a world, so that a setter which does look at the home fails on import."""
     action, call = f"{domain}.{name}", Call(cast(World, None), "", lambda _: UNDEFINED, has_data=False)
     writes = [write for setter in ACTIONS[domain][name] for write in setter(call)]
     settings = tuple((each.attribute, settled(each.value)) for each in writes if each.value is not UNDEFINED)

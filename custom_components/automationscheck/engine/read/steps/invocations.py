@@ -112,7 +112,7 @@ def _run(
     if start:
         call.write(start, TRUE, entity_id, [Write(STATE, "on")])
     first, halted = len(reading.sightings), len(reading.halts)
-    entry = call.unrecorded_step(entity_id, test) if is_script and routine.drops_runs else None
+    entry = scope.step(call.location, entity_id, test) if is_script and routine.drops_runs else None
     inner, allowed = _enter(call, test, routine, given)
     reading.called[routine] = None
     steps = reading.sources.tree(routine).block("sequence" if is_script else "actions")
