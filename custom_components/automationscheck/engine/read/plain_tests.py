@@ -14,7 +14,7 @@ from ..logic.values import ANYTHING, Values, is_number, only, span
 from ..model.behaviour import Channel, Firing
 from ..syntax.nodes import Config, Node
 from .comparisons import change
-from .reading import Reading
+from .reading import Reading, Sources
 from .scope import Scope
 
 _OF_TRIGGERS = frozenset({"alias", "entity_id", "id", "platform", "trigger"})
@@ -45,27 +45,31 @@ def plain_trigger(scope: Scope, node: Node) -> Firing | None:
         return None
     if (states := scope.reading.catalog.plain_states(entity_id)) is None:
         return None
-    firing = _change(config, entity_id, states) if node.kind == "state" else _crossing(config, entity_id)
+    sources = scope.reading.sources
+    if node.kind == "state":
+        firing = _change(sources, config, entity_id, states)
+    else:
+        firing = _crossing(config, entity_id)
     if firing:
         scope.path = node.path
-        scope.reading.sources.budget.spend(limits.STEP_WORK)
+        sources.budget.spend(limits.STEP_WORK)
     return firing
 
 
-def _change(config: Config, entity_id: str, states: tuple[str, ...]) -> Firing | None:
+def _change(sources: Sources, config: Config, entity_id: str, states: tuple[str, ...]) -> Firing | None:
     if not states or entity_id == "sun.sun":
         return None
-    channel, named = Channel("state", entity_id), [config[key] for key in _FILTERS if key in config]
+    channel = sources.shared(Channel("state", entity_id))
+    named = [config[key] for key in _FILTERS if key in config]
     if not named:
         return Firing(channel, TRUE, "state", config, entity_id)
     for state in named:
         if state not in states or state == "*":
             return None
     start, end = _allowed(config, "from", "not_from"), _allowed(config, "to", "not_to")
-    wanted = (str(config["to"]),) if "to" in config else ()
-    return Firing(
-        channel, change(Var(entity_id), start, end), "state", config, entity_id, 0, STATE, end, wanted
-    )
+    wanted = sources.shared((str(config["to"]),)) if "to" in config else ()
+    test = change(sources.shared(Var(entity_id)), start, end)
+    return Firing(channel, test, "state", config, entity_id, 0, STATE, end, wanted)
 
 
 def _allowed(config: Config, key: str, opposite: str) -> Values:
@@ -101,4 +105,4 @@ def plain_condition(scope: Scope, node: Node) -> Formula | None:
     if values is None:
         return None
     scope.path = node.path
-    return In(Var(entity_id, STATE, reading.when), values, numeric)
+    return In(reading.sources.shared(Var(entity_id, STATE, reading.when)), values, numeric)

@@ -47,6 +47,12 @@ class Sources:
         """Most calls are alike but for their entity, and share what is kept of them."""
         self.entity_ids: dict[str, str] = {}
         """Each that was written, as one `str` for all its uses. Empty if it is not valid."""
+        self._shared: dict[Any, Any] = {}
+
+    def shared[T: tuple[Any, ...]](self, value: T) -> T:
+        """One object for all equal ones. Readings are kept, and many name the same variables and states."""
+        known: T = self._shared.setdefault(value, value)
+        return known if type(known) is type(value) else value
 
     def words(self, script: Routine) -> frozenset[str]:
         """All that could be the name of a variable which a script reads, in disabled steps too."""
@@ -134,7 +140,7 @@ class Reading:
         return Behaviour(
             self.routine,
             self.mode,
-            tuple(self.triggers),
+            self.sources.shared(tuple(self.triggers)),
             tuple(self.firings),
             gate,
             waits,
