@@ -34,19 +34,20 @@ class Var(NamedTuple):
 class Formula:
     """A test that holds or not. `&`, `|` and `~` combine them."""
 
-    __slots__ = ("_atoms", "_negation", "_summary", "firings", "loose", "opaque", "size")
+    __slots__ = ("_negation", "_summary")
 
-    def __init__(self, *, firings: int = ANY_FIRING, size: int = 1, loose: bool = False) -> None:
-        self.firings = firings
-        """One bit for each of the automation's firings under which this can hold."""
-        self.size = size
-        """Its parts, counted as often as they occur, but of alternative firings only the largest."""
-        self.loose = loose
-        """Whether it speaks of firings, or of times other than NOW and BEFORE."""
-        self.opaque = False
-        """Whether any of it could not be read."""
+    # Most formulas are atoms, which need no fields of their own for these.
+    firings = ANY_FIRING
+    """One bit for each of the automation's firings under which this can hold."""
+    size = 1
+    """Its parts, counted as often as they occur, but of alternative firings only the largest."""
+    loose = False
+    """Whether it speaks of firings, or of times other than NOW and BEFORE."""
+    opaque = False
+    """Whether any of it could not be read."""
+
+    def __init__(self) -> None:
         self._negation: Formula | None = None
-        self._atoms: tuple[Atom, ...] | None = None
         self._summary: tuple[int, frozenset[Var]] | None = None
 
     def __and__(self, other: Formula) -> Formula:
@@ -66,19 +67,7 @@ class Formula:
     @property
     def atoms(self) -> tuple[Atom, ...]:
         """Its atoms, in reading order."""
-        if isinstance(self, Atom):
-            return (self,)
-        if self._atoms is None:
-            found, seen, todo = [], set[Formula](), [self]
-            while todo:
-                if (node := todo.pop()) not in seen:
-                    seen.add(node)
-                    if isinstance(node, Junction):
-                        todo += node.parts[::-1]
-                    elif isinstance(node, Atom):
-                        found.append(node)
-            self._atoms = tuple(found)
-        return self._atoms
+        return ()
 
     @property
     def reads(self) -> set[Var]:
@@ -100,14 +89,24 @@ class Formula:
         return self._summary
 
 
+class _Never(Formula):
+    __slots__ = ()
+    firings = 0
+
+
 TRUE = Formula()
-FALSE = Formula(firings=0)
+FALSE: Formula = _Never()
 
 
 class Fired(Formula):
     """The run was started by one of these firings."""
 
-    __slots__ = ()
+    __slots__ = ("firings",)
+    loose = True
+
+    def __init__(self, firings: int) -> None:
+        super().__init__()
+        self.firings = firings
 
     def _negate(self) -> Formula:
         return fired(~self.firings)
@@ -117,6 +116,10 @@ class Atom(Formula):
     """A test on variables."""
 
     __slots__ = ()
+
+    @property
+    def atoms(self) -> tuple[Atom, ...]:
+        return (self,)
 
     @property
     def variables(self) -> Iterable[Var]:
@@ -131,17 +134,17 @@ class Atom(Formula):
 class In(Atom):
     """A variable has one of these values."""
 
-    __slots__ = ("numeric", "values", "var")
+    __slots__ = ("loose", "numeric", "values", "var")
 
-    def __init__(self, var: Var, values: Values, *, numeric: bool = False) -> None:
-        super().__init__(loose=var.when not in (NOW, BEFORE))
-        self.var, self.values = var, values
+    def __init__(self, var: Var, values: Values, numeric: bool = False) -> None:
+        self._negation = self._summary = None
+        self.var, self.values, self.loose = var, values, not BEFORE <= var.when <= NOW
         self.numeric = numeric
         """Whether the test takes the variable for a number, so that no word makes it false."""
 
     def _negate(self) -> Formula:
         rest = ~self.values
-        return In(self.var, rest & _NUMERIC if self.numeric else rest, numeric=self.numeric)
+        return In(self.var, rest & _NUMERIC if self.numeric else rest, self.numeric)
 
     @property
     def variables(self) -> Iterable[Var]:
@@ -149,7 +152,7 @@ class In(Atom):
 
     def renamed(self, rename: Callable[[Var], Var]) -> Formula:
         var = rename(self.var)
-        return self if var is self.var else In(var, self.values, numeric=self.numeric)
+        return self if var is self.var else In(var, self.values, self.numeric)
 
 
 _NUMERIC = NUMBERS | MISSING
@@ -166,6 +169,7 @@ class Opaque(In):
     """A test that could not be read. Its variable stands for the outcome."""
 
     __slots__ = ("inputs", "judge", "source")
+    opaque = True
 
     def __init__(
         self,
@@ -178,7 +182,7 @@ class Opaque(In):
     ) -> None:
         """`judge` tells the outcome for a given text of its only input."""
         super().__init__(var, only(True) if holds else ~only(True))
-        self.source, self.inputs, self.judge, self.opaque = source, inputs, judge, True
+        self.source, self.inputs, self.judge = source, inputs, judge
 
     @property
     def holds(self) -> bool:
@@ -207,10 +211,11 @@ type Relation = Literal["==", "!=", "<", "<="]
 class Compare(Atom):
     """A relation between two variables."""
 
-    __slots__ = ("left", "relation", "right")
+    __slots__ = ("left", "loose", "relation", "right")
 
     def __init__(self, left: Var, relation: Relation, right: Var) -> None:
-        super().__init__(loose=not {left.when, right.when} <= {NOW, BEFORE})
+        super().__init__()
+        self.loose = not {left.when, right.when} <= {NOW, BEFORE}
         self.left, self.relation, self.right = left, relation, right
 
     def _negate(self) -> Formula:
@@ -229,19 +234,35 @@ class Compare(Atom):
 class Junction(Formula):
     """Two or more formulas joined."""
 
-    __slots__ = ("parts",)
+    __slots__ = ("_atoms", "firings", "loose", "opaque", "parts", "size")
 
     def __init__(self, parts: tuple[Formula, ...], firings: int) -> None:
         size, by_firing, loose, opaque = 1, 0, False, False
         for part in parts:
-            loose |= part.loose
-            opaque |= part.opaque
-            if part.firings > 0 and part.firings.bit_count() == 1 and firings != part.firings:
+            loose = loose or part.loose
+            opaque = opaque or part.opaque
+            if (own := part.firings) > 0 and own != firings and own.bit_count() == 1:
                 by_firing = max(by_firing, part.size)
             else:
                 size += part.size
-        super().__init__(firings=firings, size=size + by_firing, loose=loose)
-        self.parts, self.opaque = parts, opaque
+        self._negation = self._summary = None
+        self.parts, self.firings, self.size = parts, firings, size + by_firing
+        self.loose, self.opaque = loose, opaque
+        self._atoms: tuple[Atom, ...] | None = None
+
+    @property
+    def atoms(self) -> tuple[Atom, ...]:
+        if self._atoms is None:
+            found, seen, todo = [], set(), list(self.parts[::-1])
+            while todo:
+                if (node := todo.pop()) not in seen:
+                    seen.add(node)
+                    if isinstance(node, Atom):
+                        found.append(node)
+                    elif isinstance(node, Junction):
+                        todo += node.parts[::-1]
+            self._atoms = tuple(found)
+        return self._atoms
 
 
 class And(Junction):
@@ -270,8 +291,9 @@ def all_of(formulas: Iterable[Formula]) -> Formula:
         if formula is FALSE:
             return FALSE
         firings &= formula.firings
-        if isinstance(formula, And):
-            parts.update(dict.fromkeys(formula.parts))
+        if type(formula) is And:
+            for part in formula.parts:
+                parts[part] = None
         elif formula is not TRUE:
             parts[formula] = None
     return And(tuple(parts), firings) if len(parts) > 1 else next(iter(parts), TRUE)
@@ -301,7 +323,7 @@ def _merged(first: Formula, second: Formula) -> Formula:
 
 def fired(firings: int) -> Formula:
     """The test for a set of firings, given as bits."""
-    return FALSE if firings == 0 else TRUE if firings == ANY_FIRING else Fired(firings=firings, loose=True)
+    return FALSE if firings == 0 else TRUE if firings == ANY_FIRING else Fired(firings)
 
 
 def equals(var: Var, value: object) -> Formula:

@@ -45,6 +45,14 @@ class Sources:
         self._words: dict[Routine, frozenset[str]] = {}
         self.asked: dict[Hashable, tuple[Asked, ...]] = {}
         """Most calls are alike but for their entity, and share what is kept of them."""
+        self.entity_ids: dict[str, str] = {}
+        """Each that was written, as one `str` for all its uses. Empty if it is not valid."""
+        self._shared: dict[Any, Any] = {}
+
+    def shared[T: tuple[Any, ...]](self, value: T) -> T:
+        """One object for all equal ones. Readings are kept, and many name the same variables and states."""
+        known: T = self._shared.setdefault(value, value)
+        return known if type(known) is type(value) else value
 
     def words(self, script: Routine) -> frozenset[str]:
         """All that could be the name of a variable which a script reads, in disabled steps too."""
@@ -82,8 +90,9 @@ class Reading:
         """When the run started, for as long as it has only set helpers. That does not move the clock."""
         self.negated = False
         """Whether it is inside a `not` condition."""
-        self.heard: dict[Channel, bool] = {}
-        """The answers of `is_heard`."""
+        self.heard: set[Channel] = set()
+        self.unheard: set[Channel] = set()
+        """These two hold the answers of `is_heard`."""
         self.changing: dict[Location, bool] = {}
         """Each step that changes a state, and whether its target was worked out."""
         self.triggers: list[Trigger] = []
@@ -93,7 +102,7 @@ class Reading:
         self.signals: list[Signal] = []
         self.recalls: list[Step] = []
         self.lingering: list[tuple[Routine, Formula]] = []
-        self.called: list[Routine] = []
+        self.called: dict[Routine, None] = {}
         self.given: dict[tuple[Routine, str], None] = {}
         self.branches: list[Branch] = []
         self.repeats: list[Repeat] = []
@@ -121,37 +130,39 @@ class Reading:
 
     def is_heard(self, channel: Channel) -> bool:
         """Some effects are worth recording only if anybody hears them."""
-        self.heard[channel] = heard = channel in self._channels
+        heard = channel in self._channels
+        (self.heard if heard else self.unheard).add(channel)
         return heard
 
     def result(self, gate: Formula = TRUE, waits: Formula = FALSE) -> Behaviour:
         """What was gathered, frozen."""
+        # In the order of its fields: matching this many keywords takes longer than reading a short script.
         return Behaviour(
-            routine=self.routine,
-            mode=self.mode,
-            triggers=tuple(self.triggers),
-            firings=tuple(self.firings),
-            gate=gate,
-            waits=waits,
-            steps=tuple(self.steps),
-            effects=tuple(self.effects),
-            signals=tuple(self.signals),
-            recalls=tuple(self.recalls),
-            lingering=tuple(self.lingering),
-            called=tuple(dict.fromkeys(self.called)),
-            given=tuple(self.given),
-            branches=tuple(self.branches),
-            repeats=tuple(self.repeats),
-            halts=tuple(self.halts),
-            launches=tuple(self.launches),
-            snapshots=tuple(self.snapshots),
-            mentions=tuple(self.mentions),
-            sightings=settled(self.sightings, self.templates.notes) if self.sightings else (),
-            tested_ids=tuple(dict.fromkeys(self.tested_ids)),
-            wait_ids=tuple(self.wait_ids),
-            reshapes=tuple(self.reshapes),
-            switched_off=self.switched_off,
-            changing_steps=len(self.changing),
-            unresolved=list(self.changing.values()).count(False),
-            incomplete=self.incomplete or (text("limit_value") if self.templates.overgrown else None),
+            self.routine,
+            self.mode,
+            self.sources.shared(tuple(self.triggers)),
+            tuple(self.firings),
+            gate,
+            waits,
+            tuple(self.steps),
+            tuple(self.effects),
+            tuple(self.signals),
+            tuple(self.recalls),
+            tuple(self.lingering),
+            tuple(self.called),
+            tuple(self.given),
+            tuple(self.branches),
+            tuple(self.repeats),
+            tuple(self.halts),
+            tuple(self.launches),
+            tuple(self.snapshots),
+            tuple(self.mentions),
+            settled(self.sightings, self.templates.notes) if self.sightings else (),
+            tuple(dict.fromkeys(self.tested_ids)) if self.tested_ids else (),
+            tuple(self.wait_ids),
+            tuple(self.reshapes),
+            self.switched_off,
+            len(self.changing),
+            list(self.changing.values()).count(False),
+            self.incomplete or (text("limit_value") if self.templates.overgrown else None),
         )
