@@ -49,7 +49,9 @@ async def async_setup(hass: HomeAssistant, config: ConfigType) -> bool:
 async def async_setup_entry(hass: HomeAssistant, entry: CheckEntry) -> bool:
     """Add the sensor. The first check follows once Home Assistant has started."""
     from .coordinator import Coordinator
+    from .frontend import async_keep_resource
 
+    await async_keep_resource(hass, wanted=True)
     entry.runtime_data = coordinator = Coordinator(hass, entry)
     await coordinator.async_load()
     await hass.config_entries.async_forward_entry_setups(entry, PLATFORMS)
@@ -64,8 +66,10 @@ async def async_unload_entry(hass: HomeAssistant, entry: CheckEntry) -> bool:
 
 
 async def async_remove_entry(hass: HomeAssistant, entry: CheckEntry) -> None:
-    """Leave no repair and no stored file behind."""
-    await _async_import(hass, "coordinator")
+    """Leave no repair, stored file or dashboard resource behind."""
+    await _async_import(hass, "frontend")
     from .coordinator import async_forget
+    from .frontend import async_keep_resource
 
     await async_forget(hass)
+    await async_keep_resource(hass, wanted=False)

@@ -30,6 +30,7 @@ from .const import CONF_INCLUDE_DISABLED, CONF_SHOW_NOTES, CONF_WATCH_RUNS, DOMA
 from .errors import failure, refusal
 from .runtime import issues, worker
 from .runtime.ignored import Ignored
+from .runtime.news import News
 from .runtime.recollection import Recollection
 from .runtime.schedule import Schedule
 from .watch.switchboard import Switchboard, evidence_store
@@ -67,6 +68,7 @@ async def async_forget(hass: HomeAssistant) -> None:
     """Delete the repairs and all that is stored."""
     await issues.async_withdraw(hass)
     await Ignored(hass).async_remove()
+    await News(hass).async_remove()
     await Recollection(hass).async_remove()
     await evidence_store(hass).async_remove()
 
@@ -90,7 +92,7 @@ class Coordinator:
         self.worker = worker.Worker(
             hass, self._recollection, partial(self._schedule.async_changed, edit=False)
         )
-        self._ignored = Ignored(hass)
+        self._ignored, self._news = Ignored(hass), News(hass)
         self._watcher: Watcher | None = None
         self._checking = asyncio.Lock()
         self._publishing = asyncio.Lock()
@@ -120,6 +122,7 @@ class Coordinator:
     async def async_load(self) -> None:
         """Read the ignored ids, and what the user did in Repairs while we were not loaded."""
         await self._recollection.async_load()
+        await self._news.async_load()
         if set_aside := await self._ignored.async_load():
             issues.async_report_set_aside(self.hass, set_aside)
         for issue in issues.async_issues(self.hass):
@@ -148,6 +151,7 @@ class Coordinator:
             if self.entry.disabled_by:
                 await issues.async_withdraw(self.hass)
         await self._ignored.async_flush()
+        await self._news.async_flush()
         await self._recollection.async_flush()
         await self.watching.async_flush()
 
@@ -246,7 +250,7 @@ class Coordinator:
             await observer.async_checked(outlook)
         await self._ignored.async_follow(home, report, include_disabled=include_disabled)
         self.outlook, self.checked_at, self.last_failure = outlook, dt_util.utcnow(), None
-        return await self._async_publish(told)
+        return await self._async_publish(home, report, told)
 
     async def _async_retell(self) -> None:
         """New evidence needs no new check."""
@@ -257,7 +261,7 @@ class Coordinator:
             with suppress(HomeAssistantError):  # It was unloaded meanwhile.
                 report, told = await self.worker.async_run(lambda bench: self._told(bench, outlook, marks))
                 await self._ignored.async_follow(outlook.home, report, include_disabled=self.include_disabled)
-                await self._async_publish(told)
+                await self._async_publish(outlook.home, report, told)
 
     def _told(self, bench: Workbench, outlook: Outlook, marks: list[Mark]) -> tuple[Report, ToldReport]:
         from .engine.evidence.joining import with_evidence
@@ -265,13 +269,14 @@ class Coordinator:
         report = with_evidence(outlook.report, marks)
         return report, bench.tell(outlook.home, report, self.report)
 
-    async def _async_publish(self, told: ToldReport) -> bool:
+    async def _async_publish(self, home: Home, report: Report, told: ToldReport) -> bool:
         stale = list(self.report.findings) if self.report else []
         news = [each.id for each in stale] != [each.id for each in told.findings]
         self.report = told
         async_dispatcher_send(self.hass, SIGNAL_UPDATED)
         # A caller who goes away now must not leave Repairs half updated.
         await asyncio.wait([self._async_spawn(self._async_update_repairs())])
+        await self._news.async_tell(home, report, told, self.ignored, include_disabled=self.include_disabled)
         # Freeing thousands of findings at once would be our longest stretch on the event loop.
         async for _ in paced(range(len(stale))):
             stale.pop()

@@ -2,8 +2,15 @@
 
 from functools import partial
 
-from homeassistant.core import HomeAssistant, ServiceCall, ServiceResponse, SupportsResponse, callback
-from homeassistant.helpers import config_validation as cv
+from homeassistant.core import (
+    CoreState,
+    HomeAssistant,
+    ServiceCall,
+    ServiceResponse,
+    SupportsResponse,
+    callback,
+)
+from homeassistant.helpers import config_validation as cv, entity_registry as er
 from homeassistant.helpers.importlib import async_import_module
 from homeassistant.helpers.service import async_register_admin_service
 from homeassistant.helpers.typing import VolDictType
@@ -11,9 +18,11 @@ import probatio
 
 from .const import DOMAIN
 from .coordinator import async_get_coordinator
+from .errors import refusal
 
 _TARGET: VolDictType = {probatio.Optional("automation_id"): probatio.Any(None, cv.string)}
 _DRAFT: VolDictType = {probatio.Required("automation"): probatio.Any(str, dict, list), **_TARGET}
+_ENTITY = probatio.Schema({probatio.Required("entity_id"): cv.entity_id})
 _FINDING: VolDictType = {probatio.Required("finding_id"): cv.string}
 _ALLOW: VolDictType = {probatio.Optional("allow_findings", default=False): cv.boolean}
 
@@ -60,6 +69,7 @@ _ACTIONS: dict[str, tuple[str, SupportsResponse, VolDictType]] = {
 def async_setup_services(hass: HomeAssistant) -> None:
     """Register the actions."""
     async_register_admin_service(hass, DOMAIN, "run", _async_run, supports_response=SupportsResponse.OPTIONAL)
+    async_register_admin_service(hass, DOMAIN, "explain", _async_explain, _ENTITY, SupportsResponse.ONLY)
     for name, (module, response, fields) in _ACTIONS.items():
         handler = partial(_async_delegate, module)
         async_register_admin_service(hass, DOMAIN, name, handler, probatio.Schema(fields), response)
@@ -69,6 +79,17 @@ async def _async_run(call: ServiceCall) -> ServiceResponse:
     coordinator = async_get_coordinator(call.hass)
     await coordinator.async_check()
     return await coordinator.async_response() if call.return_response else None
+
+
+async def _async_explain(call: ServiceCall) -> ServiceResponse:
+    coordinator, entity_id = async_get_coordinator(call.hass), call.data["entity_id"]
+    if call.hass.state is not CoreState.running:
+        raise refusal("not_started")
+    home = await coordinator.worker.async_home()
+    explained = await coordinator.worker.async_run(lambda bench: bench.explain(home, entity_id))
+    if explained.is_unknown and not er.async_get(call.hass).async_is_registered(entity_id):
+        raise refusal("unknown_entity", entity_id=entity_id)
+    return await coordinator.worker.async_run(lambda _: explained.as_dict())
 
 
 async def _async_delegate(name: str, call: ServiceCall) -> ServiceResponse:

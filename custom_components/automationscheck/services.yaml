@@ -1,5 +1,12 @@
 run:
 
+explain:
+  fields:
+    entity_id:
+      required: true
+      selector:
+        entity:
+
 why:
   fields:
     entity_id:

@@ -10,6 +10,16 @@ import pytest
 FINDINGS = 15
 MARKUP = '<img src=x onerror="window.ran=1"> **R&D**'
 
+# Has the next command of that type fail.
+FAIL = """type => {
+  const {connection} = document.querySelector('home-assistant').hass, send = connection.sendMessagePromise;
+  connection.sendMessagePromise = message => {
+    if (message.type !== type) return send.call(connection, message);
+    connection.sendMessagePromise = send;
+    return Promise.reject({message: 'It failed'});
+  };
+}"""
+
 
 @pytest.fixture
 def card(page, demo):
@@ -39,6 +49,12 @@ def explore(card, text):
 def repair_is_ignored(page, kind):
     issues = ask(page, "repairs/list_issues")["issues"]
     return next(issue["ignored"] for issue in issues if issue["translation_key"] == kind)
+
+
+def set_options(page, **options):
+    (entry,) = ask(page, "config_entries/get", domain="automationscheck")
+    flow = post(page, "config/config_entries/options/flow", handler=entry["entry_id"])
+    post(page, f"config/config_entries/options/flow/{flow['flow_id']}", **options)
 
 
 @contextmanager
@@ -93,11 +109,6 @@ def test_a_conflict_is_seen_as_it_happens_and_the_light_says_why(card, page, dem
             page, "call_service", domain=domain, service=action, service_data={"entity_id": entity_id, **data}
         )
 
-    def watch(on):
-        (entry,) = ask(page, "config_entries/get", domain="automationscheck")
-        flow = post(page, "config/config_entries/options/flow", handler=entry["entry_id"])
-        post(page, f"config/config_entries/options/flow/{flow['flow_id']}", watch_runs=on)
-
     call("select_option", "input_select.house_mode", option="Away")
     call("turn_on", "input_boolean.front_door")
     expect(row(card, "Conflict")).to_contain_text("Seen once")
@@ -119,9 +130,9 @@ def test_a_conflict_is_seen_as_it_happens_and_the_light_says_why(card, page, dem
     call("turn_off", "input_boolean.front_door")
     page.goto(demo.dashboard)
     expect(card.locator(".seen")).not_to_have_count(0)
-    watch(False)
+    set_options(page, watch_runs=False)
     expect(card.locator(".seen")).to_have_count(0)
-    watch(True)
+    set_options(page, watch_runs=True)
 
 
 @pytest.mark.parametrize("options", [{}, {"viewport": PHONE}], ids=["desktop", "phone"])
@@ -152,6 +163,115 @@ def test_ignoring_is_shared_with_repairs(card, page):
     wait_for_count(page, FINDINGS)
     expect(card.locator("[data-group=warning]")).to_contain_text("Conflict")
     assert not repair_is_ignored(page, "conflict")
+
+
+def test_back_leads_to_the_open_finding(card, page, demo):
+    for leave in (page.go_back, page.locator("hass-subpage").get_by_label("Back", exact=True).click):
+        if not card.locator(".body").count():
+            opened(card, "Conflict")
+        card.locator(".chain").get_by_role("link", name="Everything off").click()
+        expect(page.locator("ha-script-editor")).to_contain_text("Everything off")
+        leave()
+        expect(page).to_have_url(re.compile(re.escape(demo.dashboard)))
+        expect(card.locator(".finding:has(.body)")).to_contain_text("Conflict")
+        expect(row(card, "Conflict")).to_be_in_viewport()
+
+
+@pytest.mark.parametrize("options", [{"viewport": PHONE}])
+def test_on_a_phone_nothing_lands_out_of_sight(card, page):
+    def is_in_sight(target):
+        expect(target).to_be_in_viewport()
+        assert target.bounding_box()["y"] >= page.locator("hui-root .header").bounding_box()["height"]
+
+    opened(card, "Loop")
+    is_in_sight(opened(card, "starts itself again").locator(".row"))
+    shoot(page, "phone-opened")
+
+    finding = opened(card, "Conflict")
+    page.evaluate(FAIL, "automationscheck/ignore")
+    finding.get_by_role("button", name="Ignore").click()
+    is_in_sight(card.get_by_role("alert").filter(has_text="It failed"))
+    shoot(page, "phone-failed")
+    finding.get_by_role("button", name="Ignore").focus()
+    page.keyboard.press("Enter")
+    expect(row(card, "Conflict")).to_have_count(0)
+    is_in_sight(card.locator(":focus"))
+    card.get_by_role("button", name="Ignored (1)").click()
+    opened(card, "Conflict").get_by_role("button", name="Stop ignoring").click()
+    wait_for_count(page, FINDINGS)
+
+
+def test_a_failure_goes_with_the_next_check(card, page):
+    page.evaluate(FAIL, "call_service")
+    card.get_by_role("button", name="Check now").click()
+    expect(card).to_contain_text("It failed")
+    ask(page, "call_service", domain="automationscheck", service="run")
+    expect(card).not_to_contain_text("It failed")
+
+
+def test_a_wait_is_drawn_before_the_scene_that_follows_it(card, page, demo):
+    late = """
+    - triggers: {trigger: state, entity_id: input_boolean.front_door, to: "on"}
+      actions: [{delay: 60}, {scene: scene.welcome}]
+    - triggers: {trigger: state, entity_id: input_boolean.front_door, to: "off"}
+      actions: {action: input_boolean.turn_off, entity_id: input_boolean.hall_light}
+    """
+    with automations(page, demo, late):
+        hops = opened(card, "Out of date").get_by_role("list", name="One side").locator(".hop")
+        expect(hops).to_have_class(["hop trigger", "hop automation", "hop wait", "hop scene"])
+        shoot(card, "wait-before-scene")
+
+
+def test_a_note_that_counts_is_counted(card, page, demo):
+    echo = """
+    - triggers: {trigger: state, entity_id: input_boolean.television}
+      actions: {action: input_boolean.turn_on, entity_id: input_boolean.television}
+    """
+    with automations(page, demo, echo):
+        set_options(page, show_notes=True)
+        wait_for_count(page, 1)
+        expect(card.locator(".status .headline").first).to_have_text("1 note")
+        set_options(page, show_notes=False)
+
+
+def test_the_search_and_a_long_answer(card, page, demo):
+    card.get_by_role("combobox").fill("light")
+    expect(card).to_contain_text(re.compile(r"\d+ more match"))
+    expect(card.get_by_role("option").first).not_to_contain_text("Daylight")
+    shoot(card.locator(".explorer"), "search")
+    one = """
+    - triggers: {trigger: event, event_type: e%d}
+      actions: {action: input_boolean.turn_on, entity_id: input_boolean.hall_light}"""
+    with automations(page, demo, "".join(one % number for number in range(40))):
+        expect(card).to_contain_text("No errors or warnings")
+        explore(card, "hall light")
+        changes = card.locator("[data-part=changes]")
+        expect(changes.locator(".entry", has_text="Scene")).to_have_count(1)
+        changes.get_by_role("button", name="Show all 42").click()
+        expect(changes.locator(".entry")).to_have_count(42)
+
+
+def test_a_mistyped_entity_is_said_to_be_unknown(card):
+    card.evaluate("card => card.setConfig({entity: 'light.typo'})")
+    expect(card).to_contain_text("There is no entity light.typo")
+
+
+@pytest.mark.parametrize("options", [{"service_workers": "block"}])
+def test_a_page_from_before_the_card_was_served_gets_it(page, demo):
+    """As while Home Assistant starts: the page names no script of ours, and their addresses fail."""
+
+    def without_our_script(route):
+        response = route.fetch()
+        route.fulfill(
+            response=response, body=re.sub(r"/automationscheck/card/\w+/", "/gone/", response.text())
+        )
+
+    page.route(demo.dashboard, without_our_script)
+    page.route("**/automationscheck/**", lambda route: route.fulfill(status=404))
+    page.goto(demo.dashboard)
+    expect(page.locator("hui-error-card")).to_be_visible()
+    page.unroute("**/automationscheck/**")
+    expect(page.locator("automationscheck-card .finding")).to_have_count(FINDINGS)
 
 
 def test_check_now(card, page):

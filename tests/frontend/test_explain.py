@@ -7,9 +7,8 @@ from homeassistant.setup import async_setup_component
 import pytest
 
 from custom_components.automationscheck.adapter.snapshot import async_snapshot
-from custom_components.automationscheck.engine.analysis.explanation import ENTRIES, PHRASES
 from custom_components.automationscheck.engine.runner import Checker
-from custom_components.automationscheck.present.explained import explained
+from custom_components.automationscheck.present.explained import PHRASES, Explained
 from custom_components.automationscheck.present.presenter import Presenter
 from tests.house import switches
 
@@ -34,7 +33,7 @@ def about(house, hass):
         hass.states.async_set(LAMP, "off", {"friendly_name": "Lamp"})
         hass.states.async_set(DOOR, "off", {"friendly_name": "Door"})
         home = await async_snapshot(hass)
-        reply = explained(Presenter(home, "en"), entity_id, Checker().explain(home, entity_id))
+        reply = Explained(Presenter(home, "en"), entity_id, Checker().explain(home, entity_id)).for_card()
         return json.loads(json.dumps(reply), object_hook=lambda fields: SimpleNamespace(**fields))
 
     return about
@@ -99,19 +98,38 @@ async def test_groups_pass_changes_both_ways(house, hass, about):
     assert group.follows.items == [LAMP, OTHER]
 
 
-async def test_long_conditions_are_not_misstated(house, about):
-    any_of_many = {"or": [state_is(f"input_boolean.room{n}", "on") for n in range(9)]}
-    await house.load([switches("Busy", "turn_on", conditions=[any_of_many])])
-    assert (await about(LAMP)).changed_by.items[0].condition == "its conditions hold"
-    await house.load([switches("Busy", "turn_on", conditions=[any_of_many, state_is(LAMP, "off")])])
-    assert (await about(LAMP)).changed_by.items[0].condition == "Lamp is Off and further conditions hold"
+@pytest.mark.parametrize(
+    ("conditions", "said"),
+    [
+        (
+            [
+                {
+                    "or": [
+                        {"condition": "time", "after": f"{h:02}:00", "before": f"{h + 2:02}:00"}
+                        for h in (6, 18)
+                    ]
+                }
+            ],
+            "it is after 06:00 and before 08:00 or it is after 18:00 and before 20:00",
+        ),
+        (
+            [{"condition": "sun", "after": "sunset", "before": "sunrise"}],
+            "it is after sunset or before sunrise",
+        ),
+        ([{"condition": "sun", "after": "sunrise"}], "it is after sunrise"),
+    ],
+)
+async def test_conditions_read_as_they_were_written(house, about, conditions, said):
+    await house.load([switches("Timed", "turn_on", conditions=conditions)])
+    assert (await about(LAMP)).changed_by.items[0].condition == said
+    assert (await about(DOOR)).starts.items[0].condition == said
 
 
-async def test_lists_are_cut_and_the_rest_counted(house, about):
+async def test_no_entry_is_cut_but_long_lists_in_one_are_counted(house, about):
     triggers = [{"trigger": "event", "event_type": f"e{n}"} for n in range(PHRASES + 2)]
-    await house.load([switches(f"A{n}", "turn_on", triggers=triggers) for n in range(ENTRIES + 3)])
+    await house.load([switches(f"A{n}", "turn_on", triggers=triggers) for n in range(40)])
     entries = (await about(LAMP)).changed_by
-    assert (len(entries.items), entries.more) == (ENTRIES, 3)
+    assert (len(entries.items), entries.more) == (40, 0)
     assert (len(entries.items[0].when.items), entries.items[0].when.more) == (PHRASES, 2)
 
 

@@ -8,7 +8,7 @@ from homeassistant.const import EVENT_CALL_SERVICE
 from homeassistant.helpers.json import json_bytes
 from homeassistant.setup import async_setup_component
 import pytest
-from pytest_homeassistant_custom_component.common import async_capture_events, async_mock_service
+from pytest_homeassistant_custom_component.common import async_capture_events
 from pytest_homeassistant_custom_component.components.diagnostics import get_diagnostics_for_config_entry
 import yaml
 
@@ -103,37 +103,6 @@ async def test_diagnostics_quote_no_configuration(mixed, hass, hass_client, capl
     assert result["skipped_details"] == [{"entity_id": "automation.rejected", "reason": "rejected"}]
     assert "hunter2" in json.dumps(await mixed.ask("run"))
     assert "hunter2" not in json.dumps(result)
-
-
-async def test_blueprint_notifies_when_the_count_leaves_zero(house, hass, pytestconfig):
-    path = f"{DOMAIN}/notify.yaml"
-    house.write(
-        f"blueprints/automation/{path}", (pytestconfig.rootpath / "blueprints/automation" / path).read_text()
-    )
-    notifier = {"id": "n", "use_blueprint": {"path": path, "input": {"notify_action": "notify.phone"}}}
-    sent = async_mock_service(hass, "notify", "phone")
-
-    async def load(*automations):
-        await house.load([notifier, *automations])
-        await house.settle()
-
-    await load()
-    await house.install()
-    await load(*fight())
-    assert [call.data["message"] for call in sent] == [
-        "Errors: 0, warnings: 1, notes: 0. See Settings > System > Repairs."
-    ]
-    await load(*fight(), flipper())
-    # The sensor goes through the same states as in a restart.
-    await hass.config_entries.async_reload(house.entry.entry_id)
-    await house.settle()
-    assert (house.sensor.state, len(sent)) == ("2", 1)
-    await load()
-    await hass.config_entries.async_reload(house.entry.entry_id)
-    await house.settle()
-    assert len(sent) == 1
-    await load(flipper())
-    assert len(sent) == 2
 
 
 async def test_every_action_and_field_is_described(house, hass, pytestconfig):

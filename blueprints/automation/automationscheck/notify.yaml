@@ -1,8 +1,8 @@
 blueprint:
   name: Notify of Automationscheck findings
   description: >-
-    Sends the counts when the Findings sensor leaves zero.
-    Findings that were already there before a restart are not sent again.
+    Names each new error or warning, and links to Repairs.
+    Those that one check finds come in one message, and none is sent twice.
   domain: automation
   homeassistant:
     min_version: 2026.10.0
@@ -15,6 +15,7 @@ blueprint:
         text:
     findings_sensor:
       name: Findings sensor
+      description: The message ends with its counts.
       default: sensor.automationscheck_findings
       selector:
         entity:
@@ -22,20 +23,36 @@ blueprint:
             integration: automationscheck
             domain: sensor
 
+variables:
+  notify_action: !input notify_action
+  findings_sensor: !input findings_sensor
+
 triggers:
-  # After a restart the sensor comes from "unknown", not from zero.
-  - trigger: state
-    entity_id: !input findings_sensor
-    from: "0"
-    not_to: [unknown, unavailable]
+  - trigger: event
+    event_type: automationscheck_new_finding
 
 actions:
+  # The rest of a burst comes meanwhile and is dropped. Its first event names them.
+  - delay:
+      milliseconds: 500
   - action: !input notify_action
     data:
       title: Automationscheck
       message: >-
-        {% set counts = trigger.to_state.attributes -%}
-        Errors: {{ counts.errors }}, warnings: {{ counts.warnings }}, notes: {{ counts.notes }}.
-        See Settings > System > Repairs.
+        {% set found = trigger.event.data -%}
+        {% set others = found.get('others', []) -%}
+        {% set unnamed = found.get('count', 1) - 1 - others | length -%}
+        {% set markdown = 'persistent_notification' in notify_action -%}
+        {% set lines = [found.get('title') or found.automations | join(', '), found.message.splitlines() | first]
+          + (['Also new: ' ~ others | join('; ') ~ (' and %d more' % unnamed if unnamed else '') ~ '.'] if others else []) -%}
+        {% for line in lines -%}
+        {{ line | regex_replace('([][\\\\`*_<>&|~#]|:(?=//))', '\\\\\\1') if markdown else line }}{{ '\n\n' }}
+        {%- endfor -%}
+        Errors: {{ state_attr(findings_sensor, 'errors') }},
+        warnings: {{ state_attr(findings_sensor, 'warnings') }},
+        notes: {{ state_attr(findings_sensor, 'notes') }}.
+        See {{ '[Repairs](/config/repairs).' if markdown
+          else 'Repairs (/config/repairs): https://my.home-assistant.io/redirect/repairs/' }}
 
-mode: queued
+mode: single
+max_exceeded: silent

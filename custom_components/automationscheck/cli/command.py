@@ -11,24 +11,32 @@ import re
 import sys
 from typing import Any
 
+from homeassistant.core import valid_entity_id
+
 from ..engine.checks import TYPES
 from ..engine.model.findings import Report
-from ..engine.runner import check
+from ..engine.runner import Checker, check
 from ..present.catalogue import ENGLISH, catalogue, languages
+from ..present.explained import Explained
+from ..present.presenter import Presenter
 from . import output
 from .load.folder import Loaded, async_load
 from .load.yaml_files import Reader
 from .places import CannotRun, Notice
-from .response import respond
+from .response import respond, with_places
 
 CLEAN, FOUND, FAILED = 0, 1, 2
 
 
 def run(argv: Sequence[str]) -> int:
     """Check, print, and return the exit status."""
-    args = _parser().parse_args(argv)
+    args = (parser := _parser()).parse_args(argv)
+    if args.explain and (args.diff or args.fix):
+        parser.error("--explain cannot be combined with --diff or --fix")
     reader = Reader()
     try:
+        if args.explain:
+            return _explain(args, reader)
         if args.diff or args.fix:
             reader, report, response = _mended(args, reader)
         else:
@@ -53,6 +61,22 @@ def run(argv: Sequence[str]) -> int:
         colour = sys.stdout.isatty() and not os.environ.get("NO_COLOR") and os.environ.get("TERM") != "dumb"
         _print(*output.as_text(response, notices, texts, colour=colour))
     return FOUND if (response["errors"] or response["warnings"]) and not args.exit_zero else CLEAN
+
+
+def _explain(args: argparse.Namespace, reader: Reader) -> int:
+    loaded, checker = asyncio.run(async_load(args.path, reader, args.language)), Checker()
+    presenter = Presenter(checker.recognised(loaded.home), args.language, reader.secrets.within)
+    explained = Explained(presenter, args.explain, checker.explain(loaded.home, args.explain))
+    if explained.is_unknown:
+        raise CannotRun(None, f"{args.explain} is not known here, and no automation or script uses it")
+    response = with_places(explained.as_dict(), loaded)
+    _print_notices(_notices(reader))
+    _print(
+        *[output.as_json(response)]
+        if args.format == "json"
+        else output.as_uses(response, catalogue(args.language))
+    )
+    return CLEAN
 
 
 def _response(args: argparse.Namespace, report: Report, loaded: Loaded, reader: Reader) -> dict[str, Any]:
@@ -106,11 +130,23 @@ def _parser() -> argparse.ArgumentParser:
         default=[],
         help=f"leave out one finding or a whole type; repeatable. Types: {', '.join(TYPES)}",
     )
+    add(
+        "--explain",
+        metavar="ENTITY",
+        type=_entity_id,
+        help="list all that uses an entity, instead of findings",
+    )
     add("--diff", action="store_true", help="print every fix as a diff; change nothing")
     add("--fix", action="store_true", help="apply the fixes that leave no choice, then check")
     add("--exit-zero", action="store_true", help="exit with 0 even when there are errors or warnings")
     add("--version", action="version", version=f"%(prog)s {manifest['version']}")
     return parser
+
+
+def _entity_id(value: str) -> str:
+    if not valid_entity_id(value.lower()):
+        raise argparse.ArgumentTypeError(f"{value!r} is no entity id, such as light.hall")
+    return value.lower()
 
 
 def _id_or_type(value: str) -> str:

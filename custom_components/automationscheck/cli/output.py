@@ -54,6 +54,16 @@ def _fix_lines(label: str, fix: Mapping[str, Any]) -> Iterator[str]:
     yield from ("\t".join(map(_visible, line.split("\t"))) for line in fix["diff"].splitlines())
 
 
+def as_uses(explanation: Response, texts: Catalogue) -> Iterator[str]:
+    """The answer of `--explain`."""
+    for part in ("changed_by", "triggers", "read_by"):
+        yield f"{texts[f'cli_{part}']}:{'' if explanation[part] else ' -'}"
+        for entry in explanation[part]:
+            yield f"  {_visible(f'{_place(entry) or entry["entity_id"]}: {entry["message"]}')}"
+    yield f"{texts['cli_not_included']}:"
+    yield from (f"  {line}" for line in explanation["not_included"])
+
+
 def as_json(response: Response) -> str:
     """In ASCII, which passes through any terminal and any encoding unchanged."""
     return json.dumps(response, indent=2, default=str)

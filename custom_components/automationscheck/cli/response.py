@@ -50,5 +50,14 @@ def respond(
     return response
 
 
+def with_places(explanation: dict[str, Any], loaded: Loaded) -> dict[str, Any]:
+    """Each entry gets its file and line."""
+    for entry in (each for part in ("changed_by", "triggers", "read_by") for each in explanation[part]):
+        source = loaded.sources.get(entry["entity_id"])
+        place = locate(source.config, entry["path"].split("/")) if source and entry["path"] else None
+        entry |= _fields(place or (source.place if source else None))
+    return explanation
+
+
 def _fields(place: Place | None) -> dict[str, Any]:
     return place._asdict() if place else {"file": None, "line": None}

@@ -5,7 +5,6 @@ from contextlib import contextmanager
 from graphlib import TopologicalSorter
 
 from . import limits
-from .analysis.explanation import Explanation, explain
 from .analysis.graph import Graph
 from .analysis.searches import Results
 from .budget import Budget
@@ -14,6 +13,8 @@ from .checks.declaration import Fault
 from .model.findings import Finding, Report, Severity
 from .model.home import Home, Routine, Skip
 from .read.shelf import Read, Shelf
+from .uses.entries import Explanation
+from .uses.explanation import explain
 
 _ORDER = {name: position for position, name in enumerate(TYPES)}
 
@@ -47,12 +48,11 @@ class Checker:
                 behaviours=graph.behaviours,
             )
 
-    def explain(
-        self, home: Home, entity_id: str, budget: Budget | None = None, *, include_disabled: bool = False
-    ) -> Explanation:
-        """What changes an entity, and what reacts to it."""
-        with self._graph(home, budget, include_disabled, Results()) as (graph, read):
-            return explain(graph, home, entity_id, len(home.skipped) + len(read.skipped))
+    def explain(self, home: Home, entity_id: str, budget: Budget | None = None) -> Explanation:
+        """Whatever uses an entity, also automations that are switched off."""
+        home = self.recognised(home)
+        with self._graph(home, budget, True, Results()) as (graph, read):
+            return explain(graph, home, entity_id, len(read.skipped))
 
     def study[T](
         self, home: Home, work: Callable[[Graph], T], budget: Budget, *, include_disabled: bool = False

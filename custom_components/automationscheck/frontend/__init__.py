@@ -19,3 +19,12 @@ async def _async_serve(hass: HomeAssistant, _: str) -> None:
     from .files import async_serve_card
 
     await async_serve_card(hass)
+
+
+async def async_keep_resource(hass: HomeAssistant, *, wanted: bool) -> None:
+    """Add or remove the card's dashboard resource, where there are dashboards."""
+    if "lovelace" in hass.config.components:
+        await async_import_module(hass, f"{__name__}.resource")
+        from .resource import async_set_resource
+
+        await async_set_resource(hass, wanted=wanted)

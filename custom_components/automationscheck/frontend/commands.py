@@ -103,16 +103,23 @@ async def _ignore(hass: HomeAssistant, connection: ActiveConnection, msg: dict[s
 
 @require_admin
 @websocket_command(
-    {probatio.Required("type"): f"{DOMAIN}/explain", probatio.Required("entity_id"): cv.entity_id}
+    {
+        probatio.Required("type"): f"{DOMAIN}/explain",
+        probatio.Required("entity_id"): cv.entity_id,
+        probatio.Optional("disabled", default=False): bool,
+    }
 )
 @async_response
 async def _explain(hass: HomeAssistant, connection: ActiveConnection, msg: dict[str, Any]) -> None:
     coordinator = async_get_coordinator(hass)
     if coordinator.report is None:
         raise refusal("not_started")
-    home = await coordinator.worker.async_home()
+    home, with_disabled = (
+        await coordinator.worker.async_home(),
+        msg["disabled"] or coordinator.include_disabled,
+    )
     reply = await coordinator.worker.async_run(
-        lambda bench: bench.explain(home, msg["entity_id"], coordinator.include_disabled)
+        lambda bench: bench.explain(home, msg["entity_id"]).for_card(with_disabled=with_disabled)
     )
     connection.send_result(msg["id"], reply)
 

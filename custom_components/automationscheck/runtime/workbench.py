@@ -1,6 +1,6 @@
 """What a job of the worker works with. All of it blocks, and is kept from job to job."""
 
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING
 from weakref import WeakKeyDictionary
 
 from homeassistant.core_config import Config
@@ -10,7 +10,7 @@ from ..engine.budget import Budget
 from ..engine.model.findings import Report
 from ..engine.model.home import Home
 from ..engine.runner import Checker
-from ..present.explained import explained
+from ..present.explained import Explained
 from ..present.presenter import Known, Presenter
 from ..present.told_report import ToldReport
 
@@ -36,11 +36,10 @@ class Workbench:
         """In Home Assistant's language."""
         return self.presenter(home).report(report, earlier)
 
-    def explain(self, home: Home, entity_id: str, include_disabled: bool) -> dict[str, Any]:
-        """What changes an entity and what reacts to it, in words."""
-        found = self._checker.explain(home, entity_id, self.budget, include_disabled=include_disabled)
-        disabled = 0 if include_disabled else sum(not routine.enabled for routine in home.automations)
-        return explained(self.presenter(home), entity_id, found) | {"disabled": disabled}
+    def explain(self, home: Home, entity_id: str) -> Explained:
+        """Whatever uses an entity. Its methods block too."""
+        found = self._checker.explain(home, entity_id, self.budget)
+        return Explained(self.presenter(home), entity_id, found)
 
     def mender(self, home: Home, include_disabled: bool) -> Mender:
         """For working fixes out. Its code is loaded on first use."""

@@ -1,6 +1,7 @@
 """The way from a trigger to what an automation does, for drawings and for messages."""
 
 from ..domains.states import domain_of
+from ..logic.formulas import TRUE
 from ..model.arguments import Argument, Attribute, Named, Text, Value, listing, text
 from ..model.behaviour import Behaviour, Effect, Firing, Signal, Step, step_of
 from ..model.findings import Hop
@@ -30,6 +31,13 @@ def route(
     between = [
         Hop(_kind(each), each, each.id if each.key == "entity_id" else None) for each in _between(action)
     ]
+    step = step_of(action)
+    if step.late is TRUE:
+        # It stands in the automation, or in one of the scripts on the way.
+        waiting = step.pause.last.location.routine.entity_id if step.pause and step.pause.last else None
+        between.insert(
+            step.via.index(waiting) + 1 if waiting in step.via else 0, Hop("wait", text("hop_waits"))
+        )
     return (*start(behaviour, firing), *between, _end(action))
 
 

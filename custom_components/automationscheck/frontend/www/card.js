@@ -5,6 +5,7 @@ import { Explorer } from "./explorer.js";
 import { Feed } from "./feed.js";
 import { Findings } from "./findings.js";
 import { undos } from "./fixes.js";
+import { kept } from "./place.js";
 import { STYLES } from "./styles.js";
 import { sensorId, summary, tally } from "./summary.js";
 import { failure, language, loadTexts, t } from "./words.js";
@@ -14,6 +15,7 @@ export class Card extends HTMLElement {
   #feed;
   #sensorId;
   #tallied;
+  #lastCheck;
   #checking = false;
   #host = {
     ask: (command, fields) => this.#hass.callWS({ type: `automationscheck/${command}`, ...fields }),
@@ -60,7 +62,7 @@ export class Card extends HTMLElement {
   setConfig({ title, entity }) {
     if (entity && !/^\w+\.\w+$/.test(entity)) throw new Error(t("bad_entity"));
     this.#title.textContent = title ?? "Automationscheck";
-    this.#explorer.select(entity);
+    this.#explorer.select(kept().entityId ?? entity);
   }
 
   getCardSize() {
@@ -97,6 +99,8 @@ export class Card extends HTMLElement {
 
   async #show(overview) {
     if (overview.language && overview.language !== language()) await loadTexts(this.#hass.connection);
+    if (overview.last_check !== this.#lastCheck && !overview.failed) fill(this.#problem);
+    this.#lastCheck = overview.last_check;
     this.#setChecking(this.#checking);
     this.#check.hidden = overview.status === "stopped";
     fill(this.#summary, summary(overview, this.#hass));
@@ -121,6 +125,9 @@ export class Card extends HTMLElement {
 
   async #attempt(work) {
     fill(this.#problem);
-    await work.catch((error) => fill(this.#problem, failure(error)));
+    await work.catch((error) => {
+      fill(this.#problem, failure(error));
+      this.#problem.scrollIntoView({ block: "nearest" });
+    });
   }
 }

@@ -28,16 +28,11 @@ export function chain({ type, severity }, routes, context) {
   if (!routes.length) return null;
   // A note could not be established, so its drawing must not claim more.
   const sure = severity !== "note";
-  if (routes.length > 1) {
-    const sides = type === "stale_after_delay" ? [delayed(routes[0]), routes[1]] : routes;
-    return clash(t(sure ? `clash_${type}` : "clash_unsure"), sides, context);
-  }
+  if (routes.length > 1) return clash(t(sure ? `clash_${type}` : "clash_unsure"), routes, context);
   if (CYCLES.has(type)) return cycle(sure ? "starts_again" : "may_start_again", routes[0], context);
   const hops = routes[0].map((hop) => (hop.kind === "step" ? { ...hop, kind: "fault" } : hop));
   return h("div", { class: "chain" }, line(hops, context, t("chain"), "faulty"));
 }
-
-const delayed = (route) => [...route.slice(0, -1), { kind: "wait", name: t("waits") }, route.at(-1)];
 
 function cycle(verb, route, context) {
   const again = h("li", { class: "again" }, icon("sync"), t(verb, { name: route[0].name }));

@@ -29,18 +29,11 @@ export const icon = (name) => h("ha-icon", { icon: `mdi:${name}`, "aria-hidden":
 export const button = (label, key, onclick, className = "action") =>
   h("button", { type: "button", class: className, "data-key": key, onclick }, label);
 
-/** A name that leads to its editor, or plain text if it has none. */
+/** A name that leads to its editor, or plain text if it has none. The frontend follows the link, and notes the way back. */
 export function editorLink(name, address) {
-  return address ? h("a", { href: address, "data-key": address, onclick: navigate }, name) : name;
+  return address ? h("a", { href: address, "data-key": address }, name) : name;
 }
 
 export const linked = (spans) => spans.map(({ text, link }) => editorLink(text, link));
-
-function navigate(event) {
-  if (event.button || event.ctrlKey || event.metaKey || event.shiftKey || event.altKey) return;
-  event.preventDefault();
-  history.pushState(null, "", event.currentTarget.getAttribute("href"));
-  window.dispatchEvent(new CustomEvent("location-changed", { detail: { replace: false } }));
-}
 
 const present = (children) => children.flat(Infinity).filter(Boolean);

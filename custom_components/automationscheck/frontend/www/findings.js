@@ -3,6 +3,7 @@
 import { chain } from "./chain.js";
 import { button, fill, h, icon, keyed, linked } from "./dom.js";
 import { Fixes } from "./fixes.js";
+import { keep, kept } from "./place.js";
 import { coverage } from "./summary.js";
 import { andMore, failure, t, total } from "./words.js";
 
@@ -13,8 +14,10 @@ export class Findings {
   element = h("div", { class: "findings" });
   #host;
   #overview;
-  #unfolded = {};
-  #openId;
+  #unfolded = kept().unfolded ?? {};
+  #openId = kept().openId;
+  #returning = Boolean(this.#openId);
+  #followFocus = false;
   #details;
   #fixes;
 
@@ -27,13 +30,16 @@ export class Findings {
     this.#overview = overview;
     const listed = Object.values(overview.groups ?? {}).flatMap((group) => group.items);
     if (listed.some(({ id }) => id === this.#openId)) this.#load();
-    else this.#openId = undefined;
+    else if (overview.status === "ready") this.#openId = undefined;
     this.#render();
+    if (this.#followFocus) this.element.querySelector(":focus")?.scrollIntoView({ block: "nearest" });
+    this.#followFocus = false;
   }
 
   #toggle(id) {
     this.#openId = id === this.#openId ? undefined : id;
     this.#details = this.#fixes = undefined;
+    keep({ openId: this.#openId });
     if (this.#openId) this.#load();
     this.#render();
     keyed(this.element, id).scrollIntoView({ block: "nearest" });
@@ -45,6 +51,8 @@ export class Findings {
     if (id !== this.#openId) return;
     this.#details = details;
     this.#render();
+    if (this.#returning) keyed(this.element, id)?.scrollIntoView({ block: "start" });
+    this.#returning = false;
   }
 
   async #ignore(id, ignore) {
@@ -52,8 +60,13 @@ export class Findings {
     const rows = [...this.element.querySelectorAll(".row, .fold")];
     const index = rows.indexOf(keyed(this.element, id));
     (rows[index + 1] ?? rows[index - 1] ?? rows[index]).focus({ preventScroll: true });
-    this.#openId = undefined;
-    await this.#host.attempt(this.#host.ask("ignore", { finding_id: id, ignore }));
+    this.#followFocus = true;
+    const close = () => {
+      if (this.#openId === id) this.#openId = undefined;
+      keep({ openId: this.#openId });
+      this.#render();
+    };
+    await this.#host.attempt(this.#host.ask("ignore", { finding_id: id, ignore }).then(close));
   }
 
   #render() {
@@ -80,6 +93,7 @@ export class Findings {
     const unfolded = this.#unfolded[name] ?? byDefault;
     const toggle = () => {
       this.#unfolded[name] = !unfolded;
+      keep({ unfolded: this.#unfolded });
       this.#render();
     };
     const fold = disclosure([h("span", { class: "text" }, heading)], name, unfolded, toggle, "fold");

@@ -15,7 +15,7 @@ export class Picker {
     autocomplete: "off",
     autocapitalize: "off",
     spellcheck: "false",
-    oninput: () => this.#offer(search(this.#states(), this.#input.value)),
+    oninput: () => this.#search(),
     onkeydown: (event) => this.#key(event),
     onblur: () => this.#offer(null),
   });
@@ -41,11 +41,17 @@ export class Picker {
     this.#list.setAttribute("aria-label", t("entities"));
   }
 
+  #search() {
+    const matches = search(this.#states(), this.#input.value);
+    this.#offer(matches?.slice(0, SHOWN));
+    if (matches?.length > SHOWN) fill(this.#none, t("more_matches", { count: matches.length - SHOWN }));
+  }
+
   #key(event) {
     const { length } = this.#matches;
     const move = { ArrowDown: 1, ArrowUp: length - 1 }[event.key];
     if (!length || event.isComposing) return;
-    if (move !== undefined) this.#offer(this.#matches, (this.#active + move) % length);
+    if (move !== undefined) this.#highlight(this.#matches, (this.#active + move) % length);
     else if (event.key === "Enter") this.#choose(this.#matches[this.#active]);
     else if (event.key === "Escape") this.#offer(null);
     else return;
@@ -58,8 +64,13 @@ export class Picker {
     this.#pick(id);
   }
 
-  #offer(matches, active = 0) {
-    this.#matches = matches ?? [];
+  #offer(matches) {
+    this.#highlight(matches ?? [], 0);
+    fill(this.#none, matches?.length === 0 && t("no_match"));
+  }
+
+  #highlight(matches, active) {
+    this.#matches = matches;
     this.#active = active;
     const option = (match, index) =>
       h(
@@ -69,7 +80,6 @@ export class Picker {
         h("div", { class: "quiet" }, match.id),
       );
     fill(this.#list, this.#matches.map(option));
-    fill(this.#none, matches?.length === 0 && t("no_match"));
     this.#input.setAttribute("aria-expanded", this.#matches.length > 0);
     this.#input.setAttribute("aria-activedescendant", this.#matches.length ? `match-${active}` : "");
   }
@@ -87,8 +97,15 @@ function search(states, text) {
     const name = String(state.attributes.friendly_name ?? id);
     const plain = folded(name);
     if (!words.every((word) => plain.includes(word) || id.includes(word))) continue;
-    const fit = id === query || plain === query ? 0 : plain.startsWith(query) ? 2 : 4;
-    matches.push({ id, name, rank: fit + id.startsWith("automation.") });
+    const own = `${plain} ${id}`.split(/[^\p{L}\p{N}]+/u);
+    const ways = [
+      id === query || plain === query,
+      words.includes(id.split(".")[0]),
+      plain.startsWith(query),
+      words.every((word) => own.some((each) => each.startsWith(word))),
+      true,
+    ];
+    matches.push({ id, name, rank: 2 * ways.indexOf(true) + id.startsWith("automation.") });
   }
-  return matches.sort((a, b) => a.rank - b.rank || a.name.length - b.name.length).slice(0, SHOWN);
+  return matches.sort((a, b) => a.rank - b.rank || a.name.length - b.name.length);
 }

@@ -29,6 +29,11 @@ const BASE = `
   .action[aria-disabled="true"] { color: var(--secondary-text-color); cursor: progress; }
   @media (hover: hover) { :is(.action, .row, .fold, [role="option"]):hover { background: var(--wash); } }
 
+  /* The dashboard's toolbar lies over the top of the page. */
+  .row, .fold, .problem, .explorer {
+    scroll-margin-block: calc(var(--header-height, 56px) + var(--safe-area-inset-top, 0px) + 8px) 8px;
+  }
+  [tabindex="-1"] { outline: none; }
   .inset { padding-inline: 16px; }
   .text { flex: 1; min-width: 0; }
   .quiet, .kind, dt { color: var(--secondary-text-color); }
@@ -140,9 +145,8 @@ const EXPLORER = `
   [role="listbox"]:not(:empty), .picker > p:not(:empty) { margin-top: 6px; }
   [role="option"] { padding: 4px 12px; border-radius: 8px; cursor: pointer; }
   [role="option"][aria-selected="true"] { background: color-mix(in srgb, var(--primary-color) 16%, transparent); }
-  .answer { outline: none; }
   .answer > p, .subject { margin-top: 12px; }
-  .answer ul + p, .answer p + ul { margin-top: 8px; }
+  .answer ul + p, .answer p + div { margin-top: 8px; }
   .titled { display: flex; align-items: baseline; justify-content: space-between; margin-inline-end: -8px; }
   .subject { display: flex; flex-wrap: wrap; column-gap: 8px; }
   .entry { padding: 8px 12px; border-radius: 8px; background: var(--wash); }

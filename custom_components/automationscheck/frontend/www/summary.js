@@ -11,7 +11,7 @@ export function summary(overview, hass) {
     return failed || status("note", "timer-sand", t(overview.status));
   }
   const { groups, checked, skipped, partly_checked: partly, unresolved_steps: unresolved } = overview;
-  const found = ["error", "warning"].filter((name) => total(groups[name]));
+  const found = ["error", "warning", ...(overview.show_notes ? ["note"] : [])].filter((name) => total(groups[name]));
   const extent = [
     t("checked", { count: checked, time: moment(overview.last_check, hass) }),
     total(partly) > 0 && t("partly", { count: total(partly) }),

@@ -20,16 +20,14 @@ from ...analysis.encounters import (
 from ...analysis.graph import Commands, Graph
 from ...analysis.pairing import Demands, demands, pairs
 from ...analysis.situations import doubts
+from ...domains.levels import too_close
 from ...logic.formulas import FALSE, TRUE, Formula, Opaque, Var, any_of
 from ...logic.solver import NoWitness, Witness
-from ...logic.values import is_number
 from ...model.arguments import Argument, Value, listing, text
 from ...model.behaviour import Effect, Firing
 from ...model.findings import Severity
 from ..declaration import Check
 
-_FULL_SCALE = {"brightness": 255, "current_position": 100, "percentage": 100, "volume_level": 1}
-_SLIGHT = 0.03
 _MANY_ENTITIES = 8
 # With more pairs of steps than this, one question about them all comes first.
 _FEW_PAIRS = 4
@@ -178,14 +176,7 @@ def _by_value(sides: list[Side], effects: Commands) -> dict[Any, list[_Setter]]:
 
 
 def _slight(first: Effect, second: Effect) -> bool:
-    """Whether two levels are too close to tell apart."""
-    full = _FULL_SCALE.get(first.attribute)
-    return bool(
-        full
-        and is_number(first.value)
-        and is_number(second.value)
-        and abs(first.value - second.value) < _SLIGHT * full
-    )
+    return too_close(first.attribute, first.value, second.value)
 
 
 def _far_fetched(graph: Graph, first: Firing, second: Firing, witness: Witness) -> bool:

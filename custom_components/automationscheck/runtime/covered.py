@@ -1,0 +1,140 @@
+"""Findings that are set aside, each for as long as its fault lasts and does not grow."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable
+from contextlib import suppress
+from itertools import chain
+import logging
+import os
+from typing import TYPE_CHECKING, Any
+
+from homeassistant.const import STATE_UNAVAILABLE
+from homeassistant.core import HomeAssistant, callback
+from homeassistant.helpers import entity_registry as er
+from homeassistant.helpers.storage import Store
+from homeassistant.util import dt as dt_util
+
+from ..adapter.pacing import paced
+from ..engine.coverage import Coverage, covering
+
+if TYPE_CHECKING:
+    from ..engine.model.findings import Finding, Report
+    from ..engine.model.home import Home
+
+_LOGGER = logging.getLogger(__name__)
+_SAVE_DELAY = 1
+
+
+class Covered:
+    """What is stored, and the findings that it covers."""
+
+    def __init__(self, hass: HomeAssistant, store: Store[dict[str, Any]], key: str) -> None:
+        """Empty until loaded. `key` is that of the list in the store."""
+        self.ids: frozenset[str] = frozenset()
+        """Of the latest check's findings that are covered; before it, of those that were."""
+        self._hass, self._registry = hass, er.async_get(hass)
+        self._store, self._key = store, key
+        self._entries: list[Coverage] = []
+        self._changed = False
+
+    async def async_load(self) -> str | None:
+        """Read the store. If that cannot be done, it is set aside, and its new name returned."""
+        try:
+            if (data := await self._store.async_load()) is not None:
+                self._entries = list(map(Coverage.from_stored, data[self._key]))
+                self._loaded(data)
+        except Exception as error:
+            aside = f"{self._store.path}.unreadable.{dt_util.utcnow():%Y%m%dT%H%M%S}"
+            with suppress(OSError):
+                await self._hass.async_add_executor_job(os.rename, self._store.path, aside)
+            _LOGGER.warning(
+                "The %s findings could not be read (%s); see %s", self._key, type(error).__name__, aside
+            )
+            return os.path.basename(aside)
+        self.ids = frozenset(entry.id for entry in self._entries)
+        return None
+
+    def _loaded(self, data: dict[str, Any]) -> None:
+        """For what else is in the store."""
+
+    def covers(self, finding: Finding) -> bool:
+        """Whether a finding, which may be a draft's, is covered."""
+        return bool(covering(self._entries, finding, self._entity_id))
+
+    async def async_follow(self, home: Home, report: Report, *, include_disabled: bool) -> None:
+        """Narrow each entry to what is left of its fault, and drop it once nothing is."""
+        entries = list(self._entries)
+        unseen = _unseen(home, report, include_disabled)
+        by_name: dict[str, list[Coverage]] = {}
+        for entry in entries:
+            for name in entry.names:
+                by_name.setdefault(name, []).append(entry)
+        followed: dict[Coverage, list[Coverage]] = {
+            entry: [] for entry in entries if self._is_in_sight(entry, report, unseen)
+        }
+        ids, outgrown = set[str](), set[Coverage]()
+        async for finding in paced(report.findings if entries else ()):
+            names = (finding.id, *(name for each in finding.routines for name in (each.key, each.entity_id)))
+            near = dict.fromkeys(entry for name in names for entry in by_name.get(name, ()))
+            if used := covering(near, finding, self._entity_id):
+                ids.add(finding.id)
+                for entry in used:
+                    if entry in followed or not entry.type:
+                        followed.setdefault(entry, []).append(Coverage.of(finding, self._registry_id))
+            else:
+                outgrown.update(entry for entry in near if entry.is_part_of(finding, self._entity_id))
+        if self._entries != entries:  # The user ignored something meanwhile.
+            await self.async_follow(home, report, include_disabled=include_disabled)
+            return
+        self.ids = frozenset(ids)
+        now = ([entry] if entry in outgrown else followed.get(entry, [entry]) for entry in entries)
+        self._async_keep(chain.from_iterable(now))
+
+    def _is_in_sight(self, entry: Coverage, report: Report, unseen: set[str | None]) -> bool:
+        """Whether a fault that is not found is surely gone. A bare id does not tell where to look."""
+        for entity_id, registry_id in entry.entities:
+            half_renamed = (
+                registry_id
+                and self._entity_id(registry_id) not in (None, entity_id)
+                and entity_id in report.consulted
+            )
+            if half_renamed or self._hass.states.is_state(entity_id, STATE_UNAVAILABLE):
+                return False
+        registered = filter(None, (self._registry.async_get(entity_id) for _, entity_id in entry.routines))
+        return (
+            bool(entry.type)
+            and unseen.isdisjoint(entry.names)
+            and not any(each.disabled for each in registered)
+        )
+
+    def _entity_id(self, registry_id: str) -> str | None:
+        return er.async_resolve_entity_id(self._registry, registry_id)
+
+    def _registry_id(self, entity_id: str) -> str | None:
+        return entry.id if (entry := self._registry.async_get(entity_id)) else None
+
+    @callback
+    def _async_keep(self, entries: Iterable[Coverage], *, anyway: bool = False) -> None:
+        if (kept := list(dict.fromkeys(entries))) != self._entries or anyway:
+            self._entries, self._changed = kept, True
+            self._store.async_delay_save(self._data, _SAVE_DELAY)
+
+    async def async_flush(self) -> None:
+        """Write now: after a reload, another instance reads the file."""
+        if self._changed:
+            await self._store.async_save(self._data())
+
+    async def async_remove(self) -> None:
+        """Delete the file."""
+        await self._store.async_remove()
+
+    def _data(self) -> dict[str, Any]:
+        return {self._key: [entry.as_stored() for entry in self._entries]}
+
+
+def _unseen(home: Home, report: Report, include_disabled: bool) -> set[str | None]:
+    """The keys and entity ids of what the check did not look at in full."""
+    off = [routine for routine in home.automations if not routine.enabled and not include_disabled]
+    gaps = {skip.entity_id for skip in (*report.skipped, *report.partly_checked)}
+    return gaps | {name for routine in off for name in (routine.key, routine.entity_id)}
