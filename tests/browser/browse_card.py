@@ -144,7 +144,7 @@ def test_a_fix_is_applied_and_undone(card, page, demo, request):
     expect(finding.locator(".added")).to_contain_text(["id: opened"])
     shoot(finding, f"card-fix-{request.node.callspec.id}")
     finding.get_by_role("button", name="Apply").click()
-    undo = card.get_by_role("button", name="Undo")
+    undo = card.get_by_role("button", name="Undo", exact=True)
     expect(undo).to_be_in_viewport()
     assert file.read_text() == original.replace("id: opend", "id: opened")
     undo.click()
@@ -258,15 +258,7 @@ def test_a_mistyped_entity_is_said_to_be_unknown(card):
 
 @pytest.mark.parametrize("options", [{"service_workers": "block"}])
 def test_a_page_from_before_the_card_was_served_gets_it(page, demo):
-    """As while Home Assistant starts: the page names no script of ours, and their addresses fail."""
-
-    def without_our_script(route):
-        response = route.fetch()
-        route.fulfill(
-            response=response, body=re.sub(r"/automationscheck/card/\w+/", "/gone/", response.text())
-        )
-
-    page.route(demo.dashboard, without_our_script)
+    """As while Home Assistant starts, no script of ours can be had when the page loads."""
     page.route("**/automationscheck/**", lambda route: route.fulfill(status=404))
     page.goto(demo.dashboard)
     expect(page.locator("hui-error-card")).to_be_visible()

@@ -80,8 +80,8 @@ def test_from_adding_to_fixing(page, demo):
 
     page.goto(demo.dashboard)
     for count in (FINDINGS - 1, FINDINGS):
-        expect(card.get_by_role("button", name="Undo")).to_have_count(FINDINGS + 1 - count)
-        card.get_by_role("button", name="Undo").first.click()
+        expect(card.get_by_role("button", name="Undo", exact=True)).to_have_count(FINDINGS + 1 - count)
+        card.get_by_role("button", name="Undo", exact=True).first.click()
         wait_for_count(page, count)
     assert file.read_text() == original
 
