@@ -38,7 +38,8 @@ class Listening:
         self._runs = post.journal.runs
         self._discovered: set[str] = set()
         """The entities that only a run has named."""
-        self._following: dict[str, CALLBACK_TYPE] = {}
+        self._following: dict[frozenset[str], CALLBACK_TYPE] = {}
+        """In batches, since a listener for each entity would be most of what watching holds."""
         bus = post.hass.bus
         self._listeners = [
             bus.async_listen("automation_triggered", self._on_run),
@@ -50,25 +51,31 @@ class Listening:
     def async_fit(self, routines: set[str]) -> list[str]:
         """After a check. Returns the entities that are still to be followed."""
         wanted = self._post.outlook.commanded | self._discovered
-        for entity_id in self._following.keys() - wanted:
-            self._following.pop(entity_id)()
-            del self._journal.followed_since[entity_id]
+        followed = self._journal.followed_since
+        for batch in [each for each in self._following if not each <= wanted]:
+            self._following.pop(batch)()
+            self._subscribe(batch & wanted)
+            for entity_id in batch - wanted:
+                del followed[entity_id]
         self._journal.fit(routines, wanted)
         self._reversals.forget()
         self.endings.forget(routines)
-        return list(wanted - self._following.keys())
+        return list(wanted - followed.keys())
 
     @callback
     def async_follow(self, entity_ids: Iterable[str]) -> None:
         """Through the index that Home Assistant keeps anyway, so no other entity costs anything."""
-        hass, now = self._post.hass, dt_util.utcnow().timestamp()
-        for entity_id in entity_ids:
-            if self._listeners and entity_id not in self._following:
-                stop = async_track_state_change_event(
-                    hass, [entity_id], self._on_change, HassJobType.Callback
-                )
-                self._following[entity_id] = stop
-                self._journal.followed_since[entity_id] = now
+        followed = self._journal.followed_since
+        new = frozenset(each for each in entity_ids if each not in followed)
+        followed |= dict.fromkeys(new, dt_util.utcnow().timestamp())
+        self._subscribe(new)
+
+    def _subscribe(self, batch: frozenset[str]) -> None:
+        if batch and self._listeners:
+            hass = self._post.hass
+            self._following[batch] = async_track_state_change_event(
+                hass, batch, self._on_change, HassJobType.Callback
+            )
 
     @callback
     def async_stop(self) -> None:
@@ -120,9 +127,9 @@ class Listening:
         self._journal.calls.append(event)
         if run.guest:
             self.meetings.hear(run.guest, event)
-        if run.entity_id not in self._post.outlook.resolved and len(self._discovered) < _MAX_DISCOVERED:
+        if run.entity_id in self._post.outlook.unresolved and len(self._discovered) < _MAX_DISCOVERED:
             targets = async_targets_of(self._post.hass, self._post.outlook.catalog, event.data)
-            new = [entity_id for entity_id in targets if entity_id not in self._following]
+            new = [entity_id for entity_id in targets if entity_id not in self._journal.followed_since]
             self._discovered.update(new)
             self.async_follow(new)
 

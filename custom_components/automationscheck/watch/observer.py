@@ -2,6 +2,7 @@
 
 from collections.abc import Callable
 from datetime import datetime, timedelta
+from itertools import batched
 from typing import Any
 
 from homeassistant.core import CALLBACK_TYPE, HassJob, HomeAssistant, callback
@@ -19,6 +20,7 @@ from .meetings import AT_ONCE
 from .outlook import Outlook
 from .post import Post
 
+_BATCH = 500
 _LOOK_AFTER = 3
 # A run that fails before its first step, or long after it, is heard of by nobody.
 _LOOK_AT_ALL = timedelta(minutes=5)
@@ -54,8 +56,8 @@ class Observer:
             )
         self._post.outlook, listening = outlook, self._listening
         self._routines = {each.entity_id for each in (*outlook.home.automations, *outlook.home.scripts)}
-        async for entity_id in paced(listening.async_fit(self._routines)):
-            listening.async_follow([entity_id])
+        async for batch in paced(batched(listening.async_fit(self._routines), _BATCH, strict=False)):
+            listening.async_follow(batch)
 
     async def async_marks(self, *, complete: bool = False) -> list[Mark]:
         """For a caller who is about to tell of them. `complete` takes in all that has happened until now."""

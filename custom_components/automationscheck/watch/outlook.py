@@ -30,8 +30,8 @@ class Outlook:
             for entity_id in (effect.entity, effect.through, effect.stand_in)
             if entity_id
         }
-        self.resolved = {each.routine.entity_id for each in report.behaviours if not each.unresolved}
-        """The automations and scripts whose every target is among those."""
+        self.unresolved = {each.routine.entity_id for each in report.behaviours if each.unresolved}
+        """The automations and scripts that may command others too."""
 
     @cached_property
     def suspects(self) -> set[tuple[str, str]]:

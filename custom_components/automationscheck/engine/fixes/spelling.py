@@ -8,7 +8,7 @@ from ..logic.formulas import Var
 from ..model.arguments import Argument, Excerpt, Text, Value, quoted, text
 from ..model.home import Routine
 from ..model.location import Location
-from ..near_matches import nearest
+from ..near_matches import LOOSE, nearest
 from ..read.triggers import STATE_FILTERS
 from ..syntax.jinja import Keys
 from ..syntax.tree import parse
@@ -101,7 +101,7 @@ def state(case: Case) -> Iterator[Proposal]:
         # It is another word for one of two sides, such as "Open" for "on".
         shown = Value(Var(entity_id), best, spelt=True)
         yield Proposal(
-            _title(old, shown), edits(best), certain=len(states) == 2 and nearest(old, states) != best
+            _title(old, shown), edits(best), certain=len(states) == 2 and nearest(old, states, LOOSE) != best
         )
     else:
         yield from _choices(old, best, states, edits)
