@@ -19,7 +19,7 @@ LAYERS = [
     "engine.model", "engine.failures", "engine.templates", "engine.domains", "engine.read",
     "engine.analysis", "engine.checks", "engine",
     "present", "adapter", "rewrite",
-    "cli", "runtime", "watch", "coordinator", "why", "edit", "suggest", "frontend", "",
+    "cli", "runtime", "watch", "coordinator", "why", "edit", "suggest", "assistants", "frontend", "",
 ]  # fmt: skip
 
 

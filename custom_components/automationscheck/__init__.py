@@ -38,6 +38,7 @@ async def async_setup(hass: HomeAssistant, config: ConfigType) -> bool:
     """Register the actions and the card."""
     await _async_import(hass, "services")
     await _async_import(hass, "frontend")
+    await _async_import(hass, "assistants.api")
     from .frontend import async_setup_card
     from .services import async_setup_services
 
@@ -48,6 +49,7 @@ async def async_setup(hass: HomeAssistant, config: ConfigType) -> bool:
 
 async def async_setup_entry(hass: HomeAssistant, entry: CheckEntry) -> bool:
     """Add the sensor. The first check follows once Home Assistant has started."""
+    from .assistants.api import async_register
     from .coordinator import Coordinator
     from .frontend import async_keep_resource
 
@@ -56,6 +58,7 @@ async def async_setup_entry(hass: HomeAssistant, entry: CheckEntry) -> bool:
     await coordinator.async_load()
     await hass.config_entries.async_forward_entry_setups(entry, PLATFORMS)
     coordinator.async_start()
+    entry.async_on_unload(async_register(hass, entry))
     return True
 
 

@@ -21,7 +21,11 @@ from .coordinator import async_get_coordinator
 from .errors import refusal
 
 _TARGET: VolDictType = {probatio.Optional("automation_id"): probatio.Any(None, cv.string)}
-_DRAFT: VolDictType = {probatio.Required("automation"): probatio.Any(str, dict, list), **_TARGET}
+_DRAFT: VolDictType = {
+    probatio.Required("automation"): probatio.Any(str, dict, list),
+    **_TARGET,
+    probatio.Optional("allow_rendered", default=False): cv.boolean,
+}
 _ENTITY = probatio.Schema({probatio.Required("entity_id"): cv.entity_id})
 _FINDING: VolDictType = {probatio.Required("finding_id"): cv.string}
 _ALLOW: VolDictType = {probatio.Optional("allow_findings", default=False): cv.boolean}

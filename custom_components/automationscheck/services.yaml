@@ -52,6 +52,10 @@ check:
       example: automation.hall_light_at_sunset
       selector:
         text:
+    allow_rendered: &off
+      default: false
+      selector:
+        boolean:
 
 create_automation:
   fields:
@@ -72,6 +76,7 @@ create_automation:
       default: false
       selector:
         boolean:
+    allow_rendered: *off
 
 suggest:
   fields:

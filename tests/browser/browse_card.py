@@ -266,6 +266,25 @@ def test_a_page_from_before_the_card_was_served_gets_it(page, demo):
     expect(page.locator("automationscheck-card .finding")).to_have_count(FINDINGS)
 
 
+def test_a_pasted_draft_is_checked_and_saved_as_typed(card, page, demo):
+    template = "{{ states('input_number.bathroom_humidity') | float(0) > 70 }}"
+    draft = f"""
+    triggers: {{trigger: template, value_template: "{template}"}}
+    actions: {{action: input_boolean.turn_on, entity_id: input_boolean.%s}}
+    """
+    with automations(page, demo, "[]"):
+        card.get_by_text("Check and save a draft").click()
+        box, result = card.get_by_role("textbox", name="One automation"), card.locator(".draft .result")
+        box.fill(draft % "hall_ligth")
+        card.get_by_role("button", name="Check draft").click()
+        expect(result).to_contain_text("Did you mean “input_boolean.hall_light”?")
+        shoot(card.locator(".draft"), "draft")
+        box.fill(draft % "hall_light")
+        card.get_by_role("button", name="Save as a new automation").click()
+        expect(result).to_contain_text("Saved as automation.")
+        assert "float(0) > 70" in " ".join((demo.folder / "automations.yaml").read_text().split())
+
+
 def test_check_now(card, page):
     before = ask(page, "automationscheck/overview")["last_check"]
     card.get_by_role("button", name="Check now").click()

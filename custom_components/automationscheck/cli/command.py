@@ -81,7 +81,14 @@ def _explain(args: argparse.Namespace, reader: Reader) -> int:
 
 def _response(args: argparse.Namespace, report: Report, loaded: Loaded, reader: Reader) -> dict[str, Any]:
     return respond(
-        report, loaded, reader, language=args.language, show_notes=args.show_notes, ignore=args.ignore
+        report,
+        loaded,
+        reader,
+        language=args.language,
+        show_notes=args.show_notes,
+        ignore=args.ignore,
+        known=args.baseline,
+        record=args.write_baseline,
     )
 
 
@@ -138,6 +145,9 @@ def _parser() -> argparse.ArgumentParser:
     )
     add("--diff", action="store_true", help="print every fix as a diff; change nothing")
     add("--fix", action="store_true", help="apply the fixes that leave no choice, then check")
+    baseline = parser.add_mutually_exclusive_group().add_argument
+    baseline("--baseline", metavar="FILE", type=Path, help="fail only for what is new or has grown since")
+    baseline("--write-baseline", metavar="FILE", type=Path, help="record today's errors and warnings")
     add("--exit-zero", action="store_true", help="exit with 0 even when there are errors or warnings")
     add("--version", action="version", version=f"%(prog)s {manifest['version']}")
     return parser

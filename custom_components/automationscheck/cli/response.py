@@ -2,12 +2,14 @@
 
 from collections.abc import Collection
 from dataclasses import replace
+from pathlib import Path
 from typing import Any
 
 from homeassistant.util import dt as dt_util
 
 from ..engine.model.findings import Report
 from ..present.presenter import Presenter
+from . import baseline
 from .doubts import doubted
 from .load.folder import Loaded
 from .load.yaml_files import Reader
@@ -22,15 +24,25 @@ def respond(
     language: str,
     show_notes: bool,
     ignore: Collection[str],
+    known: Path | None = None,
+    record: Path | None = None,
 ) -> dict[str, Any]:
-    """What every output format is made from."""
+    """What every output format is made from. `known` is a baseline to read, and `record` one to write."""
     findings = sorted(
         (doubted(finding, report, loaded) for finding in report.findings), key=lambda f: f.severity.rank
     )
     report = replace(report, findings=tuple(findings))
     ignored = {finding.id for finding in findings if finding.id in ignore or finding.type in ignore}
     told = Presenter(loaded.home, language, reader.secrets.within).report(report)
-    response = told.as_dict(checked_at=dt_util.utcnow(), show_notes=show_notes, ignored=ignored)
+    more: dict[str, Any] = {}
+    if record:
+        baseline.write(record, [each for each in told.listed(show_notes=False) if each.id not in ignored])
+    if path := record or known:
+        file = baseline.Baseline(path)
+        covered, more["stale"] = file.sift(told.listed(show_notes=False))
+        reader.notices += map(file.notice, more["stale"])
+        ignored |= covered
+    response = told.as_dict(checked_at=dt_util.utcnow(), show_notes=show_notes, ignored=ignored) | more
 
     for each, shown in zip(told.listed(show_notes=show_notes), response["findings"], strict=True):
         for location, entry in zip(each.finding.locations, shown["locations"], strict=True):

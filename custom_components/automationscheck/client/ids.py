@@ -64,9 +64,15 @@ def without_id(draft: Mapping[str, Any]) -> dict[str, Any]:
     return {key: value for key, value in draft.items() if key != "id"}
 
 
-def created(config_id: str, entity_id: str) -> dict[str, Any]:
+def created(config_id: str, entity_id: str, *, is_new: bool) -> dict[str, Any]:
     """The public result."""
-    return {"success": True, "id": config_id, "automation_id": PREFIX + config_id, "entity_id": entity_id}
+    return {
+        "success": True,
+        "id": config_id,
+        "automation_id": PREFIX + config_id,
+        "entity_id": entity_id,
+        "created": is_new,
+    }
 
 
 def _text(draft: Mapping[str, Any], key: str) -> str:

@@ -92,7 +92,9 @@ class HomeAssistantClient:
                 raise ids.stored_elsewhere(config_id)
         try:
             await self._store(config_id, draft)
-            return ids.created(config_id, await self._load_or_undo(config_id, previous))
+            return ids.created(
+                config_id, await self._load_or_undo(config_id, previous), is_new=previous is None
+            )
         except ClientError as err:
             err.config_id = config_id
             raise

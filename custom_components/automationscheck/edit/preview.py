@@ -30,6 +30,8 @@ class Preview(NamedTuple):
     errors: list[Told]
     """Those that stand in the way of saving it."""
     entity_id: str
+    findings: list[Told]
+    """All, also notes and ignored ones."""
 
 
 async def async_preview(coordinator: Coordinator, draft: Draft, config_id: str) -> Preview:
@@ -49,7 +51,9 @@ async def async_preview(coordinator: Coordinator, draft: Draft, config_id: str) 
     ignored = {each.id for each in told.findings if coordinator.is_ignored(each.finding)}
     shape = partial(told.as_dict, checked_at=dt_util.utcnow(), show_notes=show_notes, ignored=ignored)
     errors = [each for each in told.findings if _blocks(each.finding) and each.id not in ignored]
-    return Preview(await coordinator.worker.async_run(lambda _: shape()), errors, routine.entity_id)
+    return Preview(
+        await coordinator.worker.async_run(lambda _: shape()), errors, routine.entity_id, told.findings
+    )
 
 
 def _blocks(finding: Finding) -> bool:

@@ -4,7 +4,7 @@ from collections.abc import Mapping, Sequence
 from copy import deepcopy
 from typing import Any
 
-from homeassistant.core import ServiceCall
+from homeassistant.core import HomeAssistant, ServiceCall
 from homeassistant.util.yaml import dump
 import probatio
 
@@ -84,3 +84,11 @@ async def _async_match(call: ServiceCall, rows: Sequence[Row], prompt: str) -> t
     if entity_id := call.data.get("ai_task_entity") or ai_task.async_preferred_entity(call.hass):
         return entity_id, await ai_task.async_match(call.hass, entity_id, prompt, rows, call.context)
     return "built_in", verify(rows, as_answer(rows, {row.serial: row.match for row in rows}))
+
+
+async def async_prompt(hass: HomeAssistant, phrases: Mapping[str, Any]) -> str:
+    """The rules and the list, for a caller that chooses itself."""
+    things = await async_things(hass)
+    known = await async_descriptions(hass, {thing.domain for thing in things})
+    request = _request({"raw_config": phrases})
+    return write_prompt(await hass.async_add_executor_job(build_rows, request, things, known), None)

@@ -1,6 +1,7 @@
 // The card itself: joins its parts to Home Assistant.
 
 import { button, fill, h } from "./dom.js";
+import { Draft } from "./draft.js";
 import { Explorer } from "./explorer.js";
 import { Feed } from "./feed.js";
 import { Findings } from "./findings.js";
@@ -30,6 +31,7 @@ export class Card extends HTMLElement {
   };
   #findings = new Findings(this.#host);
   #explorer = new Explorer(this.#host);
+  #draft = new Draft(this.#host);
   #title = h("h2");
   #check = button(t("check"), "check", () => this.#checkNow());
   #summary = h("div", { class: "inset", role: "status" });
@@ -55,7 +57,8 @@ export class Card extends HTMLElement {
     super();
     this.#check.hidden = true;
     const header = h("header", {}, this.#title, this.#check);
-    const parts = [header, this.#summary, this.#undos, this.#problem, this.#findings.element, this.#explorer.element];
+    const sections = [this.#findings, this.#explorer, this.#draft].map((section) => section.element);
+    const parts = [header, this.#summary, this.#undos, this.#problem, sections];
     this.attachShadow({ mode: "open" }).append(h("style", {}, STYLES), h("ha-card", {}, parts));
   }
 
@@ -107,6 +110,7 @@ export class Card extends HTMLElement {
     fill(this.#undos, undos(overview.undos ?? [], this.#host));
     this.#findings.show(overview);
     this.#explorer.show(overview);
+    this.#draft.show(overview);
   }
 
   async #checkNow() {

@@ -137,7 +137,11 @@ const CHAIN = `
 const EXPLORER = `
   .explorer { padding-top: 12px; }
   .findings:empty + .explorer { margin-top: 12px; }
-  input {
+  .draft { margin-top: 16px; padding-top: 12px; border-top: 1px solid var(--divider-color); }
+  .draft > summary { font-weight: 500; cursor: pointer; }
+  .draft li { white-space: pre-line; }
+  .draft > textarea { height: auto; padding: 8px 12px; font: 14px monospace; white-space: pre; resize: vertical; }
+  input, textarea {
     width: 100%; height: 44px; margin-top: 8px; padding: 0 12px; font: inherit; font-size: 16px; color: inherit;
     background: none; border: 1px solid var(--line); border-radius: 8px;
   }

@@ -1,0 +1,1 @@
+"""The API for conversation agents and Home Assistant's MCP server."""
