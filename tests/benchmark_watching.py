@@ -5,7 +5,7 @@ from contextvars import Context
 from functools import partial
 import gc
 from pathlib import Path
-from statistics import median
+from statistics import mean
 import sys
 from tempfile import TemporaryDirectory
 from time import thread_time
@@ -19,7 +19,7 @@ from custom_components.automationscheck.watch.outlook import Outlook
 
 DOMAIN = "automationscheck"
 AUTOMATIONS = 300
-BATCH, PAIRS = 900, 40
+WARM_UP, PAIRS = 6000, 100
 SHARED = (
     type,
     FunctionType,
@@ -43,7 +43,7 @@ def trivial(number):
     }
 
 
-async def start(folder):
+async def start(folder, *, watch):
     hass = core.HomeAssistant(folder)
     hass.config.skip_pip = True
     loader.async_setup(hass)
@@ -60,13 +60,11 @@ async def start(folder):
         await async_setup_component(hass, domain, config)
     await hass.async_start()
     await hass.config_entries.flow.async_init(DOMAIN, context={"source": "user"}, data={})
-    return hass, hass.config_entries.async_entries(DOMAIN)[0]
-
-
-async def watch(hass, entry, on):
-    hass.config_entries.async_update_entry(entry, options={"watch_runs": on})
+    (entry,) = hass.config_entries.async_entries(DOMAIN)
+    hass.config_entries.async_update_entry(entry, options={"watch_runs": watch})
     await hass.services.async_call(DOMAIN, "run", blocking=True)
     await hass.async_block_till_done()
+    return hass, entry
 
 
 async def runs(hass, count):
@@ -92,24 +90,19 @@ def size_of(root):
 
 
 async def measure(count):
-    with TemporaryDirectory() as folder:
-        hass, entry = await start(folder)
-        times = {False: [], True: []}
-        # In turns, since the machine's speed drifts.
-        for _ in range(PAIRS):
-            for on, taken in times.items():
-                await watch(hass, entry, on)
-                await runs(hass, AUTOMATIONS)
-                taken.append(await runs(hass, BATCH))
-        added = median(on / off - 1 for off, on in zip(*times.values(), strict=True))
-        print(
-            f"A trivial run takes {median(times[False]) * 1e6:.0f} µs, and watching adds {added:.1%}",
-            flush=True,
-        )
+    with TemporaryDirectory() as one, TemporaryDirectory() as other:
+        (plain, _), (hass, entry) = await start(one, watch=False), await start(other, watch=True)
+        for each in (plain, hass):
+            await runs(each, WARM_UP)
+        # In short turns, since the machine's speed drifts. Means, so that rare work counts too.
+        pairs = [(await runs(plain, AUTOMATIONS), await runs(hass, AUTOMATIONS)) for _ in range(PAIRS)]
+        without, watched = (mean(times) for times in zip(*pairs, strict=True))
+        print(f"A trivial run takes {without * 1e6:.0f} µs, and watching adds {watched / without - 1:.1%}")
         await runs(hass, count)
         held = size_of(entry.runtime_data.watching.observer)
-        print(f"After {count:,} runs of {AUTOMATIONS} automations, it holds {held / 1e6:.1f} MB")
-        await hass.async_stop(force=True)
+        print(f"After {count:,} more runs of {AUTOMATIONS} automations, it holds {held / 1e6:.1f} MB")
+        for each in (plain, hass):
+            await each.async_stop(force=True)
 
 
 if __name__ == "__main__":

@@ -13,7 +13,7 @@ MANIFEST = json.loads((PACKAGE / "manifest.json").read_text(encoding="utf-8"))
 
 def test_every_component_that_is_imported_is_declared():
     names = (name.split(".") for file in FILES for name in imports_of(file))
-    imported = {parts[2] for parts in names if parts[:2] == ["homeassistant", "components"]}
+    imported = {parts[2] for parts in names if parts[2:] and parts[:2] == ["homeassistant", "components"]}
     assert "blueprint" in imported
     assert imported - {*Platform, *MANIFEST["after_dependencies"]} == set()
 

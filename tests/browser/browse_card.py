@@ -113,7 +113,7 @@ def test_a_conflict_is_seen_as_it_happens_and_the_light_says_why(card, page, dem
     call("turn_on", "input_boolean.front_door")
     expect(row(card, "Conflict")).to_contain_text("Seen once")
     evidence = opened(card, "Conflict").locator(".evidence")
-    expect(evidence).to_contain_text("This happened 1 time")
+    expect(evidence).to_contain_text("This happened once")
     shoot(card, "seen")
 
     explore(card, "hall light")
@@ -217,6 +217,7 @@ def test_a_wait_is_drawn_before_the_scene_that_follows_it(card, page, demo):
       actions: {action: input_boolean.turn_off, entity_id: input_boolean.hall_light}
     """
     with automations(page, demo, late):
+        expect(card.locator(".finding")).to_have_count(1)
         hops = opened(card, "Out of date").get_by_role("list", name="One side").locator(".hop")
         expect(hops).to_have_class(["hop trigger", "hop automation", "hop wait", "hop scene"])
         shoot(card, "wait-before-scene")

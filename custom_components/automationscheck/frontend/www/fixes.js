@@ -29,7 +29,7 @@ export class Fixes {
   #fix(fix) {
     const problem = h("p", { class: "problem", role: "alert" });
     const apply = button(t("apply"), `apply:${fix.id}`, () => this.#apply(fix, apply, problem));
-    const line = (text) => h("span", { class: MARKS[text[0]] }, `${text}\n`);
+    const line = (text) => h("span", { class: /^(\+{3}|-{3}) /.test(text) ? "quiet" : MARKS[text[0]] }, `${text}\n`);
     return h(
       "div",
       { class: "entry fix" },
