@@ -6,6 +6,7 @@ import shutil
 import pytest
 
 from custom_components.automationscheck.cli.command import run
+from custom_components.automationscheck.engine.near_matches import is_slip
 
 from .test_applying import MENDED, TYPO
 
@@ -108,3 +109,58 @@ def test_a_file_that_another_automation_includes_too_is_put_back(command, tmp_pa
     }
     status, output = command("--fix", test=test, **files)
     assert (status, contents(tmp_path)["test.yaml"], "used elsewhere" in output) == (1, test, True)
+
+
+@pytest.mark.parametrize(
+    ("written", "meant", "slip"),
+    [
+        *((each, "opened", True) for each in ("opend", "openned", "opeend", "opaned", "Opened")),
+        ("heating_on", "Heating on", True),
+        ("Unarmed", "Armed", False),
+        ("Heating off", "Heating on", False),
+        ("level1", "level2", False),
+        ("temp_min", "temp_max", False),
+        ("light", "night", False),
+        ("open", "opened", False),
+    ],
+)
+def test_what_is_a_slip(written, meant, slip):
+    assert is_slip(written, meant) == slip
+
+
+@pytest.mark.parametrize(
+    "step",
+    [
+        "{if: {condition: trigger, id: motion_off}, then: {event: a}}",
+        "{action: lock.unlock, target: {entity_id: '{{ frnot }}'}}",
+        "{action: script.open, data: {doorr: lock.front}}",
+        """{condition: "{{ states('sensor.t') > states('sensor.x') | float(0) }}"}""",
+    ],
+)
+def test_what_may_mean_something_else_is_only_proposed(command, tmp_path, step):
+    text = f"""\
+script:
+  open: {{sequence: {{action: lock.unlock, target: {{entity_id: "{{{{ door | default('lock.a') }}}}"}}}}}}
+automation:
+  triggers: {{trigger: event, event_type: go, id: motion_on}}
+  variables: {{front: lock.front}}
+  actions: [{{event: b}}, {step}]
+"""
+    _, output = command("--fix", "--diff", configuration=text)
+    assert ("= proposed" in output, contents(tmp_path)["configuration.yaml"]) == (True, text)
+
+
+def test_two_times_stay_texts_and_a_diff_gives_no_secret_away(command):
+    text = """\
+automation:
+  triggers: {trigger: event, event_type: go}
+  variables: {url: "https://u:hunter2@cam/x?token=abcdef"}
+  conditions:
+  - "{{ trigger.event.data.code == '918273' }}"
+  - "{{ states('sensor.t') > states('sensor.x') | float(0) and states('sensor.a') > states('sensor.b') }}"
+  actions: {event: b}
+"""
+    _, output = command("--diff", configuration=text)
+    (added,) = (line for line in output.splitlines() if line.startswith("+ "))
+    assert (added.count("float(0)"), "https://" in output) == (2, True)
+    assert [each for each in ("hunter2", "abcdef", "918273") if each in output] == []

@@ -77,6 +77,34 @@ async def test_a_blinking_light_is_silent(stage, blinker):
     assert await stage.seen() == []
 
 
+async def test_a_queue_paces_a_blinking_light(stage):
+    await stage.start([rule("A", when(LAMP), turn("toggle"), {"delay": 1}, mode="queued")])
+    await stage.set(LAMP, "on")
+    for _ in range(60):
+        await stage.wait(1)
+    assert len((await stage.why(LAMP))["events"]) == 20
+    assert await stage.seen() == []
+
+
+@pytest.mark.parametrize(
+    ("entity_id", "attributes", "found"),
+    [
+        ("sensor.lux", {}, True),
+        ("sensor.count", {}, False),
+        ("sensor.lux", {"unit_of_measurement": "objects"}, False),
+        ("sensor.hob", {"device_class": "power"}, False),
+    ],
+)
+async def test_a_count_of_people_or_a_mirror_of_an_appliance_is_no_flapping(
+    stage, entity_id, attributes, found
+):
+    await stage.set(entity_id, 100, **attributes)
+    await stage.start(by_light(entity_id))
+    for number in range(25):
+        await stage.set(entity_id, 100 if number % 2 else 10, **attributes)
+    assert bool(await stage.seen()) == found
+
+
 async def test_a_trailing_wait_does_not_make_a_loop_a_blink(stage):
     await stage.start([LIVE_FLIP | {"actions": [*LIVE_FLIP["actions"], {"delay": 9}], "mode": "restart"}])
     await stage.set(RELAY, "on")

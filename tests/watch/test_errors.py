@@ -3,6 +3,7 @@
 import json
 
 import pytest
+from pytest_homeassistant_custom_component.common import async_capture_events
 
 from .parts import DOOR, NOTIFY, OTHER, on_door, rule, turn, when
 
@@ -22,6 +23,20 @@ async def test_three_errors_running_until_a_run_goes_well(stage):
     stage.error = None
     await stage.open_door()
     assert await stage.findings("failing") == []
+
+
+async def test_one_that_comes_and_goes_is_told_once_and_stays_ignored(stage):
+    events = async_capture_events(stage.hass, "automationscheck_new_finding")
+    await stage.start([FAILS])
+    for number in range(3):
+        stage.error = "No"
+        await stage.open_door(3)
+        (found,) = await stage.findings()
+        assert (found["ignored"], found["seen"]["count"], len(events)) == (number > 1, 3, 1)
+        stage.house.entry.runtime_data.async_ignore(found["id"], number > 0)
+        stage.error = None
+        await stage.open_door()
+        assert await stage.findings() == []
 
 
 async def test_a_run_that_went_well_in_between(stage):
@@ -113,6 +128,8 @@ async def test_a_missing_entity_does_not_explain_another_error(stage):
         ({"pin": "739164"}, "739164 is wrong"),
         ({}, "No answer from https://example.com/bot739164/send"),
         ({}, "The token 739164 has expired"),
+        ({}, "Max retries exceeded with url: /bot739164:AAH/send"),
+        ({}, "401 for key=739164, Bearer 739164, AAHdqTcv739164dqTcvAAH"),
     ],
 )
 async def test_an_error_gives_no_secret_away(stage, data, error):

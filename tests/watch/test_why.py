@@ -118,6 +118,58 @@ async def test_a_device_that_answers_after_its_context_is_gone(stage, seconds, b
     assert (event["by"], "inferred" in event["message"]) == (by, by == "automation")
 
 
+async def test_a_hand_right_after_a_toggle_or_a_person(stage, hass_admin_user):
+    await stage.start([on_door("A", turn("toggle", RELAY))])
+    await stage.open_door()
+    for context in (stage.reports[0][2], Context(user_id=hass_admin_user.id)):
+        for state in ("on", "off"):
+            await stage.set(RELAY, state, context=context)
+    assert [each["by"] for each in (await stage.why(RELAY))["events"]] == [
+        "device",
+        "person",
+        "device",
+        "automation",
+    ]
+
+
+async def test_a_run_that_is_forgotten_is_not_taken_for_the_device(stage):
+    slow = {
+        "if": [{"condition": "state", "entity_id": OTHER, "state": "off"}],
+        "then": [{"delay": 600}, turn("on", RELAY)],
+    }
+    await stage.start([on_door("A", slow, mode="parallel")])
+    await stage.open_door()
+    await stage.set(OTHER, "on")
+    await stage.open_door(25)
+    await stage.wait(600)
+    await stage.report()
+    assert (await last(stage, RELAY))["by"] == "unknown"
+
+
+async def test_a_first_state_is_no_report(stage):
+    await stage.set("binary_sensor.early", "off")
+    await stage.start([TIMED])
+    await stage.set("binary_sensor.late", "off")
+    for entity_id in ("binary_sensor.early", "binary_sensor.late"):
+        assert (await last(stage, entity_id))["by"] == "unknown"
+        await stage.set(entity_id, "on")
+        assert (await last(stage, entity_id))["by"] == "device"
+
+
+async def test_two_scripts_that_one_call_starts(stage):
+    await stage.start([], {"a": {"sequence": [NOTIFY]}, "b": {"sequence": [turn("on")]}})
+    await stage.house.call("script.turn_on", entity_id=["script.a", "script.b"])
+    await stage.still()
+    assert chain(await last(stage)) == [("script.b", "sequence/0")]
+
+
+async def test_an_error_that_was_passed_over(stage):
+    await stage.start([on_door("A", NOTIFY | {"continue_on_error": True})])
+    stage.error = "No"
+    await stage.open_door()
+    assert "after an error at action 1" in (await last(stage, "automation.a"))["message"]
+
+
 async def test_without_watching_the_traces_tell_of_the_last_change(stage):
     await stage.start([TIMED], watch_runs=False)
     await stage.open_door()

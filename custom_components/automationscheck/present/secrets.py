@@ -19,7 +19,15 @@ _SENSITIVE = re.compile(
 )
 _HUMP = re.compile(r"(?<=[a-z])(?=[A-Z])")
 _LITERAL = re.compile(r"""'[^']*'|"[^"]*"|(?<![\w.])\d{3,}""")
-_ADDRESS = re.compile(r"\w+://[^\s'\"]+")
+_TOKEN = re.compile(
+    r"""
+      \w+://[^\s'"]+ | (?<![\w/])/[^\s'"]+            # addresses and paths
+    | (?<==)[^\s'"]+ | (?<=Bearer\s)\S+ | (?<=Basic\s)\S+
+    | (?=[\w-]*\d)(?=[\w-]*[A-Z])[\w-]{16,} | [0-9a-f]{16,}
+    """,
+    re.VERBOSE,
+)
+_CREDENTIALS = re.compile(r"(?<=://)[^\s/@]+(?=@)|(?<=[?&])(?P<name>\w+=)[^\s&'\"{]+")
 # A shorter secret turns up in other text by chance.
 _DISTINCT = 4
 
@@ -67,9 +75,14 @@ def parts_of_templates(labelled: Labelled) -> Labelled:
     ]
 
 
-def without_addresses(message: str) -> str:
-    """Any part of an address can be a token."""
-    return _ADDRESS.sub(HIDDEN, message)
+def without_tokens(message: str) -> str:
+    """An error's text, less all that could be one."""
+    return _TOKEN.sub(HIDDEN, message)
+
+
+def without_credentials(written: str) -> str:
+    """A piece of configuration, less the login and the query of any address in it."""
+    return _CREDENTIALS.sub(lambda match: f"{match['name'] or ''}{HIDDEN}", written)
 
 
 def moment(seconds: float) -> Hashable:

@@ -34,7 +34,7 @@ from .names import Names
 from .phrasing import condition_phrases, formula_phrases, step_phrases, trigger_phrases, value_phrases
 from .phrasing.setting_phrases import Either
 from .phrasing.value_phrases import Decimal, Verbatim
-from .secrets import Secrets, is_sensitive, moment, without_addresses
+from .secrets import Secrets, is_sensitive, moment, without_tokens
 from .spans import Span, Spans, around, one_line, plain
 
 _SEPARATORS = {"arrow": " → ", "comma": ", ", "space": " "}
@@ -123,7 +123,7 @@ class Words:
 
     def _run_error(self, given: RunError) -> Argument:
         """A run's error can quote values that no configuration holds."""
-        message = without_addresses(given.message)
+        message = without_tokens(given.message)
         if not message or self.secrets or is_sensitive(message):
             return text("error_unquoted", name=Verbatim(given.name)) if given.name else text("error_in_trace")
         return Verbatim(message)

@@ -10,7 +10,7 @@ import yaml
 from ..engine.fixes.edits import Edit, Insert, Put, Rename, Wrap, at, edited
 from ..engine.model.arguments import text
 from ..engine.syntax.jinja import is_template
-from ..present.secrets import HIDDEN, is_sensitive
+from ..present.secrets import HIDDEN, Secrets, is_sensitive, without_credentials
 from .documents import Document, Part, RefusedError
 from .splicing import Splice, Splicer, spliced
 from .spots import Files
@@ -116,4 +116,18 @@ def _hidden(document: Document) -> str:
         for each in value.walk()
         if each.kind == "scalar" and each.value and not each.tag and not is_template(each.value)
     }
-    return spliced(document.text, [Splice(each.start, each.end, HIDDEN) for each in secret])
+    scalars = (each for each in document.root.walk() if each.kind == "scalar")
+    splices = (
+        Splice(each.start, each.end, HIDDEN) if each in secret else _screened(document, each)
+        for each in scalars
+    )
+    return spliced(document.text, list(filter(None, splices)))
+
+
+def _screened(document: Document, part: Part) -> Splice | None:
+    """A template can compare something with a code, and an address can hold a login."""
+    if "://" not in part.value and not (is_template(part.value) and is_sensitive(part.value)):
+        return None
+    quoted = part.style in ("'", '"')
+    start, end = part.start + quoted, part.end - quoted
+    return Splice(start, end, without_credentials(Secrets().text(document.text[start:end])))

@@ -105,6 +105,7 @@ class Covered:
         return (
             bool(entry.type)
             and unseen.isdisjoint(entry.names)
+            and not any((entry.type, key) in report.lapsed for key in entry.names)
             and not any(each.disabled for each in registered)
         )
 

@@ -38,11 +38,15 @@ class Suspect(NamedTuple):
     """The state that it asks for."""
 
 
+def _settled(entity_id: str) -> tuple[str, ...]:
+    return CLOSED_STATES.get(domain_of(entity_id), ())[:2]
+
+
 def contradicts(entity_id: str, asked: Any, state: str) -> bool:
     """Whether a command cannot have led to this state. One on the way, such as "opening", is no proof."""
     if state in DOWN:
         return True
-    settled = CLOSED_STATES.get(domain_of(entity_id), (state,))[:2]
+    settled = _settled(entity_id) or (state,)
     if state not in settled or isinstance(asked, Symbol) or asked is _OPEN:
         return False
     return (
@@ -63,8 +67,10 @@ class Culprits:
         entity_id: str,
         state: str | None = None,
         at: float = inf,
+        *,
+        commands: int = 1,
     ) -> tuple[Stage, ...] | None:
-        """To the step that changed an entity. None if each step that reaches it asks for another state."""
+        """To the step that changed an entity. None if its steps ask for another state, or are too few."""
         told = account(trace) if trace else None
         if told:
             suspects = list(self._traced(routine, told, entity_id, at))
@@ -73,7 +79,7 @@ class Culprits:
         ways = [
             each.way for each in suspects if state is None or not contradicts(entity_id, each.value, state)
         ]
-        if suspects and not ways:
+        if suspects and (not ways or (told and len(suspects) < commands and state in _settled(entity_id))):
             return None
         return ways[-1] if told and ways else _common(routine, ways)
 

@@ -42,7 +42,9 @@ class Endings:
         self._streaks: dict[str, tuple[Config, int]] = {
             routine.entity_id: (routine.config, mark.times)
             for mark in post.evidence.async_marks()
-            if mark.kind == "failing" and (routine := async_routine_by_key(post.hass, mark.routines[0]))
+            if mark.kind == "failing"
+            and mark.proven
+            and (routine := async_routine_by_key(post.hass, mark.routines[0]))
         }
         """Of those whose last run failed: how many did so running, with which configuration."""
 
@@ -78,7 +80,7 @@ class Endings:
         elif end.execution not in (UNMET, "cancelled"):
             self._streaks.pop(routine.entity_id, None)
             if mark := evidence.get("failing", routine):
-                evidence.async_remove(mark)
+                evidence.async_lapse(mark)
 
     def _dropped(self, routine: Routine, trace: BaseTrace, end: Ending) -> None:
         if routine.is_script or ("dropped_run", routine.key) not in self._post.outlook.suspects:

@@ -11,7 +11,7 @@ from homeassistant.helpers.storage import Store
 from homeassistant.util import dt as dt_util
 
 from ..adapter.traces import async_routine_by_key
-from ..engine.evidence.marks import Mark, Share
+from ..engine.evidence.marks import FAILURES, Mark, Share
 from ..engine.model.home import Routine
 from ..engine.syntax.nodes import Config
 
@@ -45,9 +45,9 @@ class Evidence:
             _LOGGER.warning("What was seen earlier could not be read (%s)", type(error).__name__)
 
     def get(self, kind: str, routine: Routine) -> Mark | None:
-        """The mark of one automation or script that has no subject, unless an edit has outdated it."""
+        """The proven mark of one automation or script, unless an edit has outdated it."""
         mark = self._marks.get(Mark(kind, (routine.key,)).identity)
-        return mark if mark and self._holds(mark) else None
+        return mark if mark and mark.proven and self._holds(mark) else None
 
     @callback
     def async_add(self, mark: Mark, *, again: bool = True) -> None:
@@ -69,9 +69,9 @@ class Evidence:
         self._async_changed(news=not earlier or mark.proven > earlier.proven)
 
     @callback
-    def async_remove(self, mark: Mark) -> None:
-        """It no longer holds."""
-        del self._marks[mark.identity]
+    def async_lapse(self, mark: Mark) -> None:
+        """It no longer holds, but may again. So it is kept, and with it any Ignore."""
+        self._marks[mark.identity] = replace(mark, proven=False, times=FAILURES - 1)
         self._async_changed(news=True)
 
     @callback

@@ -2,6 +2,7 @@
 
 from collections import defaultdict, deque
 from dataclasses import dataclass
+from math import inf
 from typing import Any
 
 from homeassistant.core import Event, State
@@ -63,18 +64,24 @@ class Change:
     run: Run | None
     user_id: str | None
     context_id: str
+    unasked: bool
+    """Whether nothing in Home Assistant came before it in its context."""
 
 
 def changed_setting(old: State, new: State) -> str | None:
     """The first that differs."""
     before, now = old.attributes, new.attributes
-    return next((name for name in _SETTINGS if before.get(name) != now.get(name)), None)
+    return next(
+        (name for name in _SETTINGS if name in before and before[name] != now.get(name, before[name])), None
+    )
 
 
 class Journal:
     """Its size depends on that of the home, and not on how much happens."""
 
-    def __init__(self) -> None:
+    def __init__(self, since: float = inf) -> None:
+        self.since = since
+        """When watching began."""
         self.runs: dict[str, Run] = {}
         """By the id of their context."""
         self.recent: defaultdict[str, deque[Run]] = defaultdict(deque)

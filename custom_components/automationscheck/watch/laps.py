@@ -84,6 +84,9 @@ class Laps:
             if trace is None or account(trace).trigger.get("for"):
                 return True
         starter = post.outlook.behaviour(post.routine(parent))
+        # A queued run is announced before it waits for the one ahead of it.
+        if starter and starter.halts and starter.mode == "queued":
+            return True
         if starter is None or starter.halts:
             trace = async_trace(post.hass, parent.entity_id, parent.id)
             return trace is None or any(self._waits(account(trace))[:-1])

@@ -143,14 +143,15 @@ class Listening:
         changes = self._journal.changes.get(entity_id)
         last = changes[-1] if changes else None
         if old.state != new.state:
-            change = Change(time, STATE, old.state, new.state, new.state, run, context.user_id, context.id)
-        elif not (run or context.user_id) or (name := changed_setting(old, new)) is None:
+            name, before, now = STATE, old.state, new.state
+        elif not (run or context.user_id) or (setting := changed_setting(old, new)) is None:
             return
         elif last and last.context_id == context.id:
             return  # A cover reports each step of its way.
         else:
-            before, now = old.attributes.get(name), new.attributes.get(name)
-            change = Change(time, name, before, now, new.state, run, context.user_id, context.id)
+            name, before, now = setting, old.attributes[setting], new.attributes[setting]
+        unasked = context.origin_event is event and not context.parent_id
+        change = Change(time, name, before, now, new.state, run, context.user_id, context.id, unasked)
         (changes or self._journal.first_change(entity_id)).append(change)
         if run and last and (earlier := last.run) and earlier is not run:
             # Most often it is one automation again, in answer to a press or to motion.

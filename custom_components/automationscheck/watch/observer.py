@@ -33,9 +33,8 @@ class Observer:
 
     def __init__(self, hass: HomeAssistant, store: Store[dict[str, Any]], tell: Callable[[], object]) -> None:
         """`tell` is called when the marks have changed."""
-        self.journal = Journal()
+        self.journal = Journal(dt_util.utcnow().timestamp())
         self.evidence = Evidence(hass, store, self._async_changed)
-        self.since = dt_util.utcnow().timestamp()
         self._hass, self._tell = hass, tell
         self._post: Post | None = None
         self._listening: Listening | None = None

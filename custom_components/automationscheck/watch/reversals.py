@@ -1,12 +1,13 @@
 """One run takes back what another has just set."""
 
 from dataclasses import dataclass
+import re
 
 from homeassistant.const import ATTR_DEVICE_CLASS, ATTR_UNIT_OF_MEASUREMENT
 from homeassistant.helpers import entity_registry as er
 
 from ..adapter.traces import async_trace
-from ..engine.domains.states import domain_of
+from ..engine.domains.states import domain_of, is_helper
 from ..engine.evidence.marks import FLAPS, Mark
 from .culprits import places
 from .journal import Change, Run
@@ -17,7 +18,10 @@ from .post import Post
 _GAP = 30
 # What a lamp, a heater, a fan or a pump can do to a sensor.
 _AFFECTED = ("cold", "heat", "light", "moisture", "running")
-_OF_PEOPLE = ("distance", "duration", "enum", "sound_pressure", "speed", "timestamp")
+_POWER = ("current", "power", "A", "W", "kW")
+_PHYSICAL = (*_POWER, "humidity", "illuminance", "moisture", "pressure", "temperature", "lx", "°C", "°F")
+"""Device classes and units."""
+_PHYSICAL_NAME = re.compile("bright|humid|illum|light|lux|power|temp")
 _CALCULATED = ("threshold", "trend")
 
 
@@ -54,7 +58,9 @@ class Reversals:
             self._overridden(entity_id, last, earlier, change, run)
         if change.new != last.old or change.time - last.time > _GAP:
             return
-        if (sensor := self._sensor(run.source)) or (run.parent and _led_to(earlier, run)):
+        if (sensor := self._sensor(run.source)) and self._only_mirrors(entity_id, sensor):
+            return
+        if sensor or (run.parent and _led_to(earlier, run)):
             streak = self._streaks.get(entity_id)
             if streak is None or streak.last is not last:
                 streak = self._streaks[entity_id] = _Streak(last, {})
@@ -107,15 +113,29 @@ class Reversals:
         self.innocent.add(source)
         return None
 
+    def _is_named_so(self, entity_id: str, source: str) -> bool:
+        """A remote's presses and a count of people are sensors too."""
+        return not source.startswith("state of") and bool(_PHYSICAL_NAME.search(entity_id))
+
+    def _only_mirrors(self, entity_id: str, sensor: str) -> bool:
+        """A helper that says whether an appliance is on draws no power."""
+        state = self._post.hass.states.get(sensor)
+        told = (
+            (state.attributes.get(key) for key in (ATTR_DEVICE_CLASS, ATTR_UNIT_OF_MEASUREMENT))
+            if state
+            else ()
+        )
+        follows = entity_id in self._post.outlook.roots(sensor)
+        return is_helper(entity_id) and not follows and any(each in _POWER for each in told)
+
     def _measures(self, entity_id: str, source: str) -> bool:
         hass = self._post.hass
         if (state := hass.states.get(entity_id)) is None:
             return False
         kind = state.attributes.get(ATTR_DEVICE_CLASS)
         if state.domain == "sensor":
-            # A remote's presses are a sensor too, but have no unit and no threshold.
-            numeric = ATTR_UNIT_OF_MEASUREMENT in state.attributes or not source.startswith("state of")
-            return kind not in _OF_PEOPLE and (numeric or kind is not None)
+            told = kind or state.attributes.get(ATTR_UNIT_OF_MEASUREMENT)
+            return told in _PHYSICAL if told else self._is_named_so(entity_id, source)
         if state.domain != "binary_sensor":
             return state.domain in ("climate", "humidifier") and source.startswith("numeric state")
         if kind is not None:

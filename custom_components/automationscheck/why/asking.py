@@ -62,9 +62,7 @@ async def _async_answer(coordinator: Coordinator, outlook: Outlook, entity_id: s
     journal = observer.journal if observer else Journal()
     if entity_id.startswith(("automation.", "script.")):
         routine = async_live_routine(hass, entity_id) or Routine(entity_id, entity_id, "", {})
-        return RoutineInquiry(hass, outlook, journal, routine).answer(
-            at, observer.since if observer else None
-        )
+        return RoutineInquiry(hass, outlook, journal, routine).answer(at, journal.since if observer else None)
     users = {user.id: user.name for user in await hass.auth.async_get_users() if user.name}
     inquiry = EntityInquiry(hass, outlook, journal, users)
     happenings = [inquiry.happening(entity_id, *pair) async for pair in paced(inquiry.changes(entity_id, at))]

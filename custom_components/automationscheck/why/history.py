@@ -20,6 +20,7 @@ class History:
     """What was watched, filled in from the present state and the traces."""
 
     def __init__(self, hass: HomeAssistant, outlook: Outlook, journal: Journal) -> None:
+        self._since = journal.since
         self._hass, self._outlook, self._journal = hass, outlook, journal
         self._traced = async_traced(hass)
 
@@ -32,11 +33,24 @@ class History:
 
     def _last_change(self, state: State) -> Change:
         """The context is that of its last update, which need not be its last change."""
-        change = Change(state.last_changed_timestamp, STATE, None, state.state, state.state, None, None, "")
+        time, context = state.last_changed_timestamp, state.context
+        change = Change(time, STATE, None, state.state, state.state, None, None, "", unasked=False)
         if state.last_changed != state.last_updated:
             return change
-        context = state.context
-        return replace(change, run=self._run(context.id), user_id=context.user_id, context_id=context.id)
+        # A first state is no report. An event is made only if somebody listens, as we do for new entities.
+        origin = context.origin_event
+        moved = (
+            origin.data.get("new_state") is state and origin.data["old_state"]
+            if origin
+            else time > self._since
+        )
+        return replace(
+            change,
+            run=self._run(context.id),
+            user_id=context.user_id,
+            context_id=context.id,
+            unasked=bool(moved) and not context.parent_id,
+        )
 
     def _run(self, context_id: str | None, depth: int = 0) -> Run | None:
         if context_id in self._journal.runs:

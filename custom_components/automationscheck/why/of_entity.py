@@ -1,6 +1,7 @@
 """Who changed an entity, and what led to that."""
 
 from collections.abc import Iterator, Mapping
+from dataclasses import replace
 from itertools import pairwise
 from typing import NamedTuple
 
@@ -78,9 +79,11 @@ class EntityInquiry:
             None if change.run or change.user_id else self._history.late_answer_to(entity_id, before, change)
         )
         run, state = change.run or late, Value(Var(entity_id), change.state)
-        chain = self._chain(run, entity_id, change) if run else []
+        # One command changes a state once, so a change back needs a second.
+        back = bool(before and before.context_id == change.context_id and before.old == change.new)
+        chain = self._chain(run, entity_id, change, 1 + back) if run else []
         if not chain:
-            by, sentence = self._without_a_run(entity_id, change, what)
+            by, sentence = self._without_a_run(entity_id, change, what, back)
             return Happening(change.time, [sentence], {"by": by, "chain": []}, [], state=state)
         last, stages = chain[-1], [stage for link in chain for stage in link.way]
         sentences = [*self._deed(last, change, what), *self._causes(chain)]
@@ -97,21 +100,21 @@ class EntityInquiry:
             state,
         )
 
-    def _without_a_run(self, entity_id: str, change: Change, what: dict[str, Argument]) -> tuple[str, Text]:
-        if change.user_id and not change.run and change.state not in DOWN:
+    def _without_a_run(
+        self, entity_id: str, change: Change, what: dict[str, Argument], back: bool
+    ) -> tuple[str, Text]:
+        if change.user_id and not (change.run or back or change.state in DOWN):
             user = self._users.get(change.user_id) or text("why_somebody")
             return "person", text("why_person", user=user, **what)
         entity = self._outlook.catalog[entity_id]
         if sources := sorted(self._outlook.roots(entity_id) - {entity_id}) if not entity.stand_in else []:
             return "unknown", text("why_followed", sources=listing(map(Named, sources), "or"), **what)
-        # A state that was never seen to change may only have been set at the start.
-        if change.old is None and (not change.context_id or entity_id in self._outlook.commanded):
-            return "unknown", text("why_unknown", **what)
-        if is_helper(entity_id):
+        # A device keeps the context of a command for whatever it does next.
+        if is_helper(entity_id) or not (change.unasked or change.run or change.user_id):
             return "unknown", text("why_unknown", **what)
         return "device", text("why_device", **what)
 
-    def _chain(self, run: Run, entity_id: str, change: Change) -> list[_Link]:
+    def _chain(self, run: Run, entity_id: str, change: Change, commands: int) -> list[_Link]:
         """First cause first. It ends where a change only kept the context of a run that asked for another."""
         links: list[_Link] = []
         changed: str | None = entity_id
@@ -122,14 +125,29 @@ class EntityInquiry:
             if changed is None:
                 way: tuple[Stage, ...] | None = self._culprits.way_to_signal(routine, trace)
             else:
-                way = self._culprits.way(routine, trace, changed, state, time)
+                way = self._culprits.way(
+                    routine, trace, changed, state, time, commands=1 if links else commands
+                )
+            if way and changed and routine.is_script and way[0].path is None:
+                trace, way = self._other_script(each, changed, time) or (trace, way)
             if way is None:
                 break
             behaviour = self._outlook.behaviour(routine)
             start = start_of(each, account(trace) if trace else None, behaviour, self._journal)
-            links.append(_Link(each, trace, start, way))
+            links.append(_Link(replace(each, entity_id=way[0].routine.entity_id), trace, start, way))
             changed, state, time = start.entity_id, start.state, each.time
         return links[::-1]
+
+    def _other_script(
+        self, run: Run, entity_id: str, time: float
+    ) -> tuple[BaseTrace, tuple[Stage, ...]] | None:
+        """Scripts that one call starts share a context."""
+        for script in self._outlook.home.scripts:
+            trace = async_trace(self._hass, script.entity_id, run.id)
+            way = self._culprits.way(script, trace, entity_id, at=time) if trace else None
+            if trace and way and way[0].path:
+                return trace, way
+        return None
 
     def _deed(self, link: _Link, change: Change, what: dict[str, Argument]) -> Iterator[Text]:
         switched = change.new in ON_OFF and not change.attribute

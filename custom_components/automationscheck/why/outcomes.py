@@ -64,7 +64,13 @@ class Outcomes:
         acted = any(key in step.result for step in told.steps for key in _DEEDS)
         if refused and not acted and all(self._node(step).kind != "device" for step in told.steps):
             return Outcome("ran", None, [text("why_ran_idle"), *self._unmet(refused[-1])])
-        return Outcome("ran", None, [text("why_ran")])
+        excused = (
+            step for step in told.steps if step.error and self._node(step).config.get("continue_on_error")
+        )
+        nodes = dict.fromkeys(map(self._node, excused))
+        return Outcome(
+            "ran", None, [text("why_ran"), *(text("why_excused", place=self._place(each)) for each in nodes)]
+        )
 
     def _node(self, step: Traced) -> Node:
         return node_at(self._root, step.path)

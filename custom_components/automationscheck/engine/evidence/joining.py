@@ -39,7 +39,10 @@ def with_evidence(report: Report, marks: Sequence[Mark]) -> Report:
         if finding.id not in findings or findings[finding.id].severity is Severity.NOTE:
             findings[finding.id] = finding
     ranked = sorted(findings.values(), key=lambda finding: (finding.severity.rank, finding.seen is None))
-    return replace(report, findings=tuple(ranked))
+    lapsed = frozenset(
+        (mark.kind, mark.routines[0]) for mark in marks if mark.kind == "failing" and not mark.proven
+    )
+    return replace(report, findings=tuple(ranked), lapsed=lapsed)
 
 
 def _explains(finding: Finding, mark: Mark) -> bool:

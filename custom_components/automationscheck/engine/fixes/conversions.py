@@ -21,6 +21,9 @@ _SIGN_AFTER, _SIGN_BEFORE = (
     re.compile(r"\s*(?:[<>*/]|-(?![%}]))"),
     re.compile(r"(?:[<>]=?|[*/]|(?<![{%])-)\s*$"),
 )
+# Two states can be compared as texts, as times are.
+_TEXT_AFTER = re.compile(rf"\s*[<>]=?\s*(?>{_STATE})(?!\s*\|)|\s*[<>]=?\s*['\"]")
+_TEXT_BEFORE = re.compile(rf"(?:{_STATE}|['\"])\s*[<>]=?\s*$")
 _FILTERED = re.compile(r"\s*\|")
 _KEYWORDS = ("and", "else", "if", "not", "or")
 
@@ -31,7 +34,7 @@ def convert(case: Case) -> Iterator[Proposal]:
     if "mixed_advice_number" in advice:
         for operand, anywhere in ((_STATE, False), (_STATE, True), (_NAME, False)):
             edits = reworded(places, lambda _, written: _as_numbers(written, operand, anywhere))  # noqa: B023
-            yield Proposal(text("fix_number"), edits, (text("fix_number_default"),), certain=True)
+            yield Proposal(text("fix_number"), edits, (text("fix_number_default"),), certain=not anywhere)
     if "state_object_advice" in advice:
         edits = reworded(
             places, lambda _, written: in_code(written, _OBJECT, lambda match: f"{match[0]}.state")
@@ -43,7 +46,7 @@ def _as_numbers(template: str, operand: str, anywhere: bool) -> str:
     def converted(match: re.Match[str]) -> str:
         before, after = match.string[: match.start()], match.string[match.end() :]
         beside = _NUMBER_AFTER.match(after) or _NUMBER_BEFORE.search(before)
-        if anywhere and not beside:
+        if anywhere and not beside and not (_TEXT_AFTER.match(after) or _TEXT_BEFORE.search(before)):
             beside = _SIGN_AFTER.match(after) or _SIGN_BEFORE.search(before)
         is_value = (
             match[0] not in _KEYWORDS and not before.rstrip().endswith("|") and not _FILTERED.match(after)

@@ -1,25 +1,30 @@
 """Names that are nearly right. Where several are near, each is a choice."""
 
 from collections.abc import Callable, Iterable, Iterator
-from difflib import SequenceMatcher, get_close_matches
+from difflib import get_close_matches
 import re
 
+from homeassistant.core import valid_entity_id
+
+from ..domains.states import ON_OFF
 from ..logic.formulas import Var
 from ..model.arguments import Argument, Excerpt, Text, Value, quoted, text
+from ..model.catalog import TARGET_KEYS
 from ..model.home import Routine
 from ..model.location import Location
-from ..near_matches import LOOSE, nearest
+from ..near_matches import is_slip, nearest
 from ..read.triggers import STATE_FILTERS
 from ..syntax.jinja import Keys
 from ..syntax.tree import parse
 from .case import Case
-from .edits import Edit, Proposal
+from .edits import Edit, Proposal, Rename, at
 from .rewording import compared, in_code, last_name, renamed, reworded
 
 type _Edits = dict[Routine, list[Edit]]
 
 _NEAR, _SURE = 0.7, 0.75
 _CHOICES = 3
+_AIMING = ("action", "scene", "service", "service_template", "target", *TARGET_KEYS)
 _DATA = ("data", "data_template", "variables")
 
 
@@ -32,10 +37,17 @@ def _choices(
     others = get_close_matches(old, [each for each in known if each not in (best, old)], _CHOICES - 1, _NEAR)
     if old.casefold() == best.casefold():
         others = []
-    close = SequenceMatcher(None, old.casefold(), best.casefold()).ratio() >= _SURE
     for cost, new in enumerate((best, *others)):
-        certain = close and not others and not guess
-        yield Proposal(_title(old, quoted(new)), edits(new), certain=certain, cost=cost)
+        found = edits(new)
+        aims = any(_aims(routine, edit) for routine, own in found.items() for edit in own)
+        certain = is_slip(old, new) and not (others or guess or aims)
+        yield Proposal(_title(old, quoted(new)), found, certain=certain, cost=cost)
+
+
+def _aims(routine: Routine, edit: Edit) -> bool:
+    """Whether it decides which entity or action a step gets."""
+    value = at(routine.config, edit.keys)
+    return last_name(edit.keys) in _AIMING or (isinstance(edit, Rename) and valid_entity_id(str(value)))
 
 
 def _title(old: str, new: Argument) -> Text:
@@ -68,13 +80,7 @@ def trigger_id(case: Case) -> Iterator[Proposal]:
 
     best = case.finding.details["suggestion"]
     named = [each.id for each in behaviour.triggers if each.named]
-    yield from _choices(
-        old,
-        best,
-        untested if best in untested else named,
-        edits,
-        guess=best not in untested and len(named) > 1,
-    )
+    yield from _choices(old, best, untested if best in untested else named, edits)
 
 
 def state(case: Case) -> Iterator[Proposal]:
@@ -84,7 +90,11 @@ def state(case: Case) -> Iterator[Proposal]:
     named = {
         str(each) for mention in behaviour.mentions if mention.entity == entity_id for each in mention.states
     }
-    others = {each: near for each in named - {old, *states} if (near := nearest(each, states, _SURE))}
+    others = {
+        each: near
+        for each in named - {old, *states}
+        if (near := nearest(each, states)) and is_slip(each, near)
+    }
 
     def edits(new: str) -> _Edits:
         def change(keys: Keys, written: str) -> str:
@@ -100,9 +110,7 @@ def state(case: Case) -> Iterator[Proposal]:
     if best and nearest(old, states, _NEAR) is None:
         # It is another word for one of two sides, such as "Open" for "on".
         shown = Value(Var(entity_id), best, spelt=True)
-        yield Proposal(
-            _title(old, shown), edits(best), certain=len(states) == 2 and nearest(old, states, LOOSE) != best
-        )
+        yield Proposal(_title(old, shown), edits(best), certain=tuple(states) == ON_OFF and len(old) > 2)
     else:
         yield from _choices(old, best, states, edits)
 

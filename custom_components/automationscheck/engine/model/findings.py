@@ -130,3 +130,5 @@ class Report:
     consulted: frozenset[str] = frozenset()
     """The entities that were asked about. A change to any other leaves the findings as they are."""
     behaviours: Sequence[Behaviour] = ()
+    lapsed: frozenset[tuple[str, str]] = frozenset()
+    """Types and keys of faults that runs showed, and that have stopped without being mended."""
