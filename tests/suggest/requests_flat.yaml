@@ -34,7 +34,7 @@ When dryer power stays below 5 watts for 2 minutes, tell Priya the laundry is do
 At sunrise, open the driveway gate if Tom is not home: [sun.sunrise, state.leaves:person.tom, cover.open_cover:cover.gate]
 At 11pm turn on the siren if the patio door is not closed: [time.at at=23:00, door.opened:binary_sensor.patio, siren.turn_on:siren.cellar]
 Turn the ceiling fan on at half past nine in the evening: [time.at at=21:30, fan.turn_on:fan.ceiling]
-When the patio door opens, turn on the patio lights for 10 minutes: null
+When the patio door opens, turn on the patio lights for 10 minutes: [door.opened:binary_sensor.patio, light.turn_on:light.patio lasting=10]
 When the TV turns on, turn off the lamp: null
 When the window opens, turn off the lounge thermostat: null
 When the door opens, turn on the chandelier: null

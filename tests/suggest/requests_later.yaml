@@ -44,7 +44,7 @@ When it starts snowing, set the house mode to holiday: [state.snowy:weather.home
 the kitchen speaker stops playing -> switch the TV to Radio:
   [media_player.stopped_playing:media_player.kitchen, media_player.select_source:media_player.tv source=Radio]
 When a window opens, turn off the thermostat: null
-When motion is detected, turn on the hall light: null
+When motion is detected, turn on the hall light: [motion.detected:binary_sensor.hall_motion, light.turn_on:light.hall]
 At sunset close the blind: null
 At sunset turn on the kitchen light: null
 When the doorbell rings, turn on the fan: null

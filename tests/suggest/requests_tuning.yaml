@@ -58,7 +58,7 @@ the back door opens -> set the bedside lamp to 50%: null
 At sunset, turn on the pool pump: null
 When the cellar door opens, turn on the hall light: null
 At 7 turn on the hall light: null
-When the back door opens, turn on the hall light for 5 minutes: null
+When the back door opens, turn on the hall light for 5 minutes: [door.opened:binary_sensor.back_door, light.turn_on:light.hall lasting=5]
 At sunset set the thermostat to 45 degrees: null
 At sunset set the thermostat to 70 °F: null
 the back door opens -> dim the porch light to 30%: null

@@ -13,6 +13,7 @@ class Scripted(ai_task.AITaskEntity):
     def __init__(self):
         self.answers = []
         self.prompts = []
+        self.structure = None
 
     async def answer(self, prompt):
         if isinstance(answer := self.answers.pop(0), Exception):
@@ -21,6 +22,7 @@ class Scripted(ai_task.AITaskEntity):
 
     async def _async_generate_data(self, task, chat_log):
         self.prompts.append(task.instructions)
+        self.structure = task.structure
         return ai_task.GenDataTaskResult(chat_log.conversation_id, await self.answer(task.instructions))
 
 

@@ -5,6 +5,8 @@ import json
 
 from homeassistant.components import ai_task
 from homeassistant.exceptions import HomeAssistantError, ServiceValidationError
+from homeassistant.helpers import llm
+import probatio
 import pytest
 
 from .scripted import ENTITY_ID, Scripted, add
@@ -48,6 +50,7 @@ BAD = [
     (json.dumps(GOOD | {"actions": GOOD["actions"] * 2}), "row 2 is answered twice"),
     (json.dumps({"conditions": GOOD["actions"], "actions": GOOD["conditions"]}), "serialNum"),
     (answer(condition={"serialNum": True}), "serialNum"),
+    (answer(condition={"serialNum": 1.5}), "serialNum"),
     (answer(condition={"query": "the door opens"}), "query of row 1"),
     (answer(condition={"configs": [ACTION]}), "keys triggerId, triggerName"),
     (answer(action={"configs": [ACTION, ACTION]}), "more than one config"),
@@ -87,6 +90,20 @@ async def test_good_answer(sample, model):
     assert result["automation"]["actions"] == [
         {"action": "light.turn_on", "target": {"entity_id": "light.hall"}, "data": {"brightness_pct": 30}}
     ]
+
+
+async def test_model_is_asked_for_structured_output(sample, model):
+    structured = json.loads(answer(condition={"serialNum": 1.0, "configs": [TRIGGER | {"params": []}]}))
+    model.answers = [structured]
+    assert "automation" in await sample.ask("suggest", raw_config=PHRASES, ai_task_entity=ENTITY_ID)
+    model.structure(structured)
+    with pytest.raises(probatio.Invalid):
+        model.structure(structured | {"actions": json.loads(answer(actionId="invented"))["actions"]})
+    # As providers hand it to their models.
+    schema = probatio.to_openapi(model.structure, custom_serializer=llm.selector_serializer)
+    config = schema["properties"]["actions"]["items"]["properties"]["configs"]["items"]
+    assert config["required"] == ["actionId", "actionName", "params"]
+    assert ACTION["actionId"] in config["properties"]["actionId"]["enum"]
 
 
 async def test_model_is_asked_only_by_suggest_and_only_when_named_or_preferred(sample, model, hass):

@@ -245,8 +245,9 @@ async def test_home_assistant_accepts_every_candidate(sample, hass):
         }
         for form in candidate.forms:
             if config := Choice(candidate, values).build(form):
+                section = "actions" if form == "undo" else f"{form}s"
                 await async_validate_config_item(
-                    hass, "a", {"triggers": [], "actions": [], f"{form}s": [config]}
+                    hass, "a", {"triggers": [], "actions": [], section: [config]}
                 )
                 domain, _, name = config.get("action", "").partition(".")
                 if domain and (schema := hass.services.async_services_for_domain(domain)[name].schema):

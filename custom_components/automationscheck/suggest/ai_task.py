@@ -7,7 +7,8 @@ from homeassistant.core import Context, HomeAssistant, callback
 
 from ..const import NAME
 from ..errors import failure
-from .prompt import write_retry
+from .candidates import Config
+from .prompt import write_retry, write_structure
 from .rows import Row
 from .verify import BadAnswerError, Match, verify
 
@@ -26,17 +27,19 @@ async def async_match(
 ) -> Match:
     """A bad answer gets one more try, with the reason."""
     try:
-        return verify(rows, await _async_ask(hass, entity_id, prompt, context))
+        return verify(rows, await _async_ask(hass, entity_id, prompt, write_structure(rows), context))
     except BadAnswerError as err:
         retry = write_retry(prompt, str(err))
     try:
-        return verify(rows, await _async_ask(hass, entity_id, retry, context))
+        return verify(rows, await _async_ask(hass, entity_id, retry, write_structure(rows), context))
     except BadAnswerError as err:
         raise failure("bad_model_answer", entity_id=entity_id, reason=str(err)) from err
 
 
-async def _async_ask(hass: HomeAssistant, entity_id: str, instructions: str, context: Context) -> object:
-    data = {"task_name": NAME, "entity_id": entity_id, "instructions": instructions}
+async def _async_ask(
+    hass: HomeAssistant, entity_id: str, instructions: str, structure: Config, context: Context
+) -> object:
+    data = {"task_name": NAME, "entity_id": entity_id, "instructions": instructions, "structure": structure}
     try:
         async with asyncio.timeout(TIMEOUT):
             response = await hass.services.async_call(

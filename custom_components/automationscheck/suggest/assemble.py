@@ -1,9 +1,12 @@
 """Puts the verified choices together."""
 
 from collections.abc import Sequence
-from typing import Literal, NamedTuple
+import re
+from typing import NamedTuple
 
-from .candidates import Choice, Config
+from ..present.spans import shorten
+from .candidates import MAX_TEXT, Choice, Config, FormName, duration
+from .language import tokens
 from .rows import Row
 from .verify import Match
 
@@ -15,13 +18,19 @@ class Assembly(NamedTuple):
     unmatched: list[tuple[str, str]]
 
 
-def assemble(name: str, rows: Sequence[Row], match: Match) -> Assembly:
+def assemble(name: str, rows: Sequence[Row], match: Match, *, built_in: bool) -> Assembly:
     """One condition phrase becomes the trigger, and the others must all hold at that moment.
 
     The trigger is the phrase that can be nothing else, such as "at 7:00", or else the first that can be one.
     """
     if open_rows := [row for row in rows if not match[row.serial]]:
-        return Assembly(None, [(row.query, "No single candidate clearly fits.") for row in open_rows])
+        return Assembly(
+            None,
+            [
+                (row.query, row.miss if built_in else "The answer chose no candidate for it.")
+                for row in open_rows
+            ],
+        )
     asked = [row for row in rows if row.kind == "condition"]
     moments = [row for row in asked if not _build(match[row.serial], "condition")]
     if len(moments) > 1:
@@ -35,20 +44,57 @@ def assemble(name: str, rows: Sequence[Row], match: Match) -> Assembly:
         if row is not first:
             either = _build(match[row.serial], "condition")
             conditions.append(either[0] if len(either) == 1 else {"condition": "or", "conditions": either})
+    actions = [(row.query, match[row.serial][0]) for row in rows if row.kind == "action"]
     automation = {
         "alias": name,
         "description": "",
         "triggers": _build(match[first.serial], "trigger"),
         "conditions": conditions,
-        "actions": [
-            step for row in rows if row.kind == "action" for step in _build(match[row.serial], "action")
-        ],
-        "mode": "single",
+        "actions": _steps(actions, _news(first.query, match[first.serial][0])),
+        # A second trigger starts the time afresh, so that the light does not go out on whoever caused it.
+        "mode": "restart" if any(choice.values.get("lasting") for _, choice in actions) else "single",
     }
     return Assembly(automation, [])
 
 
-def _build(choices: Sequence[Choice], form: Literal["trigger", "condition", "action"]) -> list[Config]:
+def _news(query: str, trigger: Choice) -> str:
+    """What happened, in the words of the request, and to what if those leave it open."""
+    text = re.sub(r"(?i)^(when(ever)?|if) ", "", query).rstrip(".")
+    text = re.sub(r"(?i)^at |^(?=(after|\S+ \w+ (before|after)) )", "it is ", text)
+    if (thing := trigger.candidate.thing) and not set(tokens(thing.names[0])) <= set(tokens(text)):
+        text += f" ({thing.names[0]})"
+    # Every template begins with a brace.
+    text = "".join(char for char in text.replace("{", "(").replace("}", ")") if char.isprintable())
+    return shorten(f"{text[:1].upper()}{text[1:]}.", MAX_TEXT)
+
+
+def _steps(actions: Sequence[tuple[str, Choice]], news: str) -> list[Config]:
+    """An action that lasts a time does not hold up the next, unless that is a wait or begins with "then"."""
+    steps: list[Config] = []
+    lasting: list[Choice] = []
+    for query, (candidate, values) in actions:
+        if candidate.id == "delay" or query.lower().startswith("then "):
+            steps += _endings(lasting)
+            lasting = []
+        choice = Choice(candidate, {**values, "message": values.get("message") or news})
+        steps += _build([choice], "action")
+        if values.get("lasting"):
+            lasting.append(choice)
+    return steps + _endings(lasting)
+
+
+def _endings(lasting: Sequence[Choice]) -> list[Config]:
+    steps: list[Config] = []
+    passed = 0.0
+    for choice in sorted(lasting, key=lambda choice: float(choice.values["lasting"])):
+        if (minutes := float(choice.values["lasting"])) > passed:
+            steps.append({"delay": duration(minutes - passed)})
+        steps += _build([choice], "undo")
+        passed = minutes
+    return steps
+
+
+def _build(choices: Sequence[Choice], form: FormName) -> list[Config]:
     """Empty unless every choice can take the form."""
     built = [config for choice in choices if (config := choice.build(form))]
     return built if len(built) == len(choices) else []

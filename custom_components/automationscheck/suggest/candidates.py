@@ -17,6 +17,8 @@ MAX_TEXT = 255
 type Config = dict[str, Any]
 type Values = Mapping[str, Any]
 """The params that have a value, converted to what a configuration holds."""
+type FormName = Literal["trigger", "condition", "action", "undo"]
+"""`undo` is the action that ends one that was asked for only for a time."""
 type Form = Callable[[Values], Config | None]
 
 
@@ -114,7 +116,7 @@ class Candidate:
     """Words that may come with it."""
     by_value: Words | None = None
     """If set, giving a value asks for it too, and these words may then come with it."""
-    forms: Mapping[Literal["trigger", "condition", "action"], Form] = field(default_factory=dict)
+    forms: Mapping[FormName, Form] = field(default_factory=dict)
 
     def as_dict(self, key: str, values: Mapping[str, str] | None = None) -> Config:
         """The public shape. `key` is `trigger` or `action`."""
@@ -128,7 +130,7 @@ class Choice(NamedTuple):
     candidate: Candidate
     values: Mapping[str, str]
 
-    def build(self, form: Literal["trigger", "condition", "action"]) -> Config | None:
+    def build(self, form: FormName) -> Config | None:
         """The configuration, or None if it cannot take that form."""
         converted = {param.id: param.convert(self.values[param.id]) for param in self.candidate.params}
         make = self.candidate.forms.get(form)

@@ -18,6 +18,8 @@ _NUMERIC = ("counter", "input_number", "number", "sensor")
 _PRESSED = ("button", "input_button")
 # Their state is a mode, while their triggers such as "started heating" are about what they do.
 _MODAL = ("climate", "humidifier", "water_heater")
+# What integrations call a plain press of a button.
+_PLAIN_PRESS = {"single", "single_press", "press", "pressed", "short_press", "short_release", "press_end"}
 _SENSING = {"motion", "occupancy", "moisture", "smoke"}
 
 
@@ -52,7 +54,7 @@ def events(thing: Thing, known: Descriptions, things: list[Thing]) -> list[Candi
         found.append(
             Candidate(f"state:{thing.id}", f"{thing.label}: Pressed", Senses.of("press"), thing, forms=forms)
         )
-    return [*found, *states.values(), *_option(thing), *_thresholds(thing)]
+    return [*found, *states.values(), *_option(thing), *_thresholds(thing), *_told(thing)]
 
 
 def held(values: Values) -> Config:
@@ -64,8 +66,14 @@ def _described(thing: Thing, key: str, description: Description, known: Descript
     described = fields(description)
     params = [FOR] if "for" in described else []
     needed = {name for name, field in described.items() if field.get("required")} - {"behavior", "for"}
+    senses = Senses.for_key(thing, key.partition(".")[2])
     if needed == {"event_type"} and (options := enum(thing.attributes.get("event_types"))):
-        params.append(Param("event_type", "Event type", "enum", required=True, options=options))
+        default = ""
+        if len(plain := _PLAIN_PRESS & options.keys()) == 1:
+            default, senses = plain.pop(), senses._replace(loose=(words("press"),))
+        params.append(
+            Param("event_type", "Event type", "enum", default=default, required=True, options=options)
+        )
     elif needed:
         return None  # Thresholds and modes are offered as plain triggers, which can be conditions too.
 
@@ -76,7 +84,7 @@ def _described(thing: Thing, key: str, description: Description, known: Descript
     return Candidate(
         f"{key}:{thing.id}",
         f"{thing.label}: {known.name('triggers', key)}",
-        Senses.for_key(thing, key.partition(".")[2]),
+        senses,
         thing,
         tuple(params),
         words("mode") if thing.domain == "alarm_control_panel" else frozenset(),
@@ -134,6 +142,23 @@ def _is(thing: Thing, states: list[str], values: Values) -> Config | None:
     if len(states) == 1:
         return {"condition": "state", "entity_id": thing.id, "state": states[0]} | held(values)
     return None if held(values) else {"condition": "state", "entity_id": thing.id, "state": list(states)}
+
+
+def _told(thing: Thing) -> Iterator[Candidate]:
+    if not thing.tells:
+        return
+    forms: Any = {"condition": partial(_is, thing, ["on"])}
+    if thing.tells == "dark":  # A workday begins at midnight, which nobody means by "on workdays".
+        forms["trigger"] = partial(_becomes, thing, "on")
+    yield Candidate(
+        f"state.{thing.tells}:{thing.id}",
+        f"{thing.label}: It is {'dark' if thing.tells == 'dark' else 'a workday'}",
+        Senses.of(thing.tells),
+        thing,
+        (FOR,),
+        words("after outside" if thing.tells == "dark" else "today"),
+        forms=forms,
+    )
 
 
 def _option(thing: Thing) -> Iterator[Candidate]:

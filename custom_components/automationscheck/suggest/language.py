@@ -13,6 +13,7 @@ type Words = frozenset[str]
 _WORD = re.compile(r"[\u3040-\u9fff]|[^\W_\u3040-\u9fff]+")
 _NUMBER = r"-?\d+(?:\.\d+)?"
 _MESSAGE = re.compile(
+    r"""(?<=^remind )(?P<who>\w+(?: \w+)??) (?:to|about) (?P<d>.+)|"""
     r"""["“](?P<a>.+)["”]|(?<!\w)'(?P<b>.+)'(?!\w)"""
     r"""|(?:\b(?:saying|that says|that|with the (?:message|text))|:) (?P<c>.+)""",
     re.IGNORECASE,
@@ -30,6 +31,7 @@ _CLOCK = re.compile(
     r"(?<![\w.:])(?P<hour>\d\d?)(?::(?P<minute>\d\d)(?::00)?)?(?![\d:])"
     r" ?(?P<half>[ap]\.?m\b\.?|in the (?:morning|afternoon|evening|night)|at night)?"
 )
+BARE_HOUR = re.compile(r"\bat (?:[1-9]|1[0-2])(?= on | every |$)", re.IGNORECASE)
 _UNIT = "|".join(map(re.escape, sorted(vocabulary.UNITS, key=len, reverse=True)))
 # A bare number is a value only after one of these words; in "lamp 2" it is part of a name.
 _VALUE = re.compile(
@@ -91,18 +93,21 @@ class Phrase:
 def is_message(text: str) -> bool:
     """Whether the phrase asks for a notification, so that its end can be free text."""
     return bool(
-        re.match(r"(please )?(send|notify|alert|tell|message|show|let \w+ know)\b", text, re.IGNORECASE)
+        re.match(
+            r"(please )?(send|notify|alert|warn|remind|tell|message|show|let \w+ know)\b", text, re.IGNORECASE
+        )
     )
 
 
 def parse(text: str) -> Phrase:
     """Read one condition or action."""
     message = None
+    text = re.sub(r"(?i)^(then )?(please )?", "", text)
     if is_message(text) and (quoted := _MESSAGE.search(text)):
-        message = quoted["a"] or quoted["b"] or quoted["c"]
+        message = quoted["a"] or quoted["b"] or quoted["c"] or quoted["d"]
         if inner := re.fullmatch(r"""["“'](.+)["”']""", message):
             message = inner[1]
-        text = f"{text[: quoted.start()]} notify {text[quoted.end() :]}"
+        text = f"{text[: quoted.start()]} {quoted['who'] or ''} notify {text[quoted.end() :]}"
     numbers: list[tuple[float, str | None]] = []
     minutes: list[float] = []
     clocks: list[str] = []

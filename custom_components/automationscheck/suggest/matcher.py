@@ -38,7 +38,8 @@ def read(phrase: Phrase, candidate: Candidate) -> Reading | None:
         return None
     along = candidate.allows | used | (candidate.by_value or frozenset() if given else frozenset())
     ways = [(Fit.PLAINLY, sense) for sense in candidate.senses.plain]
-    if given and candidate.by_value is not None:
+    # "Dim it to 20% for 5 minutes" does not ask for it to be off afterwards.
+    if given and candidate.by_value is not None and not values.get("lasting"):
         ways.append((Fit.BY_VALUE, frozenset()))
     ways += [(Fit.LOOSELY, sense) for sense in candidate.senses.loose]
     for fit, sense in ways:
@@ -50,15 +51,23 @@ def read(phrase: Phrase, candidate: Candidate) -> Reading | None:
     return None
 
 
-def choose(
-    phrase: Phrase, readings: Sequence[Reading], things: Sequence[Thing], *, several: bool
-) -> list[Choice]:
-    """The clear winner, if there is one. With `several`, candidates of one name win together."""
+class Verdict(NamedTuple):
+    """The clear winner, or else the names of what it could not choose between."""
+
+    match: Sequence[Choice] = ()
+    rivals: Sequence[str] = ()
+
+
+def choose(phrase: Phrase, readings: Sequence[Reading], things: Sequence[Thing], *, several: bool) -> Verdict:
+    """With `several`, candidates of one name win together."""
 
     def exactness(reading: Reading) -> float:
         thing = reading.choice.candidate.thing
         return thing.exactness(phrase.written) if thing else len(phrase.written)
 
+    if any((told := reading.choice.candidate.thing) and told.tells for reading in readings):
+        # The home's own sensor knows better than the sun or the calendar.
+        readings = [reading for reading in readings if reading.choice.candidate.thing]
     best = [reading for reading in readings if reading.fit is not Fit.LOOSELY] or list(readings)
     most = max(map(exactness, best), default=0)
     best = [reading for reading in best if exactness(reading) == most]
@@ -66,19 +75,23 @@ def choose(
         fit = max(reading.fit for reading in best)
         best = [reading for reading in best if reading.fit is fit]
     if len({reading.choice.candidate.name for reading in best}) != 1 or (len(best) > 1 and not several):
-        return []
+        return Verdict(rivals=[reading.choice.candidate.name for reading in best])
     winners = {reading.choice.candidate.thing for reading in best}
-    if (thing := best[0].choice.candidate.thing) and any(
-        # Also one that is off the list or cannot do what was asked: the user may still have meant it.
-        other not in winners
+    thing = best[0].choice.candidate.thing
+    # Also one that is off the list or cannot do what was asked: the user may still have meant it.
+    others = [
+        other.label
+        for other in things
+        if thing
+        and other not in winners
         and other.domain == thing.domain
         and best[0].nouns <= other.words
         and _is_named(other, phrase)
         and other.exactness(phrase.written) >= most
-        for other in things
-    ):
-        return []
-    return [reading.choice for reading in best]
+    ]
+    if thing and others:
+        return Verdict(rivals=[thing.label, *others])
+    return Verdict([reading.choice for reading in best])
 
 
 def _is_named(thing: Thing, phrase: Phrase) -> bool:
@@ -114,7 +127,7 @@ def _fill(phrase: Phrase, candidate: Candidate) -> tuple[dict[str, str], Words, 
             value, message = message, None
         elif param.kind == "enum" and (option := _option(phrase, param, candidate.thing)):
             value, used = option, used | words(option)
-        given |= value is not None and param.id != "for"
+        given |= value is not None and param.id not in ("for", "lasting")
         values[param.id] = param.default if value is None else value
         try:
             param.convert(values[param.id])

@@ -4,12 +4,12 @@ from collections.abc import Iterator
 from functools import partial
 
 from .candidates import Candidate, Config, Param, Senses, Values, duration
-from .events import OFFLINE
+from .events import FOR, OFFLINE, held
 from .language import words
 from .things import Thing
 
 _WEEK = ("monday", "tuesday", "wednesday", "thursday", "friday", "saturday", "sunday")
-_DAYS = {"weekdays": _WEEK[:5], "weekends": _WEEK[5:]} | {day: (day,) for day in _WEEK}
+_DAYS = {"weekdays": _WEEK[:5], "workdays": _WEEK[:5], "weekends": _WEEK[5:]} | {day: (day,) for day in _WEEK}
 _DAY_OPTIONS = {name: name for name in _DAYS}
 _ON_DAYS = Param("days", "Only on", "enum", options=_DAY_OPTIONS)
 # The pattern starts afresh each hour and day, so only these are even.
@@ -113,7 +113,13 @@ def _sun_window(_: Values, **bounds: str) -> Config:
 def _sun() -> Iterator[Candidate]:
     offset = Param("offset", "Offset, negative for before", "minutes", "min", "0", low=-720, high=720)
     for event, other, key, name, senses in (
-        ("sunset", "sunrise", "down", "Is down (dark, night)", "dark | night | nighttime | sun down"),
+        (
+            "sunset",
+            "sunrise",
+            "down",
+            "Is down (dark, night)",
+            "dark | after dark | night | nighttime | sun down",
+        ),
         ("sunrise", "sunset", "up", "Is up (daytime)", "daytime | daylight | during day | sun up"),
     ):
         trigger = partial(_sun_event, event)
@@ -160,9 +166,10 @@ def _presence(things: list[Thing]) -> Iterator[Candidate]:
             "home.nobody",
             "Home: Everyone has left, nobody is home",
             Senses.of("nobody home | everyone leave | everyone away | last person leave"),
+            params=(FOR,),
             allows=words("home house"),
             forms={
-                "trigger": lambda _: {"trigger": "numeric_state", **empty},
-                "condition": lambda _: {"condition": "numeric_state", **empty},
+                "trigger": lambda values: {"trigger": "numeric_state", **empty} | held(values),
+                "condition": lambda values: None if held(values) else {"condition": "numeric_state", **empty},
             },
         )

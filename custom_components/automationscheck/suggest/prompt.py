@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 import json
 
+from .candidates import Config
 from .rows import Row
 
 _RULES = """\
@@ -38,6 +39,26 @@ def write_prompt(rows: Sequence[Row], output_format: str | None) -> str:
     listed = (json.dumps(row.as_dict(), ensure_ascii=False, separators=(",", ":")) for row in rows)
     parts.append("The list, one row on each line:\n" + "\n".join(listed))
     return "\n\n".join(parts)
+
+
+def write_structure(rows: Sequence[Row]) -> Config:
+    """The answer's shape, as the selectors that `ai_task.generate_data` takes for `structure`."""
+    structure = {}
+    for kind, key in (("condition", "trigger"), ("action", "action")):
+        ids = sorted({candidate.id for row in rows if row.kind == kind for candidate in row.candidates})
+        params = _objects({"paramId": {"text": {}}, "value": {"text": {}}})
+        configs = _objects(
+            {f"{key}Id": {"select": {"options": ids}}, f"{key}Name": {"text": {}}, "params": params}
+        )
+        items = _objects({"serialNum": {"number": {}}, "query": {"text": {}}, "configs": configs})
+        structure[f"{kind}s"] = {"required": True, "selector": items}
+    return structure
+
+
+def _objects(selectors: Config) -> Config:
+    """A list of objects. Every field is required, since some providers answer null for an optional one."""
+    fields = {name: {"required": True, "selector": selector} for name, selector in selectors.items()}
+    return {"object": {"multiple": True, "fields": fields}}
 
 
 def write_retry(prompt: str, reason: str) -> str:

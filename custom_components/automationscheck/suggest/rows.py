@@ -12,6 +12,7 @@ from .descriptions import Descriptions
 from .events import events
 from .language import FILLER, Phrase, parse, words
 from .matcher import choose, read
+from .misses import why_not
 from .moments import moments
 from .request import Request
 from .steps import general_steps, steps
@@ -23,6 +24,7 @@ _MIN_CANDIDATES = 3
 _PER_THING = 4
 _THINGS_TRIED = 40
 _ROOM_WEIGHT = 0.5
+_ONLY_IF_SAID = {"condition": ("automation", "script"), "action": ("automation",)}
 
 type Kind = Literal["condition", "action"]
 
@@ -37,6 +39,8 @@ class Row:
     candidates: Sequence[Candidate]
     match: Sequence[Choice]
     """What the built-in matcher would choose."""
+    miss: str
+    """Why it would choose nothing."""
 
     @property
     def key(self) -> str:
@@ -52,26 +56,43 @@ class Row:
 def build_rows(request: Request, things: list[Thing], known: Descriptions) -> list[Row]:
     """Conditions first, numbered from 1. This blocks."""
     things = [*things, *groups(things)]
-    phrases: list[tuple[Kind, str]] = [("condition", query) for query in request.conditions]
-    phrases += [("action", query) for query in request.actions]
-    return [_row(serial, kind, query, things, known) for serial, (kind, query) in enumerate(phrases, 1)]
+    actions = [
+        _row(serial, "action", query, things, known)
+        for serial, query in enumerate(request.actions, len(request.conditions) + 1)
+    ]
+    acted_on = (choice.candidate.thing for row in actions for choice in row.match)
+    rooms = {thing.area_id for thing in acted_on if thing and thing.domain != "notify"}
+    room = rooms.pop() if len(rooms) == 1 else None
+    conditions = [
+        _row(serial, "condition", query, things, known, room)
+        for serial, query in enumerate(request.conditions, 1)
+    ]
+    return conditions + actions
 
 
-def _row(serial: int, kind: Kind, query: str, things: list[Thing], known: Descriptions) -> Row:
+def _row(
+    serial: int, kind: Kind, query: str, things: list[Thing], known: Descriptions, room: str | None = None
+) -> Row:
+    """`room` is where the actions take place."""
     phrase = parse(query)
+    # These are named after the devices they work, so they count only when they are called what they are.
+    unsaid = {domain for domain in _ONLY_IF_SAID[kind] if not words(domain) <= phrase.words}
+    things = [thing for thing in things if thing.domain not in unsaid]
     scores = _scores(phrase, things)
     candidates = moments(things) if kind == "condition" else list(general_steps(known))
     tried = 0
-    for thing in sorted(scores, key=lambda thing: (-scores[thing], thing.id)):
+    for thing in sorted(scores, key=lambda thing: (-scores[thing], not _watches(thing, room), thing.id)):
         offered = events(thing, known, things) if kind == "condition" else steps(thing, known)
         candidates += offered
         if (tried := tried + bool(offered)) == _THINGS_TRIED:
             break
     candidates = [_with_few_options(candidate, phrase) for candidate in candidates]
     readings = [reading for candidate in candidates if (reading := read(phrase, candidate))]
-    match = choose(phrase, readings, things, several=kind == "condition")
+    match, rivals = choose(phrase, readings, things, several=kind == "condition")
+    if rivals and (near := [each for each in readings if _watches(each.choice.candidate.thing, room)]):
+        match = choose(phrase, near, [thing for thing in things if _watches(thing, room)], several=True).match
     if len(match) > MAX_CANDIDATES:
-        match = []
+        match, rivals = [], [choice.candidate.name for choice in match]
     chosen = {choice.candidate for choice in match}
     whole = {reading.choice.candidate for reading in readings}
 
@@ -87,7 +108,13 @@ def _row(serial: int, kind: Kind, query: str, things: list[Thing], known: Descri
     listed += [candidate for candidate in ranked if candidate not in listed][
         : max(_MIN_CANDIDATES - len(listed), 0)
     ]
-    return Row(serial, kind, query, listed, match)
+    miss = "" if match else why_not(query, rivals, ranked, things)
+    return Row(serial, kind, query, listed, match, miss)
+
+
+def _watches(thing: Thing | None, room: str | None) -> bool:
+    """Motion with no room named is motion where the actions are. That does not hold for a door."""
+    return bool(thing and room and thing.area_id == room and thing.device_class in ("motion", "occupancy"))
 
 
 def _scores(phrase: Phrase, things: list[Thing]) -> dict[Thing, float]:

@@ -6,18 +6,19 @@ import re
 
 import probatio
 
-from .language import is_message
+from .language import BARE_HOUR, is_message
+from .pronouns import Referents
 
 _VERBS = (
     "activate|alert|arm|brighten|cancel|change|close|deactivate|dim|disable|disarm|dock|enable|let|lock|"
-    "lower|make|message|mute|notify|open|pause|play|press|put|raise|reset|resume|run|send|set|show|shut|"
-    "skip|start|stop|switch|tell|toggle|turn|unlock|unmute|wait"
+    "lower|make|message|mute|notify|open|pause|play|press|put|raise|remind|reset|resume|run|send|set|show|shut|"
+    "skip|start|stop|switch|tell|toggle|turn|unlock|unmute|wait|warn"
 )
 _COMMAND = re.compile(rf"(?:please )?((?:{_VERBS})\b(?: on\b| off\b)?)", re.IGNORECASE)
 # "when the door opens turn on the light" has no comma, but "when I open the door" is one clause.
 _UNMARKED_COMMAND = re.compile(
     rf"(?<!\bI)(?<!\bwe)(?<!\byou)(?<!\bthey)(?<!\bis) "
-    rf"(?=(?:{_VERBS})(?: on| off)? (?:the|all|my|me|a)\b|(?:notify|tell) "
+    rf"(?=(?:{_VERBS})(?: on| off)? (?:the|all|my|me|a|it|them)\b|(?:notify|remind|tell|warn) "
     r"|(?:turn|switch) (?:on|off) (?!(?:at|after|before|between|during|for|in|on|or)\b))",
     re.IGNORECASE,
 )
@@ -36,9 +37,22 @@ _CLOCK = (
 )
 _TIME = re.compile(
     rf"\b(?:(?:(?:half an|[\w.]+) (?:minutes?|hours?) )?(?:at|after|before|between) {_CLOCK}"
-    r"|every \w+|on (?:week|\w+day))",
+    r"|every \w+|on (?:an? )?(?:week|work(?:ing)? ?day|\w+day))",
     re.IGNORECASE,
 )
+_SPAN = r"(?:half an|(?:(?:twenty|thirty|forty|fifty) )?[\w.-]+) (?:sec(?:ond)?|min(?:ute)?|hour)s?"
+_WITHOUT = re.compile(
+    rf"\bafter (?P<span>{_SPAN}) (?:without|of no|with no) (?:any )?(?P<what>.+)", re.IGNORECASE
+)
+_SINCE = re.compile(rf"\b(?P<span>{_SPAN}) after (?!{_CLOCK})(?P<what>.+)", re.IGNORECASE)
+# The time counts only while these last: more motion, or a door that opens again, calls it off.
+_SETTLES = re.compile(
+    r"^(it|they)\b|\b(stop(s|ped)?|clear(s|ed)?|close[sd]|shuts?|leaves?|(?<!the )left)\b", re.IGNORECASE
+)
+_LATER = re.compile(rf" (?:after ({_SPAN})|({_SPAN}) later)$", re.IGNORECASE)
+_LASTING = re.compile(rf" for {_SPAN}$", re.IGNORECASE)
+_WORKDAYS = re.compile(r"\b(?:on|every) (?:a )?work(?:ing)? ?days?\b", re.IGNORECASE)
+_REMINDER = re.compile(r"(?:please )?remind \w+ (?:to|about) ", re.IGNORECASE)
 _STATES = ("if", "while", "as long as")
 # "if the door is open" tests a state, while "if the door opens" and "if motion is detected" wait for it.
 _STATIVE = re.compile(
@@ -57,6 +71,8 @@ class Part(StrEnum):
     INSTANT = "i"
     STATE = "s"
     PERIOD = "p"
+    LAPSE = ""
+    """The wait of "5 minutes after the door opens", which comes before every action."""
 
 
 # The shapes in which a condition may be meant for only some of the actions.
@@ -66,9 +82,10 @@ _SEVERAL_RULES = re.compile(r"[^a]a+[^a]+a|a[^a]+a+[^a]|[ei][sp]*aa+[sp]*[ei]")
 def split(sentence: str) -> tuple[list[str], list[str]]:
     """The conditions, likeliest trigger first, and the actions. Raises `probatio.Invalid`.
 
-    No word is dropped but those that join the parts.
+    No word is dropped but those that join the parts, and "it" gives way to what it stands for.
     """
-    parts = _parts(sentence)
+    referents = Referents(_COMMAND)
+    parts = [(part, referents.resolve(phrase, acts=part is Part.ACTION)) for part, phrase in _parts(sentence)]
     if _SEVERAL_RULES.search("".join(part for part, _ in parts)):
         raise probatio.Invalid("these actions have different conditions; ask for one automation at a time")
 
@@ -80,20 +97,29 @@ def split(sentence: str) -> tuple[list[str], list[str]]:
     states, times = of(Part.STATE), of(Part.INSTANT, Part.PERIOD)
     conditions = events + states + times if events else times + states
     if not conditions or not (actions := of(Part.ACTION)):
-        raise probatio.Invalid(
-            "the request must say when and what, as in “when the door opens, turn on the light”"
-        )
-    return conditions, actions
+        reason = "the request must say when and what, as in “when the door opens, turn on the light”"
+        if conditions:
+            reason += f"; no known command is in “{', '.join(conditions)}”"
+        elif hour := BARE_HOUR.search(sentence):
+            reason += f"; “{hour[0]}” could be morning or evening, so add am or pm"
+        elif parts:
+            reason += f"; no known time or event is in “{sentence}”"
+        raise probatio.Invalid(reason)
+    return conditions, of(Part.LAPSE) + actions
 
 
 def _parts(sentence: str) -> list[tuple[Part, str]]:
     parts: list[tuple[Part, str]] = []
     unopened: list[int] = []
     current, opened_by, last_action = Part.EVENT, "", ""
+    verb_at = 0  # Where the actions that share the latest verb begin.
     for joint, opens, clause in _clauses(sentence):
         in_message = bool(parts) and parts[-1][0] is Part.ACTION and is_message(parts[-1][1])
         # After a colon, even "…, unlock the door" is what to say.
-        dictated = in_message and joint == "," and re.search(r": [^\"“']", parts[-1][1])
+        dictated = in_message and (
+            (joint == "," and re.search(r": [^\"“']", parts[-1][1])) or _REMINDER.match(parts[-1][1])
+        )
+        shares_verb = False
         if opens:
             current, opened_by = Part.STATE if opens in _STATES else Part.EVENT, opens
         elif _COMMAND.match(clause) and not dictated:
@@ -101,26 +127,54 @@ def _parts(sentence: str) -> list[tuple[Part, str]]:
         elif in_message and "only" not in joint.lower():
             parts[-1] = (Part.ACTION, f"{parts[-1][1]}{joint if joint in ',;' else f' {joint}'} {clause}")
             continue
-        elif current is Part.ACTION and not _TIME.match(clause):
+        elif current is Part.ACTION and not _is_when(clause):
             # "turn on the lamp and the fan"
             clause = f"{verb[1]} {clause}" if (verb := _COMMAND.match(last_action)) else clause
+            shares_verb = True
         elif joint.lower() == "then" and opened_by and parts:
             # Two events in a row are no condition, so what follows "then" has to be an action.
             current = Part.ACTION
         command = ""
         if current is not Part.ACTION:
-            if not opens and joint in ("", ",") and not _TIME.match(clause):
+            if not opens and joint in ("", ",") and not _is_when(clause):
                 unopened.append(len(parts))
             clause, command = _without_command(clause)
             happens = opened_by == "if" and not _STATIVE.search(clause)
             parts += _with_time(Part.EVENT if happens else current, clause)
         if command or current is Part.ACTION:
             current, last_action = Part.ACTION, command or clause
-            parts += _with_time(Part.ACTION, last_action)
+            verb_at = verb_at if shares_verb else len(parts)
+            _add_action(parts, last_action, verb_at, then=joint.lower() == "then")
     if not last_action and len(unopened) == 1:
         # "feed the cat at 7 am": a script's name can start with any verb.
         parts[unopened[0]] = (Part.ACTION, parts[unopened[0]][1])
     return parts
+
+
+def _add_action(parts: list[tuple[Part, str]], clause: str, verb_at: int, *, then: bool) -> None:
+    """In "the lamp and the fan for 5 minutes" or "… after 5 minutes", the time is for all from `verb_at`."""
+    (kind, action), *rest = _with_time(Part.ACTION, clause)
+    if kind is Part.ACTION and not _has_text(action) and not _REMINDER.match(action):
+        if later := _LATER.search(action):
+            action = action[: later.start()]
+            parts.insert(verb_at, (Part.ACTION, f"wait {later[1] or later[2]}"))
+        elif lasting := _LASTING.search(action):
+            parts[verb_at:] = [
+                (part, phrase + lasting[0] if part is Part.ACTION and not _LASTING.search(phrase) else phrase)
+                for part, phrase in parts[verb_at:]
+            ]
+    if then and any(part is Part.ACTION and _LASTING.search(phrase) for part, phrase in parts):
+        action = f"then {action}"
+    parts += [(kind, action), *rest]
+
+
+def _is_when(clause: str) -> bool:
+    return any(pattern.match(clause) for pattern in (_TIME, _WITHOUT, _SINCE))
+
+
+def _has_text(clause: str) -> bool:
+    """Whether it spells out a message, whose end is not to be read."""
+    return is_message(clause) and bool(re.search(r"""["“':]\D|\b(that|saying)\b""", clause))
 
 
 def _without_command(clause: str) -> tuple[str, str]:
@@ -146,14 +200,37 @@ def _clauses(sentence: str) -> Iterator[tuple[str, str, str]]:
 
 def _with_time(part: Part, clause: str) -> list[tuple[Part, str]]:
     """A time at the end of a clause is a condition of its own, unless it is part of a message."""
-    in_message = is_message(clause) and re.search(r"""["“':]\D|\b(that|saying)\b""", clause)
-    time = None if in_message else _TIME.search(clause)
+    if _has_text(clause):
+        return [(part, clause)]
+    if lapse := _WITHOUT.search(clause) or _SINCE.search(clause):
+        before = clause[: lapse.start()].strip()
+        return (_with_time(part, before) if before else []) + _lapse(lapse)
+    time = _TIME.search(clause)
     if time is None or (
         time[0].lower().startswith("every") and re.search(r"\b(on|off) $", clause[: time.start()])
     ):
         return [(part, clause)]
     rest, when = clause[: time.start()].strip().removesuffix(" only"), clause[time.start() :]
     kind = Part.INSTANT if _INSTANT.search(when) else Part.PERIOD
+    if part is Part.ACTION and rest:
+        # "at sunset for 2 hours" and "remind me at noon to eat" go on with the action.
+        more = re.search(r" to \D.*", when) if is_message(rest) else _LASTING.search(when)
+        if more:
+            rest, when = rest + more[0], when[: more.start()]
+    days = []
+    # A phrase of its own, since a sensor may tell it.
+    if (workdays := _WORKDAYS.search(when)) and workdays[0] != when:
+        days, when = [(Part.PERIOD, workdays[0])], " ".join(when.replace(workdays[0], "").split())
     if re.fullmatch(r"(it is|it's|the time is|)", rest, re.IGNORECASE):
-        return [(kind, clause)]
-    return [(part, rest), (kind, when)]
+        return [(kind, f"{rest} {when}".strip()), *days]
+    return [(part, rest), (kind, when), *days]
+
+
+def _lapse(found: re.Match[str]) -> list[tuple[Part, str]]:
+    """ "After 5 minutes without motion" and "5 minutes after it closes" as an event with a time."""
+    (_, what), *rest = _with_time(Part.EVENT, found["what"])
+    if found.re is _WITHOUT:
+        return [(Part.EVENT, f"no {what} for {found['span']}"), *rest]
+    if _SETTLES.search(what):
+        return [(Part.EVENT, f"{what} for {found['span']}"), *rest]
+    return [(Part.EVENT, what), (Part.LAPSE, f"wait {found['span']}"), *rest]

@@ -5,12 +5,13 @@ from dataclasses import replace
 from functools import partial
 from math import inf
 
-from .candidates import Candidate, Config, Param, Senses, Values, duration, enum
+from .candidates import Candidate, Config, Form, FormName, Param, Senses, Values, duration, enum
 from .descriptions import Description, Descriptions, accepts, fields, shows
 from .language import FILLER, words
 from .things import Thing
 
-_MESSAGE = Param("message", "Message", "text", default="An automation ran.", required=True)
+_MESSAGE = Param("message", "Message, or empty to say what happened", "text")
+_LASTING = Param("lasting", "Switch back after", "minutes", "min", low=0.01, high=1440)
 _SEND = words("send show")
 _COLORS = ("white", "red", "orange", "yellow", "green", "blue", "purple", "pink")
 
@@ -21,6 +22,14 @@ _LEFT_OUT = {
     "vacuum.start_pause",
     "input_select.set_options",
     "vacuum.send_command",
+}
+# What ends an action that is asked for "for 3 minutes". Nothing is unlocked or opened unasked.
+_UNDONE_BY = {
+    "turn_on": "turn_off",
+    "turn_off": "turn_on",
+    "open_cover": "close_cover",
+    "open_valve": "close_valve",
+    "unlock": "lock",
 }
 # Optional fields are left out, to keep the list short, except these. True: the action needs it.
 _OPTIONAL = {
@@ -134,6 +143,11 @@ def _described(thing: Thing, key: str, description: Description, known: Descript
     senses = Senses.for_key(thing, own)
     if key == "script.turn_on":  # A name such as "Feed the cat" is a command of its own.
         senses = senses._replace(loose=tuple(said for name in thing.names if (said := words(name) - FILLER)))
+    forms: dict[FormName, Form] = {"action": partial(_call, key, thing, {})}
+    undo = f"{thing.domain}.{_UNDONE_BY.get(own)}"
+    if thing.domain != "script" and undo in known.actions and accepts(known.actions[undo], thing):
+        params.append(_LASTING)
+        forms["undo"] = lambda _: _call(undo, thing, {}, {})
     yield Candidate(
         f"{key}:{thing.id}",
         f"{thing.label}: {known.name('services', key)}",
@@ -142,7 +156,7 @@ def _described(thing: Thing, key: str, description: Description, known: Descript
         tuple(params),
         words("mode" if thing.domain == "alarm_control_panel" else "track song" if "track" in own else ""),
         None if along is None else words(along),
-        {"action": partial(_call, key, thing, {})},
+        forms,
     )
 
 
@@ -174,7 +188,7 @@ def _param(thing: Thing, name: str, field: Description, known: Descriptions) -> 
 
 
 def _call(key: str, thing: Thing, fixed: Config, values: Values) -> Config:
-    data = fixed | dict(values)
+    data = fixed | {name: value for name, value in values.items() if name != _LASTING.id}
     if "volume_level" in data:
         data["volume_level"] /= 100
     if "duration" in data and thing.domain == "timer":

@@ -25,30 +25,33 @@ async def async_handle_suggest(call: ServiceCall) -> dict[str, Any]:
     """The `suggest` action."""
     hass = call.hass
     request = _request(call.data)
-    things = await async_things(hass)
+    things = await async_things(hass, call.context.user_id)
     known = await async_descriptions(hass, {thing.domain for thing in things})
     rows = await hass.async_add_executor_job(build_rows, request, things, known)
     prompt = write_prompt(rows, call.data.get("output_format"))
     matched_by, match = await _async_match(call, rows, prompt)
-    automation, unmatched = assemble(request.name, rows, match)
+    automation, unmatched = assemble(request.name, rows, match, built_in=matched_by == "built_in")
+    # People read it from the top, so the outcome comes first and the long parts last.
     result = {
-        "raw_config": request._asdict(),
-        "config_list": [row.as_dict() for row in rows],
-        "prompt": prompt,
-        "auxiliary_config": as_answer(rows, match),
-        "matched_by": matched_by,
         "unmatched": [query for query, _ in unmatched],
         "unmatched_details": [{"query": query, "reason": reason} for query, reason in unmatched],
+        "matched_by": matched_by,
+        "raw_config": request._asdict(),
+        "auxiliary_config": as_answer(rows, match),
+        "config_list": [row.as_dict() for row in rows],
+        "prompt": prompt,
     }
     if automation is None:
         return result
     # As plain data with no part shared, or the YAML would have anchors.
     draft = await hass.async_add_executor_job(parse, automation)
-    return result | {
+    findings = (await async_check(hass, draft))["findings"]
+    return {
         "automation": deepcopy(draft),
-        "yaml": dump(draft),
-        "findings": (await async_check(hass, draft))["findings"],
         "suggestion_id": pending.keep(hass, draft),
+        "findings": findings,
+        "yaml": dump(draft),
+        **result,
     }
 
 

@@ -45,6 +45,8 @@ class Thing:
     places: tuple[Place, ...] = ()
     attributes: Mapping[str, Any] = field(default_factory=dict)
     is_group: bool = False
+    is_other: bool = False
+    """A person who is known not to be the one asking."""
 
     @property
     def device_class(self) -> str | None:
@@ -59,9 +61,26 @@ class Thing:
             return f"{name} ({shorten(room, _MAX_NAME)})"
         return name
 
+    @property
+    def area_id(self) -> str | None:
+        """Its room, or the room that it is a group of."""
+        return self.places[0].id if self.places else (self.target or {}).get("area_id")
+
+    @cached_property
+    def tells(self) -> str | None:
+        """The key of `vocabulary.TELLS` that its name says it is on for."""
+        if self.domain not in ("binary_sensor", "input_boolean"):
+            return None
+        names = {words(name) - FILLER for name in self.names}
+        return next((key for key, ways in vocabulary.TELLS.items() if names & set(map(words, ways))), None)
+
     @cached_property
     def kinds(self) -> Words:
         """The words for what it is."""
+        if self.is_other:
+            return frozenset()
+        if self.tells:
+            return words(self.tells)
         if self.id.startswith("notify.mobile_app"):
             return words("notify phone")
         general = vocabulary.KINDS.get(self.domain, self.domain)
@@ -99,8 +118,14 @@ class Thing:
         return max(longest - 0.5 * self.is_group, 0)
 
 
-async def async_things(hass: HomeAssistant) -> list[Thing]:
-    """The entities and notifiers, less hidden and configuration entities."""
+async def async_things(hass: HomeAssistant, user_id: str | None = None) -> list[Thing]:
+    """The entities and notifiers, less hidden and configuration entities. `user_id` tells who "I" is."""
+    users = {state.entity_id: state.attributes.get("user_id") for state in hass.states.async_all("person")}
+    others = {
+        person
+        for person, user in users.items()
+        if user_id and user != user_id and (user or user_id in users.values())
+    }
     registry = er.async_get(hass)
     floors = {
         floor.floor_id: (Place("floor_id", floor.floor_id, (floor.name, *sorted(floor.aliases))),)
@@ -134,6 +159,7 @@ async def async_things(hass: HomeAssistant) -> list[Thing]:
                 target,
                 places.get(where or "", ()),
                 state.attributes,
+                is_other=state.entity_id in others,
             )
         )
     for name in hass.services.async_services_for_domain("notify"):

@@ -49,9 +49,10 @@ def verify(rows: Sequence[Row], answer: object) -> Match:
         for entry in _list(sections[f"{kind}s"], f"{kind}s"):
             item = _object(entry, f"each item of {kind}s", {"serialNum", "query", "configs"}, {"queryType"})
             serial = item["serialNum"]
-            if type(serial) is not int or serial not in own or item.get("queryType", kind) != kind:
+            # Selectors have no whole numbers, so a structured answer may say 1.0.
+            if type(serial) not in (int, float) or serial not in own or item.get("queryType", kind) != kind:
                 raise BadAnswerError(f"the serialNum of an item of {kind}s must be one of {list(own)}")
-            if serial in match:
+            if (serial := int(serial)) in match:
                 raise BadAnswerError(f"row {serial} is answered twice")
             match[serial] = _choices(own[serial], item)
     if missing := [row.serial for row in rows if row.serial not in match]:

@@ -15,6 +15,9 @@ REWRITES = (
     (r"\b(more|higher|greater) than\b", "above"),
     (r"\b(less|lower|fewer) than\b", "below"),
     (r"\bno[ -]one\b", "nobody"),
+    (r"\b(we( have|'ve| are|'re)? all|all of us)\b", "everyone"),
+    (r"\bi'm\b", "i am"),
+    (r"\bwork(ing)? ?day", "workday"),
     (r"\bno (motion|movement|presence|leak)\b(.*?)( detected\b|$)", r"\1 clear \2"),
     (r"\b(is not|isn't) (closed|shut)\b|\b(is|been) (left|still) open\b", "is open"),
     (r"\b(is not|isn't) open\b", "is closed"),
@@ -84,7 +87,7 @@ SYNONYMS = (
     "press push",
     "ring rang",
     "leave left depart",
-    "notify notification alert tell message",
+    "notify notification alert tell message warn remind",
     "sunset dusk sundown",
     "sunrise dawn",
     "temperature temp",
@@ -93,6 +96,7 @@ SYNONYMS = (
     "run execute",
     "all every",
     "leak flood",
+    "dark darkness",
 )
 # Words that may go unexplained. Every other word must be accounted for by a match.
 FILLER = """
@@ -131,6 +135,9 @@ KINDS = {
     "vacuum": "vacuum robot hoover cleaner",
 }
 
+# The names of a home's own sensors for what the sun or the calendar would otherwise have to tell.
+TELLS = {"dark": ("dark", "dark outside"), "workday": ("workday", "work day", "working day", "workday today")}
+
 # Ways to ask for a trigger, state or action, beside the words of its own key. Alternatives are split
 # by "|". After "~" come looser ones, which count only when nothing else fits. A key is `domain.key`,
 # `device class.key` or `key`, and an entry that starts with "=" replaces the key's own words.
@@ -150,7 +157,8 @@ SENSES = {
     "timer.cancel": "stop",
     "scene.turn_on": "=on | start | set | scene | run",
     "script.turn_on": "=on | start | run | script",
-    "script.turn_off": "=off | stop",
+    # "Turn off the lamp" must not stop a script called "Lamp off".
+    "script.turn_off": "=off script | stop script ~ stop",
     "automation.trigger": "run",
     "media_player.turn_on": "=on ~ open",
     "media_player.turn_off": "=off ~ close",
@@ -171,6 +179,8 @@ SENSES = {
     "block_started": "=on | start",
     "block_ended": "=off | finish",
     "rang": "press",
+    "running.Running": "start",
+    "running.Not running": "finish | stop",
     "motion.detected": "motion | someone | someone enter | someone walk | someone move | someone come",
     "motion.cleared": "stop | finish | nobody",
     "occupancy.detected": "motion | presence | occupied | someone | someone enter",
