@@ -205,7 +205,7 @@ async def test_appliances_and_buttons(sample, hass):
 
 async def test_a_refusal_says_why(sample):
     for request, parts in (
-        ("At sunset frobnicate the hall light", ["does not know “frobnicate” here"]),
+        ("At sunset turn on the hall light softly", ["does not know “softly” here"]),
         ("At sunset turn on the bedside lamp", ["could mean", "Left bedside lamp", "Right bedside lamp"]),
         ("At sunset arm the alarm", ["The nearest", "Arm alarm away", "Arm alarm home"]),
         ("Mute the TV at 8 on Mondays", ["“at 8” could be morning or evening"]),

@@ -37,7 +37,7 @@ REWRITES = (
     (r"\bevery (morning|evening|night) at ([\d:]+)\b(?![\d:]| ?[ap]\.?m)", r"at \2 in the \1"),
     (r"\bevery (morning|evening|night)(?= at\b)", ""),
     (r"\b(on|every) (?=(a |the )?(week|[a-z]+day))", ""),
-    (r"^(i|we|you) (?=(press|push|open|close|shut|lock|unlock|turn|switch|start|pause)\b)", ""),
+    (r"^(i|we|you) (?=(double|press|push|open|close|shut|lock|unlock|turn|switch|start|pause)\b)", ""),
     (r"\b(leaves?|left) to\b", r"\1 for"),
     (r"\bonce$", "onetime"),
     (r"\bfor (the )?night\b", "night"),
