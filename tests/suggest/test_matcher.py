@@ -12,15 +12,16 @@ from .labels import call_data, chosen, verdict
 
 
 @pytest.mark.parametrize(
-    ("home_file", "name"),
+    ("home_file", "name", "share"),
     [
-        ("home.yaml", "requests_tuning.yaml"),
-        ("home.yaml", "requests_later.yaml"),
-        ("flat.yaml", "requests_flat.yaml"),
-        ("flat.yaml", "requests_traps.yaml"),
+        ("home.yaml", "requests_tuning.yaml", 0.8),
+        ("home.yaml", "requests_later.yaml", 0.8),
+        ("home.yaml", "requests_fresh.yaml", 0.6),
+        ("flat.yaml", "requests_flat.yaml", 0.8),
+        ("flat.yaml", "requests_traps.yaml", 0.8),
     ],
 )
-async def test_most_requests_are_right_and_none_is_wrong(sample, name):
+async def test_most_requests_are_right_and_none_is_wrong(sample, name, share):
     requests, tally = load(name), Counter()
     for request, label in requests.items():
         try:
@@ -34,7 +35,7 @@ async def test_most_requests_are_right_and_none_is_wrong(sample, name):
             print(outcome, request, result and (result["unmatched"], list(chosen(result))))
     print(name, len(requests), dict(tally))
     assert tally["wrong"] == 0
-    assert tally["right"] >= 0.8 * len(requests)
+    assert tally["right"] >= share * len(requests)
 
 
 @pytest.mark.parametrize(
