@@ -1,5 +1,5 @@
 # Model-labelled everyday requests for home.yaml, written and labelled before the matcher saw them.
-# Each has an automation. Notation as in requests_tuning.yaml.
+# Notation as in requests_tuning.yaml.
 Put the coffee maker on at 7:15 every weekday: [time.at at=07:15 days=weekdays, switch.turn_on:switch.coffee]
 Let Alex know if the back door is left open for 5 minutes: [door.opened:binary_sensor.back_door for=5, notify.mobile_app_alex_phone]
 Draw the curtains when it gets dark: [sun.down, cover.close_cover:cover.curtains]
@@ -31,4 +31,5 @@ Turn off the bathroom light once there has been no motion for 3 minutes: [motion
 I want the floor lamp to come on half an hour before sunset: [sun.sunset offset=-30, light.turn_on:light.floor_lamp]
 Disarm the alarm when Alex arrives home: [state.arrives:person.alex, alarm_control_panel.alarm_disarm:alarm_control_panel.house]
 Stop the bedroom fan when the bedroom cools to below 21: [numeric_state.below:sensor.bedroom_temperature below=21, fan.turn_off:fan.bedroom]
-Turn off the kitchen speaker 10 minutes after Sam leaves: [state.leaves:person.sam for=10, media_player.turn_off:media_player.kitchen]
+# The speaker cannot be turned off.
+Turn off the kitchen speaker 10 minutes after Sam leaves: null

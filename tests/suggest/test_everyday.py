@@ -3,6 +3,7 @@
 from homeassistant.core import Context
 from homeassistant.exceptions import ServiceValidationError
 from homeassistant.setup import async_setup_component
+import probatio
 import pytest
 
 from custom_components.automationscheck.suggest.request import from_sentence
@@ -65,6 +66,7 @@ async def test_a_notification_says_what_happened(sample, hass):
             "At 9 pm remind Sam to feed the cat and lock the front door",
             "feed the cat and lock the front door",
         ),
+        ('When the back door opens remind Sam "cook at 6pm"', "cook at 6pm"),
         ("Remind Sam at 9 pm to stir for 5 minutes", "stir for 5 minutes"),
     ):
         [step] = (await sample.ask("suggest", request=request))["automation"]["actions"]
@@ -140,6 +142,21 @@ async def test_time_since_something_happened(sample):
         ("Shut the gate at 9 pm if it's open", ["at 9 pm", "the gate is open"], ["Shut the gate"]),
         ("Shut the gate at 9 pm if it's dark", ["at 9 pm", "it's dark"], ["Shut the gate"]),
         ("When the gate is open for 1 hour, shut it", ["the gate is open for 1 hour"], ["shut the gate"]),
+        ("Open the tap for 20 minutes at 6am", ["at 6am"], ["Open the tap for 20 minutes"]),
+        ("Open the tap for 20 minutes after sunset", ["after sunset"], ["Open the tap for 20 minutes"]),
+        ("Open the tap 20 minutes after sunset", ["20 minutes after sunset"], ["Open the tap"]),
+        ("Open the tap for half an hour after sunset", ["after sunset"], ["Open the tap for half an hour"]),
+        (
+            "Open the tap for 2 minutes after the gate shuts",
+            ["the gate shuts"],
+            ["Open the tap for 2 minutes"],
+        ),
+        (
+            "Shut the tap 2 minutes after there is no motion",
+            ["there is no motion for 2 minutes"],
+            ["Shut the tap"],
+        ),
+        ("If Sam is home, shut the tap after 2 minutes", ["Sam is home"], ["wait 2 minutes", "shut the tap"]),
         ("Open the tap at sunset for 2 hours", ["at sunset"], ["Open the tap for 2 hours"]),
         (
             "At noon tell Sam that we eat 5 minutes after it rings",
@@ -150,6 +167,20 @@ async def test_time_since_something_happened(sample):
 )
 def test_it_and_times_in_a_sentence(sentence, conditions, actions):
     assert from_sentence(sentence)[1:] == (conditions, actions)
+
+
+@pytest.mark.parametrize(
+    ("sentence", "reason"),
+    [
+        ("When the gate opens, shut it after 2 minutes if it is still open", "before or after the wait"),
+        ("Notify me 2 minutes after the gate opens if it is still open", "before or after the wait"),
+        ("Turn off the lamp after 2 minutes when there is no motion", "before or after the wait"),
+        ("When Sam arrives remind me to cook at 6pm", "part of the reminder"),
+    ],
+)
+def test_a_time_that_could_belong_in_two_places_is_refused(sentence, reason):
+    with pytest.raises(probatio.Invalid, match=reason):
+        from_sentence(sentence)
 
 
 async def test_the_homes_own_sensors_win(sample, hass):

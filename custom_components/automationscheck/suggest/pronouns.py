@@ -7,7 +7,7 @@ from .language import is_message
 # Only before the state of a device: the "it" of "it is dark" or "it rains" stands for nothing.
 _SUBJECT = re.compile(
     r"(?:it|they)(?P<short>'s|'re)?"
-    r"(?=(?: (?:is|are|was|were|has|have|been|gets?|still|left|turn\w*|switch\w*))*"
+    r"(?=(?: (?:is|are|was|were|has|have|been|gets?|comes?|still|left|turn\w*|switch\w*))*"
     r" (?:on|off|open|close|shut|lock|unlock|start|stop|finish)(?:s|es|d|ed|ped)?(?: for .*)?$)",
     re.IGNORECASE,
 )

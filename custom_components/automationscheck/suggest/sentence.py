@@ -36,7 +36,8 @@ _CLOCK = (
     r"|noon|midnight|sunset|sunrise|dusk|dawn|night|dark)"
 )
 _TIME = re.compile(
-    rf"\b(?:(?:(?:half an|[\w.]+) (?:minutes?|hours?) )?(?:at|after|before|between) {_CLOCK}"
+    rf"\b(?:(?:(?<!\bfor )(?<!\bhalf )(?:half an|[\w.]+) (?:minutes?|hours?) (?=after|before))?"
+    rf"(?:at|after|before|between) {_CLOCK}"
     r"|every \w+|on (?:an? )?(?:week|work(?:ing)? ?day|\w+day))",
     re.IGNORECASE,
 )
@@ -47,8 +48,10 @@ _WITHOUT = re.compile(
 _SINCE = re.compile(rf"\b(?P<span>{_SPAN}) after (?!{_CLOCK})(?P<what>.+)", re.IGNORECASE)
 # The time counts only while these last: more motion, or a door that opens again, calls it off.
 _SETTLES = re.compile(
-    r"^(it|they)\b|\b(stop(s|ped)?|clear(s|ed)?|close[sd]|shuts?|leaves?|(?<!the )left)\b", re.IGNORECASE
+    r"^(it|they)\b|\b(stop(s|ped)?|clear(s|ed)?|close[sd]|shuts?|leaves?|(?<!the )left|no|nobody)\b",
+    re.IGNORECASE,
 )
+_ABSENCE = re.compile(r"\b(no|nobody|empty)\b", re.IGNORECASE)
 _LATER = re.compile(rf" (?:after ({_SPAN})|({_SPAN}) later)$", re.IGNORECASE)
 _LASTING = re.compile(rf" for {_SPAN}$", re.IGNORECASE)
 _WORKDAYS = re.compile(r"\b(?:on|every) (?:a )?work(?:ing)? ?days?\b", re.IGNORECASE)
@@ -89,6 +92,8 @@ def split(sentence: str) -> tuple[list[str], list[str]]:
     if _SEVERAL_RULES.search("".join(part for part, _ in parts)):
         raise probatio.Invalid("these actions have different conditions; ask for one automation at a time")
 
+    _check_times(parts)
+
     def of(*wanted: Part) -> list[str]:
         return [phrase for part, phrase in parts if part in wanted]
 
@@ -106,6 +111,22 @@ def split(sentence: str) -> tuple[list[str], list[str]]:
             reason += f"; no known time or event is in “{sentence}”"
         raise probatio.Invalid(reason)
     return conditions, of(Part.LAPSE) + actions
+
+
+def _check_times(parts: list[tuple[Part, str]]) -> None:
+    """Refuses a time that could belong in two places."""
+    waited = reminds = False
+    happens = any(part is Part.EVENT for part, _ in parts)
+    for part, phrase in parts:
+        # Conditions are tested at the start, but "after 5 minutes if it is still open" means at the end.
+        if waited and (part is Part.STATE or (part is Part.EVENT and _ABSENCE.search(phrase))):
+            raise probatio.Invalid(
+                f"“{phrase}” could be meant before or after the wait; put it first, or say how long it holds"
+            )
+        if reminds and happens and part is Part.INSTANT:
+            raise probatio.Invalid(f"“{phrase}” could be part of the reminder; put the reminder in quotes")
+        waited |= phrase.lower().startswith("wait ")
+        reminds = bool(_REMINDER.match(phrase))
 
 
 def _parts(sentence: str) -> list[tuple[Part, str]]:
@@ -204,6 +225,8 @@ def _with_time(part: Part, clause: str) -> list[tuple[Part, str]]:
         return [(part, clause)]
     if lapse := _WITHOUT.search(clause) or _SINCE.search(clause):
         before = clause[: lapse.start()].strip()
+        if part is Part.ACTION and before.endswith(" for") and lapse.re is _SINCE:
+            return [(part, f"{before} {lapse['span']}"), *_with_time(Part.EVENT, lapse["what"])]
         return (_with_time(part, before) if before else []) + _lapse(lapse)
     time = _TIME.search(clause)
     if time is None or (

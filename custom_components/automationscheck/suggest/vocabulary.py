@@ -153,6 +153,8 @@ SENSES = {
     "media_next_track": "next | skip | skip next",
     "media_previous_track": "previous",
     "return_to_base": "dock | send home | send dock | send back dock | return dock",
+    "fan.turn_on": "start | run",
+    "switch.turn_on": "start | run ~ open",
     "vacuum.start": "run ~ on",
     "timer.cancel": "stop",
     "scene.turn_on": "=on | start | set | scene | run",
