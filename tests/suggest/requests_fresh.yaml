@@ -1,0 +1,35 @@
+# Model-labelled everyday requests for home.yaml, written and labelled before the matcher saw them.
+# Notation as in requests_tuning.yaml.
+Put the coffee maker on at 7:15 every weekday: [time.at at=07:15 days=weekdays, switch.turn_on:switch.coffee]
+Let Alex know if the back door is left open for 5 minutes: [door.opened:binary_sensor.back_door for=5, notify.mobile_app_alex_phone]
+Draw the curtains when it gets dark: [sun.down, cover.close_cover:cover.curtains]
+Run the extractor fan for 15 minutes when the bathroom humidity is over 75%:
+  [numeric_state.above:sensor.bathroom_humidity above=75, fan.turn_on:fan.bathroom lasting=15]
+Switch off the desk lamp when nobody has been in the office for 10 minutes:
+  [occupancy.cleared:binary_sensor.office_presence for=10, light.turn_off:light.desk]
+Shut off the main water valve if the washer leaks: [moisture.detected:binary_sensor.leak, valve.close_valve:valve.main]
+Pause the TV when somebody is at the doorbell: [doorbell.rang:event.doorbell, media_player.media_pause:media_player.tv]
+Turn the towel rail off two hours after it comes on: [switch.turned_on:switch.towel_rail for=120, switch.turn_off:switch.towel_rail]
+When Sam comes home, unlock the front door: [state.arrives:person.sam, lock.unlock:lock.front_door]
+Water the garden with the sprinkler for 20 minutes at 6am: [time.at at=06:00, valve.open_valve:valve.sprinkler lasting=20]
+Turn the heating down to 16 at 10:30pm: [time.at at=22:30, climate.set_temperature:climate.thermostat temperature=16]
+Lock the front door at midnight if it's unlocked: [time.at at=00:00, lock.unlocked:lock.front_door, lock.lock:lock.front_door]
+Open the office blind 15 minutes after sunrise: [sun.sunrise offset=15, cover.open_cover:cover.office_blind]
+If the office CO2 goes over 1200 ppm, send Alex a notification: [numeric_state.above:sensor.office_co2 above=1200, notify.mobile_app_alex_phone]
+Turn on the garage light for five minutes whenever the garage door opens: [garage_door.opened:cover.garage_door, light.turn_on:light.garage lasting=5]
+When the last person leaves, turn off the TV and the coffee machine: [home.nobody, media_player.turn_off:media_player.tv, switch.turn_off:switch.coffee]
+Remind Sam to water the plants every Sunday at 10am: [time.at at=10:00 days=sunday, notify.mobile_app_sam_phone message=water the plants]
+Turn on the hall light at 10% when there's movement at night: [motion.detected:binary_sensor.hall_motion, sun.down, light.turn_on:light.hall brightness_pct=10]
+Start movie night when the TV comes on after 8pm: [media_player.turned_on:media_player.tv, time.after after=20:00, scene.turn_on:scene.movie]
+Have Dusty clean at 11am on Fridays: [time.at at=11:00 days=friday, vacuum.start:vacuum.robot]
+Tell Alex when the laundry timer is up: [timer.finished:timer.laundry, notify.mobile_app_alex_phone]
+Close the garage door if it's been open for half an hour: [garage_door.opened:cover.garage_door for=30, cover.close_cover:cover.garage_door]
+Turn off the downstairs lights when the bedtime button is pressed: [button.pressed:input_button.bedtime, light.turn_off:floor_id.downstairs.light]
+Alert Sam when it drops below 2 degrees outside: [numeric_state.below:sensor.outdoor_temperature below=2, notify.mobile_app_sam_phone]
+Porch light off at 1am: [time.at at=01:00, light.turn_off:light.porch]
+Turn off the bathroom light once there has been no motion for 3 minutes: [motion.cleared:binary_sensor.bathroom_motion for=3, light.turn_off:light.bathroom]
+I want the floor lamp to come on half an hour before sunset: [sun.sunset offset=-30, light.turn_on:light.floor_lamp]
+Disarm the alarm when Alex arrives home: [state.arrives:person.alex, alarm_control_panel.alarm_disarm:alarm_control_panel.house]
+Stop the bedroom fan when the bedroom cools to below 21: [numeric_state.below:sensor.bedroom_temperature below=21, fan.turn_off:fan.bedroom]
+# The speaker cannot be turned off.
+Turn off the kitchen speaker 10 minutes after Sam leaves: null
