@@ -64,9 +64,9 @@ async def async_check_draft(hass: HomeAssistant, _: Context, automation: str, re
     return _only(reply, *_COUNTS) | {"findings": _findings(reply)}
 
 
-async def async_list_choices(hass: HomeAssistant, _: Context, **phrases: Any) -> Reply:
+async def async_list_choices(hass: HomeAssistant, context: Context, **phrases: Any) -> Reply:
     """The caller is the model, so no other is asked."""
-    return {"prompt": await async_prompt(hass, phrases)}
+    return {"prompt": await async_prompt(hass, context, phrases)}
 
 
 async def async_verify_choice(hass: HomeAssistant, context: Context, answer: str, **phrases: Any) -> Reply:

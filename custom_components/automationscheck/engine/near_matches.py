@@ -25,7 +25,7 @@ def is_slip(written: str, meant: str) -> bool:
 
     "Unarmed" and "Armed", "on" and "off", or `lock_1` and `lock_2` are as near, and are other things.
     """
-    old, new = (re.findall(r"[^\W_]+", each.casefold()) for each in (written, meant))
+    old, new = _words(written), _words(meant)
     if "".join(old) == "".join(new):
         return bool(old)
     differing = [pair for pair in zip(old, new, strict=False) if pair[0] != pair[1]]
@@ -37,3 +37,7 @@ def is_slip(written: str, meant: str) -> bool:
     at = next((index for index, letter in enumerate(one) if letter != other[index]), len(one))
     swapped = other[:at] + other[at + 1 : at + 2] + other[at] + other[at + 2 :]
     return one == swapped or one[at + (len(one) == len(other)) :] == other[at + 1 :]
+
+
+def _words(name: str) -> list[str]:
+    return re.findall(r"[^\W_]+", name.casefold())

@@ -4,7 +4,7 @@ from collections.abc import Mapping, Sequence
 from copy import deepcopy
 from typing import Any
 
-from homeassistant.core import HomeAssistant, ServiceCall
+from homeassistant.core import Context, HomeAssistant, ServiceCall
 from homeassistant.util.yaml import dump
 import probatio
 
@@ -25,9 +25,7 @@ async def async_handle_suggest(call: ServiceCall) -> dict[str, Any]:
     """The `suggest` action."""
     hass = call.hass
     request = _request(call.data)
-    things = await async_things(hass, call.context.user_id)
-    known = await async_descriptions(hass, {thing.domain for thing in things})
-    rows = await hass.async_add_executor_job(build_rows, request, things, known)
+    rows = await _async_rows(hass, call.context, request)
     prompt = write_prompt(rows, call.data.get("output_format"))
     matched_by, match = await _async_match(call, rows, prompt)
     automation, unmatched = assemble(request.name, rows, match, built_in=matched_by == "built_in")
@@ -63,6 +61,17 @@ async def async_handle_approve(call: ServiceCall) -> dict[str, Any]:
     }
 
 
+async def async_prompt(hass: HomeAssistant, context: Context, phrases: Mapping[str, Any]) -> str:
+    """The rules and the list, for a caller that chooses itself."""
+    return write_prompt(await _async_rows(hass, context, _request({"raw_config": phrases})), None)
+
+
+async def _async_rows(hass: HomeAssistant, context: Context, request: Request) -> Sequence[Row]:
+    things = await async_things(hass, context.user_id)
+    known = await async_descriptions(hass, {thing.domain for thing in things})
+    return await hass.async_add_executor_job(build_rows, request, things, known)
+
+
 def _request(data: Mapping[str, Any]) -> Request:
     raw_config, sentence = data.get("raw_config"), data.get("request")
     if data.get("auxiliary_config") is not None and not raw_config:
@@ -87,11 +96,3 @@ async def _async_match(call: ServiceCall, rows: Sequence[Row], prompt: str) -> t
     if entity_id := call.data.get("ai_task_entity") or ai_task.async_preferred_entity(call.hass):
         return entity_id, await ai_task.async_match(call.hass, entity_id, prompt, rows, call.context)
     return "built_in", verify(rows, as_answer(rows, {row.serial: row.match for row in rows}))
-
-
-async def async_prompt(hass: HomeAssistant, phrases: Mapping[str, Any]) -> str:
-    """The rules and the list, for a caller that chooses itself."""
-    things = await async_things(hass)
-    known = await async_descriptions(hass, {thing.domain for thing in things})
-    request = _request({"raw_config": phrases})
-    return write_prompt(await hass.async_add_executor_job(build_rows, request, things, known), None)
