@@ -211,3 +211,15 @@ async def test_a_blueprint_that_may_hear_of_its_own_runs(lab, tmp_path, in_bluep
     (folder / "own.yaml").write_text(json.dumps({"blueprint": {"name": "Own", "domain": "automation"}} | own))
     assert await lab.verdict({"use_blueprint": {"path": "own.yaml"}} if in_blueprint else own) == expected
     assert bool(lab.report.partly_checked) == in_blueprint
+
+
+@pytest.mark.parametrize(
+    ("first", "second", "expected"),
+    [(50, 200, "warning chained_conflict"), (200, 50, "warning chained_conflict"), (50, 60, "")],
+)
+async def test_what_starts_a_chain_depends_on_the_whole_step(lab, first, second, expected):
+    one = rule("A", GATE, on(LAMP, brightness=first), on("switch.tap"))
+    other = rule("B", event("remote"), on(LAMP, brightness=second), on("switch.tap"))
+    glare = f"{{{{ state_attr('{LAMP}', 'brightness') > 100 }}}}"
+    shade = rule("C", when(LAMP, "on"), off("switch.tap"), only_if=glare)
+    assert await lab.verdict(one, other, shade) == expected

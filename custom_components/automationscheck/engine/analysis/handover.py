@@ -57,11 +57,16 @@ class Starts:
         """False if the second automation's trigger and top-level conditions rule it out."""
         if isinstance(link, Signal):
             return True
-        if (key := (link.var, link.value, _caused(behaviour), second.firing)) not in self._known:
-            theirs, renamed = heard_as(link, second, second.behaviour.gate, lambda var: var.at(ANOTHER_TIME))
-            handed, _ = passed_on(behaviour, link, renamed)
-            self._known[key] = self.graph.situations.possible(theirs, handed) is not NoWitness.IMPOSSIBLE
-        return self._known[key]
+        key = (link.var, link.value, _caused(behaviour), second.firing)
+        if (known := self._known.get(key, self._known.get((key, link.step)))) is not None:
+            return known
+        theirs, renamed = heard_as(link, second, second.behaviour.gate, lambda var: var.at(ANOTHER_TIME))
+        handed, _ = passed_on(behaviour, link, renamed)
+        known = self.graph.situations.possible(theirs, handed) is not NoWitness.IMPOSSIBLE
+        # Another step that sets the same value may set the other attributes differently.
+        reads_more = any(var.entity == link.entity and var.attribute != link.attribute for var in renamed)
+        self._known[(key, link.step) if reads_more else key] = known
+        return known
 
 
 def _caused(behaviour: Behaviour) -> bool:
