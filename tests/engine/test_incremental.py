@@ -21,9 +21,12 @@ ENTITIES = {
 }
 
 
+def response(told):
+    return told.as_dict(checked_at=datetime(2026, 1, 1, tzinfo=UTC), show_notes=True)
+
+
 def told(home, report):
-    now = datetime(2026, 1, 1, tzinfo=UTC)
-    return Presenter(home, "en").report(report).as_dict(checked_at=now, show_notes=True)
+    return response(Presenter(home, "en").report(report))
 
 
 def edited(generator, home, configs):
@@ -62,9 +65,11 @@ async def test_every_result_equals_a_cold_one_over_random_edits(hass, seed):
         tuple(Routine(f"automation.r{n}", f"R{n}", f"r{n}", config) for n, config in enumerate(configs[:12])),
         tuple(Routine(f"script.s{n}", f"S{n}", f"s{n}", {"sequence": []}) for n in range(2)),
     )
+    latest = None
     for _ in range(20):
         home = edited(generator, home, configs)
-        assert told(home, checker.check(home)) == told(home, check(home))
+        latest = Presenter(home, "en").report(checker.check(home), latest)
+        assert response(latest) == told(home, check(home))
 
 
 def test_only_what_a_change_touches_is_read_again(monkeypatch):

@@ -53,6 +53,14 @@ async def test_an_id_is_added_only_to_a_name_that_is_ambiguous(hass, told):
     assert "Living room lamp (light.yard)" in finding["message"]
 
 
+async def test_a_later_finding_knows_which_names_are_ambiguous_now(hass, told):
+    await told(*LEVELS)
+    hass.states.async_set("switch.twin", "off", {"friendly_name": "living room Lamp"})
+    for percent in (70, 60):
+        finding, _ = await told(LEVELS[0], rule("Full", GATE, on(LAMP, brightness_pct=percent)))
+        assert f"Living room lamp (light.yard) to 30% and “Full” sets it to {percent}%" in finding["message"]
+
+
 async def test_the_area_scene_and_script_that_a_step_holds_are_linked(house, hass, told):
     registry = er.async_get(hass)
     registry.async_get_or_create("light", "test", "1", suggested_object_id="spot")

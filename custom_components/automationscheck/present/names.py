@@ -30,9 +30,9 @@ class Names:
         home = self.home
         return home.entities, home.names, home.terms, home.temperature_unit
 
-    def prepare(self) -> None:
-        """Count the names now, rather than on first use."""
-        _ = self._ambiguous
+    def prepare(self, alike: Names) -> None:
+        """Count the names now, not on first use. `alike` has the same vocabulary, and may have counted it."""
+        self._ambiguous = alike._ambiguous
 
     def exists(self, name: str) -> bool:
         """Whether the home has an entity or action of that id."""

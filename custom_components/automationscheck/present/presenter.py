@@ -13,7 +13,7 @@ from .catalogue import ENGLISH, catalogue
 from .names import Names
 from .secrets import HIDDEN, Labelled, Secrets, parts_of_templates, under_sensitive_keys
 from .told import Told
-from .told_report import Gap, ToldReport
+from .told_report import Gap, ToldReport, Voice
 from .words import Words
 
 type Origins = Callable[[Any], Labelled]
@@ -71,9 +71,8 @@ class Presenter:
 
     def report(self, report: Report, earlier: ToldReport | None = None) -> ToldReport:
         """The report in words. What an earlier one has worded is used again, unless a name has changed."""
-        voice: object = (self._language, self._of_scenes, *self.names.vocabulary)
-        kept = {}
-        if earlier and earlier.voice == voice:
+        voice, kept = Voice(self._language, self._of_scenes, self.names), {}
+        if earlier and earlier.voice.is_like(voice):
             kept, voice = {told.finding: told for told in earlier.findings}, earlier.voice
         unresolved = [
             self._gap(Skip(routine.name, text("unresolved", count=steps), routine.entity_id))._replace(
@@ -82,7 +81,7 @@ class Presenter:
             for routine, steps in report.unresolved.items()
         ]
         if any(finding not in kept for finding in report.findings):
-            self.names.prepare()
+            self.names.prepare(voice.names)
         return ToldReport(
             self._language,
             [

@@ -7,6 +7,8 @@ from datetime import datetime
 from typing import Any, NamedTuple
 
 from ..engine.model.findings import Severity
+from .names import Names
+from .secrets import Labelled
 from .told import Told
 
 
@@ -23,6 +25,22 @@ class Gap(NamedTuple):
     """How many have an unknown target."""
 
 
+class Voice(NamedTuple):
+    """All that a report's words depend on, beside its findings."""
+
+    language: str
+    scene_secrets: Labelled
+    names: Names
+
+    def is_like(self, other: Voice) -> bool:
+        """Whether both would word a finding in the same way."""
+        return (
+            self.language == other.language
+            and self.scene_secrets == other.scene_secrets
+            and self.names.vocabulary == other.names.vocabulary
+        )
+
+
 @dataclass(frozen=True, slots=True)
 class ToldReport:
     """One check."""
@@ -35,8 +53,7 @@ class ToldReport:
     partly_checked: list[Gap]
     changing_steps: int
     unresolved: list[Gap]
-    voice: object
-    """All that its words depend on, beside its findings."""
+    voice: Voice
 
     @property
     def unresolved_steps(self) -> int:

@@ -79,6 +79,8 @@ class Words:
         return spans
 
     def _listing(self, given: Listing) -> Spans:
+        if len(given.items) == 1:
+            return self.spans(given.items[0])
         said: dict[str, Spans] = {}
         left_out = 0
         for position, item in enumerate(given.items):
@@ -101,9 +103,8 @@ class Words:
         return joined
 
     def _named(self, named: Named) -> Spans:
-        if label := self.secrets.label(named.id):
-            return [Span(label)]
-        if self.secrets and (label := self.secrets.label(self.names.name(named))):
+        secrets = self.secrets
+        if secrets and (label := secrets.label(named.id) or secrets.label(self.names.name(named))):
             return [Span(label)]
         return [Span(self.names.raw(named))] if self.raw else self.names.shown(named)
 

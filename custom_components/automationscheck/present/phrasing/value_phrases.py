@@ -20,6 +20,7 @@ _PERCENT = {
     "humidity": 100, "percentage": 100, "volume_level": 1,
 }  # fmt: skip
 _TEMPERATURES = ("current_temperature", "target_temp_high", "target_temp_low", "temperature")
+_UNKNOWN = Entity()
 _UNITS = ((3600, "hours"), (60, "minutes"))
 
 
@@ -95,7 +96,7 @@ def _is_secret(var: Var) -> bool:
 
 
 def _number(home: Home, secrets: Secrets, var: Var, number: float) -> Argument:
-    unit = home.entities.get(var.entity, Entity()).unit if var.attribute == STATE else None
+    unit = home.entities.get(var.entity, _UNKNOWN).unit if var.attribute == STATE else None
     if (full := _PERCENT.get(var.attribute)) is not None:
         number, unit = round(number * 100 / full), PERCENTAGE
     elif var.attribute in _TEMPERATURES:
@@ -122,8 +123,12 @@ def _word(home: Home, var: Var, held: Any) -> Argument:
 
 def _looked_up(home: Home, entity_id: str, key: str) -> str | None:
     """In the frontend's order: the entity's own words, its device class's, its domain's."""
-    entity, domain = home.entities.get(entity_id, Entity()), domain_of(entity_id)
-    owners = [f"{domain}.entity_component.{kind}" for kind in (entity.device_class, "_") if kind]
+    entity, domain = home.entities.get(entity_id, _UNKNOWN), domain_of(entity_id)
     if entity.translation:
-        owners.insert(0, f"{entity.translation[0]}.entity.{domain}.{entity.translation[1]}")
-    return next(filter(None, (home.terms.get(f"component.{owner}.{key}") for owner in owners)), None)
+        platform, name = entity.translation
+        if own := home.terms.get(f"component.{platform}.entity.{domain}.{name}.{key}"):
+            return own
+    for kind in (entity.device_class, "_"):
+        if kind and (known := home.terms.get(f"component.{domain}.entity_component.{kind}.{key}")):
+            return known
+    return None
