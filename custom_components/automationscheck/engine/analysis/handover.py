@@ -7,7 +7,7 @@ from itertools import starmap
 from ..logic.formulas import BEFORE, NOW, TRUE, Formula, Rewriter, Var, all_of, compare, equals
 from ..logic.solver import NoWitness
 from ..logic.variables import CONTEXT, EVENT, LAST_CHANGED, LAST_TRIGGERED, SOME_PARENT
-from ..model.behaviour import Behaviour, Effect, Signal
+from ..model.behaviour import Behaviour, Effect, Signal, Step
 from ..templates.symbols import Symbol
 from .encounters import ANOTHER_TIME, LATER, Side, assigned
 from .graph import Graph
@@ -23,7 +23,8 @@ class Starts:
 
     def __init__(self, graph: Graph) -> None:
         self.graph = graph
-        self._known: dict[Hashable, bool] = {}
+        self._known: dict[tuple[Hashable, Step | None], bool] = {}
+        """Without a step where the answer holds for every step that makes the change."""
 
     def onwards(self, behaviour: Behaviour, link: Effect | Signal) -> Iterator[tuple[Relays, Side]]:
         """Each automation that a change may start, at once or through others. The nearest come first."""
@@ -57,15 +58,16 @@ class Starts:
         """False if the second automation's trigger and top-level conditions rule it out."""
         if isinstance(link, Signal):
             return True
-        key = (link.var, link.value, _caused(behaviour), second.firing)
-        if (known := self._known.get(key, self._known.get((key, link.step)))) is not None:
-            return known
+        change = (link.var, link.value, _caused(behaviour), second.firing)
+        for step in (None, link.step):
+            if (known := self._known.get((change, step))) is not None:
+                return known
         theirs, renamed = heard_as(link, second, second.behaviour.gate, lambda var: var.at(ANOTHER_TIME))
         handed, _ = passed_on(behaviour, link, renamed)
         known = self.graph.situations.possible(theirs, handed) is not NoWitness.IMPOSSIBLE
         # Another step that sets the same value may set the other attributes differently.
         reads_more = any(var.entity == link.entity and var.attribute != link.attribute for var in renamed)
-        self._known[(key, link.step) if reads_more else key] = known
+        self._known[change, link.step if reads_more else None] = known
         return known
 
 

@@ -6,7 +6,7 @@ import re
 from ..model.arguments import text
 from .case import Case
 from .edits import Proposal
-from .rewording import in_code, reworded
+from .rewording import Change, in_code, reworded
 
 _CALL = r"""\((?:'[^']*'|"[^"]*"|[^()'"]|\([^()]*\))*\)"""
 _STATE = rf"(?<![\w.])(?:states{_CALL}|[\w.]+\.state(?!\w))"
@@ -33,7 +33,7 @@ def convert(case: Case) -> Iterator[Proposal]:
     advice, places = {each.key for each in case.finding.advice}, case.finding.locations
     if "mixed_advice_number" in advice:
         for operand, anywhere in ((_STATE, False), (_STATE, True), (_NAME, False)):
-            edits = reworded(places, lambda _, written: _as_numbers(written, operand, anywhere))  # noqa: B023
+            edits = reworded(places, _as_numbers(operand, anywhere=anywhere))
             yield Proposal(text("fix_number"), edits, (text("fix_number_default"),), certain=not anywhere)
     if "state_object_advice" in advice:
         edits = reworded(
@@ -42,7 +42,9 @@ def convert(case: Case) -> Iterator[Proposal]:
         yield Proposal(text("fix_state"), edits, certain=True)
 
 
-def _as_numbers(template: str, operand: str, anywhere: bool) -> str:
+def _as_numbers(operand: str, *, anywhere: bool) -> Change:
+    """Works on the text, since Jinja's tree has no columns and cannot be written back as it was typed."""
+
     def converted(match: re.Match[str]) -> str:
         before, after = match.string[: match.start()], match.string[match.end() :]
         beside = _NUMBER_AFTER.match(after) or _NUMBER_BEFORE.search(before)
@@ -53,4 +55,4 @@ def _as_numbers(template: str, operand: str, anywhere: bool) -> str:
         )
         return f"{match[0]} | float(0)" if beside and is_value else match[0]
 
-    return in_code(template, operand, converted)
+    return lambda _, template: in_code(template, operand, converted)
