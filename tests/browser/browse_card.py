@@ -1,13 +1,12 @@
 """The card on the demo's dashboard. Each test leaves the home as it found it."""
 
-from contextlib import contextmanager
 import re
 
-from demo import DESKTOP, PHONE, ask, post, shoot, wait_for, wait_for_count
+from cards import FINDINGS, automations, explore, opened, row, set_options
+from demo import DESKTOP, PHONE, ask, shoot, wait_for, wait_for_count
 from playwright.sync_api import expect
 import pytest
 
-FINDINGS = 15
 MARKUP = '<img src=x onerror="window.ran=1"> **R&D**'
 
 # Has the next command of that type fail.
@@ -21,55 +20,9 @@ FAIL = """type => {
 }"""
 
 
-@pytest.fixture
-def card(page, demo):
-    page.goto(demo.dashboard)
-    card = page.locator("automationscheck-card")
-    expect(card.locator(".finding")).to_have_count(FINDINGS)
-    return card
-
-
-def row(card, title):
-    return card.get_by_role("button", name=re.compile(re.escape(title)))
-
-
-def opened(card, title):
-    row(card, title).click()
-    finding = card.locator(".finding:has(.body)")
-    expect(finding).to_contain_text(title)
-    return finding
-
-
-def explore(card, text):
-    card.get_by_role("combobox").fill(text)
-    card.get_by_role("option").first.click()
-    expect(card.locator("[data-part=changes]")).to_be_visible()
-
-
 def repair_is_ignored(page, kind):
     issues = ask(page, "repairs/list_issues")["issues"]
     return next(issue["ignored"] for issue in issues if issue["translation_key"] == kind)
-
-
-def set_options(page, **options):
-    (entry,) = ask(page, "config_entries/get", domain="automationscheck")
-    flow = post(page, "config/config_entries/options/flow", handler=entry["entry_id"])
-    post(page, f"config/config_entries/options/flow/{flow['flow_id']}", **options)
-
-
-@contextmanager
-def automations(page, demo, text):
-    """Other automations, for a while."""
-    file = demo.folder / "automations.yaml"
-    before = file.read_text()
-    try:
-        file.write_text(text)
-        ask(page, "call_service", domain="automation", service="reload")
-        yield
-    finally:
-        file.write_text(before)
-        ask(page, "call_service", domain="automation", service="reload")
-        wait_for_count(page, FINDINGS)
 
 
 def test_a_loop_is_drawn_and_leads_to_the_editor(card, page, demo):
@@ -100,39 +53,6 @@ def test_a_conflict_is_drawn_through_its_scene_and_script(card):
     chain.locator(".marked").get_by_role("button", name="Hall light").click()
     expect(card.locator(".subject")).to_contain_text("input_boolean.hall_light")
     expect(card.locator(".subject")).to_be_in_viewport()
-
-
-def test_a_conflict_is_seen_as_it_happens_and_the_light_says_why(card, page, demo):
-    def call(action, entity_id, **data):
-        domain = entity_id.partition(".")[0]
-        ask(
-            page, "call_service", domain=domain, service=action, service_data={"entity_id": entity_id, **data}
-        )
-
-    call("select_option", "input_select.house_mode", option="Away")
-    call("turn_on", "input_boolean.front_door")
-    expect(row(card, "Conflict")).to_contain_text("Seen once")
-    evidence = opened(card, "Conflict").locator(".evidence")
-    expect(evidence).to_contain_text("This happened once")
-    shoot(card, "seen")
-
-    explore(card, "hall light")
-    happened = card.locator("[data-part=happened]")
-    expect(happened.locator(".entry").first).to_contain_text("started when Front door changed to On")
-    expect(happened.locator(".entry").first).to_contain_text("A person set this off: Demo.")
-    assert happened.bounding_box()["y"] < card.locator("[data-part=changes]").bounding_box()["y"]
-    shoot(card.locator(".explorer"), "why")
-    evidence.get_by_role("link", name="Welcome light").click()
-    expect(page).to_have_url(re.compile(r"/config/automation/trace/welcome_light\?run_id=\w+"))
-    expect(page.locator("ha-automation-trace")).to_contain_text("Welcome light")
-
-    call("select_option", "input_select.house_mode", option="Home")
-    call("turn_off", "input_boolean.front_door")
-    page.goto(demo.dashboard)
-    expect(card.locator(".seen")).not_to_have_count(0)
-    set_options(page, watch_runs=False)
-    expect(card.locator(".seen")).to_have_count(0)
-    set_options(page, watch_runs=True)
 
 
 @pytest.mark.parametrize("options", [{}, {"viewport": PHONE}], ids=["desktop", "phone"])
@@ -235,28 +155,6 @@ def test_a_note_that_counts_is_counted(card, page, demo):
         set_options(page, show_notes=False)
 
 
-def test_the_search_and_a_long_answer(card, page, demo):
-    card.get_by_role("combobox").fill("light")
-    expect(card).to_contain_text(re.compile(r"\d+ more match"))
-    expect(card.get_by_role("option").first).not_to_contain_text("Daylight")
-    shoot(card.locator(".explorer"), "search")
-    one = """
-    - triggers: {trigger: event, event_type: e%d}
-      actions: {action: input_boolean.turn_on, entity_id: input_boolean.hall_light}"""
-    with automations(page, demo, "".join(one % number for number in range(40))):
-        expect(card).to_contain_text("No errors or warnings")
-        explore(card, "hall light")
-        changes = card.locator("[data-part=changes]")
-        expect(changes.locator(".entry", has_text="Scene")).to_have_count(1)
-        changes.get_by_role("button", name="Show all 42").click()
-        expect(changes.locator(".entry")).to_have_count(42)
-
-
-def test_a_mistyped_entity_is_said_to_be_unknown(card):
-    card.evaluate("card => card.setConfig({entity: 'light.typo'})")
-    expect(card).to_contain_text("There is no entity light.typo")
-
-
 @pytest.mark.parametrize("options", [{"service_workers": "block"}])
 def test_a_page_from_before_the_card_was_served_gets_it(page, demo):
     """As while Home Assistant starts, no script of ours can be had when the page loads."""
@@ -291,19 +189,6 @@ def test_check_now(card, page):
     card.get_by_role("button", name="Check now").click()
     expect(card.get_by_role("button", name="Check now")).to_have_attribute("aria-disabled", "false")
     assert ask(page, "automationscheck/overview")["last_check"] > before
-
-
-def test_why_did_this_light_turn_on(card):
-    explore(card, "hall li")
-    welcome = card.locator("[data-part=changes] .entry", has_text="Welcome light")
-    expect(welcome.locator("dd")).to_have_text(
-        ["Front door changes to On", "Dark outside is On", "Welcome", "sets Hall light to On"]
-    )
-    explore(card, "input_boolean.night_mode")
-    expect(card.locator("[data-part=changes]")).to_contain_text("Bedtime")
-    expect(card.locator("[data-part=reacts]")).to_contain_text("sets Stairs light to On")
-    card.get_by_role("combobox").fill("no such thing")
-    expect(card).to_contain_text("No entity matches.")
 
 
 def test_keyboard_alone(card, page):
