@@ -169,6 +169,12 @@ actions: {action: input_boolean.turn_on, entity_id: input_boolean.lamp}
             "uses a blueprint",
             "+      state: 'on'",
         ),
+        (
+            {"blueprints/automation/hall.yaml": BLUEPRINT.replace("s: {", ": {")},
+            "- id: a\n  use_blueprint:\n    path: hall.yaml\n    input:\n      state: 'On'\n",
+            "uses a blueprint",
+            "+      state: 'on'",
+        ),
         ({}, TYPO.replace("id: opend", "id: &x opend") + "  description: *x\n", "anchor", ""),
     ],
 )
@@ -185,7 +191,8 @@ async def test_what_the_editor_could_not_save_is_only_shown(mending, files, auto
 async def test_no_secret_is_shown_or_spelt_out(mending):
     mending.house.write("secrets.yaml", "word: sesame")
     first = OTHER + "  conditions: {condition: state, entity_id: sensor.word, state: !secret word}\n"
-    second = dump([switches("B", "turn_off", target="input_boolean.other", variables={"code": 739164})])
+    given = {"code": 739164, "Authorization": "Bearer 739164"}
+    second = dump([switches("B", "turn_off", target="input_boolean.other", variables=given)])
     await mending.start(
         first + second + "  conditions: {condition: state, entity_id: sensor.sky, state: clear}\n"
     )

@@ -134,7 +134,15 @@ def test_what_is_a_slip(written, meant, slip):
         "{if: {condition: trigger, id: motion_off}, then: {event: a}}",
         "{action: lock.unlock, target: {entity_id: '{{ frnot }}'}}",
         "{action: script.open, data: {doorr: lock.front}}",
+        "{action: script.open, data: {doorr: '{{ front }}'}}",
+        "{action: script.open, data: {door: '{{ frnot }}'}}",
+        "{variables: {which: '{{ frnot }}'}}, {action: lock.unlock, target: {entity_id: '{{ which }}'}}",
+        "{repeat: {for_each: '{{ dors }}', sequence: {action: lock.open, target: '{{ repeat.item }}'}}}",
+        "{event: unlock, event_data: {door: '{{ frnot }}'}}",
         """{condition: "{{ states('sensor.t') > states('sensor.x') | float(0) }}"}""",
+        """{delay: "{{ states('sensor.t') + 1 }}"}""",
+        """{variables: {a: "{{ states('light.a') }}", b: "{{ states('sensor.b') }}"}},
+            {condition: "{{ a == 'On' or b == 'On' }}"}""",
     ],
 )
 def test_what_may_mean_something_else_is_only_proposed(command, tmp_path, step):
@@ -143,7 +151,7 @@ script:
   open: {{sequence: {{action: lock.unlock, target: {{entity_id: "{{{{ door | default('lock.a') }}}}"}}}}}}
 automation:
   triggers: {{trigger: event, event_type: go, id: motion_on}}
-  variables: {{front: lock.front}}
+  variables: {{front: lock.front, doors: [{{entity_id: lock.a}}]}}
   actions: [{{event: b}}, {step}]
 """
     _, output = command("--fix", "--diff", configuration=text)
@@ -164,3 +172,33 @@ automation:
     (added,) = (line for line in output.splitlines() if line.startswith("+ "))
     assert (added.count("float(0)"), "https://" in output) == (2, True)
     assert [each for each in ("hunter2", "abcdef", "918273") if each in output] == []
+
+
+@pytest.mark.parametrize(
+    ("test", "wrong", "right"),
+    [
+        ("is_state('light.a', '%s') or is_state('sensor.b', 'On')", "On", "on"),
+        ("'On' == states.sensor.b.state and states('light.a') == '%s'", "On", "on"),
+        ("states.light.a%s == 'on' and states.light.b != none", "", ".state"),
+        ("states('sensor.b')%s == 5", "", " | float(0)"),
+        ("as_timestamp(now()) - states('input_datetime.last')%s > 300", "", ""),
+        ("states('sensor.time')%s > 22", "", ""),
+        ("states('light.a')%s > 22", "", ""),
+    ],
+)
+def test_a_fix_leaves_sound_tests_alone_and_hides_no_fault(command, tmp_path, test, wrong, right):
+    text = f"""\
+automation:
+  triggers: {{trigger: event, event_type: go}}
+  conditions: "{{{{ {test} }}}}"
+  actions: {{event: a}}
+"""
+    status, _ = command("--fix", configuration=text % wrong)
+    assert (status, contents(tmp_path)["configuration.yaml"]) == (int(wrong == right), text % right)
+
+
+@pytest.mark.parametrize(("other", "state"), [("light.b", "on"), ("sensor.b", "On")])
+def test_a_state_that_entities_share_is_respelt_only_if_it_is_wrong_for_all(command, tmp_path, other, state):
+    text = "automation: {triggers: {trigger: state, entity_id: [light.a, %s], to: '%s'}, actions: {event: a}}"
+    command("--fix", configuration=text % (other, "On"))
+    assert contents(tmp_path)["configuration.yaml"] == text % (other, state)

@@ -82,7 +82,7 @@ PLAYS = {
     "not_loaded": ("", *AT_THE_PORCH),
 }
 # Only the author knows what these were meant to be.
-WITHOUT = ("invalid_action", "unused_input")
+WITHOUT = ("impossible_condition", "invalid_action", "unused_input")
 COMMANDS = {
     **{f"{domain}.turn_{state}": state for domain in ("light", "siren", "switch") for state in ("on", "off")},
     "lock.lock": "locked",

@@ -2,7 +2,7 @@
 
 import pytest
 
-from tests.watch.parts import DOOR, LAMP, OTHER, on_door, rule, turn, when
+from tests.watch.parts import DOOR, LAMP, OTHER, RELAY, on_door, rule, turn, when
 
 MODE = "input_select.mode"
 IS_OTHER = {"condition": "state", "entity_id": OTHER, "state": "on"}
@@ -105,6 +105,38 @@ async def test_no_fix_silences_an_automation(mending):
     ) == ["Let “B” win"]
 
 
+@pytest.mark.parametrize(("mode", "said"), [("single", True), ("restart", False)])
+async def test_a_winner_that_may_be_dropped_is_said_to_win_then_too(mending, mode, said):
+    winner = on_door("A", turn("on"), {"delay": 600}, LOG, conditions=[IS_OTHER], mode=mode)
+    await mending.start([winner, on_door("B", turn("off"))])
+    fix = next(each for each in await mending.fixes() if each["title"] == "Let “A” win")
+    assert ("an earlier run is still waiting" in fix["description"]) == said
+
+
+async def test_each_of_two_holds_looks_at_the_other(mending, hass):
+    def hold(name, sensor):
+        wait = {"wait_for_trigger": when(sensor, "off") | {"for": 60}}
+        return rule(name, when(sensor, "on"), turn("on", RELAY), wait, turn("off", RELAY), mode="restart")
+
+    first, second = "binary_sensor.hall", "binary_sensor.stairs"
+    for sensor in (first, second):
+        hass.states.async_set(sensor, "off", {"device_class": "motion"})
+    hass.states.async_set(RELAY, "off")
+    for action in ("turn_on", "turn_off"):
+        hass.services.async_register("switch", action, lambda _: None)
+    await mending.start([hold("A", first), hold("B", second)])
+    await mending.apply()
+    assert [each["actions"][2]["entity_id"] for each in mending.house.stored()] == [second, first]
+
+
+async def test_no_condition_skips_the_pause_of_a_round(mending):
+    body = [LOG, IS_OTHER, turn("on")]
+    await mending.start([on_door("A", {"repeat": {"while": [WARM], "sequence": body}})])
+    await mending.apply()
+    paused = without_aliases(mending.house.stored()[0])["actions"][0]["repeat"]["sequence"]
+    assert paused == [LOG, {"delay": {"seconds": 1}}, *body[1:]]
+
+
 async def test_no_fix_adds_a_warning(mending):
     typo = on_door("A", turn("on"), conditions=[IS_OTHER | {"state": "On"}])
     assert await titles(mending, typo, on_door("B", turn("off"))) == []
@@ -139,6 +171,11 @@ def step(**data):
             template("{{ 20 < states('sensor.a') and states('sensor.b') == 'x' }}"),
             "') and",
             "') | float(0) and",
+        ),
+        (
+            template("{{ states('sensor.a') > states('sensor.b') + 2 }}"),
+            "')",
+            "') | float(0)",
         ),
         (template("{{ trigger.id == 'opend' and 'opend' }}"), "== 'opend'", "== 'opened'"),
         (

@@ -15,7 +15,8 @@ HIDDEN = "•••"
 """Stands for a value that has no `!secret` name."""
 
 _SENSITIVE = re.compile(
-    r"(?<![a-z])(code|pin|pincode|passcode|password|passwd|passphrase|token|secret|api_?key|webhook_id)s?(?![a-z])"
+    r"(?<![a-z])(code|pin|pincode|passcode|password|passwd|passphrase|token|secret|api[-_]?key|webhook_id"
+    r"|authorization|bearer|credential)s?(?![a-z])"
 )
 _HUMP = re.compile(r"(?<=[a-z])(?=[A-Z])")
 _LITERAL = re.compile(r"""'[^']*'|"[^"]*"|(?<![\w.])\d{3,}""")

@@ -11,6 +11,9 @@ from ..engine.model.arguments import text
 from ..engine.syntax.jinja import Keys
 from .documents import Document, Part, RefusedError
 
+# Home Assistant renames these in a blueprint as it loads it.
+_OLD_KEYS: dict[object, str] = {"actions": "action", "conditions": "condition", "triggers": "trigger"}
+
 
 class Spot(NamedTuple):
     """A part of a file."""
@@ -42,7 +45,7 @@ class Files:
         for key in keys:
             owner, config = spot.part, config[key]
             if owner.kind == "mapping":
-                entry = owner.entry(key)
+                entry = owner.entry(key) or owner.entry(_OLD_KEYS.get(key, key))
                 inner = entry[1] if entry else None
             else:
                 inner = owner.items[key] if isinstance(key, int) and key < len(owner.items) else None
@@ -69,7 +72,7 @@ class Files:
 
     def _given(self, name: str, value: Any) -> Spot:
         """What an automation gives its blueprint."""
-        if (noted := annotation(value) or next(filter(None, map(annotation, _inside(value))), None)) is None:
+        if (noted := _first_note(value)) is None:
             raise RefusedError(text("fix_not_found"))
         document = self.open(noted[0])
         parts = [each for each in document.root.walk() if each.keys[-1:] == (name,) and "input" in each.keys]
@@ -83,6 +86,10 @@ class Files:
             for each in (config if isinstance(config, dict) else ())
             if (noted := annotation(each))
         }
+        if key in _OLD_KEYS and key in config and key not in notes and (inner := _first_note(config[key])):
+            document = self.open(inner[0])
+            if document.root.entry("blueprint"):
+                return Spot(document, document.root)
         if not notes:
             raise RefusedError(text("fix_not_found"))
         file = notes.get(key, next(iter(notes.values())))[0]
@@ -98,8 +105,9 @@ class Files:
         )
 
 
-def _inside(value: Any) -> list[Any]:
-    return list(value) if isinstance(value, dict | list) else []
+def _first_note(value: Any) -> tuple[str, int] | None:
+    inside = value if isinstance(value, dict | list) else ()
+    return annotation(value) or next(filter(None, map(_first_note, inside)), None)
 
 
 def _the_one(parts: list[Part], on_its_line: Callable[[Part], bool]) -> Part:

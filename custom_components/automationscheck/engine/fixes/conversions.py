@@ -3,17 +3,20 @@
 from collections.abc import Iterator
 import re
 
+from ..domains.states import domain_of
 from ..model.arguments import text
+from ..model.catalog import Catalog
+from ..read.needs import is_numeric
 from .case import Case
 from .edits import Proposal
-from .rewording import Change, in_code, reworded
+from .rewording import Change, entities_in, in_code, reworded
 
 _CALL = r"""\((?:'[^']*'|"[^"]*"|[^()'"]|\([^()]*\))*\)"""
 _STATE = rf"(?<![\w.])(?:states{_CALL}|[\w.]+\.state(?!\w))"
 _NAME = r"(?<![\w.])[a-z_]\w*(?![\w.(\[])"
-_OBJECT = (
-    r"(?<![\w.])(?:states\.\w+\.\w+|trigger\.(?:to|from)_state)(?![\w.\[])(?=\s*(?:[=!<>]|(?:not )?in\b))"
-)
+_OBJECT = r"(?<![\w.])(?:states\.\w+\.\w+|trigger\.(?:to|from)_state)(?![\w.\[])"
+# It is rightly compared with `none`, and with another of its kind.
+_COMPARED_OBJECT = rf"{_OBJECT}(?=\s*(?>[=!<>]=?\s*|(?:not )?in\b)(?![Nn]one\b|{_OBJECT}))"
 _SIGN = r"(?:[<>=!]=|[-+*/<>])"
 _NUMBER_AFTER = re.compile(rf"\s*{_SIGN}\s*-?\d")
 _NUMBER_BEFORE = re.compile(rf"\d\s*{_SIGN}\s*$")
@@ -22,27 +25,32 @@ _SIGN_AFTER, _SIGN_BEFORE = (
     re.compile(r"(?:[<>]=?|[*/]|(?<![{%])-)\s*$"),
 )
 # Two states can be compared as texts, as times are.
-_TEXT_AFTER = re.compile(rf"\s*[<>]=?\s*(?>{_STATE})(?!\s*\|)|\s*[<>]=?\s*['\"]")
+_TEXT_AFTER = re.compile(rf"\s*[<>]=?\s*(?>{_STATE})(?!\s*(?:[+*/|]|-(?![%}}])))|\s*[<>]=?\s*['\"]")
 _TEXT_BEFORE = re.compile(rf"(?:{_STATE}|['\"])\s*[<>]=?\s*$")
 _FILTERED = re.compile(r"\s*\|")
+_MOMENT_DOMAINS = ("button", "date", "datetime", "event", "input_button", "input_datetime", "scene", "time")
+_CLOCKS = ("sensor.date", "sensor.date_time", "sensor.date_time_iso", "sensor.time", "sensor.time_date")
 _KEYWORDS = ("and", "else", "if", "not", "or")
 
 
 def convert(case: Case) -> Iterator[Proposal]:
     """States beside a number come first, then those beside anything, then variables."""
     advice, places = {each.key for each in case.finding.advice}, case.finding.locations
-    if "mixed_advice_number" in advice:
+    # A plus may have been meant to join texts.
+    if (sure := "mixed_advice_number" in advice) or "mixed_advice_join" in advice:
         for operand, anywhere in ((_STATE, False), (_STATE, True), (_NAME, False)):
-            edits = reworded(places, _as_numbers(operand, anywhere=anywhere))
-            yield Proposal(text("fix_number"), edits, (text("fix_number_default"),), certain=not anywhere)
+            edits = reworded(places, _as_numbers(case.graph.catalog, operand, anywhere=anywhere))
+            yield Proposal(
+                text("fix_number"), edits, (text("fix_number_default"),), certain=sure and not anywhere
+            )
     if "state_object_advice" in advice:
         edits = reworded(
-            places, lambda _, written: in_code(written, _OBJECT, lambda match: f"{match[0]}.state")
+            places, lambda _, written: in_code(written, _COMPARED_OBJECT, lambda match: f"{match[0]}.state")
         )
         yield Proposal(text("fix_state"), edits, certain=True)
 
 
-def _as_numbers(operand: str, *, anywhere: bool) -> Change:
+def _as_numbers(catalog: Catalog, operand: str, *, anywhere: bool) -> Change:
     """Works on the text, since Jinja's tree has no columns and cannot be written back as it was typed."""
 
     def converted(match: re.Match[str]) -> str:
@@ -53,6 +61,18 @@ def _as_numbers(operand: str, *, anywhere: bool) -> Change:
         is_value = (
             match[0] not in _KEYWORDS and not before.rstrip().endswith("|") and not _FILTERED.match(after)
         )
-        return f"{match[0]} | float(0)" if beside and is_value else match[0]
+        wanted = beside and is_value and all(_may_be_number(catalog, each) for each in entities_in(match[0]))
+        return f"{match[0]} | float(0)" if wanted else match[0]
 
     return lambda _, template: in_code(template, operand, converted)
+
+
+def _may_be_number(catalog: Catalog, entity_id: str) -> bool:
+    """A word or a time would always count as 0, and the fault would only be hidden."""
+    if states := catalog.states(entity_id):
+        return any(map(is_numeric, states))
+    return not (
+        domain_of(entity_id) in _MOMENT_DOMAINS
+        or catalog[entity_id].device_class in ("date", "timestamp")
+        or entity_id in _CLOCKS
+    )

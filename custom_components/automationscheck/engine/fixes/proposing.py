@@ -12,7 +12,7 @@ from ..model.arguments import Text
 from ..model.findings import Finding, Report, Severity
 from ..model.home import Home, Routine
 from ..runner import Checker
-from . import conversions, identifiers, spelling, timing
+from . import conversions, identifiers, spelling, states, timing
 from .breaking import break_loop
 from .case import Case
 from .edits import Edit, Proposal, edited
@@ -28,7 +28,8 @@ PROPOSERS: dict[str, tuple[Callable[[Case], Iterator[Proposal]], ...]] = {
     "constant_condition": (conversions.convert,),
     "cut_short": (timing.look_at_the_other,),
     "dropped_run": (timing.change_mode,),
-    "impossible_state": (spelling.state,),
+    "impossible_condition": (conversions.convert,),
+    "impossible_state": (states.respell,),
     "invalid_action": (spelling.call,),
     "loop": (break_loop,),
     "not_loaded": (identifiers.name_automation,),
@@ -58,16 +59,18 @@ class Mender:
     def fixes(
         self, finding: Finding, say: Callable[[Text], str], *, only_certain: bool = False
     ) -> list[Proposal]:
-        """Best first. One that only makes a note of the finding comes last."""
+        """Best first. One that only makes a note of the finding comes last, or yields to its namesake."""
         proposals = self._proposals(finding, say)
         if only_certain and not any(each.certain for each in proposals):
             return []
         found: dict[Text, Proposal] = {}
         for proposal in sorted(proposals, key=lambda each: each.cost)[:_TRIED]:
-            if proposal.title not in found and proposal.edits and len(found) < MAX_FIXES:
+            earlier = found.get(proposal.title)
+            wanted = earlier.cost if earlier else len(found) < MAX_FIXES
+            if wanted and proposal.edits:
                 after = self._check(with_edits(self.home, proposal.edits))
-                if _mends(finding, self.report, after):
-                    noted = any(each.id == finding.id for each in after.findings)
+                noted = any(each.id == finding.id for each in after.findings)
+                if _mends(finding, self.report, after) and not (earlier and noted):
                     found[proposal.title] = replace(
                         proposal, cost=noted, certain=proposal.certain and not noted
                     )

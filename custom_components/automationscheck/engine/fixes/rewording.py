@@ -17,6 +17,8 @@ _LABELS = ("alias", "description", "note")
 _CODE = re.compile(r"\{\{.*?\}\}|\{%.*?%\}", re.DOTALL)
 _LITERAL = r"""'[^']*'|"[^"]*\""""
 _COMPARED_WITH = re.compile(r"(==|!=|\bis_state\([^(),]*,|\bin)\s*([\[(][^\[\]()]*)?$")
+_BETWEEN_TESTS = re.compile(r"\b(?:and|else|if|or)\b")
+_ENTITY = re.compile(r"""['"]([a-z_]+\.\w+)['"]|\bstates\.([a-z_]+\.\w+)""")
 
 
 def _scalars(value: Any, keys: Keys) -> Iterator[tuple[Keys, Any]]:
@@ -79,12 +81,25 @@ def in_code(template: str, pattern: str, change: Callable[[re.Match[str]], str])
     return _CODE.sub(lambda code: tokens.sub(token, code[0]), template) if is_template(template) else template
 
 
-def compared(template: str, old: str, new: str) -> str:
-    """Changes a text where it is compared with something, and not where it is a result."""
+def entities_in(code: str) -> list[str]:
+    """Those that a piece of a template names."""
+    return [quoted or dotted for quoted, dotted in _ENTITY.findall(code)]
+
+
+def compared(template: str, old: str, new: str, wanted: Callable[[str], bool] = lambda _: True) -> str:
+    """Changes a text where it is compared with something, and not where it is a result.
+
+    `wanted` is given the code of each such comparison.
+    """
 
     def literal(match: re.Match[str]) -> str:
         before, after = match.string[: match.start()], match.string[match.end() :]
-        tested = _COMPARED_WITH.search(before) or after.lstrip().startswith(("==", "!="))
-        return f"{match[0][0]}{new}{match[0][0]}" if tested and match[0][0] not in new else match[0]
+        lead = _COMPARED_WITH.search(before)
+        if not (lead or after.lstrip().startswith(("==", "!="))) or match[0][0] in new:
+            return match[0]
+        test = _BETWEEN_TESTS.split(before)[-1] + _BETWEEN_TESTS.split(after)[0]
+        if lead and lead[1].startswith("is_state"):
+            test = lead[1]
+        return f"{match[0][0]}{new}{match[0][0]}" if wanted(test) else match[0]
 
     return in_code(template, f"'{re.escape(old)}'|\"{re.escape(old)}\"", literal)

@@ -4,53 +4,49 @@ from collections.abc import Callable, Iterable, Iterator
 from difflib import get_close_matches
 import re
 
-from homeassistant.core import valid_entity_id
-
-from ..domains.states import ON_OFF
-from ..logic.formulas import Var
-from ..model.arguments import Argument, Excerpt, Text, Value, quoted, text
-from ..model.catalog import TARGET_KEYS
+from ..model.arguments import Argument, Excerpt, Text, quoted, text
 from ..model.home import Routine
 from ..model.location import Location
 from ..near_matches import is_slip, nearest
-from ..read.triggers import STATE_FILTERS
 from ..syntax.jinja import Keys
 from ..syntax.tree import parse
+from .aims import aims
 from .case import Case
-from .edits import Edit, Proposal, Rename, at
+from .edits import Edit, Proposal
 from .rewording import compared, in_code, last_name, renamed, reworded
 
 type _Edits = dict[Routine, list[Edit]]
 
-_NEAR, _SURE = 0.7, 0.75
+NEAR = 0.7
+_SURE = 0.75
 _CHOICES = 3
-_AIMING = ("action", "scene", "service", "service_template", "target", *TARGET_KEYS)
 _DATA = ("data", "data_template", "variables")
 
 
-def _choices(
-    old: str, best: str | None, known: Iterable[str], edits: Callable[[str], _Edits], *, guess: bool = False
+def choices(
+    case: Case,
+    old: str,
+    best: str | None,
+    known: Iterable[str],
+    edits: Callable[[str], _Edits],
+    *,
+    guess: bool = False,
 ) -> Iterator[Proposal]:
     """A `guess` would have a step drive something else, so it is never certain."""
     if not best:
         return
-    others = get_close_matches(old, [each for each in known if each not in (best, old)], _CHOICES - 1, _NEAR)
+    others = get_close_matches(old, [each for each in known if each not in (best, old)], _CHOICES - 1, NEAR)
     if old.casefold() == best.casefold():
         others = []
     for cost, new in enumerate((best, *others)):
         found = edits(new)
-        aims = any(_aims(routine, edit) for routine, own in found.items() for edit in own)
-        certain = is_slip(old, new) and not (others or guess or aims)
-        yield Proposal(_title(old, quoted(new)), found, certain=certain, cost=cost)
+        guessed = guess or any(aims(case, routine, edit) for routine, own in found.items() for edit in own)
+        certain = is_slip(old, new) and not (others or guessed)
+        yield Proposal(title(old, quoted(new)), found, certain=certain, cost=cost)
 
 
-def _aims(routine: Routine, edit: Edit) -> bool:
-    """Whether it decides which entity or action a step gets."""
-    value = at(routine.config, edit.keys)
-    return last_name(edit.keys) in _AIMING or (isinstance(edit, Rename) and valid_entity_id(str(value)))
-
-
-def _title(old: str, new: Argument) -> Text:
+def title(old: str, new: Argument) -> Text:
+    """Of one choice."""
     return text("fix_replace", old=quoted(old), new=new)
 
 
@@ -80,39 +76,7 @@ def trigger_id(case: Case) -> Iterator[Proposal]:
 
     best = case.finding.details["suggestion"]
     named = [each.id for each in behaviour.triggers if each.named]
-    yield from _choices(old, best, untested if best in untested else named, edits)
-
-
-def state(case: Case) -> Iterator[Proposal]:
-    """The finding names the first wrong state. Any others of that entity are mended with it."""
-    details, (behaviour,) = case.finding.details, case.behaviours
-    entity_id, old, states = details["entity"], details["state"], details["states"]
-    named = {
-        str(each) for mention in behaviour.mentions if mention.entity == entity_id for each in mention.states
-    }
-    others = {
-        each: near
-        for each in named - {old, *states}
-        if (near := nearest(each, states)) and is_slip(each, near)
-    }
-
-    def edits(new: str) -> _Edits:
-        def change(keys: Keys, written: str) -> str:
-            for wrong, right in (*others.items(), (old, new)):
-                if written == wrong and last_name(keys) in ("state", *STATE_FILTERS):
-                    return right
-                written = compared(written, wrong, right)
-            return written
-
-        return reworded(case.finding.locations, change)
-
-    best = details["suggestion"]
-    if best and nearest(old, states, _NEAR) is None:
-        # It is another word for one of two sides, such as "Open" for "on".
-        shown = Value(Var(entity_id), best, spelt=True)
-        yield Proposal(_title(old, shown), edits(best), certain=tuple(states) == ON_OFF and len(old) > 2)
-    else:
-        yield from _choices(old, best, states, edits)
+    yield from choices(case, old, best, untested if best in untested else named, edits)
 
 
 def name_in_template(case: Case) -> Iterator[Proposal]:
@@ -132,7 +96,7 @@ def name_in_template(case: Case) -> Iterator[Proposal]:
     def edits(new: str) -> _Edits:
         return reworded(finding.locations, lambda _, written: in_code(written, pattern, lambda _: new))
 
-    yield from _choices(old, finding.details.get("suggestion"), () if member else defined, edits)
+    yield from choices(case, old, finding.details.get("suggestion"), () if member else defined, edits)
 
 
 def missing_thing(case: Case) -> Iterator[Proposal]:
@@ -163,14 +127,14 @@ def missing_thing(case: Case) -> Iterator[Proposal]:
     if not best and finding.type == "unknown_action":
         # Another verb for the same, as "switch_on" for "turn_on".
         best = next((each for each in known if "_" in old and each.endswith(old[old.rindex("_") :])), None)
-    yield from _choices(old, best, rivals, edits, guess=True)
+    yield from choices(case, old, best, rivals, edits, guess=True)
 
 
 def unread_field(case: Case) -> Iterator[Proposal]:
     """A script is given a value under a near miss of the name that it reads."""
     old, places = case.finding.details["name"], case.finding.locations
-    yield from _choices(
-        old, case.finding.details["suggestion"], (), lambda new: renamed(places, old, new, _DATA)
+    yield from choices(
+        case, old, case.finding.details["suggestion"], (), lambda new: renamed(places, old, new, _DATA)
     )
 
 
@@ -182,18 +146,18 @@ def call(case: Case) -> Iterator[Proposal]:
     best = finding.details["suggestion"]
     if given := case.argument("given", *finding.advice):
         meant = case.argument("name", *finding.advice)
-        yield from _choices(given, meant, (), lambda new: renamed(places, given, new, _DATA))
+        yield from choices(case, given, meant, (), lambda new: renamed(places, given, new, _DATA))
     elif field := case.argument("field", reason):
         action = case.graph.catalog.action(finding.details["action"])
         typos = [each for each in (action.fields if action else ()) if _is_typo(field, each)]
         best = best if best in typos else None
-        yield from _choices(field, best, typos, lambda new: renamed(places, field, new, _DATA))
+        yield from choices(case, field, best, typos, lambda new: renamed(places, field, new, _DATA))
     elif options := case.argument("options", reason):
         old, known = case.argument("value", reason), [case.argument("text", each) for each in options.items]
-        yield from _choices(old, best, known, lambda new: _here_or_anywhere(case, _exactly(old, new)))
+        yield from choices(case, old, best, known, lambda new: _here_or_anywhere(case, _exactly(old, new)))
     elif other := case.argument("action", *finding.advice):
         old = finding.details["action"]
-        yield from _choices(old, other, (), lambda new: reworded(places, _exactly(old, new)), guess=True)
+        yield from choices(case, old, other, (), lambda new: reworded(places, _exactly(old, new)), guess=True)
 
 
 def _is_typo(written: str, field: str) -> bool:

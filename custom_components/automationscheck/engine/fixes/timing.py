@@ -106,7 +106,7 @@ def change_mode(case: Case) -> Iterator[Proposal]:
 
 
 def pause_each_round(case: Case) -> Iterator[Proposal]:
-    """At the end, so that the first round is as prompt as before."""
+    """As late as no condition can skip it, so that the first round is as prompt as before."""
     for seconds in _PAUSES:
         delay, edits = {"alias": case.say(text("fix_alias_pause")), "delay": {"seconds": seconds}}, {}
         for place in case.finding.locations:
@@ -114,5 +114,6 @@ def pause_each_round(case: Case) -> Iterator[Proposal]:
                 each for each in parse(place.routine.config).walk() if f"{each.path}/repeat" == place.path
             )
             body = step.block("sequence")
-            edits[place] = Insert(body.keys, len(body.nodes), delay)
+            tests = (index for index, each in enumerate(body.nodes) if each.role == "condition")
+            edits[place] = Insert(body.keys, next(tests, len(body.nodes)), delay)
         yield Proposal(text("fix_pause", duration=Duration(seconds)), by_routine(edits.items()), cost=seconds)

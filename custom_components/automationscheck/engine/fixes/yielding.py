@@ -83,9 +83,18 @@ def _proposal(case: Case, clashes: list[_Clash], order: tuple[Behaviour, ...]) -
                 others = _also_set(case, loser, step)
                 own.append(edit)
                 details += (said, *([text("fix_also_skips", entities=listing(others))] if others else ()))
+                if busy := [
+                    each.rival.behaviour.routine for each in those if _drops_runs(each.rival.behaviour)
+                ]:
+                    details.append(text("fix_yields_busy", rivals=listing(busy, "or")))
                 cost += 2 * len(others)
         edits[loser.routine], cost = own, cost + len(own) + len(idle)
     return Proposal(text("fix_let_win", routine=order[0].routine), edits, tuple(details), cost=cost)
+
+
+def _drops_runs(winner: Behaviour) -> bool:
+    """No condition can tell: it is running both when it has just started and when it was dropped."""
+    return winner.mode == "single" and winner.waits is not FALSE
 
 
 def _idle_triggers(case: Case, loser: Behaviour, lost: dict[Location, list[_Clash]]) -> dict[int, Firing]:
