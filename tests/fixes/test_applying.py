@@ -191,7 +191,7 @@ async def test_what_the_editor_could_not_save_is_only_shown(mending, files, auto
 async def test_no_secret_is_shown_or_spelt_out(mending):
     mending.house.write("secrets.yaml", "word: sesame")
     first = OTHER + "  conditions: {condition: state, entity_id: sensor.word, state: !secret word}\n"
-    given = {"code": 739164, "Authorization": "Bearer 739164"}
+    given = {"code": 739164, "Authorization": "Bearer 739164", "pin": "{{ 739164 }}"}
     second = dump([switches("B", "turn_off", target="input_boolean.other", variables=given)])
     await mending.start(
         first + second + "  conditions: {condition: state, entity_id: sensor.sky, state: clear}\n"

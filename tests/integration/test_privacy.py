@@ -87,6 +87,42 @@ async def test_a_code_is_hidden_wherever_it_came_from(house, shown, data, condit
     assert "739164" not in await shown()
 
 
+STEP = """
+- triggers: {trigger: event, event_type: keypad}
+  variables: {entered: "{{ trigger.event.data.code }}"}
+  actions: [%s]
+"""
+
+
+@pytest.mark.parametrize(
+    "automations",
+    [
+        KEYPAD % ("usercode: '739164'", "[]"),
+        KEYPAD % ("""payload: '{"pin": "739164"}'""", "[]"),
+        KEYPAD % ("", """["{{ trigger.event.data.code == '739164' "]"""),
+        KEYPAD % ("", "{condition: state, entity_id: input_text.hidden, state: '739164'}"),
+        KEYPAD % ("", "{condition: state, entity_id: input_text.named, state: '739164'}"),
+        KEYPAD % ("", """["{{ states.input_text.hidden.state == '739164' }}"]"""),
+        STEP % """{condition: "{{ entered == '739164' and nobody }}"}, {event: go}""",
+        STEP % "{event: go, event_data: {code: '{{ 739164 if nobody else 1 }}'}}",
+        STEP % "{event: go, event_data: {at: 'rtsp://admin:739164@cam/{{ nobody }}'}}",
+        "- use_blueprint: {path: keypad.yaml, input: {pin: '739164'}}" + KEYPAD % ("", "[]"),
+    ],
+)
+async def test_a_code_is_known_by_where_it_stands(house, hass, shown, automations):
+    hass.states.async_set("input_text.hidden", "", {"mode": "password"})
+    hass.states.async_set("input_text.named", "", {"friendly_name": "Alarm code"})
+    blueprint = """
+    blueprint: {name: Keypad, domain: automation, input: {pin: }}
+    triggers: {trigger: event, event_type: keypad, event_data: {typed: !input pin }}
+    actions: {action: input_boolean.turn_on, target: {entity_id: input_boolean.lamp}}
+    """
+    house.write("blueprints/automation/keypad.yaml", blueprint)
+    await house.load(automations)
+    text = await shown()
+    assert ("739164" in text, "•••" in text) == (False, True)
+
+
 async def test_other_data_is_shown(house, shown):
     house.write("secrets.yaml", {"word": 480913, "port": 739164, "user": "changes"})
     await house.load(KEYPAD % ("who: !secret word, spindle: 739164", "[]"))

@@ -45,6 +45,7 @@ def describe(
         date_and_time=bool(attributes.get("has_date") and attributes.get("has_time")),
         stand_in=_stand_in(entry) if entry and entry.platform == _SWITCH_AS_X else None,
         duration=_text(attributes.get("duration")) if domain == "timer" else None,
+        password=attributes.get("mode") == "password",
         # Nothing checks a state that is set from outside.
         numeric=domain == "sensor" and entry is not None and is_numeric(attributes),
     )

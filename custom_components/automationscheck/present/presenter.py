@@ -10,8 +10,10 @@ from ..engine.model.arguments import Named, text
 from ..engine.model.findings import Finding, Report
 from ..engine.model.home import Home, Routine, Skip
 from .catalogue import ENGLISH, catalogue
+from .codes import codes_in, parts_of_templates
 from .names import Names
-from .secrets import HIDDEN, Labelled, Secrets, parts_of_templates, under_sensitive_keys
+from .phrasing.value_phrases import holds_a_code
+from .secrets import HIDDEN, NO_SECRETS, Labelled, Secrets
 from .told import Told
 from .told_report import Gap, ToldReport, Voice
 from .words import Words
@@ -39,15 +41,27 @@ class Presenter:
         routines: Iterable[Routine],
         called: Mapping[Routine, tuple[Routine, ...]],
         finding: Finding | None = None,
+        *,
+        of_runs: bool = False,
     ) -> Words:
-        """For speaking of these automations and scripts, or of a finding in them."""
+        """For speaking of these automations and scripts, of their runs, or of a finding in them."""
+        # A run may have been handed a secret by any other, as a variable or in an event.
+        handed = self._of_the_home if of_runs or (finding and finding.observed) else NO_SECRETS
+        return Words(self.names, self._secrets_for(routines, called, finding), self._language, handed)
+
+    def _secrets_for(
+        self,
+        routines: Iterable[Routine],
+        called: Mapping[Routine, tuple[Routine, ...]],
+        finding: Finding | None,
+    ) -> Secrets:
         involved = {each: None for routine in routines for each in (routine, *called.get(routine, ()))}
         labelled = [
             *(secret for routine in involved for secret in self._secrets_of(routine)),
             *self._of_scenes,
         ]
         if not labelled:
-            return Words(self.names, _NO_SECRETS, self._language)
+            return NO_SECRETS
         written = [part for routine in involved for part in (routine.config, routine.name)]
         if finding and "suggestion" in finding.details:
             # Such a finding quotes pieces of templates, and what is nearly a secret gives it away.
@@ -55,15 +69,30 @@ class Presenter:
             secrets, subject = Secrets(labelled, written, self.names.exists), finding.subject
             if (near := finding.details["suggestion"]) and secrets.text(subject) != subject:
                 labelled.append((near, HIDDEN))
-        return Words(self.names, Secrets(labelled, written, self.names.exists), self._language)
+        return Secrets(labelled, written, self.names.exists)
 
     def _secrets_of(self, routine: Routine) -> Labelled:
         if routine not in self._known:
-            self._known[routine] = self._secrets_in(routine.config)
+            given = codes_in(dict(routine.inputs.given)) if routine.inputs else []
+            self._known[routine] = self._secrets_in(routine.config) + given
         return self._known[routine]
 
     def _secrets_in(self, config: Any) -> Labelled:
-        return self._origins(config) + under_sensitive_keys(config)
+        return self._origins(config) + codes_in(config, self._holders)
+
+    @cached_property
+    def _holders(self) -> set[str]:
+        """The entities that hold a code, though their ids do not say so."""
+        home = self.names.home
+        texts = (each for each in home.entities if each.startswith(("input_text.", "text.")))
+        return {each for each in texts if holds_a_code(home, each)}
+
+    @cached_property
+    def _of_the_home(self) -> Secrets:
+        home = self.names.home
+        return Secrets(
+            [each for routine in (*home.automations, *home.scripts) for each in self._secrets_of(routine)]
+        )
 
     @cached_property
     def _of_scenes(self) -> Labelled:
@@ -103,9 +132,6 @@ class Presenter:
         link = self.names.link(Named(skip.entity_id)) if skip.entity_id else None
         name = words.secrets.label(skip.name) or skip.name
         return Gap(name, skip.entity_id, link, words.plain(skip.reason), skip.reason.key)
-
-
-_NO_SECRETS = Secrets()
 
 
 def _routines(finding: Finding) -> Iterable[Routine]:

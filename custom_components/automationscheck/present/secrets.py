@@ -15,8 +15,12 @@ HIDDEN = "•••"
 """Stands for a value that has no `!secret` name."""
 
 _SENSITIVE = re.compile(
-    r"(?<![a-z])(code|pin|pincode|passcode|password|passwd|passphrase|token|secret|api[-_]?key|webhook_id"
-    r"|authorization|bearer|credential)s?(?![a-z])"
+    r"""(?<![a-z])(
+      (access|alarm|api|auth|door|key|lock|pass|pin|refresh|user)?(code|token)
+    | pin | password | passwd | pwd | passphrase | secret | api[-_]?key | webhook_id
+    | authorization | bearer | credential
+    )s?(?![a-z])""",
+    re.VERBOSE,
 )
 _HUMP = re.compile(r"(?<=[a-z])(?=[A-Z])")
 _LITERAL = re.compile(r"""'[^']*'|"[^"]*"|(?<![\w.])\d{3,}""")
@@ -30,7 +34,7 @@ _TOKEN = re.compile(
 )
 _CREDENTIALS = re.compile(r"(?<=://)[^\s/@]+(?=@)|(?<=[?&])(?P<name>\w+=)[^\s&'\"{]+")
 # A shorter secret turns up in other text by chance.
-_DISTINCT = 4
+DISTINCT = 4
 
 type Labelled = list[tuple[Any, str]]
 """Secret values, each with what to show in its place, such as `!secret alarm_code`."""
@@ -52,28 +56,14 @@ def leaves(config: Any) -> Iterator[Any]:
             yield item
 
 
-def under_sensitive_keys(config: Any) -> Labelled:
-    """Values that are secret wherever they came from. A template is not the value that it gives."""
-    found: Labelled = []
-    todo = [config]
-    while todo:
-        if isinstance(item := todo.pop(), list):
-            todo += item
-        elif isinstance(item, dict):
-            todo += item.values()
-            for key in filter(is_sensitive, item):
-                found += [(value, HIDDEN) for value in leaves(item[key]) if not is_template(value)]
-    return found
+def literals(code: str) -> list[str]:
+    """The texts and long numbers in a template."""
+    return [each.strip("'\"") for each in _LITERAL.findall(code)]
 
 
-def parts_of_templates(labelled: Labelled) -> Labelled:
-    """The names and constants in each secret that is a template."""
-    return [
-        (part, label)
-        for value, label in labelled
-        if is_template(value)
-        for part in (*(each.strip("'\"") for each in _LITERAL.findall(value)), *re.findall(r"\w+", value))
-    ]
+def names_something(literal: str) -> bool:
+    """An entity or a key, and so no code."""
+    return bool(valid_entity_id(literal) or _SENSITIVE.fullmatch(literal))
 
 
 def without_tokens(message: str) -> str:
@@ -83,6 +73,8 @@ def without_tokens(message: str) -> str:
 
 def without_credentials(written: str) -> str:
     """A piece of configuration, less the login and the query of any address in it."""
+    if "://" not in written:
+        return written
     return _CREDENTIALS.sub(lambda match: f"{match['name'] or ''}{HIDDEN}", written)
 
 
@@ -121,26 +113,36 @@ class Secrets:
         if label := self.label(text):
             return label
         if is_template(text):
-            return _LITERAL.sub(lambda match: self._literal(match[0], text), text)
+            return self.code(text, sensitive=is_sensitive(text))
         if not self._texts or text in self._written:
-            return text
+            return without_credentials(text)
         folded = text.casefold()
         if valid_entity_id(text):
             if self._exists(text):
                 return text
             folded += " " + folded.replace("_", " ")
-        return next((label for secret, label in self._texts.items() if _contains(folded, secret)), text)
+        labels = (label for secret, label in self._texts.items() if _contains(folded, secret))
+        return next(labels, None) or without_credentials(text)
 
-    def _literal(self, literal: str, template: str) -> str:
-        value = literal.strip("'\"")
-        if label := self.label(value):
-            return label
-        names_something = valid_entity_id(value) or _SENSITIVE.fullmatch(value)
-        return HIDDEN if is_sensitive(template) and not names_something else literal
+    def is_in(self, text: str) -> bool:
+        """Whether a text has any of them in it."""
+        return any(_contains(text.casefold(), secret) for secret in self._texts)
+
+    def code(self, code: str, *, sensitive: bool) -> str:
+        """A template, or a text that may quote one. In a `sensitive` one, any constant may be a secret."""
+
+        def shown(literal: re.Match[str]) -> str:
+            value = literal[0].strip("'\"")
+            return self.label(value) or (HIDDEN if sensitive and not names_something(value) else literal[0])
+
+        return without_credentials(_LITERAL.sub(shown, code))
+
+
+NO_SECRETS = Secrets()
 
 
 def _contains(text: str, secret: str) -> bool:
-    if secret.isalpha() or len(secret) < _DISTINCT:
+    if secret.isalpha() or len(secret) < DISTINCT:
         return bool(secret) and re.search(rf"(?<!\w){re.escape(secret)}(?!\w)", text) is not None
     return secret in text
 

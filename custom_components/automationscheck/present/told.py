@@ -124,7 +124,7 @@ class Told:
 
     @cached_property
     def _details(self) -> dict[str, Any]:
-        raw = Words(self.words.names, self.words.secrets, None)
+        raw = Words(self.words.names, self.words.secrets, None, self.words.handed)
         return {key: _detail(raw, value) for key, value in self.finding.details.items()}
 
     def places(self, most: int) -> tuple[list[Place], int]:

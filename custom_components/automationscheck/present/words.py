@@ -29,12 +29,13 @@ from ..engine.model.arguments import (
 from ..engine.model.behaviour import Clause, Effect, Firing, Signal, Step
 from ..engine.model.home import Routine
 from ..engine.model.location import Location
+from ..engine.syntax.jinja import is_template
 from .catalogue import ENGLISH, catalogue
 from .names import Names
 from .phrasing import condition_phrases, formula_phrases, step_phrases, trigger_phrases, value_phrases
 from .phrasing.setting_phrases import Either
 from .phrasing.value_phrases import Decimal, Verbatim
-from .secrets import Secrets, is_sensitive, moment, without_tokens
+from .secrets import NO_SECRETS, Secrets, is_sensitive, moment, without_tokens
 from .spans import Span, Spans, around, one_line, plain
 
 _SEPARATORS = {"arrow": " → ", "comma": ", ", "space": " "}
@@ -43,8 +44,11 @@ _SEPARATORS = {"arrow": " → ", "comma": ", ", "space": " "}
 class Words:
     """Without a language they are raw, as the public keys hold them: in English, with ids and bare values."""
 
-    def __init__(self, names: Names, secrets: Secrets, language: str | None) -> None:
-        self.names, self.secrets, self.raw = names, secrets, language is None
+    def __init__(
+        self, names: Names, secrets: Secrets, language: str | None, handed: Secrets = NO_SECRETS
+    ) -> None:
+        """`handed` are the secrets of others, which the error of a run could quote."""
+        self.names, self.secrets, self.handed, self.raw = names, secrets, handed, language is None
         self.texts = catalogue(language or ENGLISH)
 
     def plain(self, argument: Argument) -> str:
@@ -64,7 +68,7 @@ class Words:
         if isinstance(argument, Verbatim):
             return [Span(one_line(argument.text))]
         if isinstance(argument, Complaint):
-            return self._text(text("complaint_withheld")) if self.secrets else [Span(argument.message)]
+            return self._complaint(argument.message)
         return [] if argument is None else [Span(one_line(self.secrets.text(str(argument))))]
 
     def _text(self, given: Text) -> Spans:
@@ -102,6 +106,11 @@ class Words:
             joined += spans
         return joined
 
+    def _complaint(self, message: str) -> Spans:
+        if self.secrets:
+            return self._text(text("complaint_withheld"))
+        return [Span(self.secrets.code(message, sensitive=is_template(message) and is_sensitive(message)))]
+
     def _named(self, named: Named) -> Spans:
         secrets = self.secrets
         if secrets and (label := secrets.label(named.id) or secrets.label(self.names.name(named))):
@@ -125,7 +134,7 @@ class Words:
     def _run_error(self, given: RunError) -> Argument:
         """A run's error can quote values that no configuration holds."""
         message = without_tokens(given.message)
-        if not message or self.secrets or is_sensitive(message):
+        if not message or self.secrets or is_sensitive(message) or self.handed.is_in(given.message):
             return text("error_unquoted", name=Verbatim(given.name)) if given.name else text("error_in_trace")
         return Verbatim(message)
 

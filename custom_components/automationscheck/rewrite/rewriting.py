@@ -10,7 +10,7 @@ import yaml
 from ..engine.fixes.edits import Edit, Insert, Put, Rename, Wrap, at, edited
 from ..engine.model.arguments import text
 from ..engine.syntax.jinja import is_template
-from ..present.secrets import HIDDEN, Secrets, is_sensitive, without_credentials
+from ..present.secrets import HIDDEN, NO_SECRETS, is_sensitive
 from .documents import Document, Part, RefusedError
 from .splicing import Splice, Splicer, spliced
 from .spots import Files
@@ -109,25 +109,19 @@ def _with_owners(part: Part | None) -> Iterator[Part]:
 
 def _hidden(document: Document) -> str:
     entries = (entry for part in document.root.walk() for entry in part.entries)
-    secret = {
-        each: None
-        for key, value in entries
-        if is_sensitive(key.value)
-        for each in value.walk()
-        if each.kind == "scalar" and each.value and not each.tag and not is_template(each.value)
-    }
-    scalars = (each for each in document.root.walk() if each.kind == "scalar")
-    splices = (
-        Splice(each.start, each.end, HIDDEN) if each in secret else _screened(document, each)
-        for each in scalars
-    )
+    keyed = {each for key, value in entries if is_sensitive(key.value) for each in value.walk()}
+    scalars = (each for each in document.root.walk() if each.kind == "scalar" and each.value and not each.tag)
+    splices = (_screened(document, each, keyed=each in keyed) for each in scalars)
     return spliced(document.text, list(filter(None, splices)))
 
 
-def _screened(document: Document, part: Part) -> Splice | None:
-    """A template can compare something with a code, and an address can hold a login."""
-    if "://" not in part.value and not (is_template(part.value) and is_sensitive(part.value)):
+def _screened(document: Document, part: Part, *, keyed: bool) -> Splice | None:
+    """`keyed` is under a key such as `code`. A template can spell one out, and an address hold a login."""
+    if keyed and not is_template(part.value):
+        return Splice(part.start, part.end, HIDDEN)
+    sensitive = is_template(part.value) and (keyed or is_sensitive(part.value))
+    if not sensitive and "://" not in part.value:
         return None
     quoted = part.style in ("'", '"')
     start, end = part.start + quoted, part.end - quoted
-    return Splice(start, end, without_credentials(Secrets().text(document.text[start:end])))
+    return Splice(start, end, NO_SECRETS.code(document.text[start:end], sensitive=sensitive))

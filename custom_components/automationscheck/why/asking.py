@@ -48,13 +48,15 @@ async def async_why(
         await async_restore_traces(hass)
     home = await coordinator.worker.async_home()
     outlook = await coordinator.worker.async_run(lambda _: Outlook(home, report))
-    # A time without a zone is the home's.
-    answer = await _async_answer(
-        coordinator, outlook, entity_id, dt_util.as_utc(at).timestamp() if at else inf
-    )
+    answer = await _async_answer(coordinator, outlook, entity_id, _timestamp(at) if at else inf)
     return await coordinator.worker.async_run(
         lambda bench: _worded(bench.presenter(home), outlook, entity_id, answer, links)
     )
+
+
+def _timestamp(at: datetime) -> float:
+    """A time without a zone is the home's. Near the year 1 it could not be turned back into a date."""
+    return max(at.replace(tzinfo=at.tzinfo or dt_util.get_default_time_zone()).timestamp(), 0)
 
 
 async def _async_answer(coordinator: Coordinator, outlook: Outlook, entity_id: str, at: float) -> Answer:
@@ -75,14 +77,16 @@ def _worded(
     catalog, called = presenter.names.catalog, outlook.report.called
 
     def words(routines: list[Routine]) -> Words:
-        return presenter.words((catalog.routine(each.entity_id) or each for each in routines), called)
+        return presenter.words(
+            (catalog.routine(each.entity_id) or each for each in routines), called, of_runs=True
+        )
 
     def event(each: Happening) -> dict[str, Any]:
         voice = words(each.routines)
         spans = voice.spans(_joined(each.sentences))
         whole = {"time": _iso(each.time), "message": plain(spans), **each.keys}
         if each.state:
-            whole["state"] = hiding(voice.secrets, each.state) or each.state.value
+            whole["state"] = hiding(presenter.names.home, voice.secrets, each.state) or each.state.value
         whole["trace"] = trace_link(*each.trace) if each.trace else None
         return whole | ({"spans": [span._asdict() for span in spans]} if links else {})
 

@@ -111,6 +111,8 @@ class Entity(NamedTuple):
     """A sensor whose state Home Assistant requires to be a number."""
     duration: str | None = None
     """Of a timer."""
+    password: bool = False
+    """A text that the interface hides."""
     exists: bool = True
 
 

@@ -69,7 +69,7 @@ def value(home: Home, secrets: Secrets, given: Value) -> Argument:
     if isinstance(held, Values):
         members = ["on"] if held.inverted else held.listed() or ()
         return listing((Value(var, member) for member in members), "or")
-    if label := hiding(secrets, given):
+    if label := hiding(home, secrets, given):
         return Verbatim(label)
     if is_number(number := canonical(held)):
         return Either(_number(home, secrets, var, number), Decimal(number))
@@ -83,16 +83,19 @@ def value(home: Home, secrets: Secrets, given: Value) -> Argument:
     return Either(word, str(held))
 
 
-def hiding(secrets: Secrets, given: Value) -> str | None:
+def hiding(home: Home, secrets: Secrets, given: Value) -> str | None:
     """What to show in place of a constant, if it is a secret."""
-    return secrets.label(given.value) or (HIDDEN if _is_secret(given.var) else None)
+    var = given.var
+    secret = is_sensitive(var.attribute) if var.attribute else holds_a_code(home, var.entity)
+    return secrets.label(given.value) or (HIDDEN if secret else None)
 
 
-def _is_secret(var: Var) -> bool:
-    if var.attribute:
-        return is_sensitive(var.attribute)
-    free_text = domain_of(var.entity) in ("input_number", "input_text", "number", "sensor", "text")
-    return free_text and is_sensitive(var.entity)
+def holds_a_code(home: Home, entity_id: str) -> bool:
+    """Whether its state is free text that is typed like a password, or is named so."""
+    if domain_of(entity_id) not in ("input_number", "input_text", "number", "sensor", "text"):
+        return False
+    entity = home.entities.get(entity_id, _UNKNOWN)
+    return entity.password or is_sensitive(entity_id) or is_sensitive(entity.name)
 
 
 def _number(home: Home, secrets: Secrets, var: Var, number: float) -> Argument:
