@@ -104,6 +104,14 @@ async def test_one_context_is_not_one_event(stage):
     assert await stage.seen() == []
 
 
+async def test_nor_is_it_without_traces(stage):
+    at_night = "{{ trigger.to_state.state == 'off' or is_state('input_select.mode', 'night') }}"
+    pair = [on_door("A", turn("on")), rule("B", when(DOOR), turn("off"), conditions=at_night)]
+    await stage.start([*map(without_id, pair), PULSE])
+    await stage.set(OTHER, "on")
+    assert [each["seen"] for each in await stage.findings("conflict")] == [None]
+
+
 async def test_a_known_conflict_is_seen_without_traces_and_through_a_slow_device(stage):
     await stage.start([without_id(on_door(name, turn(name.lower(), RELAY))) for name in ("On", "Off")])
     await stage.open_door()
@@ -180,3 +188,13 @@ async def test_a_late_step_is_seen_only_when_it_overrides(stage, seconds, count)
     await stage.wait(60)
     (found,) = await stage.findings("stale_after_delay")
     assert (found["seen"] or {"count": 0})["count"] == count
+
+
+async def test_a_late_step_is_not_seen_when_the_other_ran_for_another_reason(stage):
+    answer = rule("B", [when(DOOR, "off"), when(OTHER, "on")], turn("off"))
+    await stage.set(LAMP, "on")
+    await stage.start([on_door("A", {"delay": 60}, turn("on")), answer])
+    await stage.set(DOOR, "on")
+    await stage.set(OTHER, "on")
+    await stage.wait(60)
+    assert [each["seen"] for each in await stage.findings("stale_after_delay")] == [None]

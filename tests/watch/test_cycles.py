@@ -171,10 +171,21 @@ async def test_only_an_answer_to_what_it_could_change_is_flapping(stage, entity_
     assert await stage.seen() == [("flapping", "warning", "observed", 1)] * found
 
 
-async def test_two_that_undo_each_other_slowly_flap(stage):
-    await stage.start([each | {"actions": [{"delay": 2}, *each["actions"]]} for each in LIVE_PAIR])
+def delayed(automation):
+    return automation | {"actions": [{"delay": 2}, *automation["actions"]]}
+
+
+def held(automation):
+    return automation | {"triggers": automation["triggers"] | {"for": 2}}
+
+
+@pytest.mark.parametrize(
+    ("first", "second", "flaps"), [(delayed, dict, True), (delayed, delayed, False), (held, held, False)]
+)
+async def test_two_that_undo_each_other_flap_unless_both_wait_as_in_a_blink(stage, first, second, flaps):
+    await stage.start([first(LIVE_PAIR[0]), second(LIVE_PAIR[1])])
     await stage.set(RELAY, "on")
     for _ in range(60):
         await stage.wait(2)
         await stage.report()
-    assert await stage.seen() == [("flapping", "warning", "observed", 1)]
+    assert await stage.seen() == [("flapping", "warning", "observed", 1)] * flaps

@@ -79,6 +79,19 @@ async def test_an_end_that_was_meant(stage, step):
     assert await stage.seen() == []
 
 
+UNREADABLE = "{{ states('sensor.which') | from_json }}"
+
+
+@pytest.mark.parametrize(
+    "step", [{"delay": UNREADABLE}, {"repeat": {"count": UNREADABLE, "sequence": NOTIFY}}]
+)
+async def test_a_step_that_aborts_the_run_fails_it(stage, step):
+    await stage.start([on_door("A", {"if": "{{ true }}", "then": [step]})])
+    await stage.open_door(3)
+    (found,) = await stage.findings("failing")
+    assert [each["path"] for each in found["locations"]] == ["actions/0/then/0"]
+
+
 async def test_a_script_fails_once_with_its_caller(stage):
     await stage.start([on_door("A", {"action": "script.tell"})], {"tell": {"sequence": [turn("on"), NOTIFY]}})
     stage.error = "No"
@@ -114,8 +127,9 @@ async def test_an_error_that_a_check_explains_is_evidence(stage, kind, step):
     assert await stage.seen() == [(kind, "error", "configuration", 4)]
 
 
-async def test_a_missing_entity_does_not_explain_another_error(stage):
-    await stage.start([on_door("A", NOTIFY | {"data": {"message": "{{ states('sensor.gone') }}"}})])
+@pytest.mark.parametrize("message", ["{{ states('sensor.gone') }}", "Opened by {{ nobody }}"])
+async def test_a_missing_name_does_not_explain_another_error(stage, message):
+    await stage.start([on_door("A", NOTIFY | {"data": {"message": message}})])
     stage.error = "No"
     await stage.open_door(3)
     assert await stage.seen() == [("failing", "warning", "observed", 3)]
@@ -139,6 +153,20 @@ async def test_an_error_gives_no_secret_away(stage, data, error):
     (found,) = await stage.findings()
     repair = stage.house.repairs[found["id"]].translation_placeholders
     assert "739164" not in json.dumps([found, repair, await stage.why("automation.a")])
+
+
+@pytest.mark.parametrize(("error", "quoted"), [("Login failed for sesame", False), ("No answer", True)])
+async def test_an_error_gives_no_secret_away_that_another_handed_over(stage, error, quoted):
+    stage.house.write("secrets.yaml", "word: sesame")
+    await stage.house.load(f"""
+    - {{id: a, triggers: {when(DOOR, "on")}, actions: {{event: go, event_data: {{word: !secret word }}}}}}
+    - {{id: b, alias: B, triggers: {{trigger: event, event_type: go}}, actions: {NOTIFY}}}
+    """)
+    await stage.house.install()
+    stage.error = error
+    await stage.open_door(3)
+    for outlet in (await stage.findings("failing"), await stage.why("automation.b")):
+        assert (error in json.dumps(outlet)) == quoted
 
 
 async def test_a_dropped_run_is_seen(stage):

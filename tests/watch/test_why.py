@@ -10,6 +10,12 @@ from .parts import DOOR, LAMP, LIVE, NOTIFY, OTHER, RELAY, on_door, rule, turn, 
 TIMED = on_door("Door light", turn("on"), {"delay": 180}, turn("off"))
 IS_NIGHT = {"condition": "state", "entity_id": "input_select.mode", "state": "night"}
 IS_DAY = IS_NIGHT | {"state": "day"}
+DOUBLED = {"condition": "numeric_state", "entity_id": DOOR, "value_template": "{{ 3 * 2 }}", "below": 5}
+GIVES_UP = {"wait_template": "{{ false }}", "timeout": 0, "continue_on_timeout": False}
+
+
+def beside(step):
+    return {"actions": [{"parallel": [step, NOTIFY]}]}
 
 
 def chain(event):
@@ -191,6 +197,11 @@ async def test_without_watching_the_traces_tell_of_the_last_change(stage):
         ({"actions": [NOTIFY, {"delay": 9}]}, "running", "actions/1", "still running, at action 2"),
         ({"actions": [{"stop": "Enough"}, NOTIFY]}, "stopped", "actions/0", "its own “Stop”"),
         ({"actions": [NOTIFY, {"action": "notify.gone"}]}, "error", "actions/1", "notify.gone not found"),
+        ({"variables": {"n": "{{ 'a' | int }}"}}, "error", None, "It was started at 22:10."),
+        ({"conditions": [DOUBLED]}, "condition", "conditions/0", "But its template gave 6.0."),
+        (beside({"stop": "Enough"}), "stopped", "actions/0/parallel/0", "its own “Stop”"),
+        (beside({"delay": 9}), "running", "actions/0/parallel/0", "still running"),
+        (beside(GIVES_UP), "stopped", "actions/0/parallel/0", "timed out"),
     ],
 )
 async def test_how_a_run_went(stage, more, outcome, path, words):
@@ -231,6 +242,26 @@ async def test_no_trigger_has_fired(stage, value, past):
     assert ("already past it, at 30" in answer["message"]) == past
     await stage.house.call("automation.turn_off", entity_id="automation.a")
     assert "switched off" in (await stage.why("automation.a"))["message"]
+
+
+async def test_it_may_have_been_off_at_the_time(stage):
+    await stage.start([on_door("A", NOTIFY)])
+    await stage.open_door()
+    await stage.house.call("automation.turn_off", entity_id="automation.a")
+    await stage.wait(120)
+    await stage.house.call("automation.turn_on", entity_id="automation.a")
+    day = dt_util.now().date()
+    for at, unsure in ((f"{day} 22:11", True), (f"{day} 22:13", False), ("0001-01-01T00:00+10:00", False)):
+        assert ("may have been off" in (await stage.why("automation.a", at=at))["message"]) == unsure
+
+
+async def test_the_person_who_ran_it_by_hand(stage, hass_admin_user):
+    await stage.start([on_door("A", turn("on"))])
+    context = Context(user_id=hass_admin_user.id)
+    await stage.hass.services.async_call(
+        "automation", "trigger", {"entity_id": "automation.a"}, True, context
+    )
+    assert f"A person set this off: {hass_admin_user.name}." in (await last(stage))["message"]
 
 
 async def test_a_secret_is_hidden_also_in_a_trace_from_before_an_edit(stage):

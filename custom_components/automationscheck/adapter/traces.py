@@ -38,6 +38,13 @@ class Traced(NamedTuple):
         """Whether it is a delay or a wait."""
         return "delay" in self.result or "wait" in self.result
 
+    @property
+    def is_waiting(self) -> bool:
+        """Whether it is one that has not ended."""
+        if wait := self.result.get("wait"):
+            return not wait.get("completed") and wait.get("remaining") != 0
+        return self.waits and not self.result.get("done")
+
 
 @dataclass(frozen=True, slots=True)
 class Account:
@@ -108,7 +115,7 @@ def async_all_went_well(hass: HomeAssistant, entity_id: str) -> bool:
     entity = hass.data[domain].get_entity(entity_id)
     bucket = entity and hass.data[DATA_TRACE].get(f"{domain}.{entity.unique_id}")
     for trace in bucket.runs.values() if bucket else ():
-        if isinstance(trace, ActionTrace) and (trace._error or trace._script_execution in DROPPED):
+        if isinstance(trace, ActionTrace) and (_error(trace) or trace._script_execution in DROPPED):
             return False
     return True
 
@@ -140,7 +147,17 @@ def ending(trace: BaseTrace) -> Ending | None:
     """None while it runs, and for one from before a restart."""
     if not isinstance(trace, ActionTrace) or trace._timestamp_finish is None:
         return None
-    return Ending(trace._timestamp_finish.timestamp(), trace._script_execution, trace._error)
+    return Ending(trace._timestamp_finish.timestamp(), trace._script_execution, _error(trace))
+
+
+def _error(trace: ActionTrace) -> BaseException | None:
+    """A delay or a repeat that cannot be worked out aborts the run, and only its step has the error."""
+    if trace._error or trace._script_execution != "aborted":
+        return trace._error
+    steps = [each[-1] for each in (trace._trace or {}).values()]
+    error = next((step._error for step in reversed(steps) if step.path.count("/") == 1), None)
+    meant = isinstance(error, TimeoutError) or any("stop" in (step._result or ()) for step in steps)
+    return None if meant else error
 
 
 def account(trace: BaseTrace) -> Account:
@@ -149,6 +166,7 @@ def account(trace: BaseTrace) -> Account:
     elements = [element for each in told["trace"].values() for element in each]
     first = elements[0] if elements and elements[0]["path"].startswith("trigger") else {}
     steps = [_traced(element) for element in elements if element is not first]
+    error = _error(trace) if isinstance(trace, ActionTrace) else None
     return Account(
         trace.run_id,
         trace.context.id,
@@ -156,7 +174,7 @@ def account(trace: BaseTrace) -> Account:
         told["config"] or {},
         told["script_execution"],
         told["state"] == "running",
-        told.get("error"),
+        told.get("error") if error is None else str(error),
         first.get("changed_variables", {}).get("trigger") or {},
         sorted(steps, key=lambda step: step.time),
     )

@@ -4,7 +4,9 @@ from collections import defaultdict
 from dataclasses import replace
 
 from homeassistant.components.trace.models import BaseTrace
+from homeassistant.exceptions import ServiceValidationError, TemplateError
 from homeassistant.util import dt as dt_util
+import probatio
 
 from ..adapter.traces import (
     DROPPED,
@@ -108,6 +110,7 @@ class Endings:
                 each.subject for each in findings if each.extent.entities and each.subject in complaint
             ),
             last=end.time,
+            of_the_action=end.execution == "error" and _is_the_actions_own(end.error),
         )
         evidence = self._post.evidence
         # The script's own trace has the same error.
@@ -131,6 +134,14 @@ class Endings:
         inner = account(child) if child else None
         deeper = self._way(script, inner) if script and inner and inner.error is not None else []
         return [(routine, node_at(root, step.path)), *deeper]
+
+
+def _is_the_actions_own(error: BaseException | None) -> bool:
+    """Whether no template, name or value of the step can be behind it."""
+    chain = (error, error and error.__cause__)
+    return not any(
+        isinstance(each, probatio.Invalid | ServiceValidationError | TemplateError) for each in chain
+    )
 
 
 def _began(routine: Routine, end: Ending) -> bool:

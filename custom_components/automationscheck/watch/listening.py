@@ -123,6 +123,9 @@ class Listening:
     @callback
     def _on_call(self, event: Event[Any]) -> None:
         if (run := self._runs.get(event.context.id)) is None:
+            # Only the call tells who ran an automation by hand.
+            if event.context.user_id and event.data["domain"] == "automation":
+                self._journal.calls.append(event)
             return
         self._journal.calls.append(event)
         if run.guest:

@@ -173,7 +173,8 @@ class Meetings:
         """None if two events started them, and False if it is only likely that one did."""
         runs = one.guest.run, other.guest.run
         if not one.told or not other.told:
-            return False if runs[0].source == runs[1].source or self._related(*runs) else None
+            alike = runs[0].source == runs[1].source and not self._changed_again(runs[0])
+            return False if alike or self._related(*runs) else None
         first, second = one.told.trigger, other.told.trigger
         if (first.get("for") or None) != (second.get("for") or None):
             return None
@@ -189,9 +190,16 @@ class Meetings:
         if "to_state" in first or "to_state" in second:
             return False if self._related(*runs) else None
         alike = (
-            runs[0].source and runs[0].source == runs[1].source and not isinstance(first.get("event"), Event)
+            bool(runs[0].source)
+            and runs[0].source == runs[1].source
+            and not isinstance(first.get("event"), Event)
         )
         return False if alike and abs(runs[0].time - runs[1].time) < _ONE_MESSAGE else None
+
+    def _changed_again(self, run: Run) -> bool:
+        """A script that switches an entity on and off again gives both changes one context."""
+        changes = self._post.journal.changes.get(entity_in(run.source) or "", ())
+        return sum(each.context_id == run.cause for each in changes) > 1
 
     def _related(self, one: Run, other: Run) -> bool:
         """Whether they heard two entities that one change can reach."""

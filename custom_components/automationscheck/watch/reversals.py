@@ -68,14 +68,26 @@ class Reversals:
             streak.last, streak.measured = change, sensor or streak.measured
             streak.runs[run.entity_id] = run
             streak.length += 1
-            # One automation that answers only its own changes is a blinking light, or else a loop.
-            if streak.length % FLAPS == 0 and (streak.measured or len(streak.runs) > 1):
+            if streak.length % FLAPS == 0 and (streak.measured or self._is_a_fight(entity_id, streak)):
                 self._mark("flapping", entity_id, change, list(streak.runs.values()), streak)
+
+    def _is_a_fight(self, entity_id: str, streak: _Streak) -> bool:
+        """One automation alone blinks or loops. Several blink if each hears the entity, and waits."""
+        post, runs = self._post, streak.runs.values()
+        behaviours = (post.outlook.behaviour(post.routine(run)) for run in runs)
+        paced = all(
+            each and (each.halts or any(firing.hold for firing in each.firings)) for each in behaviours
+        )
+        return len(runs) > 1 and not (paced and all(entity_in(run.source) == entity_id for run in runs))
+
+    def _heard_the_same(self, one: Run, other: Run) -> bool:
+        first, second, roots = entity_in(one.source), entity_in(other.source), self._post.outlook.roots
+        return bool(first and second and roots(first) & roots(second))
 
     def _overridden(self, entity_id: str, last: Change, earlier: Run, change: Change, run: Run) -> None:
         if earlier in run.ancestry() and change.time - last.time < AT_ONCE:
             self._mark("chained_conflict", entity_id, change, [earlier, run])
-        elif run.time < earlier.time and earlier.guest is None:
+        elif run.time < earlier.time and earlier.guest is None and self._heard_the_same(earlier, run):
             self._mark("stale_after_delay", entity_id, change, [earlier, run])
 
     def _mark(

@@ -65,6 +65,8 @@ class RoutineInquiry:
             yield text("why_since", when=instant(since))
         else:
             yield text("why_never_called" if routine.is_script else "why_no_trigger", when=instant(since))
+        if not routine.is_script and since <= at < state.last_changed_timestamp:
+            yield text("why_switched_later", when=instant(state.last_changed_timestamp))
         if not off:
             yield from filter(None, (self._past_threshold(each, at) for each in self._firings))
         if untraced:

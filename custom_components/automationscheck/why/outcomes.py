@@ -42,24 +42,27 @@ class Outcomes:
     def _outcome(self) -> Outcome:
         told = self._told
         last = told.steps[-1] if told.steps else None
+        # In `parallel`, the step that began last need not be the one that holds or ends the run.
+        waiting = next((step for step in reversed(told.steps) if step.is_waiting), last)
         if told.running:
-            return self._at("running", last, "why_running")
+            return self._at("running", waiting, "why_running")
         if told.execution in DROPPED:
             return Outcome("dropped", None, [text(f"why_{told.execution}")])
         if told.error is not None:
             return self._error(told.failed_step, told.error)
         if last is None:
             return Outcome("stopped" if told.execution == "cancelled" else "ran", None, [text("why_ran")])
-        if told.execution == UNMET or (told.execution == "aborted" and last.result.get("result") is False):
-            return self._condition()
-        if "stop" in last.result:
-            return self._at("error" if last.result.get("error") else "stopped", last, "why_stop_step")
+        for step in told.steps:
+            if "stop" in step.result:
+                return self._at("error" if step.result.get("error") else "stopped", step, "why_stop_step")
+            if step.result.get("timeout"):
+                return self._at("stopped", step, "why_timed_out")
         if told.execution == "cancelled":
-            return self._at("stopped", last, "why_cancelled")
-        if told.execution == "aborted":
-            if last.result.get("timeout"):
-                return self._at("stopped", last, "why_timed_out")
-            return self._error(last, last.error) if last.error else self._condition()
+            return self._at("stopped", waiting, "why_cancelled")
+        if told.execution == "aborted" and last.error and last.result.get("result") is not False:
+            return self._error(last, last.error)
+        if told.execution in (UNMET, "aborted"):
+            return self._condition()
         refused = [step for step in told.steps if step.result.get("result") is False]
         acted = any(key in step.result for step in told.steps for key in _DEEDS)
         if refused and not acted and all(self._node(step).kind != "device" for step in told.steps):
@@ -122,5 +125,8 @@ class Outcomes:
         if "state" not in step.result or index >= len(entity_ids):
             return None
         var = Var(entity_ids[index], node.config.get("attribute") or STATE)
+        if "value_template" in node.config:
+            told = not is_sensitive(str(node.config))
+            return text("why_gave", value=str(step.result["state"])) if told else None
         key = "why_was_briefly" if "duration" in step.result and not step.result.get("result") else "why_was"
         return text(key, what=var, value=Value(var, step.result["state"]))

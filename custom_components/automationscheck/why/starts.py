@@ -64,8 +64,10 @@ def start_of(run: Run, told: Account | None, behaviour: Behaviour | None, journa
             return _changed(firing, entity_id, None if known.attribute else known.state, known.user_id)
         only = firing.states[0] if firing and len(firing.states) == 1 and not firing.attribute else None
         return _changed(firing, entity_id, only, None)
-    if run.source is None and not trigger.get("platform"):
-        return Start(by_hand=True)
+    # The trace of a run whose variables failed has no trigger at all.
+    if run.source is None and not trigger.get("platform") and (trigger or not told):
+        users = (call.context.user_id for call in journal.calls if call.context.id == run.cause)
+        return Start(user_id=next(users, None), by_hand=True)
     context = getattr(trigger.get("event"), "context", None)
     return Start(firing=firing, user_id=context.user_id if context else None)
 

@@ -17,6 +17,7 @@ _SURE = {
     "loop_unsure": "loop",
     "self_trigger_unsure": "self_trigger",
 }
+_BEFORE_THE_CALL = ("broken_template", "undefined_variable", "unknown_action")
 _HARMLESS = ("conflict_slight", "loop_echoes", "told_by_spook")
 
 
@@ -53,6 +54,8 @@ def _dropped(mark: Mark, finding: Finding) -> bool:
 
 def _error(mark: Mark, finding: Finding) -> bool:
     if finding.type in NAMING and finding.subject not in mark.named:
+        return False
+    if mark.of_the_action and finding.type in _BEFORE_THE_CALL:
         return False
     key, path = mark.places[0]
     # Top-level variables are rendered before there is a step.

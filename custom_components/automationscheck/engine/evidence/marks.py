@@ -6,7 +6,14 @@ from typing import NamedTuple
 ERROR = "error"
 """The kind of mark that a run leaves when it ends in an error. Every other kind is a type of finding."""
 
-RAISING = ("broken_template", "group_cycle", "invalid_action", "undefined_variable", "unknown_action")
+RAISING = (
+    "broken_template",
+    "busy_loop",
+    "group_cycle",
+    "invalid_action",
+    "undefined_variable",
+    "unknown_action",
+)
 """The types that claim that a step raises."""
 NAMING = ("unknown_entity", "unknown_target")
 """The types that explain an error only if it names their subject."""
@@ -50,6 +57,8 @@ class Mark:
     """The entity that the runs answered, or the class of their error."""
     named: tuple[str, ...] = ()
     """The subjects of findings that the error names."""
+    of_the_action: bool = False
+    """Whether the action took the call and then failed, as when a device is offline."""
     times: int = 1
     last: float = 0
     versions: tuple[tuple[str, str], ...] = ()
