@@ -60,6 +60,8 @@ async def test_a_notification_says_what_happened(sample, hass):
         ("Notify Sam if humidity is above 80%", "Humidity is above 80%."),
         ("Notify Sam if there is a leak", "There is a leak (Washer leak sensor)."),
         ("Notify Sam at 7 pm", "It is 7 pm."),
+        ("Notify Sam if the front door is unlocked at 11pm", "The front door is unlocked (Front door lock)."),
+        ("Notify Sam if the back door is open when Alex leaves", "Alex leaves. The back door is open."),
         ("Notify Sam when the hatch opens", "The hatch opens (Cellar (( 1 )) (% hatch)."),
         ("Notify Sam when the back door {{ opens }}", "The back door (( opens ))."),
         (
@@ -142,6 +144,17 @@ async def test_time_since_something_happened(sample):
         ("Shut the gate at 9 pm if it's open", ["at 9 pm", "the gate is open"], ["Shut the gate"]),
         ("Shut the gate at 9 pm if it's dark", ["at 9 pm", "it's dark"], ["Shut the gate"]),
         ("When the gate is open for 1 hour, shut it", ["the gate is open for 1 hour"], ["shut the gate"]),
+        ("When the gate opens start the fan and shut it", ["the gate opens"], ["start the fan", "shut it"]),
+        (
+            "When the gate opens open the tap and shut it",
+            ["the gate opens"],
+            ["open the tap", "shut the tap"],
+        ),
+        (
+            "At noon set the fan to 20% and the lamp to 5%",
+            ["At noon"],
+            ["set the fan to 20%", "set the lamp to 5%"],
+        ),
         ("Open the tap for 20 minutes at 6am", ["at 6am"], ["Open the tap for 20 minutes"]),
         ("Open the tap for 20 minutes after sunset", ["after sunset"], ["Open the tap for 20 minutes"]),
         ("Open the tap 20 minutes after sunset", ["20 minutes after sunset"], ["Open the tap"]),
@@ -176,9 +189,10 @@ def test_it_and_times_in_a_sentence(sentence, conditions, actions):
         ("Notify me 2 minutes after the gate opens if it is still open", "before or after the wait"),
         ("Turn off the lamp after 2 minutes when there is no motion", "before or after the wait"),
         ("When Sam arrives remind me to cook at 6pm", "part of the reminder"),
+        ("Turn on the lamp and the fan at 20% at 8pm", "one device or for all"),
     ],
 )
-def test_a_time_that_could_belong_in_two_places_is_refused(sentence, reason):
+def test_a_time_or_level_that_could_belong_in_two_places_is_refused(sentence, reason):
     with pytest.raises(probatio.Invalid, match=reason):
         from_sentence(sentence)
 

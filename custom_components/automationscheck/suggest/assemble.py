@@ -45,27 +45,32 @@ def assemble(name: str, rows: Sequence[Row], match: Match, *, built_in: bool) ->
             either = _build(match[row.serial], "condition")
             conditions.append(either[0] if len(either) == 1 else {"condition": "or", "conditions": either})
     actions = [(row.query, match[row.serial][0]) for row in rows if row.kind == "action"]
+    # "At 11 pm" alone does not tell that the door is unlocked.
+    told = [row for row in asked if row is not first and match[row.serial][0].candidate.thing]
+    if match[first.serial][0].candidate.thing or not told:
+        told.insert(0, first)
+    news = shorten(" ".join(_news(row.query, match[row.serial][0]) for row in told), MAX_TEXT)
     automation = {
         "alias": name,
         "description": "",
         "triggers": _build(match[first.serial], "trigger"),
         "conditions": conditions,
-        "actions": _steps(actions, _news(first.query, match[first.serial][0])),
+        "actions": _steps(actions, news),
         # A second trigger starts the time afresh, so that the light does not go out on whoever caused it.
         "mode": "restart" if any(choice.values.get("lasting") for _, choice in actions) else "single",
     }
     return Assembly(automation, [])
 
 
-def _news(query: str, trigger: Choice) -> str:
-    """What happened, in the words of the request, and to what if those leave it open."""
+def _news(query: str, choice: Choice) -> str:
+    """What happened or holds, in the words of the request, and to what if those leave it open."""
     text = re.sub(r"(?i)^(when(ever)?|if) ", "", query).rstrip(".")
     text = re.sub(r"(?i)^at |^(?=(after|\S+ \w+ (before|after)) )", "it is ", text)
-    if (thing := trigger.candidate.thing) and not set(tokens(thing.names[0])) <= set(tokens(text)):
+    if (thing := choice.candidate.thing) and not set(tokens(thing.names[0])) <= set(tokens(text)):
         text += f" ({thing.names[0]})"
     # Every template begins with a brace.
     text = "".join(char for char in text.replace("{", "(").replace("}", ")") if char.isprintable())
-    return shorten(f"{text[:1].upper()}{text[1:]}.", MAX_TEXT)
+    return f"{text[:1].upper()}{text[1:]}."
 
 
 def _steps(actions: Sequence[tuple[str, Choice]], news: str) -> list[Config]:

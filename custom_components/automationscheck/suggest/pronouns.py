@@ -12,6 +12,7 @@ _SUBJECT = re.compile(
     re.IGNORECASE,
 )
 _OBJECT = re.compile(r" (?:it|them)\b", re.IGNORECASE)
+_MOVING = re.compile(r"\b(?:close|lock|open|shut|unlock)\b", re.IGNORECASE)
 _NAME = re.compile(
     r"(?P<name>(?:the|my|our|all) .+?)"
     r"(?: (?:on|off|to|for|is|are|was|has|have|stays?|turns?|opens?|closes?|starts?|stops?)\b|$)",
@@ -26,7 +27,7 @@ class Referents:
         """`command` matches the verb with which an action begins."""
         self._command = command
         self._names: list[str] = []
-        self._last_acts = False
+        self._last_acts = self._last_moves = False
 
     def resolve(self, phrase: str, *, acts: bool) -> str:
         """The phrase stays as it is unless "it" follows an action or only one thing has been named."""
@@ -34,7 +35,10 @@ class Referents:
             return phrase
         verb = self._command.match(phrase) if acts else None
         start = verb.end() if verb else 0
-        if self._names and (self._last_acts or len(set(self._names)) == 1):
+        # In "when the door opens turn on the light and close it", it is not the light that is closed.
+        moves = bool(verb and _MOVING.search(verb[0]))
+        follows = self._last_acts and (self._last_moves or not moves)
+        if self._names and (follows or len(set(self._names)) == 1):
             if verb and (found := _OBJECT.match(phrase, start)):
                 return f"{phrase[:start]} {self._names[-1]}{phrase[found.end() :]}"
             if not acts and (found := _SUBJECT.match(phrase)):
@@ -44,7 +48,7 @@ class Referents:
             # After "the lamp and the fan", neither alone is meant.
             twice = acts and self._last_acts
             self._names.append(named["name"])
-            self._last_acts = acts and not twice
+            self._last_acts, self._last_moves = acts and not twice, moves
         elif acts and not phrase.lower().startswith("wait"):
             self._names, self._last_acts = [], False
         return phrase

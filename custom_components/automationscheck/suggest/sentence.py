@@ -54,6 +54,7 @@ _SETTLES = re.compile(
 _ABSENCE = re.compile(r"\b(no|nobody|empty)\b", re.IGNORECASE)
 _LATER = re.compile(rf" (?:after ({_SPAN})|({_SPAN}) later)$", re.IGNORECASE)
 _LASTING = re.compile(rf" for {_SPAN}$", re.IGNORECASE)
+_LEVEL = re.compile(r"\d+ ?(?:%|°|percent\b|degrees\b)", re.IGNORECASE)
 _WORKDAYS = re.compile(r"\b(?:on|every) (?:a )?work(?:ing)? ?days?\b", re.IGNORECASE)
 _REMINDER = re.compile(r"(?:please )?remind \w+ (?:to|about) ", re.IGNORECASE)
 _STATES = ("if", "while", "as long as")
@@ -176,6 +177,11 @@ def _add_action(parts: list[tuple[Part, str]], clause: str, verb_at: int, *, the
     """In "the lamp and the fan for 5 minutes" or "… after 5 minutes", the time is for all from `verb_at`."""
     (kind, action), *rest = _with_time(Part.ACTION, clause)
     if kind is Part.ACTION and not _has_text(action) and not _REMINDER.match(action):
+        bare = (
+            phrase for part, phrase in parts[verb_at:] if part is Part.ACTION and not _LEVEL.search(phrase)
+        )
+        if (level := _LEVEL.search(action)) and any(bare):
+            raise probatio.Invalid(f"“{level[0]}” could be meant for one device or for all; say it for each")
         if later := _LATER.search(action):
             action = action[: later.start()]
             parts.insert(verb_at, (Part.ACTION, f"wait {later[1] or later[2]}"))
