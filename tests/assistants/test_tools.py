@@ -106,6 +106,16 @@ async def test_a_draft_with_an_error_or_an_unknown_name_is_not_saved(house, mcp,
     assert house.stored() == []
 
 
+async def test_nor_is_one_that_keeps_a_fault_of_what_it_replaces(house, mcp):
+    await house.set_options(assistants_may_write=True)
+    faulty = SOUND | {"actions": [{"action": "input_boolean.turn_on", "entity_id": "input_boolean.lampe"}]}
+    await house.load([faulty | {"id": "old"}])
+    draft = {"automation": dump(faulty | {"mode": "queued"}), "replaces": "old"}
+    assert (await mcp.call("check_draft", **draft))["errors"] == 1
+    assert "input_boolean.lampe" in (await mcp.call("save_automation", **draft))["error"]
+    assert (await house.ask("check", automation=draft["automation"], automation_id="old"))["errors"] == 0
+
+
 async def test_a_sound_draft_is_saved_and_replaced(house, mcp):
     await house.set_options(assistants_may_write=True)
     assert (await mcp.call("save_automation", automation=dump(SOUND)))["created"]

@@ -135,3 +135,10 @@ async def test_administrators_only(editor, house, hass_read_only_user, action):
     with pytest.raises(Unauthorized):
         await house.ask(action, context=Context(user_id=hass_read_only_user.id), automation=ON)
     assert house.stored() == []
+
+
+async def test_an_automation_with_the_same_id_is_not_replaced_too(editor, house):
+    await house.load_whole(stored := [ON, OFF | {"id": ON["id"]}])
+    with pytest.raises(ServiceValidationError, match="Several automations have the id"):
+        await house.ask("create_automation", automation=ON, automation_id=ON["id"], force_new=False)
+    assert house.stored() == stored

@@ -60,7 +60,9 @@ async def async_why(hass: HomeAssistant, context: Context, **data: str) -> Reply
 async def async_check_draft(hass: HomeAssistant, _: Context, automation: str, replaces: str = "") -> Reply:
     """Not through the action, which would take a conversation that a script began for rendered."""
     draft = await creating.async_parse(hass, automation)
-    reply = await creating.async_check(hass, draft, replaces and creating.async_replaced(hass, replaces))
+    reply = (
+        await creating.async_try(hass, draft, replaces and creating.async_replaced(hass, replaces))
+    ).whole
     return _only(reply, *_COUNTS) | {"findings": _findings(reply)}
 
 

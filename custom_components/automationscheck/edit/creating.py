@@ -53,11 +53,16 @@ async def async_parse(hass: HomeAssistant, automation: Any) -> Draft:
 
 async def async_check(hass: HomeAssistant, draft: Draft, replaces: str | None = None) -> dict[str, Any]:
     """The findings that the draft would add, in the shape of `run`."""
+    return (await async_try(hass, draft, replaces)).response
+
+
+async def async_try(hass: HomeAssistant, draft: Draft, replaces: str | None) -> Preview:
+    """As a new automation, or in place of one."""
     async with one_at_a_time(hass):
         coordinator = _ready(hass)
         with _translated():
             config_id = _config_id(hass, draft, replaces, force_new=not replaces)
-            return (await async_preview(coordinator, draft, config_id)).response
+            return await async_preview(coordinator, draft, config_id)
 
 
 async def async_create(call: ServiceCall, draft: Draft, *, force_new: bool) -> dict[str, Any]:

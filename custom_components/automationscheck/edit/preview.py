@@ -15,6 +15,7 @@ from ..client.draft import Draft
 from ..coordinator import Coordinator
 from ..engine.checks import TYPES
 from ..engine.coverage import added
+from ..engine.evidence.confirming import keys_of
 from ..engine.model.findings import Finding, Severity
 from ..engine.model.home import Home, Routine
 from ..present.told import Told
@@ -31,7 +32,9 @@ class Preview(NamedTuple):
     """Those that stand in the way of saving it."""
     entity_id: str
     findings: list[Told]
-    """All, also notes and ignored ones."""
+    """All, also notes and ignored ones, and those that the automation which it replaces had too."""
+    whole: dict[str, Any]
+    """As `response`, but of all `findings`."""
 
 
 async def async_preview(coordinator: Coordinator, draft: Draft, config_id: str) -> Preview:
@@ -42,18 +45,20 @@ async def async_preview(coordinator: Coordinator, draft: Draft, config_id: str) 
     home = await coordinator.worker.async_home()
     include_disabled, show_notes = coordinator.include_disabled, coordinator.show_notes
 
-    def compare(bench: Workbench) -> ToldReport:
+    def compare(bench: Workbench) -> tuple[ToldReport, ToldReport]:
         before, with_draft = bench.check(home, include_disabled), _with(home, routine)
         after = bench.check(with_draft, include_disabled)
-        return bench.tell(with_draft, replace(after, findings=added(before, after)))
+        new = set(added(before, after))
+        own = tuple(each for each in after.findings if each in new or routine.key in keys_of(each))
+        whole = bench.tell(with_draft, replace(after, findings=own))
+        return replace(whole, findings=[each for each in whole.findings if each.finding in new]), whole
 
-    told = await coordinator.worker.async_run(compare)
-    ignored = {each.id for each in told.findings if coordinator.is_ignored(each.finding)}
-    shape = partial(told.as_dict, checked_at=dt_util.utcnow(), show_notes=show_notes, ignored=ignored)
+    told, whole = await coordinator.worker.async_run(compare)
+    ignored = {each.id for each in whole.findings if coordinator.is_ignored(each.finding)}
+    shape = partial(ToldReport.as_dict, checked_at=dt_util.utcnow(), show_notes=show_notes, ignored=ignored)
     errors = [each for each in told.findings if _blocks(each.finding) and each.id not in ignored]
-    return Preview(
-        await coordinator.worker.async_run(lambda _: shape()), errors, routine.entity_id, told.findings
-    )
+    response, in_all = await coordinator.worker.async_run(lambda _: (shape(told), shape(whole)))
+    return Preview(response, errors, routine.entity_id, whole.findings, in_all)
 
 
 def _blocks(finding: Finding) -> bool:

@@ -10,7 +10,14 @@ from homeassistant.helpers import entity_registry as er
 from ..adapter.editor import find_editor
 from ..client import ids
 from ..client.draft import Draft
-from ..client.exceptions import NOT_INCLUDED, ClientError, UnreadableFileError, not_loaded, reload_failed
+from ..client.exceptions import (
+    NOT_INCLUDED,
+    ClientError,
+    RedeployError,
+    UnreadableFileError,
+    not_loaded,
+    reload_failed,
+)
 from ..errors import failure
 from ..rewrite.swapping import swap
 
@@ -38,8 +45,13 @@ async def async_save(hass: HomeAssistant, config_id: str, draft: Draft, context:
     async with editor.lock:
         if (stored := await editor.async_read()) is None:
             raise UnreadableFileError
-        if config_id in async_known(hass).values() and all(item.get("id") != config_id for item in stored):
+        namesakes = sum(item.get("id") == config_id for item in stored)
+        if not namesakes and config_id in async_known(hass).values():
             raise ids.stored_elsewhere(config_id)
+        if namesakes > 1:
+            raise RedeployError(
+                f"Several automations have the id {config_id}, and saving would replace them all"
+            )
         content = await editor.async_render(stored, config_id, ids.without_id(draft))
         try:
             original = await hass.async_add_executor_job(swap, editor.path, content)
