@@ -4,7 +4,7 @@ from homeassistant.helpers import entity_registry as er, issue_registry as ir
 import pytest
 
 from custom_components.automationscheck.runtime.issues import SET_ASIDE
-from tests.engine.build import GATE, NOTIFY, do, if_, number, rule
+from tests.engine.build import GATE, NOTIFY, do, fired, if_, number, rule, state, when
 from tests.house import DOMAIN, fight, switches
 
 ON, OFF = fight()
@@ -68,6 +68,22 @@ async def test_it_returns_when_it_gains_a_dead_branch(ignored):
     assert await shown_with(rule("x", GATE, NOTIFY, dead("sensor.a", 8))) == 0
     assert await shown_with(rule("x", GATE, NOTIFY, dead("sensor.a", 8), dead("sensor.b"))) == 1
     assert await shown_with(rule("x", GATE, dead("sensor.b"))) == 1
+
+
+@pytest.mark.parametrize("test", [state("input_boolean.lamp", "On"), fired("nobody")])
+async def test_it_returns_when_another_branch_makes_the_same_slip(ignored, test):
+    dead = if_([test], NOTIFY)
+    shown_with = await ignored(rule("x", GATE, dead))
+    assert await shown_with(rule("x", GATE, NOTIFY, dead)) == 0
+    assert await shown_with(rule("x", GATE, dead, dead)) == 1
+
+
+async def test_a_loop_returns_when_it_gains_an_entity(ignored):
+    def flipper(*entity_ids):
+        return rule("x", when(list(entity_ids)), do(list(entity_ids), "input_boolean.toggle"), mode="queued")
+
+    shown_with = await ignored(flipper("input_boolean.other"))
+    assert await shown_with(flipper("input_boolean.other", "input_boolean.lamp")) == 1
 
 
 async def test_it_returns_when_it_gains_severity(ignored):

@@ -12,7 +12,7 @@ from ..model.arguments import Text
 from ..model.findings import Finding, Report, Severity
 from ..model.home import Home, Routine
 from ..runner import Checker
-from . import conversions, identifiers, spelling, states, timing
+from . import conversions, identifiers, spelling, state_names, timing
 from .breaking import break_loop
 from .case import Case
 from .edits import Edit, Proposal, edited
@@ -29,7 +29,7 @@ PROPOSERS: dict[str, tuple[Callable[[Case], Iterator[Proposal]], ...]] = {
     "cut_short": (timing.look_at_the_other,),
     "dropped_run": (timing.change_mode,),
     "impossible_condition": (conversions.convert,),
-    "impossible_state": (states.respell,),
+    "impossible_state": (state_names.respell,),
     "invalid_action": (spelling.call,),
     "loop": (break_loop,),
     "not_loaded": (identifiers.name_automation,),

@@ -64,6 +64,11 @@ class Extent(NamedTuple):
     """Each by its path and a hash of its conditions: moving it changes only one, and editing it the other."""
 
 
+def counted(locations: Iterable[Location]) -> tuple[tuple[str, str], ...]:
+    """As `Extent.branches`, for tests that all have the same fault: only their number tells growth."""
+    return tuple((location.path, "") for location in locations)
+
+
 class Seen(NamedTuple):
     """How often runs have shown a fault."""
 

@@ -1,6 +1,6 @@
 """Automations that start each other, or one that starts itself."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 
 from networkx.utils import UnionFind
 
@@ -156,11 +156,21 @@ def _finding(_: Graph, cycle: Cycle, routines: tuple[Routine, ...]) -> Finding:
         (text(advice),),
         tuple(dict.fromkeys(place for link in links + cycle.partners for place in _locations(link) if place)),
         details=details,
-        extent=Extent(
-            tuple(sorted({each.action.entity for each in links if isinstance(each.action, Effect)}))
-        ),
+        extent=Extent(_carriers(links)),
         routes=(tuple(hop for link in links for hop in route(link.behaviour, link.action)),),
     )
+
+
+def _carriers(links: Sequence[Link]) -> tuple[str, ...]:
+    """The entities on the chain, and any others that its steps set and its triggers hear."""
+    heard = {firing.channel for link in links for firing in link.behaviour.firings}
+    effects = (
+        effect
+        for link in links
+        for effect in link.behaviour.effects
+        if effect is link.action or (effect.step is step_of(link.action) and effect.channel in heard)
+    )
+    return tuple(sorted({effect.entity for effect in effects}))
 
 
 def _locations(link: Link) -> tuple[Location | None, ...]:

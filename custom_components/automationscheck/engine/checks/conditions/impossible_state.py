@@ -9,7 +9,7 @@ from ...logic.formulas import Var
 from ...logic.values import MISSING, canonical
 from ...model.arguments import Named, Value, listing, quoted, text
 from ...model.behaviour import Behaviour, Mention
-from ...model.findings import Extent, Finding, Severity, paragraph
+from ...model.findings import Extent, Finding, Severity, counted, paragraph
 from ...near_matches import LOOSE, nearest
 from ...read.needs import is_numeric
 from ..declaration import Check
@@ -80,13 +80,14 @@ def _finding(
     hint = [text("impossible_state_guess", state=Value(var, guess, spelt=True))] if guess else []
     # A device's select, or a sensor's list of values, can change with the device's mode.
     open_ended = domain_of(entity_id) in ("select", "sensor") and len(states) == 1
+    places = tuple(dict.fromkeys(mention.location for mention, _ in wrong))
     return Finding(
         "impossible_state",
         Severity.NOTE if open_ended else Severity.WARNING,
         (routine,),
         (paragraph(lead, real),),
         (*hint, text("impossible_state_advice" if states else "impossible_state_advice_number")),
-        tuple(dict.fromkeys(mention.location for mention, _ in wrong)),
+        places,
         entity_id,
         {
             "automation": routine.name,
@@ -97,7 +98,7 @@ def _finding(
         },
         route_to(routine, text("hop_impossible_state", entity=entity, state=quoted(state))),
         frozenset({entity_id}),
-        Extent((entity_id,)),
+        Extent((entity_id,), counted(places)),
     )
 
 

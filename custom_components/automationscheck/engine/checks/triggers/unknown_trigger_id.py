@@ -6,7 +6,7 @@ from ...analysis.graph import Graph
 from ...analysis.routes import route_to
 from ...model.arguments import Text, listing, quoted, text
 from ...model.behaviour import Behaviour
-from ...model.findings import TRIGGER_IDS, Finding, Severity, paragraph
+from ...model.findings import TRIGGER_IDS, Extent, Finding, Severity, counted, paragraph
 from ...near_matches import LOOSE, nearest
 from ..declaration import Check
 
@@ -58,6 +58,7 @@ def _finding(behaviour: Behaviour, name: str, tested: set[str]) -> Finding:
     lead = text("unknown_trigger_id", automation=routine, id=quoted(name))
     cause = text("unknown_trigger_id_wait") if awaited else None
     triggers = [_described(behaviour, index) for index in range(len(ids))]
+    places = tuple(dict.fromkeys(test.location for test in tests))
     return Finding(
         "unknown_trigger_id",
         Severity.ERROR,
@@ -67,7 +68,7 @@ def _finding(behaviour: Behaviour, name: str, tested: set[str]) -> Finding:
             paragraph(text("unknown_trigger_id_triggers"), items=triggers, ordered=True),
         ),
         tuple(advice),
-        tuple(dict.fromkeys(test.location for test in tests)),
+        places,
         name,
         {
             "automation": routine.name,
@@ -77,6 +78,7 @@ def _finding(behaviour: Behaviour, name: str, tested: set[str]) -> Finding:
         },
         route_to(routine, text("hop_unknown_trigger_id", id=quoted(name))),
         frozenset({TRIGGER_IDS}),
+        Extent(branches=counted(places)),
     )
 
 
