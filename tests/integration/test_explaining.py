@@ -75,6 +75,48 @@ async def test_a_trigger_and_a_change_in_words(house, uses):
     assert await uses(LAMP, "read_by") == await uses(DOOR, "read_by") == []
 
 
+@pytest.mark.parametrize(
+    ("trigger", "words"),
+    [
+        (
+            {
+                "trigger": "light.turned_off",
+                "target": {"entity_id": "light.a"},
+                "options": {"behavior": "all"},
+            },
+            "(as the last of its targets)",
+        ),
+        (
+            {"trigger": "numeric_state", "entity_id": HEAT, "value_template": READ, "below": 5},
+            f"a value worked out from {HEAT} goes below 5,",
+        ),
+        (
+            {"trigger": "time", "at": {"entity_id": HEAT, "offset": "-00:30:00"}, "weekday": "mon"},
+            f"30 minutes before the time in {HEAT} (Monday)",
+        ),
+    ],
+)
+async def test_no_setting_of_a_trigger_is_lost(house, hass, uses, trigger, words):
+    hass.states.async_set(HEAT, "20", {"unit_of_measurement": "°C"})
+    hass.states.async_set("light.a", "on")
+    await house.load([rule("A", trigger, turn("on"))])
+    ((_, _, message),) = await uses(LAMP, "changed_by")
+    assert words in message
+
+
+async def test_an_earlier_stop_is_a_condition_and_a_later_one_is_none(house, uses):
+    stop = {"if": {"condition": "state", "entity_id": OTHER, "state": "on"}, "then": {"stop": "Guests"}}
+    await house.load([on_door("A", stop, turn("on")), on_door("B", turn("on"), stop)])
+    assert ["no earlier “Stop”" in each[2] for each in await uses(LAMP, "changed_by")] == [True, False]
+
+
+async def test_an_action_is_not_named_after_a_missing_state(house, uses):
+    mirror = turn("on") | {"action": "input_boolean.turn_{{ trigger.to_state.state }}"}
+    await house.load([rule("A", when(DOOR), mirror)])
+    ((_, _, message),) = await uses(DOOR, "triggers")
+    assert (f"sets {LAMP} to On" in message, "turn_un" in message) == (True, False)
+
+
 async def test_a_one_step_script_and_no_tint(house, hass, uses):
     await house.load_whole(
         {"warm": {"sequence": turn("on", "light.a") | {"data": {"color_temp_kelvin": 2700}}}}, "script"

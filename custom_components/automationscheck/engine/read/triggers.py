@@ -229,7 +229,9 @@ def _time(scope: Scope, trigger: _Trigger) -> Iterator[Firing]:
             holder = str(at["entity_id"] if isinstance(at, dict) else at).lower()
             offset = (seconds(at.get("offset", 0)) or 0) if isinstance(at, dict) else 0
             test = TRUE if offset else compare(CLOCK, "==", Var(holder, times.TIME_OF_DAY))
-            yield Firing(Channel("time", f"{holder} {offset}"), test & days, kind, config, holder)
+            yield Firing(
+                Channel("time", f"{holder} {offset}"), test & days, kind, {**config, "offset": offset}, holder
+            )
 
 
 def _time_pattern(scope: Scope, trigger: _Trigger) -> Iterator[Firing]:

@@ -2,13 +2,16 @@
 
 from collections.abc import Iterable, Iterator
 from dataclasses import replace
+from itertools import takewhile
 
 from ..analysis.graph import Graph
 from ..domains.states import domain_of
 from ..logic.formulas import FALSE, STATE, TRUE, Formula
 from ..logic.solver import NoWitness
+from ..logic.values import DOWN
 from ..model.arguments import Argument, text
 from ..model.behaviour import ANY_STATE, Behaviour, Channel, Effect, Firing, Premise, Signal, Step, premises
+from ..syntax.tree import parse
 from .entries import Entry
 
 # Past this many the solver is no longer asked, so only plainly impossible steps are left out.
@@ -41,7 +44,10 @@ class Dealings:
                 triggers[self._conditions(behaviour, None, way)] = [text("script_is_run")]
             for firing in behaviour.firings:
                 if self._can_hold(behaviour, firing, step.guard):
-                    triggers.setdefault(self._conditions(behaviour, firing, way), []).append(firing)
+                    conditions = self._conditions(behaviour, firing, way)
+                    if self._may_end_before(behaviour, firing, step):
+                        conditions = (*conditions, text("no_earlier_stop"))
+                    triggers.setdefault(conditions, []).append(firing)
             path = (step.caller or step.location).path
             for conditions, when in triggers.items():
                 yield Entry(behaviour.routine.entity_id, path, tuple(deeds), tuple(when), conditions, via)
@@ -109,11 +115,23 @@ class Dealings:
         for step in behaviour.steps:
             if not step.location.path or not self._can_hold(behaviour, firing, step.guard):
                 continue
-            if step not in actions:
+            # A name that is built from a state also has a form for a state that is missing.
+            if step not in actions and not (isinstance(step.action, str) and step.action.endswith(DOWN)):
                 yield _timed(step, step)
             for action in actions.get(step, ()):
                 if action.guard is step.guard or self._can_hold(behaviour, firing, action.guard):
                     yield _timed(step, action)
+
+    def _may_end_before(self, behaviour: Behaviour, firing: Firing, step: Step) -> bool:
+        """A "Stop" in an earlier branch is a condition too, though none stands on the way to the step."""
+        own = step.caller or step.location
+        earlier = takewhile(lambda node: node.path != own.path, parse(own.routine.config).walk())
+        if step.guard is TRUE or all(node.kind != "stop" for node in earlier):
+            return False
+        view = behaviour.timed_view(firing)
+        return not self._excluded(
+            firing.test, *(view(each.test) for each in premises(step.way)), ~view(step.guard)
+        )
 
     def _can_hold(self, behaviour: Behaviour, firing: Firing, guard: Formula) -> bool:
         seen = behaviour.timed_view(firing)(guard)

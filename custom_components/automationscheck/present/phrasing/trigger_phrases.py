@@ -25,6 +25,7 @@ from ...engine.templates.symbols import Symbol
 from .setting_phrases import Either, bounds, sun_event, threshold, weekdays
 
 _EVERYTHING = 1_000
+_ORDERS = {"all": "trigger_as_last", "first": "trigger_as_first", "last": "trigger_as_last"}
 
 
 def trigger(firing: Firing) -> Argument:
@@ -60,8 +61,13 @@ def _state(firing: Firing) -> Text:
 
 def _numeric_state(firing: Firing) -> Text:
     var = _var(firing)
+    if firing.settings.get("value_template"):
+        # The entity's unit is not that of the template's result.
+        return text(
+            "trigger_template_crosses", entity=Named(var.entity), bounds=bounds(Var(""), firing.settings)
+        )
     crossed = {"entity": Named(var.entity), "bounds": bounds(var, firing.settings)}
-    if var.attribute and not firing.settings.get("value_template"):
+    if var.attribute:
         return text("trigger_attribute_crosses", attribute=Attribute(var), **crossed)
     return text("trigger_crosses", **crossed)
 
@@ -73,12 +79,15 @@ def _template(firing: Firing) -> Text:
 
 
 def _time(firing: Firing) -> Text:
-    if firing.subject:
-        return text("trigger_time_held", entity=Named(firing.subject))
-    at = Moment(firing.settings["at"])
-    if days := firing.settings.get("weekday"):
-        return text("time_is_on", time=at, days=weekdays(days))
-    return text("time_is", time=at)
+    days = firing.settings.get("weekday")
+    if not firing.subject:
+        at = Moment(firing.settings["at"])
+        return text("time_is_on", time=at, days=weekdays(days)) if days else text("time_is", time=at)
+    held = text("trigger_time_held", entity=Named(firing.subject))
+    if offset := firing.settings["offset"]:
+        key = "trigger_time_before" if offset < 0 else "trigger_time_after"
+        held = text(key, duration=Duration(abs(offset)), entity=Named(firing.subject))
+    return text("with_detail", text=held, detail=weekdays(days)) if days else held
 
 
 def _time_pattern(firing: Firing) -> Text:
@@ -122,6 +131,8 @@ def _zone(firing: Firing) -> Text:
 
 def _purpose(firing: Firing) -> Text:
     reports = text("trigger_purpose", entity=Named(_subject(firing)), name=Term("trigger", firing.kind))
+    if order := _ORDERS.get(str(firing.settings.get("behavior"))):
+        reports = text("with_detail", text=reports, detail=text(order))
     return threshold(reports, firing.settings)
 
 
