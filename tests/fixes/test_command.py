@@ -179,6 +179,7 @@ automation:
     [
         ("is_state('light.a', '%s') or is_state('sensor.b', 'On')", "On", "on"),
         ("'On' == states.sensor.b.state and states('light.a') == '%s'", "On", "on"),
+        ("trigger.event.data.to == 'On' and is_state('light.a', '%s')", "On", "on"),
         ("states.light.a%s == 'on' and states.light.b != none", "", ".state"),
         ("states('sensor.b')%s == 5", "", " | float(0)"),
         ("as_timestamp(now()) - states('input_datetime.last')%s > 300", "", ""),

@@ -142,6 +142,14 @@ async def test_no_fix_adds_a_warning(mending):
     assert await titles(mending, typo, on_door("B", turn("off"))) == []
 
 
+async def test_a_fault_of_a_script_that_was_told_already_is_nothing_new(mending):
+    call = {"if": {"condition": "trigger", "id": "opend"}, "then": {"action": "script.dim"}}
+    scripts = {"dim": {"sequence": [turn("on", "input_boolean.gone")]}}
+    assert await titles(mending, rule("A", when(DOOR, "on", id="opened"), call), scripts=scripts) == [
+        "Replace “opend” with “opened”"
+    ]
+
+
 async def test_a_ring_is_cut_at_one_link_first(mending):
     ring = [rule(name, when(heard, ["on", "off"]), turn("toggle", target)) for name, heard, target in
             (("A", DOOR, LAMP), ("B", LAMP, OTHER), ("C", OTHER, DOOR))]  # fmt: skip
@@ -177,6 +185,7 @@ def step(**data):
             "')",
             "') | float(0)",
         ),
+        (template("{{ states('sensor.a') - states('sensor.b') > 2 }}"), "')", "') | float(0)"),
         (template("{{ trigger.id == 'opend' and 'opend' }}"), "== 'opend'", "== 'opened'"),
         (
             template(f"{{{{ iif(is_state('{MODE}', 'Day'), 'Day', '') in states('sensor.a') }}}}"),

@@ -1,6 +1,6 @@
 """Asks a finding's proposers, and keeps what a second check bears out."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Hashable, Iterator
 from dataclasses import replace
 from itertools import islice
 
@@ -120,7 +120,10 @@ def with_edits(home: Home, edits: dict[Routine, list[Edit]]) -> Home:
 
 def _mends(finding: Finding, before: Report, after: Report) -> bool:
     """Nothing is left of it that needs attention, nothing is new, and no less was checked."""
-    if any(each.severity is not Severity.NOTE for each in added(before, after)):
+    told = set(map(_in_a_script, before.findings)) - {None}
+    if any(
+        each.severity is not Severity.NOTE and _in_a_script(each) not in told for each in added(before, after)
+    ):
         return False
     if len(after.skipped) > len(before.skipped) or len(after.partly_checked) > len(before.partly_checked):
         return False
@@ -132,3 +135,13 @@ def _mends(finding: Finding, before: Report, after: Report) -> bool:
         or (each.type == finding.type and each.id not in known and keys & {r.key for r in each.routines})
     ]
     return all(each.severity is Severity.NOTE is not finding.severity for each in left)
+
+
+def _in_a_script(finding: Finding) -> Hashable:
+    """A script's fault is nothing new when a mended automation gets as far as calling it."""
+    place = next(iter(finding.locations), None)
+    return (
+        (finding.type, finding.subject, finding.severity, place)
+        if place and place.routine.is_script
+        else None
+    )

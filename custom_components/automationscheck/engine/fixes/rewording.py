@@ -103,3 +103,15 @@ def compared(template: str, old: str, new: str, wanted: Callable[[str], bool] = 
         return f"{match[0][0]}{new}{match[0][0]}" if wanted(test) else match[0]
 
     return in_code(template, f"'{re.escape(old)}'|\"{re.escape(old)}\"", literal)
+
+
+def comparisons(template: str, value: str) -> list[str]:
+    """The code of each comparison with a text."""
+    found: list[str] = []
+
+    def noted(test: str) -> bool:
+        found.append(test)
+        return False
+
+    compared(template, value, value, noted)
+    return found

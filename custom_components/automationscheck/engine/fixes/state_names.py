@@ -12,7 +12,7 @@ from ..read.triggers import STATE_FILTERS
 from ..syntax.jinja import Keys
 from .case import Case
 from .edits import Edit, Proposal, at
-from .rewording import compared, entities_in, last_name, reworded
+from .rewording import compared, comparisons, entities_in, last_name, reworded
 from .spelling import NEAR, choices, title
 
 
@@ -63,16 +63,15 @@ class _Respelling:
         return written
 
     def _in_template(self, template: str, wrong: str) -> str:
-        unnamed = []
+        tests = [entities_in(test) for test in comparisons(template, wrong)]
+        # Where a test names the entity, that is the faulty one.
+        named = any(self.case.finding.subject in tested for tested in tests)
+        self.guessed |= not named and tests.count([]) > 1
 
         def wanted(test: str) -> bool:
-            if not (tested := entities_in(test)):
-                unnamed.append(test)
-            return self._harms_none(tested, wrong)
+            return self._harms_none(tested, wrong) if (tested := entities_in(test)) else not named
 
-        template = compared(template, wrong, self.rights[wrong], wanted)
-        self.guessed |= len(unnamed) > 1
-        return template
+        return compared(template, wrong, self.rights[wrong], wanted)
 
     def _harms_none(self, tested: list[str], wrong: str) -> bool:
         """Any other entity that is tested must be known to have the right state, and not the wrong one."""

@@ -91,6 +91,8 @@ def failed_operator(name: str, operands: tuple[Any, ...]) -> Cause:
     advice = None
     if types == {kinds.TEXT, kinds.NUMBER}:
         advice = text("mixed_advice_join" if name == "+" else "mixed_advice_number")
+    elif types == {kinds.TEXT} and name in ("-", "*", "/"):
+        advice = text("mixed_advice_number")
     elif kinds.MOMENT in types:
         advice = text("moment_advice")
     elif kinds.STATE_OBJECT in types:
