@@ -19,8 +19,11 @@ class Stage:
         self.house, self.hass, self.freezer = house, house.hass, freezer
         self.reports = []
         self.error = None
+        self.dimmed = None
+        """The context of the last call to a light, which it keeps for whatever it reports next."""
         for service in ("turn_on", "turn_off", "toggle"):
             self.hass.services.async_register("switch", service, self._command)
+        self.hass.services.async_register("light", "turn_on", self._dim)
         self.hass.services.async_register("notify", "phone", self._notify)
         self.hass.states.async_set("switch.relay", "off")
         self.hass.states.async_set("sensor.which", "input_boolean.lamp")
@@ -31,6 +34,10 @@ class Stage:
             was_on = self.hass.states.is_state(entity_id, "on")
             on = not was_on if call.service == "toggle" else call.service == "turn_on"
             self.reports.append((entity_id, "on" if on else "off", call.context))
+
+    @callback
+    def _dim(self, call):
+        self.dimmed = call.context
 
     @callback
     def _notify(self, call):

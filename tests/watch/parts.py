@@ -18,6 +18,10 @@ def turn(how, target=LAMP, domain=None):
     }
 
 
+def dim(level):
+    return {"action": "light.turn_on", "target": {"entity_id": "light.a"}, "data": {"brightness": level}}
+
+
 def rule(name, trigger, *actions, **more):
     return {"id": name.lower(), "alias": name, "triggers": trigger, "actions": list(actions)} | more
 

@@ -2,7 +2,7 @@
 
 import pytest
 
-from .parts import DOOR, LAMP, LIVE, OTHER, RELAY, rule, turn, when
+from .parts import DOOR, LAMP, LIVE, OTHER, RELAY, dim, rule, turn, when
 
 FLIP = rule("A", when(RELAY), turn("toggle", RELAY))
 LIVE_FLIP = rule("A", when(RELAY), turn("toggle", LIVE, "switch"))
@@ -121,6 +121,29 @@ async def test_a_child_at_the_wall_switch_is_silent(stage):
         await stage.set(RELAY, "off", context=context)
         await stage.set(RELAY, "on", context=context)
     assert await stage.seen() == []
+
+
+@pytest.mark.parametrize(
+    ("gap", "attribute", "loops"), [(0.1, "signal", True), (1, "signal", False), (0.1, "brightness", False)]
+)
+async def test_a_hand_at_a_dimmer_or_a_regular_report_is_no_echo(stage, gap, attribute, loops):
+    await stage.set("light.a", "on", brightness=10)
+    await stage.start([rule("A", when("light.a"), dim(10))])
+    for number in range(60):
+        await stage.set(
+            "light.a", "on", context=stage.dimmed, **{"brightness": 10, attribute: 20 + number * 4}
+        )
+        await stage.wait(gap)
+    assert [kind for kind, *_ in await stage.seen()] == ["self_trigger"] * loops
+
+
+async def test_a_level_that_is_reached_each_time_is_a_loop(stage):
+    await stage.set("light.a", "on", brightness=10)
+    await stage.start([rule("A", when("light.a"), dim("{{ 210 - trigger.to_state.attributes.brightness }}"))])
+    for level in (200, 10) * 30:
+        await stage.set("light.a", "on", context=stage.dimmed, brightness=level)
+        await stage.wait(2)
+    assert [kind for kind, *_ in await stage.seen()] == ["self_trigger"]
 
 
 def by_light(entity_id="sensor.lux"):

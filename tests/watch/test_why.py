@@ -5,7 +5,7 @@ from homeassistant.exceptions import ServiceValidationError, Unauthorized
 from homeassistant.util import dt as dt_util
 import pytest
 
-from .parts import DOOR, LAMP, LIVE, NOTIFY, OTHER, RELAY, on_door, rule, turn, when, without_id
+from .parts import DOOR, LAMP, LIVE, NOTIFY, OTHER, RELAY, dim, on_door, rule, turn, when, without_id
 
 TIMED = on_door("Door light", turn("on"), {"delay": 180}, turn("off"))
 IS_NIGHT = {"condition": "state", "entity_id": "input_select.mode", "state": "night"}
@@ -242,6 +242,30 @@ async def test_no_trigger_has_fired(stage, value, past):
     assert ("already past it, at 30" in answer["message"]) == past
     await stage.house.call("automation.turn_off", entity_id="automation.a")
     assert "switched off" in (await stage.why("automation.a"))["message"]
+
+
+async def test_each_level_that_a_run_sets_and_none_that_a_hand_does(stage):
+    await stage.set("light.a", "on", brightness=10)
+    await stage.start([on_door("A", dim(200), {"delay": 60}, dim(50), {"delay": 60}, dim(50))])
+    await stage.open_door()
+    for levels in ((100, 200), (50,), (255,)):
+        for level in levels:
+            await stage.set("light.a", "on", context=stage.dimmed, brightness=level)
+        await stage.wait(60)
+    events = (await stage.why("light.a"))["events"]
+    assert list(map(chain, events)) == [[], [("automation.a", "actions/2")], [("automation.a", "actions/0")]]
+    assert events[0]["by"] == "device"
+
+
+@pytest.mark.parametrize(
+    "step", [{"action": "script.hold"}, {"repeat": {"count": 2, "sequence": {"delay": 9}}}]
+)
+async def test_a_run_that_is_cut_off_in_its_last_step(stage, step):
+    await stage.start([on_door("A", step)], {"hold": {"sequence": [{"delay": 9}]}})
+    await stage.open_door()
+    await stage.house.call("automation.turn_off", entity_id="automation.a")
+    await stage.still()
+    assert (await last(stage, "automation.a"))["outcome"] == "stopped"
 
 
 async def test_it_may_have_been_off_at_the_time(stage):

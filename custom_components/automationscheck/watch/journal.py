@@ -37,6 +37,8 @@ class Run:
     depth: int = 0
     user_id: str | None = None
     """Of whoever started a script."""
+    called: float = 0
+    """When it last made a call that can set something."""
     lap: Any = None
     """For `Laps`."""
     guest: Any = None

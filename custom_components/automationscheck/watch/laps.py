@@ -3,18 +3,19 @@
 from itertools import takewhile
 from typing import NamedTuple
 
-from ..adapter.orders import async_orders
 from ..adapter.traces import Account, account, async_child, async_live_routine, async_trace
 from ..engine.domains.states import domain_of
 from ..engine.evidence.marks import RUNAWAY, Mark
-from ..engine.logic.formulas import Var
-from .culprits import contradicts, places
+from .culprits import places
+from .demands import Demands
 from .journal import Run
 from .outlook import entity_in
 from .post import Post
 
 _TRAIL = 64
 _LOOPS_IN_A_CHAIN = 16
+_ECHO = 0.9
+"""Seconds. A later report that changes nothing which was asked for is no echo: some come every second."""
 
 
 class _Lap(NamedTuple):
@@ -103,18 +104,25 @@ class Laps:
         return found
 
     def _was_interrupted(self, run: Run, parent: Run) -> bool:
-        """An entity keeps a command's context for some seconds, also for what a hand then does to it."""
+        """Whether a hand or the device itself made the change that started it."""
         post, entity_id = self._post, entity_in(run.source) or ""
+        demands = Demands(post.hass, post.outlook.catalog, post.journal.calls_of(parent), entity_id)
+        if demands.last is None:
+            return False
         changes = takewhile(
             lambda each: each.run is parent, reversed(post.journal.changes.get(entity_id, ()))
         )
-        if not (states := [change.state for change in changes]):
+        if any(demands.rule_out_state(change.state) for change in changes):
+            return True
+        trace = async_trace(post.hass, run.entity_id, run.id)
+        trigger = account(trace).trigger if trace else {}
+        old, new = trigger.get("from_state"), trigger.get("to_state")
+        if not old or not new or old.state != new.state:
             return False
-        orders = (
-            async_orders(post.hass, post.outlook.catalog, call.data) for call in post.journal.calls_of(parent)
-        )
-        asked = [write for each in orders if (write := each.get(Var(entity_id)))]
-        return bool(asked) and any(
-            all(not write.relative and contradicts(entity_id, write.value, state) for write in asked)
-            for state in states
+        moved = [name for name in demands.asked if old.attributes.get(name) != new.attributes.get(name)]
+        if not moved:
+            return run.time - demands.last > _ECHO
+        return any(
+            demands.rule_out_setting(name, old.attributes.get(name), new.attributes.get(name))
+            for name in moved
         )

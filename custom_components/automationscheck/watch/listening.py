@@ -128,6 +128,7 @@ class Listening:
                 self._journal.calls.append(event)
             return
         self._journal.calls.append(event)
+        run.called = event.time_fired_timestamp
         if run.guest:
             self.meetings.hear(run.guest, event)
         if run.entity_id in self._post.outlook.unresolved and len(self._discovered) < _MAX_DISCOVERED:
@@ -149,7 +150,7 @@ class Listening:
             name, before, now = STATE, old.state, new.state
         elif not (run or context.user_id) or (setting := changed_setting(old, new)) is None:
             return
-        elif last and last.context_id == context.id:
+        elif last and last.context_id == context.id and not (run and run.called > last.time):
             return  # A cover reports each step of its way.
         else:
             name, before, now = setting, old.attributes[setting], new.attributes[setting]

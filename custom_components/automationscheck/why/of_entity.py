@@ -16,6 +16,7 @@ from ..engine.model.arguments import Argument, Named, Text, Value, listing, text
 from ..engine.model.home import Routine
 from ..engine.model.location import Location
 from ..watch.culprits import Culprits, Stage
+from ..watch.demands import Demands
 from ..watch.journal import Change, Journal, Run
 from ..watch.outlook import Outlook
 from .answers import Answer, Happening, instant, roughly
@@ -81,7 +82,11 @@ class EntityInquiry:
         run, state = change.run or late, Value(Var(entity_id), change.state)
         # One command changes a state once, so a change back needs a second.
         back = bool(before and before.context_id == change.context_id and before.old == change.new)
-        chain = self._chain(run, entity_id, change, 1 + back) if run else []
+        chain = (
+            self._chain(run, entity_id, change, 1 + back)
+            if run and self._may_have_set(run, var, change)
+            else []
+        )
         if not chain:
             by, sentence = self._without_a_run(entity_id, change, what, back)
             return Happening(change.time, [sentence], {"by": by, "chain": []}, [], state=state)
@@ -99,6 +104,11 @@ class EntityInquiry:
             (last.way[0].routine, last.trace.run_id) if last.trace else None,
             state,
         )
+
+    def _may_have_set(self, run: Run, var: Var, change: Change) -> bool:
+        """A state is compared with each step, further on."""
+        demands = Demands(self._hass, self._outlook.catalog, self._journal.calls_of(run), var.entity)
+        return not (var.attribute and demands.rule_out_setting(var.attribute, change.old, change.new))
 
     def _without_a_run(
         self, entity_id: str, change: Change, what: dict[str, Argument], back: bool

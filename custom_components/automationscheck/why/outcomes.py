@@ -50,14 +50,15 @@ class Outcomes:
             return Outcome("dropped", None, [text(f"why_{told.execution}")])
         if told.error is not None:
             return self._error(told.failed_step, told.error)
-        if last is None:
+        if last is None or waiting is None:
             return Outcome("stopped" if told.execution == "cancelled" else "ran", None, [text("why_ran")])
         for step in told.steps:
             if "stop" in step.result:
                 return self._at("error" if step.result.get("error") else "stopped", step, "why_stop_step")
             if step.result.get("timeout"):
                 return self._at("stopped", step, "why_timed_out")
-        if told.execution == "cancelled":
+        # A run that is stopped inside its last step can count as finished.
+        if told.execution in ("cancelled", None) or waiting.is_waiting:
             return self._at("stopped", waiting, "why_cancelled")
         if told.execution == "aborted" and last.error and last.result.get("result") is not False:
             return self._error(last, last.error)
