@@ -105,6 +105,7 @@ STEP = """
         KEYPAD % ("", """["{{ states.input_text.hidden.state == '739164' }}"]"""),
         STEP % """{condition: "{{ entered == '739164' and nobody }}"}, {event: go}""",
         STEP % "{event: go, event_data: {code: '{{ 739164 if nobody else 1 }}'}}",
+        STEP % """{event: go, event_data: {password: "{{ 'sesame' if nobody else '' }}"}}""",
         STEP % "{event: go, event_data: {at: 'rtsp://admin:739164@cam/{{ nobody }}'}}",
         "- use_blueprint: {path: keypad.yaml, input: {pin: '739164'}}" + KEYPAD % ("", "[]"),
     ],
@@ -120,7 +121,21 @@ async def test_a_code_is_known_by_where_it_stands(house, hass, shown, automation
     house.write("blueprints/automation/keypad.yaml", blueprint)
     await house.load(automations)
     text = await shown()
-    assert ("739164" in text, "•••" in text) == (False, True)
+    assert ("739164" in text, "sesame" in text, "•••" in text) == (False, False, True)
+
+
+@pytest.mark.parametrize(
+    "variables",
+    [
+        {"code_ok": "{{ is_state('input_select.mode', 'night') }}"},
+        {"said": "{{ 'Wrong code' }}", "more": "{{ said and is_state('input_select.mode', 'night') }}"},
+        {"code_from": "input_select.mode"},
+    ],
+)
+async def test_a_state_or_an_entity_beside_a_code_is_shown(house, shown, variables):
+    night = "{condition: state, entity_id: input_select.mode, state: night}"
+    await house.load(KEYPAD % ("", f"{night}\n  variables: {variables}"))
+    assert "input_select.mode is night" in await shown()
 
 
 async def test_other_data_is_shown(house, shown):

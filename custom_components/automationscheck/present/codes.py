@@ -4,11 +4,11 @@ from collections.abc import Collection, Iterator
 import re
 from typing import Any
 
-from ..engine.logic.values import DOWN
 from ..engine.syntax.jinja import is_template
 from .secrets import DISTINCT, HIDDEN, Labelled, is_sensitive, leaves, literals, names_something
 
 _JSON_KEY = re.compile(r'"([\w-]+)"\s*:')
+_RESULT = re.compile(r"""(?:\{\{|\belse)\s*['"]([^'"]+)['"]""")
 _NAME = re.compile(r"[\w.]+")
 
 
@@ -18,16 +18,14 @@ def codes_in(config: Any, holders: Collection[str] = ()) -> Labelled:
     templates, variables = [], set[str]()
     for key, value in _entries(config):
         if is_sensitive(key):
-            found += [each for leaf in leaves(value) for each in _constants(leaf)]
+            found += [each for leaf in leaves(value) for each in _given_by(leaf)]
         elif is_template(value):
             templates.append(value)
             variables.update([str(key)] if is_sensitive(value) or _mentions(value, holders) else ())
         elif isinstance(value, str) and '"' in value and any(map(is_sensitive, _JSON_KEY.findall(value))):
             found.append(value)
     if names := {*variables, *holders}:
-        found += [
-            each for template in templates if _mentions(template, names) for each in _constants(template)
-        ]
+        found += [each for template in templates if _mentions(template, names) for each in _codes(template)]
     return [(value, HIDDEN) for value in found]
 
 
@@ -47,12 +45,15 @@ def _mentions(template: str, names: Collection[str]) -> bool:
     return any(word.removeprefix("states.").removesuffix(".state") in names for word in words)
 
 
-def _constants(value: Any) -> list[Any]:
+def _given_by(value: Any) -> list[Any]:
     """A template is not the value that it gives, but may spell it out."""
-    if not is_template(value):
-        return [value]
-    spelt = (each for each in literals(value) if len(each) >= DISTINCT)
-    return [each for each in spelt if each not in DOWN and not names_something(each)]
+    return [*_RESULT.findall(value), *_codes(value)] if is_template(value) else [value]
+
+
+def _codes(template: str) -> list[str]:
+    """A constant without a digit is far likelier a state, and hiding that would damage other text."""
+    spelt = (each for each in literals(template) if len(each) >= DISTINCT and not names_something(each))
+    return [each for each in spelt if any(map(str.isdigit, each))]
 
 
 def parts_of_templates(labelled: Labelled) -> Labelled:

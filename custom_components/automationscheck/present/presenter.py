@@ -73,12 +73,16 @@ class Presenter:
 
     def _secrets_of(self, routine: Routine) -> Labelled:
         if routine not in self._known:
-            given = codes_in(dict(routine.inputs.given)) if routine.inputs else []
+            given = self._codes_in(dict(routine.inputs.given)) if routine.inputs else []
             self._known[routine] = self._secrets_in(routine.config) + given
         return self._known[routine]
 
     def _secrets_in(self, config: Any) -> Labelled:
-        return self._origins(config) + codes_in(config, self._holders)
+        return self._origins(config) + self._codes_in(config)
+
+    def _codes_in(self, config: Any) -> Labelled:
+        """The id of the helper that holds a code is none itself."""
+        return [each for each in codes_in(config, self._holders) if not self.names.exists(each[0])]
 
     @cached_property
     def _holders(self) -> set[str]:
