@@ -94,20 +94,32 @@ async def test_a_trigger_and_a_change_in_words(house, uses):
             {"trigger": "time", "at": {"entity_id": HEAT, "offset": "-00:30:00"}, "weekday": "mon"},
             f"30 minutes before the time in {HEAT} (Monday)",
         ),
+        ({"trigger": "time_pattern", "minutes": "/45"}, "minutes 0 or 45"),
     ],
 )
 async def test_no_setting_of_a_trigger_is_lost(house, hass, uses, trigger, words):
     hass.states.async_set(HEAT, "20", {"unit_of_measurement": "°C"})
     hass.states.async_set("light.a", "on")
-    await house.load([rule("A", trigger, turn("on"))])
+    await house.load([rule("A", trigger, turn("on"), initial_state=False)])
     ((_, _, message),) = await uses(LAMP, "changed_by")
     assert words in message
 
 
 async def test_an_earlier_stop_is_a_condition_and_a_later_one_is_none(house, uses):
     stop = {"if": {"condition": "state", "entity_id": OTHER, "state": "on"}, "then": {"stop": "Guests"}}
-    await house.load([on_door("A", stop, turn("on")), on_door("B", turn("on"), stop)])
-    assert ["no earlier “Stop”" in each[2] for each in await uses(LAMP, "changed_by")] == [True, False]
+    await house.load({"s": {"sequence": [stop, turn("on")]}}, "script")
+    await house.load(
+        [on_door("A", stop, turn("on")), on_door("B", turn("on"), stop), on_door("C", {"action": "script.s"})]
+    )
+    told = [entity_id for entity_id, _, said in await uses(LAMP, "changed_by") if "no earlier “Stop”" in said]
+    assert sorted(told) == ["automation.a", "automation.c", "script.s"]
+
+
+async def test_a_window_is_negated_as_a_whole(house, uses):
+    night = {"condition": "sun", "after": "sunset", "before": "sunrise"}
+    await house.load([on_door("A", {"if": night, "then": NOTIFY, "else": turn("on")})])
+    ((_, _, message),) = await uses(LAMP, "changed_by")
+    assert "not so that (it is after sunset or before sunrise)" in message
 
 
 async def test_an_action_is_not_named_after_a_missing_state(house, uses):

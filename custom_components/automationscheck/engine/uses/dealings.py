@@ -11,6 +11,7 @@ from ..logic.solver import NoWitness
 from ..logic.values import DOWN
 from ..model.arguments import Argument, text
 from ..model.behaviour import ANY_STATE, Behaviour, Channel, Effect, Firing, Premise, Signal, Step, premises
+from ..model.location import Location
 from ..syntax.tree import parse
 from .entries import Entry
 
@@ -39,15 +40,12 @@ class Dealings:
         for step, via, deed in self._touches(behaviour):
             ways.setdefault((step, via), []).append(_timed(step, deed))
         for (step, via), deeds in ways.items():
-            way, triggers = premises(step.way), dict[tuple[Argument, ...], list[Argument]]()
+            triggers: dict[tuple[Argument, ...], list[Argument]] = {}
             if behaviour.routine.is_script:
-                triggers[self._conditions(behaviour, None, way)] = [text("script_is_run")]
+                triggers[self._conditions_of(behaviour, None, step)] = [text("script_is_run")]
             for firing in behaviour.firings:
                 if self._can_hold(behaviour, firing, step.guard):
-                    conditions = self._conditions(behaviour, firing, way)
-                    if self._may_end_before(behaviour, firing, step):
-                        conditions = (*conditions, text("no_earlier_stop"))
-                    triggers.setdefault(conditions, []).append(firing)
+                    triggers.setdefault(self._conditions_of(behaviour, firing, step), []).append(firing)
             path = (step.caller or step.location).path
             for conditions, when in triggers.items():
                 yield Entry(behaviour.routine.entity_id, path, tuple(deeds), tuple(when), conditions, via)
@@ -122,15 +120,18 @@ class Dealings:
                 if action.guard is step.guard or self._can_hold(behaviour, firing, action.guard):
                     yield _timed(step, action)
 
-    def _may_end_before(self, behaviour: Behaviour, firing: Firing, step: Step) -> bool:
+    def _conditions_of(self, behaviour: Behaviour, firing: Firing | None, step: Step) -> tuple[Argument, ...]:
         """A "Stop" in an earlier branch is a condition too, though none stands on the way to the step."""
-        own = step.caller or step.location
-        earlier = takewhile(lambda node: node.path != own.path, parse(own.routine.config).walk())
-        if step.guard is TRUE or all(node.kind != "stop" for node in earlier):
-            return False
-        view = behaviour.timed_view(firing)
-        return not self._excluded(
-            firing.test, *(view(each.test) for each in premises(step.way)), ~view(step.guard)
+        way = premises(step.way)
+        conditions = self._conditions(behaviour, firing, way)
+        if step.guard is TRUE or not any(map(_follows_a_stop, filter(None, (step.caller, step.location)))):
+            return conditions
+        view = behaviour.timed_view(firing) if firing else lambda test: test
+        given = [*([firing.test] if firing else []), *(view(each.test) for each in way)]
+        return (
+            conditions
+            if self._excluded(*given, ~view(step.guard))
+            else (*conditions, text("no_earlier_stop"))
         )
 
     def _can_hold(self, behaviour: Behaviour, firing: Firing, guard: Formula) -> bool:
@@ -162,6 +163,11 @@ class Dealings:
         if len(own) == len(tests) and len(needed) <= _CONDITIONS:
             return tuple(needed)
         return (*needed[:_CONDITIONS], text("further_conditions" if needed else "its_conditions"))
+
+
+def _follows_a_stop(place: Location) -> bool:
+    earlier = takewhile(lambda node: node.path != place.path, parse(place.routine.config).walk())
+    return any(node.kind == "stop" for node in earlier)
 
 
 def _is_written(effect: Effect) -> bool:

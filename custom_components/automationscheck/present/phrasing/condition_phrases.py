@@ -73,7 +73,9 @@ class _Phrases:
         if kind == "template":
             return text("is_true" if holds else "is_false", test=str(settings["value_template"]))
         phrase = self._other(kind, settings)
-        return phrase if holds else text("condition_not", condition=phrase)
+        # A window has several parts, and the "not" is for them all.
+        negated = text("bracketed", text=phrase) if kind in ("time", "sun") else phrase
+        return phrase if holds else text("condition_not", condition=negated)
 
     def _entities(self, settings: Config) -> list[str]:
         return self.catalog.entity_ids(settings.get("entity_id")) or [str(settings.get("entity_id"))]

@@ -96,9 +96,13 @@ def _time_pattern(firing: Firing) -> Text:
 
 
 def _pattern(unit: str, part: str) -> Text:
-    if part.startswith("/"):
-        return text(f"pattern_every_{unit}", count=int(part[1:]))
-    return text(f"pattern_at_{unit}", value=part)
+    if not part.startswith("/"):
+        return text(f"pattern_at_{unit}", value=part)
+    step, span = int(part[1:]), 24 if unit == "hours" else 60
+    # It starts afresh each day, hour or minute, so "/45" is not every 45.
+    if step and span % step:
+        return text(f"pattern_at_{unit}", value=listing(range(0, span, step), "or"))
+    return text(f"pattern_every_{unit}", count=step)
 
 
 def _event(firing: Firing) -> Text:
