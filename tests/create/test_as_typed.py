@@ -56,6 +56,11 @@ async def test_the_ways_round_it(house, from_tools, template, more, saved):
     assert house.stored()[0]["conditions"][0]["value_template"] == saved
 
 
+async def test_a_variable_that_is_named_like_a_test_is_no_sign(from_tools):
+    automation = switches("Fan", "turn_on") | {"variables": {"condition": True}}
+    assert (await from_tools("create_automation", automation=automation))["success"]
+
+
 async def test_a_constant_from_a_program_is_meant(house, editor):
     assert (await house.ask("create_automation", automation=draft(False)))["success"]
 

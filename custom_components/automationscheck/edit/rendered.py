@@ -9,6 +9,7 @@ from ..errors import refusal
 
 _TEMPLATES = ("value_template", "wait_template")
 _TESTS = ("and", "condition", "conditions", "if", "not", "or", "until", "while")
+_VALUES = frozenset({"data", "event_data", "for_each", "trigger_variables", "variables"})
 
 
 def refuse_rendered(draft: Draft) -> None:
@@ -17,6 +18,6 @@ def refuse_rendered(draft: Draft) -> None:
         return
     for path, value in walk(draft):
         key = next((each for each in reversed(path) if isinstance(each, str)), None)
-        is_verdict = key in _TESTS and "data" not in path and str(value) in ("True", "False")
+        is_verdict = key in _TESTS and _VALUES.isdisjoint(path) and str(value) in ("True", "False")
         if is_verdict or (key in _TEMPLATES and path[-1] == key and not is_template(value)):
             raise refusal("rendered_draft", place=place(path))
