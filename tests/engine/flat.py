@@ -8,7 +8,13 @@ from pathlib import Path
 from homeassistant.components.climate import ClimateEntity, ClimateEntityFeature, HVACMode
 from homeassistant.components.media_player import MediaPlayerEntity, MediaPlayerEntityFeature
 from homeassistant.core import SupportsResponse, callback
-from homeassistant.helpers import area_registry, device_registry, entity_registry, label_registry
+from homeassistant.helpers import (
+    area_registry,
+    device_registry,
+    entity_registry,
+    floor_registry,
+    label_registry,
+)
 from homeassistant.setup import async_setup_component
 from homeassistant.util.yaml import parse_yaml
 from pytest_homeassistant_custom_component.common import MockConfigEntry, async_mock_service
@@ -70,7 +76,14 @@ class _Radiator(ClimateEntity):
 class _Speaker(MediaPlayerEntity):
     entity_id = "media_player.radio"
     _attr_state, _attr_volume_level = "playing", 0.3
-    _attr_supported_features = MediaPlayerEntityFeature.PLAY_MEDIA | MediaPlayerEntityFeature.VOLUME_SET
+    _attr_supported_features = (
+        MediaPlayerEntityFeature.PLAY_MEDIA
+        | MediaPlayerEntityFeature.VOLUME_SET
+        | MediaPlayerEntityFeature.GROUPING
+    )
+
+    async def async_join_players(self, group_members):
+        pass
 
     async def async_set_volume_level(self, volume):
         pass
@@ -102,10 +115,14 @@ class Flat:
         device = device_registry.async_get(hass).async_get_or_create(
             config_entry_id=owner.entry_id, identifiers={("test", "lamp")}
         )
+        floor = floor_registry.async_get(hass).async_create("Ground", aliases={"Downstairs"})
+        hall = area_registry.async_get(hass).async_create(
+            "Hall", aliases={"Entrance"}, floor_id=floor.floor_id
+        )
         lamp = entity_registry.async_get(hass).async_update_entity(
             "light.hall",
             device_id=device.id,
-            area_id=area_registry.async_get(hass).async_create("Hall").id,
+            area_id=hall.id,
             labels={label_registry.async_get(hass).async_create("Cosy").label_id},
         )
         self._ids = {"DEVICE": device.id, "ENTRY": lamp.id}

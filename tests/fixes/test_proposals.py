@@ -1,5 +1,6 @@
 """What is proposed for each kind of fault, and what must not be."""
 
+from homeassistant.helpers import area_registry
 import pytest
 
 from tests.watch.parts import DOOR, LAMP, OTHER, RELAY, on_door, rule, turn, when
@@ -219,3 +220,15 @@ async def test_several_near_matches_are_choices(mending):
         mending, rule("A", triggers, {"if": {"condition": "trigger", "id": "door_"}, "then": LOG}, LOG)
     )
     assert sorted(found) == ["Replace “door_” with “door_a”", "Replace “door_” with “door_b”"]
+
+
+@pytest.mark.parametrize("listed", ["area_entities('%s')", "'%s' | area_entities"])
+async def test_an_area_is_respelt_only_where_it_is_listed(mending, hass, listed):
+    def noting(area):
+        return on_door("A", {"event": "noted", "event_data": {"of": "{{ %s ~ 'kitchn' }}" % (listed % area)}})
+
+    area_registry.async_get(hass).async_create("Kitchen")
+    await mending.start([noting("kitchn")])
+    (fix,) = await mending.fixes()
+    await mending.apply(fix)
+    assert mending.house.stored() == [noting("kitchen")]

@@ -12,6 +12,7 @@ error unknown_entity:
   a state object: [{action: notify.phone, data: {message: "{{ states.sensor.wet.state }}"}}]
   an item of a loop: [{repeat: {for_each: [hall, loft], sequence: [{action: light.turn_on, target: {entity_id: "light.{{ repeat.item }}"}}]}}]
   a snapshot: [{action: scene.create, data: {scene_id: old, snapshot_entities: [light.garage]}}]
+  a player to join silently: [{action: media_player.join, target: {entity_id: media_player.radio}, data: {group_members: [media_player.bath]}}]
   a trigger's entity that a template makes sure of: {triggers: [{trigger: state, entity_id: light.barn}], conditions: "{{ has_value('light.barn') }}"}
 note unknown_entity:
   a test for no value: [{action: notify.phone, data: {message: "{{ states('sensor.maybe') if states('sensor.maybe') != 'unknown' }}"}}]
@@ -20,6 +21,13 @@ error unknown_target:
   a label: [{action: light.turn_on, target: {label_id: bright}}]
   a floor: [{action: light.turn_on, target: {floor_id: attic}}]
   a device: [{action: light.turn_on, target: {device_id: 0123456789abcdef0123456789abcdef}}]
+  an area that is listed silently: [{action: light.turn_on, target: {entity_id: "{{ area_entities('hal') }}"}}]
+  an entity for an area silently: [{action: light.turn_on, target: {entity_id: "{{ area_entities('light.hall') }}"}}]
+  a floor that is listed silently: [{action: notify.phone, data: {message: "{{ 'cellar' | floor_entities }}"}}]
+  a device that is listed silently: [{action: notify.phone, data: {message: "{{ device_entities('lamp') }}"}}]
+  a target whose word a template looks for: [{condition: "{{ 'loft' in 'hayloft' }}"}, {action: light.turn_on, target: {area_id: loft}}]
+note unknown_target:
+  a label for exceptions: [{action: notify.phone, data: {message: "{{ 'light.hall' in label_entities('spared') }}"}}]
 error unknown_action:
   misspelt: [{action: light.turn_onn, target: {entity_id: light.hall}}]
   in spite of continue_on_error: [{action: notify.old_phone, data: {message: Hi}, continue_on_error: true}]
@@ -67,6 +75,12 @@ fine:
   the old keys: [{service_template: "light.turn_{{ 'on' }}", entity_id: "Light.Hall, light.desk", data_template: {brightness: "{{ 5 }}"}}]
   all and none: [{action: light.turn_off, target: {entity_id: all}}, {action: light.turn_off, target: {entity_id: "{{ 'light.desk' if is_state('light.desk', 'on') else 'none' }}"}}, {action: light.turn_off, target: {entity_id: "{{ [] }}", area_id: none}}]
   the lights of an area: [{action: light.turn_off, target: {entity_id: "{{ area_entities('Hall') | select('match', 'light') | select('is_state', 'on') | list }}"}}]
+  an area by any name: [{action: notify.phone, data: {message: "{{ area_entities('H all') | first ~ area_entities('entrance') | first }}"}}]
+  a floor by any name: [{action: notify.phone, data: {message: "{{ floor_entities('Downstairs') | first }}"}}]
+  a label by its name: [{action: notify.phone, data: {message: "{{ label_entities('COSY') | first }}"}}]
+  an area that is made sure of: [{action: notify.phone, data: {message: "{{ area_entities('shed') if area_id('shed') else area_entities('barn') if 'barn' in areas() else 1 }}"}}]
+  an area that is built: [{action: notify.phone, data: {message: "{{ area_entities(trigger.to_state.name) ~ area_entities('') }}"}}]
+  a player to join: [{action: media_player.join, target: {entity_id: media_player.radio}, data: {group_members: [media_player.radio]}}]
   ids joined with commas: [{action: light.turn_off, target: {entity_id: "{{ ['light.hall', 'light.desk'] | select('is_state', 'on') | join(', ') }}"}}]
   a mixed list from a template noisily: [{action: light.turn_off, target: {entity_id: "{{ ['light.hall', 'switch.pump'] }}"}}]
   a whole target from a template: [{action: light.turn_off, target: "{{ {'area_id': area_id('light.hall'), 'device_id': [device_id('light.hall')]} }}"}]

@@ -111,9 +111,11 @@ def missing_thing(case: Case) -> Iterator[Proposal]:
 
     def edits(new: str) -> _Edits:
         def change(keys: Keys, written: str) -> str:
-            if finding.type == "unknown_target":
-                return new if written == old and str(last_name(keys)).endswith("_id") else written
-            return word.sub(new, written)
+            if finding.type != "unknown_target":
+                return word.sub(new, written)
+            if written == old and str(last_name(keys)).endswith("_id"):
+                return new
+            return _in_listings(written, old, new)
 
         keyed = renamed(finding.locations, old, new, ("entities",))
         return keyed or _here_or_anywhere(case, change)
@@ -128,6 +130,13 @@ def missing_thing(case: Case) -> Iterator[Proposal]:
         # Another verb for the same, as "switch_on" for "turn_on".
         best = next((each for each in known if "_" in old and each.endswith(old[old.rindex("_") :])), None)
     yield from choices(case, old, best, rivals, edits, guess=True)
+
+
+def _in_listings(template: str, old: str, new: str) -> str:
+    """As in `area_entities('hall')` and `'hall' | area_entities`."""
+    literal = f"""['"]{re.escape(old)}['"]"""
+    pattern = rf"(?<=_entities\(){literal}|{literal}(?=\s*\|\s*\w+_entities\b)"
+    return in_code(template, pattern, lambda match: f"{match[0][0]}{new}{match[0][0]}")
 
 
 def unread_field(case: Case) -> Iterator[Proposal]:

@@ -6,6 +6,7 @@ from functools import cached_property, wraps
 from typing import Any, cast
 
 from homeassistant.core import valid_entity_id
+from homeassistant.helpers.normalized_name_base_registry import normalize_name
 
 from ..domains.states import CLOSED_STATES, GROUP_STATES, ON_OFF, domain_of
 from ..syntax.nodes import Config, as_list
@@ -96,6 +97,11 @@ class Catalog:
         return not there and (
             name in inventory.long_gone or inventory.awaited.isdisjoint((name, domain, EVERYTHING))
         )
+
+    @_question
+    def is_a_name(self, kind: str, name: str) -> bool:
+        """Whether templates find an area, floor or label by it."""
+        return normalize_name(name) in self._home.inventory.called.get(kind, ())
 
     @_question
     def alternatives(self, kind: str, domain: str) -> dict[str, str]:

@@ -78,6 +78,8 @@ class Inventory:
     """Such as `("action", "light")` or `("entity_id", "script")`, where only one domain's list is whole."""
     things: Mapping[str, Collection[str]] = field(default_factory=dict)
     """The ids of all devices, areas, floors and labels, by the key of a target."""
+    called: Mapping[str, Collection[str]] = field(default_factory=dict)
+    """The names and aliases of areas, floors and labels, normalised as the registries do it."""
     actions: Mapping[str, Action] = field(default_factory=dict)
     disabled: frozenset[str] = frozenset()
     """Entities that are disabled in the registry."""

@@ -1,6 +1,7 @@
 """Flaws for the entities, targets and actions that are named and not there."""
 
 from collections.abc import Iterable, Iterator
+from dataclasses import replace
 from typing import Any
 
 from homeassistant.core import valid_entity_id
@@ -51,6 +52,15 @@ def absence(catalog: Catalog, kind: str, name: str) -> Flaw | None:
     noun = kind.removesuffix("_id")
     details = {"kind": noun, "reference": name}
     return Flaw("unknown_target", name, text(f"absent_{noun}", id=name), details=details, values=(name,))
+
+
+def unlisted(catalog: Catalog, kind: str, item: str) -> Flaw | None:
+    """For `area_entities` and its like, which take a name too."""
+    if not (flaw := absence(catalog, kind, item)) or catalog.is_a_name(kind, item):
+        return None
+    # A label for exceptions is often asked for before anything needs it.
+    severity = Severity.NOTE if kind == "label_id" else Severity.ERROR
+    return replace(flaw, severity=severity, advice=text("unlisted_advice"))
 
 
 def _cycle(catalog: Catalog, group: str) -> Flaw | None:

@@ -24,6 +24,7 @@ from .needs import is_entities, is_numeric, unfit
 
 # Fields that hold entities, though they are no target.
 _ENTITY_FIELDS = {
+    "media_player.join": "group_members",
     "scene.apply": "entities",
     "scene.create": "snapshot_entities",
     "tts.speak": "media_player_entity_id",

@@ -39,7 +39,7 @@ from ..templates.symbols import (
     unknown,
 )
 from ..templates.world import World
-from .absences import absence, named_by
+from .absences import absence, named_by, unlisted
 from .reading import Reading
 
 _UNITS = ("days", "hours", "minutes", "seconds", "milliseconds")
@@ -167,11 +167,11 @@ class Scope:
     def _late_value(self, config: Any, names: Mapping[str, Any], world: World) -> Any:
         """This happens in the middle of another template, whose notes are kept apart."""
         notes = self.reading.templates.notes
-        waiting = notes.flaws, notes.entities, notes.states, notes.raises
-        notes.flaws, notes.entities, notes.states = [], [], []
+        waiting = notes.flaws, notes.references, notes.states, notes.raises
+        notes.flaws, notes.references, notes.states = [], [], []
         value = self.reading.templates.value(config, names, world)
         self._collect()
-        notes.flaws, notes.entities, notes.states, notes.raises = waiting
+        notes.flaws, notes.references, notes.states, notes.raises = waiting
         return usable(value)
 
     def checked(self, config: Any, *, later: bool = False) -> tuple[Any, bool]:
@@ -191,14 +191,14 @@ class Scope:
         notes = self.reading.templates.notes
         for flaw, identity in notes.flaws:
             self.flag(flaw, identity)
-        for entity_id, inside, when, template in notes.entities:
-            if absent := absence(self.reading.catalog, "entity_id", entity_id):
-                self.flag(replace(absent, inside=inside, when=when, excerpt=Excerpt(template, 0, entity_id)))
+        for kind, name, inside, when, template in notes.references:
+            if absent := (absence if kind == "entity_id" else unlisted)(self.reading.catalog, kind, name):
+                self.flag(replace(absent, inside=inside, when=when, excerpt=Excerpt(template, 0, name)))
         for entity_id, states, negated in notes.states:
             atoms = [a for a in test.atoms if type(a) is In and a.var.entity == entity_id] if test else []
             excluded = all(atom.values.inverted for atom in atoms) if atoms else negated
             self.mention(entity_id, as_list(states), excluded=excluded)
-        notes.flaws, notes.entities, notes.states = [], [], []
+        notes.flaws, notes.references, notes.states = [], [], []
 
     def flag(self, flaw: Flaw, identity: int | None = None) -> None:
         """Record a flaw of the present place. With an identity, it holds only if that is never sound."""

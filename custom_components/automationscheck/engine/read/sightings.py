@@ -10,13 +10,13 @@ _WAYS = 8
 
 
 def settled(sightings: list[tuple[Sighting, int | None]], notes: Notes) -> tuple[Sighting, ...]:
-    """An entity that a template makes sure of may be missing on purpose, unless a trigger needs it."""
+    """What a template makes sure of may be missing on purpose, unless a trigger needs it."""
     kept: dict[object, list[Sighting]] = {}
     for sighting, test in sightings:
         flaw = sighting.flaw
         if test in notes.varied:
             continue
-        if flaw.type == "unknown_entity" and flaw.subject in notes.tested and not _in_trigger(sighting):
+        if flaw.subject in notes.tested and _may_be_meant(sighting):
             if (severity := notes.tested[flaw.subject]) is None:
                 continue
             sighting = sighting._replace(flaw=replace(flaw, severity=severity))
@@ -24,5 +24,8 @@ def settled(sightings: list[tuple[Sighting, int | None]], notes: Notes) -> tuple
     return tuple(each for alike in kept.values() for each in alike[:_WAYS])
 
 
-def _in_trigger(sighting: Sighting) -> bool:
-    return sighting.location.path.startswith("triggers/") and sighting.flaw.excerpt is None
+def _may_be_meant(sighting: Sighting) -> bool:
+    flaw = sighting.flaw
+    if flaw.excerpt:
+        return flaw.type in ("unknown_entity", "unknown_target")
+    return flaw.type == "unknown_entity" and not sighting.location.path.startswith("triggers/")

@@ -130,6 +130,8 @@ class Applications(Operations):
         inspector, subject = self.inspector, parts[0]
         if kind != "method":
             references.note_call(inspector, name, args)
+            if isinstance(subject, nodes.Const):
+                references.note_listing(inspector, name, subject.value)
             # The way here may have made sure that a state is a number.
             tested = isinstance(args[0], Ref) and args[0].var in inspector.path.reads
             if not tested and (cause := misuses.misuse(node, name, args, self.world.catalog)):

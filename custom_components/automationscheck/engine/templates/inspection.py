@@ -31,14 +31,26 @@ class Cause(NamedTuple):
     """Whether other values of the variables could make it sound."""
 
 
+class Reference(NamedTuple):
+    """An entity that a template reads, or an area, floor, label or device that it lists."""
+
+    kind: str
+    """The key of a target."""
+    name: str
+    inside: Formula
+    when: Formula
+    """Both as in `Flaw`."""
+    template: str
+
+
 class Notes:
     """What the templates of one reading have shown so far."""
 
     def __init__(self) -> None:
         self.flaws: list[tuple[Flaw, int | None]] = []
         """Those that have no place yet. One about a test has the identity of that test."""
-        self.entities: list[tuple[str, Formula, Formula, str]] = []
-        """Those that were read and have no place yet, with `Flaw.inside`, `Flaw.when` and the template."""
+        self.references: list[Reference] = []
+        """Those that have no place yet."""
         self.states: list[tuple[str, Any, bool]] = []
         """Each entity that a template pairs with states, and whether it asks for it not to have them."""
         self.raises: Formula = FALSE
@@ -46,7 +58,7 @@ class Notes:
         self.varied: set[int] = set()
         """The tests that were sound at least once."""
         self.tested: dict[str, Severity | None] = {}
-        """The entities that a template makes sure of, and what it comes to if one is missing even so."""
+        """What a template makes sure of, and what it comes to if that is missing even so."""
         self.unguarded: dict[Var, str] = {}
         """The attributes that have a guard which lets None through, and which guard that is."""
 
@@ -69,6 +81,10 @@ class Inspector:
             flaw = self._flaw(UNDEFINED_NAME if cause.name else BROKEN, node, cause, severity)
             flaw.when, flaw.fragile = when, cause.fragile and not raises
             self.notes.flaws.append((flaw, None))
+
+    def refer(self, kind: str, name: str, when: Formula = TRUE) -> None:
+        """Something of the home is named here."""
+        self.notes.references.append(Reference(kind, name, self.path, when, self.template))
 
     def doubt(self, node: nodes.Node, cause: Cause, when: Formula, *, only_if_certain: bool) -> None:
         """It raises for a value that is no longer followed."""
