@@ -4,14 +4,18 @@ import asyncio
 from contextvars import Context
 from functools import partial
 import gc
+from multiprocessing import Pipe, Process
+import os
 from pathlib import Path
 from statistics import mean
 import sys
 from tempfile import TemporaryDirectory
-from time import thread_time
+from time import process_time
 from types import FunctionType, ModuleType
 
 from homeassistant import bootstrap, config_entries, core, loader
+from homeassistant.const import MATCH_ALL
+from homeassistant.helpers import recorder
 from homeassistant.helpers.storage import Store
 from homeassistant.setup import async_setup_component
 
@@ -19,7 +23,7 @@ from custom_components.automationscheck.watch.outlook import Outlook
 
 DOMAIN = "automationscheck"
 AUTOMATIONS = 300
-WARM_UP, PAIRS = 6000, 100
+TURNS = 300
 SHARED = (
     type,
     FunctionType,
@@ -43,13 +47,20 @@ def trivial(number):
     }
 
 
-async def start(folder, *, watch):
+async def start(folder, *, watch, record):
     hass = core.HomeAssistant(folder)
     hass.config.skip_pip = True
     loader.async_setup(hass)
     hass.config_entries = config_entries.ConfigEntries(hass, {})
     await bootstrap.async_load_base_functionality(hass)
     Path(folder, "configuration.yaml").touch()
+    if record:
+        recorder.async_initialize_recorder(hass)
+        assert await async_setup_component(hass, "recorder", {"recorder": {}})
+    else:
+        # With no listener at all, watching seems to save time: a context keeps its first event as garbage,
+        # and that is a smaller one when a run's start is listened to.
+        hass.bus.async_listen(MATCH_ALL, core.callback(lambda _: None))
     for number in range(AUTOMATIONS):
         hass.states.async_set(f"binary_sensor.s{number}", "off")
     config = {
@@ -69,13 +80,15 @@ async def start(folder, *, watch):
 
 async def runs(hass, count):
     """The processor time of each."""
-    started = thread_time()
+    started = process_time()
     for index in range(count):
         entity_id = f"binary_sensor.s{index % AUTOMATIONS}"
         hass.states.async_set(entity_id, "off" if hass.states.is_state(entity_id, "on") else "on")
         await asyncio.sleep(0)
     await hass.async_block_till_done()
-    return (thread_time() - started) / count
+    if "recorder" in hass.config.components:
+        await recorder.get_instance(hass).async_block_till_done()
+    return (process_time() - started) / count
 
 
 def size_of(root):
@@ -89,21 +102,52 @@ def size_of(root):
     return size
 
 
-async def measure(count):
-    with TemporaryDirectory() as one, TemporaryDirectory() as other:
-        (plain, _), (hass, entry) = await start(one, watch=False), await start(other, watch=True)
-        for each in (plain, hass):
-            await runs(each, WARM_UP)
-        # In short turns, since the machine's speed drifts. Means, so that rare work counts too.
-        pairs = [(await runs(plain, AUTOMATIONS), await runs(hass, AUTOMATIONS)) for _ in range(PAIRS)]
-        without, watched = (mean(times) for times in zip(*pairs, strict=True))
-        print(f"A trivial run takes {without * 1e6:.0f} µs, and watching adds {watched / without - 1:.1%}")
-        await runs(hass, count)
-        held = size_of(entry.runtime_data.watching.observer)
-        print(f"After {count:,} more runs of {AUTOMATIONS} automations, it holds {held / 1e6:.1f} MB")
-        for each in (plain, hass):
-            await each.async_stop(force=True)
+async def serve(pipe, settings):
+    """Does as many runs as it is asked for, and at the end tells what watching holds."""
+    with TemporaryDirectory() as folder:
+        hass, entry = await start(folder, **settings)
+        while count := pipe.recv():
+            pipe.send(await runs(hass, count))
+        pipe.send(size_of(entry.runtime_data.watching.observer))
+        await hass.async_stop(force=True)
+
+
+class Instance:
+    """In a process of its own, or the garbage of one would be collected in the time of the other."""
+
+    def __init__(self, **settings):
+        self._pipe, theirs = Pipe()
+        Process(target=self._main, args=(theirs, settings)).start()
+
+    @staticmethod
+    def _main(pipe, settings):
+        asyncio.run(serve(pipe, settings))
+
+    def ask(self, count):
+        self._pipe.send(count)
+        return self._pipe.recv()
+
+
+def compare(label, *, record):
+    """In short turns, since speeds drift. Means, so that rare work counts too."""
+    plain, watched = (Instance(watch=watch, record=record) for watch in (False, True))
+    pairs = [(plain.ask(AUTOMATIONS), watched.ask(AUTOMATIONS)) for _ in range(TURNS)]
+    without, with_it = (mean(times) * 1e6 for times in zip(*pairs, strict=True))
+    added = with_it - without
+    print(f"{label}, a run takes {without:.0f} µs, and watching adds {added:.0f} µs or {added / without:.1%}")
+    plain.ask(0)
+    watched.ask(0)
+
+
+def weigh(count):
+    watched = Instance(watch=True, record=False)
+    watched.ask(count)
+    print(f"After {count:,} runs of {AUTOMATIONS} automations, it holds {watched.ask(0) / 1e6:.1f} MB")
 
 
 if __name__ == "__main__":
-    asyncio.run(measure(int(sys.argv[1]) if sys.argv[1:] else 1_000_000))
+    # Cores differ in speed too.
+    os.sched_setaffinity(0, {min(os.sched_getaffinity(0))})
+    compare("With the recorder", record=True)
+    compare("Without it", record=False)
+    weigh(int(sys.argv[1]) if sys.argv[1:] else 1_000_000)
