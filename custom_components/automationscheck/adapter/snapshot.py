@@ -10,7 +10,7 @@ from homeassistant.helpers.trigger import TRIGGERS
 
 from ..engine.model.arguments import Complaint, text
 from ..engine.model.daylight import Site
-from ..engine.model.home import Home, Routine, Skip
+from ..engine.model.home import Entity, Home, Routine, Skip
 from ..engine.model.inventory import ACTION
 from ..engine.syntax.nodes import Config
 from . import private
@@ -34,6 +34,7 @@ class Memory:
         self.targets: Targets | None = None
         self.abilities = Abilities(hass)
         self.described: Described = {}
+        self.entities: tuple[dict[str, Entity], dict[str, str]] = {}, {}
         self.actions = Actions(hass)
         self.inputs = LoadedInputs(hass)
         self.duplicates = Duplicates(hass)
@@ -75,7 +76,10 @@ async def async_snapshot(
 async def async_surroundings(hass: HomeAssistant, language: str, memory: Memory | None = None) -> Home:
     """The part of a home that states and registries tell. The command line's instance has it too."""
     memory = memory or Memory(hass)
-    entities, registry_ids = await async_entities(hass, memory.abilities, memory.described)
+    # Findings that are kept hold on to an earlier home, so homes share what has not changed.
+    if (found := await async_entities(hass, memory.abilities, memory.described)) != memory.entities:
+        memory.entities = found
+    entities, registry_ids = memory.entities
     targets = memory.targets = await async_targets(hass, memory.targets)
     home = Home(
         entities=entities,
