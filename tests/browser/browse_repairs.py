@@ -10,8 +10,8 @@ FINDINGS = 15
 
 
 def open_repair(page, title):
-    # The list item's own overlay takes the click.
-    page.get_by_text(title).click(force=True)
+    # Not forced, since the launch screen still covers the list for a moment after it is drawn.
+    page.get_by_role("button", name=title).click()
     expect(page.get_by_text("The usual fix")).to_be_visible()
 
 
