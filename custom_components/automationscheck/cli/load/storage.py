@@ -80,6 +80,8 @@ async def scratch_hass(storage: Storage) -> AsyncIterator[HomeAssistant]:
                     yield hass
                     return
             finally:
+                # Stopping does not wait for what a setup has begun, which could write while the folder goes.
+                await hass.async_block_till_done()
                 await hass.async_stop(force=True)
 
 
