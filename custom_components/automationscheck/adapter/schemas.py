@@ -3,13 +3,12 @@
 from collections.abc import Callable, Iterator
 from contextlib import suppress
 from inspect import getclosurevars
-import json
 from typing import Any
 
 from homeassistant.const import ATTR_ENTITY_ID
 import probatio
 
-from ..engine.model.inventory import Refusal, Request
+from ..engine.model.inventory import Refusal, Request, decode_value
 from .purity import is_pure
 
 type _Data = dict[str, Any]
@@ -51,7 +50,7 @@ class Examiner:
         # An integration's validator can raise anything.
         with suppress(Exception):
             self._stage = self._stage or _stage(self._schema, probatio.PREVENT_EXTRA, False)
-            data = {key: json.loads(value) if value else _UNKNOWN for key, value in request.data}
+            data = {key: decode_value(value) if value else _UNKNOWN for key, value in request.data}
             try:
                 self._stage(data)
             except probatio.MultipleInvalid as err:

@@ -46,6 +46,8 @@ error invalid_action:
   a removed option: [{action: input_select.select_option, target: {entity_id: input_select.mode}, data: {option: Holiday}}]
   out of range: [{action: input_number.set_value, target: {entity_id: input_number.level}, data: {value: 101}}]
   a feature that it lacks: [{action: cover.set_cover_position, target: {entity_id: cover.blind}, data: {position: 5}}]
+  a written list as a text: [{action: persistent_notification.create, data: {message: [hall, attic]}}]
+  a colour that lacks a part: {variables: {red: 255}, actions: [{action: light.turn_on, target: {entity_id: light.hall}, data: {rgb_color: "{{ red }}, 0"}}]}
   a response that nothing gives: [{action: light.turn_on, target: {entity_id: light.hall}, response_variable: r}]
   a response that nothing takes: [{action: weather.get_forecasts, target: {entity_id: weather.home}}]
 warning invalid_action:
@@ -57,6 +59,12 @@ warning invalid_action:
 note invalid_action:
   a refused value that is expected: [{action: light.turn_on, target: {entity_id: light.hall}, data: {brightness_pct: 150}, continue_on_error: true}]
 fine:
+  JSON as a text: [{action: persistent_notification.create, data: {message: "{{ {'mode': 'away', 'level': 3} | to_json }}"}}]
+  JSON round a variable: {variables: {level: 3}, actions: [{action: persistent_notification.create, data: {message: '{"level": {{ level }} }'}}]}
+  a printed list as a text: {variables: {rooms: [hall, attic]}, actions: [{action: persistent_notification.create, data: {message: "{{ rooms }}"}}]}
+  a colour without brackets: {variables: {red: 255}, actions: [{action: light.turn_on, target: {entity_id: light.hall}, data: {rgb_color: "{{ red }}, 0, 0"}}]}
+  quoted ids without brackets: [{action: light.turn_off, target: {entity_id: "{% if true %}'light.hall', 'light.desk'{% endif %}"}}]
+  a target of none: [{action: light.turn_on, target: {entity_id: "{{ 'light.hall' if is_state('light.desk', 'on') else none }}"}}]
   an option in a scene: {home: {scene: [{name: out, entities: {input_select.mode: Away}}]}, actions: [{scene: scene.out}]}
   an option that is expected to fail noisily: [{action: input_select.select_option, target: {entity_id: input_select.mode}, data: {option: Holiday}, continue_on_error: true}]
   an option that is a number: [{action: input_select.select_option, target: {entity_id: input_select.minutes}, data: {option: "{{ 2 + 3 }}"}}]

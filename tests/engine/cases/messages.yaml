@@ -67,6 +67,7 @@ warning broken_template:
 note undefined_variable:
   - "{{ states('input_text.note') in ['', null] }}"
 fine:
+  - "{{ now() + -timedelta(minutes=5) }}"
   # Numbers.
   - "{{ states('sensor.heat') | float > 20 }}"
   - "{{ float(states('sensor.heat'), 0) + int(states('sensor.battery'), default=0) }}"

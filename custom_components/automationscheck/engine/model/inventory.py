@@ -2,7 +2,10 @@
 
 from collections.abc import Callable, Collection, Mapping, Sequence
 from dataclasses import dataclass, field
-from typing import TYPE_CHECKING, Any, Literal, NamedTuple
+import json
+from typing import TYPE_CHECKING, Any, Literal, NamedTuple, cast
+
+from homeassistant.helpers.template import RESULT_WRAPPERS, ResultWrapper
 
 if TYPE_CHECKING:
     from .home import Skip
@@ -10,6 +13,7 @@ if TYPE_CHECKING:
 ACTION = "action"
 """A kind of thing that can be missing, beside the keys of a target."""
 EVERYTHING = "*"
+_PRINTED = "<printed>"
 
 
 class Request(NamedTuple):
@@ -17,7 +21,31 @@ class Request(NamedTuple):
 
     action: str
     data: tuple[tuple[str, str], ...]
-    """Each field, the target's too, with its value as JSON. Empty if only a run can tell."""
+    """Each field, the target's too, with its value from `encode_value`. Empty if only a run can tell."""
+
+
+def encode_value(value: Any) -> str:
+    """Write a field's value as JSON, and mark each list or mapping in it that a template printed."""
+    return json.dumps(_marked(value))
+
+
+def decode_value(encoded: str) -> Any:
+    """Read the result of `encode_value` back into what the action would be given."""
+    return json.loads(encoded, object_hook=_unmarked)
+
+
+def _marked(value: Any) -> Any:
+    if isinstance(value, ResultWrapper):
+        return {_PRINTED: _marked(dict(value) if isinstance(value, dict) else list(cast(Any, value)))}
+    if isinstance(value, dict):
+        return {key: _marked(item) for key, item in value.items()}
+    return list(map(_marked, value)) if isinstance(value, list | tuple) else value
+
+
+def _unmarked(mapping: dict[str, Any]) -> Any:
+    if (value := mapping.get(_PRINTED)) is None:
+        return mapping
+    return RESULT_WRAPPERS[type(value)](value, render_result=str(value))
 
 
 class Refusal(NamedTuple):

@@ -57,7 +57,8 @@ def is_entities(value: Any) -> bool:
     """Whether a target's `entity_id` takes it."""
     if isinstance(value, (list, tuple)):
         return all(isinstance(item, str) and is_entities(item) for item in value)
-    items = [item.strip().lower() for item in value.split(",")] if isinstance(value, str) else [""]
+    # Home Assistant lower-cases a result of None to "none", the target that reaches nothing.
+    items = [item.strip().lower() for item in str(value).split(",")]
     return all(
         valid_entity_id(item) or item in ("all", "none") or (len(item) == _REGISTRY_ID and item.isalnum())
         for item in items

@@ -1,13 +1,12 @@
 """A call's data in the shapes that its action's schema is asked about."""
 
 from collections.abc import Iterator
-import json
 from typing import Any
 
 from ..domains.states import domain_of
 from ..logic.formulas import TRUE, Formula
 from ..model.behaviour import Asked
-from ..model.inventory import Request
+from ..model.inventory import Request, encode_value
 from ..syntax.nodes import as_list
 from ..templates import kinds
 from ..templates.symbols import Choice, Lazy, Symbol, options
@@ -62,7 +61,7 @@ def _json(value: Any) -> str:
     if isinstance(value, (Symbol, Lazy)):
         return ""
     try:
-        written = json.dumps(value)
+        written = encode_value(value)
     except TypeError, ValueError:
         return ""
     return written if len(written) <= _LENGTH else ""

@@ -1,6 +1,7 @@
 """Evaluates a template's expressions as far as constants allow."""
 
 from collections.abc import Mapping
+from datetime import timedelta
 from functools import partial
 from typing import Any
 
@@ -126,6 +127,8 @@ class Evaluator(Applications):
 
     def _arithmetic(self, node: nodes.BinExpr | nodes.UnaryExpr, *parts: nodes.Node) -> Any:
         name, (left, right) = node.operator, map(self.expression, parts)
+        if isinstance(node, nodes.UnaryExpr) and kinds.type_of(right) == kinds.type_of(timedelta()):
+            left = timedelta()
         if name == "+" and (isinstance(left, str) or isinstance(right, str)):
             left, right = self.spread(left), self.spread(right)
         self.needs_value(node, left)

@@ -1,19 +1,17 @@
 """The way into the template evaluator."""
 
-from ast import literal_eval
 from collections.abc import Mapping
 from dataclasses import replace
 from datetime import timedelta
 import re
 from typing import Any
 
-from homeassistant.helpers.template import result_as_boolean
+from homeassistant.helpers.template import RESULT_WRAPPERS, _parse_result, result_as_boolean
 from jinja2 import nodes
 
 from .. import limits
 from ..budget import Budget
 from ..logic.formulas import FALSE, TRUE, Formula, Var, any_of, equals
-from ..logic.values import canonical, is_number
 from ..logic.variables import MENDED
 from ..model.arguments import text
 from ..syntax.jinja import Parser, is_template
@@ -183,14 +181,8 @@ def native(value: Any) -> Any:
         return replace(value, kind="any" if value.kind == "text" else value.kind, type=None)
     if isinstance(value, Unknown) and value.type in (kinds.TEXT, kinds.FUNCTION):
         return value if kinds.is_wordy(value) else replace(value, type="", pattern="")
-    if not isinstance(value, str):
-        return value
-    template = value.strip()
-    if is_number(number := canonical(template)):
-        return number
-    if template in ("True", "False", "None") or template.startswith(("[", "{", "(")):
-        try:
-            return literal_eval(template)
-        except ValueError, TypeError, SyntaxError, MemoryError:
-            pass
-    return template
+    for kind, wrapper in RESULT_WRAPPERS.items():
+        if isinstance(value, kind):
+            # A printed list or mapping keeps its text, for a field that wants text.
+            return wrapper(value, render_result=str(value))
+    return _parse_result(value.strip()) if isinstance(value, str) else value

@@ -2,7 +2,6 @@
 
 from collections.abc import Iterator
 from dataclasses import replace
-import json
 
 from ...analysis.flaw_findings import flaw_findings
 from ...analysis.graph import Graph
@@ -11,7 +10,7 @@ from ...model.arguments import Complaint, quoted, text
 from ...model.behaviour import Asked, Behaviour, Sighting
 from ...model.findings import Severity
 from ...model.flaws import Flaw
-from ...model.inventory import Refusal, Request
+from ...model.inventory import Refusal, Request, decode_value
 from ...near_matches import LOOSE, nearest
 from ...read.call_flaws import invalid
 from ..declaration import Check
@@ -69,7 +68,7 @@ def _refused_steps(graph: Graph, behaviour: Behaviour, refused: _Refused) -> Ite
 def _flaw(graph: Graph, asked: Asked, refusal: Refusal) -> Flaw:
     (action, data), (cause, key, complaint) = asked.request, refusal
     written = dict(data).get(key or "")
-    value = json.loads(written) if written else None
+    value = decode_value(written) if written else None
     suggestion = None
     if cause == "extra" and (known := graph.catalog.action(action)):
         suggestion = nearest(str(key), set(known.fields) - dict(data).keys(), LOOSE)
