@@ -14,12 +14,13 @@ FILES = sorted(PACKAGE.rglob("*.py"))
 # Each may import only itself and what stands before it.
 LAYERS = [
     "const", "errors", "client", "ha_client",
-    "engine.limits", "engine.budget", "engine.near_matches",
+    "engine.limits", "engine.budget", "engine.near_matches", "engine.spacing",
     "engine.logic", "engine.syntax", "engine.domains.states",
     "engine.model", "engine.failures", "engine.templates", "engine.domains", "engine.read",
     "engine.analysis", "engine.checks", "engine",
-    "present", "adapter", "rewrite",
-    "cli", "runtime", "watch", "coordinator", "why", "edit", "suggest", "assistants", "frontend", "",
+    "redaction", "present", "adapter",
+    "editing.undo_store", "editing.yaml", "editing.transaction", "editing.planning",
+    "cli", "runtime", "watch", "coordinator", "why", "editing", "suggest", "assistants", "frontend", "",
 ]  # fmt: skip
 
 

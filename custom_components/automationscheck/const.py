@@ -26,4 +26,4 @@ FIXABLE: Final = frozenset(
         "unknown_entity", "unknown_target", "unknown_trigger_id", "unused_input",
     }
 )  # fmt: skip
-"""The types whose repairs open a dialog with fixes. Whether a finding has any is worked out only then."""
+"""The types that can have fixes. Whether a finding has any is worked out only then."""

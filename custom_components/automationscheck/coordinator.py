@@ -12,6 +12,7 @@ from contextlib import suppress
 from datetime import datetime, timedelta
 from functools import partial
 import logging
+from traceback import format_tb
 from typing import TYPE_CHECKING, Any
 
 from homeassistant.config_entries import ConfigEntry
@@ -27,6 +28,7 @@ from homeassistant.util import dt as dt_util
 
 from .adapter.pacing import paced
 from .const import CONF_INCLUDE_DISABLED, CONF_SHOW_NOTES, CONF_WATCH_RUNS, DOMAIN, OPTIONS
+from .editing.undo_store import undo_store
 from .errors import failure, refusal
 from .runtime import issues, worker
 from .runtime.ignored import Ignored
@@ -71,6 +73,7 @@ async def async_forget(hass: HomeAssistant) -> None:
     await News(hass).async_remove()
     await Recollection(hass).async_remove()
     await evidence_store(hass).async_remove()
+    await undo_store(hass).async_remove()
 
 
 class Coordinator:
@@ -224,7 +227,11 @@ class Coordinator:
             if self._stopped:
                 return
             self.last_failure = type(err).__name__
-            _LOGGER.exception("The check failed; the earlier findings are kept")
+            # Only the type and the place, since the message might quote a secret.
+            place = "".join(format_tb(err.__traceback__))
+            _LOGGER.error(
+                "The check failed; the earlier findings are kept. %s at\n%s", self.last_failure, place
+            )
             async_dispatcher_send(self.hass, SIGNAL_UPDATED)
             raise failure("check_failed") from err
         self._schedule.async_checked(self.hass.loop.time() - started, news=news)

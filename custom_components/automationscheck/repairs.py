@@ -1,4 +1,4 @@
-"""The dialog of a repair that may have a fix."""
+"""The dialog of a repair: the finding in full, its fixes and Ignore. Only administrators can open it."""
 
 from __future__ import annotations
 
@@ -12,19 +12,19 @@ from homeassistant.exceptions import HomeAssistantError
 from homeassistant.helpers import issue_registry as ir
 from homeassistant.helpers.importlib import async_import_module
 
-from .const import DOMAIN
+from .const import DOMAIN, FIXABLE
 from .present.catalogue import Catalogue, catalogue
 from .present.spans import escape, fenced
 
 if TYPE_CHECKING:
-    from .edit.offers import Offer
+    from .editing.offers import Offer
 
 _FIX = "fix_"
 
 
 async def async_create_fix_flow(hass: HomeAssistant, issue_id: str, data: object) -> RepairsFlow:
     """Fixes are worked out only now, and their code is loaded now."""
-    await async_import_module(hass, f"{__package__}.edit.fixing")
+    await async_import_module(hass, f"{__package__}.editing.fixes")
     return FixFlow(await hass.async_add_executor_job(catalogue, hass.config.language))
 
 
@@ -46,22 +46,27 @@ class FixFlow(RepairsFlow):
     async def async_step_init(self, _: object = None) -> RepairsFlowResult:
         """A fixable repair has no Ignore button of Home Assistant's."""
         from .coordinator import async_get_coordinator
-        from .edit.offers import async_offers
+        from .editing.offers import async_offers
 
-        if self._offers is None:
-            self._offers = []
-            # The explanation and Ignore are there even if the check fails.
-            with suppress(HomeAssistantError):
-                self._offers = await async_offers(async_get_coordinator(self.hass), self.issue_id)
+        told = None
+        # The explanation and Ignore are there even if the check fails.
+        with suppress(HomeAssistantError):
+            coordinator = async_get_coordinator(self.hass)
+            told = coordinator.report and coordinator.report.find(self.issue_id)
+            if self._offers is None and (not told or told.finding.type in FIXABLE):
+                self._offers = await async_offers(coordinator, self.issue_id)
+                told = coordinator.report and coordinator.report.find(self.issue_id)
+        self._offers = self._offers or []
         if (issue := ir.async_get(self.hass).async_get_issue(DOMAIN, self.issue_id)) is None:
             return self.async_create_entry(data={})
+        words = told.placeholders if told else issue.translation_placeholders or {}
         options = {f"{_FIX}{number}": each.fix.title for number, each in enumerate(self._offers)}
         ignore = "unignore" if issue.dismissed_version else "ignore"
         choices = self._texts["flow_choose" if self._offers else "flow_no_fix"]
         return self.async_show_menu(
             step_id="init",
             menu_options=options | {ignore: self._texts[f"flow_{ignore}"]},
-            description_placeholders={**(issue.translation_placeholders or {}), "choices": choices},
+            description_placeholders={**words, "choices": choices},
         )
 
     async def _async_choose(self, number: int, _: object = None) -> RepairsFlowResult:
@@ -86,27 +91,53 @@ class FixFlow(RepairsFlow):
         )
 
     async def async_step_apply(self, _: object = None) -> RepairsFlowResult:
-        """Save and reload."""
-        from .edit.fixing import async_apply
+        """Save and reload, unless that would end a run."""
+        return await self._async_apply(stop_running=False)
+
+    async def async_step_stop_running(self, _: object = None) -> RepairsFlowResult:
+        """Save and reload, since the user has agreed to end the run."""
+        return await self._async_apply(stop_running=True)
+
+    async def async_step_later(self, _: object = None) -> RepairsFlowResult:
+        """Leave the run, and the files, alone."""
+        return self._end(self._texts["flow_later"])
+
+    async def _async_apply(self, *, stop_running: bool) -> RepairsFlowResult:
+        from .editing.fixes import async_apply
 
         assert self._chosen is not None
         try:
-            await async_apply(self.hass, self.issue_id, self._chosen.fix.id)
+            await async_apply(self.hass, self.issue_id, self._chosen.fix.id, stop_running=stop_running)
         except HomeAssistantError as error:
-            return self._end(str(error))
+            if error.translation_key != "running":
+                return self._end(str(error))
+            running = self._texts["flow_running"].format_map(error.translation_placeholders or {})
+            return self.async_show_menu(
+                step_id="review",
+                menu_options={
+                    "later": self._texts["flow_let_it_finish"],
+                    "stop_running": self._texts["flow_stop_running"],
+                },
+                description_placeholders={"change": escape(running)},
+            )
         if ir.async_get(self.hass).async_get_issue(DOMAIN, self.issue_id):
             return self._end(self._texts["flow_now_a_note"])
         return self.async_create_entry(data={})
 
     async def async_step_ignore(self, _: object = None) -> RepairsFlowResult:
-        """A flow that ends in any other way than an abort deletes its repair."""
-        ir.async_ignore_issue(self.hass, DOMAIN, self.issue_id, True)
-        return self._end(self._texts["flow_ignored"])
+        """Hide the repair."""
+        return self._set_ignored(True, self._texts["flow_ignored"])
 
     async def async_step_unignore(self, _: object = None) -> RepairsFlowResult:
         """Show it again."""
-        ir.async_ignore_issue(self.hass, DOMAIN, self.issue_id, False)
-        return self._end(self._texts["flow_unignored"])
+        return self._set_ignored(False, self._texts["flow_unignored"])
+
+    def _set_ignored(self, ignore: bool, result: str) -> RepairsFlowResult:
+        if ir.async_get(self.hass).async_get_issue(DOMAIN, self.issue_id) is None:
+            return self._end(self._texts["flow_gone"])
+        ir.async_ignore_issue(self.hass, DOMAIN, self.issue_id, ignore)
+        return self._end(result)
 
     def _end(self, result: str) -> RepairsFlowResult:
+        """A flow that ends in any other way than an abort deletes its repair."""
         return self.async_abort(reason="ended", description_placeholders={"result": escape(result)})

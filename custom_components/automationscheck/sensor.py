@@ -64,7 +64,7 @@ class FindingsSensor(SensorEntity):
         shown = [finding for finding in listed if finding.id not in ignored]
         findings, size = [], 2
         for finding in chain(shown, (finding for finding in listed if finding.id in ignored)):
-            brief = _cut(finding.as_dict(ignored=finding.id in ignored, most=_MAX_ITEMS))
+            brief = _cut(finding.public.as_dict(ignored=finding.id in ignored, most=_MAX_ITEMS))
             if (size := size + len(json_bytes(brief)) + 1) > MAX_BYTES:
                 break
             findings.append(brief)

@@ -10,6 +10,7 @@ from homeassistant.core import (
     SupportsResponse,
     callback,
 )
+from homeassistant.exceptions import HomeAssistantError
 from homeassistant.helpers import config_validation as cv, entity_registry as er
 from homeassistant.helpers.importlib import async_import_module
 from homeassistant.helpers.service import async_register_admin_service
@@ -29,22 +30,33 @@ _DRAFT: VolDictType = {
 _ENTITY = probatio.Schema({probatio.Required("entity_id"): cv.entity_id})
 _FINDING: VolDictType = {probatio.Required("finding_id"): cv.string}
 _ALLOW: VolDictType = {probatio.Optional("allow_findings", default=False): cv.boolean}
+_STOP: VolDictType = {probatio.Optional("stop_running", default=False): cv.boolean}
 
 # Action, then the module that has `async_handle_<action>`, its response and its fields.
 _ACTIONS: dict[str, tuple[str, SupportsResponse, VolDictType]] = {
-    "check": ("edit.creating", SupportsResponse.ONLY, _DRAFT),
+    "check": ("editing.drafts", SupportsResponse.ONLY, _DRAFT),
     "create_automation": (
-        "edit.creating",
+        "editing.drafts",
         SupportsResponse.OPTIONAL,
-        {**_DRAFT, **_ALLOW, probatio.Optional("force_new", default=True): cv.boolean},
+        {
+            **_DRAFT,
+            **_ALLOW,
+            **_STOP,
+            probatio.Optional("force_new", default=True): cv.boolean,
+            probatio.Optional("return_errors", default=False): cv.boolean,
+        },
     ),
-    "propose_fixes": ("edit.fixing", SupportsResponse.ONLY, _FINDING),
+    "propose_fixes": ("editing.fixes", SupportsResponse.ONLY, _FINDING),
     "apply_fix": (
-        "edit.fixing",
+        "editing.fixes",
         SupportsResponse.OPTIONAL,
-        {**_FINDING, probatio.Required("fix_id"): cv.string},
+        {**_FINDING, **_STOP, probatio.Required("fix_id"): cv.string},
     ),
-    "undo_fix": ("edit.fixing", SupportsResponse.OPTIONAL, {probatio.Required("undo_id"): cv.string}),
+    "undo_fix": (
+        "editing.fixes",
+        SupportsResponse.OPTIONAL,
+        {probatio.Required("undo_id"): cv.string, **_STOP},
+    ),
     "why": (
         "why.asking",
         SupportsResponse.ONLY,
@@ -64,7 +76,7 @@ _ACTIONS: dict[str, tuple[str, SupportsResponse, VolDictType]] = {
     "approve": (
         "suggest.suggesting",
         SupportsResponse.OPTIONAL,
-        {probatio.Required("suggestion_id"): cv.string, **_TARGET, **_ALLOW},
+        {probatio.Required("suggestion_id"): cv.string, **_TARGET, **_ALLOW, **_STOP},
     ),
 }
 
@@ -98,7 +110,13 @@ async def _async_explain(call: ServiceCall) -> ServiceResponse:
 
 async def _async_delegate(name: str, call: ServiceCall) -> ServiceResponse:
     """Most homes never call these, so their code is loaded on first use."""
-    async_get_coordinator(call.hass)
-    module = await async_import_module(call.hass, f"{__package__}.{name}")
-    response: ServiceResponse = await getattr(module, f"async_handle_{call.service}")(call)
+    try:
+        async_get_coordinator(call.hass)
+        module = await async_import_module(call.hass, f"{__package__}.{name}")
+        response: ServiceResponse = await getattr(module, f"async_handle_{call.service}")(call)
+    except HomeAssistantError as error:
+        # Over REST an error has only its message, from which a program cannot tell its kind.
+        if not (call.data.get("return_errors") and call.return_response):
+            raise
+        return {"success": False, "error": error.translation_key, "message": str(error)}
     return response if call.return_response else None

@@ -28,10 +28,15 @@ apply_fix:
   fields:
     finding_id: *id
     fix_id: *id
+    stop_running: &off
+      default: false
+      selector:
+        boolean:
 
 undo_fix:
   fields:
     undo_id: *id
+    stop_running: *off
 
 check:
   fields:
@@ -52,10 +57,7 @@ check:
       example: automation.hall_light_at_sunset
       selector:
         text:
-    allow_rendered: &off
-      default: false
-      selector:
-        boolean:
+    allow_rendered: *off
 
 create_automation:
   fields:
@@ -72,11 +74,10 @@ create_automation:
       default: true
       selector:
         boolean:
-    allow_findings:
-      default: false
-      selector:
-        boolean:
+    allow_findings: *off
+    stop_running: *off
     allow_rendered: *off
+    return_errors: *off
 
 suggest:
   fields:
@@ -111,7 +112,5 @@ approve:
       example: automation.hall_light
       selector:
         text:
-    allow_findings:
-      default: false
-      selector:
-        boolean:
+    allow_findings: *off
+    stop_running: *off

@@ -6,7 +6,7 @@ import json
 from aiohttp import web
 import pytest
 
-from custom_components.automationscheck.client import rest
+from custom_components.automationscheck.client import editor_api
 from custom_components.automationscheck.ha_client import (
     ClientError,
     HomeAssistantClient,
@@ -37,7 +37,7 @@ REPLIES = [
 
 @pytest.fixture
 async def proxy(editor, aiohttp_server, hass_access_token, monkeypatch):
-    monkeypatch.setattr(rest, "_LOOK_AGAIN_AFTER", (0,))
+    monkeypatch.setattr(editor_api, "_LOOK_AGAIN_AFTER", (0,))
 
     class Proxy:
         def swap(self, number, body=b"", headers=JSON):

@@ -3,10 +3,10 @@
 from annotatedyaml.loader import Secrets, load_yaml
 import pytest
 
-from custom_components.automationscheck.engine.fixes.edits import Insert, Put, Rename, Wrap
-from custom_components.automationscheck.rewrite.documents import RefusedError
-from custom_components.automationscheck.rewrite.rewriting import rewrite
-from custom_components.automationscheck.rewrite.spots import Files
+from custom_components.automationscheck.editing.yaml.documents import RefusedError
+from custom_components.automationscheck.editing.yaml.rewriting import rewrite
+from custom_components.automationscheck.editing.yaml.spots import Files
+from custom_components.automationscheck.engine.edits.operations import Insert, Put, Rename, Wrap
 
 TEST = {"condition": "state", "state": "on"}
 GUARD = {"alias": "Why", "if": [TEST]}

@@ -16,9 +16,9 @@ from custom_components.automationscheck.engine.evidence.observed import TYPES as
 from custom_components.automationscheck.engine.model.home import Home
 from custom_components.automationscheck.engine.model.location import Location
 from custom_components.automationscheck.present.names import Names
-from custom_components.automationscheck.present.secrets import Secrets
 from custom_components.automationscheck.present.spans import escape
 from custom_components.automationscheck.present.words import Words
+from custom_components.automationscheck.redaction.redactor import Redactor
 from custom_components.automationscheck.runtime.issues import EXCESS, MAX_REPAIRS, SET_ASIDE
 from tests.house import DOMAIN, fight, flipper, switches
 
@@ -106,7 +106,7 @@ def test_addresses_are_not_left_to_become_links():
 
 def test_places_in_words():
     def place(path):
-        return Words(Names(Home()), Secrets(), "en").plain(Location(None, path))
+        return Words(Names(Home()), Redactor(), "en").plain(Location(None, path))
 
     assert place("actions/0/choose/1/sequence/2/repeat/until/0") == (
         "action 1, option 2, step 3, repeat, until condition 1"

@@ -12,7 +12,7 @@ from homeassistant.helpers.template import is_template_string
 import probatio
 
 from ..client.draft import Draft
-from ..client.exceptions import WRONG_TYPE_OR_SIZE, InvalidAutomationError
+from ..client.exceptions import InvalidAutomationError, MalformedAutomationError
 from ..client.paths import Path, place
 from ..engine.model.home import Routine
 from .stray_repairs import no_new_repairs
@@ -32,8 +32,8 @@ async def async_validate(hass: HomeAssistant, draft: Draft) -> AutomationConfig:
     except Exception as err:
         # The schemas let Python's own errors escape, as for `triggers: 4`, and those name no place.
         search = _Search(hass, await hass.async_add_executor_job(deepcopy, draft), err)
-        raise InvalidAutomationError(
-            f"{WRONG_TYPE_OR_SIZE} in {place(await search.async_path())} ({type(err).__name__})"
+        raise MalformedAutomationError(
+            f"A value has the wrong type or size in {place(await search.async_path())} ({type(err).__name__})"
         ) from err
 
 

@@ -15,9 +15,9 @@ from homeassistant.util import ensure_unique_string, slugify
 
 from ..engine.model.arguments import Complaint, text
 from ..engine.model.home import Routine, Skip
+from ..engine.syntax.annotations import annotation
 from ..engine.syntax.nodes import Config
 from . import private
-from .offline import annotation
 from .written import Written
 
 _DOMAIN = "automation"

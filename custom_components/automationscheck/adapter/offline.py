@@ -65,9 +65,3 @@ def intercepted_yaml(load: Callable[..., Any], tags: Mapping[str, Callable[..., 
 def yaml_constructor(tag: str) -> Callable[..., Any]:
     """What the loader does for a tag."""
     return loader.FastSafeLoader.yaml_constructors[tag]  # type: ignore[no-any-return]
-
-
-def annotation(value: object) -> tuple[str, int] | None:
-    """The file and line that the loader noted on a value."""
-    line = getattr(value, "__line__", None)
-    return (value.__config_file__, line) if isinstance(line, int) else None  # type: ignore[attr-defined]

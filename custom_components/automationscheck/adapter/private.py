@@ -13,7 +13,7 @@ from homeassistant.core import HomeAssistant, Service, State
 from homeassistant.helpers import condition, entity_platform, service, trigger
 from homeassistant.helpers.automation import ANY_DEVICE_CLASS
 from homeassistant.helpers.entity import Entity
-from homeassistant.helpers.script import DATA_SCRIPTS, Script
+from homeassistant.helpers.script import DATA_SCRIPTS, Script, script_stack_cv
 from homeassistant.helpers.template import _ENVIRONMENT, Template
 
 from ..engine.model.home import Meaning, Watch
@@ -110,6 +110,15 @@ def automation_scripts(hass: HomeAssistant) -> list[Script]:
     """The steps of each automation that was made and not unloaded, whether or not it became an entity."""
     scripts = (each["instance"] for each in hass.data.get(DATA_SCRIPTS, {}).values())
     return [script for script in scripts if script.domain == "automation"]
+
+
+def calling_script(hass: HomeAssistant) -> Script | None:
+    """The script, or the automation's steps, from which the present action was called."""
+    scripts = {
+        each["instance"].unique_id: each["instance"] for each in hass.data.get(DATA_SCRIPTS, {}).values()
+    }
+    # The blocks inside a script are on the stack too, but not among the scripts.
+    return next((scripts[each] for each in reversed(script_stack_cv.get() or ()) if each in scripts), None)
 
 
 def integrations_in_setup(hass: HomeAssistant) -> set[str]:

@@ -12,6 +12,7 @@ from ..engine.model.arguments import Complaint, text
 from ..engine.model.daylight import Site
 from ..engine.model.home import Entity, Home, Routine, Skip
 from ..engine.model.inventory import ACTION
+from ..engine.syntax.annotations import has_secret_id
 from ..engine.syntax.nodes import Config
 from . import private
 from .abilities import Abilities
@@ -135,6 +136,7 @@ async def _async_routines(
                 enabled,
                 entity.referenced_blueprint,
                 await inputs.async_get(domain, entity, written),
+                has_secret_id(entity.raw_config),
             )
         )
     return tuple(routines)

@@ -16,6 +16,7 @@ from homeassistant.helpers import entity_registry as er
 from homeassistant.util import dt as dt_util
 
 from ..engine.model.home import Routine
+from ..engine.syntax.annotations import has_secret_id
 from ..engine.syntax.nodes import Config
 
 DROPPED = ("disallowed_recursion_detected", "failed_max_runs", "failed_single")
@@ -85,7 +86,13 @@ def async_live_routine(hass: HomeAssistant, entity_id: str) -> Routine | None:
     entity: Any = component.get_entity(entity_id) if component else None
     if entity is None or getattr(entity, "raw_config", None) is None:
         return None
-    return Routine(entity_id, str(entity.name), entity.unique_id, entity.raw_config)
+    return Routine(
+        entity_id,
+        str(entity.name),
+        entity.unique_id,
+        entity.raw_config,
+        secret_id=has_secret_id(entity.raw_config),
+    )
 
 
 @callback

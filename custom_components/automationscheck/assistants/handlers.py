@@ -6,8 +6,8 @@ from homeassistant.core import Context, HomeAssistant
 from homeassistant.exceptions import HomeAssistantError
 
 from ..const import DOMAIN
-from ..edit import creating
-from ..edit.preview import Preview
+from ..editing import drafts
+from ..editing.preview import Preview
 from ..engine.model.findings import Severity
 from ..present.spans import plain
 from ..suggest.suggesting import async_prompt
@@ -59,10 +59,8 @@ async def async_why(hass: HomeAssistant, context: Context, **data: str) -> Reply
 
 async def async_check_draft(hass: HomeAssistant, _: Context, automation: str, replaces: str = "") -> Reply:
     """Not through the action, which would take a conversation that a script began for rendered."""
-    draft = await creating.async_parse(hass, automation)
-    reply = (
-        await creating.async_try(hass, draft, replaces and creating.async_replaced(hass, replaces))
-    ).whole
+    draft = await drafts.async_parse(hass, automation)
+    reply = (await drafts.async_try(hass, draft, replaces and drafts.async_replaced(hass, replaces))).whole
     return _only(reply, *_COUNTS) | {"findings": _findings(reply)}
 
 
@@ -86,10 +84,12 @@ async def async_save_automation(
     hass: HomeAssistant, context: Context, automation: str, replaces: str = ""
 ) -> Reply:
     """Stricter than the action, and with no way round."""
-    draft = await creating.async_parse(hass, automation)
-    name = replaces and creating.async_replaced(hass, replaces)
-    reply = await creating.async_check_and_save(hass, draft, name, not name, _refuse_faults, context)
-    return _only(reply, "success", "id", "entity_id", "created") | {"findings": _findings(reply)}
+    draft = await drafts.async_parse(hass, automation)
+    name = replaces and drafts.async_replaced(hass, replaces)
+    reply = await drafts.async_check_and_save(
+        hass, draft, name, context, force_new=not name, veto=_refuse_faults
+    )
+    return _only(reply, "success", "id", "entity_id", "created", "undo_id") | {"findings": _findings(reply)}
 
 
 def _refuse_faults(preview: Preview) -> None:

@@ -60,5 +60,7 @@ TOOLS = {
     "apply_fix": Offered(
         "Save one of the proposed fixes.", {**_FINDING, Required("fix_id"): str}, writes=True
     ),
-    "undo_fix": Offered("Take an applied fix back.", {Required("undo_id"): str}, writes=True),
+    "undo_fix": Offered(
+        "Take a saved automation or an applied fix back.", {Required("undo_id"): str}, writes=True
+    ),
 }

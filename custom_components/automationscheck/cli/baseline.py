@@ -39,13 +39,15 @@ def write(path: Path, findings: Sequence[Told]) -> None:
 
 def _entry(told: Told) -> dict[str, Any]:
     finding, coverage = told.finding, Coverage.of(told.finding)
-    entities = [_hashed(each) if told.words.secrets.label(each) else each for each in finding.extent.entities]
+    entities = [
+        _hashed(each) if told.words.redactor.entity(each) else each for each in finding.extent.entities
+    ]
     extent = {"entities": entities, "branches": coverage.branches, "subject": coverage.subject}
     return {
         "id": finding.id,
         "type": finding.type,
         "severity": finding.severity.value,
-        "automations": {routine.key: told.name(routine) for routine in finding.routines},
+        "automations": {routine.stored_key: told.name(routine) for routine in finding.routines},
     } | {key: value for key, value in extent.items() if value}
 
 

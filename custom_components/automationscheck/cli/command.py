@@ -19,6 +19,7 @@ from ..engine.runner import Checker, check
 from ..present.catalogue import ENGLISH, catalogue, languages
 from ..present.explained import Explained
 from ..present.presenter import Presenter
+from ..redaction.redactor import Redactor
 from . import output
 from .load.folder import Loaded, async_load
 from .load.yaml_files import Reader
@@ -49,7 +50,9 @@ def run(argv: Sequence[str]) -> int:
         # Python's own status for a crash is 1, which here means that the check ran.
         return _fail(Notice(None, f"the check failed: {type(err).__name__}: {err}"), reader, args.format)
 
-    for unused in sorted(set(args.ignore) - set(TYPES) - {finding.id for finding in report.findings}):
+    for unused in sorted(
+        set(args.ignore) - set(TYPES) - {each for finding in report.findings for each in finding.ids}
+    ):
         reader.note(None, f"--ignore {unused} matches no finding")
     notices, texts = _notices(reader), catalogue(args.language)
     if args.format == "json":
@@ -65,7 +68,7 @@ def run(argv: Sequence[str]) -> int:
 
 def _explain(args: argparse.Namespace, reader: Reader) -> int:
     loaded, checker = asyncio.run(async_load(args.path, reader, args.language)), Checker()
-    presenter = Presenter(checker.recognised(loaded.home), args.language, reader.secrets.within)
+    presenter = Presenter(checker.recognised(loaded.home), args.language, reader.secrets)
     explained = Explained(presenter, args.explain, checker.explain(loaded.home, args.explain))
     if explained.is_unknown:
         raise CannotRun(None, f"{args.explain} is not known here, and no automation or script uses it")
@@ -96,7 +99,8 @@ def _mended(args: argparse.Namespace, reader: Reader) -> tuple[Reader, Report, d
     """Most runs only check, so this code is loaded only here."""
     from .mending import Folder, Job, mend, shown
 
-    folder, fixed = Folder(Job(args.path, args.language, args.include_disabled, args.ignore), reader), {}
+    job, fixed = Job(args.path, args.language, args.include_disabled, args.ignore), {}
+    folder = Folder(job, reader, asyncio.run(async_load(args.path, reader, args.language)))
     if args.fix:
         folder, applied, refused = mend(folder)
         folder.reader.notices += refused
@@ -167,11 +171,12 @@ def _id_or_type(value: str) -> str:
 
 
 def _notices(reader: Reader) -> list[Notice]:
-    return [Notice(notice.place, reader.secrets.scrub(notice.text)) for notice in reader.notices]
+    redactor = Redactor(reader.secrets.labelled)
+    return [Notice(notice.place, redactor.notice(notice.text)) for notice in reader.notices]
 
 
 def _fail(failure: Notice, reader: Reader, style: str) -> int:
-    failure = Notice(failure.place, reader.secrets.scrub(failure.text))
+    failure = Notice(failure.place, Redactor(reader.secrets.labelled).notice(failure.text))
     _print_notices(_notices(reader))
     print(output.notice_line("error", failure), file=sys.stderr)
     if style == "github":

@@ -12,24 +12,25 @@ from typing import Any
 from homeassistant.components.automation.config import PLATFORM_SCHEMA
 from homeassistant.components.script.config import SCRIPT_ENTITY_SCHEMA
 
+from ..editing.planning import Fix, Planner
+from ..editing.transaction import RollbackError, async_commit
+from ..editing.yaml.documents import RefusedError
+from ..editing.yaml.rewriting import rewrite
 from ..engine.budget import Budget
-from ..engine.fixes.edits import edited
+from ..engine.edits.operations import edited
 from ..engine.fixes.proposing import Mender, with_edits
 from ..engine.model.arguments import text
 from ..engine.model.findings import Finding, Severity
+from ..engine.model.home import Home
 from ..engine.runner import Checker
 from ..present.presenter import Presenter
-from ..rewrite.documents import RefusedError
-from ..rewrite.planning import Fix, Planner
-from ..rewrite.rewriting import rewrite
-from ..rewrite.swapping import reverse, write_all
 from .doubts import doubted
 from .load import configuration
 from .load.folder import Loaded, async_load
 from .load.storage import Storage, scratch_hass
 from .load.validation import Rejected, Validator
 from .load.yaml_files import Reader
-from .places import CannotRun, Notice
+from .places import CannotRun, Notice, Place
 
 # Each round mends one fault of each automation.
 _ROUNDS = 50
@@ -48,13 +49,11 @@ class Job:
 class Folder:
     """A configuration as it is on disk at one moment."""
 
-    def __init__(self, job: Job, reader: Reader) -> None:
-        """Raises `CannotRun`."""
-        self.job, self.reader = job, reader
-        self.loaded: Loaded = asyncio.run(async_load(job.path, self.reader, job.language))
+    def __init__(self, job: Job, reader: Reader, loaded: Loaded) -> None:
+        self.job, self.reader, self.loaded = job, reader, loaded
         self._mender = Mender(Checker(), self.loaded.home, Budget(), include_disabled=job.include_disabled)
         self.report = self._mender.report
-        presenter = Presenter(self.loaded.home, job.language, self.reader.secrets.within)
+        presenter = Presenter(self.loaded.home, job.language, self.reader.secrets)
         self.words = presenter.words((), {})
         sources = self.loaded.sources
         self.planner = Planner(
@@ -67,7 +66,7 @@ class Folder:
             finding
             for finding in self.report.findings
             if wanted(finding)
-            and not {finding.id, finding.type} & {*self.job.ignore}
+            and not {*finding.ids, finding.type} & {*self.job.ignore}
             and doubted(finding, self.report, self.loaded) is finding
         ]
         found = {each.id: self.planner.fixes(each, only_certain=only_certain) for each in findings}
@@ -79,12 +78,6 @@ class Folder:
             return {
                 key: [fix for fix in own if await _async_loads(validator, fix)] for key, own in found.items()
             }
-
-    @property
-    def configs(self) -> list[Any]:
-        """Of all that is loaded."""
-        home = self.loaded.home
-        return [each.config for each in (*home.automations, *home.scripts)]
 
 
 async def _async_loads(validator: Validator, fix: Fix) -> bool:
@@ -137,25 +130,25 @@ def _applied(folder: Folder, fixes: list[Fix]) -> Folder:
     planner = folder.planner
     files = rewrite(planner.files, [each for fix in fixes for each in planner.edits(fix.proposal)])
     edits = {routine: own for fix in fixes for routine, own in fix.proposal.edits.items()}
-    home = with_edits(folder.loaded.home, edits)
-    wanted = [each.config for each in (*home.automations, *home.scripts)]
-    write_all(files)
-    after = None
-    try:
+    wanted, job, reader = _configs(with_edits(folder.loaded.home, edits)), folder.job, Reader()
+
+    async def read_again() -> Loaded:
         with suppress(CannotRun):
-            read = Folder(folder.job, Reader())
-            after = read if sorted(map(_told, read.configs)) == sorted(map(_told, wanted)) else None
-    finally:
-        if after is None:
-            write_all(reverse(files))
-    if after is None:
+            if _configs((loaded := await async_load(job.path, reader, job.language)).home) == wanted:
+                return loaded
         raise RefusedError(text("fix_used_elsewhere"))
-    return after
+
+    try:
+        return Folder(job, reader, asyncio.run(async_commit(files, read_again)))
+    except RollbackError as error:
+        raise CannotRun(
+            Place.at(files[0].before.path), "a fix went wrong and could not be taken back"
+        ) from error
 
 
-def _told(config: Any) -> str:
-    """Equal for equal configurations, whatever the order of their keys."""
-    return pformat(config, width=sys.maxsize)
+def _configs(home: Home) -> list[str]:
+    """Equal for two homes with the same automations and scripts, whatever the order of their keys."""
+    return sorted(pformat(each.config, width=sys.maxsize) for each in (*home.automations, *home.scripts))
 
 
 def _refusal(folder: Folder, fix: Fix, reason: str) -> Notice:

@@ -5,7 +5,7 @@ import os
 from pathlib import Path
 from typing import Any, NamedTuple
 
-from ..adapter.offline import annotation
+from ..engine.syntax.annotations import annotation
 from ..engine.syntax.tree import parse
 
 

@@ -32,8 +32,8 @@ def respond(
         (doubted(finding, report, loaded) for finding in report.findings), key=lambda f: f.severity.rank
     )
     report = replace(report, findings=tuple(findings))
-    ignored = {finding.id for finding in findings if finding.id in ignore or finding.type in ignore}
-    told = Presenter(loaded.home, language, reader.secrets.within).report(report)
+    ignored = {finding.id for finding in findings if not {*finding.ids, finding.type}.isdisjoint(ignore)}
+    told = Presenter(loaded.home, language, reader.secrets).report(report)
     more: dict[str, Any] = {}
     if record:
         baseline.write(record, [each for each in told.listed(show_notes=False) if each.id not in ignored])
@@ -57,8 +57,8 @@ def respond(
     for skip, entry in zip(report.skipped, response["skipped_details"], strict=True):
         own = loaded.sources.get(skip.entity_id or "")
         entry |= _fields(own.place if own else places.get(id(skip)))
-    for entry in response["partly_checked"]:
-        entry |= _fields(loaded.sources[entry["entity_id"]].place)
+    for skip, entry in zip(report.partly_checked, response["partly_checked"], strict=True):
+        entry |= _fields(loaded.sources[skip.entity_id or ""].place)
     return response
 
 

@@ -31,14 +31,7 @@ class NotLoadedError(ClientError):
 
 
 class UnreadableFileError(ClientError):
-    """The editor cannot read `automations.yaml`."""
-
-    def __init__(self) -> None:
-        """Home Assistant's own message could quote the file, so it is left out."""
-        super().__init__(
-            "Home Assistant's editor cannot read automations.yaml, so nothing was saved. "
-            "It must be a valid YAML list of automations with no !secret in it"
-        )
+    """`automations.yaml` cannot be read, or is no list of automations."""
 
 
 class AuthenticationError(ClientError):
@@ -65,8 +58,6 @@ class MalformedAutomationError(InvalidAutomationError, ResponseError):
     """The automation crashed the editor's validation. Callers know that HTTP 500 as a `ResponseError`."""
 
 
-# The client knows a crash by this, since a refusal over REST has only its message.
-WRONG_TYPE_OR_SIZE = "A value has the wrong type or size"
 NOT_INCLUDED = (
     "Most likely automations.yaml is not included: "
     "configuration.yaml needs `automation: !include automations.yaml`"
@@ -82,13 +73,3 @@ def reload_failed(message: str) -> str:
         f"It could not reload its automations because of a fault in the configuration{place}. "
         "Run automation.reload to see its own message"
     )
-
-
-def not_loaded(reason: str, *, taken_back: bool) -> NotLoadedError:
-    """Tells whether the automation is still in the file."""
-    outcome = (
-        "so the save was taken back"
-        if taken_back
-        else "and the save could not be taken back, so it may still be in automations.yaml"
-    )
-    return NotLoadedError(f"Home Assistant did not load the saved automation, {outcome}. {reason}")

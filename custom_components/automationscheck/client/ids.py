@@ -22,7 +22,7 @@ def identifier(text: str) -> str:
     slug = slugify(text[:_MAX_BASE], separator="_", max_length=_MAX_BASE)
     if not slug and text:
         # Two names of emoji alone must not become one id.
-        return f"automation_{sha256(text.encode(errors='replace')).hexdigest()[:8]}"
+        return f"automation_{_short_hash(text)}"
     return slug if slug[:1].isalpha() else f"automation_{slug}".rstrip("_")
 
 
@@ -32,13 +32,29 @@ def new_id(draft: Mapping[str, Any], automation_id: str | None) -> str:
     return f"{identifier(base)}_{int(time.time())}_{uuid4().hex[:8]}"
 
 
-def existing_id(draft: Mapping[str, Any], automation_id: str | None, known: Mapping[str, str | None]) -> str:
-    """The config id to re-deploy under. `known` gives each automation entity's config id."""
+def given_name(draft: Mapping[str, Any], automation_id: str | None) -> str | None:
+    """The id or entity id by which a caller names the automation to update, if there is one."""
     name = automation_id or _text(draft, "id")
-    if not name.removeprefix(PREFIX):
-        if not (alias := _text(draft, "alias")):
-            raise RedeployError("Re-deploying needs an automation_id, or an id or alias in the automation")
-        return identifier(alias)
+    return name if name.removeprefix(PREFIX) else None
+
+
+def alias_ids(draft: Mapping[str, Any]) -> tuple[str, str]:
+    """The two ids that a draft with only an alias can have. "T > 25" and "T < 25" share the first."""
+    if not (alias := _text(draft, "alias")):
+        raise RedeployError("Re-deploying needs an automation_id, or an id or alias in the automation")
+    return identifier(alias), f"{identifier(alias)}_{_short_hash(alias)}"
+
+
+def id_for_alias(draft: Mapping[str, Any], aliases: Mapping[str, Any]) -> str:
+    """Choose one of `alias_ids`. `aliases` gives the alias of each of them that is in use."""
+    own = [each for each, alias in aliases.items() if str(alias) == _text(draft, "alias")]
+    if not (usable := own or [each for each in alias_ids(draft) if each not in aliases]):
+        raise RedeployError("Other automations have the ids for this alias; give an automation_id")
+    return usable[0]
+
+
+def existing_id(name: str, known: Mapping[str, str | None]) -> str:
+    """The config id that a name stands for. `known` gives each automation entity's config id."""
     bare = name.removeprefix(PREFIX)
     meant: set[str | None] = set(known.values()) & {name, bare}
     if name in known:
@@ -73,6 +89,10 @@ def created(config_id: str, entity_id: str, *, is_new: bool) -> dict[str, Any]:
         "entity_id": entity_id,
         "created": is_new,
     }
+
+
+def _short_hash(text: str) -> str:
+    return sha256(text.encode(errors="replace")).hexdigest()[:8]
 
 
 def _text(draft: Mapping[str, Any], key: str) -> str:

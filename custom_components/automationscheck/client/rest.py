@@ -4,7 +4,6 @@ import asyncio
 from collections.abc import Mapping
 from http import HTTPStatus
 from typing import Any, Self
-from urllib.parse import quote
 
 import aiohttp
 import yaml
@@ -12,26 +11,27 @@ import yaml
 from ..const import DOMAIN
 from . import ids
 from .draft import Draft, key_that_is_not_text, parse
+from .editor_api import EditorApi, loaded_automations
 from .exceptions import (
-    NOT_INCLUDED,
-    WRONG_TYPE_OR_SIZE,
     ClientError,
     InvalidAutomationError,
-    InvalidYamlError,
     MalformedAutomationError,
+    NotLoadedError,
     RedeployError,
     ResponseError,
     UnreadableFileError,
-    not_loaded,
-    reload_failed,
 )
-from .paths import place, walk
-from .transport import Transport
+from .transport import Reply, Transport
 
-# Someone else's reload can remove the entity for a moment.
-_LOOK_AGAIN_AFTER = (0.0, 0.2, 0.5)
-# A duration of so many days overflows.
-_HUGE = 1e9
+# The class for each `error` that the action `create_automation` returns.
+_ERRORS: dict[str, type[ClientError]] = {
+    "cannot_replace": RedeployError,
+    "invalid_automation": InvalidAutomationError,
+    "malformed_automation": MalformedAutomationError,
+    "not_taken_back": NotLoadedError,
+    "taken_back": NotLoadedError,
+    "unreadable_file": UnreadableFileError,
+}
 
 
 class HomeAssistantClient:
@@ -71,32 +71,18 @@ class HomeAssistantClient:
         automation_id: str | None = None,
         force_new: bool = True,
     ) -> dict[str, Any]:
-        """Save as the editor does, under a new id or else in place, and wait until it has loaded."""
+        """Save under a new id or else in place, and wait until it has loaded. No finding refuses it."""
         draft = await asyncio.to_thread(parse, automation_yaml)
-        if path := key_that_is_not_text(draft):
-            raise InvalidYamlError(
-                f"The key {path[-1]} in {place(path[:-1])} is not text, and the editor's API would make it "
-                "text. Put quotes round it, or use the create_automation action"
-            )
         # The editor's ids are all digits, so a caller's YAML or JSON may have made a number of one.
         automation_id = None if automation_id is None else str(automation_id)
-        if force_new:
-            config_id, previous = ids.new_id(draft, automation_id), None
-        else:
-            known = await self._automations()
-            config_id = ids.existing_id(draft, automation_id, known)
-            if {"{", "}"} & set(config_id):
-                raise RedeployError("The editor's API takes no id with a brace in it; use the action")
-            previous = await self._stored(config_id)
-            if previous is None and config_id in known.values():
-                raise ids.stored_elsewhere(config_id)
+        name = ids.new_id(draft, automation_id) if force_new else ids.given_name(draft, automation_id)
+        known = {} if force_new else await loaded_automations(self._transport)
+        config_id = name and ids.existing_id(name, known)
         try:
-            await self._store(config_id, draft)
-            return ids.created(
-                config_id, await self._load_or_undo(config_id, previous), is_new=previous is None
-            )
+            saved = await self._save_by_action(draft, name, known)
+            return saved or await EditorApi(self._transport).save(draft, config_id, known)
         except ClientError as err:
-            err.config_id = config_id
+            err.config_id = err.config_id or config_id
             raise
 
     async def run(self) -> dict[str, Any]:
@@ -108,10 +94,9 @@ class HomeAssistantClient:
     ) -> dict[str, Any]:
         """The findings that saving this would add, as a new automation or over `automation_id`."""
         draft = await asyncio.to_thread(parse, automation_yaml)
-        sent: Draft | str = draft
-        if key_that_is_not_text(draft):
-            sent = await asyncio.to_thread(yaml.safe_dump, draft, allow_unicode=True, sort_keys=False)
-        return await self._action("check", {"automation": sent, "automation_id": automation_id})
+        return await self._action(
+            "check", {"automation": await _sendable(draft), "automation_id": automation_id}
+        )
 
     async def suggest(
         self,
@@ -133,110 +118,72 @@ class HomeAssistantClient:
         return await self._action("suggest", data, repeatable=False)
 
     async def approve(
-        self, suggestion_id: str, automation_id: str | None = None, *, allow_findings: bool = False
+        self,
+        suggestion_id: str,
+        automation_id: str | None = None,
+        *,
+        allow_findings: bool = False,
+        stop_running: bool = False,
     ) -> dict[str, Any]:
         """Save a suggestion. Each call makes a new automation, so a lost reply is not retried."""
         data = {
             "suggestion_id": suggestion_id,
             "automation_id": automation_id,
             "allow_findings": allow_findings,
+            "stop_running": stop_running or None,
         }
         return await self._action("approve", data, repeatable=False)
 
     async def _action(self, name: str, data: Mapping[str, Any], *, repeatable: bool = True) -> dict[str, Any]:
+        reply = await self._call(name, data, repeatable=repeatable)
+        if _is_unknown_action(reply):
+            raise ResponseError(f"{DOMAIN}.{name} is not installed, or an argument has the wrong type")
+        return _response(reply)
+
+    async def _call(self, name: str, data: Mapping[str, Any], *, repeatable: bool = True) -> Reply:
         given = {key: value for key, value in data.items() if value is not None}
         path = f"services/{DOMAIN}/{name}?return_response"
-        reply = await self._transport.request("POST", path, given, repeatable=repeatable)
-        if reply.status == HTTPStatus.BAD_REQUEST and reply.message is None:
-            raise ResponseError(f"{DOMAIN}.{name} is not installed, or an argument has the wrong type")
-        if not isinstance(response := reply.expect(dict).get("service_response"), dict):
-            raise reply.unexpected()
-        return response
+        return await self._transport.request("POST", path, given, repeatable=repeatable)
 
-    async def _automations(self) -> dict[str, str | None]:
-        """The config id of each loaded automation. A restored state is that of a deleted one."""
-        reply = await self._transport.request("GET", "states")
-        known: dict[str, str | None] = {}
-        for state in reply.expect(list):
-            match state:
-                case {"entity_id": str(entity_id), "attributes": dict(attributes)}:
-                    if entity_id.startswith(ids.PREFIX) and not attributes.get("restored"):
-                        config_id = attributes.get("id")
-                        known[entity_id] = config_id if isinstance(config_id, str) else None
-                case _:
-                    raise reply.unexpected()
-        return known
-
-    async def _stored(self, config_id: str) -> Draft | None:
-        reply = await self._transport.request("GET", _path(config_id))
-        if reply.status == HTTPStatus.INTERNAL_SERVER_ERROR:
-            raise UnreadableFileError
-        if reply.status == HTTPStatus.NOT_FOUND and reply.message:
-            return None
-        # Taking a save back stores this, so it must be the automation that was asked for.
-        if reply.expect(dict).get("id") != config_id:
-            raise reply.unexpected()
-        return reply.expect(dict)
-
-    async def _store(self, config_id: str, draft: Draft) -> None:
-        """An upsert, so a retry cannot duplicate."""
-        reply = await self._transport.request("POST", _path(config_id), ids.without_id(draft))
-        if reply.status == HTTPStatus.BAD_REQUEST and reply.message:
-            raise InvalidAutomationError(reply.message)
-        if reply.status == HTTPStatus.NOT_FOUND:
-            raise ResponseError("There is no automation editor here: the config integration is not loaded")
-        if reply.status == HTTPStatus.INTERNAL_SERVER_ERROR:
-            await self._stored(config_id)  # Tells an unreadable file from any other fault.
-            raise await self._why_it_crashed(draft)
-        if not reply.done:
-            raise reply.unexpected()
-
-    async def _why_it_crashed(self, draft: Draft) -> ResponseError:
-        """The editor gives no reason when its validation crashes. Our own action finds the place."""
-        path = f"services/{DOMAIN}/check?return_response"
-        reply = await self._transport.request("POST", path, {"automation": draft})
-        if reply.message and WRONG_TYPE_OR_SIZE in reply.message:
-            return MalformedAutomationError(reply.message)
-        huge = [
-            place(at) for at, value in walk(draft) if isinstance(value, int | float) and abs(value) >= _HUGE
-        ]
-        return ResponseError(
-            "Home Assistant failed to save it (HTTP 500), as it does for some malformed automations; "
-            "its log has the cause"
-            + (f". The number in {' or '.join(huge)} may be too large" if huge else "")
+    async def _save_by_action(
+        self, draft: Draft, name: str | None, known: Mapping[str, str | None]
+    ) -> dict[str, Any] | None:
+        """Returns None if the integration is not there. It updates by id, so a retry cannot duplicate."""
+        fields = {"force_new": False, "allow_findings": True, "stop_running": True, "return_errors": True}
+        reply = await self._call(
+            "create_automation", {"automation": await _sendable(draft), "automation_id": name} | fields
         )
-
-    async def _load_or_undo(self, config_id: str, previous: Draft | None) -> str:
-        # The editor's own reload is not awaited. After this one, the entity is the new version.
-        reload = await self._transport.request("POST", "services/automation/reload", {"id": config_id})
-        if reload.status == HTTPStatus.OK:
-            reload.expect(list)
-            for pause in _LOOK_AGAIN_AFTER:
-                await asyncio.sleep(pause)
-                for entity_id, loaded in (await self._automations()).items():
-                    if loaded == config_id:
-                        return entity_id
-            reason = NOT_INCLUDED
-        elif reload.status == HTTPStatus.BAD_REQUEST and reload.message is None:
-            reason = NOT_INCLUDED  # There is no such action.
-        else:
-            reason = reload_failed(reload.message or "")
-        raise not_loaded(reason, taken_back=await self._undo(config_id, previous))
-
-    async def _undo(self, config_id: str, previous: Draft | None) -> bool:
-        """Whether it worked. The editor refuses to store an earlier version that is not valid."""
-        if previous is not None:
-            try:
-                return (
-                    await self._transport.request("POST", _path(config_id), ids.without_id(previous))
-                ).done
-            except RecursionError:
-                # Python reads more deeply nested JSON than it writes.
-                return False
-        reply = await self._transport.request("DELETE", _path(config_id))
-        # A retry after a lost reply finds it gone.
-        return reply.done or (reply.status == HTTPStatus.BAD_REQUEST and reply.message is not None)
+        if _is_unknown_action(reply):
+            return None
+        match _response(reply):
+            case {"success": False, "error": "not_loaded"}:
+                return None
+            case {"success": False, "error": str(code), "message": str(message)}:
+                raise _ERRORS.get(code, ResponseError)(message)
+            case {
+                "id": str(saved),
+                "entity_id": str(entity_id),
+                "created": bool(is_new),
+                "undo_id": str(undo_id),
+            }:
+                is_new |= reply.repeated and saved not in known.values()
+                return ids.created(saved, entity_id, is_new=is_new) | {"undo_id": undo_id}
+        raise reply.unexpected()
 
 
-def _path(config_id: str) -> str:
-    return f"config/automation/config/{quote(config_id, safe='', errors='replace')}"
+async def _sendable(draft: Draft) -> Draft | str:
+    """JSON would make text of every key, so a draft with other keys is sent as YAML."""
+    if key_that_is_not_text(draft):
+        return await asyncio.to_thread(yaml.safe_dump, draft, allow_unicode=True, sort_keys=False)
+    return draft
+
+
+def _is_unknown_action(reply: Reply) -> bool:
+    """Home Assistant gives the same answer to an action that it lacks and to a field that it rejects."""
+    return reply.status == HTTPStatus.BAD_REQUEST and reply.message is None
+
+
+def _response(reply: Reply) -> dict[str, Any]:
+    if not isinstance(response := reply.expect(dict).get("service_response"), dict):
+        raise reply.unexpected()
+    return response

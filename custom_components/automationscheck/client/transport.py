@@ -24,6 +24,8 @@ class Reply(NamedTuple):
 
     status: int
     body: Any
+    repeated: bool = False
+    """Whether an earlier try of the request may have been carried out too."""
 
     @property
     def message(self) -> str | None:
@@ -83,7 +85,7 @@ class Transport:
 
     async def request(self, method: str, path: str, body: object = None, *, repeatable: bool = True) -> Reply:
         """`path` is already encoded. Unless `repeatable`, only a request that never left is sent again."""
-        for pause in (*self._pauses, None):
+        for tries, pause in enumerate((*self._pauses, None)):
             # aiohttp's exceptions carry the request's headers, so none is chained to ours.
             try:
                 reply = await self._send(method, path, body)
@@ -100,7 +102,7 @@ class Transport:
                     break
             else:
                 if reply.status not in _GATEWAY_ERRORS:
-                    return await self._authorised(reply, path)
+                    return await self._authorised(reply._replace(repeated=tries > 0), path)
                 error = CannotConnectError(f"{self.url} is unavailable (HTTP {reply.status})")
                 if not repeatable:
                     break

@@ -9,6 +9,8 @@ from typing import TYPE_CHECKING, Any, NamedTuple
 
 import probatio
 
+from .spacing import spacings
+
 if TYPE_CHECKING:
     from .model.findings import Finding, Report
     from .model.home import Routine
@@ -16,7 +18,7 @@ if TYPE_CHECKING:
 type Lookup = Callable[[str], str | None]
 """Between entity ids and the ids of the entity registry, which stay through a rename."""
 
-_PAIRS = [probatio.All([probatio.Any(str, None)], probatio.Length(min=2, max=2))]
+_PAIRS = [probatio.ExactSequence([str, str])]
 SCHEMA = probatio.Schema(
     {
         probatio.Required("id"): str,
@@ -24,7 +26,7 @@ SCHEMA = probatio.Schema(
         probatio.Optional("rank"): int,
         probatio.Optional("subject"): str,
         probatio.Optional("routines"): _PAIRS,
-        probatio.Optional("entities"): _PAIRS,
+        probatio.Optional("entities"): [probatio.ExactSequence([str, probatio.Maybe(str)])],
         probatio.Optional("branches"): _PAIRS,
     }
 )
@@ -52,7 +54,7 @@ class Coverage(NamedTuple):
             finding.type,
             finding.severity.rank,
             _subject(finding),
-            tuple((routine.key, routine.entity_id) for routine in finding.routines),
+            tuple((routine.stored_key, routine.entity_id) for routine in finding.routines),
             tuple((entity_id, registry_id(entity_id)) for entity_id in finding.extent.entities),
             finding.extent.branches,
         )
@@ -85,16 +87,24 @@ class Coverage(NamedTuple):
 
     def has(self, routine: Routine) -> bool:
         """One without an id is known by its entity id, also after a save has given it one."""
-        return any(key in (routine.key, routine.entity_id) for key, _ in self.routines)
+        return any(key in (routine.key, routine.stored_key, routine.entity_id) for key, _ in self.routines)
+
+    def _is_about(self, finding: Finding) -> bool:
+        """Release 1.1 stored the hash of a template as it was spaced then."""
+        if finding.type != self.type:
+            return False
+        return self.subject == _subject(finding) or self.subject in map(
+            _hash, (finding.subject, *spacings(finding.subject))
+        )
 
     def fits(self, finding: Finding) -> bool:
         """Whether the finding has gained nothing, entities aside."""
         if not self.type:
-            return finding.id == self.id
+            return self.id in finding.ids
         marks = {mark for branch in self.branches for mark in branch}
         branches = finding.extent.branches
         return (
-            (finding.type, _subject(finding)) == (self.type, self.subject)
+            self._is_about(finding)
             and finding.severity.rank >= self.rank
             and all(map(self.has, finding.routines))
             and len(branches) <= len(self.branches)
@@ -104,7 +114,7 @@ class Coverage(NamedTuple):
     def is_part_of(self, finding: Finding, renamed: Lookup) -> bool:
         """Whether what was ignored is still there, inside a finding that may have grown."""
         return (
-            (finding.type, _subject(finding)) == (self.type, self.subject)
+            self._is_about(finding)
             and sum(map(self.has, finding.routines)) >= min(len(self.routines), 2)
             and not (self.entities and self.entity_ids(renamed).isdisjoint(finding.extent.entities))
         )
@@ -140,4 +150,8 @@ def added(before: Report, after: Report) -> tuple[Finding, ...]:
 def _subject(finding: Finding) -> str:
     """A trigger id can be a secret, and the store is no place for one."""
     named = finding.subject and finding.subject not in finding.extent.entities
-    return sha256(finding.subject.encode()).hexdigest() if named else ""
+    return _hash(spacings(finding.subject)[0]) if named else ""
+
+
+def _hash(subject: str) -> str:
+    return sha256(subject.encode()).hexdigest()

@@ -11,13 +11,45 @@ _CLOSE = 0.8
 _COMPARED = 100
 # One letter makes another word of a shorter one.
 _WORD = 4
+_NEGATIONS = frozenset({"no", "not"})
+_NEGATING = ("de", "dis", "im", "in", "non", "un")
+_OPPOSITES = frozenset(
+    {
+        ("above", "below"), ("arrive", "leave"), ("day", "night"), ("enable", "disable"),
+        ("enabled", "disabled"), ("heat", "cool"), ("high", "low"), ("home", "away"), ("in", "out"),
+        ("increase", "decrease"), ("increment", "decrement"), ("left", "right"), ("max", "min"),
+        ("on", "off"), ("open", "close"), ("open", "closed"), ("opened", "closed"), ("opening", "closing"),
+        ("start", "stop"), ("sunrise", "sunset"), ("up", "down"),
+    }
+)  # fmt: skip
 
 
 def nearest(word: str, candidates: Iterable[str], cutoff: float = _CLOSE) -> str | None:
     """The closest candidate, if any is close."""
+    return next(iter(near_matches(word, candidates, 1, cutoff)), None)
+
+
+def near_matches(word: str, candidates: Iterable[str], count: int, cutoff: float = _CLOSE) -> list[str]:
+    """Up to `count` close candidates, the closest first. One that means the opposite is never among them."""
     folded = {candidate.casefold(): candidate for candidate in candidates}
-    matches = get_close_matches(word.casefold()[:_COMPARED], folded, 1, cutoff)
-    return folded[matches[0]] if matches else None
+    matches = get_close_matches(word.casefold()[:_COMPARED], folded, len(folded) or 1, cutoff)
+    return [folded[each] for each in matches if not is_opposite(word, each)][:count]
+
+
+def is_opposite(written: str, other: str) -> bool:
+    """Whether two names differ in a word that turns the meaning round, as "armed" and "disarmed" do."""
+    old, new = set(words_of(written)), set(words_of(other))
+    old, new = old - new, new - old
+    if (old | new) & _NEGATIONS and not (old and new):
+        return True
+    return any(
+        any(
+            pair in _OPPOSITES or pair[1] in (prefix + pair[0] for prefix in _NEGATING)
+            for pair in ((a, b), (b, a))
+        )
+        for a in old
+        for b in new
+    )
 
 
 def is_slip(written: str, meant: str) -> bool:
@@ -25,7 +57,7 @@ def is_slip(written: str, meant: str) -> bool:
 
     "Unarmed" and "Armed", "on" and "off", or `lock_1` and `lock_2` are as near, and are other things.
     """
-    old, new = _words(written), _words(meant)
+    old, new = words_of(written), words_of(meant)
     if "".join(old) == "".join(new):
         return bool(old)
     differing = [pair for pair in zip(old, new, strict=False) if pair[0] != pair[1]]
@@ -39,5 +71,6 @@ def is_slip(written: str, meant: str) -> bool:
     return one == swapped or one[at + (len(one) == len(other)) :] == other[at + 1 :]
 
 
-def _words(name: str) -> list[str]:
+def words_of(name: str) -> list[str]:
+    """The words of a name in lower case, without its separators."""
     return re.findall(r"[^\W_]+", name.casefold())

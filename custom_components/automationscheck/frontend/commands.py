@@ -15,7 +15,7 @@ import probatio
 
 from ..const import DOMAIN
 from ..coordinator import SIGNAL_UPDATED, async_get_coordinator
-from ..edit.undos import async_undos
+from ..editing.undo_store import undo_store
 from ..errors import refusal
 from . import replies
 
@@ -72,7 +72,9 @@ async def _overview(hass: HomeAssistant, connection: ActiveConnection, msg: dict
             "status": "ready",
             "last_check": checked_at.isoformat(),
             "show_notes": coordinator.show_notes,
-            "undos": [{"id": key, "title": each.title} for key, each in async_undos(hass).items()][::-1],
+            "undos": [
+                {"id": each["id"], "title": each["title"]} for each in await undo_store(hass).async_records()
+            ][::-1],
         }
         reply |= await hass.async_add_executor_job(replies.overview, report, coordinator.ignored)
     connection.send_result(msg["id"], reply)

@@ -52,7 +52,7 @@ def overview(report: ToldReport, ignored: Container[str]) -> dict[str, Any]:
 
 def details(report: ToldReport, finding_id: str) -> dict[str, Any] | None:
     """An opened finding."""
-    if (told := next((told for told in report.findings if told.id == finding_id), None)) is None:
+    if (told := report.find(finding_id)) is None:
         return None
     (places, more), routes = told.places(MAX_ITEMS), told.routes()
     return {

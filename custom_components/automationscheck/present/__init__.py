@@ -1,1 +1,1 @@
-"""Turns findings and explanations into words, in one place for every outlet, and hides secrets."""
+"""Turns findings and explanations into words, in one place for every outlet."""

@@ -115,7 +115,8 @@ class Explained:
         through = text("use_through", via=listing((quoted(Named(each)) for each in entry.via), "arrow"))
         sentences = (lead, through if entry.via else None, self._remark(entry))
         message = self._words(entry.entity_id).plain(listing(sentences, "space"))
-        return {"entity_id": entry.entity_id, "path": entry.path, "message": message}
+        entity_id = self._words(entry.entity_id).redactor.name(entry.entity_id)
+        return {"entity_id": entity_id, "path": entry.path, "message": message}
 
     def _parts(self, entry: Entry) -> dict[str, Any]:
         words = self._words(entry.entity_id)

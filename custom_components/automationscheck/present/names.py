@@ -10,6 +10,7 @@ from ..engine.domains.states import domain_of
 from ..engine.model.arguments import Named
 from ..engine.model.catalog import Catalog
 from ..engine.model.home import Home, Routine
+from ..engine.syntax.annotations import has_secret_id
 from .spans import Span, Spans, one_line
 
 _EDITED = ("automation", "scene", "script")
@@ -33,10 +34,6 @@ class Names:
     def prepare(self, alike: Names) -> None:
         """Count the names now, not on first use. `alike` has the same vocabulary, and may have counted it."""
         self._ambiguous = alike._ambiguous
-
-    def exists(self, name: str) -> bool:
-        """Whether the home has an entity or action of that id."""
-        return name in self.home.entities or name in self.home.inventory.actions
 
     def name(self, named: Named) -> str | None:
         """None if it has none."""
@@ -72,6 +69,10 @@ class Names:
     def _place(self, named: Named) -> tuple[str, str]:
         return _kind(named.id) if named.key == "entity_id" else named.key, _folded(self.name(named))
 
+    @cached_property
+    def _skipped_secret_ids(self) -> set[str | None]:
+        return {skip.entity_id for skip in self.home.skipped if has_secret_id(skip.config)}
+
     def link(self, named: Named) -> str | None:
         """The address of its editor or page."""
         if named.key != "entity_id":
@@ -79,15 +80,18 @@ class Names:
         if (domain := domain_of(named.id)) not in _EDITED:
             return None
         routine = self.catalog.routine(named.id)
-        if (key := routine.config_id if routine else self.catalog[named.id].editor_id) is not None:
+        key = routine.config_id if routine else self.catalog[named.id].editor_id
+        if key is not None and not (routine.secret_id if routine else named.id in self._skipped_secret_ids):
             return f"/config/{domain}/edit/{quote(key, safe='')}"
-        # Without an id, an automation can be shown but not edited.
+        # Without an id that can be shown, an automation can be shown but not edited.
         shown = domain == "automation" and (routine or self.catalog.knows(named.id))
         return f"/config/automation/show/{named.id}" if shown else None
 
 
-def trace_link(routine: Routine, run_id: str) -> str:
-    """The address of one run's trace."""
+def trace_link(routine: Routine, run_id: str) -> str | None:
+    """The address of one run's trace. None if it would give a secret id away."""
+    if routine.secret_id:
+        return None
     domain, key = domain_of(routine.entity_id), quote(routine.config_id or "", safe="")
     return f"/config/{domain}/trace/{key}?run_id={quote(run_id, safe='')}"
 

@@ -1,4 +1,4 @@
-"""A finding in words, with no secret left in it. Every outlet shows this."""
+"""A finding in words, with no secret left in it. Every outlet shows this or its `public` form."""
 
 from collections.abc import Iterable
 from functools import cached_property
@@ -13,6 +13,7 @@ from ..engine.model.findings import Finding, Hop, Paragraph, Severity, paragraph
 from ..engine.model.home import Routine
 from ..engine.model.location import Location
 from ..engine.model.timeline import Beat
+from ..redaction.safe_values import SafeValues
 from .names import trace_link
 from .phrasing.condition_phrases import separately
 from .phrasing.value_phrases import Verbatim
@@ -58,9 +59,18 @@ class Told:
         """Nothing here blocks."""
         self.finding, self.words, self.id = finding, words, finding.id
 
+    @cached_property
+    def public(self) -> Told:
+        """The same finding for the outlets that any user can read, with only what is known to be safe."""
+        finding, words, reason = self.finding, self.words, self.finding.details.get("reason")
+        named = (each.id for _, each in getattr(reason, "arguments", ()) if isinstance(each, Named))
+        entity_ids = [*finding.extent.entities, finding.subject, *named]
+        safe = SafeValues(words.names.catalog, entity_ids, finding.details.get("states", ()))
+        return Told(finding, Words(words.names, words.redactor.for_anyone(safe), words.language))
+
     def name(self, routine: Routine) -> str:
         """Of one that takes part."""
-        return self.words.secrets.label(routine.name) or routine.name
+        return self.words.redactor.name(routine.name)
 
     @cached_property
     def _heading(self) -> dict[str, str]:
@@ -124,8 +134,8 @@ class Told:
 
     @cached_property
     def _details(self) -> dict[str, Any]:
-        raw = Words(self.words.names, self.words.secrets, None, self.words.handed)
-        return {key: _detail(raw, value) for key, value in self.finding.details.items()}
+        raw = Words(self.words.names, self.words.redactor, None)
+        return {key: _detail(raw, value, key) for key, value in self.finding.details.items()}
 
     def places(self, most: int) -> tuple[list[Place], int]:
         """The first of the automations and scripts that take part, and how many more there are."""
@@ -165,13 +175,13 @@ class Told:
             "source": "observed" if finding.observed else "configuration",
             "seen": seen and {"count": seen.times, "last": dt_util.utc_from_timestamp(seen.last).isoformat()},
             "automations": list(map(self.name, finding.routines[:most])),
-            "entity_ids": [routine.entity_id for routine in finding.routines[:most]],
+            "entity_ids": [self.words.redactor.name(each.entity_id) for each in finding.routines[:most]],
             "message": self.message,
             "fix": self.fix,
             "locations": [
                 {
                     "script" if routine.is_script else "automation": self.name(routine),
-                    "entity_id": routine.entity_id,
+                    "entity_id": self.words.redactor.name(routine.entity_id),
                     "path": path,
                 }
                 for routine, path in finding.locations[:most]
@@ -212,13 +222,13 @@ def _passage(words: Words, paragraph: Paragraph) -> Passage:
     return Passage(_sentences(words, paragraph.sentences), items, paragraph.ordered)
 
 
-def _detail(raw: Words, value: Argument) -> Any:
+def _detail(raw: Words, value: Argument, key: str) -> Any:
     if isinstance(value, list):
-        return [_detail(raw, item) for item in value]
+        return [_detail(raw, item, key) for item in value]
     if isinstance(value, str):
-        return raw.secrets.text(str(value))
+        return raw.redactor.text(str(value), key)
     try:
-        return None if value is None else raw.plain(value)
+        return None if value is None else raw.plain(value, key)
     except Exception as error:
         return raw.plain(failed("a finding's key", error))
 
@@ -234,7 +244,7 @@ def _place(words: Words, routine: Routine, name: str, locations: list[Location])
     line = [*words.spans(who), *([Span(f": {where}")] if where else ())]
     return Place(
         name,
-        routine.entity_id,
+        words.redactor.name(routine.entity_id),
         words.names.link(Named(routine.entity_id)),
         routine.blueprint,
         steps,
@@ -253,7 +263,7 @@ def _route(words: Words, route: tuple[Hop, ...]) -> list[Stop]:
         Stop(
             hop.kind,
             words.plain(hop.label),
-            None if words.secrets.label(hop.entity_id) else hop.entity_id,
+            None if hop.entity_id and words.redactor.entity(hop.entity_id) else hop.entity_id,
             words.plain(hop.value),
             words.names.link(hop.label) if isinstance(hop.label, Named) else None,
         )

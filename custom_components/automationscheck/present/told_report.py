@@ -7,8 +7,8 @@ from datetime import datetime
 from typing import Any, NamedTuple
 
 from ..engine.model.findings import Severity
+from ..redaction.patterns import Labelled
 from .names import Names
-from .secrets import Labelled
 from .told import Told
 
 
@@ -59,6 +59,10 @@ class ToldReport:
     def unresolved_steps(self) -> int:
         """How many steps have an unknown target."""
         return sum(gap.steps for gap in self.unresolved)
+
+    def find(self, finding_id: str) -> Told | None:
+        """The finding with this id, if there is one."""
+        return next((told for told in self.findings if told.id == finding_id), None)
 
     def listed(self, *, show_notes: bool) -> list[Told]:
         """The findings that a user asked to see, ignored ones included."""

@@ -29,13 +29,12 @@ from ..engine.model.arguments import (
 from ..engine.model.behaviour import Clause, Effect, Firing, Signal, Step
 from ..engine.model.home import Routine
 from ..engine.model.location import Location
-from ..engine.syntax.jinja import is_template
+from ..redaction.redactor import CLEARED, Redactor
 from .catalogue import ENGLISH, catalogue
 from .names import Names
 from .phrasing import condition_phrases, formula_phrases, step_phrases, trigger_phrases, value_phrases
-from .phrasing.setting_phrases import Either
+from .phrasing.setting_phrases import Cleared, Either
 from .phrasing.value_phrases import Decimal, Verbatim
-from .secrets import NO_SECRETS, Secrets, is_sensitive, moment, without_tokens
 from .spans import Span, Spans, around, one_line, plain
 
 _SEPARATORS = {"arrow": " → ", "comma": ", ", "space": " "}
@@ -44,34 +43,34 @@ _SEPARATORS = {"arrow": " → ", "comma": ", ", "space": " "}
 class Words:
     """Without a language they are raw, as the public keys hold them: in English, with ids and bare values."""
 
-    def __init__(
-        self, names: Names, secrets: Secrets, language: str | None, handed: Secrets = NO_SECRETS
-    ) -> None:
-        """`handed` are the secrets of others, which the error of a run could quote."""
-        self.names, self.secrets, self.handed, self.raw = names, secrets, handed, language is None
+    def __init__(self, names: Names, redactor: Redactor, language: str | None) -> None:
+        self.names, self.redactor, self.language, self.raw = names, redactor, language, language is None
         self.texts = catalogue(language or ENGLISH)
 
-    def plain(self, argument: Argument) -> str:
+    def plain(self, argument: Argument, placeholder: str = "") -> str:
         """Without links."""
-        return plain(self.spans(argument))
+        return plain(self.spans(argument, placeholder))
 
-    def spans(self, argument: Argument) -> Spans:
-        """Nothing for None."""
+    def spans(self, argument: Argument, placeholder: str = "") -> Spans:
+        """Nothing for None. The placeholder that it fills tells the redactor a name from a value."""
         while simpler := _SIMPLER.get(type(argument)):
             argument = simpler(self, argument)
         if isinstance(argument, Text):
-            return self._text(argument)
+            return self._text(argument, placeholder)
         if isinstance(argument, Listing):
-            return self._listing(argument)
+            return self._listing(argument, placeholder)
         if isinstance(argument, Named):
             return self._named(argument)
         if isinstance(argument, Verbatim):
             return [Span(one_line(argument.text))]
         if isinstance(argument, Complaint):
-            return self._complaint(argument.message)
-        return [] if argument is None else [Span(one_line(self.secrets.text(str(argument))))]
+            shown = self.redactor.complaint(argument.message)
+            return self._text(text("complaint_withheld"), "") if shown is None else [Span(shown)]
+        if isinstance(argument, Cleared):
+            argument, placeholder = argument.text, CLEARED
+        return [] if argument is None else [Span(one_line(self.redactor.text(str(argument), placeholder)))]
 
-    def _text(self, given: Text) -> Spans:
+    def _text(self, given: Text, outer: str) -> Spans:
         arguments = dict(given.arguments)
         template = self.texts.get(f"{given.key}_one") if arguments.get("count") == 1 else None
         spans: Spans = []
@@ -79,19 +78,19 @@ class Words:
             if literal:
                 spans.append(literal)
             if name:
-                spans += self.spans(arguments[name])
+                spans += self.spans(arguments[name], outer if given.key == "quoted" else name)
         return spans
 
-    def _listing(self, given: Listing) -> Spans:
+    def _listing(self, given: Listing, placeholder: str) -> Spans:
         if len(given.items) == 1:
-            return self.spans(given.items[0])
+            return self.spans(given.items[0], placeholder)
         said: dict[str, Spans] = {}
         left_out = 0
         for position, item in enumerate(given.items):
             if len(said) > given.most:
                 left_out = len(given.items) - position
                 break
-            if spans := self.spans(item):
+            if spans := self.spans(item, placeholder):
                 said.setdefault(str(position) if given.joint in _SEPARATORS else plain(spans), spans)
         items = list(said.values())
         if len(items) > given.most:
@@ -106,25 +105,19 @@ class Words:
             joined += spans
         return joined
 
-    def _complaint(self, message: str) -> Spans:
-        if self.secrets:
-            return self._text(text("complaint_withheld"))
-        return [Span(self.secrets.code(message, sensitive=is_template(message) and is_sensitive(message)))]
-
     def _named(self, named: Named) -> Spans:
-        secrets = self.secrets
-        if secrets and (label := secrets.label(named.id) or secrets.label(self.names.name(named))):
+        if label := self.redactor.entity(named.id) or self.redactor.label(self.names.name(named)):
             return [Span(label)]
         return [Span(self.names.raw(named))] if self.raw else self.names.shown(named)
 
     def _routine(self, routine: Routine) -> Argument:
         if self.raw:
-            return quoted(Verbatim(self.secrets.label(routine.name) or routine.name))
+            return quoted(Verbatim(self.redactor.name(routine.name)))
         return quoted(Named(routine.entity_id))
 
     def _excerpt(self, given: Excerpt) -> Verbatim:
         """Secrets are hidden in the whole template first, since a piece of one would not be recognised."""
-        lines = self.secrets.text(given.template).strip().split("\n")
+        lines = self.redactor.text(given.template).strip().split("\n")
         line = lines[given.line - 1] if 0 < given.line <= len(lines) else ""
         if given.word not in line or not line:
             line = next((each for each in lines if given.word in each), line or lines[0])
@@ -132,9 +125,7 @@ class Words:
         return Verbatim(whole if whole == one_line(whole) else around(line, given.word))
 
     def _run_error(self, given: RunError) -> Argument:
-        """A run's error can quote values that no configuration holds."""
-        message = without_tokens(given.message)
-        if not message or self.secrets or is_sensitive(message) or self.handed.is_in(given.message):
+        if (message := self.redactor.run_error(given.message)) is None:
             return text("error_unquoted", name=Verbatim(given.name)) if given.name else text("error_in_trace")
         return Verbatim(message)
 
@@ -152,10 +143,10 @@ class Words:
     def _moment(self, given: Moment) -> Verbatim:
         minutes, second = divmod(int(given.seconds), 60)
         clock = f"{minutes // 60:02}:{minutes % 60:02}" + (f":{second:02}" if second else "")
-        return Verbatim(self.secrets.label(moment(given.seconds)) or clock)
+        return Verbatim(self.redactor.seconds(given.seconds, time_of_day=True) or clock)
 
     def _duration(self, given: Duration) -> Argument:
-        label = self.secrets.label(moment(given.seconds)) or self.secrets.label(given.seconds)
+        label = self.redactor.seconds(given.seconds)
         return Verbatim(label) if label else value_phrases.duration(given)
 
 
@@ -177,7 +168,7 @@ _SIMPLER: dict[type, Callable[[Words, Any], Argument]] = {
     Signal: lambda _, each: step_phrases.deed(each),
     Step: lambda _, each: step_phrases.deed(each),
     Term: lambda words, each: value_phrases.term(words.names.home, each),
-    Value: lambda words, each: value_phrases.value(words.names.home, words.secrets, each),
+    Value: lambda words, each: value_phrases.value(words.names.home, words.redactor, each),
     Var: lambda _, each: step_phrases.variable(each),
     int: Words._count,
 }

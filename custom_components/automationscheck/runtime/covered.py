@@ -75,7 +75,10 @@ class Covered:
         }
         ids, outgrown = set[str](), set[Coverage]()
         async for finding in paced(report.findings if entries else ()):
-            names = (finding.id, *(name for each in finding.routines for name in (each.key, each.entity_id)))
+            names = (
+                finding.id,
+                *(name for each in finding.routines for name in (each.stored_key, each.entity_id)),
+            )
             near = dict.fromkeys(entry for name in names for entry in by_name.get(name, ()))
             if used := covering(near, finding, self._entity_id):
                 ids.add(finding.id)
@@ -138,4 +141,4 @@ def _unseen(home: Home, report: Report, include_disabled: bool) -> set[str | Non
     """The keys and entity ids of what the check did not look at in full."""
     off = [routine for routine in home.automations if not routine.enabled and not include_disabled]
     gaps = {skip.entity_id for skip in (*report.skipped, *report.partly_checked)}
-    return gaps | {name for routine in off for name in (routine.key, routine.entity_id)}
+    return gaps | {name for routine in off for name in (routine.stored_key, routine.entity_id)}

@@ -9,7 +9,7 @@ from homeassistant.core import HomeAssistant, callback
 from homeassistant.helpers import issue_registry as ir
 
 from ..adapter.pacing import paced
-from ..const import DOMAIN, FIXABLE
+from ..const import DOMAIN
 
 if TYPE_CHECKING:
     from ..present.told import Told
@@ -59,7 +59,7 @@ async def async_reconcile(
         if ir.async_get(hass).async_get_issue(DOMAIN, finding.id):
             # First, or the update below would be heard as the user's change of mind.
             ir.async_ignore_issue(hass, DOMAIN, finding.id, ignore)
-        _async_raise(hass, finding.id, finding.finding.type, _is_error(finding), finding.placeholders)
+        _async_raise(hass, finding.id, finding.finding.type, _is_error(finding), finding.public.placeholders)
         ir.async_ignore_issue(hass, DOMAIN, finding.id, ignore)
     if excess := shown[MAX_REPAIRS:]:
         counts = {"count": f"{len(excess):,}", "limit": str(MAX_REPAIRS)}
@@ -81,7 +81,8 @@ def _async_raise(hass: HomeAssistant, issue_id: str, key: str, error: bool, word
         hass,
         DOMAIN,
         issue_id,
-        is_fixable=key in FIXABLE,
+        # Every finding has a dialog, in which an administrator sees what its public words leave out.
+        is_fixable=is_finding(issue_id),
         severity=ir.IssueSeverity.ERROR if error else ir.IssueSeverity.WARNING,
         translation_key=key,
         translation_placeholders=words,

@@ -70,5 +70,5 @@ def _event(told: Told) -> dict[str, Any]:
         "severity": finding.severity.value,
         "automations": list(map(told.name, finding.routines[:_MAX_NAMES])),
         "title": told.title,
-        "message": shorten(told.message, _MAX_MESSAGE),
+        "message": shorten(told.public.message, _MAX_MESSAGE),
     }

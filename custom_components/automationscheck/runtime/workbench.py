@@ -5,14 +5,15 @@ from weakref import WeakKeyDictionary
 
 from homeassistant.core_config import Config
 
-from ..adapter.origins import Origins
 from ..engine.budget import Budget
 from ..engine.model.findings import Report
 from ..engine.model.home import Home
 from ..engine.runner import Checker
 from ..present.explained import Explained
-from ..present.presenter import Known, Presenter
+from ..present.presenter import Presenter
 from ..present.told_report import ToldReport
+from ..redaction.home_secrets import SecretCache
+from ..redaction.origins import Origins
 
 if TYPE_CHECKING:
     from ..engine.fixes.proposing import Mender
@@ -26,7 +27,7 @@ class Workbench:
         """The running job's."""
         self._config = config
         self._checker = Checker()
-        self._secrets: Known = WeakKeyDictionary()
+        self._secrets: SecretCache = WeakKeyDictionary()
 
     def check(self, home: Home, include_disabled: bool) -> Report:
         """The findings, as data."""

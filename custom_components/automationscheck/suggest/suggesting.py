@@ -9,7 +9,7 @@ from homeassistant.util.yaml import dump
 import probatio
 
 from ..client.draft import parse
-from ..edit.creating import async_check, async_create
+from ..editing.drafts import async_check, async_create
 from ..errors import refusal
 from . import ai_task, pending
 from .assemble import assemble

@@ -27,7 +27,7 @@ from ..engine.model.home import Routine
 from ..engine.syntax.nodes import Config, Node
 from ..engine.syntax.trace_paths import node_at
 from ..engine.syntax.tree import parse
-from ..present.secrets import is_sensitive
+from ..redaction.patterns import is_sensitive
 from .post import Post
 
 

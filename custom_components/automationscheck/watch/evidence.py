@@ -1,6 +1,7 @@
 """The marks that runs have left. They last through a restart, until an edit or for a week."""
 
 from collections.abc import Callable, Iterable
+from contextlib import suppress
 from dataclasses import asdict, replace
 from hashlib import sha256
 import logging
@@ -9,8 +10,9 @@ from typing import Any
 from homeassistant.core import HomeAssistant, callback
 from homeassistant.helpers.storage import Store
 from homeassistant.util import dt as dt_util
+import probatio
 
-from ..adapter.traces import async_routine_by_key
+from ..adapter.traces import async_live_routine, async_routine_by_key
 from ..engine.evidence.marks import FAILURES, Mark, Share
 from ..engine.model.home import Routine
 from ..engine.syntax.nodes import Config
@@ -20,6 +22,20 @@ _LOGGER = logging.getLogger(__name__)
 _WEEK = 7 * 24 * 3600
 # A runaway loop may end in a power cut, so news is written soon. A higher count can wait.
 _SAVE_NEWS, _SAVE_COUNTS = 30, 3600
+_PAIRS = [probatio.ExactSequence([str, str])]
+_MARK = probatio.Schema(
+    {
+        **dict.fromkeys(("kind", "subject", "attribute", "cause"), str),
+        **dict.fromkeys(("places", "traces", "versions"), _PAIRS),
+        **dict.fromkeys(("proven", "of_the_action"), bool),
+        "routines": probatio.All([str], probatio.Length(min=1)),
+        "named": [str],
+        "shares": [probatio.ExactSequence([str, int, probatio.Maybe(str)])],
+        "times": int,
+        "last": probatio.Any(int, float),
+    },
+    required=True,
+)
 
 
 class Evidence:
@@ -35,12 +51,21 @@ class Evidence:
         self._versions: dict[str, tuple[Config, str]] = {}
         self._save_within: float | None = None
         self._unsaved = False
+        self._secret_keys: dict[str, str] = {}
+        """What the store holds in place of the key of each automation whose id is a secret."""
 
     async def async_load(self) -> None:
-        """Losing evidence costs little, so a file that cannot be read counts as empty."""
+        """Losing evidence costs little, so what cannot be read is left out."""
+        routines = (
+            async_live_routine(self._hass, each) for each in self._hass.states.async_entity_ids("automation")
+        )
+        self._secret_keys = {each.key: each.stored_key for each in routines if each and each.secret_id}
+        keys = {stored: key for key, stored in self._secret_keys.items()}
         try:
-            stored = await self._store.async_load() or {"marks": []}
-            self._marks = {mark.identity: mark for mark in map(_from_stored, stored["marks"])}
+            for stored in (await self._store.async_load() or {"marks": []})["marks"]:
+                with suppress(probatio.Invalid):
+                    mark = _from_stored(_with_keys(_MARK(stored), keys))
+                    self._marks[mark.identity] = mark
         except Exception as error:
             _LOGGER.warning("What was seen earlier could not be read (%s)", type(error).__name__)
 
@@ -93,6 +118,8 @@ class Evidence:
     def _version(self, key: str) -> str | None:
         if (routine := async_routine_by_key(self._hass, key)) is None:
             return None
+        if routine.secret_id:
+            self._secret_keys[key] = routine.stored_key
         if key not in self._versions or self._versions[key][0] is not routine.config:
             self._versions[key] = routine.config, sha256(repr(routine.config).encode()).hexdigest()[:16]
         return self._versions[key][1]
@@ -112,7 +139,7 @@ class Evidence:
 
     def _data(self) -> dict[str, Any]:
         self._save_within = None
-        return {"marks": [_as_stored(mark) for mark in self._marks.values()]}
+        return {"marks": [_with_keys(_as_stored(mark), self._secret_keys) for mark in self._marks.values()]}
 
     async def async_flush(self) -> None:
         """Write now: after a reload, another instance reads the file."""
@@ -129,6 +156,15 @@ def _as_stored(mark: Mark) -> dict[str, Any]:
     stored = asdict(mark) | {"shares": list(map(list, mark.shares))}
     del stored["complaint"]
     return stored
+
+
+def _with_keys(stored: Any, keys: dict[str, str]) -> Any:
+    """The same data, with each of these keys replaced."""
+    if isinstance(stored, dict):
+        return {name: _with_keys(value, keys) for name, value in stored.items()}
+    if isinstance(stored, list | tuple):
+        return [_with_keys(each, keys) for each in stored]
+    return keys.get(stored, stored) if isinstance(stored, str) else stored
 
 
 def _from_stored(stored: dict[str, Any]) -> Mark:

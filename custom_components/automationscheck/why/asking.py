@@ -16,7 +16,6 @@ from ..engine.model.arguments import Listing, Text, listing
 from ..engine.model.home import Routine
 from ..errors import refusal
 from ..present.names import trace_link
-from ..present.phrasing.value_phrases import hiding
 from ..present.presenter import Presenter
 from ..present.spans import plain
 from ..present.words import Words
@@ -86,7 +85,7 @@ def _worded(
         spans = voice.spans(_joined(each.sentences))
         whole = {"time": _iso(each.time), "message": plain(spans), **each.keys}
         if each.state:
-            whole["state"] = hiding(presenter.names.home, voice.secrets, each.state) or each.state.value
+            whole["state"] = voice.redactor.value(each.state) or each.state.value
         whole["trace"] = trace_link(*each.trace) if each.trace else None
         return whole | ({"spans": [span._asdict() for span in spans]} if links else {})
 

@@ -13,7 +13,7 @@ from ..engine.model.location import Location
 from ..engine.syntax.nodes import Node
 from ..engine.syntax.trace_paths import node_at
 from ..engine.syntax.tree import parse
-from ..present.secrets import is_sensitive
+from ..redaction.patterns import is_sensitive
 
 _DEEDS = ("event", "params", "scene")
 

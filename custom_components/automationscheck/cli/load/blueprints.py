@@ -62,7 +62,9 @@ class Blueprints:
             # Home Assistant copies these in at its first start, so repositories often leave them out.
             path = Path(components.__file__).parent / self._domain / "blueprints" / rest
         if not path.is_file():
-            return Rejected(f"its blueprint {Place.at(self._folder / name)} is missing")
+            return Rejected(
+                f"its blueprint {Place.at(self._folder / name)} is missing", certain=self._reader.has_secrets
+            )
         try:
             return Blueprint(
                 self._reader.read(path), expected_domain=self._domain, path=name, schema=self._schema

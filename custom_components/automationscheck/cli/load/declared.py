@@ -230,7 +230,16 @@ def _attributes(item: Config) -> dict[str, Any]:
     name = item.get("name")
     return {"friendly_name": None if name is None else str(name)} | {
         key: item.get(key)
-        for key in ("options", "device_class", "unit_of_measurement", "min", "max", "event_types", "duration")
+        for key in (
+            "options",
+            "device_class",
+            "unit_of_measurement",
+            "min",
+            "max",
+            "event_types",
+            "duration",
+            "mode",
+        )
     }
 
 

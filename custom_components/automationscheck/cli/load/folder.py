@@ -4,9 +4,10 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 
 from homeassistant.config import YAML_CONFIG_FILE
+from homeassistant.util.yaml import SECRET_YAML
 
 from ...adapter.offline import checked_templates
-from ...engine.model.home import Home
+from ...engine.model.home import Home, Skip
 from ...present.catalogue import ENGLISH
 from ..places import CannotRun, Place
 from . import certainty, configuration, core_settings
@@ -32,11 +33,13 @@ async def async_load(path: Path, reader: Reader, language: str = ENGLISH) -> Loa
     file, folder = configuration.find(path)
     storage = Storage(folder, reader)
     async with scratch_hass(storage) as hass:
+        reader.has_secrets = (folder / SECRET_YAML).is_file()
         config = await configuration.async_read(hass, reader, file, folder)
         routines = Routines(hass, reader, storage, folder)
+        unloadable = _missing_parts(reader, routines)
         await routines.async_add_automations(config)
         await routines.async_add_scripts(config)
-        if not (routines.automations or routines.scripts or routines.skipped):
+        if not (routines.automations or routines.scripts or routines.skipped or unloadable):
             raise CannotRun(Place.at(file), "no automations found")
         entities = Entities(hass, reader, storage, folder)
         home = await entities.async_describe(config, language)
@@ -52,6 +55,15 @@ async def async_load(path: Path, reader: Reader, language: str = ENGLISH) -> Loa
         all_read = file == folder / YAML_CONFIG_FILE and not reader.incomplete
         whole = {*DOMAINS, "automation", "script"} - entities.incomplete if all_read else set()
         inventory = await certainty.async_inventory(hass, home, storage, folder, whole, routines.script_keys)
-        home = replace(home, inventory=inventory)
+        home = replace(home, inventory=replace(inventory, dropped=(*unloadable, *inventory.dropped)))
         reader.note(None, certainty.not_judged(home))
     return Loaded(home, routines.sources, tuple(place for _, place in routines.skipped))
+
+
+def _missing_parts(reader: Reader, routines: Routines) -> list[Skip]:
+    """A missing secret or file is a fault in a whole folder, and only a notice in a partial checkout."""
+    if reader.has_secrets:
+        return list(map(routines.stand_in_for, reader.missing))
+    for part in reader.missing:
+        reader.note(part.place, part.notice)
+    return []

@@ -1,6 +1,7 @@
 """The automations and scripts of a configuration, named and refused as Home Assistant would."""
 
 from collections.abc import Callable
+from dataclasses import replace
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -15,12 +16,13 @@ import probatio
 from ...adapter.duplicates import stand_in_routine
 from ...engine.model.arguments import Complaint, Text, text
 from ...engine.model.home import Routine, Skip
+from ...engine.syntax.annotations import has_secret_id
 from ..places import Place, locate, place_of
 from .blueprints import Blueprints
 from .naming import claim
 from .storage import Storage
 from .validation import Rejected, Validator
-from .yaml_files import Reader
+from .yaml_files import MissingPart, Reader
 from .yaml_values import Missing, mapping, missing_in, plain
 
 # A script with one of these keys would hide one of the script integration's own actions.
@@ -98,6 +100,13 @@ class Routines:
                     self.script_keys.add(str(key))
                     await self._async_add("script", str(key), str(key), item, place)
 
+    def stand_in_for(self, part: MissingPart) -> Skip:
+        """A finding belongs to an automation, so one named like the file stands in for the configuration."""
+        name = Path(part.place.file).name
+        routine = replace(stand_in_routine("automation", part.name, {}, self.sources), name=name)
+        self.sources[routine.entity_id] = Source(part.place, {})
+        return Skip(name, part.reason, dropped=routine, stops_loading=True)
+
     def _drop(
         self, domain: str, name: str, reason: Text, config: Any, place: Place | None, kept: str | None = None
     ) -> None:
@@ -146,7 +155,13 @@ class Routines:
             at_fault = locate(config, rejected.path) if rejected.path and config is written else None
             dropped = None
             if rejected.certain and not missing_in([config, written]):
-                dropped = Routine(entity.entity_id, entity.name, config_id, plain(mapping(config)))
+                dropped = Routine(
+                    entity.entity_id,
+                    entity.name,
+                    config_id,
+                    plain(mapping(config)),
+                    secret_id=has_secret_id(written),
+                )
                 self.sources[entity.entity_id] = Source(at_fault or place, config)
             skip = Skip(entity.name, reason, entity.entity_id, config, dropped)
             self.skipped.append((skip, at_fault or place))
@@ -156,6 +171,15 @@ class Routines:
         )
         blueprint = None if config is written else str(written["use_blueprint"]["path"])
         inputs = None if config is written else self._blueprints[domain].inputs(written, config)
-        routine = Routine(entity.entity_id, entity.name, config_id, plain(config), enabled, blueprint, inputs)
+        routine = Routine(
+            entity.entity_id,
+            entity.name,
+            config_id,
+            plain(config),
+            enabled,
+            blueprint,
+            inputs,
+            has_secret_id(written),
+        )
         (self.scripts if domain == "script" else self.automations).append(routine)
         self.sources[entity.entity_id] = Source(place, config)

@@ -3,16 +3,18 @@
 from collections.abc import Callable
 import os
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
 from annotatedyaml import YAMLException
 from annotatedyaml.loader import LoaderType, Secrets, load_yaml
+from homeassistant.util.yaml import SECRET_YAML
 import yaml
 
 from ...adapter.offline import intercepted_yaml, yaml_constructor
+from ...engine.model.arguments import Text, text
+from ...redaction.origins import RecordedOrigins
 from ..places import CannotRun, Notice, Place
 from .unreadable import unreadable
-from .used_secrets import UsedSecrets
 from .yaml_values import Missing
 
 MAX_FILE_BYTES = 10_000_000
@@ -32,23 +34,37 @@ _FOLDER_TAGS = (
 )
 
 
+class MissingPart(NamedTuple):
+    """A secret or an included file that is not there, so that Home Assistant loads nothing."""
+
+    place: Place
+    name: str
+    """The secret's key, or the file as it is written."""
+    reason: Text
+    notice: str
+    """What to say instead if the folder is only a partial checkout."""
+
+
 class Reader:
     """Reads the files of one check, and collects what there is to say about them."""
 
     def __init__(self) -> None:
         self.notices: list[Notice] = []
-        self.secrets = UsedSecrets()
+        self.secrets = RecordedOrigins()
         self.incomplete = False
         """Whether a part of the configuration is missing or was left out."""
+        self.missing: list[MissingPart] = []
+        self.has_secrets = False
+        """Whether there is a `secrets.yaml`. A folder without any is taken for a partial checkout."""
         self._said: set[str] = set()
         self._open: list[str] = []
         self._files = 0
 
-    def note(self, place: Place | None, text: str) -> None:
+    def note(self, place: Place | None, notice: str) -> None:
         """Say something once, at the first place that it concerns."""
-        if text not in self._said:
-            self._said.add(text)
-            self.notices.append(Notice(place, text))
+        if notice not in self._said:
+            self._said.add(notice)
+            self.notices.append(Notice(place, notice))
 
     def read(self, path: Path, secrets: Secrets | None = None) -> Any:
         """A file's content, with all that it includes."""
@@ -77,7 +93,7 @@ class Reader:
             raise CannotRun(place, f"the file is over the limit of {MAX_FILE_BYTES // 1_000_000} MB")
         self._open.append(real)
         try:
-            return load_yaml(name, secrets)
+            content = load_yaml(name, secrets)
         except FileNotFoundError as err:
             if os.path.islink(name):
                 raise CannotRun(place, "the link leads nowhere") from err
@@ -88,9 +104,17 @@ class Reader:
             raise unreadable(Path(name), err) from err
         finally:
             self._open.pop()
+        self.has_secrets |= os.path.basename(name) == SECRET_YAML
+        return content
 
-    def _stand_in(self, loader: LoaderType, node: yaml.Node, text: str) -> Missing:
-        self.note(_place(loader, node), text)
+    def _stand_in(
+        self, loader: LoaderType, node: yaml.Node, notice: str, reason: Text | None = None
+    ) -> Missing:
+        """With a `reason`, it stops Home Assistant too. An environment variable may well be set there."""
+        if reason is None:
+            self.note(_place(loader, node), notice)
+        elif all(each.notice != notice for each in self.missing):
+            self.missing.append(MissingPart(_place(loader, node), node.value, reason, notice))
         return Missing(f"{node.tag} {node.value}")
 
     def _include(self, construct: _Constructor) -> _Constructor:
@@ -98,7 +122,8 @@ class Reader:
             if (target := _target(loader, node)).is_file():
                 return construct(loader, node)
             self.incomplete = True
-            return self._stand_in(loader, node, f"the included file {Place.at(target)} is missing")
+            reason = text("missing_file", path=node.value)
+            return self._stand_in(loader, node, f"the included file {Place.at(target)} is missing", reason)
 
         return include
 
@@ -118,7 +143,9 @@ class Reader:
         try:
             value = loader.secrets.get(loader.get_name, name)
         except YAMLException:
-            return self._stand_in(loader, node, f"the secret {name} is missing")
+            return self._stand_in(
+                loader, node, f"the secret {name} is missing", text("missing_secret", name=name)
+            )
         self.secrets.add(f"!secret {name}", value)
         return value
 
@@ -129,8 +156,7 @@ class Reader:
                 value = construct(loader, node)
             except YAMLException:
                 return self._stand_in(loader, node, f"the environment variable {name} is not set")
-            if name in os.environ:
-                self.secrets.add(f"!env_var {name}", value)
+            self.secrets.add(f"!env_var {name}", value)
             return value
 
         return variable

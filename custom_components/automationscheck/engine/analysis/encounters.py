@@ -11,6 +11,7 @@ from ..logic.values import Values, only
 from ..model.behaviour import Behaviour, Channel, Effect, Firing, Signal, Step, timeless
 from ..templates.symbols import Ref, Symbol
 from .graph import Commands, Graph
+from .readiness import was_ready
 
 LATER = 1_000_000
 """The time at which the second automation looks, after the first has acted."""
@@ -59,6 +60,16 @@ def one_event(first: Side, second: Side) -> bool:
     """Whether two sides are worth comparing. Those on one group also meet on the group itself."""
     through = first.firing.through
     return first.behaviour is not second.behaviour and (through is None or through != second.firing.through)
+
+
+def both_ready(
+    graph: Graph, sides: Sequence[Side], actions: Sequence[Effect], guards: Sequence[Formula]
+) -> Formula:
+    """Two automations that both act were on and not busy, which matters where one tests that of the other."""
+    return all_of(
+        was_ready(graph, side.behaviour, action.step, theirs)
+        for side, action, theirs in zip(sides, actions, guards[::-1], strict=True)
+    )
 
 
 def same_clock(graph: Graph, first: Firing, second: Firing) -> bool:

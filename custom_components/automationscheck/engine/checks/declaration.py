@@ -33,5 +33,3 @@ class Check[F: Fault]:
     """Whether it says that something never happens, which any value that is not known could disprove."""
     superseded_by: tuple[str, ...] = ()
     """An error or warning of these types explains a fault of the same routines and topic."""
-    blocks_saving: bool = False
-    """Whether its errors refuse a draft. No new type may, or programs that save today would be refused."""

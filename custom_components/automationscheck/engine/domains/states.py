@@ -86,3 +86,14 @@ def is_misspelt_number(entity_id: str, state: object) -> bool:
 def is_helper(entity_id: str) -> bool:
     """A helper changes at once; a device reports a moment after the run."""
     return domain_of(entity_id) in _HELPERS
+
+
+def is_safe_state(state: object) -> bool:
+    """Whether a command for this state switches off, closes, locks or arms."""
+    return state in (STATE_OFF, "closed", "locked") or str(state).startswith("armed_")
+
+
+def is_activating_state(entity_id: str, state: object) -> bool:
+    """Whether a command for this state may switch on, open, unlock or disarm."""
+    switched = domain_of(entity_id) in (*CLOSED_STATES, "water_heater")
+    return switched and not is_safe_state(state) and state not in ("docked", "idle", "paused", "returning")

@@ -2,11 +2,11 @@
 
 from homeassistant.core import valid_entity_id
 
+from ..edits.operations import Edit, Rename, at
 from ..model.catalog import TARGET_KEYS
 from ..model.home import Routine
 from ..syntax.jinja import sites_in
 from .case import Case
-from .edits import Edit, Rename, at
 from .rewording import last_name
 
 _AIMING = ("action", "entities", "scene", "service", "service_template", "target", *TARGET_KEYS)

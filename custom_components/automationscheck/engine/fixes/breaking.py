@@ -3,25 +3,26 @@
 from collections.abc import Iterator
 from contextlib import suppress
 
+from ..edits.operations import Edit, Guard, Proposal, Put
 from ..logic.formulas import STATE, Var, equals
 from ..model.arguments import Named, Value, listing, text
-from ..model.behaviour import Behaviour, Effect, Firing
+from ..model.behaviour import Behaviour, Effect, Firing, Signal
+from ..model.home import Routine
 from ..model.location import Location
 from ..read.triggers import STATE_FILTERS
-from .case import Case, by_routine, guard_run, guard_step, keys_of, none, own_step, some, started_by, template
-from .edits import Edit, Proposal, Put
+from .case import Case, keys_of, own_step
+from .guards import Test, skip_run, skip_step, started_by
 from .rendering import UnsayableError, conditions
 
 _STATES = 3
 _ALONE = 3
 _LINKS = 4
-_BY_NOBODY = {
-    "state": "trigger.to_state.context.parent_id is none",
-    "event": "trigger.event.context.parent_id is none",
-}
+_CONTEXTS = {"state": "trigger.to_state.context.id", "event": "trigger.event.context.id"}
 
-type _Heard = dict[Behaviour, dict[Firing, list[Effect]]]
-"""Each automation's firings that the loop can set off, with the changes that do so."""
+type _Link = tuple[Behaviour, Effect | Signal]
+"""An automation, and a change or event of it that starts another."""
+type _Heard = dict[Behaviour, dict[Firing, list[_Link]]]
+"""Each automation's firings that the loop can set off, with what does so."""
 
 
 def break_loop(case: Case) -> Iterator[Proposal]:
@@ -45,18 +46,31 @@ def break_loop(case: Case) -> Iterator[Proposal]:
     alone = [{behaviour: firings} for behaviour, firings in heard.items()][:_LINKS] if len(heard) > 1 else []
     for guarded in (heard, *alone) if len(heard) <= 2 else (*alone, heard):
         with suppress(UnsayableError):
-            yield _not_after_automations(case, guarded)
+            yield _not_after_the_loop(case, heard, guarded)
+    if len(heard) == 1:
+        with suppress(UnsayableError):
+            yield _not_after_itself(case, heard)
 
 
 def _heard(case: Case) -> _Heard:
     heard: _Heard = {}
-    for action in (each for behaviour in case.behaviours for each in behaviour.actions):
-        for behaviour, passed_on in case.graph.started_by(action):
-            if behaviour in case.behaviours:
-                firing = next(each for each in behaviour.firings if each.bit == passed_on.bit)
-                changes = heard.setdefault(behaviour, {}).setdefault(firing, [])
-                changes += [action] if isinstance(action, Effect) else []
+    for sender in case.behaviours:
+        for action in sender.actions:
+            for behaviour, passed_on in case.graph.started_by(action):
+                if behaviour in case.behaviours:
+                    firing = next(each for each in behaviour.firings if each.bit == passed_on.bit)
+                    heard.setdefault(behaviour, {}).setdefault(firing, []).append((sender, action))
     return heard
+
+
+def _links(heard: _Heard) -> list[_Link]:
+    return list(
+        dict.fromkeys(link for firings in heard.values() for links in firings.values() for link in links)
+    )
+
+
+def _aimed(heard: _Heard) -> dict[Routine, int]:
+    return {behaviour.routine: sum(each.bit for each in firings) for behaviour, firings in heard.items()}
 
 
 def _is_plain(behaviour: Behaviour, firing: Firing) -> bool:
@@ -75,28 +89,61 @@ def _narrowed(behaviour: Behaviour, firing: Firing, state: str | None) -> Propos
 
 
 def _only_if_it_differs(case: Case, heard: _Heard) -> Proposal:
-    """Only for a step that does nothing but set one state."""
-    edits: dict[Location, Edit] = {}
-    for effect in (each for firings in heard.values() for changes in firings.values() for each in changes):
+    """Skip each step that does nothing but set one state, while the entity already has that state."""
+    edits: dict[Routine, list[Edit]] = {}
+    for behaviour, effect in _links(heard):
         place = own_step(effect.step)
-        behaviour = next(each for each in case.behaviours if each.routine is place.routine)
-        alone = [each for each in behaviour.effects if own_step(each.step) == place] == [effect]
-        if alone and effect.attribute == STATE and isinstance(effect.value, str) and not effect.relative:
+        alone = [each for each in behaviour.actions if own_step(each.step) == place] == [effect]
+        if not (alone and isinstance(effect, Effect) and behaviour in heard):
+            continue
+        if effect.attribute == STATE and isinstance(effect.value, str) and not effect.relative:
             already = conditions(case.graph, equals(effect.var, effect.value))
-            edits[place] = guard_step(place, case.labelled(text("fix_alias_differs"), [none(already)]))
-    if not edits:
+            when = [started_by(behaviour, heard[behaviour]), *already]
+            edits.setdefault(behaviour.routine, []).extend(
+                skip_step(case, place, [effect.entity], text("fix_alias_differs"), when)
+            )
+    guard = Guard(_aimed(heard), {action.channel for _, action in _links(heard)})
+    return Proposal(text("fix_differs"), edits, cost=1, guard=guard)
+
+
+def _not_after_the_loop(case: Case, heard: _Heard, guarded: _Heard) -> Proposal:
+    """Skip the steps that carry the loop on, in a run that an automation of the loop has started."""
+    edits: dict[Routine, list[Edit]] = {}
+    for behaviour, firings in guarded.items():
+        steps: dict[Location, set[str]] = {}
+        for sender, action in _links(heard):
+            if sender is behaviour:
+                steps.setdefault(own_step(action.step), set()).add(action.channel.name)
+        when = _started_by_the_loop(behaviour, firings)
+        for place, entities in steps.items():
+            edits.setdefault(behaviour.routine, []).extend(
+                skip_step(case, place, entities, text("fix_alias_echo"), when)
+            )
+    guard = Guard(_aimed(guarded), {action.channel for _, action in _links(heard)})
+    return Proposal(
+        text("fix_echo", routines=listing(edits)), edits, (text("fix_echo_limit"),), cost=3, guard=guard
+    )
+
+
+def _not_after_itself(case: Case, heard: _Heard) -> Proposal:
+    """Skip the whole run, for an automation whose second run would end or queue behind the first."""
+    ((behaviour, firings),) = heard.items()
+    edit = skip_run(case, behaviour, text("fix_alias_not_itself"), _started_by_the_loop(behaviour, firings))
+    title = text("fix_echo", routines=listing([behaviour.routine]))
+    guard = Guard(_aimed(heard), None)
+    return Proposal(title, {behaviour.routine: [edit]}, (text("fix_echo_limit"),), cost=4, guard=guard)
+
+
+def _started_by_the_loop(behaviour: Behaviour, firings: dict[Firing, list[_Link]]) -> list[Test]:
+    """A change carries the context of the run that made it, and so does that automation's own state."""
+    kinds = {each.channel.kind for each in firings}
+    if len(kinds) > 1 or (context := _CONTEXTS.get(kinds.pop())) is None:
         raise UnsayableError
-    return Proposal(text("fix_differs"), by_routine(edits.items()), cost=1)
-
-
-def _not_after_automations(case: Case, heard: _Heard) -> Proposal:
-    edits = {}
-    for behaviour, firings in heard.items():
-        kinds = {each.channel.kind for each in firings}
-        if len(kinds) > 1 or (test := _BY_NOBODY.get(kinds.pop())) is None:
-            raise UnsayableError
-        others = [none([each]) for each in started_by(behaviour, firings, behaviour.firings)]
-        condition = case.labelled(text("fix_alias_by_hand"), [some([*others, template(test)])])
-        edits[behaviour.routine] = [guard_run(behaviour, condition)]
-    title = text("fix_by_hand", routines=listing(edits))
-    return Proposal(title, edits, (text("fix_by_hand_limit"),), cost=3)
+    senders = dict.fromkeys(sender.routine.entity_id for links in firings.values() for sender, _ in links)
+    tests = [
+        f"{context} == this.context.id"
+        if sender == behaviour.routine.entity_id
+        else f"has_value('{sender}') and {context} == states['{sender}'].context.id"
+        for sender in senders
+    ]
+    return [started_by(behaviour, firings), f"({' or '.join(tests)})" if tests[1:] else tests[0]]

@@ -4,9 +4,9 @@ from collections.abc import Iterator
 
 from homeassistant.util import ensure_unique_string, slugify
 
+from ..edits.operations import Proposal, Put
 from ..model.arguments import quoted, text
 from .case import Case, keys_of
-from .edits import Proposal, Put
 
 
 def name_trigger(case: Case) -> Iterator[Proposal]:
@@ -27,4 +27,4 @@ def name_automation(case: Case) -> Iterator[Proposal]:
     taken = [each.config_id or "" for each in case.home.automations]
     new = ensure_unique_string(slugify(routine.name), taken)
     title = text("fix_automation_id", name=quoted(routine.name), id=quoted(new))
-    yield Proposal(title, {routine: [Put(("id",), new)]}, (text("fix_starts_running"),), certain=True)
+    yield Proposal(title, {routine: [Put(("id",), new)]}, (text("fix_starts_running"),))

@@ -1,12 +1,16 @@
-"""Asks a finding's proposers, and keeps what a second check bears out."""
+"""Asks a finding's proposers, and keeps what a second check and the verification bear out."""
 
 from collections.abc import Callable, Hashable, Iterator
 from dataclasses import replace
+from functools import partial
 from itertools import islice
 
 from ..analysis.graph import Graph
 from ..budget import Budget, StoppedError
 from ..coverage import added
+from ..edits.operations import Edit, Proposal, edited
+from ..edits.repeats import repeats_an_item
+from ..edits.verification import Safety, verify, with_callers
 from ..failures import failed
 from ..model.arguments import Text
 from ..model.findings import Finding, Report, Severity
@@ -15,7 +19,6 @@ from ..runner import Checker
 from . import conversions, identifiers, spelling, state_names, timing
 from .breaking import break_loop
 from .case import Case
-from .edits import Edit, Proposal, edited
 from .yielding import let_one_win
 
 MAX_FIXES = 6
@@ -68,14 +71,26 @@ class Mender:
             earlier = found.get(proposal.title)
             wanted = earlier.cost if earlier else len(found) < MAX_FIXES
             if wanted and proposal.edits:
-                after = self._check(with_edits(self.home, proposal.edits))
+                home = with_edits(self.home, proposal.edits)
+                after = self._check(home)
                 noted = any(each.id == finding.id for each in after.findings)
-                if _mends(finding, self.report, after) and not (earlier and noted):
-                    found[proposal.title] = replace(
-                        proposal, cost=noted, certain=proposal.certain and not noted
-                    )
+                if not _mends(finding, self.report, after) or (earlier and noted):
+                    continue
+                if (safety := self._safety(proposal, home)) is not Safety.HARMFUL:
+                    certain = proposal.certain and not noted and safety is Safety.SAFE
+                    found[proposal.title] = replace(proposal, cost=noted, certain=certain)
         fixes = sorted(found.values(), key=lambda each: each.cost)
         return [replace(each, certain=False) for each in fixes] if fixes[1:] else fixes
+
+    def _safety(self, proposal: Proposal, edited_home: Home) -> Safety:
+        if repeats_an_item(proposal):
+            return Safety.HARMFUL
+        started = list(proposal.edits) if proposal.guard else []
+        before = self._study(with_callers(self.home, started), lambda graph: graph.behaviours)
+        return self._study(with_callers(edited_home, started), partial(verify, proposal, before))
+
+    def _study[T](self, home: Home, work: Callable[[Graph], T]) -> T:
+        return self._checker.study(home, work, self._budget, include_disabled=self._include_disabled)
 
     def _proposals(self, finding: Finding, say: Callable[[Text], str]) -> list[Proposal]:
         def propose(graph: Graph) -> list[Proposal]:
@@ -85,9 +100,7 @@ class Mender:
         if finding.type not in PROPOSERS:
             return []
         try:
-            return self._checker.study(
-                self.home, propose, self._budget, include_disabled=self._include_disabled
-            )
+            return self._study(self.home, propose)
         except StoppedError:
             raise
         except Exception as error:

@@ -3,6 +3,8 @@
 from math import isfinite
 from typing import Any
 
+from homeassistant.const import WEEKDAYS
+
 from ..analysis.graph import Graph
 from ..logic.formulas import (
     BEFORE,
@@ -19,8 +21,8 @@ from ..logic.formulas import (
     any_of,
 )
 from ..logic.solver import NoWitness
-from ..logic.values import MISSING, NUMBERS, Edge, Values, canonical
-from ..logic.variables import CLOCK, DAY, MOMENTS
+from ..logic.values import DOWN, NUMBERS, Edge, Values, canonical
+from ..logic.variables import CLOCK, DAY, MENDED, MOMENTS, WEEKDAY
 from ..model.behaviour import Clause, Firing
 from ..syntax.jinja import Parser, sites_in
 from ..syntax.nodes import Config
@@ -28,6 +30,7 @@ from ..templates import signatures
 from .case import Conditions, every, none, some, template
 
 _ATOMS = 60
+_SIGNS = {"above": ">", "below": "<"}
 
 
 class UnsayableError(Exception):
@@ -40,12 +43,12 @@ def holds_somewhere(graph: Graph, *formulas: Formula) -> bool:
 
 
 def simplified(graph: Graph, formula: Formula, known: Formula) -> Formula:
-    """The same wherever `known` holds, without what goes without saying there."""
+    """Simplify a formula by dropping the parts that `known` implies, also for unavailable entities."""
     if len(formula.atoms) > _ATOMS:
         raise UnsayableError
-    if not holds_somewhere(graph, known, formula):
+    if graph.situations.conceivable(~MENDED, known, formula) is NoWitness.IMPOSSIBLE:
         return FALSE
-    if not holds_somewhere(graph, known, ~formula):
+    if graph.situations.conceivable(~MENDED, known, ~formula) is NoWitness.IMPOSSIBLE:
         return TRUE
     if not isinstance(formula, Junction):
         return formula
@@ -87,11 +90,15 @@ def conditions(graph: Graph, formula: Formula, firing: Firing | None = None) -> 
     var, values = formula.var, formula.values
     if var[:2] == CLOCK[:2]:
         return [some([_time(low, high) for low, high in values.ranges()])]
+    if var[:2] == WEEKDAY[:2]:
+        return [
+            {"condition": "time", "weekday": [day for index, day in enumerate(WEEKDAYS) if index in values]}
+        ]
     if "." not in var.entity or var.attribute.startswith("@") or var.attribute in MOMENTS:
         raise UnsayableError
     states = None if var.attribute else graph.catalog.states(var.entity)
     if values.edges and not states and (formula.numeric or NUMBERS & ~values):
-        return [some([every(_between(var, low, high, firing)) for low, high in values.ranges()])]
+        return [_numbers(var, values, firing)]
     return [_words(var, values, states, firing)]
 
 
@@ -109,8 +116,11 @@ def _about(var: Var) -> dict[str, Any]:
 
 def _words(var: Var, values: Values, states: tuple[str, ...] | None, firing: Firing | None) -> Config:
     named = ~values if values.inverted else values
-    words = [each for each in states if canonical(each) in named] if states else sorted(named.words, key=str)
-    words = [each for each in words if each not in MISSING] or [each for each in words if each is not None]
+    words: list[Any] = (
+        [each for each in (*states, *DOWN) if canonical(each) in named]
+        if states
+        else sorted(named.words - {None}, key=str)
+    )
     if not words:
         raise UnsayableError
     if var.when == BEFORE:
@@ -120,26 +130,32 @@ def _words(var: Var, values: Values, states: tuple[str, ...] | None, firing: Fir
     return none([condition]) if values.inverted else condition
 
 
+def _numbers(var: Var, values: Values, firing: Firing | None) -> Config:
+    """A test of a range fails for a missing value, so values that include one are said by their opposite."""
+    with_missing = (None if var.attribute else DOWN[0]) in values
+    ranges = list((NUMBERS & ~values if with_missing else values).ranges())
+    if not ranges:
+        raise UnsayableError
+    test = some([every(_between(var, low, high, firing)) for low, high in ranges])
+    return none([test]) if with_missing else test
+
+
 def _between(var: Var, low: Edge, high: Edge, firing: Firing | None) -> Conditions:
-    """Home Assistant's bounds leave their own value out, so one that is let in is said by its opposite."""
+    """Conditions for one range of numbers. Only a template can let a bound's own value in."""
     bounds = [(low[0], "above", bool(low[1])), (high[0], "below", not high[1])]
     bounds = [(_number(value), side, strict) for value, side, strict in bounds if isfinite(value)]
-    if not bounds:
-        raise UnsayableError
+    if var.when != BEFORE and bounds and all(strict for _, _, strict in bounds):
+        return [{"condition": "numeric_state", **_about(var), **{side: value for value, side, _ in bounds}}]
     if var.when == BEFORE:
-        signs = {("above", True): ">", ("above", False): ">=", ("below", True): "<", ("below", False): "<="}
-        tests = (
-            f"{_term(var, firing)} | float(0) {signs[side, strict]} {value}" for value, side, strict in bounds
+        term = _term(var, firing)
+    else:
+        term = (
+            f"state_attr({var.entity!r}, {var.attribute!r})" if var.attribute else f"states({var.entity!r})"
         )
-        return [template(" and ".join(tests))]
-    numeric = {"condition": "numeric_state", **_about(var)}
-    inside = {side: value for value, side, strict in bounds if strict}
-    outside: Conditions = [
-        numeric | {"below" if side == "above" else "above": value}
-        for value, side, strict in bounds
-        if not strict
+    tests = [
+        f"{term} | float {_SIGNS[side]}{'' if strict else '='} {value}" for value, side, strict in bounds
     ]
-    return [*([numeric | inside] if inside else []), *([none(outside)] if outside else [])]
+    return [template(" and ".join([f"is_number({term})", *tests]))]
 
 
 def _number(value: float) -> float:

@@ -4,11 +4,11 @@ from collections.abc import Callable, Iterable, Iterator
 import re
 from typing import Any
 
+from ..edits.operations import Edit, Put, Rename, at
 from ..model.home import Routine
 from ..model.location import Location
 from ..syntax.jinja import Keys, is_template
 from .case import by_routine, keys_of
-from .edits import Edit, Put, Rename, at
 
 type Change = Callable[[Keys, str], str]
 """Gives the new text for a place, or the same."""
@@ -21,11 +21,12 @@ _BETWEEN_TESTS = re.compile(r"\b(?:and|else|if|or)\b")
 _ENTITY = re.compile(r"""['"]([a-z_]+\.\w+)['"]|\bstates\.([a-z_]+\.\w+)""")
 
 
-def _scalars(value: Any, keys: Keys) -> Iterator[tuple[Keys, Any]]:
+def scalars(value: Any, keys: Keys = ()) -> Iterator[tuple[Keys, Any]]:
+    """Each single value in configuration, apart from labels, with the keys that lead to it."""
     if isinstance(value, dict | list):
         for key, item in value.items() if isinstance(value, dict) else enumerate(value):
             if key not in _LABELS:
-                yield from _scalars(item, (*keys, key))
+                yield from scalars(item, (*keys, key))
     else:
         yield keys, value
 
@@ -37,7 +38,7 @@ def _within(places: Iterable[Location]) -> Iterator[tuple[Location, Keys, Any]]:
             part = at(place.routine.config, keys)
         except LookupError, TypeError:
             continue
-        yield from ((place, inner, value) for inner, value in _scalars(part, keys))
+        yield from ((place, inner, value) for inner, value in scalars(part, keys))
 
 
 def reworded(places: Iterable[Location], change: Change) -> dict[Routine, list[Edit]]:

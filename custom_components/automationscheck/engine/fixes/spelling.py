@@ -4,16 +4,17 @@ from collections.abc import Callable, Iterable, Iterator
 from difflib import get_close_matches
 import re
 
+from ..domains.states import CLOSED_STATES
+from ..edits.operations import Edit, Proposal, Put
 from ..model.arguments import Argument, Excerpt, Text, quoted, text
 from ..model.home import Routine
 from ..model.location import Location
-from ..near_matches import is_slip, nearest
+from ..near_matches import is_slip, near_matches, nearest, words_of
 from ..syntax.jinja import Keys
 from ..syntax.tree import parse
 from .aims import aims
 from .case import Case
-from .edits import Edit, Proposal
-from .rewording import compared, in_code, last_name, renamed, reworded
+from .rewording import compared, in_code, last_name, renamed, reworded, scalars
 
 type _Edits = dict[Routine, list[Edit]]
 
@@ -35,7 +36,7 @@ def choices(
     """A `guess` would have a step drive something else, so it is never certain."""
     if not best:
         return
-    others = get_close_matches(old, [each for each in known if each not in (best, old)], _CHOICES - 1, NEAR)
+    others = near_matches(old, [each for each in known if each not in (best, old)], _CHOICES - 1, NEAR)
     if old.casefold() == best.casefold():
         others = []
     for cost, new in enumerate((best, *others)):
@@ -62,7 +63,7 @@ def _here_or_anywhere(case: Case, change: Callable[[Keys, str], str]) -> _Edits:
 
 
 def trigger_id(case: Case) -> Iterator[Proposal]:
-    """A trigger that has no test yet is the likelier one."""
+    """Correct the test or the trigger. A trigger that has no test yet is the likelier partner."""
     old, (behaviour,) = case.finding.subject, case.behaviours
     untested = {each.id for each in behaviour.triggers if each.named} - {
         each.id for each in behaviour.tested_ids
@@ -76,7 +77,40 @@ def trigger_id(case: Case) -> Iterator[Proposal]:
 
     best = case.finding.details["suggestion"]
     named = [each.id for each in behaviour.triggers if each.named]
-    yield from choices(case, old, best, untested if best in untested else named, edits)
+    in_tests = list(choices(case, old, best, untested if best in untested else named, edits))
+    if best not in untested:
+        # Other tests use the trigger's spelling, or the trigger has no id of its own.
+        yield from in_tests
+        return
+    triggers = parse(behaviour.routine.config).block("triggers").nodes
+    renames: list[Edit] = [
+        Put((*each.keys, "id"), old) for each in triggers if str(each.config.get("id")) == best
+    ]
+    title = text("fix_trigger_id_to", old=quoted(best), new=quoted(old))
+    in_trigger = Proposal(
+        title, {behaviour.routine: renames}, certain=len(in_tests) == 1 and in_tests[0].certain
+    )
+    right = _evident_spelling(case, best, old)
+    yield from in_tests if right != old else ()
+    yield from [in_trigger] if right != best else ()
+
+
+def _evident_spelling(case: Case, defined: str, tested: str) -> str | None:
+    """Which of two spellings of a trigger id is right, if the home's own words show it.
+
+    Ids that differ only in case or separators have no wrong side, and the trigger's is kept.
+    """
+    if "".join(words_of(defined)) == "".join(words_of(tested)):
+        return defined
+    own = case.behaviours[0].routine
+    others = (str(value) for _, value in scalars(own.config) if value not in (defined, tested))
+    texts = [own.name, *(compared(each, tested, "") for each in others)]
+    texts += (str(state) for states in CLOSED_STATES.values() for state in states)
+    texts += (*case.home.entities, *case.home.terms.values(), *(each.name for each in case.home.automations))
+    known = {word for each in texts for word in words_of(each)}
+    differing = set(words_of(defined)) ^ set(words_of(tested))
+    right = [each for each in (defined, tested) if differing & set(words_of(each)) <= known]
+    return right[0] if len(right) == 1 else None
 
 
 def name_in_template(case: Case) -> Iterator[Proposal]:

@@ -4,6 +4,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 
 from ..domains.states import ON_OFF
+from ..edits.operations import Edit, Proposal, at
 from ..logic.formulas import Var
 from ..model.arguments import Value
 from ..model.home import Routine
@@ -11,7 +12,6 @@ from ..near_matches import is_slip, nearest
 from ..read.triggers import STATE_FILTERS
 from ..syntax.jinja import Keys
 from .case import Case
-from .edits import Edit, Proposal, at
 from .rewording import compared, comparisons, entities_in, last_name, reworded
 from .spelling import NEAR, choices, title
 

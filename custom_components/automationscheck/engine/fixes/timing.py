@@ -3,98 +3,137 @@
 from collections.abc import Iterator
 from contextlib import suppress
 
-from ..analysis.holds import holds_on
-from ..logic.formulas import BEFORE, In, Var, all_of
-from ..logic.values import ANYTHING
+from ..analysis.holds import Hold, holds_on
+from ..edits.operations import Edit, Guard, Insert, Proposal, Put
+from ..logic.formulas import BEFORE, In, Var
+from ..logic.values import ANYTHING, NOTHING, NUMBERS, PRESENT, one_of
 from ..model.arguments import Duration, Named, listing, text
-from ..model.behaviour import Firing, Step
+from ..model.behaviour import Behaviour, Channel, Effect, Firing
 from ..model.home import Routine
+from ..model.location import Location
 from ..syntax.tree import parse
-from .case import Case, Conditions, by_routine, every, guard_step, none, own_step, some, started_by
-from .edits import Edit, Insert, Proposal, Put
-from .rendering import UnsayableError, conditions
+from .case import Case, by_routine, own_step
+from .guards import Test, any_way, has_run_since, is_on, skip_step, started_by
+from .rendering import UnsayableError, conditions, simplified
 
 _MODES = ("parallel", "queued", "restart")
 _PAUSES = (1, 60)
 
 
-def _still(case: Case, firing: Firing) -> Conditions:
-    """That what a trigger heard has not changed back."""
-    var = Var(firing.channel.name, firing.attribute or "")
+def _is_reversed(case: Case, firing: Firing) -> list[Test]:
+    """The entity of a trigger has a real value, and one for which the trigger does not fire."""
     if firing.channel.kind != "state" or firing.attribute is None:
         raise UnsayableError
-    if firing.accepts != ANYTHING:
-        return conditions(case.graph, In(var, firing.accepts))
-    left = [atom for atom in firing.test.atoms if type(atom) is In and atom.var == var.at(BEFORE)]
-    if not left:
-        raise UnsayableError
-    return conditions(case.graph, all_of(In(var, ~atom.values) for atom in left))
+    var, values = Var(firing.channel.name, firing.attribute), ~firing.accepts
+    if firing.accepts == ANYTHING:
+        left = (atom.values for atom in firing.test.atoms if type(atom) is In and atom.var == var.at(BEFORE))
+        values = next(left, NOTHING)
+    if firing.kind == "numeric_state":
+        values &= NUMBERS
+    elif not var.attribute and (states := case.graph.catalog.states(var.entity)):
+        values &= one_of(states)
+    return list(conditions(case.graph, In(var, values & PRESENT, numeric=firing.kind == "numeric_state")))
 
 
 def look_again(case: Case) -> Iterator[Proposal]:
-    """At the automation's own step or, if the wait is in a script, there."""
-    named = set(case.finding.locations)
-    late = [
-        (behaviour, effect, [each for each in behaviour.firings if behaviour.location(each) in named])
-        for behaviour in case.behaviours
-        for effect in behaviour.effects
-        if effect.step.pause and effect.step.location in named
-    ]
-    for inside in (False, True):
-        edits, entities = {}, list[Named]()
-        with suppress(UnsayableError):
-            for behaviour, effect, firings in late:
-                reaching = [each for each in behaviour.firings if each.bit & effect.guard.firings]
-                tests = []
-                for firing in (each for each in firings if each in reaching):
-                    others = [none([each]) for each in started_by(behaviour, [firing], reaching)]
-                    tests.append(some([*others, every(_still(case, firing))]))
-                    entities.append(Named(firing.channel.name))
-                place = effect.step.location if inside else own_step(effect.step)
-                if tests and (not inside or _is_only_caller(case, place.routine, reaching)):
-                    edits[place] = guard_step(place, case.labelled(text("fix_alias_still"), tests))
-            yield Proposal(text("fix_look_again", entities=listing(entities)), by_routine(edits.items()))
+    """Skip a late step if its trigger's entity has changed back, and the other automation has answered."""
+    named, entities = set(case.finding.locations), case.finding.extent.entities
+    edits: dict[Routine, list[Edit]] = {}
+    aimed, sensors = dict[Routine, int](), list[Named]()
+    with suppress(UnsayableError):
+        for behaviour in case.behaviours:
+            late: dict[Location, list[Effect]] = {}
+            for effect in behaviour.effects:
+                if effect.step.pause and effect.step.location in named and effect.entity in entities:
+                    late.setdefault(own_step(effect.step), []).append(effect)
+            for place, effects in late.items():
+                firings = [
+                    firing
+                    for firing in behaviour.firings
+                    if behaviour.location(firing) in named
+                    and any(firing.bit & e.guard.firings for e in effects)
+                ]
+                ways = [
+                    [
+                        started_by(behaviour, [each]),
+                        *_has_answered(case, behaviour, each),
+                        *_is_reversed(case, each),
+                    ]
+                    for each in firings
+                ]
+                if ways:
+                    routine, alias = behaviour.routine, text("fix_alias_still")
+                    edits.setdefault(routine, []).extend(
+                        skip_step(case, place, entities, alias, any_way(ways))
+                    )
+                    aimed[routine] = aimed.get(routine, 0) | sum(each.bit for each in firings)
+                    sensors += (Named(each.channel.name) for each in firings)
+        guard = Guard(aimed, {Channel("state", each) for each in entities}, case.finding.routines)
+        yield Proposal(text("fix_look_again", entities=listing(sensors)), edits, guard=guard)
 
 
-def _is_only_caller(case: Case, script: Routine, reaching: list[Firing]) -> bool:
-    """A script knows nothing of its callers' triggers."""
-    return len(reaching) == 1 and sum(script in each.called for each in case.graph.automations) == 1
+def _has_answered(case: Case, late: Behaviour, firing: Firing) -> list[Test]:
+    """Another automation of the finding that hears the same entity has run during the wait."""
+    hearers = dict.fromkeys(each for each, _ in case.graph.hearers(firing.channel))
+    others = [each for each in hearers if each in case.behaviours and each is not late]
+    return any_way([[is_on(each), has_run_since(each.routine.entity_id, firing)] for each in others] or [[]])
 
 
 def look_at_the_other(case: Case) -> Iterator[Proposal]:
-    """First only where the finding points, and then at the end of every hold."""
+    """Leave an entity on while another hold lasts: first where the finding points, then everywhere."""
+    entities = case.finding.extent.entities
     holds = [
         hold
-        for entity_id in case.finding.extent.entities
+        for entity_id in entities
         for hold in holds_on(case.graph, entity_id)
         if hold.on.behaviour in case.behaviours or hold.off.behaviour in case.behaviours
     ]
-    sensors = {hold.until.channel.name: hold.until for hold in holds if hold.until}
     for everywhere in (False, True):
-        edits, entities = {}, list[Named]()
+        ending: dict[Location, list[tuple[Hold, Hold]]] = {}
+        for hold in holds:
+            if everywhere or hold.switch_off.step.location in case.finding.locations:
+                own = hold.until and hold.until.channel
+                if others := [(hold, each) for each in holds if each.until and each.until.channel != own]:
+                    ending.setdefault(own_step(hold.switch_off.step), []).extend(others)
         with suppress(UnsayableError):
-            for step in dict.fromkeys(hold.switch_off.step for hold in holds):
-                own = {
-                    hold.until.channel.name for hold in holds if hold.until and hold.switch_off.step is step
-                }
-                # One step that ends several holds must look at the sensors of them all.
-                others = [until for name, until in sensors.items() if own != {name}]
-                if others and (everywhere or step.location in case.finding.locations):
-                    names = listing(Named(each.channel.name) for each in others)
-                    tests = [test for each in others for test in _still(case, each)]
-                    condition = case.labelled(text("fix_alias_clear", sensors=names), tests)
-                    place = step.location if _waits_inside(step) else own_step(step)
-                    edits[place] = guard_step(place, condition)
-                    entities += names.items
-            yield Proposal(
-                text("fix_look_at_other"),
-                by_routine(edits.items()),
-                (text("fix_stays_on", sensors=listing(entities, "or")),),
-            )
+            yield _leaving_it_on(case, ending)
 
 
-def _waits_inside(step: Step) -> bool:
-    return bool(step.pause and step.pause.last and step.pause.last.location.routine.is_script)
+def _leaving_it_on(case: Case, ending: dict[Location, list[tuple[Hold, Hold]]]) -> Proposal:
+    """`ending` gives for each step the holds that it ends, each with another hold that may still last."""
+    edits: dict[Routine, list[Edit]] = {}
+    aimed, rivals, sensors = dict[Routine, int](), list[Routine](), list[Named]()
+    entities = case.finding.extent.entities
+    for place, pairs in ending.items():
+        ways = [
+            [started_by(own.off.behaviour, [own.off.firing]), *_lasts(case, other, own)]
+            for own, other in pairs
+        ]
+        names = listing((Named(other.until.channel.name) for _, other in pairs if other.until), "or")
+        alias = text("fix_alias_clear", sensors=names)
+        edits.setdefault(place.routine, []).extend(skip_step(case, place, entities, alias, any_way(ways)))
+        for own, other in pairs:
+            aimed[place.routine] = aimed.get(place.routine, 0) | own.off.firing.bit
+            rivals.append(other.off.behaviour.routine)
+        sensors += names.items
+    guard = Guard(aimed, {Channel("state", each) for each in entities}, rivals)
+    details = (text("fix_stays_on", sensors=listing(sensors, "or")),)
+    return Proposal(text("fix_look_at_other"), edits, details, guard=guard)
+
+
+def _lasts(case: Case, hold: Hold, asking: Hold) -> list[Test]:
+    """The sensor of a hold has not cleared, and its automation will switch off when it does."""
+    assert hold.until
+    behaviour, firing = hold.off
+    is_same = behaviour is asking.off.behaviour
+    tests: list[Test] = [] if is_same else [is_on(behaviour)]
+    if hold.on == hold.off:
+        # The run that asks is counted too.
+        tests.append(f"state_attr('{behaviour.routine.entity_id}', 'current') > {int(is_same)}")
+    elif not is_same:
+        guard = simplified(case.graph, behaviour.view(firing)(hold.switch_off.guard), firing.test)
+        tests += conditions(case.graph, guard)
+    return [*tests, *_is_reversed(case, hold.until)]
 
 
 def change_mode(case: Case) -> Iterator[Proposal]:

@@ -1,4 +1,4 @@
-"""A conflict ends when the losers' steps give way, in just those situations in which they disagree."""
+"""The fix for a conflict: the losers' steps are skipped just when the winner sets something else."""
 
 from collections.abc import Iterator
 from contextlib import suppress
@@ -6,16 +6,20 @@ from itertools import permutations
 from typing import NamedTuple
 
 from ..analysis.encounters import Side, differ, last_word, meetings, one_event
+from ..analysis.readiness import run_limits
+from ..edits.operations import Edit, Guard, Proposal
 from ..logic.formulas import FALSE, TRUE, Formula, Var, all_of, any_of
-from ..model.arguments import Named, Text, listing, text
+from ..model.arguments import Text, listing, text
 from ..model.behaviour import Behaviour, Effect, Firing, premises
+from ..model.home import Routine
 from ..model.location import Location
-from .case import Case, Conditions, every, guard_step, keys_of, none, own_step, started_by
-from .edits import Edit, Proposal, Put
+from .case import Case, Conditions, own_step
+from .guards import Test, any_way, has_just_run, is_on, skip_step, started_by
 from .rendering import UnsayableError, conditions, copied, holds_somewhere, simplified
 
 _ALL_ORDERS = 4
 _WINNERS = 6
+_SILENCING_COST = 10
 
 
 class _Clash(NamedTuple):
@@ -29,7 +33,7 @@ class _Clash(NamedTuple):
 
 
 def let_one_win(case: Case) -> Iterator[Proposal]:
-    """With more than two, the others need an order too. Any will do that silences nobody."""
+    """Propose each automation as the winner. With more than two, the others need an order too."""
     fighters = case.behaviours
     clashes = list(_clashes(case))
     for winner in fighters[:_WINNERS]:
@@ -58,7 +62,9 @@ def _between(case: Case, var: Var, mine: Side, rival: Side) -> Iterator[_Clash]:
     for i, effect in enumerate(own):
         for j, other in enumerate(theirs):
             graph.budget.spend()
-            if (unequal := differ(effect.value, other.value)) is not FALSE:
+            # The result of a toggle depends on the order, whichever state it starts from.
+            unequal = TRUE if effect.toggles or other.toggles else differ(effect.value, other.value)
+            if unequal is not FALSE:
                 words = last_word(own, i, mine.at_once), last_word(theirs, j, rival.at_once)
                 when = all_of((mine.firing.test, rival.firing.test, unequal, *words))
                 if holds_somewhere(graph, when):
@@ -66,77 +72,57 @@ def _between(case: Case, var: Var, mine: Side, rival: Side) -> Iterator[_Clash]:
 
 
 def _proposal(case: Case, clashes: list[_Clash], order: tuple[Behaviour, ...]) -> Proposal:
-    edits, details, cost = {}, list[Text](), 0
+    edits: dict[Routine, list[Edit]] = {}
+    aimed: dict[Routine, int] = {}
+    details, cost = list[Text](), 0
     for rank, loser in enumerate(order):
-        lost: dict[Location, list[_Clash]] = {}
+        routine, lost = loser.routine, dict[Location, list[_Clash]]()
         for clash in clashes:
-            if clash.step.routine is loser.routine and clash.rival.behaviour in order[:rank]:
+            if clash.step.routine is routine and clash.rival.behaviour in order[:rank]:
                 lost.setdefault(clash.step, []).append(clash)
-        if not lost:
-            continue
-        idle = _idle_triggers(case, loser, lost)
-        own: list[Edit] = [Put((*keys_of(loser.location(each)), "enabled"), False) for each in idle.values()]
-        details += (text("fix_trigger_off", routine=loser.routine, number=index + 1) for index in idle)
+                aimed[routine] = aimed.get(routine, 0) | clash.firing.bit
         for step, those in lost.items():
-            if those := [each for each in those if each.firing.index not in idle]:
-                edit, said = _give_way(case, loser, step, those, idle)
-                others = _also_set(case, loser, step)
-                own.append(edit)
-                details += (said, *([text("fix_also_skips", entities=listing(others))] if others else ()))
-                if busy := [
-                    each.rival.behaviour.routine for each in those if _drops_runs(each.rival.behaviour)
-                ]:
-                    details.append(text("fix_yields_busy", rivals=listing(busy, "or")))
-                cost += 2 * len(others)
-        edits[loser.routine], cost = own, cost + len(own) + len(idle)
-    return Proposal(text("fix_let_win", routine=order[0].routine), edits, tuple(details), cost=cost)
+            rivals = listing((each.rival.behaviour.routine for each in those), "or")
+            alias, entities = text("fix_alias_yield", rivals=rivals), {each.theirs.entity for each in those}
+            edits.setdefault(routine, []).extend(
+                skip_step(case, step, entities, alias, _when_to_give_way(case, loser, step, those))
+            )
+            details.append(text("fix_yields", routine=routine, place=step, rivals=rivals))
+            cost += 1
+        if lost and _is_silenced(case, loser, lost):
+            details.append(text("fix_yields_always", routine=routine))
+            cost += _SILENCING_COST
+    channels = {each.theirs.channel for each in clashes}
+    guard = Guard(aimed, channels, [each.routine for each in order], same_event=True)
+    return Proposal(
+        text("fix_let_win", routine=order[0].routine), edits, tuple(details), cost=cost, guard=guard
+    )
 
 
-def _drops_runs(winner: Behaviour) -> bool:
-    """No condition can tell: it is running both when it has just started and when it was dropped."""
-    return winner.mode == "single" and winner.waits is not FALSE
-
-
-def _idle_triggers(case: Case, loser: Behaviour, lost: dict[Location, list[_Clash]]) -> dict[int, Firing]:
-    """Those after which no step would be left. Raises if that is all of them."""
-    working, affected = set(), {clash.firing.index: clash.firing for each in lost.values() for clash in each}
+def _is_silenced(case: Case, loser: Behaviour, lost: dict[Location, list[_Clash]]) -> bool:
+    """Whether none of its triggers leaves it anything to do while the winners act."""
     for firing in loser.firings:
         for step in (each for each in loser.steps if not each.delegates):
-            skipped = any_of(each.when for each in lost.get(own_step(step), ()) if each.firing is firing)
+            own = [each for each in lost.get(own_step(step), ()) if each.firing is firing]
+            entities = {each.entity for each in loser.effects if each.step is step}
+            skipped = any_of(each.when for each in own if entities <= {other.theirs.entity for other in own})
             if holds_somewhere(case.graph, firing.test, loser.view(firing)(step.guard), ~skipped):
-                working.add(firing.index)
-                break
-    if not working:
-        raise UnsayableError
-    # Such a trigger still ends a run that waits.
-    cancels = loser.mode == "restart" and loser.halts
-    return {} if cancels else {index: firing for index, firing in affected.items() if index not in working}
+                return False
+    return True
 
 
-def _give_way(
-    case: Case, loser: Behaviour, step: Location, clashes: list[_Clash], idle: dict[int, Firing]
-) -> tuple[Edit, Text]:
-    acts = {
-        firing: firing.test & _acts(loser, firing, step)
-        for firing in loser.firings
-        if firing.index not in idle
-    }
-    reaching = [firing for firing, known in acts.items() if holds_somewhere(case.graph, known)]
-    cases: list[tuple[Conditions, list[Firing]]] = []
-    for firing in reaching:
-        for tests in _situations(
-            case, firing, acts[firing], [each for each in clashes if each.firing is firing]
-        ):
-            if (alike := next((firings for known, firings in cases if known == tests), None)) is None:
-                cases.append((tests, alike := []))
-            alike.append(firing)
-    ways = [[*started_by(loser, firings, reaching), *tests] for tests, firings in cases]
-    rivals = listing((each.rival.behaviour.routine for each in clashes), "or")
-    if not all(ways):
-        said = text("fix_step_off", routine=loser.routine, place=step, rivals=rivals)
-        return Put((*keys_of(step), "enabled"), False), said
-    condition = case.labelled(text("fix_alias_yield", rivals=rivals), [none(list(map(every, ways)))])
-    return guard_step(step, condition), text("fix_yields", routine=loser.routine, place=step, rivals=rivals)
+def _when_to_give_way(case: Case, loser: Behaviour, step: Location, clashes: list[_Clash]) -> list[Test]:
+    """The tests under which a step is skipped. Firings that need the same tests share them."""
+    groups: dict[tuple[Firing, Behaviour], list[_Clash]] = {}
+    for clash in clashes:
+        groups.setdefault((clash.firing, clash.rival.behaviour), []).append(clash)
+    cases: list[tuple[list[Test], list[Firing]]] = []
+    for (firing, _), own in groups.items():
+        tests = _rival_acts(case, firing.test & _acts(loser, firing, step), own)
+        if (alike := next((firings for known, firings in cases if known == tests), None)) is None:
+            cases.append((tests, alike := []))
+        alike.append(firing)
+    return any_way([[started_by(loser, firings), *tests] for tests, firings in cases])
 
 
 def _acts(loser: Behaviour, firing: Firing, place: Location) -> Formula:
@@ -148,29 +134,40 @@ def _acts(loser: Behaviour, firing: Firing, place: Location) -> Formula:
     return loser.view(firing)(any_of([*guards, *(each.guard for each in effects)]))
 
 
-def _situations(case: Case, firing: Firing, known: Formula, clashes: list[_Clash]) -> list[Conditions]:
-    """Each set of conditions under which to give way."""
-    graph = case.graph
-    if (whole := simplified(graph, any_of(each.when for each in clashes), known)) is FALSE:
-        return []
-    with suppress(UnsayableError):
-        return [conditions(graph, whole, firing)]
-    return [_in_their_words(case, firing, known, each) for each in clashes]
+def _rival_acts(case: Case, known: Formula, clashes: list[_Clash]) -> list[Test]:
+    """The tests for one rival setting something else: it is on, is not dropped, and its conditions hold."""
+    graph, firing, (rival, theirs) = case.graph, clashes[0].firing, clashes[0].rival
+    when = simplified(graph, any_of(each.when for each in clashes), known)
+    try:
+        situations = [conditions(graph, when, firing)]
+    except UnsayableError:
+        situations = [_in_their_words(case, known, each) for each in clashes]
+    limits = {
+        key: limit for each in clashes for key, limit in run_limits(graph, rival, each.theirs.step).items()
+    }
+    # It is running both when it has just started and when it was dropped, but only a start is recorded.
+    not_dropped = [
+        f"(state_attr('{entity_id}', 'current') < {limit} or {has_just_run(entity_id, firing, theirs)})"
+        for entity_id, limit in limits.items()
+    ]
+    tests = [is_on(rival), *not_dropped, *any_way([list(each) for each in situations])]
+    changed = {each.entity for each in rival.effects if each.step.late is not TRUE}
+    if changed.isdisjoint((rival.routine.entity_id, *(var.entity for var in when.reads))):
+        return tests
+    # If it ran first, it has changed what its conditions read. That it ran then shows that they held.
+    if holds_somewhere(graph, known, any_of(each.rival.started() for each in clashes), ~when):
+        raise UnsayableError
+    return any_way([[has_just_run(rival.routine.entity_id, firing, theirs)], tests])
 
 
-def _in_their_words(case: Case, firing: Firing, known: Formula, clash: _Clash) -> Conditions:
+def _in_their_words(case: Case, known: Formula, clash: _Clash) -> Conditions:
     """What cannot be said from a formula, such as a sun condition or a template, is copied from the rival."""
     graph, view, written = case.graph, clash.rival.behaviour.view(clash.rival.firing), []
     for premise in premises(clash.theirs.step.way):
         if (test := simplified(graph, view(premise.test), known)) is not TRUE:
             try:
-                conditions(graph, test, firing)
+                conditions(graph, test, clash.firing)
             except UnsayableError:
                 written += copied(premise.clause)
                 known &= view(premise.test)
-    return [*written, *conditions(graph, simplified(graph, clash.when, known), firing)]
-
-
-def _also_set(case: Case, loser: Behaviour, step: Location) -> list[Named]:
-    entities = (each.entity for each in loser.effects if own_step(each.step) == step)
-    return [Named(each) for each in dict.fromkeys(entities) if each not in case.finding.extent.entities]
+    return [*written, *conditions(graph, simplified(graph, clash.when, known), clash.firing)]

@@ -62,6 +62,8 @@ class Value:
     value: Any
     spelt: bool = False
     """Whether to add how it is written in YAML and templates, where that differs."""
+    bound: bool = False
+    """Whether it is the edge of a range, and so a measurement."""
 
 
 @dataclass(frozen=True, slots=True)

@@ -8,6 +8,7 @@ from hashlib import sha256
 import json
 from typing import TYPE_CHECKING, NamedTuple
 
+from ..spacing import spacings
 from .arguments import Argument, Text
 from .home import Routine, Skip
 from .location import Location
@@ -109,7 +110,15 @@ class Finding:
     @cached_property
     def id(self) -> str:
         """Users' ignored repairs are stored under this, so the recipe can never change."""
-        identity = json.dumps([sorted(routine.key for routine in self.routines), self.subject])
+        return self._id_for(self.subject)
+
+    @cached_property
+    def ids(self) -> frozenset[str]:
+        """Its id, and those that it had if its template was spaced in another of the usual ways."""
+        return frozenset({self.id, *map(self._id_for, spacings(self.subject))})
+
+    def _id_for(self, subject: str) -> str:
+        identity = json.dumps([sorted(routine.key for routine in self.routines), subject])
         return f"{self.type}_{sha256(identity.encode()).hexdigest()[:16]}"
 
 

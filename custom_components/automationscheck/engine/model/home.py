@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Collection, Mapping, Sequence
 from dataclasses import dataclass, field
+from hashlib import sha256
 from typing import Any, NamedTuple
 
 from jinja2 import nodes
@@ -26,6 +27,8 @@ class Routine:
     enabled: bool = True
     blueprint: str | None = None
     inputs: Inputs | None = None
+    secret_id: bool = False
+    """Whether its id comes from `!secret` or `!env_var`."""
 
     def is_like(self, other: Routine) -> bool:
         """A reload keeps the configuration object of whatever it finds unchanged."""
@@ -53,6 +56,11 @@ class Routine:
             return self.entity_id
         return f"{self.entity_id.partition('.')[0]}:{self.config_id}"
 
+    @property
+    def stored_key(self) -> str:
+        """Its key as our files hold it, which is a hash if the id is a secret."""
+        return f"automation:{sha256(self.key.encode()).hexdigest()[:16]}" if self.secret_id else self.key
+
 
 @dataclass(frozen=True, slots=True)
 class Skip:
@@ -67,6 +75,8 @@ class Skip:
     """The automation or script, if it is certain that Home Assistant drops it and raises no repair."""
     kept: str | None = None
     """The entity id of the automation that has its id, if that is the cause."""
+    stops_loading: bool = False
+    """Whether the cause keeps Home Assistant from loading the whole configuration."""
 
 
 LISTING_FUNCTIONS = {

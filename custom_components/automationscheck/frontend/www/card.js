@@ -5,11 +5,11 @@ import { Draft } from "./draft.js";
 import { Explorer } from "./explorer.js";
 import { Feed } from "./feed.js";
 import { Findings } from "./findings.js";
-import { undos } from "./fixes.js";
+import { refused, undos } from "./fixes.js";
 import { kept } from "./place.js";
 import { STYLES } from "./styles.js";
 import { sensorId, summary, tally } from "./summary.js";
-import { failure, language, loadTexts, t } from "./words.js";
+import { language, loadTexts, t } from "./words.js";
 
 export class Card extends HTMLElement {
   #hass;
@@ -116,7 +116,7 @@ export class Card extends HTMLElement {
   async #checkNow() {
     if (this.#checking) return;
     this.#setChecking(true);
-    await this.#attempt(this.#hass.callWS({ type: "call_service", domain: "automationscheck", service: "run" }));
+    await this.#attempt(() => this.#hass.callWS({ type: "call_service", domain: "automationscheck", service: "run" }));
     this.#setChecking(false);
   }
 
@@ -127,10 +127,10 @@ export class Card extends HTMLElement {
     this.#check.textContent = t(checking ? "checking" : "check");
   }
 
-  async #attempt(work) {
+  async #attempt(work, stop = false) {
     fill(this.#problem);
-    await work.catch((error) => {
-      fill(this.#problem, failure(error));
+    await work(stop).catch((error) => {
+      refused(this.#problem, error, () => this.#attempt(work, true));
       this.#problem.scrollIntoView({ block: "nearest" });
     });
   }

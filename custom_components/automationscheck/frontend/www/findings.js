@@ -66,7 +66,7 @@ export class Findings {
       keep({ openId: this.#openId });
       this.#render();
     };
-    await this.#host.attempt(this.#host.ask("ignore", { finding_id: id, ignore }).then(close));
+    await this.#host.attempt(() => this.#host.ask("ignore", { finding_id: id, ignore }).then(close));
   }
 
   #render() {

@@ -41,7 +41,7 @@ export class Fixes {
     );
   }
 
-  async #apply(fix, apply, problem) {
+  async #apply(fix, apply, problem, stop = false) {
     if (this.#applying) return;
     const busy = (applying) => {
       this.#applying = applying;
@@ -49,21 +49,32 @@ export class Fixes {
       apply.textContent = t(applying ? "applying" : "apply");
     };
     busy(true);
+    fill(problem);
     await this.#host
-      .act("apply_fix", { finding_id: this.#findingId, fix_id: fix.id })
-      .then(this.#host.applied, (error) => fill(problem, failure(error)));
+      .act("apply_fix", { finding_id: this.#findingId, fix_id: fix.id, stop_running: stop })
+      .then(this.#host.applied, (error) => refused(problem, error, () => this.#apply(fix, apply, problem, true)));
     busy(false);
   }
 }
 
-/** The latest fixes, wherever they were applied. */
+/** Says why a write was refused. If it would have ended a run, the user chooses between that and waiting. */
+export function refused(problem, error, stopAndRetry) {
+  if (error?.translation_key !== "running") return fill(problem, failure(error));
+  const choices = [
+    button(t("let_it_finish"), "let-it-finish", () => fill(problem)),
+    button(t("stop_running"), "stop-running", stopAndRetry),
+  ];
+  fill(problem, t("running", error.translation_placeholders), h("span", { class: "actions" }, choices));
+}
+
+/** The latest fixes and saves, wherever they were made. */
 export function undos(list, host) {
   const undo = ({ id, title }) =>
     h(
       "div",
       { class: "status" },
       h("span", { class: "text" }, t("applied", { title })),
-      button(t("undo"), `undo:${id}`, () => host.attempt(host.act("undo_fix", { undo_id: id }))),
+      button(t("undo"), `undo:${id}`, () => host.attempt((stop) => host.act("undo_fix", { undo_id: id, stop_running: stop }))),
     );
   return list.slice(0, 3).map(undo);
 }

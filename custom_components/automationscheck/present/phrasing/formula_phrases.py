@@ -119,6 +119,14 @@ def _members(var: Var, values: Values) -> Argument:
 def _range(var: Var, low: Edge, high: Edge) -> Argument:
     if low[0] == high[0]:
         return Value(var, low[0])
-    parts = [text("above" if low[1] else "at_least", value=Value(var, low[0]))] if low[0] > -inf else []
-    parts += [text("at_most" if high[1] else "below", value=Value(var, high[0]))] if high[0] < inf else []
+    parts = (
+        [text("above" if low[1] else "at_least", value=Value(var, low[0], bound=True))]
+        if low[0] > -inf
+        else []
+    )
+    parts += (
+        [text("at_most" if high[1] else "below", value=Value(var, high[0], bound=True))]
+        if high[0] < inf
+        else []
+    )
     return listing(parts) if parts else text("a_number")

@@ -11,6 +11,12 @@ from ...engine.syntax.nodes import Config, as_list
 _WEEK = 7
 
 
+class Cleared(NamedTuple):
+    """A text that anyone may read, unless it is a secret."""
+
+    text: str
+
+
 class Either(NamedTuple):
     """Where people are told something else than the public keys hold."""
 
@@ -18,21 +24,23 @@ class Either(NamedTuple):
     raw: Argument
 
 
-def held_or_given(var: Var, value: Any) -> Argument:
+def held_or_given(var: Var, value: Any, *, bound: bool = False) -> Argument:
     """A bound or state, which may be the entity that holds it."""
     is_entity = isinstance(value, str) and value[:1].isalpha() and valid_entity_id(value)
-    return Either(Named(value), value) if is_entity else Value(var, value)
+    return Either(Named(value), Cleared(value)) if is_entity else Value(var, value, bound=bound)
 
 
 def bounds(var: Var, settings: Config) -> Listing:
     """Such as "above 18 °C and below 21 °C"."""
     given = (key for key in ("above", "below") if settings.get(key) is not None)
-    return listing(text(key, value=held_or_given(var, settings[key])) for key in given)
+    return listing(text(key, value=held_or_given(var, settings[key], bound=True)) for key in given)
 
 
 def weekdays(days: Any) -> Listing:
     """Such as "Monday or Tuesday"."""
-    return listing((Either(text(f"weekday_{day}"), day.title()) for day in as_list(days)), "or", _WEEK)
+    return listing(
+        (Either(text(f"weekday_{day}"), Cleared(day.title())) for day in as_list(days)), "or", _WEEK
+    )
 
 
 def sun_event(event: str, offset: float) -> Text:
@@ -54,5 +62,5 @@ def threshold(phrase: Text, options: Config) -> Text:
 
 def _bound(config: Config) -> Argument:
     if "number" in config and config.get("active_choice") != "entity":
-        return str(config["number"])
-    return Either(Named(str(config.get("entity"))), str(config.get("entity")))
+        return Cleared(str(config["number"]))
+    return Either(Named(str(config.get("entity"))), Cleared(str(config.get("entity"))))

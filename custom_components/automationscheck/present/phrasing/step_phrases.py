@@ -4,6 +4,7 @@ from ...engine.logic.formulas import BEFORE, Var
 from ...engine.logic.variables import CLOCK, EVENT
 from ...engine.model.arguments import Argument, Attribute, Listing, Named, Text, Value, listing, text
 from ...engine.model.behaviour import Effect, Signal, Step
+from .setting_phrases import Cleared
 
 _PLACE_DEPTH = 8
 _PARTS = {"and": "conditions", "or": "conditions", "not": "conditions", "condition": "conditions"}
@@ -16,9 +17,8 @@ def deed(action: Effect | Signal | Step) -> Text:
     if isinstance(action, Signal) and action.channel.name == "system_log_event":
         return text("deed_logs" if action.step.action == "system_log.write" else "deed_fails")
     if isinstance(action, Signal):
-        return text(
-            "deed_publishes" if action.channel.kind == "mqtt" else "deed_fires", name=action.channel.name
-        )
+        kind, name = action.channel
+        return text("deed_publishes", topic=name) if kind == "mqtt" else text("deed_fires", event=name)
     if action.relative:
         return text("deed_toggles" if action.toggles else "deed_changes", what=action.var)
     return text("deed_sets", what=action.var, value=Value(action.var, action.value))
@@ -47,5 +47,5 @@ def place(path: str) -> Listing:
     if path.rpartition("/")[2] == "conditions":
         parts[-1] = text("place_all_conditions")
     if len(parts) > _PLACE_DEPTH:
-        parts[_PLACE_DEPTH // 2 : -_PLACE_DEPTH // 2] = ["…"]
+        parts[_PLACE_DEPTH // 2 : -_PLACE_DEPTH // 2] = [Cleared("…")]
     return listing(parts, "comma", _PLACE_DEPTH + 1)

@@ -11,8 +11,8 @@ from ...engine.logic.variables import CONTEXT
 from ...engine.model.arguments import Argument, Duration, Term, Text, Value, listing, quoted, text
 from ...engine.model.home import Entity, Home
 from ...engine.templates.symbols import Ref, Symbol
-from ..secrets import HIDDEN, Secrets, is_sensitive
-from .setting_phrases import Either
+from ...redaction.redactor import Redactor
+from .setting_phrases import Cleared, Either
 
 # What 100% is in each attribute that the interface shows as a percentage.
 _PERCENT = {
@@ -48,7 +48,8 @@ def term(home: Home, named: Term) -> Either:
     domain, _, name = named.kind.partition(".")
     spelt = named.kind.replace(".", " ").replace("_", " ")
     return Either(
-        Verbatim(home.terms.get(f"component.{domain}.{named.role}s.{name or '_'}.name", spelt)), spelt
+        Verbatim(home.terms.get(f"component.{domain}.{named.role}s.{name or '_'}.name", spelt)),
+        Cleared(spelt),
     )
 
 
@@ -56,10 +57,13 @@ def attribute(home: Home, var: Var) -> Either:
     """Its name."""
     spelt = var.attribute.replace(CONTEXT, "context's ").lstrip("@").replace("_", " ")
     known = _looked_up(home, var.entity, f"state_attributes.{var.attribute}.name")
-    return Either(Verbatim(known) if known else text("tint") if var.attribute == "tint" else spelt, spelt)
+    return Either(
+        Verbatim(known) if known else text("tint") if var.attribute == "tint" else Cleared(spelt),
+        Cleared(spelt),
+    )
 
 
-def value(home: Home, secrets: Secrets, given: Value) -> Argument:
+def value(home: Home, redactor: Redactor, given: Value) -> Argument:
     """A constant, or what an effect sets."""
     var, held = given.var, given.value
     if isinstance(held, Ref):
@@ -69,51 +73,40 @@ def value(home: Home, secrets: Secrets, given: Value) -> Argument:
     if isinstance(held, Values):
         members = ["on"] if held.inverted else held.listed() or ()
         return listing((Value(var, member) for member in members), "or")
-    if label := hiding(home, secrets, given):
-        return Verbatim(label)
     if is_number(number := canonical(held)):
-        return Either(_number(home, secrets, var, number), Decimal(number))
-    word = _word(home, var, held)
-    if given.spelt:
-        return (
-            text("with_detail", text=word, detail=quoted(str(held)))
-            if isinstance(word, Verbatim)
-            else quoted(word)
-        )
-    return Either(word, str(held))
-
-
-def hiding(home: Home, secrets: Secrets, given: Value) -> str | None:
-    """What to show in place of a constant, if it is a secret."""
-    var = given.var
-    secret = is_sensitive(var.attribute) if var.attribute else holds_a_code(home, var.entity)
-    return secrets.label(given.value) or (HIDDEN if secret else None)
-
-
-def holds_a_code(home: Home, entity_id: str) -> bool:
-    """Whether its state is free text that is typed like a password, or is named so."""
-    if domain_of(entity_id) not in ("input_number", "input_text", "number", "sensor", "text"):
-        return False
-    entity = home.entities.get(entity_id, _UNKNOWN)
-    return entity.password or is_sensitive(entity_id) or is_sensitive(entity.name)
-
-
-def _number(home: Home, secrets: Secrets, var: Var, number: float) -> Argument:
-    unit = home.entities.get(var.entity, _UNKNOWN).unit if var.attribute == STATE else None
-    if (full := _PERCENT.get(var.attribute)) is not None:
-        number, unit = round(number * 100 / full), PERCENTAGE
-    elif var.attribute in _TEMPERATURES:
-        unit = home.temperature_unit
-    elif var.attribute == "color_temp_kelvin":
-        unit = "K"
-    if label := secrets.label(number):
+        shown, unit = _in_its_unit(home, var, number)
+        label = redactor.value(given, shown)
+        return Verbatim(label) if label else Either(_with_unit(shown, unit), Decimal(number))
+    word, written = _word(home, var, held), Verbatim(str(held))
+    if label := redactor.value(given, is_known=word is not None):
         return Verbatim(label)
+    if not given.spelt:
+        return Either(word or written, written)
+    return (
+        text("with_detail", text=word, detail=quoted(written))
+        if isinstance(word, Verbatim)
+        else quoted(word or written)
+    )
+
+
+def _in_its_unit(home: Home, var: Var, number: float) -> tuple[float, str | None]:
+    if (full := _PERCENT.get(var.attribute)) is not None:
+        return round(number * 100 / full), PERCENTAGE
+    if var.attribute in _TEMPERATURES:
+        return number, home.temperature_unit
+    if var.attribute == "color_temp_kelvin":
+        return number, "K"
+    return number, home.entities.get(var.entity, _UNKNOWN).unit if var.attribute == STATE else None
+
+
+def _with_unit(number: float, unit: str | None) -> Argument:
     if unit == PERCENTAGE:
         return text("percent", number=Decimal(number))
     return text("with_unit", number=Decimal(number), unit=Verbatim(str(unit))) if unit else Decimal(number)
 
 
 def _word(home: Home, var: Var, held: Any) -> Argument:
+    """Our or Home Assistant's word for a value. None if there is none."""
     if held is None or held in DOWN:
         return text(f"state_{held}".lower())
     if var.attribute == "tint":
@@ -121,7 +114,7 @@ def _word(home: Home, var: Var, held: Any) -> Argument:
     state = str(held).lower() if isinstance(held, bool) else held
     part = f"state_attributes.{var.attribute}.state" if var.attribute else "state"
     known = _looked_up(home, var.entity, f"{part}.{state}")
-    return Verbatim(known) if known else str(held)
+    return Verbatim(known) if known else None
 
 
 def _looked_up(home: Home, entity_id: str, key: str) -> str | None:

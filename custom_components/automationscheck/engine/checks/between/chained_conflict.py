@@ -185,5 +185,4 @@ CHECK = Check(
     _clashes,
     lambda graph, clashes: disputes(graph, "chained_conflict", clashes, _story),
     superseded_by=("conflict", "loop", "race"),
-    blocks_saving=True,
 )

@@ -10,6 +10,7 @@ from ...analysis.disputes import Clash, Fighters, Story, disputes
 from ...analysis.encounters import (
     Aftermath,
     Side,
+    both_ready,
     differ,
     last_word,
     meetings,
@@ -94,7 +95,10 @@ class _Search:
             actions = mine[i], theirs[j]
             guards = last_word(mine, i, first.at_once), last_word(theirs, j, second.at_once)
             work += 1 + (len(mine) - i + len(theirs) - j) // _LATER_STEPS_PER_PAIR
-            witness = self.possible(*event, *guards) if work <= limits.PAIRS else NoWitness.OUT_OF_BUDGET
+            ready = both_ready(self.graph, sides, actions, guards)
+            witness = (
+                self.possible(*event, *guards, ready) if work <= limits.PAIRS else NoWitness.OUT_OF_BUDGET
+            )
             if witness is NoWitness.OUT_OF_BUDGET:
                 self.graph.searches.leave_open((first.behaviour, second.behaviour), text("limit_solver"))
                 return note
@@ -230,5 +234,4 @@ CHECK = Check(
     ("conflict",),
     lambda graph: contests(graph, _clashes, _is_contested),
     lambda graph, clashes: disputes(graph, "conflict", clashes, _story),
-    blocks_saving=True,
 )

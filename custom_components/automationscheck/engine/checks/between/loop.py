@@ -178,4 +178,4 @@ def _locations(link: Link) -> tuple[Location | None, ...]:
     return link.behaviour.location(link.firing), step.caller, step.location
 
 
-CHECK = Check(("loop", "self_trigger"), _findings, blocks_saving=True)
+CHECK = Check(("loop", "self_trigger"), _findings)

@@ -7,7 +7,7 @@ from itertools import product
 from ...analysis.circumstances import assumptions
 from ...analysis.contests import contests
 from ...analysis.disputes import Clash, Fighters, Story, disputes
-from ...analysis.encounters import Aftermath, Side, meetings, one_event, same_clock, undelayed
+from ...analysis.encounters import Aftermath, Side, both_ready, meetings, one_event, same_clock, undelayed
 from ...analysis.graph import Commands, Graph
 from ...analysis.pairing import Demands, demands, pairs
 from ...analysis.rivalries import between_branches, over_a_snapshot
@@ -77,8 +77,9 @@ def _toggles(graph: Graph, entity_id: str, writers: Commands) -> Iterator[Clash]
 def _both_toggle(graph: Graph, sides: tuple[Side, Side], actions: tuple[Effect, Effect]) -> Clash | None:
     (first, second), (one, other) = sides, actions
     guards = first.at_once(one), second.at_once(other)
+    ready = both_ready(graph, sides, actions, guards)
     witness = graph.settle(
-        first.behaviour, graph.situations.possible(first.firing.test, second.firing.test, *guards)
+        first.behaviour, graph.situations.possible(first.firing.test, second.firing.test, *guards, ready)
     )
     if not isinstance(witness, Witness):
         return None
@@ -194,5 +195,4 @@ CHECK = Check(
     _races,
     lambda graph, clashes: disputes(graph, "race", clashes, _story),
     superseded_by=("conflict",),
-    blocks_saving=True,
 )

@@ -193,5 +193,4 @@ CHECK = Check(
     ("stale_after_delay",),
     _stale_steps,
     lambda graph, clashes: disputes(graph, "stale_after_delay", clashes, _story),
-    blocks_saving=True,
 )

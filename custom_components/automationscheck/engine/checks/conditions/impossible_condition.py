@@ -234,5 +234,4 @@ CHECK = Check(
     _findings,
     claims_never=True,
     superseded_by=("impossible_state", "unknown_trigger_id"),
-    blocks_saving=True,
 )

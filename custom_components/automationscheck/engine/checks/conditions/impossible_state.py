@@ -102,4 +102,4 @@ def _finding(
     )
 
 
-CHECK = Check(("impossible_state",), _findings, claims_never=True, blocks_saving=True)
+CHECK = Check(("impossible_state",), _findings, claims_never=True)

@@ -30,6 +30,8 @@ def _finding(*skips: Skip, copied: bool = False) -> Finding:
     lead, advice = text("not_loaded_lead", routine=names, reason=first.reason), text("not_loaded_advice")
     if copied:
         lead, advice = text("not_loaded_copies", routines=names), text("not_loaded_advice_twice")
+    elif first.stops_loading:
+        lead = text("not_loaded_at_all", reason=first.reason)
     elif first.kept:
         lead = text("not_loaded_id", routine=names, kept=quoted(Named(first.kept)))
         advice = text("not_loaded_advice_id")

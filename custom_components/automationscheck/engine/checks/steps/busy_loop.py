@@ -91,5 +91,4 @@ CHECK = Check(
     ("busy_loop",),
     lambda graph: graph.each((each for each in graph.behaviours if each.repeats), _findings),
     claims_never=True,
-    blocks_saving=True,
 )

@@ -63,5 +63,4 @@ CHECK = Check(
     lambda graph: graph.each(filter(_is_suspect, graph.automations), _findings),
     claims_never=True,
     superseded_by=("impossible_condition", "constant_condition"),
-    blocks_saving=True,
 )

@@ -41,4 +41,4 @@ def _finding(behaviour: Behaviour, name: str, named: int, unnamed: int) -> Findi
     )
 
 
-CHECK = Check(("trigger_id_collision",), _findings, blocks_saving=True)
+CHECK = Check(("trigger_id_collision",), _findings)

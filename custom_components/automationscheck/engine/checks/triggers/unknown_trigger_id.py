@@ -89,4 +89,4 @@ def _described(behaviour: Behaviour, index: int) -> Text:
     return text("trigger_with_id", trigger=firing or text("trigger_idle"), id=quoted(trigger.id))
 
 
-CHECK = Check(("unknown_trigger_id",), _findings, claims_never=True, blocks_saving=True)
+CHECK = Check(("unknown_trigger_id",), _findings, claims_never=True)

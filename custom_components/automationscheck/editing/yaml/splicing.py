@@ -5,14 +5,14 @@ from difflib import SequenceMatcher
 import re
 from typing import Any, NamedTuple
 
-from ..engine.fixes.edits import Insert, Put, Wrap
+from ...engine.edits.operations import Insert, Put, Wrap
 from .documents import Document, Part
 from .emitting import block, inline
 
 _TOKENS = re.compile(r"\w+|\s+|.")
-_REST_OF_LINE = re.compile(r"[^\r\n]*")
 # The start of each further line that is not empty.
 _NEXT_LINE = re.compile(r"(?<=[\r\n])(?=[^\r\n])")
+_DASH = re.compile(r"#[^\r\n]*|[&!]\S*|-")
 _PROPERTIES = re.compile(r"(?:[&!]\S*\s+)*")
 
 
@@ -26,9 +26,12 @@ class Splice(NamedTuple):
 
 def spliced(text: str, splices: list[Splice]) -> str:
     """Of two at one place, the earlier in the list comes first."""
-    for start, end, new in sorted(splices, key=lambda each: each[:2])[::-1]:
-        text = text[:start] + new + text[end:]
-    return text
+    pieces: list[str] = []
+    position = 0
+    for start, end, new in sorted(splices, key=lambda each: each[:2]):
+        pieces += text[position:start], new
+        position = max(position, end)
+    return "".join(pieces) + text[position:]
 
 
 class Splicer:
@@ -46,8 +49,7 @@ class Splicer:
 
     def _after(self, part: Part, text: str) -> Splice:
         """Past any comment on its last line."""
-        rest = _REST_OF_LINE.match(self._text, part.end)
-        end = rest.end() if rest else part.end
+        end = self._document.line_end(part.end)
         return Splice(end, end, text)
 
     def _moved(self, part: Part, by: int) -> str:
@@ -75,7 +77,7 @@ class Splicer:
     def _reword(self, part: Part, start: int, value: str) -> Iterator[Splice]:
         """Folding and escapes only add to what is written, so each character is found in turn."""
         if part.style in ("|", ">"):
-            start = self._after(Part("scalar", start, start, 0, 0, (), None), "").start
+            start = self._document.line_end(start)
         places, cursor = [], start + (part.style in ("'", '"'))
         for character in part.value:
             if not character.isspace():
@@ -113,13 +115,67 @@ class Splicer:
             place = part.items[-1].end if last else part.items[edit.position].start
             yield Splice(place, place, f", {inline(edit.value)}" if last else f"{inline(edit.value)}, ")
         else:
-            dash = self._text.rindex("-", part.start, part.items[0].start)
-            column = dash - max(self._text.rfind(each, 0, dash) for each in "\r\n") - 1
+            dash, column = self._dash(part.items[0])
             item = self._lines([edit.value], column)
             if edit.position:
                 yield self._after(part.items[edit.position - 1], self._break(column) + item)
             else:
                 yield Splice(dash, dash, item + self._break(column))
+
+    def _dash(self, item: Part) -> tuple[int, int]:
+        """The position and the column of the dash in front of a list's item."""
+        assert item.parent is not None
+        index = item.parent.items.index(item)
+        start = item.parent.items[index - 1].end if index else item.parent.start
+        # Comments and an anchor, which can hold dashes too, may stand before it.
+        dash = next(each for each in _DASH.finditer(self._text, start) if each[0] == "-").start()
+        return dash, dash - max(self._text.rfind(each, 0, dash) for each in "\r\n") - 1
+
+    def append(self, value: Any) -> Iterator[Splice]:
+        """Add an item at the very end of a file that holds a list, or nothing yet."""
+        root, newline = self._document.root, self._document.newline
+        column = self._dash(root.items[0])[1] if root.items and not root.style else 0
+        text = self._text
+        if not root.items:
+            # The "[]" of a new installation goes, with its line break.
+            cut = Splice(root.start, root.end + len(newline) * text.startswith(newline, root.end), "")
+            text = spliced(text, [cut])
+            yield cut
+        lead = "" if not text or text.endswith(("\r", "\n")) else newline
+        lines = " " * column + self._lines([value], column)
+        yield Splice(len(self._text), len(self._text), lead + lines + newline)
+
+    def remove(self, item: Part) -> Iterator[Splice]:
+        """Take an item out of its list. A comment after it stays."""
+        assert item.parent is not None
+        items = item.parent.items
+        index = items.index(item)
+        if not item.parent.style:
+            (dash, column), end = self._dash(item), self._document.line_end(item.end)
+            if comment := self._text[item.end : end].strip():
+                yield Splice(dash, end, comment)
+            else:
+                yield Splice(dash - column, end + len(self._document.newline), "")
+        elif items[index + 1 :]:
+            yield Splice(item.start, items[index + 1].start, "")
+        else:
+            yield Splice(items[index - 1].end if index else item.start, item.end, "")
+
+    def update(self, part: Part, old: dict[str, Any], new: dict[str, Any]) -> Iterator[Splice]:
+        """Give a block mapping new content. The keys that keep their values keep their text too."""
+        keys = [key for key, _ in part.entries]
+        column, end = keys[0].column, self._document.line_end(part.end)
+        texts = []
+        for (key, value), stop in zip(part.entries, [*(each.start for each in keys[1:]), end], strict=True):
+            comments = self._text[value.end : stop].rstrip(" ").removesuffix(self._document.newline)
+            if key.value not in new:
+                texts += [comments.strip()] if comments.strip() else []
+            elif old[key.value] == new[key.value]:
+                texts.append(self._text[key.start : value.end] + comments)
+            else:
+                texts.append(self._lines({key.value: new[key.value]}, column) + comments)
+        texts += (self._lines({name: value}, column) for name, value in new.items() if not part.entry(name))
+        yield Splice(keys[0].start, end, self._break(column).join(texts))
 
     def _start_list(self, part: Part, edit: Insert) -> Iterator[Splice]:
         """Where there is an empty one, nothing, or a single value."""
@@ -153,9 +209,9 @@ class Splicer:
         """The step's own lines only move further in."""
         if part.parent and (part.parent.style or (part.parent.kind == "mapping" and part.style)):
             old = self._text[part.start : part.end]
-            yield Splice(part.start, part.end, f"{inline(edit.value)[:-1]}, then: [{old}]}}")
+            yield Splice(part.start, part.end, f"{inline(edit.value)[:-1]}, else: [{old}]}}")
             return
         inward = 2 * self._document.indents_lists
-        head = self._lines(edit.value, part.column) + self._break(part.column) + "then:"
+        head = self._lines(edit.value, part.column) + self._break(part.column) + "else:"
         step = f"{self._break(part.column + inward)}- {self._moved(part, inward + 2)}"
         yield Splice(part.start, part.end, head + step)

@@ -2,32 +2,13 @@
 
 from collections.abc import Iterable, Iterator
 from dataclasses import replace
-from difflib import unified_diff
 from typing import Any, NamedTuple
 
-import yaml
-
-from ..engine.fixes.edits import Edit, Insert, Put, Rename, Wrap, at, edited
-from ..engine.model.arguments import text
-from ..engine.syntax.jinja import is_template
-from ..present.secrets import HIDDEN, NO_SECRETS, is_sensitive
-from .documents import Document, Part, RefusedError
+from ...engine.edits.operations import Edit, Insert, Put, Remove, Rename, Wrap, at, edited, in_order
+from ...engine.model.arguments import text
+from .documents import Document, FileChange, Part, RefusedError
 from .splicing import Splice, Splicer, spliced
 from .spots import Files
-
-_CONTEXT = 3
-
-
-class Rewritten(NamedTuple):
-    """One file."""
-
-    before: Document
-    after: Document
-
-    def diff(self, name: str) -> str:
-        """For showing: values under keys such as `code` are hidden."""
-        old, new = (_hidden(each).splitlines() for each in self)
-        return "".join(f"{line}\n" for line in unified_diff(old, new, name, name, n=_CONTEXT, lineterm=""))
 
 
 class Placed(NamedTuple):
@@ -39,14 +20,14 @@ class Placed(NamedTuple):
     is_new: bool = False
 
 
-def rewrite(files: Files, edits: Iterable[tuple[Any, Edit]]) -> list[Rewritten]:
+def rewrite(files: Files, edits: Iterable[tuple[Any, Edit]]) -> list[FileChange]:
     """Each edit comes with the loaded configuration that its keys start from. Raises `RefusedError`."""
     placed: dict[Document, list[Placed]] = {}
     for config, edit in edits:
         document, each = _place(files, config, edit)
         own = placed.setdefault(document, [])
         own += [] if each in own else [each]
-    return [rewrite_document(document, own) for document, own in placed.items()]
+    return [_rewrite_document(document, own) for document, own in placed.items()]
 
 
 def _place(files: Files, config: Any, edit: Edit) -> tuple[Document, Placed]:
@@ -66,28 +47,42 @@ def _place(files: Files, config: Any, edit: Edit) -> tuple[Document, Placed]:
     return document, Placed(replace(edit, keys=(*part.keys, name)), entry[0] if entry else part, is_new)
 
 
-def rewrite_document(document: Document, placed: list[Placed]) -> Rewritten:
+def _rewrite_document(document: Document, placed: list[Placed]) -> FileChange:
+    try:
+        return FileChange(document, _with_edits(document, placed))
+    except RefusedError:
+        if not placed[1:]:
+            raise
+    # One edit can move the text that another changes, so then they are made one after another.
+    after, by_edit = document, {id(each.edit): each for each in placed}
+    for edit in in_order(each.edit for each in placed):
+        known = by_edit[id(edit)]
+        parts = (
+            each for each in after.root.walk() if (each.keys, each.kind) == (known.part.keys, known.part.kind)
+        )
+        after = _with_edits(after, [known._replace(part=next(parts, known.part))])
+    return FileChange(document, after)
+
+
+def _with_edits(document: Document, placed: list[Placed]) -> Document:
     """An alias changes with its anchor, so such an edit does more than it says, and is refused."""
     wanted = edited([document.data], [replace(each.edit, keys=(0, *each.edit.keys)) for each in placed])[0]
     # Of two additions at one place, that to the inner mapping or list comes first.
     ordered = sorted(placed, key=lambda each: -len(each.part.keys))
-    for gently in (True, False):
-        splicer = Splicer(document, gently=gently)
-        after = document.with_text(
-            spliced(document.text, [s for each in ordered for s in _splices(splicer, each)])
-        )
-        if holds(after, wanted):
-            return Rewritten(document, after)
-    shared = any(each.anchored for _, part, _ in placed for each in _with_owners(part))
+    splicers = (Splicer(document, gently=gently) for gently in (True, False))
+    attempts = ([splice for each in ordered for splice in _splices(splicer, each)] for splicer in splicers)
+    return first_that_holds(document, attempts, wanted, [each.part for each in placed])
+
+
+def first_that_holds(
+    document: Document, attempts: Iterable[Iterable[Splice]], wanted: Any, parts: list[Part]
+) -> Document:
+    """The result of the first attempt that parses to just the wanted data. `parts` are those that change."""
+    for splices in attempts:
+        if (after := document.with_text(spliced(document.text, list(splices)))).holds(wanted):
+            return after
+    shared = any(each.anchored for part in parts for each in (*_with_owners(part), *part.walk()))
     raise RefusedError(text("fix_shared" if shared else "fix_not_found"))
-
-
-def holds(document: Document, data: Any) -> bool:
-    """Whether it is valid, and means just this."""
-    try:
-        return bool(document.data == data)
-    except yaml.YAMLError:
-        return False
 
 
 def _splices(splicer: Splicer, placed: Placed) -> Iterator[Splice]:
@@ -96,6 +91,8 @@ def _splices(splicer: Splicer, placed: Placed) -> Iterator[Splice]:
         return splicer.insert(part, edit)
     if isinstance(edit, Wrap):
         return splicer.wrap(part, edit)
+    if isinstance(edit, Remove):
+        return splicer.remove(part)
     if isinstance(edit, Rename):
         return splicer.replace(part, edit.name)
     return splicer.add(part, edit) if is_new else splicer.replace(part, edit.value)
@@ -105,23 +102,3 @@ def _with_owners(part: Part | None) -> Iterator[Part]:
     while part:
         yield part
         part = part.parent
-
-
-def _hidden(document: Document) -> str:
-    entries = (entry for part in document.root.walk() for entry in part.entries)
-    keyed = {each for key, value in entries if is_sensitive(key.value) for each in value.walk()}
-    scalars = (each for each in document.root.walk() if each.kind == "scalar" and each.value and not each.tag)
-    splices = (_screened(document, each, keyed=each in keyed) for each in scalars)
-    return spliced(document.text, list(filter(None, splices)))
-
-
-def _screened(document: Document, part: Part, *, keyed: bool) -> Splice | None:
-    """`keyed` is under a key such as `code`. A template can spell one out, and an address hold a login."""
-    if keyed and not is_template(part.value):
-        return Splice(part.start, part.end, HIDDEN)
-    sensitive = is_template(part.value) and (keyed or is_sensitive(part.value))
-    if not sensitive and "://" not in part.value:
-        return None
-    quoted = part.style in ("'", '"')
-    start, end = part.start + quoted, part.end - quoted
-    return Splice(start, end, NO_SECRETS.code(document.text[start:end], sensitive=sensitive))

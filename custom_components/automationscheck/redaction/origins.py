@@ -16,10 +16,12 @@ from typing import Any
 from homeassistant.exceptions import HomeAssistantError
 from homeassistant.util.yaml import SECRET_YAML, load_yaml_dict
 
+from ..client.paths import walk
 from ..engine.logic.values import canonical, is_number
-from .offline import annotation
+from ..engine.syntax.annotations import annotation
+from .patterns import Labelled, leaves
 
-_TAG = re.compile(r"""!(secret|env_var)\s+['"]?([^\s,'"\]}]+)""")
+_TAG = re.compile(r"""!(secret|env_var)\s+['"]?([^\s,'"\]}]+)(?=[ \t]*([^\r\n#]*))""")
 _ANY_TAG = re.compile("!(secret|env_var|include|input)")
 _NUMBER = re.compile(r"(?<![\w.])-?\d+(?:\.\d+)?")
 _UNNAMED = "!secret"
@@ -33,7 +35,8 @@ class _File:
             self.text: str | None = path.read_text(encoding="utf-8", errors="replace")
         except OSError:
             self.text = None
-        self.tags: list[tuple[str, str]] = _TAG.findall(self.text or "")
+        self.tags: list[tuple[str, str, str]] = _TAG.findall(self.text or "")
+        """Each tag, its name, and the rest of its line."""
         self.is_closed = self.text is not None and not _ANY_TAG.search(self.text)
         """Whether it takes nothing from elsewhere, as a file that the editor wrote."""
 
@@ -46,7 +49,7 @@ class _File:
 
 
 class Origins:
-    """For one check: it reads each file once. This blocks."""
+    """Tells the secrets of a running instance's configuration. It reads each file once, and blocks."""
 
     def __init__(self, folder: str) -> None:
         self._folder = Path(folder)
@@ -54,7 +57,7 @@ class Origins:
         self._secrets: dict[Path, dict[str, Any]] = {}
         self._labelled: dict[str, _Labels] = {}
 
-    def __call__(self, config: Any) -> list[tuple[Any, str]]:
+    def __call__(self, config: Any) -> Labelled:
         """Each secret value, with the way it was written if that can still be told."""
         # A key tells the file even where every value is a secret.
         names = {
@@ -89,10 +92,16 @@ class Origins:
             return self._labelled[name]
         folders = [folder for folder in Path(name).parents if folder.is_relative_to(self._folder)]
         labels = self._labelled[name] = {}
-        for tag, key in self._file(name).tags:
+        for tag, key, rest in self._file(name).tags:
             tables = [os.environ] if tag == "env_var" else map(self._secrets_in, folders)
             value = next((table[key] for table in tables if key in table), None)
-            labels |= {canonical(leaf): f"!{tag} {key}" for leaf, _ in _noted(value, SECRET_YAML)}
+            # A variable's default ends with its line or, between brackets, at the next sign.
+            defaults = {rest, re.split(r"[,\]}]", rest)[0]} if tag == "env_var" else ()
+            values = [
+                *secret_parts(value),
+                *filter(None, (" ".join(each.split()).rstrip("'\"") for each in defaults)),
+            ]
+            labels |= {canonical(each): f"!{tag} {key}" for each in values}
         return labels
 
     def _secrets_in(self, folder: Path) -> dict[str, Any]:
@@ -104,8 +113,44 @@ class Origins:
         return self._secrets[folder]
 
 
+class RecordedOrigins:
+    """Tells the secrets of configuration that we load ourselves, where each look-up can be recorded."""
+
+    def __init__(self) -> None:
+        self._labels: dict[Hashable, tuple[Any, str]] = {}
+
+    def __call__(self, config: Any) -> Labelled:
+        """Each secret value that a piece of configuration holds, with the way it was written."""
+        if not self._labels:
+            return []
+        # A key counts only as that of a secret mapping, or a secret such as "state" would be everywhere.
+        mappings = (value for _, value in walk(config) if isinstance(value, dict))
+        keys = [
+            key for each in mappings if all(canonical(key) in self._labels for key in each) for key in each
+        ]
+        return list(filter(None, (self._labels.get(canonical(each)) for each in (*leaves(config), *keys))))
+
+    @property
+    def labelled(self) -> Labelled:
+        """All that were recorded."""
+        return list(self._labels.values())
+
+    def add(self, written: str, value: Any) -> None:
+        """Record a value that was looked up, with the way it was written, such as `!secret alarm_code`."""
+        self._labels |= {canonical(each): (each, written) for each in secret_parts(value)}
+
+    def narrow_to(self, config: Any) -> None:
+        """Forget those that only other integrations use."""
+        self._labels = {canonical(value): (value, written) for value, written in self(config)}
+
+
+def secret_parts(value: Any) -> list[Any]:
+    """The keys and values that make up one secret."""
+    return [each for each, _ in _noted(value, SECRET_YAML)]
+
+
 def _noted(value: Any, inherited: str | None) -> Iterator[tuple[Any, str | None]]:
-    """Each scalar with its file. All that is inside a secret list or mapping is secret too."""
+    """Each scalar with its file. All that is inside a secret list or mapping is secret too, even its keys."""
     todo = [(value, inherited)]
     while todo:
         item, inherited = todo.pop()
@@ -113,5 +158,8 @@ def _noted(value: Any, inherited: str | None) -> Iterator[tuple[Any, str | None]
         if isinstance(item, dict | list | tuple):
             inner = file if file and file.endswith(SECRET_YAML) else None
             todo += [(each, inner) for each in (item.values() if isinstance(item, dict) else item)]
+            # A blueprint rebuilds mappings. Their keys keep their notes, unless they are numbers.
+            keys = item if isinstance(item, dict) else ()
+            todo += [(key, inner) for key in keys if inner or not isinstance(key, str) or annotation(key)]
         elif item is not None and not isinstance(item, bool):
             yield item, file

@@ -4,21 +4,19 @@ from dataclasses import replace
 from pathlib import Path
 from typing import Any, NamedTuple
 
-from homeassistant.config import AUTOMATION_CONFIG_PATH, SCRIPT_CONFIG_PATH
 from homeassistant.core import HomeAssistant
 
 from ..adapter.draft_validation import async_accepts
 from ..adapter.written import Written
 from ..coordinator import Coordinator
-from ..engine.fixes.edits import edited
+from ..engine.edits.operations import edited
 from ..engine.model.findings import Finding
 from ..engine.model.home import Home, Routine
 from ..errors import refusal
 from ..present.catalogue import catalogue
-from ..rewrite.planning import Fix, Planner
 from ..runtime.workbench import Workbench
-
-EDITED_IN = {"automation": AUTOMATION_CONFIG_PATH, "script": SCRIPT_CONFIG_PATH}
+from .planning import Fix, Planner
+from .reloading import EDITED_FILES
 
 
 class Offer(NamedTuple):
@@ -47,7 +45,7 @@ async def async_offers(coordinator: Coordinator, finding_id: str) -> list[Offer]
     hass = coordinator.hass
     await coordinator.async_check()
     assert coordinator.report is not None
-    if (told := next((each for each in coordinator.report.findings if each.id == finding_id), None)) is None:
+    if (told := coordinator.report.find(finding_id)) is None:
         raise refusal("unknown_finding", finding_id=finding_id)
     home = await _async_as_written(hass, await coordinator.worker.async_home(), told.finding)
     include_disabled, language = coordinator.include_disabled, hass.config.language
@@ -94,7 +92,7 @@ def _obstacle(hass: HomeAssistant, fix: Fix) -> str:
     routines = after(fix)
     if any(each.blueprint for each in routines):
         return "fix_in_blueprint"
-    editable = {Path(hass.config.path(name)).resolve() for name in EDITED_IN.values()}
-    if any(each.before.path.resolve() not in editable for each in fix.files):
+    editable = {Path(hass.config.path(name)) for name in EDITED_FILES.values()}
+    if any(each.before.path not in editable for each in fix.files):
         return "fix_elsewhere"
     return "fix_without_id" if any(each.config_id is None for each in routines) else ""

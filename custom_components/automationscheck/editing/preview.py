@@ -13,10 +13,9 @@ from ..adapter.draft_validation import async_validate
 from ..client import ids
 from ..client.draft import Draft
 from ..coordinator import Coordinator
-from ..engine.checks import TYPES
 from ..engine.coverage import added
 from ..engine.evidence.confirming import keys_of
-from ..engine.model.findings import Finding, Severity
+from ..engine.model.findings import Severity
 from ..engine.model.home import Home, Routine
 from ..present.told import Told
 from ..present.told_report import ToldReport
@@ -56,13 +55,11 @@ async def async_preview(coordinator: Coordinator, draft: Draft, config_id: str) 
     told, whole = await coordinator.worker.async_run(compare)
     ignored = {each.id for each in whole.findings if coordinator.is_ignored(each.finding)}
     shape = partial(ToldReport.as_dict, checked_at=dt_util.utcnow(), show_notes=show_notes, ignored=ignored)
-    errors = [each for each in told.findings if _blocks(each.finding) and each.id not in ignored]
+    errors = [
+        each for each in told.findings if each.finding.severity is Severity.ERROR and each.id not in ignored
+    ]
     response, in_all = await coordinator.worker.async_run(lambda _: (shape(told), shape(whole)))
     return Preview(response, errors, routine.entity_id, whole.findings, in_all)
-
-
-def _blocks(finding: Finding) -> bool:
-    return finding.severity is Severity.ERROR and TYPES[finding.type].blocks_saving
 
 
 async def _async_routine(hass: HomeAssistant, draft: Draft, config_id: str) -> Routine:

@@ -5,14 +5,17 @@ from dataclasses import dataclass, field
 from functools import cached_property
 from itertools import accumulate
 from pathlib import Path
-from typing import Any, Literal
+import re
+from typing import Any, Literal, NamedTuple
 
 import yaml
 
-from ..engine.model.arguments import Text
-from ..engine.syntax.jinja import Keys
+from ...engine.model.arguments import Text, text
+from ...engine.syntax.jinja import Keys
 
 _BOM = "\ufeff"
+_LINE_END = re.compile(r"[\r\n]")
+_COMMENT = re.compile(r"#[^\r\n]*")
 
 
 class RefusedError(Exception):
@@ -58,21 +61,70 @@ class Part:
             yield from item.walk()
 
 
+@dataclass(frozen=True)
+class _Tagged:
+    """A value such as `!secret name`, as it is written."""
+
+    tag: str
+    value: str
+
+
 class _Neutral(yaml.CSafeLoader):
     """Keeps each of Home Assistant's tags as it is written, and opens no other file."""
 
 
-_Neutral.add_multi_constructor("!", lambda _, tag, node: (tag, str(node.value)))
+_Neutral.add_multi_constructor("!", lambda _, tag, node: _Tagged(tag, str(node.value)))
 
 
 class Document:
-    """One file."""
+    """The content of one file."""
 
-    def __init__(self, path: Path, content: bytes) -> None:
+    def __init__(self, path: Path, content: bytes | None) -> None:
+        """A content of None stands for a file that does not exist, which reads as an empty one."""
         self.path, self.content = path, content
-        text = content.decode()
+        text = (content or b"").decode()
         self.text = text.removeprefix(_BOM)
         self._bom = _BOM if text.startswith(_BOM) else ""
+
+    @classmethod
+    def read(cls, path: Path) -> Document:
+        """Read and parse a file. This blocks, and raises `RefusedError` if it is not valid YAML."""
+        try:
+            document = cls(path, content_of(path))
+        except (OSError, UnicodeDecodeError) as error:
+            raise RefusedError(text("fix_unreadable")) from error
+        if not document.is_valid:
+            raise RefusedError(text("fix_unreadable"))
+        return document
+
+    @property
+    def is_valid(self) -> bool:
+        """Whether it can be parsed."""
+        try:
+            _ = self.data
+        # PyYAML lets Python's own errors escape for a value that does not fit its tag.
+        except ValueError, LookupError, yaml.YAMLError:
+            return False
+        return True
+
+    def holds(self, data: Any) -> bool:
+        """Whether it is valid YAML and means just this."""
+        return self.is_valid and bool(self.data == data)
+
+    def line_end(self, position: int) -> int:
+        """Where the line that holds this position ends, which is past any comment on it."""
+        end = _LINE_END.search(self.text, position)
+        return end.start() if end else len(self.text)
+
+    def comments(self) -> Iterator[tuple[int, int]]:
+        """The start and end of each comment."""
+        position = 0
+        for part in (*(each for each in self.root.walk() if each.kind == "scalar"), None):
+            start = part.start if part else len(self.text)
+            if part and part.style in ("|", ">"):
+                start = self.line_end(start)  # A comment can follow the sign of a block.
+            yield from (each.span() for each in _COMMENT.finditer(self.text, position, start))
+            position = part.end if part else start
 
     def with_text(self, text: str) -> Document:
         """The same file after an edit."""
@@ -124,6 +176,21 @@ class Document:
             part.style = ("{" if part.kind == "mapping" else "[") if event.flow_style else ""
         part.tag, part.anchored = getattr(event, "tag", None) or "", event.anchor is not None
         return part
+
+
+class FileChange(NamedTuple):
+    """One file before and after a write."""
+
+    before: Document
+    after: Document
+
+
+def content_of(path: Path) -> bytes | None:
+    """Read a file, or return None if it does not exist."""
+    try:
+        return path.read_bytes()
+    except FileNotFoundError:
+        return None
 
 
 def _keys_of_next(owner: Part) -> Keys:

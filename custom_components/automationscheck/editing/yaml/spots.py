@@ -4,11 +4,9 @@ from collections.abc import Callable
 from pathlib import Path
 from typing import Any, NamedTuple
 
-import yaml
-
-from ..adapter.offline import annotation
-from ..engine.model.arguments import text
-from ..engine.syntax.jinja import Keys
+from ...engine.model.arguments import text
+from ...engine.syntax.annotations import annotation
+from ...engine.syntax.jinja import Keys
 from .documents import Document, Part, RefusedError
 
 # Home Assistant renames these in a blueprint as it loads it.
@@ -31,12 +29,7 @@ class Files:
     def open(self, name: str | Path) -> Document:
         """Raises `RefusedError`."""
         if (path := Path(name).absolute()) not in self._documents:
-            try:
-                document = Document(path, path.read_bytes())
-                _ = document.root
-            except (OSError, ValueError, yaml.YAMLError) as error:
-                raise RefusedError(text("fix_unreadable")) from error
-            self._documents[path] = document
+            self._documents[path] = Document.read(path)
         return self._documents[path]
 
     def spot(self, config: Any, keys: Keys, *, near: Keys = ()) -> Spot:

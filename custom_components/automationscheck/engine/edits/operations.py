@@ -1,12 +1,13 @@
 """Changes to an automation or script, as data."""
 
-from collections.abc import Iterable
+from collections.abc import Collection, Iterable, Mapping
 from dataclasses import dataclass, field
 from functools import reduce
 from operator import getitem
 from typing import Any
 
 from ..model.arguments import Text
+from ..model.behaviour import Channel
 from ..model.home import Routine
 from ..syntax.jinja import Keys
 from ..syntax.nodes import Config, as_list
@@ -40,13 +41,34 @@ class Insert:
 
 @dataclass(frozen=True)
 class Wrap:
-    """Put a step under `then` of a new step that has these other keys."""
+    """Put a step under `else` of a new step that has these other keys."""
 
     keys: Keys
     value: Config
 
 
-type Edit = Put | Rename | Insert | Wrap
+@dataclass(frozen=True)
+class Remove:
+    """Take an item out of a list."""
+
+    keys: Keys
+
+
+type Edit = Put | Rename | Insert | Wrap | Remove
+
+
+@dataclass(frozen=True)
+class Guard:
+    """What a fix that holds steps back is allowed to hold back. The verification keeps it to that."""
+
+    firings: Mapping[Routine, int]
+    """The bits of the firings that it is aimed at, for each automation that it edits."""
+    channels: Collection[Channel] | None
+    """The entities and events whose commands may be skipped. None allows anything that the run does."""
+    rivals: Collection[Routine] = ()
+    """The automations for whose sake a step is skipped. While they are all off, nothing may change."""
+    same_event: bool = False
+    """Whether a step may be skipped only if a rival sets the same thing on the same event."""
 
 
 @dataclass(frozen=True)
@@ -61,6 +83,8 @@ class Proposal:
     """Whether it leaves no choice, and guesses no entity or action."""
     cost: int = field(default=0, compare=False)
     """The cheapest comes first."""
+    guard: Guard | None = None
+    """None for a correction, which applies however the run starts."""
 
 
 def at(config: Any, keys: Keys) -> Any:
@@ -70,15 +94,21 @@ def at(config: Any, keys: Keys) -> Any:
 
 def edited(config: Any, edits: Iterable[Edit]) -> Any:
     """A copy of the way to each edit, which shares all the rest. Keys are those from before any edit."""
-    for edit in sorted(edits, key=_order, reverse=True):
+    for edit in in_order(edits):
         config = _applied(config, edit.keys, edit)
     return config
 
 
-def _order(edit: Edit) -> tuple[list[tuple[bool, Any]], int]:
-    """What is deep or late in a list must come first, as an insertion moves it."""
-    position = edit.position if isinstance(edit, Insert) else -1
-    return [(isinstance(key, int), key) for key in edit.keys], position
+def in_order(edits: Iterable[Edit]) -> list[Edit]:
+    """Sort edits so that none moves the place of a later one: what is deep or late in a list comes first."""
+
+    def order(edit: Edit) -> tuple[list[tuple[bool, Any]], bool]:
+        # An insertion goes in front of the item that is at its position now.
+        keys = (*edit.keys, edit.position) if isinstance(edit, Insert) else edit.keys
+        # Keys sort after positions, so a single step is edited before an insertion makes a list of it.
+        return [(isinstance(key, str), key) for key in keys], not isinstance(edit, Insert)
+
+    return sorted(edits, key=order, reverse=True)
 
 
 def _applied(owner: Any, keys: Keys, edit: Edit) -> Any:
@@ -92,7 +122,9 @@ def _applied(owner: Any, keys: Keys, edit: Edit) -> Any:
         items = as_list(owner[key])
         copy[key] = [*items[: edit.position], edit.value, *items[edit.position :]]
     elif isinstance(edit, Wrap):
-        copy[key] = {**edit.value, "then": [owner[key]]}
+        copy[key] = {**edit.value, "else": [owner[key]]}
     elif isinstance(edit, Put):
         copy[key] = edit.value
+    else:
+        del copy[key]
     return copy

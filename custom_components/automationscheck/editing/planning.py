@@ -1,22 +1,31 @@
 """A finding's fixes, worded and made ready as changes to files."""
 
 from collections.abc import Callable
+from contextlib import suppress
 from hashlib import sha256
 import os
 from pathlib import Path
 from typing import Any, NamedTuple
 
-from ..engine.fixes.edits import Edit, Proposal, Rename
+from ..client.paths import walk
+from ..engine.edits.operations import Edit, Insert, Proposal, Put, Remove, Rename, Wrap, at
 from ..engine.fixes.proposing import Mender
+from ..engine.fixes.rewording import last_name
 from ..engine.model.arguments import Text, listing, text
 from ..engine.model.findings import Finding
 from ..engine.model.home import Routine
+from ..engine.syntax.jinja import is_template
 from ..present.presenter import Presenter
-from ..present.secrets import leaves
 from ..present.words import Words
-from .documents import RefusedError
-from .rewriting import Rewritten, rewrite
-from .spots import Files
+from ..redaction.patterns import leaves, literals
+from ..redaction.redactor import Redactor
+from .yaml.diffs import diff
+from .yaml.documents import FileChange, RefusedError
+from .yaml.rewriting import rewrite
+from .yaml.spots import Files
+
+# The keys of a new condition whose values we make up ourselves.
+_OWN_KEYS = ("alias", "condition", "enabled", "id", "mode", "weekday")
 
 
 class Fix(NamedTuple):
@@ -27,7 +36,7 @@ class Fix(NamedTuple):
     title: str
     description: str
     proposal: Proposal
-    files: list[Rewritten]
+    files: list[FileChange]
     diff: str
     obstacle: str | None
     """Why it cannot be made in the files."""
@@ -63,7 +72,7 @@ class Planner:
     def _fix(self, proposal: Proposal, words: Words) -> Fix:
         files, obstacle = [], None
         try:
-            if any(_spells_a_secret(words, each) for own in proposal.edits.values() for each in own):
+            if _spells_a_secret(proposal, words.redactor):
                 raise RefusedError(text("fix_secret"))
             files = rewrite(self.files, self.edits(proposal))
         except RefusedError as error:
@@ -76,11 +85,36 @@ class Planner:
             words.plain(listing(details, "space", len(details))),
             proposal,
             files,
-            "".join(each.diff(os.path.relpath(each.before.path, self._folder)) for each in files),
+            "".join(
+                diff(each, os.path.relpath(each.before.path, self._folder), words.redactor) for each in files
+            ),
             obstacle,
         )
 
 
-def _spells_a_secret(words: Words, edit: Edit) -> bool:
-    """A condition that is taken from another automation can hold one."""
-    return not isinstance(edit, Rename) and any(words.secrets.label(value) for value in leaves(edit.value))
+def _spells_a_secret(proposal: Proposal, redactor: Redactor) -> bool:
+    """A condition or a step that is taken from elsewhere can hold one, or what was calculated from one."""
+    return any(
+        _is_revealing(routine, edit, redactor)
+        for routine, edits in proposal.edits.items()
+        for edit in edits
+        if not isinstance(edit, Remove | Rename)
+    )
+
+
+def _is_revealing(routine: Routine, edit: Insert | Put | Wrap, redactor: Redactor) -> bool:
+    with suppress(LookupError):
+        if isinstance(edit, Put):
+            # A corrected name is one that the home has. Only a secret that the edit adds counts.
+            old = {each for leaf in leaves(at(routine.config, edit.keys)) for each in _constants(leaf)}
+            new = {each for leaf in leaves(edit.value) for each in _constants(leaf)}
+            return any(map(redactor.label, new - old))
+    return any(
+        redactor.label(value) if last_name((*edit.keys, *path)) in _OWN_KEYS else redactor.would_reveal(value)
+        for path, value in walk(edit.value)
+        if isinstance(value, str | int | float) and not isinstance(value, bool)
+    )
+
+
+def _constants(value: Any) -> list[Any]:
+    return literals(value) if is_template(value) else [value]

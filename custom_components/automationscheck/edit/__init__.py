@@ -1,1 +1,0 @@
-"""All that writes configuration: checking drafts, and saving them."""

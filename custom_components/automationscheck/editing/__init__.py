@@ -1,0 +1,1 @@
+"""Everything that writes configuration: drafts, fixes and undo, through one transaction."""

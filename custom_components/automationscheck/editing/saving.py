@@ -1,0 +1,116 @@
+"""Runs the write transaction in a running Home Assistant, for drafts, fixes and undo alike."""
+
+import asyncio
+from collections.abc import AsyncIterator, Awaitable, Callable
+from contextlib import AsyncExitStack, asynccontextmanager
+from functools import partial
+from pathlib import Path
+
+from homeassistant.core import Context, HomeAssistant
+from homeassistant.exceptions import ServiceValidationError
+from homeassistant.helpers.singleton import singleton
+
+from ..adapter.editor import editor_lock
+from ..const import DOMAIN
+from ..engine.model.arguments import Text
+from ..engine.model.home import Home
+from ..errors import failure, refusal
+from ..present.presenter import Presenter
+from .reloading import EDITED_FILES, Reload, ReloadError
+from .transaction import RollbackError, async_commit
+from .undo_store import MAX_UNDOS, undo_store
+from .yaml import undoing
+from .yaml.documents import Document, FileChange, RefusedError
+
+
+@singleton(f"{DOMAIN}_writes")
+def one_at_a_time(hass: HomeAssistant) -> asyncio.Lock:
+    """Held from checking a change until it is loaded: two drafts can each be sound, and loop together."""
+    return asyncio.Lock()
+
+
+async def async_exclusively[T](hass: HomeAssistant, work: Callable[[], Awaitable[T]]) -> T:
+    """Do work that ends in a write, while neither we nor the editor write anything else."""
+
+    async def locked() -> T:
+        async with _all_locks(hass):
+            try:
+                return await work()
+            except RefusedError as error:
+                raise refusal("cannot_write", reason=await async_say(hass, error.reason)) from error
+
+    # An automation that changes itself is stopped by the reload, and the write must still finish.
+    return await asyncio.shield(hass.async_create_task(locked()))
+
+
+@asynccontextmanager
+async def _all_locks(hass: HomeAssistant) -> AsyncIterator[None]:
+    async with AsyncExitStack() as stack:
+        for lock in filter(None, (one_at_a_time(hass), *(editor_lock(hass, each) for each in EDITED_FILES))):
+            await stack.enter_async_context(lock)
+        yield
+
+
+async def async_say(hass: HomeAssistant, sentence: Text) -> str:
+    """Put a text that names nothing of the home into Home Assistant's language."""
+    return await hass.async_add_executor_job(
+        lambda: Presenter(Home(), hass.config.language).words((), {}).plain(sentence)
+    )
+
+
+async def async_save(
+    hass: HomeAssistant,
+    title: str,
+    changes: list[FileChange],
+    context: Context | None,
+    *,
+    stop_running: bool,
+    automation_id: str | None = None,
+) -> str:
+    """Write and load the changes, inside `async_exclusively`. Returns the id with which they are undone.
+
+    The automation with `automation_id` is loaded even if the file held this version of it already.
+    """
+    records = await hass.async_add_executor_job(lambda: list(map(undoing.record, changes)))
+    reload = await hass.async_add_executor_job(Reload, hass, changes, context, automation_id)
+    await _async_write(changes, reload, stop_running=stop_running, must_be_valid=True)
+    return await undo_store(hass).async_add(title, records)
+
+
+async def async_undo(hass: HomeAssistant, undo_id: str, context: Context, *, stop_running: bool) -> None:
+    """Take one of our writes back, inside `async_exclusively`."""
+    store = undo_store(hass)
+    if (
+        record := next((each for each in await store.async_records() if each["id"] == undo_id), None)
+    ) is None:
+        raise refusal("unknown_undo", undo_id=undo_id, limit=str(MAX_UNDOS))
+    changes = await hass.async_add_executor_job(
+        lambda: [
+            undoing.undone(each, Document.read(Path(hass.config.path(each["name"]))))
+            for each in record["files"]
+        ]
+    )
+    reload = await hass.async_add_executor_job(Reload, hass, changes, context)
+    # The version from before may be one that Home Assistant rejects.
+    await _async_write(changes, reload, stop_running=stop_running, must_be_valid=False)
+    await store.async_discard(undo_id)
+
+
+async def _async_write(
+    changes: list[FileChange], reload: Reload, *, stop_running: bool, must_be_valid: bool
+) -> None:
+    await reload.async_refuse_unloaded_scripts()
+    if not stop_running:
+        reload.async_refuse_if_running()
+    try:
+        await async_commit(
+            changes, partial(reload.async_load, stop_running=stop_running, must_be_valid=must_be_valid)
+        )
+    except RollbackError as error:
+        raise failure("not_taken_back", reason=str(error.__cause__)) from None
+    except ReloadError as error:
+        await reload.async_load_old()
+        raise failure("taken_back", reason=str(error)) from None
+    except ServiceValidationError:
+        await reload.async_load_old()
+        raise

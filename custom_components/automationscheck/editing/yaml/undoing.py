@@ -1,0 +1,115 @@
+"""Records how to take a change to a file back, and does so, also if the file has changed elsewhere since.
+
+A record holds the old text of the changed entries alone. All else in it is a position or a hash.
+"""
+
+from collections import Counter
+from hashlib import sha256
+from itertools import zip_longest
+from pprint import pformat
+import re
+import sys
+from typing import Any
+
+from ...engine.model.arguments import text
+from ..undo_store import EntryRecord, FileRecord
+from .documents import Document, FileChange, Part, RefusedError
+from .splicing import Splice, Splicer, spliced
+
+
+def record(change: FileChange) -> FileRecord:
+    """What `undone` needs to know of a change to `automations.yaml` or `scripts.yaml`."""
+    before, after = change
+    start = _common_length(before.text, after.text)
+    common_end = _common_length(before.text[start:][::-1], after.text[start:][::-1])
+    old, new = _entries(before), _entries(after)
+    return FileRecord(
+        name=after.path.name,
+        text_hash=_hash(after.text),
+        start=start,
+        end=len(after.text) - common_end,
+        old_text=before.text[start : len(before.text) - common_end],
+        entries=[
+            EntryRecord(
+                data_hash=new_hash,
+                comment_hashes=sorted(_comment_hashes(after, new_part)),
+                old_data_hash=was and was[0],
+                old_text=was and _source(before, was[1]),
+            )
+            for (new_hash, new_part), was in zip_longest(_only_in(new, old), _only_in(old, new))
+        ],
+    )
+
+
+def _common_length(first: str, second: str) -> int:
+    """How many characters two texts start with alike."""
+    pairs = enumerate(zip(first, second, strict=False))
+    return next((index for index, (one, other) in pairs if one != other), min(len(first), len(second)))
+
+
+def undone(recorded: FileRecord, now: Document) -> FileChange:
+    """Byte for byte if nothing else has changed, and otherwise just the changed automations or scripts."""
+    if _hash(now.text) == recorded["text_hash"]:
+        patch = Splice(recorded["start"], recorded["end"], recorded["old_text"])
+        return FileChange(now, now.with_text(spliced(now.text, [patch])))
+    result = now
+    for entry in recorded["entries"]:
+        result = _put_back(result, entry)
+    return FileChange(now, result)
+
+
+def _put_back(now: Document, entry: EntryRecord) -> Document:
+    entries = _entries(now)
+    parts = [part for data_hash, part in entries if data_hash == entry["data_hash"]]
+    # The editor rewrites the whole file and drops its comments. One that was added since must not be lost.
+    if len(parts) != 1 or not _comment_hashes(now, parts[0]) <= set(entry["comment_hashes"]):
+        raise RefusedError(text("fix_changed_since"))
+    part = parts[0]
+    if entry["old_text"] is None:
+        splices = list(Splicer(now, gently=False).remove(part))
+    else:
+        indented = re.sub(r"\n(?!\n)", "\n" + " " * part.column, entry["old_text"]).replace("\n", now.newline)
+        splices = [Splice(part.start, _end(now, part), indented)]
+    result = now.with_text(spliced(now.text, splices))
+    wanted = [entry["old_data_hash"] if each is part else data_hash for data_hash, each in entries]
+    if not result.is_valid or [each for each, _ in _entries(result)] != list(filter(None, wanted)):
+        raise RefusedError(text("fix_changed_since"))
+    return result
+
+
+def _entries(document: Document) -> list[tuple[str, Part]]:
+    """A hash of the data of each automation or script, and where it stands."""
+    data, root = document.data, document.root
+    if isinstance(data, dict):
+        return [(_hash({key.value: data.get(key.value)}), value) for key, value in root.entries]
+    return list(zip(map(_hash, data), root.items, strict=True)) if isinstance(data, list) else []
+
+
+def _only_in(entries: list[tuple[str, Part]], others: list[tuple[str, Part]]) -> list[tuple[str, Part]]:
+    left, found = Counter(data_hash for data_hash, _ in others), []
+    for data_hash, part in entries:
+        left[data_hash] -= 1
+        found += [(data_hash, part)] if left[data_hash] < 0 else []
+    return found
+
+
+def _end(document: Document, part: Part) -> int:
+    """A comment on the last line of a block belongs to it."""
+    return part.end if part.style else document.line_end(part.end)
+
+
+def _source(document: Document, part: Part) -> str:
+    """An entry's text without its indentation, so that it fits wherever the entry stands later."""
+    source = document.text[part.start : _end(document, part)].replace(document.newline, "\n")
+    return re.sub(rf"\n {{0,{part.column}}}", "\n", source)
+
+
+def _comment_hashes(document: Document, part: Part) -> set[str]:
+    inside = range(part.start, _end(document, part))
+    return {_hash(document.text[start:end].strip()) for start, end in document.comments() if start in inside}
+
+
+def _hash(data: Any) -> str:
+    """It is equal for equal data, whatever the order of its keys."""
+    written = data if isinstance(data, str) else pformat(data, width=sys.maxsize)
+    return sha256(written.encode()).hexdigest()

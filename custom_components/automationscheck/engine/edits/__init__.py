@@ -1,0 +1,1 @@
+"""Edit operations on automations and scripts, and the verification that an edit does no harm."""

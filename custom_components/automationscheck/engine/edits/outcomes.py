@@ -1,0 +1,60 @@
+"""What an automation does, in a form in which two versions of it can be compared."""
+
+from collections import Counter
+from collections.abc import Hashable, Iterator
+from functools import partial
+from typing import NamedTuple
+
+from ..analysis.encounters import LATER
+from ..logic.formulas import BEFORE, FALSE, HELD, NOW, Formula, Rewriter, Var
+from ..model.behaviour import Behaviour, Channel, Firing, Step
+
+
+class Outcome(NamedTuple):
+    """A command, an event or another step, whatever its place in the automation."""
+
+    channel: Channel
+    attribute: str | None
+    """The state or attribute that it sets, if it is a command."""
+    value: Hashable
+    late: bool
+    """Whether it comes after a wait."""
+
+
+def outcomes(behaviour: Behaviour, firing: Firing) -> dict[Outcome, Formula]:
+    """When each outcome follows from a firing. What is read after a wait is read at the time `LATER`."""
+    found: dict[Outcome, Formula] = {}
+    views: dict[int | None, Rewriter] = {}
+    for channel, attribute, value, step, guard in _actions(behaviour):
+        since = _first_wait(step)
+        view = views.setdefault(since, Rewriter(partial(_at_two_times, since), firing.bit))
+        outcome = Outcome(channel, attribute, value, since is not None)
+        found[outcome] = found.get(outcome, FALSE) | view(guard)
+    return found
+
+
+def _actions(behaviour: Behaviour) -> Iterator[tuple[Channel, str | None, Hashable, Step, Formula]]:
+    for effect in behaviour.effects:
+        yield effect.channel, effect.attribute, effect.value, effect.step, effect.guard
+    for signal in behaviour.signals:
+        yield signal.channel, None, None, signal.step, signal.guard
+    explained = {action.step for action in behaviour.actions}
+    count = Counter[Hashable]()
+    for step in behaviour.steps:
+        if not step.delegates and not (step.understood and step in explained):
+            count[step.action] += 1
+            yield Channel("step"), None, (step.action, count[step.action]), step, step.guard
+
+
+def _first_wait(step: Step) -> int | None:
+    """The time at which the first wait before a step began."""
+    pause = step.pause
+    while pause and pause.last and pause.last.before:
+        pause = pause.last.before
+    return pause.since if pause else None
+
+
+def _at_two_times(since: int | None, var: Var) -> Var:
+    if var.when in (BEFORE, HELD):
+        return var
+    return var.at(LATER if since is not None and var.when >= since else NOW)

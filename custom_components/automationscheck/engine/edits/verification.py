@@ -1,0 +1,300 @@
+"""Verifies that an edit does no harm in the situations that a second check does not look at.
+
+1. An entity that the edit reads is unavailable or unknown.
+2. The automation is started by another trigger, by hand or through `automation.trigger`.
+3. The other automation is off, is not triggered, or is dropped as already running.
+4. The automations run in the other order, and something that they read has already changed.
+5. The edited step does other things too.
+"""
+
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass, replace
+from enum import IntEnum
+from functools import cached_property
+
+from ..analysis.encounters import ANOTHER_TIME, Side
+from ..analysis.graph import Graph
+from ..analysis.readiness import has_room, is_switched_on, run_limits
+from ..domains.states import is_activating_state, is_safe_state
+from ..logic.formulas import (
+    BEFORE,
+    FALSE,
+    NOW,
+    STATE,
+    TRUE,
+    Atom,
+    Formula,
+    In,
+    Opaque,
+    Rewriter,
+    Var,
+    all_of,
+    any_of,
+    compare,
+)
+from ..logic.solver import NoWitness, Witness
+from ..logic.values import DOWN, one_of, only
+from ..logic.variables import CONTEXT, LAST_TRIGGERED, MENDED, MOMENTS
+from ..model.behaviour import Behaviour, Effect
+from ..model.home import Home, Routine
+from .operations import Guard, Proposal
+from .outcomes import Outcome, outcomes
+
+_CALLER = "automation.automationscheck_caller"
+
+
+class Safety(IntEnum):
+    """The result of the verification. The worst of several results is the lowest."""
+
+    HARMFUL = 0
+    UNDECIDED = 1
+    """A template that could not be read decides what happens while an entity is unavailable."""
+    SAFE = 2
+
+
+def with_callers(home: Home, automations: Iterable[Routine]) -> Home:
+    """Add automations that start these through `automation.trigger`, so that the graph reads such runs."""
+    callers = [
+        Routine(
+            f"{_CALLER}_{number}_{int(skip)}",
+            "",
+            None,
+            {
+                "triggers": [{"trigger": "event", "event_type": _CALLER}],
+                "actions": [
+                    {
+                        "action": "automation.trigger",
+                        "entity_id": each.entity_id,
+                        "data": {"skip_condition": skip},
+                    }
+                ],
+            },
+        )
+        for number, each in enumerate(automations)
+        for skip in (True, False)
+    ]
+    return replace(home, automations=(*home.automations, *callers))
+
+
+def verify(proposal: Proposal, before: Iterable[Behaviour], graph: Graph) -> Safety:
+    """Compare the behaviours from before an edit with those in the graph of the edited home.
+
+    For a guard, both homes must have come from `with_callers`.
+    """
+    guard, edited = proposal.guard, {routine.entity_id for routine in proposal.edits}
+    if guard and any(routine.is_script for routine in proposal.edits):
+        return Safety.HARMFUL  # A script cannot tell who started it.
+    after = {each.routine.entity_id: each for each in graph.behaviours}
+    safety = Safety.SAFE
+    for old in before:
+        new = after.get(old.routine.entity_id)
+        if edited.isdisjoint(each.entity_id for each in (old.routine, *old.called)):
+            continue
+        if new is None or (guard and (old.incomplete or new.incomplete)):
+            return Safety.HARMFUL
+        # A corrected target can give a trigger other entities, and then there is nothing to compare.
+        for firings in (
+            zip(old.firings, new.firings, strict=True) if len(old.firings) == len(new.firings) else ()
+        ):
+            run = _EditedRun(graph, Side(old, firings[0]), Side(new, firings[1]))
+            if guard and not _keeps_to(guard, run):
+                return Safety.HARMFUL
+            # On the same event a rival takes over, available or not, which `_keeps_to` has shown.
+            if not (guard and guard.same_event):
+                safety = min(safety, *_while_unavailable(run, is_guard=guard is not None), Safety.SAFE)
+    return safety
+
+
+@dataclass
+class _EditedRun:
+    """One way to start an automation, before and after the edit."""
+
+    graph: Graph
+    old: Side
+    new: Side
+
+    @cached_property
+    def changes(self) -> list[tuple[Outcome, Formula, Formula]]:
+        """Each outcome that may differ, and when it happens before and after."""
+        before, after = (outcomes(*side) for side in (self.old, self.new))
+        pairs = (
+            (
+                each,
+                self.old.firing.test & before.get(each, FALSE),
+                self.new.firing.test & after.get(each, FALSE),
+            )
+            for each in before | after
+        )
+        return [(each, old, new) for each, old, new in pairs if old.summary != new.summary]
+
+    def ask(self, *formulas: Formula) -> Witness | NoWitness:
+        """Look for a situation, in which any entity may be in any state."""
+        return self.graph.situations.conceivable(~MENDED, *formulas)
+
+    def never(self, *formulas: Formula) -> bool:
+        """Whether it is proved that these do not hold together."""
+        return self.ask(*formulas) is NoWitness.IMPOSSIBLE
+
+
+def _while_unavailable(run: _EditedRun, *, is_guard: bool) -> Iterator[Safety]:
+    """A missing value must not be why something is newly switched on, or no longer switched off."""
+    read = None if is_guard else _read_by_correction(run)
+    for outcome, before, after in run.changes:
+        if outcome.attribute != STATE:
+            continue
+        if is_safe_state(outcome.value):
+            earlier, harmful = before, ~after
+        elif is_activating_state(outcome.channel.name, outcome.value):
+            earlier, harmful = ~before, after
+        else:
+            continue
+        for var in sorted(_new_reads(before, after)):
+            if _can_be_missing(var) and (read is None or var.entity in read):
+                yield _if_missing(run, var, earlier, harmful)
+
+
+def _if_missing(run: _EditedRun, var: Var, earlier: Formula, harmful: Formula) -> Safety:
+    """Whether the edited run can do the `harmful` thing for want of a value, where `earlier` it did not."""
+    missing = In(var, only(None) if var.attribute else one_of(DOWN))
+    # The missing value is the cause only if some real value would give another result.
+    real = var.at(ANOTHER_TIME)
+    with_value = Rewriter(lambda each: real if each == var else each)
+    otherwise = In(real, run.graph.situations.usual(var)) & with_value(~harmful)
+    dropped_out = compare(var.at(BEFORE), "!=", var) if var.when == NOW else TRUE
+    answer = run.ask(missing, dropped_out, earlier, harmful, otherwise)
+    if answer is NoWitness.IMPOSSIBLE:
+        return Safety.SAFE
+    unread = not isinstance(answer, Witness) or any(
+        isinstance(atom, Opaque) and not atom.inputs.isdisjoint((var, real)) for atom in answer.atoms
+    )
+    return Safety.UNDECIDED if unread else Safety.HARMFUL
+
+
+def _can_be_missing(var: Var) -> bool:
+    is_value = var.attribute not in MOMENTS and not var.attribute.startswith(CONTEXT)
+    return "." in var.entity and var.when != BEFORE and is_value
+
+
+def _new_atoms(before: Formula, after: Formula) -> list[Atom]:
+    known = {atom.summary for atom in before.atoms}
+    return [atom for atom in after.atoms if atom.summary not in known]
+
+
+def _new_reads(before: Formula, after: Formula) -> set[Var]:
+    return {var for atom in _new_atoms(before, after) for var in atom.variables}
+
+
+def _read_by_correction(run: _EditedRun) -> set[str]:
+    """The entities in the tests that changed, without those in steps that could not be reached before."""
+    old, new = (
+        {each.location.path: each.test for each in side.behaviour.branches} for side in (run.old, run.new)
+    )
+    pairs = [
+        (run.old.firing.test, run.new.firing.test),
+        *((old[path], new[path]) for path in old.keys() & new),
+    ]
+    read = set[str]()
+    for before, after in pairs:
+        # With only the name of an entity corrected, the test treats a missing value as its author wrote it.
+        if {var.entity for var in before.reads if "." in var.entity} <= {var.entity for var in after.reads}:
+            read |= {var.entity for var in _new_reads(before, after)}
+    return read
+
+
+def _keeps_to(guard: Guard, run: _EditedRun) -> bool:
+    """Whether a guard holds back no more than it is meant to."""
+    is_aimed = guard.firings.get(run.old.behaviour.routine, 0) & run.old.firing.bit
+    rivals = [each for each in run.graph.automations if _is_rival(guard, each, run)]
+    for outcome, before, after in run.changes:
+        lost = before & ~after
+        if not run.never(after, ~before):
+            return False
+        if run.never(lost):
+            continue
+        if not is_aimed or not (guard.channels is None or outcome.channel in guard.channels):
+            return False
+        if guard.same_event:
+            if not (
+                _rival_takes_over(run, rivals, outcome, before, after)
+                and _in_either_order(run, before, after)
+            ):
+                return False
+        elif rivals and not run.never(lost, *(_is_off(each, lost) for each in rivals)):
+            return False
+    return True
+
+
+def _is_rival(guard: Guard, behaviour: Behaviour, run: _EditedRun) -> bool:
+    entity_id = behaviour.routine.entity_id
+    return behaviour is not run.new.behaviour and any(each.entity_id == entity_id for each in guard.rivals)
+
+
+def _is_off(rival: Behaviour, formula: Formula) -> Formula:
+    """The automation is off or gone, at every time at which the formula looks."""
+    state = Var(rival.routine.entity_id)
+    return all_of(In(var, ~only("on")) for var in formula.reads if var[:2] == state[:2])
+
+
+def _on_same_event(run: _EditedRun) -> list[Side]:
+    firing = run.new.firing
+    return [Side(*each) for each in run.graph.hearers(firing.channel) if each[1].hold == firing.hold]
+
+
+def _has_run(entity_id: str, before: Formula, after: Formula) -> list[Atom]:
+    """The guard's tests of whether an automation or script has already started for this event."""
+    atoms = _new_atoms(~before, ~after)
+    return [atom for atom in atoms if any(var[:2] == (entity_id, LAST_TRIGGERED) for var in atom.variables)]
+
+
+def _rival_takes_over(
+    run: _EditedRun, rivals: list[Behaviour], outcome: Outcome, before: Formula, after: Formula
+) -> bool:
+    """Whenever the command is skipped, a rival is on, is triggered, is not dropped and sets the same."""
+    sides = [side for side in _on_same_event(run) if side.behaviour in rivals]
+    facts, takeovers = [], []
+    for rival in rivals:
+        own = [side for side in sides if side.behaviour is rival]
+        started = is_switched_on(rival) & any_of(side.started() for side in own)
+        facts += [~atom | started for atom in _has_run(rival.routine.entity_id, before, after)]
+        for effect in (each for each in rival.effects if _replaces(each, outcome)):
+            not_dropped = all_of(
+                has_room(entity_id, limit) | any_of(_has_run(entity_id, before, after))
+                for entity_id, limit in run_limits(run.graph, rival, effect.step).items()
+            )
+            acts = any_of(side.firing.test & side.at_once(effect) for side in own)
+            takeovers.append(is_switched_on(rival) & not_dropped & acts)
+    return run.never(before, ~after, *facts, ~any_of(takeovers))
+
+
+def _replaces(effect: Effect, outcome: Outcome) -> bool:
+    """Whether a rival's command makes the outcome moot. A light that goes off needs no brightness."""
+    switches_off = effect.attribute == STATE and is_safe_state(effect.value)
+    return effect.channel == outcome.channel and (effect.attribute == outcome.attribute or switches_off)
+
+
+def _in_either_order(run: _EditedRun, before: Formula, after: Formula) -> bool:
+    """The guard decides alike if another automation on the same event has already changed what it reads."""
+    read = {var.entity for var in _new_reads(before, after) if var.when == NOW}
+    for side in _on_same_event(run):
+        writes = [
+            each
+            for each in side.behaviour.effects
+            if each.entity in read and each.attribute != LAST_TRIGGERED
+        ]
+        if not writes:
+            continue
+        changed = _after_changes_to({each.entity for each in writes})
+        ran = _has_run(side.behaviour.routine.entity_id, before, after)
+        differs = (after & changed(~after)) | (~after & changed(after))
+        acts = side.firing.test & any_of(map(side.at_once, writes))
+        if not run.never(acts, *ran, before, changed(before), differs):
+            return False
+    return True
+
+
+def _after_changes_to(entities: set[str]) -> Rewriter:
+    def renamed(var: Var) -> Var:
+        is_changed = var.entity in entities and var.when == NOW and var.attribute != LAST_TRIGGERED
+        return var.at(ANOTHER_TIME) if is_changed else var
+
+    return Rewriter(renamed)

@@ -1,0 +1,17 @@
+"""The file and line that Home Assistant's YAML loader notes on texts, lists and mappings."""
+
+from typing import Any
+
+
+def annotation(value: object) -> tuple[str, int] | None:
+    """The file and line that the loader noted on a value."""
+    line = getattr(value, "__line__", None)
+    return (value.__config_file__, line) if isinstance(line, int) else None  # type: ignore[attr-defined]
+
+
+def has_secret_id(config: Any) -> bool:
+    """Whether an automation's id comes from `!secret` or `!env_var`, and so is not where its key is."""
+    key = next((each for each in config if each == "id"), None) if isinstance(config, dict) else None
+    if (at_key := annotation(key)) is None:
+        return False
+    return (at_value := annotation(config[key])) is None or at_value[0] != at_key[0]

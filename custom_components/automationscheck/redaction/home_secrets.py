@@ -1,0 +1,87 @@
+"""Finds the secrets of a home's automations and scripts, and makes the redactor for any of them."""
+
+from collections.abc import Callable, Iterable
+from functools import cached_property
+import re
+from typing import Any
+from weakref import WeakKeyDictionary
+
+from homeassistant.util import slugify
+
+from ..engine.model.findings import Finding
+from ..engine.model.home import Home, Routine
+from ..engine.syntax.jinja import is_template
+from .codes import codes_in
+from .patterns import HIDDEN, Labelled, literals
+from .redactor import Redactor
+
+type FindOrigins = Callable[[Any], Labelled]
+"""Gives the values of a piece of configuration that came from `!secret` or `!env_var`."""
+type SecretCache = WeakKeyDictionary[Routine, Labelled]
+"""The secrets of each routine. What was one at first sight stays one, whatever happens to the files."""
+
+
+class HomeSecrets:
+    """The secrets of one home. Its methods block, but the redactors that they return do not."""
+
+    def __init__(self, home: Home, scenes: Any, origins: FindOrigins, cache: SecretCache | None) -> None:
+        self._home, self._scenes, self._origins = home, scenes, origins
+        self._cache: SecretCache = WeakKeyDictionary() if cache is None else cache
+
+    def redactor(
+        self, routines: Iterable[Routine], finding: Finding | None = None, *, of_runs: bool = False
+    ) -> Redactor:
+        """For speaking of these automations and scripts, of their runs, or of a finding in them."""
+        routines = list(routines)
+        secrets = [*(secret for routine in routines for secret in self._of(routine)), *self.of_scenes]
+        configs = [routine.config for routine in routines]
+        if secrets and finding and "suggestion" in finding.details:
+            # Such a finding quotes pieces of templates, and what is nearly a secret gives it away.
+            secrets += _parts_of_templates(secrets)
+            subject, near = finding.subject, finding.details["suggestion"]
+            if near and Redactor(secrets, configs, self._home).text(subject, "entity") != subject:
+                secrets.append((near, HIDDEN))
+        # A run may have been handed a secret by any other, as a variable or in an event.
+        others = self._of_the_home if of_runs or (finding and finding.observed) else None
+        return Redactor(secrets, configs, self._home, others=others)
+
+    def redactor_for_config(self, config: Any, name: str, entity_id: str | None) -> Redactor:
+        """For speaking of an automation or script that was not loaded."""
+        return Redactor(_with_entity_id(self._in(config), name, entity_id), [config], self._home)
+
+    @cached_property
+    def of_scenes(self) -> Labelled:
+        """Any finding can quote what a scene sets."""
+        return self._origins(self._scenes)
+
+    def _of(self, routine: Routine) -> Labelled:
+        if routine not in self._cache:
+            given = codes_in(dict(routine.inputs.given), self._home) if routine.inputs else []
+            self._cache[routine] = _with_entity_id(
+                self._in(routine.config) + given, routine.name, routine.entity_id
+            )
+        return self._cache[routine]
+
+    def _in(self, config: Any) -> Labelled:
+        return self._origins(config) + codes_in(config, self._home)
+
+    @cached_property
+    def _of_the_home(self) -> Redactor:
+        routines = (*self._home.automations, *self._home.scripts)
+        return Redactor([each for routine in routines for each in self._of(routine)])
+
+
+def _with_entity_id(secrets: Labelled, name: str, entity_id: str | None) -> Labelled:
+    """Home Assistant makes an automation's entity id from its alias, which can be a secret."""
+    label = next((label for value, label in secrets if str(value) == name), None)
+    return [*secrets, (entity_id, label)] if label and slugify(name) in (entity_id or "") else secrets
+
+
+def _parts_of_templates(secrets: Labelled) -> Labelled:
+    """The names and constants in each secret that is a template."""
+    return [
+        (part, label)
+        for value, label in secrets
+        if is_template(value)
+        for part in (*literals(value), *re.findall(r"\w+", value))
+    ]
