@@ -1,7 +1,7 @@
 """Play generated homes through Home Assistant, and compare what happens with the findings.
 
 Exits with 0 if, in each row, at most 1% of the alarms are false and at most 1% of the faults are missed,
-and at least 99% of the warnings about time happen as told.
+and at least 99% of the warnings about time happen as told. With --fixes, no fix may do harm.
 """
 
 import argparse
@@ -15,7 +15,7 @@ import sys
 from homeassistant.const import __version__
 import yaml
 
-from . import stories, timed_homes
+from . import harm, stories, timed_homes
 from .generate import generate
 from .verdict import Verdict, compare, observe, watch
 
@@ -85,6 +85,22 @@ async def measure_stories(seeds: range, *, show: bool) -> bool:
     return sum(count for (_, happened), count in tally.items() if not happened) * 100 <= tally.total()
 
 
+async def measure_fixes(seeds: range) -> bool:
+    tally: Counter[tuple[str, bool]] = Counter()
+    for seed in seeds:
+        homes = {"Plain": generate(seed, rich=False), "Rich": generate(seed, rich=True)}
+        for label, description in (homes | {"Timed": timed_homes.generate(seed)}).items():
+            for kind, title, fault in await harm.judge(description):
+                tally[kind, fault is None] += 1
+                if fault:
+                    print(f"{label} home {seed}: {title}: {fault}", flush=True)
+    print(f"\n| {len(seeds):,} homes of each kind | Fixes | Did no harm |\n|---|---|---|")
+    for kind in sorted({kind for kind, _ in tally}):
+        total = tally[kind, True] + tally[kind, False]
+        print(f"| `{kind}` | {total:,} | {_share(tally[kind, False], total)} |")
+    return all(harmless for _, harmless in +tally)
+
+
 def _count(text: str) -> int:
     if not text.isdecimal() or not int(text):
         raise argparse.ArgumentTypeError("must be a whole number above 0")
@@ -97,6 +113,7 @@ def main() -> int:
     only.add_argument("--plain", action="store_true", help="only homes with plain entities and conditions")
     only.add_argument("--rich", action="store_true", help="only homes with areas, scenes and templates")
     only.add_argument("--timed", action="store_true", help="only homes with delays, timers and run modes")
+    only.add_argument("--fixes", action="store_true", help="play every offered fix, and look for harm")
     parser.add_argument(
         "--seen", action="store_true", help="judge what watching sees, not what checking finds"
     )
@@ -112,6 +129,8 @@ def main() -> int:
 
     seeds = range(args.first, args.first + args.homes)
     print(f"Home Assistant {__version__}, seeds {seeds[0]} to {seeds[-1]}", flush=True)
+    if args.fixes:
+        return 0 if asyncio.run(measure_fixes(seeds)) else 1
     if args.timed:
         return 0 if asyncio.run(measure_stories(seeds, show=args.show)) else 1
     kinds = [args.rich] if args.plain or args.rich else [False, True]

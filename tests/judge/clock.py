@@ -29,6 +29,7 @@ class Clock:
             patch.object(self.loop, "time", lambda: self._base + self.elapsed),
             patch("time.time", stamp),
             patch("homeassistant.util.dt.utcnow", self.now),
+            patch("homeassistant.helpers.script.utcnow", self.now),
             patch("homeassistant.util.dt.now", self.now),
             patch("homeassistant.helpers.event.time_tracker_utcnow", self.now),
             patch("homeassistant.helpers.event.time_tracker_timestamp", stamp),

@@ -26,6 +26,7 @@ class Wire:
 
 class Device:
     _attr_should_poll = False
+    available = property(lambda self: self.values["state"] != "unavailable")
 
     def __init__(self, entity_id: str, spec: dict[str, Any], wire: Wire) -> None:
         self.entity_id = self._attr_unique_id = entity_id

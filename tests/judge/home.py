@@ -104,7 +104,13 @@ async def _furnish(hass: core.HomeAssistant, description: dict[str, Any]) -> Hom
 
     # Registry ids are only known now, so a description has DEVICE(name) and ENTRY(entity id) for them.
     text = re.sub(r"(DEVICE|ENTRY)\(([\w.]+)\)", lambda match: ids[match[2]], json.dumps(config, default=str))
-    Path(hass.config.path("configuration.yaml")).write_text(dump(json.loads(text)), encoding="utf-8")
+    config = json.loads(text)
+    # Fixes are applied only where the editor keeps automations.
+    Path(hass.config.path("automations.yaml")).write_text(
+        dump(config.pop("automation", [])), encoding="utf-8"
+    )
+    rest = (dump(config) if config else "") + "automation: !include automations.yaml\n"
+    Path(hass.config.path("configuration.yaml")).write_text(rest, encoding="utf-8")
     config = await hass_config.async_hass_config_yaml(hass)
     domains = dict.fromkeys(key.split(" ")[0] for key in config)
     for domain in [*(d for d in domains if d not in LAST), *LAST]:

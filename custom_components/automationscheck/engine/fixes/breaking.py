@@ -12,7 +12,7 @@ from ..model.location import Location
 from ..read.triggers import STATE_FILTERS
 from .case import Case, keys_of, own_step
 from .guards import Test, skip_run, skip_step, started_by
-from .rendering import UnsayableError, conditions
+from .rendering import UnsayableError, conditions, holds_somewhere
 
 _STATES = 3
 _ALONE = 3
@@ -96,7 +96,8 @@ def _only_if_it_differs(case: Case, heard: _Heard) -> Proposal:
         alone = [each for each in behaviour.actions if own_step(each.step) == place] == [effect]
         if not (alone and isinstance(effect, Effect) and behaviour in heard):
             continue
-        if effect.attribute == STATE and isinstance(effect.value, str) and not effect.relative:
+        is_plain = effect.attribute == STATE and isinstance(effect.value, str) and not effect.relative
+        if is_plain and _can_change_it(case, behaviour, effect):
             already = conditions(case.graph, equals(effect.var, effect.value))
             when = [started_by(behaviour, heard[behaviour]), *already]
             edits.setdefault(behaviour.routine, []).extend(
@@ -104,6 +105,15 @@ def _only_if_it_differs(case: Case, heard: _Heard) -> Proposal:
             )
     guard = Guard(_aimed(heard), {action.channel for _, action in _links(heard)})
     return Proposal(text("fix_differs"), edits, cost=1, guard=guard)
+
+
+def _can_change_it(case: Case, behaviour: Behaviour, effect: Effect) -> bool:
+    """Whether the step is ever reached in another state. If not, the test would silence it."""
+    differs = ~equals(effect.var, effect.value)
+    return any(
+        holds_somewhere(case.graph, each.test, behaviour.view(each)(effect.guard), differs)
+        for each in behaviour.firings
+    )
 
 
 def _not_after_the_loop(case: Case, heard: _Heard, guarded: _Heard) -> Proposal:

@@ -9,6 +9,7 @@ from ..analysis.encounters import Side, differ, last_word, meetings, one_event
 from ..analysis.readiness import run_limits
 from ..edits.operations import Edit, Guard, Proposal
 from ..logic.formulas import FALSE, TRUE, Formula, Var, all_of, any_of
+from ..logic.variables import LAST_TRIGGERED
 from ..model.arguments import Text, listing, text
 from ..model.behaviour import Behaviour, Effect, Firing, premises
 from ..model.home import Routine
@@ -151,8 +152,9 @@ def _rival_acts(case: Case, known: Formula, clashes: list[_Clash]) -> list[Test]
         for entity_id, limit in limits.items()
     ]
     tests = [is_on(rival), *not_dropped, *any_way([list(each) for each in situations])]
-    changed = {each.entity for each in rival.effects if each.step.late is not TRUE}
-    if changed.isdisjoint((rival.routine.entity_id, *(var.entity for var in when.reads))):
+    read = {rival.routine.entity_id, *(var.entity for var in when.reads)}
+    writes = (each for each in rival.effects if each.entity in read and each.attribute != LAST_TRIGGERED)
+    if not holds_somewhere(graph, known, when, any_of(map(clashes[0].rival.at_once, writes))):
         return tests
     # If it ran first, it has changed what its conditions read. That it ran then shows that they held.
     if holds_somewhere(graph, known, any_of(each.rival.started() for each in clashes), ~when):
