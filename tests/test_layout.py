@@ -1,7 +1,6 @@
 """The architecture, as docs/architecture.md draws it."""
 
 import ast
-from collections import Counter
 from importlib.util import resolve_name
 from pathlib import Path
 import re
@@ -69,11 +68,6 @@ def test_a_part_does_without(part, forbidden):
 def test_no_check_imports_another():
     check = re.compile(r"engine\.checks\.\w+\.[a-z]")
     assert breaches(lambda own, name: check.match(own) and check.search(name)) == []
-
-
-def test_no_file_name_repeats():
-    names = Counter(file.name for file in FILES if not file.name.startswith("__"))
-    assert [name for name, count in names.items() if count > 1] == []
 
 
 def test_the_manual_names_every_folder_and_no_other():

@@ -63,7 +63,7 @@ def test_from_adding_to_fixing(page, demo):
     choose(page, "Apply")
     wait_for_count(page, FINDINGS - 1)
     without_conflict = file.read_text()
-    assert "Unless “Welcome light” decides otherwise" in without_conflict
+    assert "Give way if “Welcome light” decides otherwise" in without_conflict
 
     page.goto(f"{demo.origin}/config/repairs")
     expect(page.get_by_text("Loop between")).to_be_visible()
@@ -75,7 +75,9 @@ def test_from_adding_to_fixing(page, demo):
     assert file.read_text() == without_conflict.replace("id: opend", "id: opened")
 
     page.goto(f"{demo.origin}/config/automation/edit/save_power_while_away")
-    expect(page.locator("ha-automation-editor")).to_contain_text("Unless “Welcome light” decides otherwise")
+    expect(page.locator("ha-automation-editor")).to_contain_text(
+        "Give way if “Welcome light” decides otherwise"
+    )
     shoot(page, "fix-in-editor")
 
     page.goto(demo.dashboard)

@@ -1,10 +1,13 @@
 """Finding and reading the files."""
 
 import codecs
+import json
 import shutil
 import socket
 
 import pytest
+
+from custom_components.automationscheck.cli.command import run
 
 from .folder import EXAMPLE, EXAMPLE_TYPES, FIGHT, automation
 
@@ -233,3 +236,23 @@ def test_a_registry_that_cannot_be_loaded_is_left_out(folder, version, data, exp
     result = folder.run()
     assert result.status == 1
     assert expected in result.out
+
+
+@pytest.mark.parametrize(
+    ("line", "name"),
+    [
+        ("input_boolean: {a: {name: !secret wrod}}", "wrod"),
+        ("input_boolean: !include helpres.yaml", "helpres.yaml"),
+        ("automation more: [{id: b, use_blueprint: {path: motoin.yaml, input: {}}}]", "motoin.yaml"),
+    ],
+)
+def test_a_missing_part_is_an_error_unless_the_checkout_is_partial(tmp_path, capsys, line, name):
+    sound = "automation: [{id: a, triggers: {trigger: event, event_type: go}, actions: {event: gone}}]"
+    (tmp_path / "configuration.yaml").write_text(f"{sound}\n{line}\n")
+    assert run([str(tmp_path)]) == 0
+    (tmp_path / "secrets.yaml").write_text("word: sesame\n")
+    capsys.readouterr()
+    assert run([str(tmp_path), "--format", "json"]) == 1
+    (finding,) = json.loads(capsys.readouterr().out)["findings"]
+    assert (finding["type"], finding["severity"], name in finding["message"]) == ("not_loaded", "error", True)
+    assert run([str(tmp_path), "--ignore", "not_loaded"]) == 0

@@ -7,11 +7,11 @@ import probatio
 import pytest
 
 from custom_components.automationscheck.adapter.offline import (
-    annotation,
     checked_templates,
     intercepted_yaml,
     only_check_templates,
 )
+from custom_components.automationscheck.engine.syntax.annotations import annotation
 from custom_components.automationscheck.engine.templates.builtins import environment
 
 

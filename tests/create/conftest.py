@@ -24,6 +24,15 @@ async def client(url, hass_access_token):
         yield client
 
 
+@pytest.fixture
+async def plain_client(house, hass, hass_client, hass_access_token):
+    """A client for a Home Assistant without the integration, which saves through the editor's API."""
+    for domain in ("api", "config"):
+        assert await async_setup_component(hass, domain, {})
+    async with HomeAssistantClient(str((await hass_client()).make_url("/")), hass_access_token) as client:
+        yield client
+
+
 @pytest.fixture(params=["client", "action"])
 def create(request, client, house):
     """Both ways in, which must behave alike."""

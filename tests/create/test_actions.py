@@ -103,7 +103,7 @@ async def test_two_drafts_cannot_slip_a_loop_in_together(editor, house):
 
 
 async def test_automation_can_redeploy_itself(editor, house, hass):
-    data = {"automation": OFF, "automation_id": "lamp_on", "force_new": False}
+    data = {"automation": OFF, "automation_id": "lamp_on", "force_new": False, "stop_running": True}
     await house.load([ON | {"actions": [{"action": "automationscheck.create_automation", "data": data}]}])
     await house.call("input_boolean.turn_on", entity_id="input_boolean.door")
     await hass.async_block_till_done()
@@ -123,11 +123,9 @@ async def test_taking_a_save_back_keeps_comments_and_makes_no_file(editor, house
     assert not path.exists()
 
 
-async def test_without_the_editor_only_check_works(house):
+async def test_saving_does_not_need_the_editor(house, hass):
     await house.install()
-    assert await added(house, ON) == []
-    with pytest.raises(HomeAssistantError, match="config integration"):
-        await house.ask("create_automation", automation=ON)
+    assert hass.states.get((await house.ask("create_automation", automation=ON))["entity_id"]).state == "on"
 
 
 @pytest.mark.parametrize("action", ["check", "create_automation"])

@@ -1,8 +1,10 @@
 """A draft whose templates a script has rendered, and an automation to replace that is mistyped."""
 
+import json
+
 from homeassistant.exceptions import ServiceValidationError
 from homeassistant.setup import async_setup_component
-from homeassistant.util.yaml import dump, parse_yaml
+from homeassistant.util.yaml import parse_yaml
 import pytest
 
 from tests.house import DOMAIN, switches
@@ -19,6 +21,7 @@ def draft(template):
 async def from_tools(house, hass, hass_ws_client):
     """As Settings > Tools > Actions calls an action."""
     assert await async_setup_component(hass, "config", {})
+    hass.states.async_set("sensor.humidity", "50")
     await house.install()
     client = await hass_ws_client(hass)
 
@@ -32,19 +35,30 @@ async def from_tools(house, hass, hass_ws_client):
     return call
 
 
-@pytest.mark.parametrize("action", ["check", "create_automation"])
+DRAFTS = [
+    (draft(HUMID), "conditions/0/value_template"),
+    (switches("Fan", "turn_on", conditions=[HUMID]), "conditions/0"),
+    (switches("Fan", "turn_on", actions=[{"wait_template": HUMID}]), "actions/0/wait_template"),
+]
+
+
+@pytest.mark.parametrize("form", [dict, json.dumps])
 @pytest.mark.parametrize(
-    ("automation", "place"),
-    [
-        (draft(HUMID), "conditions/0/value_template"),
-        (dump(draft("{{ 1 > 2 }}")), "conditions/0/value_template"),
-        (switches("Fan", "turn_on", conditions=[HUMID]), "conditions/0"),
-        (switches("Fan", "turn_on", actions=[{"wait_template": HUMID}]), "actions/0/wait_template"),
-    ],
+    "automation", [*(each for each, _ in DRAFTS), switches("Fan", "turn_on", variables={"a": "{{ 5 + 5 }}"})]
 )
-async def test_it_is_refused(house, from_tools, action, automation, place):
-    message = (await from_tools(action, automation=automation))["error"]["message"]
-    assert (place in message, "endraw" in message, house.stored()) == (True, True, [])
+async def test_a_draft_from_tools_is_saved_as_typed(house, from_tools, automation, form):
+    saved = (await from_tools("create_automation", automation=form(automation)))["result"]["response"]
+    assert house.stored() == [automation | {"id": saved["id"]}]
+
+
+@pytest.mark.parametrize("action", ["check", "create_automation"])
+@pytest.mark.parametrize(("automation", "place"), DRAFTS)
+async def test_a_test_that_a_script_has_rendered_is_refused(house, editor, action, automation, place):
+    step = {"action": f"{DOMAIN}.{action}", "data": {"automation": automation}, "response_variable": "a"}
+    await house.load({"deploy": {"sequence": [step]}}, "script")
+    with pytest.raises(ServiceValidationError, match=f"{place}.*endraw"):
+        await house.call("script.deploy")
+    assert house.stored() == []
 
 
 @pytest.mark.parametrize(

@@ -1,9 +1,8 @@
-"""Drafts with steps that are certain to fail: each is reported, and none is refused."""
+"""Drafts with steps that are certain to fail."""
 
 from homeassistant.exceptions import ServiceValidationError
 import pytest
 
-from custom_components.automationscheck.engine.checks import TYPES
 from tests.faults import FAULTS, doing, furnish
 from tests.house import flipper
 
@@ -12,34 +11,25 @@ def types(response):
     return [finding["type"] for finding in response["findings"]]
 
 
-def test_only_the_types_of_the_first_release_can_refuse_a_save():
-    assert {name for name, check in TYPES.items() if check.blocks_saving} == {
-        "conflict", "loop", "self_trigger", "race", "chained_conflict", "stale_after_delay",
-        "unknown_trigger_id", "trigger_id_collision", "impossible_state", "impossible_condition",
-        "idle_trigger", "busy_loop",
-    }  # fmt: skip
-
-
 @pytest.mark.parametrize("kind", FAULTS)
-async def test_it_is_reported_and_saved(editor, house, client, kind):
+async def test_an_error_of_any_type_refuses_the_draft(editor, house, client, kind):
     await furnish(house)
     faulty, mended = FAULTS[kind]
     assert types(await house.ask("check", automation=mended)) == []
-    assert types(await client.check(faulty)) == [kind]
-    (finding,) = (await house.ask("create_automation", automation=faulty))["findings"]
+    (found,) = (await client.check(faulty))["findings"]
+    if found["severity"] == "error":
+        with pytest.raises(ServiceValidationError, match="would add an error"):
+            await house.ask("create_automation", automation=faulty)
+        assert house.stored() == []
+    allowed = found["severity"] == "error"
+    (finding,) = (await house.ask("create_automation", automation=faulty, allow_findings=allowed))["findings"]
     assert (finding["type"], len(house.stored())) == (kind, 1)
     await house.settle()
     assert list(house.repairs) == [finding["id"]]
 
 
-async def test_an_error_beside_it_still_refuses_and_is_the_only_reason(editor, house):
-    draft = flipper()
-    draft["actions"].append({"action": "hub.gone"})
-    assert types(await house.ask("check", automation=draft)) == ["self_trigger", "unknown_action"]
-    with pytest.raises(ServiceValidationError, match="would add an error") as refusal:
-        await house.ask("create_automation", automation=draft)
-    assert "hub.gone" not in str(refusal.value)
-    assert house.stored() == []
+async def test_the_client_refuses_no_error(client, house):
+    assert (await client.create_automation(flipper()))["success"]
 
 
 @pytest.mark.parametrize("ignored", [False, True])
@@ -66,7 +56,7 @@ async def test_a_draft_may_name_itself(editor, house):
 
 
 async def test_the_finding_goes_when_the_helper_is_made_after_the_save(editor, house, hass):
-    await house.ask("create_automation", automation=FAULTS["unknown_entity"][0])
+    await house.ask("create_automation", automation=FAULTS["unknown_entity"][0], allow_findings=True)
     await house.settle()
     assert len(house.repairs) == 1
     hass.states.async_set("input_boolean.lampp", "off")

@@ -53,7 +53,8 @@ async def test_retries_keep_the_id(faulty, house, faults):
     async with faulty(*faults) as client:
         result = await client.create_automation(DRAFT)
     assert [item["id"] for item in house.stored()] == [result["id"]]
-    assert faulty.posted[:-1] == [f"/api/config/automation/config/{result['id']}"] * (len(faults) + 1)
+    assert result["created"]
+    assert faulty.posted == ["/api/services/automationscheck/create_automation"] * (len(faults) + 1)
 
 
 async def test_giving_up_tells_the_id_to_retry_with(faulty, house):
@@ -134,6 +135,6 @@ async def test_suggest_and_approve(client, hass):
     assert (result["status"], hass.states.get(result["entity_id"]).name) == ("approved", "Mine")
 
 
-async def test_an_id_that_the_editors_api_cannot_route(client):
+async def test_an_id_that_the_editors_api_cannot_route(plain_client):
     with pytest.raises(ha_client.RedeployError, match="brace"):
-        await client.create_automation(DRAFT, "{name}", force_new=False)
+        await plain_client.create_automation(DRAFT, "{name}", force_new=False)

@@ -1,11 +1,9 @@
 """Keys that are not text, and values that crash Home Assistant's validation."""
 
 from homeassistant.exceptions import ServiceValidationError
-from homeassistant.setup import async_setup_component
 import pytest
 
 from custom_components.automationscheck.ha_client import (
-    HomeAssistantClient,
     InvalidAutomationError,
     InvalidYamlError,
     ResponseError,
@@ -29,9 +27,9 @@ def lasting(value):
     return [DRAFT["triggers"][0] | {"for": value}]
 
 
-async def test_action_keeps_keys_as_they_are(editor, house, hass):
+async def test_keys_are_kept_as_they_are(create, house, hass):
     text = LEVELS % "{1: night, '1': day, 2.5: a, off: b, null: c}"
-    await house.ask("create_automation", automation=text)
+    await create(text)
     assert house.stored()[0]["variables"]["levels"] == {
         1: "night", "1": "day", 2.5: "a", False: "b", None: "c",
     }  # fmt: skip
@@ -44,7 +42,8 @@ async def test_action_keeps_keys_as_they_are(editor, house, hass):
     ("key", "shown"),
     [("1", "1"), ("2.5", "2.5"), ("on", "True"), ("~", "None")],
 )
-async def test_client_refuses_a_key_that_json_would_change(client, house, key, shown):
+async def test_client_refuses_a_key_that_json_would_change(plain_client, house, key, shown):
+    client = plain_client
     with pytest.raises(InvalidYamlError, match=f"key {shown} in variables/levels is not text"):
         await client.create_automation(LEVELS % f"{{{key}: day}}")
     assert house.stored() == []
@@ -57,7 +56,7 @@ async def test_a_date_is_no_key(create):
         (InvalidYamlError, ServiceValidationError), match="key of type date in variables/levels"
     ):
         await create(LEVELS % "{2026-01-02: day}")
-    assert (await create(LEVELS % "{'2026-01-02': day}"))["success"]
+    assert (await create(LEVELS % "{'2026-01-02': day, 1: day}"))["success"]
 
 
 async def test_client_checks_keys_as_they_are(client):
@@ -118,12 +117,7 @@ async def test_search_gives_up_in_a_wide_draft(editor, house):
         await house.ask("check", automation=DRAFT | {"variables": variables})
 
 
-async def test_client_names_a_huge_number_without_the_integration(
-    house, hass, hass_client, hass_access_token
-):
-    for domain in ("api", "config"):
-        assert await async_setup_component(hass, domain, {})
-    async with HomeAssistantClient(str((await hass_client()).make_url("/")), hass_access_token) as client:
-        with pytest.raises(ResponseError, match="number in actions/1/delay may be too large"):
-            await client.create_automation(DRAFT | delays(5, 1e300))
-        assert (await client.create_automation(DRAFT | delays(5, 1e9)))["success"]
+async def test_client_names_a_huge_number_without_the_integration(plain_client):
+    with pytest.raises(ResponseError, match="number in actions/1/delay may be too large"):
+        await plain_client.create_automation(DRAFT | delays(5, 1e300))
+    assert (await plain_client.create_automation(DRAFT | delays(5, 1e9)))["success"]

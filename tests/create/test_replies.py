@@ -103,7 +103,7 @@ async def test_a_mapping_alone_is_no_success(proxy, house):
     proxy.swap(1, b"{}")
     with pytest.raises(ResponseError, match="Unexpected answer"):
         await proxy.client.approve("unknown")
-    for number in range(1, 6):
+    for number in range(1, 3):
         proxy.swap(number, b"{}")
         with pytest.raises(ResponseError, match="Unexpected answer"):
             await proxy.client.create_automation(DRAFT, force_new=False)

@@ -106,12 +106,24 @@ async def test_broken_configuration(create, house):
     assert house.stored() == []
 
 
-async def test_secret_in_the_file(create, house):
+async def test_the_editors_api_cannot_save_beside_a_secret(plain_client, house):
     house.write("secrets.yaml", "name: hunter2")
     house.write("automations.yaml", text := "- id: a\n  alias: !secret name\n  triggers: []\n  actions: []\n")
     with pytest.raises(REFUSED, match="no !secret"):
-        await create(DRAFT)
+        await plain_client.create_automation(DRAFT)
     assert (house.folder / "automations.yaml").read_text() == text
+
+
+async def test_aliases_that_differ_only_in_a_sign_are_two_automations(create, house):
+    def named(alias, action):
+        return {key: value for key, value in switches(alias, action).items() if key != "id"}
+
+    for alias, action in (("Temp > 25", "turn_on"), ("Temp < 25", "turn_on"), ("Temp < 25", "turn_off")):
+        await create(named(alias, action), force_new=False)
+    assert [(each["alias"], each["actions"][0]["action"]) for each in house.stored()] == [
+        ("Temp > 25", "input_boolean.turn_on"),
+        ("Temp < 25", "input_boolean.turn_off"),
+    ]
 
 
 async def test_ten_editor_saves_race_ten_creations(create, editor, house, hass):

@@ -28,7 +28,7 @@ async def test_validating_alone_raises_a_repair(house, hass):
 async def test_only_saving_leaves_the_repair(editor, house, hass):
     await house.ask("check", automation=deprecated())
     assert REPAIR not in ir.async_get(hass).issues
-    await house.ask("create_automation", automation=deprecated())
+    await house.ask("create_automation", automation=deprecated(), allow_findings=True)
     assert REPAIR in ir.async_get(hass).issues
 
 

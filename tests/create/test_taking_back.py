@@ -76,26 +76,30 @@ async def test_cancelled_reload_is_taken_back(editor, house, hass):
 async def test_old_version_runs_again(editor, house, hass):
     await house.load([OLD])
     # This reload removes the old version and finds no new one.
-    on_reload(hass, lambda: house.write("automations.yaml", []))
+    without = CONFIGURATION.replace("!include automations.yaml", "[]")
+    reloads = iter((without, CONFIGURATION))
+    hass.bus.async_listen(
+        EVENT_CALL_SERVICE,
+        callback(lambda _: house.write("configuration.yaml", next(reloads))),
+        callback(lambda call: call["service"] == "reload"),
+    )
     with pytest.raises(HomeAssistantError, match="was taken back"):
         await house.ask("create_automation", automation=NEW, automation_id="old", force_new=False)
     assert (house.stored(), hass.states.get("automation.old").state) == ([OLD], "on")
 
 
-async def test_action_says_when_it_cannot_take_a_save_back(editor, house, hass):
-    path = house.folder / "automations.yaml"
-    on_reload(hass, lambda: (path.unlink(), path.mkdir()))
+async def test_what_somebody_else_wrote_meanwhile_is_not_overwritten(editor, house, hass):
+    on_reload(hass, lambda: house.write("automations.yaml", [OLD]))
     with pytest.raises(HomeAssistantError, match="could not be taken back"):
         await house.ask("create_automation", automation=NEW)
-    with pytest.raises(HomeAssistantError, match=r"Nothing was saved.*cannot be written"):
-        await house.ask("create_automation", automation=NEW)
+    assert house.stored() == [OLD]
 
 
-async def test_client_says_when_it_cannot_take_a_save_back(client, house, hass):
+async def test_client_says_when_it_cannot_take_a_save_back(plain_client, house, hass):
     await house.load([OLD | {"mode": "sometimes"}])
     house.write("scripts.yaml", BAD_DATE)
     with pytest.raises(NotLoadedError, match="could not be taken back") as caught:
-        await client.create_automation(NEW, "old", force_new=False)
+        await plain_client.create_automation(NEW, "old", force_new=False)
     await hass.async_block_till_done()
     assert (caught.value.config_id, house.stored()) == ("old", [NEW | {"id": "old"}])
 

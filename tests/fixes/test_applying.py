@@ -1,10 +1,14 @@
 """Proposing, applying and undoing on the real instance."""
 
+from datetime import timedelta
+
 from homeassistant.core import Context, callback
 from homeassistant.exceptions import HomeAssistantError, ServiceValidationError, Unauthorized
 from homeassistant.setup import async_setup_component
+from homeassistant.util import dt as dt_util
 from homeassistant.util.yaml import dump
 import pytest
+from pytest_homeassistant_custom_component.common import async_fire_time_changed
 
 from custom_components.automationscheck.const import FIXABLE
 from custom_components.automationscheck.engine.fixes.proposing import PROPOSERS
@@ -38,7 +42,7 @@ async def test_a_fix_keeps_the_comments_and_is_undone_byte_for_byte(mending):
     await mending.start(TYPO)
     (fix,) = await mending.fixes()
     assert (fix["title"], fix["can_apply"]) == ("Replace “opend” with “opened”", True)
-    assert "-      id: opend  # set by hand\n+      id: opened  # set by hand\n" in fix["diff"]
+    assert "-      id: opend  # •••\n+      id: opened  # •••\n" in fix["diff"]
     assert mending.file.read_text() == TYPO
     undo_id = await mending.apply(fix)
     assert (mending.file.read_text(), mending.house.repairs) == (MENDED, {})
@@ -94,7 +98,7 @@ async def test_undo_is_refused_once_the_automation_has_changed(mending, since):
     await mending.start(TYPO)
     undo_id = await mending.apply()
     await mending.house.load(since)
-    with pytest.raises(ServiceValidationError, match="changed since the fix"):
+    with pytest.raises(ServiceValidationError, match="changed since then"):
         await mending.undo(undo_id)
     assert mending.file.read_text() == since
 
@@ -110,7 +114,7 @@ async def test_a_fix_that_does_not_load_is_taken_back(mending, hass):
     with pytest.raises(HomeAssistantError, match="taken back"):
         await mending.apply(fix)
     assert (mending.file.read_text(), hass.states.get("automation.hall").state) == (TYPO, "on")
-    with pytest.raises(ServiceValidationError, match="cannot be read"):
+    with pytest.raises(ServiceValidationError, match=r"cannot (be )?read"):
         await mending.apply(fix)
 
 
@@ -239,7 +243,7 @@ async def dialog(mending, hass, hass_client):
 
 
 async def test_the_dialog_of_a_repair(mending, dialog):
-    await mending.start(TYPO.replace("# set by hand", "# ``` <b>"))
+    await mending.start(TYPO.replace("  action:", "  description: a ``` <b>\n  action:"))
     first = await dialog()
     assert list(first["menu_options"]) == ["fix_0", "ignore"]
     assert "[Hall](/config/automation/edit/hall)" in first["description_placeholders"]["where"]
@@ -256,3 +260,60 @@ async def test_ignoring_in_the_dialog(mending, dialog):
     for choice, count in (("ignore", "0"), ("unignore", "1")):
         assert (await dialog(choice))["type"] == "abort"
         assert (mending.house.sensor.state, len(mending.house.repairs)) == (count, 1)
+
+
+WATERING = (
+    TYPO.replace("opend  # set by hand", "opened")
+    + """\
+    - delay: 120
+    - service: input_boolean.turn_off
+      entity_id: input_boolean.lamp
+    - condition: state
+      entity_id: input_select.mode
+      state: Night
+    - event: watered
+"""
+)
+
+
+async def start_watering(mending):
+    await mending.start(WATERING)
+    await mending.house.call("input_boolean.turn_on", entity_id="input_boolean.door")
+    assert mending.house.hass.states.get("automation.hall").attributes["current"] == 1
+
+
+async def test_a_fix_waits_for_the_run(mending, hass):
+    await start_watering(mending)
+    with pytest.raises(ServiceValidationError, match=r"Hall.*running"):
+        await mending.apply()
+    async_fire_time_changed(hass, dt_util.utcnow() + timedelta(seconds=121))
+    await hass.async_block_till_done()
+    assert (mending.file.read_text(), hass.states.get("input_boolean.lamp").state) == (WATERING, "off")
+    await mending.apply()
+
+
+@pytest.mark.parametrize(("choice", "applied"), [("apply", False), ("stop_running", True)])
+async def test_the_dialog_says_what_is_running_and_offers_both_choices(mending, dialog, choice, applied):
+    await start_watering(mending)
+    step = await dialog("fix_0", "apply")
+    assert "Hall" in str(step["description_placeholders"])
+    await dialog("fix_0", "apply", choice)
+    assert ("Night" not in mending.file.read_text()) == applied
+    await mending.house.call("automation.turn_off", entity_id="all")
+
+
+async def test_an_automation_that_is_only_written_down_stays_unloaded(mending, hass):
+    await mending.start(TYPO)
+    (fix,) = await mending.fixes()
+    mending.file.write_text(TYPO + OTHER)
+    await mending.apply(fix)
+    assert (mending.file.read_text(), hass.states.get("automation.other")) == (MENDED + OTHER, None)
+
+
+async def test_a_script_is_not_written_while_another_has_edits_that_are_not_loaded(mending):
+    script = "glow:\n  variables: {level: 4}\n  sequence:\n  - delay: '{{ levle + 1 }}'\n"
+    await mending.start([switches("A", "turn_on") | {"actions": [{"action": "script.glow"}]}], script)
+    mending.house.write("scripts.yaml", edited := f"{script}half_done:\n  sequence: []\n")
+    with pytest.raises(ServiceValidationError, match=r"script\.half_done"):
+        await mending.apply()
+    assert mending.file.with_name("scripts.yaml").read_text() == edited

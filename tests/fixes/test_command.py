@@ -60,7 +60,7 @@ def test_a_diff_is_printed_and_then_made_in_a_package(command, tmp_path):
         a=package,
         secrets="word: sesame",
     )
-    assert (status, "\n+        id: opened  # set by hand\n" in text) == (1, True)
+    assert (status, "\n+        id: opened  # •••\n" in text) == (1, True)
     status, text = command("--fix")
     assert (status, "fixed: Replace “opend” with “opened”" in text) == (0, True)
     assert contents(tmp_path)["a.yaml"] == package.replace("opend", "opened")
@@ -131,7 +131,7 @@ def test_what_is_a_slip(written, meant, slip):
 @pytest.mark.parametrize(
     "step",
     [
-        "{if: {condition: trigger, id: motion_off}, then: {event: a}}",
+        "{if: {condition: trigger, id: motion_one}, then: {event: a}}",
         "{action: lock.unlock, target: {entity_id: '{{ frnot }}'}}",
         "{action: script.open, data: {doorr: lock.front}}",
         "{action: script.open, data: {doorr: '{{ front }}'}}",
@@ -170,7 +170,7 @@ automation:
 """
     _, output = command("--diff", configuration=text)
     (added,) = (line for line in output.splitlines() if line.startswith("+ "))
-    assert (added.count("float(0)"), "https://" in output) == (2, True)
+    assert (added.count("| float"), "https://" in output) == (2, True)
     assert [each for each in ("hunter2", "abcdef", "918273") if each in output] == []
 
 
@@ -181,7 +181,7 @@ automation:
         ("'On' == states.sensor.b.state and states('light.a') == '%s'", "On", "on"),
         ("trigger.event.data.to == 'On' and is_state('light.a', '%s')", "On", "on"),
         ("states.light.a%s == 'on' and states.light.b != none", "", ".state"),
-        ("states('sensor.b')%s == 5", "", " | float(0)"),
+        ("%s == 5", "states('sensor.b')", "has_value('sensor.b') and states('sensor.b') | float"),
         ("as_timestamp(now()) - states('input_datetime.last')%s > 300", "", ""),
         ("states('sensor.time')%s > 22", "", ""),
         ("states('light.a')%s > 22", "", ""),
@@ -203,3 +203,32 @@ def test_a_state_that_entities_share_is_respelt_only_if_it_is_wrong_for_all(comm
     text = "automation: {triggers: {trigger: state, entity_id: [light.a, %s], to: '%s'}, actions: {event: a}}"
     command("--fix", configuration=text % (other, "On"))
     assert contents(tmp_path)["configuration.yaml"] == text % (other, state)
+
+
+@pytest.mark.parametrize(
+    ("defined", "tested", "mended"),
+    [
+        ("opened", "opend", ("opened", "opened")),
+        ("opend", "opened", ("opened", "opened")),
+        ("Door-Open", "door_open", ("Door-Open", "Door-Open")),
+        ("kettle", "ketle", ("kettle", "kettle")),
+        ("zarvok", "zarvik", ("zarvok", "zarvik")),
+    ],
+)
+def test_a_trigger_id_is_mended_only_where_it_is_evidently_wrong(command, tmp_path, defined, tested, mended):
+    text = """\
+automation:
+  triggers: [{trigger: state, entity_id: switch.kettle, id: %s}, {trigger: event, event_type: go}]
+  actions: [{event: a}, {if: {condition: trigger, id: %s}, then: {event: b}}]
+"""
+    command("--fix", configuration=text % (defined, tested))
+    assert contents(tmp_path)["configuration.yaml"] == text % mended
+
+
+def test_a_duplicate_id_is_only_proposed(command, tmp_path):
+    text = "automation:\n" + "".join(
+        f"- {{id: a, triggers: {{trigger: event, event_type: e}}, actions: {{event: {name}}}}}\n"
+        for name in ("new", "old")
+    )
+    _, output = command("--fix", "--diff", configuration=text)
+    assert ("= proposed" in output, contents(tmp_path)["configuration.yaml"]) == (True, text)

@@ -1,8 +1,10 @@
 """What is proposed for each kind of fault, and what must not be."""
 
-from homeassistant.helpers import area_registry
+from homeassistant.helpers import area_registry, entity_registry
+from homeassistant.util.yaml import dump
 import pytest
 
+from custom_components.automationscheck.engine.near_matches import LOOSE, nearest
 from tests.watch.parts import DOOR, LAMP, OTHER, RELAY, on_door, rule, turn, when
 
 MODE = "input_select.mode"
@@ -16,10 +18,6 @@ def without_aliases(value):
     if isinstance(value, dict):
         return {key: without_aliases(item) for key, item in value.items() if key != "alias"}
     return value
-
-
-def unless(*conditions):
-    return {"condition": "not", "conditions": list(conditions)}
 
 
 def template(text):
@@ -37,48 +35,81 @@ async def let_a_win(mending, *automations):
 
 NIGHT = {"condition": "sun", "after": "sunset"}
 EVENING = {"condition": "time", "after": "18:00:00"}
+WEEKEND = {"condition": "time", "weekday": ["sat", "sun"]}
 LONG = IS_OTHER | {"for": 60}
 WARM = {"condition": "numeric_state", "entity_id": "sensor.heat", "above": 20}
+
+
+A_ACTS = template("{{ trigger.idx == '0' and is_state('automation.a', 'on') }}")
+NOT_OTHER = {"condition": "not", "conditions": [IS_OTHER]}
+
+
+def skipped(step, *conditions):
+    return {"if": list(conditions), "then": [], "else": [step]}
 
 
 @pytest.mark.parametrize(
     ("theirs", "guard"),
     [
-        (IS_OTHER, unless(IS_OTHER)),
-        (unless(IS_OTHER), IS_OTHER),
-        (f"{{{{ is_state('{OTHER}', 'on') }}}}", unless(IS_OTHER)),
-        (WARM, unless(WARM)),
-        ("{{ states('sensor.heat') | float(0) <= 20 }}", WARM),
-        (EVENING, unless(EVENING)),
-        (NIGHT, unless(NIGHT)),
-        (LONG, unless(LONG)),
-        ({"or": [IS_OTHER, WARM]}, unless(IS_OTHER, WARM)),
+        (IS_OTHER, IS_OTHER),
+        (NOT_OTHER, NOT_OTHER),
+        (f"{{{{ is_state('{OTHER}', 'on') }}}}", IS_OTHER),
+        (WARM, WARM),
+        ("{{ states('sensor.heat') | float(0) <= 20 }}", {"condition": "not", "conditions": [WARM]}),
+        (
+            "{{ states('sensor.heat') | float(0) >= 20 }}",
+            template("{{ is_number(states('sensor.heat')) and states('sensor.heat') | float >= 20 }}"),
+        ),
+        (EVENING, EVENING),
+        (WEEKEND, WEEKEND),
+        (NIGHT, NIGHT),
+        (LONG, LONG),
+        ({"or": [IS_OTHER, WARM]}, {"condition": "or", "conditions": [IS_OTHER, WARM]}),
     ],
 )
 async def test_the_loser_gives_way_just_when_the_winner_acts(mending, theirs, guard):
     loser, (written,) = await let_a_win(
         mending, on_door("A", turn("on"), conditions=[theirs]), on_door("B", turn("off"))
     )
-    assert loser["actions"] == [guard, turn("off")]
-    assert written["actions"][0]["alias"] == "Unless “A” decides otherwise"
+    assert loser["actions"] == [skipped(turn("off"), A_ACTS, guard)]
+    assert written["actions"][0]["alias"] == "Give way if “A” decides otherwise"
 
 
-async def test_the_losers_later_steps_still_run(mending):
-    loser, _ = await let_a_win(
-        mending, on_door("A", turn("on"), conditions=[IS_OTHER]), on_door("B", turn("off"), LOG)
-    )
-    assert loser["actions"] == [{"if": [unless(IS_OTHER)], "then": [turn("off")]}, LOG]
-
-
-async def test_the_losers_other_triggers_still_work(mending):
-    second = rule("B", [when(OTHER, "on"), when(DOOR, "on")], turn("off"), LOG)
-    loser, _ = await let_a_win(mending, on_door("A", turn("on")), second)
-    assert loser["actions"][0]["if"] == [unless({"condition": "trigger", "id": ["1"]})]
-
-
-async def test_a_step_that_always_loses_is_disabled(mending):
+async def test_plain_opposites_get_a_guard_and_later_steps_still_run(mending):
     loser, _ = await let_a_win(mending, on_door("A", turn("on")), on_door("B", turn("off"), LOG))
-    assert loser["actions"] == [turn("off") | {"enabled": False}, LOG]
+    assert loser["actions"] == [skipped(turn("off"), A_ACTS), LOG]
+
+
+async def test_a_trigger_with_an_id_is_tested_by_it(mending):
+    second = rule("B", [when(OTHER, "on"), when(DOOR, "on", id="door")], turn("off"), LOG)
+    loser, _ = await let_a_win(mending, on_door("A", turn("on")), second)
+    assert loser["actions"][0]["if"][0] == {"condition": "trigger", "id": ["door"]}
+
+
+@pytest.mark.parametrize(
+    "both",
+    [
+        {"action": "input_boolean.turn_off", "target": {"entity_id": [OTHER, LAMP]}},
+        {"action": "input_boolean.turn_off", "entity_id": f"{LAMP}, {OTHER}"},
+        {"action": "input_boolean.turn_off", "target": {"area_id": "hall"}},
+        {"action": "script.all_off"},
+    ],
+)
+async def test_a_steps_other_entities_are_still_set(mending, hass, both):
+    area = area_registry.async_get(hass).async_create("Hall")
+    for entity_id in (LAMP, OTHER):
+        entity_registry.async_get(hass).async_update_entity(entity_id, area_id=area.id)
+    await mending.house.load({"all_off": {"sequence": [turn("off"), turn("off", OTHER)]}}, "script")
+    loser, _ = await let_a_win(mending, on_door("A", turn("on")), on_door("B", both, LOG))
+    assert loser["actions"] == [skipped(both, A_ACTS) | {"then": [turn("off", OTHER)]}, LOG]
+
+
+async def test_a_step_whose_rest_cannot_be_copied_is_never_skipped(mending):
+    scripts = {
+        "all_off": {"sequence": [turn("off"), {"event": "noted", "event_data": {"at": "{{ now() }}"}}]}
+    }
+    rules = on_door("A", turn("on")), on_door("B", {"action": "script.all_off"})
+    assert await titles(mending, *rules, scripts=scripts) == ["Let “B” win"]
 
 
 async def test_three_get_an_order(mending):
@@ -100,18 +131,29 @@ async def titles(mending, *automations, scripts=None):
     return [each["title"] for each in await mending.fixes()]
 
 
-async def test_no_fix_silences_an_automation(mending):
-    assert await titles(
-        mending, on_door("A", turn("on")), on_door("B", turn("off"), conditions=[IS_OTHER])
-    ) == ["Let “B” win"]
+async def test_a_fix_that_leaves_an_automation_nothing_to_do_comes_last_and_says_so(mending):
+    await mending.start([on_door("A", turn("on")), on_door("B", turn("off"), conditions=[IS_OTHER])])
+    assert [(each["title"], "nothing to do" in each["description"]) for each in await mending.fixes()] == [
+        ("Let “B” win", False),
+        ("Let “A” win", True),
+    ]
 
 
-@pytest.mark.parametrize(("mode", "said"), [("single", True), ("restart", False)])
-async def test_a_winner_that_may_be_dropped_is_said_to_win_then_too(mending, mode, said):
-    winner = on_door("A", turn("on"), {"delay": 600}, LOG, conditions=[IS_OTHER], mode=mode)
-    await mending.start([winner, on_door("B", turn("off"))])
-    fix = next(each for each in await mending.fixes() if each["title"] == "Let “A” win")
-    assert ("an earlier run is still waiting" in fix["description"]) == said
+@pytest.mark.parametrize(("mode", "tested"), [("single", True), ("restart", False)])
+async def test_the_guard_asks_whether_a_winner_that_waits_was_dropped(mending, mode, tested):
+    winner = on_door("A", turn("on"), {"delay": 600}, LOG, mode=mode)
+    loser, _ = await let_a_win(mending, winner, on_door("B", turn("off")))
+    assert ("'current'" in str(loser)) == tested
+
+
+async def test_a_secret_elsewhere_in_the_winner_does_not_stand_in_the_way(mending):
+    mending.house.write("secrets.yaml", "word: sesame\npin: 4711")
+    winner = (
+        dump([on_door("A", turn("on"), {"delay": 600}, LOG)])
+        + "  variables: {a: !secret word, b: !secret pin}\n"
+    )
+    await mending.start(winner + dump([on_door("B", turn("off"))]))
+    assert [each["can_apply"] for each in await mending.fixes()] == [True, True]
 
 
 async def test_each_of_two_holds_looks_at_the_other(mending, hass):
@@ -127,7 +169,7 @@ async def test_each_of_two_holds_looks_at_the_other(mending, hass):
         hass.services.async_register("switch", action, lambda _: None)
     await mending.start([hold("A", first), hold("B", second)])
     await mending.apply()
-    assert [each["actions"][2]["entity_id"] for each in mending.house.stored()] == [second, first]
+    assert [each["actions"][2]["if"][1]["entity_id"] for each in mending.house.stored()] == [second, first]
 
 
 async def test_no_condition_skips_the_pause_of_a_round(mending):
@@ -175,18 +217,7 @@ def step(**data):
         ({"action": "script.dim", "data": {"levle": 1}}, "levle", "level"),
         ({"delay": "{{ 'levle' | length + levle + trigger.idx | int }}"}, "+ levle", "+ level"),
         ({"delay": "{{ trigger.to_stat.state | length }}"}, "to_stat", "to_state"),
-        ({"delay": "{{ 2 * (states('sensor.a') - 1) }}"}, "') - 1", "') | float(0) - 1"),
-        (
-            template("{{ 20 < states('sensor.a') and states('sensor.b') == 'x' }}"),
-            "') and",
-            "') | float(0) and",
-        ),
-        (
-            template("{{ states('sensor.a') > states('sensor.b') + 2 }}"),
-            "')",
-            "') | float(0)",
-        ),
-        (template("{{ states('sensor.a') - states('sensor.b') > 2 }}"), "')", "') | float(0)"),
+        ({"delay": "{{ 2 * (states('sensor.a') - 1) }}"}, "') - 1", "') | float - 1"),
         (template("{{ trigger.id == 'opend' and 'opend' }}"), "== 'opend'", "== 'opened'"),
         (
             template(f"{{{{ iif(is_state('{MODE}', 'Day'), 'Day', '') in states('sensor.a') }}}}"),
@@ -232,3 +263,60 @@ async def test_an_area_is_respelt_only_where_it_is_listed(mending, hass, listed)
     (fix,) = await mending.fixes()
     await mending.apply(fix)
     assert mending.house.stored() == [noting("kitchen")]
+
+
+A, B = "states('sensor.a')", "states('sensor.b')"
+HAS_A, HAS_B = "has_value('sensor.a')", "has_value('sensor.b')"
+
+
+@pytest.mark.parametrize(
+    ("old", "new"),
+    [
+        (f"20 < {A} and {B} == 'x'", f"{HAS_A} and 20 < {A} | float and {B} == 'x'"),
+        (f"{A} < 5 or {A} > 9", f"{HAS_A} and ({A} | float < 5 or {A} | float > 9)"),
+        (f"{A} - {B} > 2", f"{HAS_A} and {HAS_B} and {A} | float - {B} | float > 2"),
+        (
+            "trigger.to_state.state > 2",
+            "is_number(trigger.to_state.state) and trigger.to_state.state | float > 2",
+        ),
+    ],
+)
+async def test_a_state_becomes_a_number_without_a_default(mending, old, new):
+    await mending.start([rule("A", when("sensor.a", None), template(f"{{{{ {old} }}}}"), turn("on"))])
+    await mending.apply()
+    assert mending.house.stored()[0]["actions"][0] == template(f"{{{{ {new} }}}}")
+
+
+async def test_under_not_a_missing_number_still_switches_nothing_on(mending):
+    def unless(test):
+        return on_door("A", turn("on"), conditions=[{"not": [template(f"{{{{ {test} }}}}")]}])
+
+    await mending.start([unless(f"{A} > 18")])
+    await mending.apply()
+    assert mending.house.stored() == [unless(f"not {HAS_A} or {A} | float > 18")]
+
+
+@pytest.mark.parametrize(
+    ("written", "other", "near"),
+    [
+        ("armed", "disarmed", False),
+        ("lock.unlocked", "lock.locked", False),
+        ("motion_off", "motion_on", False),
+        ("not_home", "home", False),
+        ("armed_awy", "armed_away", True),
+        ("unlockd", "unlocked", True),
+    ],
+)
+def test_the_opposite_is_no_near_match(written, other, near):
+    assert (nearest(written, [other], LOOSE) == other) == near
+
+
+@pytest.mark.parametrize(
+    "triggers",
+    [[when(DOOR, "on"), when(DOOR, "On")], [when([DOOR, "input_boolean.dooor"], "on")]],
+    ids=["trigger", "item"],
+)
+async def test_no_fix_only_repeats_something(mending, triggers):
+    await mending.house.load([rule("A", triggers, LOG)])
+    await mending.house.install()
+    assert await mending.fixes() == []

@@ -66,14 +66,14 @@ CASES = [
     (
         "a:\n  - x: !secret word  # z\n    y: |\n      text\n  - w: 1\n",
         Wrap(("a", 0), {"alias": "Why"}),
-        "a:\n  - alias: Why\n    then:\n      - x: !secret word  # z\n"
+        "a:\n  - alias: Why\n    else:\n      - x: !secret word  # z\n"
         "        y: |\n          text\n  - w: 1\n",
     ),
-    ("a: [{x: 1}, 2]\n", Wrap(("a", 0), {"alias": "Why"}), "a: [{alias: Why, then: [{x: 1}]}, 2]\n"),
+    ("a: [{x: 1}, 2]\n", Wrap(("a", 0), {"alias": "Why"}), "a: [{alias: Why, else: [{x: 1}]}, 2]\n"),
     (
         "b: &step {x: 1}\na:\n- *step\n",
         Wrap(("a", 0), {"alias": "Why"}),
-        "b: &step {x: 1}\na:\n- alias: Why\n  then:\n  - *step\n",
+        "b: &step {x: 1}\na:\n- alias: Why\n  else:\n  - *step\n",
     ),
     (
         "- &base\n  a: 1\n- <<: *base\n  id: b\n",

@@ -213,3 +213,15 @@ async def test_what_the_first_release_stored_is_still_ignored(house, hass_storag
     assert (house.sensor.state, house.sensor.attributes["ignored"]) == ("0", 1)
     await house.load(also("lock.front", "lock", "unlock"))
     assert (await house.ask("run"))["ignored"] == 0
+
+
+@pytest.mark.parametrize(
+    ("template", "still"),
+    [("{{states('sensor.room')<18}}", True), ("{{ states('sensor.loft') < 18 }}", False)],
+)
+async def test_it_survives_a_change_of_a_templates_spacing(house, template, still):
+    await house.load_whole([switches("Heat", "turn_on", conditions=["{{ states('sensor.room') < 18 }}"])])
+    await house.install()
+    house.entry.runtime_data.async_ignore(next(iter(house.repairs)), True)
+    await house.load_whole([switches("Heat", "turn_on", conditions=[template])])
+    assert [each["ignored"] for each in (await house.ask("run"))["findings"]] == [still]

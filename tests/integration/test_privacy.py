@@ -281,3 +281,72 @@ async def test_a_suggestion_is_hidden_only_for_a_secret(house, hass, written):
     await house.install()
     (finding,) = (await house.ask("run"))["findings"]
     assert finding["suggestion"] == ("•••" if "!" in written else "light.hall")
+
+
+def rivals(trigger, conditions="[]", more="id: first"):
+    return f"""
+- {more}
+  alias: First
+  triggers: {trigger}
+  conditions: {conditions}
+  actions: {{action: input_boolean.turn_on, target: {{entity_id: input_boolean.lamp}}}}
+- id: second
+  alias: Second
+  triggers: {trigger}
+  actions: {{action: input_boolean.turn_off, target: {{entity_id: input_boolean.lamp}}}}
+"""
+
+
+@pytest.mark.parametrize(
+    ("trigger", "value", "is_public"),
+    [
+        ("{trigger: state, entity_id: sensor.panel, to: '602214'}", "602214", False),
+        ("{trigger: event, event_type: button, event_data: {command: arm_quickly}}", "arm_quickly", False),
+        ("{trigger: event, event_type: tag_scanned, event_data: {tag_id: 0a-7f}}", "0a-7f", False),
+        ("{trigger: numeric_state, entity_id: sensor.panel, above: 27.25}", "27.25", True),
+        ("{trigger: time, at: '06:47:00'}", "6:47", True),
+        ("{trigger: state, entity_id: input_select.mode, to: night}", "night", True),
+    ],
+)
+async def test_any_user_reads_only_what_is_safe(house, hass, trigger, value, is_public):
+    hass.states.async_set("sensor.panel", "0")
+    await house.load(rivals(trigger))
+    await house.install()
+    assert value in str(await house.ask("run"))
+    (repair,) = house.repairs.values()
+    assert [value in str(each) for each in (house.sensor.attributes, repair.translation_placeholders)] == [
+        is_public
+    ] * 2
+    await house.call("automation.turn_off", entity_id="all")
+
+
+@pytest.mark.parametrize(
+    ("secret", "test", "value"),
+    [
+        ({"777123": "owner"}, "states('sensor.panel') in kept", "777123"),
+        (564738, "states('sensor.panel') | int(0) == kept + 1", "564739"),
+        ("marzipan", "states('sensor.panel') == kept | upper", "marzipan"),
+    ],
+)
+async def test_what_follows_from_a_secret_is_neither_shown_nor_written(
+    house, hass, shown, secret, test, value
+):
+    hass.states.async_set("sensor.panel", "0")
+    house.write("secrets.yaml", {"word": secret})
+    more = "id: first\n  variables: {kept: !secret word}"
+    await house.load(rivals("{trigger: state, entity_id: sensor.panel}", f'"{{{{ {test} }}}}"', more))
+    assert value not in await shown()
+    (finding,) = (await house.ask("run"))["findings"]
+    fixes = (await house.ask("propose_fixes", finding_id=finding["id"]))["fixes"]
+    assert value not in str(fixes).lower()
+    assert [each["title"] for each in fixes if each["can_apply"]] == ["Let “Second” win"]
+
+
+async def test_an_id_that_is_a_secret_reaches_no_link_and_no_store(house, hass_storage, shown):
+    house.write("secrets.yaml", {"word": "quince_jelly"})
+    await house.load(rivals("{trigger: state, entity_id: input_boolean.door}", more="id: !secret word"))
+    assert "quince" not in await shown()
+    house.entry.runtime_data.async_ignore(next(iter(house.repairs)), True)
+    await house.settle(60)
+    ours = {key: data for key, data in hass_storage.items() if key.startswith(DOMAIN)}
+    assert (f"{DOMAIN}.ignored" in ours, "quince" in str(ours)) == (True, False)

@@ -10,7 +10,6 @@ from homeassistant.helpers import issue_registry as ir
 from markdown_it import MarkdownIt
 import pytest
 
-from custom_components.automationscheck.const import FIXABLE
 from custom_components.automationscheck.engine.checks import TYPES
 from custom_components.automationscheck.engine.evidence.observed import TYPES as OBSERVED
 from custom_components.automationscheck.engine.model.home import Home
@@ -65,8 +64,8 @@ def test_every_type_has_its_own_texts(texts):
         whole = texts[kind]["title"] + description(texts[kind])
         used = {name for _, name, _, _ in Formatter().parse(whole) if name}
         assert used - {"choices"} == {"prefix", "names", "message", "where", "fix"}
-        # Home Assistant's own rule is that a repair has one or the other.
-        assert texts[kind].keys() == {"title", "fix_flow" if kind in FIXABLE else "description"}
+        # The list of repairs leaves private values out, so each repair needs a dialog that shows them.
+        assert texts[kind].keys() == {"title", "fix_flow"}
 
 
 async def test_repair_says_what_and_where(house, texts):

@@ -90,7 +90,7 @@ async def measure_fixes(seeds: range) -> bool:
     for seed in seeds:
         homes = {"Plain": generate(seed, rich=False), "Rich": generate(seed, rich=True)}
         for label, description in (homes | {"Timed": timed_homes.generate(seed)}).items():
-            for kind, title, fault in await harm.judge(description):
+            for kind, title, fault in await harm.judge(description, 4000 if label == "Timed" else 3):
                 tally[kind, fault is None] += 1
                 if fault:
                     print(f"{label} home {seed}: {title}: {fault}", flush=True)

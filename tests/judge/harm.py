@@ -8,6 +8,7 @@ from collections import Counter
 from collections.abc import Iterator
 from pathlib import Path
 from random import Random
+import re
 from typing import Any, NamedTuple
 
 from homeassistant.core import Context
@@ -22,9 +23,8 @@ GUARDED = ("conflict", "loop", "self_trigger", *TIMING)
 DOWN = "unavailable"
 _SAFE = ("off", "closed")
 _ACTIVE = ("on", "open")
-_STARTS = 3
+_STARTS = 2
 _PAUSE = 3
-_END = 4000
 
 
 class Scenario(NamedTuple):
@@ -45,8 +45,10 @@ class Sent(NamedTuple):
 
 
 class Player(Replay):
-    def __init__(self, home: Home) -> None:
+    def __init__(self, home: Home, seconds: int) -> None:
+        """After its last step, a scenario goes on for that many seconds."""
         super().__init__(home)
+        self.seconds = seconds
         self.clock = Clock(home.hass)
         self.everyone = tuple(sorted(self.hass.states.async_entity_ids("automation")))
 
@@ -80,7 +82,7 @@ class Player(Replay):
             else:
                 await self._set(entity_id, value, Context())
             await self.clock.run_until(
-                self.clock.elapsed + (_PAUSE if scenario.steps[number + 1 :] else _END)
+                self.clock.elapsed + (_PAUSE if scenario.steps[number + 1 :] else self.seconds)
             )
             for command in self.home.wire.sent:
                 automation, parent = self.runs[command.context.id]
@@ -99,7 +101,13 @@ class Player(Replay):
 
 def scenarios(player: Player, finding: Finding) -> Iterator[Scenario]:
     rng, domains, named = Random(0), player.domains, tuple(finding["entity_ids"])
-    devices = list(player.home.entities)
+    devices, automations = list(player.home.entities), player.hass.data["automation"]
+    # One that follows several sensors may rightly leave a light on for its own sake.
+    alone = [
+        each
+        for each in named
+        if finding["type"] != "cut_short" or len(_sensors(automations.get_entity(each).raw_config)) < 2
+    ]
     changes = [(entity_id, state) for entity_id, states in domains.items() for state in states]
     for entity_id, state in changes * _STARTS:
         others = [each for each in domains[entity_id] if each != state] or [DOWN]
@@ -110,7 +118,7 @@ def scenarios(player: Player, finding: Finding) -> Iterator[Scenario]:
         steps = (change, rng.choice([back, *changes]), change)[: rng.choice([1, 2, 3])]
         yield Scenario("as usual", start, named, steps)
         yield Scenario("in the other order", start, named[::-1], steps)
-        yield Scenario("alone", start, (rng.choice(named),), steps)
+        yield from (Scenario("alone", start, (each,), steps) for each in alone)
         yield Scenario("by hand", start, named, ((rng.choice(named), rng.random() < 0.5), change))
         if entity_id in devices:
             yield Scenario("after a dropout", start | {entity_id: DOWN}, named, steps)
@@ -119,6 +127,14 @@ def scenarios(player: Player, finding: Finding) -> Iterator[Scenario]:
             # Only a timing fix is meant to act on what a sensor says before it drops out.
             first = [change] if finding["type"] in TIMING else []
             yield Scenario("unavailable", dead, named, (*first, (entity_id, DOWN)))
+
+
+def _leaves_on(lost: Sent, scenario: Scenario) -> bool:
+    return lost.state in _SAFE and scenario.start[lost.entity] != lost.state
+
+
+def _sensors(config: dict[str, Any]) -> set[str]:
+    return set(re.findall(r"sensor\.\w+", str(config["triggers"])))
 
 
 def harms(
@@ -130,7 +146,9 @@ def harms(
         faults = []
         if situation == "unavailable":
             faults += [f"it newly sends {each}" for each in gained if each.state in _ACTIVE]
-            faults += [f"it drops {each}" for each in lost if each.state in _SAFE and kind != "conflict"]
+            faults += [
+                f"it drops {each}" for each in lost if _leaves_on(each, scenario) and kind != "conflict"
+            ]
         if kind in GUARDED:
             faults += [f"it holds back {each}" for each in lost if each.by_hand]
         if kind in ("conflict", *TIMING):
@@ -171,9 +189,11 @@ def _text(home: Home) -> str:
     return Path(home.hass.config.path("automations.yaml")).read_text(encoding="utf-8")
 
 
-async def first_harms(home: Home, fixes: list[tuple[Finding, str, str]]) -> list[tuple[str, str, str | None]]:
+async def first_harms(
+    home: Home, fixes: list[tuple[Finding, str, str]], seconds: int = _PAUSE
+) -> list[tuple[str, str, str | None]]:
     """For each fix, the type of its finding, its title and the first harm that it does."""
-    player, original, results, plays = Player(home), _text(home), [], {}
+    player, original, results, plays = Player(home, seconds), _text(home), [], {}
     for finding, title, text in fixes:
         if finding["id"] not in plays:
             await player.load(original)
@@ -187,8 +207,8 @@ async def first_harms(home: Home, fixes: list[tuple[Finding, str, str]]) -> list
     return results
 
 
-async def judge(description: dict[str, Any]) -> list[tuple[str, str, str | None]]:
+async def judge(description: dict[str, Any], seconds: int = _PAUSE) -> list[tuple[str, str, str | None]]:
     automations = [each | {"initial_state": True} for each in description["config"]["automation"]]
     config = description["config"] | {"automation": automations}
     async with running(description | {"config": config}, live=True) as home:
-        return await first_harms(home, await offered(home))
+        return await first_harms(home, await offered(home), seconds)

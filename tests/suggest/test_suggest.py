@@ -99,12 +99,14 @@ async def test_findings_are_shown_and_approval_checks_again(live):
     assert live.stored() == [blink]
 
 
-async def test_an_entity_that_has_gone_since_is_reported_and_stops_no_approval(live, hass):
+async def test_an_entity_that_has_gone_since_refuses_the_approval(live, hass):
     result = await live.ask("suggest", request=SENTENCE)
     assert result["findings"] == []
     er.async_get(hass).async_remove("input_boolean.lamp")
     await hass.async_block_till_done()
-    approved = await live.ask("approve", suggestion_id=result["suggestion_id"])
+    with pytest.raises(ServiceValidationError, match="would add an error"):
+        await live.ask("approve", suggestion_id=result["suggestion_id"])
+    approved = await live.ask("approve", suggestion_id=result["suggestion_id"], allow_findings=True)
     assert [(each["type"], each["severity"]) for each in approved["findings"]] == [
         ("unknown_entity", "error")
     ]

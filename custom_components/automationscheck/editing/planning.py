@@ -8,7 +8,7 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 from ..client.paths import walk
-from ..engine.edits.operations import Edit, Insert, Proposal, Put, Remove, Rename, Wrap, at
+from ..engine.edits.operations import Edit, Insert, Proposal, Put, Rename, Wrap, at
 from ..engine.fixes.proposing import Mender
 from ..engine.fixes.rewording import last_name
 from ..engine.model.arguments import Text, listing, text
@@ -98,7 +98,7 @@ def _spells_a_secret(proposal: Proposal, redactor: Redactor) -> bool:
         _is_revealing(routine, edit, redactor)
         for routine, edits in proposal.edits.items()
         for edit in edits
-        if not isinstance(edit, Remove | Rename)
+        if not isinstance(edit, Rename)
     )
 
 

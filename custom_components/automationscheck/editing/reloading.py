@@ -137,6 +137,8 @@ def _configs(hass: HomeAssistant, document: Document) -> dict[_Key, Any]:
     try:
         data = parse_yaml(stream, Secrets(Path(hass.config.config_dir)))
     except Exception:  # Its error can quote a secret.
+        if document.path.name == AUTOMATION_CONFIG_PATH:
+            raise refusal("unreadable_file") from None
         raise RefusedError(text("fix_unreadable")) from None
     if isinstance(data, dict):
         return {("script", str(key)): config for key, config in data.items()}

@@ -4,7 +4,7 @@ from collections.abc import Iterable, Iterator
 from dataclasses import replace
 from typing import Any, NamedTuple
 
-from ...engine.edits.operations import Edit, Insert, Put, Remove, Rename, Wrap, at, edited, in_order
+from ...engine.edits.operations import Edit, Insert, Put, Rename, Wrap, at, edited, in_order
 from ...engine.model.arguments import text
 from .documents import Document, FileChange, Part, RefusedError
 from .splicing import Splice, Splicer, spliced
@@ -91,8 +91,6 @@ def _splices(splicer: Splicer, placed: Placed) -> Iterator[Splice]:
         return splicer.insert(part, edit)
     if isinstance(edit, Wrap):
         return splicer.wrap(part, edit)
-    if isinstance(edit, Remove):
-        return splicer.remove(part)
     if isinstance(edit, Rename):
         return splicer.replace(part, edit.name)
     return splicer.add(part, edit) if is_new else splicer.replace(part, edit.value)

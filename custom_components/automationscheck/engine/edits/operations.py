@@ -47,14 +47,7 @@ class Wrap:
     value: Config
 
 
-@dataclass(frozen=True)
-class Remove:
-    """Take an item out of a list."""
-
-    keys: Keys
-
-
-type Edit = Put | Rename | Insert | Wrap | Remove
+type Edit = Put | Rename | Insert | Wrap
 
 
 @dataclass(frozen=True)
@@ -125,6 +118,4 @@ def _applied(owner: Any, keys: Keys, edit: Edit) -> Any:
         copy[key] = {**edit.value, "else": [owner[key]]}
     elif isinstance(edit, Put):
         copy[key] = edit.value
-    else:
-        del copy[key]
     return copy

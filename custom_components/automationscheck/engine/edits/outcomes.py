@@ -1,6 +1,5 @@
 """What an automation does, in a form in which two versions of it can be compared."""
 
-from collections import Counter
 from collections.abc import Hashable, Iterator
 from functools import partial
 from typing import NamedTuple
@@ -8,6 +7,8 @@ from typing import NamedTuple
 from ..analysis.encounters import LATER
 from ..logic.formulas import BEFORE, FALSE, HELD, NOW, Formula, Rewriter, Var
 from ..model.behaviour import Behaviour, Channel, Firing, Step
+from ..syntax.tree import parse
+from .operations import at
 
 
 class Outcome(NamedTuple):
@@ -39,11 +40,11 @@ def _actions(behaviour: Behaviour) -> Iterator[tuple[Channel, str | None, Hashab
     for signal in behaviour.signals:
         yield signal.channel, None, None, signal.step, signal.guard
     explained = {action.step for action in behaviour.actions}
-    count = Counter[Hashable]()
     for step in behaviour.steps:
         if not step.delegates and not (step.understood and step in explained):
-            count[step.action] += 1
-            yield Channel("step"), None, (step.action, count[step.action]), step, step.guard
+            config = step.location.routine.config
+            written = str(at(config, parse(config).keys_of(step.location.path))) if step.location.path else ""
+            yield Channel("step"), None, written, step, step.guard
 
 
 def _first_wait(step: Step) -> int | None:

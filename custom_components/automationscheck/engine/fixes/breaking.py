@@ -47,9 +47,7 @@ def break_loop(case: Case) -> Iterator[Proposal]:
     for guarded in (heard, *alone) if len(heard) <= 2 else (*alone, heard):
         with suppress(UnsayableError):
             yield _not_after_the_loop(case, heard, guarded)
-    if len(heard) == 1:
-        with suppress(UnsayableError):
-            yield _not_after_itself(case, heard)
+            yield _no_run_after_the_loop(case, heard, guarded)
 
 
 def _heard(case: Case) -> _Heard:
@@ -100,7 +98,7 @@ def _only_if_it_differs(case: Case, heard: _Heard) -> Proposal:
         if is_plain and _can_change_it(case, behaviour, effect):
             already = conditions(case.graph, equals(effect.var, effect.value))
             when = [started_by(behaviour, heard[behaviour]), *already]
-            edits.setdefault(behaviour.routine, []).extend(
+            edits.setdefault(behaviour.routine, []).append(
                 skip_step(case, place, [effect.entity], text("fix_alias_differs"), when)
             )
     guard = Guard(_aimed(heard), {action.channel for _, action in _links(heard)})
@@ -126,7 +124,7 @@ def _not_after_the_loop(case: Case, heard: _Heard, guarded: _Heard) -> Proposal:
                 steps.setdefault(own_step(action.step), set()).add(action.channel.name)
         when = _started_by_the_loop(behaviour, firings)
         for place, entities in steps.items():
-            edits.setdefault(behaviour.routine, []).extend(
+            edits.setdefault(behaviour.routine, []).append(
                 skip_step(case, place, entities, text("fix_alias_echo"), when)
             )
     guard = Guard(_aimed(guarded), {action.channel for _, action in _links(heard)})
@@ -135,13 +133,16 @@ def _not_after_the_loop(case: Case, heard: _Heard, guarded: _Heard) -> Proposal:
     )
 
 
-def _not_after_itself(case: Case, heard: _Heard) -> Proposal:
-    """Skip the whole run, for an automation whose second run would end or queue behind the first."""
-    ((behaviour, firings),) = heard.items()
-    edit = skip_run(case, behaviour, text("fix_alias_not_itself"), _started_by_the_loop(behaviour, firings))
-    title = text("fix_echo", routines=listing([behaviour.routine]))
-    guard = Guard(_aimed(heard), None)
-    return Proposal(title, {behaviour.routine: [edit]}, (text("fix_echo_limit"),), cost=4, guard=guard)
+def _no_run_after_the_loop(case: Case, heard: _Heard, guarded: _Heard) -> Proposal:
+    """Skip the whole run, where even a run that does nothing would end or block another."""
+    edits = {
+        each.routine: [skip_run(case, each, text("fix_alias_no_echo"), _started_by_the_loop(each, firings))]
+        for each, firings in guarded.items()
+    }
+    # A run that an automation starts in itself is a fault as a whole. Any other may do things that matter.
+    channels = {action.channel for _, action in _links(heard)} if len(heard) > 1 else None
+    title, guard = text("fix_echo", routines=listing(edits)), Guard(_aimed(guarded), channels)
+    return Proposal(title, edits, (text("fix_echo_limit"),), cost=3, guard=guard)
 
 
 def _started_by_the_loop(behaviour: Behaviour, firings: dict[Firing, list[_Link]]) -> list[Test]:

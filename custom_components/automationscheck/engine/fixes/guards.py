@@ -4,19 +4,21 @@ from collections.abc import Collection, Iterable
 from itertools import groupby
 from typing import Any
 
-from ..edits.operations import Edit, Insert, Put, Remove, Wrap, at, edited
+from ..domains.states import domain_of
+from ..edits.operations import Edit, Insert, Put, Wrap, at
 from ..model.arguments import Text
 from ..model.behaviour import Behaviour, Firing
+from ..model.catalog import TARGET_KEYS, Catalog
 from ..model.location import Location
-from ..syntax.jinja import Keys, has_template
-from ..syntax.nodes import Config
+from ..syntax.jinja import has_template
+from ..syntax.nodes import Config, as_list
 from ..syntax.tree import parse
 from .case import Case, Conditions, every, keys_of, none, some, template
 
 type Test = Config | str
 """A condition, or a template expression that can be joined to others with `and`."""
 
-_ENTITY_LISTS: tuple[Keys, ...] = (("target", "entity_id"), ("entity_id",), ("data", "entity_id"))
+_DEPTH = 3
 
 
 def as_conditions(tests: Iterable[Test]) -> Conditions:
@@ -76,40 +78,46 @@ def has_just_run(entity_id: str, firing: Firing, theirs: Firing) -> str:
     return f"as_timestamp(now()) - as_timestamp(state_attr('{entity_id}', 'last_triggered'), 0) < 1"
 
 
-def skip_step(
-    case: Case, place: Location, entities: Collection[str], alias: Text, when: list[Test]
-) -> list[Edit]:
-    """Skip a step's commands to these entities when all the tests hold. Its other entities are split off.
+def skip_step(case: Case, place: Location, entities: Collection[str], alias: Text, when: list[Test]) -> Edit:
+    """Skip a step's commands to these entities when all the tests hold. The rest of it is still done then.
 
-    The step goes under `else`, because Home Assistant takes that way if a test raises an error.
+    The step itself goes under `else`, because Home Assistant takes that way if a test raises an error.
     """
-    config, keys = place.routine.config, keys_of(place)
-    choice, step = {"alias": case.say(alias), "if": as_conditions(when), "then": []}, at(config, keys)
-    for inner, listed in _entity_lists(step):
-        skipped = [
-            each for each in listed if not set(case.graph.catalog.entity_ids(each)).isdisjoint(entities)
-        ]
-        if skipped and skipped != listed:
-            copy = edited(step, [Put(inner, skipped if skipped[1:] else skipped[0])])
-            owner, position = (keys[:-1], keys[-1]) if isinstance(keys[-1], int) else (keys, 0)
-            kept = [each for each in listed if each not in skipped]
-            removals: list[Edit] = (
-                [Remove((*keys, *inner, index)) for index, each in enumerate(listed) if each in skipped]
-                if isinstance(at(step, inner), list)
-                else [Put((*keys, *inner), ", ".join(kept))]
-            )
-            return [*removals, Insert(owner, position + 1, choice | {"else": [copy]})]
-    return [Wrap(keys, choice)]
+    keys = keys_of(place)
+    rest = _without(case.graph.catalog, at(place.routine.config, keys), entities)
+    return Wrap(keys, {"alias": case.say(alias), "if": as_conditions(when), "then": rest})
 
 
-def _entity_lists(step: Config) -> Iterable[tuple[Keys, list[str]]]:
-    for keys in _ENTITY_LISTS:
-        try:
-            value = at(step, keys)
-        except LookupError, TypeError:
-            continue
-        if not has_template(value):
-            yield keys, value if isinstance(value, list) else [each.strip() for each in str(value).split(",")]
+def _without(catalog: Catalog, step: Config, entities: Collection[str], depth: int = _DEPTH) -> list[Config]:
+    """Steps that do what this one does to other entities. The verification shows whether they really do."""
+    action = step.get("action") or step.get("service")
+    if has_template(step) or not isinstance(action, str):
+        return [] if depth == _DEPTH else [step]
+    if script := catalog.script(action) if action.startswith("script.") else None:
+        is_plain = (
+            depth and not {"data", "response_variable"} & step.keys() and not has_template(script.config)
+        )
+        inner = as_list(script.config.get("sequence")) if is_plain else ()
+        return [each for one in inner for each in _without(catalog, one, entities, depth - 1)]
+    data = step.get("data") or {}
+    target = {
+        key: part[key]
+        for part in (data, step, step.get("target") or {})
+        for key in TARGET_KEYS
+        if key in part
+    }
+    reached = [
+        each for each in catalog.select(target) if domain_of(action) in (domain_of(each), "homeassistant")
+    ]
+    if set(reached).isdisjoint(entities):
+        return [] if depth == _DEPTH else [step]
+    rest = [each for each in reached if each not in entities]
+    copy = {
+        key: value for key, value in step.items() if key not in (*TARGET_KEYS, "alias", "data", "metadata")
+    }
+    copy["target"] = {"entity_id": rest if len(rest) != 1 else rest[0]}
+    data = {key: value for key, value in data.items() if key not in TARGET_KEYS}
+    return [copy | ({"data": data} if data else {})] if rest else []
 
 
 def skip_run(case: Case, behaviour: Behaviour, alias: Text, when: list[Test]) -> Edit:

@@ -7,12 +7,13 @@ from itertools import islice
 
 from ..analysis.graph import Graph
 from ..budget import Budget, StoppedError
+from ..checks import TYPES
 from ..coverage import added
-from ..edits.operations import Edit, Proposal, edited
+from ..edits.operations import Edit, Proposal, Wrap, edited
 from ..edits.repeats import repeats_an_item
 from ..edits.verification import Safety, verify, with_callers
 from ..failures import failed
-from ..model.arguments import Text
+from ..model.arguments import Text, text
 from ..model.findings import Finding, Report, Severity
 from ..model.home import Home, Routine
 from ..runner import Checker
@@ -62,7 +63,7 @@ class Mender:
     def fixes(
         self, finding: Finding, say: Callable[[Text], str], *, only_certain: bool = False
     ) -> list[Proposal]:
-        """Best first. One that only makes a note of the finding comes last, or yields to its namesake."""
+        """Best first. One that leaves a note or uncovers a fault comes last, or yields to its namesake."""
         proposals = self._proposals(finding, say)
         if only_certain and not any(each.certain for each in proposals):
             return []
@@ -73,12 +74,14 @@ class Mender:
             if wanted and proposal.edits:
                 home = with_edits(self.home, proposal.edits)
                 after = self._check(home)
-                noted = any(each.id == finding.id for each in after.findings)
+                noted = any(each.id == finding.id for each in after.findings) or any(
+                    _was_hidden_by(finding, each) for each in added(self.report, after)
+                )
                 if not _mends(finding, self.report, after) or (earlier and noted):
                     continue
                 if (safety := self._safety(proposal, home)) is not Safety.HARMFUL:
                     certain = proposal.certain and not noted and safety is Safety.SAFE
-                    found[proposal.title] = replace(proposal, cost=noted, certain=certain)
+                    found[proposal.title] = replace(_told_of_copies(proposal), cost=noted, certain=certain)
         fixes = sorted(found.values(), key=lambda each: each.cost)
         return [replace(each, certain=False) for each in fixes] if fixes[1:] else fixes
 
@@ -108,6 +111,13 @@ class Mender:
             return []
 
 
+def _told_of_copies(proposal: Proposal) -> Proposal:
+    edits = (edit for own in proposal.edits.values() for edit in own)
+    if any(isinstance(edit, Wrap) and edit.value["then"] for edit in edits):
+        return replace(proposal, details=(*proposal.details, text("fix_rest_is_copied")))
+    return proposal
+
+
 def with_edits(home: Home, edits: dict[Routine, list[Edit]]) -> Home:
     """An automation that was dropped for its id is loaded once it has another."""
 
@@ -135,7 +145,10 @@ def _mends(finding: Finding, before: Report, after: Report) -> bool:
     """Nothing is left of it that needs attention, nothing is new, and no less was checked."""
     told = set(map(_in_a_script, before.findings)) - {None}
     if any(
-        each.severity is not Severity.NOTE and _in_a_script(each) not in told for each in added(before, after)
+        each.severity is not Severity.NOTE
+        and _in_a_script(each) not in told
+        and not _was_hidden_by(finding, each)
+        for each in added(before, after)
     ):
         return False
     if len(after.skipped) > len(before.skipped) or len(after.partly_checked) > len(before.partly_checked):
@@ -148,6 +161,12 @@ def _mends(finding: Finding, before: Report, after: Report) -> bool:
         or (each.type == finding.type and each.id not in known and keys & {r.key for r in each.routines})
     ]
     return all(each.severity is Severity.NOTE is not finding.severity for each in left)
+
+
+def _was_hidden_by(finding: Finding, other: Finding) -> bool:
+    """A fault that was there before, but went unreported while this finding explained it."""
+    within = {each.key for each in other.routines} <= {each.key for each in finding.routines}
+    return within and other.severity is not Severity.NOTE and finding.type in TYPES[other.type].superseded_by
 
 
 def _in_a_script(finding: Finding) -> Hashable:

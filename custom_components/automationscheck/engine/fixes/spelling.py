@@ -22,6 +22,14 @@ NEAR = 0.7
 _SURE = 0.75
 _CHOICES = 3
 _DATA = ("data", "data_template", "variables")
+# Words that people often use for trigger ids, and that no name in the home may show.
+_COMMON_WORDS = frozenset(
+    {
+        "arrive", "away", "clear", "close", "detect", "double", "enter", "evening", "finish", "hold", "home",
+        "leave", "left", "morning", "motion", "night", "press", "release", "single", "start", "stop",
+        "sunrise", "sunset", "timeout", "timer",
+    }
+)  # fmt: skip
 
 
 def choices(
@@ -78,8 +86,8 @@ def trigger_id(case: Case) -> Iterator[Proposal]:
     best = case.finding.details["suggestion"]
     named = [each.id for each in behaviour.triggers if each.named]
     in_tests = list(choices(case, old, best, untested if best in untested else named, edits))
-    if best not in untested:
-        # Other tests use the trigger's spelling, or the trigger has no id of its own.
+    if best not in untested or in_tests[1:]:
+        # Other tests use the trigger's spelling, it has no id of its own, or several triggers are near.
         yield from in_tests
         return
     triggers = parse(behaviour.routine.config).block("triggers").nodes
@@ -87,10 +95,8 @@ def trigger_id(case: Case) -> Iterator[Proposal]:
         Put((*each.keys, "id"), old) for each in triggers if str(each.config.get("id")) == best
     ]
     title = text("fix_trigger_id_to", old=quoted(best), new=quoted(old))
-    in_trigger = Proposal(
-        title, {behaviour.routine: renames}, certain=len(in_tests) == 1 and in_tests[0].certain
-    )
-    right = _evident_spelling(case, best, old)
+    in_trigger = Proposal(title, {behaviour.routine: renames}, certain=in_tests[0].certain)
+    right = _evident_spelling(case, best, old) if is_slip(old, best) else None
     yield from in_tests if right != old else ()
     yield from [in_trigger] if right != best else ()
 
@@ -107,10 +113,15 @@ def _evident_spelling(case: Case, defined: str, tested: str) -> str | None:
     texts = [own.name, *(compared(each, tested, "") for each in others)]
     texts += (str(state) for states in CLOSED_STATES.values() for state in states)
     texts += (*case.home.entities, *case.home.terms.values(), *(each.name for each in case.home.automations))
-    known = {word for each in texts for word in words_of(each)}
+    stems = {word for each in texts for word in words_of(each)} | _COMMON_WORDS
+    known = {form for stem in stems for form in (stem, f"{stem}s", *_endings(stem))}
     differing = set(words_of(defined)) ^ set(words_of(tested))
     right = [each for each in (defined, tested) if differing & set(words_of(each)) <= known]
     return right[0] if len(right) == 1 else None
+
+
+def _endings(stem: str) -> tuple[str, str]:
+    return f"{stem.removesuffix('e')}ed", f"{stem.removesuffix('e')}ing"
 
 
 def name_in_template(case: Case) -> Iterator[Proposal]:

@@ -63,7 +63,7 @@ def look_again(case: Case) -> Iterator[Proposal]:
                 ]
                 if ways:
                     routine, alias = behaviour.routine, text("fix_alias_still")
-                    edits.setdefault(routine, []).extend(
+                    edits.setdefault(routine, []).append(
                         skip_step(case, place, entities, alias, any_way(ways))
                     )
                     aimed[routine] = aimed.get(routine, 0) | sum(each.bit for each in firings)
@@ -111,7 +111,7 @@ def _leaving_it_on(case: Case, ending: dict[Location, list[tuple[Hold, Hold]]]) 
         ]
         names = listing((Named(other.until.channel.name) for _, other in pairs if other.until), "or")
         alias = text("fix_alias_clear", sensors=names)
-        edits.setdefault(place.routine, []).extend(skip_step(case, place, entities, alias, any_way(ways)))
+        edits.setdefault(place.routine, []).append(skip_step(case, place, entities, alias, any_way(ways)))
         for own, other in pairs:
             aimed[place.routine] = aimed.get(place.routine, 0) | own.off.firing.bit
             rivals.append(other.off.behaviour.routine)

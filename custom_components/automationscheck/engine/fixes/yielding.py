@@ -85,7 +85,7 @@ def _proposal(case: Case, clashes: list[_Clash], order: tuple[Behaviour, ...]) -
         for step, those in lost.items():
             rivals = listing((each.rival.behaviour.routine for each in those), "or")
             alias, entities = text("fix_alias_yield", rivals=rivals), {each.theirs.entity for each in those}
-            edits.setdefault(routine, []).extend(
+            edits.setdefault(routine, []).append(
                 skip_step(case, step, entities, alias, _when_to_give_way(case, loser, step, those))
             )
             details.append(text("fix_yields", routine=routine, place=step, rivals=rivals))
