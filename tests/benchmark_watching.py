@@ -19,7 +19,7 @@ from homeassistant.helpers import recorder
 from homeassistant.helpers.storage import Store
 from homeassistant.setup import async_setup_component
 
-from custom_components.automationscheck.watch.outlook import Outlook
+from custom_components.automationscheck.monitor.check_result import CheckResult
 
 DOMAIN = "automationscheck"
 AUTOMATIONS = 300
@@ -31,7 +31,7 @@ SHARED = (
     core.HomeAssistant,
     core.EventBus,
     asyncio.AbstractEventLoop,
-    Outlook,
+    CheckResult,
     Store,
     Context,
     partial,
@@ -108,7 +108,7 @@ async def serve(pipe, settings):
         hass, entry = await start(folder, **settings)
         while count := pipe.recv():
             pipe.send(await runs(hass, count))
-        pipe.send(size_of(entry.runtime_data.watching.observer))
+        pipe.send(size_of(entry.runtime_data.watching.monitor))
         await hass.async_stop(force=True)
 
 

@@ -1,6 +1,7 @@
 """The architecture, as docs/architecture.md draws it."""
 
 import ast
+from collections import Counter
 from importlib.util import resolve_name
 from pathlib import Path
 import re
@@ -12,14 +13,14 @@ PACKAGE = ROOT / "custom_components/automationscheck"
 FILES = sorted(PACKAGE.rglob("*.py"))
 # Each may import only itself and what stands before it.
 LAYERS = [
-    "const", "errors", "client", "ha_client",
-    "engine.limits", "engine.budget", "engine.near_matches", "engine.spacing",
-    "engine.logic", "engine.syntax", "engine.domains.states",
-    "engine.model", "engine.failures", "engine.templates", "engine.domains", "engine.read",
-    "engine.analysis", "engine.checks", "engine",
-    "redaction", "present", "adapter",
-    "editing.undo_store", "editing.yaml", "editing.transaction", "editing.planning",
-    "cli", "runtime", "watch", "coordinator", "why", "editing", "suggest", "assistants", "frontend", "",
+    "const", "errors", "engine.config.walk", "client", "ha_client",
+    "engine.limits", "engine.budget", "engine.near_matches",
+    "engine.logic", "engine.config", "engine.domains.states",
+    "engine.model", "engine.internal_errors", "engine.templates", "engine.domains", "engine.read",
+    "engine.analysis", "engine.observations", "engine.edits", "engine.checks", "engine",
+    "redaction", "render", "load",
+    "runtime.store", "editing.undo_store", "editing.yaml", "editing.transaction", "editing.planning",
+    "cli", "runtime", "monitor", "coordinator", "monitor.why", "editing", "suggest", "api", "frontend", "",
 ]  # fmt: skip
 
 
@@ -36,7 +37,11 @@ def layer_of(module):
 def imports_of(file):
     """Our own without the package's name, and others as they are."""
     package = ".".join(("ours", *file.relative_to(PACKAGE).parts[:-1]))
-    for node in ast.walk(ast.parse(file.read_text(encoding="utf-8"))):
+    tree = ast.parse(file.read_text(encoding="utf-8"))
+    tree.body = [
+        node for node in tree.body if "TYPE_CHECKING" not in ast.unparse(getattr(node, "test", ast.Pass()))
+    ]
+    for node in ast.walk(tree):
         if isinstance(node, ast.Import):
             yield from (alias.name for alias in node.names)
         elif isinstance(node, ast.ImportFrom):
@@ -57,8 +62,8 @@ def test_imports_only_go_down():
     [
         ("client", "homeassistant"),
         ("engine", "homeassistant.core.HomeAssistant"),
-        ("present", "homeassistant.core.HomeAssistant"),
-        ("present", "ours.engine.checks"),
+        ("render", "homeassistant.core.HomeAssistant"),
+        ("render", "ours.engine.checks"),
     ],
 )
 def test_a_part_does_without(part, forbidden):
@@ -68,6 +73,12 @@ def test_a_part_does_without(part, forbidden):
 def test_no_check_imports_another():
     check = re.compile(r"engine\.checks\.\w+\.[a-z]")
     assert breaches(lambda own, name: check.match(own) and check.search(name)) == []
+
+
+def test_no_two_public_classes_share_a_name():
+    nodes = (node for file in FILES for node in ast.parse(file.read_text(encoding="utf-8")).body)
+    names = Counter(node.name for node in nodes if isinstance(node, ast.ClassDef) and node.name[0] != "_")
+    assert [name for name, count in names.items() if count > 1] == []
 
 
 def test_the_manual_names_every_folder_and_no_other():

@@ -1,15 +1,11 @@
 """Diagnostics are shared in public, so they say where things are and never quote configuration."""
 
-from __future__ import annotations
-
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 from homeassistant.core import HomeAssistant
 
 from .coordinator import CheckEntry
-
-if TYPE_CHECKING:
-    from .present.told_report import ToldReport
+from .render.report import RenderedReport
 
 
 async def async_get_config_entry_diagnostics(hass: HomeAssistant, entry: CheckEntry) -> dict[str, Any]:
@@ -17,15 +13,17 @@ async def async_get_config_entry_diagnostics(hass: HomeAssistant, entry: CheckEn
     coordinator = entry.runtime_data
     result = {
         "options": dict(entry.options),
-        "last_check": coordinator.checked_at and coordinator.checked_at.isoformat(),
+        "last_check": coordinator.publisher.checked_at and coordinator.publisher.checked_at.isoformat(),
         "last_failure": coordinator.last_failure,
     }
-    if coordinator.report is None:
+    if coordinator.publisher.report is None:
         return result
-    return result | await hass.async_add_executor_job(_outline, coordinator.report, coordinator.ignored)
+    return result | await hass.async_add_executor_job(
+        _outline, coordinator.publisher.report, coordinator.publisher.ignored.ids
+    )
 
 
-def _outline(report: ToldReport, ignored: frozenset[str]) -> dict[str, Any]:
+def _outline(report: RenderedReport, ignored: frozenset[str]) -> dict[str, Any]:
     return report.counts(ignored) | {
         "findings": [
             {

@@ -1,40 +1,36 @@
 """The dialog of a repair: the finding in full, its fixes and Ignore. Only administrators can open it."""
 
-from __future__ import annotations
-
 from contextlib import suppress
 from functools import partial
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 from homeassistant.components.repairs import RepairsFlow, RepairsFlowResult
 from homeassistant.core import HomeAssistant
 from homeassistant.exceptions import HomeAssistantError
 from homeassistant.helpers import issue_registry as ir
-from homeassistant.helpers.importlib import async_import_module
 
-from .const import DOMAIN, FIXABLE
-from .present.catalogue import Catalogue, catalogue
-from .present.spans import escape, fenced
-
-if TYPE_CHECKING:
-    from .editing.offers import Offer
+from .const import DOMAIN
+from .coordinator import async_get_coordinator
+from .editing.fix_offers import FixOffer, async_offers
+from .editing.fixes import async_apply
+from .render.rich_text import escape, fenced
+from .render.translations import Translations, catalogue
 
 _FIX = "fix_"
 
 
 async def async_create_fix_flow(hass: HomeAssistant, issue_id: str, data: object) -> RepairsFlow:
-    """Fixes are worked out only now, and their code is loaded now."""
-    await async_import_module(hass, f"{__package__}.editing.fixes")
+    """Open the dialog of a repair."""
     return FixFlow(await hass.async_add_executor_job(catalogue, hass.config.language))
 
 
 class FixFlow(RepairsFlow):
     """The explanation with the choices, then one change with its diff, then Apply."""
 
-    def __init__(self, texts: Catalogue) -> None:
+    def __init__(self, texts: Translations) -> None:
         self._texts = texts
-        self._offers: list[Offer] | None = None
-        self._chosen: Offer | None = None
+        self._offers: list[FixOffer] | None = None
+        self._chosen: FixOffer | None = None
 
     def __getattr__(self, name: str) -> Any:
         """A menu calls the step that is named like its option, and there is one for each fix."""
@@ -45,17 +41,15 @@ class FixFlow(RepairsFlow):
 
     async def async_step_init(self, _: object = None) -> RepairsFlowResult:
         """A fixable repair has no Ignore button of Home Assistant's."""
-        from .coordinator import async_get_coordinator
-        from .editing.offers import async_offers
-
         told = None
         # The explanation and Ignore are there even if the check fails.
         with suppress(HomeAssistantError):
             coordinator = async_get_coordinator(self.hass)
-            told = coordinator.report and coordinator.report.find(self.issue_id)
-            if self._offers is None and (not told or told.finding.type in FIXABLE):
+            report = coordinator.publisher.report
+            told = report and report.find(self.issue_id)
+            if self._offers is None and not (report and told and told.finding.type not in report.fixable):
                 self._offers = await async_offers(coordinator, self.issue_id)
-                told = coordinator.report and coordinator.report.find(self.issue_id)
+                told = (report := coordinator.publisher.report) and report.find(self.issue_id)
         self._offers = self._offers or []
         if (issue := ir.async_get(self.hass).async_get_issue(DOMAIN, self.issue_id)) is None:
             return self.async_create_entry(data={})
@@ -103,8 +97,6 @@ class FixFlow(RepairsFlow):
         return self._end(self._texts["flow_later"])
 
     async def _async_apply(self, *, stop_running: bool) -> RepairsFlowResult:
-        from .editing.fixes import async_apply
-
         assert self._chosen is not None
         try:
             await async_apply(self.hass, self.issue_id, self._chosen.fix.id, stop_running=stop_running)

@@ -1,19 +1,19 @@
 """The Findings sensor."""
 
-from __future__ import annotations
-
 from itertools import chain, islice
 from typing import Any
 
 from homeassistant.components.sensor import SensorEntity, SensorStateClass
 from homeassistant.core import HomeAssistant, callback
 from homeassistant.helpers.device_registry import DeviceEntryType, DeviceInfo
+from homeassistant.helpers.dispatcher import async_dispatcher_connect
 from homeassistant.helpers.entity_platform import AddConfigEntryEntitiesCallback
 from homeassistant.helpers.json import json_bytes
 
 from .const import DOMAIN, NAME
 from .coordinator import CheckEntry, Coordinator
-from .present.spans import shorten
+from .render.rich_text import shorten
+from .runtime.publisher import SIGNAL_UPDATED
 
 PARALLEL_UPDATES = 0
 
@@ -51,16 +51,16 @@ class FindingsSensor(SensorEntity):
 
     async def async_added_to_hass(self) -> None:
         """Follow the coordinator."""
-        self.async_on_remove(self._coordinator.async_add_listener(self._async_update))
+        self.async_on_remove(async_dispatcher_connect(self.hass, SIGNAL_UPDATED, self._async_update))
         self._async_update()
 
     @callback
     def _async_update(self) -> None:
         coordinator = self._coordinator
-        if coordinator.report is None or coordinator.checked_at is None:
+        if coordinator.publisher.report is None or coordinator.publisher.checked_at is None:
             return
-        ignored = coordinator.ignored
-        listed = coordinator.report.listed(show_notes=coordinator.show_notes)
+        ignored = coordinator.publisher.ignored.ids
+        listed = coordinator.publisher.report.listed(show_notes=coordinator.publisher.show_notes)
         shown = [finding for finding in listed if finding.id not in ignored]
         findings, size = [], 2
         for finding in chain(shown, (finding for finding in listed if finding.id in ignored)):
@@ -69,8 +69,8 @@ class FindingsSensor(SensorEntity):
                 break
             findings.append(brief)
         self._attr_native_value = len(shown)
-        self._attr_extra_state_attributes = coordinator.report.counts(ignored) | {
-            "last_check": coordinator.checked_at.isoformat(),
+        self._attr_extra_state_attributes = coordinator.publisher.report.counts(ignored) | {
+            "last_check": coordinator.publisher.checked_at.isoformat(),
             "findings": findings,
         }
         self.async_write_ha_state()

@@ -8,11 +8,12 @@ from homeassistant.setup import async_setup_component
 from homeassistant.util.yaml import dump
 import pytest
 
-from custom_components.automationscheck.assistants.brevity import MAX_BYTES
-from custom_components.automationscheck.assistants.tools import TOOLS
+from custom_components.automationscheck.api.operations import OPERATIONS
+from custom_components.automationscheck.api.reply_limits import MAX_BYTES
 from tests.fixes.test_applying import MENDED, TYPO
 from tests.house import DOMAIN, fight, switches
 
+TOOLS = {tool.name: tool for operation in OPERATIONS for tool in operation.tools}
 WRITING = {"save_automation", "apply_fix", "undo_fix"}
 SOUND = switches("Sound", "turn_on", target="input_boolean.other")
 

@@ -13,8 +13,8 @@ from typing import NamedTuple
 from homeassistant.util.yaml import dump
 
 from custom_components.automationscheck.cli.command import run
-from custom_components.automationscheck.cli.load.folder import async_load
-from custom_components.automationscheck.cli.load.yaml_files import Reader
+from custom_components.automationscheck.load.folder.home import async_load
+from custom_components.automationscheck.load.folder.yaml_files import YamlReader
 
 ROOT = Path(__file__).parents[2]
 EXAMPLE = ROOT / "examples/home"
@@ -89,7 +89,7 @@ class Folder:
         return [finding["type"] for finding in self.json(*options, path=path)["findings"]]
 
     def home(self):
-        return apart(lambda: asyncio.run(async_load(self.path, Reader()))).home
+        return apart(lambda: asyncio.run(async_load(self.path, YamlReader()))).home
 
     def snapshot(self):
         return {path: path.is_file() and path.read_bytes() for path in self.path.rglob("*")}

@@ -17,7 +17,7 @@ from homeassistant.setup import async_setup_component
 import pytest
 from pytest_homeassistant_custom_component.common import MockConfigEntry, flush_store
 
-from custom_components.automationscheck.adapter.snapshot import async_snapshot
+from custom_components.automationscheck.load.snapshot import async_snapshot
 
 from ..house import House
 from .folder import COMMAND, ENVIRONMENT, EXAMPLE, Folder

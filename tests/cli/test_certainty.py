@@ -4,10 +4,10 @@ import asyncio
 
 import pytest
 
-from custom_components.automationscheck.cli.load.core_actions import DOMAINS
-from custom_components.automationscheck.cli.load.folder import async_load
-from custom_components.automationscheck.cli.load.yaml_files import Reader
-from custom_components.automationscheck.engine.model.inventory import Request
+from custom_components.automationscheck.engine.model.inventory import SchemaRequest
+from custom_components.automationscheck.load.folder.core_actions import DOMAINS
+from custom_components.automationscheck.load.folder.home import async_load
+from custom_components.automationscheck.load.folder.yaml_files import YamlReader
 
 from .folder import FIGHT, apart, automation
 
@@ -37,7 +37,7 @@ def test_each_core_domain_gives_its_actions(folder):
     assert inventory.actions["cover.open_cover"][:2] == ("cover", (1,))
     assert "scene.create" in inventory.actions
     requests = [
-        Request("light.turn_on", (("entity_id", ""), ("flash", f'"{each}"'))) for each in ("long", "x")
+        SchemaRequest("light.turn_on", (("entity_id", ""), ("flash", f'"{each}"'))) for each in ("long", "x")
     ]
     assert [each and each.key for each in inventory.judge(requests, lambda: None)] == [None, "flash"]
 
@@ -112,7 +112,7 @@ def test_a_copied_id_has_its_own_reason(folder):
 
 def test_what_is_dropped_has_a_place(folder):
     folder.automations(automation("Up") * 2 + automation("Down", extra="mode: twice"))
-    loaded = apart(lambda: asyncio.run(async_load(folder.path, Reader())))
+    loaded = apart(lambda: asyncio.run(async_load(folder.path, YamlReader())))
     places = [loaded.sources[skip.dropped.entity_id].place for skip in loaded.home.inventory.dropped]
     assert places == [("automations.yaml", 9), ("automations.yaml", 25)]
 

@@ -6,7 +6,7 @@ from homeassistant.helpers import entity_registry as er
 import pytest
 from pytest_homeassistant_custom_component.common import MockConfigEntry, flush_store
 
-from custom_components.automationscheck.engine.model.daylight import Site
+from custom_components.automationscheck.engine.model.daylight import HomeLocation
 
 from .folder import FIGHT, Folder
 
@@ -16,9 +16,9 @@ BERLIN = {"latitude": 52.5, "longitude": 13.4, "elevation": 30, "time_zone": "Eu
 @pytest.mark.parametrize(
     ("stored", "written", "site"),
     [
-        (BERLIN, "{}", Site(**BERLIN)),
-        (BERLIN, "{latitude: 50}", Site(**BERLIN | {"latitude": 50})),
-        ({}, "{latitude: 1, longitude: 2, time_zone: UTC}", Site(1, 2, 0, "UTC")),
+        (BERLIN, "{}", HomeLocation(**BERLIN)),
+        (BERLIN, "{latitude: 50}", HomeLocation(**BERLIN | {"latitude": 50})),
+        ({}, "{latitude: 1, longitude: 2, time_zone: UTC}", HomeLocation(1, 2, 0, "UTC")),
         ({}, "{latitude: 1, longitude: 2}", None),
         (BERLIN, "{latitude: !secret absent}", None),
         (BERLIN, "{time_zone: Nowhere}", None),

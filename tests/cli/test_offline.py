@@ -6,13 +6,13 @@ from homeassistant.util.yaml import load_yaml
 import probatio
 import pytest
 
-from custom_components.automationscheck.adapter.offline import (
+from custom_components.automationscheck.engine.config.annotations import annotation
+from custom_components.automationscheck.engine.templates.evaluate.builtins import environment
+from custom_components.automationscheck.load.ha_internals.yaml_hooks import (
     checked_templates,
     intercepted_yaml,
     only_check_templates,
 )
-from custom_components.automationscheck.engine.syntax.annotations import annotation
-from custom_components.automationscheck.engine.templates.builtins import environment
 
 
 def test_the_loader_is_intercepted_and_restored(tmp_path):

@@ -5,8 +5,8 @@ from pathlib import Path
 import threading
 import time
 
-from custom_components.automationscheck.cli.load.storage import Storage, scratch_hass
-from custom_components.automationscheck.cli.load.yaml_files import Reader
+from custom_components.automationscheck.load.folder.storage import StorageFolder, scratch_hass
+from custom_components.automationscheck.load.folder.yaml_files import YamlReader
 
 from .folder import apart
 
@@ -23,7 +23,7 @@ def test_work_that_is_under_way_leaves_no_folder_behind(tmp_path):
         await hass.async_add_executor_job(write_late, hass.config.config_dir)
 
     async def use():
-        async with scratch_hass(Storage(tmp_path, Reader())) as hass:
+        async with scratch_hass(StorageFolder(tmp_path, YamlReader())) as hass:
             hass.async_create_task(set_up(hass))
             await asyncio.to_thread(begun.wait)
         return Path(hass.config.config_dir)

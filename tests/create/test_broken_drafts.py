@@ -40,7 +40,7 @@ async def test_what_others_miss_already_is_still_the_drafts_fault(editor, house,
     faulty, mended = FAULTS[kind]
     await house.load([faulty | {"id": other, "alias": "Other"}])
     (earlier,) = (await house.ask("run"))["findings"]
-    house.entry.runtime_data.async_ignore(earlier["id"], ignored)
+    house.entry.runtime_data.publisher.async_ignore(earlier["id"], ignored)
     (finding,) = (await house.ask("check", automation=faulty))["findings"]
     assert (finding["type"], finding["ignored"]) == (kind, False)
     assert faulty["alias"] in finding["automations"]

@@ -5,7 +5,7 @@ import asyncio
 from homeassistant.components.automation.config import async_validate_config_item
 from homeassistant.helpers import issue_registry as ir
 
-from custom_components.automationscheck.adapter.stray_repairs import no_new_repairs
+from custom_components.automationscheck.load.live.validation_repairs import no_new_repairs
 from tests.house import switches
 
 REPAIR = ("homeassistant", "deprecated_trigger_behavior_any")

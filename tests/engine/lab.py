@@ -8,9 +8,9 @@ from homeassistant.core import Context, callback
 from homeassistant.helpers import config_validation as cv
 from homeassistant.setup import async_setup_component
 
-from custom_components.automationscheck.adapter.snapshot import async_snapshot
-from custom_components.automationscheck.engine.runner import check
-from custom_components.automationscheck.present.presenter import Presenter
+from custom_components.automationscheck.engine.checker import check
+from custom_components.automationscheck.load.snapshot import async_snapshot
+from custom_components.automationscheck.render.renderer import Renderer
 
 LAST = ("scene", "script", "automation")
 
@@ -49,7 +49,7 @@ class Lab:
         assert not self.report.skipped
         # Whatever is found must be sayable in every language.
         self.german, self.told = (
-            Presenter(home, language).report(self.report).findings for language in ("de", "en")
+            Renderer(home, language).report(self.report).findings for language in ("de", "en")
         )
         return self.report.findings
 

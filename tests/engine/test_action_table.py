@@ -6,12 +6,12 @@ from homeassistant import components
 from homeassistant.util.yaml import load_yaml_dict
 import pytest
 
-from custom_components.automationscheck.engine.domains.actions import ACTIONS, Call
+from custom_components.automationscheck.engine.domains.actions import ACTIONS, EntityCall
 from custom_components.automationscheck.engine.logic.formulas import NOW, STATE
 from custom_components.automationscheck.engine.logic.values import canonical
 from custom_components.automationscheck.engine.model.catalog import Catalog
-from custom_components.automationscheck.engine.templates.symbols import UNDEFINED
-from custom_components.automationscheck.engine.templates.world import World
+from custom_components.automationscheck.engine.templates.evaluate.home_functions import HomeFunctions
+from custom_components.automationscheck.engine.templates.evaluate.symbols import UNDEFINED
 
 HELPERS = {
     "counter": ({"initial": 3}, {"set_value": {"value": 7}}),
@@ -40,7 +40,9 @@ async def test_a_helper_ends_up_as_we_say(hass, lab, domain):
 
     for name in [*ACTIONS[domain], *reversed(ACTIONS[domain])]:
         data = given.get(name, {})
-        call = Call(World(catalog, read, NOW), entity_id, lambda field, data=data: data.get(field, UNDEFINED))
+        call = EntityCall(
+            HomeFunctions(catalog, read, NOW), entity_id, lambda field, data=data: data.get(field, UNDEFINED)
+        )
         (write,) = (write for setter in ACTIONS[domain][name] for write in setter(call))
 
         await hass.services.async_call(domain, name, {"entity_id": entity_id} | data, blocking=True)

@@ -11,10 +11,10 @@ from homeassistant.helpers.trigger import async_validate_trigger_config
 import probatio
 import pytest
 
+from custom_components.automationscheck.engine.checker import check
 from custom_components.automationscheck.engine.domains.actions import ACTIONS
 from custom_components.automationscheck.engine.model.home import Entity, Home, Routine
-from custom_components.automationscheck.engine.runner import check
-from custom_components.automationscheck.present.presenter import Presenter
+from custom_components.automationscheck.render.renderer import Renderer
 
 ENTITIES = [
     "light.a", "switch.b", "input_boolean.c", "input_select.d", "sensor.e", "group.f", "timer.g", "counter.h",
@@ -176,7 +176,7 @@ async def accepted(hass, generator, count):
 
 
 def told(home, report):
-    return [each.as_dict() for each in Presenter(home, "de").report(report).findings]
+    return [each.as_dict() for each in Renderer(home, "de").report(report).findings]
 
 
 @pytest.mark.filterwarnings("ignore::SyntaxWarning")  # from compiling the nonsense templates

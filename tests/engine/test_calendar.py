@@ -8,21 +8,21 @@ from homeassistant.util import dt as dt_util
 import pytest
 from pytest_homeassistant_custom_component.common import MockConfigEntry, async_fire_time_changed
 
-from custom_components.automationscheck.engine.model.daylight import Site, daylight_at
+from custom_components.automationscheck.engine.model.daylight import HomeLocation, daylight_at
 
 from .build import GATE, LAMP, off, on, rule, state
 
 CONFLICT, IMPOSSIBLE = "warning conflict", "warning impossible_condition"
 SITES = {
-    "Berlin": Site(52.5, 13.4, 0, "Europe/Berlin"),
-    "Singapore": Site(1.3, 103.8, 0, "Asia/Singapore"),
-    "Vigo": Site(42.2, -8.7, 0, "Europe/Madrid"),
-    "Kashgar": Site(39.5, 76, 1300, "Asia/Shanghai"),
-    "Auckland": Site(-36.8, 174.8, 0, "Pacific/Auckland"),
-    "Apia": Site(-13.8, -171.8, 0, "Pacific/Apia"),
-    "Reykjavik": Site(64.1, -21.9, 0, "Atlantic/Reykjavik"),
-    "Tromso": Site(69.6, 19, 0, "Europe/Oslo"),
-    "McMurdo": Site(-77.8, 166.7, 0, "Antarctica/McMurdo"),
+    "Berlin": HomeLocation(52.5, 13.4, 0, "Europe/Berlin"),
+    "Singapore": HomeLocation(1.3, 103.8, 0, "Asia/Singapore"),
+    "Vigo": HomeLocation(42.2, -8.7, 0, "Europe/Madrid"),
+    "Kashgar": HomeLocation(39.5, 76, 1300, "Asia/Shanghai"),
+    "Auckland": HomeLocation(-36.8, 174.8, 0, "Pacific/Auckland"),
+    "Apia": HomeLocation(-13.8, -171.8, 0, "Pacific/Apia"),
+    "Reykjavik": HomeLocation(64.1, -21.9, 0, "Atlantic/Reykjavik"),
+    "Tromso": HomeLocation(69.6, 19, 0, "Europe/Oslo"),
+    "McMurdo": HomeLocation(-77.8, 166.7, 0, "Antarctica/McMurdo"),
 }
 
 

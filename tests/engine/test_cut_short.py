@@ -32,7 +32,7 @@ from .timed import (
     until_state,
     waiting,
     with_timer,
-)  # fmt: skip
+)
 
 DAMP, DARK = "sensor.damp", number("sensor.lux", below=20)
 MOVES, STILL = when(MOTION, "on"), when(MOTION, "off", for_=120)

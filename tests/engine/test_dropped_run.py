@@ -23,7 +23,7 @@ from .timed import (
     template,
     until,
     until_state,
-)  # fmt: skip
+)
 
 OPENS, SHUTS = when(DOOR, "on"), when(DOOR, "off")
 SLOW = [on(LAMP), delay(600), off(LAMP)]

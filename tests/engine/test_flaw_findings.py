@@ -4,7 +4,7 @@ from dataclasses import replace
 
 import pytest
 
-from custom_components.automationscheck.engine.runner import check
+from custom_components.automationscheck.engine.checker import check
 
 from .build import GATE, LAMP, NOTIFY, do, event, off, on, rule, state, when
 

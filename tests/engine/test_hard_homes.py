@@ -6,10 +6,10 @@ import pytest
 
 from custom_components.automationscheck.engine import limits
 from custom_components.automationscheck.engine.budget import Budget
+from custom_components.automationscheck.engine.checker import Checker, check
 from custom_components.automationscheck.engine.checks.steps import busy_loop
 from custom_components.automationscheck.engine.model.home import Entity, Home, Routine
-from custom_components.automationscheck.engine.runner import Checker, check
-from custom_components.automationscheck.present.presenter import Presenter
+from custom_components.automationscheck.render.renderer import Renderer
 
 from .build import GATE, LAMP, do, fired, if_, number, off, on, rule, state, toggle, when
 from .timed import paired, timed, waiting, with_timer
@@ -37,7 +37,7 @@ def only_finding(*automations, **home):
     assert result.skipped == ()
     (finding,) = result.findings
     home = Home(finding.routines)
-    assert len(Presenter(home, "en").report(result).findings[0].message) < 1500
+    assert len(Renderer(home, "en").report(result).findings[0].message) < 1500
     return finding
 
 
@@ -301,5 +301,5 @@ def test_two_hundred_holds_on_one_light(shape):
     result = report(*[each for n in range(200) for each in hold(n)][:200])
     assert [each.type for each in result.findings] == ["cut_short"] * (shape != "one timer")
     assert (result.skipped, result.partly_checked) == ((), ())
-    for told in Presenter(Home(()), "en").report(result).findings:
+    for told in Renderer(Home(()), "en").report(result).findings:
         assert len(told.message) < 6000

@@ -6,10 +6,10 @@ from datetime import UTC, datetime
 import pytest
 
 from custom_components.automationscheck.engine.budget import Budget
+from custom_components.automationscheck.engine.checker import Checker, check
 from custom_components.automationscheck.engine.model.home import Entity, Home, Routine
-from custom_components.automationscheck.engine.read import shelf
-from custom_components.automationscheck.engine.runner import Checker, check
-from custom_components.automationscheck.present.presenter import Presenter
+from custom_components.automationscheck.engine.read import cache
+from custom_components.automationscheck.render.renderer import Renderer
 
 from .build import GATE, LAMP, off, on, rule
 from .test_any_configuration import Generator, accepted
@@ -26,7 +26,7 @@ def response(told):
 
 
 def told(home, report):
-    return response(Presenter(home, "en").report(report))
+    return response(Renderer(home, "en").report(report))
 
 
 def edited(generator, home, configs):
@@ -68,14 +68,14 @@ async def test_every_result_equals_a_cold_one_over_random_edits(hass, seed):
     latest = None
     for _ in range(20):
         home = edited(generator, home, configs)
-        latest = Presenter(home, "en").report(checker.check(home), latest)
+        latest = Renderer(home, "en").report(checker.check(home), latest)
         assert response(latest) == told(home, check(home))
 
 
 def test_only_what_a_change_touches_is_read_again(monkeypatch):
-    read, once = [], shelf._read
+    read, once = [], cache._read
     monkeypatch.setattr(
-        shelf, "_read", lambda reading, **rest: read.append(reading.routine.name) or once(reading, **rest)
+        cache, "_read", lambda reading, **rest: read.append(reading.routine.name) or once(reading, **rest)
     )
     configs = rule("a", GATE, on(LAMP)), rule("b", GATE, {"action": "script.s"}), rule("c", GATE, on("fan.f"))
     home = Home(tuple(Routine(f"automation.{c['id']}", c["id"], c["id"], c) for c in configs))

@@ -12,8 +12,8 @@ from homeassistant.helpers import (
 import pytest
 from pytest_homeassistant_custom_component.common import MockConfigEntry
 
+from custom_components.automationscheck.engine.checker import check
 from custom_components.automationscheck.engine.model.home import Home, Routine
-from custom_components.automationscheck.engine.runner import check
 
 from .build import GATE, LAMP, number, off, on, rule, state, when
 

@@ -2,8 +2,8 @@
 
 import pytest
 
+from custom_components.automationscheck.engine.checker import check
 from custom_components.automationscheck.engine.model.home import Home, Routine
-from custom_components.automationscheck.engine.runner import check
 
 from .build import GATE, LAMP, NOTIFY, do, event, fired, if_, number, off, on, rule, state, toggle, when
 

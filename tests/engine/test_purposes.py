@@ -5,8 +5,8 @@ from homeassistant.components.light.trigger import TRIGGERS
 from homeassistant.const import MAJOR_VERSION, MINOR_VERSION
 import pytest
 
-from custom_components.automationscheck.adapter import private
-from custom_components.automationscheck.adapter.meanings import async_meanings
+from custom_components.automationscheck.load.ha_internals import private_attributes
+from custom_components.automationscheck.load.trigger_specs import async_meanings
 
 from .build import GATE, LAMP, do, off, on, rule, state, when
 
@@ -46,8 +46,8 @@ def test_a_class_that_works_in_its_own_way_is_opaque(base, method):
         return state.attributes["other"]
 
     own.__module__ = "custom_components.other"
-    assert private.meaning(base)
-    assert private.meaning(type("Own", (base,), {method: own})) is None
+    assert private_attributes.meaning(base)
+    assert private_attributes.meaning(type("Own", (base,), {method: own})) is None
 
 
 async def test_buttons_that_press_each_other(lab):

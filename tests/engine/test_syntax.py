@@ -5,8 +5,8 @@ from operator import getitem
 
 import pytest
 
-from custom_components.automationscheck.engine.syntax.jinja import Parser
-from custom_components.automationscheck.engine.syntax.tree import parse
+from custom_components.automationscheck.engine.config.jinja import TemplateParser
+from custom_components.automationscheck.engine.config.tree import parse
 
 from .build import GATE, NOTIFY, state
 
@@ -80,4 +80,4 @@ def test_any_shape_has_a_tree(odd):
     ],
 )
 def test_the_names_that_a_template_reads(template, names):
-    assert Parser({}).names(template) == names
+    assert TemplateParser({}).names(template) == names

@@ -8,14 +8,14 @@ from homeassistant.helpers.template import Template
 import pytest
 
 from custom_components.automationscheck.engine.budget import Budget
+from custom_components.automationscheck.engine.config.jinja import TemplateParser
 from custom_components.automationscheck.engine.logic.formulas import NOW, Var, equals
 from custom_components.automationscheck.engine.logic.solver import NoWitness, solve
 from custom_components.automationscheck.engine.logic.values import ANYTHING
 from custom_components.automationscheck.engine.model.catalog import Catalog
-from custom_components.automationscheck.engine.syntax.jinja import Parser
-from custom_components.automationscheck.engine.templates.results import Templates
-from custom_components.automationscheck.engine.templates.symbols import FAILED, Ref
-from custom_components.automationscheck.engine.templates.world import World
+from custom_components.automationscheck.engine.templates.evaluate.evaluator import TemplateEvaluator
+from custom_components.automationscheck.engine.templates.evaluate.home_functions import HomeFunctions
+from custom_components.automationscheck.engine.templates.evaluate.symbols import FAILED, Ref
 
 LIGHTS = ["light.a", "light.b", "light.c"]
 STATES = dict.fromkeys(LIGHTS, ("on", "off", "unavailable")) | {
@@ -25,13 +25,13 @@ STATES = dict.fromkeys(LIGHTS, ("on", "off", "unavailable")) | {
 
 
 def world(home):
-    return World(
+    return HomeFunctions(
         Catalog(home), lambda entity_id, name: Ref(Var(entity_id, name), "any" if name else "text"), NOW
     )
 
 
 def ours(home, template):
-    return Templates(Parser({}), Budget()).value(template, {}, world(home))
+    return TemplateEvaluator(TemplateParser({}), Budget()).value(template, {}, world(home))
 
 
 @pytest.mark.parametrize(
@@ -113,7 +113,7 @@ async def test_random_tests(hass, lab, seed):
         for entity_id, value in states.items():
             hass.states.async_set(entity_id, value)
         facts = [equals(Var(entity_id), value) for entity_id, value in states.items()]
-        test = Templates(Parser({}), Budget()).test(template, {}, world(home))
+        test = TemplateEvaluator(TemplateParser({}), Budget()).test(template, {}, world(home))
         right, wrong = (test, ~test) if Template(template, hass).async_render() else (~test, test)
 
         assert solve([right, *facts], lambda _: ANYTHING, Budget()) is not NoWitness.IMPOSSIBLE, (
@@ -128,4 +128,6 @@ async def test_reading_the_state_of_nothing_fails(hass, lab):
     template = "{{ states(nothing) != 'on' }}"
     with pytest.raises(TemplateError):
         Template(template, hass).async_render()
-    assert Templates(Parser({}), Budget()).value(template, {}, world(await lab.load())) is FAILED
+    assert (
+        TemplateEvaluator(TemplateParser({}), Budget()).value(template, {}, world(await lab.load())) is FAILED
+    )

@@ -15,11 +15,12 @@ from homeassistant.util.aiohttp import MockRequest
 import pytest
 from pytest_homeassistant_custom_component.common import MockConfigEntry, async_fire_time_changed
 
-from custom_components.automationscheck.adapter.snapshot import async_surroundings
+from custom_components.automationscheck.engine.checker import check
 from custom_components.automationscheck.engine.model.home import Home, Routine
-from custom_components.automationscheck.engine.read import behaviours, trigger_variable
-from custom_components.automationscheck.engine.runner import check
-from custom_components.automationscheck.engine.templates.symbols import Handle, Symbol
+from custom_components.automationscheck.engine.read import routines as reader
+from custom_components.automationscheck.engine.read.triggers import trigger_variable
+from custom_components.automationscheck.engine.templates.evaluate.symbols import Handle, Symbol
+from custom_components.automationscheck.load.snapshot import async_surroundings
 
 from .build import GATE, LAMP, NOTIFY, event, if_, off, on, rule, state, when
 
@@ -115,7 +116,7 @@ def read_variable(home, config):
         return found[-1]
 
     routine = Routine("automation.a", "a", "a", rule("a", [config], on(LAMP), only_if="{{ trigger.id }}"))
-    with patch.object(behaviours, "trigger_variable", noted):
+    with patch.object(reader, "trigger_variable", noted):
         check(Home(automations=(routine,), entities=home.entities, triggers=home.triggers))
     return found[0]
 

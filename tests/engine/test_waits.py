@@ -3,7 +3,7 @@
 import pytest
 
 from custom_components.automationscheck.engine.budget import Budget
-from custom_components.automationscheck.engine.read.shelf import Shelf
+from custom_components.automationscheck.engine.read.cache import BehaviourCache
 
 from .build import GATE, if_, off, on, rule, when
 
@@ -36,5 +36,5 @@ async def test_the_variables_of_the_trigger_that_ends_a_wait(lab, variables):
         if_("{{ answer == 'yes' }}", on(PUMP), else_=[off(PUMP)]),
     )
     await lab.check(rule("a", GATE, *steps))
-    (behaviour,) = Shelf().read(lab.home, lab.home.automations, Budget()).behaviours
+    (behaviour,) = BehaviourCache().read(lab.home, lab.home.automations, Budget()).behaviours
     assert [effect.value for effect in behaviour.effects] == [await real_state(lab)]

@@ -10,8 +10,6 @@ from homeassistant.util.yaml import dump
 import pytest
 from pytest_homeassistant_custom_component.common import async_fire_time_changed
 
-from custom_components.automationscheck.const import FIXABLE
-from custom_components.automationscheck.engine.fixes.proposing import PROPOSERS
 from tests.house import CONFIGURATION, DOMAIN, switches
 
 TYPO = """\
@@ -32,10 +30,6 @@ TYPO = """\
 """
 MENDED = TYPO.replace("opend", "opened")
 OTHER = dump([switches("Other", "turn_on", target="input_boolean.other")])
-
-
-def test_the_repairs_that_open_a_dialog_are_those_with_proposers():
-    assert PROPOSERS.keys() == FIXABLE
 
 
 async def test_a_fix_keeps_the_comments_and_is_undone_byte_for_byte(mending):

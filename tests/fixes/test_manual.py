@@ -11,7 +11,7 @@ from homeassistant.util import dt as dt_util
 import pytest
 from pytest_homeassistant_custom_component.common import async_fire_time_changed_exact
 
-from custom_components.automationscheck.const import FIXABLE
+from custom_components.automationscheck.engine.checks import FIXABLE
 from tests.judge.examples import example
 
 HOUR = 3600

@@ -5,7 +5,7 @@ from homeassistant.util.yaml import dump
 import pytest
 
 from custom_components.automationscheck.engine.near_matches import LOOSE, nearest
-from tests.watch.parts import DOOR, LAMP, OTHER, RELAY, on_door, rule, turn, when
+from tests.monitor.parts import DOOR, LAMP, OTHER, RELAY, on_door, rule, turn, when
 
 MODE = "input_select.mode"
 IS_OTHER = {"condition": "state", "entity_id": OTHER, "state": "on"}
@@ -40,7 +40,7 @@ LONG = IS_OTHER | {"for": 60}
 WARM = {"condition": "numeric_state", "entity_id": "sensor.heat", "above": 20}
 
 
-A_ACTS = template("{{ trigger.idx == '0' and is_state('automation.a', 'on') }}")
+A_ACTS = {"condition": "trigger", "id": ["door"]}, template("{{ is_state('automation.a', 'on') }}")
 NOT_OTHER = {"condition": "not", "conditions": [IS_OTHER]}
 
 
@@ -71,13 +71,13 @@ async def test_the_loser_gives_way_just_when_the_winner_acts(mending, theirs, gu
     loser, (written,) = await let_a_win(
         mending, on_door("A", turn("on"), conditions=[theirs]), on_door("B", turn("off"))
     )
-    assert loser["actions"] == [skipped(turn("off"), A_ACTS, guard)]
+    assert loser["actions"] == [skipped(turn("off"), *A_ACTS, guard)]
     assert written["actions"][0]["alias"] == "Give way if “A” decides otherwise"
 
 
 async def test_plain_opposites_get_a_guard_and_later_steps_still_run(mending):
     loser, _ = await let_a_win(mending, on_door("A", turn("on")), on_door("B", turn("off"), LOG))
-    assert loser["actions"] == [skipped(turn("off"), A_ACTS), LOG]
+    assert loser["actions"] == [skipped(turn("off"), *A_ACTS), LOG]
 
 
 async def test_a_trigger_with_an_id_is_tested_by_it(mending):
@@ -101,7 +101,7 @@ async def test_a_steps_other_entities_are_still_set(mending, hass, both):
         entity_registry.async_get(hass).async_update_entity(entity_id, area_id=area.id)
     await mending.house.load({"all_off": {"sequence": [turn("off"), turn("off", OTHER)]}}, "script")
     loser, _ = await let_a_win(mending, on_door("A", turn("on")), on_door("B", both, LOG))
-    assert loser["actions"] == [skipped(both, A_ACTS) | {"then": [turn("off", OTHER)]}, LOG]
+    assert loser["actions"] == [skipped(both, *A_ACTS) | {"then": [turn("off", OTHER)]}, LOG]
 
 
 async def test_a_step_whose_rest_cannot_be_copied_is_never_skipped(mending):
@@ -169,7 +169,7 @@ async def test_each_of_two_holds_looks_at_the_other(mending, hass):
         hass.services.async_register("switch", action, lambda _: None)
     await mending.start([hold("A", first), hold("B", second)])
     await mending.apply()
-    assert [each["actions"][2]["if"][1]["entity_id"] for each in mending.house.stored()] == [second, first]
+    assert [each["actions"][2]["if"][2]["entity_id"] for each in mending.house.stored()] == [second, first]
 
 
 async def test_no_condition_skips_the_pause_of_a_round(mending):
@@ -273,7 +273,8 @@ HAS_A, HAS_B = "has_value('sensor.a')", "has_value('sensor.b')"
     ("old", "new"),
     [
         (f"20 < {A} and {B} == 'x'", f"{HAS_A} and 20 < {A} | float and {B} == 'x'"),
-        (f"{A} < 5 or {A} > 9", f"{HAS_A} and ({A} | float < 5 or {A} | float > 9)"),
+        (f"{A} < 5 or {A} > 9", f"({HAS_A} and {A} | float < 5) or ({HAS_A} and {A} | float > 9)"),
+        (f"{B} == 'x' or ({A} - 1) > 9", f"{B} == 'x' or ({HAS_A} and ({A} | float - 1) > 9)"),
         (f"{A} - {B} > 2", f"{HAS_A} and {HAS_B} and {A} | float - {B} | float > 2"),
         (
             "trigger.to_state.state > 2",
@@ -320,3 +321,77 @@ async def test_no_fix_only_repeats_something(mending, triggers):
     await mending.house.load([rule("A", triggers, LOG)])
     await mending.house.install()
     assert await mending.fixes() == []
+
+
+async def test_a_trigger_gets_no_id_if_a_template_reads_it(mending):
+    telling = {"event": "noted", "event_data": {"by": "{{ trigger.id }}"}}
+    loser, _ = await let_a_win(mending, on_door("A", turn("on")), on_door("B", turn("off"), telling))
+    assert loser["triggers"] == on_door("B")["triggers"]
+    assert f"trigger.idx == '0' and trigger.entity_id == '{DOOR}'" in str(
+        loser["actions"][0]["if"][0].values()
+    )
+
+
+PRESS = {"trigger": "event", "event_type": "button"}
+
+
+@pytest.mark.parametrize(
+    ("narrow", "wide", "test"),
+    [
+        (
+            PRESS | {"event_data": {"command": "hold"}},
+            PRESS,
+            template("{{ trigger.event.data.command == 'hold' }}"),
+        ),
+        (
+            {"trigger": "time", "at": "23:00:00"},
+            {"trigger": "time_pattern", "minutes": "/5"},
+            {"condition": "time", "after": "23:00:00", "before": "23:00:01"},
+        ),
+    ],
+)
+async def test_the_narrower_trigger_can_win(mending, narrow, wide, test):
+    loser, _ = await let_a_win(mending, rule("A", narrow, turn("on")), rule("B", wide, turn("off")))
+    assert loser["actions"][0]["if"][-1] == test
+    await mending.house.call("automation.turn_off", entity_id="all")
+
+
+def noting(test):
+    return {"event": "noted", "event_data": {"level": f"{{{{ {test} }}}}"}}
+
+
+THROTTLE = "{{ as_timestamp(now()) - as_timestamp(state_attr('automation.a', 'last_triggered'), 0) > 600 }}"
+
+
+@pytest.mark.parametrize(
+    ("winner", "offered"),
+    [
+        (on_door("A", noting(f"{A} | int"), turn("on")), False),
+        (on_door("A", noting(f"{A} | int(0)"), turn("on")), True),
+        (on_door("A", turn("on"), noting(f"{A} | int")), True),
+        (on_door("A", turn("on"), conditions=[THROTTLE]), False),
+    ],
+)
+async def test_nothing_gives_way_to_a_winner_that_may_not_get_there(mending, winner, offered):
+    assert ("Let “A” win" in await titles(mending, winner, on_door("B", turn("off")))) == offered
+
+
+@pytest.mark.parametrize(
+    ("wait", "last", "offered"),
+    [
+        ({}, turn("off", RELAY), True),
+        ({}, {"if": [IS_OTHER], "then": [turn("off", RELAY)]}, False),
+        ({"timeout": 600, "continue_on_timeout": False}, turn("off", RELAY), False),
+    ],
+)
+async def test_a_light_is_left_on_only_for_one_that_surely_switches_it_off(
+    mending, hass, wait, last, offered
+):
+    motion = "binary_sensor.hall"
+    hass.states.async_set(motion, "off", {"device_class": "motion"})
+    following = rule(
+        "A", when(motion, "on"), turn("on", RELAY), {"wait_for_trigger": when(motion, "off")} | wait, last
+    )
+    timed = on_door("B", turn("on", RELAY), {"delay": 180}, turn("off", RELAY))
+    assert bool(await titles(mending, following, timed)) == offered
+    assert mending.finding["type"] == "cut_short"

@@ -5,7 +5,7 @@ import pytest
 
 from custom_components.automationscheck.editing.yaml.documents import RefusedError
 from custom_components.automationscheck.editing.yaml.rewriting import rewrite
-from custom_components.automationscheck.editing.yaml.spots import Files
+from custom_components.automationscheck.editing.yaml.source_positions import SourceFiles
 from custom_components.automationscheck.engine.edits.operations import Insert, Put, Rename, Wrap
 
 TEST = {"condition": "state", "state": "on"}
@@ -21,7 +21,7 @@ def edit(tmp_path):
             path.write_bytes(content.encode())
         config = load_yaml(tmp_path / "main.yaml", Secrets(tmp_path))
         config = config[-1] if isinstance(config, list) else config
-        (file,) = rewrite(Files(), [(config, each) for each in edits])
+        (file,) = rewrite(SourceFiles(), [(config, each) for each in edits])
         return file.after.content.decode()
 
     return edit

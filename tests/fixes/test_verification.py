@@ -3,13 +3,13 @@
 import pytest
 
 from custom_components.automationscheck.engine.budget import Budget
+from custom_components.automationscheck.engine.checker import Checker
 from custom_components.automationscheck.engine.edits.operations import Guard, Proposal, Put, Wrap
 from custom_components.automationscheck.engine.edits.verification import Safety, verify, with_callers
-from custom_components.automationscheck.engine.fixes.proposing import with_edits
-from custom_components.automationscheck.engine.model.arguments import text
+from custom_components.automationscheck.engine.fixer import with_edits
 from custom_components.automationscheck.engine.model.behaviour import Channel
 from custom_components.automationscheck.engine.model.home import Home, Routine
-from custom_components.automationscheck.engine.runner import Checker
+from custom_components.automationscheck.engine.model.messages import text
 from tests.engine.build import do, off, on, rule, state, when
 
 DOOR, MOTION, HALL, AWAY = "binary_sensor.door", "binary_sensor.motion", "light.hall", "input_boolean.away"

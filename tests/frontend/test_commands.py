@@ -7,9 +7,9 @@ from homeassistant.core import CoreState
 from homeassistant.helpers import issue_registry as ir
 import pytest
 
+from custom_components.automationscheck.api import card_replies
 from custom_components.automationscheck.engine.analysis.graph import Graph
-from custom_components.automationscheck.frontend import replies
-from custom_components.automationscheck.present.told import MAX_STOPS
+from custom_components.automationscheck.render.finding import MAX_STOPS
 from tests.house import DOMAIN, fight, flipper, switches
 
 from .conftest import Card
@@ -86,7 +86,7 @@ async def test_bad_requests_are_refused(house, card):
     assert await card.refused("finding", finding_id="gone") == "not_found"
     assert await card.refused("ignore", finding_id="gone", ignore=True) == "not_found"
     assert await card.refused("explain", entity_id="no entity") == "invalid_format"
-    assert not house.entry.runtime_data.ignored
+    assert not house.entry.runtime_data.publisher.ignored.ids
 
 
 async def test_a_subscription_outlives_the_entry(house, hass, card):
@@ -125,7 +125,10 @@ async def test_a_long_list_is_cut(house, card):
     many = [switches(f"{n} {'x' * 900}", "turn_on", id=str(n), conditions=typo) for n in range(120)]
     await checked(house, many)
     errors = (await card.ask("overview"))["groups"]["error"]
-    assert (len(errors["items"]), errors["more"]) == (replies.MAX_FINDINGS, 120 - replies.MAX_FINDINGS)
+    assert (len(errors["items"]), errors["more"]) == (
+        card_replies.MAX_FINDINGS,
+        120 - card_replies.MAX_FINDINGS,
+    )
     assert len(json.dumps(errors)) < 50_000
 
 

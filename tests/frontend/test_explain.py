@@ -6,10 +6,10 @@ from types import SimpleNamespace
 from homeassistant.setup import async_setup_component
 import pytest
 
-from custom_components.automationscheck.adapter.snapshot import async_snapshot
-from custom_components.automationscheck.engine.runner import Checker
-from custom_components.automationscheck.present.explained import PHRASES, Explained
-from custom_components.automationscheck.present.presenter import Presenter
+from custom_components.automationscheck.engine.checker import Checker
+from custom_components.automationscheck.load.snapshot import async_snapshot
+from custom_components.automationscheck.render.explanation import PHRASES, RenderedExplanation
+from custom_components.automationscheck.render.renderer import Renderer
 from tests.house import switches
 
 LAMP, DOOR, OTHER = (f"input_boolean.{name}" for name in ("lamp", "door", "other"))
@@ -33,7 +33,9 @@ def about(house, hass):
         hass.states.async_set(LAMP, "off", {"friendly_name": "Lamp"})
         hass.states.async_set(DOOR, "off", {"friendly_name": "Door"})
         home = await async_snapshot(hass)
-        reply = Explained(Presenter(home, "en"), entity_id, Checker().explain(home, entity_id)).for_card()
+        reply = RenderedExplanation(
+            Renderer(home, "en"), entity_id, Checker().explain(home, entity_id)
+        ).for_card()
         return json.loads(json.dumps(reply), object_hook=lambda fields: SimpleNamespace(**fields))
 
     return about

@@ -6,7 +6,7 @@ import re
 
 from homeassistant import components
 
-from custom_components.automationscheck.frontend.files import FOLDER
+from custom_components.automationscheck.frontend.card import FOLDER
 
 
 def test_no_module_parses_html_or_names_another_host():

@@ -17,7 +17,7 @@ from homeassistant.setup import async_setup_component
 import pytest
 
 from custom_components.automationscheck.engine.budget import StoppedError
-from custom_components.automationscheck.runtime.workbench import Workbench
+from custom_components.automationscheck.runtime.engine_session import EngineSession
 from tests.house import fight, switches
 
 ON, OFF = fight()
@@ -28,7 +28,7 @@ class Checks:
     """Counts the real engine's runs, and can hold one in its thread."""
 
     def __init__(self):
-        self.check = Workbench.check
+        self.check = EngineSession.check
         self.count = self.running = self.most_at_once = self.stopped = 0
         self.entered, self.go = threading.Event(), threading.Event()
         self.go.set()
@@ -64,7 +64,7 @@ async def checks(house, hass, monkeypatch):
     await house.install()
     await house.settle()
     checks = Checks()
-    monkeypatch.setattr(Workbench, "check", lambda *args: checks(*args))
+    monkeypatch.setattr(EngineSession, "check", lambda *args: checks(*args))
     yield checks
     checks.go.set()
 

@@ -10,7 +10,7 @@ import pytest
 from pytest_homeassistant_custom_component.common import MockConfigEntry
 
 from custom_components.automationscheck.cli.command import run
-from tests.watch.parts import DOOR, LAMP, NOTIFY, OTHER, on_door, rule, turn, when
+from tests.monitor.parts import DOOR, LAMP, NOTIFY, OTHER, on_door, rule, turn, when
 
 HEAT = "sensor.heat"
 READ = f"{{{{ states('{HEAT}') }}}}"

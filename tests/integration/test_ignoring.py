@@ -3,7 +3,7 @@
 from homeassistant.helpers import entity_registry as er, issue_registry as ir
 import pytest
 
-from custom_components.automationscheck.runtime.issues import SET_ASIDE
+from custom_components.automationscheck.runtime.repair_issues import SET_ASIDE
 from tests.engine.build import GATE, NOTIFY, do, fired, if_, number, rule, state, when
 from tests.house import DOMAIN, fight, switches
 
@@ -222,6 +222,6 @@ async def test_what_the_first_release_stored_is_still_ignored(house, hass_storag
 async def test_it_survives_a_change_of_a_templates_spacing(house, template, still):
     await house.load_whole([switches("Heat", "turn_on", conditions=["{{ states('sensor.room') < 18 }}"])])
     await house.install()
-    house.entry.runtime_data.async_ignore(next(iter(house.repairs)), True)
+    house.entry.runtime_data.publisher.async_ignore(next(iter(house.repairs)), True)
     await house.load_whole([switches("Heat", "turn_on", conditions=[template])])
     assert [each["ignored"] for each in (await house.ask("run"))["findings"]] == [still]

@@ -56,7 +56,7 @@ async def test_switching_off_and_on_is_no_news_but_a_fault_that_comes_back_is(ho
 async def test_one_that_grows_is_news_and_one_that_shrinks_is_not(house, told, ignored):
     await house.install()
     await told(fight())
-    house.entry.runtime_data.async_ignore(told.events[0]["id"], ignored)
+    house.entry.runtime_data.publisher.async_ignore(told.events[0]["id"], ignored)
     assert await told([*fight(), switches("Third", "turn_off")]) == ["conflict"]
     assert await told(fight()) == []
     assert await told(fight(target=BOTH)) == ["conflict"]

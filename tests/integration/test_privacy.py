@@ -190,7 +190,7 @@ async def test_the_store_holds_no_secret(house, hass, hass_storage):
     house.write("secrets.yaml", {"word": "swordfish"})
     await house.load(KEYPAD % ("", "{condition: trigger, id: !secret word }"))
     await house.install()
-    house.entry.runtime_data.async_ignore(*house.repairs)
+    house.entry.runtime_data.publisher.async_ignore(*house.repairs)
     await hass.config_entries.async_unload(house.entry.entry_id)
     stored = json.dumps(hass_storage[f"{DOMAIN}.ignored"])
     assert "unknown_trigger_id" in stored
@@ -346,7 +346,17 @@ async def test_an_id_that_is_a_secret_reaches_no_link_and_no_store(house, hass_s
     house.write("secrets.yaml", {"word": "quince_jelly"})
     await house.load(rivals("{trigger: state, entity_id: input_boolean.door}", more="id: !secret word"))
     assert "quince" not in await shown()
-    house.entry.runtime_data.async_ignore(next(iter(house.repairs)), True)
+    house.entry.runtime_data.publisher.async_ignore(next(iter(house.repairs)), True)
     await house.settle(60)
     ours = {key: data for key, data in hass_storage.items() if key.startswith(DOMAIN)}
     assert (f"{DOMAIN}.ignored" in ours, "quince" in str(ours)) == (True, False)
+
+
+async def test_a_code_under_a_misspelt_field_is_hidden_in_its_fix(house, hass):
+    schema = probatio.Schema({"code": str})
+    hass.services.async_register("safe", "open", lambda _: None, schema)
+    await house.load([fight()[0] | {"actions": [{"action": "safe.open", "data": {"cod": "24681357"}}]}])
+    await house.install()
+    (finding,) = (await house.ask("run"))["findings"]
+    (fix,) = (await house.ask("propose_fixes", finding_id=finding["id"]))["fixes"]
+    assert ("code:" in fix["diff"], "24681357" in str(fix)) == (True, False)

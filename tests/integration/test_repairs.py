@@ -11,14 +11,14 @@ from markdown_it import MarkdownIt
 import pytest
 
 from custom_components.automationscheck.engine.checks import TYPES
-from custom_components.automationscheck.engine.evidence.observed import TYPES as OBSERVED
 from custom_components.automationscheck.engine.model.home import Home
 from custom_components.automationscheck.engine.model.location import Location
-from custom_components.automationscheck.present.names import Names
-from custom_components.automationscheck.present.spans import escape
-from custom_components.automationscheck.present.words import Words
+from custom_components.automationscheck.engine.observations.observed_findings import TYPES as OBSERVED
 from custom_components.automationscheck.redaction.redactor import Redactor
-from custom_components.automationscheck.runtime.issues import EXCESS, MAX_REPAIRS, SET_ASIDE
+from custom_components.automationscheck.render.arguments import ArgumentRenderer
+from custom_components.automationscheck.render.names import DisplayNames
+from custom_components.automationscheck.render.rich_text import escape
+from custom_components.automationscheck.runtime.repair_issues import EXCESS, MAX_REPAIRS, SET_ASIDE
 from tests.house import DOMAIN, fight, flipper, switches
 
 ON, OFF = fight()
@@ -105,7 +105,7 @@ def test_addresses_are_not_left_to_become_links():
 
 def test_places_in_words():
     def place(path):
-        return Words(Names(Home()), Redactor(), "en").plain(Location(None, path))
+        return ArgumentRenderer(DisplayNames(Home()), Redactor(), "en").plain(Location(None, path))
 
     assert place("actions/0/choose/1/sequence/2/repeat/until/0") == (
         "action 1, option 2, step 3, repeat, until condition 1"
@@ -145,7 +145,7 @@ async def test_excess_is_summed_up_and_moves_up(house, hass, texts):
 
     findings = (await house.ask("run"))["findings"]
     assert findings[-1]["id"] not in house.repairs
-    house.entry.runtime_data.async_ignore(findings[-1]["id"])
+    house.entry.runtime_data.publisher.async_ignore(findings[-1]["id"])
     ir.async_ignore_issue(hass, DOMAIN, findings[0]["id"], True)
     await hass.async_block_till_done()
     assert house.repairs.keys() == {finding["id"] for finding in findings}

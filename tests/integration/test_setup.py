@@ -55,11 +55,15 @@ async def test_nothing_is_checked_or_pruned_before_the_start(house, hass):
 async def test_unloading_keeps_repairs_and_stops_listening(house, hass):
     await house.load(fight())
     await house.install()
-    coordinator, checked_at = house.entry.runtime_data, house.entry.runtime_data.checked_at
+    coordinator, checked_at = house.entry.runtime_data, house.entry.runtime_data.publisher.checked_at
     assert await hass.config_entries.async_unload(house.entry.entry_id)
     await house.load([])
     await house.settle(7 * 3600)
-    assert (house.sensor.state, len(house.repairs), coordinator.checked_at) == ("unavailable", 1, checked_at)
+    assert (house.sensor.state, len(house.repairs), coordinator.publisher.checked_at) == (
+        "unavailable",
+        1,
+        checked_at,
+    )
     with pytest.raises(ServiceValidationError, match="not running"):
         await house.ask("run")
 
@@ -94,7 +98,7 @@ async def test_run_is_for_administrators(house, hass_read_only_user):
     ("modules", "absent"),
     [
         (["ha_client"], "homeassistant"),
-        (["config_flow", "diagnostics", "sensor", "services"], "networkx"),
+        (["config_flow", "diagnostics", "sensor", "lifecycle", "repairs"], "networkx"),
     ],
 )
 def test_heavy_imports_wait_until_they_are_needed(modules, absent, pytestconfig):

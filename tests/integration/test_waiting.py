@@ -17,7 +17,7 @@ from pytest_homeassistant_custom_component.common import (
     mock_platform,
 )
 
-from custom_components.automationscheck.runtime.workbench import Workbench
+from custom_components.automationscheck.runtime.engine_session import EngineSession
 from tests.house import CONFIGURATION, DOMAIN
 
 USED = {"sensor.used", "hub.do", "input_number.level"}
@@ -28,12 +28,12 @@ NUMBER = "input_number: {{level: {{min: 0, max: {}}}}}\n"
 async def homes(house, monkeypatch):
     """The home of each check, of an engine that asks about `USED`."""
 
-    def check(bench, home, include_disabled):
+    def check(session, home, include_disabled):
         homes.append(home)
-        return replace(real(bench, home, include_disabled), consulted=frozenset(USED))
+        return replace(real(session, home, include_disabled), consulted=frozenset(USED))
 
-    homes, real = [], Workbench.check
-    monkeypatch.setattr(Workbench, "check", check)
+    homes, real = [], EngineSession.check
+    monkeypatch.setattr(EngineSession, "check", check)
     await house.install()
     await house.settle()
     return homes
@@ -50,7 +50,7 @@ def wait(house, freezer):
 
 
 async def inventory(house):
-    return (await house.entry.runtime_data.worker.async_home()).inventory
+    return (await house.entry.runtime_data.snapshots.async_home()).inventory
 
 
 @pytest.fixture

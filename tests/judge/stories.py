@@ -9,12 +9,11 @@ from typing import Any, NamedTuple
 
 from homeassistant.core import Context, Event, callback
 
-from custom_components.automationscheck.adapter.snapshot import async_snapshot
+from custom_components.automationscheck.engine.checker import check
 from custom_components.automationscheck.engine.logic.values import canonical
 from custom_components.automationscheck.engine.logic.variables import CLOCK
-from custom_components.automationscheck.engine.model.findings import Finding
-from custom_components.automationscheck.engine.model.timeline import Beat
-from custom_components.automationscheck.engine.runner import check
+from custom_components.automationscheck.engine.model.findings import Finding, TimelineEntry
+from custom_components.automationscheck.load.snapshot import async_snapshot
 
 from .clock import Clock
 from .home import Home, running
@@ -69,16 +68,18 @@ class Stage(logging.Handler):
                 Deed(self.seconds, "dropped", record.name.removeprefix("homeassistant.components."))
             )
 
-    async def play(self, finding: Finding, beats: Sequence[Beat], without: str | None = None) -> list[Deed]:
+    async def play(
+        self, finding: Finding, entries: Sequence[TimelineEntry], without: str | None = None
+    ) -> list[Deed]:
         """Times are those of the timeline. A trigger with a `for` has its change that much earlier."""
         story = finding.timeline
         causes = sorted(
-            ((b.seconds - b.firing.hold, b.firing) for b in beats if b.firing), key=lambda c: c[0]
+            ((b.seconds - b.firing.hold, b.firing) for b in entries if b.firing), key=lambda c: c[0]
         )
         lead = 1 - min(0, causes[0][0])
         # A moment of the clock that is left out must have passed already.
-        passed = any(b.firing and b.firing.channel.kind == "time" and b not in beats for b in story.beats)
-        shift = lead + 1 + max(b.seconds for b in story.beats if b.firing) if passed else 0
+        passed = any(b.firing and b.firing.channel.kind == "time" and b not in entries for b in story.entries)
+        shift = lead + 1 + max(b.seconds for b in story.entries if b.firing) if passed else 0
         await self._reset(dict(story.setting), _time_of_day(story) - lead + shift)
         if without:
             await self._call("automation", "turn_off", without)
@@ -93,7 +94,7 @@ class Stage(logging.Handler):
                     entity_id, next(s for s in self._states(entity_id, firing.accepts) if str(s) != now)
                 )
         await self.clock.run_until(
-            self._start + (OPEN_END if story.beats[-1].seconds is None else story.beats[-1].seconds + 1)
+            self._start + (OPEN_END if story.entries[-1].seconds is None else story.entries[-1].seconds + 1)
         )
         return self.deeds
 
@@ -147,7 +148,7 @@ class _Answers(list):
 
 def _time_of_day(story: Any) -> float:
     """At which the story's first moment is."""
-    for beat in story.beats:
+    for beat in story.entries:
         if beat.firing and beat.firing.channel.kind == "time":
             return beat.firing.settings["at"] - beat.seconds
     ranges = [each for var, values in story.setting if var == CLOCK for each in values.ranges()]
@@ -160,19 +161,19 @@ def _at(deeds: list[Deed], seconds: float | None, kind: str) -> list[Deed]:
 
 async def _cut_short(stage: Stage, finding: Finding) -> bool:
     """It goes off when told, and would have stayed on with only one of the two holds."""
-    beats, entity_id, end = (
-        finding.timeline.beats,
+    entries, entity_id, end = (
+        finding.timeline.entries,
         finding.extent.entities[0],
-        finding.timeline.beats[-1].seconds,
+        finding.timeline.entries[-1].seconds,
     )
     cutter = f"automation.{finding.details['automation_b']}"
-    deeds = [deed for deed in await stage.play(finding, beats) if deed.entity_id == entity_id]
-    starts = [beat for beat in beats if beat.says.key in ("cut_short_first", "cut_short_second")]
+    deeds = [deed for deed in await stage.play(finding, entries) if deed.entity_id == entity_id]
+    starts = [beat for beat in entries if beat.says.key in ("cut_short_first", "cut_short_second")]
     if not all(_at(deeds, beat.seconds, "turn_on") for beat in starts):
         return False
     if not any(deed.who == cutter and deed.was == "on" for deed in _at(deeds, end, "turn_off")):
         return False
-    for kept, without in (*(([beat], None) for beat in starts), (beats, cutter)):
+    for kept, without in (*(([beat], None) for beat in starts), (entries, cutter)):
         await stage.play(finding, kept, without)
         if stage.hass.states.is_state(entity_id, "on"):
             return True
@@ -180,22 +181,22 @@ async def _cut_short(stage: Stage, finding: Finding) -> bool:
 
 
 async def _dropped_run(stage: Stage, finding: Finding) -> bool:
-    deeds = await stage.play(finding, finding.timeline.beats)
+    deeds = await stage.play(finding, finding.timeline.entries)
     busy = finding.subject.replace(":", ".") or finding.routines[0].entity_id
-    return any(deed.who == busy for deed in _at(deeds, finding.timeline.beats[-1].seconds, "dropped"))
+    return any(deed.who == busy for deed in _at(deeds, finding.timeline.entries[-1].seconds, "dropped"))
 
 
 async def _ineffective_guard(stage: Stage, finding: Finding) -> bool:
-    deeds = await stage.play(finding, beats := finding.timeline.beats)
-    runs = _at(deeds, beats[-2].seconds, "run")
+    deeds = await stage.play(finding, entries := finding.timeline.entries)
+    runs = _at(deeds, entries[-2].seconds, "run")
     return any(deed.who == f"automation.{finding.details['automation']}" for deed in runs)
 
 
 async def _stale_after_delay(stage: Stage, finding: Finding) -> bool:
     """The late step comes, and no second run has begun."""
-    deeds = await stage.play(finding, finding.timeline.beats)
+    deeds = await stage.play(finding, finding.timeline.entries)
     own = [deed for deed in deeds if deed.who == f"automation.{finding.details['automation_a']}"]
-    late = _at(own, finding.timeline.beats[-1].seconds, f"turn_{finding.details['value_a'].value}")
+    late = _at(own, finding.timeline.entries[-1].seconds, f"turn_{finding.details['value_a'].value}")
     return len(_at(own, None, "run")) == 1 and any(deed.entity_id == finding.subject for deed in late)
 
 

@@ -57,11 +57,11 @@ async def test_a_story_happens(name):
 @pytest.mark.parametrize("name", HOMES)
 async def test_a_story_with_wrong_times_does_not(name, monkeypatch):
     def doctored(finding):
-        beats = (
+        entries = (
             b if b.firing or not b.seconds else b._replace(seconds=b.seconds - 20)
-            for b in finding.timeline.beats
+            for b in finding.timeline.entries
         )
-        return replace(finding, timeline=finding.timeline._replace(beats=tuple(beats)))
+        return replace(finding, timeline=finding.timeline._replace(entries=tuple(entries)))
 
     kind = name.split()[0]
     claim = stories.CLAIMS[kind]

@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 from typing import Any
 
-from custom_components.automationscheck.engine.evidence.observed import TYPES as OBSERVED
+from custom_components.automationscheck.engine.observations.observed_findings import TYPES as OBSERVED
 
 from .home import running
 from .replay import Replay, Truth

@@ -6,7 +6,7 @@ from homeassistant.setup import async_setup_component
 import probatio
 import pytest
 
-from custom_components.automationscheck.suggest.request import from_sentence
+from custom_components.automationscheck.suggest.parse.request import from_sentence
 
 from .labels import call_data, chosen
 

@@ -5,7 +5,7 @@ from collections import Counter
 from homeassistant.exceptions import ServiceValidationError
 import pytest
 
-from custom_components.automationscheck.suggest.request import from_sentence
+from custom_components.automationscheck.suggest.parse.request import from_sentence
 
 from .conftest import load
 from .labels import call_data, chosen, verdict

@@ -10,14 +10,14 @@ from homeassistant.setup import async_setup_component
 import pytest
 import yaml
 
-from custom_components.automationscheck.suggest.candidates import Choice
-from custom_components.automationscheck.suggest.descriptions import async_descriptions
-from custom_components.automationscheck.suggest.events import events
-from custom_components.automationscheck.suggest.moments import moments
+from custom_components.automationscheck.suggest.candidates.actions import general_steps, steps
+from custom_components.automationscheck.suggest.candidates.descriptions import async_descriptions
+from custom_components.automationscheck.suggest.candidates.entity_conditions import events
+from custom_components.automationscheck.suggest.candidates.model import ChosenCandidate
+from custom_components.automationscheck.suggest.candidates.targets import async_things, groups
+from custom_components.automationscheck.suggest.candidates.time_and_presence import moments
+from custom_components.automationscheck.suggest.parse.request import from_sentence
 from custom_components.automationscheck.suggest.pending import MAX_PENDING
-from custom_components.automationscheck.suggest.request import from_sentence
-from custom_components.automationscheck.suggest.steps import general_steps, steps
-from custom_components.automationscheck.suggest.things import async_things, groups
 from tests.house import flipper, switches
 
 from .labels import call_data
@@ -246,7 +246,7 @@ async def test_home_assistant_accepts_every_candidate(sample, hass):
             for param in candidate.params
         }
         for form in candidate.forms:
-            if config := Choice(candidate, values).build(form):
+            if config := ChosenCandidate(candidate, values).build(form):
                 section = "actions" if form == "undo" else f"{form}s"
                 await async_validate_config_item(
                     hass, "a", {"triggers": [], "actions": [], section: [config]}

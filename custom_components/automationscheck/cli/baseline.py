@@ -8,10 +8,10 @@ from typing import Any
 
 import probatio
 
-from ..engine.coverage import Coverage, covering
 from ..engine.model.findings import Severity
-from ..present.told import Told
-from .places import CannotRun, Notice, Place
+from ..engine.suppression import Suppression, covering
+from ..load.folder.notices import CannotRunError, FilePosition, Notice
+from ..render.finding import RenderedFinding
 
 _ENTRY = probatio.Schema(
     {
@@ -27,18 +27,20 @@ _ENTRY = probatio.Schema(
 _FILE = probatio.Schema({probatio.Required("version"): 1, probatio.Required("findings"): [_ENTRY]})
 
 
-def write(path: Path, findings: Sequence[Told]) -> None:
+def write(path: Path, findings: Sequence[RenderedFinding]) -> None:
     """In a fixed order, and with no line, time or wording, so that it changes only with the faults."""
     entries = sorted(map(_entry, findings), key=lambda entry: entry["id"])
     try:
         text = json.dumps({"version": 1, "findings": entries}, indent=2, ensure_ascii=False)
         path.write_text(f"{text}\n", encoding="utf-8", newline="\n")
     except OSError as error:
-        raise CannotRun(Place.at(path), f"the baseline cannot be written: {error.strerror}") from error
+        raise CannotRunError(
+            FilePosition.at(path), f"the baseline cannot be written: {error.strerror}"
+        ) from error
 
 
-def _entry(told: Told) -> dict[str, Any]:
-    finding, coverage = told.finding, Coverage.of(told.finding)
+def _entry(told: RenderedFinding) -> dict[str, Any]:
+    finding, coverage = told.finding, Suppression.of(told.finding)
     entities = [
         _hashed(each) if told.words.redactor.entity(each) else each for each in finding.extent.entities
     ]
@@ -59,20 +61,20 @@ class Baseline:
     """An entry covers its finding as an Ignore does."""
 
     def __init__(self, path: Path) -> None:
-        """Raises `CannotRun`."""
-        self._place = Place.at(path)
+        """Raises `CannotRunError`."""
+        self._place = FilePosition.at(path)
         try:
             entries = _FILE(json.loads(path.read_bytes()))["findings"]
         except OSError as error:
-            raise CannotRun(self._place, f"the baseline cannot be read: {error.strerror}") from error
+            raise CannotRunError(self._place, f"the baseline cannot be read: {error.strerror}") from error
         except (ValueError, probatio.Invalid) as error:
-            raise CannotRun(self._place, f"this is no baseline of this release: {error}") from error
+            raise CannotRunError(self._place, f"this is no baseline of this release: {error}") from error
         self._entries = {_coverage(each): each for each in entries}
 
-    def sift(self, findings: Sequence[Told]) -> tuple[set[str], list[dict[str, Any]]]:
+    def sift(self, findings: Sequence[RenderedFinding]) -> tuple[set[str], list[dict[str, Any]]]:
         """The ids of the findings that it covers, and its entries whose fault is gone."""
         hidden = {_hashed(each): each for told in findings for each in told.finding.extent.entities}
-        covered, alive = set[str](), set[Coverage]()
+        covered, alive = set[str](), set[Suppression]()
         for finding in (told.finding for told in findings):
             alike = [each for each in self._entries if each.type == finding.type]
             if used := covering(alike, finding, hidden.get):
@@ -89,8 +91,8 @@ class Baseline:
         return Notice(self._place, f"stale in the baseline: {stale['id']} ({names}) is no longer found")
 
 
-def _coverage(entry: dict[str, Any]) -> Coverage:
-    return Coverage(
+def _coverage(entry: dict[str, Any]) -> Suppression:
+    return Suppression(
         entry["id"],
         entry["type"],
         entry["severity"].rank,

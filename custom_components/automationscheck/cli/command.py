@@ -3,7 +3,6 @@
 import argparse
 import asyncio
 from collections.abc import Sequence
-from difflib import get_close_matches
 import json
 import os
 from pathlib import Path
@@ -13,17 +12,18 @@ from typing import Any
 
 from homeassistant.core import valid_entity_id
 
+from ..engine.checker import Checker, check
 from ..engine.checks import TYPES
 from ..engine.model.findings import Report
-from ..engine.runner import Checker, check
-from ..present.catalogue import ENGLISH, catalogue, languages
-from ..present.explained import Explained
-from ..present.presenter import Presenter
+from ..engine.near_matches import LOOSE, near_matches
+from ..load.folder.home import LoadedFolder, async_load
+from ..load.folder.notices import CannotRunError, Notice
+from ..load.folder.yaml_files import YamlReader
 from ..redaction.redactor import Redactor
+from ..render.explanation import RenderedExplanation
+from ..render.renderer import Renderer
+from ..render.translations import ENGLISH, catalogue, languages
 from . import output
-from .load.folder import Loaded, async_load
-from .load.yaml_files import Reader
-from .places import CannotRun, Notice
 from .response import respond, with_places
 
 CLEAN, FOUND, FAILED = 0, 1, 2
@@ -34,7 +34,7 @@ def run(argv: Sequence[str]) -> int:
     args = (parser := _parser()).parse_args(argv)
     if args.explain and (args.diff or args.fix):
         parser.error("--explain cannot be combined with --diff or --fix")
-    reader = Reader()
+    reader = YamlReader()
     try:
         if args.explain:
             return _explain(args, reader)
@@ -44,7 +44,7 @@ def run(argv: Sequence[str]) -> int:
             loaded = asyncio.run(async_load(args.path, reader, args.language))
             report = check(loaded.home, include_disabled=args.include_disabled)
             response = _response(args, report, loaded, reader)
-    except CannotRun as err:
+    except CannotRunError as err:
         return _fail(err.notice, reader, args.format)
     except Exception as err:
         # Python's own status for a crash is 1, which here means that the check ran.
@@ -66,12 +66,12 @@ def run(argv: Sequence[str]) -> int:
     return FOUND if (response["errors"] or response["warnings"]) and not args.exit_zero else CLEAN
 
 
-def _explain(args: argparse.Namespace, reader: Reader) -> int:
+def _explain(args: argparse.Namespace, reader: YamlReader) -> int:
     loaded, checker = asyncio.run(async_load(args.path, reader, args.language)), Checker()
-    presenter = Presenter(checker.recognised(loaded.home), args.language, reader.secrets)
-    explained = Explained(presenter, args.explain, checker.explain(loaded.home, args.explain))
+    renderer = Renderer(checker.intern(loaded.home), args.language, reader.secrets)
+    explained = RenderedExplanation(renderer, args.explain, checker.explain(loaded.home, args.explain))
     if explained.is_unknown:
-        raise CannotRun(None, f"{args.explain} is not known here, and no automation or script uses it")
+        raise CannotRunError(None, f"{args.explain} is not known here, and no automation or script uses it")
     response = with_places(explained.as_dict(), loaded)
     _print_notices(_notices(reader))
     _print(
@@ -82,7 +82,9 @@ def _explain(args: argparse.Namespace, reader: Reader) -> int:
     return CLEAN
 
 
-def _response(args: argparse.Namespace, report: Report, loaded: Loaded, reader: Reader) -> dict[str, Any]:
+def _response(
+    args: argparse.Namespace, report: Report, loaded: LoadedFolder, reader: YamlReader
+) -> dict[str, Any]:
     return respond(
         report,
         loaded,
@@ -95,14 +97,14 @@ def _response(args: argparse.Namespace, report: Report, loaded: Loaded, reader: 
     )
 
 
-def _mended(args: argparse.Namespace, reader: Reader) -> tuple[Reader, Report, dict[str, Any]]:
+def _mended(args: argparse.Namespace, reader: YamlReader) -> tuple[YamlReader, Report, dict[str, Any]]:
     """Most runs only check, so this code is loaded only here."""
-    from .mending import Folder, Job, mend, shown
+    from .fixing import FixOptions, FolderState, apply_fixes, shown
 
-    job, fixed = Job(args.path, args.language, args.include_disabled, args.ignore), {}
-    folder = Folder(job, reader, asyncio.run(async_load(args.path, reader, args.language)))
+    job, fixed = FixOptions(args.path, args.language, args.include_disabled, args.ignore), {}
+    folder = FolderState(job, reader, asyncio.run(async_load(args.path, reader, args.language)))
     if args.fix:
-        folder, applied, refused = mend(folder)
+        folder, applied, refused = apply_fixes(folder)
         folder.reader.notices += refused
         fixed = {"fixed": [each.as_dict() for each in applied]}
     response = _response(args, folder.report, folder.loaded, folder.reader)
@@ -166,16 +168,16 @@ def _entity_id(value: str) -> str:
 def _id_or_type(value: str) -> str:
     if re.sub(r"_[0-9a-f]{16}$", "", value) in TYPES:
         return value
-    hint = "".join(f"; did you mean {near}?" for near in get_close_matches(value, list(TYPES), n=1))
+    hint = "".join(f"; did you mean {near}?" for near in near_matches(value, TYPES, 1, LOOSE))
     raise argparse.ArgumentTypeError(f"{value!r} is neither a finding's id nor a type{hint}")
 
 
-def _notices(reader: Reader) -> list[Notice]:
+def _notices(reader: YamlReader) -> list[Notice]:
     redactor = Redactor(reader.secrets.labelled)
     return [Notice(notice.place, redactor.notice(notice.text)) for notice in reader.notices]
 
 
-def _fail(failure: Notice, reader: Reader, style: str) -> int:
+def _fail(failure: Notice, reader: YamlReader, style: str) -> int:
     failure = Notice(failure.place, Redactor(reader.secrets.labelled).notice(failure.text))
     _print_notices(_notices(reader))
     print(output.notice_line("error", failure), file=sys.stderr)

@@ -5,8 +5,8 @@ import json
 import re
 from typing import Any
 
-from ..present.catalogue import Catalogue
-from .places import Notice, Place
+from ..load.folder.notices import FilePosition, Notice
+from ..render.translations import Translations
 
 type Response = Mapping[str, Any]
 
@@ -16,7 +16,7 @@ _STYLES = {"error": "1;31", "warning": "1;33", "note": "1;36", "skipped": "1;35"
 
 
 def as_text(
-    response: Response, notices: Sequence[Notice], texts: Catalogue, *, colour: bool
+    response: Response, notices: Sequence[Notice], texts: Translations, *, colour: bool
 ) -> Iterator[str]:
     """Lines like a compiler's, each side of a finding starting with `file:line:`."""
 
@@ -54,7 +54,7 @@ def _fix_lines(label: str, fix: Mapping[str, Any]) -> Iterator[str]:
     yield from ("\t".join(map(_visible, line.split("\t"))) for line in fix["diff"].splitlines())
 
 
-def as_uses(explanation: Response, texts: Catalogue) -> Iterator[str]:
+def as_uses(explanation: Response, texts: Translations) -> Iterator[str]:
     """The answer of `--explain`."""
     for part in ("changed_by", "triggers", "read_by"):
         yield f"{texts[f'cli_{part}']}:{'' if explanation[part] else ' -'}"
@@ -69,7 +69,7 @@ def as_json(response: Response) -> str:
     return json.dumps(response, indent=2, default=str)
 
 
-def as_annotations(response: Response, notices: Sequence[Notice], texts: Catalogue) -> Iterator[str]:
+def as_annotations(response: Response, notices: Sequence[Notice], texts: Translations) -> Iterator[str]:
     """Workflow commands. A finding is pinned on each automation or script that takes part."""
     for finding in _shown(response):
         sides = list(_sides(finding, texts))
@@ -131,11 +131,11 @@ def _shown(response: Response) -> list[Mapping[str, Any]]:
     return [finding for finding in response["findings"] if not finding["ignored"]]
 
 
-def _place(entry: Mapping[str, Any]) -> Place | None:
-    return Place(entry["file"], entry["line"]) if entry["file"] else None
+def _place(entry: Mapping[str, Any]) -> FilePosition | None:
+    return FilePosition(entry["file"], entry["line"]) if entry["file"] else None
 
 
-def _sides(finding: Mapping[str, Any], texts: Catalogue) -> Iterator[Notice]:
+def _sides(finding: Mapping[str, Any], texts: Translations) -> Iterator[Notice]:
     for entry in finding["locations"]:
         text = texts["cli_script"].format(name=entry["script"]) if "script" in entry else entry["automation"]
         if entry["path"]:
@@ -149,7 +149,7 @@ def _gaps(response: Response, key: str) -> Iterator[Notice]:
     return (Notice(_place(skip), f"{skip['name']}: {skip['reason']}") for skip in response[key])
 
 
-def _summary(response: Response, texts: Catalogue) -> str:
+def _summary(response: Response, texts: Translations) -> str:
     def count(key: str) -> str:
         return texts[f"cli_{key}{'_one' if response[key] == 1 and key != 'ignored' else ''}"].format(
             count=response[key]

@@ -8,18 +8,18 @@ from typing import Any
 from homeassistant.util import dt as dt_util
 
 from ..engine.model.findings import Report
-from ..present.presenter import Presenter
+from ..load.folder.home import LoadedFolder
+from ..load.folder.notices import FilePosition, locate
+from ..load.folder.yaml_files import YamlReader
+from ..render.renderer import Renderer
 from . import baseline
-from .doubts import doubted
-from .load.folder import Loaded
-from .load.yaml_files import Reader
-from .places import Place, locate
+from .placeholders import doubted
 
 
 def respond(
     report: Report,
-    loaded: Loaded,
-    reader: Reader,
+    loaded: LoadedFolder,
+    reader: YamlReader,
     *,
     language: str,
     show_notes: bool,
@@ -33,7 +33,7 @@ def respond(
     )
     report = replace(report, findings=tuple(findings))
     ignored = {finding.id for finding in findings if not {*finding.ids, finding.type}.isdisjoint(ignore)}
-    told = Presenter(loaded.home, language, reader.secrets).report(report)
+    told = Renderer(loaded.home, language, reader.secrets).report(report)
     more: dict[str, Any] = {}
     if record:
         baseline.write(record, [each for each in told.listed(show_notes=False) if each.id not in ignored])
@@ -62,7 +62,7 @@ def respond(
     return response
 
 
-def with_places(explanation: dict[str, Any], loaded: Loaded) -> dict[str, Any]:
+def with_places(explanation: dict[str, Any], loaded: LoadedFolder) -> dict[str, Any]:
     """Each entry gets its file and line."""
     for entry in (each for part in ("changed_by", "triggers", "read_by") for each in explanation[part]):
         source = loaded.sources.get(entry["entity_id"])
@@ -71,5 +71,5 @@ def with_places(explanation: dict[str, Any], loaded: Loaded) -> dict[str, Any]:
     return explanation
 
 
-def _fields(place: Place | None) -> dict[str, Any]:
+def _fields(place: FilePosition | None) -> dict[str, Any]:
     return place._asdict() if place else {"file": None, "line": None}

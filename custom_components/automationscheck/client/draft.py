@@ -8,8 +8,8 @@ from typing import Any
 
 import yaml
 
+from ..engine.config.walk import Keys, path_text, walk
 from .exceptions import InvalidYamlError, MultipleAutomationsError
-from .paths import Path, place, walk
 
 MAX_CHARACTERS = 250_000
 MAX_VALUES = 20_000
@@ -33,7 +33,7 @@ def parse(source: str | Mapping[str, Any] | list[Any]) -> Draft:
     return draft
 
 
-def key_that_is_not_text(draft: Draft) -> Path | None:
+def key_that_is_not_text(draft: Draft) -> Keys | None:
     """The first one. JSON would turn it into text, and `levels[1]` does not find the key `'1'`."""
     mappings = ((path, value) for path, value in walk(draft) if isinstance(value, dict))
     return next(((*path, key) for path, keys in mappings for key in keys if not isinstance(key, str)), None)
@@ -107,7 +107,7 @@ def _read_key(node: yaml.ScalarNode) -> object:
     )
 
 
-def _plain(value: object, path: Path) -> Any:
+def _plain(value: object, path: Keys) -> Any:
     """A copy in which no part is shared, and none is of a subclass."""
     if isinstance(value, Mapping):
         # A date is no key: Home Assistant would load it, and then fail to store its traces.
@@ -117,8 +117,8 @@ def _plain(value: object, path: Path) -> Any:
     return str(value) if isinstance(value, date | time) else _scalar(value, "value", path)
 
 
-def _scalar(value: object, role: str, path: Path) -> Any:
+def _scalar(value: object, role: str, path: Keys) -> Any:
     if isinstance(value, str | int | float | None):
         with suppress(ValueError):
             return json.loads(json.dumps(value, allow_nan=False, ensure_ascii=False).encode())
-    raise InvalidYamlError(f"A {role} of type {type(value).__name__} in {place(path)} cannot be saved")
+    raise InvalidYamlError(f"A {role} of type {type(value).__name__} in {path_text(path)} cannot be saved")

@@ -5,6 +5,7 @@ from http import HTTPStatus
 from typing import Any
 from urllib.parse import quote
 
+from ..engine.config.walk import path_text, walk
 from . import ids
 from .draft import Draft, key_that_is_not_text
 from .exceptions import (
@@ -18,7 +19,6 @@ from .exceptions import (
     UnreadableFileError,
     reload_failed,
 )
-from .paths import place, walk
 from .transport import Transport
 
 # Someone else's reload can remove the entity for a moment.
@@ -42,8 +42,8 @@ class EditorApi:
         """Save under this id, or else under that of its alias, and wait until it has loaded."""
         if path := key_that_is_not_text(draft):
             raise InvalidYamlError(
-                f"The key {path[-1]} in {place(path[:-1])} is not text, and the editor's API would make it "
-                "text. Put quotes round it, or install the integration"
+                f"The key {path[-1]} in {path_text(path[:-1])} is not text, and the editor's API "
+                "would make it text. Put quotes round it, or install the integration"
             )
         if config_id is None:
             stored = {each: await self._stored(each) for each in ids.alias_ids(draft)}
@@ -131,7 +131,9 @@ def _path(config_id: str) -> str:
 
 def _crash(draft: Draft) -> ResponseError:
     """The editor gives no reason when its validation crashes."""
-    huge = [place(at) for at, value in walk(draft) if isinstance(value, int | float) and abs(value) >= _HUGE]
+    huge = [
+        path_text(at) for at, value in walk(draft) if isinstance(value, int | float) and abs(value) >= _HUGE
+    ]
     return ResponseError(
         "Home Assistant failed to save it (HTTP 500), as it does for some malformed automations; "
         "its log has the cause" + (f". The number in {' or '.join(huge)} may be too large" if huge else "")

@@ -11,8 +11,6 @@ from homeassistant.core import Context, CoreState, HomeAssistant, ServiceCall, c
 from homeassistant.helpers import entity_registry as er
 from homeassistant.util.yaml import dump
 
-from ..adapter.draft_validation import async_validate
-from ..adapter.traces import async_routine_by_key
 from ..client import ids
 from ..client.draft import Draft, parse
 from ..client.exceptions import (
@@ -22,10 +20,12 @@ from ..client.exceptions import (
     RedeployError,
 )
 from ..coordinator import async_get_coordinator
-from ..engine.model.arguments import quoted, text
-from ..engine.syntax.annotations import annotation
+from ..engine.config.annotations import annotation
+from ..engine.model.messages import quoted, text
 from ..errors import refusal
-from ..present.spans import plain
+from ..load.live.draft_validation import async_validate
+from ..load.live.traces import async_routine_by_key
+from ..render.rich_text import plain
 from .preview import Preview, async_preview
 from .saving import async_exclusively, async_save, async_say, one_at_a_time
 from .typed_templates import refuse_rendered, typed_under_tools

@@ -9,7 +9,7 @@ from homeassistant.exceptions import HomeAssistantError
 
 from ..coordinator import async_get_coordinator
 from ..errors import refusal
-from .offers import async_offers
+from .fix_offers import async_offers
 from .saving import async_exclusively, async_save, async_undo
 
 

@@ -5,24 +5,25 @@ from contextlib import suppress
 from hashlib import sha256
 import os
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import TYPE_CHECKING, Any, NamedTuple
 
-from ..client.paths import walk
+from ..engine.config.jinja import is_template
+from ..engine.config.walk import last_name, walk
 from ..engine.edits.operations import Edit, Insert, Proposal, Put, Rename, Wrap, at
-from ..engine.fixes.proposing import Mender
-from ..engine.fixes.rewording import last_name
-from ..engine.model.arguments import Text, listing, text
 from ..engine.model.findings import Finding
 from ..engine.model.home import Routine
-from ..engine.syntax.jinja import is_template
-from ..present.presenter import Presenter
-from ..present.words import Words
+from ..engine.model.messages import Text, listing, text
 from ..redaction.patterns import leaves, literals
 from ..redaction.redactor import Redactor
+from ..render.arguments import ArgumentRenderer
+from ..render.renderer import Renderer
 from .yaml.diffs import diff
 from .yaml.documents import FileChange, RefusedError
 from .yaml.rewriting import rewrite
-from .yaml.spots import Files
+from .yaml.source_positions import SourceFiles
+
+if TYPE_CHECKING:
+    from ..engine.fixer import Fixer
 
 # The keys of a new condition whose values we make up ourselves.
 _OWN_KEYS = ("alias", "condition", "enabled", "id", "mode", "weekday")
@@ -46,30 +47,30 @@ class Fix(NamedTuple):
         return {"id": self.id, "title": self.title, "description": self.description, "diff": self.diff}
 
 
-class Planner:
+class FixPlanner:
     """For one home. It blocks."""
 
     def __init__(
-        self, mender: Mender, presenter: Presenter, written: Callable[[Routine], Any], folder: Path
+        self, fixer: Fixer, renderer: Renderer, written: Callable[[Routine], Any], folder: Path
     ) -> None:
         """`written` gives a configuration with the loader's notes. Diffs name files from `folder`."""
-        self.files = Files()
-        self._mender, self._presenter, self._written, self._folder = mender, presenter, written, folder
+        self.files = SourceFiles()
+        self._fixer, self._renderer, self._written, self._folder = fixer, renderer, written, folder
 
     def fixes(self, finding: Finding, *, only_certain: bool = False) -> list[Fix]:
         """Best first. `only_certain` spares the checks of a finding that leaves a choice."""
         routines = (*finding.routines, *(place.routine for place in finding.locations))
-        words = self._presenter.words(routines, self._mender.report.called, finding)
+        words = self._renderer.words(routines, self._fixer.report.called, finding)
         return [
             self._fix(each, words)
-            for each in self._mender.fixes(finding, words.plain, only_certain=only_certain)
+            for each in self._fixer.fixes(finding, words.plain, only_certain=only_certain)
         ]
 
     def edits(self, proposal: Proposal) -> list[tuple[Any, Edit]]:
         """As `rewrite` takes them."""
         return [(self._written(routine), edit) for routine, edits in proposal.edits.items() for edit in edits]
 
-    def _fix(self, proposal: Proposal, words: Words) -> Fix:
+    def _fix(self, proposal: Proposal, words: ArgumentRenderer) -> Fix:
         files, obstacle = [], None
         try:
             if _spells_a_secret(proposal, words.redactor):

@@ -2,24 +2,26 @@
 
 from dataclasses import replace
 from functools import partial
-from typing import Any, NamedTuple
+from typing import TYPE_CHECKING, Any, NamedTuple
 
 from homeassistant.core import HomeAssistant
 from homeassistant.helpers import entity_registry as er
 from homeassistant.util import dt as dt_util, ensure_unique_string, slugify
 
-from ..adapter.blueprint_inputs import async_draft_inputs
-from ..adapter.draft_validation import async_validate
 from ..client import ids
 from ..client.draft import Draft
 from ..coordinator import Coordinator
-from ..engine.coverage import added
-from ..engine.evidence.confirming import keys_of
 from ..engine.model.findings import Severity
 from ..engine.model.home import Home, Routine
-from ..present.told import Told
-from ..present.told_report import ToldReport
-from ..runtime.workbench import Workbench
+from ..engine.observations.confirmation import routine_keys
+from ..engine.suppression import added
+from ..load.blueprint_inputs import async_draft_inputs
+from ..load.live.draft_validation import async_validate
+from ..render.finding import RenderedFinding
+from ..render.report import RenderedReport
+
+if TYPE_CHECKING:
+    from ..runtime.engine_session import EngineSession
 
 
 class Preview(NamedTuple):
@@ -27,10 +29,10 @@ class Preview(NamedTuple):
 
     response: dict[str, Any]
     """In the shape of `run`."""
-    errors: list[Told]
+    errors: list[RenderedFinding]
     """Those that stand in the way of saving it."""
     entity_id: str
-    findings: list[Told]
+    findings: list[RenderedFinding]
     """All, also notes and ignored ones, and those that the automation which it replaces had too."""
     whole: dict[str, Any]
     """As `response`, but of all `findings`."""
@@ -41,20 +43,22 @@ async def async_preview(coordinator: Coordinator, draft: Draft, config_id: str) 
     hass = coordinator.hass
     # First, because validation registers the draft's trigger types for the snapshot.
     routine = await _async_routine(hass, draft, config_id)
-    home = await coordinator.worker.async_home()
-    include_disabled, show_notes = coordinator.include_disabled, coordinator.show_notes
+    home = await coordinator.snapshots.async_home()
+    include_disabled, show_notes = coordinator.include_disabled, coordinator.publisher.show_notes
 
-    def compare(bench: Workbench) -> tuple[ToldReport, ToldReport]:
-        before, with_draft = bench.check(home, include_disabled), _with(home, routine)
-        after = bench.check(with_draft, include_disabled)
+    def compare(session: EngineSession) -> tuple[RenderedReport, RenderedReport]:
+        before, with_draft = session.check(home, include_disabled), _with(home, routine)
+        after = session.check(with_draft, include_disabled)
         new = set(added(before, after))
-        own = tuple(each for each in after.findings if each in new or routine.key in keys_of(each))
-        whole = bench.tell(with_draft, replace(after, findings=own))
+        own = tuple(each for each in after.findings if each in new or routine.key in routine_keys(each))
+        whole = session.tell(with_draft, replace(after, findings=own))
         return replace(whole, findings=[each for each in whole.findings if each.finding in new]), whole
 
     told, whole = await coordinator.worker.async_run(compare)
-    ignored = {each.id for each in whole.findings if coordinator.is_ignored(each.finding)}
-    shape = partial(ToldReport.as_dict, checked_at=dt_util.utcnow(), show_notes=show_notes, ignored=ignored)
+    ignored = {each.id for each in whole.findings if coordinator.publisher.ignored.covers(each.finding)}
+    shape = partial(
+        RenderedReport.as_dict, checked_at=dt_util.utcnow(), show_notes=show_notes, ignored=ignored
+    )
     errors = [
         each for each in told.findings if each.finding.severity is Severity.ERROR and each.id not in ignored
     ]

@@ -13,10 +13,10 @@ from homeassistant.exceptions import ServiceNotFound
 from homeassistant.helpers import entity_registry as er
 from homeassistant.util.yaml import Secrets, parse_yaml
 
-from ..adapter.stray_repairs import no_new_repairs
 from ..client.exceptions import NOT_INCLUDED, reload_failed
-from ..engine.model.arguments import text
+from ..engine.model.messages import text
 from ..errors import refusal
+from ..load.live.validation_repairs import no_new_repairs
 from .yaml.documents import Document, FileChange, RefusedError
 
 EDITED_FILES = {"script": SCRIPT_CONFIG_PATH, "automation": AUTOMATION_CONFIG_PATH}

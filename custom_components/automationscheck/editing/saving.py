@@ -10,15 +10,15 @@ from homeassistant.core import Context, HomeAssistant
 from homeassistant.exceptions import ServiceValidationError
 from homeassistant.helpers.singleton import singleton
 
-from ..adapter.editor import editor_lock
 from ..const import DOMAIN
-from ..engine.model.arguments import Text
 from ..engine.model.home import Home
+from ..engine.model.messages import Text
 from ..errors import failure, refusal
-from ..present.presenter import Presenter
+from ..load.ha_internals.editor_lock import editor_lock
+from ..render.renderer import Renderer
 from .reloading import EDITED_FILES, Reload, ReloadError
 from .transaction import RollbackError, async_commit
-from .undo_store import MAX_UNDOS, undo_store
+from .undo_store import MAX_UNDOS, async_undo_store
 from .yaml import undoing
 from .yaml.documents import Document, FileChange, RefusedError
 
@@ -54,7 +54,7 @@ async def _all_locks(hass: HomeAssistant) -> AsyncIterator[None]:
 async def async_say(hass: HomeAssistant, sentence: Text) -> str:
     """Put a text that names nothing of the home into Home Assistant's language."""
     return await hass.async_add_executor_job(
-        lambda: Presenter(Home(), hass.config.language).words((), {}).plain(sentence)
+        lambda: Renderer(Home(), hass.config.language).words((), {}).plain(sentence)
     )
 
 
@@ -74,15 +74,13 @@ async def async_save(
     records = await hass.async_add_executor_job(lambda: list(map(undoing.record, changes)))
     reload = await hass.async_add_executor_job(Reload, hass, changes, context, automation_id)
     await _async_write(changes, reload, stop_running=stop_running, must_be_valid=True)
-    return await undo_store(hass).async_add(title, records)
+    return await (await async_undo_store(hass)).async_add(title, records)
 
 
 async def async_undo(hass: HomeAssistant, undo_id: str, context: Context, *, stop_running: bool) -> None:
     """Take one of our writes back, inside `async_exclusively`."""
-    store = undo_store(hass)
-    if (
-        record := next((each for each in await store.async_records() if each["id"] == undo_id), None)
-    ) is None:
+    store = await async_undo_store(hass)
+    if (record := next((each for each in store.records if each["id"] == undo_id), None)) is None:
         raise refusal("unknown_undo", undo_id=undo_id, limit=str(MAX_UNDOS))
     changes = await hass.async_add_executor_job(
         lambda: [

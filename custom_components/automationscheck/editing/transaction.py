@@ -8,7 +8,7 @@ from stat import S_IMODE
 
 from atomicwrites import atomic_write  # type: ignore[import-untyped]
 
-from ..engine.model.arguments import text
+from ..engine.model.messages import text
 from .yaml.documents import Document, FileChange, RefusedError, content_of
 
 _NEW_FILE_MODE = 0o644

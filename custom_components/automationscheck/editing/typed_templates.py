@@ -8,12 +8,12 @@ from homeassistant.helpers.script import script_stack_cv
 from homeassistant.helpers.template import Template
 from homeassistant.helpers.trace import trace_path_get
 
-from ..adapter.private import calling_script
 from ..client.draft import Draft
-from ..client.paths import place, walk
+from ..engine.config.jinja import is_template
+from ..engine.config.walk import path_text, walk
 from ..engine.edits.operations import at
-from ..engine.syntax.jinja import is_template
 from ..errors import refusal
+from ..load.ha_internals.private_attributes import calling_script
 
 _TEMPLATES = ("value_template", "wait_template")
 _TESTS = ("and", "condition", "conditions", "if", "not", "or", "until", "while")
@@ -68,4 +68,4 @@ def refuse_rendered(draft: Draft) -> None:
         key = next((each for each in reversed(path) if isinstance(each, str)), None)
         is_verdict = key in _TESTS and _VALUES.isdisjoint(path) and str(value) in ("True", "False")
         if is_verdict or (key in _TEMPLATES and path[-1] == key and not is_template(value)):
-            raise refusal("rendered_draft", place=place(path))
+            raise refusal("rendered_draft", place=path_text(path))

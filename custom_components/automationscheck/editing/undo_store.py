@@ -1,20 +1,20 @@
 """Keeps what is needed to undo our latest writes. It quotes configuration, so only its owner can read it."""
 
-import asyncio
 from contextlib import suppress
 from secrets import token_hex
 from typing import Any, TypedDict
 
 from homeassistant.config import AUTOMATION_CONFIG_PATH, SCRIPT_CONFIG_PATH
 from homeassistant.core import HomeAssistant
-from homeassistant.exceptions import HomeAssistantError
 from homeassistant.helpers.singleton import singleton
-from homeassistant.helpers.storage import Store
+from homeassistant.util.hass_dict import HassKey
 import probatio
 
 from ..const import DOMAIN
+from ..runtime.store import StoredData
 
 MAX_UNDOS = 20
+_DATA_KEY: HassKey[UndoStore] = HassKey(f"{DOMAIN}_undos")
 
 
 class EntryRecord(TypedDict):
@@ -62,47 +62,42 @@ _FILE = {
 _RECORD = probatio.Schema({"id": str, "title": str, "files": [_FILE]}, required=True)
 
 
-class UndoStore:
-    """The store `undo`. It is read on first use."""
+class UndoStore(StoredData):
+    """Stores the latest writes, so that they can be undone."""
+
+    KEY, PRIVATE = "undo", True
 
     def __init__(self, hass: HomeAssistant) -> None:
-        self._store = Store[dict[str, Any]](hass, 1, f"{DOMAIN}.undo", private=True, atomic_writes=True)
-        self._records: list[UndoRecord] | None = None
-        self._loading = asyncio.Lock()
+        super().__init__(hass)
+        self.records: list[UndoRecord] = []
+        """The writes that can be undone, oldest first."""
 
-    async def async_records(self) -> list[UndoRecord]:
-        """The writes that can be undone, oldest first. A damaged record is left out."""
-        async with self._loading:
-            if self._records is None:
-                records = []
-                with suppress(HomeAssistantError, LookupError, TypeError):
-                    for stored in (await self._store.async_load() or {})["undos"]:
-                        with suppress(probatio.Invalid):
-                            records.append(_RECORD(stored))
-                self._records = records
-        return self._records
+    def _restore(self, data: dict[str, Any]) -> None:
+        for stored in data["undos"]:
+            with suppress(probatio.Invalid):
+                self.records.append(_RECORD(stored))
+
+    def _dump(self) -> dict[str, Any]:
+        return {"undos": self.records}
 
     async def async_add(self, title: str, files: list[FileRecord]) -> str:
         """Store a write, and return the id with which it is undone."""
         record = UndoRecord(id=token_hex(8), title=title, files=files)
-        await self._async_keep([*await self.async_records(), record][-MAX_UNDOS:])
+        await self._async_keep([*self.records, record][-MAX_UNDOS:])
         return record["id"]
 
     async def async_discard(self, undo_id: str) -> None:
         """Forget a write that has been undone."""
-        await self._async_keep([each for each in await self.async_records() if each["id"] != undo_id])
-
-    async def async_remove(self) -> None:
-        """Delete the file."""
-        self._records = []
-        await self._store.async_remove()
+        await self._async_keep([each for each in self.records if each["id"] != undo_id])
 
     async def _async_keep(self, records: list[UndoRecord]) -> None:
-        self._records = records
-        await self._store.async_save({"undos": records})
+        self.records = records
+        await self._file.async_save(self._dump())
 
 
-@singleton(f"{DOMAIN}_undos")
-def undo_store(hass: HomeAssistant) -> UndoStore:
-    """The instance's one store, which outlives a reload of the integration."""
-    return UndoStore(hass)
+@singleton(_DATA_KEY, async_=True)
+async def async_undo_store(hass: HomeAssistant) -> UndoStore:
+    """Return the one undo store, which outlives a reload of the integration. It is read on first use."""
+    store = UndoStore(hass)
+    await store.async_load()
+    return store

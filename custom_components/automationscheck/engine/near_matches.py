@@ -6,7 +6,10 @@ import re
 
 LOOSE = 0.6
 """A cutoff for short lists, where a wrong guess is unlikely."""
-_CLOSE = 0.8
+FAIR = 0.75
+"""A cutoff for short names, such as variables and fields, where one letter weighs much."""
+CLOSE = 0.8
+"""The usual cutoff."""
 # Comparing takes time in proportion to the product of two lengths.
 _COMPARED = 100
 # One letter makes another word of a shorter one.
@@ -24,12 +27,12 @@ _OPPOSITES = frozenset(
 )  # fmt: skip
 
 
-def nearest(word: str, candidates: Iterable[str], cutoff: float = _CLOSE) -> str | None:
+def nearest(word: str, candidates: Iterable[str], cutoff: float = CLOSE) -> str | None:
     """The closest candidate, if any is close."""
     return next(iter(near_matches(word, candidates, 1, cutoff)), None)
 
 
-def near_matches(word: str, candidates: Iterable[str], count: int, cutoff: float = _CLOSE) -> list[str]:
+def near_matches(word: str, candidates: Iterable[str], count: int, cutoff: float = CLOSE) -> list[str]:
     """Up to `count` close candidates, the closest first. One that means the opposite is never among them."""
     folded = {candidate.casefold(): candidate for candidate in candidates}
     matches = get_close_matches(word.casefold()[:_COMPARED], folded, len(folded) or 1, cutoff)

@@ -1,30 +1,23 @@
-"""The dashboard card: its files, and the websocket commands behind it."""
+"""The dashboard card. The frontend is no dependency, so `card.py` is imported only where there is one."""
 
 from homeassistant.core import HomeAssistant, callback
 from homeassistant.helpers.importlib import async_import_module
 from homeassistant.setup import async_when_setup
 
-from .commands import async_register_commands
+_CARD = f"{__name__}.card"
 
 
 @callback
 def async_setup_card(hass: HomeAssistant) -> None:
-    """The frontend is no dependency, so that checking works without one."""
-    async_register_commands(hass)
+    """Serve the card as soon as the frontend is set up."""
     async_when_setup(hass, "frontend", _async_serve)
 
 
 async def _async_serve(hass: HomeAssistant, _: str) -> None:
-    await async_import_module(hass, f"{__name__}.files")
-    from .files import async_serve_card
-
-    await async_serve_card(hass)
+    await (await async_import_module(hass, _CARD)).async_serve_card(hass)
 
 
 async def async_keep_resource(hass: HomeAssistant, *, wanted: bool) -> None:
     """Add or remove the card's dashboard resource, where there are dashboards."""
     if "lovelace" in hass.config.components:
-        await async_import_module(hass, f"{__name__}.resource")
-        from .resource import async_set_resource
-
-        await async_set_resource(hass, wanted=wanted)
+        await (await async_import_module(hass, _CARD)).async_set_resource(hass, wanted=wanted)

@@ -9,14 +9,15 @@ from functools import cached_property
 import re
 from typing import Any
 
-from ..client.paths import walk
-from ..engine.syntax.jinja import has_template
+from ..engine.config.jinja import has_template
+from ..engine.config.keys import LABEL_KEYS
+from ..engine.config.walk import walk
 
 _WORD = re.compile(r"\w+")
 _NUMBER = re.compile(r"\d+(?:\.\d+)?")
 # Closing, opening and switching give these without any being written.
 _IMPLIED = (0.0, 1.0, 100.0)
-_NEVER_READ = ("alias", "description", "id", "webhook_id")
+_NEVER_READ = (*LABEL_KEYS, "id", "webhook_id")
 _DATA = frozenset({"data", "data_template"})
 
 

@@ -4,16 +4,19 @@ from collections.abc import Callable, Collection
 import re
 from typing import Any
 
-from ..client.paths import walk
+from ..engine.config.jinja import is_template
+from ..engine.config.walk import walk
 from ..engine.domains.states import domain_of
 from ..engine.model.home import Entity, Home
-from ..engine.syntax.jinja import is_template
+from ..engine.near_matches import is_slip
 from .patterns import DISTINCT, HIDDEN, Labelled, is_sensitive, leaves, literals, names_something
 
 _JSON_KEY = re.compile(r'"([\w-]+)"\s*:')
 _RESULT = re.compile(r"""(?:\{\{|\belse)\s*['"]([^'"]+)['"]""")
 _NAME = re.compile(r"[\w.]+")
 _UNKNOWN = Entity()
+# A fix for a misspelt field would show its value.
+_MISSPELT = ("code", "password", "token")
 
 
 def holds_a_code(home: Home, entity_id: str) -> bool:
@@ -34,7 +37,7 @@ def codes_in(config: Any, home: Home) -> Labelled:
     templates, variables = [], set[str]()
     for path, value in walk(config):
         key = path[-1] if path else ""
-        if isinstance(key, str) and is_sensitive(key):
+        if isinstance(key, str) and (is_sensitive(key) or any(is_slip(key, each) for each in _MISSPELT)):
             found += [each for leaf in leaves(value) for each in _given_by(leaf)]
             # A table of codes often has them as its keys.
             found += filter(_looks_like_a_code, map(str, value)) if isinstance(value, dict) else ()

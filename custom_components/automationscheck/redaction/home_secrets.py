@@ -8,9 +8,9 @@ from weakref import WeakKeyDictionary
 
 from homeassistant.util import slugify
 
+from ..engine.config.jinja import is_template
 from ..engine.model.findings import Finding
 from ..engine.model.home import Home, Routine
-from ..engine.syntax.jinja import is_template
 from .codes import codes_in
 from .patterns import HIDDEN, Labelled, literals
 from .redactor import Redactor

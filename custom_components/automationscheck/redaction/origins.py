@@ -16,9 +16,9 @@ from typing import Any
 from homeassistant.exceptions import HomeAssistantError
 from homeassistant.util.yaml import SECRET_YAML, load_yaml_dict
 
-from ..client.paths import walk
+from ..engine.config.annotations import annotation
+from ..engine.config.walk import walk
 from ..engine.logic.values import canonical, is_number
-from ..engine.syntax.annotations import annotation
 from .patterns import Labelled, leaves
 
 _TAG = re.compile(r"""!(secret|env_var)\s+['"]?([^\s,'"\]}]+)(?=[ \t]*([^\r\n#]*))""")

@@ -8,6 +8,8 @@ from typing import Any
 
 from homeassistant.core import valid_entity_id
 
+from ..engine.config.walk import walk
+
 HIDDEN = "•••"
 """Stands for a value that has no `!secret` name."""
 
@@ -45,12 +47,10 @@ def is_sensitive(name: Hashable) -> bool:
 
 def leaves(config: Any) -> Iterator[Any]:
     """Every text and number in a piece of configuration, without the keys."""
-    todo = [config]
-    while todo:
-        if isinstance(item := todo.pop(), dict | list | tuple):
-            todo += item.values() if isinstance(item, dict) else item
-        elif isinstance(item, str | int | float | date) and not isinstance(item, bool):
-            yield item
+    values = (value for _, value in walk(config))
+    return (
+        each for each in values if isinstance(each, str | int | float | date) and not isinstance(each, bool)
+    )
 
 
 def literals(code: str) -> list[str]:

@@ -9,11 +9,11 @@ from typing import Any
 from homeassistant.core import valid_entity_id
 from homeassistant.util import dt as dt_util
 
+from ..engine.config.jinja import is_template
 from ..engine.logic.values import DOWN, canonical, is_number
-from ..engine.model.arguments import Value
 from ..engine.model.catalog import Catalog
 from ..engine.model.home import Home
-from ..engine.syntax.jinja import is_template
+from ..engine.model.messages import Value
 from .calculated import WrittenValues
 from .codes import codes_in, holds_a_code
 from .patterns import (

@@ -10,13 +10,13 @@ import re
 from typing import Any
 
 from homeassistant.core import valid_entity_id
-from jinja2 import Environment, TemplateSyntaxError
 
+from ..engine.config.tokens import lex
 from ..engine.domains.states import domain_of
 from ..engine.logic.values import canonical, is_number
 from ..engine.logic.variables import EVENT
-from ..engine.model.arguments import Value
 from ..engine.model.catalog import Catalog
+from ..engine.model.messages import Value
 from ..engine.near_matches import LOOSE, nearest
 from .patterns import DISTINCT, HIDDEN
 
@@ -39,7 +39,6 @@ _TIME = re.compile(r"(\d{4}-\d\d-\d\d[ T]?)?(\d?\d:\d\d(:\d\d)?)?")
 _ARITHMETIC = frozenset({"%", "*", "+", "-", "/", "//", "<", "<=", ">", ">="})
 # A smaller number is a default, an index or a count.
 _SMALL = 100
-_LEXER = Environment()
 
 
 class SafeValues:
@@ -89,9 +88,7 @@ class SafeValues:
 
     def template(self, template: str, without_secrets: Callable[[str], str]) -> str:
         """A template without its text constants, and without the numbers that could be codes."""
-        try:
-            tokens = [(kind, text) for _, kind, text in _LEXER.lex(template)]
-        except TemplateSyntaxError:
+        if (tokens := lex(template)) is None:
             return HIDDEN
         named = (text[1:-1] for kind, text in tokens if kind == "string")
         states = {state for each in named if valid_entity_id(each) for state in self._known_states(each)}

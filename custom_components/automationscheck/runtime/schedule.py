@@ -17,7 +17,7 @@ _CALM = 60.0
 """So long without a change, and the storm is over."""
 
 
-class Schedule:
+class CheckSchedule:
     """Calls `due` when a check is."""
 
     def __init__(self, hass: HomeAssistant, due: Callable[[], None]) -> None:

@@ -4,10 +4,10 @@ from collections.abc import Iterator
 from difflib import SequenceMatcher
 import re
 
-from ...engine.syntax.jinja import is_template
+from ...engine.config.jinja import is_template
 from ...redaction.patterns import HIDDEN, is_sensitive
 from ...redaction.redactor import Redactor
-from .documents import Document, FileChange, Part
+from .documents import Document, FileChange, YamlNode
 from .splicing import Splice, spliced
 
 _CONTEXT = 3
@@ -61,7 +61,7 @@ def _redacted(document: Document, redactor: Redactor) -> str:
     return spliced(document.text, splices)
 
 
-def _code_places(mapping: Part, redactor: Redactor) -> Iterator[Part]:
+def _code_places(mapping: YamlNode, redactor: Redactor) -> Iterator[YamlNode]:
     """The values of a mapping that are codes, by their key or by the entity that the mapping names."""
     naming = (value for key, value in mapping.entries if key.value in ("entity_id", "target"))
     named = (name.strip() for value in naming for each in value.walk() for name in each.value.split(","))
@@ -75,7 +75,7 @@ def _code_places(mapping: Part, redactor: Redactor) -> Iterator[Part]:
             yield value
 
 
-def _scalar(part: Part, source: str, redactor: Redactor, *, is_code: bool) -> str:
+def _scalar(part: YamlNode, source: str, redactor: Redactor, *, is_code: bool) -> str:
     if part.tag == "!env_var" and part.value.split()[1:]:
         return f"!env_var {part.value.split()[0]} {HIDDEN}{_line_breaks(source)}"
     if part.tag.startswith("!"):

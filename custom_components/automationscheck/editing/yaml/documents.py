@@ -10,8 +10,8 @@ from typing import Any, Literal, NamedTuple
 
 import yaml
 
-from ...engine.model.arguments import Text, text
-from ...engine.syntax.jinja import Keys
+from ...engine.config.walk import Keys
+from ...engine.model.messages import Text, text
 
 _BOM = "\ufeff"
 _LINE_END = re.compile(r"[\r\n]")
@@ -27,7 +27,7 @@ class RefusedError(Exception):
 
 
 @dataclass(eq=False)
-class Part:
+class YamlNode:
     """A value or key, with its anchor and tag."""
 
     kind: Literal["scalar", "list", "mapping", "alias"]
@@ -36,25 +36,25 @@ class Part:
     line: int
     column: int
     keys: Keys
-    parent: Part | None
+    parent: YamlNode | None
     value: str = ""
     style: str = ""
     """The quotation mark or block sign of a scalar, or the bracket of a list or mapping that has one."""
     tag: str = ""
     anchored: bool = False
-    items: list[Part] = field(default_factory=list)
+    items: list[YamlNode] = field(default_factory=list)
     """Of a mapping, keys and values in turn."""
 
     @property
-    def entries(self) -> list[tuple[Part, Part]]:
+    def entries(self) -> list[tuple[YamlNode, YamlNode]]:
         """Of a mapping."""
         return list(zip(self.items[::2], self.items[1::2], strict=True)) if self.kind == "mapping" else []
 
-    def entry(self, name: object) -> tuple[Part, Part] | None:
+    def entry(self, name: object) -> tuple[YamlNode, YamlNode] | None:
         """The last of that name counts."""
         return next((each for each in reversed(self.entries) if each[0].value == str(name)), None)
 
-    def walk(self) -> Iterator[Part]:
+    def walk(self) -> Iterator[YamlNode]:
         """Itself and all inside it."""
         yield self
         for item in self.items:
@@ -149,10 +149,10 @@ class Document:
         return next((value.column > key.column for key, value in lists), True)
 
     @cached_property
-    def root(self) -> Part:
+    def root(self) -> YamlNode:
         """From the parser's events, since a composed tree has lost the places of its aliases."""
         starts = [0, *accumulate(map(len, self.text.splitlines(keepends=True))), len(self.text)]
-        top = here = Part("list", 0, 0, 0, 0, (), None)
+        top = here = YamlNode("list", 0, 0, 0, 0, (), None)
         for event in yaml.parse(self.text, yaml.CSafeLoader):
             marks: list[Any] = [event.start_mark, event.end_mark]
             start, end = (starts[mark.line] + mark.column for mark in marks)
@@ -166,8 +166,8 @@ class Document:
                 here = part if isinstance(event, yaml.CollectionStartEvent) else here
         return top.items[0] if top.items else top
 
-    def _part(self, event: Any, start: int, end: int, parent: Part, keys: Keys) -> Part:
-        part = Part("alias", start, end, event.start_mark.line + 1, event.start_mark.column, keys, parent)
+    def _part(self, event: Any, start: int, end: int, parent: YamlNode, keys: Keys) -> YamlNode:
+        part = YamlNode("alias", start, end, event.start_mark.line + 1, event.start_mark.column, keys, parent)
         if isinstance(event, yaml.ScalarEvent):
             part.kind, part.value, part.style = "scalar", event.value, event.style or ""
             part.end = start + len(self.text[start:end].rstrip())
@@ -193,7 +193,7 @@ def content_of(path: Path) -> bytes | None:
         return None
 
 
-def _keys_of_next(owner: Part) -> Keys:
+def _keys_of_next(owner: YamlNode) -> Keys:
     if owner.kind == "list":
         return (*owner.keys, len(owner.items))
     return (*owner.keys, owner.items[-1].value) if len(owner.items) % 2 else owner.keys

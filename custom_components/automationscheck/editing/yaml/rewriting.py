@@ -5,24 +5,24 @@ from dataclasses import replace
 from typing import Any, NamedTuple
 
 from ...engine.edits.operations import Edit, Insert, Put, Rename, Wrap, at, edited, in_order
-from ...engine.model.arguments import text
-from .documents import Document, FileChange, Part, RefusedError
+from ...engine.model.messages import text
+from .documents import Document, FileChange, RefusedError, YamlNode
+from .source_positions import SourceFiles
 from .splicing import Splice, Splicer, spliced
-from .spots import Files
 
 
-class Placed(NamedTuple):
+class PlacedEdit(NamedTuple):
     """An edit whose keys start at the top of its file."""
 
     edit: Edit
-    part: Part
+    part: YamlNode
     """What it changes or, for a new key, the mapping."""
     is_new: bool = False
 
 
-def rewrite(files: Files, edits: Iterable[tuple[Any, Edit]]) -> list[FileChange]:
+def rewrite(files: SourceFiles, edits: Iterable[tuple[Any, Edit]]) -> list[FileChange]:
     """Each edit comes with the loaded configuration that its keys start from. Raises `RefusedError`."""
-    placed: dict[Document, list[Placed]] = {}
+    placed: dict[Document, list[PlacedEdit]] = {}
     for config, edit in edits:
         document, each = _place(files, config, edit)
         own = placed.setdefault(document, [])
@@ -30,7 +30,7 @@ def rewrite(files: Files, edits: Iterable[tuple[Any, Edit]]) -> list[FileChange]
     return [_rewrite_document(document, own) for document, own in placed.items()]
 
 
-def _place(files: Files, config: Any, edit: Edit) -> tuple[Document, Placed]:
+def _place(files: SourceFiles, config: Any, edit: Edit) -> tuple[Document, PlacedEdit]:
     name, owner = edit.keys[-1], edit.keys[:-1]
     is_new = isinstance(edit, Put) and isinstance(name, str) and name not in at(config, owner)
     if not is_new and not isinstance(edit, Rename):
@@ -39,15 +39,15 @@ def _place(files: Files, config: Any, edit: Edit) -> tuple[Document, Placed]:
             raise RefusedError(text("fix_shared"))
         if not part.keys and not (isinstance(edit, Insert) and part.kind == "list"):
             raise RefusedError(text("fix_not_found"))
-        return document, Placed(replace(edit, keys=part.keys), part)
+        return document, PlacedEdit(replace(edit, keys=part.keys), part)
     document, part = files.spot(config, owner, near=("actions" if "actions" in config else "action",))
     entry = part.entry(name)
     if part.kind != "mapping" or not (is_new or entry):
         raise RefusedError(text("fix_shared"))
-    return document, Placed(replace(edit, keys=(*part.keys, name)), entry[0] if entry else part, is_new)
+    return document, PlacedEdit(replace(edit, keys=(*part.keys, name)), entry[0] if entry else part, is_new)
 
 
-def _rewrite_document(document: Document, placed: list[Placed]) -> FileChange:
+def _rewrite_document(document: Document, placed: list[PlacedEdit]) -> FileChange:
     try:
         return FileChange(document, _with_edits(document, placed))
     except RefusedError:
@@ -64,7 +64,7 @@ def _rewrite_document(document: Document, placed: list[Placed]) -> FileChange:
     return FileChange(document, after)
 
 
-def _with_edits(document: Document, placed: list[Placed]) -> Document:
+def _with_edits(document: Document, placed: list[PlacedEdit]) -> Document:
     """An alias changes with its anchor, so such an edit does more than it says, and is refused."""
     wanted = edited([document.data], [replace(each.edit, keys=(0, *each.edit.keys)) for each in placed])[0]
     # Of two additions at one place, that to the inner mapping or list comes first.
@@ -75,7 +75,7 @@ def _with_edits(document: Document, placed: list[Placed]) -> Document:
 
 
 def first_that_holds(
-    document: Document, attempts: Iterable[Iterable[Splice]], wanted: Any, parts: list[Part]
+    document: Document, attempts: Iterable[Iterable[Splice]], wanted: Any, parts: list[YamlNode]
 ) -> Document:
     """The result of the first attempt that parses to just the wanted data. `parts` are those that change."""
     for splices in attempts:
@@ -85,7 +85,7 @@ def first_that_holds(
     raise RefusedError(text("fix_shared" if shared else "fix_not_found"))
 
 
-def _splices(splicer: Splicer, placed: Placed) -> Iterator[Splice]:
+def _splices(splicer: Splicer, placed: PlacedEdit) -> Iterator[Splice]:
     edit, part, is_new = placed
     if isinstance(edit, Insert):
         return splicer.insert(part, edit)
@@ -96,7 +96,7 @@ def _splices(splicer: Splicer, placed: Placed) -> Iterator[Splice]:
     return splicer.add(part, edit) if is_new else splicer.replace(part, edit.value)
 
 
-def _with_owners(part: Part | None) -> Iterator[Part]:
+def _with_owners(part: YamlNode | None) -> Iterator[YamlNode]:
     while part:
         yield part
         part = part.parent

@@ -6,7 +6,7 @@ import re
 from typing import Any, NamedTuple
 
 from ...engine.edits.operations import Insert, Put, Wrap
-from .documents import Document, Part
+from .documents import Document, YamlNode
 from .emitting import block, inline
 
 _TOKENS = re.compile(r"\w+|\s+|.")
@@ -47,15 +47,15 @@ class Splicer:
     def _break(self, column: int) -> str:
         return self._document.newline + " " * column
 
-    def _after(self, part: Part, text: str) -> Splice:
+    def _after(self, part: YamlNode, text: str) -> Splice:
         """Past any comment on its last line."""
         end = self._document.line_end(part.end)
         return Splice(end, end, text)
 
-    def _moved(self, part: Part, by: int) -> str:
+    def _moved(self, part: YamlNode, by: int) -> str:
         return _NEXT_LINE.sub(" " * by, self._text[part.start : part.end])
 
-    def replace(self, part: Part, value: Any) -> Iterator[Splice]:
+    def replace(self, part: YamlNode, value: Any) -> Iterator[Splice]:
         """A key or a value."""
         start = (
             part.start + len(match[0])
@@ -74,7 +74,7 @@ class Splicer:
         else:
             yield Splice(start, part.end, (" " if part.start == part.end else "") + inline(value))
 
-    def _reword(self, part: Part, start: int, value: str) -> Iterator[Splice]:
+    def _reword(self, part: YamlNode, start: int, value: str) -> Iterator[Splice]:
         """Folding and escapes only add to what is written, so each character is found in turn."""
         if part.style in ("|", ">"):
             start = self._document.line_end(start)
@@ -91,7 +91,7 @@ class Splicer:
                 begin = places[first] if first < len(places) else cursor
                 yield Splice(begin, places[last - 1] + 1 if last > first else begin, "".join(new[k:m]))
 
-    def add(self, owner: Part, edit: Put) -> Iterator[Splice]:
+    def add(self, owner: YamlNode, edit: Put) -> Iterator[Splice]:
         """A new key of a mapping."""
         entry = {edit.keys[-1]: edit.value}
         earlier = [
@@ -106,7 +106,7 @@ class Splicer:
             column = owner.items[0].column
             yield self._after(last, self._break(column) + self._lines(entry, column))
 
-    def insert(self, part: Part, edit: Insert) -> Iterator[Splice]:
+    def insert(self, part: YamlNode, edit: Insert) -> Iterator[Splice]:
         """An item of a list."""
         if part.kind != "list" or not part.items:
             yield from self._start_list(part, edit)
@@ -122,7 +122,7 @@ class Splicer:
             else:
                 yield Splice(dash, dash, item + self._break(column))
 
-    def _dash(self, item: Part) -> tuple[int, int]:
+    def _dash(self, item: YamlNode) -> tuple[int, int]:
         """The position and the column of the dash in front of a list's item."""
         assert item.parent is not None
         index = item.parent.items.index(item)
@@ -145,7 +145,7 @@ class Splicer:
         lines = " " * column + self._lines([value], column)
         yield Splice(len(self._text), len(self._text), lead + lines + newline)
 
-    def remove(self, item: Part) -> Iterator[Splice]:
+    def remove(self, item: YamlNode) -> Iterator[Splice]:
         """Take an item out of its list. A comment after it stays."""
         assert item.parent is not None
         items = item.parent.items
@@ -161,7 +161,7 @@ class Splicer:
         else:
             yield Splice(items[index - 1].end if index else item.start, item.end, "")
 
-    def update(self, part: Part, old: dict[str, Any], new: dict[str, Any]) -> Iterator[Splice]:
+    def update(self, part: YamlNode, old: dict[str, Any], new: dict[str, Any]) -> Iterator[Splice]:
         """Give a block mapping new content. The keys that keep their values keep their text too."""
         keys = [key for key, _ in part.entries]
         column, end = keys[0].column, self._document.line_end(part.end)
@@ -177,7 +177,7 @@ class Splicer:
         texts += (self._lines({name: value}, column) for name, value in new.items() if not part.entry(name))
         yield Splice(keys[0].start, end, self._break(column).join(texts))
 
-    def _start_list(self, part: Part, edit: Insert) -> Iterator[Splice]:
+    def _start_list(self, part: YamlNode, edit: Insert) -> Iterator[Splice]:
         """Where there is an empty one, nothing, or a single value."""
         owner = part.parent
         assert owner is not None
@@ -205,7 +205,7 @@ class Splicer:
         if edit.position:
             yield self._after(part, self._break(column) + new)
 
-    def wrap(self, part: Part, edit: Wrap) -> Iterator[Splice]:
+    def wrap(self, part: YamlNode, edit: Wrap) -> Iterator[Splice]:
         """The step's own lines only move further in."""
         if part.parent and (part.parent.style or (part.parent.kind == "mapping" and part.style)):
             old = self._text[part.start : part.end]

@@ -11,9 +11,9 @@ import re
 import sys
 from typing import Any
 
-from ...engine.model.arguments import text
+from ...engine.model.messages import text
 from ..undo_store import EntryRecord, FileRecord
-from .documents import Document, FileChange, Part, RefusedError
+from .documents import Document, FileChange, RefusedError, YamlNode
 from .splicing import Splice, Splicer, spliced
 
 
@@ -77,7 +77,7 @@ def _put_back(now: Document, entry: EntryRecord) -> Document:
     return result
 
 
-def _entries(document: Document) -> list[tuple[str, Part]]:
+def _entries(document: Document) -> list[tuple[str, YamlNode]]:
     """A hash of the data of each automation or script, and where it stands."""
     data, root = document.data, document.root
     if isinstance(data, dict):
@@ -85,7 +85,9 @@ def _entries(document: Document) -> list[tuple[str, Part]]:
     return list(zip(map(_hash, data), root.items, strict=True)) if isinstance(data, list) else []
 
 
-def _only_in(entries: list[tuple[str, Part]], others: list[tuple[str, Part]]) -> list[tuple[str, Part]]:
+def _only_in(
+    entries: list[tuple[str, YamlNode]], others: list[tuple[str, YamlNode]]
+) -> list[tuple[str, YamlNode]]:
     left, found = Counter(data_hash for data_hash, _ in others), []
     for data_hash, part in entries:
         left[data_hash] -= 1
@@ -93,18 +95,18 @@ def _only_in(entries: list[tuple[str, Part]], others: list[tuple[str, Part]]) ->
     return found
 
 
-def _end(document: Document, part: Part) -> int:
+def _end(document: Document, part: YamlNode) -> int:
     """A comment on the last line of a block belongs to it."""
     return part.end if part.style else document.line_end(part.end)
 
 
-def _source(document: Document, part: Part) -> str:
+def _source(document: Document, part: YamlNode) -> str:
     """An entry's text without its indentation, so that it fits wherever the entry stands later."""
     source = document.text[part.start : _end(document, part)].replace(document.newline, "\n")
     return re.sub(rf"\n {{0,{part.column}}}", "\n", source)
 
 
-def _comment_hashes(document: Document, part: Part) -> set[str]:
+def _comment_hashes(document: Document, part: YamlNode) -> set[str]:
     inside = range(part.start, _end(document, part))
     return {_hash(document.text[start:end].strip()) for start, end in document.comments() if start in inside}
 

@@ -11,16 +11,16 @@ import networkx as nx
 from ..logic.formulas import BEFORE, NOW, TRUE, Formula, Var, compare
 from ..logic.solver import NoWitness, Witness
 from ..logic.values import ANYTHING, Values
-from ..model.arguments import Named, text
 from ..model.behaviour import ANY_STATE, Behaviour, Channel, Effect, Firing, Signal
 from ..model.findings import Finding
 from ..model.home import Routine
-from ..read.derived import Definitions
-from ..read.shelf import Read
-from ..read.triggers import earlier
-from ..templates.symbols import Ref, Symbol, unknown
-from .searches import Results, Searches
-from .situations import Situations
+from ..model.messages import NamedTarget, text
+from ..read.cache import ReadHome
+from ..read.derived_entities import DerivedStates
+from ..read.triggers.reader import earlier
+from ..templates.evaluate.symbols import Ref, Symbol, unknown
+from .home_solver import HomeSolver
+from .search_cache import SearchCache, SearchRunner
 
 type Listener = tuple[Behaviour, Firing]
 type Commands = dict[Behaviour, list[Effect]]
@@ -30,19 +30,21 @@ type Commands = dict[Behaviour, list[Effect]]
 class Graph:
     """A home, read. It is all that a check gets."""
 
-    def __init__(self, read: Read, earlier: Results) -> None:
+    def __init__(self, read: ReadHome, earlier: SearchCache) -> None:
         self.behaviours, self.budget = read.behaviours, read.sources.budget
         """The automations, then each script on its own."""
         self.automations = [each for each in self.behaviours if not each.routine.is_script]
         self.routine = read.catalog.routine
         # Through a weak proxy, or the graph would wait for the garbage collector.
-        self.searches = Searches(earlier, read.catalog, partial(Graph._neighbours, proxy(self)), self.budget)
+        self.searches = SearchRunner(
+            earlier, read.catalog, partial(Graph._neighbours, proxy(self)), self.budget
+        )
         self.searches.unfinished |= {
             each.routine: each.incomplete for each in self.behaviours if each.incomplete
         }
         self.catalog = self.searches.catalog
-        self.definitions = Definitions(self.catalog, read.sources.parser, self.budget)
-        self.situations = Situations(self.catalog, self.definitions, self.budget)
+        self.definitions = DerivedStates(self.catalog, read.sources.parser, self.budget)
+        self.solver = HomeSolver(self.catalog, self.definitions, self.budget)
         self._known_neighbours: dict[Hashable, tuple[Behaviour, ...]] = {}
         self._writers: dict[Var, Commands] = {}
         self._listeners: dict[Channel, list[Listener]] = {}
@@ -163,7 +165,9 @@ class Graph:
             if definition is None or definition.value is None or firing.attribute:
                 key = (var, firing.test.summary[0], source)
                 change = unknown(key, Ref(Var(source)), Ref(Var(source, when=BEFORE)))
-                test = change.test(text("unread_follower", source=Named(source), entity=Named(var.entity)))
+                test = change.test(
+                    text("unread_follower", source=NamedTarget(source), entity=NamedTarget(var.entity))
+                )
             else:
                 if (var, source) not in self._follows:
                     now, before = (
@@ -199,7 +203,7 @@ class Graph:
     @cached_property
     def flawed(self) -> list[Behaviour]:
         """Those in which reading has sighted a flaw."""
-        return [each for each in self.behaviours if each.sightings]
+        return [each for each in self.behaviours if each.flaw_sites]
 
     @cached_property
     def commands(self) -> dict[str, Commands]:
@@ -264,15 +268,15 @@ class Graph:
         for behaviour in self.behaviours:
             behaviour.forget_views()
 
-    def knots(self) -> list[list[Behaviour]]:
+    def loop_candidates(self) -> list[list[Behaviour]]:
         """Sets of automations that might start each other. They are only suspects."""
         order = {behaviour: index for index, behaviour in enumerate(self.automations)}
-        knots = [
+        loop_candidates = [
             sorted((node for node in component if isinstance(node, Behaviour)), key=order.__getitem__)
             for component in nx.strongly_connected_components(self.network)
             if len(component) > 1
         ]
-        return sorted(knots, key=lambda knot: order[knot[0]])
+        return sorted(loop_candidates, key=lambda knot: order[knot[0]])
 
 
 def _may_fire(effect: Effect, firing: Firing) -> bool:

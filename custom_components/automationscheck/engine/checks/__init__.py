@@ -3,9 +3,9 @@
 from typing import Any
 
 from .between import chained_conflict, conflict, loop, race, stale_after_delay
+from .check import Check
 from .conditions import constant_condition, impossible_condition, impossible_state
-from .declaration import Check
-from .references import group_cycle, not_loaded, unknown_things
+from .references import group_cycle, not_loaded, unknown_names
 from .steps import busy_loop, invalid_action, unused_input
 from .templates import broken_template, undefined_variable
 from .time import cut_short, dropped_run, ineffective_guard
@@ -27,7 +27,7 @@ CHECKS: tuple[Check[Any], ...] = (
     idle_trigger.CHECK,
     busy_loop.CHECK,
     not_loaded.CHECK,
-    unknown_things.CHECK,
+    unknown_names.CHECK,
     undefined_variable.CHECK,
     broken_template.CHECK,
     invalid_action.CHECK,
@@ -37,3 +37,5 @@ CHECKS: tuple[Check[Any], ...] = (
     group_cycle.CHECK,
 )
 TYPES = {name: check for check in CHECKS for name in check.types}
+FIXABLE = frozenset(name for name, check in TYPES.items() if check.fixes)
+CONFIRMATIONS = {name: check.confirmed_by for name, check in TYPES.items() if check.confirmed_by}

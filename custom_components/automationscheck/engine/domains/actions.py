@@ -5,10 +5,10 @@ from typing import Any, NamedTuple
 
 from ..logic.formulas import STATE, Formula
 from ..logic.values import canonical, is_number, one_of, only
-from ..model.arguments import Named, text
-from ..templates.operators import among, arithmetic, as_number
-from ..templates.symbols import UNDEFINED, Symbol, choice, either, lift, unknown
-from ..templates.world import World
+from ..model.messages import NamedTarget, text
+from ..templates.evaluate.home_functions import HomeFunctions
+from ..templates.evaluate.operators import among, arithmetic, as_number
+from ..templates.evaluate.symbols import UNDEFINED, Symbol, choice, either, lift, unknown
 from .coercion import coerced
 from .states import CLOSED_STATES
 
@@ -16,7 +16,7 @@ _WHITES = ("color_temp_kelvin", "color_temp")
 _COLORS = ("color_name", "rgb_color", "rgbw_color", "rgbww_color", "hs_color", "xy_color")
 
 
-class Write(NamedTuple):
+class PropertyWrite(NamedTuple):
     """A property and its new value, which may be a symbol or the `Values` of which it is one."""
 
     attribute: str
@@ -24,10 +24,10 @@ class Write(NamedTuple):
     relative: bool = False
 
 
-class Call(NamedTuple):
+class EntityCall(NamedTuple):
     """One action applied to one entity."""
 
-    world: World
+    world: HomeFunctions
     entity_id: str
     field: Callable[[str], Any]
     """A value of the call's data, or UNDEFINED."""
@@ -39,16 +39,16 @@ class Call(NamedTuple):
 
     def is_now(self, *states: str) -> Formula:
         """The state before the call is one of these."""
-        return among(self.current(), one_of(states), text("unread_state", entity=Named(self.entity_id)))
+        return among(self.current(), one_of(states), text("unread_state", entity=NamedTarget(self.entity_id)))
 
 
-type Setter = Callable[[Call], Iterable[Write]]
-type Table = dict[str, tuple[Setter, ...]]
+type Setter = Callable[[EntityCall], Iterable[PropertyWrite]]
+type SetterTable = dict[str, tuple[Setter, ...]]
 
 
 def to(value: Any, attribute: str = STATE) -> Setter:
     """Always this value."""
-    writes = (Write(attribute, value),)
+    writes = (PropertyWrite(attribute, value),)
     return lambda _: writes
 
 
@@ -56,18 +56,20 @@ def fields(*names: str, **renamed: str) -> Setter:
     """Fields of the call's data that become attributes, or the state."""
     table = {name: name for name in names} | renamed
     return lambda call: (
-        [Write(to, coerced(name, call.field(name))) for name, to in table.items()] if call.has_data else ()
+        [PropertyWrite(to, coerced(name, call.field(name))) for name, to in table.items()]
+        if call.has_data
+        else ()
     )
 
 
 def flip(off: str, on: Any, attribute: str = STATE, levels: tuple[Any, Any] | None = None) -> Setter:
     """From off to on, and from anything else to off."""
 
-    def setter(call: Call) -> Iterator[Write]:
+    def setter(call: EntityCall) -> Iterator[PropertyWrite]:
         was_off = call.is_now(off)
-        yield Write(STATE, either(was_off, on, off), relative=True)
+        yield PropertyWrite(STATE, either(was_off, on, off), relative=True)
         if levels:
-            yield Write(attribute, either(was_off, levels[1], levels[0]), relative=True)
+            yield PropertyWrite(attribute, either(was_off, levels[1], levels[0]), relative=True)
 
     return setter
 
@@ -75,7 +77,7 @@ def flip(off: str, on: Any, attribute: str = STATE, levels: tuple[Any, Any] | No
 def nudge(direction: int, attribute: str = STATE, field: str | None = None) -> Setter:
     """A step up or down. Only its direction matters to the checks."""
 
-    def setter(call: Call) -> Iterator[Write]:
+    def setter(call: EntityCall) -> Iterator[PropertyWrite]:
         amount = call.field(field) if field else 1
         if amount is not UNDEFINED and amount != 0:
             amount = amount if is_number(amount) else 1
@@ -84,7 +86,7 @@ def nudge(direction: int, attribute: str = STATE, field: str | None = None) -> S
                 lambda old: _moved(old, direction * amount),
                 call.current(attribute),
             )
-            yield Write(attribute, moved, relative=True)
+            yield PropertyWrite(attribute, moved, relative=True)
 
     return setter
 
@@ -95,22 +97,22 @@ def _moved(old: Any, amount: float) -> Any:
     )
 
 
-def stamp(call: Call) -> Iterator[Write]:
+def stamp(call: EntityCall) -> Iterator[PropertyWrite]:
     """The state becomes the present time."""
-    yield Write(STATE, unknown("now", volatile=True), relative=True)
+    yield PropertyWrite(STATE, unknown("now", volatile=True), relative=True)
 
 
 def level(attribute: str, off: str, on: str, **factors: float) -> Setter:
     """A brightness, speed or position, of which zero means off. Without one, it means on."""
 
-    def setter(call: Call) -> Iterator[Write]:
+    def setter(call: EntityCall) -> Iterator[PropertyWrite]:
         for name, factor in factors.items():
             if (given := call.field(name)) is not UNDEFINED:
                 value = lift(("level", factor), lambda each: _scaled(each, factor), given)  # noqa: B023
-                yield Write(STATE, lift((off, on), lambda each: off if each == 0 else on, value))
-                yield Write(attribute, value)
+                yield PropertyWrite(STATE, lift((off, on), lambda each: off if each == 0 else on, value))
+                yield PropertyWrite(attribute, value)
                 return
-        yield Write(STATE, on)
+        yield PropertyWrite(STATE, on)
 
     return setter
 
@@ -125,12 +127,14 @@ def _scaled(value: Any, factor: float) -> Any:
 def pick(position: int, *, relative: bool = False) -> Setter:
     """The first or last option of a select, or the next or previous one."""
 
-    def setter(call: Call) -> Iterator[Write]:
+    def setter(call: EntityCall) -> Iterator[PropertyWrite]:
         states = call.world.catalog.states(call.entity_id)
         if not states:
-            yield Write(STATE, unknown(("option", position), call.current(), volatile=relative), relative)
+            yield PropertyWrite(
+                STATE, unknown(("option", position), call.current(), volatile=relative), relative
+            )
         elif not relative:
-            yield Write(STATE, states[position])
+            yield PropertyWrite(STATE, states[position])
         else:
             count, wraps = len(states), call.field("cycle") is not False
             places = [
@@ -140,17 +144,17 @@ def pick(position: int, *, relative: bool = False) -> Setter:
             following = choice(
                 (call.is_now(state), states[place]) for state, place in zip(states, places, strict=True)
             )
-            yield Write(STATE, following, relative=True)
+            yield PropertyWrite(STATE, following, relative=True)
 
     return setter
 
 
-def tint(color: str) -> Write:
+def tint(color: str) -> PropertyWrite:
     """Two ways to name a colour may agree, but a shade of white and a colour do not."""
-    return Write("tint", "white" if color in _WHITES else "color")
+    return PropertyWrite("tint", "white" if color in _WHITES else "color")
 
 
-def _color_kind(call: Call) -> Iterator[Write]:
+def _color_kind(call: EntityCall) -> Iterator[PropertyWrite]:
     for name in (*_WHITES, *_COLORS) if call.has_data else ():
         if call.field(name) is not UNDEFINED:
             yield tint(name)
@@ -166,7 +170,7 @@ _LIGHT_ON = (
 )
 
 
-def _toggled_on(call: Call) -> Iterator[Write]:
+def _toggled_on(call: EntityCall) -> Iterator[PropertyWrite]:
     """A toggle that turns a light on passes its data on."""
     for setter in _LIGHT_ON if call.has_data else ():
         for write in setter(call):
@@ -174,40 +178,42 @@ def _toggled_on(call: Call) -> Iterator[Write]:
                 yield write._replace(value=either(call.is_now("off"), write.value, UNDEFINED))
 
 
-def _date_and_time(call: Call) -> Iterator[Write]:
+def _date_and_time(call: EntityCall) -> Iterator[PropertyWrite]:
     given = {
         name: coerced(name, value)
         for name in ("datetime", "date", "time", "timestamp")
         if (value := call.field(name)) is not UNDEFINED
     }
-    parts = [Write(name, given[name]) for name in ("date", "time") if name in given]
+    parts = [PropertyWrite(name, given[name]) for name in ("date", "time") if name in given]
     if parts and call.world.catalog[call.entity_id].date_and_time:
-        yield from (Write(STATE, unknown(("datetime", *given), *given.values())), *parts)
+        yield from (PropertyWrite(STATE, unknown(("datetime", *given), *given.values())), *parts)
     elif given:
         first, *rest = given.values()
-        yield Write(STATE, unknown("datetime", first, *rest) if rest or "timestamp" in given else first)
+        yield PropertyWrite(
+            STATE, unknown("datetime", first, *rest) if rest or "timestamp" in given else first
+        )
 
 
-def _play_media(call: Call) -> Iterator[Write]:
+def _play_media(call: EntityCall) -> Iterator[PropertyWrite]:
     """Adding to the queue starts nothing, and a player goes back to what it did after an announcement."""
     queued = among(call.field("enqueue"), one_of(("add", "next", True)), "enqueue")
     announced = among(call.field("announce"), one_of((True, "true")), "announce")
-    yield Write(STATE, either(queued | announced, UNDEFINED, "playing"))
+    yield PropertyWrite(STATE, either(queued | announced, UNDEFINED, "playing"))
 
 
-def _play_or_pause(call: Call) -> Iterator[Write]:
-    yield Write(STATE, either(call.is_now("playing"), "paused", "playing"), relative=True)
+def _play_or_pause(call: EntityCall) -> Iterator[PropertyWrite]:
+    yield PropertyWrite(STATE, either(call.is_now("playing"), "paused", "playing"), relative=True)
 
 
-def _initial(call: Call) -> Iterator[Write]:
-    yield Write(STATE, call.current("initial"))
+def _initial(call: EntityCall) -> Iterator[PropertyWrite]:
+    yield PropertyWrite(STATE, call.current("initial"))
 
 
-def _switchable(on: Any = "on") -> Table:
+def _switchable(on: Any = "on") -> SetterTable:
     return {"turn_on": (to(on),), "turn_off": (to("off"),), "toggle": (flip("off", on),)}
 
 
-def _movable(noun: str) -> Table:
+def _movable(noun: str) -> SetterTable:
     return {
         f"open_{noun}": (to("open"), to(100, "current_position")),
         f"close_{noun}": (to("closed"), to(0, "current_position")),
@@ -217,18 +223,18 @@ def _movable(noun: str) -> Table:
 
 
 _NOT_OFF = ~only("off")
-_SELECT: Table = {
+_SELECT: SetterTable = {
     "select_option": (fields(option=STATE),),
     "select_first": (pick(0),),
     "select_last": (pick(-1),),
     "select_next": (pick(1, relative=True),),
     "select_previous": (pick(-1, relative=True),),
 }
-_SET_VALUE: Table = {"set_value": (fields(value=STATE),)}
-_COUNTABLE: Table = _SET_VALUE | {"increment": (nudge(1),), "decrement": (nudge(-1),)}
+_SET_VALUE: SetterTable = {"set_value": (fields(value=STATE),)}
+_COUNTABLE: SetterTable = _SET_VALUE | {"increment": (nudge(1),), "decrement": (nudge(-1),)}
 _ARMED = [state for state in CLOSED_STATES["alarm_control_panel"] if state.startswith("armed_")]
 
-ACTIONS: dict[str, Table] = {
+ACTIONS: dict[str, SetterTable] = {
     "alarm_control_panel": {f"alarm_arm_{state.removeprefix('armed_')}": (to(state),) for state in _ARMED}
     | {"alarm_disarm": (to("disarmed"),), "alarm_trigger": (to("triggered"),)},
     "automation": _switchable(),

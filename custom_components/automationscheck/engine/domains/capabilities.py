@@ -14,31 +14,31 @@ CAPABILITIES: dict[str, tuple[str, ...]] = {
 """By domain, the attributes that `Entity.capabilities` keeps."""
 
 
-class Limit(NamedTuple):
+class FieldLimit(NamedTuple):
     """The attributes that bound one field of a call: a list of values, or the least and the most."""
 
     field: str
     attributes: tuple[str, ...]
 
 
-_OPTION = (Limit("option", ("options",)),)
-_VALUE = (Limit("value", ("min", "max")),)
-_PRESET = (Limit("preset_mode", ("preset_modes",)),)
+_OPTION = (FieldLimit("option", ("options",)),)
+_VALUE = (FieldLimit("value", ("min", "max")),)
+_PRESET = (FieldLimit("preset_mode", ("preset_modes",)),)
 _TEMPERATURES = ("temperature", "target_temp_low", "target_temp_high")
 
-LIMITS: dict[str, tuple[Limit, ...]] = {
-    "climate.set_fan_mode": (Limit("fan_mode", ("fan_modes",)),),
-    "climate.set_hvac_mode": (Limit("hvac_mode", ("hvac_modes",)),),
+LIMITS: dict[str, tuple[FieldLimit, ...]] = {
+    "climate.set_fan_mode": (FieldLimit("fan_mode", ("fan_modes",)),),
+    "climate.set_hvac_mode": (FieldLimit("hvac_mode", ("hvac_modes",)),),
     "climate.set_preset_mode": _PRESET,
-    "climate.set_swing_mode": (Limit("swing_mode", ("swing_modes",)),),
-    "climate.set_temperature": tuple(Limit(field, ("min_temp", "max_temp")) for field in _TEMPERATURES),
+    "climate.set_swing_mode": (FieldLimit("swing_mode", ("swing_modes",)),),
+    "climate.set_temperature": tuple(FieldLimit(field, ("min_temp", "max_temp")) for field in _TEMPERATURES),
     "fan.set_preset_mode": _PRESET,
     "fan.turn_on": _PRESET,
-    "humidifier.set_humidity": (Limit("humidity", ("min_humidity", "max_humidity")),),
+    "humidifier.set_humidity": (FieldLimit("humidity", ("min_humidity", "max_humidity")),),
     "input_number.set_value": _VALUE,
     "input_select.select_option": _OPTION,
     "number.set_value": _VALUE,
     "select.select_option": _OPTION,
-    "water_heater.set_operation_mode": (Limit("operation_mode", ("operation_list",)),),
+    "water_heater.set_operation_mode": (FieldLimit("operation_mode", ("operation_list",)),),
 }
 """What Home Assistant itself checks before the entity gets the call."""

@@ -7,7 +7,7 @@ from homeassistant.helpers import config_validation as cv
 import probatio
 
 from ..logic.values import canonical
-from ..templates.symbols import Choice, Symbol, lift, unknown
+from ..templates.evaluate.symbols import Choice, Symbol, lift, unknown
 
 
 def _numbers(values: Any) -> list[Any]:

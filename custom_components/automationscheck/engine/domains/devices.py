@@ -5,8 +5,8 @@ from typing import Any
 from homeassistant.components.binary_sensor.device_condition import IS_ON
 from homeassistant.components.binary_sensor.device_trigger import TURNED_ON
 
+from ..config.nodes import Config
 from ..model.catalog import Catalog
-from ..syntax.nodes import Config
 from .states import domain_of
 
 NOT_IN_STATE = "not in state"

@@ -4,8 +4,8 @@ from typing import Any
 
 from ..logic.formulas import STATE
 from ..logic.values import DOWN
-from ..templates.symbols import UNDEFINED, options
-from .actions import ACTIONS, Write, tint
+from ..templates.evaluate.symbols import UNDEFINED, options
+from .actions import ACTIONS, PropertyWrite, tint
 from .coercion import coerced
 
 # Home Assistant has no `reproduce_state` for these, so a scene passes over them.
@@ -32,7 +32,7 @@ _COLORS = {
 }
 
 
-def scene_writes(domain: str, setting: Any) -> list[Write]:
+def scene_writes(domain: str, setting: Any) -> list[PropertyWrite]:
     """What a scene's entry for one entity sets."""
     values = setting if isinstance(setting, dict) else {"state": setting}
     state = values.get("state", UNDEFINED)
@@ -40,14 +40,16 @@ def scene_writes(domain: str, setting: Any) -> list[Write]:
         state = "on" if state else "off"
     if domain not in ACTIONS or domain in IGNORED or any(value in DOWN for _, value in options(state)):
         return []
-    writes = [Write(STATE, state)]
+    writes = [PropertyWrite(STATE, state)]
     if state == "off":
         return writes
     writes += [
-        Write(name, values[name]) for name in _ATTRIBUTES.get(domain, ()) if values.get(name) is not None
+        PropertyWrite(name, values[name])
+        for name in _ATTRIBUTES.get(domain, ())
+        if values.get(name) is not None
     ]
     if domain == "light" and (color := _color(values)):
-        writes += [Write(color, coerced(color, values[color])), tint(color)]
+        writes += [PropertyWrite(color, coerced(color, values[color])), tint(color)]
     return writes
 
 
@@ -58,7 +60,7 @@ def _color(values: dict[str, Any]) -> str | None:
     return next((name for name in names if values.get(name) is not None), None)
 
 
-def looked_at(domain: str, writes: list[Write]) -> list[Write] | None:
+def looked_at(domain: str, writes: list[PropertyWrite]) -> list[PropertyWrite] | None:
     """The settings that a scene compares before it sends anything. None if it is never content."""
     names = {write.attribute for write in writes}
     if domain == "light" and writes and writes[0].value != "off" and "brightness" not in names:

@@ -6,11 +6,11 @@ from functools import reduce
 from operator import getitem
 from typing import Any
 
-from ..model.arguments import Text
+from ..config.nodes import Config, as_list
+from ..config.walk import Keys
 from ..model.behaviour import Channel
 from ..model.home import Routine
-from ..syntax.jinja import Keys
-from ..syntax.nodes import Config, as_list
+from ..model.messages import Text
 
 
 @dataclass(frozen=True)

@@ -4,14 +4,14 @@ from collections.abc import Hashable, Iterator
 from functools import partial
 from typing import NamedTuple
 
-from ..analysis.encounters import LATER
+from ..analysis.pairs.shared_triggers import LATER
+from ..config.tree import parse
 from ..logic.formulas import BEFORE, FALSE, HELD, NOW, Formula, Rewriter, Var
 from ..model.behaviour import Behaviour, Channel, Firing, Step
-from ..syntax.tree import parse
 from .operations import at
 
 
-class Outcome(NamedTuple):
+class RunEffect(NamedTuple):
     """A command, an event or another step, whatever its place in the automation."""
 
     channel: Channel
@@ -22,14 +22,14 @@ class Outcome(NamedTuple):
     """Whether it comes after a wait."""
 
 
-def outcomes(behaviour: Behaviour, firing: Firing) -> dict[Outcome, Formula]:
+def outcomes(behaviour: Behaviour, firing: Firing) -> dict[RunEffect, Formula]:
     """When each outcome follows from a firing. What is read after a wait is read at the time `LATER`."""
-    found: dict[Outcome, Formula] = {}
+    found: dict[RunEffect, Formula] = {}
     views: dict[int | None, Rewriter] = {}
     for channel, attribute, value, step, guard in _actions(behaviour):
         since = _first_wait(step)
         view = views.setdefault(since, Rewriter(partial(_at_two_times, since), firing.bit))
-        outcome = Outcome(channel, attribute, value, since is not None)
+        outcome = RunEffect(channel, attribute, value, since is not None)
         found[outcome] = found.get(outcome, FALSE) | view(guard)
     return found
 

@@ -2,10 +2,10 @@
 
 from typing import Any
 
-from ..read.conditions import identity
-from ..syntax.jinja import Keys
-from ..syntax.nodes import Config
-from ..syntax.tree import parse
+from ..config.nodes import Config
+from ..config.tree import parse
+from ..config.walk import Keys
+from ..read.conditions.reader import identity
 from .operations import Proposal, Put, at, edited
 
 _BESIDES = ("id", "variables")

@@ -12,9 +12,12 @@ from dataclasses import dataclass, replace
 from enum import IntEnum
 from functools import cached_property
 
-from ..analysis.encounters import ANOTHER_TIME, Side
 from ..analysis.graph import Graph
-from ..analysis.readiness import has_room, is_switched_on, run_limits
+from ..analysis.pairs.readiness import has_room, is_switched_on, run_limits
+from ..analysis.pairs.shared_triggers import ANOTHER_TIME, TriggeredRun
+from ..config.jinja import templates_in
+from ..config.tokens import Code
+from ..config.tree import parse
 from ..domains.states import is_activating_state, is_safe_state
 from ..logic.formulas import (
     BEFORE,
@@ -34,11 +37,13 @@ from ..logic.formulas import (
 )
 from ..logic.solver import NoWitness, Witness
 from ..logic.values import DOWN, one_of, only
-from ..logic.variables import CONTEXT, LAST_TRIGGERED, MENDED, MOMENTS
+from ..logic.variables import AFTER_TEMPLATE_ERROR, CONTEXT, LAST_TRIGGERED, MOMENTS
 from ..model.behaviour import Behaviour, Effect
 from ..model.home import Home, Routine
-from .operations import Guard, Proposal
-from .outcomes import Outcome, outcomes
+from ..templates.evaluate.functions import NUMBER_FILTERS
+from .context import keys_of
+from .operations import Guard, Proposal, at
+from .outcomes import RunEffect, outcomes
 
 _CALLER = "automation.automationscheck_caller"
 
@@ -96,7 +101,7 @@ def verify(proposal: Proposal, before: Iterable[Behaviour], graph: Graph) -> Saf
         for firings in (
             zip(old.firings, new.firings, strict=True) if len(old.firings) == len(new.firings) else ()
         ):
-            run = _EditedRun(graph, Side(old, firings[0]), Side(new, firings[1]))
+            run = _EditedRun(graph, TriggeredRun(old, firings[0]), TriggeredRun(new, firings[1]))
             if guard and not _keeps_to(guard, run):
                 return Safety.HARMFUL
             # On the same event a rival takes over, available or not, which `_keeps_to` has shown.
@@ -110,11 +115,11 @@ class _EditedRun:
     """One way to start an automation, before and after the edit."""
 
     graph: Graph
-    old: Side
-    new: Side
+    old: TriggeredRun
+    new: TriggeredRun
 
     @cached_property
-    def changes(self) -> list[tuple[Outcome, Formula, Formula]]:
+    def changes(self) -> list[tuple[RunEffect, Formula, Formula]]:
         """Each outcome that may differ, and when it happens before and after."""
         before, after = (outcomes(*side) for side in (self.old, self.new))
         pairs = (
@@ -129,7 +134,7 @@ class _EditedRun:
 
     def ask(self, *formulas: Formula) -> Witness | NoWitness:
         """Look for a situation, in which any entity may be in any state."""
-        return self.graph.situations.conceivable(~MENDED, *formulas)
+        return self.graph.solver.conceivable(~AFTER_TEMPLATE_ERROR, *formulas)
 
     def never(self, *formulas: Formula) -> bool:
         """Whether it is proved that these do not hold together."""
@@ -159,7 +164,7 @@ def _if_missing(run: _EditedRun, var: Var, earlier: Formula, harmful: Formula) -
     # The missing value is the cause only if some real value would give another result.
     real = var.at(ANOTHER_TIME)
     with_value = Rewriter(lambda each: real if each == var else each)
-    otherwise = In(real, run.graph.situations.usual(var)) & with_value(~harmful)
+    otherwise = In(real, run.graph.solver.usual(var)) & with_value(~harmful)
     dropped_out = compare(var.at(BEFORE), "!=", var) if var.when == NOW else TRUE
     answer = run.ask(missing, dropped_out, earlier, harmful, otherwise)
     if answer is NoWitness.IMPOSSIBLE:
@@ -235,9 +240,9 @@ def _is_off(rival: Behaviour, formula: Formula) -> Formula:
     return all_of(In(var, ~only("on")) for var in formula.reads if var[:2] == state[:2])
 
 
-def _on_same_event(run: _EditedRun) -> list[Side]:
+def _on_same_event(run: _EditedRun) -> list[TriggeredRun]:
     firing = run.new.firing
-    return [Side(*each) for each in run.graph.hearers(firing.channel) if each[1].hold == firing.hold]
+    return [TriggeredRun(*each) for each in run.graph.hearers(firing.channel) if each[1].hold == firing.hold]
 
 
 def _has_run(entity_id: str, before: Formula, after: Formula) -> list[Atom]:
@@ -247,7 +252,7 @@ def _has_run(entity_id: str, before: Formula, after: Formula) -> list[Atom]:
 
 
 def _rival_takes_over(
-    run: _EditedRun, rivals: list[Behaviour], outcome: Outcome, before: Formula, after: Formula
+    run: _EditedRun, rivals: list[Behaviour], outcome: RunEffect, before: Formula, after: Formula
 ) -> bool:
     """Whenever the command is skipped, a rival is on, is triggered, is not dropped and sets the same."""
     sides = [side for side in _on_same_event(run) if side.behaviour in rivals]
@@ -256,7 +261,9 @@ def _rival_takes_over(
         own = [side for side in sides if side.behaviour is rival]
         started = is_switched_on(rival) & any_of(side.started() for side in own)
         facts += [~atom | started for atom in _has_run(rival.routine.entity_id, before, after)]
-        for effect in (each for each in rival.effects if _replaces(each, outcome)):
+        for effect in (
+            each for each in rival.effects if _replaces(each, outcome) and _is_reliable(rival, each)
+        ):
             not_dropped = all_of(
                 has_room(entity_id, limit) | any_of(_has_run(entity_id, before, after))
                 for entity_id, limit in run_limits(run.graph, rival, effect.step).items()
@@ -266,7 +273,39 @@ def _rival_takes_over(
     return run.never(before, ~after, *facts, ~any_of(takeovers))
 
 
-def _replaces(effect: Effect, outcome: Outcome) -> bool:
+def _is_reliable(rival: Behaviour, effect: Effect) -> bool:
+    """Whether another automation can tell from outside that the rival will send this command.
+
+    It cannot if the rival tests its own last run, which changes as it starts, or if a template on the way
+    raises an error while a sensor has no value.
+    """
+    if any(var.entity == rival.routine.entity_id and var.attribute for var in effect.guard.reads):
+        return False
+    steps = rival.steps[: rival.steps.index(effect.step) + 1] if effect.step in rival.steps else ()
+    places = [
+        each.location for each in steps if each.guard.firings & effect.guard.firings and each.location.path
+    ]
+    configs = [at(each.routine.config, keys_of(each)) for each in places]
+    trees = (parse(each.config) for each in (rival.routine, *rival.called))
+    configs += (node.config.get("variables") for tree in trees for node in tree.walk())
+    return not any(_needs_a_value(each.text) for each in templates_in(configs))
+
+
+def _needs_a_value(template: str) -> bool:
+    """Whether a template makes a number of a state without a default, or calculates with an attribute."""
+    code = Code(template)
+    for _, last in (
+        pair for pair in code.operands() if code[pair[0]].text in ("state_attr", "states", "trigger")
+    ):
+        sign, name, bracket, inside = (code[last + step].text for step in (1, 2, 3, 4))
+        if sign in ("+", "-", "*", "/") or (
+            sign == "|" and name in NUMBER_FILTERS and (bracket != "(" or inside == ")")
+        ):
+            return True
+    return False
+
+
+def _replaces(effect: Effect, outcome: RunEffect) -> bool:
     """Whether a rival's command makes the outcome moot. A light that goes off needs no brightness."""
     switches_off = effect.attribute == STATE and is_safe_state(effect.value)
     return effect.channel == outcome.channel and (effect.attribute == outcome.attribute or switches_off)

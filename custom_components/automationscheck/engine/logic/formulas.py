@@ -3,7 +3,7 @@
 from collections.abc import Callable, Hashable, Iterable
 from typing import Literal, NamedTuple
 
-from .values import ANYTHING, MISSING, NUMBERS, Values, only
+from .values import ANYTHING, MISSING, NUMBERS, PRESENT, Values, only
 
 NOW = 0
 """When the run starts. Higher numbers are later points of the same run."""
@@ -158,11 +158,11 @@ class In(Atom):
 _NUMERIC = NUMBERS | MISSING
 
 
-type Source = Hashable
+type OpaqueSource = Hashable
 """What an unreadable test comes from: its template, or a `Text` that describes it."""
 
 
-type Judge = Callable[[str], object]
+type TextJudge = Callable[[str], object]
 
 
 class Opaque(In):
@@ -174,9 +174,9 @@ class Opaque(In):
     def __init__(
         self,
         var: Var,
-        source: Source,
+        source: OpaqueSource,
         inputs: frozenset[Var],
-        judge: Judge | None = None,
+        judge: TextJudge | None = None,
         *,
         holds: bool = True,
     ) -> None:
@@ -361,3 +361,21 @@ class Rewriter:
                 done = formula.renamed(self._rename) if isinstance(formula, Atom) else TRUE
             self._done[formula] = done
         return done
+
+
+class SkippedIfMissing(In):
+    """Home Assistant passes over an entity that has no value.
+
+    A plain test for "unavailable" lets a witness make the entity so. This one does not.
+    """
+
+    __slots__ = ()
+
+    def __init__(self, var: Var, *, holds: bool = True) -> None:
+        super().__init__(var, MISSING if holds else PRESENT)
+
+    def _negate(self) -> Formula:
+        return SkippedIfMissing(self.var, holds=self.values is not MISSING)
+
+    def renamed(self, rename: Callable[[Var], Var]) -> Formula:
+        return SkippedIfMissing(rename(self.var), holds=self.values is MISSING)

@@ -6,7 +6,7 @@ from itertools import pairwise
 from math import inf, isfinite
 
 from .formulas import Compare, Relation, Var
-from .values import Other, Values, between, is_number
+from .values import OtherWord, Values, between, is_number
 
 
 def related(left: Hashable, relation: Relation, right: Hashable) -> bool:
@@ -51,7 +51,7 @@ def _candidates(
     gaps = (number for low, high in pairwise([-inf, *bounds, inf]) for number in between(low, high, count))
     numbers = sorted([*bounds, *gaps])
     words = {word for values in domains.values() for word in values.words}
-    pool: list[Hashable] = [*words, *map(Other, range(count)), *numbers]
+    pool: list[Hashable] = [*words, *map(OtherWord, range(count)), *numbers]
     orders = [relation for relation in relations if relation.relation in ("<", "<=")]
     ordered = {var: [n for n in numbers if n in domains[var]] for order in orders for var in order.variables}
     _drop_too_low(ordered, orders, spend)

@@ -19,7 +19,7 @@ _NUMBER = re.compile(r"-?(0|[1-9]\d{0,30})(\.\d+)?", re.ASCII)
 
 
 @dataclass(frozen=True, slots=True)
-class Other:
+class OtherWord:
     """Stands for a word that no formula names."""
 
     number: int
@@ -104,7 +104,7 @@ class Values:
                 break
             found += [low] if low == high else between(low, high, count)
         if self.inverted:
-            found += map(Other, range(count))
+            found += map(OtherWord, range(count))
         return found[:count]
 
 

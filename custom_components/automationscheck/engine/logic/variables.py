@@ -22,7 +22,7 @@ EVENT = "event"
 UNREAD = "unread"
 """Owns the outcomes of opaque tests."""
 FAULTS = Var("faults")
-MENDED = equals(FAULTS, "mended")
+AFTER_TEMPLATE_ERROR = equals(FAULTS, "mended")
 """Stands where a condition raises. It never really holds, but lets what follows be read for faults."""
 
 # Attributes of an entity's state object. Moments are in seconds from now, so never above zero.

@@ -4,14 +4,14 @@ from collections.abc import Callable, Hashable, Mapping
 from dataclasses import dataclass, field
 from typing import Any, NamedTuple
 
+from ..config.nodes import Config, Node
 from ..logic.formulas import AFTER, BEFORE, FALSE, NOW, Formula, Rewriter, Var
 from ..logic.values import ANYTHING, Values
-from ..syntax.nodes import Config, Node
-from .arguments import Named, Text
 from .flaws import Flaw
 from .home import Routine
-from .inventory import Request
+from .inventory import SchemaRequest
 from .location import Location
+from .messages import NamedTarget, Text
 
 
 class Channel(NamedTuple):
@@ -71,12 +71,12 @@ class Pause:
     """Variables from this time on were read after it began."""
     watched: frozenset[str]
     """The entities waited for."""
-    last: Halt | None = None
+    last: WaitStep | None = None
     """The wait that it ends with, unless there are several ways or rounds."""
 
 
 @dataclass(slots=True, eq=False)
-class Halt:
+class WaitStep:
     """One delay or wait."""
 
     location: Location
@@ -94,7 +94,7 @@ class Halt:
     """Whether it is in a script that the run does not wait for."""
 
 
-def halts_of(pause: Pause | None) -> list[Halt] | None:
+def waits_of(pause: Pause | None) -> list[WaitStep] | None:
     """Each wait in turn. None if there are several ways or rounds."""
     found = []
     while pause:
@@ -105,7 +105,7 @@ def halts_of(pause: Pause | None) -> list[Halt] | None:
     return found[::-1]
 
 
-class Clause(NamedTuple):
+class WrittenConditions(NamedTuple):
     """Conditions as the user wrote them, which all hold, or not all."""
 
     routine: Routine
@@ -114,15 +114,15 @@ class Clause(NamedTuple):
 
 
 @dataclass(slots=True, eq=False)
-class Premise:
+class PathCondition:
     """A clause on the way to a step. Steps share the part of the way that they have in common."""
 
-    clause: Clause
+    clause: WrittenConditions
     test: Formula
-    before: Premise | None
+    before: PathCondition | None
 
 
-def premises(last: Premise | None) -> list[Premise]:
+def path_conditions(last: PathCondition | None) -> list[PathCondition]:
     """A whole way, from its start."""
     found = []
     while last:
@@ -131,10 +131,10 @@ def premises(last: Premise | None) -> list[Premise]:
     return found[::-1]
 
 
-class Asked(NamedTuple):
+class CallData(NamedTuple):
     """One shape that a call's data can have."""
 
-    request: Request
+    request: SchemaRequest
     when: Formula
     excused: bool
     """Whether the step goes on after an error."""
@@ -142,13 +142,13 @@ class Asked(NamedTuple):
     """A field whose value is only an example of the words that a template gives."""
 
 
-class Sighting(NamedTuple):
+class FlawSite(NamedTuple):
     """A flaw, and the way to it."""
 
     flaw: Flaw
     location: Location
     guard: Formula
-    way: Premise | None
+    way: PathCondition | None
     caller: Location | None
     """As in `Step`."""
 
@@ -170,12 +170,12 @@ class Step:
     """Whether nothing before it could let another automation get ahead."""
     caller: Location | None = None
     """The automation's own step that leads to it, if it is in a script."""
-    way: Premise | None = None
+    way: PathCondition | None = None
     understood: bool = True
     """Whether its effects are all that it changes."""
     delegates: bool = False
     """Whether it only starts scripts or automations, whose own steps follow it."""
-    asked: tuple[Asked, ...] = ()
+    asked: tuple[CallData, ...] = ()
     arms: tuple[tuple[Node, int], ...] = ()
     """Each `parallel` step that it is in, and which branch of that."""
 
@@ -194,7 +194,7 @@ class Effect:
     """Whether it depends on the old value, as a toggle does."""
     through: str | None = None
     """The scene or group that passes it on."""
-    target: Named | None = None
+    target: NamedTarget | None = None
     """What the step names, if not the entity itself: an area, a label, a group."""
     stand_in: str | None = None
     """The light or the like that was told, if `entity` is the switch behind it."""
@@ -240,36 +240,36 @@ class Branch:
     test: Formula
     turn: Formula
     """The part of the context that says no earlier option of its `choose` was taken."""
-    way: Premise | None
+    way: PathCondition | None
     """It ends with the branch's own conditions."""
 
 
-class Repeat(NamedTuple):
+class RepeatLoop(NamedTuple):
     """A `while` or `until` loop that has no delay, stop or counter of its own."""
 
     location: Location
     guard: Formula
     goes_on: Formula
-    clause: Clause
+    clause: WrittenConditions
     """When it goes on, as written."""
     steps: tuple[Step, ...]
     awaited: Formula
     """What the `wait_template` steps in it ask for."""
 
 
-class Launch(NamedTuple):
+class ScriptCall(NamedTuple):
     """A call to a script that takes one run at a time, and waits in it."""
 
     script: Routine
     step: Step
     given: Any
-    halts: tuple[Halt, ...]
+    wait_steps: tuple[WaitStep, ...]
     """The script's waits that have more of its steps after them."""
     detached: bool
     """Whether the caller goes on at once."""
 
 
-class Snapshot(NamedTuple):
+class SceneSnapshot(NamedTuple):
     """A step that keeps the states of entities as a scene, or that activates such a scene."""
 
     step: Step
@@ -278,7 +278,7 @@ class Snapshot(NamedTuple):
     """None where it is activated."""
 
 
-class Mention(NamedTuple):
+class StateMention(NamedTuple):
     """A trigger or condition names states, of which the entity is not known to have all."""
 
     location: Location
@@ -288,7 +288,7 @@ class Mention(NamedTuple):
     """Whether it asks for the entity not to have them."""
 
 
-class IdTest(NamedTuple):
+class TriggerIdTest(NamedTuple):
     """A trigger id that is tested for."""
 
     id: str
@@ -319,13 +319,13 @@ class Behaviour:
     given: tuple[tuple[Routine, str], ...]
     """The variables that it gives to those."""
     branches: tuple[Branch, ...]
-    repeats: tuple[Repeat, ...]
-    halts: tuple[Halt, ...]
-    launches: tuple[Launch, ...]
-    snapshots: tuple[Snapshot, ...]
-    mentions: tuple[Mention, ...]
-    sightings: tuple[Sighting, ...]
-    tested_ids: tuple[IdTest, ...]
+    repeats: tuple[RepeatLoop, ...]
+    wait_steps: tuple[WaitStep, ...]
+    script_calls: tuple[ScriptCall, ...]
+    snapshots: tuple[SceneSnapshot, ...]
+    mentions: tuple[StateMention, ...]
+    flaw_sites: tuple[FlawSite, ...]
+    tested_ids: tuple[TriggerIdTest, ...]
     wait_ids: tuple[str, ...]
     reshapes: tuple[str, ...]
     """The selects and groups that it gives other options or members."""

@@ -1,6 +1,6 @@
 """Questions about a home: its entities' states and members, what a target reaches, what a step can call."""
 
-from collections.abc import Callable, Hashable, Iterable, Mapping
+from collections.abc import Callable, Hashable, Iterable, Mapping, Sequence
 from fnmatch import fnmatchcase
 from functools import cached_property, wraps
 from typing import Any, cast
@@ -8,18 +8,18 @@ from typing import Any, cast
 from homeassistant.core import valid_entity_id
 from homeassistant.helpers.normalized_name_base_registry import normalize_name
 
+from ..config.keys import TARGET_KEYS
+from ..config.nodes import Config, as_list
 from ..domains.states import CLOSED_STATES, GROUP_STATES, ON_OFF, domain_of
-from ..syntax.nodes import Config, as_list
+from .created_entities import MADE_DOMAINS, made_by
 from .daylight import USUAL, Daylight, daylight_at
-from .home import Entity, Home, Meaning, Routine
-from .inventory import ACTION, EVERYTHING, Action, Inventory
-from .made import MADE_DOMAINS, made_by
+from .home import Entity, Home, PurposeSpec, Routine
+from .inventory import ACTION, EVERYTHING, ActionInfo, Inventory
 
 type Question = tuple[Hashable, ...]
 """A method of `Catalog`, and its arguments."""
 type Answer = tuple[Question, Any]
 
-TARGET_KEYS = ("entity_id", "device_id", "area_id", "floor_id", "label_id")
 _UNKNOWN = Entity(exists=False)
 
 
@@ -43,6 +43,17 @@ def _question[F: Callable[..., Any]](method: F) -> F:
         return known[1]
 
     return cast(F, ask_of if method.__code__.co_argcount == 2 else ask)
+
+
+def closure(entity_ids: Iterable[str], members: Callable[[str], Sequence[str]]) -> list[str]:
+    """Return these entities and their members at any depth, each once, even if a group contains itself."""
+    found: dict[str, None] = {}
+    todo = list(entity_ids)[::-1]
+    while todo:
+        if (entity_id := todo.pop()) not in found:
+            found[entity_id] = None
+            todo += members(entity_id)[::-1]
+    return list(found)
 
 
 class Catalog:
@@ -120,7 +131,7 @@ class Catalog:
         return entity_id in self._home.inventory.disabled, self._home.inventory.renamed.get(entity_id)
 
     @_question
-    def action(self, name: str) -> Action | None:
+    def action(self, name: str) -> ActionInfo | None:
         """What is known of a registered action."""
         return self._home.inventory.actions.get(name)
 
@@ -165,14 +176,6 @@ class Catalog:
         """Every state it can have while available, if that is a closed set."""
         return self._states(entity_id, self._home.entities.get(entity_id, _UNKNOWN))
 
-    @_question
-    def plain_states(self, entity_id: str) -> tuple[str, ...] | None:
-        """As `states`, but empty for an open set. None if it is missing, a group or a stand-in."""
-        entity = self._home.entities.get(entity_id, _UNKNOWN)
-        if not entity.exists or entity.members or entity.stand_in:
-            return None
-        return self._states(entity_id, entity) or ()
-
     def _states(self, entity_id: str, entity: Entity) -> tuple[str, ...] | None:
         if entity_id in self._reshaped:
             return None
@@ -194,12 +197,8 @@ class Catalog:
         """The entity itself or, for a group, the members at any depth that are no groups."""
         if not self._home.entities.get(entity_id, _UNKNOWN).members:
             return (entity_id,)
-        seen, todo = {entity_id}, [entity_id]
-        while todo:
-            new = set(self[todo.pop()].members) - seen
-            seen |= new
-            todo += new
-        return tuple(sorted(each for each in seen if not self[each].members))
+        reached = closure([entity_id], lambda each: self[each].members)
+        return tuple(sorted(each for each in reached if not self[each].members))
 
     @_question
     def registered(self, registry_id: str) -> str | None:
@@ -230,7 +229,7 @@ class Catalog:
         return self._home.scenes.get(entity_id)
 
     @_question
-    def meaning(self, role: str, kind: str) -> Meaning | None:
+    def meaning(self, role: str, kind: str) -> PurposeSpec | None:
         """Of a purpose-specific trigger or condition type."""
         return (self._home.triggers if role == "trigger" else self._home.conditions).get(kind)
 
@@ -297,14 +296,8 @@ class Catalog:
 
     def _opened(self, entity_ids: Iterable[str]) -> list[str]:
         """Other groups stay whole here: they pass commands on by themselves, past any `exclude`."""
-        found: list[str] = []
-        seen: set[str] = set()
-        todo = list(entity_ids)[::-1]
-        while todo:
-            if (entity_id := todo.pop()) not in seen:
-                seen.add(entity_id)
-                if entity_id.startswith(("group.", "lock.")) and (members := self[entity_id].members):
-                    todo += members[::-1]
-                else:
-                    found.append(entity_id)
-        return found
+
+        def members(entity_id: str) -> tuple[str, ...]:
+            return self[entity_id].members if entity_id.startswith(("group.", "lock.")) else ()
+
+        return [each for each in closure(entity_ids, members) if not members(each)]

@@ -20,7 +20,7 @@ _MARGIN = 180
 type Range = tuple[float, float]
 
 
-class Site(NamedTuple):
+class HomeLocation(NamedTuple):
     """Where a home is."""
 
     latitude: float
@@ -42,7 +42,7 @@ USUAL = Daylight((3 * _HOUR, 10 * _HOUR), (15 * _HOUR, 23 * _HOUR), (5 * _HOUR, 
 
 
 @lru_cache(maxsize=4)
-def daylight_at(site: Site) -> Daylight:
+def daylight_at(site: HomeLocation) -> Daylight:
     """From one day in each week."""
     observer, zone = Observer(*site[:3]), ZoneInfo(site.time_zone)
     rises, sets, lengths = [], [], []

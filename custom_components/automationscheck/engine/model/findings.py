@@ -1,5 +1,6 @@
 """Findings as data. `present` puts them into words."""
 
+import builtins
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 from enum import StrEnum
@@ -8,18 +9,21 @@ from hashlib import sha256
 import json
 from typing import TYPE_CHECKING, NamedTuple
 
-from ..spacing import spacings
-from .arguments import Argument, Text
-from .home import Routine, Skip
+from ..config.template_spacing import spacings
+from ..logic.formulas import Var
+from ..logic.values import Values
+from .facts import Fact, Harmless
+from .home import Routine, Skipped, Source
 from .location import Location
+from .messages import Argument, Text
 
 if TYPE_CHECKING:
-    from .behaviour import Behaviour
-    from .timeline import Timeline
+    from ..observations.model import Confirmation
+    from .behaviour import Behaviour, Firing
 
 
 class Severity(StrEnum):
-    """How sure and how bad a finding is, worst first."""
+    """How bad a finding is, worst first."""
 
     ERROR = "error"
     WARNING = "warning"
@@ -34,7 +38,15 @@ class Severity(StrEnum):
 _RANKS = {severity: rank for rank, severity in enumerate(Severity)}
 
 
-class Hop(NamedTuple):
+class Confidence(StrEnum):
+    """Whether the fault that a finding claims is established."""
+
+    PROVEN = "proven"
+    DOUBTFUL = "doubtful"
+    """It rests on an assumption. It becomes a warning once runs show it."""
+
+
+class DiagramNode(NamedTuple):
     """One stop on the way from a trigger to a result, for drawing."""
 
     kind: str
@@ -96,7 +108,7 @@ class Finding:
     """The entity or trigger id that tells it from its automations' other findings of this type."""
     details: Mapping[str, Argument] = field(default_factory=dict)
     """The public keys that this type adds: an argument, a `list` of them, or None. They are shown raw."""
-    routes: tuple[tuple[Hop, ...], ...] = ()
+    routes: tuple[tuple[DiagramNode, ...], ...] = ()
     """One route for each side of a clash. A cycle is one route whose end leads to its start."""
     topics: frozenset[str] = frozenset()
     """The entities, or `TRIGGER_IDS`, whose other faults it can explain. Empty for all."""
@@ -106,6 +118,22 @@ class Finding:
     seen: Seen | None = None
     observed: bool = False
     """Whether only runs showed it."""
+    facts: tuple[Fact, ...] = ()
+
+    def fact[T: Fact](self, kind: builtins.type[T]) -> T | None:
+        """Return its fact of this class, if it has one."""
+        return next((each for each in self.facts if isinstance(each, kind)), None)
+
+    @property
+    def confidence(self) -> Confidence:
+        """Errors and warnings are proven. A note is doubtful, unless it is only harmless."""
+        doubtful = self.severity is Severity.NOTE and self.fact(Harmless) is None
+        return Confidence.DOUBTFUL if doubtful else Confidence.PROVEN
+
+    @property
+    def sources(self) -> list[Source]:
+        """Its automations and scripts, and the other sources in which it has a location."""
+        return list(dict.fromkeys((*self.routines, *(each.source for each in self.locations))))
 
     @cached_property
     def id(self) -> str:
@@ -132,8 +160,8 @@ class Report:
     findings: tuple[Finding, ...]
     """Worst first, in a fixed order."""
     checked: int
-    skipped: tuple[Skip, ...]
-    partly_checked: tuple[Skip, ...] = ()
+    skipped: tuple[Skipped, ...]
+    partly_checked: tuple[Skipped, ...] = ()
     """Those of the checked for which a search was cut short."""
     changing_steps: int = 0
     """How many steps that can run change a state."""
@@ -146,3 +174,25 @@ class Report:
     behaviours: Sequence[Behaviour] = ()
     lapsed: frozenset[tuple[str, str]] = frozenset()
     """Types and keys of faults that runs showed, and that have stopped without being mended."""
+    confirmations: Mapping[str, Confirmation] = field(default_factory=dict)
+    """How runs confirm each type of finding that they can confirm."""
+    fixable: frozenset[str] = frozenset()
+    """The types that can have fixes. Whether a finding has any is worked out only on request."""
+
+
+class TimelineEntry(NamedTuple):
+    """One moment."""
+
+    seconds: float | None
+    """Since the first. None where a template or a device decides how long it takes."""
+    says: Text
+    firing: Firing | None = None
+    """What happens then, if it comes from outside. The story can be played from these."""
+
+
+class Timeline(NamedTuple):
+    """Its last moment is the fault."""
+
+    entries: tuple[TimelineEntry, ...]
+    setting: tuple[tuple[Var, Values], ...]
+    """How the home is at the start."""

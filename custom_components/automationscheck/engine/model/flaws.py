@@ -5,8 +5,9 @@ from dataclasses import dataclass, field
 from typing import Any
 
 from ..logic.formulas import TRUE, Formula
-from .arguments import Argument, Text
+from .facts import Fact
 from .findings import Severity
+from .messages import Argument, Text
 
 
 @dataclass(slots=True, eq=False)
@@ -34,3 +35,5 @@ class Flaw:
     """Whether it is a mere note unless some trigger always brings it about."""
     fragile: bool = False
     """Whether it can come from one use of a blueprint or script that has others too."""
+    fact: Fact | None = None
+    """What a fix needs to know of it."""

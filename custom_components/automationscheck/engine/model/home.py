@@ -7,26 +7,42 @@ from typing import Any, NamedTuple
 
 from jinja2 import nodes
 
-from ..syntax.nodes import Config
-from .arguments import Text
-from .daylight import Site
-from .inventory import Inputs, Inventory
-from .stand_ins import StandIn
+from ..config.nodes import Config
+from .daylight import HomeLocation
+from .inventory import Inventory, UsedInputs
+from .messages import Text
+from .switch_as_x import SourceSwitch
 
 
 @dataclass(frozen=True, slots=True, eq=False, weakref_slot=True)
-class Routine:
-    """An automation or a script that Home Assistant accepts."""
+class Source:
+    """A piece of configuration in which a finding can be located: an automation, a scene, a group."""
 
     entity_id: str
     name: str
     config_id: str | None
-    """An automation's `id`, or a script's key."""
+    """The `id` of an automation or a scene, or the key of a script."""
     config: Config
-    """As the user wrote it, in old or new spelling, with any blueprint filled in."""
+    """The configuration as the user wrote it, in old or new spelling, with any blueprint filled in."""
+
+    @property
+    def kind(self) -> str:
+        """What it is, such as `automation` or `scene`. The public `locations` have this as a key."""
+        return self.entity_id.partition(".")[0]
+
+    @property
+    def key(self) -> str:
+        """A name for it that stays the same when it is renamed."""
+        return self.entity_id if self.config_id is None else f"{self.kind}:{self.config_id}"
+
+
+@dataclass(frozen=True, slots=True, eq=False)
+class Routine(Source):
+    """An automation or a script that Home Assistant accepts."""
+
     enabled: bool = True
     blueprint: str | None = None
-    inputs: Inputs | None = None
+    inputs: UsedInputs | None = None
     secret_id: bool = False
     """Whether its id comes from `!secret` or `!env_var`."""
 
@@ -50,20 +66,13 @@ class Routine:
         return self.config.get("mode", "single") == "single" and not silent
 
     @property
-    def key(self) -> str:
-        """What identifies it across renames."""
-        if self.config_id is None:
-            return self.entity_id
-        return f"{self.entity_id.partition('.')[0]}:{self.config_id}"
-
-    @property
     def stored_key(self) -> str:
         """Its key as our files hold it, which is a hash if the id is a secret."""
         return f"automation:{sha256(self.key.encode()).hexdigest()[:16]}" if self.secret_id else self.key
 
 
 @dataclass(frozen=True, slots=True)
-class Skip:
+class Skipped:
     """An automation or script that was not checked."""
 
     name: str
@@ -109,7 +118,7 @@ class Entity(NamedTuple):
     """Of an automation, script or scene that has an editor."""
     date_and_time: bool = False
     """A helper that holds both, so that either can be set alone."""
-    stand_in: StandIn | None = None
+    stand_in: SourceSwitch | None = None
     """Of a light, cover or the like that is made from a switch."""
     workdays: tuple[int, ...] | None = None
     """The days of the week on which a workday sensor can be on. Monday is 0."""
@@ -127,7 +136,7 @@ class Entity(NamedTuple):
 
 
 @dataclass(frozen=True, slots=True)
-class Watch:
+class DomainSpec:
     """What a purpose-specific trigger or condition looks at in one domain."""
 
     attribute: str | None = None
@@ -140,12 +149,12 @@ class Watch:
 
 
 @dataclass(frozen=True, slots=True)
-class Meaning:
+class PurposeSpec:
     """A purpose-specific trigger or condition type, such as `light.turned_on`."""
 
     kind: str
     """`states`, `option` (the user names the states), `change`, `leaves`, `number` or `crossing`."""
-    domains: Mapping[str, Watch]
+    domains: Mapping[str, DomainSpec]
     primary_only: bool = True
     convert: Callable[[float, str | None, str | None], float] | None = None
     option: str | None = None
@@ -168,7 +177,7 @@ class Home:
 
     automations: tuple[Routine, ...] = ()
     scripts: tuple[Routine, ...] = ()
-    skipped: tuple[Skip, ...] = ()
+    skipped: tuple[Skipped, ...] = ()
     scenes: Mapping[str, Mapping[str, Config]] = field(default_factory=dict)
     """Scene, then entity, then its `state` and attributes."""
     entities: Mapping[str, Entity] = field(default_factory=dict)
@@ -180,14 +189,14 @@ class Home:
     """What each of `LISTING_FUNCTIONS` gives for an id or name. Its rules are not those of a target."""
     secondary: Mapping[tuple[str, str], Collection[str]] = field(default_factory=dict)
     """The configuration and diagnostic entities that `targets` leaves out."""
-    triggers: Mapping[str, Meaning] = field(default_factory=dict)
-    conditions: Mapping[str, Meaning] = field(default_factory=dict)
+    triggers: Mapping[str, PurposeSpec] = field(default_factory=dict)
+    conditions: Mapping[str, PurposeSpec] = field(default_factory=dict)
     names: Mapping[tuple[str, str], str] = field(default_factory=dict)
     """Of the areas, floors, labels and devices in `targets`."""
     terms: Mapping[str, str] = field(default_factory=dict)
     """Home Assistant's own words for states, attributes, triggers and conditions, by their keys there."""
     temperature_unit: str | None = None
-    site: Site | None = None
+    site: HomeLocation | None = None
     inventory: Inventory = field(default_factory=Inventory)
     parsed: Mapping[str, nodes.Template] = field(default_factory=dict)
     """The syntax trees of any templates that loading had to parse anyway."""

@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, Any, Literal, NamedTuple, cast
 from homeassistant.helpers.template import RESULT_WRAPPERS, ResultWrapper
 
 if TYPE_CHECKING:
-    from .home import Skip
+    from .home import Skipped
 
 ACTION = "action"
 """A kind of thing that can be missing, beside the keys of a target."""
@@ -16,7 +16,7 @@ EVERYTHING = "*"
 _PRINTED = "<printed>"
 
 
-class Request(NamedTuple):
+class SchemaRequest(NamedTuple):
     """A call, for its action's schema to judge."""
 
     action: str
@@ -48,7 +48,7 @@ def _unmarked(mapping: dict[str, Any]) -> Any:
     return RESULT_WRAPPERS[type(value)](value, render_result=str(value))
 
 
-class Refusal(NamedTuple):
+class SchemaError(NamedTuple):
     """Why a schema refuses a request, whatever its unknown values turn out to be."""
 
     cause: Literal["extra", "missing", "value", "whole"]
@@ -58,11 +58,11 @@ class Refusal(NamedTuple):
     """Home Assistant's words."""
 
 
-type Judge = Callable[[Sequence[Request], Callable[[], None]], Sequence[Refusal | None]]
+type SchemaValidator = Callable[[Sequence[SchemaRequest], Callable[[], None]], Sequence[SchemaError | None]]
 """Answers each request, and blocks until then. Its second argument, called often, raises to stop it."""
 
 
-class Action(NamedTuple):
+class ActionInfo(NamedTuple):
     """What is registered under an action's name."""
 
     domain: str | None = None
@@ -74,7 +74,7 @@ class Action(NamedTuple):
     """For suggestions. It may take others."""
 
 
-class Inputs(NamedTuple):
+class UsedInputs(NamedTuple):
     """How an automation or script uses its blueprint."""
 
     given: Mapping[str, Any]
@@ -108,7 +108,7 @@ class Inventory:
     """The ids of all devices, areas, floors and labels, by the key of a target."""
     called: Mapping[str, Collection[str]] = field(default_factory=dict)
     """The names and aliases of areas, floors and labels, normalised as the registries do it."""
-    actions: Mapping[str, Action] = field(default_factory=dict)
+    actions: Mapping[str, ActionInfo] = field(default_factory=dict)
     disabled: frozenset[str] = frozenset()
     """Entities that are disabled in the registry."""
     renamed: Mapping[str, str] = field(default_factory=dict)
@@ -121,6 +121,6 @@ class Inventory:
     """An automation's or script's entity id, and something missing that Spook reports for it."""
     template_names: frozenset[str] = frozenset()
     """The globals that integrations have added to templates."""
-    dropped: tuple[Skip, ...] = ()
+    dropped: tuple[Skipped, ...] = ()
     """What Home Assistant drops without a repair of its own. Each has its `dropped`."""
-    judge: Judge | None = field(default=None, compare=False)
+    judge: SchemaValidator | None = field(default=None, compare=False)

@@ -11,20 +11,20 @@ from homeassistant.helpers import config_validation as cv
 import probatio
 
 from .. import limits
+from ..config.jinja import TemplateSite, is_template, templates_in
+from ..config.nodes import Node, as_list
 from ..logic.formulas import FALSE, STATE, TRUE, Formula, In, Var
 from ..logic.values import canonical
-from ..logic.variables import MENDED
-from ..model.arguments import Excerpt, Text
-from ..model.behaviour import IdTest, Mention, Pause, Premise, Sighting, Step
+from ..logic.variables import AFTER_TEMPLATE_ERROR
+from ..model.behaviour import FlawSite, PathCondition, Pause, StateMention, Step, TriggerIdTest
 from ..model.findings import Severity
 from ..model.flaws import Flaw
 from ..model.home import Routine
 from ..model.location import Location
-from ..syntax.jinja import Site, is_template, sites_in
-from ..syntax.nodes import Node, as_list
-from ..templates.inspection import where
-from ..templates.operators import truth
-from ..templates.symbols import (
+from ..model.messages import TemplateExcerpt, Text
+from ..templates.evaluate.home_functions import HomeFunctions
+from ..templates.evaluate.operators import truth
+from ..templates.evaluate.symbols import (
     ANY_NAME,
     FAILED,
     UNDEFINED,
@@ -38,9 +38,9 @@ from ..templates.symbols import (
     options,
     unknown,
 )
-from ..templates.world import World
-from .absences import absence, named_by, unlisted
-from .reading import Reading
+from ..templates.lint.inspector import where
+from .builder import BehaviourBuilder
+from .missing_names import absence, named_by, unlisted
 
 _UNITS = ("days", "hours", "minutes", "seconds", "milliseconds")
 # Far fewer than overflow a `timedelta`.
@@ -49,7 +49,7 @@ _TRIGGER_ID = re.compile(r"\s*\{\{\s*trigger\.id\s*\}\}\s*")
 
 
 @dataclass(slots=True, eq=False)
-class Memory:
+class RunVariables:
     """What a run carries from step to step. It is replaced, never changed, so branches can share it."""
 
     names: Mapping[str, Any]
@@ -58,17 +58,17 @@ class Memory:
     pause: Pause | None = None
     prompt: bool = True
 
-    def with_names(self, names: Mapping[str, Any]) -> Memory:
+    def with_names(self, names: Mapping[str, Any]) -> RunVariables:
         """With these variables in place of its own."""
-        return Memory(names, self.helpers, self.pause, self.prompt)
+        return RunVariables(names, self.helpers, self.pause, self.prompt)
 
-    def with_pause(self, pause: Pause | None) -> Memory:
+    def with_pause(self, pause: Pause | None) -> RunVariables:
         """With this waiting behind it."""
-        return Memory(self.names, self.helpers, pause, self.prompt)
+        return RunVariables(self.names, self.helpers, pause, self.prompt)
 
-    def overtaken(self) -> Memory:
+    def overtaken(self) -> RunVariables:
         """After a step during which another automation can get ahead."""
-        return Memory(self.names, self.helpers, self.pause, False) if self.prompt else self
+        return RunVariables(self.names, self.helpers, self.pause, False) if self.prompt else self
 
 
 class _Deferred(Lazy):
@@ -81,19 +81,19 @@ class _Deferred(Lazy):
 class Scope:
     """A point inside one block of steps."""
 
-    reading: Reading
+    reading: BehaviourBuilder
     routine: Routine
-    memory: Memory
+    memory: RunVariables
     guard: Formula = TRUE
     late: Formula = FALSE
     via: tuple[str, ...] = ()
     depth: int = 0
     caller: Location | None = None
-    way: Premise | None = None
+    way: PathCondition | None = None
     path: str = ""
     """Of the trigger, condition or step that is being read."""
 
-    def enter(self, test: Formula, way: Premise | None = None) -> Scope:
+    def enter(self, test: Formula, way: PathCondition | None = None) -> Scope:
         """The scope of a block that runs if the test holds. `way` says so in the user's conditions."""
         return Scope(
             self.reading,
@@ -125,10 +125,10 @@ class Scope:
         """The value of an entity's state or attribute."""
         return _read(self.memory.helpers, self.reading.when, entity_id, attribute)
 
-    def world(self) -> World:
+    def world(self) -> HomeFunctions:
         """The home as templates see it here."""
         when = self.reading.when
-        return World(
+        return HomeFunctions(
             self.reading.catalog, partial(_read, self.memory.helpers, when), when, self.reading.clock
         )
 
@@ -143,7 +143,7 @@ class Scope:
 
     def deferred(self, config: Any) -> Any:
         """Like `value`, but put off until it is used if following it just for its flaws is not worth it."""
-        if not (sites := sites_in(config)):
+        if not (sites := templates_in(config)):
             return config
         if self._is_worth_inspecting(sites):
             return self.value(config)
@@ -152,7 +152,7 @@ class Scope:
         needed = {name: names[name] for name in read if name in names}
         return _Deferred(partial(self.enter(TRUE)._late_value, config, needed, self.world()), needed.values())
 
-    def _is_worth_inspecting(self, sites: tuple[Site, ...]) -> bool:
+    def _is_worth_inspecting(self, sites: tuple[TemplateSite, ...]) -> bool:
         """A script's long templates are followed when it is read on its own."""
         if self.via:
             waiting = [name for name, value in self.memory.names.items() if _is_put_off(value)]
@@ -164,7 +164,7 @@ class Scope:
         given = f"{self.path}/".startswith(self.reading.given_places)
         return given or any("trigger.id" in site.text for site in sites)
 
-    def _late_value(self, config: Any, names: Mapping[str, Any], world: World) -> Any:
+    def _late_value(self, config: Any, names: Mapping[str, Any], world: HomeFunctions) -> Any:
         """This happens in the middle of another template, whose notes are kept apart."""
         notes = self.reading.templates.notes
         waiting = notes.flaws, notes.references, notes.states, notes.raises
@@ -176,9 +176,9 @@ class Scope:
 
     def checked(self, config: Any, *, later: bool = False) -> tuple[Any, bool]:
         """The value, and whether no template in it has a flaw that already explains what it gives."""
-        sightings = self.reading.sightings
-        known, value = len(sightings), self.deferred(config) if later else self.value(config)
-        return value, all(each.flaw.severity is Severity.NOTE for each, _ in sightings[known:])
+        flaw_sites = self.reading.flaw_sites
+        known, value = len(flaw_sites), self.deferred(config) if later else self.value(config)
+        return value, all(each.flaw.severity is Severity.NOTE for each, _ in flaw_sites[known:])
 
     def test(self, text: str, *, lenient: bool = False) -> Formula:
         """When a template comes out true."""
@@ -193,7 +193,9 @@ class Scope:
             self.flag(flaw, identity)
         for kind, name, inside, when, template in notes.references:
             if absent := (absence if kind == "entity_id" else unlisted)(self.reading.catalog, kind, name):
-                self.flag(replace(absent, inside=inside, when=when, excerpt=Excerpt(template, 0, name)))
+                self.flag(
+                    replace(absent, inside=inside, when=when, excerpt=TemplateExcerpt(template, 0, name))
+                )
         for entity_id, states, negated in notes.states:
             atoms = [a for a in test.atoms if type(a) is In and a.var.entity == entity_id] if test else []
             excluded = all(atom.values.inverted for atom in atoms) if atoms else negated
@@ -204,8 +206,8 @@ class Scope:
         """Record a flaw of the present place. With an identity, it holds only if that is never sound."""
         if self.guard is FALSE or (self.via and flaw.fragile):
             return
-        sighting = Sighting(flaw, Location(self.routine, self.path), self.guard, self.way, self.caller)
-        self.reading.sightings.append((sighting, identity))
+        flaw_site = FlawSite(flaw, Location(self.routine, self.path), self.guard, self.way, self.caller)
+        self.reading.flaw_sites.append((flaw_site, identity))
         self.reading.sources.budget.spend(limits.STEP_WORK)
 
     def refer(self, kind: str, name: str, when: Formula = TRUE) -> None:
@@ -224,7 +226,7 @@ class Scope:
         """The run ends here for each trigger on which a template of this step has raised."""
         notes = self.reading.templates.notes
         if notes.raises is not FALSE and not notes.raises.atoms and not step.get("continue_on_error"):
-            self.guard &= ~notes.raises | MENDED
+            self.guard &= ~notes.raises | AFTER_TEMPLATE_ERROR
         notes.raises = FALSE
 
     def enabled(self, config: Mapping[str, Any], *, variables: bool = True) -> Formula:
@@ -269,7 +271,7 @@ class Scope:
             return
         if not any(isinstance(state, Symbol) for state in states):
             location = Location(self.routine, self.path)
-            mention = Mention(
+            mention = StateMention(
                 location, entity_id, tuple(map(canonical, states)), excluded != self.reading.negated
             )
             self.reading.mentions.append(mention)
@@ -279,11 +281,11 @@ class Scope:
         if tested := self.reading.templates.tested_ids:
             if not self.via:
                 self.reading.tested_ids += [
-                    IdTest(item, Location(self.routine, path), True) for item in tested
+                    TriggerIdTest(item, Location(self.routine, path), True) for item in tested
                 ]
             tested.clear()
 
-    def merged(self, test: Formula, then: Memory, otherwise: Memory) -> Memory:
+    def merged(self, test: Formula, then: RunVariables, otherwise: RunVariables) -> RunVariables:
         """The memory after a fork."""
         if then is otherwise or test is TRUE or test is FALSE:
             return otherwise if test is FALSE else then
@@ -299,7 +301,9 @@ class Scope:
                 var: either(test, helpers.get(var, old), otherwise.helpers.get(var, old))
                 for var, old in unset.items()
             }
-        return Memory(names, helpers, longer(then.pause, otherwise.pause), then.prompt and otherwise.prompt)
+        return RunVariables(
+            names, helpers, longer(then.pause, otherwise.pause), then.prompt and otherwise.prompt
+        )
 
 
 def _read(helpers: Mapping[Var, Any], when: int, entity_id: str, attribute: str) -> Any:

@@ -4,54 +4,57 @@ from collections.abc import Iterator
 from functools import partial
 
 from ... import limits
-from ...analysis.circumstances import assumptions
-from ...analysis.disputes import Clash, Fighters, Story, disputes
-from ...analysis.encounters import Aftermath, Side, differ, last_word, undelayed
+from ...analysis.diagrams import route
 from ...analysis.graph import Graph
-from ...analysis.handover import Relays, Starts, heard_as, passed_on
-from ...analysis.routes import route
+from ...analysis.pairs.grouping import Clash, ClashText, KnownClashes, group_clashes
+from ...analysis.pairs.shared_triggers import HelperChanges, TriggeredRun, differ, is_final_command, undelayed
+from ...analysis.pairs.trigger_chains import ChainLinks, StartFilter, heard_as, passed_on
+from ...analysis.witness_conditions import assumptions
 from ...domains.states import is_helper
 from ...logic.formulas import FALSE, TRUE, Formula, Var, equals
 from ...logic.solver import Witness
-from ...model.arguments import listing, text
 from ...model.behaviour import Behaviour, Effect, Signal
 from ...model.findings import Severity
-from ..declaration import Check
+from ...model.messages import listing, text
+from ...observations.confirmation import between_its_automations
+from ..check import Check
 
 _FIRINGS_TRIED = 4
 
 
 def _clashes(graph: Graph) -> Iterator[Clash]:
-    starts, fighters = Starts(graph), Fighters()
+    starts, known_clashes = StartFilter(graph), KnownClashes()
     for behaviour in graph.heard_actions:
         # It depends on who was found before, so it cannot be kept for the next check.
         if not behaviour.incomplete:
             yield from graph.searches.run(
-                (behaviour,), partial(_started_by, graph, behaviour, starts, fighters)
+                (behaviour,), partial(_started_by, graph, behaviour, starts, known_clashes)
             )
 
 
-def _started_by(graph: Graph, behaviour: Behaviour, starts: Starts, fighters: Fighters) -> Iterator[Clash]:
+def _started_by(
+    graph: Graph, behaviour: Behaviour, starts: StartFilter, known_clashes: KnownClashes
+) -> Iterator[Clash]:
     tries = 0
     for link, relays, second, var in _handovers(graph, behaviour, starts):
         pair = (var.entity, behaviour, second.behaviour)
         # Correcting the very change that it hears is never worse than a note.
         worst = Severity.NOTE if isinstance(link, Effect) and link.entity == var.entity else Severity.WARNING
-        if fighters.has(*pair) or fighters.has(*pair, worst):
+        if known_clashes.has(*pair) or known_clashes.has(*pair, worst):
             continue
         for clash in _candidates(graph, behaviour, link, relays, second, var):
             if (tries := tries + 1) > limits.PAIRS:
                 graph.searches.leave_open((behaviour,), text("limit_chains"))
                 return
-            if clash and not fighters.has(*pair, clash.severity):
-                yield fighters.add(clash)
+            if clash and not known_clashes.has(*pair, clash.severity):
+                yield known_clashes.add(clash)
             if clash and clash.severity is worst:
                 break
 
 
 def _handovers(
-    graph: Graph, behaviour: Behaviour, starts: Starts
-) -> Iterator[tuple[Effect | Signal, Relays, Side, Var]]:
+    graph: Graph, behaviour: Behaviour, starts: StartFilter
+) -> Iterator[tuple[Effect | Signal, ChainLinks, TriggeredRun, Var]]:
     """Each way in which it starts another automation, with each property that both set."""
     written = dict.fromkeys(effect.var for effect in behaviour.effects)
     contested = [var for var in written if len(graph.writers(var)) > 1]
@@ -73,7 +76,12 @@ def _handovers(
 
 
 def _candidates(
-    graph: Graph, behaviour: Behaviour, link: Effect | Signal, relays: Relays, second: Side, var: Var
+    graph: Graph,
+    behaviour: Behaviour,
+    link: Effect | Signal,
+    relays: ChainLinks,
+    second: TriggeredRun,
+    var: Var,
 ) -> Iterator[Clash | None]:
     mine = graph.writers(var)[behaviour]
     theirs = [
@@ -87,21 +95,21 @@ def _candidates(
         for j, answer in reversed(list(enumerate(theirs))) if together and bits else ():
             # Values copied from elsewhere are read at different times by the two runs.
             if differ(effect.value, answer.value) is TRUE and not answer.relative:
-                guard = last_word(theirs, j, lambda each: undelayed(each.step, each.guard))
+                guard = is_final_command(theirs, j, lambda each: undelayed(each.step, each.guard))
                 firings = [firing for firing in behaviour.firings if firing.bit & bits]
                 for firing in graph.first(_FIRINGS_TRIED, firings, behaviour):
                     yield _clash(
-                        graph, Side(behaviour, firing), link, relays, (mine, i), second, answer, guard
+                        graph, TriggeredRun(behaviour, firing), link, relays, (mine, i), second, answer, guard
                     )
 
 
 def _clash(
     graph: Graph,
-    first: Side,
+    first: TriggeredRun,
     link: Effect | Signal,
-    relays: Relays,
+    relays: ChainLinks,
     place: tuple[list[Effect], int],
-    second: Side,
+    second: TriggeredRun,
     answer: Effect,
     guard: Formula,
 ) -> Clash | None:
@@ -112,9 +120,9 @@ def _clash(
             return first.at_once(action)
         return first.behaviour.view(first.firing)(action.guard) if action.step.pause is pause else FALSE
 
-    if (mine := last_word(*place, happens) & happens(link)) is FALSE:
+    if (mine := is_final_command(*place, happens) & happens(link)) is FALSE:
         return None
-    after = Aftermath(first.behaviour, happens)
+    after = HelperChanges(first.behaviour, happens)
     switch = Var(second.behaviour.routine.entity_id)
     if switch in after.written:
         guard &= equals(switch, "on")
@@ -129,7 +137,7 @@ def _clash(
     if not isinstance(
         witness := graph.settle(
             first.behaviour,
-            graph.situations.possible(first.firing.test, mine, theirs, handed, after.helper_values()),
+            graph.solver.possible(first.firing.test, mine, theirs, handed, after.helper_values()),
         ),
         Witness,
     ):
@@ -154,7 +162,7 @@ def _clash(
     )
 
 
-def _reads_the_relays(guard: Formula, relays: Relays, link: Effect | Signal) -> bool:
+def _reads_the_relays(guard: Formula, relays: ChainLinks, link: Effect | Signal) -> bool:
     """What those on the way change is not followed, apart from the last link."""
     changed = {effect.entity for side, _ in relays for effect in side.behaviour.effects}
     changed |= {link.entity} if relays and isinstance(link, Effect) and not is_helper(link.entity) else set()
@@ -162,7 +170,7 @@ def _reads_the_relays(guard: Formula, relays: Relays, link: Effect | Signal) -> 
     return any(var.entity in changed for var in guard.reads)
 
 
-def _story(_: Graph, clash: Clash) -> Story:
+def _story(_: Graph, clash: Clash) -> ClashText:
     (first, second), (one, other), link = clash.sides, clash.actions, clash.link
     assert link
     names = {"first": first.behaviour.routine, "second": second.behaviour.routine}
@@ -177,12 +185,13 @@ def _story(_: Graph, clash: Clash) -> Story:
             for side, each in steps
         )
         cause = text("chained_conflict_links", links=listing(links, "arrow"))
-    return Story((lead, cause), text("chained_conflict_advice"), first.firing, way)
+    return ClashText((lead, cause), text("chained_conflict_advice"), first.firing, way)
 
 
 CHECK = Check(
     ("chained_conflict",),
     _clashes,
-    lambda graph, clashes: disputes(graph, "chained_conflict", clashes, _story),
+    lambda graph, clashes: group_clashes(graph, "chained_conflict", clashes, _story),
     superseded_by=("conflict", "loop", "race"),
+    confirmed_by=between_its_automations("chained_conflict"),
 )

@@ -1,33 +1,44 @@
 """One event starts two automations that set one property to different values."""
 
 from collections.abc import Iterator, Sequence
-from itertools import combinations, product
-from typing import Any
+from contextlib import suppress
+from itertools import combinations, permutations, product
+from typing import Any, NamedTuple
 
 from ... import limits
-from ...analysis.contests import contests, opponents_meet
-from ...analysis.disputes import Clash, Fighters, Story, disputes
-from ...analysis.encounters import (
-    Aftermath,
-    Side,
+from ...analysis.graph import Commands, Graph
+from ...analysis.home_solver import is_doubtful
+from ...analysis.pairs.grouping import Clash, ClashText, KnownClashes, group_clashes
+from ...analysis.pairs.pruning import RequiredValues, pairs, required_values
+from ...analysis.pairs.readiness import run_limits
+from ...analysis.pairs.search import opponents_meet, search_entities
+from ...analysis.pairs.shared_triggers import (
+    HelperChanges,
+    TriggeredRun,
     both_ready,
     differ,
-    last_word,
-    meetings,
+    is_final_command,
     one_event,
+    runs_on_one_event,
     same_clock,
     undelayed,
 )
-from ...analysis.graph import Commands, Graph
-from ...analysis.pairing import Demands, demands, pairs
-from ...analysis.situations import doubts
 from ...domains.levels import too_close
-from ...logic.formulas import FALSE, TRUE, Formula, Opaque, Var, any_of
+from ...edits.conditions import InexpressibleError, conditions, copied, holds_somewhere, simplified
+from ...edits.context import Conditions, FixContext, own_step
+from ...edits.guards import Test, any_way, has_just_run, is_on, skip_step, started_by
+from ...edits.operations import Edit, Guard, Proposal
+from ...logic.formulas import FALSE, TRUE, Formula, Opaque, Var, all_of, any_of
 from ...logic.solver import NoWitness, Witness
-from ...model.arguments import Argument, Value, listing, text
-from ...model.behaviour import Effect, Firing
-from ...model.findings import Severity
-from ..declaration import Check
+from ...logic.variables import LAST_TRIGGERED
+from ...model.behaviour import Behaviour, Effect, Firing, path_conditions
+from ...model.findings import Finding, Severity
+from ...model.home import Routine
+from ...model.location import Location
+from ...model.messages import Argument, Text, Value, listing, text
+from ...observations.confirmation import is_about_its_entities, routine_keys
+from ...observations.model import Confirmation, Observation
+from ..check import Check
 
 _MANY_ENTITIES = 8
 # With more pairs of steps than this, one question about them all comes first.
@@ -37,7 +48,10 @@ _LATER_STEPS_PER_PAIR = 10
 
 type _Places = tuple[tuple[int, ...], tuple[int, ...]]
 """Of each side's effects, those that set its value."""
-type _Setter = tuple[Side, tuple[int, ...]]
+type _Setter = tuple[TriggeredRun, tuple[int, ...]]
+_ALL_ORDERS = 4
+_WINNERS = 6
+_SILENCING_COST = 10
 
 
 def _is_contested(graph: Graph, _: str, commands: Commands) -> bool:
@@ -57,8 +71,8 @@ def _clashes(graph: Graph, entity_id: str) -> Iterator[Clash]:
 class _Search:
     def __init__(self, graph: Graph) -> None:
         self.graph = graph
-        self.possible = graph.situations.possible
-        self.fighters = Fighters()
+        self.possible = graph.solver.possible
+        self.known_clashes = KnownClashes()
         self.coincide: dict[tuple[Firing, Firing], bool] = {}
 
     def over(self, entity_id: str, effects: Commands) -> Iterator[Clash]:
@@ -66,14 +80,14 @@ class _Search:
             return  # Toggles agree on the value. They are a race.
         for sides, places, unequal in _opponents(self.graph, effects):
             pair = (sides[0].behaviour, sides[1].behaviour)
-            if self.fighters.has(entity_id, *pair):
+            if self.known_clashes.has(entity_id, *pair):
                 continue
             clash = self._clash(sides, effects, places, unequal)
-            if clash and not self.fighters.has(entity_id, *pair, clash.severity):
-                yield self.fighters.add(clash)
+            if clash and not self.known_clashes.has(entity_id, *pair, clash.severity):
+                yield self.known_clashes.add(clash)
 
     def _clash(
-        self, sides: tuple[Side, Side], effects: Commands, places: _Places, unequal: Formula
+        self, sides: tuple[TriggeredRun, TriggeredRun], effects: Commands, places: _Places, unequal: Formula
     ) -> Clash | None:
         if sides[0].behaviour.routine.key > sides[1].behaviour.routine.key:
             sides, places = sides[::-1], places[::-1]
@@ -93,7 +107,7 @@ class _Search:
         # From the end, since a run's last command is the least likely to be overridden.
         for i, j in product(reversed(places[0]), reversed(places[1])):
             actions = mine[i], theirs[j]
-            guards = last_word(mine, i, first.at_once), last_word(theirs, j, second.at_once)
+            guards = is_final_command(mine, i, first.at_once), is_final_command(theirs, j, second.at_once)
             work += 1 + (len(mine) - i + len(theirs) - j) // _LATER_STEPS_PER_PAIR
             ready = both_ready(self.graph, sides, actions, guards)
             witness = (
@@ -106,7 +120,9 @@ class _Search:
                 continue
             if not self._doubtful(sides, actions, guards, witness):
                 return Clash(mine[i].entity, Severity.WARNING, sides, actions, witness, guards)
-            note = note or Clash(mine[i].entity, Severity.NOTE, sides, actions, witness, guards)
+            note = note or Clash(
+                mine[i].entity, Severity.NOTE, sides, actions, witness, guards, is_harmless=_slight(*actions)
+            )
         return note
 
     def _coincide(self, first: Firing, second: Firing) -> bool:
@@ -116,14 +132,14 @@ class _Search:
 
     def _doubtful(
         self,
-        sides: tuple[Side, Side],
+        sides: tuple[TriggeredRun, TriggeredRun],
         actions: tuple[Effect, Effect],
         guards: Sequence[Formula],
         witness: Witness,
     ) -> bool:
         first, second = (side.firing for side in sides)
         return (
-            doubts(witness, (first.test, guards[0]), (second.test, guards[1]))
+            is_doubtful(witness, (first.test, guards[0]), (second.test, guards[1]))
             or _other_fields(first, second)
             or _slight(*actions)
             or _far_fetched(self.graph, first, second, witness)
@@ -131,7 +147,7 @@ class _Search:
 
     def _in_some_order(
         self,
-        sides: tuple[Side, Side],
+        sides: tuple[TriggeredRun, TriggeredRun],
         actions: tuple[Effect, Effect],
         event: Sequence[Formula],
         guards: Sequence[Formula],
@@ -139,7 +155,7 @@ class _Search:
         """Whichever runs first may set a helper that holds the other back."""
         for lead in (0, 1):
             leader, follower, action = sides[lead], sides[1 - lead], actions[1 - lead]
-            after = Aftermath(leader.behaviour, leader.at_once)
+            after = HelperChanges(leader.behaviour, leader.at_once)
             if not after.written:
                 return True
             guard = after.seen(follower.firing, undelayed(action.step, action.guard))
@@ -153,14 +169,18 @@ def _prompt(writers: Commands) -> Commands:
     return {behaviour: own for behaviour, own in found.items() if own}
 
 
-def _opponents(graph: Graph, effects: Commands) -> Iterator[tuple[tuple[Side, Side], _Places, Formula]]:
+def _opponents(
+    graph: Graph, effects: Commands
+) -> Iterator[tuple[tuple[TriggeredRun, TriggeredRun], _Places, Formula]]:
     """The pairs that one event may start and whose values may differ, and when those do."""
 
-    def needs(setter: _Setter) -> Demands:
+    def needs(setter: _Setter) -> RequiredValues:
         side, places = setter
-        return demands(side.firing.test & side.at_once(effects[side.behaviour][index]) for index in places)
+        return required_values(
+            side.firing.test & side.at_once(effects[side.behaviour][index]) for index in places
+        )
 
-    for sides in meetings(graph, effects):
+    for sides in runs_on_one_event(graph, effects):
         for (one, ones), (other, others) in combinations(_by_value(sides, effects).items(), 2):
             graph.budget.spend()
             if (unequal := differ(one, other)) is FALSE:
@@ -170,8 +190,8 @@ def _opponents(graph: Graph, effects: Commands) -> Iterator[tuple[tuple[Side, Si
                     yield (first[0], second[0]), (first[1], second[1]), unequal
 
 
-def _by_value(sides: list[Side], effects: Commands) -> dict[Any, list[_Setter]]:
-    found: dict[Any, dict[Side, list[int]]] = {}
+def _by_value(sides: list[TriggeredRun], effects: Commands) -> dict[Any, list[_Setter]]:
+    found: dict[Any, dict[TriggeredRun, list[int]]] = {}
     for side in sides:
         for index, effect in enumerate(effects[side.behaviour]):
             if effect.guard.firings & side.firing.bit:
@@ -202,7 +222,7 @@ def _other_fields(first: Firing, second: Firing) -> bool:
     )
 
 
-def _story(graph: Graph, clash: Clash) -> Story:
+def _story(graph: Graph, clash: Clash) -> ClashText:
     (first, second), (one, other) = clash.sides, clash.actions
     assert isinstance(other, Effect)
     trigger = _shared_trigger(graph, first.firing, second.firing)
@@ -215,8 +235,8 @@ def _story(graph: Graph, clash: Clash) -> Story:
         one=Value(one.var, one.value),
         other=Value(other.var, other.value),
     )
-    doubt = "conflict_slight" if _slight(one, other) else "conflict_unsure"
-    return Story(
+    doubt = "conflict_slight" if clash.is_harmless else "conflict_unsure"
+    return ClashText(
         (lead, text(doubt) if clash.severity is Severity.NOTE else None), text("conflict_advice"), trigger
     )
 
@@ -224,14 +244,178 @@ def _story(graph: Graph, clash: Clash) -> Story:
 def _shared_trigger(graph: Graph, first: Firing, second: Firing) -> Argument:
     """Where a trigger on the same thing only asks for less, the other says enough."""
     for narrow, wide in ((first, second), (second, first)):
-        if graph.situations.conceivable(narrow.test, ~wide.test) is NoWitness.IMPOSSIBLE:
+        if graph.solver.conceivable(narrow.test, ~wide.test) is NoWitness.IMPOSSIBLE:
             alike = (narrow.kind, narrow.subject) == (wide.kind, wide.subject) and wide.channel.kind != "time"
             return narrow if alike else listing((wide, narrow))
     return listing((first, second))
 
 
+class _Disagreement(NamedTuple):
+    """When a step, on one of its automation's firings, disagrees with another automation."""
+
+    step: Location
+    firing: Firing
+    rival: TriggeredRun
+    theirs: Effect
+    when: Formula
+
+
+def let_one_win(case: FixContext) -> Iterator[Proposal]:
+    """Propose each automation as the winner. With more than two, the others need an order too."""
+    known_clashes = case.behaviours
+    clashes = list(_disagreements(case))
+    for winner in known_clashes[:_WINNERS]:
+        rest = [each for each in known_clashes if each is not winner]
+        for order in permutations(rest) if len(known_clashes) <= _ALL_ORDERS else [tuple(rest)]:
+            with suppress(InexpressibleError):
+                yield _proposal(case, clashes, (winner, *order))
+
+
+def _disagreements(case: FixContext) -> Iterator[_Disagreement]:
+    graph = case.graph
+    set_by_them = (effect.var for each in case.behaviours for effect in each.effects)
+    for var in dict.fromkeys(var for var in set_by_them if var.entity in case.finding.extent.entities):
+        writers = {each: own for each, own in graph.writers(var).items() if each in case.behaviours}
+        for sides in runs_on_one_event(graph, writers):
+            for mine, rival in permutations(sides, 2):
+                if one_event(mine, rival):
+                    yield from _between(case, var, mine, rival)
+
+
+def _between(case: FixContext, var: Var, mine: TriggeredRun, rival: TriggeredRun) -> Iterator[_Disagreement]:
+    graph = case.graph
+    own, theirs = (graph.writers(var)[side.behaviour] for side in (mine, rival))
+    # Where a group passes a change on, the firing is a copy.
+    firing = next(each for each in mine.behaviour.firings if each.bit == mine.firing.bit)
+    for i, effect in enumerate(own):
+        for j, other in enumerate(theirs):
+            graph.budget.spend()
+            # The result of a toggle depends on the order, whichever state it starts from.
+            unequal = TRUE if effect.toggles or other.toggles else differ(effect.value, other.value)
+            if unequal is not FALSE:
+                words = is_final_command(own, i, mine.at_once), is_final_command(theirs, j, rival.at_once)
+                when = all_of((mine.firing.test, rival.firing.test, unequal, *words))
+                if holds_somewhere(graph, when):
+                    yield _Disagreement(own_step(effect.step), firing, rival, other, when)
+
+
+def _proposal(case: FixContext, clashes: list[_Disagreement], order: tuple[Behaviour, ...]) -> Proposal:
+    edits: dict[Routine, list[Edit]] = {}
+    aimed: dict[Routine, int] = {}
+    details, cost = list[Text](), 0
+    for rank, loser in enumerate(order):
+        routine, lost = loser.routine, dict[Location, list[_Disagreement]]()
+        for clash in clashes:
+            if clash.step.routine is routine and clash.rival.behaviour in order[:rank]:
+                lost.setdefault(clash.step, []).append(clash)
+                aimed[routine] = aimed.get(routine, 0) | clash.firing.bit
+        for step, those in lost.items():
+            rivals = listing((each.rival.behaviour.routine for each in those), "or")
+            alias, entities = text("fix_alias_yield", rivals=rivals), {each.theirs.entity for each in those}
+            edits.setdefault(routine, []).append(
+                skip_step(case, step, entities, alias, _when_to_give_way(case, loser, step, those))
+            )
+            details.append(text("fix_yields", routine=routine, place=step, rivals=rivals))
+            cost += 1
+        if lost and _is_silenced(case, loser, lost):
+            details.append(text("fix_yields_always", routine=routine))
+            cost += _SILENCING_COST
+    channels = {each.theirs.channel for each in clashes}
+    guard = Guard(aimed, channels, [each.routine for each in order], same_event=True)
+    return Proposal(
+        text("fix_let_win", routine=order[0].routine), edits, tuple(details), cost=cost, guard=guard
+    )
+
+
+def _is_silenced(case: FixContext, loser: Behaviour, lost: dict[Location, list[_Disagreement]]) -> bool:
+    """Whether none of its triggers leaves it anything to do while the winners act."""
+    for firing in loser.firings:
+        for step in (each for each in loser.steps if not each.delegates):
+            own = [each for each in lost.get(own_step(step), ()) if each.firing is firing]
+            entities = {each.entity for each in loser.effects if each.step is step}
+            skipped = any_of(each.when for each in own if entities <= {other.theirs.entity for other in own})
+            if holds_somewhere(case.graph, firing.test, loser.view(firing)(step.guard), ~skipped):
+                return False
+    return True
+
+
+def _when_to_give_way(
+    case: FixContext, loser: Behaviour, step: Location, clashes: list[_Disagreement]
+) -> list[Test]:
+    """The tests under which a step is skipped. Firings that need the same tests share them."""
+    groups: dict[tuple[Firing, Behaviour], list[_Disagreement]] = {}
+    for clash in clashes:
+        groups.setdefault((clash.firing, clash.rival.behaviour), []).append(clash)
+    cases: list[tuple[list[Test], list[Firing]]] = []
+    for (firing, _), own in groups.items():
+        tests = _rival_acts(case, firing.test & _acts(loser, firing, step), own)
+        if (alike := next((firings for known, firings in cases if known == tests), None)) is None:
+            cases.append((tests, alike := []))
+        alike.append(firing)
+    return any_way([[started_by(loser, firings), *tests] for tests, firings in cases])
+
+
+def _acts(loser: Behaviour, firing: Firing, place: Location) -> Formula:
+    """When the step does anything. At other times it does not matter whether it is skipped."""
+    steps = [each for each in loser.steps if own_step(each) == place and not each.delegates]
+    effects = [each for each in loser.effects if each.step in steps]
+    with_effects = {each.step for each in effects}
+    guards = [each.guard for each in steps if not each.understood or each not in with_effects]
+    return loser.view(firing)(any_of([*guards, *(each.guard for each in effects)]))
+
+
+def _rival_acts(case: FixContext, known: Formula, clashes: list[_Disagreement]) -> list[Test]:
+    """The tests for one rival setting something else: it is on, is not dropped, and its conditions hold."""
+    graph, firing, (rival, theirs) = case.graph, clashes[0].firing, clashes[0].rival
+    when = simplified(graph, any_of(each.when for each in clashes), known)
+    try:
+        solver = [conditions(graph, when, firing)]
+    except InexpressibleError:
+        solver = [_in_their_words(case, known, each) for each in clashes]
+    limits = {
+        key: limit for each in clashes for key, limit in run_limits(graph, rival, each.theirs.step).items()
+    }
+    # It is running both when it has just started and when it was dropped, but only a start is recorded.
+    not_dropped = [
+        f"(state_attr('{entity_id}', 'current') < {limit} or {has_just_run(entity_id, firing, theirs)})"
+        for entity_id, limit in limits.items()
+    ]
+    tests = [is_on(rival), *not_dropped, *any_way([list(each) for each in solver])]
+    read = {rival.routine.entity_id, *(var.entity for var in when.reads)}
+    writes = (each for each in rival.effects if each.entity in read and each.attribute != LAST_TRIGGERED)
+    if not holds_somewhere(graph, known, when, any_of(map(clashes[0].rival.at_once, writes))):
+        return tests
+    # If it ran first, it has changed what its conditions read. That it ran then shows that they held.
+    if holds_somewhere(graph, known, any_of(each.rival.started() for each in clashes), ~when):
+        raise InexpressibleError
+    return any_way([[has_just_run(rival.routine.entity_id, firing, theirs)], tests])
+
+
+def _in_their_words(case: FixContext, known: Formula, clash: _Disagreement) -> Conditions:
+    """What cannot be said from a formula, such as a sun condition or a template, is copied from the rival."""
+    graph, view, written = case.graph, clash.rival.behaviour.view(clash.rival.firing), []
+    for path_condition in path_conditions(clash.theirs.step.way):
+        if (test := simplified(graph, view(path_condition.test), known)) is not TRUE:
+            try:
+                conditions(graph, test, clash.firing)
+            except InexpressibleError:
+                written += copied(path_condition.clause)
+                known &= view(path_condition.test)
+    return [*written, *conditions(graph, simplified(graph, clash.when, known), clash.firing)]
+
+
+def _was_seen(mark: Observation, finding: Finding) -> bool:
+    keys = routine_keys(finding)
+    return (
+        is_about_its_entities(mark, finding)
+        and len({each.side for each in mark.shares if each.key in keys}) > 1
+    )
+
+
 CHECK = Check(
     ("conflict",),
-    lambda graph: contests(graph, _clashes, _is_contested),
-    lambda graph, clashes: disputes(graph, "conflict", clashes, _story),
+    lambda graph: search_entities(graph, _clashes, _is_contested),
+    lambda graph, clashes: group_clashes(graph, "conflict", clashes, _story),
+    fixes=(let_one_win,),
+    confirmed_by=Confirmation("conflict", _was_seen, {"conflict_unsure": None}),
 )

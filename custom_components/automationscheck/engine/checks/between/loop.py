@@ -1,30 +1,39 @@
 """Automations that start each other, or one that starts itself."""
 
 from collections.abc import Iterable, Iterator, Sequence
+from contextlib import suppress
 
 from networkx.utils import UnionFind
 
+from ...analysis.diagrams import detour, route
 from ...analysis.graph import Graph
-from ...analysis.routes import detour, route
-from ...analysis.simulation.cycles import Cycle, Link, Verdict, cycles_of
-from ...logic.formulas import ANY_FIRING
+from ...analysis.loops.cycles import Cycle, CycleKind, CycleLink, cycles_of
+from ...edits.conditions import InexpressibleError, conditions, holds_somewhere
+from ...edits.context import FixContext, keys_of, own_step
+from ...edits.guards import Test, skip_run, skip_step, started_by
+from ...edits.operations import Edit, Guard, Proposal, Put
+from ...logic.formulas import ANY_FIRING, STATE, Var, equals
 from ...logic.variables import LAST_TRIGGERED
-from ...model.arguments import Argument, Named, Value, listing, text
-from ...model.behaviour import Behaviour, Effect, Signal, Step, step_of
+from ...model.behaviour import Behaviour, Effect, Firing, Signal, Step, step_of
+from ...model.facts import Harmless
 from ...model.findings import Extent, Finding, Severity, paragraph
 from ...model.home import Routine
 from ...model.location import Location
-from ..declaration import Check
+from ...model.messages import Argument, NamedTarget, Value, listing, text
+from ...observations.confirmation import routine_keys
+from ...observations.model import Confirmation, Observation
+from ...read.triggers.reader import STATE_FILTERS
+from ..check import Check
 
 _OUTCOMES = {
-    Verdict.ENDLESS: (Severity.ERROR, "loop_endless", "loop_advice"),
-    Verdict.RUNS_TO_A_LIMIT: (Severity.WARNING, "loop_to_a_limit", "loop_advice"),
-    Verdict.CHASES: (Severity.WARNING, "loop_chases", "loop_chases_advice"),
-    Verdict.REPEATS: (Severity.WARNING, "loop_repeats", "loop_advice"),
-    Verdict.UNDOES: (Severity.WARNING, "loop_undoes", "loop_advice"),
-    Verdict.ASSUMED: (Severity.NOTE, "loop_assumed", "loop_advice"),
-    Verdict.ECHOES_CHASE: (Severity.NOTE, "loop_chases", "loop_chases_advice"),
-    Verdict.ECHOES: (Severity.NOTE, "loop_echoes", "loop_echoes_advice"),
+    CycleKind.ENDLESS: (Severity.ERROR, "loop_endless", "loop_advice"),
+    CycleKind.RUNS_TO_A_LIMIT: (Severity.WARNING, "loop_to_a_limit", "loop_advice"),
+    CycleKind.CHASES: (Severity.WARNING, "loop_chases", "loop_chases_advice"),
+    CycleKind.REPEATS: (Severity.WARNING, "loop_repeats", "loop_advice"),
+    CycleKind.UNDOES: (Severity.WARNING, "loop_undoes", "loop_advice"),
+    CycleKind.ASSUMED: (Severity.NOTE, "loop_assumed", "loop_advice"),
+    CycleKind.ECHOES_CHASE: (Severity.NOTE, "loop_chases", "loop_chases_advice"),
+    CycleKind.ECHOES: (Severity.NOTE, "loop_echoes", "loop_echoes_advice"),
 }
 _RECALLS = {
     "restart": (Severity.WARNING, "loop_recall_restart", "loop_recall_advice"),
@@ -32,17 +41,28 @@ _RECALLS = {
     "parallel": (Severity.WARNING, "loop_recall_parallel", "loop_recall_advice"),
 }
 _LINKS_SHOWN = 8
+_STATES = 3
+_ALONE = 3
+_LINKS = 4
+_CONTEXTS = {"state": "trigger.to_state.context.id", "event": "trigger.event.context.id"}
+
+type _Link = tuple[Behaviour, Effect | Signal]
+"""An automation, and a change or event of it that starts another."""
+type _Heard = dict[Behaviour, dict[Firing, list[_Link]]]
+"""Each automation's firings that the loop can set off, with what does so."""
 
 
 def _findings(graph: Graph) -> Iterator[Finding]:
     """Cycles that share an automation make one loop. A note inside a worse loop is left out."""
-    cycles = [cycle for knot in graph.knots() for cycle in graph.search(knot, _cycles, tuple(knot))]
+    cycles = [cycle for knot in graph.loop_candidates() for cycle in graph.search(knot, _cycles, tuple(knot))]
     cycles += graph.each((each for each in graph.automations if each.recalls), _recalls)
     cycles.sort(key=lambda cycle: (cycle.verdict, len(cycle.links)))
     reported: set[str] = set()
     for notes in (False, True):
         chosen = [
-            c for c in cycles if (c.verdict >= Verdict.ASSUMED) == notes and reported.isdisjoint(_members(c))
+            c
+            for c in cycles
+            if (c.verdict >= CycleKind.ASSUMED) == notes and reported.isdisjoint(_members(c))
         ]
         for cycle, members in _joined(chosen):
             reported |= members
@@ -55,7 +75,7 @@ def _cycles(graph: Graph, knot: tuple[Behaviour, ...]) -> Iterator[Cycle]:
     for cycle in cycles_of(graph, knot):
         first, *others = cycle.links
         own_run = isinstance(first.action, Effect) and first.action.attribute == LAST_TRIGGERED
-        if cycle.verdict is Verdict.ASSUMED and own_run and first.firing.in_blueprint and not others:
+        if cycle.verdict is CycleKind.ASSUMED and own_run and first.firing.in_blueprint and not others:
             graph.searches.leave_open((first.behaviour,), text("limit_blueprint_loop"))
         else:
             yield cycle
@@ -98,8 +118,8 @@ def _recalls(graph: Graph, behaviour: Behaviour) -> Iterator[Cycle]:
             if behaviour.mode == "parallel" and (guard.firings != ANY_FIRING or flagged):
                 continue
         for firing in behaviour.firings:
-            if graph.situations.conceivable(firing.test, behaviour.timed_view(firing)(guard)):
-                yield Cycle(Verdict.CANCELS, (Link(behaviour, firing, step),))
+            if graph.solver.conceivable(firing.test, behaviour.timed_view(firing)(guard)):
+                yield Cycle(CycleKind.CANCELS, (CycleLink(behaviour, firing, step),))
                 return
 
 
@@ -109,7 +129,7 @@ def _deed(behaviour: Behaviour, action: Effect | Signal | Step) -> Argument:
     if isinstance(action, Effect) and not action.relative:
         values = [Value(e.var, e.value) for e in behaviour.effects if e.step is step and e.var == action.var]
         deed = text("deed_sets", what=action.var, value=listing(values, "or"))
-    triggered = [Named(each) for each in step.via if each.startswith("automation.")]
+    triggered = [NamedTarget(each) for each in step.via if each.startswith("automation.")]
     return text("deed_triggers", automations=listing(triggered), deed=deed) if triggered else deed
 
 
@@ -120,7 +140,7 @@ def _finding(_: Graph, cycle: Cycle, routines: tuple[Routine, ...]) -> Finding:
         links = links[lowest:] + links[:lowest]
     first = links[0].behaviour
     severity, outcome, advice = (
-        _RECALLS[first.mode] if cycle.verdict is Verdict.CANCELS else _OUTCOMES[cycle.verdict]
+        _RECALLS[first.mode] if cycle.verdict is CycleKind.CANCELS else _OUTCOMES[cycle.verdict]
     )
     shown = links if len(links) <= _LINKS_SHOWN else links[: _LINKS_SHOWN - 2]
     deeds = [
@@ -157,11 +177,12 @@ def _finding(_: Graph, cycle: Cycle, routines: tuple[Routine, ...]) -> Finding:
         tuple(dict.fromkeys(place for link in links + cycle.partners for place in _locations(link) if place)),
         details=details,
         extent=Extent(_carriers(links)),
+        facts=(Harmless(),) if cycle.verdict is CycleKind.ECHOES else (),
         routes=(tuple(hop for link in links for hop in route(link.behaviour, link.action)),),
     )
 
 
-def _carriers(links: Sequence[Link]) -> tuple[str, ...]:
+def _carriers(links: Sequence[CycleLink]) -> tuple[str, ...]:
     """The entities on the chain, and any others that its steps set and its triggers hear."""
     heard = {firing.channel for link in links for firing in link.behaviour.firings}
     effects = (
@@ -173,9 +194,163 @@ def _carriers(links: Sequence[Link]) -> tuple[str, ...]:
     return tuple(sorted({effect.entity for effect in effects}))
 
 
-def _locations(link: Link) -> tuple[Location | None, ...]:
+def _locations(link: CycleLink) -> tuple[Location | None, ...]:
     step = step_of(link.action)
     return link.behaviour.location(link.firing), step.caller, step.location
 
 
-CHECK = Check(("loop", "self_trigger"), _findings)
+def break_loop(case: FixContext) -> Iterator[Proposal]:
+    """From the smallest change to the broadest."""
+    heard = _heard(case)
+    bare = [
+        (behaviour, firing)
+        for behaviour, firings in heard.items()
+        for firing in firings
+        if firing.kind == "state" and firing.attribute is None and _is_plain(behaviour, firing)
+    ]
+    for behaviour, firing in bare[:_ALONE]:
+        yield _narrowed(behaviour, firing, None)
+    with suppress(InexpressibleError):
+        yield _only_if_it_differs(case, heard)
+    for behaviour, firing in bare[:1]:
+        states = case.graph.catalog.states(firing.subject or "") or ()
+        for state in states[::-1] if len(states) <= _STATES else ():
+            yield _narrowed(behaviour, firing, state)
+    # Two that mirror each other are alike. A longer ring is best cut at one link, so that the others work on.
+    alone = [{behaviour: firings} for behaviour, firings in heard.items()][:_LINKS] if len(heard) > 1 else []
+    for guarded in (heard, *alone) if len(heard) <= 2 else (*alone, heard):
+        with suppress(InexpressibleError):
+            yield _not_after_the_loop(case, heard, guarded)
+            yield _no_run_after_the_loop(case, heard, guarded)
+
+
+def _heard(case: FixContext) -> _Heard:
+    heard: _Heard = {}
+    for sender in case.behaviours:
+        for action in sender.actions:
+            for behaviour, passed_on in case.graph.started_by(action):
+                if behaviour in case.behaviours:
+                    firing = next(each for each in behaviour.firings if each.bit == passed_on.bit)
+                    heard.setdefault(behaviour, {}).setdefault(firing, []).append((sender, action))
+    return heard
+
+
+def _links(heard: _Heard) -> list[_Link]:
+    return list(
+        dict.fromkeys(link for firings in heard.values() for links in firings.values() for link in links)
+    )
+
+
+def _aimed(heard: _Heard) -> dict[Routine, int]:
+    return {behaviour.routine: sum(each.bit for each in firings) for behaviour, firings in heard.items()}
+
+
+def _is_plain(behaviour: Behaviour, firing: Firing) -> bool:
+    own = [each for each in behaviour.firings if each.index == firing.index]
+    return own == [firing] and not any(key in firing.settings for key in STATE_FILTERS)
+
+
+def _narrowed(behaviour: Behaviour, firing: Firing, state: str | None) -> Proposal:
+    """An empty "To" hears every change of the state, and none of an attribute."""
+    told = {
+        "routine": behaviour.routine,
+        "number": firing.index + 1,
+        "entity": NamedTarget(firing.subject or ""),
+    }
+    edits: list[Edit] = [Put((*keys_of(behaviour.location(firing)), "to"), state)]
+    if state is None:
+        return Proposal(text("fix_states_only", **told), {behaviour.routine: edits})
+    title = text("fix_only_to", state=Value(Var(firing.subject or ""), state), **told)
+    return Proposal(title, {behaviour.routine: edits}, cost=2)
+
+
+def _only_if_it_differs(case: FixContext, heard: _Heard) -> Proposal:
+    """Skip each step that does nothing but set one state, while the entity already has that state."""
+    edits: dict[Routine, list[Edit]] = {}
+    for behaviour, effect in _links(heard):
+        place = own_step(effect.step)
+        alone = [each for each in behaviour.actions if own_step(each.step) == place] == [effect]
+        if not (alone and isinstance(effect, Effect) and behaviour in heard):
+            continue
+        is_plain = effect.attribute == STATE and isinstance(effect.value, str) and not effect.relative
+        if is_plain and _can_change_it(case, behaviour, effect):
+            already = conditions(case.graph, equals(effect.var, effect.value))
+            when = [started_by(behaviour, heard[behaviour]), *already]
+            edits.setdefault(behaviour.routine, []).append(
+                skip_step(case, place, [effect.entity], text("fix_alias_differs"), when)
+            )
+    guard = Guard(_aimed(heard), {action.channel for _, action in _links(heard)})
+    return Proposal(text("fix_differs"), edits, cost=1, guard=guard)
+
+
+def _can_change_it(case: FixContext, behaviour: Behaviour, effect: Effect) -> bool:
+    """Whether the step is ever reached in another state. If not, the test would silence it."""
+    differs = ~equals(effect.var, effect.value)
+    return any(
+        holds_somewhere(case.graph, each.test, behaviour.view(each)(effect.guard), differs)
+        for each in behaviour.firings
+    )
+
+
+def _not_after_the_loop(case: FixContext, heard: _Heard, guarded: _Heard) -> Proposal:
+    """Skip the steps that carry the loop on, in a run that an automation of the loop has started."""
+    edits: dict[Routine, list[Edit]] = {}
+    for behaviour, firings in guarded.items():
+        steps: dict[Location, set[str]] = {}
+        for sender, action in _links(heard):
+            if sender is behaviour:
+                steps.setdefault(own_step(action.step), set()).add(action.channel.name)
+        when = _started_by_the_loop(behaviour, firings)
+        for place, entities in steps.items():
+            edits.setdefault(behaviour.routine, []).append(
+                skip_step(case, place, entities, text("fix_alias_echo"), when)
+            )
+    guard = Guard(_aimed(guarded), {action.channel for _, action in _links(heard)})
+    return Proposal(
+        text("fix_echo", routines=listing(edits)), edits, (text("fix_echo_limit"),), cost=3, guard=guard
+    )
+
+
+def _no_run_after_the_loop(case: FixContext, heard: _Heard, guarded: _Heard) -> Proposal:
+    """Skip the whole run, where even a run that does nothing would end or block another."""
+    edits = {
+        each.routine: [skip_run(case, each, text("fix_alias_no_echo"), _started_by_the_loop(each, firings))]
+        for each, firings in guarded.items()
+    }
+    # A run that an automation starts in itself is a fault as a whole. Any other may do things that matter.
+    channels = {action.channel for _, action in _links(heard)} if len(heard) > 1 else None
+    title, guard = text("fix_echo", routines=listing(edits)), Guard(_aimed(guarded), channels)
+    return Proposal(title, edits, (text("fix_echo_limit"),), cost=3, guard=guard)
+
+
+def _started_by_the_loop(behaviour: Behaviour, firings: dict[Firing, list[_Link]]) -> list[Test]:
+    """A change carries the context of the run that made it, and so does that automation's own state."""
+    kinds = {each.channel.kind for each in firings}
+    if len(kinds) > 1 or (context := _CONTEXTS.get(kinds.pop())) is None:
+        raise InexpressibleError
+    senders = dict.fromkeys(sender.routine.entity_id for links in firings.values() for sender, _ in links)
+    tests = [
+        f"{context} == this.context.id"
+        if sender == behaviour.routine.entity_id
+        else f"has_value('{sender}') and {context} == states['{sender}'].context.id"
+        for sender in senders
+    ]
+    return [started_by(behaviour, firings), f"({' or '.join(tests)})" if tests[1:] else tests[0]]
+
+
+def _was_seen(mark: Observation, finding: Finding) -> bool:
+    return routine_keys(finding).issuperset(mark.routines) and (len(mark.routines) > 1) == (
+        finding.type == "loop"
+    )
+
+
+CHECK = Check(
+    ("loop", "self_trigger"),
+    _findings,
+    fixes=(break_loop,),
+    confirmed_by=Confirmation(
+        "loop",
+        _was_seen,
+        {"loop_assumed": None, "loop_unsure": "loop", "self_trigger_unsure": "self_trigger"},
+    ),
+)

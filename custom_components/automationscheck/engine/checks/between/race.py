@@ -4,22 +4,31 @@ from collections.abc import Iterator
 from functools import cache, partial
 from itertools import product
 
-from ...analysis.circumstances import assumptions
-from ...analysis.contests import contests
-from ...analysis.disputes import Clash, Fighters, Story, disputes
-from ...analysis.encounters import Aftermath, Side, both_ready, meetings, one_event, same_clock, undelayed
+from ...analysis.diagrams import route
 from ...analysis.graph import Commands, Graph
-from ...analysis.pairing import Demands, demands, pairs
-from ...analysis.rivalries import between_branches, over_a_snapshot
-from ...analysis.routes import route
-from ...analysis.situations import doubts
+from ...analysis.home_solver import is_doubtful
+from ...analysis.pairs.grouping import Clash, ClashText, KnownClashes, group_clashes
+from ...analysis.pairs.parallel_race import between_branches, over_a_snapshot
+from ...analysis.pairs.pruning import RequiredValues, pairs, required_values
+from ...analysis.pairs.search import search_entities
+from ...analysis.pairs.shared_triggers import (
+    HelperChanges,
+    TriggeredRun,
+    both_ready,
+    one_event,
+    runs_on_one_event,
+    same_clock,
+    undelayed,
+)
+from ...analysis.witness_conditions import assumptions
 from ...domains.states import is_helper
 from ...logic.formulas import NOW, STATE, TRUE, Var
 from ...logic.solver import NoWitness, Witness
-from ...model.arguments import Named, Value, text
 from ...model.behaviour import Behaviour, Channel, Effect, Step
 from ...model.findings import Severity
-from ..declaration import Check
+from ...model.messages import NamedTarget, Value, text
+from ...observations.confirmation import between_its_automations
+from ..check import Check
 
 _CHANGES_TRIED = 8
 _READERS_TRIED = 16
@@ -31,7 +40,7 @@ def _races(graph: Graph) -> list[Clash]:
     branching = (each for each in own if any(step.arms for step in each.steps))
     keeping = (each for each in graph.automations if each.snapshots[1:])
     return [
-        *contests(graph, _clashes, _is_contested),
+        *search_entities(graph, _clashes, _is_contested),
         *graph.each(branching, between_branches),
         *graph.each(keeping, over_a_snapshot),
     ]
@@ -49,41 +58,45 @@ def _clashes(graph: Graph, entity_id: str) -> Iterator[Clash]:
         yield from _helper(graph, entity_id, writers)
 
 
-def _needs(side: Side) -> Demands:
-    return demands([side.firing.test])
+def _needs(side: TriggeredRun) -> RequiredValues:
+    return required_values([side.firing.test])
 
 
 def _toggles(graph: Graph, entity_id: str, writers: Commands) -> Iterator[Clash]:
     toggles = {
         behaviour: some for behaviour, own in writers.items() if (some := [e for e in own if e.toggles])
     }
-    fighters = Fighters()
-    for sides in meetings(graph, toggles):
+    known_clashes = KnownClashes()
+    for sides in runs_on_one_event(graph, toggles):
         position = {side: number for number, side in enumerate(sides)}
-        for first, second in pairs(sides, sides, lambda side: demands([side.started()]), graph.budget):
+        for first, second in pairs(
+            sides, sides, lambda side: required_values([side.started()]), graph.budget
+        ):
             pair = (first.behaviour, second.behaviour)
             if (
                 position[first] > position[second]
                 or not one_event(first, second)
-                or fighters.has(entity_id, *pair)
+                or known_clashes.has(entity_id, *pair)
             ):
                 continue
             mine, theirs = (graph.first(_CHANGES_TRIED, toggles[each], each) for each in pair)
             found = (_both_toggle(graph, (first, second), actions) for actions in product(mine, theirs))
             if clash := next(filter(None, found), None):
-                yield fighters.add(clash)
+                yield known_clashes.add(clash)
 
 
-def _both_toggle(graph: Graph, sides: tuple[Side, Side], actions: tuple[Effect, Effect]) -> Clash | None:
+def _both_toggle(
+    graph: Graph, sides: tuple[TriggeredRun, TriggeredRun], actions: tuple[Effect, Effect]
+) -> Clash | None:
     (first, second), (one, other) = sides, actions
     guards = first.at_once(one), second.at_once(other)
     ready = both_ready(graph, sides, actions, guards)
     witness = graph.settle(
-        first.behaviour, graph.situations.possible(first.firing.test, second.firing.test, *guards, ready)
+        first.behaviour, graph.solver.possible(first.firing.test, second.firing.test, *guards, ready)
     )
     if not isinstance(witness, Witness):
         return None
-    unsure = doubts(witness, (first.firing.test, guards[0]), (second.firing.test, guards[1]))
+    unsure = is_doubtful(witness, (first.firing.test, guards[0]), (second.firing.test, guards[1]))
     steps = (
         first.behaviour.view(first.firing)(one.step.guard),
         second.behaviour.view(second.firing)(other.step.guard),
@@ -103,11 +116,15 @@ def _readers(entity_id: str, behaviour: Behaviour) -> list[Step]:
 
 def _helper(graph: Graph, entity_id: str, writers: Commands) -> Iterator[Clash]:
     """A helper changes at once, so an automation that runs second sees what the first did."""
-    fighters, readers = Fighters(), cache(partial(_readers, entity_id))
+    known_clashes, readers = KnownClashes(), cache(partial(_readers, entity_id))
     for (channel, hold), changes in _changes(writers).items():
-        others = [Side(*each) for each in graph.hearers(channel) if each[1].hold == hold and readers(each[0])]
+        others = [
+            TriggeredRun(*each)
+            for each in graph.hearers(channel)
+            if each[1].hold == hold and readers(each[0])
+        ]
         for first, second in pairs(changes, others, _needs, graph.budget):
-            if first.behaviour is second.behaviour or fighters.has(
+            if first.behaviour is second.behaviour or known_clashes.has(
                 entity_id, first.behaviour, second.behaviour
             ):
                 continue
@@ -115,20 +132,20 @@ def _helper(graph: Graph, entity_id: str, writers: Commands) -> Iterator[Clash]:
             steps = graph.first(_READERS_TRIED, readers(second.behaviour), second.behaviour)
             found = (_sees(graph, (first, second), *pair) for pair in product(effects, steps))
             if clash := min(filter(None, found), key=lambda clash: clash.severity.rank, default=None):
-                yield fighters.add(clash)
+                yield known_clashes.add(clash)
 
 
-def _changes(writers: Commands) -> dict[tuple[Channel, float | str], dict[Side, list[Effect]]]:
+def _changes(writers: Commands) -> dict[tuple[Channel, float | str], dict[TriggeredRun, list[Effect]]]:
     """The effects before any wait, by what sets them off."""
-    found: dict[tuple[Channel, float | str], dict[Side, list[Effect]]] = {}
+    found: dict[tuple[Channel, float | str], dict[TriggeredRun, list[Effect]]] = {}
     for behaviour, effects in writers.items():
         for firing in behaviour.firings:
             if own := [e for e in effects if e.guard.firings & firing.bit and e.step.late is not TRUE]:
-                found.setdefault((firing.channel, firing.hold), {})[Side(behaviour, firing)] = own
+                found.setdefault((firing.channel, firing.hold), {})[TriggeredRun(behaviour, firing)] = own
     return found
 
 
-def _sees(graph: Graph, sides: tuple[Side, Side], effect: Effect, step: Step) -> Clash | None:
+def _sees(graph: Graph, sides: tuple[TriggeredRun, TriggeredRun], effect: Effect, step: Step) -> Clash | None:
     """The second automation takes a step only if the first got ahead of it."""
     first, second = sides
     graph.budget.spend(len(first.behaviour.effects) + len(second.behaviour.effects))
@@ -142,10 +159,10 @@ def _sees(graph: Graph, sides: tuple[Side, Side], effect: Effect, step: Step) ->
         for behaviour, firing in graph.started_by(effect)
     ):
         return None  # The change starts the second once more, so it takes the step in either order.
-    possible, guard = graph.situations.possible, undelayed(step, step.guard)
+    possible, guard = graph.solver.possible, undelayed(step, step.guard)
     event = (first.firing.test, second.firing.test, first.at_once(effect))
     alone = second.behaviour.view(second.firing)(guard)
-    after = Aftermath(first.behaviour, first.at_once).seen(second.firing, guard)
+    after = HelperChanges(first.behaviour, first.at_once).seen(second.firing, guard)
     if not isinstance(witness := graph.settle(second.behaviour, possible(*event, after, ~alone)), Witness):
         return None
     # After a call to a device, the other automation has looked before the helper changes.
@@ -168,31 +185,34 @@ def _sees(graph: Graph, sides: tuple[Side, Side], effect: Effect, step: Step) ->
     )
 
 
-def _story(_: Graph, clash: Clash) -> Story:
+def _story(_: Graph, clash: Clash) -> ClashText:
     (first, second), (one, other) = clash.sides, clash.actions
     shared = {"trigger": first.firing, "first": first.behaviour.routine, "second": second.behaviour.routine}
     if clash.timeline:
-        lead = text("race_snapshot", entity=Named(clash.entity), **shared)
-        return Story((lead,), text("race_snapshot_advice", entity=Named(clash.entity)), first.firing)
+        lead = text("race_snapshot", entity=NamedTarget(clash.entity), **shared)
+        return ClashText(
+            (lead,), text("race_snapshot_advice", entity=NamedTarget(clash.entity)), first.firing
+        )
     if first is second and isinstance(other, Effect):
         values = {"one": Value(one.var, one.value), "other": Value(other.var, other.value)}
         lead = text("race_branches", what=one.var, **values, **shared)
-        return Story((lead,), text("race_branches_advice"), first.firing)
+        return ClashText((lead,), text("race_branches_advice"), first.firing)
     if isinstance(other, Effect):
-        lead = text("race_toggles", entity=Named(clash.entity), **shared)
-        return Story((lead, text("race_toggles_result")), text("race_toggles_advice"), first.firing)
+        lead = text("race_toggles", entity=NamedTarget(clash.entity), **shared)
+        return ClashText((lead, text("race_toggles_result")), text("race_toggles_advice"), first.firing)
     result = next((effect for effect in second.behaviour.effects if effect.step is other), other)
     lead = text("race_helper", deed=one, **shared)
     order = text(
         "race_helper_result", first=first.behaviour.routine, second=second.behaviour.routine, answer=result
     )
     way = route(second.behaviour, result, second.firing)
-    return Story((lead, order, text("race_helper_order")), text("race_helper_advice"), first.firing, way)
+    return ClashText((lead, order, text("race_helper_order")), text("race_helper_advice"), first.firing, way)
 
 
 CHECK = Check(
     ("race",),
     _races,
-    lambda graph, clashes: disputes(graph, "race", clashes, _story),
+    lambda graph, clashes: group_clashes(graph, "race", clashes, _story),
     superseded_by=("conflict",),
+    confirmed_by=between_its_automations("race"),
 )

@@ -2,13 +2,15 @@
 
 from functools import partial
 
-from ...analysis.flaw_findings import flaw_findings
-from ...analysis.occurrences import occurrences
-from ..declaration import Check
+from ...analysis.flaws.findings import flaw_findings
+from ...analysis.flaws.reachability import occurrences
+from ...edits.conversions import convert
+from ..check import Check
 
 CHECK = Check(
     ("constant_condition",),
     partial(occurrences, kind="constant_condition"),
     flaw_findings,
     claims_never=True,
+    fixes=(convert,),
 )

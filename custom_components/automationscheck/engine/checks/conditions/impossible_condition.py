@@ -5,18 +5,19 @@ from hashlib import sha256
 from itertools import groupby
 from typing import NamedTuple
 
-from ...analysis.flaw_findings import flaw_findings
+from ...analysis.diagrams import route_to
+from ...analysis.flaws.findings import flaw_findings
+from ...analysis.flaws.reachability import ReachableFlaw, occurrences
 from ...analysis.graph import Graph
-from ...analysis.occurrences import Occurrence, occurrences
-from ...analysis.routes import route_to
+from ...edits.conversions import convert
 from ...logic.formulas import ANY_FIRING, FALSE, TRUE, And, Formula, In, Rewriter, all_of
 from ...logic.solver import NoWitness
-from ...model.arguments import Requirement, Text, listing, text
-from ...model.behaviour import Behaviour, Branch, Clause, Firing, premises
+from ...model.behaviour import Behaviour, Branch, Firing, WrittenConditions, path_conditions
 from ...model.findings import TRIGGER_IDS, Extent, Finding, Paragraph, Severity, paragraph
 from ...model.home import Routine
-from ...read.conditions import identity
-from ..declaration import Check
+from ...model.messages import Requirement, Text, listing, text
+from ...read.conditions.reader import identity
+from ..check import Check
 
 # Only this many of the conditions that lead to a branch are held against it.
 _CONTEXT = 40
@@ -58,7 +59,7 @@ def _context(branch: Branch) -> Sequence[Formula]:
 
 
 def _holds(graph: Graph, behaviour: Behaviour, bits: int, formulas: Sequence[Formula]) -> bool:
-    conceivable = graph.situations.conceivable
+    conceivable = graph.solver.conceivable
     if not behaviour.firings:
         answer = conceivable(TRUE, *map(Rewriter(lambda var: var, only_loose=True), formulas))
         return graph.settle(behaviour, answer) is not NoWitness.IMPOSSIBLE
@@ -117,7 +118,7 @@ def _dead(graph: Graph, behaviour: Behaviour, branch: Branch) -> bool:
     # The trigger that would suit it, or a wait before it, may be switched off for now.
     if behaviour.switched_off or not all(trigger.firings for trigger in behaviour.triggers):
         return (
-            graph.situations.conceivable(*map(Rewriter(lambda var: var), (*context, test)))
+            graph.solver.conceivable(*map(Rewriter(lambda var: var), (*context, test)))
             is NoWitness.IMPOSSIBLE
         )
     return True
@@ -135,7 +136,7 @@ def _fewest[T](graph: Graph, behaviour: Behaviour, tests: dict[T, Formula]) -> d
 def _triggers_against(graph: Graph, behaviour: Behaviour, branch: Branch, core: Formula) -> list[Firing]:
     """The triggers that lead to the branch, if the tests could hold but for them."""
     firings = [firing for firing in behaviour.firings if firing.bit & branch.context.firings & core.firings]
-    alone = any(graph.situations.conceivable(behaviour.timed_view(firing)(core)) for firing in firings)
+    alone = any(graph.solver.conceivable(behaviour.timed_view(firing)(core)) for firing in firings)
     return firings if alone else []
 
 
@@ -159,17 +160,17 @@ def _reason(graph: Graph, behaviour: Behaviour, branch: Branch, shadowed: bool) 
 
 def _explanation(graph: Graph, behaviour: Behaviour, branch: Branch, shadowed: bool) -> Paragraph:
     """In the conditions that the user wrote."""
-    routine, path = branch.location
+    routine, path = branch.location.routine, branch.location.path
     what = routine if path == "conditions" else text("branch_of", automation=routine, place=branch.location)
     if routine.blueprint:
         return paragraph(
             text("impossible_condition_inputs", what=what, reason=_reason(graph, behaviour, branch, shadowed))
         )
-    way = premises(branch.way)[-_CONTEXT:]
+    way = path_conditions(branch.way)[-_CONTEXT:]
     if shadowed:
         return paragraph(text("impossible_condition_shadowed", what=what), items=_own(branch))
-    core = _fewest(graph, behaviour, {premise: premise.test for premise in way})
-    clauses = [premise.clause for premise in core]
+    core = _fewest(graph, behaviour, {path_condition: path_condition.test for path_condition in way})
+    clauses = [path_condition.clause for path_condition in core]
     if firings := _triggers_against(graph, behaviour, branch, all_of(core.values())):
         return paragraph(
             text("impossible_condition_trigger", what=what, triggers=listing(firings, "or")), items=clauses
@@ -177,17 +178,17 @@ def _explanation(graph: Graph, behaviour: Behaviour, branch: Branch, shadowed: b
     return paragraph(text("impossible_condition", what=what), items=clauses)
 
 
-def _dead_ends(graph: Graph) -> list[_Dead | Occurrence]:
+def _dead_ends(graph: Graph) -> list[_Dead | ReachableFlaw]:
     branching = (each for each in graph.behaviours if each.branches)
     return [*graph.each(branching, _dead_branches), *occurrences(graph, "impossible_condition")]
 
 
-def _findings(graph: Graph, dead: list[_Dead | Occurrence]) -> Iterator[Finding]:
+def _findings(graph: Graph, dead: list[_Dead | ReachableFlaw]) -> Iterator[Finding]:
     """One for the branches of each automation or script, and one for each template."""
     branches = [each for each in dead if isinstance(each, _Dead)]
     for behaviour, group in groupby(branches, lambda each: each.behaviour):
         yield graph.finding(_finding, behaviour, *(each.branch for each in group))
-    yield from flaw_findings(graph, (each for each in dead if isinstance(each, Occurrence)))
+    yield from flaw_findings(graph, (each for each in dead if isinstance(each, ReachableFlaw)))
 
 
 def _finding(graph: Graph, behaviour: Behaviour, *branches: Branch) -> Finding:
@@ -216,8 +217,8 @@ def _finding(graph: Graph, behaviour: Behaviour, *branches: Branch) -> Finding:
     )
 
 
-def _own(branch: Branch) -> list[Clause]:
-    clauses = (premise.clause for premise in premises(branch.way))
+def _own(branch: Branch) -> list[WrittenConditions]:
+    clauses = (path_condition.clause for path_condition in path_conditions(branch.way))
     return [
         each for each in clauses if each.holds and each.conditions[0].path.startswith(branch.location.path)
     ]
@@ -234,4 +235,5 @@ CHECK = Check(
     _findings,
     claims_never=True,
     superseded_by=("impossible_state", "unknown_trigger_id"),
+    fixes=(convert,),
 )

@@ -1,18 +1,29 @@
 """A trigger or condition waits for a state that the entity never has."""
 
 from collections.abc import Hashable, Iterator
+from dataclasses import dataclass
 
+from ...analysis.diagrams import route_to
 from ...analysis.graph import Graph
-from ...analysis.routes import route_to
-from ...domains.states import domain_of
+from ...config.entity_ids import entity_ids_in_code
+from ...config.tokens import Code
+from ...config.walk import Keys, last_name
+from ...domains.states import ON_OFF, domain_of
+from ...edits.context import FixContext
+from ...edits.operations import Edit, Proposal, at
+from ...edits.spelling import choices, replacing
+from ...edits.text_edits import compared, comparisons, reworded
 from ...logic.formulas import Var
 from ...logic.values import MISSING, canonical
-from ...model.arguments import Named, Value, listing, quoted, text
-from ...model.behaviour import Behaviour, Mention
+from ...model.behaviour import Behaviour, StateMention
+from ...model.facts import Misspelling
 from ...model.findings import Extent, Finding, Severity, counted, paragraph
-from ...near_matches import LOOSE, nearest
-from ...read.needs import is_numeric
-from ..declaration import Check
+from ...model.home import Routine
+from ...model.messages import NamedTarget, Value, listing, quoted, text
+from ...near_matches import FAIR, LOOSE, is_slip, nearest
+from ...read.result_types import is_numeric
+from ...read.triggers.reader import STATE_FILTERS
+from ..check import Check
 
 # What people write for the "off" and the "on" side of a pair of states.
 _SYNONYMS = (
@@ -24,7 +35,7 @@ _SYNONYMS = (
 def _findings(graph: Graph) -> Iterator[Finding]:
     """One finding for each automation or script and entity."""
     for behaviour in graph.behaviours:
-        found: dict[str, list[tuple[Mention, Hashable]]] = {}
+        found: dict[str, list[tuple[StateMention, Hashable]]] = {}
         for mention in behaviour.mentions:
             for state in _impossible(graph, behaviour, mention):
                 found.setdefault(mention.entity, []).append((mention, state))
@@ -40,7 +51,7 @@ def _states(graph: Graph, entity_id: str) -> tuple[str, ...]:
     return tuple(word for word in (definition and definition.words) or () if word not in MISSING)
 
 
-def _impossible(graph: Graph, behaviour: Behaviour, mention: Mention) -> list[Hashable]:
+def _impossible(graph: Graph, behaviour: Behaviour, mention: StateMention) -> list[Hashable]:
     """Lists, and blueprints, name spare states so as to suit several kinds of entity."""
     if states := _states(graph, mention.entity):
         real = {*states, *map(canonical, states)}
@@ -67,9 +78,9 @@ def _meant(state: str, states: tuple[str, ...]) -> str | None:
 
 
 def _finding(
-    graph: Graph, behaviour: Behaviour, entity_id: str, wrong: list[tuple[Mention, Hashable]]
+    graph: Graph, behaviour: Behaviour, entity_id: str, wrong: list[tuple[StateMention, Hashable]]
 ) -> Finding:
-    routine, var, entity = behaviour.routine, Var(entity_id), Named(entity_id)
+    routine, var, entity = behaviour.routine, Var(entity_id), NamedTarget(entity_id)
     states, state = _states(graph, entity_id), str(wrong[0][1])
     guess = _meant(state, states)
     named = listing((quoted(str(each)) for _, each in wrong), "or")
@@ -99,7 +110,72 @@ def _finding(
         route_to(routine, text("hop_impossible_state", entity=entity, state=quoted(state))),
         frozenset({entity_id}),
         Extent((entity_id,), counted(places)),
+        facts=(Misspelling("state", state, guess, states),),
     )
 
 
-CHECK = Check(("impossible_state",), _findings, claims_never=True)
+def respell(case: FixContext) -> Iterator[Proposal]:
+    """The finding names the first wrong state. Any others of that entity are mended with it."""
+    fact, entity_id, (behaviour,) = case.finding.fact(Misspelling), case.finding.subject, case.behaviours
+    if fact is None or not (best := fact.meant):
+        return
+    old, states = fact.written, fact.known
+    named = {
+        str(each) for mention in behaviour.mentions if mention.entity == entity_id for each in mention.states
+    }
+    others = {
+        each: near
+        for each in named - {old, *states}
+        if (near := nearest(each, states)) and is_slip(each, near)
+    }
+
+    def edits(new: str) -> dict[Routine, list[Edit]]:
+        return reworded(case.finding.locations, _Respelling(case, others | {old: new}).change)
+
+    trial = _Respelling(case, others | {old: best})
+    found = reworded(case.finding.locations, trial.change)
+    if nearest(old, states, FAIR) is None:
+        # It is another word for one of two sides, such as "Open" for "on".
+        certain = tuple(states) == ON_OFF and len(old) > 2 and not trial.guessed
+        yield Proposal(replacing(old, Value(Var(entity_id), best, spelt=True)), found, certain=certain)
+    else:
+        yield from choices(case, old, best, states, edits, guess=trial.guessed)
+
+
+@dataclass
+class _Respelling:
+    case: FixContext
+    rights: dict[str, str]
+    guessed: bool = False
+    """Whether a template has several tests for the word that do not say of which entity."""
+
+    def change(self, keys: Keys, written: str) -> str:
+        if written in self.rights and last_name(keys) in ("state", *STATE_FILTERS):
+            owner = at(
+                self.case.behaviours[0].routine.config, keys[: -2 if isinstance(keys[-1], int) else -1]
+            )
+            tested = self.case.graph.catalog.entity_ids(owner.get("entity_id"))
+            return self.rights[written] if self._harms_none(tested, written) else written
+        for wrong in self.rights:
+            written = self._in_template(written, wrong)
+        return written
+
+    def _in_template(self, template: str, wrong: str) -> str:
+        tests = [entity_ids_in_code(test) for test in comparisons(Code(template), wrong).values()]
+        # Where a test names the entity, that is the faulty one.
+        named = any(self.case.finding.subject in tested for tested in tests)
+        self.guessed |= not named and tests.count([]) > 1
+
+        def wanted(test: str) -> bool:
+            return self._harms_none(tested, wrong) if (tested := entity_ids_in_code(test)) else not named
+
+        return compared(template, wrong, self.rights[wrong], wanted)
+
+    def _harms_none(self, tested: list[str], wrong: str) -> bool:
+        """Any other entity that is tested must be known to have the right state, and not the wrong one."""
+        catalog = self.case.graph.catalog
+        theirs = (catalog.states(each) or () for each in tested if each != self.case.finding.subject)
+        return all(self.rights[wrong] in states and wrong not in states for states in theirs)
+
+
+CHECK = Check(("impossible_state",), _findings, claims_never=True, fixes=(respell,))

@@ -2,13 +2,15 @@
 
 from functools import partial
 
-from ...analysis.flaw_findings import flaw_findings
-from ...analysis.occurrences import occurrences
-from ..declaration import Check
+from ...analysis.flaws.findings import flaw_findings
+from ...analysis.flaws.reachability import occurrences
+from ...observations.confirmation import BY_AN_ERROR
+from ..check import Check
 
 CHECK = Check(
     ("group_cycle",),
     partial(occurrences, kind="group_cycle"),
     partial(flaw_findings, everywhere=True),
     claims_never=True,
+    confirmed_by=BY_AN_ERROR,
 )

@@ -2,18 +2,22 @@
 
 from collections.abc import Iterator
 
+from homeassistant.util import ensure_unique_string, slugify
+
+from ...analysis.diagrams import route_to
 from ...analysis.graph import Graph
-from ...analysis.routes import route_to
-from ...model.arguments import Named, listing, quoted, text
+from ...edits.context import FixContext
+from ...edits.operations import Proposal, Put
 from ...model.findings import Finding, Severity, paragraph
-from ...model.home import Skip
+from ...model.home import Skipped
 from ...model.location import Location
-from ..declaration import Check
+from ...model.messages import NamedTarget, listing, quoted, text
+from ..check import Check
 
 
 def _findings(graph: Graph) -> Iterator[Finding]:
     """Exact copies of those that are loaded come from a file that is included twice."""
-    copies: list[Skip] = []
+    copies: list[Skipped] = []
     for skip in graph.catalog.inventory.dropped:
         kept = graph.routine(skip.kept) if skip.kept else None
         if kept and skip.dropped and kept.config == skip.dropped.config:
@@ -24,7 +28,7 @@ def _findings(graph: Graph) -> Iterator[Finding]:
         yield _finding(*copies, copied=True)
 
 
-def _finding(*skips: Skip, copied: bool = False) -> Finding:
+def _finding(*skips: Skipped, copied: bool = False) -> Finding:
     routines, first = tuple(skip.dropped for skip in skips if skip.dropped), skips[0]
     names = listing(quoted(skip.name) for skip in skips)
     lead, advice = text("not_loaded_lead", routine=names, reason=first.reason), text("not_loaded_advice")
@@ -33,7 +37,7 @@ def _finding(*skips: Skip, copied: bool = False) -> Finding:
     elif first.stops_loading:
         lead = text("not_loaded_at_all", reason=first.reason)
     elif first.kept:
-        lead = text("not_loaded_id", routine=names, kept=quoted(Named(first.kept)))
+        lead = text("not_loaded_id", routine=names, kept=quoted(NamedTarget(first.kept)))
         advice = text("not_loaded_advice_id")
     return Finding(
         "not_loaded",
@@ -48,4 +52,17 @@ def _finding(*skips: Skip, copied: bool = False) -> Finding:
     )
 
 
-CHECK = Check(("not_loaded",), _findings)
+def name_automation(case: FixContext) -> Iterator[Proposal]:
+    """Exact copies come from a file that is included twice, and another id would only run them twice."""
+    routine, dropped = case.finding.routines[0], case.graph.catalog.inventory.dropped
+    skip = next(each for each in dropped if each.dropped is routine)
+    kept = case.graph.routine(skip.kept or "")
+    if kept is None or kept.config == routine.config or routine.is_script:
+        return
+    taken = [each.config_id or "" for each in case.home.automations]
+    new = ensure_unique_string(slugify(routine.name), taken)
+    title = text("fix_automation_id", name=quoted(routine.name), id=quoted(new))
+    yield Proposal(title, {routine: [Put(("id",), new)]}, (text("fix_starts_running"),))
+
+
+CHECK = Check(("not_loaded",), _findings, fixes=(name_automation,))

@@ -2,15 +2,21 @@
 
 from collections.abc import Iterator
 
-from ...analysis.encounters import assigned
+from ...analysis.diagrams import route_to
 from ...analysis.graph import Graph
-from ...analysis.routes import route_to
+from ...analysis.pairs.shared_triggers import assigned
+from ...config.tree import parse
+from ...edits.context import FixContext, by_routine
+from ...edits.operations import Insert, Proposal
 from ...logic.formulas import BEFORE, TRUE, Rewriter, Var
 from ...logic.solver import NoWitness
-from ...model.arguments import Requirement, text
-from ...model.behaviour import Behaviour, Effect, Repeat, timeless
+from ...model.behaviour import Behaviour, Effect, RepeatLoop, timeless
 from ...model.findings import Finding, Severity, paragraph
-from ..declaration import Check
+from ...model.messages import Duration, Requirement, text
+from ...observations.confirmation import BY_AN_ERROR
+from ..check import Check
+
+_PAUSES = (1, 60)
 
 
 def _findings(graph: Graph, behaviour: Behaviour) -> Iterator[Finding]:
@@ -22,7 +28,7 @@ def _findings(graph: Graph, behaviour: Behaviour) -> Iterator[Finding]:
         yield _finding(behaviour, sure or spinning, Severity.WARNING if sure else Severity.NOTE)
 
 
-def _finding(behaviour: Behaviour, repeats: list[Repeat], severity: Severity) -> Finding:
+def _finding(behaviour: Behaviour, repeats: list[RepeatLoop], severity: Severity) -> Finding:
     routine, repeat = behaviour.routine, repeats[0]
     endless = repeat.goes_on is TRUE
     needs = Requirement(repeat.goes_on, behaviour.triggers)
@@ -43,8 +49,8 @@ def _finding(behaviour: Behaviour, repeats: list[Repeat], severity: Severity) ->
     )
 
 
-def _spins(graph: Graph, behaviour: Behaviour, repeat: Repeat) -> bool:
-    conceivable = graph.situations.conceivable
+def _spins(graph: Graph, behaviour: Behaviour, repeat: RepeatLoop) -> bool:
+    conceivable = graph.solver.conceivable
     starts = [(firing.test, behaviour.view(firing)) for firing in behaviour.firings] or [
         (TRUE, Rewriter(timeless))
     ]
@@ -74,7 +80,7 @@ def _spins(graph: Graph, behaviour: Behaviour, repeat: Repeat) -> bool:
     return any(conceivable(test, view(repeat.guard & repeat.goes_on)) for test, view in starts)
 
 
-def _consequences(graph: Graph, behaviour: Behaviour, repeat: Repeat) -> Iterator[Effect]:
+def _consequences(graph: Graph, behaviour: Behaviour, repeat: RepeatLoop) -> Iterator[Effect]:
     """The body's effects, and those of all the automations that it sets going."""
     body = set(repeat.steps)
     todo, seen = [action for action in behaviour.actions if action.step in body], {behaviour}
@@ -87,8 +93,24 @@ def _consequences(graph: Graph, behaviour: Behaviour, repeat: Repeat) -> Iterato
                 todo += other.actions
 
 
+def pause_each_round(case: FixContext) -> Iterator[Proposal]:
+    """As late as no condition can skip it, so that the first round is as prompt as before."""
+    for seconds in _PAUSES:
+        delay, edits = {"alias": case.say(text("fix_alias_pause")), "delay": {"seconds": seconds}}, {}
+        for place in case.finding.locations:
+            step = next(
+                each for each in parse(place.routine.config).walk() if f"{each.path}/repeat" == place.path
+            )
+            body = step.block("sequence")
+            tests = (index for index, each in enumerate(body.nodes) if each.role == "condition")
+            edits[place] = Insert(body.keys, next(tests, len(body.nodes)), delay)
+        yield Proposal(text("fix_pause", duration=Duration(seconds)), by_routine(edits.items()), cost=seconds)
+
+
 CHECK = Check(
     ("busy_loop",),
     lambda graph: graph.each((each for each in graph.behaviours if each.repeats), _findings),
     claims_never=True,
+    fixes=(pause_each_round,),
+    confirmed_by=BY_AN_ERROR,
 )

@@ -2,13 +2,18 @@
 
 from functools import partial
 
-from ...analysis.flaw_findings import flaw_findings
-from ...analysis.occurrences import occurrences
-from ..declaration import Check
+from ...analysis.flaws.findings import flaw_findings
+from ...analysis.flaws.reachability import occurrences
+from ...edits.conversions import convert
+from ...edits.spelling import respell_in_template
+from ...observations.confirmation import BY_AN_ERROR_BEFORE_THE_CALL
+from ..check import Check
 
 CHECK = Check(
     ("broken_template",),
     partial(occurrences, kind="broken_template"),
     flaw_findings,
     claims_never=True,
+    fixes=(convert, respell_in_template),
+    confirmed_by=BY_AN_ERROR_BEFORE_THE_CALL,
 )

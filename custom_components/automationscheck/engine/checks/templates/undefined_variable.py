@@ -2,24 +2,33 @@
 
 from collections.abc import Iterator
 
-from ...analysis.flaw_findings import flaw_findings
+from ...analysis.flaws.findings import flaw_findings
+from ...analysis.flaws.reachability import ReachableFlaw, occurrences
 from ...analysis.graph import Graph
-from ...analysis.occurrences import Occurrence, occurrences
+from ...edits.spelling import respell_in_template
 from ...model.findings import Severity
-from ..declaration import Check
+from ...observations.confirmation import BY_AN_ERROR_BEFORE_THE_CALL
+from ..check import Check
 
 
-def _undefined(graph: Graph) -> Iterator[Occurrence]:
+def _undefined(graph: Graph) -> Iterator[ReachableFlaw]:
     """A name that another caller gives is an optional one, and may be left out while nothing raises."""
     for each in occurrences(graph, "undefined_variable"):
-        optional = each.sighting.flaw.severity is Severity.WARNING and _is_given_elsewhere(graph, each)
+        optional = each.flaw_site.flaw.severity is Severity.WARNING and _is_given_elsewhere(graph, each)
         yield each._replace(severity=Severity.NOTE) if optional else each
 
 
-def _is_given_elsewhere(graph: Graph, occurrence: Occurrence) -> bool:
-    routine, name = occurrence.sighting.location.routine, occurrence.sighting.flaw.subject
+def _is_given_elsewhere(graph: Graph, occurrence: ReachableFlaw) -> bool:
+    routine, name = occurrence.flaw_site.location.routine, occurrence.flaw_site.flaw.subject
     graph.budget.spend(len(graph.behaviours))
     return any((routine, name) in behaviour.given for behaviour in graph.behaviours)
 
 
-CHECK = Check(("undefined_variable",), _undefined, flaw_findings, claims_never=True)
+CHECK = Check(
+    ("undefined_variable",),
+    _undefined,
+    flaw_findings,
+    claims_never=True,
+    fixes=(respell_in_template,),
+    confirmed_by=BY_AN_ERROR_BEFORE_THE_CALL,
+)

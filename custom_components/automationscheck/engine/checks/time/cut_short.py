@@ -1,25 +1,32 @@
 """Two holds on one entity overlap, and the one that ends first switches it off without looking."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator
+from contextlib import suppress
 from functools import cache, partial
 from itertools import permutations, starmap
 from math import inf
 from typing import NamedTuple
 
-from ...analysis.contests import contests
-from ...analysis.disputes import Clash, Fighters, Story, disputes
-from ...analysis.encounters import Side
 from ...analysis.graph import Commands, Graph
-from ...analysis.holds import Hold, finished_timer, holds_on, stops_scripts, timer_length
-from ...analysis.plots import Plot, due_after, held, is_sure, timeline
+from ...analysis.pairs.grouping import Clash, ClashText, KnownClashes, group_clashes
+from ...analysis.pairs.search import search_entities
+from ...analysis.pairs.shared_triggers import TriggeredRun
+from ...analysis.timing.holds import Hold, finished_timer, holds_on, stops_scripts, timer_length
+from ...analysis.timing.scenarios import ScenarioBuilder, due_after, held, is_sure, timeline
 from ...domains.states import domain_of, is_helper
+from ...edits.conditions import InexpressibleError
+from ...edits.context import FixContext, keys_of, own_step
+from ...edits.guards import Test, any_way, is_on, is_reversed, misses_a_dropout, skip_step, started_by
+from ...edits.operations import Edit, Guard, Proposal, at
 from ...logic.formulas import STATE, TRUE, Var, equals
 from ...logic.solver import NoWitness
-from ...model.arguments import Duration, Named, Text, text
 from ...model.behaviour import Channel, Effect
-from ...model.findings import Severity
-from ...model.timeline import Beat
-from ..declaration import Check
+from ...model.findings import Severity, TimelineEntry
+from ...model.home import Routine
+from ...model.location import Location
+from ...model.messages import Duration, NamedTarget, Text, listing, text
+from ...observations.confirmation import between_its_automations
+from ..check import Check
 
 _HELD = ("fan", "humidifier", "light", "switch")
 # When, in a story, a sensor clears and a second hold begins.
@@ -58,14 +65,14 @@ def _clashes(graph: Graph, entity_id: str) -> Iterator[Clash]:
     holds = sorted(holds_on(graph, entity_id), key=lambda hold: (hold.until is not None, hold.seconds or inf))
     if len(holds) < 2:
         return
-    fighters, told, helpers = Fighters(), set[frozenset[Hold]](), cache(partial(_helpers, graph))
+    known_clashes, told, helpers = KnownClashes(), set[frozenset[Hold]](), cache(partial(_helpers, graph))
     for cutter, victim in permutations(holds, 2):
         graph.budget.spend()
         # Three runs would lead to its end, and a story has room for two.
         if cutter.timer and cutter.until:
             continue
         pair = frozenset((cutter, victim))
-        if pair in told or fighters.has(entity_id, victim.on.behaviour, cutter.off.behaviour):
+        if pair in told or known_clashes.has(entity_id, victim.on.behaviour, cutter.off.behaviour):
             continue
         if _is_blind(graph, cutter, victim, helpers(victim)) and (clash := _clash(graph, cutter, victim)):
             # A hold that leaves the entity alone for the other's sensor has handed its end over to that.
@@ -73,20 +80,14 @@ def _clashes(graph: Graph, entity_id: str) -> Iterator[Clash]:
             if apart and cutter.until and not _is_blind(graph, victim, cutter, helpers(cutter)):
                 clash.severity = Severity.NOTE
             told.add(pair)
-            yield fighters.add(clash)
-
-
-def _sources(graph: Graph, entity_ids: Iterable[str]) -> set[str]:
-    """With all that a group or a template entity among them follows."""
-    named = set(entity_ids)
-    return named.union(*(found.sources for each in named if (found := graph.definitions.get(each))))
+            yield known_clashes.add(clash)
 
 
 def _marks(graph: Graph, hold: Hold, helpers: set[str]) -> set[str]:
     """All by which another automation can tell that it is on."""
     marks = {firing.channel.name for firing in (hold.on.firing, hold.until) if firing}
     marks |= {side.behaviour.routine.entity_id for side in (hold.on, hold.off)} | {*hold.switch_on.step.via}
-    return _sources(graph, marks | helpers)
+    return graph.definitions.with_sources(marks | helpers)
 
 
 def _helpers(graph: Graph, hold: Hold) -> set[str]:
@@ -96,20 +97,24 @@ def _helpers(graph: Graph, hold: Hold) -> set[str]:
         graph.budget.spend()
         own = (each for each in behaviour.effects if each.guard.firings & firing.bit)
         helpers = {each.entity for each in own if each.attribute == STATE and is_helper(each.entity)}
-        if helpers and graph.situations.conceivable(start.test, firing.test) is not NoWitness.IMPOSSIBLE:
+        if helpers and graph.solver.conceivable(start.test, firing.test) is not NoWitness.IMPOSSIBLE:
             found |= helpers
     return found
 
 
 def _is_blind(graph: Graph, cutter: Hold, victim: Hold, helpers: set[str]) -> bool:
     """Whether the holds are independent, and the way to the first one's end tells nothing of the other."""
-    own = _sources(graph, (firing.channel.name for firing in (cutter.on.firing, cutter.until) if firing))
-    theirs = _sources(graph, (firing.channel.name for firing in (victim.on.firing, victim.until) if firing))
+    own = graph.definitions.with_sources(
+        firing.channel.name for firing in (cutter.on.firing, cutter.until) if firing
+    )
+    theirs = graph.definitions.with_sources(
+        firing.channel.name for firing in (victim.on.firing, victim.until) if firing
+    )
     if not own.isdisjoint(theirs) or _is_shared(graph, cutter, victim):
         return False
     step = cutter.switch_off.step
     seen = {var.entity for var in step.guard.reads} | (step.pause.watched if step.pause else set())
-    if not _sources(graph, seen).isdisjoint(_marks(graph, victim, helpers)):
+    if not graph.definitions.with_sources(seen).isdisjoint(_marks(graph, victim, helpers)):
         return False
     # The other may stop this one's run or timer, or switch on again when it sees the entity go off.
     steered = {
@@ -129,10 +134,10 @@ def _is_shared(graph: Graph, cutter: Hold, victim: Hold) -> bool:
     if cutter.timer and cutter.timer == victim.timer:
         return True
     scripts = map(graph.catalog.routine, {*cutter.switch_off.step.via} & {*victim.switch_off.step.via})
-    if cutter.halts and any(script and script.config.get("mode") != "parallel" for script in scripts):
+    if cutter.wait_steps and any(script and script.config.get("mode") != "parallel" for script in scripts):
         return True
     return (
-        bool(cutter.halts)
+        bool(cutter.wait_steps)
         and any(each.channel == victim.on.firing.channel for each in cutter.off.behaviour.firings)
         and cutter.off.behaviour.mode != "parallel"
     )
@@ -156,34 +161,36 @@ def _schedules(cutter: Hold, victim: Hold) -> Iterator[_Times]:
 
 def _clash(graph: Graph, cutter: Hold, victim: Hold) -> Clash | None:
     for times in _schedules(cutter, victim):
-        plot, var = Plot(graph), cutter.switch_off.var
-        plot.formulas.append(equals(var, "off"))
+        scenario, var = ScenarioBuilder(graph), cutter.switch_off.var
+        scenario.formulas.append(equals(var, "off"))
         runs, guards = {}, []
         for hold in (victim, cutter) if times.start else (cutter, victim):
-            runs[hold] = run = plot.start(hold.on)
+            runs[hold] = run = scenario.start(hold.on)
             # The moment of the change, which is earlier than its trigger's by any `for`.
             moment = (times.start if hold is cutter else times.other) - (held(hold.on.firing) or 0)
-            _keep_on(plot, hold.on.firing.channel, (times.end or inf) - moment, (cutter, victim))
-            plot.require(run, hold.start.guard if hold.start else TRUE)
-            guards.append(plot.perform(run, hold.switch_on))
+            _keep_on(scenario, hold.on.firing.channel, (times.end or inf) - moment, (cutter, victim))
+            scenario.require(run, hold.start.guard if hold.start else TRUE)
+            guards.append(scenario.perform(run, hold.switch_on))
             if hold.start and hold.start.guard is not hold.switch_on.guard:
-                plot.set(hold.start.var, hold.start.value)
+                scenario.set(hold.start.var, hold.start.value)
             if len(runs) == 1:
-                _keep_on(plot, hold.switch_on.channel, times.end or inf, (cutter, victim))
-            for halt in hold.halts[:1] if hold.on == hold.off else ():
-                plot.require(run, halt.guard & ~halt.test if halt.test else halt.guard)
+                _keep_on(scenario, hold.switch_on.channel, times.end or inf, (cutter, victim))
+            for wait_step in hold.wait_steps[:1] if hold.on == hold.off else ():
+                scenario.require(
+                    run, wait_step.guard & ~wait_step.test if wait_step.test else wait_step.guard
+                )
         if cutter.timer:
-            plot.set(Var(cutter.timer, STATE), "idle")
+            scenario.set(Var(cutter.timer, STATE), "idle")
         if cutter.on != cutter.off:
-            runs[cutter] = plot.start(cutter.off) if cutter.until else plot.hear(cutter.off)
+            runs[cutter] = scenario.start(cutter.off) if cutter.until else scenario.hear(cutter.off)
         elif cutter.until:
-            plot.fire(cutter.until)
+            scenario.fire(cutter.until)
         if cutter.until and times.clears is not None:
             left = (times.end or inf) - times.clears + (held(cutter.until) or 0)
-            _keep_on(plot, cutter.until.channel, left, (cutter, victim))
-        for guard in (*(halt.guard for halt in cutter.halts), cutter.switch_off.guard):
-            guards.append(plot.require(runs[cutter], guard, cutter.switch_off.step.pause))
-        if witness := plot.witness(cutter.off.behaviour):
+            _keep_on(scenario, cutter.until.channel, left, (cutter, victim))
+        for guard in (*(wait_step.guard for wait_step in cutter.wait_steps), cutter.switch_off.guard):
+            guards.append(scenario.require(runs[cutter], guard, cutter.switch_off.step.pause))
+        if witness := scenario.witness(cutter.off.behaviour):
             return Clash(
                 var.entity,
                 Severity.WARNING if is_sure(witness) and not _has_chosen(cutter, victim) else Severity.NOTE,
@@ -205,9 +212,9 @@ def _has_chosen(cutter: Hold, victim: Hold) -> bool:
     return cutter.switch_off is victim.switch_off and len(tested & sensors) == 1
 
 
-def _keep_on(plot: Plot, channel: Channel, seconds: float, holds: tuple[Hold, Hold]) -> None:
+def _keep_on(scenario: ScenarioBuilder, channel: Channel, seconds: float, holds: tuple[Hold, Hold]) -> None:
     """The story holds only where nothing else that hears its latest change switches off within that time."""
-    graph, writers = plot.graph, plot.graph.writers(holds[0].switch_off.var)
+    graph, writers = scenario.graph, scenario.graph.writers(holds[0].switch_off.var)
     own = {(hold.off, hold.switch_off) for hold in holds} | {(hold.on, hold.timer) for hold in holds}
     ending = {
         finished_timer(firing)
@@ -215,7 +222,7 @@ def _keep_on(plot: Plot, channel: Channel, seconds: float, holds: tuple[Hold, Ho
         for firing in behaviour.firings
         if any(each.value != "on" and each.guard.firings & firing.bit for each in effects)
     }
-    for side in starmap(Side, graph.hearers(channel)):
+    for side in starmap(TriggeredRun, graph.hearers(channel)):
         ends: list[tuple[Effect, object, float]] = [
             (each, each, 0.0) for each in writers.get(side.behaviour, ()) if each.value != "on"
         ]
@@ -224,15 +231,15 @@ def _keep_on(plot: Plot, channel: Channel, seconds: float, holds: tuple[Hold, Ho
         for effect, way, length in ends:
             soon = due_after(side.firing, effect.step) + length <= seconds
             if soon and effect.guard.firings & side.firing.bit and (side, way) not in own:
-                plot.forbid(side, effect.guard)
+                scenario.forbid(side, effect.guard)
 
 
-def _beats(cutter: Hold, victim: Hold, times: _Times) -> list[Beat]:
-    entity = Named(cutter.switch_off.entity)
+def _beats(cutter: Hold, victim: Hold, times: _Times) -> list[TimelineEntry]:
+    entity = NamedTarget(cutter.switch_off.entity)
     starts = [(times.start, cutter), (times.other, victim)]
     starts = starts[::-1] if times.start else starts
-    beats = [
-        Beat(
+    entries = [
+        TimelineEntry(
             seconds,
             text(
                 key,
@@ -246,19 +253,19 @@ def _beats(cutter: Hold, victim: Hold, times: _Times) -> list[Beat]:
         for key, (seconds, hold) in zip(("cut_short_first", "cut_short_second"), starts, strict=True)
     ]
     if cutter.until:
-        beats.append(Beat(times.clears, text("beat_happens", trigger=cutter.until), cutter.until))
-        beats.sort(key=lambda beat: beat.seconds or 0)
+        entries.append(TimelineEntry(times.clears, text("beat_happens", trigger=cutter.until), cutter.until))
+        entries.sort(key=lambda beat: beat.seconds or 0)
     names = {
         "automation": cutter.off.behaviour.routine,
         "entity": entity,
         "other": victim.on.behaviour.routine,
     }
     end = (
-        text("cut_short_end_timer", timer=Named(cutter.timer), **names)
+        text("cut_short_end_timer", timer=NamedTarget(cutter.timer), **names)
         if cutter.timer
         else text("cut_short_end", **names)
     )
-    return [*beats, Beat(times.end, end)]
+    return [*entries, TimelineEntry(times.end, end)]
 
 
 def _span(hold: Hold) -> Text:
@@ -269,25 +276,97 @@ def _span(hold: Hold) -> Text:
 
 def _advice(victim: Hold) -> Text:
     if victim.until:
-        return text("cut_short_advice_sensor", sensor=Named(victim.until.channel.name))
+        return text("cut_short_advice_sensor", sensor=NamedTarget(victim.until.channel.name))
     return text("cut_short_advice")
 
 
-def _story(_: Graph, clash: Clash) -> Story:
+def _story(_: Graph, clash: Clash) -> ClashText:
     first, second = clash.sides
     assert clash.advice
     names = {
-        "entity": Named(clash.entity),
+        "entity": NamedTarget(clash.entity),
         "first": first.behaviour.routine,
         "second": second.behaviour.routine,
     }
     lead = text("cut_short_self" if first.behaviour is second.behaviour else "cut_short", **names)
-    return Story((lead,), clash.advice, first.firing)
+    return ClashText((lead,), clash.advice, first.firing)
+
+
+def look_at_the_other(case: FixContext) -> Iterator[Proposal]:
+    """Leave an entity on while another hold lasts: first where the finding points, then everywhere."""
+    entities = case.finding.extent.entities
+    holds = [
+        hold
+        for entity_id in entities
+        for hold in holds_on(case.graph, entity_id)
+        if hold.on.behaviour in case.behaviours or hold.off.behaviour in case.behaviours
+    ]
+    for everywhere in (False, True):
+        ending: dict[Location, list[tuple[Hold, Hold]]] = {}
+        for hold in holds:
+            if everywhere or hold.switch_off.step.location in case.finding.locations:
+                own = hold.until and hold.until.channel
+                if others := [(hold, each) for each in holds if each.until and each.until.channel != own]:
+                    ending.setdefault(own_step(hold.switch_off.step), []).extend(others)
+        with suppress(InexpressibleError):
+            yield _leaving_it_on(case, ending)
+
+
+def _leaving_it_on(case: FixContext, ending: dict[Location, list[tuple[Hold, Hold]]]) -> Proposal:
+    """`ending` gives for each step the holds that it ends, each with another hold that may still last."""
+    edits: dict[Routine, list[Edit]] = {}
+    aimed, rivals, sensors = dict[Routine, int](), list[Routine](), list[NamedTarget]()
+    entities = case.finding.extent.entities
+    for place, pairs in ending.items():
+        ways = [
+            [started_by(own.off.behaviour, [own.off.firing]), *_lasts(case, other, own)]
+            for own, other in pairs
+        ]
+        names = listing((NamedTarget(other.until.channel.name) for _, other in pairs if other.until), "or")
+        alias = text("fix_alias_clear", sensors=names)
+        edits.setdefault(place.routine, []).append(skip_step(case, place, entities, alias, any_way(ways)))
+        for own, other in pairs:
+            aimed[place.routine] = aimed.get(place.routine, 0) | own.off.firing.bit
+            rivals.append(other.off.behaviour.routine)
+        sensors += names.items
+    guard = Guard(aimed, {Channel("state", each) for each in entities}, rivals)
+    relied_on = dict.fromkeys(
+        (o.off.behaviour, o.until) for pairs in ending.values() for _, o in pairs if o.until
+    )
+    warnings = (each for side in relied_on for each in misses_a_dropout(case, *side))
+    details = (text("fix_stays_on", sensors=listing(sensors, "or")), *warnings)
+    return Proposal(text("fix_look_at_other"), edits, details, guard=guard)
+
+
+def _lasts(case: FixContext, hold: Hold, asking: Hold) -> list[Test]:
+    """The sensor of a hold has not cleared, and its automation will switch off when it does."""
+    assert hold.until
+    behaviour, firing = hold.off
+    is_same = behaviour is asking.off.behaviour
+    tests: list[Test] = [] if is_same else [is_on(behaviour)]
+    waits = (at(each.location.routine.config, keys_of(each.location)) for each in hold.wait_steps)
+    if any(each.get("continue_on_timeout") is False and "timeout" in each for each in waits):
+        raise InexpressibleError  # Its run can end without switching off.
+    view = behaviour.timed_view(firing)
+    given = [firing.test, equals(hold.switch_off.var, "on")]
+    if hold.on == hold.off:
+        given.append(view(hold.switch_on.guard))
+        # The run that asks is counted too.
+        tests.append(f"state_attr('{behaviour.routine.entity_id}', 'current') > {int(is_same)}")
+    # What holds now may no longer hold then, so the other must switch off without any further condition.
+    if (
+        not is_same
+        and case.graph.solver.available(*given, ~view(hold.switch_off.guard)) is not NoWitness.IMPOSSIBLE
+    ):
+        raise InexpressibleError
+    return [*tests, *is_reversed(case, hold.until)]
 
 
 CHECK = Check(
     ("cut_short",),
-    lambda graph: contests(graph, _clashes, _is_contested),
-    lambda graph, clashes: disputes(graph, "cut_short", clashes, _story),
+    lambda graph: search_entities(graph, _clashes, _is_contested),
+    lambda graph, clashes: group_clashes(graph, "cut_short", clashes, _story),
     superseded_by=("conflict", "stale_after_delay"),
+    fixes=(look_at_the_other,),
+    confirmed_by=between_its_automations("cut_short"),
 )

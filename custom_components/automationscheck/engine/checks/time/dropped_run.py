@@ -4,21 +4,25 @@ from collections.abc import Iterator
 from itertools import combinations, product
 from typing import NamedTuple
 
-from ...analysis.encounters import Side
+from ...analysis.diagrams import route
 from ...analysis.graph import Graph
-from ...analysis.holds import stops_scripts
-from ...analysis.overlaps import Overlap, always_with, overlaps
-from ...analysis.plots import Plot, is_sure, timeline
-from ...analysis.routes import route
-from ...model.arguments import text
-from ...model.behaviour import Behaviour, Launch, Step
-from ...model.findings import Finding, Severity, paragraph
+from ...analysis.pairs.shared_triggers import TriggeredRun
+from ...analysis.timing.holds import stops_scripts
+from ...analysis.timing.overlapping_runs import OverlappingRuns, always_with, overlaps
+from ...analysis.timing.scenarios import ScenarioBuilder, is_sure, timeline
+from ...edits.context import FixContext
+from ...edits.operations import Edit, Proposal, Put
+from ...model.behaviour import Behaviour, ScriptCall, Step
+from ...model.facts import BusyRoutine
+from ...model.findings import Finding, Severity, Timeline, TimelineEntry, paragraph
 from ...model.home import Routine
-from ...model.timeline import Beat, Timeline
-from ...templates.symbols import UNDEFINED, Lazy, Symbol
-from ..declaration import Check
+from ...model.messages import text
+from ...observations.model import Confirmation, Observation
+from ...templates.evaluate.symbols import UNDEFINED, Lazy, Symbol
+from ..check import Check
 
 _STEPS_TRIED = 16
+_MODES = ("parallel", "queued", "restart")
 
 
 class _Drop(NamedTuple):
@@ -26,7 +30,7 @@ class _Drop(NamedTuple):
 
     busy: Routine
     """What is under way."""
-    sides: tuple[Side, Side]
+    sides: tuple[TriggeredRun, TriggeredRun]
     """The one that is under way, and the one that is lost."""
     lost: Step
     timeline: Timeline
@@ -44,7 +48,7 @@ class _Drop(NamedTuple):
 def _drops(graph: Graph) -> list[_Drop]:
     callers: dict[Routine, dict[Behaviour, None]] = {}
     for behaviour in graph.automations:
-        for launch in behaviour.launches:
+        for launch in behaviour.script_calls:
             callers.setdefault(launch.script, {})[behaviour] = None
     several = (each for each in graph.automations if each.firings[1:] and each.routine.drops_runs)
     return graph.each(several, _own_triggers) + [
@@ -60,9 +64,9 @@ def _own_triggers(graph: Graph, behaviour: Behaviour) -> Iterator[_Drop]:
             yield drop
 
 
-def _lost_work(graph: Graph, overlap: Overlap) -> _Drop | None:
+def _lost_work(graph: Graph, overlap: OverlappingRuns) -> _Drop | None:
     """Work is no other if the first run does the same, or if it only repeats the change that started that."""
-    first, second, plot, run, beats = overlap
+    first, second, scenario, run, entries = overlap
     behaviour = first.behaviour
     done = {(each.var, each.value) for each in behaviour.effects if each.guard.firings & first.firing.bit}
     calls = {step.asked for step in behaviour.steps if step.asked and step.guard.firings & first.firing.bit}
@@ -77,21 +81,21 @@ def _lost_work(graph: Graph, overlap: Overlap) -> _Drop | None:
             continue
         if not own and step.asked in calls:
             continue
-        if witness := plot.witness(behaviour, plot.placed(run, step.guard)):
+        if witness := scenario.witness(behaviour, scenario.placed(run, step.guard)):
             end = text("dropped_run_end", automation=behaviour.routine, deed=next(iter(own), step))
-            story = timeline(witness, (*beats, Beat(beats[-1].seconds, end)))
+            story = timeline(witness, (*entries, TimelineEntry(entries[-1].seconds, end)))
             return _Drop(behaviour.routine, (first, second), step, story, is_sure(witness))
     return None
 
 
 def _calls(graph: Graph, script: Routine, *callers: Behaviour) -> Iterator[_Drop]:
     """Each call that is lost, with the first call that it is lost to."""
-    by_event: dict[object, list[tuple[Side, Launch]]] = {}
+    by_event: dict[object, list[tuple[TriggeredRun, ScriptCall]]] = {}
     for behaviour in callers:
-        for launch, firing in product(behaviour.launches, behaviour.firings):
+        for launch, firing in product(behaviour.script_calls, behaviour.firings):
             if launch.script is script and launch.step.guard.firings & firing.bit:
                 by_event.setdefault((firing.channel, firing.hold), []).append(
-                    (Side(behaviour, firing), launch)
+                    (TriggeredRun(behaviour, firing), launch)
                 )
     lost = set()
     for calls in by_event.values():
@@ -102,7 +106,9 @@ def _calls(graph: Graph, script: Routine, *callers: Behaviour) -> Iterator[_Drop
                 yield drop
 
 
-def _call(graph: Graph, first: tuple[Side, Launch], second: tuple[Side, Launch]) -> _Drop | None:
+def _call(
+    graph: Graph, first: tuple[TriggeredRun, ScriptCall], second: tuple[TriggeredRun, ScriptCall]
+) -> _Drop | None:
     (one, earlier), (other, later) = first, second
     if one.behaviour is other.behaviour:
         side_by_side = any(
@@ -113,8 +119,8 @@ def _call(graph: Graph, first: tuple[Side, Launch], second: tuple[Side, Launch])
         )
     else:
         together = earlier.step.pause is None and later.step.pause is None
-    halt = next((each for each in earlier.halts if each.test is None and each.seconds != 0), None)
-    if not together or halt is None or not _differ(earlier.given, later.given):
+    wait_step = next((each for each in earlier.wait_steps if each.test is None and each.seconds != 0), None)
+    if not together or wait_step is None or not _differ(earlier.given, later.given):
         return None
     # Whoever asks whether it runs, or stops it first, has thought of the overlap.
     asked = {var.entity for launch in (earlier, later) for var in launch.step.guard.reads}
@@ -122,10 +128,10 @@ def _call(graph: Graph, first: tuple[Side, Launch], second: tuple[Side, Launch])
         return None
     if not (always_with(graph, one.firing, other.firing) or always_with(graph, other.firing, one.firing)):
         return None
-    plot = Plot(graph)
-    plot.require(plot.start(one), halt.guard)
-    plot.require(plot.hear(other), later.step.guard)
-    if (witness := plot.witness(one.behaviour)) is None:
+    scenario = ScenarioBuilder(graph)
+    scenario.require(scenario.start(one), wait_step.guard)
+    scenario.require(scenario.hear(other), later.step.guard)
+    if (witness := scenario.witness(one.behaviour)) is None:
         return None
     story = timeline(witness, _call_beats(one, other, earlier.script))
     return _Drop(
@@ -145,14 +151,14 @@ def _differ(first: object, second: object) -> bool:
     )
 
 
-def _call_beats(one: Side, other: Side, script: Routine) -> Iterator[Beat]:
-    yield Beat(
+def _call_beats(one: TriggeredRun, other: TriggeredRun, script: Routine) -> Iterator[TimelineEntry]:
+    yield TimelineEntry(
         0,
         text("dropped_call_first", trigger=one.firing, automation=one.behaviour.routine, script=script),
         one.firing,
     )
-    yield Beat(0, text("dropped_call_second", automation=other.behaviour.routine, script=script))
-    yield Beat(0, text("dropped_call_end", script=script))
+    yield TimelineEntry(0, text("dropped_call_second", automation=other.behaviour.routine, script=script))
+    yield TimelineEntry(0, text("dropped_call_end", script=script))
 
 
 def _findings(graph: Graph, drops: list[_Drop]) -> Iterator[Finding]:
@@ -190,7 +196,28 @@ def _finding(_: Graph, *drops: _Drop) -> Finding:
         {"automation": routines[0].name, "trigger": second.firing},
         (route(second.behaviour, drop.lost, second.firing),),
         timeline=drop.timeline,
+        facts=(BusyRoutine(busy),),
     )
 
 
-CHECK = Check(("dropped_run",), _drops, _findings)
+def change_mode(case: FixContext) -> Iterator[Proposal]:
+    """Which is right depends on whether the second run should go beside, after or instead of the first."""
+    busy = case.finding.fact(BusyRoutine)
+    assert busy
+    routine = busy.routine
+    for cost, mode in enumerate(_MODES):
+        edits: list[Edit] = [Put(("mode",), mode)]
+        yield Proposal(text(f"fix_mode_{mode}", routine=routine), {routine: edits}, cost=cost)
+
+
+def _was_seen(mark: Observation, finding: Finding) -> bool:
+    return any((routine.key, path) in mark.places for routine, path in finding.locations)
+
+
+CHECK = Check(
+    ("dropped_run",),
+    _drops,
+    _findings,
+    fixes=(change_mode,),
+    confirmed_by=Confirmation("dropped_run", _was_seen, {"conflict_unsure": None}),
+)

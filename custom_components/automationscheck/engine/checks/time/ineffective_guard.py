@@ -4,21 +4,20 @@ from collections.abc import Iterator
 from itertools import starmap
 from typing import NamedTuple
 
-from ...analysis.encounters import Side, differ
+from ...analysis.diagrams import route
 from ...analysis.graph import Graph
-from ...analysis.overlaps import CLOCKS
-from ...analysis.plots import Plot, delay_before, due_after, is_sure, timeline
-from ...analysis.routes import route
+from ...analysis.pairs.shared_triggers import TriggeredRun, differ
+from ...analysis.timing.overlapping_runs import CLOCKS
+from ...analysis.timing.scenarios import ScenarioBuilder, delay_before, due_after, is_sure, timeline
 from ...domains.states import is_helper
 from ...logic.formulas import STATE, TRUE, Formula, Var, all_of, any_of, equals
 from ...logic.solver import NoWitness
 from ...logic.variables import CONTEXT, SOME_PARENT
-from ...model.arguments import Duration, Named, Text, text
 from ...model.behaviour import Behaviour, Effect
-from ...model.findings import Extent, Finding, Severity, paragraph
+from ...model.findings import Extent, Finding, Severity, Timeline, TimelineEntry, paragraph
 from ...model.home import Routine
-from ...model.timeline import Beat, Timeline
-from ..declaration import Check
+from ...model.messages import Duration, NamedTarget, Text, text
+from ..check import Check
 
 _PARENT, _USER = f"{CONTEXT}parent_id", f"{CONTEXT}user_id"
 
@@ -26,9 +25,9 @@ _PARENT, _USER = f"{CONTEXT}parent_id", f"{CONTEXT}user_id"
 class _Leak(NamedTuple):
     """A change that gets past a guard."""
 
-    changer: Side
+    changer: TriggeredRun
     change: Effect
-    watcher: Side
+    watcher: TriggeredRun
     reason: Text
     advice: Text
     timeline: Timeline
@@ -64,16 +63,16 @@ def _lifted(behaviour: Behaviour) -> Iterator[tuple[Effect, list[Effect], Effect
                 yield earlier, [each for each in between if not is_helper(each.entity)], effect
 
 
-def _work(side: Side) -> Formula:
+def _work(side: TriggeredRun) -> Formula:
     """When it does anything without waiting."""
     steps = (step for step in side.behaviour.steps if step.pause is None)
     return any_of(step.guard for step in steps if step.guard.firings & side.firing.bit)
 
 
-def _firings(behaviour: Behaviour, *effects: Effect) -> list[Side]:
+def _firings(behaviour: Behaviour, *effects: Effect) -> list[TriggeredRun]:
     bits = all_of(effect.guard for effect in effects).firings
     return [
-        Side(behaviour, firing)
+        TriggeredRun(behaviour, firing)
         for firing in behaviour.firings
         if firing.bit & bits and not isinstance(firing.hold, str)
     ]
@@ -84,7 +83,7 @@ def _lifted_too_soon(graph: Graph, behaviour: Behaviour) -> Iterator[_Leak]:
     for raised, changes, lowered in _lifted(behaviour):
         for change in changes:
             for hearer, firing in graph.started_by(change):
-                watcher = Side(hearer, firing)
+                watcher = TriggeredRun(hearer, firing)
                 found = (
                     _slips(graph, side, raised, change, lowered, watcher)
                     for side in _firings(behaviour, raised, change, lowered)
@@ -94,59 +93,59 @@ def _lifted_too_soon(graph: Graph, behaviour: Behaviour) -> Iterator[_Leak]:
                     yield leak
 
 
-def _is_held_back(graph: Graph, watcher: Side, raised: Effect, lowered: Effect) -> bool:
+def _is_held_back(graph: Graph, watcher: TriggeredRun, raised: Effect, lowered: Effect) -> bool:
     if raised.entity == watcher.behaviour.routine.entity_id:
         return bool(raised.value == "off")
     work = watcher.behaviour.view(watcher.firing)(_work(watcher))
     return raised.var in work.reads and (
-        graph.situations.conceivable(watcher.firing.test, work, equals(raised.var, raised.value))
+        graph.solver.conceivable(watcher.firing.test, work, equals(raised.var, raised.value))
         is NoWitness.IMPOSSIBLE
     )
 
 
 def _slips(
-    graph: Graph, side: Side, raised: Effect, change: Effect, lowered: Effect, watcher: Side
+    graph: Graph, side: TriggeredRun, raised: Effect, change: Effect, lowered: Effect, watcher: TriggeredRun
 ) -> _Leak | None:
-    plot = Plot(graph)
-    run = plot.start(side)
-    _nobody_first(plot, side, change)
-    plot.require(run, all_of(each.guard for each in (raised, change, lowered)))
-    plot.apply(run, change)
-    plot.set(lowered.var, lowered.value)
-    plot.require(plot.hear(watcher), _work(watcher))
-    if (witness := plot.witness(side.behaviour)) is None or not is_sure(witness):
+    scenario = ScenarioBuilder(graph)
+    run = scenario.start(side)
+    _nobody_first(scenario, side, change)
+    scenario.require(run, all_of(each.guard for each in (raised, change, lowered)))
+    scenario.apply(run, change)
+    scenario.set(lowered.var, lowered.value)
+    scenario.require(scenario.hear(watcher), _work(watcher))
+    if (witness := scenario.witness(side.behaviour)) is None or not is_sure(witness):
         return None
-    automation, entity = side.behaviour.routine, Named(change.entity)
+    automation, entity = side.behaviour.routine, NamedTarget(change.entity)
     names, seconds = {"automation": automation, "guard": raised, "deed": change}, delay_before(raised.step)
     if raised.step.pause is None:
-        opening = [Beat(0, text("guard_raised", trigger=side.firing, **names), side.firing)]
+        opening = [TimelineEntry(0, text("guard_raised", trigger=side.firing, **names), side.firing)]
     else:
         waits = text("waits_for", duration=Duration(seconds)) if seconds else text("waits")
         opening = [
-            Beat(
+            TimelineEntry(
                 0,
                 text("overlap_begins", trigger=side.firing, automation=automation, waits=waits),
                 side.firing,
             ),
-            Beat(seconds, text("guard_raised_later", **names)),
+            TimelineEntry(seconds, text("guard_raised_later", **names)),
         ]
-    beats = (
+    entries = (
         *opening,
-        Beat(seconds, text("guard_lowered", automation=automation, deed=lowered)),
-        Beat(None, text("guard_passed", entity=entity, watcher=watcher.behaviour.routine)),
+        TimelineEntry(seconds, text("guard_lowered", automation=automation, deed=lowered)),
+        TimelineEntry(None, text("guard_passed", entity=entity, watcher=watcher.behaviour.routine)),
     )
     reason, advice = text("guard_too_soon", entity=entity), text("guard_too_soon_advice", entity=entity)
-    return _Leak(side, change, watcher, reason, advice, timeline(witness, beats))
+    return _Leak(side, change, watcher, reason, advice, timeline(witness, entries))
 
 
-def _nobody_first(plot: Plot, side: Side, change: Effect) -> None:
+def _nobody_first(scenario: ScenarioBuilder, side: TriggeredRun, change: Effect) -> None:
     """A device that the same event has already brought to that value has nothing left to report."""
-    due, writers = due_after(side.firing, change.step), plot.graph.writers(change.var)
-    for other in starmap(Side, plot.graph.hearers(side.firing.channel)):
+    due, writers = due_after(side.firing, change.step), scenario.graph.writers(change.var)
+    for other in starmap(TriggeredRun, scenario.graph.hearers(side.firing.channel)):
         for effect in writers.get(other.behaviour, ()):
             sooner = due_after(other.firing, effect.step) < due
             if sooner and effect.value == change.value and effect.guard.firings & other.firing.bit:
-                plot.forbid(other, effect.guard)
+                scenario.forbid(other, effect.guard)
 
 
 def _asks_for_parent(behaviour: Behaviour) -> bool:
@@ -157,7 +156,7 @@ def _asks_for_parent(behaviour: Behaviour) -> bool:
 def _taken_for_a_hand(graph: Graph, behaviour: Behaviour) -> Iterator[_Leak]:
     """A run that the clock starts has neither parent nor user, just as a wall switch has not."""
     for firing in behaviour.firings:
-        watcher, entity_id = Side(behaviour, firing), firing.channel.name
+        watcher, entity_id = TriggeredRun(behaviour, firing), firing.channel.name
         if firing.channel.kind != "state" or firing.hold or _is_mirror(graph, behaviour, entity_id):
             continue
         for changer, effects in graph.commands_to(entity_id).items():
@@ -180,22 +179,24 @@ def _is_mirror(graph: Graph, behaviour: Behaviour, entity_id: str) -> bool:
     return behaviour in writers or any(each in writers for each in followers)
 
 
-def _no_parent(graph: Graph, side: Side, change: Effect, watcher: Side) -> _Leak | None:
-    plot = Plot(graph)
-    plot.perform(plot.start(side), change)
-    run = plot.hear(watcher)
+def _no_parent(graph: Graph, side: TriggeredRun, change: Effect, watcher: TriggeredRun) -> _Leak | None:
+    scenario = ScenarioBuilder(graph)
+    scenario.perform(scenario.start(side), change)
+    run = scenario.hear(watcher)
     for step in watcher.behaviour.steps:
-        guard = plot.placed(run, step.guard)
+        guard = scenario.placed(run, step.guard)
         parents = [var for var in guard.reads if var[:2] == (change.entity, _PARENT)]
         if not parents or step.pause:
             continue
         nobody = equals(parents[0]._replace(attribute=_USER), None)
-        guarded = graph.situations.conceivable(guard, equals(parents[0], SOME_PARENT)) is NoWitness.IMPOSSIBLE
-        witness = plot.witness(side.behaviour, guard, nobody, equals(parents[0], None)) if guarded else None
+        guarded = graph.solver.conceivable(guard, equals(parents[0], SOME_PARENT)) is NoWitness.IMPOSSIBLE
+        witness = (
+            scenario.witness(side.behaviour, guard, nobody, equals(parents[0], None)) if guarded else None
+        )
         if witness and is_sure(witness):
-            entity = Named(change.entity)
-            beats = (
-                Beat(
+            entity = NamedTarget(change.entity)
+            entries = (
+                TimelineEntry(
                     0,
                     text(
                         "overlap_begins_deed",
@@ -205,7 +206,7 @@ def _no_parent(graph: Graph, side: Side, change: Effect, watcher: Side) -> _Leak
                     ),
                     side.firing,
                 ),
-                Beat(None, text("guard_mistaken", entity=entity, watcher=watcher.behaviour.routine)),
+                TimelineEntry(None, text("guard_mistaken", entity=entity, watcher=watcher.behaviour.routine)),
             )
             return _Leak(
                 side,
@@ -213,7 +214,7 @@ def _no_parent(graph: Graph, side: Side, change: Effect, watcher: Side) -> _Leak
                 watcher,
                 text("guard_no_parent"),
                 text("guard_no_parent_advice"),
-                timeline(witness, beats),
+                timeline(witness, entries),
             )
     return None
 
@@ -236,7 +237,7 @@ def _finding(_: Graph, *leaks: _Leak) -> Finding:
         "ineffective_guard",
         Severity.WARNING,
         tuple(routines),
-        (paragraph(text("ineffective_guard", entity=Named(change.entity), reason=reason, **names)),),
+        (paragraph(text("ineffective_guard", entity=NamedTarget(change.entity), reason=reason, **names)),),
         (advice,),
         tuple(
             dict.fromkeys(

@@ -2,14 +2,14 @@
 
 from collections.abc import Iterator
 
+from ...analysis.diagrams import start
 from ...analysis.graph import Graph
-from ...analysis.routes import start
 from ...logic.formulas import FALSE, TRUE
 from ...logic.solver import NoWitness
-from ...model.arguments import text
 from ...model.behaviour import Behaviour, Firing
-from ...model.findings import Finding, Hop, Severity, paragraph
-from ..declaration import Check
+from ...model.findings import DiagramNode, Finding, Severity, paragraph
+from ...model.messages import text
+from ..check import Check
 
 
 def _is_suspect(behaviour: Behaviour) -> bool:
@@ -36,7 +36,7 @@ def _serves(graph: Graph, behaviour: Behaviour, firing: Firing) -> bool:
         # It can cancel a waiting run in restart mode, or hold other triggers off by waiting itself.
         guards.append(behaviour.gate if behaviour.mode == "restart" else behaviour.gate & behaviour.waits)
     return any(
-        graph.settle(behaviour, graph.situations.conceivable(firing.test, view(guard)))
+        graph.settle(behaviour, graph.solver.conceivable(firing.test, view(guard)))
         is not NoWitness.IMPOSSIBLE
         for guard in dict.fromkeys(guards)
         if guard.firings & firing.bit
@@ -54,7 +54,7 @@ def _finding(behaviour: Behaviour, name: str, firings: list[Firing]) -> Finding:
         tuple(dict.fromkeys(map(behaviour.location, firings))),
         name,
         {"automation": routine.name, "ids": name},
-        ((*start(behaviour, firing), Hop("step", text("hop_idle_trigger"))),),
+        ((*start(behaviour, firing), DiagramNode("step", text("hop_idle_trigger"))),),
     )
 
 

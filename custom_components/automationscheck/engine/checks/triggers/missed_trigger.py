@@ -2,9 +2,9 @@
 
 from functools import partial
 
-from ...analysis.flaw_findings import flaw_findings
-from ...analysis.occurrences import occurrences
-from ..declaration import Check
+from ...analysis.flaws.findings import flaw_findings
+from ...analysis.flaws.reachability import occurrences
+from ..check import Check
 
 CHECK = Check(
     ("missed_trigger",),

@@ -2,13 +2,17 @@
 
 from collections.abc import Iterator
 
+from homeassistant.util import ensure_unique_string
+
+from ...analysis.diagrams import route_to
 from ...analysis.graph import Graph
-from ...analysis.routes import route_to
-from ...model.arguments import quoted, text
+from ...edits.context import FixContext, keys_of
+from ...edits.operations import Proposal, Put
 from ...model.behaviour import Behaviour
 from ...model.findings import Finding, Severity, paragraph
 from ...model.location import Location
-from ..declaration import Check
+from ...model.messages import quoted, text
+from ..check import Check
 
 
 def _findings(graph: Graph) -> Iterator[Finding]:
@@ -41,4 +45,12 @@ def _finding(behaviour: Behaviour, name: str, named: int, unnamed: int) -> Findi
     )
 
 
-CHECK = Check(("trigger_id_collision",), _findings)
+def name_trigger(case: FixContext) -> Iterator[Proposal]:
+    """The tests of the shared id then mean the trigger that was given it."""
+    (behaviour,), unnamed = case.behaviours, case.finding.locations[1]
+    new = ensure_unique_string("other", [each.id for each in behaviour.triggers])
+    title = text("fix_trigger_id", place=unnamed, id=quoted(new))
+    yield Proposal(title, {behaviour.routine: [Put((*keys_of(unnamed), "id"), new)]}, certain=True)
+
+
+CHECK = Check(("trigger_id_collision",), _findings, fixes=(name_trigger,))

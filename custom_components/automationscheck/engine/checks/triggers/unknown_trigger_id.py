@@ -2,13 +2,31 @@
 
 from collections.abc import Iterator
 
+from ...analysis.diagrams import route_to
 from ...analysis.graph import Graph
-from ...analysis.routes import route_to
-from ...model.arguments import Text, listing, quoted, text
+from ...config.tree import parse
+from ...config.walk import Keys, last_name, scalars
+from ...domains.states import CLOSED_STATES
+from ...edits.context import FixContext
+from ...edits.operations import Edit, Proposal, Put
+from ...edits.spelling import choices
+from ...edits.text_edits import compared, reworded
 from ...model.behaviour import Behaviour
+from ...model.facts import Misspelling
 from ...model.findings import TRIGGER_IDS, Extent, Finding, Severity, counted, paragraph
-from ...near_matches import LOOSE, nearest
-from ..declaration import Check
+from ...model.home import Routine
+from ...model.messages import Text, listing, quoted, text
+from ...near_matches import LOOSE, is_slip, nearest, words_of
+from ..check import Check
+
+# Words that people often use for trigger ids, and that no name in the home may show.
+_COMMON_WORDS = frozenset(
+    {
+        "arrive", "away", "clear", "close", "detect", "double", "enter", "evening", "finish", "hold", "home",
+        "leave", "left", "morning", "motion", "night", "press", "release", "single", "start", "stop",
+        "sunrise", "sunset", "timeout", "timer",
+    }
+)  # fmt: skip
 
 
 def _findings(graph: Graph) -> Iterator[Finding]:
@@ -79,6 +97,7 @@ def _finding(behaviour: Behaviour, name: str, tested: set[str]) -> Finding:
         route_to(routine, text("hop_unknown_trigger_id", id=quoted(name))),
         frozenset({TRIGGER_IDS}),
         Extent(branches=counted(places)),
+        facts=(Misspelling("trigger_id", name, guess),),
     )
 
 
@@ -89,4 +108,63 @@ def _described(behaviour: Behaviour, index: int) -> Text:
     return text("trigger_with_id", trigger=firing or text("trigger_idle"), id=quoted(trigger.id))
 
 
-CHECK = Check(("unknown_trigger_id",), _findings, claims_never=True)
+def respell(case: FixContext) -> Iterator[Proposal]:
+    """Correct the test or the trigger. A trigger that has no test yet is the likelier partner."""
+    old, (behaviour,) = case.finding.subject, case.behaviours
+    untested = {each.id for each in behaviour.triggers if each.named} - {
+        each.id for each in behaviour.tested_ids
+    }
+
+    def edits(new: str) -> dict[Routine, list[Edit]]:
+        def change(keys: Keys, written: str) -> str:
+            return new if written == old and last_name(keys) == "id" else compared(written, old, new)
+
+        return reworded(case.finding.locations, change)
+
+    if not (fact := case.finding.fact(Misspelling)) or not (best := fact.meant):
+        return
+    named = [each.id for each in behaviour.triggers if each.named]
+    in_tests = list(choices(case, old, best, untested if best in untested else named, edits))
+    if best not in untested or in_tests[1:]:
+        # Other tests use the trigger's spelling, it has no id of its own, or several triggers are near.
+        yield from in_tests
+        return
+    triggers = parse(behaviour.routine.config).block("triggers").nodes
+    renames: list[Edit] = [
+        Put((*each.keys, "id"), old) for each in triggers if str(each.config.get("id")) == best
+    ]
+    title = text("fix_trigger_id_to", old=quoted(best), new=quoted(old))
+    in_trigger = Proposal(title, {behaviour.routine: renames}, certain=in_tests[0].certain)
+    right = _evident_spelling(case, best, old) if is_slip(old, best) else None
+    yield from in_tests if right != old else ()
+    yield from [in_trigger] if right != best else ()
+
+
+def _evident_spelling(case: FixContext, defined: str, tested: str) -> str | None:
+    """Which of two spellings of a trigger id is right, if the home's own words show it.
+
+    Ids that differ only in case or separators have no wrong side, and the trigger's is kept.
+    """
+    if "".join(words_of(defined)) == "".join(words_of(tested)):
+        return defined
+    own = case.behaviours[0].routine
+    others = (
+        str(value)
+        for _, value in scalars(own.config, skip=lambda keys: keys[-1] == "id")
+        if value not in (defined, tested)
+    )
+    texts = [own.name, *(compared(each, tested, "") for each in others)]
+    texts += (str(state) for states in CLOSED_STATES.values() for state in states)
+    texts += (*case.home.entities, *case.home.terms.values(), *(each.name for each in case.home.automations))
+    stems = {word for each in texts for word in words_of(each)} | _COMMON_WORDS
+    known = {form for stem in stems for form in (stem, f"{stem}s", *_endings(stem))}
+    differing = set(words_of(defined)) ^ set(words_of(tested))
+    right = [each for each in (defined, tested) if differing & set(words_of(each)) <= known]
+    return right[0] if len(right) == 1 else None
+
+
+def _endings(stem: str) -> tuple[str, str]:
+    return f"{stem.removesuffix('e')}ed", f"{stem.removesuffix('e')}ing"
+
+
+CHECK = Check(("unknown_trigger_id",), _findings, claims_never=True, fixes=(respell,))

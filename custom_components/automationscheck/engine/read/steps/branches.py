@@ -2,23 +2,25 @@
 
 from collections.abc import Iterable
 
+from ...config.nodes import Block, Node
 from ...logic.formulas import TRUE, Formula
-from ...model.arguments import text
-from ...model.behaviour import Clause, Premise
+from ...model.behaviour import PathCondition, WrittenConditions
 from ...model.findings import Severity
 from ...model.flaws import Flaw
-from ...syntax.nodes import Block, Node
-from ...templates.inspection import NEVER
-from ...templates.symbols import unknown
+from ...model.messages import text
+from ...templates.evaluate.symbols import unknown
+from ...templates.lint.inspector import NEVER
 from ..scope import Scope, longer
 from .repeats import assigned
-from .walker import GOES_ON, Outcome, Walker, any_outcome, read_branch
+from .walker import GOES_ON, BlockOutcome, StepWalker, any_outcome, read_branch
 
 
-def _fork(walker: Walker, scope: Scope, arms: list[tuple[Block, Block]], otherwise: Block) -> Outcome:
+def _fork(
+    walker: StepWalker, scope: Scope, arms: list[tuple[Block, Block]], otherwise: Block
+) -> BlockOutcome:
     """The first arm whose conditions hold. All conditions are looked at before any arm runs."""
     tests: list[Formula] = []
-    ways: list[tuple[Formula, Iterable[Node], Premise | None]] = []
+    ways: list[tuple[Formula, Iterable[Node], PathCondition | None]] = []
     remaining, passed_over, last_resort = TRUE, scope.way, otherwise.nodes
     for conditions, steps in arms:
         if not scope.reaches(remaining):
@@ -28,7 +30,7 @@ def _fork(walker: Walker, scope: Scope, arms: list[tuple[Block, Block]], otherwi
         ways.append((remaining & test, steps.nodes, way))
         if last_resort or len(tests) < len(arms):
             remaining &= (fails := ~test)
-            passed_over = Premise(Clause(scope.routine, enabled, False), fails, passed_over)
+            passed_over = PathCondition(WrittenConditions(scope.routine, enabled, False), fails, passed_over)
     ways.append((remaining, last_resort, passed_over))
     reading, outcomes, memories = scope.reading, [], []
     when = latest = reading.when
@@ -47,7 +49,7 @@ def _fork(walker: Walker, scope: Scope, arms: list[tuple[Block, Block]], otherwi
     return any_outcome(outcomes) if outcomes else GOES_ON
 
 
-def read_choose(walker: Walker, scope: Scope, step: Node) -> Outcome:
+def read_choose(walker: StepWalker, scope: Scope, step: Node) -> BlockOutcome:
     """A `choose` step."""
     options = step.block("choose").nodes
     arms = [(option.block("conditions"), option.block("sequence")) for option in options]
@@ -66,18 +68,18 @@ def _note_open_option(scope: Scope, options: tuple[Node, ...]) -> None:
             return
 
 
-def read_if(walker: Walker, scope: Scope, step: Node) -> Outcome:
+def read_if(walker: StepWalker, scope: Scope, step: Node) -> BlockOutcome:
     """An `if` step."""
     return _fork(walker, scope, [(step.block("if"), step.block("then"))], step.block("else"))
 
 
-def read_sequence(walker: Walker, scope: Scope, step: Node) -> Outcome:
+def read_sequence(walker: StepWalker, scope: Scope, step: Node) -> BlockOutcome:
     """A `sequence` step."""
     outcome, scope.memory = walker.block(scope, TRUE, step.block("sequence").nodes)
     return outcome
 
 
-def read_parallel(walker: Walker, scope: Scope, step: Node) -> Outcome:
+def read_parallel(walker: StepWalker, scope: Scope, step: Node) -> BlockOutcome:
     """A wait in one arm holds back the steps after the block, but not the other arms."""
     outcomes = []
     # An arm may wait for what another assigns.

@@ -5,20 +5,20 @@ from dataclasses import replace
 from typing import Any
 
 from ... import limits
+from ...config.nodes import Block, Node
 from ...logic.formulas import FALSE, TRUE, Formula, all_of
-from ...model.behaviour import Clause, Repeat
+from ...model.behaviour import RepeatLoop, WrittenConditions
 from ...model.location import Location
-from ...syntax.nodes import Block, Node
-from ...templates.symbols import FAILED, UNDEFINED, mapping, options, unknown
-from ..conditions import read_conditions, read_each
-from ..needs import is_numeric, unfit
+from ...templates.evaluate.symbols import FAILED, UNDEFINED, mapping, options, unknown
+from ..conditions.reader import read_conditions, read_each
+from ..result_types import is_numeric, unfit
 from ..scope import Scope
-from .walker import GOES_ON, Outcome, Walker, any_outcome, read_branch
+from .walker import GOES_ON, BlockOutcome, StepWalker, any_outcome, read_branch
 
 _UNROLLED_COUNT = 4
 
 
-def read_repeat(walker: Walker, scope: Scope, step: Node) -> Outcome:
+def read_repeat(walker: StepWalker, scope: Scope, step: Node) -> BlockOutcome:
     """Short constant loops are read round by round, and others once."""
     config = step.config["repeat"]
     outer = scope.memory.names.get("repeat", UNDEFINED)
@@ -45,7 +45,9 @@ def read_repeat(walker: Walker, scope: Scope, step: Node) -> Outcome:
     return any_outcome(outcomes)
 
 
-def _unrolled(walker: Walker, scope: Scope, items: list[Any] | tuple[Any, ...], steps: Block) -> Outcome:
+def _unrolled(
+    walker: StepWalker, scope: Scope, items: list[Any] | tuple[Any, ...], steps: Block
+) -> BlockOutcome:
     stops, waits = FALSE, FALSE
     for index, item in enumerate(items, 1):
         scope.define(
@@ -57,10 +59,10 @@ def _unrolled(walker: Walker, scope: Scope, items: list[Any] | tuple[Any, ...], 
             waits | outcome.waits,
             scope.late | outcome.waits,
         )
-    return Outcome(stops, waits)
+    return BlockOutcome(stops, waits)
 
 
-def _looped(walker: Walker, scope: Scope, step: Node) -> Outcome:
+def _looped(walker: StepWalker, scope: Scope, step: Node) -> BlockOutcome:
     """Read the body once, for any round: what it assigns is unknown in it and after it."""
     reading, location = scope.reading, Location(scope.routine, f"{step.path}/repeat")
     identity = (scope.routine.entity_id, location.path)
@@ -68,7 +70,7 @@ def _looped(walker: Walker, scope: Scope, step: Node) -> Outcome:
     changing = {name: unknown((identity, name)) for name in ("repeat", *assigned(step))}
     scope.define(**changing)
     entered, way = read_branch(scope, step.block("while"))[:2] if "while" in step.blocks else (TRUE, None)
-    first, before, halted = len(reading.steps), scope.memory, len(reading.halts)
+    first, before, halted = len(reading.steps), scope.memory, len(reading.wait_steps)
     reading.when += 1
     outcome, memory = walker.block(scope, entered, step.block("sequence").nodes, way)
     scope.memory = replace(memory, names=before.names, helpers={})
@@ -80,13 +82,13 @@ def _looped(walker: Walker, scope: Scope, step: Node) -> Outcome:
         test, holds = all_of(tests.values()), "while" in step.blocks
         scope.define(**{name: unknown((identity, name, "again")) for name in changing})
         counts = not _alike(test, read_conditions(scope, block))
-        awaited = [halt.test for halt in reading.halts[halted:]]
+        awaited = [wait_step.test for wait_step in reading.wait_steps[halted:]]
         # A wait for what is already so is none.
         hasty = outcome == GOES_ON or (outcome.stops is FALSE and awaited and None not in awaited)
         if hasty and not counts and not scope.via:
-            clause, body = Clause(scope.routine, tuple(tests), holds), tuple(reading.steps[first:])
+            clause, body = WrittenConditions(scope.routine, tuple(tests), holds), tuple(reading.steps[first:])
             reading.repeats.append(
-                Repeat(
+                RepeatLoop(
                     location,
                     scope.guard & entered,
                     test if holds else ~test,

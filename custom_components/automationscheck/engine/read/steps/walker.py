@@ -6,65 +6,69 @@ from typing import NamedTuple
 from homeassistant.const import MAJOR_VERSION, MINOR_VERSION
 
 from ... import limits
+from ...config.nodes import Block, Node
 from ...logic.formulas import FALSE, TRUE, Formula, all_of, any_of
-from ...model.arguments import text
-from ...model.behaviour import Branch, Clause, Premise
+from ...model.behaviour import Branch, PathCondition, WrittenConditions
 from ...model.location import Location
-from ...syntax.nodes import Block, Node
-from ..conditions import read_condition, read_each
-from ..scope import Memory, Scope
+from ...model.messages import text
+from ..conditions.reader import read_condition, read_each
+from ..scope import RunVariables, Scope
 
 
-class Outcome(NamedTuple):
+class BlockOutcome(NamedTuple):
     """How a step or block ends, given that it was reached."""
 
     stops: Formula = FALSE
     waits: Formula = FALSE
 
-    def under(self, test: Formula) -> Outcome:
+    def under(self, test: Formula) -> BlockOutcome:
         """The outcome of a step that is taken only if the test holds."""
-        return self if self is GOES_ON else Outcome(test & self.stops, test & self.waits)
+        return self if self is GOES_ON else BlockOutcome(test & self.stops, test & self.waits)
 
 
-GOES_ON = Outcome()
+GOES_ON = BlockOutcome()
 
 
-def any_outcome(outcomes: Sequence[Outcome]) -> Outcome:
+def any_outcome(outcomes: Sequence[BlockOutcome]) -> BlockOutcome:
     """It stops, or waits, when any of these does."""
     if all(outcome is GOES_ON for outcome in outcomes):
         return GOES_ON
-    return Outcome(any_of([each.stops for each in outcomes]), any_of([each.waits for each in outcomes]))
+    return BlockOutcome(any_of([each.stops for each in outcomes]), any_of([each.waits for each in outcomes]))
 
 
 _ENABLED_HAS_VARIABLES = (MAJOR_VERSION, MINOR_VERSION) >= (2026, 11)
 
-type StepReader = Callable[[Walker, Scope, Node], Outcome]
+type StepReader = Callable[[StepWalker, Scope, Node], BlockOutcome]
 
 
-type Tested = tuple[Formula, Premise | None, tuple[Node, ...]]
+type Tested = tuple[Formula, PathCondition | None, tuple[Node, ...]]
 """Of a list of conditions: when they hold, the way to where they do, and those that are enabled."""
 
 
 def branch(
-    scope: Scope, path: str, tests: dict[Node, Formula], turn: Formula = TRUE, way: Premise | None = None
+    scope: Scope,
+    path: str,
+    tests: dict[Node, Formula],
+    turn: Formula = TRUE,
+    way: PathCondition | None = None,
 ) -> Tested:
     """Record conditions that were just read. `turn` and `way` say that no earlier option was taken."""
     scope.note_ids(path)
     test, way = all_of(tests.values()), way or scope.way
     for node, each in tests.items():
-        way = Premise(Clause(scope.routine, (node,)), each, way)
+        way = PathCondition(WrittenConditions(scope.routine, (node,)), each, way)
     if not scope.via:
         context = scope.guard if turn is TRUE else scope.guard & turn
         scope.reading.branches.append(Branch(Location(scope.routine, path), context, test, turn, way))
     return test, way, tuple(tests)
 
 
-def read_branch(scope: Scope, block: Block, turn: Formula = TRUE, way: Premise | None = None) -> Tested:
+def read_branch(scope: Scope, block: Block, turn: Formula = TRUE, way: PathCondition | None = None) -> Tested:
     """Read and record a list of conditions."""
     return branch(scope, block.path, read_each(scope, block.nodes), turn, way)
 
 
-class Walker:
+class StepWalker:
     """Reads the steps of one automation or script."""
 
     def __init__(self, readers: Mapping[str, StepReader], repeated_steps: int) -> None:
@@ -74,14 +78,14 @@ class Walker:
         self.followed: dict[tuple[str, int], tuple[set[Formula], Formula]] = {}
 
     def block(
-        self, outer: Scope, test: Formula, steps: Iterable[Node], way: Premise | None = None
-    ) -> tuple[Outcome, Memory]:
+        self, outer: Scope, test: Formula, steps: Iterable[Node], way: PathCondition | None = None
+    ) -> tuple[BlockOutcome, RunVariables]:
         """Read steps that run if the test holds. A failed condition ends only this block."""
         scope = outer.enter(test, way)
         if scope.depth > limits.NESTING:
             raise limits.TooLargeError(text("limit_nesting", limit=limits.NESTING))
         passed, stops, waits = TRUE, [], []
-        exits: list[tuple[Formula, Memory]] = []
+        exits: list[tuple[Formula, RunVariables]] = []
         reading = scope.reading
         for step in steps:
             if not scope.guard.firings & reading.bits:
@@ -115,7 +119,7 @@ class Walker:
         memory = scope.memory
         for holds, earlier in reversed(exits) if exits and scope.depth > 1 else ():
             memory = scope.merged(holds, memory, earlier)
-        return Outcome(any_of(stops), any_of(waits)) if stops or waits else GOES_ON, memory
+        return BlockOutcome(any_of(stops), any_of(waits)) if stops or waits else GOES_ON, memory
 
     def _count(self, scope: Scope) -> None:
         scope.reading.sources.budget.spend(limits.STEP_WORK)
@@ -124,7 +128,7 @@ class Walker:
         if self.steps > limits.STEPS:
             raise limits.TooLargeError(text("limit_steps", limit=limits.STEPS))
 
-    def _maybe(self, read: StepReader, scope: Scope, test: Formula, step: Node) -> Outcome:
+    def _maybe(self, read: StepReader, scope: Scope, test: Formula, step: Node) -> BlockOutcome:
         inner = scope.enter(test)
         outcome = read(self, inner, step)
         scope.memory = scope.merged(test, inner.memory, scope.memory)

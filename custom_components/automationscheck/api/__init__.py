@@ -1,0 +1,1 @@
+"""Serves one table of operations as actions, websocket commands and tools for assistants."""

@@ -1,0 +1,204 @@
+"""The table of operations. The actions, the websocket commands and the assistants' tools are made from it."""
+
+from collections.abc import Awaitable, Callable
+from dataclasses import dataclass, field
+from typing import Any
+
+from homeassistant.core import ServiceCall, SupportsResponse
+from homeassistant.helpers import config_validation as cv
+from homeassistant.helpers.typing import VolDictType
+import probatio
+from probatio import All, Maybe, Optional, Range, Required
+
+from ..editing import drafts, fixes
+from ..monitor.why.answer import async_handle_why
+from ..suggest.actions import async_handle_approve, async_handle_suggest
+from . import handlers, tool_handlers
+
+type Handler = Callable[[ServiceCall], Awaitable[dict[str, Any] | None]]
+"""Carries an operation out. It gets a `ServiceCall` however the operation was asked for."""
+
+
+@dataclass(frozen=True)
+class Tool:
+    """An operation as a language model is offered it: with fewer fields, and perhaps a shorter reply."""
+
+    name: str
+    description: str
+    fields: VolDictType
+    handler: Handler | None = None
+    """Without one, the operation's own handler is called, with its defaults for the other fields."""
+    writes: bool = False
+
+
+@dataclass(frozen=True)
+class Operation:
+    """What an administrator can ask for, also as the websocket command `automationscheck/<name>`."""
+
+    name: str
+    handler: Handler
+    fields: VolDictType = field(default_factory=dict)
+    response: SupportsResponse | None = SupportsResponse.ONLY
+    """Whether its action gives a response. None if it is no action, because only the card needs it."""
+    card_handler: Handler | None = None
+    """Answers the websocket command instead, where the card needs links and drawings."""
+    card_fields: VolDictType = field(default_factory=dict)
+    tools: tuple[Tool, ...] = ()
+
+
+def _flag(name: str, *, default: bool = False) -> VolDictType:
+    return {Optional(name, default=default): cv.boolean}
+
+
+_TARGET: VolDictType = {Optional("automation_id"): Maybe(cv.string)}
+_DRAFT: VolDictType = {
+    Required("automation"): probatio.Any(str, dict, list),
+    **_TARGET,
+    **_flag("allow_rendered"),
+}
+_SAVING = _flag("allow_findings") | _flag("stop_running")
+_ENTITY: VolDictType = {Required("entity_id"): All(cv.string, cv.entity_id)}
+_FINDING: VolDictType = {Required("finding_id"): cv.string}
+_FIX: VolDictType = {**_FINDING, Required("fix_id"): cv.string}
+_UNDO: VolDictType = {Required("undo_id"): cv.string}
+_TOOL_DRAFT: VolDictType = {
+    Required("automation", description="One automation, as YAML"): str,
+    Optional("replaces", description="The id, entity id or name of an automation that it replaces"): str,
+}
+_PHRASES: VolDictType = {
+    Required("name"): str,
+    Required("conditions", description="When it should run, as short English phrases"): [str],
+    Required("actions", description="What it should do, as short English phrases"): [str],
+}
+
+OPERATIONS = (
+    Operation(
+        "run",
+        handlers.async_run,
+        response=SupportsResponse.OPTIONAL,
+        tools=(
+            Tool(
+                "list_findings",
+                "Check all automations and scripts, and list their faults, worst first.",
+                {
+                    Optional("skip", description="How many to pass over, for the next page"): All(
+                        int, Range(min=0)
+                    )
+                },
+                tool_handlers.async_list_findings,
+            ),
+        ),
+    ),
+    Operation(
+        "explain",
+        handlers.async_explain,
+        _ENTITY,
+        card_handler=handlers.async_explain_for_card,
+        card_fields=_flag("disabled"),
+        tools=(Tool("explain", "List what changes an entity, what it triggers and what reads it.", _ENTITY),),
+    ),
+    Operation(
+        "why",
+        async_handle_why,
+        {**_ENTITY, Optional("at"): cv.datetime},
+        card_handler=handlers.async_why_for_card,
+        tools=(
+            Tool(
+                "why",
+                "Say who changed an entity and why, or why an automation did or did not run.",
+                {**_ENTITY, Optional("at", description="Leave out what came after this ISO 8601 time"): str},
+                tool_handlers.async_why,
+            ),
+        ),
+    ),
+    Operation(
+        "check",
+        drafts.async_handle_check,
+        _DRAFT,
+        tools=(
+            Tool(
+                "check_draft",
+                "Find what is wrong with an automation before it is saved: unknown entities and actions, "
+                "broken templates, and conflicts or loops with the existing ones. It changes nothing.",
+                _TOOL_DRAFT,
+                tool_handlers.async_check_draft,
+            ),
+        ),
+    ),
+    Operation(
+        "suggest",
+        async_handle_suggest,
+        {
+            Optional("raw_config"): Maybe(dict),
+            Optional("request"): cv.string,
+            Optional("ai_task_entity"): cv.entity_domain("ai_task"),
+            Optional("auxiliary_config"): probatio.Any(None, str, dict),
+            Optional("output_format"): cv.string,
+        },
+        tools=(
+            Tool(
+                "list_choices",
+                "Give the fixed list of triggers and actions of this home that some phrases could mean, with "
+                "the rules for choosing from it.",
+                _PHRASES,
+                tool_handlers.async_list_choices,
+            ),
+            Tool(
+                "verify_choice",
+                "Verify a choice from that list, and give it as a checked automation. It saves nothing.",
+                {**_PHRASES, Required("answer", description="The JSON that the rules ask for"): str},
+                tool_handlers.async_verify_choice,
+            ),
+        ),
+    ),
+    Operation(
+        "propose_fixes",
+        fixes.async_handle_propose_fixes,
+        _FINDING,
+        tools=(
+            Tool(
+                "propose_fixes",
+                "Give the verified edits that would mend a finding. It changes nothing.",
+                _FINDING,
+            ),
+        ),
+    ),
+    Operation(
+        "create_automation",
+        drafts.async_handle_create_automation,
+        _DRAFT | _SAVING | _flag("force_new", default=True) | _flag("return_errors"),
+        SupportsResponse.OPTIONAL,
+        tools=(
+            Tool(
+                "save_automation",
+                "Save an automation. One with any error or unknown name is refused.",
+                _TOOL_DRAFT,
+                tool_handlers.async_save_automation,
+                writes=True,
+            ),
+        ),
+    ),
+    Operation(
+        "approve",
+        async_handle_approve,
+        {Required("suggestion_id"): cv.string, **_TARGET, **_SAVING},
+        SupportsResponse.OPTIONAL,
+    ),
+    Operation(
+        "apply_fix",
+        fixes.async_handle_apply_fix,
+        _FIX | _flag("stop_running"),
+        SupportsResponse.OPTIONAL,
+        tools=(Tool("apply_fix", "Save one of the proposed fixes.", _FIX, writes=True),),
+    ),
+    Operation(
+        "undo_fix",
+        fixes.async_handle_undo_fix,
+        _UNDO | _flag("stop_running"),
+        SupportsResponse.OPTIONAL,
+        tools=(Tool("undo_fix", "Take a saved automation or an applied fix back.", _UNDO, writes=True),),
+    ),
+    Operation("overview", handlers.async_overview, response=None),
+    Operation("finding", handlers.async_finding, _FINDING, response=None),
+    Operation("ignore", handlers.async_ignore, {**_FINDING, Required("ignore"): bool}, response=None),
+)

@@ -1,0 +1,100 @@
+"""Handles the assistants' tools that differ from their action. The caller is known to be an administrator."""
+
+from typing import Any
+
+from homeassistant.core import ServiceCall
+from homeassistant.exceptions import HomeAssistantError
+from homeassistant.helpers import config_validation as cv
+
+from ..client.draft import Draft
+from ..const import DOMAIN
+from ..editing import drafts
+from ..editing.preview import Preview
+from ..engine.model.findings import Severity
+from ..monitor.why import answer
+from ..render.rich_text import plain
+from ..suggest.actions import async_handle_suggest, async_prompt
+from .handlers import async_run
+
+type Reply = dict[str, Any]
+
+# A model invents names, so these refuse a draft even where they are no errors.
+_UNKNOWN_NAMES = (
+    "impossible_state", "undefined_variable", "unknown_action", "unknown_entity", "unknown_target",
+    "unknown_trigger_id",
+)  # fmt: skip
+_OF_A_FINDING = ("id", "type", "severity", "automations", "message", "fix", "suggestion", "seen")
+_COUNTS = ("errors", "warnings", "notes")
+
+
+def _only(reply: Reply, *keys: str) -> Reply:
+    return {key: reply[key] for key in keys if reply.get(key) not in (None, [])}
+
+
+def _findings(reply: Reply) -> list[Reply]:
+    return [_only(each, *_OF_A_FINDING) for each in reply.get("findings", ()) if not each["ignored"]]
+
+
+async def async_list_findings(call: ServiceCall) -> Reply:
+    """Check now, and list the findings that are not ignored."""
+    reply = await async_run(call)
+    return _only(reply, *_COUNTS, "checked", "skipped") | {
+        "findings": _findings(reply)[call.data.get("skip", 0) :]
+    }
+
+
+async def async_why(call: ServiceCall) -> Reply:
+    """Say what happened, with only the messages, which say all that the other keys do."""
+    at = cv.datetime(call.data["at"]) if "at" in call.data else None
+    reply = await answer.async_why(call.hass, call.data["entity_id"], at)
+    return {
+        "message": reply["message"],
+        "events": [_only(each, "time", "message") for each in reply["events"]],
+    }
+
+
+async def _async_draft(call: ServiceCall) -> tuple[Draft, str | None]:
+    """Parse the draft as it is. The action would take one for rendered if a script began the conversation."""
+    draft, replaces = await drafts.async_parse(call.hass, call.data["automation"]), call.data.get("replaces")
+    return draft, drafts.async_replaced(call.hass, replaces) if replaces else None
+
+
+async def async_check_draft(call: ServiceCall) -> Reply:
+    """List a draft's findings, also those that the automation which it replaces had."""
+    reply = (await drafts.async_try(call.hass, *await _async_draft(call))).whole
+    return _only(reply, *_COUNTS) | {"findings": _findings(reply)}
+
+
+async def async_list_choices(call: ServiceCall) -> Reply:
+    """Return the list and the rules from which the calling model chooses."""
+    return {"prompt": await async_prompt(call.hass, call.context, dict(call.data))}
+
+
+async def async_verify_choice(call: ServiceCall) -> Reply:
+    """Verify the model's choice, and return it as a checked automation."""
+    phrases = dict(call.data)
+    data = {"auxiliary_config": phrases.pop("answer"), "raw_config": phrases}
+    reply = await async_handle_suggest(ServiceCall(call.hass, DOMAIN, "suggest", data, call.context))
+    return _only(reply, "yaml", "unmatched_details") | {"findings": _findings(reply)}
+
+
+async def async_save_automation(call: ServiceCall) -> Reply:
+    """Save a draft. It is stricter than the action, and there is no way round it."""
+    draft, name = await _async_draft(call)
+    reply = await drafts.async_check_and_save(
+        call.hass, draft, name, call.context, force_new=not name, veto=_refuse_faults
+    )
+    return _only(reply, "success", "id", "entity_id", "created", "undo_id") | {"findings": _findings(reply)}
+
+
+def _refuse_faults(preview: Preview) -> None:
+    reasons = [
+        f"{plain(told.passages()[0].spans)} {told.fix}"
+        for told in preview.findings
+        if told.finding.severity is Severity.ERROR or told.finding.type in _UNKNOWN_NAMES
+    ]
+    reasons += (
+        gap["reason"] for gap in preview.response["skipped_details"] if gap["entity_id"] == preview.entity_id
+    )
+    if reasons:
+        raise HomeAssistantError(f"The automation was not saved. {' '.join(reasons)}")

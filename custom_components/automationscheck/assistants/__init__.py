@@ -1,1 +1,0 @@
-"""The API for conversation agents and Home Assistant's MCP server."""

@@ -1,0 +1,76 @@
+"""A finding that rests on the stand-in for a missing secret or file is only a note."""
+
+from collections.abc import Iterator
+from dataclasses import replace
+from typing import Any
+
+from ..engine.checks import TYPES
+from ..engine.config.keys import LABEL_KEYS
+from ..engine.config.tree import parse
+from ..engine.model.findings import Finding, Report, Severity, paragraph
+from ..engine.model.home import Routine
+from ..engine.model.messages import Value, listing, text
+from ..load.folder.home import LoadedFolder
+from ..load.folder.yaml_values import mapping, missing_in
+
+_LABELS = (*LABEL_KEYS, "webhook_id")
+_DATA = ("data", "data_template")
+_VARIABLES = ("variables", "trigger_variables")
+_CALLS = ("action", "service", "service_template")
+_STARTS = ("script.", "automation.")
+
+
+def doubted(finding: Finding, report: Report, loaded: LoadedFolder) -> Finding:
+    """The finding as it is, or as a note that names the stand-ins."""
+    if TYPES[finding.type].claims_never:
+        each_rests_on = [set(_rests_on(finding, routine, report, loaded)) for routine in finding.routines]
+        # One automation that has the fault without any stand-in proves it.
+        missing = sorted(set().union(*each_rests_on)) if all(each_rests_on) else []
+    else:
+        configs = [loaded.sources[location.routine.entity_id].config for location in finding.locations]
+        values = [each.value for each in finding.details.values() if isinstance(each, Value)]
+        missing = [written for written in missing_in(configs) if written in values]
+    if not missing:
+        return finding
+    message = (*finding.message, paragraph(text("not_certain_without", missing=listing(missing, "comma"))))
+    return replace(finding, severity=Severity.NOTE, message=message)
+
+
+def _rests_on(finding: Finding, routine: Routine, report: Report, loaded: LoadedFolder) -> Iterator[str]:
+    run = {routine, *report.called.get(routine, ())}
+    places = [
+        each for each in finding.locations if each.routine in run or each.routine not in finding.routines
+    ]
+    passed_on = any(each.routine != routine for each in places)
+    for each in run.union(place.routine for place in places) if passed_on else [routine]:
+        yield from _steering(loaded.sources[each.entity_id].config, passed_on=passed_on)
+    if finding.type == "invalid_action":
+        for place in places:
+            step = mapping(_at(loaded.sources[place.routine.entity_id].config, place.path))
+            yield from missing_in([step.get(key) for key in _DATA])
+
+
+def _steering(config: Any, *, passed_on: bool) -> Iterator[str]:
+    """The stand-ins that can change what a run does. Data can only if it is passed on to a script."""
+    todo = [config]
+    while todo:
+        if isinstance(item := todo.pop(), list):
+            todo += item
+        elif isinstance(item, dict):
+            starts = passed_on and any(str(item.get(key)).startswith(_STARTS) for key in _CALLS)
+            for key, value in item.items():
+                if key in _VARIABLES or (starts and key in _DATA):
+                    yield from missing_in(value)
+                elif key not in (*_LABELS, *_DATA):
+                    todo += (key, value)
+        else:
+            yield from missing_in(item)
+
+
+def _at(config: Any, path: str) -> Any:
+    for key in parse(config).keys_of(path):
+        try:
+            config = config[key]
+        except LookupError, TypeError:
+            break
+    return config

@@ -1,0 +1,1 @@
+"""Turns the flaws that reading recorded into findings, if a run can reach them."""

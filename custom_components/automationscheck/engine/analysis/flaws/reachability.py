@@ -1,0 +1,138 @@
+"""Whether a run can get to a flaw, on which triggers, and so how bad it is."""
+
+from collections import Counter
+from collections.abc import Iterator
+from typing import NamedTuple
+
+from ...logic.formulas import ANY_FIRING, FALSE, NOW, TRUE, Formula, Opaque, Rewriter
+from ...logic.solver import NoWitness, Witness
+from ...model.behaviour import Behaviour, Firing, FlawSite, timeless
+from ...model.findings import Severity
+from ...model.home import Routine
+from ...templates.lint.inspector import UNDEFINED_NAME
+from ..graph import Graph
+from ..witness_conditions import facts
+from .blueprint_blame import Responsible, party_to
+
+# Of a trigger on many entities, the first few stand for all.
+_FIRINGS_PER_TRIGGER = 4
+
+
+class ReachableFlaw(NamedTuple):
+    """A flaw that a run gets to."""
+
+    behaviour: Behaviour
+    flaw_site: FlawSite
+    severity: Severity
+    party: Responsible
+    firings: tuple[Firing, ...]
+    """Those on which it happens, if it does not on all."""
+    facts: tuple[Formula, ...]
+    """What else it needs."""
+    doubtful: bool
+    """Whether it rests on a test that could not be read."""
+
+    @property
+    def routines(self) -> tuple[Routine]:
+        """As `Fault`."""
+        return (self.behaviour.routine,)
+
+    @property
+    def topics(self) -> tuple[str]:
+        """As `Fault`."""
+        return (self.flaw_site.flaw.subject,)
+
+
+def occurrences(graph: Graph, kind: str) -> list[ReachableFlaw]:
+    """Of one type, in the whole home."""
+    return [
+        occurrence
+        for behaviour in graph.flawed
+        if any(each.flaw.type == kind for each in behaviour.flaw_sites)
+        for occurrence in graph.search((behaviour,), _of_behaviour, behaviour, kind)
+    ]
+
+
+def _of_behaviour(graph: Graph, behaviour: Behaviour, kind: str) -> Iterator[ReachableFlaw]:
+    certain = set()
+    for flaw_site in behaviour.flaw_sites:
+        place = (flaw_site.flaw.subject, flaw_site.flaw.severity, flaw_site.location)
+        if (
+            flaw_site.flaw.type == kind
+            and place not in certain
+            and (found := occurs(graph, behaviour, flaw_site))
+        ):
+            if found.severity is flaw_site.flaw.severity:
+                certain.add(place)
+            yield found
+
+
+def occurs(graph: Graph, behaviour: Behaviour, flaw_site: FlawSite) -> ReachableFlaw | None:
+    """None if no run gets there, or a blueprint's inputs have made it so on purpose."""
+    flaw, party = flaw_site.flaw, party_to(flaw_site)
+    if party is Responsible.NOBODY:
+        return None
+    hits: dict[Firing | None, Witness] = {}
+    spared = certain = False
+    plain = flaw.when is TRUE and flaw.inside.firings == ANY_FIRING
+    for firing, test, view in _views(behaviour, flaw_site):
+        guard, inside, when = view(flaw_site.guard), view(flaw.inside), view(flaw.when)
+        ask = graph.solver.available if when.atoms else graph.solver.conceivable
+        answer = graph.settle(behaviour, ask(test, guard, inside, when))
+        escapes = when is not TRUE and ask(test, guard, inside, ~when) is not NoWitness.IMPOSSIBLE
+        spared |= escapes or inside is FALSE
+        if isinstance(answer, Witness):
+            hits[firing], certain = answer, certain or not escapes
+            if plain:
+                break
+    if not hits:
+        return None
+    witness = next(iter(hits.values()))
+    doubtful = all(_is_doubtful(flaw_site, each) for each in hits.values())
+    if doubtful and flaw_site.location.routine.blueprint and party is not Responsible.USER:
+        return None
+    severity = Severity.WARNING if spared and flaw.severity is Severity.ERROR else flaw.severity
+    if doubtful or party is Responsible.AUTHOR or (flaw.only_if_certain and not certain):
+        severity = Severity.NOTE
+    indexes = {firing.index for firing in hits if firing}
+    some = spared and indexes < {firing.index for firing in behaviour.firings}
+    firings = tuple({firing.index: firing for firing in hits if firing}.values()) if some else ()
+    needs = tuple(facts(witness, [Rewriter(timeless)(flaw.when)])) if not certain else ()
+    return ReachableFlaw(behaviour, flaw_site, severity, party, firings, needs, doubtful)
+
+
+def _views(behaviour: Behaviour, flaw_site: FlawSite) -> Iterator[tuple[Firing | None, Formula, Rewriter]]:
+    """A value that was decided earlier in the run is taken to be decided the same way now."""
+    timed = not flaw_site.flaw.when.atoms or flaw_site.flaw.only_if_certain
+    if not behaviour.firings or flaw_site.location.path.startswith("trigger"):
+        yield None, TRUE, Rewriter((lambda var: var) if timed else timeless, only_loose=True)
+        return
+    tried: Counter[tuple[int, bool]] = Counter()
+    concerned = flaw_site.flaw.when.firings & flaw_site.flaw.inside.firings
+    for firing in behaviour.firings:
+        if firing.bit & flaw_site.guard.firings:
+            tried[alike := (firing.index, bool(firing.bit & concerned))] += 1
+            if tried[alike] <= _FIRINGS_PER_TRIGGER:
+                yield firing, firing.test, behaviour.timed_view(firing) if timed else behaviour.view(firing)
+
+
+def _is_doubtful(flaw_site: FlawSite, witness: Witness) -> bool:
+    """A test that could not be read may be there just to rule the flaw out.
+
+    What is wrong wherever it stands is wrong behind any test, unless others have filled in the values.
+    """
+    flaw = flaw_site.flaw
+    choosing = {atom.var for atom in flaw.when.atoms if isinstance(atom, Opaque)}
+    assumed = [atom for atom in witness.atoms if isinstance(atom, Opaque) and atom.var not in choosing]
+    filled_in = flaw_site.location.routine.blueprint or (flaw_site.caller and flaw.type == UNDEFINED_NAME)
+    if flaw.when is TRUE and not filled_in:
+        return False
+    concerned = {var.entity for var in flaw.when.reads}
+    if flaw.when.reads and not flaw.only_if_certain and any(var.attribute for var in flaw.when.reads):
+        tested = {var[:2] for var in (flaw_site.guard & flaw.inside).reads if var.when >= NOW}
+        if any((entity_id, "") in tested for entity_id in concerned):
+            return True
+    return any(
+        not atom.inputs or any("." not in var.entity or var.entity in concerned for var in atom.inputs)
+        for atom in assumed
+    )

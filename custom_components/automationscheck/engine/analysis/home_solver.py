@@ -1,0 +1,174 @@
+"""Asks the solver about a home: what its variables can hold, and the laws between them."""
+
+from collections.abc import Iterable, Iterator
+
+from ..budget import Budget
+from ..logic.formulas import STATE, Compare, Formula, In, Opaque, Var, equals
+from ..logic.solver import NoWitness, Witness, solve
+from ..logic.values import ANYTHING, MISSING, PRESENT, Values, one_of, only, span
+from ..logic.variables import (
+    CLOCK,
+    CONTEXT,
+    DAY,
+    EVENT,
+    FAULTS,
+    LAST_TRIGGERED,
+    MOMENTS,
+    MONTH,
+    SECOND,
+    SUN,
+    SUN_DAY,
+    WEEKDAY,
+    ZONE,
+)
+from ..model.catalog import Catalog
+from ..read.derived_entities import DerivedStates
+from .invariants import Invariants
+
+_FIXED = {
+    CLOCK[:2]: span(0, DAY, from_low=True),
+    SECOND[:2]: span(0, 60, from_low=True),
+    WEEKDAY[:2]: one_of(range(7)),
+    MONTH[:2]: one_of(range(1, 13)),
+    SUN[:2]: span(0, SUN_DAY),
+}
+_PAST = span(high=0, to_high=True)
+
+
+class HomeSolver:
+    """Two kinds of question: what can really happen, and what cannot be ruled out."""
+
+    def __init__(self, catalog: Catalog, definitions: DerivedStates, budget: Budget) -> None:
+        self.catalog, self.definitions, self._budget = catalog, definitions, budget
+        self._usual: dict[tuple[str, str], Values] = {}
+        self._laws = Invariants(catalog, definitions)
+
+    def conceivable(self, *formulas: Formula) -> Witness | NoWitness:
+        """For claims that something never happens: an entity may be in any state at all."""
+        return solve(formulas, _widest, self._budget)
+
+    def available(self, *formulas: Formula) -> Witness | NoWitness:
+        """For claims that a step fails: entities are available, whatever a test asks for."""
+        variables = {var: None for formula in formulas for var in formula.reads}
+
+        def universe(var: Var) -> Values:
+            if var[:2] == FAULTS[:2]:
+                return ANYTHING
+            return self.usual(var) | only(None) if var.attribute and "." in var.entity else self.usual(var)
+
+        return solve((*formulas, *self._laws.among(list(variables))), universe, self._budget)
+
+    def possible(self, *formulas: Formula) -> Witness | NoWitness:
+        """For claims that something happens: entities are available, unless a test asks for the opposite."""
+        down: set[Var] = set()
+        variables: dict[Var, None] = {}
+        judged: list[Opaque] = []
+        for formula in formulas:
+            for atom in formula.atoms:
+                if type(atom) is In:
+                    variables[atom.var] = None
+                    values = atom.values
+                    if not (values.inverted or atom.numeric or values.words.isdisjoint(MISSING.words)):
+                        down.add(atom.var)
+                elif type(atom) is Compare:
+                    variables[atom.left] = variables[atom.right] = None
+                elif type(atom) is Opaque and atom.judge:
+                    judged.append(atom)
+        laws = self._laws.among([var for var in variables if var not in down])
+        laws += [law for atom in judged for law in _verdicts(atom, formulas)]
+        down.update(var for var in variables if var.attribute == "brightness")
+
+        def universe(var: Var) -> Values:
+            return self.usual(var) | MISSING if var in down else self.usual(var)
+
+        return solve((*formulas, *laws), universe if down else self.usual, self._budget)
+
+    def usual(self, var: Var) -> Values:
+        """The values of a variable while all is available."""
+        if (values := self._usual.get(key := var[:2])) is None:
+            values = self._usual[key] = self._universe(var)
+        return values
+
+    def _universe(self, var: Var) -> Values:
+        if var[:2] == FAULTS[:2]:
+            return only("unmended")
+        if "." not in var.entity or var.attribute.startswith(CONTEXT):
+            return _FIXED.get(var[:2], ANYTHING)
+        if var.attribute in MOMENTS:
+            return _PAST | only(None) if var.attribute == LAST_TRIGGERED else _PAST
+        if var.attribute.startswith(ZONE):
+            return one_of((False, True))
+        states = self.catalog.states(var.entity) if var.attribute == STATE else None
+        return one_of(states) if states else PRESENT
+
+
+def _widest(var: Var) -> Values:
+    return ANYTHING if "." in var.entity else _FIXED.get(var[:2], ANYTHING)
+
+
+def _verdicts(test: Opaque, formulas: Iterable[Formula]) -> Iterator[Formula]:
+    """What a test of a text says of each word that other tests name."""
+    named = {
+        (atom.var, word): None
+        for formula in formulas
+        for atom in formula.atoms
+        if type(atom) is In and atom.var in test.inputs
+        for word in sorted(word for word in atom.values.words if isinstance(word, str))
+    }
+    for var, word in named:
+        if test.judge and isinstance(verdict := test.judge(word), bool):
+            yield ~equals(var, word) | (test if verdict == test.holds else ~test)
+
+
+def is_doubtful(witness: Witness, first: Iterable[Formula], second: Iterable[Formula]) -> bool:
+    """Whether the witness may rest on something that really keeps the two sides apart.
+
+    That is so if one side has an unreadable test, or a bound held in a helper, on
+    something that the other side tests in another way.
+    """
+    sides = [{atom for formula in side for atom in formula.atoms} for side in (first, second)]
+    assumed = [atom for atom in witness.atoms if isinstance(atom, Opaque)]
+    in_step = all(any(_twins(atom, other) for other in assumed) for atom in assumed)
+    for atom in witness.atoms:
+        if in_step and isinstance(atom, Opaque):
+            continue
+        if not isinstance(atom, (Opaque, Compare)) or (
+            isinstance(atom, Compare) and atom.left[:2] == atom.right[:2]
+        ):
+            continue
+        if isinstance(atom, Opaque) and atom.judge and all(_is_named(witness, var) for var in atom.inputs):
+            continue
+        owners = {_topic(var) for var in atom.variables}
+        for own, other in (sides, sides[::-1]):
+            if atom in own and not any(_alike(atom, each) for each in other):
+                tested = {_topic(var) for each in other for var in each.variables}
+                if owners & tested or owners & {topic.partition(".")[0] for topic in tested}:
+                    return True
+    return False
+
+
+def _is_named(witness: Witness, var: Var) -> bool:
+    """Whether it holds one of a few words, on each of which a test of its text has given its verdict."""
+    values = witness.domains.get(var)
+    return values is not None and not values.inverted and not values.edges
+
+
+def _topic(var: Var) -> str:
+    """The clock, its sensors and the sun all tell the time. Each field of an event tells something else."""
+    if var.entity == EVENT and var.attribute.startswith("data."):
+        return f"{EVENT}.{'.'.join(var.attribute.split('.')[:2])}"
+    return CLOCK.entity if var.entity in ("sensor.time", "sensor.date", "sun.sun", SUN.entity) else var.entity
+
+
+def _alike(first: Formula, second: Formula) -> bool:
+    if isinstance(first, Compare) and isinstance(second, Compare):
+        return (first.left, first.relation, first.right) == (second.left, second.relation, second.right)
+    return isinstance(first, Opaque) and isinstance(second, Opaque) and first.var == second.var
+
+
+def _twins(first: Opaque, second: Opaque) -> bool:
+    """Two copies of a blueprint pass over the same special case, each judging by an entity of its own."""
+    if first.holds or second.holds:
+        return False
+    mine, theirs = ({var.entity for var in atom.inputs} for atom in (first, second))
+    return first.source == second.source and bool(mine - theirs) and bool(theirs - mine)

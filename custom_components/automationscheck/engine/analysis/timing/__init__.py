@@ -1,0 +1,1 @@
+"""Answers questions about what happens over time: delays, holds and overlapping runs."""

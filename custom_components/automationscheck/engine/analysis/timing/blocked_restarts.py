@@ -1,0 +1,88 @@
+"""A trigger that is there to call a wait off, but that the conditions keep from restarting the run."""
+
+from collections.abc import Iterator
+
+from ...logic.formulas import STATE
+from ...logic.values import ANYTHING
+from ...model.behaviour import Behaviour, Effect
+from ...model.findings import Severity, TimelineEntry
+from ...model.messages import Duration, NamedTarget, text
+from ..graph import Graph
+from ..pairs.grouping import Clash
+from ..pairs.shared_triggers import TriggeredRun
+from .scenarios import ScenarioBuilder, delay_before, held, is_sure, timeline
+
+_EFFECTS_TRIED = 8
+
+
+def blocked_restarts(graph: Graph, behaviour: Behaviour) -> Iterator[Clash]:
+    """Home Assistant looks at the conditions first, and leaves the old run alone if they fail."""
+    tested = {var.entity for var in behaviour.gate.reads}
+    watching = [f for f in behaviour.firings if f.channel.name in tested and f.attribute in (STATE, None)]
+    late = [each for each in behaviour.effects if each.step.pause and not each.relative][::-1]
+    told = set()
+    for effect in graph.first(_EFFECTS_TRIED, late, behaviour) if watching else ():
+        found = (
+            _blocked(graph, TriggeredRun(behaviour, first), effect, TriggeredRun(behaviour, second))
+            for first in watching
+            for second in watching
+            if first.channel == second.channel and first.bit & effect.guard.firings
+        )
+        if effect.entity not in told and (clash := next(filter(None, found), None)):
+            told.add(effect.entity)
+            yield clash
+
+
+def _blocked(graph: Graph, first: TriggeredRun, effect: Effect, second: TriggeredRun) -> Clash | None:
+    behaviour, pause, entity_id = first.behaviour, effect.step.pause, first.firing.channel.name
+    length, hold = delay_before(effect.step), held(second.firing)
+    assert pause
+    looks = any(var.when >= pause.since and var.entity == entity_id for var in effect.guard.reads)
+    if looks or pause.watched or hold is None or (length is not None and length <= 2 * hold + 2):
+        return None
+    scenario = ScenarioBuilder(graph)
+    run = scenario.start(first)
+    again = scenario.start(second)
+    guard, gate = scenario.require(run, effect.guard, pause), scenario.placed(again, behaviour.gate)
+    # It must be this very change that fails the conditions, since nothing else has changed.
+    if (witness := scenario.witness(behaviour, ~gate)) is None:
+        return None
+    waits = text("waits_for", duration=Duration(length)) if length else text("waits")
+    entries = (
+        TimelineEntry(
+            0,
+            text("overlap_begins", trigger=first.firing, automation=behaviour.routine, waits=waits),
+            first.firing,
+        ),
+        TimelineEntry(
+            hold + min(60, (length or 120) - 2 * hold) // 2,
+            text("restart_blocked", entity=NamedTarget(entity_id)),
+            second.firing,
+        ),
+        TimelineEntry(length, text("restart_goes_on", deed=effect)),
+    )
+    # A trigger on any change is more often a short way to write the condition's state.
+    meant = second.firing.accepts is not ANYTHING or second.firing is not first.firing
+    severity = (
+        Severity.WARNING
+        if meant and is_sure(witness) and not _ends_own_hold(behaviour, effect)
+        else Severity.NOTE
+    )
+    return Clash(
+        effect.entity,
+        severity,
+        (first, second),
+        (effect, effect),
+        witness,
+        (guard,),
+        changed=[entity_id],
+        timeline=timeline(witness, entries),
+    )
+
+
+def _ends_own_hold(behaviour: Behaviour, effect: Effect) -> bool:
+    """What the run has itself switched on before its wait should still go off."""
+    return any(
+        each.var == effect.var and each.step.pause is None and each.guard.firings & effect.guard.firings
+        for each in behaviour.effects
+    )

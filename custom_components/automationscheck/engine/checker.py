@@ -1,0 +1,116 @@
+"""Runs the checks on a home, and sees to it that one cause gives one finding."""
+
+from collections.abc import Callable, Iterable, Iterator
+from contextlib import contextmanager
+from graphlib import TopologicalSorter
+
+from . import limits
+from .analysis.graph import Graph
+from .analysis.search_cache import SearchCache
+from .budget import Budget
+from .checks import CHECKS, CONFIRMATIONS, FIXABLE, TYPES
+from .checks.check import Fault
+from .model.findings import Finding, Report, Severity
+from .model.home import Home, Routine, Skipped
+from .read.cache import BehaviourCache, ReadHome
+from .references.explain import explain
+from .references.usage import Explanation
+
+_ORDER = {name: position for position, name in enumerate(TYPES)}
+
+
+class Checker:
+    """Checks one home again and again, and redoes only what a change touches. One use at a time.
+
+    A result depends neither on what was checked before, nor on the order of automations.
+    """
+
+    def __init__(self) -> None:
+        self._cache, self._results = BehaviourCache(), SearchCache()
+
+    def check(self, home: Home, budget: Budget | None = None, *, include_disabled: bool = False) -> Report:
+        """Raises `StoppedError` once the budget is stopped."""
+        with self._graph(home, budget, include_disabled, self._results) as (graph, read):
+            return Report(
+                findings=_findings(graph),
+                checked=len(graph.behaviours),
+                skipped=(*home.skipped, *read.skipped),
+                partly_checked=tuple(
+                    Skipped(routine.name, reason, routine.entity_id)
+                    for routine, reason in sorted(
+                        graph.searches.unfinished.items(), key=lambda each: each[0].key
+                    )
+                ),
+                changing_steps=sum(each.changing_steps for each in graph.automations),
+                unresolved={each.routine: each.unresolved for each in graph.automations if each.unresolved},
+                called=graph.called,
+                consulted=read.catalog.consulted(),
+                behaviours=graph.behaviours,
+                confirmations=CONFIRMATIONS,
+                fixable=FIXABLE,
+            )
+
+    def explain(self, home: Home, entity_id: str, budget: Budget | None = None) -> Explanation:
+        """Whatever uses an entity, also automations that are switched off."""
+        home = self.intern(home)
+        with self._graph(home, budget, True, SearchCache()) as (graph, read):
+            return explain(graph, home, entity_id, len(read.skipped))
+
+    def study[T](
+        self, home: Home, work: Callable[[Graph], T], budget: Budget, *, include_disabled: bool = False
+    ) -> T:
+        """Any other question about the graph."""
+        with self._graph(home, budget, include_disabled, SearchCache()) as (graph, _):
+            return work(graph)
+
+    def intern(self, home: Home) -> Home:
+        """The home with the very routines that its findings name."""
+        return self._cache.intern(home)
+
+    @contextmanager
+    def _graph(
+        self, home: Home, budget: Budget | None, include_disabled: bool, results: SearchCache
+    ) -> Iterator[tuple[Graph, ReadHome]]:
+        home = self.intern(home)
+        wanted = [routine for routine in home.automations if routine.enabled or include_disabled]
+        read = self._cache.read(home, (*wanted, *home.scripts), budget or Budget())
+        graph = Graph(read, results)
+        try:
+            yield graph, read
+        finally:
+            graph.release()
+
+
+def check(home: Home, *, include_disabled: bool = False) -> Report:
+    """Check a home once."""
+    return Checker().check(home, include_disabled=include_disabled)
+
+
+def _findings(graph: Graph) -> tuple[Finding, ...]:
+    found: list[Finding] = []
+    needs = {each: [TYPES[name] for name in each.superseded_by] for each in CHECKS}
+    for each in TopologicalSorter(needs).static_order():
+        graph.searches.allow(limits.CHECK_WORK + limits.CHECK_WORK_PER_ROUTINE * len(graph.behaviours))
+        superseded = _explained_by(finding for finding in found if finding.type in each.superseded_by)
+        found += each.join(graph, [fault for fault in each.find(graph) if not superseded(fault)])
+    unique: dict[str, Finding] = {}
+    for finding in sorted(found, key=lambda finding: (finding.severity.rank, _ORDER[finding.type])):
+        unique.setdefault(finding.id, finding)
+    return tuple(unique.values())
+
+
+def _explained_by(findings: Iterable[Finding]) -> Callable[[Fault], bool]:
+    causes: dict[Routine, list[tuple[set[Routine], frozenset[str]]]] = {}
+    for finding in findings:
+        if finding.severity is not Severity.NOTE:
+            cause = (set(finding.routines), finding.topics)
+            for routine in finding.routines:
+                causes.setdefault(routine, []).append(cause)
+
+    def explained(fault: Fault) -> bool:
+        return any(
+            routines.issuperset(fault.routines) and (not topics or not topics.isdisjoint(fault.topics))
+            for routines, topics in causes.get(next(iter(fault.routines)), ())
+        )
+
+    return explained

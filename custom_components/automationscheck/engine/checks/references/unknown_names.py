@@ -1,0 +1,167 @@
+"""An entity, device, area, floor, label or action is named that the home does not have."""
+
+from collections.abc import Iterator
+from dataclasses import replace
+from typing import Literal
+
+from ...analysis.flaws.findings import flaw_findings, softened
+from ...analysis.flaws.reachability import ReachableFlaw, occurrences
+from ...analysis.graph import Graph
+from ...config.entity_ids import pattern_for
+from ...config.tokens import Code
+from ...config.walk import Keys, last_name
+from ...domains.states import domain_of
+from ...edits.context import FixContext
+from ...edits.operations import Edit, Proposal
+from ...edits.spelling import MAX_CHOICES, choices, here_or_anywhere
+from ...edits.text_edits import renamed
+from ...model.facts import Harmless, Misspelling
+from ...model.findings import Extent, Finding, paragraph
+from ...model.home import LISTING_FUNCTIONS, Routine
+from ...model.inventory import ACTION
+from ...model.messages import NamedTarget, Text, quoted, text
+from ...near_matches import FAIR, LOOSE, near_matches, nearest
+from ...observations.confirmation import BY_AN_ERROR, is_at_its_step
+from ...observations.model import Observation
+from ..check import Check
+
+_TYPES: dict[str, Literal["entity", "target", "action"]] = {
+    "unknown_entity": "entity",
+    "unknown_target": "target",
+    "unknown_action": "action",
+}
+# Each is compared with all that the home has.
+_SUGGESTED = 100
+
+
+def _findings(graph: Graph, found: list[ReachableFlaw]) -> Iterator[Finding]:
+    for kind in _TYPES:
+        own = [each for each in found if each.flaw_site.flaw.type == kind]
+        refine = _entity if kind == "unknown_entity" else None
+        first = set(sorted({each.flaw_site.flaw.subject for each in own})[:_SUGGESTED])
+        told = _told_by_spook(graph, own)
+        for finding in flaw_findings(graph, own, refine, everywhere=True):
+            wanted = finding.subject in first and not finding.details["suggestion"]
+            whole = graph.finding(_with_suggestion, finding) if wanted else finding
+            yield graph.finding(_softened, whole) if finding.subject in told else whole
+
+
+def _entity(graph: Graph, finding: Finding, occurrence: ReachableFlaw) -> Finding:
+    entity_id = finding.subject
+    disabled, renamed = graph.catalog.fate(entity_id)
+    finding = replace(finding, extent=Extent((entity_id,)))
+    if disabled:
+        return _with(finding, text("entity_disabled"), (text("entity_disabled_advice"),), None)
+    if renamed:
+        cause = text("entity_renamed", id=renamed, entity=NamedTarget(renamed))
+        return _with(finding, cause, (text("entity_renamed_advice", id=renamed),), renamed)
+    return finding
+
+
+def _with(finding: Finding, cause: Text, advice: tuple[Text, ...], suggestion: str | None) -> Finding:
+    first, *rest = finding.message
+    message = (paragraph(first.sentences[0], cause, *first.sentences[1:]), *rest)
+    return _suggesting(replace(finding, message=message, advice=advice), suggestion)
+
+
+def _with_suggestion(graph: Graph, finding: Finding) -> Finding:
+    name = finding.subject
+    if finding.type == "unknown_target":
+        known = graph.catalog.alternatives(f"{finding.details['kind']}_id", "")
+        guess = known.get(nearest(name, known) or "")
+    elif finding.type == "unknown_entity" and graph.catalog.fate(name)[0]:
+        return finding
+    else:
+        guess = _nearest_id(graph, ACTION if finding.type == "unknown_action" else "entity_id", name)
+    if not guess:
+        return finding
+    advice = (text("did_you_mean", name=quoted(guess)), *finding.advice)
+    return _suggesting(replace(finding, advice=advice), guess)
+
+
+def _suggesting(finding: Finding, meant: str | None) -> Finding:
+    fact = Misspelling(_TYPES[finding.type], finding.subject, meant)
+    return replace(finding, details={**finding.details, "suggestion": meant}, facts=(fact,))
+
+
+def _nearest_id(graph: Graph, kind: str, name: str) -> str | None:
+    """One of its domain with nearly its name, or else one of its name in another domain."""
+    domain, _, rest = name.partition(".")
+    own = {each.partition(".")[2]: each for each in graph.catalog.alternatives(kind, domain)}
+    namesakes = [each for each in graph.catalog.alternatives(kind, "") if each.endswith(f".{rest}")]
+    if kind != ACTION and namesakes:
+        return nearest(name, namesakes, 0)
+    # A domain has few actions.
+    if near := (nearest(rest, own, LOOSE) if kind == ACTION else nearest(rest, own)):
+        return own[near]
+    near = nearest(domain, map(domain_of, namesakes))
+    return f"{near}.{rest}" if near else None
+
+
+def _told_by_spook(graph: Graph, found: list[ReachableFlaw]) -> set[str]:
+    """What it reports in every automation and script that names it."""
+    uses = {(each.flaw_site.location.routine.entity_id, each.flaw_site.flaw.subject) for each in found}
+    untold = uses - graph.catalog.inventory.told_by_spook
+    return {name for _, name in uses} - {name for _, name in untold}
+
+
+def _softened(graph: Graph, finding: Finding) -> Finding:
+    return softened(finding, text("told_by_spook"), Harmless())
+
+
+def respell(case: FixContext) -> Iterator[Proposal]:
+    """Propose the nearest names for an entity, an action, an area or the like."""
+    finding, old, fact = case.finding, case.finding.subject, case.finding.fact(Misspelling)
+    kind = {"unknown_entity": "entity_id", "unknown_action": ACTION}.get(finding.type)
+    known = list(case.graph.catalog.alternatives(kind, domain_of(old))) if kind else []
+
+    def edits(new: str) -> dict[Routine, list[Edit]]:
+        def change(keys: Keys, written: str) -> str:
+            if kind:
+                return pattern_for([old]).sub(new, written)
+            return (
+                new
+                if written == old and str(last_name(keys)).endswith("_id")
+                else _in_listings(written, old, new)
+            )
+
+        return renamed(finding.locations, old, new, ("entities",)) or here_or_anywhere(case, change)
+
+    best = fact.meant if fact else None
+    if not best and kind == ACTION and "_" in old:
+        # It may be another verb for the same, as "switch_on" is for "turn_on".
+        best = next((each for each in known if each.endswith(old[old.rindex("_") :])), None)
+    # The domain is the same for all, and would make any two look alike.
+    near = near_matches(old.partition(".")[2], (each.partition(".")[2] for each in known), MAX_CHOICES, FAIR)
+    yield from choices(case, old, best, [f"{domain_of(old)}.{each}" for each in near], edits, guess=True)
+
+
+def _in_listings(template: str, old: str, new: str) -> str:
+    """Respell an area or the like as in `area_entities('hall')` and `'hall' | area_entities`."""
+    code = Code(template)
+    listed = (
+        index
+        for index, token in code
+        if token.is_string(old)
+        and any(
+            code[index + step].text == sign and code[index + 2 * step].text in LISTING_FUNCTIONS
+            for step, sign in ((-1, "("), (1, "|"))
+        )
+    )
+    return code.with_strings(listed, new)
+
+
+def _was_seen(mark: Observation, finding: Finding) -> bool:
+    """A missing entity or target explains an error only if the error names it."""
+    is_cause = not mark.of_the_action if finding.type == "unknown_action" else finding.subject in mark.named
+    return is_cause and is_at_its_step(mark, finding)
+
+
+CHECK = Check(
+    tuple(_TYPES),
+    lambda graph: [each for kind in _TYPES for each in occurrences(graph, kind)],
+    _findings,
+    claims_never=True,
+    fixes=(respell,),
+    confirmed_by=BY_AN_ERROR._replace(shows=_was_seen),
+)

@@ -1,0 +1,25 @@
+"""Finds entity ids in text."""
+
+from collections.abc import Iterable
+import re
+
+_ID = r"[a-z_]+\.\w+"
+_ANYWHERE = re.compile(rf"\b{_ID}")
+_IN_CODE = re.compile(rf"""(?:['"]|\bstates\.)({_ID})""")
+
+
+def entity_ids_in_text(text: str) -> list[str]:
+    """Return each word of a text that has the form of an entity id."""
+    return _ANYWHERE.findall(text)
+
+
+def entity_ids_in_code(code: str) -> list[str]:
+    """Return the entity ids that a template, or a piece of one, has in quotation marks or after `states.`."""
+    return _IN_CODE.findall(code)
+
+
+def pattern_for(names: Iterable[str]) -> re.Pattern[str]:
+    """Return a pattern that finds any of these ids as a whole word, in any case."""
+    return re.compile(
+        rf"(?:(?<![\w.])|(?<=\bstates\.))(?:{'|'.join(map(re.escape, names))})(?!\w)", re.IGNORECASE
+    )

@@ -1,0 +1,110 @@
+"""Finds templates in configuration, and has Jinja parse them and say which names they read."""
+
+from collections.abc import Container, Mapping
+from functools import cache
+import re
+from typing import Any, NamedTuple, TypeGuard
+
+from homeassistant.helpers.template import TemplateEnvironment, is_template_string
+from jinja2 import Environment, TemplateSyntaxError, meta, nodes, pass_context
+
+from .. import limits
+from .walk import Keys, walk
+
+_WORD = re.compile(r"\w+")
+
+
+class TemplateSite(NamedTuple):
+    """A template, and where it stands in its node's settings."""
+
+    keys: Keys
+    text: str
+
+
+def is_template(value: object) -> TypeGuard[str]:
+    """Whether Home Assistant would render this value."""
+    return isinstance(value, str) and "{" in value and is_template_string(value)
+
+
+def has_template(config: Any) -> bool:
+    """At any depth."""
+    return any(is_template(value) for _, value in walk(config))
+
+
+def templates_in(
+    config: Any, labels: Container[str] = (), blocks: Container[Keys] = ()
+) -> tuple[TemplateSite, ...]:
+    """The templates at any depth, apart from those under the top-level `labels` and in `blocks`."""
+
+    def skip(keys: Keys) -> bool:
+        return keys in blocks or (len(keys) == 1 and keys[0] in labels)
+
+    found = walk(config, skip=skip if labels or blocks else None)
+    return tuple(TemplateSite(keys, value) for keys, value in found if is_template(value))
+
+
+def words_in(config: Any) -> frozenset[str]:
+    """All that could be the name of a variable which a template reads."""
+    return frozenset(_WORD.findall(" ".join({site.text for site in templates_in(config)})))
+
+
+@pass_context
+def _never_called(*_: Any) -> None:
+    """Jinja does not work a filter out in advance if it needs the context."""
+
+
+class _AnyName(dict[str, Any]):
+    def get(self, *_: Any) -> Any:
+        return _never_called
+
+
+@cache
+def _environment() -> Environment:
+    """Parses as Home Assistant does. Jinja's analysis works constants out, so here it can run nothing."""
+    environment = TemplateEnvironment(None)
+    environment.intercepted_binops = frozenset(environment.default_binop_table)
+    environment.filters = environment.tests = _AnyName()
+    environment.globals = {}
+    return environment
+
+
+class TemplateParser:
+    """Parses each template once, however many automations share it."""
+
+    def __init__(self, parsed: Mapping[str, nodes.Template]) -> None:
+        self._trees: dict[str, nodes.Template | None] = dict(parsed)
+        self._names: dict[str, tuple[str, ...]] = {}
+        self._words: dict[str, frozenset[str]] = {}
+
+    def tree(self, text: str) -> nodes.Template | None:
+        """None if it is too long or not valid."""
+        if len(text := text.strip()) > limits.TEMPLATE_LENGTH:
+            return None
+        if text not in self._trees:
+            try:
+                self._trees[text] = _environment().parse(text)
+            except TemplateSyntaxError, RecursionError, ValueError:
+                self._trees[text] = None
+        return self._trees[text]
+
+    def words(self, text: str) -> frozenset[str]:
+        """Its `names` and more, for far less work."""
+        if text not in self._words:
+            self._words[text] = words_in(text)
+        return self._words[text]
+
+    def names(self, text: str) -> tuple[str, ...]:
+        """The variables and functions that it reads without setting them itself."""
+        if text not in self._names:
+            self._names[text] = tuple(sorted(_undeclared(tree))) if (tree := self.tree(text)) else ()
+        return self._names[text]
+
+
+def _undeclared(tree: nodes.Template) -> set[str]:
+    analysis = meta.TrackingCodeGenerator(_environment())
+    analysis.optimizer = None
+    try:
+        analysis.visit(tree)
+    except TemplateSyntaxError, RecursionError:
+        return {node.name for node in tree.find_all(nodes.Name)}
+    return analysis.undeclared_identifiers

@@ -1,0 +1,188 @@
+"""Formulas as conditions that the editor can show."""
+
+from math import isfinite
+from typing import Any
+
+from homeassistant.const import WEEKDAYS
+
+from ..analysis.graph import Graph
+from ..config.jinja import TemplateParser, templates_in
+from ..config.nodes import Config
+from ..logic.formulas import (
+    BEFORE,
+    FALSE,
+    TRUE,
+    And,
+    Compare,
+    Formula,
+    In,
+    Junction,
+    Opaque,
+    Var,
+    all_of,
+    any_of,
+)
+from ..logic.solver import NoWitness
+from ..logic.values import DOWN, NUMBERS, Edge, Values, canonical
+from ..logic.variables import AFTER_TEMPLATE_ERROR, CLOCK, DAY, EVENT, MOMENTS, WEEKDAY
+from ..model.behaviour import Firing, WrittenConditions
+from ..templates.evaluate import signatures
+from .context import Conditions, every, none, some, template
+
+_ATOMS = 60
+_SIGNS = {"above": ">", "below": "<"}
+
+
+class InexpressibleError(Exception):
+    """No condition asks for this."""
+
+
+def holds_somewhere(graph: Graph, *formulas: Formula) -> bool:
+    """While every entity is available."""
+    return graph.solver.available(*formulas) is not NoWitness.IMPOSSIBLE
+
+
+def simplified(graph: Graph, formula: Formula, known: Formula) -> Formula:
+    """Simplify a formula by dropping the parts that `known` implies, also for unavailable entities."""
+    if len(formula.atoms) > _ATOMS:
+        raise InexpressibleError
+    if graph.solver.conceivable(~AFTER_TEMPLATE_ERROR, known, formula) is NoWitness.IMPOSSIBLE:
+        return FALSE
+    if graph.solver.conceivable(~AFTER_TEMPLATE_ERROR, known, ~formula) is NoWitness.IMPOSSIBLE:
+        return TRUE
+    if not isinstance(formula, Junction):
+        return formula
+    # Each part may rest on the others, so those that would need a template go first.
+    parts = sorted(formula.parts, key=lambda part: all(var.when != BEFORE for var in part.reads))
+    for index, part in enumerate(parts):
+        others = parts[:index] + parts[index + 1 :]
+        context = all_of(others) if isinstance(formula, And) else ~any_of(others)
+        parts[index] = simplified(graph, part, known & context)
+    return all_of(parts) if isinstance(formula, And) else any_of(parts)
+
+
+def copied(clause: WrittenConditions) -> Conditions:
+    """Conditions as the user wrote them, if they mean the same in any automation."""
+    parser = TemplateParser({})
+    for node in (inner for each in clause.conditions for inner in each.walk()):
+        names = {name for site in templates_in(node.config) for name in parser.names(site.text)}
+        if node.kind == "trigger" or names - signatures.global_names().keys():
+            raise InexpressibleError
+    written = [
+        {"condition": "template", **node.config} if node.kind == "template" else node.config
+        for node in clause.conditions
+    ]
+    return written if clause.holds else [none([every(written)])]
+
+
+def conditions(graph: Graph, formula: Formula, firing: Firing | None = None) -> Conditions:
+    """All of which hold just when it does. `firing` tells of which entity a run knows the former state."""
+    if formula is TRUE:
+        return []
+    if isinstance(formula, And):
+        return [each for part in formula.parts for each in conditions(graph, part, firing)]
+    if isinstance(formula, Junction):
+        return [some([every(conditions(graph, part, firing)) for part in formula.parts])]
+    if isinstance(formula, Compare) and formula.left[:2] == formula.right[:2]:
+        return [template(f"{_term(formula.left, firing)} {formula.relation} {_term(formula.right, firing)}")]
+    if not isinstance(formula, In) or isinstance(formula, Opaque):
+        raise InexpressibleError
+    var, values = formula.var, formula.values
+    if var[:2] == CLOCK[:2]:
+        return [some([_time(low, high) for low, high in values.ranges()])]
+    if var[:2] == WEEKDAY[:2]:
+        return [
+            {"condition": "time", "weekday": [day for index, day in enumerate(WEEKDAYS) if index in values]}
+        ]
+    if var.entity == EVENT:
+        return [_event_field(var, values, firing)]
+    if "." not in var.entity or var.attribute.startswith("@") or var.attribute in MOMENTS:
+        raise InexpressibleError
+    states = None if var.attribute else graph.catalog.states(var.entity)
+    if values.edges and not states and (formula.numeric or NUMBERS & ~values):
+        return [_numbers(var, values, firing)]
+    return [_words(var, values, states, firing)]
+
+
+def _term(var: Var, firing: Firing | None) -> str:
+    """In a template."""
+    if firing is None or firing.through or firing.channel != ("state", var.entity):
+        raise InexpressibleError
+    state = "trigger.from_state" if var.when == BEFORE else "trigger.to_state"
+    return f"{state}.attributes.get({var.attribute!r})" if var.attribute else f"{state}.state"
+
+
+def _event_field(var: Var, values: Values, firing: Firing | None) -> Config:
+    """Test a field of the event for one of some texts. The formula does not tell 1 from "1"."""
+    words, path = values.listed() or [], var.attribute.split(".")
+    is_plain = path[0] == "data" and all(each.isidentifier() and not hasattr(dict, each) for each in path)
+    if not (
+        firing
+        and firing.kind == "event"
+        and is_plain
+        and words
+        and all(isinstance(each, str) for each in words)
+    ):
+        raise InexpressibleError
+    return template(f"trigger.event.{var.attribute} " + (f"in {words}" if words[1:] else f"== {words[0]!r}"))
+
+
+def _about(var: Var) -> dict[str, Any]:
+    return {"entity_id": var.entity} | ({"attribute": var.attribute} if var.attribute else {})
+
+
+def _words(var: Var, values: Values, states: tuple[str, ...] | None, firing: Firing | None) -> Config:
+    named = ~values if values.inverted else values
+    words: list[Any] = (
+        [each for each in (*states, *DOWN) if canonical(each) in named]
+        if states
+        else sorted(named.words - {None}, key=str)
+    )
+    if not words:
+        raise InexpressibleError
+    if var.when == BEFORE:
+        relation = "not in" if values.inverted else "in"
+        return template(f"{_term(var, firing)} {relation} {[str(each) for each in words]}")
+    condition = {"condition": "state", **_about(var), "state": words if words[1:] else words[0]}
+    return none([condition]) if values.inverted else condition
+
+
+def _numbers(var: Var, values: Values, firing: Firing | None) -> Config:
+    """A test of a range fails for a missing value, so values that include one are said by their opposite."""
+    with_missing = (None if var.attribute else DOWN[0]) in values
+    ranges = list((NUMBERS & ~values if with_missing else values).ranges())
+    if not ranges:
+        raise InexpressibleError
+    test = some([every(_between(var, low, high, firing)) for low, high in ranges])
+    return none([test]) if with_missing else test
+
+
+def _between(var: Var, low: Edge, high: Edge, firing: Firing | None) -> Conditions:
+    """Conditions for one range of numbers. Only a template can let a bound's own value in."""
+    bounds = [(low[0], "above", bool(low[1])), (high[0], "below", not high[1])]
+    bounds = [(_number(value), side, strict) for value, side, strict in bounds if isfinite(value)]
+    if var.when != BEFORE and bounds and all(strict for _, _, strict in bounds):
+        return [{"condition": "numeric_state", **_about(var), **{side: value for value, side, _ in bounds}}]
+    if var.when == BEFORE:
+        term = _term(var, firing)
+    else:
+        term = (
+            f"state_attr({var.entity!r}, {var.attribute!r})" if var.attribute else f"states({var.entity!r})"
+        )
+    tests = [
+        f"{term} | float {_SIGNS[side]}{'' if strict else '='} {value}" for value, side, strict in bounds
+    ]
+    return [template(" and ".join([f"is_number({term})", *tests]))]
+
+
+def _number(value: float) -> float:
+    return int(value) if value == int(value) else value
+
+
+def _time(low: Edge, high: Edge) -> Config:
+    # A single moment is said as the second that it begins.
+    ends = (("after", low[0]), ("before", high[0] + (low[0] == high[0])))
+    if not (edges := {key: int(value) for key, value in ends if 0 < value < DAY}):
+        raise InexpressibleError
+    times = {key: f"{each // 3600:02}:{each // 60 % 60:02}:{each % 60:02}" for key, each in edges.items()}
+    return {"condition": "time", **times}

@@ -1,0 +1,199 @@
+"""Builds the edits and the tests with which a fix holds a step back."""
+
+from collections.abc import Collection, Iterable
+from itertools import groupby
+from typing import Any
+
+from homeassistant.util import ensure_unique_string, slugify
+
+from ..config.jinja import has_template, templates_in
+from ..config.keys import TARGET_KEYS
+from ..config.nodes import Config, as_list
+from ..config.tokens import Code
+from ..config.tree import parse
+from ..domains.states import domain_of
+from ..logic.formulas import BEFORE, In, Var, equals
+from ..logic.values import ANYTHING, NOTHING, NUMBERS, PRESENT, one_of
+from ..model.behaviour import Behaviour, Firing
+from ..model.catalog import Catalog
+from ..model.location import Location
+from ..model.messages import NamedTarget, Text, text
+from .conditions import InexpressibleError, conditions
+from .context import Conditions, FixContext, every, keys_of, none, some, template
+from .operations import Edit, Insert, Put, Wrap, at
+
+type Test = Config | str
+"""A condition, or a template expression that can be joined to others with `and`."""
+
+_DEPTH = 3
+
+
+def as_conditions(tests: Iterable[Test]) -> Conditions:
+    """Turn tests into conditions. Expressions that follow each other share one template."""
+    found: Conditions = []
+    for is_expression, group in groupby(tests, lambda each: isinstance(each, str)):
+        members: list[Any] = list(group)
+        found += [template(" and ".join(dict.fromkeys(members)))] if is_expression else members
+    return found
+
+
+def any_way(ways: list[list[Test]]) -> list[Test]:
+    """Tests that hold when all those of any one way hold."""
+    ways = [way for number, way in enumerate(ways) if way not in ways[:number]]
+    if len(ways) == 1:
+        return ways[0]
+    return [some([every(as_conditions(way)) for way in ways])] if all(ways) else []
+
+
+def _trigger_ids(behaviour: Behaviour) -> list[str | None]:
+    """Return the id that each trigger has or can be given, or None where a new id could change a run."""
+    taken, ids = [each.id for each in behaviour.triggers], list[str | None]()
+    is_read = behaviour.tested_ids or any(
+        _reads_trigger_id(each.text) for each in templates_in(behaviour.routine.config)
+    )
+    for index, trigger in enumerate(behaviour.triggers):
+        subject = next((each.subject or each.kind for each in behaviour.firings if each.index == index), "")
+        taken.append(ensure_unique_string(slugify(subject.partition(".")[2] or subject or "trigger"), taken))
+        ids.append(
+            trigger.id if trigger.named else None if is_read or behaviour.routine.blueprint else taken[-1]
+        )
+    return ids
+
+
+def _reads_trigger_id(template: str) -> bool:
+    """Whether a template reads the trigger's id, or passes the whole trigger on."""
+    code = Code(template)
+    return any(
+        token.text == "trigger" and (code[i + 1].text != "." or code[i + 2].text in ("get", "id"))
+        for i, token in code
+    )
+
+
+def naming_triggers(behaviour: Behaviour, firings: int) -> list[Edit]:
+    """Give these firings' triggers the ids that `started_by` tests for, where they have none."""
+    return [
+        Put((*keys_of(Location(behaviour.routine, f"triggers/{index}")), "id"), new)
+        for index, (trigger, new) in enumerate(zip(behaviour.triggers, _trigger_ids(behaviour), strict=True))
+        if new and not trigger.named and trigger.firings & firings
+    ]
+
+
+def started_by(behaviour: Behaviour, wanted: Collection[Firing]) -> Test:
+    """Test that one of these firings started the run. Unlike a position, an id outlasts an added trigger."""
+    ids, others = _trigger_ids(behaviour), [each for each in behaviour.firings if each not in wanted]
+    own = list(dict.fromkeys(ids[each.index] for each in wanted))
+    if all(own) and all(ids[each.index] not in own for each in others):
+        return {"condition": "trigger", "id": own}
+    tests = dict.fromkeys(
+        (
+            f"trigger.id == {ids[each.index]!r}"
+            if ids.count(ids[each.index]) == 1 and ids[each.index]
+            else f"trigger.idx == '{each.index}'"
+        )
+        + (
+            f" and trigger.entity_id == '{each.subject}'"
+            if each.subject and each.channel.kind == "state" and each.settings
+            else ""
+        )
+        for each in wanted
+    )
+    return f"({' or '.join(tests)})" if len(tests) > 1 else next(iter(tests))
+
+
+def is_on(behaviour: Behaviour) -> str:
+    """The automation is on. A state condition would raise an error once the automation is deleted."""
+    return f"is_state('{behaviour.routine.entity_id}', 'on')"
+
+
+def has_run_since(entity_id: str, firing: Firing) -> str:
+    """The automation or script has started since the change or event that fired this trigger."""
+    last = f"as_timestamp(state_attr('{entity_id}', 'last_triggered'), 0)"
+    if firing.kind == "event":
+        return f"{last} >= as_timestamp(trigger.event.time_fired)"
+    return f"{last} >= as_timestamp(trigger.to_state.last_updated)"
+
+
+def has_just_run(entity_id: str, firing: Firing, theirs: Firing) -> str:
+    """The automation or script has already started for the event that fired both triggers."""
+    is_direct = not (firing.hold or firing.through or theirs.through)
+    if is_direct and firing.kind in ("event", "numeric_state", "state", "zone") and firing.settings:
+        return has_run_since(entity_id, firing)
+    # Other triggers tell no moment that the two runs share.
+    return f"as_timestamp(now()) - as_timestamp(state_attr('{entity_id}', 'last_triggered'), 0) < 1"
+
+
+def skip_step(
+    case: FixContext, place: Location, entities: Collection[str], alias: Text, when: list[Test]
+) -> Edit:
+    """Skip a step's commands to these entities when all the tests hold. The rest of it is still done then.
+
+    The step itself goes under `else`, because Home Assistant takes that way if a test raises an error.
+    """
+    keys = keys_of(place)
+    rest = _without(case.graph.catalog, at(place.routine.config, keys), entities)
+    return Wrap(keys, {"alias": case.say(alias), "if": as_conditions(when), "then": rest})
+
+
+def _without(catalog: Catalog, step: Config, entities: Collection[str], depth: int = _DEPTH) -> list[Config]:
+    """Steps that do what this one does to other entities. The verification shows whether they really do."""
+    action = step.get("action") or step.get("service")
+    if has_template(step) or not isinstance(action, str):
+        return [] if depth == _DEPTH else [step]
+    if script := catalog.script(action) if action.startswith("script.") else None:
+        is_plain = (
+            depth and not {"data", "response_variable"} & step.keys() and not has_template(script.config)
+        )
+        inner = as_list(script.config.get("sequence")) if is_plain else ()
+        return [each for one in inner for each in _without(catalog, one, entities, depth - 1)]
+    data = step.get("data") or {}
+    target = {
+        key: part[key]
+        for part in (data, step, step.get("target") or {})
+        for key in TARGET_KEYS
+        if key in part
+    }
+    reached = [
+        each for each in catalog.select(target) if domain_of(action) in (domain_of(each), "homeassistant")
+    ]
+    if set(reached).isdisjoint(entities):
+        return [] if depth == _DEPTH else [step]
+    rest = [each for each in reached if each not in entities]
+    copy = {
+        key: value for key, value in step.items() if key not in (*TARGET_KEYS, "alias", "data", "metadata")
+    }
+    copy["target"] = {"entity_id": rest if len(rest) != 1 else rest[0]}
+    data = {key: value for key, value in data.items() if key not in TARGET_KEYS}
+    return [copy | ({"data": data} if data else {})] if rest else []
+
+
+def skip_run(case: FixContext, behaviour: Behaviour, alias: Text, when: list[Test]) -> Edit:
+    """Add a top-level condition that fails when all the tests hold."""
+    condition = {"alias": case.say(alias), **none([every(as_conditions(when))])}
+    tree = parse(behaviour.routine.config)
+    if (block := tree.block("conditions")).keys:
+        return Insert(block.keys, len(block.nodes), condition)
+    actions = str(tree.block("actions").keys[0])
+    return Put(("conditions" if actions == "actions" else "condition",), [condition], actions)
+
+
+def is_reversed(case: FixContext, firing: Firing) -> list[Test]:
+    """The entity of a trigger has a real value, and one for which the trigger does not fire."""
+    if firing.channel.kind != "state" or firing.attribute is None:
+        raise InexpressibleError
+    var, values = Var(firing.channel.name, firing.attribute), ~firing.accepts
+    if firing.accepts == ANYTHING:
+        left = (atom.values for atom in firing.test.atoms if type(atom) is In and atom.var == var.at(BEFORE))
+        values = next(left, NOTHING)
+    if firing.kind == "numeric_state":
+        values &= NUMBERS
+    elif not var.attribute and (states := case.graph.catalog.states(var.entity)):
+        values &= one_of(states)
+    return list(conditions(case.graph, In(var, values & PRESENT, numeric=firing.kind == "numeric_state")))
+
+
+def misses_a_dropout(case: FixContext, behaviour: Behaviour, firing: Firing) -> list[Text]:
+    """Return a warning if a trigger on which a guard relies does not fire for a return from unavailable."""
+    returns = equals(Var(firing.channel.name, when=BEFORE), "unavailable")
+    if case.graph.solver.conceivable(firing.test, returns):
+        return []
+    return [text("fix_misses_dropout", routine=behaviour.routine, entity=NamedTarget(firing.channel.name))]

@@ -1,0 +1,107 @@
+"""Names that are nearly right. Where several are near, each is a choice."""
+
+from collections.abc import Callable, Iterable, Iterator
+
+from ..config.keys import DATA_KEYS
+from ..config.tokens import Code
+from ..config.tree import parse
+from ..config.walk import Keys
+from ..model.facts import Misspelling
+from ..model.home import Routine
+from ..model.location import Location
+from ..model.messages import Argument, Text, quoted, text
+from ..near_matches import FAIR, is_slip, near_matches
+from .context import FixContext
+from .operations import Edit, Proposal
+from .targets import changes_target
+from .text_edits import renamed, reworded
+
+type _Edits = dict[Routine, list[Edit]]
+
+MAX_CHOICES = 3
+
+
+def choices(
+    case: FixContext,
+    old: str,
+    best: str | None,
+    known: Iterable[str],
+    edits: Callable[[str], _Edits],
+    *,
+    guess: bool = False,
+) -> Iterator[Proposal]:
+    """A `guess` would have a step drive something else, so it is never certain."""
+    if not best:
+        return
+    others = near_matches(old, [each for each in known if each not in (best, old)], MAX_CHOICES - 1, FAIR)
+    if old.casefold() == best.casefold():
+        others = []
+    for cost, new in enumerate((best, *others)):
+        found = edits(new)
+        guessed = guess or any(
+            changes_target(case, routine, edit) for routine, own in found.items() for edit in own
+        )
+        certain = is_slip(old, new) and not (others or guessed)
+        yield Proposal(replacing(old, quoted(new)), found, certain=certain, cost=cost)
+
+
+def replacing(old: str, new: Argument) -> Text:
+    """Of one choice."""
+    return text("fix_replace", old=quoted(old), new=new)
+
+
+def _whole(case: FixContext) -> list[Location]:
+    return [
+        Location(routine, "") for routine in dict.fromkeys(each.routine for each in case.finding.locations)
+    ]
+
+
+def here_or_anywhere(case: FixContext, change: Callable[[Keys, str], str]) -> _Edits:
+    """A value may come to its place through a variable."""
+    return reworded(case.finding.locations, change) or reworded(_whole(case), change)
+
+
+def respell_in_template(case: FixContext) -> Iterator[Proposal]:
+    """Propose the nearest names for a variable, a function, or a key such as `to_state`."""
+    if (fact := case.finding.fact(Misspelling)) is None:
+        return
+    is_key = fact.kind == "key"
+    nodes = [] if is_key else [node for place in _whole(case) for node in parse(place.routine.config).walk()]
+    defined = {
+        str(name) for node in nodes for key in ("variables", "fields") for name in node.config.get(key) or ()
+    }
+
+    def respelt(template: str, new: str) -> str:
+        code = Code(template)
+        return code.with_changes(
+            (token.start, token.end, new)
+            for index, token in code
+            if token[:2] == ("name", fact.written)
+            and (code[index - 1].text == ".") == is_key
+            and code[index + 1].text != "="
+        )
+
+    yield from choices(
+        case,
+        fact.written,
+        fact.meant,
+        defined,
+        lambda new: reworded(case.finding.locations, lambda _, written: respelt(written, new)),
+    )
+
+
+def respell_in_call(case: FixContext) -> Iterator[Proposal]:
+    """Propose the nearest names for a call's field, its option, or the domain of its action."""
+    if (fact := case.finding.fact(Misspelling)) is None:
+        return
+    old, places = fact.written, case.finding.locations
+
+    def edits(new: str) -> _Edits:
+        def change(_: Keys, written: str) -> str:
+            return new if written == old else written
+
+        if fact.kind == "field":
+            return renamed(places, old, new, (*DATA_KEYS, "variables"))
+        return here_or_anywhere(case, change) if fact.kind == "option" else reworded(places, change)
+
+    yield from choices(case, old, fact.meant, fact.known, edits, guess=fact.kind == "action")

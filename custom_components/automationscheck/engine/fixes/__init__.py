@@ -1,1 +1,0 @@
-"""From a finding to edits that mend it. Nothing here writes: `rewrite` does."""

@@ -1,0 +1,19 @@
+"""One odd value must cost one thing its check, and no more."""
+
+import logging
+from traceback import format_tb
+
+from .model.messages import Text, text
+
+_LOGGER = logging.getLogger(__name__)
+_FRAMES = 5
+
+
+def failed(subject: str, error: Exception) -> Text:
+    """Log an error that nothing expected, and return the reason to give the user."""
+    if isinstance(error, RecursionError):
+        return text("limit_depth")
+    # Only the type and the place: the message might quote a secret.
+    place = "".join(format_tb(error.__traceback__, -_FRAMES))
+    _LOGGER.warning("Could not check %s: %s at\n%s", subject, type(error).__name__, place)
+    return text("unreadable", error=type(error).__name__)

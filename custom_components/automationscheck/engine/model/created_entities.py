@@ -1,0 +1,35 @@
+"""Entities that exist only once a step has made them."""
+
+from collections.abc import Iterator
+import re
+from typing import Any
+
+from homeassistant.util import slugify
+
+from ..config.jinja import is_template
+from ..config.nodes import Config
+from ..config.tree import parse
+
+# Each action with the domain of what it makes, and the field that names that.
+_MAKERS = {
+    "device_tracker.see": ("device_tracker", "dev_id"),
+    "group.set": ("group", "object_id"),
+    "scene.create": ("scene", "scene_id"),
+}
+MADE_DOMAINS = frozenset(domain for domain, _ in _MAKERS.values())
+_TEMPLATED = re.compile(r"\s*\{.*\}\s*", re.DOTALL)
+
+
+def made_by(config: Config) -> Iterator[str]:
+    """The entity ids that an automation or script makes, with a star for what a template decides."""
+    for node in parse(config).walk():
+        if maker := _MAKERS.get(str(node.config.get("action") or node.config.get("service")).lower()):
+            domain, field = maker
+            data = node.config.get("data") or node.config.get("data_template")
+            yield f"{domain}.{_pattern(data.get(field) if isinstance(data, dict) else None)}"
+
+
+def _pattern(name: Any) -> str:
+    if name is None:
+        return "*"
+    return _TEMPLATED.sub("*", name.strip().lower()) if is_template(name) else slugify(str(name))

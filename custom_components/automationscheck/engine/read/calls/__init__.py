@@ -1,0 +1,1 @@
+"""Reads action calls into steps, effects and signals."""

@@ -1,0 +1,332 @@
+"""Action calls as steps, effects and signals."""
+
+from collections.abc import Iterable
+from contextlib import suppress
+from dataclasses import replace
+import json
+from sys import intern
+from typing import Any
+
+from homeassistant.util import slugify
+
+from ... import limits
+from ...config.jinja import has_template
+from ...config.keys import TARGET_KEYS
+from ...config.nodes import Config, as_list
+from ...domains.actions import ACTIONS, EntityCall, PropertyWrite, stamp
+from ...domains.scenes import looked_at, scene_writes
+from ...domains.states import domain_of, is_helper
+from ...logic.formulas import STATE, TRUE, Formula, Var, any_of
+from ...logic.values import Values, canonical, only
+from ...model.behaviour import CallData, Channel, Effect, SceneSnapshot, Signal, Step
+from ...model.location import Location
+from ...model.messages import NamedTarget, Text, text
+from ...templates.evaluate.operators import among
+from ...templates.evaluate.symbols import (
+    FAILED,
+    UNDEFINED,
+    Ref,
+    Symbol,
+    Unknown,
+    either,
+    forced,
+    lift,
+    mapping,
+    options,
+    unknown,
+)
+from ...templates.evaluate.value_types import as_text
+from ..scope import Scope, member, usable
+from ..triggers.reader import paths
+from .log_events import log_written
+from .switch_as_x import switch_writes
+from .targets import ReachedEntity, read_targets, single_target
+
+CALLS = Channel("event", "call_service")
+_TIMER_EVENTS = {"start": "started", "pause": "paused", "cancel": "cancelled", "finish": "finished"}
+# These change no state that an automation could be waiting for.
+_HARMLESS = frozenset({"logbook", "notify", "persistent_notification", "system_log", "tts"})
+# Beyond this many, a run's own helper changes are no longer remembered.
+_REMEMBERED = 64
+_RESHAPING = ("input_select.set_options", "group.set")
+
+
+class ActionCall:
+    """One call step, with its templates evaluated."""
+
+    def __init__(self, scope: Scope, config: Config, path: str) -> None:
+        self.scope, self.config = scope, config
+        self.location = Location(scope.routine, path)
+        self.values: dict[str, Any] = {}
+        """Its data, field by field. A value may be `Lazy`."""
+        self.whole: Any = None
+        """Its data, where one template gives all of it."""
+        self.flawed: set[str] = set()
+        """The fields and settings whose templates have a flaw."""
+        self.is_templated = has_template(config)
+        setting = self._setting if self.is_templated else _as_written
+        self.name = setting(
+            "action", config.get("action") or config.get("service") or config.get("service_template")
+        )
+        self.target = setting("target", config.get("target") or {})
+        if "entity_id" in config and isinstance(self.target, dict):
+            self.target = mapping(self.target | {"entity_id": setting("target", config["entity_id"])})
+        for key in ("data", "data_template"):
+            if key not in config:
+                continue
+            if not isinstance(data := config[key], dict):
+                self.whole = setting("data", data)
+            elif self.is_templated:
+                self.values |= {
+                    name: self._setting(name, data[name], later=name not in TARGET_KEYS) for name in data
+                }
+            else:
+                self.values |= data
+        if self.is_templated:
+            scope.survive(config)
+        self.single = single_target(self.target, self.values) if self.whole is None else None
+        """The one plain entity that most calls name."""
+
+    def _setting(self, name: str, written: Any, *, later: bool = False) -> Any:
+        if not has_template(written):
+            return written
+        value, sound = self.scope.checked(written, later=later)
+        if not sound:
+            self.flawed.add(name)
+        return value
+
+    def names(self) -> list[tuple[Formula, str | None]]:
+        """Each action it can be, or None for one that cannot be worked out."""
+        if isinstance(self.name, str):
+            return [(TRUE, intern(self.name.lower()))]
+        return [
+            (test, None if isinstance(option, Symbol) else str(option).lower())
+            for test, option in options(lift("spread", self.scope.world().spread, self.name))
+            if option is not FAILED and self.scope.reaches(test)
+        ]
+
+    def field(self, name: str) -> Any:
+        """A value of its data, or UNDEFINED."""
+        if name in self.values:
+            return forced(self.values[name])
+        return UNDEFINED if self.whole is None else member(self.scope, self.whole, name)
+
+    def data(self) -> Any:
+        """All its data and its target, as variables for a script."""
+        if self.whole is not None or not isinstance(self.target, dict):
+            return self.whole if self.target == {} else unknown("data", self.whole, self.target)
+        targets = {
+            key: value if isinstance(value, Symbol) else as_list(value) for key, value in self.target.items()
+        }
+        return {name: usable(value) for name, value in (self.values | targets).items()}
+
+    def step(self, action: str | Text, test: Formula) -> Step:
+        """Record the step."""
+        self.scope.reading.steps.append(step := self.scope.step(self.location, action, test))
+        return step
+
+    def count(self, *, resolved: bool) -> None:
+        """Count it as a step that changes a state."""
+        changing = self.scope.reading.changing
+        changing[self.location] = resolved and changing.get(self.location, True)
+
+    def targets(self, domain: str) -> tuple[list[ReachedEntity], bool]:
+        """The entities it can reach, and whether those are all."""
+        if self.single:
+            return [ReachedEntity(TRUE, self.single)], True
+        return read_targets(self.scope, domain, self.target, self.values, self.whole)
+
+    def perform(
+        self, action: str | None, test: Formula, asked: tuple[CallData, ...]
+    ) -> list[tuple[Formula, str]]:
+        """Record what it does. Returns the scripts that it starts, for the walker to follow."""
+        step = self.step(action or text("step_templated"), test)
+        step.asked = asked
+        domain, _, name = (action or "").partition(".")
+        started: list[tuple[Formula, str]] = []
+        generic = domain == "homeassistant" and name in ("turn_on", "turn_off", "toggle")
+        if (
+            generic
+            or name in ACTIONS.get(domain, ())
+            or action in ("scene.turn_on", "script.turn_on", "script.toggle")
+        ):
+            targets, step.understood = self.targets(domain)
+            for guard, entity_id, target in targets:
+                if (
+                    (kind := domain_of(entity_id)) == "script"
+                    and (generic or domain == kind)
+                    and name != "turn_off"
+                ):
+                    started.append((test & guard, entity_id))
+                elif generic or kind == domain:
+                    self._command(step, guard, entity_id, name, target)
+            step.delegates = bool(started) and step.understood
+            if not started or not step.understood:
+                self.count(resolved=step.understood)
+        elif action == "scene.apply":
+            self._scene(step, TRUE, self.field("entities"), None)
+            self.count(resolved=step.understood)
+        elif action == "mqtt.publish":
+            self._publish(step)
+        elif action is None:
+            written = str(self.config.get("action") or self.config.get("service"))
+            step.understood = domain_of(written) in _HARMLESS
+            if not step.understood:
+                self.count(resolved=False)
+        else:
+            step.understood = domain in _HARMLESS
+            self.scope.memory = self.scope.memory.overtaken()
+            if action == "scene.create":
+                self._snapshot(step)
+            elif action == "system_log.write":
+                log_written(self.scope, step, self.field)
+            elif action in _RESHAPING:
+                self._reshape(domain)
+        if action and self.scope.reading.is_heard(CALLS):
+            data = {"domain": domain, "service": name, "service_data": unknown("call", self.location.path)}
+            self.signal(step, TRUE, CALLS, paths("data", data))
+        return started
+
+    def _snapshot(self, step: Step) -> None:
+        name, entities = self.field("scene_id"), self.field("snapshot_entities")
+        if isinstance(name, str) and not isinstance(entities, Symbol):
+            named = self.scope.reading.catalog.entity_ids(entities)
+            leaves = (leaf for each in named for leaf in self.scope.reading.catalog.leaves(each))
+            self.scope.reading.snapshots.append(SceneSnapshot(step, f"scene.{slugify(name)}", tuple(leaves)))
+
+    def _reshape(self, domain: str) -> None:
+        named = [each.entity_id for each in self.targets(domain)[0]]
+        self.scope.reading.reshapes += named or [f"group.{self.field('object_id')}"]
+
+    def _command(
+        self, step: Step, guard: Formula, entity_id: str, name: str, target: NamedTarget | None
+    ) -> None:
+        catalog, domain = self.scope.reading.catalog, domain_of(entity_id)
+        if domain == "scene" and name == "turn_on":
+            if self.scope.reading.is_heard(Channel("state", entity_id)):
+                self.write(
+                    step, guard, entity_id, stamp(EntityCall(self.scope.world(), entity_id, self.field))
+                )
+            if guard is TRUE and any(each.scene == entity_id for each in self.scope.reading.snapshots):
+                self.scope.reading.snapshots.append(SceneSnapshot(step, entity_id, None))
+            self._scene(step, guard, catalog.scene(entity_id), entity_id)
+            return
+        # A group decides a toggle by its own state, then tells every member.
+        call = EntityCall(
+            self.scope.world(), entity_id, self.field, bool(self.values) or self.whole is not None
+        )
+        writes = [write for setter in ACTIONS.get(domain, {}).get(name, ()) for write in setter(call)]
+        if domain == "timer" and name in _TIMER_EVENTS:
+            # Only `start` does anything to an idle timer, and only a running one can be paused.
+            idle = ~call.is_now("active") if name == "pause" else call.is_now("idle")
+            event = Channel("event", f"timer.{_TIMER_EVENTS[name]}")
+            self.signal(
+                step, guard & (idle if name == "start" else ~idle), event, {"data.entity_id": entity_id}
+            )
+            if name == "start":
+                self.signal(
+                    step, guard & ~idle, Channel("event", "timer.restarted"), {"data.entity_id": entity_id}
+                )
+            elif name == "pause":
+                guard &= ~idle
+        for leaf in catalog.leaves(entity_id):
+            self.write(step, guard, leaf, writes, entity_id if leaf != entity_id else None, target)
+
+    def _scene(self, step: Step, guard: Formula, entities: Any, scene: str | None) -> None:
+        if not isinstance(entities, dict):
+            step.understood = False
+            return
+        for entity_id, setting in entities.items():
+            for leaf in self.scope.reading.catalog.leaves(str(entity_id).lower()):
+                writes, test = scene_writes(domain_of(leaf), setting), guard
+                compared = None if is_helper(leaf) else looked_at(domain_of(leaf), writes)
+                if compared and not any(isinstance(write.value, Symbol) for write in compared):
+                    # A scene sends nothing to an entity that is already as it should be.
+                    test &= any_of(
+                        ~among(self.scope.read(leaf, w.attribute), only(w.value), leaf) for w in compared
+                    )
+                self.write(step, test, leaf, writes, scene)
+
+    def _publish(self, step: Step) -> None:
+        step.understood = False
+        given = self.field("payload")
+        for first, topic in options(self.field("topic")):
+            for second, payload in options(self.field("payload_template") if given is UNDEFINED else given):
+                if not isinstance(topic, Symbol):
+                    parsed = payload
+                    if isinstance(payload, str):
+                        with suppress(ValueError, RecursionError):
+                            parsed = json.loads(payload)
+                    data = {"topic": topic, "payload": payload} | paths("payload_json", parsed)
+                    self.signal(step, first & second, Channel("mqtt", str(topic)), data)
+
+    def fire(self) -> None:
+        """Record an `event` step."""
+        name = str(self.config["event"])
+        given = self.scope.deferred(
+            {**self.config.get("event_data", {}), **self.config.get("event_data_template", {})}
+        )
+        self.scope.survive(self.config)
+        step, channel = self.step(text("step_event", event=name), TRUE), Channel("event", name)
+        data = paths("data", forced(given)) if self.scope.reading.is_heard(channel) else {}
+        self.signal(step, TRUE, channel, data | {"event_type": name})
+
+    def signal(self, step: Step, test: Formula, channel: Channel, data: dict[str, Any]) -> None:
+        """Record an event or message."""
+        self.scope.reading.signals.append(Signal(step, channel, data, step.guard & test))
+
+    def write(
+        self,
+        step: Step,
+        test: Formula,
+        entity_id: str,
+        writes: Iterable[PropertyWrite],
+        through: str | None = None,
+        target: NamedTarget | None = None,
+    ) -> None:
+        """Record effects, one for each value that a property can get."""
+        scope, helper = self.scope, is_helper(entity_id)
+        told = None
+        if not helper and (stand_in := scope.reading.catalog[entity_id].stand_in):
+            told, through = entity_id, through or entity_id
+            entity_id, writes = stand_in.switch, switch_writes(stand_in, writes)
+        if len(scope.reading.effects) > limits.EFFECTS:
+            raise limits.TooLargeError(text("limit_effects", limit=limits.EFFECTS))
+        for attribute, values, relative in writes:
+            if values is UNDEFINED:
+                continue
+            for inner, value in options(values):
+                if (
+                    value is not UNDEFINED
+                    and value is not FAILED
+                    and scope.reaches(guard := step.guard & test & inner)
+                ):
+                    effect = Effect(
+                        step, entity_id, attribute, settled(value), guard, relative, through, target, told
+                    )
+                    scope.reading.effects.append(effect)
+                    scope.reading.sources.budget.spend(limits.STEP_WORK)
+            if helper and attribute == STATE and len(scope.memory.helpers) < _REMEMBERED:
+                new = lift("state", _as_state, values)
+                # The part of the guard that a templated action name added is still open here.
+                new = either(
+                    test if step.guard is scope.guard else step.guard & test, new, scope.read(entity_id)
+                )
+                scope.memory = replace(scope.memory, helpers={**scope.memory.helpers, Var(entity_id): new})
+        if not helper:
+            scope.memory = scope.memory.overtaken()
+
+
+def _as_written(_: str, written: Any) -> Any:
+    return written
+
+
+def settled(value: Any) -> Any:
+    """The form in which an effect holds a value."""
+    if isinstance(value, (Ref, Unknown, Values)):
+        return value
+    return unknown("value", value) if isinstance(value, Symbol) else canonical(value)
+
+
+def _as_state(value: Any) -> Any:
+    return as_text(value) if isinstance(value, Symbol) else str(value)

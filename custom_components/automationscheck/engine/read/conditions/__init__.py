@@ -1,0 +1,1 @@
+"""Reads conditions into formulas."""

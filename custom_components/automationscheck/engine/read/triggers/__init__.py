@@ -1,0 +1,1 @@
+"""Reads triggers into firings."""

@@ -1,0 +1,343 @@
+"""Triggers as firings."""
+
+from collections.abc import Callable, Iterable, Iterator
+import re
+from typing import Any, NamedTuple
+
+from homeassistant.const import MAJOR_VERSION, MINOR_VERSION
+
+from ... import limits
+from ...config.nodes import Config, Node, as_list, with_options
+from ...domains import devices
+from ...domains.states import is_misspelt_number
+from ...logic.formulas import (
+    AFTER,
+    BEFORE,
+    FALSE,
+    NOW,
+    STATE,
+    TRUE,
+    Formula,
+    In,
+    Rewriter,
+    Var,
+    all_of,
+    compare,
+    equals,
+)
+from ...logic.values import ANYTHING, Values, one_of, span
+from ...logic.variables import CLOCK, EVENT, SUN
+from ...model.behaviour import ANY_STATE, Channel, Firing
+from ...model.home import Routine
+from ...model.messages import text
+from ...templates.evaluate.operators import among
+from ...templates.evaluate.symbols import Handle, Ref, Symbol, unknown
+from ..conditions import times
+from ..conditions.comparisons import change
+from ..conditions.purpose_specific import PurposeReader
+from ..conditions.reader import identity, in_range, in_zone
+from ..result_types import unfit
+from ..scope import Scope, seconds
+from .missed_trigger import missed_change, missed_number
+
+STATE_FILTERS = ("from", "not_from", "to", "not_to")
+_TIMER_STATES = {"timer.finished": "idle", "timer.cancelled": "idle", "timer.started": "active"}
+_OF_RUNS = re.compile(r"\b(automation|scene|script)\.")
+_SUN_STATE_LAG = 300
+# Which way the offset of `sun.sunrise` and `sun.sunset` goes, unless the trigger says.
+_OFFSET_TYPE = "after" if (MAJOR_VERSION, MINOR_VERSION) >= (2026, 12) else "before"
+_SUN_STATES = {("above_horizon",): "sunrise", ("below_horizon",): "sunset"}
+
+
+class _Trigger(NamedTuple):
+    """A trigger in its plain form."""
+
+    kind: str
+    settings: Config
+    path: str
+
+
+def read_trigger(scope: Scope, node: Node) -> list[Firing]:
+    """Each way for a trigger to fire. One that cannot be read coincides only with its like."""
+    kind, config, catalog = node.kind, node.config, scope.reading.catalog
+    scope.look_at(node)
+    if kind == "device" and (plain := devices.plain_trigger(config, catalog)):
+        kind, config = plain
+    elif devices.is_mqtt(kind, config):
+        return [_opaque(kind, devices.mqtt_identity(config))]
+    trigger = _Trigger(kind, with_options(config), node.path)
+    if reader := _READERS.get(kind):
+        firings = list(reader(scope, trigger))
+    elif (meaning := catalog.meaning("trigger", kind)) and meaning.covers(config.get("options") or {}):
+        purpose = PurposeReader(scope, kind, meaning, config)
+        firings = list(purpose.firings())
+        firings += [_opaque(kind, {"entity_id": each, **meaning.fixed}) for each in purpose.unread]
+    else:
+        return [_opaque(kind, config)]
+    scope.reading.sources.budget.spend(len(firings) * limits.STEP_WORK)
+    if not firings and _names_something(config):
+        return [_opaque(kind, config)]
+    if (duration := trigger.settings.get("for")) is not None:
+        length = seconds(value := scope.value(duration, trigger=unknown("trigger")))
+        # Nothing at all comes from an undefined name, which is found as such.
+        for flaw in unfit(duration, value, "duration", lambda each: each == "" or seconds(each) is not None):
+            scope.flag(flaw)
+        for firing in firings:
+            firing.hold = length if length is not None else f"{value!r} {duration}"
+    return firings
+
+
+def may_hear_runs(automation: Routine) -> bool:
+    """A quick guess at whether it listens to events, or to automations, scripts or scenes."""
+    triggers = as_list(automation.config.get("triggers") or automation.config.get("trigger"))
+    for trigger in triggers:
+        if isinstance(trigger, dict) and (
+            "event_type" in trigger or _OF_RUNS.search(str(trigger.get("entity_id")))
+        ):
+            return True
+    return bool(automation.blueprint)
+
+
+def _names_something(config: Config) -> bool:
+    """A registry id or an area that is not known here is not an empty list."""
+    target = config.get("target")
+    return bool(config.get("entity_id") or (isinstance(target, dict) and any(target.values())))
+
+
+def _opaque(kind: str, config: Config) -> Firing:
+    return Firing(Channel(kind, identity(config)), TRUE, "", {**config, "trigger": kind})
+
+
+def _allowed(config: Config, key: str) -> Values:
+    if (named := config.get(key)) is not None and named != "*":
+        return one_of(as_list(named))
+    if (excluded := config.get(f"not_{key}")) is not None:
+        return ~one_of(as_list(excluded))
+    return ANYTHING
+
+
+def _state(scope: Scope, trigger: _Trigger) -> Iterator[Firing]:
+    kind, config, _ = trigger
+    attribute = config.get("attribute") or STATE
+    start, end = _allowed(config, "from"), _allowed(config, "to")
+    named = {key: as_list(config[key]) for key in STATE_FILTERS if config.get(key) not in (None, "*")}
+    states = () if attribute else tuple(map(str, named.get("to", ())))
+    # Without any filter, a change of attributes alone fires it too.
+    filtered = attribute or any(key in config for key in STATE_FILTERS)
+    for entity_id in scope.reading.catalog.entity_ids(config.get("entity_id")):
+        if not attribute:
+            for key, values in named.items():
+                scope.mention(entity_id, values, excluded=key.startswith("not_"))
+        if not attribute and any(is_misspelt_number(entity_id, s) for each in named.values() for s in each):
+            test = _spelt_change(entity_id, config, named)
+        else:
+            test = change(Var(entity_id, attribute), start, end) if filtered else TRUE
+        if flaw := missed_change(scope.reading.catalog, entity_id, attribute, named, never=test is FALSE):
+            scope.flag(flaw)
+        if test is FALSE:
+            # A channel of its own, on which it meets nothing and is blamed for nothing.
+            never = Channel("never", f"{scope.routine.entity_id} {trigger.path} {entity_id}")
+            yield Firing(never, TRUE, kind, config, entity_id)
+            continue
+        if entity_id == "sun.sun" and states in _SUN_STATES and not config.get("for"):
+            # The state turns within minutes of the event, on either side of it.
+            moment = times.sun_moment(_SUN_STATES[states], None)
+            test &= In(SUN, span(moment - _SUN_STATE_LAG, moment + _SUN_STATE_LAG))
+        watched = attribute if filtered else None
+        yield Firing(Channel("state", entity_id), test, kind, config, entity_id, 0, watched, end, states)
+
+
+def change_to(test: Formula) -> list[Firing]:
+    """The state trigger that fires when a test comes to hold, if it only names states of one entity."""
+    if type(test) is not In or test.var.attribute or "." not in test.var.entity:
+        return []
+    if not (listed := test.values.listed()) or not all(isinstance(state, str) for state in listed):
+        return []
+    entity_id, states = test.var.entity, tuple(map(str, listed))
+    turns, settings = change(Var(entity_id), ~test.values, test.values), {"to": list(states)}
+    return [
+        Firing(
+            Channel("state", entity_id), turns, "state", settings, entity_id, 0, STATE, test.values, states
+        )
+    ]
+
+
+def _spelt_change(entity_id: str, config: Config, named: dict[str, list[Any]]) -> Formula:
+    """A change of a number helper, without the states that it never has as they are written."""
+    real = {key: [s for s in each if not is_misspelt_number(entity_id, s)] for key, each in named.items()}
+    start, end = (_allowed({**config, **real}, key) for key in ("from", "to"))
+    return change(Var(entity_id), start, end) if start and end else FALSE
+
+
+def _numeric_state(scope: Scope, trigger: _Trigger) -> Iterator[Firing]:
+    kind, config, _ = trigger
+    attribute = None if config.get("value_template") else config.get("attribute") or STATE
+    for entity_id in scope.reading.catalog.entity_ids(config.get("entity_id")):
+        inside = in_range(scope, config, entity_id, trigger=unknown("trigger"))
+        if attribute == STATE and (flaw := missed_number(entity_id)):
+            scope.flag(flaw)
+        accepts = inside.values if type(inside) is In and attribute is not None else ANYTHING
+        test = inside & ~earlier(inside, entity_id)
+        yield Firing(Channel("state", entity_id), test, kind, config, entity_id, 0, attribute, accepts)
+
+
+def earlier(formula: Formula, entity_id: str) -> Formula:
+    """A formula as it stood before one entity changed."""
+    return Rewriter(lambda var: var.at(BEFORE) if var.entity == entity_id else var)(formula)
+
+
+def _template(scope: Scope, trigger: _Trigger) -> Iterator[Firing]:
+    kind, config, _ = trigger
+    template = str(config["value_template"])
+    holds = scope.test(template, lenient=True)
+    owners = sorted({var.entity for var in holds.reads})
+    for entity_id in owners:
+        if "." in entity_id:
+            yield Firing(Channel("state", entity_id), holds & ~earlier(holds, entity_id), kind, config)
+    if not all("." in owner for owner in owners) or (holds.atoms and not owners):
+        yield Firing(Channel("template", template), holds, kind, config)
+
+
+def _zone(scope: Scope, trigger: _Trigger) -> Iterator[Firing]:
+    kind, config, _ = trigger
+    catalog = scope.reading.catalog
+    leaves = config.get("event") == "leave" or kind == "zone.left"
+    target = config.get("target") or {"entity_id": config.get("entity_id")}
+    for entity_id in (
+        catalog.select(target, expand=False) if config.get("behavior") in (None, "each", "any") else ()
+    ):
+        for zone in catalog.entity_ids(config.get("zone")):
+            inside, outside = (BEFORE, NOW) if leaves else (NOW, BEFORE)
+            test = in_zone(entity_id, zone, inside) & ~in_zone(entity_id, zone, outside)
+            settings = {"zone": zone, "event": "leave" if leaves else "enter"}
+            yield Firing(Channel("state", entity_id), test, "zone", settings, entity_id)
+
+
+def _time(scope: Scope, trigger: _Trigger) -> Iterator[Firing]:
+    kind, config, _ = trigger
+    days = times.on_days(config.get("weekday"), NOW)
+    for entry in as_list(config.get("at")):
+        at = scope.value(entry)
+        if isinstance(at, Symbol):
+            yield _opaque("time", config)
+        elif not isinstance(at, dict) and (moment := times.time_of_day(at)) is not None:
+            yield Firing(Channel("time"), times.at_time(moment) & days, kind, {**config, "at": moment})
+        else:
+            holder = str(at["entity_id"] if isinstance(at, dict) else at).lower()
+            offset = (seconds(at.get("offset", 0)) or 0) if isinstance(at, dict) else 0
+            test = TRUE if offset else compare(CLOCK, "==", Var(holder, times.TIME_OF_DAY))
+            yield Firing(
+                Channel("time", f"{holder} {offset}"), test & days, kind, {**config, "offset": offset}, holder
+            )
+
+
+def _time_pattern(scope: Scope, trigger: _Trigger) -> Iterator[Firing]:
+    kind, config, _ = trigger
+    parts = {key: config.get(key) for key in ("hours", "minutes", "seconds")}
+    test = times.pattern(*(None if part is None else str(part) for part in parts.values()))
+    yield Firing(Channel("time"), test, kind, parts)
+
+
+def _sun(scope: Scope, trigger: _Trigger) -> Iterator[Firing]:
+    kind, config, _ = trigger
+    event = str(config.get("event") or kind.removeprefix("sun.")).lower()
+    offset = (seconds(config["offset"]) or 0) if config.get("offset") else 0
+    if config.get("offset_type", _OFFSET_TYPE if kind != "sun" else "after") == "before":
+        offset = -offset
+    settings = {"event": event, "offset": offset}
+    test = times.at_sun_event(event, offset, scope.reading.catalog.daylight())
+    yield Firing(Channel("sun", f"{event} {float(offset or 0)}"), test, "sun", settings)
+
+
+def paths(prefix: str, value: Any) -> dict[str, Any]:
+    """Nested mappings as one, keyed by dotted path."""
+    if not isinstance(value, dict):
+        return {prefix: value}
+    return {
+        path: item for key, inner in value.items() for path, item in paths(f"{prefix}.{key}", inner).items()
+    }
+
+
+def _fields(fields: dict[str, Any]) -> Formula:
+    return all_of(
+        unknown(path, value, Ref(Var(EVENT, path))).test(text("unread_field", field=path))
+        if isinstance(value, Symbol)
+        else equals(Var(EVENT, path), value)
+        for path, value in fields.items()
+    )
+
+
+def _event(scope: Scope, trigger: _Trigger) -> Iterator[Firing]:
+    kind, config, _ = trigger
+    data = paths("data", scope.value(config.get("event_data") or {}))
+    test = _fields(data) & all_of(
+        In(Var(EVENT, f"context.{key}"), one_of(as_list(value)))
+        for key, value in (config.get("context") or {}).items()
+    )
+    for name in as_list(scope.value(config.get("event_type"))):
+        fixed = data | {"event_type": name}
+        if isinstance(name, Symbol):
+            yield _opaque("event", config)
+        elif name == "state_changed" and isinstance(entity_id := data.get("data.entity_id"), str):
+            fixed["data.new_state"] = Handle("state", entity_id, AFTER)
+            fixed["data.old_state"] = Handle("state", entity_id, BEFORE)
+            rest = _fields({key: value for key, value in data.items() if key != "data.entity_id"})
+            yield Firing(Channel("state", entity_id), rest, "state", {}, entity_id, data=fixed)
+        elif name == "state_changed":
+            yield Firing(ANY_STATE, test, kind, {}, data=fixed)
+        else:
+            timer, state = data.get("data.entity_id"), _TIMER_STATES.get(str(name))
+            implied = equals(Var(timer), state) if state and isinstance(timer, str) else TRUE
+            yield Firing(Channel("event", str(name)), test & implied, kind, data, data=fixed)
+
+
+def _mqtt(scope: Scope, trigger: _Trigger) -> Iterator[Firing]:
+    kind, config, _ = trigger
+    topic, payload = scope.value(config.get("topic")), scope.value(config.get("payload"))
+    if isinstance(topic, Symbol) or isinstance(payload, Symbol):
+        yield _opaque("mqtt", config)
+        return
+    test = TRUE
+    if payload is not None:
+        value, template = Ref(Var(EVENT, "payload")), config.get("value_template")
+        if template:
+            value = scope.value(template, value=value, value_json=Ref(Var(EVENT, "payload_json")))
+        test = among(value, one_of((payload,)), str(template))
+    yield Firing(Channel("mqtt", str(topic)), test, kind, {"payload": payload})
+
+
+def _tag(scope: Scope, trigger: _Trigger) -> Iterator[Firing]:
+    kind, config, _ = trigger
+    readers = as_list(config.get("device_id"))
+    test = In(Var(EVENT, "data.device_id"), one_of(readers)) if readers else TRUE
+    for tag in as_list(config.get("tag_id")):
+        data = {"data.tag_id": tag}
+        yield Firing(Channel("event", "tag_scanned"), _fields(data) & test, kind, {"tag_id": tag}, data=data)
+
+
+def _homeassistant(scope: Scope, trigger: _Trigger) -> Iterator[Firing]:
+    yield Firing(Channel(trigger.kind, str(trigger.settings.get("event"))), TRUE, trigger.kind, {})
+
+
+def _webhook(scope: Scope, trigger: _Trigger) -> Iterator[Firing]:
+    yield Firing(Channel(trigger.kind, str(trigger.settings.get("webhook_id"))), TRUE, trigger.kind, {})
+
+
+_READERS: dict[str, Callable[[Scope, _Trigger], Iterable[Firing]]] = {
+    "event": _event,
+    "homeassistant": _homeassistant,
+    "mqtt": _mqtt,
+    "numeric_state": _numeric_state,
+    "state": _state,
+    "sun": _sun,
+    "sun.sunrise": _sun,
+    "sun.sunset": _sun,
+    "tag": _tag,
+    "template": _template,
+    "time": _time,
+    "time_pattern": _time_pattern,
+    "webhook": _webhook,
+    "zone": _zone,
+    "zone.entered": _zone,
+    "zone.left": _zone,
+}

@@ -1,0 +1,198 @@
+"""What runs do to an entity, what it starts, and which conditions test it."""
+
+from collections.abc import Iterable, Iterator
+from dataclasses import replace
+from itertools import takewhile
+
+from ..analysis.graph import Graph
+from ..config.tree import parse
+from ..domains.states import domain_of
+from ..logic.formulas import FALSE, STATE, TRUE, Formula
+from ..logic.solver import NoWitness
+from ..logic.values import DOWN
+from ..model.behaviour import (
+    ANY_STATE,
+    Behaviour,
+    Channel,
+    Effect,
+    Firing,
+    PathCondition,
+    Signal,
+    Step,
+    path_conditions,
+)
+from ..model.location import Location
+from ..model.messages import Argument, text
+from .usage import Usage
+
+# Past this many the solver is no longer asked, so only plainly impossible steps are left out.
+_QUESTIONS = 2_000
+_CONDITIONS = 5
+
+type _Touch = tuple[Step, tuple[str, ...], Argument]
+
+
+class ResolvedReferences:
+    """From the readings, so through areas, groups, scripts and variables too."""
+
+    def __init__(self, graph: Graph, entity_id: str, holders: set[str]) -> None:
+        """`holders` are the groups that it is in, at any depth."""
+        self._graph, self._entity_id, self._holders = graph, entity_id, holders
+        stand_in = graph.catalog[entity_id].stand_in
+        self._switch = stand_in.switch if stand_in else None
+        self._leaves = set(graph.catalog.leaves(entity_id))
+        self._questions = 0
+
+    def changes(self, behaviour: Behaviour) -> Iterator[Usage]:
+        """One entry for each step and its conditions, with all the triggers that lead there."""
+        self._graph.budget.spend()
+        ways: dict[tuple[Step, tuple[str, ...]], list[Argument]] = {}
+        for step, via, deed in self._touches(behaviour):
+            ways.setdefault((step, via), []).append(_timed(step, deed))
+        for (step, via), deeds in ways.items():
+            triggers: dict[tuple[Argument, ...], list[Argument]] = {}
+            if behaviour.routine.is_script:
+                triggers[self._conditions_of(behaviour, None, step)] = [text("script_is_run")]
+            for firing in behaviour.firings:
+                if self._can_hold(behaviour, firing, step.guard):
+                    triggers.setdefault(self._conditions_of(behaviour, firing, step), []).append(firing)
+            path = (step.caller or step.location).path
+            for conditions, when in triggers.items():
+                yield Usage(behaviour.routine.entity_id, path, tuple(deeds), tuple(when), conditions, via)
+
+    def _touches(self, behaviour: Behaviour) -> Iterator[_Touch]:
+        """The steps that set the entity, pass through it or, for a script or automation, run it."""
+        entity_id, domain = self._entity_id, domain_of(self._entity_id)
+        for effect in filter(_is_written, behaviour.effects) if domain != "script" else ():
+            step, target = effect.step, effect.target.id if effect.target else None
+            passing = [each for each in (target, effect.through) if each and "." in each]
+            as_member = effect.entity in self._leaves and not self._holders.isdisjoint(passing)
+            if domain == "scene" and entity_id in (effect.entity, effect.through):
+                yield step, step.via, text("deed_activates_it")
+            elif (
+                as_member
+                or entity_id in (effect.entity, effect.stand_in, *passing)
+                or effect.entity == self._switch
+            ):
+                via = dict.fromkeys(each for each in passing if each != entity_id)
+                yield step, (*step.via, *via), effect
+        # A call leaves no step of its own, but the first step inside it shows the way there.
+        calls: dict[object, Step] = {}
+        for step in (each for each in behaviour.steps if entity_id in each.via):
+            calls.setdefault((step.caller, step.via[: step.via.index(entity_id)]), step)
+        for step in calls.values():
+            yield _call_of(step, entity_id), step.via[: step.via.index(entity_id)], text("deed_runs_it")
+
+    def reactions(self) -> Iterator[Usage]:
+        """One entry for each trigger."""
+        heard: dict[Behaviour, list[Firing]] = {}
+        for source in filter(None, (self._entity_id, self._switch)):
+            for behaviour, firing in self._graph.hearers(Channel("state", source)):
+                own = heard.setdefault(behaviour, [])
+                own += [] if any(each.bit == firing.bit for each in own) else [firing]
+        # A trigger on every entity says least about this one.
+        for behaviour in sorted(
+            heard, key=lambda each: all(firing.channel == ANY_STATE for firing in heard[each])
+        ):
+            gate = next((each.way for each in behaviour.branches if each.location.path == "conditions"), None)
+            for firing in heard[behaviour]:
+                runs = self._can_hold(behaviour, firing, behaviour.gate)
+                yield Usage(
+                    behaviour.routine.entity_id,
+                    behaviour.location(firing).path,
+                    tuple(self._deeds(behaviour, firing)) if runs else (),
+                    (firing,),
+                    self._conditions(behaviour, firing, path_conditions(gate)) if runs else (),
+                    (firing.through,) if firing.through else (),
+                )
+
+    def tests(self, behaviour: Behaviour, followers: set[str]) -> Iterator[Usage]:
+        """The conditions that read it, or a group or template entity that follows it."""
+        for branch in behaviour.branches:
+            read = {var.entity for var in branch.test.reads} & {self._entity_id, *followers}
+            if read and branch.location.routine is behaviour.routine:
+                via = () if self._entity_id in read else tuple(sorted(read))
+                yield Usage(behaviour.routine.entity_id, branch.location.path, (text("use_tests"),), via=via)
+
+    def _deeds(self, behaviour: Behaviour, firing: Firing) -> Iterator[Argument]:
+        """What a run can do, in the order of its steps."""
+        actions: dict[Step, list[Effect | Signal]] = {}
+        for action in behaviour.actions:
+            if isinstance(action, Signal) or (domain_of(action.entity) != "script" and _is_written(action)):
+                actions.setdefault(action.step, []).append(action)
+        for step in behaviour.steps:
+            if not step.location.path or not self._can_hold(behaviour, firing, step.guard):
+                continue
+            # A name that is built from a state also has a form for a state that is missing.
+            if step not in actions and not (isinstance(step.action, str) and step.action.endswith(DOWN)):
+                yield _timed(step, step)
+            for action in actions.get(step, ()):
+                if action.guard is step.guard or self._can_hold(behaviour, firing, action.guard):
+                    yield _timed(step, action)
+
+    def _conditions_of(self, behaviour: Behaviour, firing: Firing | None, step: Step) -> tuple[Argument, ...]:
+        """A "Stop" in an earlier branch is a condition too, though none stands on the way to the step."""
+        way = path_conditions(step.way)
+        conditions = self._conditions(behaviour, firing, way)
+        if step.guard is TRUE or not any(map(_follows_a_stop, filter(None, (step.caller, step.location)))):
+            return conditions
+        view = behaviour.timed_view(firing) if firing else lambda test: test
+        given = [*([firing.test] if firing else []), *(view(each.test) for each in way)]
+        return (
+            conditions
+            if self._excluded(*given, ~view(step.guard))
+            else (*conditions, text("no_earlier_stop"))
+        )
+
+    def _can_hold(self, behaviour: Behaviour, firing: Firing, guard: Formula) -> bool:
+        seen = behaviour.timed_view(firing)(guard)
+        return seen is TRUE or not self._excluded(firing.test, seen)
+
+    def _excluded(self, *formulas: Formula) -> bool:
+        """Whether they are known not to hold together."""
+        if FALSE in formulas:
+            return True
+        self._questions += 1
+        answer = self._graph.solver.conceivable(*formulas) if self._questions <= _QUESTIONS else None
+        return answer is NoWitness.IMPOSSIBLE
+
+    def _conditions(
+        self, behaviour: Behaviour, firing: Firing | None, way: Iterable[PathCondition]
+    ) -> tuple[Argument, ...]:
+        """As the user wrote them, less what the trigger implies and the options that could not be taken."""
+        view = behaviour.timed_view(firing) if firing else lambda test: test
+        tests = {each: test for each in way if (test := view(each.test)) is not TRUE}
+        given = [firing.test] if firing else []
+        holding = [test for each, test in tests.items() if each.clause.holds]
+        own = [each for each in tests if not each.clause.routine.blueprint]
+        needed = [
+            each.clause
+            for each in own
+            if not self._excluded(*given, *(() if each.clause.holds else holding), ~tests[each])
+        ]
+        if len(own) == len(tests) and len(needed) <= _CONDITIONS:
+            return tuple(needed)
+        return (*needed[:_CONDITIONS], text("further_conditions" if needed else "its_conditions"))
+
+
+def _follows_a_stop(place: Location) -> bool:
+    earlier = takewhile(lambda node: node.path != place.path, parse(place.routine.config).walk())
+    return any(node.kind == "stop" for node in earlier)
+
+
+def _is_written(effect: Effect) -> bool:
+    """The rest is our own bookkeeping: the kind of a colour, or the position that comes with a toggle."""
+    implied = effect.attribute == "tint" or (effect.toggles and effect.attribute != STATE)
+    return bool(effect.step.location.path) and not implied
+
+
+def _call_of(inner: Step, called: str) -> Step:
+    """Without the conditions and waits that lie inside what it calls."""
+    way = inner.way
+    while way and way.clause.routine.entity_id in inner.via[inner.via.index(called) :]:
+        way = way.before
+    return replace(inner, way=way, late=FALSE)
+
+
+def _timed(step: Step, deed: Argument) -> Argument:
+    return text("deed_after_a_wait", deed=deed) if step.late is TRUE else deed

@@ -1,0 +1,124 @@
+"""Each place whose text names an entity, whether or not a run could get there."""
+
+from collections.abc import Container, Iterator
+from typing import Any, NamedTuple
+
+from ..config.entity_ids import pattern_for
+from ..config.jinja import is_template
+from ..config.keys import ACTION_KEYS, DATA_KEYS, LABEL_KEYS, VARIABLE_KEYS, action_of
+from ..config.nodes import Node
+from ..config.tree import parse
+from ..config.walk import Keys, walk
+from ..domains.actions import ACTIONS
+from ..model.home import Routine
+from ..model.messages import Text, text
+
+CHANGES, TRIGGERS, READS = "changed_by", "triggers", "read_by"
+
+_BOUNDS = ("above", "below", "for", "threshold")
+
+
+class WrittenReference(NamedTuple):
+    """Where, in which part of the answer, and in what way."""
+
+    path: str
+    part: str
+    way: Text
+
+
+class WrittenReferences:
+    """A device trigger, condition or action names an entity by its registry id."""
+
+    def __init__(self, entity_id: str, registry_ids: list[str]) -> None:
+        self._entity_id = entity_id
+        self._hints = (entity_id, *registry_ids, *(["sun"] if entity_id == "sun.sun" else ()))
+        self._pattern = pattern_for((entity_id, *registry_ids))
+
+    def is_in(self, written: str) -> bool:
+        """As a whole word."""
+        return bool(self._pattern.search(written))
+
+    def within(self, routine: Routine) -> Iterator[WrittenReference]:
+        """In reading order."""
+        whole = repr((routine.config, routine.inputs and routine.inputs.given)).lower()
+        if not any(hint in whole for hint in self._hints):
+            return
+        found = list(self._below(parse(routine.config), disabled=False))
+        yield from found
+        if not found and routine.inputs and any(self._places(dict(routine.inputs.given))):
+            yield WrittenReference("", READS, text("use_input"))
+
+    def _below(self, node: Node, *, disabled: bool) -> Iterator[WrittenReference]:
+        disabled = disabled or node.config.get("enabled") is False
+        blocks = [block.keys[len(node.keys) :] for block in node.blocks.values()]
+        places = list(self._places(node.config, blocks))
+        if self._entity_id == "sun.sun" and node.kind.partition(".")[0] == "sun":
+            places.append((("entity_id",), ""))
+        for keys, written in places:
+            path, part, way = _naming(node, keys, written)
+            yield (
+                WrittenReference(path, READS, text("use_disabled"))
+                if disabled
+                else WrittenReference(path, part, way)
+            )
+        for block in node.blocks.values():
+            for inner in block.nodes:
+                yield from self._below(inner, disabled=disabled)
+
+    def _places(self, config: Any, blocks: Container[Keys] = ()) -> Iterator[tuple[Keys, str]]:
+        def skip(keys: Keys) -> bool:
+            # In a call's data, a description is a value like any other. An alias is listed as what it is.
+            is_prose = (
+                keys[-1] in LABEL_KEYS and keys[-1] != "alias" and (not keys[1:] or keys[0] == "fields")
+            )
+            return is_prose or keys in blocks
+
+        for keys, value in walk(config, skip=skip):
+            yield from (
+                (keys, each) for each in (*keys[-1:], value) if isinstance(each, str) and self.is_in(each)
+            )
+
+
+def _naming(node: Node, keys: Keys, written: str) -> WrittenReference:
+    path = node.path
+    if keys[0] == "alias":
+        return WrittenReference(path, READS, text("use_alias"))
+    if keys[0] in VARIABLE_KEYS:
+        return WrittenReference(path or str(keys[0]), READS, text("use_variable"))
+    if any(key in _BOUNDS for key in keys) and node.role in ("trigger", "condition"):
+        return WrittenReference(path, READS, text("use_bound"))
+    if "/wait_for_trigger/" in path or keys[0] == "wait_template":
+        return WrittenReference(path, READS, text("use_waits"))
+    if node.role == "trigger":
+        return WrittenReference(path, TRIGGERS, text("use_trigger"))
+    if node.role == "condition":
+        return WrittenReference(path, READS, text("use_tests"))
+    return (
+        _in_a_step(node, keys, written)
+        if node.role == "step"
+        else WrittenReference(path, READS, text("use_other"))
+    )
+
+
+def _in_a_step(node: Node, keys: Keys, written: str) -> WrittenReference:
+    path, config = node.path, node.config
+    action = action_of(config)
+    aimed = not is_template(written) and keys[: 2 if keys[0] in DATA_KEYS else 1][-1] in (
+        "entity_id",
+        "target",
+    )
+    if keys[0] in (*ACTION_KEYS, "scene") and not is_template(written):
+        return WrittenReference(
+            path, CHANGES, text("deed_activates_it" if keys[0] == "scene" else "deed_runs_it")
+        )
+    if action is None:
+        return WrittenReference(
+            path, CHANGES if aimed else READS, text("use_device_action" if aimed else "use_other")
+        )
+    if not aimed:
+        return WrittenReference(path, READS, text("use_data", action=action))
+    domain, _, name = str(action).partition(".")
+    # What such an action does to it would have been read from the step.
+    if name in ACTIONS.get(domain, ()):
+        return WrittenReference(path, READS, text("use_in_vain", action=action))
+    return WrittenReference(path, CHANGES, text("use_target", action=action))

@@ -1,0 +1,1 @@
+"""Evaluates templates symbolically, without rendering them against live states."""

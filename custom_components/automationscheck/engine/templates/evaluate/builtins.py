@@ -1,0 +1,152 @@
+"""Jinja's and Home Assistant's own filters, tests and functions: those that are pure and cheap."""
+
+from collections.abc import Callable, Iterable, Iterator, Mapping, MappingView, Sequence
+from datetime import timedelta
+from functools import cache, wraps
+import re
+from typing import Any
+
+from homeassistant.helpers.template import TemplateEnvironment
+from jinja2 import Environment
+
+from ... import limits
+from .symbols import Choice
+
+_FILTERS = """
+    abs bool capitalize contains count d default difference first flatten float format from_json int intersect
+    is_number items join last length list lower map max min multiply regex_findall regex_match regex_replace
+    regex_search reject rejectattr replace reverse round select selectattr slugify sort string sum title
+    to_json tojson trim union unique upper
+"""
+_TESTS = """
+    != < <= == > >= boolean contains defined divisibleby eq equalto even false float ge greaterthan gt in
+    integer is_number iterable le lessthan list lower lt mapping match ne none number odd search sequence
+    string true undefined upper
+"""
+_FUNCTIONS = "bool dict float int is_number max min range slugify timedelta"
+_METHODS = {
+    str: "capitalize count endswith find format isdigit join lower lstrip removeprefix removesuffix replace "
+    "rsplit rstrip split startswith strip title upper",
+    dict: "get items keys values",
+    list: "count index",
+    timedelta: "total_seconds",
+}
+_PATTERNS = frozenset({"match", "search", "regex_findall", "regex_match", "regex_replace", "regex_search"})
+_MULTIPLYING = frozenset({"join", "replace", "regex_replace"})
+# A repeated group, a counted or backward reference: what makes matching exponential.
+_BACKTRACKS = re.compile(r"\)[*+{]|\{\d{2,}|\\\d")
+_WIDE_FORMAT = re.compile(r"%(\([^)]*\))?[-+ #0]*(\d*\.)?(\*|\d{3,})")
+# A width, or a look-up that the sandbox would have to judge.
+_ODD_FIELD = re.compile(r"\{[^}:]*[.\[]|\{[^}]*(\{|\d{3,})")
+_INTEGER_BITS = 1024
+_MATCHING_STEPS = 20_000_000
+_PRODUCT_SIZE = 50 * limits.VALUE_SIZE
+_DIGITS = 100
+_INDENT = 16
+
+
+class TooCostlyError(Exception):
+    """Working this out could take too much time or memory."""
+
+
+class DictView(list[Any]):
+    """A mapping's keys or items. Unlike a list, they can be subtracted as a set can."""
+
+
+def size(value: Any) -> int:
+    """Roughly its length as text. Raises past the limit, so shared parts cannot hide a huge value."""
+    if isinstance(value, str) and len(value) < limits.VALUE_SIZE:
+        return len(value) + 1
+    total, todo = 0, [value]
+    while todo:
+        item = todo.pop()
+        total += (
+            len(item) + 1
+            if isinstance(item, str)
+            else item.bit_length() // 3 + 1
+            if isinstance(item, int)
+            else 1
+        )
+        if isinstance(item, (list, tuple, set, dict)):
+            todo += item.items() if isinstance(item, dict) else item
+        elif isinstance(item, Choice):
+            todo += (option for _, option in item.options)
+        if total + len(todo) > limits.VALUE_SIZE or (
+            isinstance(item, int) and item.bit_length() > _INTEGER_BITS
+        ):
+            raise TooCostlyError
+    return total
+
+
+def settled(value: Any) -> Any:
+    """A result as plain data of a bounded size."""
+    if isinstance(value, (Iterator, range, MappingView)) and isinstance(value, Iterable):
+        items, total = [], 0
+        for item in value:
+            items.append(item)
+            if (total := total + size(item)) > limits.VALUE_SIZE:
+                raise TooCostlyError
+        return DictView(items) if isinstance(value, MappingView) else items
+    size(value)
+    return value
+
+
+def refuse_costly(name: str, arguments: Sequence[Any]) -> None:
+    """Raise unless the work is bounded, judging by the arguments alone."""
+    values = [value for value in arguments if isinstance(value, (str, list, tuple, dict, int))]
+    texts = [value for value in values if isinstance(value, str)]
+    sizes = sorted(map(size, values))
+    if name in _PATTERNS:
+        repeats = max((sum(map(text.count, "*+?{")) + text.count("|") // 4 for text in texts), default=0)
+        if any(map(_BACKTRACKS.search, texts)) or max(sum(sizes), 2) ** (repeats + 1) > _MATCHING_STEPS:
+            raise TooCostlyError
+    if name in _MULTIPLYING and len(sizes) > 1 and sizes[-1] * sizes[-2] > _PRODUCT_SIZE:
+        raise TooCostlyError
+    if name == "format" and any(_WIDE_FORMAT.search(text) or _ODD_FIELD.search(text) for text in texts):
+        raise TooCostlyError
+    if name == "round" and any(isinstance(value, int) and abs(value) > _DIGITS for value in arguments[1:]):
+        raise TooCostlyError
+    if name in ("to_json", "tojson") and any(
+        isinstance(value, int) and value > _INDENT for value in arguments[1:]
+    ):
+        raise TooCostlyError
+
+
+def _guarded(name: str, function: Callable[..., Any]) -> Callable[..., Any]:
+    @wraps(function)
+    def call(*args: Any, **kwargs: Any) -> Any:
+        refuse_costly(name, (*args, *kwargs.values()))
+        return settled(function(*args, **kwargs))
+
+    return call
+
+
+@cache
+def environment() -> Environment:
+    """Parses as Home Assistant does. `map` and `select` look filters up here, so they are bounded too."""
+    env = TemplateEnvironment(None)
+    tables: tuple[tuple[Any, str], ...] = (
+        (env.filters, _FILTERS),
+        (env.tests, _TESTS),
+        (env.globals, _FUNCTIONS),
+    )
+    for table, names in tables:
+        kept = {name: _guarded(name, table[name]) for name in names.split() if name in table}
+        table.clear()
+        table.update(kept)
+    return env
+
+
+def method(owner: Any, name: str) -> Callable[..., Any] | None:
+    """A constant's method, if it is pure."""
+    for kind, names in _METHODS.items():
+        if isinstance(owner, kind) and name in names.split():
+            guarded = _guarded(name, getattr(kind, name))
+            return lambda *args, **kwargs: guarded(owner, *args, **kwargs)
+    return None
+
+
+def function(name: str) -> Callable[..., Any] | None:
+    """A pure global function."""
+    table: Mapping[str, Any] = environment().globals
+    return table.get(name)

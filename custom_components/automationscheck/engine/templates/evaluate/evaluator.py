@@ -1,0 +1,187 @@
+"""The way into the template evaluator."""
+
+from collections.abc import Mapping
+from dataclasses import replace
+from datetime import timedelta
+from typing import Any
+
+from homeassistant.helpers.template import RESULT_WRAPPERS, _parse_result, result_as_boolean
+from jinja2 import nodes
+
+from ... import limits
+from ...budget import Budget
+from ...config.entity_ids import entity_ids_in_code
+from ...config.jinja import TemplateParser, is_template
+from ...logic.formulas import FALSE, TRUE, Formula, Var, any_of, equals
+from ...logic.variables import AFTER_TEMPLATE_ERROR
+from ...model.messages import text
+from ..lint.constant_tests import never_passes, never_true
+from ..lint.inspector import TemplateNotes
+from . import builtins, value_types
+from .base import UnreadableError
+from .home_functions import HomeFunctions
+from .operators import truth
+from .statements import StatementEvaluator
+from .symbols import (
+    FAILED,
+    UNDEFINED,
+    Choice,
+    Ref,
+    Symbol,
+    Unknown,
+    either,
+    forced,
+    lift,
+    mapping,
+    options,
+    sequence,
+    unknown,
+)
+
+# Following a template costs several times what an operation of the solver does.
+_OPERATION = 5
+# The words that a state can hold and `result_as_boolean` takes for true.
+_TRUE_WORDS = ("1", "enable", "on", "true", "yes")
+
+
+class TemplateEvaluator:
+    """The templates of one reading."""
+
+    def __init__(self, parser: TemplateParser, budget: Budget) -> None:
+        self.parser, self._budget = parser, budget
+        self._nests = False
+        self.overgrown = False
+        """Whether a value was given up for its size."""
+        self.work = 0
+        """Operations spent so far."""
+        self.id_names: set[str] = set()
+        """Variables that hold `trigger.id`."""
+        self.tested_ids: list[str] = []
+        """What `trigger.id` was compared with, since this list was last emptied."""
+        self.notes = TemplateNotes()
+
+    def value(self, config: Any, variables: Mapping[str, Any], world: HomeFunctions) -> Any:
+        """A piece of configuration with the templates in it evaluated."""
+        if is_template(config):
+            return self._single(config, variables, world)
+        self._nests = False
+        value = self._inside(config, variables, world)
+        if self._nests:
+            # Lists of variables that hold lists can double at every level.
+            try:
+                builtins.size(value)
+            except builtins.TooCostlyError:
+                self.overgrown = True
+                return unknown(("overgrown", repr(config)), when=world.when)
+        return value
+
+    def _inside(self, config: Any, variables: Mapping[str, Any], world: HomeFunctions) -> Any:
+        if isinstance(config, dict):
+            return mapping({key: self._inside(item, variables, world) for key, item in config.items()})
+        if isinstance(config, list):
+            return sequence([self._inside(item, variables, world) for item in config])
+        if not is_template(config):
+            return config
+        nests, value = self._nests, self._single(config, variables, world)
+        self._nests = nests or isinstance(value, (dict, list, tuple, Choice))
+        return value
+
+    def _single(self, template: str, variables: Mapping[str, Any], world: HomeFunctions) -> Any:
+        return lift("native", native, self.rendered(template, variables, world))
+
+    def test(
+        self, template: str, variables: Mapping[str, Any], world: HomeFunctions, *, lenient: bool = False
+    ) -> Formula:
+        """When a template comes out true. A condition needs the word; triggers are `lenient`."""
+        result = self.rendered(template, variables, world)
+        if not lenient and (reason := never_true(result, world.catalog)):
+            self.notes.flaws.append((never_passes(template, reason), None))
+        return any_of([guard & _says_true(value, template, lenient) for guard, value in options(result)])
+
+    def rendered(self, template: str, variables: Mapping[str, Any], world: HomeFunctions) -> Any:
+        """What a template prints, before Home Assistant parses it."""
+        if (tree := self.parser.tree(template)) is None:
+            return unknown(template, when=world.when)
+        if self.work > limits.TEMPLATES_WORK:
+            raise limits.TooLargeError(text("limit_templates"))
+        evaluator = StatementEvaluator(template, variables, world, self.notes)
+        try:
+            result = evaluator.block(tree.body)
+            return _unless(evaluator.inspector.raises, result)
+        except UnreadableError, RecursionError:
+            names = self.parser.names(template)
+            result = unknown(
+                template, *(forced(variables[name]) for name in names if name in variables), when=world.when
+            )
+            named = {Var(entity_id, when=world.when) for entity_id in entity_ids_in_code(template)}
+            return _unless(evaluator.inspector.raises, replace(result, reads=result.reads | named))
+        finally:
+            self.notes.raises |= evaluator.inspector.raises
+            work = limits.TEMPLATE_WORK - evaluator.budget
+            self.work += work
+            self._budget.spend(work * _OPERATION)
+            if "trigger" not in evaluator.locals:
+                self.tested_ids += [
+                    item
+                    for node, value in evaluator.compared
+                    if _is_trigger_id(node)
+                    or (
+                        isinstance(node, nodes.Name)
+                        and node.name in self.id_names
+                        and node.name not in evaluator.locals
+                    )
+                    for item in (value if isinstance(value, (list, tuple)) else [value])
+                    if item and isinstance(item, str)
+                ]
+
+
+def _unless(raises: Formula, result: Any) -> Any:
+    """An error behind tests that could not be read is not worth losing the result for."""
+    return result if raises.opaque else either(raises, FAILED, result)
+
+
+def _is_trigger_id(node: nodes.Node) -> bool:
+    match node:
+        case nodes.Filter(name="default" | "d" | "string", node=nodes.Node() as inner):
+            return all(
+                isinstance(arg, nodes.Const) and not arg.value for arg in node.args[:1]
+            ) and _is_trigger_id(inner)
+        case nodes.Getattr(node=nodes.Name(name="trigger"), attr="id"):
+            return True
+        case nodes.Getitem(node=nodes.Name(name="trigger"), arg=nodes.Const(value="id")):
+            return True
+    return False
+
+
+def _says_true(value: Any, template: str, lenient: bool) -> Formula:
+    if value is FAILED:
+        return AFTER_TEMPLATE_ERROR
+    match value:
+        case Unknown() | Ref(kind="number") if lenient or isinstance(value, Unknown):
+            return truth(value, template)
+        case Ref(kind="any" | "text"):
+            words = [True, "True", *(_TRUE_WORDS if lenient else ["true"])]
+            return any_of(equals(value.var, word) for word in words)
+        case Symbol():
+            return FALSE
+    holds = result_as_boolean(native(value)) if lenient else str(value).strip().lower() == "true"
+    return TRUE if holds else FALSE
+
+
+def native(value: Any) -> Any:
+    """What Home Assistant makes of a rendered result: text that looks like a literal becomes one."""
+    if value is UNDEFINED:
+        return ""
+    if isinstance(value, timedelta):
+        return str(value)
+    if value_types.type_of(value) == value_types.MOMENT:
+        return value_types.as_text(value)
+    if isinstance(value, Ref) and value_types.type_of(value) == value_types.TEXT:
+        return replace(value, kind="any" if value.kind == "text" else value.kind, type=None)
+    if isinstance(value, Unknown) and value.type in (value_types.TEXT, value_types.FUNCTION):
+        return value if value_types.is_wordy(value) else replace(value, type="", pattern="")
+    for kind, wrapper in RESULT_WRAPPERS.items():
+        if isinstance(value, kind):
+            # A printed list or mapping keeps its text, for a field that wants text.
+            return wrapper(value, render_result=str(value))
+    return _parse_result(value.strip()) if isinstance(value, str) else value

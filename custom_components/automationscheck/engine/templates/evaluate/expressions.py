@@ -1,0 +1,270 @@
+"""Evaluates a template's expressions as far as constants allow."""
+
+from collections.abc import Mapping
+from datetime import timedelta
+from functools import partial
+from typing import Any
+
+from homeassistant.const import Platform
+from jinja2 import nodes
+
+from ...domains.states import is_helper
+from ...logic.formulas import FALSE, STATE, TRUE, Formula, all_of
+from ...model.messages import text
+from ..lint import constant_tests, entity_references, error_causes
+from ..lint.constant_tests import OPEN, ConstantOutcome, outcome_of, values_of
+from ..lint.inspector import ErrorCause, TemplateNotes, where
+from . import operators, value_types
+from .base import UnreadableError, bounded
+from .calls import CallEvaluator
+from .home_functions import HomeFunctions
+from .symbols import (
+    FAILED,
+    UNDEFINED,
+    Handle,
+    Ref,
+    Symbol,
+    Unknown,
+    boolean,
+    either,
+    lift,
+    mapping,
+    options,
+    sequence,
+    unknown,
+)
+
+_NEGATED = {"ne": "eq", "notin": "in"}
+_TESTING = frozenset({"is_state", "startswith", "endswith"})
+
+
+class ExpressionEvaluator(CallEvaluator):
+    """Follows the values of expressions, and the outcomes of tests."""
+
+    def __init__(
+        self, text: str, variables: Mapping[str, Any], world: HomeFunctions, notes: TemplateNotes
+    ) -> None:
+        super().__init__(text, variables, world, notes)
+        self.compared: list[tuple[nodes.Node, Any]] = []
+        """Each expression that was tested for being a constant, or among constants."""
+        self.forgotten: set[str] = set()
+        """Local names that a loop has set, in vain."""
+
+    def expression(self, node: nodes.Node, *, guarded: bool = False) -> Any:
+        self.spend()
+        match node:
+            case nodes.Const():
+                return node.value
+            case nodes.TemplateData():
+                return node.data
+            case nodes.Name():
+                return self._variable(node, guarded=guarded)
+            case nodes.Getitem(arg=nodes.Slice() as part):
+                bounds = [each and self.expression(each) for each in (part.start, part.stop, part.step)]
+                operands = (self.expression(node.node), *bounds)
+                explain = partial(error_causes.failed_operator, "slice")
+                return self.attempt(node, "slice", _slice, operands, [node.node], explain)
+            case nodes.Getattr() | nodes.Getitem():
+                return self._member(node, guarded)
+            case nodes.Compare() | nodes.Not() | nodes.And() | nodes.Or() | nodes.Test():
+                return self._judged(node, as_test=False, guarded=guarded)
+            case nodes.CondExpr():
+                return self.fork(
+                    self.test(node.test),
+                    lambda: self.expression(node.expr1, guarded=guarded),
+                    lambda: self.expression(node.expr2, guarded=guarded) if node.expr2 else UNDEFINED,
+                )
+            case nodes.BinExpr():
+                return self._arithmetic(node, node.left, node.right)
+            case nodes.UnaryExpr():
+                return self._arithmetic(node, nodes.Const(0), node.node)
+            case nodes.Concat():
+                return self.printed([self.expression(part) for part in node.nodes])
+            case nodes.List() | nodes.Tuple():
+                items = bounded(sequence([self.expression(item, guarded=guarded) for item in node.items]))
+                return tuple(items) if isinstance(node, nodes.Tuple) and type(items) is list else items
+            case nodes.Dict():
+                pairs = [
+                    (self.expression(p.key), self.expression(p.value, guarded=guarded)) for p in node.items
+                ]
+                if all(isinstance(key, (str, int)) for key, _ in pairs):
+                    return bounded(mapping(dict(pairs)))
+                return unknown("dict", *(part for pair in pairs for part in pair))
+            case nodes.Call(node=nodes.Name(name=name) | nodes.Getattr(attr=name)) if name in _TESTING:
+                return self._judged(node, as_test=False)
+            case nodes.Filter() | nodes.Call() if node.node:
+                return self.apply(node)
+        raise UnreadableError
+
+    def _variable(self, node: nodes.Name, *, guarded: bool, quotes: bool = False) -> Any:
+        value = self.name(node.name)
+        if (undefined := where(value, UNDEFINED)) is not FALSE:
+            self.looked_up(node, undefined, self.undefined_name(node.name, quotes=quotes), guarded=guarded)
+        if node.name in self.forgotten:
+            cause = ErrorCause(
+                text("set_in_loop", name=node.name), text("set_in_loop_advice"), word=node.name
+            )
+            self.inspector.report(node, cause, raises=False)
+        return value
+
+    def _member(self, node: nodes.Getattr | nodes.Getitem, guarded: bool) -> Any:
+        if isinstance(node.node, nodes.Name):
+            owner = self._variable(node.node, guarded=False, quotes=_is_domain(node.node.name))
+        else:
+            owner = self.expression(node.node)
+        key = node.attr if isinstance(node, nodes.Getattr) else self.spread(self.expression(node.arg))
+        if isinstance(owner, Handle) and owner.kind == "namespace":
+            return self.locals.get(f"{owner.name}.{key}", UNDEFINED)
+        if guarded:
+            entity_references.note_test(self.inspector, owner)
+        member, explain = self.world.member, lambda values: error_causes.missing_member(*values)
+        value = self.attempt(node, self.world.lookup(owner), member, (owner, key), [node.node], explain)
+        if isinstance(owner, Handle) and owner.kind == "states":
+            entity_references.note_state(self.inspector, value)
+        if (undefined := where(value, UNDEFINED)) is not FALSE:
+            self.looked_up(node, undefined, partial(self._lacking, owner, key), guarded=guarded)
+        return value
+
+    def _lacking(self, owners: Any, keys: Any) -> ErrorCause:
+        pairs = [(owner, key) for owner in values_of(owners) for key in values_of(keys)]
+        lacking = (pair for pair in pairs if self.world.member(*pair) is UNDEFINED)
+        return error_causes.missing_member(*next(lacking, pairs[0]))
+
+    def _arithmetic(self, node: nodes.BinExpr | nodes.UnaryExpr, *parts: nodes.Node) -> Any:
+        name, (left, right) = node.operator, map(self.expression, parts)
+        if isinstance(node, nodes.UnaryExpr) and value_types.type_of(right) == value_types.type_of(
+            timedelta()
+        ):
+            left = timedelta()
+        if name == "+" and (isinstance(left, str) or isinstance(right, str)):
+            left, right = self.spread(left), self.spread(right)
+        self.needs_value(node, left)
+        if name != "%":
+            self.needs_value(node, right)
+        operation, explain = partial(operators.arithmetic, name), partial(error_causes.failed_operator, name)
+        return self.attempt(node, name, operation, (left, right), parts, explain)
+
+    def test(self, node: nodes.Node) -> Formula:
+        """When an expression counts as true."""
+        return operators.truth(self._judged(node, as_test=True), self.text)
+
+    def _judged(self, node: nodes.Node, *, as_test: bool, guarded: bool = False) -> Any:
+        """The value of a whole test. It is a flaw if an oddity leaves it only one outcome."""
+        value, (passes, cause) = self._operand(node, as_test=as_test, guarded=guarded)
+        if cause and passes is not None and (as_test or all(type(each) is bool for each in values_of(value))):
+            self.inspector.constant_test(node, cause, passes=passes)
+        else:
+            self.inspector.notes.varied.add(id(node))
+        return value
+
+    def _operand(
+        self, node: nodes.Node, *, as_test: bool, guarded: bool = False
+    ) -> tuple[Any, ConstantOutcome]:
+        self.spend()
+        match node:
+            case nodes.And() | nodes.Or():
+                return self._connect(node, as_test, guarded)
+            case nodes.Not():
+                value, verdict = self._operand(node.node, as_test=True)
+                return self._not(value), ~verdict
+            case nodes.Compare():
+                value = self._compare(node)
+            case nodes.Test() | nodes.Call():
+                value = self.apply(node)
+            case _:
+                value, self.oddity = self.expression(node, guarded=guarded), None
+        if as_test:
+            entity_references.note_test(self.inspector, value)
+        if (passes := outcome_of(value)) is None:
+            return value, OPEN
+        if isinstance(value, bool):
+            return value, ConstantOutcome(passes, self.oddity)
+        return value, ConstantOutcome(
+            passes, constant_tests.of_truth(node, value, self.world.catalog) if passes else None
+        )
+
+    def _not(self, value: Any) -> Any:
+        return self.lift("not", lambda each: boolean(~operators.truth(each, self.text)), value)
+
+    def _connect(
+        self, node: nodes.And | nodes.Or, as_test: bool, guarded: bool
+    ) -> tuple[Any, ConstantOutcome]:
+        left, first = self._operand(node.left, as_test=True)
+        test, is_and = operators.truth(left, self.text), isinstance(node, nodes.And)
+        if test is (FALSE if is_and else TRUE):
+            return left, first
+        right, second = self.under(
+            test if is_and else ~test, lambda: self._operand(node.right, as_test=as_test, guarded=guarded)
+        )
+        verdict = first.joined(second, deciding=not is_and)
+        if test is TRUE or test is FALSE:
+            return right, verdict
+        left = lift("decided", lambda each: False if is_and and isinstance(each, Unknown) else each, left)
+        if not all(isinstance(value, bool) for side in (left, right) for _, value in options(side)):
+            return either(test, right, left) if is_and else either(test, left, right), verdict
+        other = operators.truth(right, self.text)
+        if not is_and and (cause := constant_tests.of_either(test, other)):
+            verdict = ConstantOutcome(True, cause)
+        return boolean(test & other if is_and else test | other), verdict
+
+    def _compare(self, node: nodes.Compare) -> Any:
+        results, previous, left = [], node.expr, self.expression(node.expr)
+        for operand in node.ops:
+            name, part = _NEGATED.get(operand.op, operand.op), operand.expr
+            if isinstance(part, nodes.Name):
+                right = self._variable(part, guarded=False, quotes=name == "eq")
+            else:
+                right = self.expression(part)
+            self._note_comparison(node, operand, previous, left, right)
+            operation, explain = (
+                partial(operators.comparison, name),
+                partial(error_causes.failed_operator, name),
+            )
+            result = self.attempt(node, name, operation, (left, right), (previous, part), explain)
+            odd = result is False and name in ("eq", "in") and len(node.ops) == 1
+            self.oddity = constant_tests.of_comparison(name, left, right) if odd else None
+            results.append(self._not(result) if operand.op in _NEGATED else result)
+            previous, left = part, right
+        if len(results) == 1:
+            return results[0]
+        return boolean(all_of([operators.truth(result, self.text) for result in results]))
+
+    def _note_comparison(
+        self, node: nodes.Compare, operand: nodes.Operand, previous: nodes.Node, left: Any, right: Any
+    ) -> None:
+        name = _NEGATED.get(operand.op, operand.op)
+        if name not in ("eq", "in"):
+            self.needs_value(node, left)
+        if name != "eq":
+            self.needs_value(node, right)
+        entity_references.note_comparison(self.inspector, name, left, right)
+        if name == "eq":
+            self.compared.append((operand.expr, left))
+        if name == "eq" or (name == "in" and isinstance(right, (list, tuple))):
+            self.compared.append((previous, right))
+            states = [*right] if name == "in" else [right]
+            written = isinstance(operand.expr, (nodes.Const, nodes.List, nodes.Tuple))
+            if written and self._is_one_state(previous, left) and all(isinstance(s, str) for s in states):
+                self.inspector.notes.states.append((left.var.entity, states, operand.op in _NEGATED))
+
+    def _is_one_state(self, node: nodes.Node, value: Any) -> bool:
+        """A test that serves several entities may name states that suit only some."""
+        if not isinstance(value, Ref) or value.kind == "number" or value.var.attribute != STATE:
+            return False
+        names = {each.name for each in node.find_all(nodes.Name)} - {"states", "trigger"}
+        return not names and not (self.loops and isinstance(node, nodes.Name))
+
+
+def _is_domain(name: str) -> bool:
+    return name in Platform or is_helper(name) or name in ("group", "person", "sun", "zone")
+
+
+def _slice(owner: Any, *bounds: Any) -> Any:
+    if owner is UNDEFINED:
+        return FAILED
+    if any(isinstance(each, Symbol) for each in (owner, *bounds)):
+        return value_types.typed(
+            unknown("slice", owner, *bounds),
+            value_types.TEXT if value_types.type_of(owner) == value_types.TEXT else "",
+        )
+    return operators.constant("slice", lambda: owner[slice(*bounds)])

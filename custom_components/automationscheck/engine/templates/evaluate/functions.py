@@ -1,0 +1,198 @@
+"""Functions, methods, filters and tests, applied to constants or symbols."""
+
+from collections.abc import Callable
+from dataclasses import replace
+from functools import partial
+import re
+from typing import Any
+
+from homeassistant.core import valid_entity_id
+from homeassistant.exceptions import TemplateError as HassTemplateError
+from jinja2 import TemplateError, Undefined
+from jinja2.runtime import new_context
+from jinja2.sandbox import modifies_known_mutable
+
+from ...logic.formulas import Var
+from . import builtins, operators, signatures, subsets, value_types
+from .home_functions import READING, Absent, HomeFunctions
+from .symbols import FAILED, UNDEFINED, Ref, Symbol, Unknown, boolean, either, unknown
+from .text_tests import JoinedText, text_test
+
+_TEXT_TESTS = ("endswith", "match", "regex_match", "regex_search", "search", "startswith")
+_DIFFERENT = ("ne", "!=")
+_COMPARISONS = {
+    "eq": "eq", "==": "eq", "equalto": "eq", "lt": "lt", "le": "lteq", "gt": "gt", "ge": "gteq", "in": "in",
+    "<": "lt", "lessthan": "lt", "<=": "lteq", ">": "gt", "greaterthan": "gt", ">=": "gteq",
+}  # fmt: skip
+NUMBER_FILTERS = {"float": 1, "int": 1, "multiply": 2, "round": 3}
+"""Each with the position of its default among its arguments."""
+_RESULTS = {
+    **dict.fromkeys(("count", "length"), value_types.NUMBER),
+    **dict.fromkeys(("expand", "list", "regex_findall", "sort"), value_types.LIST),
+    **dict.fromkeys(
+        ("capitalize", "format", "join", "lower", "regex_replace", "replace", "slugify", "states", "string",
+         "title", "to_json", "trim", "upper"),
+        value_types.TEXT,
+    ),
+}  # fmt: skip
+# The type of what these give follows from the types of what they get.
+_KEEP_TYPE = ("abs", "max", "min", "sum")
+
+
+def call(
+    world: HomeFunctions, text: str, kind: str, name: str, args: tuple[Any, ...], keywords: dict[str, Any]
+) -> Any:
+    """A `function`, `method`, `filter` or `test` on arguments that are no choices."""
+    operands = (*args, *keywords.values())
+    if _cannot_be_called(kind, name, args, keywords):
+        return FAILED
+    if kind == "method":
+        result = world.method(args[0], name, args[1:])
+    else:
+        result = None if keywords else world.call(name, text, *args)
+    if (
+        result is None
+        and kind == "filter"
+        and name in subsets.FILTERS
+        and _needs_symbols(name, args, operands)
+    ):
+        result = _filters(world, text)(name, args, keywords)
+    if result is None and any(isinstance(operand, Symbol) for operand in operands):
+        result = _on_symbol(kind, name, args, keywords) if args else None
+    elif result is None and (work := _builtin(kind, name, args, keywords)):
+        try:
+            result = operators.constant(name, work, *operands)
+            return UNDEFINED if isinstance(result, Undefined) else result
+        except TemplateError, HassTemplateError, re.error:
+            pass  # Such as `map` with a filter that reads the home.
+    if result is not None:
+        return None if result is Absent else result
+    if (result_type := _result_type(kind, name, args, keywords)) is None:
+        return FAILED
+    unread = unknown((name, *keywords), *operands, when=world.when, volatile=name == "random")
+    named = [item for arg in args for item in (arg if isinstance(arg, list) else [arg])]
+    entities = [item for item in named if isinstance(item, str) and valid_entity_id(item)]
+    reads = {Var(leaf, when=world.when) for e in entities for leaf in (e, *world.catalog.leaves(e))}
+    return replace(unread, reads=unread.reads | reads, type=result_type)
+
+
+def _cannot_be_called(kind: str, name: str, args: tuple[Any, ...], keywords: dict[str, Any]) -> bool:
+    if kind != "method":
+        return signatures.refuses(kind, name, len(args), tuple(keywords))
+    owner = args[0]
+    if owner is UNDEFINED or modifies_known_mutable(owner, name):
+        return True
+    return not isinstance(owner, dict) and value_types.attribute_type(owner, name) is None
+
+
+def _result_type(kind: str, name: str, args: tuple[Any, ...], keywords: dict[str, Any]) -> str | None:
+    """Of a call that could not be worked out. None if the types of its arguments make it raise."""
+
+    def tried(*values: Any) -> Any:
+        work = _builtin(
+            kind, name, values[: len(args)], dict(zip(keywords, values[len(args) :], strict=True))
+        )
+        return work() if work else UNDEFINED
+
+    # Only a format that is written out can be judged.
+    formats = name == "format" and bool(args) and isinstance(args[0], str)
+    trials = value_types.trials_of((*args, *keywords.values())) if formats or name != "format" else []
+    found = (
+        value_types.outcome(tried, trials, operators.FORMAT_ERRORS if formats else (TypeError,))
+        if trials
+        else ""
+    )
+    if found is None or name in _KEEP_TYPE:
+        return found
+    if kind == "method":
+        return (
+            value_types.TEXT
+            if name == "strftime"
+            else found
+            if value_types.type_of(args[0]) == value_types.TEXT
+            else ""
+        )
+    if name in NUMBER_FILTERS:
+        defaults = (*args[NUMBER_FILTERS[name] :][:1], keywords.get("default", 0))
+        return (
+            value_types.NUMBER
+            if all(value_types.type_of(each) == value_types.NUMBER for each in defaults)
+            else ""
+        )
+    return value_types.BOOLEAN if kind == "test" else _RESULTS.get(name, "")
+
+
+def _needs_symbols(name: str, args: tuple[Any, ...], operands: tuple[Any, ...]) -> bool:
+    """Whether a list holds symbols, or is put through a test that reads the home."""
+    if any(isinstance(operand, Symbol) for operand in operands):
+        return True
+    return name in ("map", "reject", "select") and len(args) > 1 and args[1] in READING
+
+
+def _filters(world: HomeFunctions, text: str) -> subsets.ListFilters:
+    return subsets.ListFilters(
+        world.member,
+        lambda kind, name, *args: call(world, text, kind, name, args, {}),
+        lambda value: operators.truth(value, text),
+    )
+
+
+def _builtin(
+    kind: str, name: str, args: tuple[Any, ...], keywords: dict[str, Any]
+) -> Callable[[], Any] | None:
+    env = builtins.environment()
+    if kind == "filter" and name in env.filters:
+        return lambda: env.call_filter(name, args[0], args[1:], keywords, new_context(env, None, {}))
+    if kind == "test" and name in env.tests:
+        return lambda: env.call_test(name, args[0], args[1:], keywords)
+    if kind == "method" and (method := builtins.method(args[0], name)):
+        return partial(method, *args[1:], **keywords)
+    if kind == "function" and (function := builtins.function(name)):
+        return partial(function, *args, **keywords)
+    return None
+
+
+def _on_symbol(kind: str, name: str, args: tuple[Any, ...], keywords: dict[str, Any]) -> Any:
+    """The few filters and tests that keep a symbol readable, else None."""
+    value, *rest = args
+    if kind == "test" and name in _COMPARISONS and len(rest) == 1:
+        return operators.comparison(_COMPARISONS[name], value, rest[0])
+    if kind == "test" and name in _DIFFERENT and len(rest) == 1:
+        same = operators.comparison("eq", value, rest[0])
+        return None if isinstance(same, Unknown) else boolean(~operators.truth(same, name))
+    if name in _TEXT_TESTS and isinstance(value, Ref) and not any(isinstance(arg, Symbol) for arg in rest):
+        return None if keywords else text_test(name, value, partial(_judge, kind, name, rest), *rest)
+    if kind == "test" or name == "is_number":
+        return operators.type_test(name, value)
+    if name == "typeof" and (classes := value_types.CLASSES.get(value_types.type_of(value))):
+        return either(operators.truth(unknown(name, value), name), *classes)
+    if name in ("default", "d"):
+        fallback = rest[0] if rest else ""
+        if value is UNDEFINED or (not isinstance(value, Symbol) and not value and rest[1:] == [True]):
+            return Absent if fallback is None else fallback
+        if isinstance(value, Ref) and value.kind == "any" and (rest[1:] == [True] or keywords.get("boolean")):
+            return either(operators.truth(value, name), value, fallback)
+        if isinstance(value, Unknown) and value.type and not rest[1:] and not keywords:
+            return value
+        return None if isinstance(value, Unknown) else Absent if value is None else value
+    if name in ("float", "int") or (name == "round" and rest in ([], [0]) and not keywords):
+        given = [*rest, *keywords.values()] if name != "round" else []
+        default = Absent if given[:1] == [None] else given[0] if given else None
+        return FAILED if value is UNDEFINED else operators.as_number(name, value, default)
+    if name == "string" and isinstance(value, JoinedText):
+        return value
+    if name in ("string", "trim") and isinstance(value, Ref) and value.kind != "number":
+        return replace(value, kind="text")
+    if value is UNDEFINED and name in ("count", "length"):
+        return 0
+    if isinstance(value, list) and name in ("count", "length", "list"):
+        return value if name == "list" else len(value)
+    return None
+
+
+def _judge(kind: str, name: str, rest: list[Any], word: str) -> Any:
+    work = _builtin(kind, name, (word, *rest), {})
+    try:
+        return work and operators.constant(name, work)
+    except re.error:
+        return None

@@ -1,0 +1,196 @@
+"""Follows a template's statements: what it prints and assigns, its branches and its loops."""
+
+from collections.abc import Iterable
+from typing import Any
+
+from homeassistant.core import valid_entity_id
+from jinja2 import nodes
+
+from ...logic.formulas import FALSE, TRUE, Formula
+from ...model.messages import text
+from ..lint import constant_tests, misused_calls
+from ..lint.inspector import ErrorCause
+from . import operators, value_types
+from .base import UnreadableError
+from .calls import Macro, fields_of
+from .expressions import ExpressionEvaluator
+from .symbols import UNDEFINED, Handle, Symbol, mapping, unknown
+
+
+class StatementEvaluator(ExpressionEvaluator):
+    """Walks one template's syntax tree."""
+
+    def block(self, body: Iterable[nodes.Node]) -> Any:
+        pieces: list[Any] = []
+        for node in body:
+            match node:
+                case nodes.Output():
+                    pieces += map(self._output, node.nodes)
+                case nodes.If():
+                    pieces.append(self._branch([node, *node.elif_], node.else_, TRUE))
+                case nodes.For(recursive=False):
+                    pieces.append(self._loop(node))
+                case nodes.With():
+                    pieces.append(self._with(node))
+                case nodes.Break() | nodes.Continue():
+                    self.inspector.path = FALSE
+                case _:
+                    self._define(node)
+        return self.joined(pieces)
+
+    def _output(self, node: nodes.Node) -> Any:
+        value = self.expression(node)
+        if value_types.type_of(value) == value_types.FUNCTION:
+            self.inspector.report(
+                node, ErrorCause(text("prints_function"), text("not_called_advice")), raises=False
+            )
+        elif isinstance(node, nodes.Filter) and self.is_generator(node):
+            cause = ErrorCause(
+                text("prints_generator", name=node.name), text("prints_generator_advice"), word=node.name
+            )
+            self.inspector.report(node, cause, raises=False)
+        return value
+
+    def _define(self, node: nodes.Node) -> None:
+        match node:
+            case nodes.Assign():
+                self._assign(node.target, self.expression(node.node, guarded=True), node.node)
+            case nodes.AssignBlock(filter=None):
+                self._assign(node.target, self.printed([self.block(node.body)]))
+            case nodes.Macro():
+                self.locals[node.name] = Macro(unknown((self.text, node.name)).key, node=node)
+            case nodes.Import():
+                self.locals[node.target] = unknown((repr(node.template), ""), when=self.world.when)
+            case nodes.FromImport():
+                for each in node.names:
+                    name, alias = each if isinstance(each, tuple) else (each, each)
+                    self.locals[alias] = unknown((repr(node.template), name), when=self.world.when)
+            case _:
+                raise UnreadableError
+
+    def _assign(self, target: nodes.Node, value: Any, source: nodes.Node | None = None) -> None:
+        match target:
+            case nodes.Name(name=name):
+                self.locals[name] = value
+                self.forgotten.discard(name)
+                (self.generators.add if self.is_generator(source) else self.generators.discard)(name)
+                if blame := self.blame_of(source):
+                    self.blames[name] = blame
+            case nodes.NSRef() if isinstance(owner := self.name(target.name), Handle):
+                self.locals[f"{owner.name}.{target.attr}"] = value
+            case nodes.Tuple() if isinstance(value, (list, tuple)) and len(value) == len(target.items):
+                for part, item in zip(target.items, value, strict=True):
+                    self._assign(part, item)
+            case nodes.Tuple() if isinstance(value, Symbol):
+                for position, part in enumerate(target.items):
+                    self._assign(part, unknown("item", value, position))
+            case _:
+                raise UnreadableError
+
+    def _with(self, node: nodes.With) -> Any:
+        outer, values = self.locals, [self.expression(value, guarded=True) for value in node.values]
+        self.locals = dict(outer)
+        for target, value in zip(node.targets, values, strict=True):
+            self._assign(target, value)
+        result = self.block(node.body)
+        self.locals = outer | fields_of(self.locals)
+        return result
+
+    def _branch(self, tests: list[nodes.If], otherwise: list[nodes.Node], turn: Formula) -> Any:
+        """`turn` says that none of the earlier tests has passed."""
+        if not tests:
+            return self.block(otherwise)
+        node = tests[0]
+        test = self.test(node.test)
+        if turn is not TRUE and constant_tests.is_shadowed(turn, test):
+            cause = ErrorCause(text("dead_elif"), text("dead_elif_advice"), word="elif", fragile=True)
+            self.inspector.constant_test(node, cause, passes=False)
+        else:
+            self.inspector.notes.varied.add(id(node))
+        return self.fork(
+            test,
+            lambda: self.block(node.body),
+            lambda: self._branch(tests[1:], otherwise, turn & ~test if tests[1:] else turn),
+        )
+
+    def _loop(self, node: nodes.For) -> Any:
+        items = self.expression(node.iter)
+        if items is UNDEFINED:
+            items = []
+        if isinstance(items, str) and valid_entity_id(items):
+            self.inspector.report(node.iter, misused_calls.letters(items), raises=False)
+        plain = not (node.test and node.else_) and not (node.find(nodes.Break) or node.find(nodes.Continue))
+        forgotten, before = set(self.forgotten), self.locals
+        self.loops += 1
+        if isinstance(items, (list, tuple, dict)) and plain:
+            result = self._unrolled(node, list(items))
+        else:
+            result = self._summed_up(node, items)
+        self.loops -= 1
+        self.forgotten = forgotten | (_set_in_vain(node) & before.keys())
+        return result
+
+    def _unrolled(self, node: nodes.For, items: list[Any]) -> Any:
+        pieces = [
+            self._round(node, item, unknown((self.text, index)) if node.test else _position(items, index))
+            for index, item in enumerate(items)
+        ]
+        return self.joined(pieces) if items else self.block(node.else_)
+
+    def _round(self, node: nodes.For, item: Any, position: Any) -> Any:
+        outer = self.locals
+        self.locals = dict(outer)
+        self._assign(node.target, item)
+        self.locals["loop"] = position
+        result = self.fork(
+            self.test(node.test) if node.test else TRUE, lambda: self.block(node.body), lambda: ""
+        )
+        self.locals = outer | fields_of(self.locals)
+        return result
+
+    def _summed_up(self, node: nodes.For, items: Any) -> Any:
+        """One round stands for all. What it sets in a namespace is unknown, both in it and after it."""
+        key, earlier = (self.text, self.budget), fields_of(self.locals)
+        fields = self._fields_set(node)
+        self.locals = self.locals | {name: unknown((key, name), items, earlier.get(name)) for name in fields}
+        some = operators.truth(unknown((key, "any"), items), self.text)
+        printed = self.under(some, lambda: self._round(node, unknown((key, "item"), items), unknown(key)))
+        results = [printed, self.under(~some, lambda: self.block(node.else_))]
+        self.locals |= {
+            name: unknown((key, name), items, earlier.get(name), self.locals[name]) for name in fields
+        }
+        silent = all(isinstance(each, str) and not each.strip() for each in results)
+        return " " if silent else unknown(key, items, *results)
+
+    def _fields_set(self, node: nodes.For) -> list[str]:
+        """A macro may set any."""
+        if any(isinstance(value, Macro) for value in self.locals.values()):
+            return list(fields_of(self.locals))
+        owners = ((self.name(each.name), each.attr) for each in node.find_all(nodes.NSRef))
+        return [f"{owner.name}.{field}" for owner, field in owners if isinstance(owner, Handle)]
+
+
+def _set_in_vain(loop: nodes.For) -> set[str]:
+    """The names that a loop sets to keep count, or sets and never reads. Each round forgets them."""
+    read = {name.name for name in loop.find_all(nodes.Name) if name.ctx == "load"}
+    return {
+        each.target.name
+        for each in loop.find_all(nodes.Assign)
+        if isinstance(each.target, nodes.Name)
+        and (
+            each.target.name not in read
+            or any(name.name == each.target.name for name in each.node.find_all(nodes.Name))
+        )
+    }
+
+
+def _position(items: list[Any], index: int) -> dict[str, Any]:
+    """The variable `loop`."""
+    left = len(items) - index - 1
+    position = {"index": index + 1, "index0": index, "revindex": left + 1, "revindex0": left}
+    position |= {"first": not index, "last": not left, "length": len(items), "depth": 1, "depth0": 0}
+    if index:
+        position["previtem"] = items[index - 1]
+    if left:
+        position["nextitem"] = items[index + 1]
+    return mapping(position)

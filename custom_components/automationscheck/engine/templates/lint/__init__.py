@@ -1,0 +1,1 @@
+"""Records and explains the mistakes that evaluating a template brings to light."""

@@ -1,0 +1,76 @@
+"""Which entities and areas a template reads, and which of them it makes sure of first."""
+
+from collections.abc import Iterator
+from typing import Any
+
+from homeassistant.core import valid_entity_id
+
+from ...logic.formulas import STATE, TRUE, Formula
+from ...logic.values import DOWN
+from ...model.findings import Severity
+from ...model.home import LISTING_FUNCTIONS
+from ..evaluate.home_functions import READING
+from ..evaluate.symbols import Handle, Ref, options
+from .inspector import Inspector
+
+_LOOKING_UP = frozenset({*READING, "state_attr_translated", "state_translated"})
+_FINDING = frozenset(f"{kind}_{key}" for kind in ("area", "floor", "label") for key in ("id", "name"))
+
+
+def note_call(inspector: Inspector, name: str, args: list[Any]) -> None:
+    """`args` begin with a filter's subject."""
+    if name in ("map", "reject", "select") and len(args) > 1 and isinstance(args[1], str):
+        name, args = args[1], [args[0], *args[2:]]
+    if name != "expand" and (name not in _LOOKING_UP or not args):
+        return
+    for guard, entity_id in _ids(args if name == "expand" else args[0]):
+        inspector.refer("entity_id", entity_id, guard)
+        if name == "has_value":
+            inspector.notes.tested[entity_id] = None
+        elif name == "is_state" and len(args) > 1 and _names_down(args[1]):
+            inspector.notes.tested.setdefault(entity_id, Severity.NOTE)
+
+
+def note_listing(inspector: Inspector, name: str, item: Any) -> None:
+    """Only for an `item` that is spelt out. One that is built may well name nothing at times."""
+    if name in LISTING_FUNCTIONS and item and isinstance(item, str):
+        inspector.refer(LISTING_FUNCTIONS[name], item)
+    elif name in _FINDING:
+        inspector.notes.tested[item] = None
+
+
+def note_state(inspector: Inspector, value: Any) -> None:
+    """Of what `states.light.hall` gives."""
+    for guard, option in options(value):
+        if isinstance(option, Handle) and option.kind == "state" and valid_entity_id(option.name):
+            inspector.refer("entity_id", option.name, guard)
+
+
+def note_test(inspector: Inspector, value: Any) -> None:
+    """A value is tested for being there at all."""
+    for _, option in options(value):
+        if isinstance(option, Handle) and option.kind == "state":
+            inspector.notes.tested[option.name] = None
+
+
+def note_comparison(inspector: Inspector, name: str, left: Any, right: Any) -> None:
+    """A missing entity's state reads as unknown, so a test for that may or may not be about its existence."""
+    if right is None:
+        note_test(inspector, left)
+    elif isinstance(left, Ref) and left.var.attribute == STATE and _names_down(right):
+        inspector.notes.tested.setdefault(left.var.entity, Severity.NOTE)
+    elif name == "in" and isinstance(left, str):
+        inspector.notes.tested[left] = None
+
+
+def _names_down(states: Any) -> bool:
+    return any(state in DOWN for state in (states if isinstance(states, (list, tuple)) else [states]))
+
+
+def _ids(value: Any, outer: Formula = TRUE) -> Iterator[tuple[Formula, str]]:
+    for guard, option in options(value):
+        if isinstance(option, (list, tuple)):
+            for item in option:
+                yield from _ids(item, outer & guard)
+        elif isinstance(option, str) and valid_entity_id(option := option.lower()):
+            yield outer & guard, option

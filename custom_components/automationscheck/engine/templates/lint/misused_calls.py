@@ -1,0 +1,69 @@
+"""Calls that Jinja accepts, and that cannot do what they are there for."""
+
+from typing import Any
+
+from homeassistant.core import valid_entity_id
+from jinja2 import nodes
+
+from ...model.catalog import Catalog
+from ...model.messages import NamedTarget, quoted, text
+from ..evaluate import value_types
+from ..evaluate.functions import NUMBER_FILTERS
+from ..evaluate.home_functions import READING
+from ..evaluate.subsets import members_of
+from ..evaluate.symbols import Symbol
+from .constant_tests import words_of
+from .inspector import ErrorCause
+
+GENERATORS = frozenset({"map", "reject", "rejectattr", "select", "selectattr", "unique"})
+"""These give their items one by one, and no list."""
+NEED_A_LIST = frozenset({"count", "last", "length", "random"})
+_EQUALITY = ("eq", "==", "equalto", "ne", "!=")
+
+
+def misuse(node: nodes.Node, name: str, args: list[Any], catalog: Catalog) -> ErrorCause | None:
+    """`args` begin with a filter's subject."""
+    if not args:
+        return None
+    subject, rest = args[0], args[1:]
+    if name in NUMBER_FILTERS:
+        return _not_a_number(name, subject, catalog)
+    if name in GENERATORS:
+        return _wrong_items(name, subject, rest)
+    match node:
+        case nodes.Call(args=[nodes.Const(value=str(written)), *_]) if name in READING:
+            if written and not valid_entity_id(written.lower()):
+                return ErrorCause(
+                    text("no_entity_id", text=quoted(written)), text("no_entity_id_advice"), word=written
+                )
+    return None
+
+
+def _not_a_number(name: str, subject: Any, catalog: Catalog) -> ErrorCause | None:
+    if (kind := value_types.type_of(subject)) in (value_types.STATE_OBJECT, value_types.FUNCTION):
+        advice = text("state_object_advice" if kind == value_types.STATE_OBJECT else "not_called_advice")
+        return ErrorCause(
+            text("never_a_number", name=quoted(name), what=text(f"type_{kind}")), advice, word=name
+        )
+    if words_of(subject, catalog):
+        what = text("state_of", entity=NamedTarget(subject.var.entity))
+        return ErrorCause(text("never_a_number", name=quoted(name), what=what), word=name)
+    return None
+
+
+def _wrong_items(name: str, subject: Any, rest: list[Any]) -> ErrorCause | None:
+    if isinstance(subject, str) and valid_entity_id(subject):
+        return letters(subject)
+    members = members_of(subject) if isinstance(subject, Symbol) else None
+    compares = name in ("select", "reject") and len(rest) == 2 and rest[0] in _EQUALITY
+    if compares and members and isinstance(rest[1], str):
+        states = all(value_types.type_of(item) == value_types.STATE_OBJECT for _, item in members)
+        return (
+            ErrorCause(text("selects_states"), text("selects_states_advice"), word=name) if states else None
+        )
+    return None
+
+
+def letters(entity_id: str) -> ErrorCause:
+    """Of one id where a list of them belongs."""
+    return ErrorCause(text("letters", text=quoted(entity_id)), text("letters_advice"))

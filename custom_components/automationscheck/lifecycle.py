@@ -1,0 +1,76 @@
+"""Sets the integration up, unloads it and removes it."""
+
+from datetime import timedelta
+
+from homeassistant.const import EVENT_HOMEASSISTANT_STOP, Platform
+from homeassistant.core import HomeAssistant, callback
+from homeassistant.helpers.event import async_track_time_interval
+from homeassistant.helpers.start import async_at_started
+
+from .api.actions import async_register_actions
+from .api.llm_api import async_register_tools
+from .api.websocket import async_register_commands
+from .coordinator import CheckEntry, Coordinator
+from .editing.undo_store import async_undo_store
+from .frontend import async_keep_resource, async_setup_card
+from .monitor.observation_store import ObservationStore
+from .runtime import repair_issues
+from .runtime.entity_history import EntityHistoryStore
+from .runtime.ignored_findings import IgnoredFindings
+from .runtime.new_finding_events import NewFindingEvents
+
+_PLATFORMS = [Platform.SENSOR]
+_INTERVAL = timedelta(hours=6)
+
+
+@callback
+def async_register(hass: HomeAssistant) -> None:
+    """Register the actions, the websocket commands and the card."""
+    async_register_actions(hass)
+    async_register_commands(hass)
+    async_setup_card(hass)
+
+
+async def async_start(hass: HomeAssistant, entry: CheckEntry) -> None:
+    """Read the stores, add the sensor, and check as soon as Home Assistant has started."""
+    await async_keep_resource(hass, wanted=True)
+    entry.runtime_data = coordinator = Coordinator(hass, entry)
+    await coordinator.entity_history.async_load()
+    await coordinator.publisher.async_load()
+    await hass.config_entries.async_forward_entry_setups(entry, _PLATFORMS)
+    for stop in (
+        coordinator.publisher.async_listen(),
+        coordinator.entity_history.async_listen(),
+        hass.bus.async_listen(EVENT_HOMEASSISTANT_STOP, coordinator.async_stop),
+        entry.add_update_listener(_async_options_changed),
+        async_track_time_interval(hass, coordinator.async_check_now, _INTERVAL, cancel_on_shutdown=True),
+        async_at_started(hass, coordinator.async_check_now),
+        async_register_tools(hass, entry),
+    ):
+        entry.async_on_unload(stop)
+
+
+async def _async_options_changed(hass: HomeAssistant, entry: CheckEntry) -> None:
+    entry.runtime_data.async_check_now()
+
+
+async def async_stop(hass: HomeAssistant, entry: CheckEntry) -> bool:
+    """Stop checking, write the stores and remove the sensor."""
+    coordinator = entry.runtime_data
+    coordinator.async_stop()
+    await coordinator.publisher.async_stop()
+    await coordinator.entity_history.async_flush()
+    if monitor := coordinator.watching.monitor:
+        await monitor.evidence.async_flush()
+    return await hass.config_entries.async_unload_platforms(entry, _PLATFORMS)
+
+
+async def async_forget(hass: HomeAssistant) -> None:
+    """Delete the repairs, the dashboard resource and all that is stored."""
+    await repair_issues.async_withdraw(hass)
+    for store in (IgnoredFindings, NewFindingEvents, EntityHistoryStore, ObservationStore):
+        await store(hass).async_remove()
+    undos = await async_undo_store(hass)
+    undos.records.clear()
+    await undos.async_remove()
+    await async_keep_resource(hass, wanted=False)

@@ -1,0 +1,1 @@
+"""Lists Home Assistant's actions, and validates calls against their schemas."""

@@ -1,0 +1,143 @@
+"""The lasting facts about entities, from states, the registry and entity objects."""
+
+from collections.abc import Mapping
+from typing import Any
+
+from homeassistant.const import WEEKDAYS
+from homeassistant.core import HomeAssistant, State, valid_entity_id
+from homeassistant.helpers import entity_registry as er
+from homeassistant.helpers.entity import entity_sources
+from homeassistant.helpers.entity_platform import async_get_platforms
+
+from ..engine.model.home import Entity
+from ..engine.model.switch_as_x import SourceSwitch, source_switch
+from .capabilities import CapabilityCache, is_numeric
+from .ha_internals import private_attributes
+from .pacing import paced
+
+# Scenes and statistics sensors also list entities, but pass no command on to them.
+GROUP_PLATFORMS = ("binary_sensor", "cover", "fan", "light", "lock", "media_player", "switch", "valve")
+_GROUP_DOMAINS = frozenset({*GROUP_PLATFORMS, "group"})
+# The unique id that each of these platforms gives an entity is also its editor's key.
+_EDITORS = {"automation": "automation", "script": "script", "scene": "homeassistant"}
+_SWITCH_AS_X = "switch_as_x"
+_SELECT_DOMAINS = frozenset({"input_select", "select"})
+_USER_ATTRIBUTES = frozenset({"command_line", "rest", "template"})
+
+
+def describe(
+    hass: HomeAssistant, entity_id: str, attributes: Mapping[str, Any], entry: er.RegistryEntry | None = None
+) -> Entity:
+    """Keep those of a state's attributes that do not change with it. An attribute can hold anything."""
+    domain, device_class = entity_id.partition(".")[0], _text(attributes.get("device_class"))
+    selects = domain in _SELECT_DOMAINS or (domain == "sensor" and device_class == "enum")
+    options = attributes.get("options") if selects else None
+    members = attributes.get("group_entities") or attributes.get("entity_id")
+    return Entity(
+        _text(attributes.get("friendly_name")),
+        tuple(map(str, options)) if options and isinstance(options, list | tuple) else None,
+        device_class,
+        _text(attributes.get("unit_of_measurement")),
+        _members(hass, entity_id, members) if members and domain in _GROUP_DOMAINS else (),
+        bounded=attributes.get("minimum") is not None or attributes.get("maximum") is not None,
+        translation=(entry.platform, entry.translation_key) if entry and entry.translation_key else None,
+        editor_id=entry.unique_id if entry and _EDITORS.get(domain) == entry.platform else None,
+        date_and_time=bool(attributes.get("has_date") and attributes.get("has_time")),
+        stand_in=_stand_in(entry) if entry and entry.platform == _SWITCH_AS_X else None,
+        duration=_text(attributes.get("duration")) if domain == "timer" else None,
+        password=attributes.get("mode") == "password",
+        # Nothing checks a state that is set from outside.
+        numeric=domain == "sensor" and entry is not None and is_numeric(attributes),
+    )
+
+
+def _stand_in(entry: er.RegistryEntry) -> SourceSwitch | None:
+    options: Mapping[str, Any] = entry.options.get(_SWITCH_AS_X) or {}
+    if not isinstance(switch := options.get("entity_id"), str):
+        return None
+    return source_switch(entry.entity_id, switch, inverted=bool(options.get("invert")))
+
+
+def _text(value: Any) -> str | None:
+    return None if value is None else str(value)
+
+
+def _members(hass: HomeAssistant, entity_id: str, listed: Any) -> tuple[str, ...]:
+    """Users give template entities an `entity_id` attribute that lists, say, the windows open now."""
+    source = entity_sources(hass).get(entity_id)
+    if not isinstance(listed, list | tuple | set) or (source and source["domain"] in _USER_ATTRIBUTES):
+        return ()
+    return tuple(sorted(each for each in listed if isinstance(each, str) and valid_entity_id(each)))
+
+
+type EntityCache = dict[str, tuple[State, er.RegistryEntry | None, Entity]]
+"""What each state and its registry entry last gave. A change replaces either."""
+
+
+async def async_entities(
+    hass: HomeAssistant, abilities: CapabilityCache, described: EntityCache
+) -> tuple[dict[str, Entity], dict[str, str]]:
+    """`Home.entities` and `Home.registry_ids`."""
+    registry, entities = er.async_get(hass), {}
+    async for state in paced(hass.states.async_all()):
+        entity_id = state.entity_id
+        listed, last = registry.async_get(entity_id), described.get(entity_id)
+        if last is None or last[0] is not state or last[1] is not listed:
+            entity = abilities.add_to(describe(hass, entity_id, state.attributes, listed), entity_id, state)
+            last = described[entity_id] = state, listed, entity
+        entities[entity_id] = last[2]
+    for entity_id in described.keys() - entities.keys():
+        del described[entity_id]
+    entries = list(registry.entities.values())
+    registry_ids = {entry.id: entry.entity_id for entry in entries}
+    async for entry in paced(each for each in entries if each.entity_id not in entities):
+        if not entry.disabled:
+            attributes = {
+                "friendly_name": entry.name or entry.original_name,
+                "device_class": entry.device_class or entry.original_device_class,
+                "unit_of_measurement": entry.unit_of_measurement,
+            }
+            entity = describe(hass, entry.entity_id, {**(entry.capabilities or {}), **attributes}, entry)
+            entities[entry.entity_id] = abilities.add_to(entity, entry.entity_id, None)
+    abilities.keep_only(entities)
+
+    for platform in list(async_get_platforms(hass, "group")):
+        async for entity_id, group in paced(platform.entities.items()):
+            if known := entities.get(entity_id):
+                # An unavailable group's state lacks its members.
+                members = (
+                    known.members or describe(hass, entity_id, group.extra_state_attributes or {}).members
+                )
+                entities[entity_id] = known._replace(
+                    members=members, needs_all=getattr(group, "mode", any) is all
+                )
+    for platform in list(async_get_platforms(hass, "template")):
+        async for entity_id, live in paced(platform.entities.items()):
+            if known := entities.get(entity_id):
+                entities[entity_id] = known._replace(template=private_attributes.state_template(live))
+    for platform in list(async_get_platforms(hass, "switch")):
+        async for entity_id, live in paced(platform.entities.items() if platform.domain == "light" else ()):
+            if (known := entities.get(entity_id)) and (switch := private_attributes.wrapped_switch(live)):
+                entities[entity_id] = known._replace(stand_in=source_switch(entity_id, switch))
+    for workday in hass.config_entries.async_entries(WORKDAY):
+        if (sensor := workday_sensor(hass, workday.entry_id)) and sensor in entities:
+            entities[sensor] = entities[sensor]._replace(workdays=working_days(workday.options))
+    return entities, registry_ids
+
+
+WORKDAY = "workday"
+
+
+def workday_sensor(hass: HomeAssistant, entry_id: str) -> str | None:
+    """The sensor of a config entry."""
+    return er.async_get(hass).async_get_entity_id("binary_sensor", WORKDAY, entry_id)
+
+
+def working_days(options: Mapping[str, Any]) -> tuple[int, ...] | None:
+    """From its entry's options, if they have the usual shape. Monday is 0."""
+    included, excluded, offset = (options.get(key) for key in ("workdays", "excludes", "days_offset"))
+    if not (isinstance(included, list) and isinstance(excluded, list) and isinstance(offset, int | float)):
+        return None
+    # A holiday that counts as a workday can fall on any day.
+    days = [day for day in WEEKDAYS if (day in included or "holiday" in included) and day not in excluded]
+    return tuple(sorted((WEEKDAYS.index(day) - int(offset)) % 7 for day in days))

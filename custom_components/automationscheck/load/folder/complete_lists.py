@@ -1,0 +1,76 @@
+"""Which lists the files give in full. Only of those can it be said that something is missing."""
+
+from dataclasses import replace
+from pathlib import Path
+
+from homeassistant.core import HomeAssistant
+from homeassistant.helpers import (
+    area_registry as ar,
+    device_registry as dr,
+    entity_registry as er,
+    floor_registry as fr,
+    label_registry as lr,
+)
+
+from ...engine.model.home import Home
+from ...engine.model.inventory import ACTION, ActionInfo, Inventory
+from ..actions.registered import RegisteredActions
+from ..spook import SPOOK
+from . import core_actions
+from .entities import HELPERS
+from .storage import StorageFolder
+
+_REGISTRIES = {
+    "area_id": ar.STORAGE_KEY,
+    "device_id": dr.STORAGE_KEY,
+    "floor_id": fr.STORAGE_KEY,
+    "label_id": lr.STORAGE_KEY,
+}
+# Spook adds actions to these, and replaces some with ones that take more.
+_EXTENDED_BY_SPOOK = frozenset({"input_number", "input_select", "number", "select", "timer"})
+
+
+async def async_inventory(
+    hass: HomeAssistant,
+    home: Home,
+    storage: StorageFolder,
+    folder: Path,
+    whole: set[str],
+    script_keys: set[str],
+) -> Inventory:
+    """`whole` has the domains of which all the YAML was read."""
+    entries = {entry.get("domain") for entry in storage.config_entries()}
+    has_spook = SPOOK in entries or (folder / "custom_components" / SPOOK).is_dir()
+    domains = core_actions.called_domains((*home.automations, *home.scripts)) & core_actions.DOMAINS
+    names, complete = {f"script.{key}" for key in script_keys}, set()
+    for domain in sorted(domains - _EXTENDED_BY_SPOOK if has_spook else domains):
+        if (described := await core_actions.async_register(hass, domain)) is not None:
+            names |= described
+            # Repositories often leave out their custom integrations.
+            if (domain != "script" or domain in whole) and (entries or domain not in _EXTENDED_BY_SPOOK):
+                complete.add((ACTION, domain))
+    # The registry does not list entities without a unique id. Those of these domains are all in the YAML.
+    if storage.file(er.STORAGE_KEY):
+        complete |= {("entity_id", each) for each in whole & {*HELPERS, "automation", "script"}}
+    actions, judge = await RegisteredActions(hass).async_read()
+    return replace(
+        home.inventory,
+        complete=frozenset(kind for kind, key in _REGISTRIES.items() if storage.file(key)),
+        complete_domains=frozenset(complete),
+        actions=dict.fromkeys(sorted(names), ActionInfo()) | actions,
+        dropped=tuple(skip for skip in home.skipped if skip.dropped),
+        judge=judge,
+    )
+
+
+def not_judged(home: Home) -> str:
+    """The one notice of what only a running instance can tell."""
+    actions = "the actions of integrations"
+    if not home.registry_ids:
+        return (
+            "there is no entity registry in .storage, so areas, floors, labels, devices and helpers made "
+            f"in the editor are unknown; not judged: whether entities exist, and {actions}"
+        )
+    some = any(kind == "entity_id" for kind, _ in home.inventory.complete_domains)
+    entities = "entities other than helpers, scripts and automations" if some else "entities"
+    return f"not judged without a running Home Assistant: whether {entities} exist, and {actions}"

@@ -1,0 +1,103 @@
+"""From a path to the parts of a configuration that the checks read, with packages merged in."""
+
+import os
+from pathlib import Path
+from typing import Any
+
+from annotatedyaml.loader import Secrets
+from homeassistant.config import YAML_CONFIG_FILE, merge_packages_config
+from homeassistant.core import HomeAssistant
+import probatio
+
+from ...engine.model.daylight import HomeLocation
+from .entities import DOMAINS
+from .notices import CannotRunError, FilePosition, locate, place_of
+from .yaml_files import YamlReader
+from .yaml_values import Placeholder, mapping
+
+_READ = DOMAINS | {"automation", "script"}
+_AUTOMATION_KEYS = {"trigger", "triggers", "use_blueprint"}
+_SCRIPT_KEYS = {"sequence", "use_blueprint"}
+
+
+def find(path: Path) -> tuple[Path, Path]:
+    """The file to start from, and the folder whose secrets, blueprints and `.storage` go with it."""
+    path = Path(os.path.abspath(path))
+    if path.is_dir():
+        if not (path / YAML_CONFIG_FILE).is_file():
+            raise CannotRunError(
+                FilePosition.at(path),
+                f"no automations found: the folder has no {YAML_CONFIG_FILE}. "
+                "Give a configuration folder or a file of automations",
+            )
+        return path / YAML_CONFIG_FILE, path
+    if not path.is_file():
+        raise CannotRunError(
+            FilePosition.at(path), "not a regular file" if path.exists() else "no such file or folder"
+        )
+    return path, next((up for up in path.parents if (up / YAML_CONFIG_FILE).is_file()), path.parent)
+
+
+async def async_read(hass: HomeAssistant, reader: YamlReader, file: Path, folder: Path) -> dict[str, Any]:
+    """The configuration by top-level key. Other integrations are left out, so none need be installed."""
+    content = reader.read(file, Secrets(folder))
+    if isinstance(content, list) or _AUTOMATION_KEYS & mapping(content).keys():
+        content = {"automation": content}
+    elif _is_scripts(content):
+        content = {"script": content}
+    config = _relevant(content)
+    core = mapping(mapping(content).get("homeassistant"))
+    packages = core.get("packages")
+    parts = [content, *mapping(packages).values()]
+    sections = [value for part in parts for key, value in mapping(part).items() if _is_read(key)]
+    if any(
+        isinstance(each, Placeholder)
+        for each in (*parts, *sections, packages, mapping(content).get("homeassistant"))
+    ):
+        reader.incomplete = True
+    if isinstance(packages, dict):
+        packages = {name: _relevant(package) for name, package in packages.items()}
+    kept = {"unit_system": core.get("unit_system"), "customize": _customized(core)}
+    reader.secrets.narrow_to([config, kept, packages])
+
+    def left_out(_hass: HomeAssistant, name: str, _domain: str | None, _config: Any, problem: str) -> None:
+        reader.incomplete = True
+        place = locate(core, ["packages", name]) or place_of(core["packages"][name])
+        reader.note(place, f"package {name}: {problem}")
+
+    if packages and not isinstance(packages, Placeholder):
+        try:
+            await merge_packages_config(hass, config, packages, left_out)
+        except probatio.Invalid as err:
+            reader.incomplete = True
+            reader.note(locate(core, ["packages"]), f"Home Assistant loads none of the packages: {err}")
+    # No message shows the location, so its secrets need not be hidden, and would hide numbers like them.
+    site = {key: core[key] for key in HomeLocation._fields if key in core}
+    return config | {"homeassistant": kept | {"site": site}}
+
+
+def _is_read(key: Any) -> bool:
+    return isinstance(key, str) and key.partition(" ")[0] in _READ
+
+
+def _is_scripts(content: Any) -> bool:
+    """Like `scripts.yaml`. In a package, a key that is read names a domain."""
+    items = mapping(content).items()
+    return any(not _is_read(key) and _SCRIPT_KEYS & mapping(item).keys() for key, item in items) and not any(
+        _is_read(key) and "sequence" not in mapping(item) for key, item in items
+    )
+
+
+def _relevant(config: Any) -> dict[str, Any]:
+    return {
+        key: value
+        for key, value in mapping(config).items()
+        if _is_read(key) and value and not isinstance(value, Placeholder)
+    }
+
+
+def _customized(core: dict[str, Any]) -> dict[str, Any]:
+    customized = dict(mapping(core.get("customize")))
+    for package in mapping(core.get("packages")).values():
+        customized |= mapping(mapping(mapping(package).get("homeassistant")).get("customize"))
+    return customized

@@ -1,0 +1,67 @@
+"""The actions of Home Assistant's own entity domains and helpers, which need no device to be registered."""
+
+from collections.abc import Iterable, Iterator
+from importlib import import_module
+from importlib.util import find_spec
+import logging
+from pathlib import Path
+import re
+from typing import Any
+
+from homeassistant.core import HomeAssistant
+from homeassistant.helpers.entity_component import EntityComponent
+
+from ...engine.model.home import Routine
+from .entities import HELPERS
+
+# Not `notify` or `tts`, under which integrations register actions of their own.
+DOMAINS = frozenset(
+    {
+        *HELPERS,
+        *("alarm_control_panel", "automation", "button", "climate", "cover", "date", "datetime", "fan"),
+        *("humidifier", "lawn_mower", "light", "lock", "media_player", "number", "remote", "scene"),
+        *("script", "select", "siren", "switch", "text", "time", "todo", "vacuum", "valve", "water_heater"),
+        "persistent_notification",
+    }
+)
+_ACTION_KEYS = ("action", "service", "service_template")
+_DESCRIBED = re.compile(r"^(\w+):", re.MULTILINE)
+_LOGGER = logging.getLogger(__name__)
+
+
+def called_domains(routines: Iterable[Routine]) -> set[str]:
+    """Of the actions that are written out, at least as far as their dot."""
+    return {name.partition(".")[0].strip().lower() for each in routines for name in _called(each.config)}
+
+
+def _called(config: Any) -> Iterator[str]:
+    todo = [config]
+    while todo:
+        if isinstance(node := todo.pop(), list):
+            todo += node
+        elif isinstance(node, dict):
+            todo += node.values()
+            yield from (name for key in _ACTION_KEYS if isinstance(name := node.get(key), str))
+
+
+async def async_register(hass: HomeAssistant, domain: str) -> set[str] | None:
+    """Have a domain register its actions. Returns all that it describes, or None if that does not work.
+
+    A few of those, such as `scene.apply`, are registered only later by a platform.
+    """
+    name = f"homeassistant.components.{domain}"
+    try:
+        component = import_module(name)
+        services = import_module(f"{name}.services") if find_spec(f"{name}.services") else component
+        if domain not in HELPERS and (register := getattr(services, "async_setup_services", None)):
+            # The rest of the setup can need a web server.
+            hass.data[getattr(services, "DATA_COMPONENT", domain)] = EntityComponent(_LOGGER, domain, hass)
+            register(hass)
+        else:
+            # Or it would copy its example blueprints there in the background.
+            Path(hass.config.path("blueprints", domain)).mkdir(parents=True, exist_ok=True)
+            await component.async_setup(hass, {"automation": [], "script": {}})
+        described = Path(component.__path__[0], "services.yaml").read_text(encoding="utf-8")
+    except Exception:  # It may lack a package, or another release may set it up differently.
+        return None
+    return {f"{domain}.{action}" for action in _DESCRIBED.findall(described)}

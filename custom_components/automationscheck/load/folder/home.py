@@ -1,0 +1,71 @@
+"""The `Home` of a configuration on disk."""
+
+from dataclasses import dataclass, replace
+from pathlib import Path
+
+from homeassistant.config import YAML_CONFIG_FILE
+from homeassistant.util.yaml import SECRET_YAML
+
+from ...engine.model.home import Home, Skipped
+from ...render.translations import ENGLISH
+from ..ha_internals.yaml_hooks import checked_templates
+from . import complete_lists, configuration, core_settings
+from .automations import RoutineCollector, RoutineSource
+from .entities import DOMAINS, DeclaredEntities
+from .notices import CannotRunError, FilePosition
+from .storage import StorageFolder, scratch_hass
+from .yaml_files import YamlReader
+
+
+@dataclass(frozen=True)
+class LoadedFolder:
+    """A home, and where its parts are written."""
+
+    home: Home
+    sources: dict[str, RoutineSource]
+    """By entity id."""
+    skip_places: tuple[FilePosition | None, ...]
+    """In the order of `home.skipped`."""
+
+
+async def async_load(path: Path, reader: YamlReader, language: str = ENGLISH) -> LoadedFolder:
+    """Raises `CannotRunError`. What was missing is left in `reader.notices`."""
+    file, folder = configuration.find(path)
+    storage = StorageFolder(folder, reader)
+    async with scratch_hass(storage) as hass:
+        reader.has_secrets = (folder / SECRET_YAML).is_file()
+        config = await configuration.async_read(hass, reader, file, folder)
+        routines = RoutineCollector(hass, reader, storage, folder)
+        unloadable = _missing_parts(reader, routines)
+        await routines.async_add_automations(config)
+        await routines.async_add_scripts(config)
+        if not (routines.automations or routines.scripts or routines.skipped or unloadable):
+            raise CannotRunError(FilePosition.at(file), "no automations found")
+        entities = DeclaredEntities(hass, reader, storage, folder)
+        home = await entities.async_describe(config, language)
+        home = replace(
+            home,
+            automations=tuple(routines.automations),
+            scripts=tuple(routines.scripts),
+            skipped=tuple(skip for skip, _ in routines.skipped),
+            temperature_unit=core_settings.temperature_unit(config["homeassistant"], storage),
+            site=core_settings.site(config["homeassistant"], storage),
+            parsed=checked_templates(hass),
+        )
+        all_read = file == folder / YAML_CONFIG_FILE and not reader.incomplete
+        whole = {*DOMAINS, "automation", "script"} - entities.incomplete if all_read else set()
+        inventory = await complete_lists.async_inventory(
+            hass, home, storage, folder, whole, routines.script_keys
+        )
+        home = replace(home, inventory=replace(inventory, dropped=(*unloadable, *inventory.dropped)))
+        reader.note(None, complete_lists.not_judged(home))
+    return LoadedFolder(home, routines.sources, tuple(place for _, place in routines.skipped))
+
+
+def _missing_parts(reader: YamlReader, routines: RoutineCollector) -> list[Skipped]:
+    """A missing secret or file is a fault in a whole folder, and only a notice in a partial checkout."""
+    if reader.has_secrets:
+        return list(map(routines.stand_in_for, reader.missing))
+    for part in reader.missing:
+        reader.note(part.place, part.notice)
+    return []

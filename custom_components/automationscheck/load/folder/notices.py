@@ -1,0 +1,70 @@
+"""Files and lines, and the things said about them."""
+
+from collections.abc import Iterable
+import os
+from pathlib import Path
+from typing import Any, NamedTuple
+
+from ...engine.config.annotations import annotation
+from ...engine.config.tree import parse
+
+
+class FilePosition(NamedTuple):
+    """A file, and a line in it where one is known."""
+
+    file: str
+    line: int | None = None
+
+    @classmethod
+    def at(cls, file: str | Path, line: int | None = None) -> FilePosition:
+        """Name the file from the working directory, as editors and annotations need it."""
+        path, here = Path(os.path.abspath(file)), Path.cwd()
+        return cls((path.relative_to(here) if path.is_relative_to(here) else path).as_posix(), line)
+
+    def __str__(self) -> str:
+        return self.file if self.line is None else f"{self.file}:{self.line}"
+
+
+class Notice(NamedTuple):
+    """Something that was missing or left out, without stopping the check."""
+
+    place: FilePosition | None
+    text: str
+
+
+class CannotRunError(Exception):
+    """The check cannot take place."""
+
+    def __init__(self, place: FilePosition | None, text: str) -> None:
+        super().__init__(text)
+        self.notice = Notice(place, text)
+
+
+def place_of(value: object) -> FilePosition | None:
+    """Where a loaded value was written."""
+    found = annotation(value)
+    if isinstance(value, dict) and (keys := [place for key in value if (place := annotation(key))]):
+        # Packages and blueprints rebuild mappings, and `!include` stamps them with its own line.
+        # Their keys keep the true place.
+        written = keys[0]
+        if found is None or found[0] != written[0]:
+            found = written
+    return FilePosition.at(*found) if found else None
+
+
+def locate(config: Any, path: Iterable[object]) -> FilePosition | None:
+    """The place of the deepest part that can be reached along a path, as a `Location` or an error has it."""
+    place, node = place_of(config), config
+    steps = list(map(str, path))
+    keys = parse(config).keys_of("/".join(steps)) if isinstance(config, dict) else ()
+    for key in keys:
+        if isinstance(node, list) and isinstance(key, int) and key < len(node):
+            node = node[key]
+            place = place_of(node) or place
+        elif isinstance(node, dict) and key in node:
+            place = place_of(next(written for written in node if written == key)) or place
+            node = node[key]
+        else:
+            return place
+    # A single trigger or step that stands for a list of one begins below its key.
+    return (place_of(node) if "".join(steps[-1:]).isdecimal() else None) or place

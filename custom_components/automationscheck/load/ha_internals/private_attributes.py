@@ -1,0 +1,272 @@
+"""Every read of Home Assistant's private attributes. `tests/adapter` fails when a release moves one."""
+
+import asyncio
+from collections.abc import Callable, Iterator
+from contextlib import suppress
+from dataclasses import replace
+from functools import cache, lru_cache, partial
+from types import SimpleNamespace
+from typing import Any
+
+from homeassistant import setup
+from homeassistant.core import HomeAssistant, Service, State
+from homeassistant.helpers import condition, entity_platform, service, trigger
+from homeassistant.helpers.automation import ANY_DEVICE_CLASS
+from homeassistant.helpers.entity import Entity
+from homeassistant.helpers.script import DATA_SCRIPTS, Script, script_stack_cv
+from homeassistant.helpers.template import _ENVIRONMENT, Template
+
+from ...engine.model.home import DomainSpec, PurposeSpec
+
+_PROBE = 255.0
+_TARGET = {"entity_id": ["probe.probe"]}
+# A class that replaces one of these no longer works as its attributes say.
+_MACHINERY = (
+    "async_attach_runner",
+    "count_matches",
+    "_async_check",
+    "_check_all_match_state",
+    "_check_any_match_state",
+)
+
+
+def rejection(entity: Entity) -> str | None:
+    """Why Home Assistant refused an automation or script."""
+    return getattr(entity, "_validation_error", None)
+
+
+def state_template(entity: Entity) -> str | None:
+    """The template that a template entity's state follows at once."""
+    config = getattr(entity, "_config", {})
+    if hasattr(entity, "coordinator") or "delay_on" in config or "delay_off" in config:
+        return None
+    template = config.get("state")
+    return template.template if isinstance(template, Template) else None
+
+
+def wrapped_switch(entity: Entity) -> str | None:
+    """The switch behind a light of the platform `switch`."""
+    return getattr(entity, "_switch_entity_id", None)
+
+
+def blueprint_instance(entity: Entity) -> dict[str, Any] | None:
+    """An automation or script as it was written, if that is with `use_blueprint`. Public since 2026.12."""
+    return getattr(entity, "raw_blueprint_inputs", None) or getattr(entity, "_blueprint_inputs", None)
+
+
+def live_entity(hass: HomeAssistant, domain: str, entity_id: str) -> Entity | None:
+    """The object behind a state, if there is one."""
+    return hass.data.get(entity_platform.DATA_DOMAIN_ENTITIES, {}).get(domain, {}).get(entity_id)
+
+
+def must_be_numeric(sensor: Entity) -> bool:
+    """Whether a sensor refuses to take a state that is no number."""
+    with suppress(Exception):  # It asks the integration's properties.
+        return getattr(sensor, "_numeric_state_expected", False) is True
+    return False
+
+
+def is_stored(entity: Entity, name: str) -> bool:
+    """Whether a property gives a stored value or its domain's default, rather than working one out."""
+    if _is_overridden(type(entity), entity.platform.domain, name):
+        return False
+    # Without stored features, a cover's depend on whether it knows its position.
+    return name != "supported_features" or entity._attr_supported_features is not None
+
+
+@lru_cache(maxsize=1024)
+def _is_overridden(cls: Any, domain: str, name: str) -> bool:
+    owner = next(each for each in cls.__mro__ if name in vars(each)).__module__
+    own = f"homeassistant.components.{domain}"
+    return owner not in (Entity.__module__, own, f"{own}.entity")
+
+
+def entity_action(hass: HomeAssistant, action: Service) -> tuple[str | None, tuple[int, ...]]:
+    """The domain of the entities that an action is registered for, and the features that it requires."""
+    call: Any = action.job.target
+    if not isinstance(call, partial) or call.func not in (
+        service.entity_service_call,
+        service.batched_entity_service_call,
+    ):
+        return None, ()
+    features = tuple(map(int, call.keywords.get("required_features") or ()))
+    entities = call.args[1]
+    if isinstance(entities, partial):
+        return str(entities.args[1]), features
+    by_domain = hass.data.get(entity_platform.DATA_DOMAIN_ENTITIES, {})
+    by_platform = hass.data.get(entity_platform.DATA_DOMAIN_PLATFORM_ENTITIES, {})
+    domains = [domain for domain, each in by_domain.items() if each is entities] or [
+        domain for (domain, _), each in by_platform.items() if each is entities
+    ]
+    return (str(domains[0]) if domains else None), features
+
+
+def template_globals(hass: HomeAssistant) -> set[str]:
+    """The names that the instance's templates can use. None before the first template."""
+    return set(hass.data[_ENVIRONMENT].globals) if _ENVIRONMENT in hass.data else set()
+
+
+def automation_scripts(hass: HomeAssistant) -> list[Script]:
+    """The steps of each automation that was made and not unloaded, whether or not it became an entity."""
+    scripts = (each["instance"] for each in hass.data.get(DATA_SCRIPTS, {}).values())
+    return [script for script in scripts if script.domain == "automation"]
+
+
+def calling_script(hass: HomeAssistant) -> Script | None:
+    """The script, or the automation's steps, from which the present action was called."""
+    scripts = {
+        each["instance"].unique_id: each["instance"] for each in hass.data.get(DATA_SCRIPTS, {}).values()
+    }
+    # The blocks inside a script are on the stack too, but not among the scripts.
+    return next((scripts[each] for each in reversed(script_stack_cv.get() or ()) if each in scripts), None)
+
+
+def integrations_in_setup(hass: HomeAssistant) -> set[str]:
+    """Start-up does not wait for a slow one."""
+    futures = (
+        *hass.data.get(setup._DATA_SETUP, {}).items(),
+        *hass.data.get(setup._DATA_SETUP_DONE, {}).items(),
+    )
+    failed = {domain for domain, future in futures if future.done()}
+    return {domain for domain, _ in futures} - failed - hass.config.components
+
+
+def platforms_in_setup(hass: HomeAssistant) -> Iterator[tuple[entity_platform.EntityPlatform, bool]]:
+    """Each with whether it waits to be tried again. One that has failed or was emptied has no task."""
+    at_work = {
+        task.get_context().get(entity_platform.current_platform) for task in asyncio.all_tasks(hass.loop)
+    }
+    for platforms in hass.data.get(entity_platform.DATA_ENTITY_PLATFORM, {}).values():
+        for platform in platforms:
+            retries = platform._async_cancel_retry_setup is not None
+            if retries or (platform in at_work and not platform._setup_complete):
+                yield platform, retries
+
+
+@cache
+def meaning(cls: Any) -> PurposeSpec | None:
+    """What a purpose-specific trigger or condition class tests, if it tests it the usual way."""
+    specs = getattr(cls, "_domain_specs", None)
+    usual = issubclass(cls, trigger.EntityTriggerBase | condition.EntityConditionBase)
+    if not usual or not specs or _overrides(cls, *_MACHINERY) or (kind := _kind(cls)) is None:
+        return None
+    converter = getattr(cls, "_unit_converter", None)
+    found = PurposeSpec(
+        kind,
+        {domain: _watch(cls, kind, domain, spec) for domain, spec in specs.items()},
+        getattr(cls, "_primary_entities_only", True),
+        converter.convert if converter else None,
+        needs_value=_overrides(cls, "_should_include"),
+        needs_feature=_overrides(cls, "entity_filter"),
+    )
+    if kind != "option":
+        return found
+    for probe in (_with_named_states, _with_defaults):
+        # A class that needs more than a probe gives it can raise anything.
+        with suppress(Exception):
+            if probed := probe(cls, found):
+                return probed
+    return None
+
+
+def _bare(cls: Any) -> Any:
+    return object.__new__(type(cls.__name__, (cls,), {"__del__": lambda _: None}))
+
+
+def _acceptor(cls: Any, options: dict[str, Any]) -> Callable[[State], bool]:
+    """The class's own test of a state, under these options."""
+    instance = _bare(cls)
+    instance.__init__(None, SimpleNamespace(key="", target=_TARGET, options=options))
+    if issubclass(cls, trigger.EntityTriggerBase):
+        return lambda state: instance.is_valid_state(state, lambda *_, **__: None)
+    return lambda state: instance.is_valid_state(state)
+
+
+class _AnyOption(dict[str, Any]):
+    """Notes the options that are asked for. One letter serves both as a text and as a list of texts."""
+
+    def __missing__(self, key: str) -> str:
+        self[key] = "a"
+        return "a"
+
+
+def _with_named_states(cls: Any, found: PurposeSpec) -> PurposeSpec | None:
+    """If it accepts just the value that its one option names."""
+    options = _AnyOption(behavior="any")
+    accepts = _acceptor(cls, options)
+    (option,) = options.keys() - {"behavior"}
+    for domain, watch in found.domains.items():
+        attribute = "event_type" if domain == "event" else watch.attribute
+        named, other = (
+            State(f"{domain}.probe", "on", {attribute: value})
+            if attribute
+            else State(f"{domain}.probe", value)
+            for value in "ab"
+        )
+        if not accepts(named) or accepts(other):
+            return None
+    return replace(found, option=option)
+
+
+def _with_defaults(cls: Any, found: PurposeSpec) -> PurposeSpec | None:
+    """If its options are left alone, it may take any new state of some domains, as of a button."""
+    if not issubclass(cls, trigger.StatelessEntityTriggerBase):
+        return None
+    defaults = cls._schema({"target": _TARGET})["options"]
+    accepts = _acceptor(cls, defaults)
+    domains = {
+        domain: replace(watch, readable=accepts(State(f"{domain}.probe", "a")))
+        for domain, watch in found.domains.items()
+    }
+    readable = any(watch.readable for watch in domains.values())
+    return replace(found, kind="change", domains=domains, fixed=defaults) if readable else None
+
+
+def _overrides(cls: Any, *methods: str) -> bool:
+    """Whether an integration replaced one of the base class's methods."""
+    return any(
+        getattr(cls, method).__module__.startswith(("homeassistant.components", "custom_components"))
+        for method in methods
+        if hasattr(cls, method)
+    )
+
+
+def _states(cls: Any) -> Any:
+    return getattr(cls, "_to_states", None) or getattr(cls, "_states", None)
+
+
+def _kind(cls: Any) -> str | None:
+    if all(hasattr(spec, "target_value") for spec in cls._domain_specs.values()):
+        return "states"
+    if _overrides(cls, "is_valid_transition"):
+        return None
+    if _overrides(cls, "__init__"):
+        return None if hasattr(cls, "_valid_unit") else "option"
+    if _overrides(cls, "is_valid_state"):
+        return None
+    if issubclass(cls, trigger.EntityNumericalStateCrossedThresholdTriggerBase):
+        return "crossing"
+    if issubclass(cls, trigger.EntityNumericalStateTriggerBase | condition.EntityNumericalConditionBase):
+        return "number"
+    if _overrides(cls, "_get_tracked_value"):
+        return None
+    if hasattr(cls, "_from_state"):
+        return "leaves"
+    return "states" if _states(cls) else "change"
+
+
+def _watch(cls: Any, kind: str, domain: str, spec: Any) -> DomainSpec:
+    states = {spec.target_value} if hasattr(spec, "target_value") else _states(cls)
+    from_states = {cls._from_state} if kind == "leaves" else getattr(cls, "_from_states", None)
+    scale = 1.0
+    if kind in ("number", "crossing") and _overrides(cls, "_get_tracked_value"):
+        # Brightness and volume are compared in percent: ask the class for the factor.
+        probe = State(f"{domain}.probe", "on", {spec.value_source: _PROBE})
+        scale = _bare(cls)._get_tracked_value(probe) / _PROBE
+    return DomainSpec(
+        spec.value_source,
+        None if spec.device_class is ANY_DEVICE_CLASS else frozenset({spec.device_class}),
+        frozenset(states) if states else None,
+        frozenset(from_states) if from_states else None,
+        scale,
+    )

@@ -1,0 +1,202 @@
+"""Home Assistant's traces of runs.
+
+Its public functions restore stored traces and copy each one that they list, which is too much for every run.
+`tests/watch` fails when a release moves what is used here instead.
+"""
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+from datetime import datetime
+from typing import Any, NamedTuple
+
+from homeassistant.components.trace.const import DATA_TRACE
+from homeassistant.components.trace.models import ActionTrace, BaseTrace
+from homeassistant.core import HomeAssistant, callback
+from homeassistant.helpers import entity_registry as er
+from homeassistant.util import dt as dt_util
+
+from ...engine.config.annotations import has_secret_id
+from ...engine.config.nodes import Config
+from ...engine.model.home import Routine
+
+DROPPED = ("disallowed_recursion_detected", "failed_max_runs", "failed_single")
+UNMET = "failed_conditions"
+
+
+class TraceStep(NamedTuple):
+    """One time that a run got to a condition or step."""
+
+    path: str
+    """As traces write it."""
+    time: float
+    result: Mapping[str, Any]
+    error: str | None
+    child: tuple[str, str] | None
+    """The key and run id of the trace that it started."""
+
+    @property
+    def waits(self) -> bool:
+        """Whether it is a delay or a wait."""
+        return "delay" in self.result or "wait" in self.result
+
+    @property
+    def is_waiting(self) -> bool:
+        """Whether it is one that has not ended."""
+        if wait := self.result.get("wait"):
+            return not wait.get("completed") and wait.get("remaining") != 0
+        return self.waits and not self.result.get("done")
+
+
+@dataclass(frozen=True, slots=True)
+class RunTrace:
+    """All that a trace tells."""
+
+    run_id: str
+    context_id: str
+    start: float
+    config: Config
+    execution: str | None
+    """Home Assistant's word for how it ended."""
+    running: bool
+    error: str | None
+    trigger: Mapping[str, Any]
+    """The run's variable of that name."""
+    steps: list[TraceStep]
+    """In the order in which they began."""
+
+    @property
+    def failed_step(self) -> TraceStep | None:
+        """The innermost with the run's error, which each step round it has too."""
+        failed = [step for step in self.steps if step.error and self.error in (step.error, "")]
+        return failed[-1] if failed else None
+
+
+class RunEnding(NamedTuple):
+    """How a run ended."""
+
+    time: float
+    execution: str | None
+    error: BaseException | None
+
+
+@callback
+def async_live_routine(hass: HomeAssistant, entity_id: str) -> Routine | None:
+    """An automation or script as it is loaded now, which can be newer than the latest check."""
+    component = hass.data.get(entity_id.partition(".")[0])
+    entity: Any = component.get_entity(entity_id) if component else None
+    if entity is None or getattr(entity, "raw_config", None) is None:
+        return None
+    return Routine(
+        entity_id,
+        str(entity.name),
+        entity.unique_id,
+        entity.raw_config,
+        secret_id=has_secret_id(entity.raw_config),
+    )
+
+
+@callback
+def async_routine_by_key(hass: HomeAssistant, key: str) -> Routine | None:
+    """The same by `Routine.key`."""
+    domain, has_id, config_id = key.partition(":")
+    entity_id = er.async_get(hass).async_get_entity_id(domain, domain, config_id) if has_id else key
+    return async_live_routine(hass, entity_id) if entity_id else None
+
+
+def key_of(trace: BaseTrace) -> str:
+    """The `Routine.key` of what it traces."""
+    return trace.key.replace(".", ":", 1)
+
+
+@callback
+def async_traces(hass: HomeAssistant, routine: Routine) -> list[BaseTrace]:
+    """Oldest first. An automation without an id has none."""
+    bucket = hass.data.get(DATA_TRACE, {}).get(routine.key.replace(":", ".", 1))
+    return list(bucket.runs.values()) if bucket and routine.config_id is not None else []
+
+
+@callback
+def async_all_went_well(hass: HomeAssistant, entity_id: str) -> bool:
+    """Whether no trace that is kept shows an error or a dropped run. It is asked often, and so is direct."""
+    domain = entity_id.partition(".")[0]
+    entity = hass.data[domain].get_entity(entity_id)
+    bucket = entity and hass.data[DATA_TRACE].get(f"{domain}.{entity.unique_id}")
+    for trace in bucket.runs.values() if bucket else ():
+        if isinstance(trace, ActionTrace) and (_error(trace) or trace._script_execution in DROPPED):
+            return False
+    return True
+
+
+@callback
+def async_trace(hass: HomeAssistant, entity_id: str, context_id: str) -> BaseTrace | None:
+    """Of one run, while Home Assistant keeps it."""
+    routine = async_live_routine(hass, entity_id)
+    traces = async_traces(hass, routine) if routine else []
+    return next((trace for trace in reversed(traces) if trace.context.id == context_id), None)
+
+
+@callback
+def async_traced(hass: HomeAssistant) -> dict[str, BaseTrace]:
+    """By context id. A script shares its caller's context, and gives way to it."""
+    traces = [each for bucket in hass.data.get(DATA_TRACE, {}).values() for each in bucket.runs.values()]
+    return {each.context.id: each for each in sorted(traces, key=lambda trace: trace.key, reverse=True)}
+
+
+@callback
+def async_child(hass: HomeAssistant, step: TraceStep) -> BaseTrace | None:
+    """The trace that a step started, while Home Assistant keeps it."""
+    if step.child is None or (bucket := hass.data[DATA_TRACE].get(step.child[0])) is None:
+        return None
+    return bucket.runs.get(step.child[1])
+
+
+def ending(trace: BaseTrace) -> RunEnding | None:
+    """None while it runs, and for one from before a restart."""
+    if not isinstance(trace, ActionTrace) or trace._timestamp_finish is None:
+        return None
+    return RunEnding(trace._timestamp_finish.timestamp(), trace._script_execution, _error(trace))
+
+
+def _error(trace: ActionTrace) -> BaseException | None:
+    """A delay or a repeat that cannot be worked out aborts the run, and only its step has the error."""
+    if trace._error or trace._script_execution != "aborted":
+        return trace._error
+    steps = [each[-1] for each in (trace._trace or {}).values()]
+    error = next((step._error for step in reversed(steps) if step.path.count("/") == 1), None)
+    meant = isinstance(error, TimeoutError) or any("stop" in (step._result or ()) for step in steps)
+    return None if meant else error
+
+
+def account(trace: BaseTrace) -> RunTrace:
+    """In one from before a restart, times are texts and states are mappings."""
+    told = trace.as_extended_dict()
+    elements = [element for each in told["trace"].values() for element in each]
+    first = elements[0] if elements and elements[0]["path"].startswith("trigger") else {}
+    steps = [_traced(element) for element in elements if element is not first]
+    error = _error(trace) if isinstance(trace, ActionTrace) else None
+    return RunTrace(
+        trace.run_id,
+        trace.context.id,
+        _timestamp(told["timestamp"]["start"]),
+        told["config"] or {},
+        told["script_execution"],
+        told["state"] == "running",
+        told.get("error") if error is None else str(error),
+        first.get("changed_variables", {}).get("trigger") or {},
+        sorted(steps, key=lambda step: step.time),
+    )
+
+
+def _traced(element: Mapping[str, Any]) -> TraceStep:
+    child = element.get("child_id")
+    return TraceStep(
+        element["path"],
+        _timestamp(element["timestamp"]),
+        element.get("result", {}),
+        element.get("error"),
+        (f"{child['domain']}.{child['item_id']}", child["run_id"]) if child else None,
+    )
+
+
+def _timestamp(time: datetime | str) -> float:
+    return (dt_util.parse_datetime(time, raise_on_error=True) if isinstance(time, str) else time).timestamp()

@@ -1,0 +1,60 @@
+"""What watching needs to know from the latest check."""
+
+from functools import cached_property
+
+from ..engine.config.entity_ids import entity_ids_in_code, entity_ids_in_text
+from ..engine.model.behaviour import Behaviour
+from ..engine.model.catalog import Catalog, closure
+from ..engine.model.findings import Report
+from ..engine.model.home import Home, Routine
+
+
+def entity_in(source: str | None) -> str | None:
+    """The entity in the description of a trigger, such as "state of light.hall"."""
+    found = entity_ids_in_text(source or "")
+    return found[0] if found and not (source or "").startswith(("event ", "mqtt ")) else None
+
+
+class CheckResult:
+    """Making one blocks. Afterwards it is for the event loop alone."""
+
+    def __init__(self, home: Home, report: Report) -> None:
+        self.home, self.report, self.catalog = home, report, Catalog(home)
+        self.commanded = {
+            entity_id
+            for behaviour in report.behaviours
+            for effect in behaviour.effects
+            for entity_id in (effect.entity, effect.through, effect.stand_in)
+            if entity_id
+        }
+        self.unresolved = {each.routine.entity_id for each in report.behaviours if each.unresolved}
+        """The automations and scripts that may command others too."""
+
+    @cached_property
+    def suspects(self) -> set[tuple[str, str]]:
+        """The kinds of mark that would confirm a finding, each with the key of an automation or script."""
+        return {
+            (confirmation.kind, routine.key)
+            for finding in self.report.findings
+            if (confirmation := self.report.confirmations.get(finding.type))
+            for routine in finding.sources
+        }
+
+    @cached_property
+    def _behaviours(self) -> dict[str, Behaviour]:
+        return {each.routine.key: each for each in self.report.behaviours}
+
+    def behaviour(self, routine: Routine | None) -> Behaviour | None:
+        """None if it was not read, or has been edited since."""
+        found = self._behaviours.get(routine.key) if routine else None
+        return found if found and routine and found.routine.config is routine.config else None
+
+    def roots(self, entity_id: str) -> set[str]:
+        """The entity, and those that it follows at once as a group, a template or a stand-in."""
+
+        def followed(each: str) -> list[str]:
+            entity = self.catalog[each]
+            switch = [entity.stand_in.switch] if entity.stand_in else []
+            return [*entity.members, *entity_ids_in_code(entity.template or ""), *switch]
+
+        return set(closure([entity_id], followed))

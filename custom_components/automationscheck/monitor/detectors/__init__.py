@@ -1,0 +1,1 @@
+"""Detects faults in real runs: conflicts, loops, reversals and errors."""

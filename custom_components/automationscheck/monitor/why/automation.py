@@ -1,0 +1,131 @@
+"""Whether an automation or script ran, and why not."""
+
+from collections.abc import Iterator
+from math import inf
+
+from homeassistant.const import STATE_OFF, STATE_UNAVAILABLE
+from homeassistant.core import HomeAssistant, State
+
+from ...engine.logic.formulas import STATE, Var
+from ...engine.logic.values import NUMBERS, Values, canonical, is_number, span
+from ...engine.model.behaviour import Firing
+from ...engine.model.home import Routine
+from ...engine.model.messages import Text, Value, text
+from ...load.live.traces import RunTrace, account, async_traces
+from ..check_result import CheckResult
+from ..journal import Journal, JournalRun
+from .entity import MAX_EVENTS
+from .model import WhyAnswer, WhyEvent, instant
+from .run_outcome import RunOutcome, TraceReader
+from .run_trigger import start_of
+
+_KEPT_BY_DEFAULT = 5
+
+
+class RoutineQuestion:
+    """One question."""
+
+    def __init__(
+        self, hass: HomeAssistant, check_result: CheckResult, journal: Journal, routine: Routine
+    ) -> None:
+        self._hass, self._outlook, self._journal, self._routine = hass, check_result, journal, routine
+        self._behaviour = check_result.behaviour(routine)
+
+    def answer(self, at: float, watched_since: float | None) -> WhyAnswer:
+        """Only a trace tells how a run went, so one without is given only where there are none at all."""
+        routine, state = self._routine, self._hass.states.get(self._routine.entity_id)
+        traces = async_traces(self._hass, routine)
+        if traces:
+            every = [self._traced(account(trace), trace.context.parent_id) for trace in traces]
+        else:
+            every = list(map(self._watched, self._journal.recent.get(routine.entity_id, ())))
+        happenings = sorted(every, key=lambda each: each.time)[::-1]
+        happenings = [each for each in happenings if each.time <= at][:MAX_EVENTS]
+        room = (routine.config.get("trace") or {}).get("stored_traces", _KEPT_BY_DEFAULT)
+        untraced = routine.config_id is None or not room
+        loaded = state.last_changed_timestamp if state and not routine.is_script else watched_since or 0
+        times = [each.time for each in every]
+        if untraced:
+            full, loaded = len(every) >= self._journal.runs_each, max(loaded, watched_since or at)
+        else:
+            full = len(every) >= int(room)
+        since = min(times) if full else min([loaded, *times])
+        remarks = list(self._remarks(state, at, since, ran=bool(happenings), untraced=untraced))
+        return WhyAnswer(happenings, min(since, at) if not every else since, remarks, [routine])
+
+    def _remarks(
+        self, state: State | None, at: float, since: float, *, ran: bool, untraced: bool
+    ) -> Iterator[Text]:
+        routine = self._routine
+        if state is None or state.state == STATE_UNAVAILABLE:
+            yield text("why_not_loaded")
+            return
+        off = not routine.is_script and state.state == STATE_OFF and state.last_changed_timestamp <= at
+        if off:
+            yield text("why_off", when=instant(state.last_changed_timestamp))
+        elif ran or since > at or untraced:
+            yield text("why_since", when=instant(since))
+        else:
+            yield text("why_never_called" if routine.is_script else "why_no_trigger", when=instant(since))
+        if not routine.is_script and since <= at < state.last_changed_timestamp:
+            yield text("why_switched_later", when=instant(state.last_changed_timestamp))
+        if not off:
+            yield from filter(None, (self._past_threshold(each, at) for each in self._firings))
+        if untraced:
+            yield text("why_untraced")
+
+    @property
+    def _firings(self) -> tuple[Firing, ...]:
+        return self._behaviour.firings if self._behaviour else ()
+
+    def _traced(self, told: RunTrace, cause: str | None) -> WhyEvent:
+        run = JournalRun(
+            told.context_id, self._routine.entity_id, told.start, told.trigger.get("description"), cause
+        )
+        outcome = TraceReader(self._routine, told, self._outlook.catalog).outcome()
+        return self._happening(run, told, outcome)._replace(trace=(self._routine, told.run_id))
+
+    def _watched(self, run: JournalRun) -> WhyEvent:
+        return self._happening(run, None, RunOutcome("ran", None, [text("why_began")]))
+
+    def _happening(self, run: JournalRun, told: RunTrace | None, outcome: RunOutcome) -> WhyEvent:
+        current = told is None or told.config == self._routine.config
+        start = start_of(run, told, self._behaviour if current else None, self._journal)
+        when = instant(run.time)
+        if start.change and not (start.firing and start.firing.hold):
+            lead = text("why_run_when", when=when, change=start.change)
+        elif start.firing:
+            lead = text("why_run_by", when=when, number=start.firing.index + 1, trigger=start.firing)
+        else:
+            lead = text("why_run_by_action" if start.by_hand else "why_run", when=when)
+        keys = {"outcome": outcome.name, "path": outcome.path}
+        return WhyEvent(run.time, [lead, *outcome.sentences], keys, [self._routine])
+
+    def _past_threshold(self, firing: Firing, at: float) -> Text | None:
+        """A threshold fires only when it is crossed."""
+        state = self._hass.states.get(firing.subject or "")
+        if state is None or state.last_changed_timestamp > at or (inside := self._range(firing)) is None:
+            return None
+        var = Var(state.entity_id, firing.attribute or STATE)
+        value = canonical(state.attributes.get(var.attribute) if var.attribute else state.state)
+        if not is_number(value) or value not in inside:
+            return None
+        return text(
+            "why_past_threshold", number=firing.index + 1, trigger=firing, what=var, value=Value(var, value)
+        )
+
+    def _range(self, firing: Firing) -> Values | None:
+        if firing.kind != "numeric_state":
+            meaning = self._outlook.catalog.meaning("trigger", firing.kind)
+            crossing = meaning and meaning.kind == "crossing" and NUMBERS & ~firing.accepts
+            return firing.accepts if crossing else None
+        if firing.settings.get("value_template"):
+            return None
+        bounds = {}
+        for key, name in (("above", "low"), ("below", "high")):
+            if (given := firing.settings.get(key)) is not None:
+                held = self._hass.states.get(given) if isinstance(given, str) else None
+                if not is_number(bound := canonical(held.state if held else given)):
+                    return None
+                bounds[name] = bound
+        return span(bounds.get("low", -inf), bounds.get("high", inf))

@@ -1,0 +1,133 @@
+"""How one run went, from its trace."""
+
+from collections.abc import Iterator
+from typing import NamedTuple
+
+from ...engine.config.nodes import Node
+from ...engine.config.trace_paths import node_at
+from ...engine.config.tree import parse
+from ...engine.logic.formulas import STATE, Var
+from ...engine.model.behaviour import WrittenConditions
+from ...engine.model.catalog import Catalog
+from ...engine.model.home import Routine
+from ...engine.model.location import Location
+from ...engine.model.messages import Argument, RunError, Text, Value, listing, text
+from ...load.live.traces import DROPPED, UNMET, RunTrace, TraceStep
+from ...redaction.patterns import is_sensitive
+
+_DEEDS = ("event", "params", "scene")
+
+
+class RunOutcome(NamedTuple):
+    """Its name is public."""
+
+    name: str
+    path: str | None
+    sentences: list[Text]
+
+
+class TraceReader:
+    """Of one trace. One from before an edit is not quoted, since what was secret in it is not known."""
+
+    def __init__(self, routine: Routine, told: RunTrace, catalog: Catalog) -> None:
+        self._routine, self._told, self._catalog = routine, told, catalog
+        self._current = told.config == routine.config
+        self._root = parse(routine.config if self._current else told.config)
+
+    def outcome(self) -> RunOutcome:
+        """What became of the run."""
+        found = self._outcome()
+        return found if self._current else found._replace(sentences=[*found.sentences, text("why_edited")])
+
+    def _outcome(self) -> RunOutcome:
+        told = self._told
+        last = told.steps[-1] if told.steps else None
+        # In `parallel`, the step that began last need not be the one that holds or ends the run.
+        waiting = next((step for step in reversed(told.steps) if step.is_waiting), last)
+        if told.running:
+            return self._at("running", waiting, "why_running")
+        if told.execution in DROPPED:
+            return RunOutcome("dropped", None, [text(f"why_{told.execution}")])
+        if told.error is not None:
+            return self._error(told.failed_step, told.error)
+        if last is None or waiting is None:
+            return RunOutcome("stopped" if told.execution == "cancelled" else "ran", None, [text("why_ran")])
+        for step in told.steps:
+            if "stop" in step.result:
+                return self._at("error" if step.result.get("error") else "stopped", step, "why_stop_step")
+            if step.result.get("timeout"):
+                return self._at("stopped", step, "why_timed_out")
+        # A run that is stopped inside its last step can count as finished.
+        if told.execution in ("cancelled", None) or waiting.is_waiting:
+            return self._at("stopped", waiting, "why_cancelled")
+        if told.execution == "aborted" and last.error and last.result.get("result") is not False:
+            return self._error(last, last.error)
+        if told.execution in (UNMET, "aborted"):
+            return self._condition()
+        refused = [step for step in told.steps if step.result.get("result") is False]
+        acted = any(key in step.result for step in told.steps for key in _DEEDS)
+        if refused and not acted and all(self._node(step).kind != "device" for step in told.steps):
+            return RunOutcome("ran", None, [text("why_ran_idle"), *self._unmet(refused[-1])])
+        excused = (
+            step for step in told.steps if step.error and self._node(step).config.get("continue_on_error")
+        )
+        nodes = dict.fromkeys(map(self._node, excused))
+        return RunOutcome(
+            "ran", None, [text("why_ran"), *(text("why_excused", place=self._place(each)) for each in nodes)]
+        )
+
+    def _node(self, step: TraceStep) -> Node:
+        return node_at(self._root, step.path)
+
+    def _place(self, node: Node | None) -> Argument:
+        return Location(self._routine, node.path) if node and node.path else text("why_its_start")
+
+    def _at(self, name: str, step: TraceStep | None, key: str) -> RunOutcome:
+        node = self._node(step) if step else None
+        return RunOutcome(name, node.path if node else None, [text(key, place=self._place(node))])
+
+    def _error(self, step: TraceStep | None, message: str) -> RunOutcome:
+        node = self._node(step) if step else None
+        quotable = self._current and not is_sensitive(str((node or self._root).config))
+        error = RunError("", message if quotable else "")
+        return RunOutcome(
+            "error", node.path if node else None, [text("why_error", place=self._place(node), error=error)]
+        )
+
+    def _condition(self) -> RunOutcome:
+        """The outermost that failed last is the one that stopped the run."""
+        steps = self._told.steps
+        failed = [step for step in steps if step.result.get("result") is False or step.error]
+        if not failed:
+            return RunOutcome("condition", None, [text("why_condition", place=self._place(None))])
+        around = (step for step in failed if f"{steps[-1].path}/".startswith(f"{step.path}/"))
+        step = next((each for each in around if self._node(each).role == "condition"), failed[-1])
+        node = self._node(step)
+        sentences = [text("why_condition", place=self._place(node)), *self._unmet(step)]
+        return RunOutcome("condition", node.path, sentences)
+
+    def _unmet(self, step: TraceStep) -> Iterator[Text]:
+        """What the condition asks for, and what it found."""
+        if not self._current or (node := self._node(step)).role != "condition":
+            return
+        yield text("why_needs", condition=WrittenConditions(self._routine, (node,)))
+        scope = step.path.partition("/entity_id/")[0]
+        inner = [each for each in self._told.steps if f"{each.path}/".startswith(f"{scope}/")]
+        if found := [value for each in inner if (value := self._found(each))]:
+            yield text("why_found", values=listing(found))
+        elif error := next(filter(None, (each.error for each in inner)), None):
+            yield text("why_untestable", error=RunError("", "" if is_sensitive(str(node.config)) else error))
+
+    def _found(self, step: TraceStep) -> Text | None:
+        node = self._node(step)
+        entity_ids = self._catalog.entity_ids(node.config.get("entity_id"))
+        _, listed, position = step.path.rpartition("/entity_id/")
+        index = int(position) if listed and position.isdecimal() else 0
+        if "state" not in step.result or index >= len(entity_ids):
+            return None
+        var = Var(entity_ids[index], node.config.get("attribute") or STATE)
+        if "value_template" in node.config:
+            told = not is_sensitive(str(node.config))
+            return text("why_gave", value=str(step.result["state"])) if told else None
+        key = "why_was_briefly" if "duration" in step.result and not step.result.get("result") else "why_was"
+        return text(key, what=var, value=Value(var, step.result["state"]))

@@ -1,0 +1,92 @@
+"""What started a run."""
+
+from collections.abc import Mapping
+from typing import Any, NamedTuple
+
+from homeassistant.core import State
+
+from ...engine.logic.formulas import Var
+from ...engine.model.behaviour import Behaviour, Firing
+from ...engine.model.messages import NamedTarget, Text, Value, quoted, text
+from ...load.live.traces import RunTrace
+from ..check_result import entity_in
+from ..journal import Journal, JournalRun
+
+
+class RunTrigger(NamedTuple):
+    """All of it may be unknown."""
+
+    change: Text | None = None
+    """Such as "Front door changed to Open"."""
+    firing: Firing | None = None
+    entity_id: str | None = None
+    user_id: str | None = None
+    state: str | None = None
+    """That the entity changed to."""
+    by_hand: bool = False
+    """Whether it was run by an action, with no trigger."""
+
+    def sentence(self, run: JournalRun) -> Text | None:
+        """Says it of that run's automation."""
+        who = quoted(NamedTarget(run.entity_id))
+        if self.by_hand:
+            return text("why_started_by_action", routine=who)
+        if self.change and not (self.firing and self.firing.hold):
+            return text("why_started_when", routine=who, change=self.change)
+        if self.firing:
+            return text("why_started_by", routine=who, number=self.firing.index + 1, trigger=self.firing)
+        return None
+
+
+def start_of(
+    run: JournalRun, told: RunTrace | None, behaviour: Behaviour | None, journal: Journal
+) -> RunTrigger:
+    """From the trace while that is kept, and otherwise from the trigger's description."""
+    if run.entity_id.startswith("script."):
+        return RunTrigger(user_id=run.user_id)
+    trigger: Mapping[str, Any] = told.trigger if told else {}
+    entity_id = entity_in(run.source) or _entity_of(trigger)
+    firings = [
+        firing
+        for firing in (behaviour.firings if behaviour else ())
+        if str(firing.index) == str(trigger.get("idx", firing.index)) and firing.subject in (entity_id, None)
+    ]
+    if not told:
+        firings = [firing for firing in firings if firing.subject == entity_id]
+    firing = firings[0] if len({each.index for each in firings}) == 1 else None
+    if (state := _as_state(trigger.get("to_state"))) is not None:
+        before = _as_state(trigger.get("from_state"))
+        moved = before is None or before.state != state.state
+        return _changed(firing, state.entity_id, state.state if moved else None, state.context.user_id)
+    if entity_id and not (run.source or "").startswith("time"):
+        earlier = (
+            each for each in reversed(journal.changes.get(entity_id, ())) if each.context_id == run.cause
+        )
+        if (known := next((each for each in earlier if each.time <= run.time), None)) is not None:
+            return _changed(firing, entity_id, None if known.attribute else known.state, known.user_id)
+        only = firing.states[0] if firing and len(firing.states) == 1 and not firing.attribute else None
+        return _changed(firing, entity_id, only, None)
+    # The trace of a run whose variables failed has no trigger at all.
+    if run.source is None and not trigger.get("platform") and (trigger or not told):
+        users = (call.context.user_id for call in journal.calls if call.context.id == run.cause)
+        return RunTrigger(user_id=next(users, None), by_hand=True)
+    context = getattr(trigger.get("event"), "context", None)
+    return RunTrigger(firing=firing, user_id=context.user_id if context else None)
+
+
+def _entity_of(trigger: Mapping[str, Any]) -> str | None:
+    entity_id = trigger.get("entity_id")
+    return entity_id if isinstance(entity_id, str) else None
+
+
+def _as_state(value: Any) -> State | None:
+    return State.from_dict(value) if isinstance(value, dict) else value
+
+
+def _changed(firing: Firing | None, entity_id: str, state: str | None, user_id: str | None) -> RunTrigger:
+    # The state of a button or an event is only the time of its last use.
+    if state is None or entity_id.startswith(("button.", "event.", "input_button.", "scene.")):
+        change = text("why_changed", entity=NamedTarget(entity_id))
+    else:
+        change = text("why_changed_to", entity=NamedTarget(entity_id), value=Value(Var(entity_id), state))
+    return RunTrigger(change, firing, entity_id, user_id, state)

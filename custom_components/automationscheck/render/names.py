@@ -1,0 +1,105 @@
+"""What things are called in the interface, and where their editors are."""
+
+from collections import Counter
+from functools import cached_property
+from urllib.parse import quote
+
+from homeassistant.util import slugify
+
+from ..engine.config.annotations import has_secret_id
+from ..engine.domains.states import domain_of
+from ..engine.model.catalog import Catalog
+from ..engine.model.home import Home, Routine
+from ..engine.model.messages import NamedTarget
+from .rich_text import Span, Spans, one_line
+
+_EDITED = ("automation", "scene", "script")
+_PAGES = {"area_id": "/config/areas/area/", "device_id": "/config/devices/device/"}
+
+
+class DisplayNames:
+    """The names of one home."""
+
+    def __init__(self, home: Home) -> None:
+        self.home, self.catalog = home, Catalog(home)
+        self._shown: dict[NamedTarget, Spans] = {}
+        self._dropped = {each.entity_id: each for skip in home.inventory.dropped if (each := skip.dropped)}
+
+    @property
+    def vocabulary(self) -> tuple[object, ...]:
+        """Equal for two homes in which all is called the same."""
+        home = self.home
+        return home.entities, home.names, home.terms, home.temperature_unit
+
+    def prepare(self, alike: DisplayNames) -> None:
+        """Count the names now, not on first use. `alike` has the same vocabulary, and may have counted it."""
+        self._ambiguous = alike._ambiguous
+
+    def name(self, named: NamedTarget) -> str | None:
+        """None if it has none."""
+        if named.key != "entity_id":
+            return self.home.names.get((named.key, named.id))
+        routine = self.catalog.routine(named.id) or self._dropped.get(named.id)
+        return (routine.name if routine else str(self.catalog[named.id].name or "")).strip() or None
+
+    def shown(self, named: NamedTarget) -> Spans:
+        """Its name and link, with its id only if something else that could be meant has the same name."""
+        if named not in self._shown:
+            name = self.name(named)
+            spans = self._shown[named] = [Span(one_line(name or named.id), self.link(named))]
+            if name and self._place(named) in self._ambiguous:
+                spans.append(Span(f" ({named.id})"))
+        return self._shown[named]
+
+    def raw(self, named: NamedTarget) -> str:
+        """Its id, after its name if that adds anything."""
+        name, object_id = self.name(named), named.id.partition(".")[2]
+        same = not name or name.lower().replace(" ", "_") == object_id or slugify(name) == object_id
+        return named.id if same else one_line(f"{name} ({named.id})")
+
+    @cached_property
+    def _ambiguous(self) -> set[tuple[str, str]]:
+        home = self.home
+        names = {entity_id: entity.name for entity_id, entity in home.entities.items()}
+        names |= {routine.entity_id: routine.name for routine in (*home.automations, *home.scripts)}
+        uses = Counter((_kind(entity_id), _folded(name)) for entity_id, name in names.items() if name)
+        uses.update((key, _folded(name)) for (key, _), name in home.names.items())
+        return {place for place, count in uses.items() if count > 1}
+
+    def _place(self, named: NamedTarget) -> tuple[str, str]:
+        return _kind(named.id) if named.key == "entity_id" else named.key, _folded(self.name(named))
+
+    @cached_property
+    def _skipped_secret_ids(self) -> set[str | None]:
+        return {skip.entity_id for skip in self.home.skipped if has_secret_id(skip.config)}
+
+    def link(self, named: NamedTarget) -> str | None:
+        """The address of its editor or page."""
+        if named.key != "entity_id":
+            return _PAGES[named.key] + quote(named.id, safe="") if named.key in _PAGES else None
+        if (domain := domain_of(named.id)) not in _EDITED:
+            return None
+        routine = self.catalog.routine(named.id)
+        key = routine.config_id if routine else self.catalog[named.id].editor_id
+        if key is not None and not (routine.secret_id if routine else named.id in self._skipped_secret_ids):
+            return f"/config/{domain}/edit/{quote(key, safe='')}"
+        # Without an id that can be shown, an automation can be shown but not edited.
+        shown = domain == "automation" and (routine or self.catalog.knows(named.id))
+        return f"/config/automation/show/{named.id}" if shown else None
+
+
+def trace_link(routine: Routine, run_id: str) -> str | None:
+    """The address of one run's trace. None if it would give a secret id away."""
+    if routine.secret_id:
+        return None
+    domain, key = domain_of(routine.entity_id), quote(routine.config_id or "", safe="")
+    return f"/config/{domain}/trace/{key}?run_id={quote(run_id, safe='')}"
+
+
+def _kind(entity_id: str) -> str:
+    """A sentence tells an automation, a script and a scene from each other and from the rest."""
+    return domain if (domain := domain_of(entity_id)) in _EDITED else "entity"
+
+
+def _folded(name: object) -> str:
+    return " ".join(str(name).casefold().split())

@@ -1,0 +1,32 @@
+"""The one catalogue of texts: `translations/<language>.json`, which Home Assistant reads too."""
+
+from collections.abc import Mapping
+from functools import cache
+import json
+from pathlib import Path
+
+FOLDER = Path(__file__).parent.with_name("translations")
+ENGLISH = "en"
+
+type Translations = Mapping[str, str]
+"""The section `common`, and each type's repair title as `title_<type>`."""
+
+
+@cache
+def languages() -> tuple[str, ...]:
+    """Those that have a catalogue. This blocks on first use."""
+    return tuple(sorted(file.stem for file in FOLDER.glob("*.json")))
+
+
+@cache
+def catalogue(language: str) -> Translations:
+    """English stands in for a language that has none. This blocks on first use."""
+    file = FOLDER / f"{spoken(language)}.json"
+    texts = json.loads(file.read_text(encoding="utf-8"))
+    titles = {f"title_{kind}": issue["title"] for kind, issue in texts["issues"].items()}
+    return {**texts["common"], **titles}
+
+
+def spoken(language: str) -> str:
+    """The language in which a user of this one gets our texts."""
+    return language if language in languages() else ENGLISH

@@ -1,0 +1,200 @@
+"""Notices the changes that can alter a finding, and none of a home's everyday activity."""
+
+from collections.abc import Container, Hashable, Mapping
+from typing import Any
+
+from homeassistant.config_entries import SIGNAL_CONFIG_ENTRY_CHANGED, ConfigEntry, ConfigEntryChange
+from homeassistant.const import (
+    ATTR_RESTORED,
+    EVENT_CORE_CONFIG_UPDATE,
+    MATCH_ALL,
+    STATE_OFF,
+    STATE_ON,
+    STATE_UNAVAILABLE,
+)
+from homeassistant.core import CALLBACK_TYPE, Event, EventStateChangedData, HomeAssistant, State, callback
+from homeassistant.helpers import (
+    area_registry as ar,
+    device_registry as dr,
+    entity_registry as er,
+    floor_registry as fr,
+    label_registry as lr,
+)
+from homeassistant.helpers.dispatcher import async_dispatcher_connect
+from homeassistant.helpers.event import async_track_state_added_domain, async_track_state_change_event
+from homeassistant.util.event_type import EventType
+
+from ..engine.model.findings import Report
+from ..engine.model.home import Home
+from ..load.entities import describe
+from ..load.pacing import paced
+from ..load.snapshot import SnapshotCache
+from .entity_listener import EntityListener
+from .grace_periods import GracePeriods
+from .schedule import CheckSchedule
+
+_EDITS: tuple[EventType[Any] | str, ...] = (
+    "automation_reloaded",
+    "event_template_reloaded",
+    "scene_reloaded",
+    EVENT_CORE_CONFIG_UPDATE,
+)
+_EVENTS: tuple[EventType[Any], ...] = (
+    ar.EVENT_AREA_REGISTRY_UPDATED,
+    fr.EVENT_FLOOR_REGISTRY_UPDATED,
+    lr.EVENT_LABEL_REGISTRY_UPDATED,
+)
+_REGISTRY_EVENTS: tuple[EventType[Any], ...] = (
+    dr.EVENT_DEVICE_REGISTRY_UPDATED,
+    er.EVENT_ENTITY_REGISTRY_UPDATED,
+)
+# Integrations rewrite these registry fields as they run. A select's options are read from its state.
+_IDLE_FIELDS = frozenset(
+    {
+        "capabilities",
+        "configuration_url",
+        "connections",
+        "hw_version",
+        "icon",
+        "options",
+        "original_icon",
+        "supported_features",
+        "sw_version",
+    }
+)
+_ROUTINES = ("automation", "script")
+# Followed even while empty, since they can gain options or members.
+_LISTS = ("group", "input_select", "select")
+_READ_HELPERS = ("group", "switch_as_x", "template", "workday")
+
+
+def _outline(hass: HomeAssistant, state: State) -> Hashable:
+    """What a check reads from a state; None if nothing."""
+    if state.domain in _ROUTINES:
+        # A script is on while it runs. A reload leaves a restored state behind for a moment.
+        mode = state.state if state.domain == "automation" else state.state == STATE_UNAVAILABLE
+        return mode, ATTR_RESTORED in state.attributes
+    if state.domain not in _LISTS and state.attributes.keys().isdisjoint(
+        ("options", "entity_id", "group_entities")
+    ):
+        return None
+    entity = describe(hass, state.entity_id, state.attributes)
+    if entity.options or entity.members or state.domain in _LISTS:
+        return entity.options, entity.members
+    return None
+
+
+@callback
+def _matters(data: Mapping[str, Any]) -> bool:
+    return data["action"] != "update" or not _IDLE_FIELDS.issuperset(data["changes"])
+
+
+class ChangeListener:
+    """Tells the schedule of each change.
+
+    States are followed by entity id, through the index that Home Assistant keeps anyway,
+    so nothing here runs for an entity that is not an automation, script, select or group.
+    """
+
+    def __init__(
+        self, hass: HomeAssistant, schedule: CheckSchedule, cache: SnapshotCache, waits: GracePeriods
+    ) -> None:
+        """Start listening."""
+        self.routine_changes = 0
+        self.presence = EntityListener(hass, schedule, waits)
+        self._hass = hass
+        self._cache = cache
+        self._schedule = schedule
+        self._consulted: Container[str] | None = None
+        self._passed_over: set[str] = set()
+        self._outlines: dict[str, Hashable] = {}
+        self._unfollow: CALLBACK_TYPE = lambda: None
+        self._listeners = [
+            self.presence.async_stop,
+            *(hass.bus.async_listen(event, self._on_edit) for event in _EDITS),
+            *(hass.bus.async_listen(event, self._on_event) for event in _EVENTS),
+            *(hass.bus.async_listen(event, self._on_event, _matters) for event in _REGISTRY_EVENTS),
+            async_track_state_added_domain(hass, MATCH_ALL, self._on_added),
+            async_dispatcher_connect(hass, SIGNAL_CONFIG_ENTRY_CHANGED, self._on_entry),
+        ]
+
+    async def async_follow(self) -> None:
+        """Follow the entities that exist now. Called before each snapshot, so no change falls between."""
+        self._passed_over.clear()
+        self.presence.async_before_snapshot()
+        groups = {
+            entry.entity_id
+            for helper in self._hass.config_entries.async_entries("group")
+            for entry in er.async_entries_for_config_entry(er.async_get(self._hass), helper.entry_id)
+        }
+        outlines = {}
+        async for state in paced(self._hass.states.async_all()):
+            known = state.entity_id in groups or state.entity_id in self._outlines
+            if state.state == STATE_UNAVAILABLE and state.domain not in _ROUTINES and known:
+                outlines[state.entity_id] = self._outlines.get(state.entity_id)
+            elif (outline := _outline(self._hass, state)) is not None:
+                outlines[state.entity_id] = outline
+        if self._listeners and outlines.keys() != self._outlines.keys():
+            self._unfollow()
+            self._unfollow = async_track_state_change_event(self._hass, outlines, self._on_state)
+        self._outlines = outlines
+
+    @callback
+    def async_checked(self, home: Home, report: Report) -> None:
+        """From now on, only these selects and groups matter. One may have changed since the snapshot."""
+        self._consulted = consulted = report.consulted
+        self.presence.async_checked(home, report, self._cache.abilities.unseen)
+        if any(entity_id in consulted for entity_id in self._passed_over):
+            self._schedule.async_changed(edit=False)
+
+    @callback
+    def async_stop(self) -> None:
+        """Stop listening."""
+        self._unfollow()
+        while self._listeners:
+            self._listeners.pop()()
+
+    @callback
+    def _on_edit(self, event: Event[Any]) -> None:
+        if event.event_type == "automation_reloaded":
+            self._cache.duplicates.reloaded = True
+        self._schedule.async_changed(edit=True)
+
+    @callback
+    def _on_event(self, _: Event[Any]) -> None:
+        self._schedule.async_changed(edit=False)
+
+    @callback
+    def _on_entry(self, _: ConfigEntryChange, entry: ConfigEntry) -> None:
+        """A helper's template or its "all" switch shows in no state."""
+        if entry.domain in _READ_HELPERS:
+            self._schedule.async_changed(edit=False)
+
+    @callback
+    def _on_added(self, event: Event[EventStateChangedData]) -> None:
+        if (state := event.data["new_state"]) and _outline(self._hass, state) is not None:
+            self._on_outline(state.entity_id, loaded=True)
+
+    @callback
+    def _on_state(self, event: Event[EventStateChangedData]) -> None:
+        entity_id, state = event.data["entity_id"], event.data["new_state"]
+        routine = entity_id.partition(".")[0] in _ROUTINES
+        if state and state.state == STATE_UNAVAILABLE and not routine:
+            return  # A group that drops off the network has not lost its members.
+        outline = _outline(self._hass, state) if state else None
+        old = event.data["old_state"]
+        if outline != (_outline(self._hass, old) if routine and old else self._outlines.get(entity_id)):
+            self._outlines[entity_id] = outline
+            # Automations can switch each other on and off all day.
+            switched = old and state and {old.state, state.state} == {STATE_OFF, STATE_ON}
+            self._on_outline(entity_id, loaded=not switched)
+
+    @callback
+    def _on_outline(self, entity_id: str, *, loaded: bool) -> None:
+        if entity_id.partition(".")[0] in _ROUTINES:
+            self.routine_changes += 1
+            self._schedule.async_changed(edit=loaded)
+        elif self._consulted is None or entity_id in self._consulted:
+            self._schedule.async_changed(edit=False)
+        else:
+            self._passed_over.add(entity_id)

@@ -1,0 +1,73 @@
+"""Fires an event for each error or warning that has not been told yet."""
+
+from collections.abc import Container
+from dataclasses import replace
+from typing import Any
+
+from homeassistant.loader import async_get_loaded_integration
+
+from ..const import DOMAIN
+from ..engine.model.findings import Report
+from ..engine.model.home import Home
+from ..engine.suppression import Suppression
+from ..load.pacing import paced
+from ..render.finding import RenderedFinding
+from ..render.report import RenderedReport
+from ..render.rich_text import shorten
+from .suppression_store import SuppressionStore
+
+EVENT_NEW_FINDING = f"{DOMAIN}_new_finding"
+# The recorder drops the data of a larger event.
+_MAX_MESSAGE, _MAX_NAMES = 4000, 50
+_MAX_OTHERS = 5
+
+
+class NewFindingEvents(SuppressionStore):
+    """What was told stays so in the same way as an Ignore holds."""
+
+    KEY = "told"
+    _release: str | None = None
+
+    def _restore(self, data: dict[str, Any]) -> None:
+        super()._restore(data)
+        self._release = data["release"]
+
+    def _dump(self) -> dict[str, Any]:
+        return super()._dump() | {"release": self._release}
+
+    async def async_tell(
+        self,
+        home: Home,
+        report: Report,
+        told: RenderedReport,
+        ignored: Container[str],
+        *,
+        include_disabled: bool,
+    ) -> None:
+        """The first check of a release is no news, since it is the checks that have changed."""
+        alarms = told.listed(show_notes=False)
+        report = replace(report, findings=tuple(each.finding for each in alarms))
+        await self.async_follow(home, report, include_disabled=include_disabled)
+        fresh = [each for each in alarms if each.id not in self.ids]
+        entries = [Suppression.of(each.finding, self._registry_id) async for each in paced(fresh)]
+        release = str(async_get_loaded_integration(self._hass, DOMAIN).version)
+        is_first, self._release = release != self._release, release
+        self._async_keep([*self._entries, *entries], anyway=is_first)
+        news = [] if is_first else [each for each in fresh if each.id not in ignored]
+        async for each in paced(news):
+            others = [other.title for other in news[: _MAX_OTHERS + 1] if other is not each][:_MAX_OTHERS]
+            self._hass.bus.async_fire(
+                EVENT_NEW_FINDING, _event(each) | {"others": others, "count": len(news)}
+            )
+
+
+def _event(told: RenderedFinding) -> dict[str, Any]:
+    finding = told.finding
+    return {
+        "id": finding.id,
+        "type": finding.type,
+        "severity": finding.severity.value,
+        "automations": list(map(told.name, finding.routines[:_MAX_NAMES])),
+        "title": told.title,
+        "message": shorten(told.public.message, _MAX_MESSAGE),
+    }

@@ -1,0 +1,69 @@
+"""Takes snapshots of the running home for the engine, and listens for the changes that outdate them."""
+
+import asyncio
+from functools import partial
+
+from homeassistant.core import HomeAssistant, callback
+
+from ..engine.model.home import Home
+from ..errors import refusal
+from ..load.snapshot import SnapshotCache, async_snapshot
+from .change_listener import ChangeListener
+from .entity_history import EntityHistoryStore
+from .grace_periods import GracePeriods
+from .schedule import CheckSchedule
+
+_RETAKES = 4
+_RETAKE_PAUSE = 0.2
+
+
+class Snapshots:
+    """Builds a `Home` from what is loaded now, and keeps what the next snapshot can use again."""
+
+    def __init__(self, hass: HomeAssistant, schedule: CheckSchedule, history: EntityHistoryStore) -> None:
+        self.listener: ChangeListener | None = None
+        """It exists from the first check on."""
+        self._hass, self._schedule, self._history = hass, schedule, history
+        self._cache: SnapshotCache | None = None
+        self._grace_periods: GracePeriods | None = None
+        self._stopped = False
+
+    def _prepared(self) -> tuple[SnapshotCache, GracePeriods]:
+        """Both are made on first use, since they take Home Assistant to have started by then."""
+        if self._stopped:
+            raise refusal("not_loaded")
+        if self._cache is None or self._grace_periods is None:
+            check_soon = partial(self._schedule.async_changed, edit=False)
+            self._cache = SnapshotCache(self._hass)
+            self._grace_periods = GracePeriods(self._hass, self._history, check_soon)
+        return self._cache, self._grace_periods
+
+    async def async_home(self) -> Home:
+        """Return what is loaded now, and what may be on its way."""
+        cache, grace_periods = self._prepared()
+        awaited = grace_periods.async_awaited()
+        return grace_periods.async_complete(await async_snapshot(self._hass, cache, awaited), awaited)
+
+    async def async_settled_home(self) -> Home:
+        """Return a snapshot that no reload has run into. Half a home would drop true repairs."""
+        listener = self.listener = self.listener or ChangeListener(
+            self._hass, self._schedule, *self._prepared()
+        )
+        for _ in range(_RETAKES):
+            before = listener.routine_changes
+            await listener.async_follow()
+            home = await self.async_home()
+            if listener.routine_changes == before:
+                break
+            await asyncio.sleep(_RETAKE_PAUSE)
+        return home
+
+    @callback
+    def async_stop(self) -> None:
+        """Stop listening, and let go of what was kept."""
+        self._stopped, self._cache = True, None
+        if self.listener:
+            self.listener.async_stop()
+        if self._grace_periods:
+            self._grace_periods.async_stop()
+        self.listener = None

@@ -1,0 +1,1 @@
+"""Chooses a candidate for each phrase, by the built-in matcher or by a language model."""

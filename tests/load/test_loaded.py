@@ -1,0 +1,107 @@
+"""What a running instance does not show of its automations: blueprint inputs, and those it dropped."""
+
+from unittest.mock import patch
+
+from custom_components.automationscheck.load import config_on_disk
+from custom_components.automationscheck.load.blueprint_inputs import async_draft_inputs
+from custom_components.automationscheck.load.live.draft_validation import async_validate
+from tests.house import CONFIGURATION, switches
+
+BLUEPRINT = """\
+blueprint:
+  name: Follow
+  domain: {domain}
+  source_url: https://example.com/follow.yaml
+  input:
+    what:
+    more: {{input: {{spare: {{default: 1}}, how: {{default: single}}}}}}
+mode: !input how
+{steps}:
+  - service: !input what
+"""
+ONE, TWIN = switches("One", "turn_on"), switches("Twin", "turn_off", id="one")
+
+
+def follow(house, domain="automation", **inputs):
+    steps = "triggers: []\nactions" if domain == "automation" else "sequence"
+    house.write(f"blueprints/{domain}/follow.yaml", BLUEPRINT.format(domain=domain, steps=steps))
+    return {"use_blueprint": {"path": "follow.yaml", "input": {"what": "light.toggle", **inputs}}}
+
+
+async def home(house):
+    await house.settle()
+    return await house.entry.runtime_data.snapshots.async_home()
+
+
+async def dropped(house):
+    return [(skip.dropped.name, skip.kept) for skip in (await home(house)).inventory.dropped]
+
+
+async def test_inputs(house, hass):
+    await house.load([follow(house, typo=2) | {"id": "a", "mode": "queued"}, ONE])
+    await house.load({"s": follow(house, "script")}, "script")
+    await house.install()
+    found = await home(house)
+    inputs = found.automations[0].inputs
+    assert (inputs.given, inputs.declared) == ({"what": "light.toggle", "typo": 2}, {"what", "spare", "how"})
+    assert inputs.foreign
+    ((steps, index, key),) = inputs.uses["what"]
+    assert found.automations[0].config[steps][index][key] == "light.toggle"
+    assert "how" not in inputs.uses
+    assert found.scripts[0].inputs.uses["how"] == (("mode",),)
+    assert found.automations[1].inputs is None
+    assert (await home(house)).automations[0].inputs is inputs
+
+    draft = follow(house, typo=2) | {"id": "a", "mode": "queued"}
+    assert await async_draft_inputs(hass, await async_validate(hass, draft)) == inputs
+    assert await async_draft_inputs(hass, await async_validate(hass, ONE)) is None
+
+
+async def test_an_unused_input_is_gone_once_deleted_though_the_entity_stays(house):
+    await house.load([follow(house, typo=2, spare=3) | {"id": "a"}])
+    await house.install()
+    await house.load([follow(house, spare=3) | {"id": "a"}])
+    assert (await home(house)).automations[0].inputs.given.keys() == {"what", "spare"}
+
+
+async def test_a_duplicate_alone_in_its_file(house):
+    house.write("configuration.yaml", CONFIGURATION + "automation more: !include more.yaml\n")
+    house.write("more.yaml", [TWIN])
+    await house.load([ONE])
+    await house.install()
+    found = await home(house)
+    (skip,) = found.inventory.dropped
+    assert (skip.name, skip.kept, skip.reason.key, found.skipped) == (
+        "Twin",
+        "automation.one",
+        "duplicate_id",
+        (),
+    )
+    assert "automations.yaml:1" in str(skip.reason)
+    assert skip.dropped.entity_id not in found.entities
+
+    house.write("more.yaml", [])
+    assert await dropped(house) == [("Twin", "automation.one")]
+    await house.call("automation.reload")
+    assert await dropped(house) == []
+
+
+async def test_the_later_one_is_kept_if_it_was_loaded_first(house):
+    await house.load([ONE])
+    await house.install()
+    await house.load([TWIN, ONE])
+    assert await dropped(house) == [("Twin", "automation.one")]
+
+
+async def test_a_duplicate_that_is_only_on_disk_and_files_are_read_only_for_cause(house):
+    await house.load([ONE])
+    await house.install()
+    with patch.object(
+        config_on_disk, "async_hass_config_yaml", wraps=config_on_disk.async_hass_config_yaml
+    ) as read:
+        await house.load([ONE | {"description": "edited"}])
+        house.write("automations.yaml", [ONE, TWIN])
+        assert (await dropped(house), read.call_count) == ([], 0)
+        await house.call("automation.reload")
+        for _ in range(2):
+            assert (len(await dropped(house)), read.call_count) == (1, 1)
