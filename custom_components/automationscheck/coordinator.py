@@ -19,7 +19,6 @@ from homeassistant.helpers.dispatcher import async_dispatcher_send
 from homeassistant.util import dt as dt_util
 
 from .const import CONF_INCLUDE_DISABLED, CONF_WATCH_RUNS, DOMAIN, OPTIONS
-from .engine.observations.merging import with_observations
 from .engine.observations.model import Observation
 from .errors import failure, refusal
 from .monitor.check_result import CheckResult
@@ -159,8 +158,9 @@ class Coordinator:
         self, result: CheckResult, observations: list[Observation], at: datetime | None
     ) -> bool:
         earlier = self.publisher.report
-        report = await self.worker.async_run(lambda _: with_observations(result.report, observations))
-        rendered = await self.worker.async_run(lambda session: session.tell(result.home, report, earlier))
+        report, rendered = await self.worker.async_run(
+            lambda session: session.with_observations(result.home, result.report, observations, earlier)
+        )
         return await self.publisher.async_publish(result.home, report, rendered, at)
 
     @callback

@@ -2,7 +2,7 @@
 
 import asyncio
 
-from custom_components.automationscheck.load.ha_internals.editor_lock import editor_lock
+from custom_components.automationscheck.load.ha_internals.private_attributes import editor_lock
 from tests.house import switches
 
 PATH = "/api/config/automation/config/a"

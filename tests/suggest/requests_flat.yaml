@@ -1,4 +1,4 @@
-# Model-labelled requests for flat.yaml. Notation as in requests_tuning.yaml.
+# Model-labelled requests for flat.yaml. Notation as in requests_basic.yaml.
 Turn on the entryway light when the front door opens: [door.opened:binary_sensor.front, light.turn_on:light.entry]
 At sunset turn the fairy lights on: [sun.sunset, light.turn_on:light.patio]
 Every weekday at 6:45 am, switch on the kettle: [time.at at=06:45 days=weekdays, switch.turn_on:switch.kettle]

@@ -1,4 +1,4 @@
-# Model-labelled requests for flat.yaml, written to mislead the matcher. Notation as in requests_tuning.yaml.
+# Model-labelled requests for flat.yaml, written to mislead the matcher. Notation as in requests_basic.yaml.
 # Several rules in one sentence
 When the TV turns on, turn off the sofa lamp, and when the TV turns off, turn on the sofa lamp: null
 When the patio door opens, turn on the siren, and if vacation mode is on, notify Priya: null

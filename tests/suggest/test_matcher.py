@@ -14,9 +14,9 @@ from .labels import call_data, chosen, verdict
 @pytest.mark.parametrize(
     ("home_file", "name", "share"),
     [
-        ("home.yaml", "requests_tuning.yaml", 0.8),
-        ("home.yaml", "requests_later.yaml", 0.8),
-        ("home.yaml", "requests_fresh.yaml", 0.6),
+        ("home.yaml", "requests_basic.yaml", 0.8),
+        ("home.yaml", "requests_paraphrased.yaml", 0.8),
+        ("home.yaml", "requests_everyday.yaml", 0.6),
         ("flat.yaml", "requests_flat.yaml", 0.8),
         ("flat.yaml", "requests_traps.yaml", 0.8),
     ],

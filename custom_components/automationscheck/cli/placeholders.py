@@ -5,7 +5,7 @@ from dataclasses import replace
 from typing import Any
 
 from ..engine.checks import TYPES
-from ..engine.config.keys import LABEL_KEYS
+from ..engine.config.keys import DATA_KEYS, LABEL_KEYS, VARIABLE_KEYS, action_of
 from ..engine.config.tree import parse
 from ..engine.model.findings import Finding, Report, Severity, paragraph
 from ..engine.model.home import Routine
@@ -14,9 +14,6 @@ from ..load.folder.home import LoadedFolder
 from ..load.folder.yaml_values import mapping, missing_in
 
 _LABELS = (*LABEL_KEYS, "webhook_id")
-_DATA = ("data", "data_template")
-_VARIABLES = ("variables", "trigger_variables")
-_CALLS = ("action", "service", "service_template")
 _STARTS = ("script.", "automation.")
 
 
@@ -47,7 +44,7 @@ def _rests_on(finding: Finding, routine: Routine, report: Report, loaded: Loaded
     if finding.type == "invalid_action":
         for place in places:
             step = mapping(_at(loaded.sources[place.routine.entity_id].config, place.path))
-            yield from missing_in([step.get(key) for key in _DATA])
+            yield from missing_in([step.get(key) for key in DATA_KEYS])
 
 
 def _steering(config: Any, *, passed_on: bool) -> Iterator[str]:
@@ -57,11 +54,11 @@ def _steering(config: Any, *, passed_on: bool) -> Iterator[str]:
         if isinstance(item := todo.pop(), list):
             todo += item
         elif isinstance(item, dict):
-            starts = passed_on and any(str(item.get(key)).startswith(_STARTS) for key in _CALLS)
+            starts = passed_on and str(action_of(item)).startswith(_STARTS)
             for key, value in item.items():
-                if key in _VARIABLES or (starts and key in _DATA):
+                if key in VARIABLE_KEYS or (starts and key in DATA_KEYS):
                     yield from missing_in(value)
-                elif key not in (*_LABELS, *_DATA):
+                elif key not in (*_LABELS, *DATA_KEYS):
                     todo += (key, value)
         else:
             yield from missing_in(item)

@@ -14,7 +14,7 @@ from ..const import DOMAIN
 from ..engine.model.home import Home
 from ..engine.model.messages import Text
 from ..errors import failure, refusal
-from ..load.ha_internals.editor_lock import editor_lock
+from ..load.ha_internals.private_attributes import editor_lock
 from ..render.renderer import Renderer
 from .reloading import EDITED_FILES, Reload, ReloadError
 from .transaction import RollbackError, async_commit

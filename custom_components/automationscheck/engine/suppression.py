@@ -88,7 +88,7 @@ class Suppression(NamedTuple):
         return any(key in (routine.key, routine.stored_key, routine.entity_id) for key, _ in self.routines)
 
     def _is_about(self, finding: Finding) -> bool:
-        """Release 1.1 stored the hash of a template as it was spaced then."""
+        """Whether it has this subject. Older entries hold the hash of a template as it was spaced."""
         if finding.type != self.type:
             return False
         return self.subject == _subject(finding) or self.subject in map(

@@ -10,6 +10,7 @@ from homeassistant.exceptions import HomeAssistantError
 
 from ..engine.config.jinja import words_in
 from ..engine.config.nodes import Config
+from ..engine.config.walk import walk
 from ..engine.model.inventory import UsedInputs
 from .config_on_disk import ConfigOnDisk
 from .ha_internals import private_attributes
@@ -106,16 +107,12 @@ def _given(instance: Config) -> Mapping[str, Any]:
 
 def _find_uses(data: Config) -> tuple[_Uses, frozenset[str]]:
     uses: _Uses = {}
-
-    def visit(value: Any, keys: _Keys) -> None:
-        if isinstance(value, Input):
-            uses.setdefault(str(value.name), []).append(keys)
-        elif isinstance(value, dict | list):
-            for key, item in value.items() if isinstance(value, dict) else enumerate(value):
-                visit(item, (*keys, str(key) if isinstance(key, str) else key))
-
     body = {key: value for key, value in data.items() if key != "blueprint"}
-    visit(body, ())
+    for keys, value in walk(body):
+        if isinstance(value, Input):
+            uses.setdefault(str(value.name), []).append(
+                tuple(str(key) if isinstance(key, str) else key for key in keys)
+            )
     return uses, words_in(body)
 
 

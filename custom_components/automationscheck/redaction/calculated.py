@@ -10,7 +10,7 @@ import re
 from typing import Any
 
 from ..engine.config.jinja import has_template
-from ..engine.config.keys import LABEL_KEYS
+from ..engine.config.keys import DATA_KEYS, LABEL_KEYS
 from ..engine.config.walk import walk
 
 _WORD = re.compile(r"\w+")
@@ -18,7 +18,6 @@ _NUMBER = re.compile(r"\d+(?:\.\d+)?")
 # Closing, opening and switching give these without any being written.
 _IMPLIED = (0.0, 1.0, 100.0)
 _NEVER_READ = (*LABEL_KEYS, "id", "webhook_id")
-_DATA = frozenset({"data", "data_template"})
 
 
 class WrittenValues:
@@ -36,7 +35,7 @@ class WrittenValues:
             part
             for config in self._configs
             for path, value in walk(config)
-            if path and (len(self._configs) > 1 or "variables" in path or _DATA.isdisjoint(path))
+            if path and (len(self._configs) > 1 or "variables" in path or set(DATA_KEYS).isdisjoint(path))
             for part in (value, *(value if isinstance(value, dict) else ()))
             if not isinstance(part, dict | list)
             and self._is_secret(part)

@@ -9,6 +9,8 @@ from ..engine.checker import Checker
 from ..engine.fixer import Fixer
 from ..engine.model.findings import Report
 from ..engine.model.home import Home
+from ..engine.observations.merging import with_observations
+from ..engine.observations.model import Observation
 from ..redaction.home_secrets import SecretCache
 from ..redaction.origins import Origins
 from ..render.explanation import RenderedExplanation
@@ -33,6 +35,13 @@ class EngineSession:
     def tell(self, home: Home, report: Report, earlier: RenderedReport | None = None) -> RenderedReport:
         """In Home Assistant's language."""
         return self.renderer(home).report(report, earlier)
+
+    def with_observations(
+        self, home: Home, report: Report, observations: list[Observation], earlier: RenderedReport | None
+    ) -> tuple[Report, RenderedReport]:
+        """Add what runs have shown to a report, and put the result into words."""
+        report = with_observations(report, observations)
+        return report, self.tell(home, report, earlier)
 
     def explain(self, home: Home, entity_id: str) -> RenderedExplanation:
         """Whatever uses an entity. Its methods block too."""

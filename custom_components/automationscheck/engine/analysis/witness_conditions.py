@@ -2,10 +2,10 @@
 
 from collections.abc import Iterable, Iterator, Sequence
 
-from ..logic.formulas import BEFORE, NOW, TRUE, Atom, Compare, Formula, In, Opaque, SkippedIfMissing, Var
+from ..logic.formulas import BEFORE, NOW, TRUE, Atom, Compare, Formula, In, Opaque, Var
 from ..logic.solver import NoWitness, Witness
 from ..logic.values import only
-from ..logic.variables import CLOCK, FAULTS, SECOND, SUN
+from ..logic.variables import is_telling
 from ..model.behaviour import PathCondition
 from ..model.messages import LISTED, Argument, Requirement, text
 from .graph import Graph
@@ -26,15 +26,6 @@ def facts(witness: Witness, guards: Iterable[Formula]) -> list[Atom]:
         if isinstance(atom, Compare) and atom.left[:2] != atom.right[:2] and atom in atoms
     ]
     return [*filter(is_telling, values), *relations]
-
-
-def is_telling(fact: In) -> bool:
-    """Any time of day at all, or the second within a minute, is not worth saying."""
-    if isinstance(fact, SkippedIfMissing) or fact.var[:2] == FAULTS[:2]:
-        return False
-    return fact.var[:2] != SECOND[:2] and bool(
-        fact.values.edges or fact.var.entity not in (CLOCK.entity, SUN.entity)
-    )
 
 
 def assumptions(witness: Witness) -> list[Opaque]:

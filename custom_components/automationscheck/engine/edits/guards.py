@@ -7,7 +7,7 @@ from typing import Any
 from homeassistant.util import ensure_unique_string, slugify
 
 from ..config.jinja import has_template, templates_in
-from ..config.keys import TARGET_KEYS
+from ..config.keys import TARGET_KEYS, action_of
 from ..config.nodes import Config, as_list
 from ..config.tokens import Code
 from ..config.tree import parse
@@ -136,7 +136,7 @@ def skip_step(
 
 def _without(catalog: Catalog, step: Config, entities: Collection[str], depth: int = _DEPTH) -> list[Config]:
     """Steps that do what this one does to other entities. The verification shows whether they really do."""
-    action = step.get("action") or step.get("service")
+    action = action_of(step)
     if has_template(step) or not isinstance(action, str):
         return [] if depth == _DEPTH else [step]
     if script := catalog.script(action) if action.startswith("script.") else None:

@@ -2,18 +2,20 @@
 
 from collections.abc import Callable, Iterable, Iterator
 
-from ..config.keys import DATA_KEYS
+from homeassistant.core import valid_entity_id
+
+from ..config.jinja import templates_in
+from ..config.keys import ACTION_KEYS, DATA_KEYS, TARGET_KEYS, VARIABLE_KEYS
 from ..config.tokens import Code
 from ..config.tree import parse
-from ..config.walk import Keys
+from ..config.walk import Keys, last_name
 from ..model.facts import Misspelling
 from ..model.home import Routine
 from ..model.location import Location
 from ..model.messages import Argument, Text, quoted, text
 from ..near_matches import FAIR, is_slip, near_matches
 from .context import FixContext
-from .operations import Edit, Proposal
-from .targets import changes_target
+from .operations import Edit, Proposal, Rename, at
 from .text_edits import renamed, reworded
 
 type _Edits = dict[Routine, list[Edit]]
@@ -105,3 +107,24 @@ def respell_in_call(case: FixContext) -> Iterator[Proposal]:
         return here_or_anywhere(case, change) if fact.kind == "option" else reworded(places, change)
 
     yield from choices(case, old, fact.meant, fact.known, edits, guess=fact.kind == "action")
+
+
+_AIMING = (*ACTION_KEYS, "entities", "scene", "target", *TARGET_KEYS)
+_VARIABLES = frozenset({"for_each", *VARIABLE_KEYS})
+_DATA = frozenset(DATA_KEYS)
+_EVENT_DATA = frozenset({"event_data", "event_data_template"})
+
+
+def changes_target(case: FixContext, routine: Routine, edit: Edit) -> bool:
+    """Directly, or through a value that a template in a target could read."""
+    if last_name(edit.keys) in _AIMING or not _EVENT_DATA.isdisjoint(edit.keys):
+        return True
+    if isinstance(edit, Rename) and valid_entity_id(str(at(routine.config, edit.keys))):
+        return True
+    runs = [each for each in case.graph.behaviours if routine is each.routine or routine in each.called]
+    readers = (
+        {script for each in runs for script in each.called} if not _DATA.isdisjoint(edit.keys) else set()
+    )
+    if not _VARIABLES.isdisjoint(edit.keys):
+        readers = {reader for each in runs for reader in (each.routine, *each.called)}
+    return any(last_name(site.keys) in _AIMING for each in readers for site in templates_in(each.config))

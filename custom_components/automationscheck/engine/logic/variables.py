@@ -1,6 +1,6 @@
 """The variables that are not an entity's own state or attribute."""
 
-from .formulas import Formula, In, Var, equals
+from .formulas import Formula, In, SkippedIfMissing, Var, equals
 from .values import span
 
 DAY = 86_400
@@ -47,3 +47,12 @@ def sun_is_up(when: int) -> Formula:
 def context_of(automation: str) -> str:
     """Stands for the context id of an automation's run."""
     return f"the context of {automation}"
+
+
+def is_telling(fact: In) -> bool:
+    """Any time of day at all, or the second within a minute, is not worth saying."""
+    if isinstance(fact, SkippedIfMissing) or fact.var[:2] == FAULTS[:2]:
+        return False
+    return fact.var[:2] != SECOND[:2] and bool(
+        fact.values.edges or fact.var.entity not in (CLOCK.entity, SUN.entity)
+    )

@@ -7,6 +7,7 @@ from typing import Any
 from homeassistant.util import slugify
 
 from ..config.jinja import is_template
+from ..config.keys import action_of
 from ..config.nodes import Config
 from ..config.tree import parse
 
@@ -23,7 +24,7 @@ _TEMPLATED = re.compile(r"\s*\{.*\}\s*", re.DOTALL)
 def made_by(config: Config) -> Iterator[str]:
     """The entity ids that an automation or script makes, with a star for what a template decides."""
     for node in parse(config).walk():
-        if maker := _MAKERS.get(str(node.config.get("action") or node.config.get("service")).lower()):
+        if maker := _MAKERS.get(str(action_of(node.config)).lower()):
             domain, field = maker
             data = node.config.get("data") or node.config.get("data_template")
             yield f"{domain}.{_pattern(data.get(field) if isinstance(data, dict) else None)}"

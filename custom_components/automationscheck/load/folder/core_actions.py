@@ -11,6 +11,7 @@ from typing import Any
 from homeassistant.core import HomeAssistant
 from homeassistant.helpers.entity_component import EntityComponent
 
+from ...engine.config.keys import ACTION_KEYS
 from ...engine.model.home import Routine
 from .entities import HELPERS
 
@@ -24,7 +25,6 @@ DOMAINS = frozenset(
         "persistent_notification",
     }
 )
-_ACTION_KEYS = ("action", "service", "service_template")
 _DESCRIBED = re.compile(r"^(\w+):", re.MULTILINE)
 _LOGGER = logging.getLogger(__name__)
 
@@ -41,7 +41,7 @@ def _called(config: Any) -> Iterator[str]:
             todo += node
         elif isinstance(node, dict):
             todo += node.values()
-            yield from (name for key in _ACTION_KEYS if isinstance(name := node.get(key), str))
+            yield from (name for key in ACTION_KEYS if isinstance(name := node.get(key), str))
 
 
 async def async_register(hass: HomeAssistant, domain: str) -> set[str] | None:

@@ -5,6 +5,7 @@ from collections.abc import Callable, Iterator
 from contextlib import suppress
 from dataclasses import replace
 from functools import cache, lru_cache, partial
+from inspect import getclosurevars
 from types import SimpleNamespace
 from typing import Any
 
@@ -270,3 +271,17 @@ def _watch(cls: Any, kind: str, domain: str, spec: Any) -> DomainSpec:
         frozenset(from_states) if from_states else None,
         scale,
     )
+
+
+_ROUTE = "/api/config/{domain}/config/{{config_key}}"
+
+
+def editor_lock(hass: HomeAssistant, domain: str) -> asyncio.Lock | None:
+    """Home Assistant keeps the view, and so its lock, only in the closure of its route's handler."""
+    if "config" not in hass.config.components:
+        return None
+    path = _ROUTE.format(domain=domain)
+    for route in hass.http.app.router.routes():
+        if route.method == "POST" and route.resource and route.resource.canonical == path:
+            return getattr(getclosurevars(route.handler).nonlocals.get("view"), "mutation_lock", None)
+    return None

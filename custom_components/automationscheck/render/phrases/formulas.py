@@ -4,7 +4,6 @@ from math import inf
 
 from homeassistant.const import WEEKDAYS
 
-from ...engine.analysis.witness_conditions import is_telling
 from ...engine.logic.formulas import And, Compare, Fired, In, Junction, Opaque, Var
 from ...engine.logic.values import DOWN, Edge, Values, span
 from ...engine.logic.variables import (
@@ -17,6 +16,7 @@ from ...engine.logic.variables import (
     SUN_EVENTS,
     WEEKDAY,
     ZONE,
+    is_telling,
 )
 from ...engine.model.messages import (
     Argument,

@@ -7,6 +7,7 @@ from ...analysis.flaws.findings import flaw_findings
 from ...analysis.flaws.reachability import ReachableFlaw, occurrences
 from ...analysis.graph import Graph
 from ...config.jinja import words_in
+from ...config.keys import VARIABLE_KEYS
 from ...edits.spelling import respell_in_call
 from ...logic.formulas import TRUE
 from ...model.behaviour import Behaviour, FlawSite
@@ -18,8 +19,6 @@ from ...model.location import Location
 from ...model.messages import quoted, text
 from ...near_matches import nearest
 from ..check import Check
-
-_VARIABLES = ("variables", "trigger_variables")
 
 
 def _unused(graph: Graph) -> list[ReachableFlaw]:
@@ -53,7 +52,8 @@ def _of_blueprint(graph: Graph, behaviour: Behaviour) -> Iterator[ReachableFlaw]
 def _is_read(inputs: UsedInputs, name: str, words: frozenset[str]) -> bool:
     """Putting it into a variable is not yet reading it."""
     return any(
-        len(keys) < 2 or keys[0] not in _VARIABLES or keys[1] in words for keys in inputs.uses.get(name, ())
+        len(keys) < 2 or keys[0] not in VARIABLE_KEYS or keys[1] in words
+        for keys in inputs.uses.get(name, ())
     )
 
 

@@ -11,7 +11,7 @@ from homeassistant.util import slugify
 
 from ... import limits
 from ...config.jinja import has_template
-from ...config.keys import TARGET_KEYS
+from ...config.keys import DATA_KEYS, TARGET_KEYS, action_of
 from ...config.nodes import Config, as_list
 from ...domains.actions import ACTIONS, EntityCall, PropertyWrite, stamp
 from ...domains.scenes import looked_at, scene_writes
@@ -65,13 +65,11 @@ class ActionCall:
         """The fields and settings whose templates have a flaw."""
         self.is_templated = has_template(config)
         setting = self._setting if self.is_templated else _as_written
-        self.name = setting(
-            "action", config.get("action") or config.get("service") or config.get("service_template")
-        )
+        self.name = setting("action", action_of(config))
         self.target = setting("target", config.get("target") or {})
         if "entity_id" in config and isinstance(self.target, dict):
             self.target = mapping(self.target | {"entity_id": setting("target", config["entity_id"])})
-        for key in ("data", "data_template"):
+        for key in DATA_KEYS:
             if key not in config:
                 continue
             if not isinstance(data := config[key], dict):
@@ -169,7 +167,7 @@ class ActionCall:
         elif action == "mqtt.publish":
             self._publish(step)
         elif action is None:
-            written = str(self.config.get("action") or self.config.get("service"))
+            written = str(action_of(self.config))
             step.understood = domain_of(written) in _HARMLESS
             if not step.understood:
                 self.count(resolved=False)

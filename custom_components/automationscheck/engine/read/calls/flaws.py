@@ -6,7 +6,7 @@ from typing import Any
 from homeassistant.core import valid_entity_id
 
 from ...config.jinja import templates_in
-from ...config.keys import TARGET_KEYS
+from ...config.keys import TARGET_KEYS, action_of
 from ...domains.actions import ACTIONS
 from ...domains.capabilities import CAPABILITIES, LIMITS, FieldLimit
 from ...domains.states import domain_of, is_helper
@@ -46,7 +46,7 @@ def inspect_settings(call: ActionCall) -> None:
     config, target = call.config, call.config.get("target")
     settings: list[tuple[str, Any, Any, str, Any]] = []
     if not isinstance(call.name, str) or not valid_entity_id(call.name):
-        written = config.get("action") or config.get("service") or config.get("service_template")
+        written = action_of(config)
         settings.append(("action", written, call.name, "action", _is_action))
     if isinstance(target, dict) and isinstance(call.target, dict) and call.target is not target:
         settings.append(

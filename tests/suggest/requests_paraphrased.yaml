@@ -1,4 +1,4 @@
-# Model-labelled requests for home.yaml, written after the matcher was tuned. Notation as in requests_tuning.yaml.
+# Model-labelled requests for home.yaml, written after the matcher was tuned. Notation as in requests_basic.yaml.
 Switch the desk lamp off when the office window is closed: [window.closed:binary_sensor.office_window, light.turn_off:light.desk]
 Whenever the front door is opened, put the porch light on: [door.opened:binary_sensor.front_door, light.turn_on:light.porch]
 Please close the garage door at 10:30 pm: [time.at at=22:30, cover.close_cover:cover.garage_door]

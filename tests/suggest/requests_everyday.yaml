@@ -1,5 +1,5 @@
 # Model-labelled everyday requests for home.yaml, written and labelled before the matcher saw them.
-# Notation as in requests_tuning.yaml.
+# Notation as in requests_basic.yaml.
 Put the coffee maker on at 7:15 every weekday: [time.at at=07:15 days=weekdays, switch.turn_on:switch.coffee]
 Let Alex know if the back door is left open for 5 minutes: [door.opened:binary_sensor.back_door for=5, notify.mobile_app_alex_phone]
 Draw the curtains when it gets dark: [sun.down, cover.close_cover:cover.curtains]
