@@ -45,7 +45,7 @@ def _with(**parts):
             _with(actions={"repeat": {"count": 2, "sequence": {"wait_for_trigger": {"trigger": "time"}}}}),
             "/at",
         ),
-        (_with(conditions="{{ 1 + }}"), "at conditions/0"),
+        (_with(conditions=["{{ 1 + }}"]), "at conditions/0"),
         (_with(actions={"wait_template": "{{ 1 | no_such_filter }}"}), "No filter named"),
     ],
 )

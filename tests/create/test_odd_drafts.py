@@ -1,5 +1,6 @@
 """Keys that are not text, and values that crash Home Assistant's validation."""
 
+from homeassistant.const import MAJOR_VERSION, MINOR_VERSION
 from homeassistant.exceptions import ServiceValidationError
 import pytest
 
@@ -10,6 +11,8 @@ from custom_components.automationscheck.ha_client import (
 )
 from tests.house import switches
 
+# Later releases refuse most of these values with a message of their own.
+crashes = pytest.mark.skipif((MAJOR_VERSION, MINOR_VERSION) >= (2026, 12), reason="It no longer crashes")
 DRAFT = switches("Lamp on", "turn_on")
 LEVELS = """
 triggers: [{trigger: state, entity_id: input_boolean.door}]
@@ -67,6 +70,7 @@ async def test_client_checks_keys_as_they_are(client):
     assert (await client.check(DRAFT | {"variables": {"1": "day"}}))["errors"] == 0
 
 
+@crashes
 @pytest.mark.parametrize(
     ("change", "place"),
     [
@@ -100,6 +104,7 @@ async def test_long_but_possible_durations(create):
     assert (await create(DRAFT | delays(1e9) | {"triggers": lasting({"days": 365})}))["success"]
 
 
+@crashes
 async def test_crash_in_a_blueprints_input(editor, house):
     house.write(
         "blueprints/automation/wait.yaml",
@@ -117,6 +122,7 @@ async def test_search_gives_up_in_a_wide_draft(editor, house):
         await house.ask("check", automation=DRAFT | {"variables": variables})
 
 
+@crashes
 async def test_client_names_a_huge_number_without_the_integration(plain_client):
     with pytest.raises(ResponseError, match="number in actions/1/delay may be too large"):
         await plain_client.create_automation(DRAFT | delays(5, 1e300))

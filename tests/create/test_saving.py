@@ -80,7 +80,7 @@ async def test_bad_drafts_change_nothing(create, house):
         ("alias: [", "Invalid YAML"),
         (dump([DRAFT, CHANGED]), "list of 2 automations"),
         (DRAFT | {"mode": "sometimes"}, "mode"),
-        (DRAFT | {"triggers": 4}, "wrong type"),
+        (DRAFT | {"triggers": 4}, "in triggers |at 'triggers'"),
         ("alias: {{ name }}", "template on line 1 needs quotes"),
         ({"use_blueprint": {"path": "missing.yaml"}}, "missing.yaml"),
     ):

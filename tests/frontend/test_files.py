@@ -1,10 +1,12 @@
 """What the browser tests would find only late, or not at all."""
 
+from importlib.metadata import requires, version
 import json
 from pathlib import Path
 import re
 
 from homeassistant import components
+import pytest
 
 from custom_components.automationscheck.frontend.card import FOLDER
 
@@ -16,6 +18,8 @@ def test_no_module_parses_html_or_names_another_host():
 
 
 def test_the_demo_is_pinned_as_home_assistant_asks(pytestconfig):
+    if f"homeassistant=={version('homeassistant')}" not in requires("pytest-homeassistant-custom-component"):
+        pytest.skip("The demo runs on the release that the test plugin pins")
     manifests = Path(components.__file__).parent.glob("*/manifest.json")
     asked = {pin for file in manifests for pin in json.loads(file.read_text()).get("requirements", ())}
     lines = (pytestconfig.rootpath / "scripts/support/requirements-demo.txt").read_text().splitlines()
