@@ -1,4 +1,4 @@
-"""Asks the solver about a home: what its variables can hold, and the laws between them."""
+"""Runs the solver with what is known of a home: each variable's possible values, and the invariants."""
 
 from collections.abc import Iterable, Iterator
 
@@ -6,49 +6,28 @@ from ..budget import Budget
 from ..logic.formulas import STATE, Compare, Formula, In, Opaque, Var, equals
 from ..logic.solver import NoWitness, Witness, solve
 from ..logic.values import ANYTHING, MISSING, PRESENT, Values, one_of, only, span
-from ..logic.variables import (
-    CLOCK,
-    CONTEXT,
-    DAY,
-    EVENT,
-    FAULTS,
-    LAST_TRIGGERED,
-    MOMENTS,
-    MONTH,
-    SECOND,
-    SUN,
-    SUN_DAY,
-    WEEKDAY,
-    ZONE,
-)
+from ..logic.variables import CLOCK, CONTEXT, EVENT, FAULTS, LAST_TRIGGERED, MOMENTS, SUN, TIME_RANGES, ZONE
 from ..model.catalog import Catalog
 from ..read.derived_entities import DerivedStates
 from .invariants import Invariants
 
-_FIXED = {
-    CLOCK[:2]: span(0, DAY, from_low=True),
-    SECOND[:2]: span(0, 60, from_low=True),
-    WEEKDAY[:2]: one_of(range(7)),
-    MONTH[:2]: one_of(range(1, 13)),
-    SUN[:2]: span(0, SUN_DAY),
-}
 _PAST = span(high=0, to_high=True)
 
 
 class HomeSolver:
-    """Two kinds of question: what can really happen, and what cannot be ruled out."""
+    """Finds a state of the home in which formulas hold, assuming more or less about availability."""
 
     def __init__(self, catalog: Catalog, definitions: DerivedStates, budget: Budget) -> None:
         self.catalog, self.definitions, self._budget = catalog, definitions, budget
         self._usual: dict[tuple[str, str], Values] = {}
-        self._laws = Invariants(catalog, definitions)
+        self._invariants = Invariants(catalog, definitions)
 
     def conceivable(self, *formulas: Formula) -> Witness | NoWitness:
-        """For claims that something never happens: an entity may be in any state at all."""
+        """Solve with entities in any state at all. Use this to prove that something never happens."""
         return solve(formulas, _widest, self._budget)
 
     def available(self, *formulas: Formula) -> Witness | NoWitness:
-        """For claims that a step fails: entities are available, whatever a test asks for."""
+        """Solve with every entity available. Use this to show that a step fails."""
         variables = {var: None for formula in formulas for var in formula.reads}
 
         def universe(var: Var) -> Values:
@@ -56,10 +35,10 @@ class HomeSolver:
                 return ANYTHING
             return self.usual(var) | only(None) if var.attribute and "." in var.entity else self.usual(var)
 
-        return solve((*formulas, *self._laws.among(list(variables))), universe, self._budget)
+        return solve((*formulas, *self._invariants.among(list(variables))), universe, self._budget)
 
     def possible(self, *formulas: Formula) -> Witness | NoWitness:
-        """For claims that something happens: entities are available, unless a test asks for the opposite."""
+        """Solve with entities available unless a test asks otherwise, to show that something happens."""
         down: set[Var] = set()
         variables: dict[Var, None] = {}
         judged: list[Opaque] = []
@@ -74,17 +53,17 @@ class HomeSolver:
                     variables[atom.left] = variables[atom.right] = None
                 elif type(atom) is Opaque and atom.judge:
                     judged.append(atom)
-        laws = self._laws.among([var for var in variables if var not in down])
-        laws += [law for atom in judged for law in _verdicts(atom, formulas)]
+        invariants = self._invariants.among([var for var in variables if var not in down])
+        invariants += [invariant for atom in judged for invariant in _text_test_outcomes(atom, formulas)]
         down.update(var for var in variables if var.attribute == "brightness")
 
         def universe(var: Var) -> Values:
             return self.usual(var) | MISSING if var in down else self.usual(var)
 
-        return solve((*formulas, *laws), universe if down else self.usual, self._budget)
+        return solve((*formulas, *invariants), universe if down else self.usual, self._budget)
 
     def usual(self, var: Var) -> Values:
-        """The values of a variable while all is available."""
+        """Return the values that a variable can have while its entity is available."""
         if (values := self._usual.get(key := var[:2])) is None:
             values = self._usual[key] = self._universe(var)
         return values
@@ -93,7 +72,7 @@ class HomeSolver:
         if var[:2] == FAULTS[:2]:
             return only("unmended")
         if "." not in var.entity or var.attribute.startswith(CONTEXT):
-            return _FIXED.get(var[:2], ANYTHING)
+            return TIME_RANGES.get(var[:2], ANYTHING)
         if var.attribute in MOMENTS:
             return _PAST | only(None) if var.attribute == LAST_TRIGGERED else _PAST
         if var.attribute.startswith(ZONE):
@@ -103,11 +82,11 @@ class HomeSolver:
 
 
 def _widest(var: Var) -> Values:
-    return ANYTHING if "." in var.entity else _FIXED.get(var[:2], ANYTHING)
+    return ANYTHING if "." in var.entity else TIME_RANGES.get(var[:2], ANYTHING)
 
 
-def _verdicts(test: Opaque, formulas: Iterable[Formula]) -> Iterator[Formula]:
-    """What a test of a text says of each word that other tests name."""
+def _text_test_outcomes(test: Opaque, formulas: Iterable[Formula]) -> Iterator[Formula]:
+    """Yield formulas that fix the outcome of an opaque text test for each word that other tests name."""
     named = {
         (atom.var, word): None
         for formula in formulas
@@ -121,20 +100,19 @@ def _verdicts(test: Opaque, formulas: Iterable[Formula]) -> Iterator[Formula]:
 
 
 def is_doubtful(witness: Witness, first: Iterable[Formula], second: Iterable[Formula]) -> bool:
-    """Whether the witness may rest on something that really keeps the two sides apart.
+    """Whether the witness may rely on a test that in reality keeps the two automations apart.
 
-    That is so if one side has an unreadable test, or a bound held in a helper, on
-    something that the other side tests in another way.
+    That is so if one has an unreadable test, or a threshold held in a helper, on something that the other
+    tests in a different way.
     """
     sides = [{atom for formula in side for atom in formula.atoms} for side in (first, second)]
     assumed = [atom for atom in witness.atoms if isinstance(atom, Opaque)]
-    in_step = all(any(_twins(atom, other) for other in assumed) for atom in assumed)
+    all_copies = all(any(_are_blueprint_copies(atom, other) for other in assumed) for atom in assumed)
     for atom in witness.atoms:
-        if in_step and isinstance(atom, Opaque):
+        if all_copies and isinstance(atom, Opaque):
             continue
-        if not isinstance(atom, (Opaque, Compare)) or (
-            isinstance(atom, Compare) and atom.left[:2] == atom.right[:2]
-        ):
+        is_relation = isinstance(atom, Compare) and atom.left[:2] != atom.right[:2]
+        if not (is_relation or isinstance(atom, Opaque)):
             continue
         if isinstance(atom, Opaque) and atom.judge and all(_is_named(witness, var) for var in atom.inputs):
             continue
@@ -148,13 +126,13 @@ def is_doubtful(witness: Witness, first: Iterable[Formula], second: Iterable[For
 
 
 def _is_named(witness: Witness, var: Var) -> bool:
-    """Whether it holds one of a few words, on each of which a test of its text has given its verdict."""
+    """Whether the witness limits a variable to a few words, for which text tests have known outcomes."""
     values = witness.domains.get(var)
     return values is not None and not values.inverted and not values.edges
 
 
 def _topic(var: Var) -> str:
-    """The clock, its sensors and the sun all tell the time. Each field of an event tells something else."""
+    """Return what a variable is about. Clock, time sensors and sun are one topic; event fields each one."""
     if var.entity == EVENT and var.attribute.startswith("data."):
         return f"{EVENT}.{'.'.join(var.attribute.split('.')[:2])}"
     return CLOCK.entity if var.entity in ("sensor.time", "sensor.date", "sun.sun", SUN.entity) else var.entity
@@ -166,8 +144,8 @@ def _alike(first: Formula, second: Formula) -> bool:
     return isinstance(first, Opaque) and isinstance(second, Opaque) and first.var == second.var
 
 
-def _twins(first: Opaque, second: Opaque) -> bool:
-    """Two copies of a blueprint pass over the same special case, each judging by an entity of its own."""
+def _are_blueprint_copies(first: Opaque, second: Opaque) -> bool:
+    """Whether two failed tests are the same line in two uses of a blueprint, on different entities."""
     if first.holds or second.holds:
         return False
     mine, theirs = ({var.entity for var in atom.inputs} for atom in (first, second))

@@ -1,4 +1,4 @@
-"""Shared and/or formulas. Negation is pushed down to the atoms."""
+"""Boolean formulas over a home's variables. Parts are shared, and negation is pushed down to atoms."""
 
 from collections.abc import Callable, Hashable, Iterable
 from typing import Literal, NamedTuple
@@ -6,45 +6,45 @@ from typing import Literal, NamedTuple
 from .values import ANYTHING, MISSING, NUMBERS, PRESENT, Values, only
 
 NOW = 0
-"""When the run starts. Higher numbers are later points of the same run."""
+"""The time at which a run starts. Higher numbers are later points of the same run."""
 BEFORE = -1
-"""Just before the change that fired the trigger."""
+"""The time just before the change that fired the trigger."""
 AFTER = -2
-"""What that change set. It equals NOW unless another run got in between."""
+"""The time just after the change that fired the trigger. It equals NOW unless another run intervened."""
 HELD = -3
-"""What a change set whose trigger then waited out a `for`. It may have moved on since."""
+"""The time just after a change whose trigger then waited for its `for`. The value may have changed since."""
 
 STATE = ""
 ANY_FIRING = -1
-"""All bits set: a formula that does not ask which trigger fired."""
+"""The bit mask of all firings, for a formula that does not depend on which trigger fired."""
 
 
 class Var(NamedTuple):
-    """An entity's state or attribute at one time. Owners without a dot are not entities."""
+    """An entity's state or attribute at one time. An `entity` without a dot is a pseudo-entity (clock)."""
 
     entity: str
     attribute: str = STATE
     when: int = NOW
 
     def at(self, when: int) -> Var:
-        """The same thing at another time."""
+        """Return the same state or attribute at another time."""
         return self if when == self.when else Var(self.entity, self.attribute, when)
 
 
 class Formula:
-    """A test that holds or not. `&`, `|` and `~` combine them."""
+    """The base class of Boolean formulas. `&`, `|` and `~` combine them."""
 
     __slots__ = ("_negation", "_summary")
 
     # Most formulas are atoms, which need no fields of their own for these.
     firings = ANY_FIRING
-    """One bit for each of the automation's firings under which this can hold."""
+    """A bit mask of the automation's firings under which the formula can hold."""
     size = 1
-    """Its parts, counted as often as they occur, but of alternative firings only the largest."""
+    """The number of parts, with repeats. Of alternatives for single firings, only the largest counts."""
     loose = False
-    """Whether it speaks of firings, or of times other than NOW and BEFORE."""
+    """Whether the formula refers to firings, or to times other than NOW and BEFORE."""
     opaque = False
-    """Whether any of it could not be read."""
+    """Whether the formula contains a test that could not be read."""
 
     def __init__(self) -> None:
         self._negation: Formula | None = None
@@ -66,25 +66,24 @@ class Formula:
 
     @property
     def atoms(self) -> tuple[Atom, ...]:
-        """Its atoms, in reading order."""
+        """The atoms of the formula, in reading order."""
         return ()
 
     @property
     def reads(self) -> set[Var]:
-        """The variables it depends on, also through unreadable parts."""
+        """The variables that the formula depends on, including the inputs of unreadable tests."""
         return {var for atom in self.atoms for var in atom.variables}
 
     @property
     def summary(self) -> tuple[int, frozenset[Var]]:
-        """A number that is equal for formulas built alike, and what it reads. For shallow formulas."""
+        """A structural hash of the formula, and the variables that it reads. Only for shallow formulas."""
         if self._summary is None:
             if isinstance(self, Junction):
                 keys, reads = zip(*(part.summary for part in self.parts), strict=True)
                 self._summary = hash((type(self).__name__, keys)), frozenset().union(*reads)
             else:
-                fields = [
-                    getattr(self, name, None) for name in ("var", "values", "left", "relation", "right")
-                ]
+                names = ("var", "values", "left", "relation", "right")
+                fields = [getattr(self, name, None) for name in names]
                 self._summary = hash((str(self.firings), *fields)), frozenset(self.reads)
         return self._summary
 
@@ -99,7 +98,7 @@ FALSE: Formula = _Never()
 
 
 class Fired(Formula):
-    """The run was started by one of these firings."""
+    """A formula that holds if the run was started by one of the given firings."""
 
     __slots__ = ("firings",)
     loose = True
@@ -113,7 +112,7 @@ class Fired(Formula):
 
 
 class Atom(Formula):
-    """A test on variables."""
+    """The base class of formulas that test variables directly."""
 
     __slots__ = ()
 
@@ -123,16 +122,16 @@ class Atom(Formula):
 
     @property
     def variables(self) -> Iterable[Var]:
-        """What it reads."""
+        """The variables that the atom reads."""
         raise NotImplementedError
 
     def renamed(self, rename: Callable[[Var], Var]) -> Formula:
-        """The same test on other variables."""
+        """Return the same test with each variable replaced by `rename(variable)`."""
         raise NotImplementedError
 
 
 class In(Atom):
-    """A variable has one of these values."""
+    """A test that a variable has one of the given values."""
 
     __slots__ = ("loose", "numeric", "values", "var")
 
@@ -140,7 +139,7 @@ class In(Atom):
         self._negation = self._summary = None
         self.var, self.values, self.loose = var, values, not BEFORE <= var.when <= NOW
         self.numeric = numeric
-        """Whether the test takes the variable for a number, so that no word makes it false."""
+        """Whether the test treats the variable as a number, so that its negation allows no other text."""
 
     def _negate(self) -> Formula:
         rest = ~self.values
@@ -159,14 +158,14 @@ _NUMERIC = NUMBERS | MISSING
 
 
 type OpaqueSource = Hashable
-"""What an unreadable test comes from: its template, or a `Text` that describes it."""
+"""The origin of an unreadable test: its template, or a `Text` that describes it."""
 
 
 type TextJudge = Callable[[str], object]
 
 
 class Opaque(In):
-    """A test that could not be read. Its variable stands for the outcome."""
+    """A test that could not be read. Its variable stands for the unknown outcome."""
 
     __slots__ = ("inputs", "judge", "source")
     opaque = True
@@ -180,13 +179,13 @@ class Opaque(In):
         *,
         holds: bool = True,
     ) -> None:
-        """`judge` tells the outcome for a given text of its only input."""
+        """`judge` computes the test's outcome from the text of its only input."""
         super().__init__(var, only(True) if holds else ~only(True))
         self.source, self.inputs, self.judge = source, inputs, judge
 
     @property
     def holds(self) -> bool:
-        """Whether it is asked to be true."""
+        """Whether the formula requires the unreadable test to be true, as opposed to false."""
         return not self.values.inverted
 
     def _negate(self) -> Formula:
@@ -199,7 +198,7 @@ class Opaque(In):
     def renamed(self, rename: Callable[[Var], Var]) -> Formula:
         inputs = frozenset(map(rename, self.inputs))
         var = rename(self.var)
-        # Asked of other inputs, it is another question.
+        # With inputs from other times, the test needs an outcome variable of its own.
         if moved := sorted(each for each in inputs - self.inputs if each.when != NOW):
             var = var._replace(attribute=f"{var.attribute} {moved}")
         return Opaque(var, self.source, inputs, self.judge, holds=self.holds)
@@ -209,7 +208,7 @@ type Relation = Literal["==", "!=", "<", "<="]
 
 
 class Compare(Atom):
-    """A relation between two variables."""
+    """A test that compares two variables with each other."""
 
     __slots__ = ("left", "loose", "relation", "right")
 
@@ -232,7 +231,7 @@ class Compare(Atom):
 
 
 class Junction(Formula):
-    """Two or more formulas joined."""
+    """The base class of `And` and `Or`, which join two or more formulas."""
 
     __slots__ = ("_atoms", "firings", "loose", "opaque", "parts", "size")
 
@@ -266,7 +265,7 @@ class Junction(Formula):
 
 
 class And(Junction):
-    """All parts hold."""
+    """A formula that holds if all its parts hold."""
 
     __slots__ = ()
 
@@ -275,7 +274,7 @@ class And(Junction):
 
 
 class Or(Junction):
-    """Some part holds."""
+    """A formula that holds if any of its parts holds."""
 
     __slots__ = ()
 
@@ -284,7 +283,7 @@ class Or(Junction):
 
 
 def all_of(formulas: Iterable[Formula]) -> Formula:
-    """Contradictions are kept, so that FALSE always comes from a constant and is no mistake."""
+    """Join formulas with "and". Contradictions are kept, so that FALSE only ever comes from a constant."""
     parts: dict[Formula, None] = {}
     firings = ANY_FIRING
     for formula in formulas:
@@ -300,7 +299,7 @@ def all_of(formulas: Iterable[Formula]) -> Formula:
 
 
 def any_of(formulas: Iterable[Formula]) -> Formula:
-    """Tests of one variable, and firings, are merged into one."""
+    """Join formulas with "or", merging the tests of one variable and the tests of firings."""
     parts: dict[object, Formula] = {}
     firings = 0
     for formula in formulas:
@@ -322,24 +321,24 @@ def _merged(first: Formula, second: Formula) -> Formula:
 
 
 def fired(firings: int) -> Formula:
-    """The test for a set of firings, given as bits."""
+    """Return a formula which says that one of the firings in this bit mask started the run."""
     return FALSE if firings == 0 else TRUE if firings == ANY_FIRING else Fired(firings)
 
 
 def equals(var: Var, value: object) -> Formula:
-    """A variable has this value."""
+    """Return a formula which says that a variable has this value."""
     return In(var, only(value))
 
 
 def compare(left: Var, relation: Relation, right: Var) -> Formula:
-    """A relation between two variables."""
+    """Return a formula that compares two variables, or a constant if they are the same variable."""
     if left == right:
         return TRUE if relation in ("==", "<=") else FALSE
     return Compare(left, relation, right)
 
 
 class Rewriter:
-    """Renames variables and, given a firing, decides the tests on it. Shared parts stay shared."""
+    """Renames the variables of formulas, and resolves their `Fired` tests for a given firing."""
 
     __slots__ = ("_done", "_firing", "_only_loose", "_rename")
 
@@ -364,9 +363,9 @@ class Rewriter:
 
 
 class SkippedIfMissing(In):
-    """Home Assistant passes over an entity that has no value.
+    """A test that an entity has no value, for where Home Assistant skips such an entity.
 
-    A plain test for "unavailable" lets a witness make the entity so. This one does not.
+    Unlike a plain test for "unavailable", it does not let a witness make the entity unavailable.
     """
 
     __slots__ = ()

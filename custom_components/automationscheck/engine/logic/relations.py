@@ -10,7 +10,7 @@ from .values import OtherWord, Values, between, is_number
 
 
 def related(left: Hashable, relation: Relation, right: Hashable) -> bool:
-    """Only numbers have an order."""
+    """Whether a relation holds between two values. `<` and `<=` hold only between numbers."""
     if relation in ("==", "!="):
         return (left == right) == (relation == "==")
     return is_number(left) and is_number(right) and (left < right if relation == "<" else left <= right)
@@ -21,7 +21,7 @@ def assignable(
 ) -> bool:
     """Whether each variable can take a value of its domain so that all relations hold."""
     if len(relations) == 1 and relations[0].relation == "!=":
-        # The usual one, of a trigger on any change. All but some words always include another.
+        # The usual case, from a trigger on any change. An inverted set always has a value that differs.
         left, right = domain(relations[0].left), domain(relations[0].right)
         if left and right and (left.inverted or right.inverted):
             spend(1)
@@ -43,13 +43,13 @@ def assignable(
 def _candidates(
     domains: dict[Var, Values], relations: list[Compare], spend: Callable[[int], None]
 ) -> list[tuple[Var, list[Hashable]]]:
-    """Enough values to stand for all: each one named, and one per variable in each gap between."""
+    """Return enough values to try for each variable: all named ones, and a few between each two bounds."""
     count = len(domains)
     if all(relation.relation == "!=" for relation in relations):
         return [(var, values.samples(count)) for var, values in domains.items()]
     bounds = sorted({edge[0] for values in domains.values() for edge in values.edges if isfinite(edge[0])})
-    gaps = (number for low, high in pairwise([-inf, *bounds, inf]) for number in between(low, high, count))
-    numbers = sorted([*bounds, *gaps])
+    ranges = pairwise([-inf, *bounds, inf])
+    numbers = sorted([*bounds, *(number for low, high in ranges for number in between(low, high, count))])
     words = {word for values in domains.values() for word in values.words}
     pool: list[Hashable] = [*words, *map(OtherWord, range(count)), *numbers]
     orders = [relation for relation in relations if relation.relation in ("<", "<=")]
@@ -64,16 +64,15 @@ def _candidates(
 def _drop_too_low(
     numbers: dict[Var, list[float]], orders: list[Compare], spend: Callable[[int], None]
 ) -> None:
-    """Until the lowest left keep every order. A time pattern has too many values to try in pairs."""
+    """Drop the numbers too low to satisfy the orders. A time pattern has too many to try in pairs."""
     dropped = True
     while dropped:
         spend(len(orders))
         dropped = False
         for order in orders:
             lower, higher = numbers[order.left], numbers[order.right]
-            too_low = (bisect_right if order.relation == "<" else bisect_left)(
-                higher, lower[0] if lower else inf
-            )
+            bisect = bisect_right if order.relation == "<" else bisect_left
+            too_low = bisect(higher, lower[0] if lower else inf)
             del higher[:too_low]
             dropped |= too_low > 0
 
@@ -91,8 +90,7 @@ def _extend(
     for value in values:
         spend(1)
         attempt = chosen | {var: value}
-        if all(related(attempt[r.left], r.relation, attempt[r.right]) for r in due) and _extend(
-            attempt, candidates, relations, spend
-        ):
+        holds = all(related(attempt[each.left], each.relation, attempt[each.right]) for each in due)
+        if holds and _extend(attempt, candidates, relations, spend):
             return True
     return False

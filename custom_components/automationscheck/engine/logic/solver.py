@@ -1,4 +1,4 @@
-"""Can these formulas hold together? Narrows each variable's values, and branches on alternatives."""
+"""Decides whether formulas can hold together, by narrowing values and branching on alternatives."""
 
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass
@@ -12,12 +12,12 @@ from .values import ANYTHING, Values
 
 # Open alternatives looked at before each choice. Looking at all would be quadratic.
 _LOOKAHEAD = 40
-# What putting a question costs, however easy it is.
+# The fixed cost of one call to the solver, however easy it is.
 _QUESTION = 20
 
 
 class NoWitness(Enum):
-    """The answers that come without a situation. Both are falsy."""
+    """The solver's answers when it finds no witness. Both are falsy."""
 
     IMPOSSIBLE = "impossible"
     OUT_OF_BUDGET = "out of budget"
@@ -28,13 +28,13 @@ class NoWitness(Enum):
 
 @dataclass(slots=True)
 class Witness:
-    """A situation in which the formulas hold."""
+    """The solver's solution: values of the variables for which all the formulas hold."""
 
     domains: dict[Var, Values]
     atoms: list[Atom]
-    """The tests that it relies on."""
+    """The tests that the solution relies on."""
     choices: set[Or]
-    """The alternatives already taken up, which shared formulas would bring up again."""
+    """The `Or` formulas already queued, so that a shared one is not handled twice."""
 
 
 class _OutOfBudgetError(Exception):
@@ -46,7 +46,7 @@ def solve(
     universe: Callable[[Var], Values] = lambda _: ANYTHING,
     budget: Budget | None = None,
 ) -> Witness | NoWitness:
-    """Look for a witness in which each variable keeps to its universe. Firings must be decided first."""
+    """Search for a witness with each variable within its `universe`. Resolve `Fired` tests first."""
     search = _Search(universe)
     try:
         answer = search.run(list(formulas))
@@ -69,9 +69,8 @@ class _Search:
         self.failures: dict[Or, int] = {}
 
     def run(self, formulas: list[Formula]) -> Witness | NoWitness:
-        branches: list[tuple[Witness, list[Formula], list[Or], Or | None]] = [
-            (self.found, formulas, [], None)
-        ]
+        branches: list[tuple[Witness, list[Formula], list[Or], Or | None]]
+        branches = [(self.found, formulas, [], None)]
         while branches:
             start, todo, waiting, source = branches.pop()
             if source:
@@ -95,7 +94,7 @@ class _Search:
     def _propagate(
         self, todo: list[Formula], waiting: list[Or], lookahead: int
     ) -> list[tuple[Or, list[Formula]]] | None:
-        """Draw all forced conclusions. Returns the next open choices, or None on a clash."""
+        """Draw all forced conclusions. Return the next open choices, or None on a contradiction."""
         while self._assume(todo, waiting):
             if not waiting:
                 return []
@@ -146,7 +145,7 @@ class _Search:
         return True
 
     def _truth(self, formula: Formula, known: dict[Formula, bool | None]) -> bool | None:
-        """Whether what is assumed so far settles a formula."""
+        """Return a formula's truth under the current assumptions, or None if it is still open."""
         if formula in known:
             return known[formula]
         self._spend(1)

@@ -1,4 +1,4 @@
-"""Sets of values: some words, or all but some words, together with ranges of numbers."""
+"""Sets of values: some words (non-numbers) or all but some, together with ranges of numbers."""
 
 from bisect import bisect_right
 from collections.abc import Hashable, Iterable, Iterator
@@ -9,10 +9,10 @@ import re
 from typing import TypeIs
 
 type Edge = tuple[float, int]
-"""Just below (0) or just above (1) a number, so that open and closed ends sort alike."""
+"""A bound just below (0) or just above (1) a number, so that open and closed ends sort together."""
 
 LARGEST = 1e30
-"""Larger numbers are taken for words, so that arithmetic on bounds cannot overflow."""
+"""The size from which numbers are treated as words, so that arithmetic on bounds cannot overflow."""
 _LOWEST: Edge = (-inf, 1)
 _HIGHEST: Edge = (inf, 0)
 _NUMBER = re.compile(r"-?(0|[1-9]\d{0,30})(\.\d+)?", re.ASCII)
@@ -20,18 +20,18 @@ _NUMBER = re.compile(r"-?(0|[1-9]\d{0,30})(\.\d+)?", re.ASCII)
 
 @dataclass(frozen=True, slots=True)
 class OtherWord:
-    """Stands for a word that no formula names."""
+    """A placeholder for a word that no formula names."""
 
     number: int
 
 
 def is_number(value: object) -> TypeIs[float]:
-    """Booleans are words here."""
+    """Whether a value is an int or a float, and not a bool."""
     return isinstance(value, (int, float)) and not isinstance(value, bool)
 
 
 def canonical(value: object) -> Hashable:
-    """The form in which values are compared: the state "20.0" is the number 20."""
+    """Convert a value to the form in which values are compared: the state "20.0" is the number 20."""
     if isinstance(value, str):
         if found := _NUMBER.fullmatch(value):
             return float(value) if found[2] else int(value)
@@ -47,11 +47,11 @@ class Values:
 
     words: frozenset[Hashable] = frozenset()
     inverted: bool = False
-    """Whether `words` lists the words that are left out."""
+    """Whether the set holds every word except those in `words`."""
     edges: tuple[Edge, ...] = ()
-    """Where ranges of numbers start and end, in order."""
+    """The starts and ends of the set's ranges of numbers, in order."""
     _rest: Values | None = field(default=None, compare=False, repr=False)
-    """Its complement, once that was asked for."""
+    """The cached complement of the set."""
 
     def __bool__(self) -> bool:
         return self.inverted or bool(self.words or self.edges)
@@ -87,17 +87,17 @@ class Values:
         return ~(~self & ~other)
 
     def ranges(self) -> Iterator[tuple[Edge, Edge]]:
-        """The start and end of each range of numbers."""
+        """Yield the start and end of each range of numbers."""
         return zip(self.edges[::2], self.edges[1::2], strict=True)
 
     def listed(self) -> list[Hashable] | None:
-        """Every member, if they can be listed."""
+        """Return all members of the set, or None if there are infinitely many."""
         if self.inverted or any(low[0] != high[0] for low, high in self.ranges()):
             return None
         return [*sorted(self.words, key=str), *(edge[0] for edge in self.edges[::2])]
 
     def samples(self, count: int) -> list[Hashable]:
-        """That many different members, or all of them; always the same ones."""
+        """Return up to `count` different members of the set, always the same ones."""
         found: list[Hashable] = [] if self.inverted else sorted(self.words, key=str)
         for (low, _), (high, _) in self.ranges():
             if len(found) >= count:
@@ -109,7 +109,7 @@ class Values:
 
 
 def between(low: float, high: float, count: int) -> list[float]:
-    """Numbers strictly between two others, whole ones if there is room."""
+    """Return `count` numbers strictly between two bounds, whole ones if there is room."""
     if high - low > count + 1:
         first = floor(low) + 1 if isfinite(low) else floor(min(high, count + 1)) - count
         return [first + step for step in range(count)]
@@ -131,7 +131,7 @@ def _overlap(first: tuple[Edge, ...], second: tuple[Edge, ...]) -> tuple[Edge, .
 
 
 def one_of(values: Iterable[object]) -> Values:
-    """The set of these values."""
+    """Return the set of these values."""
     given = tuple(values)
     for value in given:
         if not isinstance(value, str):
@@ -142,10 +142,8 @@ def one_of(values: Iterable[object]) -> Values:
 def _of(values: tuple[object, ...]) -> Values:
     members = [canonical(value) for value in values]
     numbers = sorted({value for value in members if is_number(value)})
-    return Values(
-        frozenset(value for value in members if not is_number(value)),
-        edges=tuple((number, side) for number in numbers for side in (0, 1)),
-    )
+    words = frozenset(value for value in members if not is_number(value))
+    return Values(words, edges=tuple((number, side) for number in numbers for side in (0, 1)))
 
 
 # A few states, such as "on", make up most tests. Numbers stay out, since the cache takes 1 for True.
@@ -153,12 +151,12 @@ _of_texts = lru_cache(maxsize=512)(_of)
 
 
 def only(value: object) -> Values:
-    """The set of one value."""
+    """Return the set that holds just this value."""
     return _of_texts((value,)) if isinstance(value, str) else _of((value,))
 
 
 def span(low: float = -inf, high: float = inf, *, from_low: bool = False, to_high: bool = False) -> Values:
-    """The numbers between two bounds, which are left out unless asked for."""
+    """Return the set of numbers between two bounds. `from_low` and `to_high` include the bounds."""
     start, end = max(_LOWEST, (low, int(not from_low))), min(_HIGHEST, (high, int(to_high)))
     return Values(edges=(start, end) if start < end else ())
 
@@ -168,5 +166,5 @@ ANYTHING = Values(inverted=True, edges=(_LOWEST, _HIGHEST))
 NUMBERS = span()
 DOWN = ("unavailable", "unknown")
 MISSING = Values(frozenset({*DOWN, None}))
-"""What a state or attribute holds when it has no real value."""
+"""The values of a state or attribute that has no real value: unavailable, unknown and None."""
 PRESENT = ~MISSING

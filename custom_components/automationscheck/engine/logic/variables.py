@@ -1,58 +1,65 @@
-"""The variables that are not an entity's own state or attribute."""
+"""Defines the special variables of formulas: the clock, the sun, event fields and state metadata."""
 
 from .formulas import Formula, In, SkippedIfMissing, Var, equals
-from .values import span
+from .values import one_of, span
 
 DAY = 86_400
 CLOCK = Var("clock")
-"""Seconds since midnight."""
+"""The time of day, in seconds since midnight."""
 SECOND = Var("clock", "second")
 WEEKDAY = Var("clock", "weekday")
-"""Monday is 0."""
+"""The day of the week. Monday is 0."""
 MONTH = Var("clock", "month")
-"""January is 1."""
+"""The month of the year. January is 1."""
 
 SUN = Var("sun")
-"""Seconds, on a day so long that no offset from sunrise reaches one from sunset."""
+"""The sun's phase, in seconds of a day so long that offsets from sunrise and sunset never overlap."""
 SUN_EVENTS = {"sunrise": 1_000_000, "sunset": 2_000_000}
-SUN_DAY = 3_000_000
+
+TIME_RANGES = {
+    CLOCK[:2]: span(0, DAY, from_low=True),
+    SECOND[:2]: span(0, 60, from_low=True),
+    WEEKDAY[:2]: one_of(range(7)),
+    MONTH[:2]: one_of(range(1, 13)),
+    SUN[:2]: span(0, 3_000_000),
+}
+"""The values that each clock and sun variable can take."""
 
 EVENT = "event"
-"""Owns the fields of the event, message or request that fired the trigger, by dotted path."""
+"""The pseudo-entity whose attributes are the fields of the triggering event or message, by dotted path."""
 UNREAD = "unread"
-"""Owns the outcomes of opaque tests."""
+"""The pseudo-entity whose attributes are the outcomes of unreadable tests."""
 FAULTS = Var("faults")
 AFTER_TEMPLATE_ERROR = equals(FAULTS, "mended")
-"""Stands where a condition raises. It never really holds, but lets what follows be read for faults."""
+"""The guard after a condition that raises. It never really holds, but lets later steps be checked."""
 
-# Attributes of an entity's state object. Moments are in seconds from now, so never above zero.
+# Attributes of an entity's state object. Timestamps are in seconds from now, so never above zero.
 LAST_CHANGED = "@last_changed"
 LAST_UPDATED = "@last_updated"
 LAST_TRIGGERED = "last_triggered"
 MOMENTS = frozenset({LAST_CHANGED, LAST_UPDATED, LAST_TRIGGERED})
 JUST_NOW = -0.001
-"""Not zero, which a template would take for false."""
+"""The timestamp of something that has just happened. It is not zero, which templates take for false."""
 CONTEXT = "@context."
 SOME_PARENT = "a change"
-"""Stands for the `parent_id` of a run that a change or an event started."""
+"""A placeholder for the `parent_id` of a run that a change or an event started."""
 ZONE = "@in."
-"""Followed by a zone's entity id: whether the entity is in it."""
+"""The prefix, before a zone's entity id, of an attribute that says whether the entity is in that zone."""
 
 
 def sun_is_up(when: int) -> Formula:
-    """Between sunrise and sunset."""
+    """Return a formula which says that the time is between sunrise and sunset."""
     return In(SUN.at(when), span(*SUN_EVENTS.values(), from_low=True), numeric=True)
 
 
 def context_of(automation: str) -> str:
-    """Stands for the context id of an automation's run."""
+    """Return a placeholder for the context id of an automation's run."""
     return f"the context of {automation}"
 
 
 def is_telling(fact: In) -> bool:
-    """Any time of day at all, or the second within a minute, is not worth saying."""
+    """Whether a fact is worth showing the user, unlike "any time of day" or the second of a minute."""
     if isinstance(fact, SkippedIfMissing) or fact.var[:2] == FAULTS[:2]:
         return False
-    return fact.var[:2] != SECOND[:2] and bool(
-        fact.values.edges or fact.var.entity not in (CLOCK.entity, SUN.entity)
-    )
+    is_time = fact.var.entity in (CLOCK.entity, SUN.entity)
+    return fact.var[:2] != SECOND[:2] and (bool(fact.values.edges) or not is_time)

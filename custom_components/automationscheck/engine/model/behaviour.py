@@ -1,4 +1,4 @@
-"""Automations as the checks see them: firings, steps and effects under guards."""
+"""Defines the model of an automation that the checks use: firings, and steps and effects under guards."""
 
 from collections.abc import Callable, Hashable, Mapping
 from dataclasses import dataclass, field
@@ -33,19 +33,19 @@ class Firing:
     kind: str
     """The trigger's type; for a device trigger, the plain one that it stands for. Empty if it is opaque."""
     settings: Config
-    """The trigger's, with one value where it lists several, and templates evaluated."""
+    """The trigger's settings, with templates evaluated and a single value where it lists several."""
     subject: str | None = None
     hold: float | str = 0
     """The `for:` time in seconds, or its template."""
     attribute: str | None = None
-    """The one property it looks at, and `accepts` the values it may fire on. None for any."""
+    """The one property that the trigger watches, or None for any. `accepts` holds its firing values."""
     accepts: Values = ANYTHING
     states: tuple[str, ...] = ()
-    """The states of a `to:`."""
+    """The states that the trigger lists under `to:`."""
     data: Mapping[str, Any] = field(default_factory=dict)
-    """The fields of the event that the trigger fixes, by dotted path."""
+    """The event fields that the trigger requires, by dotted path."""
     index: int = 0
-    """The trigger's position."""
+    """The trigger's position in the automation's list of triggers."""
     bit: int = 0
     through: str | None = None
     """The group or template entity that passes the channel's change on to the trigger."""
@@ -58,44 +58,44 @@ class Trigger(NamedTuple):
     id: str
     named: bool
     firings: int
-    """Their bits."""
+    """The bit mask of the trigger's firings."""
 
 
 @dataclass(slots=True, eq=False)
 class Pause:
-    """The waiting that comes before a step. Steps with the same one are simultaneous."""
+    """All the waiting that comes before a step. Steps with the same pause are simultaneous."""
 
     seconds: float | None
-    """At most this long, if that is known."""
+    """The longest time that the pause can last, or None if that is not known."""
     since: int
-    """Variables from this time on were read after it began."""
+    """The first `Var.when` whose variables were read after the pause began."""
     watched: frozenset[str]
-    """The entities waited for."""
+    """The entities that the pause waits for."""
     last: WaitStep | None = None
-    """The wait that it ends with, unless there are several ways or rounds."""
+    """The last wait of the pause, or None if several paths or loop iterations lead here."""
 
 
 @dataclass(slots=True, eq=False)
 class WaitStep:
-    """One delay or wait."""
+    """A `delay`, `wait_template` or `wait_for_trigger` step."""
 
     location: Location
     guard: Formula
     seconds: float | None
-    """Of a delay, or the timeout of a wait. None if it is not a constant, and infinite without a timeout."""
+    """The delay, or the wait's timeout. None if it is not a constant, and infinite without a timeout."""
     until: tuple[Firing, ...] | None
-    """What a wait is for, as far as that can be said. None for a delay."""
+    """The firings that end the wait, as far as they are known. None for a delay."""
     test: Formula | None
-    """Of a `wait_template`, which does not wait while this holds."""
+    """The condition of a `wait_template`, which does not wait if it already holds."""
     before: Pause | None
     position: int
-    """How many of the behaviour's steps come before it."""
+    """The number of the behaviour's steps that come before the wait."""
     detached: bool
-    """Whether it is in a script that the run does not wait for."""
+    """Whether the wait is in a script that the calling run does not wait for."""
 
 
 def waits_of(pause: Pause | None) -> list[WaitStep] | None:
-    """Each wait in turn. None if there are several ways or rounds."""
+    """Return the waits of a pause in order, or None if several paths or loop iterations lead there."""
     found = []
     while pause:
         if pause.last is None:
@@ -106,7 +106,7 @@ def waits_of(pause: Pause | None) -> list[WaitStep] | None:
 
 
 class WrittenConditions(NamedTuple):
-    """Conditions as the user wrote them, which all hold, or not all."""
+    """Conditions as the user wrote them. `holds` says whether all pass, or at least one fails."""
 
     routine: Routine
     conditions: tuple[Node, ...]
@@ -115,7 +115,7 @@ class WrittenConditions(NamedTuple):
 
 @dataclass(slots=True, eq=False)
 class PathCondition:
-    """A clause on the way to a step. Steps share the part of the way that they have in common."""
+    """One condition on the path to a step, linked to the one before it. Steps share common prefixes."""
 
     clause: WrittenConditions
     test: Formula
@@ -123,7 +123,7 @@ class PathCondition:
 
 
 def path_conditions(last: PathCondition | None) -> list[PathCondition]:
-    """A whole way, from its start."""
+    """Return all conditions on a path, from the first up to `last`."""
     found = []
     while last:
         found.append(last)
@@ -132,116 +132,116 @@ def path_conditions(last: PathCondition | None) -> list[PathCondition]:
 
 
 class CallData(NamedTuple):
-    """One shape that a call's data can have."""
+    """One possible form of an action call's data, with the condition under which it is sent."""
 
     request: SchemaRequest
     when: Formula
     excused: bool
-    """Whether the step goes on after an error."""
+    """Whether the step has `continue_on_error`."""
     wordy: str | None = None
-    """A field whose value is only an example of the words that a template gives."""
+    """The field, if any, whose value is only an example of the text that its template gives."""
 
 
 class FlawSite(NamedTuple):
-    """A flaw, and the way to it."""
+    """A flaw together with its location and the conditions under which a run reaches it."""
 
     flaw: Flaw
     location: Location
     guard: Formula
     way: PathCondition | None
     caller: Location | None
-    """As in `Step`."""
+    """The automation's own step that leads to the flaw, if the flaw is in a script."""
 
 
 @dataclass(slots=True, eq=False)
 class Step:
-    """A step that does something outside the run."""
+    """A step that does something outside the run, such as calling an action or firing an event."""
 
     location: Location
     action: str | Text
-    """The action's name, or what the step is if it calls none that is known."""
+    """The name of the action, or a description of the step if it calls no known action."""
     guard: Formula
     late: Formula
-    """Given the guard: when it comes after a wait."""
+    """The condition under which the step comes after a wait, given that its guard holds."""
     pause: Pause | None
     via: tuple[str, ...]
-    """The scripts and triggered automations on the way to it."""
+    """The scripts and triggered automations through which the run reaches the step."""
     prompt: bool
-    """Whether nothing before it could let another automation get ahead."""
+    """Whether nothing before the step could let another automation get ahead."""
     caller: Location | None = None
-    """The automation's own step that leads to it, if it is in a script."""
+    """The automation's own step that leads to this step, if this one is in a script."""
     way: PathCondition | None = None
     understood: bool = True
-    """Whether its effects are all that it changes."""
+    """Whether the recorded effects are everything that the step changes."""
     delegates: bool = False
-    """Whether it only starts scripts or automations, whose own steps follow it."""
+    """Whether the step only starts scripts or automations, whose own steps follow it."""
     asked: tuple[CallData, ...] = ()
     arms: tuple[tuple[Node, int], ...] = ()
-    """Each `parallel` step that it is in, and which branch of that."""
+    """Each `parallel` step that contains this step, with the index of its branch."""
 
 
 @dataclass(slots=True, eq=False)
 class Effect:
-    """A step sets one property of one entity."""
+    """A change that a step makes to the state or one attribute of one entity."""
 
     step: Step
     entity: str
     attribute: str
     value: Any
-    """A canonical constant, a `Ref`, an `Unknown`, or the `Values` of which it is one."""
+    """The new value: a canonical constant, a `Ref`, an `Unknown`, or a `Values` set that contains it."""
     guard: Formula
     relative: bool = False
-    """Whether it depends on the old value, as a toggle does."""
+    """Whether the new value depends on the old one, as with a toggle."""
     through: str | None = None
-    """The scene or group that passes it on."""
+    """The scene or group that passes the command on to the entity."""
     target: NamedTarget | None = None
-    """What the step names, if not the entity itself: an area, a label, a group."""
+    """The area, label or group that the step names, if it does not name the entity itself."""
     stand_in: str | None = None
-    """The light or the like that was told, if `entity` is the switch behind it."""
+    """The Switch as X entity, such as a light, that the step names, if `entity` is its source switch."""
 
     @property
     def var(self) -> Var:
-        """What it sets."""
+        """The variable that the effect sets."""
         return Var(self.entity, self.attribute)
 
     @property
     def toggles(self) -> bool:
-        """Whether it is one of the two outcomes of a toggle."""
+        """Whether the effect is one of the two outcomes of a toggle."""
         return self.relative and isinstance(action := self.step.action, str) and action.endswith("toggle")
 
     @property
     def channel(self) -> Channel:
-        """Where it is heard."""
+        """The channel on which triggers see the change."""
         return Channel("state", self.entity)
 
 
 @dataclass(slots=True, eq=False)
 class Signal:
-    """A step fires an event or publishes a message."""
+    """An event that a step fires, or a message that it publishes."""
 
     step: Step
     channel: Channel
     data: Mapping[str, Any]
-    """By dotted path. A path that holds a symbol may have anything below it."""
+    """The fields of the event, by dotted path. A path that holds a symbol may have anything below it."""
     guard: Formula
 
 
 def step_of(action: Effect | Signal | Step) -> Step:
-    """The step itself, or the one that an effect or signal comes from."""
+    """Return the step that an effect or signal comes from. A step is returned unchanged."""
     return action if isinstance(action, Step) else action.step
 
 
 @dataclass(slots=True, eq=False)
 class Branch:
-    """Conditions that lead somewhere, and the guard under which they are looked at."""
+    """A block of conditions (`test`), and the guard under which a run evaluates it (`context`)."""
 
     location: Location
     context: Formula
     test: Formula
     turn: Formula
-    """The part of the context that says no earlier option of its `choose` was taken."""
+    """The part of the context which says that no earlier option of the same `choose` was taken."""
     way: PathCondition | None
-    """It ends with the branch's own conditions."""
+    """The path to the branch, ending with the branch's own conditions."""
 
 
 class RepeatLoop(NamedTuple):
@@ -251,45 +251,45 @@ class RepeatLoop(NamedTuple):
     guard: Formula
     goes_on: Formula
     clause: WrittenConditions
-    """When it goes on, as written."""
+    """The conditions under which the loop continues, as the user wrote them."""
     steps: tuple[Step, ...]
     awaited: Formula
-    """What the `wait_template` steps in it ask for."""
+    """The condition that the loop's `wait_template` steps wait for."""
 
 
 class ScriptCall(NamedTuple):
-    """A call to a script that takes one run at a time, and waits in it."""
+    """A call to a script that allows only one run at a time and contains a wait."""
 
     script: Routine
     step: Step
     given: Any
     wait_steps: tuple[WaitStep, ...]
-    """The script's waits that have more of its steps after them."""
+    """The script's waits that are followed by more of its steps."""
     detached: bool
-    """Whether the caller goes on at once."""
+    """Whether the caller continues without waiting for the script."""
 
 
 class SceneSnapshot(NamedTuple):
-    """A step that keeps the states of entities as a scene, or that activates such a scene."""
+    """A step that saves the states of entities as a scene, or that activates such a scene."""
 
     step: Step
     scene: str
     entities: tuple[str, ...] | None
-    """None where it is activated."""
+    """The entities whose states are saved, or None if the step activates the scene."""
 
 
 class StateMention(NamedTuple):
-    """A trigger or condition names states, of which the entity is not known to have all."""
+    """A trigger or condition that names states, not all of which the entity is known to have."""
 
     location: Location
     entity: str
     states: tuple[Hashable, ...]
     excluded: bool
-    """Whether it asks for the entity not to have them."""
+    """Whether the trigger or condition requires the entity not to have these states."""
 
 
 class TriggerIdTest(NamedTuple):
-    """A trigger id that is tested for."""
+    """A place at which a condition or template tests for a trigger id."""
 
     id: str
     location: Location
@@ -298,26 +298,26 @@ class TriggerIdTest(NamedTuple):
 
 @dataclass(slots=True, eq=False)
 class Behaviour:
-    """What one automation does, with all that it calls, or one script on its own. It is never changed."""
+    """The immutable model of what an automation does, with all that it calls, or of a script alone."""
 
     routine: Routine
     mode: str
     triggers: tuple[Trigger, ...]
     firings: tuple[Firing, ...]
     gate: Formula
-    """The top-level conditions."""
+    """The automation's top-level conditions."""
     waits: Formula
-    """When a run outlasts the moment in which it started."""
+    """The condition under which a run waits, and so outlasts the moment in which it started."""
     steps: tuple[Step, ...]
     effects: tuple[Effect, ...]
     signals: tuple[Signal, ...]
     recalls: tuple[Step, ...]
-    """Steps that call `automation.trigger` on this automation."""
+    """The steps that call `automation.trigger` on this same automation."""
     lingering: tuple[tuple[Routine, Formula], ...]
-    """Scripts that it starts at once, and when they are left waiting."""
+    """The scripts that the run starts at once, each with the condition under which it is left waiting."""
     called: tuple[Routine, ...]
     given: tuple[tuple[Routine, str], ...]
-    """The variables that it gives to those."""
+    """The name of each variable that the run passes to a routine which it calls."""
     branches: tuple[Branch, ...]
     repeats: tuple[RepeatLoop, ...]
     wait_steps: tuple[WaitStep, ...]
@@ -328,28 +328,28 @@ class Behaviour:
     tested_ids: tuple[TriggerIdTest, ...]
     wait_ids: tuple[str, ...]
     reshapes: tuple[str, ...]
-    """The selects and groups that it gives other options or members."""
+    """The selects and groups whose options or members the run changes."""
     switched_off: bool
     """Whether a step or condition is disabled, or constantly false."""
     changing_steps: int
-    """How many of its steps change a state."""
+    """The number of steps that change a state."""
     unresolved: int
-    """How many of those have a target that was not worked out."""
+    """The number of state-changing steps whose target could not be resolved."""
     incomplete: Text | None
-    """Why it was read only in part."""
+    """The reason why the routine was read only in part, or None if it was read in full."""
     _views: dict[int, Rewriter] | None = None
 
     @property
     def actions(self) -> list[Effect | Signal]:
-        """All that others can hear of it."""
+        """The behaviour's effects and signals: everything that can fire a trigger."""
         return [*self.effects, *self.signals]
 
     def view(self, firing: Firing) -> Rewriter:
-        """Gives guards for one firing, as if no time passed in the run."""
+        """Return a rewriter that specialises guards to one firing, as if no time passed in the run."""
         return self._view(firing.bit, timeless)
 
     def timed_view(self, firing: Firing) -> Rewriter:
-        """Gives guards for one firing, in which what is read later may have changed."""
+        """Return a rewriter that specialises guards to one firing, letting values change during waits."""
         return self._view(-firing.bit, _from_the_start)
 
     def _view(self, key: int, rename: Callable[[Var], Var]) -> Rewriter:
@@ -360,22 +360,22 @@ class Behaviour:
         return view
 
     def at_once(self, action: Effect | Signal, firing: Firing) -> Formula:
-        """When this firing brings the action about without any wait."""
+        """Return the condition under which this firing leads to the action without any wait."""
         view = self.view(firing)
         late = action.step.late
         return view(action.guard) if late is FALSE else view(action.guard) & ~view(late)
 
     def forget_views(self) -> None:
-        """They only save time within one check."""
+        """Drop the cached rewriters, which save time only within one check."""
         self._views = None
 
     def location(self, firing: Firing) -> Location:
-        """Where the firing's trigger stands."""
+        """Return the location of a firing's trigger."""
         return Location(self.routine, f"triggers/{firing.index}")
 
 
 def timeless(var: Var) -> Var:
-    """A variable at the start of the run, unless it is from before."""
+    """Return the variable at the start of the run. One from before the trigger stays unchanged."""
     return var if var.when == BEFORE else var.at(NOW)
 
 

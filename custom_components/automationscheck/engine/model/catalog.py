@@ -1,4 +1,4 @@
-"""Questions about a home: its entities' states and members, what a target reaches, what a step can call."""
+"""Answers questions about a home, such as an entity's states or a target's entities, and records them."""
 
 from collections.abc import Callable, Hashable, Iterable, Mapping, Sequence
 from fnmatch import fnmatchcase
@@ -17,20 +17,20 @@ from .home import Entity, Home, PurposeSpec, Routine
 from .inventory import ACTION, EVERYTHING, ActionInfo, Inventory
 
 type Question = tuple[Hashable, ...]
-"""A method of `Catalog`, and its arguments."""
+"""A call to `Catalog`: the method, followed by its arguments."""
 type Answer = tuple[Question, Any]
 
 _UNKNOWN = Entity(exists=False)
 
 
 def _question[F: Callable[..., Any]](method: F) -> F:
-    """Marks a method that looks at the home itself. Its answer is worked out once, and can be noted."""
+    """Decorate a method that reads the home, so that its answer is cached and recorded in `answers`."""
 
     @wraps(method)
     def ask(self: Catalog, *args: Hashable) -> Any:
         key = (ask, *args)
         if (known := self._known.get(key)) is None:
-            known = self._known[key] = (key, method(self._silent or self, *args))
+            known = self._known[key] = (key, method(self._parent or self, *args))
         self.answers[known[0]] = known
         return known[1]
 
@@ -38,7 +38,7 @@ def _question[F: Callable[..., Any]](method: F) -> F:
     @wraps(method)
     def ask_of(self: Catalog, name: str) -> Any:
         if (known := self._known.get(key := (ask_of, name))) is None:
-            known = self._known[key] = (key, method(self._silent or self, name))
+            known = self._known[key] = (key, method(self._parent or self, name))
         self.answers[known[0]] = known
         return known[1]
 
@@ -57,27 +57,27 @@ def closure(entity_ids: Iterable[str], members: Callable[[str], Sequence[str]]) 
 
 
 class Catalog:
-    """All that reading learns of the home. So a reading holds for as long as its answers do."""
+    """The engine's only access to a home. A cached result stays valid while its answers stay the same."""
 
     def __init__(self, home: Home, reshaped: frozenset[str] = frozenset()) -> None:
         """`reshaped` are the selects and groups that an action gives other options or members."""
         self._home, self._reshaped = home, reshaped
         self._known: dict[Question, Answer] = {}
-        self._silent: Catalog | None = None
+        self._parent: Catalog | None = None
         self.answers: dict[Question, Answer] = {}
 
     def noting(self) -> Catalog:
-        """The same catalog, whose `answers` are only those that it is asked for from now on."""
+        """Return a copy of the catalog whose `answers` records only the questions asked from now on."""
         noting = Catalog(self._home, self._reshaped)
-        noting._silent, noting._known = self, self._known
+        noting._parent, noting._known = self, self._known
         return noting
 
     def consulted(self) -> frozenset[str]:
-        """All that any question has named."""
+        """Return every entity id and other name that any question has mentioned."""
         return frozenset({part for key in self._known for part in key if isinstance(part, str)})
 
     def agrees(self, answers: Iterable[Answer]) -> bool:
-        """Whether it would answer these questions in the same way."""
+        """Whether this catalog gives the same answers to these questions."""
         for key, answer in answers:
             known = self._known.get(key)
             if (known[1] if known else cast(Any, key[0])(self, *key[1:])) != answer:
@@ -95,7 +95,7 @@ class Catalog:
 
     @_question
     def is_missing(self, kind: str, name: str) -> bool:
-        """Whether it is certain that there is no such thing. The kind is `ACTION` or the key of a target."""
+        """Whether something certainly does not exist. `kind` is `ACTION` or a target key (`area_id`)."""
         inventory, domain = self._home.inventory, domain_of(name)
         if kind not in inventory.complete and (kind, domain) not in inventory.complete_domains:
             return name in inventory.disabled and kind == "entity_id"
@@ -105,18 +105,17 @@ class Catalog:
             there = name in inventory.actions or name in self._scripts
         else:
             there = name in self._home.entities or name in self._routines or self._is_made(name)
-        return not there and (
-            name in inventory.long_gone or inventory.awaited.isdisjoint((name, domain, EVERYTHING))
-        )
+        may_come = not inventory.awaited.isdisjoint((name, domain, EVERYTHING))
+        return not there and (name in inventory.long_gone or not may_come)
 
     @_question
     def is_a_name(self, kind: str, name: str) -> bool:
-        """Whether templates find an area, floor or label by it."""
+        """Whether a text is the name or alias of an area, floor or label, which templates accept."""
         return normalize_name(name) in self._home.inventory.called.get(kind, ())
 
     @_question
     def alternatives(self, kind: str, domain: str) -> dict[str, str]:
-        """What could have been meant, by what may have been written for it. No domain stands for all."""
+        """Map existing names and ids of a kind to their ids, for suggestions. An empty domain means all."""
         inventory = self._home.inventory
         if kind in (ACTION, "entity_id"):
             names = (*inventory.actions, *self._scripts) if kind == ACTION else self._home.entities
@@ -127,66 +126,63 @@ class Catalog:
 
     @_question
     def fate(self, entity_id: str) -> tuple[bool, str | None]:
-        """Whether a missing entity is disabled, and its new id if it was renamed."""
+        """Return whether a missing entity is disabled, and its new id if it was renamed."""
         return entity_id in self._home.inventory.disabled, self._home.inventory.renamed.get(entity_id)
 
     @_question
     def action(self, name: str) -> ActionInfo | None:
-        """What is known of a registered action."""
+        """Return what is known of a registered action, or None if it is not registered."""
         return self._home.inventory.actions.get(name)
 
     @_question
     def is_template_name(self, name: str) -> bool:
-        """Whether an integration has given templates such a global."""
+        """Whether an integration has added a global of this name to templates."""
         return name in self._home.inventory.template_names
 
     @property
     def inventory(self) -> Inventory:
-        """For work that is done anew in every check."""
+        """The home's inventory. Access is not recorded, so use it only in work that is never cached."""
         return self._home.inventory
 
     @_question
     def cycle(self, entity_id: str) -> tuple[str, ...]:
-        """Groups that contain each other in a ring, if there is one in or below this group."""
+        """Return groups that contain each other in a cycle, if there is one in or below this group."""
         todo: list[tuple[str, ...]] = [(entity_id,)]
         seen = set()
-        mild: tuple[str, ...] = ()
+        self_cycle: tuple[str, ...] = ()
         while todo:
-            way = todo.pop()
-            for member in self[way[-1]].members if way[-1] not in seen else ():
-                if member == way[-1] and domain_of(member) == "group":
-                    # Calls get past this one, so any other ring comes first.
-                    mild = (member,)
+            path = todo.pop()
+            for member in self[path[-1]].members if path[-1] not in seen else ():
+                if member == path[-1] and domain_of(member) == "group":
+                    # Calls survive a group that contains itself, so any other cycle is reported first.
+                    self_cycle = (member,)
                     continue
-                if member in way:
-                    ring = way[way.index(member) :]
-                    start = ring.index(min(ring))
-                    return ring[start:] + ring[:start]
-                todo.append((*way, member))
-            seen.add(way[-1])
-        return mild
+                if member in path:
+                    cycle = path[path.index(member) :]
+                    start = cycle.index(min(cycle))
+                    return cycle[start:] + cycle[:start]
+                todo.append((*path, member))
+            seen.add(path[-1])
+        return self_cycle
 
     @_question
     def is_reshaped(self, entity_id: str) -> bool:
-        """Whether its options or members can be others than it has now."""
+        """Whether some action changes the options of this select or the members of this group."""
         return entity_id in self._reshaped
 
     @_question
     def states(self, entity_id: str) -> tuple[str, ...] | None:
-        """Every state it can have while available, if that is a closed set."""
-        return self._states(entity_id, self._home.entities.get(entity_id, _UNKNOWN))
-
-    def _states(self, entity_id: str, entity: Entity) -> tuple[str, ...] | None:
+        """Return every state that an entity can have while available, or None if that is not known."""
         if entity_id in self._reshaped:
             return None
         domain = domain_of(entity_id)
         if domain == "group":
             return self.group_states(entity_id)
-        return CLOSED_STATES.get(domain) or entity.options
+        return CLOSED_STATES.get(domain) or self._home.entities.get(entity_id, _UNKNOWN).options
 
     @_question
     def group_states(self, entity_id: str) -> tuple[str, ...] | None:
-        """A group's off and on state, if its members are of kinds for which that is known."""
+        """Return a group's off and on states, or None if its members' domains do not determine them."""
         pairs = {GROUP_STATES.get(domain_of(leaf)) for leaf in self.leaves(entity_id)}
         if not pairs or None in pairs:
             return None
@@ -194,7 +190,7 @@ class Catalog:
 
     @_question
     def leaves(self, entity_id: str) -> tuple[str, ...]:
-        """The entity itself or, for a group, the members at any depth that are no groups."""
+        """Return a group's non-group members at any depth, or the entity itself if it is not a group."""
         if not self._home.entities.get(entity_id, _UNKNOWN).members:
             return (entity_id,)
         reached = closure([entity_id], lambda each: self[each].members)
@@ -202,55 +198,55 @@ class Catalog:
 
     @_question
     def registered(self, registry_id: str) -> str | None:
-        """The entity id behind an id of the entity registry."""
+        """Return the entity id for an id of the entity registry, or None if there is none."""
         return self._home.registry_ids.get(registry_id)
 
     @_question
     def of_domain(self, domain: str) -> list[str]:
-        """What `entity_id: all` reaches."""
+        """Return the sorted ids of all entities in a domain, which `entity_id: all` targets."""
         return sorted(entity_id for entity_id in self._home.entities if domain_of(entity_id) == domain)
 
     @_question
     def reached(self, key: str, item: str, primary_only: bool) -> list[str] | None:
-        """The entities of an area, floor, label or device. None if there is no such thing."""
+        """Return the entities of an area, floor, label or device, or None if it does not exist."""
         if (primary := self._home.targets.get((key, item))) is None:
             return None
         return sorted(primary) + ([] if primary_only else sorted(self._home.secondary.get((key, item), ())))
 
     @_question
     def listed(self, function: str, item: str) -> list[str] | None:
-        """What a template function such as `area_entities` gives. None if there is no such thing."""
+        """Return the result of a template function such as `area_entities`, or None for an unknown item."""
         found = self._home.listed.get((function, item))
         return None if found is None else list(found)
 
     @_question
     def scene(self, entity_id: str) -> Mapping[str, Config] | None:
-        """What a scene sets, if it tells."""
+        """Return the state and attributes that a scene sets for each entity, or None if not known."""
         return self._home.scenes.get(entity_id)
 
     @_question
     def meaning(self, role: str, kind: str) -> PurposeSpec | None:
-        """Of a purpose-specific trigger or condition type."""
+        """Return the specification of a purpose-specific trigger or condition type, if there is one."""
         return (self._home.triggers if role == "trigger" else self._home.conditions).get(kind)
 
     @_question
     def temperature_unit(self) -> str | None:
-        """Of temperatures in attributes."""
+        """Return the unit of the temperatures in entity attributes."""
         return self._home.temperature_unit
 
     @_question
     def daylight(self) -> Daylight:
-        """When the sun can rise and set."""
+        """Return the ranges of times at which the sun rises and sets at the home."""
         return daylight_at(self._home.site) if self._home.site else USUAL
 
     @_question
     def routine(self, entity_id: str) -> Routine | None:
-        """An automation or script."""
+        """Return the automation or script with this entity id, if there is one."""
         return self._routines.get(entity_id)
 
     @_question
     def script(self, action: str) -> Routine | None:
-        """By the name of its action, which stays when its entity is renamed."""
+        """Return the script that an action name calls. That name survives a rename of the entity."""
         return self._scripts.get(action)
 
     @cached_property
@@ -266,12 +262,11 @@ class Catalog:
         return {f"script.{script.config_id}": script for script in self._home.scripts}
 
     def _is_made(self, entity_id: str) -> bool:
-        return domain_of(entity_id) in MADE_DOMAINS and any(
-            fnmatchcase(entity_id, each) for each in self._made
-        )
+        patterns = self._made if domain_of(entity_id) in MADE_DOMAINS else ()
+        return any(fnmatchcase(entity_id, each) for each in patterns)
 
     def entity_ids(self, value: Any) -> list[str]:
-        """Read a list or comma-separated text of entity ids and registry ids."""
+        """Return the entity ids in a list or comma-separated text of entity ids and registry ids."""
         if isinstance(value, str) and valid_entity_id(value):
             return [value]
         items = value.split(",") if isinstance(value, str) else as_list(value)
@@ -281,22 +276,22 @@ class Catalog:
     def select(
         self, target: Mapping[str, Any], *, primary_only: bool = True, expand: bool = True
     ) -> list[str]:
-        """The entities of any domain that a target names. `expand` opens the groups that actions open."""
+        """Return the entities, of any domain, that a target names. `expand` expands groups as actions do."""
         found = self.entity_ids(target.get("entity_id"))
         if expand:
-            found = self._opened(found)
+            found = self._expand_groups(found)
         for key in TARGET_KEYS[1:]:
             if key in target:
                 for item in map(str, as_list(target[key])):
                     found += self.reached(key, item, primary_only) or ()
         if isinstance(exclude := target.get("exclude"), Mapping):
             excluded = set(self.select(exclude, primary_only=False, expand=expand))
-            return [entity_id for entity_id in dict.fromkeys(found) if entity_id not in excluded]
+            found = [entity_id for entity_id in found if entity_id not in excluded]
         return list(dict.fromkeys(found))
 
-    def _opened(self, entity_ids: Iterable[str]) -> list[str]:
-        """Other groups stay whole here: they pass commands on by themselves, past any `exclude`."""
+    def _expand_groups(self, entity_ids: Iterable[str]) -> list[str]:
 
+        # Other kinds of group stay whole here: they pass commands on by themselves, past any `exclude`.
         def members(entity_id: str) -> tuple[str, ...]:
             return self[entity_id].members if entity_id.startswith(("group.", "lock.")) else ()
 

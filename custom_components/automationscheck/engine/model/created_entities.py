@@ -1,4 +1,4 @@
-"""Entities that exist only once a step has made them."""
+"""Finds the entities that steps create at run time, such as the scenes of `scene.create`."""
 
 from collections.abc import Iterator
 import re
@@ -22,7 +22,7 @@ _TEMPLATED = re.compile(r"\s*\{.*\}\s*", re.DOTALL)
 
 
 def made_by(config: Config) -> Iterator[str]:
-    """The entity ids that an automation or script makes, with a star for what a template decides."""
+    """Yield the entity ids that an automation or script creates, with `*` for any templated part."""
     for node in parse(config).walk():
         if maker := _MAKERS.get(str(action_of(node.config)).lower()):
             domain, field = maker

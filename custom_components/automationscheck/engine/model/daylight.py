@@ -1,4 +1,4 @@
-"""When the sun can rise and set at a place, over a whole year."""
+"""Calculates the earliest and latest times of sunrise and sunset at a location, over a whole year."""
 
 from datetime import UTC, date, datetime, time, timedelta
 from functools import lru_cache
@@ -21,7 +21,7 @@ type Range = tuple[float, float]
 
 
 class HomeLocation(NamedTuple):
-    """Where a home is."""
+    """The coordinates, elevation and time zone of a home."""
 
     latitude: float
     longitude: float
@@ -30,7 +30,7 @@ class HomeLocation(NamedTuple):
 
 
 class Daylight(NamedTuple):
-    """The least and the most, in seconds. Clock times can lie before or after the day that they belong to."""
+    """The yearly ranges of sunrise, sunset and day length, in seconds. Times can spill into other days."""
 
     sunrise: Range
     sunset: Range
@@ -38,12 +38,12 @@ class Daylight(NamedTuple):
 
 
 USUAL = Daylight((3 * _HOUR, 10 * _HOUR), (15 * _HOUR, 23 * _HOUR), (5 * _HOUR, 20 * _HOUR))
-"""Where most people live."""
+"""The daylight ranges of the places where most people live, for a home whose location is unknown."""
 
 
 @lru_cache(maxsize=4)
 def daylight_at(site: HomeLocation) -> Daylight:
-    """From one day in each week."""
+    """Calculate the daylight ranges at a location by sampling one day in each week."""
     observer, zone = Observer(*site[:3]), ZoneInfo(site.time_zone)
     rises, sets, lengths = [], [], []
     for week in range(53):
@@ -61,7 +61,7 @@ def daylight_at(site: HomeLocation) -> Daylight:
 
 
 def _range(values: list[float]) -> Range:
-    """In whole minutes, since messages can show it."""
+    """Return the minimum and maximum with a margin, in whole minutes because messages can show them."""
     return floor((min(values) - _MARGIN) / 60) * 60, ceil((max(values) + _MARGIN) / 60) * 60
 
 

@@ -1,4 +1,4 @@
-"""The typed facts of a finding. Fixes and the handling of observations read these, and never its words."""
+"""Defines the typed facts of a finding, which fixes and observations read instead of its message."""
 
 from typing import Literal, NamedTuple
 
@@ -12,15 +12,15 @@ class Misspelling(NamedTuple):
     written: str
     meant: str | None
     known: tuple[str, ...] = ()
-    """The other names that would be right in its place, where the check has them at hand."""
+    """The other names that would be valid in this place, if the check has them."""
 
 
 class WrongType(NamedTuple):
-    """A template uses a state's text as a number, or a state object as a state."""
+    """The fact that a template uses a state's text as a number, or a state object as a state."""
 
     needed: Literal["number", "state"]
     sure: bool = True
-    """False at a plus sign, which may have been meant to join texts."""
+    """Whether the needed type is certain. It is not at a plus sign, which may be meant to join texts."""
 
 
 class BusyRoutine(NamedTuple):
@@ -30,7 +30,7 @@ class BusyRoutine(NamedTuple):
 
 
 class Harmless(NamedTuple):
-    """The finding is a note because it matters little or is reported elsewhere, and not out of doubt."""
+    """Marks a finding as a note because it matters little or is reported elsewhere, not out of doubt."""
 
 
 type Fact = Misspelling | WrongType | BusyRoutine | Harmless

@@ -1,4 +1,4 @@
-"""Findings as data. `present` puts them into words."""
+"""Defines findings and the report of a check, as data. The `render` package puts them into words."""
 
 import builtins
 from collections.abc import Iterable, Mapping, Sequence
@@ -31,7 +31,7 @@ class Severity(StrEnum):
 
     @property
     def rank(self) -> int:
-        """Zero for the worst."""
+        """The severity as a number for sorting, with 0 for the worst."""
         return _RANKS[self]
 
 
@@ -43,21 +43,21 @@ class Confidence(StrEnum):
 
     PROVEN = "proven"
     DOUBTFUL = "doubtful"
-    """It rests on an assumption. It becomes a warning once runs show it."""
+    """The finding depends on an assumption. It becomes a warning once real runs show the fault."""
 
 
 class DiagramNode(NamedTuple):
-    """One stop on the way from a trigger to a result, for drawing."""
+    """One node in a finding's diagram, on the path from a trigger to a result."""
 
     kind: str
-    """`trigger`, `automation`, `script`, `scene`, `group`, `area`, `entity`, `event`, `step` and the like."""
+    """The type of node, such as `trigger`, `automation`, `script`, `scene`, `entity` or `step`."""
     label: Argument
     entity_id: str | None = None
     value: Argument = None
 
 
 class Paragraph(NamedTuple):
-    """Sentences, and the list that they lead up to."""
+    """A paragraph of a finding's message: sentences, optionally followed by a list of items."""
 
     sentences: tuple[Text, ...]
     items: tuple[Argument, ...] = ()
@@ -65,84 +65,84 @@ class Paragraph(NamedTuple):
 
 
 def paragraph(*sentences: Text | None, items: Iterable[Argument] = (), ordered: bool = False) -> Paragraph:
-    """The way to make a `Paragraph`."""
+    """Build a `Paragraph`, leaving out the sentences that are None."""
     return Paragraph(tuple(filter(None, sentences)), tuple(items), ordered)
 
 
 class Extent(NamedTuple):
-    """How far a fault goes. An Ignore covers no more than this."""
+    """The entities and branches that a finding includes. A suppression covers no more than these."""
 
     entities: tuple[str, ...] = ()
     branches: tuple[tuple[str, str], ...] = ()
-    """Each by its path and a hash of its conditions: moving it changes only one, and editing it the other."""
+    """Each branch's path and a hash of its conditions. Moving or editing it changes only one of the two."""
 
 
 def counted(locations: Iterable[Location]) -> tuple[tuple[str, str], ...]:
-    """As `Extent.branches`, for tests that all have the same fault: only their number tells growth."""
+    """Return `Extent.branches` without hashes, for tests with one fault where only their number matters."""
     return tuple((location.path, "") for location in locations)
 
 
 class Seen(NamedTuple):
-    """How often runs have shown a fault."""
+    """How often, and when last, real runs have shown a fault."""
 
     times: int
     last: float
-    """A timestamp."""
+    """The timestamp of the latest run that showed the fault."""
     traces: tuple[tuple[Routine, str], ...] = ()
-    """The latest runs, by the ids of their traces."""
+    """The latest runs that showed the fault, each as its routine and trace id."""
 
 
 @dataclass(frozen=True, eq=False)
 class Finding:
-    """One fault."""
+    """One fault that is reported to the user, with its message, advice and locations."""
 
     type: str
     severity: Severity
     routines: tuple[Routine, ...]
     message: tuple[Paragraph, ...]
-    """Its first sentence says what is wrong. What follows shows the witness."""
+    """The paragraphs of the message. The first sentence says what is wrong; the rest shows the witness."""
     advice: tuple[Text, ...]
     locations: tuple[Location, ...]
-    """The first is the primary one."""
+    """The places in the configuration that are involved, the primary one first."""
     subject: str = ""
-    """The entity or trigger id that tells it from its automations' other findings of this type."""
+    """The entity or trigger id that distinguishes this from its routines' other findings of the type."""
     details: Mapping[str, Argument] = field(default_factory=dict)
-    """The public keys that this type adds: an argument, a `list` of them, or None. They are shown raw."""
+    """The public keys that this type adds, each an argument, a `list` of them or None. They are shown raw."""
     routes: tuple[tuple[DiagramNode, ...], ...] = ()
-    """One route for each side of a clash. A cycle is one route whose end leads to its start."""
+    """The diagram: a path for each side of a clash, or for a cycle one path whose end leads to its start."""
     topics: frozenset[str] = frozenset()
-    """The entities, or `TRIGGER_IDS`, whose other faults it can explain. Empty for all."""
+    """The entities, or `TRIGGER_IDS`, whose other faults this finding can explain. Empty means all."""
     extent: Extent = field(default_factory=Extent)
     timeline: Timeline | None = None
-    """It is told after the first paragraph of the message."""
+    """The events that lead to the fault, shown after the first paragraph of the message."""
     seen: Seen | None = None
     observed: bool = False
-    """Whether only runs showed it."""
+    """Whether the finding comes only from observed runs, and not from a check."""
     facts: tuple[Fact, ...] = ()
 
     def fact[T: Fact](self, kind: builtins.type[T]) -> T | None:
-        """Return its fact of this class, if it has one."""
+        """Return the finding's fact of this class, or None if it has none."""
         return next((each for each in self.facts if isinstance(each, kind)), None)
 
     @property
     def confidence(self) -> Confidence:
-        """Errors and warnings are proven. A note is doubtful, unless it is only harmless."""
+        """Whether the finding is proven or doubtful. Only notes that are not `Harmless` are doubtful."""
         doubtful = self.severity is Severity.NOTE and self.fact(Harmless) is None
         return Confidence.DOUBTFUL if doubtful else Confidence.PROVEN
 
     @property
     def sources(self) -> list[Source]:
-        """Its automations and scripts, and the other sources in which it has a location."""
+        """The finding's automations and scripts, and the other sources in which it has a location."""
         return list(dict.fromkeys((*self.routines, *(each.source for each in self.locations))))
 
     @cached_property
     def id(self) -> str:
-        """Users' ignored repairs are stored under this, so the recipe can never change."""
+        """The finding's stable id. Ignored repairs are stored under it, so its formula must never change."""
         return self._id_for(self.subject)
 
     @cached_property
     def ids(self) -> frozenset[str]:
-        """Its id, and those that it had if its template was spaced in another of the usual ways."""
+        """The finding's id, and the ids that it would have with other usual spacings of its template."""
         return frozenset({self.id, *map(self._id_for, spacings(self.subject))})
 
     def _id_for(self, subject: str) -> str:
@@ -155,44 +155,44 @@ TRIGGER_IDS = "trigger ids"
 
 @dataclass(frozen=True)
 class Report:
-    """The result of one check."""
+    """The result of checking a home: the findings, and what was checked or skipped."""
 
     findings: tuple[Finding, ...]
-    """Worst first, in a fixed order."""
+    """The findings, worst first and in a fixed order."""
     checked: int
     skipped: tuple[Skipped, ...]
     partly_checked: tuple[Skipped, ...] = ()
-    """Those of the checked for which a search was cut short."""
+    """The checked routines for which a search was cut short."""
     changing_steps: int = 0
-    """How many steps that can run change a state."""
+    """The number of steps that can run and that change a state."""
     unresolved: Mapping[Routine, int] = field(default_factory=dict)
-    """How many of those have a target that could not be worked out."""
+    """The number of state-changing steps in each routine whose target could not be resolved."""
     called: Mapping[Routine, tuple[Routine, ...]] = field(default_factory=dict)
-    """The scripts and automations that each runs, whose values can turn up in its findings."""
+    """The scripts and automations that each routine runs, whose values can appear in its findings."""
     consulted: frozenset[str] = frozenset()
-    """The entities that were asked about. A change to any other leaves the findings as they are."""
+    """The entities that the check asked about. A change to any other leaves the findings as they are."""
     behaviours: Sequence[Behaviour] = ()
     lapsed: frozenset[tuple[str, str]] = frozenset()
-    """Types and keys of faults that runs showed, and that have stopped without being mended."""
+    """The type and routine key of each observed fault that has stopped without being fixed."""
     confirmations: Mapping[str, Confirmation] = field(default_factory=dict)
-    """How runs confirm each type of finding that they can confirm."""
+    """The rule by which observed runs confirm a finding, for each type that has one."""
     fixable: frozenset[str] = frozenset()
-    """The types that can have fixes. Whether a finding has any is worked out only on request."""
+    """The finding types that can have fixes. A finding's actual fixes are worked out only on request."""
 
 
 class TimelineEntry(NamedTuple):
-    """One moment."""
+    """One event in the timeline of a finding."""
 
     seconds: float | None
-    """Since the first. None where a template or a device decides how long it takes."""
+    """The time since the first entry, or None if a template or a device decides it."""
     says: Text
     firing: Firing | None = None
-    """What happens then, if it comes from outside. The story can be played from these."""
+    """The firing that happens at this point, if it comes from outside. These let a test replay the events."""
 
 
 class Timeline(NamedTuple):
-    """Its last moment is the fault."""
+    """The sequence of events that leads to a fault. The last entry is the fault itself."""
 
     entries: tuple[TimelineEntry, ...]
     setting: tuple[tuple[Var, Values], ...]
-    """How the home is at the start."""
+    """The values that variables have at the start of the timeline."""

@@ -1,4 +1,4 @@
-"""What reading notices to be wrong in a single place. The checks decide whether a run can get there."""
+"""Defines a flaw: a mistake that reading finds in one place. The checks decide whether runs reach it."""
 
 from collections.abc import Mapping
 from dataclasses import dataclass, field
@@ -12,28 +12,28 @@ from .messages import Argument, Text
 
 @dataclass(slots=True, eq=False)
 class Flaw:
-    """Never changed once it is recorded."""
+    """A mistake in one step, condition or template. It is never changed once it is recorded."""
 
     type: str
-    """Of its finding."""
+    """The type of finding that the flaw becomes."""
     subject: str
-    """The template, name or id that tells it from others of its type."""
+    """The template, name or id that distinguishes the flaw from others of its type."""
     reason: Text
     severity: Severity = Severity.ERROR
-    """If it happens every time that its place is reached."""
+    """The severity if the flaw happens every time that a run reaches it."""
     advice: Text | None = None
     details: Mapping[str, Argument] = field(default_factory=dict)
     excerpt: Argument = None
-    """The part of a template that holds it."""
+    """The part of a template that contains the flaw."""
     values: tuple[Any, ...] = ()
-    """The constants that bring it about. They tell whether a blueprint's input does."""
+    """The constants that cause the flaw. They show whether a blueprint's input is to blame."""
     inside: Formula = TRUE
-    """When its template gets as far as the faulty part."""
+    """The condition under which the template evaluates its faulty part."""
     when: Formula = TRUE
-    """When that part goes wrong."""
+    """The condition under which the faulty part goes wrong."""
     only_if_certain: bool = False
-    """Whether it is a mere note unless some trigger always brings it about."""
+    """Whether the flaw is only a note unless some trigger always causes it."""
     fragile: bool = False
-    """Whether it can come from one use of a blueprint or script that has others too."""
+    """Whether the flaw can come from just one of several uses of a blueprint or script."""
     fact: Fact | None = None
-    """What a fix needs to know of it."""
+    """The fact that a fix needs to know about the flaw."""

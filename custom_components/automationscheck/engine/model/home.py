@@ -1,8 +1,9 @@
-"""A home as plain data: all that the engine is told."""
+"""Defines the engine's input: a home's automations, scripts and entities as plain data."""
 
 from collections.abc import Callable, Collection, Mapping, Sequence
 from dataclasses import dataclass, field
 from hashlib import sha256
+from operator import attrgetter
 from typing import Any, NamedTuple
 
 from jinja2 import nodes
@@ -12,6 +13,8 @@ from .daylight import HomeLocation
 from .inventory import Inventory, UsedInputs
 from .messages import Text
 from .switch_as_x import SourceSwitch
+
+_settings = attrgetter("name", "config_id", "enabled", "blueprint", "inputs")
 
 
 @dataclass(frozen=True, slots=True, eq=False, weakref_slot=True)
@@ -27,12 +30,12 @@ class Source:
 
     @property
     def kind(self) -> str:
-        """What it is, such as `automation` or `scene`. The public `locations` have this as a key."""
+        """The source's domain, such as `automation` or `scene`. The public `locations` use it as a key."""
         return self.entity_id.partition(".")[0]
 
     @property
     def key(self) -> str:
-        """A name for it that stays the same when it is renamed."""
+        """An identifier for the source that survives a rename, if the source has a `config_id`."""
         return self.entity_id if self.config_id is None else f"{self.kind}:{self.config_id}"
 
 
@@ -44,46 +47,42 @@ class Routine(Source):
     blueprint: str | None = None
     inputs: UsedInputs | None = None
     secret_id: bool = False
-    """Whether its id comes from `!secret` or `!env_var`."""
+    """Whether the automation's id comes from `!secret` or `!env_var`."""
 
     def is_like(self, other: Routine) -> bool:
-        """A reload keeps the configuration object of whatever it finds unchanged."""
-        return (
-            self.config is other.config
-            and (self.name, self.config_id, self.enabled) == (other.name, other.config_id, other.enabled)
-            and (self.blueprint, self.inputs) == (other.blueprint, other.inputs)
-        )
+        """Whether two routines are the same. A reload keeps the very `config` object of an unchanged one."""
+        return self.config is other.config and _settings(self) == _settings(other)
 
     @property
     def is_script(self) -> bool:
-        """Otherwise it is an automation."""
+        """Whether the routine is a script, as opposed to an automation."""
         return self.entity_id.startswith("script.")
 
     @property
     def drops_runs(self) -> bool:
-        """Whether it throws a second run away, and its author has not said that this is meant."""
+        """Whether the routine is in mode `single` without `max_exceeded: silent`, so drops are unintended."""
         silent = str(self.config.get("max_exceeded")).lower() == "silent"
         return self.config.get("mode", "single") == "single" and not silent
 
     @property
     def stored_key(self) -> str:
-        """Its key as our files hold it, which is a hash if the id is a secret."""
+        """The routine's key as it is written to storage, which is a hash if its id is a secret."""
         return f"automation:{sha256(self.key.encode()).hexdigest()[:16]}" if self.secret_id else self.key
 
 
 @dataclass(frozen=True, slots=True)
 class Skipped:
-    """An automation or script that was not checked."""
+    """An automation or script that was not checked, or only in part, with the reason."""
 
     name: str
     reason: Text
     entity_id: str | None = None
     config: Config | None = field(default=None, compare=False)
-    """What the reason may quote."""
+    """The configuration that the reason may quote."""
     dropped: Routine | None = field(default=None, compare=False)
     """The automation or script, if it is certain that Home Assistant drops it and raises no repair."""
     kept: str | None = None
-    """The entity id of the automation that has its id, if that is the cause."""
+    """The entity id of the automation that was loaded instead, if a duplicate id is the cause."""
     stops_loading: bool = False
     """Whether the cause keeps Home Assistant from loading the whole configuration."""
 
@@ -94,44 +93,44 @@ LISTING_FUNCTIONS = {
     "floor_entities": "floor_id",
     "label_entities": "label_id",
 }
-"""The template functions that list entities, and the kind of thing that each is given."""
+"""The template functions that list entities, each with the target key of its argument."""
 
 
 class Entity(NamedTuple):
-    """What holds for an entity whatever its current state."""
+    """The lasting properties of an entity, which do not depend on its current state."""
 
     name: str | None = None
     options: tuple[str, ...] | None = None
-    """The states of a select or an enum sensor."""
+    """The possible states of a select or an enum sensor."""
     device_class: str | None = None
     unit: str | None = None
     members: tuple[str, ...] = ()
     needs_all: bool = False
-    """A group that is on only while all its members are."""
+    """Whether the entity is a group that is on only while all its members are."""
     template: str | None = None
     """The state template of a template entity that follows it without delay."""
     bounded: bool = False
-    """A counter that stops at a minimum or maximum."""
+    """Whether the entity is a counter that stops at a minimum or maximum."""
     translation: tuple[str, str] | None = None
-    """The integration that words its states, and its key there."""
+    """The integration that translates the entity's states, and the entity's translation key there."""
     editor_id: str | None = None
-    """Of an automation, script or scene that has an editor."""
+    """The id under which Home Assistant's editor opens this automation, script or scene."""
     date_and_time: bool = False
-    """A helper that holds both, so that either can be set alone."""
+    """Whether the entity is an `input_datetime` with both a date and a time, which can be set separately."""
     stand_in: SourceSwitch | None = None
-    """Of a light, cover or the like that is made from a switch."""
+    """The source switch, if the entity is a light, cover or the like that is made from a switch."""
     workdays: tuple[int, ...] | None = None
     """The days of the week on which a workday sensor can be on. Monday is 0."""
     features: int | None = None
-    """Its `supported_features`, if they are known and do not come and go with its state."""
+    """The entity's `supported_features`, if they are known and do not change with its state."""
     capabilities: Mapping[str, Any] | None = None
-    """See `CAPABILITIES`."""
+    """The attributes that limit what the entity accepts. `CAPABILITIES` lists them by domain."""
     numeric: bool = False
-    """A sensor whose state Home Assistant requires to be a number."""
+    """Whether the entity is a sensor whose state Home Assistant requires to be a number."""
     duration: str | None = None
-    """Of a timer."""
+    """The default duration of a timer."""
     password: bool = False
-    """A text that the interface hides."""
+    """Whether the entity is a text in password mode, which the interface hides."""
     exists: bool = True
 
 
@@ -144,57 +143,57 @@ class DomainSpec:
     states: frozenset[object] | None = None
     from_states: frozenset[object] | None = None
     scale: float = 1
-    """Thresholds are given in the attribute's value times this."""
+    """The factor that converts the attribute's value to the unit in which thresholds are given."""
     readable: bool = True
 
 
 @dataclass(frozen=True, slots=True)
 class PurposeSpec:
-    """A purpose-specific trigger or condition type, such as `light.turned_on`."""
+    """Describes a purpose-specific trigger or condition type, such as `light.turned_on`."""
 
     kind: str
-    """`states`, `option` (the user names the states), `change`, `leaves`, `number` or `crossing`."""
+    """The kind of test: `states`, `option` (user-named states), `change`, `leaves`, `number`, `crossing`."""
     domains: Mapping[str, DomainSpec]
     primary_only: bool = True
     convert: Callable[[float, str | None, str | None], float] | None = None
     option: str | None = None
     """The option in which the user names the states."""
     fixed: Mapping[str, object] = field(default_factory=dict)
-    """The defaults of options for which alone the meaning holds."""
+    """The options that must keep these default values for the specification to apply."""
     needs_value: bool = False
-    """Whether it passes over an entity that lacks the attribute."""
+    """Whether the type skips an entity that lacks the attribute."""
     needs_feature: bool = False
-    """Whether it passes over an entity that lacks some feature."""
+    """Whether the type skips an entity that lacks some feature."""
 
     def covers(self, options: Config) -> bool:
-        """Whether it holds for a use with these options."""
+        """Whether the specification applies to a trigger or condition with these options."""
         return all(options.get(key, value) == value for key, value in self.fixed.items())
 
 
 @dataclass(frozen=True, slots=True)
 class Home:
-    """Everything that one check reads."""
+    """A snapshot of everything that a check reads: routines, scenes, entities and registries."""
 
     automations: tuple[Routine, ...] = ()
     scripts: tuple[Routine, ...] = ()
     skipped: tuple[Skipped, ...] = ()
     scenes: Mapping[str, Mapping[str, Config]] = field(default_factory=dict)
-    """Scene, then entity, then its `state` and attributes."""
+    """The `state` and attributes that each scene sets, by scene and then by entity."""
     entities: Mapping[str, Entity] = field(default_factory=dict)
     registry_ids: Mapping[str, str] = field(default_factory=dict)
     """The entity id of each entity registry id."""
     targets: Mapping[tuple[str, str], Collection[str]] = field(default_factory=dict)
-    """What an action reaches through, say, `("area_id", "hall")`."""
+    """The entities that an action reaches through each target, such as `("area_id", "hall")`."""
     listed: Mapping[tuple[str, str], Sequence[str]] = field(default_factory=dict)
-    """What each of `LISTING_FUNCTIONS` gives for an id or name. Its rules are not those of a target."""
+    """The result of each of `LISTING_FUNCTIONS` for an id or name. It can differ from `targets`."""
     secondary: Mapping[tuple[str, str], Collection[str]] = field(default_factory=dict)
     """The configuration and diagnostic entities that `targets` leaves out."""
     triggers: Mapping[str, PurposeSpec] = field(default_factory=dict)
     conditions: Mapping[str, PurposeSpec] = field(default_factory=dict)
     names: Mapping[tuple[str, str], str] = field(default_factory=dict)
-    """Of the areas, floors, labels and devices in `targets`."""
+    """The names of the areas, floors, labels and devices in `targets`."""
     terms: Mapping[str, str] = field(default_factory=dict)
-    """Home Assistant's own words for states, attributes, triggers and conditions, by their keys there."""
+    """Home Assistant's translations of states, attributes, triggers and conditions, by translation key."""
     temperature_unit: str | None = None
     site: HomeLocation | None = None
     inventory: Inventory = field(default_factory=Inventory)

@@ -1,4 +1,4 @@
-"""What a home has, and how sure that is: the ground for every claim that something is missing."""
+"""Records which entities, actions and areas exist, and whether each list is known to be complete."""
 
 from collections.abc import Callable, Collection, Mapping, Sequence
 from dataclasses import dataclass, field
@@ -11,17 +11,17 @@ if TYPE_CHECKING:
     from .home import Skipped
 
 ACTION = "action"
-"""A kind of thing that can be missing, beside the keys of a target."""
+"""The kind that stands for actions, where other kinds are target keys such as `entity_id`."""
 EVERYTHING = "*"
 _PRINTED = "<printed>"
 
 
 class SchemaRequest(NamedTuple):
-    """A call, for its action's schema to judge."""
+    """An action call to validate against the action's schema."""
 
     action: str
     data: tuple[tuple[str, str], ...]
-    """Each field, the target's too, with its value from `encode_value`. Empty if only a run can tell."""
+    """Each data or target field with its value from `encode_value`, or "" if only a run can know it."""
 
 
 def encode_value(value: Any) -> str:
@@ -49,45 +49,45 @@ def _unmarked(mapping: dict[str, Any]) -> Any:
 
 
 class SchemaError(NamedTuple):
-    """Why a schema refuses a request, whatever its unknown values turn out to be."""
+    """The reason why a schema rejects a call, whatever its unknown values turn out to be."""
 
     cause: Literal["extra", "missing", "value", "whole"]
     key: str | None
     """The field at fault. None if the cause is the `whole`."""
     complaint: str
-    """Home Assistant's words."""
+    """Home Assistant's own error message."""
 
 
 type SchemaValidator = Callable[[Sequence[SchemaRequest], Callable[[], None]], Sequence[SchemaError | None]]
-"""Answers each request, and blocks until then. Its second argument, called often, raises to stop it."""
+"""A blocking function that validates calls. It calls its second argument often, which raises to stop it."""
 
 
 class ActionInfo(NamedTuple):
-    """What is registered under an action's name."""
+    """What is known of a registered action: its domain, required features, response and fields."""
 
     domain: str | None = None
-    """That of the entities which it acts on, if it passes over all others."""
+    """The domain of the entities that the action affects, if it skips all others."""
     features: tuple[int, ...] = ()
-    """An entity must have all the bits of one of these."""
+    """The feature masks that the action accepts. An entity must have all the bits of one of them."""
     response: Literal["none", "optional", "only"] = "optional"
     fields: tuple[str, ...] = ()
-    """For suggestions. It may take others."""
+    """The action's known field names, for suggestions. It may accept others too."""
 
 
 class UsedInputs(NamedTuple):
-    """How an automation or script uses its blueprint."""
+    """The inputs that a routine gives its blueprint, and where the blueprint uses them."""
 
     given: Mapping[str, Any]
     declared: frozenset[str]
     uses: Mapping[str, tuple[tuple[str | int, ...], ...]]
     """For each input, the keys that lead to each `!input` of it in the blueprint."""
     words: frozenset[str]
-    """All that stand in the blueprint's templates."""
+    """All words that occur in the blueprint's templates."""
     foreign: bool
-    """Whether the blueprint has a `source_url`, so that its user cannot mend it."""
+    """Whether the blueprint has a `source_url`, which means that its user is not the one to fix it."""
 
     def given_places(self) -> tuple[str, ...]:
-        """How the path of each step, condition or trigger starts that was given for an input."""
+        """Return the path prefixes of the steps, conditions and triggers that the user gave as inputs."""
         return tuple({_path(keys) for name in self.given for keys in self.uses.get(name, ())})
 
 
@@ -98,29 +98,29 @@ def _path(keys: tuple[str | int, ...]) -> str:
 
 @dataclass(frozen=True, slots=True)
 class Inventory:
-    """The default claims nothing."""
+    """What exists in a home, and how completely that is known. An empty one reports nothing as missing."""
 
     complete: frozenset[str] = frozenset()
-    """Of `ACTION` and the keys of a target, those whose whole list is known."""
+    """The kinds (`ACTION` or target keys) whose whole list is known."""
     complete_domains: frozenset[tuple[str, str]] = frozenset()
-    """Such as `("action", "light")` or `("entity_id", "script")`, where only one domain's list is whole."""
+    """The kinds whose list is complete for one domain only, such as `("action", "light")`."""
     things: Mapping[str, Collection[str]] = field(default_factory=dict)
     """The ids of all devices, areas, floors and labels, by the key of a target."""
     called: Mapping[str, Collection[str]] = field(default_factory=dict)
     """The names and aliases of areas, floors and labels, normalised as the registries do it."""
     actions: Mapping[str, ActionInfo] = field(default_factory=dict)
     disabled: frozenset[str] = frozenset()
-    """Entities that are disabled in the registry."""
+    """The entities that are disabled in the registry."""
     renamed: Mapping[str, str] = field(default_factory=dict)
     """The present id of each entity whose id was changed."""
     awaited: frozenset[str] = frozenset()
-    """Entity ids, action names, their domains or `EVERYTHING`: what may be absent only for now."""
+    """The entity ids, action names, domains or `EVERYTHING` that may only be absent for now."""
     long_gone: frozenset[str] = frozenset()
-    """Entity ids and action names that were found missing before the wait began. They stay so."""
+    """The entity ids and action names that were missing before the grace period, and stay missing."""
     told_by_spook: frozenset[tuple[str, str]] = frozenset()
-    """An automation's or script's entity id, and something missing that Spook reports for it."""
+    """The missing names that Spook already reports, each after the entity id of its routine."""
     template_names: frozenset[str] = frozenset()
     """The globals that integrations have added to templates."""
     dropped: tuple[Skipped, ...] = ()
-    """What Home Assistant drops without a repair of its own. Each has its `dropped`."""
+    """The routines that Home Assistant drops without raising a repair. Each has `Skipped.dropped` set."""
     judge: SchemaValidator | None = field(default=None, compare=False)

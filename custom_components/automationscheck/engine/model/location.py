@@ -1,4 +1,4 @@
-"""The place in the configuration at which something stands."""
+"""Defines the location of a trigger, condition or step in the configuration."""
 
 from typing import NamedTuple
 
@@ -10,7 +10,7 @@ class Location(NamedTuple):
 
     source: Source
     path: str
-    """The way to it, such as `actions/0/choose/1/sequence/0`. It is empty for the source as a whole.
+    """The path within the source, such as `actions/0/choose/1/sequence/0`, or "" for the whole source.
 
     The first key is in today's spelling, a single value counts as a list of one,
     and nested trigger lists are flattened.
@@ -18,6 +18,6 @@ class Location(NamedTuple):
 
     @property
     def routine(self) -> Routine:
-        """The source of a place that is known to be in an automation or a script."""
+        """The location's source, which must be an automation or a script."""
         assert isinstance(self.source, Routine)
         return self.source

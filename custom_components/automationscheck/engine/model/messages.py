@@ -1,7 +1,7 @@
-"""What findings say, as data: a key of the catalogue, and arguments whose type tells how to show them.
+"""Defines the messages of findings as data: a translation key, and typed arguments to render.
 
-Beside the types here, an argument can be a `Routine`, a `Firing`, an `Effect`, `Signal` or `Step`, a
-`Clause`, a `Location`, a `Var`, a count as an `int`, or as a `str` something that the user wrote.
+Beside the types here, an argument can be a `Routine`, a `Firing`, an `Effect`, `Signal` or `Step`,
+`WrittenConditions`, a `Location`, a `Var`, a count as an `int`, or as a `str` something that the user wrote.
 """
 
 from collections.abc import Iterable
@@ -16,25 +16,25 @@ LISTED = 6
 
 
 class Text(NamedTuple):
-    """A text of the catalogue, with what fills its placeholders."""
+    """A translatable message: its translation key, and the arguments for its placeholders."""
 
     key: str
     arguments: tuple[tuple[str, Argument], ...] = ()
 
 
 def text(key: str, /, **arguments: Argument) -> Text:
-    """The way to make a `Text`."""
+    """Build a `Text` from a translation key and the values of its placeholders."""
     return Text(key, tuple(arguments.items()))
 
 
 def quoted(written: Argument) -> Text:
-    """In quotation marks."""
+    """Return a text that shows the argument in quotation marks."""
     return text("quoted", text=written)
 
 
 @dataclass(frozen=True, slots=True)
 class Listing:
-    """Such as "a, b and 398 more". Items that read the same are said once."""
+    """A list that is rendered like "a, b and 398 more". Items that read the same are shown once."""
 
     items: tuple[Argument, ...]
     joint: Literal["and", "or", "nor", "comma", "arrow", "space"]
@@ -42,13 +42,13 @@ class Listing:
 
 
 def listing(items: Iterable[Argument], joint: Any = "and", most: int = LISTED) -> Listing:
-    """The way to make a `Listing`."""
+    """Build a `Listing` that joins items with `joint` and shows at most `most` of them."""
     return Listing(tuple(items), joint, most)
 
 
 @dataclass(slots=True, unsafe_hash=True)
 class NamedTarget:
-    """An entity, or with the key of a target an area, device, floor or label."""
+    """An entity, area, device, floor or label, to be shown by its name. `key` says which kind it is."""
 
     id: str
     key: str = "entity_id"
@@ -56,26 +56,26 @@ class NamedTarget:
 
 @dataclass(frozen=True, slots=True)
 class Value:
-    """A value of a state or attribute, which decides its words and unit."""
+    """A value to show in a message, with the variable that decides its translation and unit."""
 
     var: Var
     value: Any
     spelt: bool = False
-    """Whether to add how it is written in YAML and templates, where that differs."""
+    """Whether to add how the value is written in YAML and templates, where that differs."""
     bound: bool = False
-    """Whether it is the edge of a range, and so a measurement."""
+    """Whether the value is the bound of a range, and therefore a measurement."""
 
 
 @dataclass(frozen=True, slots=True)
 class AttributeName:
-    """The name of a variable's attribute."""
+    """A message argument that shows the name of a variable's attribute."""
 
     var: Var
 
 
 @dataclass(frozen=True, slots=True)
 class HaTerm:
-    """A type of trigger or condition, which Home Assistant may have a name for."""
+    """A trigger or condition type, to be shown by Home Assistant's name for it if there is one."""
 
     role: Literal["trigger", "condition"]
     kind: str
@@ -83,7 +83,7 @@ class HaTerm:
 
 @dataclass(frozen=True, slots=True)
 class Requirement:
-    """What a formula asks for, in an automation whose triggers have these ids and firings."""
+    """A formula to be described in words. `triggers` lets it name the triggers that it tests for."""
 
     formula: Formula
     triggers: tuple[tuple[str, bool, int], ...] = ()
@@ -91,7 +91,7 @@ class Requirement:
 
 @dataclass(frozen=True, slots=True)
 class ValidationMessage:
-    """An error message of Home Assistant's, which can quote any part of any value."""
+    """An error message from Home Assistant, which can quote any part of any value."""
 
     message: str
 
@@ -106,7 +106,7 @@ class RunError:
 
 @dataclass(frozen=True, slots=True)
 class Timestamp:
-    """A timestamp, said with its date unless that is `today`."""
+    """A point in time, shown with its date unless `today` is set."""
 
     timestamp: float
     today: bool = False
@@ -114,11 +114,11 @@ class Timestamp:
 
 @dataclass(frozen=True, slots=True)
 class TemplateExcerpt:
-    """One line of a template, and of a long line the part round a word."""
+    """One line of a template to quote. A long line is cut to the part around `word`."""
 
     template: str
     line: int = 0
-    """Zero for the first that has the word."""
+    """The line number, or 0 for the first line that contains `word`."""
     word: str = ""
 
 
@@ -131,6 +131,6 @@ class TimeOfDay:
 
 @dataclass(frozen=True, slots=True)
 class Duration:
-    """A length of time."""
+    """A length of time to show in a message, in seconds."""
 
     seconds: float

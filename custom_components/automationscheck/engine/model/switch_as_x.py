@@ -1,4 +1,4 @@
-"""Lights, covers and the like that are made from a switch."""
+"""Describes Switch as X entities: lights, covers and the like that are made from a switch."""
 
 from typing import NamedTuple
 
@@ -8,15 +8,15 @@ _STATES = {"cover": ("closed", "open"), "lock": ("locked", "unlocked"), "valve":
 
 
 class SourceSwitch(NamedTuple):
-    """The switch behind an entity."""
+    """The switch behind a Switch as X entity, and how its states map to the entity's."""
 
     switch: str
     states: tuple[str, ...]
-    """The entity's own, while the switch is off and while it is on."""
+    """The entity's state while the switch is off, and its state while the switch is on."""
 
 
 def source_switch(entity_id: str, switch: str, *, inverted: bool = False) -> SourceSwitch:
-    """Only covers, locks and valves can be inverted."""
+    """Build the `SourceSwitch` of an entity. `inverted` affects only covers, locks and valves."""
     if (states := _STATES.get(domain_of(entity_id))) is None:
         return SourceSwitch(switch, ON_OFF)
     return SourceSwitch(switch, states[::-1] if inverted else states)
