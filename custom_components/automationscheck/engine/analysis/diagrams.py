@@ -1,4 +1,4 @@
-"""The way from a trigger to what an automation does, for drawings and for messages."""
+"""Builds the path from a trigger to an automation's action, for diagrams and messages."""
 
 from ..domains.states import domain_of
 from ..logic.formulas import TRUE
@@ -8,44 +8,43 @@ from ..model.home import Routine
 from ..model.messages import Argument, AttributeName, NamedTarget, Text, Value, listing, text
 
 
-def hop_of(routine: Routine) -> DiagramNode:
-    """An automation or script as a stop in a drawing."""
+def routine_node(routine: Routine) -> DiagramNode:
+    """Return the diagram node for an automation or script."""
     return DiagramNode(domain_of(routine.entity_id), NamedTarget(routine.entity_id), routine.entity_id)
 
 
 def route_to(routine: Routine, fault: Text) -> tuple[tuple[DiagramNode, ...]]:
-    """The drawing of a fault that lies within one automation or script."""
-    return ((hop_of(routine), DiagramNode("step", fault)),)
+    """Return the diagram for a fault that lies within one automation or script."""
+    return ((routine_node(routine), DiagramNode("step", fault)),)
 
 
 def start(behaviour: Behaviour, firing: Firing | None) -> tuple[DiagramNode, ...]:
-    """From a trigger, if there is one, to its automation."""
+    """Return the first nodes of a diagram: the trigger, if there is one, and its automation."""
     trigger = [DiagramNode("trigger", text("hop_trigger", trigger=firing), firing.subject)] if firing else []
-    return (*trigger, hop_of(behaviour.routine))
+    return (*trigger, routine_node(behaviour.routine))
 
 
 def route(
     behaviour: Behaviour, action: Effect | Signal | Step, firing: Firing | None = None
 ) -> tuple[DiagramNode, ...]:
-    """From a trigger, through an automation, to what it does."""
+    """Return the diagram nodes from a trigger, through its automation, to one of its actions."""
     between = [
         DiagramNode(_kind(each), each, each.id if each.key == "entity_id" else None)
         for each in _between(action)
     ]
     step = step_of(action)
     if step.late is TRUE:
-        # It stands in the automation, or in one of the scripts on the way.
+        # The wait is in the automation itself, or in one of the scripts that it calls.
         waiting = step.pause.last.location.routine.entity_id if step.pause and step.pause.last else None
-        between.insert(
-            step.via.index(waiting) + 1 if waiting in step.via else 0, DiagramNode("wait", text("hop_waits"))
-        )
+        position = step.via.index(waiting) + 1 if waiting in step.via else 0
+        between.insert(position, DiagramNode("wait", text("hop_waits")))
     return (*start(behaviour, firing), *between, _end(action))
 
 
 def detour(routine: Routine, action: Effect | Signal | Step) -> Text | None:
-    """Names what the user's step really holds, if that is not the entity itself."""
-    ways = [text(f"through_{_kind(each)}", name=each) for each in _between(action)]
-    return text("through", automation=routine, ways=listing(ways)) if ways else None
+    """Return a sentence that names the scripts, scenes or groups through which an action works, if any."""
+    parts = [text(f"through_{_kind(each)}", name=each) for each in _between(action)]
+    return text("through", automation=routine, ways=listing(parts)) if parts else None
 
 
 def _between(action: Effect | Signal | Step) -> list[NamedTarget]:

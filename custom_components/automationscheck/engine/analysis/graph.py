@@ -1,9 +1,8 @@
-"""Who hears what: the behaviours of a home, joined by the entities and events they write."""
+"""Links the automations of a home through the entities and events that they write and listen to."""
 
 from collections.abc import Callable, Collection, Container, Hashable, Iterable, Iterator, Sequence
 from dataclasses import replace
 from functools import cached_property, partial
-from typing import Any
 from weakref import proxy
 
 import networkx as nx
@@ -24,24 +23,22 @@ from .search_cache import SearchCache, SearchRunner
 
 type Listener = tuple[Behaviour, Firing]
 type Commands = dict[Behaviour, list[Effect]]
-"""Each automation's effects on something, in the order of its steps."""
+"""Each automation's effects on one entity or property, in the order of its steps."""
 
 
 class Graph:
-    """A home, read. It is all that a check gets."""
+    """The behaviours of a home, indexed by what they write and listen to. It is each check's only input."""
 
     def __init__(self, read: ReadHome, earlier: SearchCache) -> None:
         self.behaviours, self.budget = read.behaviours, read.sources.budget
-        """The automations, then each script on its own."""
+        """`behaviours` lists the automations first, then each script on its own."""
         self.automations = [each for each in self.behaviours if not each.routine.is_script]
         self.routine = read.catalog.routine
-        # Through a weak proxy, or the graph would wait for the garbage collector.
-        self.searches = SearchRunner(
-            earlier, read.catalog, partial(Graph._neighbours, proxy(self)), self.budget
-        )
-        self.searches.unfinished |= {
-            each.routine: each.incomplete for each in self.behaviours if each.incomplete
-        }
+        # A weak proxy avoids a reference cycle, which only the garbage collector could free.
+        neighbours = partial(Graph._neighbours, proxy(self))
+        self.searches = SearchRunner(earlier, read.catalog, neighbours, self.budget)
+        incomplete = {each.routine: each.incomplete for each in self.behaviours if each.incomplete}
+        self.searches.unfinished |= incomplete
         self.catalog = self.searches.catalog
         self.definitions = DerivedStates(self.catalog, read.sources.parser, self.budget)
         self.solver = HomeSolver(self.catalog, self.definitions, self.budget)
@@ -59,32 +56,32 @@ class Graph:
         self._wildcards = [c for c in self._listeners if c.kind == "mqtt" and {"+", "#"} & set(c.name)]
         self._hearers: dict[Channel, list[Listener]] = {}
         self._follows: dict[tuple[Var, str], Formula] = {}
-        self._passed_on: dict[tuple[Firing, str], Firing] = {}
+        self._source_firings: dict[tuple[Firing, str], Firing] = {}
 
     def search[F](
         self, involved: Collection[Behaviour], work: Callable[..., Iterable[F]], *args: Hashable
     ) -> Sequence[F]:
-        """The result of `work(graph, *args)`, within the budget, and from last time if that still holds."""
+        """Return the results of `work(graph, *args)`, run within the budget or taken from the cache."""
         return self.searches.run(involved, partial(work, self, *args), (work, *args))
 
     def finding(self, make: Callable[..., Finding], *args: Hashable) -> Finding:
-        """`make(graph, *args)`. Made of the same, it is last time's finding, whose words are known."""
+        """Return `make(graph, *args)`, reusing the last check's finding so that it is not rendered again."""
         return self.searches.made((make, *args), partial(make, self, *args))
 
     def each[F](
         self, behaviours: Iterable[Behaviour], work: Callable[[Graph, Behaviour], Iterable[F]]
     ) -> list[F]:
-        """A search of each on its own."""
+        """Run `work` as a separate search for each behaviour, and return all the results."""
         return [found for behaviour in behaviours for found in self.search((behaviour,), work, behaviour)]
 
     def settle(self, behaviour: Behaviour, answer: Witness | NoWitness) -> Witness | NoWitness:
-        """Pass the solver's answer on. If it gave up, the user is told that something was left open."""
+        """Return the solver's answer, and mark the behaviour as partly checked if the solver gave up."""
         if answer is NoWitness.OUT_OF_BUDGET:
             self.searches.leave_open((behaviour,), text("limit_solver"))
         return answer
 
     def first[T](self, count: int, items: Sequence[T], behaviour: Behaviour) -> Sequence[T]:
-        """As many as a search looks at. If there are more, the user is told."""
+        """Return the first `count` items, and mark the behaviour as partly checked if there are more."""
         if len(items) > count:
             self.searches.leave_open((behaviour,), text("limit_search_depth"))
         return items[:count]
@@ -99,18 +96,18 @@ class Graph:
         return found
 
     def hearers(self, channel: Channel) -> list[Listener]:
-        """The triggers that something on this channel can fire, also through groups and wildcards."""
+        """Return the triggers that listen to a channel, also through groups and MQTT wildcards."""
         self.searches.asked(channel)
         return self._hearers_of(channel)
 
     @cached_property
     def indirect(self) -> set[Channel]:
-        """The channels whose triggers also hear what happens on others."""
+        """The channels whose triggers also fire for others, such as groups and MQTT wildcards."""
         return {ANY_STATE, *self._wildcards}.union(*self._followers.values())
 
     @cached_property
     def heard_actions(self) -> dict[Behaviour, list[Effect | Signal]]:
-        """Those that any trigger listens to, in any way. No search that is kept may depend on this."""
+        """Each automation's actions that some trigger listens to. Cached searches must not use this."""
         entities = {name for kind, name in self._listeners if kind == "state"} | self._followers.keys()
         everything = ANY_STATE in self._listeners
         found: dict[Behaviour, list[Effect | Signal]] = {}
@@ -129,10 +126,8 @@ class Graph:
             if channel.kind == "state" and channel != ANY_STATE:
                 found += self._listeners.get(ANY_STATE, ())
                 for follower in self._followers.get(channel.name, ()):
-                    found += [
-                        (behaviour, self._pass_on(firing, channel.name))
-                        for behaviour, firing in self._listeners[follower]
-                    ]
+                    for behaviour, firing in self._listeners[follower]:
+                        found.append((behaviour, self._on_source(firing, channel.name)))
             elif channel.kind == "mqtt":
                 for wildcard in self._wildcards:
                     if wildcard != channel and _covers(wildcard.name, channel.name):
@@ -143,71 +138,64 @@ class Graph:
     def origins(
         self, firing: Firing, others: Collection[Channel], shared: Container[str]
     ) -> Iterator[tuple[Channel, Firing]]:
-        """Each channel on which a firing can coincide with another, and what it is there.
+        """Yield each channel on which a firing can coincide with others, with its form on that channel.
 
-        `others` are the channels of those others, and `shared` the entities that reach several of them.
+        `others` are the channels of the other firings, and `shared` the entities that reach several of them.
         """
         yield firing.channel, firing
         kind, name = firing.channel
         if kind == "state" and (definition := self.definitions.get(name)):
             for source in sorted(source for source in definition.sources if source in shared):
-                yield Channel("state", source), self._pass_on(firing, source)
+                yield Channel("state", source), self._on_source(firing, source)
         elif firing.channel in self._wildcards:
             for channel in others:
                 if channel.kind == "mqtt" and channel != firing.channel and _covers(name, channel.name):
                     yield channel, firing
 
-    def _pass_on(self, firing: Firing, source: str) -> Firing:
-        """A firing on a group or template entity, as a firing on one of its sources."""
-        if (firing, source) not in self._passed_on:
+    def _on_source(self, firing: Firing, source: str) -> Firing:
+        """Rewrite a firing on a group or template entity as a firing on one of its sources."""
+        if (firing, source) not in self._source_firings:
             var = Var(firing.channel.name)
             definition = self.definitions.get(var.entity)
             if definition is None or definition.value is None or firing.attribute:
                 key = (var, firing.test.summary[0], source)
                 change = unknown(key, Ref(Var(source)), Ref(Var(source, when=BEFORE)))
-                test = change.test(
-                    text("unread_follower", source=NamedTarget(source), entity=NamedTarget(var.entity))
-                )
+                reason = text("unread_follower", source=NamedTarget(source), entity=NamedTarget(var.entity))
+                test = change.test(reason)
             else:
                 if (var, source) not in self._follows:
-                    now, before = (
-                        definition.equation(var),
-                        earlier(definition.equation(var.at(BEFORE)), source),
-                    )
+                    now = definition.equation(var)
+                    before = earlier(definition.equation(var.at(BEFORE)), source)
                     self._follows[var, source] = now & before & compare(var.at(BEFORE), "!=", var.at(NOW))
                     self.budget.spend(now.size)
                 test = firing.test & self._follows[var, source]
-            self._passed_on[firing, source] = replace(
-                firing,
-                channel=Channel("state", source),
-                test=test,
-                attribute=None,
-                accepts=ANYTHING,
-                through=var.entity,
+            channel = Channel("state", source)
+            self._source_firings[firing, source] = replace(
+                firing, channel=channel, test=test, attribute=None, accepts=ANYTHING, through=var.entity
             )
-        return self._passed_on[firing, source]
+        return self._source_firings[firing, source]
 
     def started_by(self, action: Effect | Signal) -> Iterator[Listener]:
-        """The triggers that an effect or signal may fire at once, judging by its value alone."""
-        hearers = self.hearers(action.channel)
-        self.budget.spend(len(hearers))
-        for behaviour, firing in hearers:
+        """Yield the triggers that an effect or signal may fire at once, judging by its value alone."""
+        listeners = self.hearers(action.channel)
+        self.budget.spend(len(listeners))
+        for behaviour, firing in listeners:
             if not firing.hold and (isinstance(action, Signal) or _may_fire(action, firing)):
                 yield behaviour, firing
 
     @property
     def called(self) -> dict[Routine, tuple[Routine, ...]]:
-        """As in `Report`."""
+        """The scripts and automations that each routine runs."""
         return {each.routine: each.called for each in self.behaviours if each.called}
 
     @cached_property
     def flawed(self) -> list[Behaviour]:
-        """Those in which reading has sighted a flaw."""
+        """The behaviours in which reading found at least one flaw."""
         return [each for each in self.behaviours if each.flaw_sites]
 
     @cached_property
     def commands(self) -> dict[str, Commands]:
-        """By entity. A search gets them through `commands_to` or `writers`."""
+        """All effects, by entity and automation. Searches must use `commands_to` or `writers` instead."""
         found: dict[str, Commands] = {}
         for behaviour in self.automations:
             self.budget.spend()
@@ -217,30 +205,28 @@ class Graph:
 
     @cached_property
     def _with_attributes(self) -> set[str]:
-        """The entities of which more than the state is set."""
         return {effect.entity for each in self.automations for effect in each.effects if effect.attribute}
 
     def commands_to(self, entity_id: str) -> Commands:
-        """Who sets any property of an entity."""
+        """Return each automation's effects on an entity's state and attributes."""
         self.searches.asked(entity_id)
         return self.commands.get(entity_id, {})
 
     def writers(self, var: Var) -> Commands:
-        """Who sets one property."""
+        """Return each automation's effects on one state or attribute."""
         commands = self.commands_to(var.entity)
         if not var.attribute and var.entity not in self._with_attributes:
             return commands
         if (found := self._writers.get(var)) is None:
-            found = self._writers[var] = {
-                each: own
-                for each, effects in commands.items()
-                if (own := [effect for effect in effects if effect.attribute == var.attribute])
-            }
+            found = self._writers[var] = {}
+            for behaviour, effects in commands.items():
+                if own := [effect for effect in effects if effect.attribute == var.attribute]:
+                    found[behaviour] = own
         return found
 
     @cached_property
     def network(self) -> nx.DiGraph[Hashable]:
-        """Automations lead to the changes they make at once, and changes to those they may start."""
+        """A directed graph from automations to their immediate changes, and on to what those may start."""
         network: nx.DiGraph[Hashable] = nx.DiGraph()
         for behaviour, actions in self.heard_actions.items():
             for action in actions:
@@ -253,30 +239,21 @@ class Graph:
         return network
 
     def release(self) -> None:
-        """Take it apart piece by piece. Freed in one go, a large graph would hold up every other thread."""
+        """Free the indexes piece by piece, since freeing a large graph at once blocks other threads."""
         if "network" in vars(self):
             self.network.clear()
-        indexes: list[dict[Any, Any]] = [
-            vars(self).get("commands", {}),
-            self._writers,
-            self._hearers,
-            self._listeners,
-        ]
-        for index in indexes:
+        for index in (vars(self).get("commands", {}), self._writers, self._hearers, self._listeners):
             while index:
                 index.popitem()
         for behaviour in self.behaviours:
             behaviour.forget_views()
 
     def loop_candidates(self) -> list[list[Behaviour]]:
-        """Sets of automations that might start each other. They are only suspects."""
+        """Return the sets of automations that might start each other. Conditions are not considered."""
         order = {behaviour: index for index, behaviour in enumerate(self.automations)}
-        loop_candidates = [
-            sorted((node for node in component if isinstance(node, Behaviour)), key=order.__getitem__)
-            for component in nx.strongly_connected_components(self.network)
-            if len(component) > 1
-        ]
-        return sorted(loop_candidates, key=lambda knot: order[knot[0]])
+        components = (each for each in nx.strongly_connected_components(self.network) if len(each) > 1)
+        found = [sorted(order.keys() & component, key=order.__getitem__) for component in components]
+        return sorted(found, key=lambda members: order[members[0]])
 
 
 def _may_fire(effect: Effect, firing: Firing) -> bool:
@@ -284,12 +261,9 @@ def _may_fire(effect: Effect, firing: Firing) -> bool:
         return True
     if firing.attribute != effect.attribute:
         return False
-    value = effect.value
-    return (
-        bool(value & firing.accepts)
-        if isinstance(value, Values)
-        else isinstance(value, Symbol) or value in firing.accepts
-    )
+    if isinstance(value := effect.value, Values):
+        return bool(value & firing.accepts)
+    return isinstance(value, Symbol) or value in firing.accepts
 
 
 def _covers(pattern: str, topic: str) -> bool:
@@ -297,6 +271,5 @@ def _covers(pattern: str, topic: str) -> bool:
     wanted, levels = pattern.split("/"), topic.split("/")
     if wanted[-1] == "#":
         wanted, levels = wanted[:-1], levels[: len(wanted) - 1]
-    return len(wanted) == len(levels) and all(
-        w in ("+", level) for w, level in zip(wanted, levels, strict=True)
-    )
+    matches = (part in ("+", level) for part, level in zip(wanted, levels, strict=True))
+    return len(wanted) == len(levels) and all(matches)

@@ -1,4 +1,4 @@
-"""What holds between variables, whatever any automation says."""
+"""Relations between variables that always hold, whatever the automations do."""
 
 from ..domains.states import domain_of
 from ..logic.formulas import BEFORE, STATE, TRUE, Formula, In, Rewriter, Var, any_of, equals
@@ -13,34 +13,31 @@ _HORIZON = -1.5, 0
 
 
 class Invariants:
-    """Without these, a situation could have a closed cover half open, or the sun up at midnight."""
+    """Supplies formulas that rule out impossible states, such as the sun being up at midnight."""
 
     def __init__(self, catalog: Catalog, definitions: DerivedStates) -> None:
         self.catalog, self.definitions = catalog, definitions
         self._known: dict[Var, Formula] = {}
 
     def among(self, variables: list[Var]) -> list[Formula]:
-        """The facts that bear on these variables."""
-        laws = []
+        """Return the invariants that concern these variables."""
+        invariants = []
         for var in variables:
-            if (law := self._known.get(var)) is None:
-                law = self._known[var] = self._of(var)
-            if law is not TRUE:
-                laws.append(law)
-            if var.entity == CLOCK.entity and not var.attribute:
-                if any(
-                    other.entity in (SUN.entity, "sun.sun") and other.when == var.when for other in variables
-                ):
-                    laws.append(_daylight(self.catalog.daylight(), var.when))
-            elif var.entity.startswith("zone.") and not var.attribute:
-                people = [
-                    v
-                    for v in variables
-                    if v.when == var.when and not v.attribute and self._is_people(v.entity)
-                ]
+            if (invariant := self._known.get(var)) is None:
+                invariant = self._known[var] = self._of(var)
+            if invariant is not TRUE:
+                invariants.append(invariant)
+            if var.attribute:
+                continue
+            same_time = (other for other in variables if other.when == var.when)
+            if var.entity == CLOCK.entity:
+                if any(other.entity in (SUN.entity, "sun.sun") for other in same_time):
+                    invariants.append(_daylight(self.catalog.daylight(), var.when))
+            elif var.entity.startswith("zone."):
+                people = [each for each in same_time if not each.attribute and self._is_people(each.entity)]
                 inside = self._zone_name(var.entity)
-                laws += [~equals(each, inside) | In(var, span(1, from_low=True)) for each in people]
-        return laws
+                invariants += [~equals(each, inside) | In(var, span(1, from_low=True)) for each in people]
+        return invariants
 
     def _is_people(self, entity_id: str) -> bool:
         return all(domain_of(leaf) == "person" for leaf in self.catalog.leaves(entity_id))
@@ -63,9 +60,8 @@ class Invariants:
                 return _same(equals(var, "above_horizon"), sun_is_up(var.when))
             case "sun", "elevation":
                 up, day = sun_is_up(var.when), equals(state, "above_horizon")
-                return (up & day & In(var, span(_HORIZON[0]))) | (
-                    ~up & ~day & In(var, span(high=_HORIZON[1]))
-                )
+                above, below = In(var, span(_HORIZON[0])), In(var, span(high=_HORIZON[1]))
+                return (up & day & above) | (~up & ~day & below)
             case "binary_sensor", "" if (days := self.catalog[var.entity].workdays) is not None:
                 return ~equals(var, "on") | In(WEEKDAY.at(var.when), one_of(days))
             case _, "" if (definition := self.definitions.get(var.entity)) and definition.value is not None:
@@ -78,7 +74,7 @@ def _same(first: Formula, second: Formula) -> Formula:
 
 
 def _daylight(daylight: Daylight, when: int) -> Formula:
-    """The clock times of morning darkness, day and evening darkness, and of the two moments between them."""
+    """Return a formula that ties each phase of the sun to the clock times at which it can occur."""
     clock, sun = CLOCK.at(when), SUN.at(when)
     rise, end = SUN_EVENTS.values()
     (first_rise, last_rise), (first_set, last_set) = daylight.sunrise, daylight.sunset
@@ -93,5 +89,5 @@ def _daylight(daylight: Daylight, when: int) -> Formula:
 
 
 def _hours(start: float, end: float) -> Values:
-    """Far north, the sun can set after midnight."""
+    """Return the clock times between two bounds, wrapping around midnight, as a far northern sunset can."""
     return span(start, end) | span(high=end - DAY) | span(start + DAY)

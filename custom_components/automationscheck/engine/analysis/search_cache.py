@@ -1,4 +1,4 @@
-"""Runs each search within its share of the budget, and keeps its result for as long as it holds."""
+"""Runs each search within its share of the budget, and caches the result until its inputs change."""
 
 from collections.abc import Callable, Collection, Hashable, Iterable, Sequence
 from dataclasses import dataclass
@@ -14,39 +14,39 @@ from ..model.home import Routine
 from ..model.messages import Text, text
 
 type Neighbours = Callable[[Hashable], tuple[Behaviour, ...]]
-"""Gives those who hear a channel, or who set an entity."""
+"""Returns the behaviours that listen to a channel, or that set an entity."""
 
 
 @dataclass(slots=True)
-class _Done:
+class _SearchResult:
     found: Sequence[Any]
     unfinished: dict[Routine, Text]
     neighbours: dict[Hashable, tuple[Behaviour, ...]]
     work: int | None
-    """None if it failed, or its check had too little left for it."""
+    """The operations spent. None if the search failed, or its check had too little budget left."""
 
 
 _NOTHING: dict[Any, Any] = {}
 
 
 class SearchCache:
-    """The searches of the latest check, and the catalog's answers that they rest on."""
+    """Holds the search results of the latest check, and the catalog answers that they depend on."""
 
     def __init__(self) -> None:
-        self.done: dict[Hashable, _Done] = {}
+        self.done: dict[Hashable, _SearchResult] = {}
         self.answers: dict[Question, Answer] = {}
 
 
 class SearchRunner:
-    """A search depends on its arguments, the catalog, and the neighbours that it asks the graph for."""
+    """Runs searches, and reuses a result while its arguments, catalog and neighbours are unchanged."""
 
     def __init__(
         self, earlier: SearchCache, catalog: Catalog, neighbours: Neighbours, budget: Budget
     ) -> None:
         self.catalog = catalog.noting()
-        """The one for searches to use."""
+        """The catalog that searches must use, because it records their questions."""
         self.unfinished: dict[Routine, Text] = {}
-        """What was checked only in part, and why."""
+        """The routines that were checked only in part, each with the reason."""
         self._results, self._neighbours, self._budget = earlier, neighbours, budget
         holds = catalog.agrees(earlier.answers.values())
         self._earlier = earlier.done if holds else {}
@@ -54,28 +54,28 @@ class SearchRunner:
             self.catalog.answers = earlier.answers
         earlier.done, earlier.answers = {}, self.catalog.answers
         self._end = inf
-        self._open = _Done((), self.unfinished, {}, 0)
+        self._current = _SearchResult((), self.unfinished, {}, 0)
 
     def allow(self, work: int) -> None:
-        """The searches from here on share this much."""
+        """Set the total work that the following searches may share."""
         self._end = self._budget.spent + work
 
     def leave_open(self, behaviours: Iterable[Behaviour], reason: Text) -> None:
-        """Tell the user that a search did not go all the way."""
+        """Mark behaviours as only partly checked, with the reason to show the user."""
         for behaviour in behaviours:
-            self._open.unfinished.setdefault(behaviour.routine, reason)
+            self._current.unfinished.setdefault(behaviour.routine, reason)
 
     def asked(self, about: Hashable) -> None:
-        """The running search depends on these neighbours."""
-        if about not in self._open.neighbours:
-            self._open.neighbours[about] = self._neighbours(about)
+        """Record that the running search depends on the neighbours of this channel or entity."""
+        if about not in self._current.neighbours:
+            self._current.neighbours[about] = self._neighbours(about)
 
     def run[F](
         self, involved: Collection[Behaviour], work: Callable[[], Iterable[F]], key: Hashable = None
     ) -> Sequence[F]:
-        """What the work finds before its share ends. Under a key, the result is kept for the next check."""
+        """Return what `work` finds within its budget. With a key, cache the result for the next check."""
         done = self._earlier.pop(key, None)
-        if done and self._holds(done):
+        if done and self._is_valid(done):
             self._budget.spend(done.work or 0)
         else:
             done = self._search(involved, work)
@@ -86,23 +86,21 @@ class SearchRunner:
         return done.found
 
     def made[T](self, key: Hashable, make: Callable[[], T]) -> T:
-        """For work that asks for no neighbours and is never cut short, such as putting a finding together."""
+        """Return the cached result of `make`, which must not ask for neighbours or be cut short."""
         if (done := self._earlier.pop(key, None)) is None:
             spent = self._budget.spent
-            done = _Done((make(),), _NOTHING, _NOTHING, 0)
+            done = _SearchResult((make(),), _NOTHING, _NOTHING, 0)
             self._budget.spent = spent
         self._results.done[key] = done
         return cast(T, done.found[0])
 
-    def _holds(self, done: _Done) -> bool:
-        for about, known in done.neighbours.items():
-            if self._neighbours(about) != known:
-                return False
-        return self._budget.spent + (done.work or 0) <= self._end
+    def _is_valid(self, done: _SearchResult) -> bool:
+        unchanged = all(self._neighbours(about) == known for about, known in done.neighbours.items())
+        return unchanged and self._budget.spent + (done.work or 0) <= self._end
 
-    def _search(self, involved: Collection[Behaviour], work: Callable[[], Iterable[Any]]) -> _Done:
-        budget, outer = self._budget, self._open
-        self._open = done = _Done((), {}, {}, None)
+    def _search(self, involved: Collection[Behaviour], work: Callable[[], Iterable[Any]]) -> _SearchResult:
+        budget, outer = self._budget, self._current
+        self._current = done = _SearchResult((), {}, {}, None)
         found = []
         before, budget.limit = budget.spent, min(self._end, budget.spent + limits.SEARCH_WORK)
         try:
@@ -120,7 +118,7 @@ class SearchRunner:
         except Exception as error:
             self.leave_open(involved, failed(next(iter(involved)).routine.entity_id, error))
         finally:
-            self._open, budget.limit = outer, inf
+            self._current, budget.limit = outer, inf
         # Most searches find nothing and ask for nothing, and thousands are kept.
         done.found = tuple(found)
         done.unfinished, done.neighbours = done.unfinished or _NOTHING, done.neighbours or _NOTHING

@@ -1,1 +1,1 @@
-"""Joins what runs have shown to what the checks have found."""
+"""Merges the faults observed in real runs with the findings of the checks."""

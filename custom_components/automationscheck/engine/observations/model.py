@@ -1,4 +1,4 @@
-"""What runs have shown, as data. It names automations and scripts by their keys, which outlast a rename."""
+"""Defines observations of real runs. They name routines by their keys, which survive a rename."""
 
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
@@ -8,18 +8,18 @@ from typing import NamedTuple
 from ..model.findings import Finding
 
 ERROR = "error"
-"""The kind of mark that a run leaves when it ends in an error. Every other kind is a type of finding."""
+"""The kind of observation for a run that ends in an error. Every other kind is a type of finding."""
 
 NAMING = ("unknown_entity", "unknown_target")
-"""The types that explain an error only if it names their subject."""
+"""The finding types that explain an error only if the error names their subject."""
 CYCLES = ("loop", "self_trigger")
 
 FLAPS = 20
-"""So many reversals running are flapping."""
+"""The number of reversals in a row that counts as flapping."""
 FAILURES = 3
-"""So many errors running are failing."""
+"""The number of errors in a row that counts as failing."""
 RUNAWAY = 50
-"""So many runs that started each other are a loop, whatever the checks say."""
+"""The number of runs starting each other that counts as a loop, whatever the checks say."""
 
 
 class Participant(NamedTuple):
@@ -27,33 +27,33 @@ class Participant(NamedTuple):
 
     key: str
     side: int
-    """The same for those that agree."""
+    """A number that is the same for participants which set the same value."""
     value: str | None
-    """Only if it is one of the entity's listed states, since any other could be a secret."""
+    """The value that was set, if it is one of the entity's listed states. Any other could be a secret."""
 
 
 @dataclass(frozen=True, slots=True)
 class Observation:
-    """One fault, and the latest time that it happened."""
+    """A fault that was seen in real runs, with how often and when it last happened."""
 
     kind: str
     routines: tuple[str, ...]
     subject: str = ""
-    """The entity. For an error or a dropped run, its place."""
+    """The entity concerned or, for an error or a dropped run, the place at which it happened."""
     attribute: str = ""
     proven: bool = False
-    """Whether it would make a finding alone. Otherwise it only confirms one."""
+    """Whether the observation is enough for a finding by itself. Otherwise it only confirms one."""
     places: tuple[tuple[str, str], ...] = ()
-    """Keys and paths, the primary one first."""
+    """The routine key and path of each location, the primary one first."""
     traces: tuple[tuple[str, str], ...] = ()
-    """Keys and run ids."""
+    """The routine key and run id of each trace."""
     shares: tuple[Participant, ...] = ()
     cause: str = ""
-    """The entity that the runs answered, or the class of their error."""
+    """The entity that the runs reacted to, or the class of their error."""
     named: tuple[str, ...] = ()
-    """The subjects of findings that the error names."""
+    """The subjects of findings that the error message names."""
     of_the_action: bool = False
-    """Whether the action took the call and then failed, as when a device is offline."""
+    """Whether the action accepted the call and then failed, as when a device is offline."""
     times: int = 1
     last: float = 0
     versions: tuple[tuple[str, str], ...] = ()
@@ -63,15 +63,15 @@ class Observation:
 
     @property
     def identity(self) -> tuple[object, ...]:
-        """The same for each time that the same fault happens."""
+        """A key that is the same each time that the same fault is observed."""
         return self.kind, frozenset(self.routines), self.subject, self.attribute
 
 
 class Confirmation(NamedTuple):
-    """How real runs show a type of finding."""
+    """A rule that says which observations confirm a type of finding."""
 
     kind: str
-    """The kind of observation that can show it."""
+    """The kind of observation that can confirm the finding."""
     shows: Callable[[Observation, Finding], bool]
     sure_texts: Mapping[str, str | None] = MappingProxyType({})
-    """What takes the place of each sentence of doubt once the fault has happened. None drops it."""
+    """The translation key that replaces each caveat once the fault has happened. None drops the caveat."""

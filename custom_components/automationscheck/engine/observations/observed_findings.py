@@ -1,4 +1,4 @@
-"""Findings that only runs have shown."""
+"""Builds findings for faults that were observed in real runs and that no check has found."""
 
 from collections.abc import Callable, Hashable, Iterator, Mapping, Sequence
 from dataclasses import replace
@@ -6,7 +6,7 @@ from typing import Any
 
 from networkx.utils import UnionFind
 
-from ..analysis.diagrams import hop_of, route_to
+from ..analysis.diagrams import route_to, routine_node
 from ..logic.formulas import Var
 from ..model.findings import DiagramNode, Extent, Finding, Severity, paragraph
 from ..model.home import Routine
@@ -16,85 +16,83 @@ from .confirmation import seen_in
 from .model import FAILURES, FLAPS, RUNAWAY, Observation, Participant
 
 type Routines = Mapping[str, Routine]
-"""By key."""
+"""The automations and scripts, by key."""
+type _Group = list[Observation]
 
 TYPES = ("flapping", "failing")
-"""Those that no check finds."""
+"""The finding types that come only from observations, and from no check."""
 
 
-def observed_findings(marks: Sequence[Observation], routines: Routines) -> Iterator[Finding]:
-    """Marks are joined as the checks would have joined them, so a finding gets the same id."""
+def observed_findings(observations: Sequence[Observation], routines: Routines) -> Iterator[Finding]:
+    """Yield findings for observations, grouped as the checks would group them so that the ids match."""
     for kind, (join, make) in _KINDS.items():
-        for group in join([mark for mark in marks if mark.kind == kind]):
+        for group in join([each for each in observations if each.kind == kind]):
             yield replace(make(group, routines), seen=seen_in(group, routines), observed=True)
 
 
-def _grouped(marks: list[Observation], key: Callable[[Observation], Hashable]) -> list[list[Observation]]:
-    groups: dict[Hashable, list[Observation]] = {}
-    for mark in sorted(marks, key=lambda mark: (mark.subject, mark.attribute, -mark.last)):
-        groups.setdefault(key(mark), []).append(mark)
+def _grouped(observations: _Group, key: Callable[[Observation], Hashable]) -> list[_Group]:
+    groups: dict[Hashable, _Group] = {}
+    for observation in sorted(observations, key=lambda each: (each.subject, each.attribute, -each.last)):
+        groups.setdefault(key(observation), []).append(observation)
     return list(groups.values())
 
 
-def _by_entity(marks: list[Observation]) -> list[list[Observation]]:
-    return _grouped(marks, lambda mark: mark.subject)
+def _by_entity(observations: _Group) -> list[_Group]:
+    return _grouped(observations, lambda each: each.subject)
 
 
-def _by_fighters(marks: list[Observation]) -> list[list[Observation]]:
-    known_clashes = {group[0].subject: _keys(group) for group in _by_entity(marks)}
-    return _grouped(marks, lambda mark: known_clashes[mark.subject])
+def _by_participants(observations: _Group) -> list[_Group]:
+    participants = {group[0].subject: _keys(group) for group in _by_entity(observations)}
+    return _grouped(observations, lambda each: participants[each.subject])
 
 
-def _by_member(marks: list[Observation]) -> list[list[Observation]]:
+def _by_member(group: _Group) -> list[_Group]:
     joined: UnionFind[str] = UnionFind()
-    for mark in marks:
-        joined.union(*mark.routines)
-    return _grouped(marks, lambda mark: joined[mark.routines[0]] if mark.routines[1:] else mark.routines)
+    for observation in group:
+        joined.union(*observation.routines)
+    return _grouped(group, lambda each: joined[each.routines[0]] if each.routines[1:] else each.routines)
 
 
-def _keys(marks: list[Observation]) -> tuple[str, ...]:
-    return tuple(sorted({key for mark in marks for key in mark.routines}))
+def _keys(group: _Group) -> tuple[str, ...]:
+    return tuple(sorted({key for each in group for key in each.routines}))
 
 
-def _whole(marks: list[Observation], routines: Routines) -> dict[str, Any]:
-    """The fields that every type fills in the same way."""
-    members = tuple(routines[key] for key in _keys(marks))
-    places = (Location(routines[key], path) for mark in marks for key, path in mark.places if key in routines)
+def _common_fields(group: _Group, routines: Routines) -> dict[str, Any]:
+    """Return the `routines` and `locations` fields, which all types of finding fill in the same way."""
+    members = tuple(routines[key] for key in _keys(group))
+    places = (Location(routines[key], path) for each in group for key, path in each.places if key in routines)
     return {
         "routines": members,
         "locations": tuple(dict.fromkeys(places)) or tuple(Location(each, "") for each in members),
     }
 
 
-def _conflict(marks: list[Observation], routines: Routines) -> Finding:
-    mark = marks[0]
-    var, entities = Var(mark.subject, mark.attribute), sorted({each.subject for each in marks})
-    one = mark.shares[0]
-    other = next(share for share in mark.shares if share.side != one.side)
+def _conflict(group: _Group, routines: Routines) -> Finding:
+    observation, entities = group[0], sorted({each.subject for each in group})
+    entity_id, cause = observation.subject, observation.cause
+    var = Var(entity_id, observation.attribute)
+    one = observation.shares[0]
+    other = next(participant for participant in observation.shares if participant.side != one.side)
     first, second = routines[one.key], routines[other.key]
-    trigger = (
-        text("trigger_changes", entity=NamedTarget(mark.cause)) if mark.cause else text("seen_one_event")
-    )
-    values = [_value(var, share) for share in (one, other)]
-    told = {"trigger": trigger, "first": first, "second": second, "what": var}
+    trigger = text("trigger_changes", entity=NamedTarget(cause)) if cause else text("seen_one_event")
+    values = [_value(var, participant) for participant in (one, other)]
+    arguments = {"trigger": trigger, "first": first, "second": second, "what": var}
     if one.value and other.value:
-        lead = text("seen_conflict", one=values[0], other=values[1], **told)
+        lead = text("seen_conflict", one=values[0], other=values[1], **arguments)
     else:
-        lead = text("seen_conflict_unnamed", **told)
+        lead = text("seen_conflict_unnamed", **arguments)
     likewise = text("likewise", entities=listing(map(NamedTarget, entities[1:]))) if entities[1:] else None
-    others = [routines[key] for key in _keys(marks) if key not in (one.key, other.key)]
-    start = DiagramNode("trigger", text("hop_trigger", trigger=trigger), mark.cause or None)
+    others = [routines[key] for key in _keys(group) if key not in (one.key, other.key)]
+    further = text("loop_others", automations=listing(others)) if others else None
+    start = DiagramNode("trigger", text("hop_trigger", trigger=trigger), cause or None)
     return Finding(
         "conflict",
         Severity.WARNING,
-        message=(
-            paragraph(lead, likewise, text("loop_others", automations=listing(others)) if others else None),
-            paragraph(text("seen_only")),
-        ),
+        message=(paragraph(lead, likewise, further), paragraph(text("seen_only"))),
         advice=(text("conflict_advice"),),
-        subject=mark.subject,
+        subject=entity_id,
         details={
-            "entity": mark.subject,
+            "entity": entity_id,
             "entities": entities,
             "automation_a": first.name,
             "automation_b": second.name,
@@ -105,60 +103,56 @@ def _conflict(marks: list[Observation], routines: Routines) -> Finding:
             "value_b": values[1],
         },
         routes=tuple(
-            (start, hop_of(routine), DiagramNode("entity", NamedTarget(mark.subject), mark.subject, value))
+            (start, routine_node(routine), DiagramNode("entity", NamedTarget(entity_id), entity_id, value))
             for routine, value in zip((first, second), values, strict=True)
         ),
         extent=Extent(tuple(entities)),
-        **_whole(marks, routines),
+        **_common_fields(group, routines),
     )
 
 
-def _value(var: Var, share: Participant) -> Argument:
-    return Value(var, share.value) if share.value else text("value_unknown")
+def _value(var: Var, participant: Participant) -> Argument:
+    return Value(var, participant.value) if participant.value else text("value_unknown")
 
 
-def _loop(marks: list[Observation], routines: Routines) -> Finding:
-    whole, lap = _whole(marks, routines), [routines[key] for key in marks[0].routines]
-    members = whole["routines"]
+def _loop(group: _Group, routines: Routines) -> Finding:
+    common, cycle = _common_fields(group, routines), [routines[key] for key in group[0].routines]
+    members = common["routines"]
     kind = "loop" if len(members) > 1 else "self_trigger"
-    chain = listing([*lap, lap[0]], "arrow", len(lap) + 1)
+    chain = listing([*cycle, cycle[0]], "arrow", len(cycle) + 1)
+    lead = paragraph(text(kind, automations=listing(members)), text("seen_loop", count=RUNAWAY, chain=chain))
     return Finding(
         kind,
         Severity.ERROR,
-        message=(
-            paragraph(
-                text(kind, automations=listing(members)), text("seen_loop", count=RUNAWAY, chain=chain)
-            ),
-            paragraph(text("seen_only")),
-        ),
+        message=(lead, paragraph(text("seen_only"))),
         advice=(text("loop_advice"),),
         details={"chain": chain} | ({} if len(members) > 1 else {"automation": members[0].name}),
-        routes=(tuple(map(hop_of, lap)),),
-        **whole,
+        routes=(tuple(map(routine_node, cycle)),),
+        **common,
     )
 
 
-def _flapping(marks: list[Observation], routines: Routines) -> Finding:
-    whole, mark = _whole(marks, routines), marks[0]
-    members, var = whole["routines"], Var(mark.subject, mark.attribute)
+def _flapping(group: _Group, routines: Routines) -> Finding:
+    common, observation = _common_fields(group, routines), group[0]
+    members, var = common["routines"], Var(observation.subject, observation.attribute)
     lead = text("flapping", automations=listing(members), what=var, count=FLAPS)
     return Finding(
         "flapping",
         Severity.WARNING,
-        message=(paragraph(lead, text("flapping_cause", cause=NamedTarget(mark.cause), what=var)),),
+        message=(paragraph(lead, text("flapping_cause", cause=NamedTarget(observation.cause), what=var)),),
         advice=(text("flapping_advice"),),
-        subject=mark.subject,
-        details={"entity": mark.subject, "automation": members[0].name},
-        routes=route_to(members[0], text("hop_flapping", entity=NamedTarget(mark.subject))),
-        extent=Extent((mark.subject,)),
-        **whole,
+        subject=observation.subject,
+        details={"entity": observation.subject, "automation": members[0].name},
+        routes=route_to(members[0], text("hop_flapping", entity=NamedTarget(observation.subject))),
+        extent=Extent((observation.subject,)),
+        **common,
     )
 
 
-def _failing(marks: list[Observation], routines: Routines) -> Finding:
-    whole, mark = _whole(marks, routines), marks[0]
-    (routine,), place = whole["routines"], whole["locations"][0]
-    reason = RunError(mark.cause, mark.complaint)
+def _failing(group: _Group, routines: Routines) -> Finding:
+    common, observation = _common_fields(group, routines), group[0]
+    (routine,), place = common["routines"], common["locations"][0]
+    reason = RunError(observation.cause, observation.complaint)
     where = text("flaw_place", whole=place.routine, place=place) if place.path else place.routine
     return Finding(
         "failing",
@@ -170,18 +164,12 @@ def _failing(marks: list[Observation], routines: Routines) -> Finding:
         advice=(text("failing_advice"),),
         details={"automation": routine.name, "reason": reason},
         routes=route_to(routine, text("hop_failing")),
-        **whole,
+        **common,
     )
 
 
-_KINDS: dict[
-    str,
-    tuple[
-        Callable[[list[Observation]], list[list[Observation]]],
-        Callable[[list[Observation], Routines], Finding],
-    ],
-] = {
-    "conflict": (_by_fighters, _conflict),
+_KINDS = {
+    "conflict": (_by_participants, _conflict),
     "loop": (_by_member, _loop),
     "flapping": (_by_entity, _flapping),
     "failing": (_by_member, _failing),

@@ -1,4 +1,4 @@
-"""Whose fault a flaw in a blueprint is."""
+"""Decides whether a flaw in a blueprint is the fault of its user, its author or nobody."""
 
 from enum import Enum, auto
 from functools import reduce
@@ -16,34 +16,33 @@ _NO_INPUTS = UsedInputs({}, frozenset(), {}, frozenset(), foreign=False)
 
 
 class Responsible(Enum):
-    """Who can mend it."""
+    """The party that can fix a flaw."""
 
     USER = auto()
-    """It is in an automation or script, or in what that gives its blueprint."""
+    """The flaw is in an automation or script, or in the inputs that it gives its blueprint."""
     BLUEPRINT = auto()
-    """It is in the code of a blueprint of the user's own."""
+    """The flaw is in the code of the user's own blueprint."""
     AUTHOR = auto()
-    """It is in the code of somebody else's blueprint."""
+    """The flaw is in the code of somebody else's blueprint."""
     NOBODY = auto()
-    """The inputs have made a test constant, or have left a placeholder in."""
+    """There is nothing to fix: the inputs made a test constant, or left a placeholder default in use."""
 
 
-def party_to(flaw_site: FlawSite) -> Responsible:
-    """By where it stands, and where the values come from that bring it about."""
+def responsible_for(flaw_site: FlawSite) -> Responsible:
+    """Return who is responsible for a flaw, judging by its location and the origin of its values."""
     routine, flaw = flaw_site.location.routine, flaw_site.flaw
     if not routine.blueprint:
         return Responsible.USER
     inputs = routine.inputs or _NO_INPUTS
     given = [part for _, part in walk(inputs.given)][1:]
-    if f"{flaw_site.location.path}/".startswith(inputs.given_places()) or (
-        flaw.excerpt and flaw.excerpt.template in given
-    ):
+    in_input = f"{flaw_site.location.path}/".startswith(inputs.given_places())
+    if in_input or (flaw.excerpt and flaw.excerpt.template in given):
         return Responsible.USER
     if flaw.fragile or (flaw.type in (ALWAYS, NEVER) and flaw.values[1:]):
         return Responsible.NOBODY
     if any(_is_among(value, given) for value in flaw.values) and flaw.type != "undefined_variable":
         return Responsible.USER
-    # As in `notify.{{ phone }}`.
+    # An input can supply only the part after the dot, as in `notify.{{ phone }}`.
     if flaw.type in _ABSENT and (name := flaw.subject.partition(".")[2]) and _is_among(name, given):
         return Responsible.USER
     if flaw.type in _ABSENT and _is_among(flaw.subject, _defaults(routine.config, inputs)):
@@ -52,7 +51,7 @@ def party_to(flaw_site: FlawSite) -> Responsible:
 
 
 def _is_among(value: Any, parts: list[Any]) -> bool:
-    """Ids are lower-cased, and can stand in one text with commas."""
+    """Whether a value is in `parts`. Texts match in any case, also within a comma-separated list."""
     if not isinstance(value, str):
         return not isinstance(value, bool) and value in parts
     texts = (part.lower() for part in parts if isinstance(part, str))
@@ -60,7 +59,7 @@ def _is_among(value: Any, parts: list[Any]) -> bool:
 
 
 def _defaults(config: Config, inputs: UsedInputs) -> list[Any]:
-    """What stands in for the inputs that are not given."""
+    """Return the default values that are used for the blueprint inputs which are not given."""
     places = (keys for name, uses in inputs.uses.items() if name not in inputs.given for keys in uses)
     return [part for _, part in walk([_at(config, keys) for keys in places])][1:]
 

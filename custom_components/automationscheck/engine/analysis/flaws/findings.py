@@ -1,4 +1,4 @@
-"""One finding for each flaw, however many automations get to it."""
+"""Builds one finding for each flaw, however many automations reach it."""
 
 from collections.abc import Callable, Hashable, Iterable, Iterator
 from dataclasses import replace
@@ -13,16 +13,16 @@ from ..graph import Graph
 from .blueprint_blame import Responsible
 from .reachability import ReachableFlaw
 
-_TOLD = 3
+_MAX_REASONS = 3
 
 type Refine = Callable[[Graph, Finding, ReachableFlaw], Finding]
-"""Adds what only one type has to say."""
+"""A function that adds the details of one finding type to a generic flaw finding."""
 
 
 def flaw_findings(
     graph: Graph, found: Iterable[ReachableFlaw], refine: Refine | None = None, *, everywhere: bool = False
 ) -> Iterator[Finding]:
-    """With `everywhere`, a subject is one cause in the whole home, as a missing entity is."""
+    """Yield a finding for each cause of these flaws. `everywhere` joins a subject across all routines."""
     groups: dict[str, dict[Hashable, list[ReachableFlaw]]] = {}
     for each in found:
         subject, owner = _cause(each, everywhere)
@@ -46,19 +46,12 @@ def _cause(occurrence: ReachableFlaw, everywhere: bool) -> tuple[str, Hashable]:
 def _finding(graph: Graph, subject: str, refine: Refine | None, *group: ReachableFlaw) -> Finding:
     ranked = sorted(group, key=lambda each: (each.severity.rank, each.behaviour.routine.is_script))
     worst, flaw = ranked[0], ranked[0].flaw_site.flaw
-    # What is only a note for one automation does not bring it into another's warning.
-    ranked = [
-        each for each in ranked if (each.severity is Severity.NOTE) == (worst.severity is Severity.NOTE)
-    ]
-    told = {each.flaw_site.flaw.reason: each for each in reversed(ranked)}
-    message = [part for each in list(told.values())[::-1][:_TOLD] for part in _told(each)]
-    advice = (
-        [text("foreign_advice")]
-        if worst.party is Responsible.AUTHOR
-        else [flaw.advice]
-        if flaw.advice
-        else []
-    )
+    # An automation for which the flaw is only a note is left out of another's warning.
+    ranked = [each for each in ranked if each.severity is not Severity.NOTE] or ranked
+    by_reason = {each.flaw_site.flaw.reason: each for each in reversed(ranked)}
+    message = [part for each in list(by_reason.values())[::-1][:_MAX_REASONS] for part in _paragraphs(each)]
+    foreign = worst.party is Responsible.AUTHOR
+    advice = [text("foreign_advice")] if foreign else [flaw.advice] if flaw.advice else []
     if not advice or flaw.details.get("suggestion"):
         advice.append(text(f"{flaw.type}_advice"))
     routines = _routines(ranked)
@@ -72,13 +65,13 @@ def _finding(graph: Graph, subject: str, refine: Refine | None, *group: Reachabl
         subject,
         {"automation": routines[0].name, "suggestion": None, **flaw.details},
         route_to(routines[0], text(f"hop_{flaw.type}")),
-        facts=(flaw.fact,) if flaw.fact and worst.party is not Responsible.AUTHOR else (),
+        facts=(flaw.fact,) if flaw.fact and not foreign else (),
     )
-    return refine(graph, finding, worst) if refine and worst.party is not Responsible.AUTHOR else finding
+    return refine(graph, finding, worst) if refine and not foreign else finding
 
 
 def _routines(group: list[ReachableFlaw]) -> tuple[Routine, ...]:
-    """The automations that get there, and the scripts that hold it where none does."""
+    """Return the automations that reach the flaw, and the scripts with it that no automation reaches."""
     automations = [each for each in group if not each.behaviour.routine.is_script]
     reached = {each.flaw_site.location.routine for each in automations}
     found = {each.behaviour.routine for each in automations}
@@ -92,7 +85,7 @@ def _places(occurrence: ReachableFlaw) -> Iterator[Location]:
         yield caller
 
 
-def _told(occurrence: ReachableFlaw) -> Iterator[Paragraph]:
+def _paragraphs(occurrence: ReachableFlaw) -> Iterator[Paragraph]:
     flaw, location = occurrence.flaw_site.flaw, occurrence.flaw_site.location
     where: Argument = location.routine
     if occurrence.party is not Responsible.USER:
@@ -116,10 +109,6 @@ def _situation(occurrence: ReachableFlaw) -> Iterator[Text]:
 
 
 def softened(finding: Finding, reason: Text, *facts: Fact) -> Finding:
-    """The same as a note, which says why."""
-    return replace(
-        finding,
-        severity=Severity.NOTE,
-        message=(*finding.message, paragraph(reason)),
-        facts=(*finding.facts, *facts),
-    )
+    """Return the finding downgraded to a note, with a paragraph that gives the reason."""
+    message = (*finding.message, paragraph(reason))
+    return replace(finding, severity=Severity.NOTE, message=message, facts=(*finding.facts, *facts))

@@ -1,4 +1,4 @@
-"""Whether a run can get to a flaw, on which triggers, and so how bad it is."""
+"""Decides whether a run can reach a flaw, on which triggers, and how severe the flaw therefore is."""
 
 from collections import Counter
 from collections.abc import Iterator
@@ -12,75 +12,68 @@ from ...model.home import Routine
 from ...templates.lint.inspector import UNDEFINED_NAME
 from ..graph import Graph
 from ..witness_conditions import facts
-from .blueprint_blame import Responsible, party_to
+from .blueprint_blame import Responsible, responsible_for
 
 # Of a trigger on many entities, the first few stand for all.
 _FIRINGS_PER_TRIGGER = 4
 
 
 class ReachableFlaw(NamedTuple):
-    """A flaw that a run gets to."""
+    """A flaw that a run can reach, with its severity and the conditions under which it happens."""
 
     behaviour: Behaviour
     flaw_site: FlawSite
     severity: Severity
     party: Responsible
     firings: tuple[Firing, ...]
-    """Those on which it happens, if it does not on all."""
+    """The firings on which the flaw happens. Empty if it is not limited to some triggers."""
     facts: tuple[Formula, ...]
-    """What else it needs."""
+    """The further conditions that must hold for the flaw to happen."""
     doubtful: bool
-    """Whether it rests on a test that could not be read."""
+    """Whether reaching the flaw depends on a test that could not be read."""
 
     @property
     def routines(self) -> tuple[Routine]:
-        """As `Fault`."""
+        """The routine whose run reaches the flaw, for the `Fault` protocol."""
         return (self.behaviour.routine,)
 
     @property
     def topics(self) -> tuple[str]:
-        """As `Fault`."""
+        """The flaw's subject, for the `Fault` protocol."""
         return (self.flaw_site.flaw.subject,)
 
 
 def occurrences(graph: Graph, kind: str) -> list[ReachableFlaw]:
-    """Of one type, in the whole home."""
-    return [
-        occurrence
-        for behaviour in graph.flawed
-        if any(each.flaw.type == kind for each in behaviour.flaw_sites)
-        for occurrence in graph.search((behaviour,), _of_behaviour, behaviour, kind)
-    ]
+    """Return all reachable flaws of one type in the home."""
+    flawed = (each for each in graph.flawed if any(site.flaw.type == kind for site in each.flaw_sites))
+    return [found for each in flawed for found in graph.search((each,), _of_behaviour, each, kind)]
 
 
 def _of_behaviour(graph: Graph, behaviour: Behaviour, kind: str) -> Iterator[ReachableFlaw]:
     certain = set()
     for flaw_site in behaviour.flaw_sites:
-        place = (flaw_site.flaw.subject, flaw_site.flaw.severity, flaw_site.location)
-        if (
-            flaw_site.flaw.type == kind
-            and place not in certain
-            and (found := occurs(graph, behaviour, flaw_site))
-        ):
-            if found.severity is flaw_site.flaw.severity:
+        flaw = flaw_site.flaw
+        place = (flaw.subject, flaw.severity, flaw_site.location)
+        if flaw.type == kind and place not in certain and (found := occurs(graph, behaviour, flaw_site)):
+            if found.severity is flaw.severity:
                 certain.add(place)
             yield found
 
 
 def occurs(graph: Graph, behaviour: Behaviour, flaw_site: FlawSite) -> ReachableFlaw | None:
-    """None if no run gets there, or a blueprint's inputs have made it so on purpose."""
-    flaw, party = flaw_site.flaw, party_to(flaw_site)
+    """Return how a run reaches a flaw, or None if none does or a blueprint's inputs intend it."""
+    flaw, party = flaw_site.flaw, responsible_for(flaw_site)
     if party is Responsible.NOBODY:
         return None
     hits: dict[Firing | None, Witness] = {}
-    spared = certain = False
+    avoidable = certain = False
     plain = flaw.when is TRUE and flaw.inside.firings == ANY_FIRING
     for firing, test, view in _views(behaviour, flaw_site):
         guard, inside, when = view(flaw_site.guard), view(flaw.inside), view(flaw.when)
         ask = graph.solver.available if when.atoms else graph.solver.conceivable
         answer = graph.settle(behaviour, ask(test, guard, inside, when))
         escapes = when is not TRUE and ask(test, guard, inside, ~when) is not NoWitness.IMPOSSIBLE
-        spared |= escapes or inside is FALSE
+        avoidable |= escapes or inside is FALSE
         if isinstance(answer, Witness):
             hits[firing], certain = answer, certain or not escapes
             if plain:
@@ -91,18 +84,19 @@ def occurs(graph: Graph, behaviour: Behaviour, flaw_site: FlawSite) -> Reachable
     doubtful = all(_is_doubtful(flaw_site, each) for each in hits.values())
     if doubtful and flaw_site.location.routine.blueprint and party is not Responsible.USER:
         return None
-    severity = Severity.WARNING if spared and flaw.severity is Severity.ERROR else flaw.severity
+    severity = Severity.WARNING if avoidable and flaw.severity is Severity.ERROR else flaw.severity
     if doubtful or party is Responsible.AUTHOR or (flaw.only_if_certain and not certain):
         severity = Severity.NOTE
     indexes = {firing.index for firing in hits if firing}
-    some = spared and indexes < {firing.index for firing in behaviour.firings}
+    some = avoidable and indexes < {firing.index for firing in behaviour.firings}
     firings = tuple({firing.index: firing for firing in hits if firing}.values()) if some else ()
     needs = tuple(facts(witness, [Rewriter(timeless)(flaw.when)])) if not certain else ()
     return ReachableFlaw(behaviour, flaw_site, severity, party, firings, needs, doubtful)
 
 
 def _views(behaviour: Behaviour, flaw_site: FlawSite) -> Iterator[tuple[Firing | None, Formula, Rewriter]]:
-    """A value that was decided earlier in the run is taken to be decided the same way now."""
+    """Yield the firings to try for a flaw, each with its test and the rewriter for its guards."""
+    # A value that was decided earlier in the run is taken to be decided the same way now.
     timed = not flaw_site.flaw.when.atoms or flaw_site.flaw.only_if_certain
     if not behaviour.firings or flaw_site.location.path.startswith("trigger"):
         yield None, TRUE, Rewriter((lambda var: var) if timed else timeless, only_loose=True)
@@ -117,9 +111,9 @@ def _views(behaviour: Behaviour, flaw_site: FlawSite) -> Iterator[tuple[Firing |
 
 
 def _is_doubtful(flaw_site: FlawSite, witness: Witness) -> bool:
-    """A test that could not be read may be there just to rule the flaw out.
+    """Whether the witness assumes an unreadable test that may be there just to rule the flaw out.
 
-    What is wrong wherever it stands is wrong behind any test, unless others have filled in the values.
+    An unconditional flaw is wrong behind any test, unless a blueprint or a caller filled in the values.
     """
     flaw = flaw_site.flaw
     choosing = {atom.var for atom in flaw.when.atoms if isinstance(atom, Opaque)}
@@ -128,7 +122,7 @@ def _is_doubtful(flaw_site: FlawSite, witness: Witness) -> bool:
     if flaw.when is TRUE and not filled_in:
         return False
     concerned = {var.entity for var in flaw.when.reads}
-    if flaw.when.reads and not flaw.only_if_certain and any(var.attribute for var in flaw.when.reads):
+    if not flaw.only_if_certain and any(var.attribute for var in flaw.when.reads):
         tested = {var[:2] for var in (flaw_site.guard & flaw.inside).reads if var.when >= NOW}
         if any((entity_id, "") in tested for entity_id in concerned):
             return True

@@ -1,1 +1,1 @@
-"""Plays changes through a knot of automations, to see whether they settle."""
+"""Simulates automations that may start each other, to see whether their changes settle or loop."""

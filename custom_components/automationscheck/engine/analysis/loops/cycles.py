@@ -1,4 +1,4 @@
-"""Tries every start of a knot, and judges each cycle that turns up."""
+"""Simulates a loop candidate from every starting change, and classifies each cycle that appears."""
 
 from collections.abc import Iterator, Sequence
 from enum import IntEnum
@@ -20,13 +20,13 @@ from .scope import LoopScope
 from .simulation import RUNS_PER_OPERATION, ChangeCause, LoopRun, SimulatedRun
 from .state import ChoiceEnumerator, OutOfBudgetError, SimulatedEvent, Truth
 
-# Up to this many effects, playing a knot through costs less than ruling it out first.
+# Up to this many effects, simulating a loop candidate costs less than ruling it out first.
 _SMALL = 12
 _LONG_RING = 8
 
 
 class CycleKind(IntEnum):
-    """What a cycle does, worst first."""
+    """The kinds of cycle, by what the repeated runs do, worst first."""
 
     ENDLESS = 0
     RUNS_TO_A_LIMIT = 1
@@ -36,12 +36,12 @@ class CycleKind(IntEnum):
     UNDOES = 5
     ASSUMED = 6
     ECHOES_CHASE = 7
-    """Each automation only starts itself, and alone would settle."""
+    """Automations undo each other's changes, though each only starts itself and alone would settle."""
     ECHOES = 8
 
 
 class CycleLink(NamedTuple):
-    """An automation, what started it, and how it starts the next."""
+    """One link of a cycle: an automation, the firing that started it, and its action that starts the next."""
 
     behaviour: Behaviour
     firing: Firing
@@ -49,117 +49,109 @@ class CycleLink(NamedTuple):
 
 
 class Cycle(NamedTuple):
-    """Links whose last leads back to the first."""
+    """A chain of automations in which the last starts the first again."""
 
     verdict: CycleKind
     links: tuple[CycleLink, ...]
     work: Effect | Step | None = None
-    """What is repeated or undone."""
+    """The step or effect that the second run repeats or undoes."""
     partners: tuple[CycleLink, ...] = ()
-    """Automations off the chain that keep setting back what it sets, so that it is a change each time."""
+    """Automations outside the chain that keep resetting what the chain sets, and so keep it going."""
 
     @property
     def parts(self) -> tuple[CycleLink, ...]:
-        """All that it takes to keep it going."""
+        """All links that keep the cycle going, including the partners."""
         return self.links + self.partners
 
 
-def cycles_of(graph: Graph, knot: Sequence[Behaviour]) -> list[Cycle]:
-    """The worst cycle found for each set of automations."""
-    if sum(len(behaviour.effects) for behaviour in knot) > _SMALL and not _can_go_round(graph, knot):
+def cycles_of(graph: Graph, loop: Sequence[Behaviour]) -> list[Cycle]:
+    """Simulate a loop candidate, and return the worst cycle found for each set of its automations."""
+    if sum(len(behaviour.effects) for behaviour in loop) > _SMALL and not _can_cycle(graph, loop):
         return []
-    stage, choices = (
-        LoopScope(graph, knot),
-        ChoiceEnumerator(limits.LOOP_WORK + limits.LOOP_WORK_PER_MEMBER * len(knot), graph.budget),
-    )
+    scope = LoopScope(graph, loop)
+    choices = ChoiceEnumerator(limits.LOOP_WORK + limits.LOOP_WORK_PER_MEMBER * len(loop), graph.budget)
     worst: dict[frozenset[Behaviour], Cycle] = {}
     endless: set[Behaviour] = set()
     try:
-        for cycles in _plays(stage, choices):
+        for cycles in _simulate_all(scope, choices):
             for cycle in cycles:
                 members = frozenset(link.behaviour for link in cycle.parts)
                 if members not in worst or cycle.verdict < worst[members].verdict:
                     worst[members] = cycle
                 if cycle.verdict is CycleKind.ENDLESS:
                     endless |= members
-            if endless.issuperset(knot) and (len(knot) == 1 or any(len(members) > 1 for members in worst)):
+            if endless.issuperset(loop) and (len(loop) == 1 or any(len(members) > 1 for members in worst)):
                 break
     except OutOfBudgetError:
-        graph.searches.leave_open((each for each in knot if each not in endless), text("limit_situations"))
+        graph.searches.leave_open((each for each in loop if each not in endless), text("limit_situations"))
     return list(worst.values())
 
 
-def _can_go_round(graph: Graph, knot: Sequence[Behaviour]) -> bool:
-    """Whether a cycle is left once top-level conditions are taken into account."""
-    starts, members = StartFilter(graph), set(knot)
+def _can_cycle(graph: Graph, loop: Sequence[Behaviour]) -> bool:
+    """Whether a cycle remains once top-level conditions are taken into account."""
+    starts, members = StartFilter(graph), set(loop)
     links: nx.DiGraph[Behaviour] = nx.DiGraph()
-    for behaviour in knot:
+    for behaviour in loop:
         for action in behaviour.actions:
             for second in starmap(TriggeredRun, graph.started_by(action)):
-                if (
-                    second.behaviour in members
-                    and not links.has_edge(behaviour, second.behaviour)
-                    and starts.possible(behaviour, action, second)
-                ):
+                is_new = second.behaviour in members and not links.has_edge(behaviour, second.behaviour)
+                if is_new and starts.possible(behaviour, action, second):
                     links.add_edge(behaviour, second.behaviour)
     return not nx.is_directed_acyclic_graph(links)
 
 
-def _plays(stage: LoopScope, choices: ChoiceEnumerator) -> Iterator[list[Cycle]]:
-    """The cycles of each play.
+def _simulate_all(scope: LoopScope, choices: ChoiceEnumerator) -> Iterator[list[Cycle]]:
+    """Run every simulation of a scope, and yield the cycles of each.
 
-    Two quick changes are tried where one came back to its automation, and then settled. A bare echo is tried
-    so only with a partner, which has to listen to the same entity.
+    Two quick changes are tried where a single one came back to its automation and then settled. After a
+    mere echo, they are tried only if another automation listens to the same entity.
     """
-    todo = [(start, False, False) for start in stage.starts]
+    todo = [(start, False, False) for start in scope.starts]
     for start, twice, needs_partner in todo:
         came_back = echoed = False
         while True:
-            play = LoopRun(stage, choices)
-            play.perform(start, twice=twice)
-            yield [cycle for cycle in _judge(play, twice) if cycle.partners or not needs_partner]
-            depth = max((run.depth for run in play.runs), default=0)
-            came_back |= not play.endless and depth > (1 if play.returned else 2)
-            echoed |= not play.endless and play.returned
+            simulation = LoopRun(scope, choices)
+            simulation.perform(start, twice=twice)
+            yield [cycle for cycle in _classify(simulation, twice) if cycle.partners or not needs_partner]
+            depth = max((run.depth for run in simulation.runs), default=0)
+            came_back |= not simulation.endless and depth > (1 if simulation.returned else 2)
+            echoed |= not simulation.endless and simulation.returned
             if not choices.advance():
                 break
         if twice or start.channel.kind != "state" or start.hold:
             continue
-        if came_back or (echoed and len({behaviour for behaviour, _ in stage.hearers(start.channel)}) > 1):
+        if came_back or (echoed and len({behaviour for behaviour, _ in scope.hearers(start.channel)}) > 1):
             todo.append((start, True, not came_back))
 
 
-def _judge(play: LoopRun, twice: bool) -> Iterator[Cycle]:
-    if play.endless:
-        yield from _endless(play, twice)
+def _classify(simulation: LoopRun, twice: bool) -> Iterator[Cycle]:
+    if simulation.endless:
+        yield from _endless(simulation, twice)
     elif not twice:
         ran: set[Behaviour] = set()
-        for run in play.runs:
+        for run in simulation.runs:
             if run.behaviour in ran and run.cause:
-                play.choices.spend(run.depth // RUNS_PER_OPERATION)
-                first = next(
-                    (each for each in run.cause.run.lineage() if each.behaviour is run.behaviour), None
-                )
-                if first and (cycle := _settling(play, first, run, run.cause)):
+                simulation.choices.spend(run.depth // RUNS_PER_OPERATION)
+                ancestors = run.cause.run.lineage()
+                first = next((each for each in ancestors if each.behaviour is run.behaviour), None)
+                if first and (cycle := _finite_cycle(simulation, first, run, run.cause)):
                     yield cycle
             ran.add(run.behaviour)
-        for cause, first in play.echoes:
+        for cause, first in simulation.echoes:
             yield Cycle(CycleKind.ECHOES, _links(first, cause)[0])
 
 
 def _links(first: SimulatedRun, last: ChangeCause) -> tuple[tuple[CycleLink, ...], bool]:
-    """The way from a run to one of its consequences, and whether any of it was assumed."""
+    """Return the links from a run to a change that follows from it, and whether any of them was assumed."""
     runs = [*takewhile(lambda run: run is not first, last.run.lineage()), first]
     causes = [last, *(run.cause for run in runs[:-1] if run.cause)]
-    links = tuple(
-        CycleLink(cause.run.behaviour, cause.run.firing, cause.action) for cause in reversed(causes)
-    )
+    links = tuple(CycleLink(cause.run.behaviour, cause.run.firing, cause.action) for cause in causes[::-1])
     return links, last.assumed or any(run.assumed for run in runs)
 
 
-def _endless(play: LoopRun, twice: bool) -> Iterator[Cycle]:
-    """The cycles of the later half of the longest chain. Earlier ones may have died out."""
-    chain = list(play.runs[-1].lineage())[::-1]
+def _endless(simulation: LoopRun, twice: bool) -> Iterator[Cycle]:
+    """Yield the cycles in the later half of the longest chain of runs. Earlier ones may have died out."""
+    chain = list(simulation.runs[-1].lineage())[::-1]
     latest: dict[Behaviour, SimulatedRun] = {}
     lengths: set[int] = set()
     for run in chain:
@@ -171,14 +163,10 @@ def _endless(play: LoopRun, twice: bool) -> Iterator[Cycle]:
                 continue
             lengths.add(length)
             links, assumed = _links(first, run.cause)
-            verdict = (
-                CycleKind.CHASES
-                if twice
-                else CycleKind.ENDLESS
-                if _unbounded(play, links)
-                else CycleKind.RUNS_TO_A_LIMIT
-            )
-            partners, doubtful = _partners(play, run, links) if twice else ((), False)
+            verdict = CycleKind.CHASES
+            if not twice:
+                verdict = CycleKind.ENDLESS if _unbounded(simulation, links) else CycleKind.RUNS_TO_A_LIMIT
+            partners, doubtful = _partners(simulation, run, links) if twice else ((), False)
             if partners and all(link.behaviour is run.behaviour for link in links):
                 verdict = CycleKind.ECHOES_CHASE
             sure = not (assumed or run.assumed or doubtful)
@@ -186,33 +174,33 @@ def _endless(play: LoopRun, twice: bool) -> Iterator[Cycle]:
 
 
 def _partners(
-    play: LoopRun, last: SimulatedRun, links: tuple[CycleLink, ...]
+    simulation: LoopRun, last: SimulatedRun, links: tuple[CycleLink, ...]
 ) -> tuple[tuple[CycleLink, ...], bool]:
-    """Who keeps setting back what a cycle sets, and whether any of that was assumed.
+    """Return the automations that keep resetting what a cycle sets, and whether any of that was assumed.
 
-    Each of two quick changes has a chain of its own, and the other one may run through other automations.
+    Each of two quick changes has a chain of its own, and the other chain may run through other automations.
     """
-    play.choices.spend(len(play.runs) // RUNS_PER_OPERATION)
+    simulation.choices.spend(len(simulation.runs) // RUNS_PER_OPERATION)
     carried = {link.action.var[:2] for link in links if isinstance(link.action, Effect)}
     setting = {
         behaviour: [each for each in actions if isinstance(each, Effect) and each.var[:2] in carried]
-        for behaviour, actions in play.stage.actions.items()
+        for behaviour, actions in simulation.scope.actions.items()
     }
     origins: dict[SimulatedRun, SimulatedEvent] = {}
-    for run in play.runs:
-        origins[run] = origins[run.cause.run] if run.cause else run.view.happening
+    for run in simulation.runs:
+        origins[run] = origins[run.cause.run] if run.cause else run.view.event
     own: set[Behaviour] = set()
     other: set[Behaviour] = set()
-    for run in play.runs:
+    for run in simulation.runs:
         if any(map(run.does, setting[run.behaviour])):
             (own if origins[run] is origins[last] else other).add(run.behaviour)
-    # One that acts on both changes is in the cycle already, or in a conflict that is the cause.
+    # An automation that acts on both changes is in the cycle already, or in a conflict that causes it.
     if own & other:
         return (), False
-    changes = [(run, effect) for run in play.runs for effect in run.changed if effect.var[:2] in carried]
+    changes = [(run, each) for run in simulation.runs for each in run.changed if each.var[:2] in carried]
     partners: dict[Behaviour, CycleLink] = {}
     assumed = False
-    # What is only in the earlier half has died out.
+    # Changes that occur only in the earlier half have died out.
     for run, effect in changes[len(changes) // 2 :]:
         if run.behaviour not in own:
             partners.setdefault(run.behaviour, CycleLink(run.behaviour, run.firing, effect))
@@ -220,38 +208,35 @@ def _partners(
     return tuple(partners.values()), assumed
 
 
-def _unbounded(play: LoopRun, links: tuple[CycleLink, ...]) -> bool:
-    """A number that is moved step by step reaches its limit, unless it has none."""
-    catalog = play.stage.graph.catalog
-    return play.repeating or all(
+def _unbounded(simulation: LoopRun, links: tuple[CycleLink, ...]) -> bool:
+    """Whether a cycle never ends, as opposed to stepping a number until it reaches its limit."""
+    catalog, tests = simulation.scope.graph.catalog, simulation.scope.tests
+    return simulation.repeating or all(
         domain_of(action.entity) == "counter"
         and not catalog[action.entity].bounded
-        and not any(getattr(atom, "numeric", False) for atom in play.stage.tests.get(action.var[:2], ()))
+        and not any(getattr(atom, "numeric", False) for atom in tests.get(action.var[:2], ()))
         for _, _, action in links
         if isinstance(action, Effect) and isinstance(action.value, Ref) and not action.value.plain
     )
 
 
-def _settling(play: LoopRun, first: SimulatedRun, again: SimulatedRun, cause: ChangeCause) -> Cycle | None:
-    """Compare two runs of one automation. One branch starting another, once, is by design."""
+def _finite_cycle(
+    simulation: LoopRun, first: SimulatedRun, again: SimulatedRun, cause: ChangeCause
+) -> Cycle | None:
+    """Return a cycle if an automation's second run repeats, undoes or echoes the work of its first."""
+    # One branch that starts another branch once is by design, and is no cycle.
     links, assumed = _links(first, cause)
     behaviour = first.behaviour
-    play.choices.spend(len(behaviour.steps) + len(behaviour.effects))
-    settings = {effect.step for effect in behaviour.effects} | {
-        step for step in behaviour.steps if step.delegates
-    }
+    simulation.choices.spend(len(behaviour.steps) + len(behaviour.effects))
+    settings = {effect.step for effect in behaviour.effects}
 
     def cycle(verdict: CycleKind, truth: Truth, work: Effect | Step) -> Cycle:
         sure = truth is Truth.YES and not assumed and not again.assumed
         return Cycle(verdict if sure else CycleKind.ASSUMED, links, work)
 
     for step in behaviour.steps:
-        if (
-            step not in settings
-            and step.late is not TRUE
-            and (truth := again.does(step))
-            and first.does(step)
-        ):
+        is_work = step not in settings and not step.delegates and step.late is not TRUE
+        if is_work and (truth := again.does(step)) and first.does(step):
             return cycle(CycleKind.REPEATS, min(truth, first.does(step)), step)
     echo = None
     # The step without a path is the run's own bookkeeping, not work.

@@ -1,5 +1,6 @@
-"""The part of a home that matters to one knot, and the values worth trying in it."""
+"""Selects the part of a home that matters to one loop candidate, and the values to try in it."""
 
+from collections import Counter
 from collections.abc import Hashable, Iterable, Sequence
 from typing import NamedTuple
 
@@ -11,18 +12,18 @@ from ...templates.evaluate.symbols import Ref, options
 from ..graph import Graph, Listener
 
 type StateKey = tuple[str, str]
-"""A variable without its time."""
+"""An entity id and an attribute: a `Var` without its time."""
 
-# Automations from outside the knot that are played along, because they write what it reads.
+# The most automations from outside the candidate that are simulated too, because they write what it reads.
 _BYSTANDERS = 20
 # Two quick changes, and the value before them.
 _DISTINCT_VALUES = 3
-# The kinds of value told apart for one variable.
-_CELLS = 64
+# The most classes of value that are distinguished for one variable.
+_VALUE_CLASSES = 64
 
 
 class OutsideChange(NamedTuple):
-    """Something from outside that sets the knot going."""
+    """A change or event from outside the automations, with which a simulation starts."""
 
     channel: Channel
     attribute: str
@@ -30,53 +31,43 @@ class OutsideChange(NamedTuple):
 
 
 class LoopScope:
-    """Leaves out every step that can neither start a member nor change what one reads."""
+    """The automations and actions to simulate: those that can start a member or change what one reads."""
 
-    def __init__(self, graph: Graph, knot: Sequence[Behaviour]) -> None:
-        self.graph, self.knot = graph, knot
-        members = set(knot)
+    def __init__(self, graph: Graph, loop: Sequence[Behaviour]) -> None:
+        self.graph, self.loop = graph, loop
+        members = set(loop)
         driving = {
             behaviour: [a for a in _immediate(behaviour) if any(r in members for r, _ in graph.started_by(a))]
-            for behaviour in knot
+            for behaviour in loop
         }
         carried = {action.channel: None for actions in driving.values() for action in actions}
-        read = {
-            var.entity
-            for behaviour in knot
-            for var in _reads(behaviour, driving[behaviour])
-            if "." in var.entity
-        } | {behaviour.routine.entity_id for behaviour in knot}
+        variables = (var for behaviour in loop for var in _reads(behaviour, driving[behaviour]))
+        read = {var.entity for var in variables if "." in var.entity}
+        read |= {behaviour.routine.entity_id for behaviour in loop}
         for entity_id in list(read):
             if definition := graph.definitions.get(entity_id):
                 read |= definition.sources
         matters = carried.keys() | {Channel("state", entity_id) for entity_id in read}
 
-        writers = {
-            behaviour for channel in matters for behaviour in graph.writers(Var(channel.name))
-        } - members
+        writers = {each for channel in matters for each in graph.writers(Var(channel.name))} - members
         bystanders = sorted(writers, key=lambda behaviour: behaviour.routine.key)[:_BYSTANDERS]
         if len(writers) > _BYSTANDERS:
-            graph.searches.leave_open(knot, text("limit_search_depth"))
+            graph.searches.leave_open(loop, text("limit_search_depth"))
         self.actions = {
-            behaviour: [a for a in _immediate(behaviour) if a.channel in matters]
-            for behaviour in (*knot, *bystanders)
+            behaviour: [action for action in _immediate(behaviour) if action.channel in matters]
+            for behaviour in (*loop, *bystanders)
         }
         self.starts = self._starts(carried, bystanders)
         self._hearers: dict[Channel, list[Listener]] = {}
         self._candidates: dict[StateKey, list[Hashable]] = {}
         self.tests: dict[StateKey, list[Atom]] = {}
-        """The atoms on each variable."""
+        """The atoms that test each variable."""
         for behaviour, actions in self.actions.items():
-            formulas = [
-                behaviour.gate,
-                behaviour.waits,
-                *(f.test for f in behaviour.firings),
-                *(a.guard for a in actions),
-            ]
+            tests, guards = [each.test for each in behaviour.firings], [each.guard for each in actions]
+            formulas = [behaviour.gate, behaviour.waits, *tests, *guards]
             self._index(atom for formula in formulas for atom in formula.atoms)
-        for entity_id in {entity_id for entity_id, _ in self.tests} | {
-            f.subject or "" for r in knot for f in r.firings
-        }:
+        subjects = {firing.subject or "" for behaviour in loop for firing in behaviour.firings}
+        for entity_id in {entity_id for entity_id, _ in self.tests} | subjects:
             if (definition := graph.definitions.get(entity_id)) and definition.value is not None:
                 self._index(atom for guard, _ in options(definition.value) for atom in guard.atoms)
         self.attributes = {attribute for _, attribute in self.tests}
@@ -87,71 +78,59 @@ class LoopScope:
                 self.tests.setdefault(var[:2], []).append(atom)
 
     def _starts(self, carried: dict[Channel, None], bystanders: list[Behaviour]) -> list[OutsideChange]:
-        """Changes that the knot itself makes come first: any cycle passes through one."""
+        """Return the outside changes to try. The members' own come first, since every cycle includes one."""
         starts = {
             OutsideChange(action.channel, action.attribute if isinstance(action, Effect) else STATE, 0): None
-            for behaviour in self.knot
+            for behaviour in self.loop
             for action in self.actions[behaviour]
             if action.channel in carried
         }
         # A bystander adds something new only if its trigger brings two commands at once.
-        commands: dict[Channel, int] = {}
+        commands: Counter[Channel] = Counter()
         for behaviour, actions in self.actions.items():
             for channel in {firing.channel for firing in behaviour.firings}:
-                commands[channel] = commands.get(channel, 0) + sum(
-                    action.channel in carried for action in actions
-                )
+                commands[channel] += sum(action.channel in carried for action in actions)
         for behaviour in self.actions:
             for firing in behaviour.firings:
-                if firing.channel != ANY_STATE and (
-                    behaviour not in bystanders or commands[firing.channel] > 1
-                ):
-                    definition = self.graph.definitions.get(firing.channel.name)
-                    sources = (
-                        sorted(definition.sources) if definition and definition.value is not None else ()
-                    )
-                    for channel in [Channel("state", source) for source in sources] or [firing.channel]:
-                        starts[
-                            OutsideChange(
-                                channel, STATE if sources else firing.attribute or STATE, firing.hold
-                            )
-                        ] = None
+                if firing.channel == ANY_STATE or (behaviour in bystanders and commands[firing.channel] <= 1):
+                    continue
+                definition = self.graph.definitions.get(firing.channel.name)
+                sources = sorted(definition.sources) if definition and definition.value is not None else ()
+                attribute = STATE if sources else firing.attribute or STATE
+                for channel in [Channel("state", source) for source in sources] or [firing.channel]:
+                    starts[OutsideChange(channel, attribute, firing.hold)] = None
         return list(starts)
 
     def hearers(self, channel: Channel) -> list[Listener]:
-        """Those of the graph's that are on stage."""
-        if (found := self._hearers.get(channel)) is None:
-            found = self._hearers[channel] = [
-                each for each in self.graph.hearers(channel) if each[0] in self.actions
-            ]
-        return found
+        """Return the triggers on a channel that belong to the simulated automations."""
+        if channel not in self._hearers:
+            self._hearers[channel] = [each for each in self.graph.hearers(channel) if each[0] in self.actions]
+        return self._hearers[channel]
 
     def candidates(self, key: StateKey) -> list[Hashable]:
-        """One value for each way in which the tests can come out, and a few to tell apart."""
+        """Return the values to try for a variable: one for each outcome of its tests, and a few spares."""
         if (found := self._candidates.get(key)) is None:
-            atoms = [atom for atom in self.tests.get(key, ()) if type(atom) is In]
+            tests = self.tests.get(key, ())
+            atoms = [atom for atom in tests if type(atom) is In]
             universe = self.graph.solver.usual(Var(*key))
-            ordered = any(
-                isinstance(atom, Compare) and "<" in atom.relation for atom in self.tests.get(key, ())
-            )
+            ordered = any(isinstance(atom, Compare) and "<" in atom.relation for atom in tests)
             if (ordered or any(atom.numeric for atom in atoms)) and universe & NUMBERS:
                 universe &= NUMBERS
-            cells = _cells(universe, {atom.values: None for atom in atoms})
+            cells = _partition(universe, {atom.values: None for atom in atoms})
             found = [cell.samples(1)[0] for cell in cells]
             states = self.graph.catalog.states(key[0]) if key[1] == STATE else None
             # The first two states of a closed set are its resting ones.
             spare = [*states[:2]] if states else (universe & NUMBERS or universe).samples(_DISTINCT_VALUES)
             found = list(dict.fromkeys([*(each for each in spare if each in universe), *found]))
-            self._candidates[key] = found = [
-                each for each in found if each is None or each not in MISSING
-            ] or found
+            available = [each for each in found if each is None or each not in MISSING]
+            self._candidates[key] = found = available or found
         return found
 
 
-def _cells(universe: Values, tests: Iterable[Values]) -> list[Values]:
+def _partition(universe: Values, tests: Iterable[Values]) -> list[Values]:
     cells = [universe]
     for values in tests:
-        if len(cells) < _CELLS:
+        if len(cells) < _VALUE_CLASSES:
             cells = [part for cell in cells for part in (cell & values, cell & ~values) if part]
     return cells
 
@@ -161,10 +140,7 @@ def _immediate(behaviour: Behaviour) -> list[Effect | Signal]:
 
 
 def _reads(behaviour: Behaviour, actions: list[Effect | Signal]) -> Iterable[Var]:
-    for formula in {
-        behaviour.gate,
-        *(firing.test for firing in behaviour.firings),
-        *(action.guard for action in actions),
-    }:
+    tests = (firing.test for firing in behaviour.firings)
+    for formula in {behaviour.gate, *tests, *(action.guard for action in actions)}:
         yield from formula.reads
     yield from (a.value.var for a in actions if isinstance(a, Effect) and isinstance(a.value, Ref))

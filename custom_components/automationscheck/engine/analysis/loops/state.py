@@ -1,4 +1,4 @@
-"""The state of a home during one play. A starting value is chosen only when something looks at it."""
+"""Holds the state of a home during one loop simulation. Starting values are chosen when first read."""
 
 from collections.abc import Hashable, Mapping, Sequence
 from dataclasses import dataclass
@@ -7,21 +7,7 @@ from math import floor
 from typing import Any
 
 from ...budget import Budget
-from ...logic.formulas import (
-    AFTER,
-    ANY_FIRING,
-    BEFORE,
-    STATE,
-    TRUE,
-    And,
-    Compare,
-    Fired,
-    Formula,
-    In,
-    Opaque,
-    Or,
-    Var,
-)
+from ...logic.formulas import AFTER, ANY_FIRING, BEFORE, STATE, And, Compare, Formula, In, Opaque, Or, Var
 from ...logic.relations import related
 from ...logic.values import OtherWord, canonical, is_number
 from ...logic.variables import CONTEXT, EVENT
@@ -31,11 +17,11 @@ from .scope import LoopScope, StateKey
 
 
 class OutOfBudgetError(Exception):
-    """The knot has used up its share of work."""
+    """Raised when the simulations of a loop candidate have used up their share of work."""
 
 
 class ChoiceEnumerator:
-    """Leads successive plays through every combination of choices, and meters their work."""
+    """Leads successive simulations through every combination of choices, and counts their work."""
 
     def __init__(self, work: int, budget: Budget) -> None:
         self.left, self._budget = work, budget
@@ -43,7 +29,7 @@ class ChoiceEnumerator:
         self._position = 0
 
     def pick[T](self, alternatives: Sequence[T]) -> T:
-        """The alternative that this play takes."""
+        """Return the alternative that the current simulation takes."""
         if len(alternatives) == 1:
             return alternatives[0]
         if self._position == len(self._path):
@@ -52,7 +38,7 @@ class ChoiceEnumerator:
         return alternatives[self._path[self._position - 1][0]]
 
     def advance(self) -> bool:
-        """Prepare the next play. False once all have been tried, and the next start may follow."""
+        """Move to the next combination of choices. Returns False, and resets, once all have been tried."""
         del self._path[self._position :]
         while self._path and self._path[-1][0] + 1 == self._path[-1][1]:
             self._path.pop()
@@ -62,7 +48,7 @@ class ChoiceEnumerator:
         return bool(self._path)
 
     def spend(self, work: int = 1) -> None:
-        """Count work done."""
+        """Count work, and raise `OutOfBudgetError` once the loop candidate's share is used up."""
         self._budget.spend(work)
         self.left -= work
         if self.left < 0:
@@ -70,7 +56,7 @@ class ChoiceEnumerator:
 
 
 class Truth(IntEnum):
-    """The outcome of a test, in the order in which `and` and `or` combine them."""
+    """The three outcomes of a test, ordered so that `min` is "and" and `max` is "or"."""
 
     NO = 0
     ASSUMED = 1
@@ -84,48 +70,47 @@ _ANY = (max, Truth.NO, Truth.YES)
 
 @dataclass(frozen=True, slots=True)
 class UniqueValue:
-    """A value that was never there before, such as a timestamp."""
+    """A simulated value that differs from every earlier one, such as a timestamp."""
 
     number: int
 
 
 @dataclass(slots=True, eq=False)
 class SimulatedEvent:
-    """A change or event, as a trigger sees it."""
+    """A state change or an event in the simulation, which triggers can react to."""
 
     channel: Channel
     time: int
     data: Mapping[str, Any] | None = None
-    """The fields of an event that an automation fired. One from outside can hold anything."""
+    """The fields of an event that an automation fired. None for an outside event, which can hold anything."""
 
 
 class SimulatedState:
-    """Every value that each variable has had."""
+    """Records every value that each variable has had during a simulation."""
 
-    def __init__(self, stage: LoopScope, choices: ChoiceEnumerator) -> None:
-        self.stage, self.choices = stage, choices
+    def __init__(self, scope: LoopScope, choices: ChoiceEnumerator) -> None:
+        self.scope, self.choices = scope, choices
         self.time = 0
         self.initial: dict[StateKey, Hashable] = {}
         self.history: dict[StateKey, list[tuple[int, Hashable]]] = {}
         self.fingerprint = 0
-        """Equal whenever all the current values are."""
+        """A hash of all current values, to notice a state that recurs."""
 
     def get(self, key: StateKey, time: int, hints: Sequence[Hashable] = ()) -> Hashable:
-        """A variable's value at a time. `hints` are more starting values worth trying."""
+        """Return a variable's value at a time. `hints` are further starting values worth trying."""
         if history := self.history.get(key):
             for since, value in reversed(history):
                 if since <= time:
                     return value
         if key not in self.initial:
-            definition = self.stage.graph.definitions.get(key[0]) if key[1] == STATE else None
+            definition = self.scope.graph.definitions.get(key[0]) if key[1] == STATE else None
             if definition and definition.value is not None:
                 view = StateView(self, SimulatedEvent(Channel("state", key[0]), time), time)
-                return next(
-                    (view.value(v) for guard, v in options(definition.value) if view.holds(guard)), None
-                )
-            candidates = self.stage.candidates(key)
+                values = (view.value(each) for guard, each in options(definition.value) if view.holds(guard))
+                return next(values, None)
+            candidates = self.scope.candidates(key)
             if extra := [hint for hint in hints if hint not in candidates]:
-                usual = self.stage.graph.solver.usual(Var(*key))
+                usual = self.scope.graph.solver.usual(Var(*key))
                 candidates = [*candidates, *(hint for hint in extra if hint in usual)]
             self.initial[key] = self.choices.pick(candidates)
         return self.initial[key]
@@ -139,51 +124,48 @@ class SimulatedState:
 
 
 class StateView:
-    """The state as one trigger or run sees it."""
+    """Evaluates variables and formulas as one trigger or run sees the simulated state."""
 
-    __slots__ = ("_known", "firing", "happening", "state", "time")
+    __slots__ = ("_known", "event", "firing", "state", "time")
 
     def __init__(
-        self, state: SimulatedState, happening: SimulatedEvent, time: int, firing: int = ANY_FIRING
+        self, state: SimulatedState, event: SimulatedEvent, time: int, firing: int = ANY_FIRING
     ) -> None:
-        self.state, self.happening, self.time, self.firing = state, happening, time, firing
+        self.state, self.event, self.time, self.firing = state, event, time, firing
         self._known: dict[Formula, Truth] = {}
 
     def read(self, var: Var, hints: Sequence[Hashable] = ()) -> Any:
-        """A variable's value, or a symbol if the automation that fired the event left it open."""
-        happening = self.happening
-        if var.entity == EVENT and happening.data is not None:
+        """Return a variable's value, or a symbol if it is an event field whose value is not known."""
+        event = self.event
+        if var.entity == EVENT and event.data is not None:
             path = var.attribute
-            while path and path not in happening.data:
+            while path and path not in event.data:
                 path = path.rpartition(".")[0]
-            found = happening.data.get(path)
+            found = event.data.get(path)
             return found if path == var.attribute or isinstance(found, Symbol) else None
         if var.when == AFTER and var.attribute.startswith(CONTEXT):
             # A group or template entity takes over the context of the change it follows.
-            var = var._replace(entity=happening.channel.name)
-        time = (
-            happening.time - 1 if var.when == BEFORE else happening.time if var.when == AFTER else self.time
-        )
+            var = var._replace(entity=event.channel.name)
+        time = event.time - 1 if var.when == BEFORE else event.time if var.when == AFTER else self.time
         return self.state.get(var[:2], time, hints)
 
     def value(self, value: Any) -> Any:
-        """A constant for a reference; other symbols stay."""
+        """Resolve a reference to the value that it has now. Other symbols are returned unchanged."""
         if not isinstance(value, Ref):
             return value if isinstance(value, Symbol) else canonical(value)
         found = self.read(value.var)
         if not is_number(found):
             return found
         found = found * value.scale + value.offset
-        return (
-            floor(found + (0.5 if value.rounding == "nearest" else 0)) if value.rounding else round(found, 9)
-        )
+        half = 0.5 if value.rounding == "nearest" else 0
+        return floor(found + half) if value.rounding else round(found, 9)
 
     def holds(self, formula: Formula) -> Truth:
-        """Whether a formula holds. Parts are looked at only as far as needed, since each may be a choice."""
+        """Evaluate a formula. Its parts are evaluated lazily, since each may branch the simulation."""
         if not formula.firings & self.firing:
             return Truth.NO
-        if formula is TRUE or type(formula) is Fired:
-            return Truth.YES
+        if not isinstance(formula, (In, And, Or, Compare)):
+            return Truth.YES  # Only TRUE, or a test for this firing, gets here.
         if (truth := self._known.get(formula)) is None:
             self.state.choices.spend()
             truth = self._known[formula] = self._work_out(formula)
@@ -202,11 +184,8 @@ class StateView:
             value = self.read(formula.var)
             if isinstance(value, Symbol) or (isinstance(value, UniqueValue) and not formula.values.inverted):
                 return self._guess(Var(repr(formula.values), formula.var.attribute), True)
-            return (
-                Truth.YES
-                if (OtherWord(0) if isinstance(value, UniqueValue) else value) in formula.values
-                else Truth.NO
-            )
+            member = OtherWord(0) if isinstance(value, UniqueValue) else value
+            return Truth.YES if member in formula.values else Truth.NO
         assert isinstance(formula, Compare)
         left = self.read(formula.left)
         near = [left, left - 1, left + 1] if is_number(left) else [] if isinstance(left, Symbol) else [left]

@@ -1,4 +1,4 @@
-"""Clashes between two automations, and how they add up to findings."""
+"""Defines clashes between two automations, and groups them into findings."""
 
 from collections.abc import Callable, Hashable, Iterable, Iterator
 from dataclasses import dataclass
@@ -14,17 +14,17 @@ from ...model.location import Location
 from ...model.messages import Argument, NamedTarget, Requirement, Text, Value, listing, text
 from ..diagrams import detour, route
 from ..graph import Graph
-from ..witness_conditions import assumptions, circumstances, facts
+from ..witness_conditions import assumptions, describe_conditions, facts
 from .shared_triggers import TriggeredRun
 
 _CROWD = 10
-_CLASHES_TOLD = 5
-_FACTS = 12
+_MAX_DESCRIBED = 5
+_MAX_FACTS = 12
 
 
 @dataclass(slots=True, eq=False)
 class Clash:
-    """Two automations that disagree, and the proof."""
+    """A disagreement between two runs about one entity, with the witness that shows it."""
 
     entity: str
     severity: Severity
@@ -32,55 +32,53 @@ class Clash:
     actions: tuple[Effect, Effect | Step]
     witness: Witness
     guards: tuple[Formula, ...]
-    """What the situation is described from."""
+    """The formulas from which the message describes the situation."""
     link: Effect | Signal | None = None
-    """How the first starts the second, if it does."""
+    """The action with which the first automation starts the second, if it does."""
     changed: Iterable[str] = ()
-    """The entities that the second finds otherwise than the first did."""
+    """The entities that change between the first run and the second."""
     timeline: Timeline | None = None
     advice: Text | None = None
-    """Where it depends on more than the sides and their steps."""
+    """The advice to give, if it depends on more than the two runs and their steps."""
     relays: tuple[tuple[TriggeredRun, Effect | Signal], ...] = ()
     """The automations between the first and the second, and how each starts the next."""
     is_harmless: bool = False
-    """Whether it is a note because nobody could tell the two results apart."""
+    """Whether the clash is a note because nobody could tell the two results apart."""
 
     @property
     def routines(self) -> tuple[Routine, ...]:
-        """The two automations."""
+        """The two automations that clash."""
         return tuple(side.behaviour.routine for side in self.sides)
 
     @property
     def subject(self) -> str:
-        """The entity as both name it. Finding ids rest on this, so it is not the switch behind a light."""
-        told = {action.stand_in for action in self.actions if isinstance(action, Effect)}
-        return (told.pop() if len(told) == 1 else None) or self.entity
+        """The entity as both steps name it, not the switch behind a light. Finding ids depend on this."""
+        named = {action.stand_in for action in self.actions if isinstance(action, Effect)}
+        return (named.pop() if len(named) == 1 else None) or self.entity
 
     @property
     def topics(self) -> tuple[str]:
-        """What they disagree about."""
+        """The entity that the two runs disagree about, for the `Fault` protocol."""
         return (self.entity,)
 
     def locations(self) -> list[Location]:
-        """Each side's trigger and step."""
-        steps = map(step_of, self.actions)
-        return [
-            location
-            for (behaviour, firing), step in zip(self.sides, steps, strict=True)
-            for location in (behaviour.location(firing), step.caller, step.location)
-            if location
-        ] + [link.step.location for link in (self.link, *(link for _, link in self.relays)) if link]
+        """Return the locations of both runs' triggers and steps, and of the steps that link the runs."""
+        found: list[Location] = []
+        for (behaviour, firing), step in zip(self.sides, map(step_of, self.actions), strict=True):
+            found += filter(None, (behaviour.location(firing), step.caller, step.location))
+        links = (self.link, *(link for _, link in self.relays))
+        return found + [link.step.location for link in links if link]
 
 
 class KnownClashes:
-    """Who is known to fight over what, so that a search need not try every pair of a crowd."""
+    """Remembers which automations clash over each entity, so that a search can skip known pairs."""
 
     def __init__(self) -> None:
         self._known: dict[tuple[str, Severity], set[Behaviour]] = {}
         self._pairs: set[tuple[str, Severity, frozenset[Behaviour]]] = set()
 
     def add(self, clash: Clash) -> Clash:
-        """Note a clash, and pass it on."""
+        """Record a clash, and return it."""
         pair = frozenset(side.behaviour for side in clash.sides)
         self._known.setdefault((clash.entity, clash.severity), set()).update(pair)
         self._pairs.add((clash.entity, clash.severity, pair))
@@ -89,7 +87,8 @@ class KnownClashes:
     def has(
         self, entity_id: str, first: Behaviour, second: Behaviour, severity: Severity = Severity.WARNING
     ) -> bool:
-        """Among a few, every pair counts, since the clash that brought one in may yet be dropped."""
+        """Whether a pair can be skipped: it is known to clash, or both are in a crowd that clashes."""
+        # Among a few automations every pair counts, since the clash that brought one in may yet be dropped.
         known = self._known.get((entity_id, severity), ())
         if first not in known or second not in known:
             return False
@@ -97,22 +96,22 @@ class KnownClashes:
 
 
 class ClashText(NamedTuple):
-    """What a check has to say of one clash."""
+    """The wording that a check supplies for one clash."""
 
     sentences: tuple[Text | None, ...]
     advice: Text
     trigger: Argument
     second_route: tuple[DiagramNode, ...] | None = None
-    """If it is not simply from the second's trigger to its step."""
+    """The second run's diagram, if it is not simply the path from its trigger to its step."""
 
 
 type DescribeClash = Callable[[Graph, Clash], ClashText]
 
 
 def group_clashes(
-    graph: Graph, kind: str, clashes: Iterable[Clash], tell: DescribeClash
+    graph: Graph, kind: str, clashes: Iterable[Clash], describe: DescribeClash
 ) -> Iterator[Finding]:
-    """Join the clashes on an entity, then groups with the same automations. A warning hides its notes."""
+    """Yield findings that join the clashes by entity, then by automations. A warning hides its notes."""
     groups: dict[tuple[str, Severity], list[Clash]] = {}
     for clash in clashes:
         groups.setdefault((clash.entity, clash.severity), []).append(clash)
@@ -122,19 +121,19 @@ def group_clashes(
             warned = _routines(groups.get((entity_id, Severity.WARNING), ()))
             group = [clash for clash in group if not warned.issuperset(clash.routines)]
         else:
-            group = list(_bringing_someone_in(group))
+            group = list(_adding_a_routine(group))
         if group:
             joined.setdefault((_routines(group), severity), []).extend(group)
     for group in joined.values():
         group.sort(key=lambda clash: (clash.subject, clash.actions[0].attribute))
-        yield graph.finding(_finding, kind, tuple(group), tell)
+        yield graph.finding(_finding, kind, tuple(group), describe)
 
 
 def _routines(clashes: Iterable[Clash]) -> frozenset[Routine]:
     return frozenset(routine for clash in clashes for routine in clash.routines)
 
 
-def _bringing_someone_in(clashes: list[Clash]) -> Iterator[Clash]:
+def _adding_a_routine(clashes: list[Clash]) -> Iterator[Clash]:
     known: set[Routine] = set()
     for clash in clashes:
         if not known.issuperset(clash.routines):
@@ -142,8 +141,8 @@ def _bringing_someone_in(clashes: list[Clash]) -> Iterator[Clash]:
             yield clash
 
 
-def _finding(graph: Graph, kind: str, clashes: tuple[Clash, ...], tell: DescribeClash) -> Finding:
-    clash, story = clashes[0], tell(graph, clashes[0])
+def _finding(graph: Graph, kind: str, clashes: tuple[Clash, ...], describe: DescribeClash) -> Finding:
+    clash, wording = clashes[0], describe(graph, clashes[0])
     (first, second), (one, other) = clash.sides, clash.actions
     routines = sorted(_routines(clashes), key=lambda routine: routine.key)
     entities = sorted({each.entity for each in clashes})
@@ -153,25 +152,23 @@ def _finding(graph: Graph, kind: str, clashes: tuple[Clash, ...], tell: Describe
         "entities": sorted({each.subject for each in clashes}),
         "automation_a": first.behaviour.routine.name,
         "automation_b": second.behaviour.routine.name,
-        "trigger": story.trigger,
-        "situation": listing(needed, most=_FACTS) if needed else text("always"),
+        "trigger": wording.trigger,
+        "situation": listing(needed, most=_MAX_FACTS) if needed else text("always"),
         "assumptions": list(map(Requirement, assumptions(clash.witness))),
     }
     if isinstance(other, Effect):
         details |= {"value_a": Value(one.var, one.value), "value_b": Value(other.var, other.value)}
+    second_route = wording.second_route or route(second.behaviour, other, second.firing)
     return Finding(
         kind,
         clash.severity,
         tuple(routines),
-        tuple(_message(graph, clashes, tell, story, routines)),
-        (story.advice,),
+        tuple(_message(graph, clashes, describe, wording, routines)),
+        (wording.advice,),
         tuple(dict.fromkeys(location for each in clashes for location in each.locations())),
         clash.subject,
         details,
-        (
-            route(first.behaviour, one, first.firing),
-            story.second_route or route(second.behaviour, other, second.firing),
-        ),
+        (route(first.behaviour, one, first.firing), second_route),
         frozenset(entities),
         Extent(tuple(entities)),
         clash.timeline,
@@ -180,33 +177,38 @@ def _finding(graph: Graph, kind: str, clashes: tuple[Clash, ...], tell: Describe
 
 
 def _message(
-    graph: Graph, clashes: tuple[Clash, ...], tell: DescribeClash, story: ClashText, routines: list[Routine]
+    graph: Graph,
+    clashes: tuple[Clash, ...],
+    describe: DescribeClash,
+    wording: ClashText,
+    routines: list[Routine],
 ) -> Iterator[Paragraph]:
-    """Clashes that come about in the same way are told once. The `story` is that of the first."""
+    """Yield a finding's paragraphs, describing similar clashes once. `wording` is the first clash's."""
     alike: dict[Hashable, list[Clash]] = {}
     for clash in clashes:
-        ways = [step_of(action).way for action in clash.actions]
+        paths = [step_of(action).way for action in clash.actions]
         starts = [(behaviour, firing.bit) for behaviour, firing in clash.sides]
-        alike.setdefault((*starts, *ways, clash.link and clash.link.step), []).append(clash)
+        alike.setdefault((*starts, *paths, clash.link and clash.link.step), []).append(clash)
     groups = list(alike.values())
-    for clash, *rest in groups[:_CLASHES_TOLD]:
+    for clash, *rest in groups[:_MAX_DESCRIBED]:
         detours = map(detour, clash.routines, clash.actions, strict=True)
-        likewise = text("likewise", entities=listing(_object(each, clash) for each in rest)) if rest else None
-        own = story if clash is clashes[0] else tell(graph, clash)
+        subjects = [_further_subject(each, clash) for each in rest]
+        likewise = text("likewise", entities=listing(subjects)) if rest else None
+        own = wording if clash is clashes[0] else describe(graph, clash)
         yield paragraph(*own.sentences, *detours, likewise)
-        if needed := _circumstances(graph, clash):
+        if needed := _conditions(graph, clash):
             yield paragraph(text("happens_when"), items=needed)
-    if untold := [clash for group in groups[_CLASHES_TOLD:] for clash in group]:
-        involved = _routines(untold)
+    if remaining := [clash for group in groups[_MAX_DESCRIBED:] for clash in group]:
+        involved = _routines(remaining)
         names = listing(routine for routine in routines if routine in involved)
-        entities = listing(NamedTarget(clash.entity) for clash in untold)
+        entities = listing(NamedTarget(clash.entity) for clash in remaining)
         yield paragraph(text("further_clashes", automations=names, entities=entities))
 
 
-def _object(clash: Clash, told: Clash) -> Argument:
-    """What a further clash is over, with its values unless they were just told."""
+def _further_subject(clash: Clash, described: Clash) -> Argument:
+    """Name what a further clash is about, with its values unless they equal those just described."""
     one, other = clash.actions
-    if not isinstance(other, Effect) or _settings(clash) == _settings(told):
+    if not isinstance(other, Effect) or _settings(clash) == _settings(described):
         return NamedTarget(clash.entity)
     values = listing((Value(one.var, one.value), Value(other.var, other.value)))
     return text("with_detail", text=one.var, detail=values)
@@ -216,10 +218,9 @@ def _settings(clash: Clash) -> list[Hashable]:
     return [(action.attribute, action.value) for action in clash.actions if isinstance(action, Effect)]
 
 
-def _circumstances(graph: Graph, clash: Clash) -> list[Argument]:
+def _conditions(graph: Graph, clash: Clash) -> list[Argument]:
     first, second = (path_conditions(step_of(action).way) for action in clash.actions)
     changed = set(clash.changed)
     second = [each for each in second if changed.isdisjoint(var.entity for var in each.test.reads)]
-    return circumstances(
-        graph, clash.witness, list(zip(clash.sides, (first, second), strict=True)), clash.guards
-    )
+    paths = list(zip(clash.sides, (first, second), strict=True))
+    return describe_conditions(graph, clash.witness, paths, clash.guards)

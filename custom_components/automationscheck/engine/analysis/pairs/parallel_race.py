@@ -1,4 +1,4 @@
-"""Races that need no shared helper: between branches of one run, and with a snapshot."""
+"""Finds races between the branches of a `parallel` step, and between a scene snapshot and a command."""
 
 from collections.abc import Iterator
 from itertools import combinations, product
@@ -6,7 +6,7 @@ from itertools import combinations, product
 from ...domains.states import is_helper
 from ...logic.formulas import TRUE, Var
 from ...logic.solver import Witness
-from ...model.behaviour import Behaviour, Effect, SceneSnapshot, Step
+from ...model.behaviour import Behaviour, Effect, Step
 from ...model.findings import Severity, TimelineEntry
 from ...model.messages import NamedTarget, text
 from ..graph import Graph
@@ -17,25 +17,22 @@ from .shared_triggers import TriggeredRun, assigned, differ
 
 
 def between_branches(graph: Graph, behaviour: Behaviour) -> Iterator[Clash]:
-    """Two branches of a `parallel` step set one property differently, at the same moment."""
+    """Yield clashes in which two branches of a `parallel` step set a property differently at once."""
     own: dict[Var, list[Effect]] = {}
     for effect in behaviour.effects:
         own.setdefault(effect.var, []).append(effect)
-    told = set()
+    reported = set()
     for effects in own.values():
         for one, other in combinations([each for each in effects if each.step.arms], 2):
             graph.budget.spend()
-            if (
-                one.entity not in told
-                and _are_rivals(one, other, effects)
-                and (clash := _both(graph, behaviour, one, other))
-            ):
-                told.add(one.entity)
+            is_candidate = one.entity not in reported and _are_rivals(one, other, effects)
+            if is_candidate and (clash := _branch_clash(graph, behaviour, one, other)):
+                reported.add(one.entity)
                 yield clash
 
 
 def _are_rivals(one: Effect, other: Effect, effects: list[Effect]) -> bool:
-    """Neither may be overridden at once by its own branch, or by a step after both."""
+    """Whether two effects differ, run in parallel, and neither is overridden at once by a later step."""
     apart = any(a is b and m != n for (a, m), (b, n) in product(one.step.arms, other.step.arms))
     if not apart or one.step.pause is not other.step.pause or one.relative or other.relative:
         return False
@@ -49,76 +46,55 @@ def _are_rivals(one: Effect, other: Effect, effects: list[Effect]) -> bool:
     return differ(one.value, other.value) is TRUE and not any(overridden)
 
 
-def _both(graph: Graph, behaviour: Behaviour, one: Effect, other: Effect) -> Clash | None:
+def _branch_clash(graph: Graph, behaviour: Behaviour, one: Effect, other: Effect) -> Clash | None:
     for firing in behaviour.firings:
-        side, view = TriggeredRun(behaviour, firing), behaviour.view(firing)
+        run, view = TriggeredRun(behaviour, firing), behaviour.view(firing)
         guards = view(one.guard), view(other.guard)
         witness = graph.settle(behaviour, graph.solver.possible(firing.test, *guards))
         if isinstance(witness, Witness) and not assumptions(witness):
-            return Clash(one.entity, Severity.WARNING, (side, side), (one, other), witness, guards)
+            return Clash(one.entity, Severity.WARNING, (run, run), (one, other), witness, guards)
     return None
 
 
 def over_a_snapshot(graph: Graph, behaviour: Behaviour) -> Iterator[Clash]:
-    """A snapshot is taken before a device has answered another automation, and is then restored."""
+    """Yield clashes in which a restored snapshot undoes a command that the device had not yet answered."""
     for taken, restored in combinations(behaviour.snapshots, 2):
         if taken.scene != restored.scene or restored.entities is not None or taken.step.pause:
             continue
+        steps = taken.step, restored.step
         for entity_id in taken.entities or ():
             found = (
-                _undone(
-                    graph,
-                    TriggeredRun(behaviour, firing),
-                    taken,
-                    restored.step,
-                    TriggeredRun(other, theirs),
-                    effect,
-                )
+                _undo_clash(graph, TriggeredRun(behaviour, own), steps, TriggeredRun(other, theirs), effect)
                 for other, effects in graph.writers(Var(entity_id)).items()
-                for firing, theirs in product(behaviour.firings, other.firings)
-                if other is not behaviour and (firing.channel, firing.hold) == (theirs.channel, theirs.hold)
+                for own, theirs in product(behaviour.firings, other.firings)
+                if other is not behaviour and (own.channel, own.hold) == (theirs.channel, theirs.hold)
                 for effect in effects[-1:]
             )
             if not is_helper(entity_id) and (clash := next(filter(None, found), None)):
                 yield clash
 
 
-def _undone(
-    graph: Graph,
-    keeper: TriggeredRun,
-    taken: SceneSnapshot,
-    restore: Step,
-    changer: TriggeredRun,
-    effect: Effect,
+def _undo_clash(
+    graph: Graph, saver: TriggeredRun, steps: tuple[Step, Step], changer: TriggeredRun, effect: Effect
 ) -> Clash | None:
-    if (
-        restore.pause is None
-        or effect.relative
-        or effect.step.pause
-        or (differs := ~assigned(effect.var, effect.value)).firings == 0
-    ):
+    snapshot, restore = steps
+    if restore.pause is None or effect.relative or effect.step.pause:
+        return None
+    if (differs := ~assigned(effect.var, effect.value)).firings == 0:
         return None
     scenario = ScenarioBuilder(graph)
-    run = scenario.start(keeper)
-    guards = (
-        scenario.require(run, taken.step.guard & restore.guard),
-        scenario.require(scenario.hear(changer), effect.guard),
-    )
-    if (witness := scenario.witness(keeper.behaviour, differs)) is None:
+    run = scenario.start(saver)
+    restores = scenario.require(run, snapshot.guard & restore.guard)
+    guards = restores, scenario.require(scenario.hear(changer), effect.guard)
+    if (witness := scenario.witness(saver.behaviour, differs)) is None:
         return None
-    names = {"automation": keeper.behaviour.routine, "entity": NamedTarget(effect.entity)}
+    names = {"automation": saver.behaviour.routine, "entity": NamedTarget(effect.entity)}
     entries = (
-        TimelineEntry(0, text("snapshot_taken", trigger=keeper.firing, **names), keeper.firing),
+        TimelineEntry(0, text("snapshot_taken", trigger=saver.firing, **names), saver.firing),
         TimelineEntry(0, text("beat_does", automation=changer.behaviour.routine, deed=effect)),
         TimelineEntry(delay_before(restore), text("snapshot_restored", **names)),
     )
     severity = Severity.WARNING if is_sure(witness) else Severity.NOTE
-    return Clash(
-        effect.entity,
-        severity,
-        (changer, keeper),
-        (effect, restore),
-        witness,
-        guards,
-        timeline=timeline(witness, entries),
-    )
+    sides, actions = (changer, saver), (effect, restore)
+    history = timeline(witness, entries)
+    return Clash(effect.entity, severity, sides, actions, witness, guards, timeline=history)

@@ -1,4 +1,4 @@
-"""Finds the pairs that do not plainly exclude each other, without looking at every pair."""
+"""Finds the pairs whose conditions do not plainly exclude each other, without comparing every pair."""
 
 from collections.abc import Callable, Collection, Hashable, Iterable, Iterator, Mapping
 from itertools import product
@@ -14,32 +14,27 @@ _FEW = 16
 
 
 def required_values(alternatives: Iterable[Formula]) -> RequiredValues:
-    """The values that variables must have, whichever of these formulas holds."""
+    """Return the values that variables must have, whichever of these formulas holds."""
     found: RequiredValues | None = None
     for formula in alternatives:
         own: RequiredValues = {}
         for part in formula.parts if isinstance(formula, And) else (formula,):
             if isinstance(part, In):
                 own[part.var] = own[part.var] & part.values if part.var in own else part.values
-        found = (
-            own if found is None else {var: values | own[var] for var, values in found.items() if var in own}
-        )
+        found = own if found is None else {var: found[var] | own[var] for var in found if var in own}
     return found or {}
 
 
 def _compatible[T](
     ones: Mapping[T, RequiredValues], others: Mapping[T, RequiredValues], budget: Budget
 ) -> Iterator[tuple[T, T]]:
-    """In the order of `product`."""
+    """Yield the pairs whose required values overlap, in the order of `itertools.product`."""
     second = list(others.items())
     var, by_value, free = _index([needs for _, needs in second])
     for one, needs in ones.items():
         listed = needs[var].listed() if var in needs else None
-        places = (
-            range(len(second))
-            if listed is None
-            else sorted({*free, *(n for v in listed for n in by_value.get(v, ()))})
-        )
+        matching = (place for value in listed or () for place in by_value.get(value, ()))
+        places = range(len(second)) if listed is None else sorted({*free, *matching})
         budget.spend(1 + len(places))
         for place in places:
             other, theirs = second[place]
@@ -48,7 +43,7 @@ def _compatible[T](
 
 
 def _index(everyone: list[RequiredValues]) -> tuple[Var, dict[Hashable, list[int]], list[int]]:
-    """By the variable that tells most of them apart, such as the time or a mode; and those it does not."""
+    """Index positions by the most distinguishing variable. Return it, the index and the positions left."""
     indexes: dict[Var, dict[Hashable, list[int]]] = {}
     for place, needs in enumerate(everyone):
         for var, values in needs.items():
@@ -63,7 +58,7 @@ def _index(everyone: list[RequiredValues]) -> tuple[Var, dict[Hashable, list[int
 def pairs[T](
     ones: Collection[T], others: Collection[T], needs: Callable[[T], RequiredValues], budget: Budget
 ) -> Iterable[tuple[T, T]]:
-    """Those pairs whose demands can be met together, and perhaps some more."""
+    """Return the pairs whose required values can hold together. Small inputs are not filtered."""
     if len(ones) * len(others) <= _FEW:
         budget.spend(len(ones) * len(others))
         return product(ones, others)

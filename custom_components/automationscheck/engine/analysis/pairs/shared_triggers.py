@@ -1,4 +1,4 @@
-"""What the checks on two automations share: who meets whom, and what one leaves for the other."""
+"""Finds automations that one event starts together, and compares the values that they set."""
 
 from collections.abc import Callable, Iterator, Sequence
 from functools import reduce
@@ -14,66 +14,67 @@ from ..graph import Commands, Graph
 from .readiness import was_ready
 
 LATER = 1_000_000
-"""The time at which the second automation looks, after the first has acted."""
+"""The time at which the second automation reads variables, after the first has acted."""
 ANOTHER_TIME = LATER + 1
-"""A time that has nothing to do with any other."""
+"""A time whose variables are independent of those at all other times."""
 _WRITES_FOLLOWED = 8
 
 
 class TriggeredRun(NamedTuple):
-    """An automation, started in one way."""
+    """An automation together with the firing that starts it."""
 
     behaviour: Behaviour
     firing: Firing
 
     def started(self) -> Formula:
-        """The trigger fires and the top-level conditions pass."""
+        """Return a formula which says that the trigger fires and the top-level conditions pass."""
         return self.firing.test & self.behaviour.view(self.firing)(self.behaviour.gate)
 
     def at_once(self, action: Effect | Signal) -> Formula:
-        """When it takes an action without any wait."""
+        """Return the condition under which the run takes an action without waiting."""
         return self.behaviour.at_once(action, self.firing)
 
 
 def runs_on_one_event(graph: Graph, effects: Commands) -> Iterator[list[TriggeredRun]]:
-    """The firings behind these effects, in sets that one event can start together."""
-    sides = []
+    """Yield the runs behind these effects, in sets that one event can start together."""
+    runs = []
     for behaviour, own in effects.items():
         bits = reduce(or_, (effect.guard.firings for effect in own), 0)
-        sides += [TriggeredRun(behaviour, firing) for firing in behaviour.firings if firing.bit & bits]
-    channels = dict.fromkeys(firing.channel for _, firing in sides)
-    # Those on one group meet on the group itself, so a member matters only if it reaches another channel too.
+        runs += [TriggeredRun(behaviour, firing) for firing in behaviour.firings if firing.bit & bits]
+    channels = dict.fromkeys(firing.channel for _, firing in runs)
+    # Triggers on one group coincide on the group itself, so a member matters only if another channel has it.
     reached = {name for kind, name in channels if kind == "state"}
     shared: set[str] = set()
     for definition in filter(None, map(graph.definitions.get, list(reached))):
         shared |= reached & definition.sources
         reached |= definition.sources
     found: dict[tuple[Channel, Any], list[TriggeredRun]] = {}
-    for behaviour, firing in sides:
+    for behaviour, firing in runs:
         for channel, there in graph.origins(firing, channels, shared):
             graph.budget.spend()
             found.setdefault((channel, firing.hold), []).append(TriggeredRun(behaviour, there))
-    return (sides for sides in found.values() if sides[0].behaviour is not sides[-1].behaviour)
+    return (runs for runs in found.values() if runs[0].behaviour is not runs[-1].behaviour)
 
 
 def one_event(first: TriggeredRun, second: TriggeredRun) -> bool:
-    """Whether two sides are worth comparing. Those on one group also meet on the group itself."""
+    """Whether two runs are worth comparing: different automations, not reached through the same group."""
+    # Triggers on one group are already compared on the group's own channel.
     through = first.firing.through
     return first.behaviour is not second.behaviour and (through is None or through != second.firing.through)
 
 
 def both_ready(
-    graph: Graph, sides: Sequence[TriggeredRun], actions: Sequence[Effect], guards: Sequence[Formula]
+    graph: Graph, runs: Sequence[TriggeredRun], actions: Sequence[Effect], guards: Sequence[Formula]
 ) -> Formula:
-    """Two automations that both act were on and not busy, which matters where one tests that of the other."""
+    """Return a formula that both automations were on and not busy, where one tests that of the other."""
     return all_of(
-        was_ready(graph, side.behaviour, action.step, theirs)
-        for side, action, theirs in zip(sides, actions, guards[::-1], strict=True)
+        was_ready(graph, run.behaviour, action.step, theirs)
+        for run, action, theirs in zip(runs, actions, guards[::-1], strict=True)
     )
 
 
 def same_clock(graph: Graph, first: Firing, second: Firing) -> bool:
-    """False for two time triggers that only strike together now and then."""
+    """Whether two time triggers always fire together. It is true for other kinds of trigger."""
     conceivable = graph.solver.conceivable
     return first.channel.kind != "time" or not (
         conceivable(first.test, ~second.test) or conceivable(second.test, ~first.test)
@@ -81,7 +82,7 @@ def same_clock(graph: Graph, first: Firing, second: Firing) -> bool:
 
 
 def differ(first: Any, second: Any) -> Formula:
-    """When two effects' values are surely not the same."""
+    """Return the condition under which two effects' values certainly differ."""
     if isinstance(second, Ref):
         first, second = second, first
     if isinstance(first, Ref):
@@ -104,24 +105,23 @@ def _as_set(value: Any) -> Values:
 
 
 def assigned(var: Var, value: Any) -> Formula:
-    """A variable has an effect's value, as far as that is known."""
+    """Return a formula which says that a variable has an effect's value, or TRUE if that is unknown."""
     if isinstance(value, Ref) and value.plain:
         return compare(var, "==", timeless(value.var))
     return TRUE if isinstance(value, Symbol) else In(var, _as_set(value))
 
 
 def is_final_command(effects: Sequence[Effect], index: int, happens: Callable[[Effect], Formula]) -> Formula:
-    """One of a run's effects on a property happens, and no later one overrides it."""
+    """Return the condition under which the effect at `index` happens and no later effect overrides it."""
     effect = effects[index]
-    later = (
-        e for e in reversed(effects[index + 1 :]) if e.step is not effect.step and e.value != effect.value
-    )
+    rest = reversed(effects[index + 1 :])
+    later = (each for each in rest if each.step is not effect.step and each.value != effect.value)
     own = happens(effect)
     return own if own is FALSE else own & all_of(~happens(other) for other in later)
 
 
 class HelperChanges:
-    """The home as a second automation finds it, once a first has changed its helpers."""
+    """Rewrites a second automation's guards so that they see the helpers which a first one changed."""
 
     def __init__(self, behaviour: Behaviour, happens: Callable[[Effect], Formula]) -> None:
         self.happens = happens
@@ -132,7 +132,7 @@ class HelperChanges:
         self.used: dict[Var, None] = {}
 
     def rename(self, var: Var) -> Var:
-        """Where the second automation reads a variable from."""
+        """Move a variable to the time at which the second automation reads it: `LATER` if it was set."""
         if var.when == BEFORE:
             return var
         if var.when >= NOW and var.at(NOW) in self.written:
@@ -141,11 +141,11 @@ class HelperChanges:
         return var.at(NOW)
 
     def seen(self, firing: Firing, guard: Formula) -> Formula:
-        """A guard of the second automation, with what the renamed variables now hold."""
+        """Return a guard of the second automation, combined with the new values of the helpers it reads."""
         return Rewriter(self.rename, firing.bit)(guard) & self.helper_values()
 
     def helper_values(self) -> Formula:
-        """The values of the helpers that were read. Only the last few writes to each are followed."""
+        """Return a formula for the new values of the helpers read, following the last few writes to each."""
         values = []
         for var in self.used:
             effects = self.written[var]
@@ -158,5 +158,5 @@ class HelperChanges:
 
 
 def undelayed(step: Step, guard: Formula) -> Formula:
-    """A guard, and that its step is reached without a wait."""
+    """Return the guard, narrowed to the runs that reach the step without waiting."""
     return guard & ~step.late

@@ -1,6 +1,8 @@
-"""A trigger that is there to call a wait off, but that the conditions keep from restarting the run."""
+"""Finds triggers that should cancel a wait, but that the conditions keep from restarting the run."""
 
 from collections.abc import Iterator
+from dataclasses import replace
+from itertools import product
 
 from ...logic.formulas import STATE
 from ...logic.values import ANYTHING
@@ -16,20 +18,20 @@ _EFFECTS_TRIED = 8
 
 
 def blocked_restarts(graph: Graph, behaviour: Behaviour) -> Iterator[Clash]:
-    """Home Assistant looks at the conditions first, and leaves the old run alone if they fail."""
+    """Yield clashes in which failing conditions block a restart, so that the old run's late step happens."""
+    # Home Assistant tests the conditions first, and leaves the old run alone if they fail.
     tested = {var.entity for var in behaviour.gate.reads}
     watching = [f for f in behaviour.firings if f.channel.name in tested and f.attribute in (STATE, None)]
     late = [each for each in behaviour.effects if each.step.pause and not each.relative][::-1]
-    told = set()
+    reported = set()
     for effect in graph.first(_EFFECTS_TRIED, late, behaviour) if watching else ():
         found = (
             _blocked(graph, TriggeredRun(behaviour, first), effect, TriggeredRun(behaviour, second))
-            for first in watching
-            for second in watching
+            for first, second in product(watching, repeat=2)
             if first.channel == second.channel and first.bit & effect.guard.firings
         )
-        if effect.entity not in told and (clash := next(filter(None, found), None)):
-            told.add(effect.entity)
+        if effect.entity not in reported and (clash := next(filter(None, found), None)):
+            reported.add(effect.entity)
             yield clash
 
 
@@ -48,40 +50,23 @@ def _blocked(graph: Graph, first: TriggeredRun, effect: Effect, second: Triggere
     if (witness := scenario.witness(behaviour, ~gate)) is None:
         return None
     waits = text("waits_for", duration=Duration(length)) if length else text("waits")
+    begins = text("overlap_begins", trigger=first.firing, automation=behaviour.routine, waits=waits)
+    blocked_at = hold + min(60, (length or 120) - 2 * hold) // 2
     entries = (
-        TimelineEntry(
-            0,
-            text("overlap_begins", trigger=first.firing, automation=behaviour.routine, waits=waits),
-            first.firing,
-        ),
-        TimelineEntry(
-            hold + min(60, (length or 120) - 2 * hold) // 2,
-            text("restart_blocked", entity=NamedTarget(entity_id)),
-            second.firing,
-        ),
+        TimelineEntry(0, begins, first.firing),
+        TimelineEntry(blocked_at, text("restart_blocked", entity=NamedTarget(entity_id)), second.firing),
         TimelineEntry(length, text("restart_goes_on", deed=effect)),
     )
     # A trigger on any change is more often a short way to write the condition's state.
     meant = second.firing.accepts is not ANYTHING or second.firing is not first.firing
-    severity = (
-        Severity.WARNING
-        if meant and is_sure(witness) and not _ends_own_hold(behaviour, effect)
-        else Severity.NOTE
-    )
-    return Clash(
-        effect.entity,
-        severity,
-        (first, second),
-        (effect, effect),
-        witness,
-        (guard,),
-        changed=[entity_id],
-        timeline=timeline(witness, entries),
-    )
+    warn = meant and is_sure(witness) and not _ends_own_hold(behaviour, effect)
+    severity = Severity.WARNING if warn else Severity.NOTE
+    clash = Clash(effect.entity, severity, (first, second), (effect, effect), witness, (guard,))
+    return replace(clash, changed=[entity_id], timeline=timeline(witness, entries))
 
 
 def _ends_own_hold(behaviour: Behaviour, effect: Effect) -> bool:
-    """What the run has itself switched on before its wait should still go off."""
+    """Whether the run also sets this property before its wait. Then the late step is probably wanted."""
     return any(
         each.var == effect.var and each.step.pause is None and each.guard.firings & effect.guard.firings
         for each in behaviour.effects

@@ -1,4 +1,4 @@
-"""The ways in which one trigger of an automation is certain to fire while the run of another is under way."""
+"""Finds the ways in which a trigger is certain to fire while its automation is still running."""
 
 from collections.abc import Iterator
 from math import inf
@@ -17,29 +17,30 @@ from .holds import finished_timer, timer_length
 from .scenarios import ScenarioBuilder, ScenarioRun, held
 
 # A device is taken to report within this many seconds.
-_REPORTS = 2
-# When, in a story, the change comes that a run waits for.
+_REPORT_SECONDS = 2
+# The second of a timeline at which the change comes that a run waits for.
 _LATER = 60
 CLOCKS = ("sun", "time")
 
 
 class OverlappingRuns(NamedTuple):
-    """The second has just fired."""
+    """A scenario in which a second trigger has just fired while the first run is under way."""
 
     first: TriggeredRun
     second: TriggeredRun
     scenario: ScenarioBuilder
     run: ScenarioRun
-    """Of the second, were it to start."""
+    """The second run, as it would be if it started."""
     entries: list[TimelineEntry]
 
 
 def overlaps(graph: Graph, behaviour: Behaviour) -> Iterator[OverlappingRuns]:
-    """A delay that only closes a run is a cool-down, and there to drop what comes."""
+    """Yield each way in which a trigger of the automation is certain to fire during one of its runs."""
+    # A delay at the end of a run is left out: it is a cool-down, and is meant to drop triggers.
     for firing in behaviour.firings:
         first = TriggeredRun(behaviour, firing)
-        wait_steps = [h for h in behaviour.wait_steps if h.guard.firings & firing.bit and not h.detached]
-        wait_steps = [h for h in wait_steps if h.until is not None or _goes_on(first, h)]
+        own = (each for each in behaviour.wait_steps if each.guard.firings & firing.bit and not each.detached)
+        wait_steps = [each for each in own if each.until is not None or _has_later_step(first, each)]
         if wait_steps or firing.channel.kind in CLOCKS:
             yield from _own_effects(graph, first, wait_steps)
         for wait_step in wait_steps:
@@ -50,19 +51,15 @@ def overlaps(graph: Graph, behaviour: Behaviour) -> Iterator[OverlappingRuns]:
                     yield from _own_timer(graph, first, wait_step, TriggeredRun(behaviour, other))
 
 
-def _goes_on(side: TriggeredRun, wait_step: WaitStep) -> bool:
-    """Whether any step comes after a wait."""
-    later = side.behaviour.steps[wait_step.position :]
-    return any(
-        step.pause
-        and step.guard.firings & side.firing.bit
-        and wait_step in (waits_of(step.pause) or [wait_step])
-        for step in later
-    )
+def _has_later_step(triggered: TriggeredRun, wait_step: WaitStep) -> bool:
+    later = triggered.behaviour.steps[wait_step.position :]
+    pauses = (step.pause for step in later if step.pause and step.guard.firings & triggered.firing.bit)
+    return any(wait_step in (waits_of(pause) or [wait_step]) for pause in pauses)
 
 
 def _own_effects(graph: Graph, first: TriggeredRun, wait_steps: list[WaitStep]) -> Iterator[OverlappingRuns]:
-    """A clock starts its run outside any event, so that a helper's change is heard in the middle of it."""
+    """Yield overlaps in which the run's own change fires another trigger of its automation."""
+    # A clock starts its run outside any event, so a helper's change fires triggers even without a wait.
     behaviour = first.behaviour
     for effect in behaviour.effects:
         if effect.step.pause or not effect.guard.firings & first.firing.bit or effect.relative:
@@ -71,22 +68,19 @@ def _own_effects(graph: Graph, first: TriggeredRun, wait_steps: list[WaitStep]) 
             if hearer is not behaviour or firing is first.firing or firing.through:
                 continue
             after = behaviour.steps.index(effect.step) if effect.step in behaviour.steps else inf
-            wait_step = next((h for h in wait_steps if h.position > after and _covers(h, effect)), None)
-            if wait_step or (
-                first.firing.channel.kind in CLOCKS and is_helper(effect.entity) and effect.step.prompt
-            ):
+            later = (each for each in wait_steps if each.position > after)
+            wait_step = next((each for each in later if _outlasts(each, effect)), None)
+            by_clock = first.firing.channel.kind in CLOCKS
+            if wait_step or (by_clock and is_helper(effect.entity) and effect.step.prompt):
                 yield _own_effect(graph, first, effect, wait_step, TriggeredRun(behaviour, firing))
 
 
-def _covers(wait_step: WaitStep, effect: Effect) -> bool:
-    """A wait for that very change ends with it, and a template may hold already."""
+def _outlasts(wait_step: WaitStep, effect: Effect) -> bool:
+    """Whether a wait is sure to outlast an effect's change. A wait for it or for a template is not."""
     awaited = {firing.channel for firing in wait_step.until or ()}
-    long_enough = wait_step.seconds is not None and (
-        is_helper(effect.entity) or wait_step.seconds >= _REPORTS
-    )
-    return (
-        wait_step.before is None and wait_step.test is None and long_enough and effect.channel not in awaited
-    )
+    length = wait_step.seconds
+    long_enough = length is not None and (is_helper(effect.entity) or length >= _REPORT_SECONDS)
+    return long_enough and not wait_step.before and wait_step.test is None and effect.channel not in awaited
 
 
 def _own_effect(
@@ -96,13 +90,10 @@ def _own_effect(
     run = scenario.start(first)
     scenario.require(run, wait_step.guard if wait_step else TRUE)
     scenario.perform(run, effect)
-    begins = text(
-        "overlap_begins_deed", trigger=first.firing, automation=first.behaviour.routine, deed=effect
-    )
-    entries = [
-        TimelineEntry(0, begins, first.firing),
-        TimelineEntry(0, text("overlap_own", number=second.firing.index + 1)),
-    ]
+    behaviour, firing = first
+    begins = text("overlap_begins_deed", trigger=firing, automation=behaviour.routine, deed=effect)
+    fires = text("overlap_own", number=second.firing.index + 1)
+    entries = [TimelineEntry(0, begins, firing), TimelineEntry(0, fires)]
     return OverlappingRuns(first, second, scenario, scenario.hear(second), entries)
 
 
@@ -115,60 +106,43 @@ def _outlasted(
     scenario, moment, cause = ScenarioBuilder(graph), None, None
     run = scenario.start(first)
     scenario.require(run, wait_step.guard & ~wait_step.test if wait_step.test else wait_step.guard)
-    if wait_step.until is not None:
-        if (
-            wait_step.seconds == inf
-            and wait_step.until
-            and all(_comes_no_sooner(graph, each, other) for each in wait_step.until)
-        ):
+    until, length = wait_step.until, wait_step.seconds
+    if until is not None:
+        if length == inf and until and all(_comes_no_sooner(graph, each, other) for each in until):
             moment, cause = _LATER + hold, other
-    elif (
-        wait_step.seconds is not None
-        and (gap := _gap(graph, one, other)) is not None
-        and 0 <= gap < wait_step.seconds
-    ):
-        moment = gap
+    elif length is not None and (apart := _seconds_between(graph, one, other)) is not None:
+        moment = apart if 0 <= apart < length else None
     if moment is None:
         return
-    for effect in _before(first, wait_step):
+    for effect in _effects_before(first, wait_step):
+        has_changed = is_helper(effect.entity) or moment >= _REPORT_SECONDS
         if effect.channel == other.channel:
             # Its own command may take back the change that had to last.
             if moment and not cause:
                 return
-        elif (is_helper(effect.entity) or moment >= _REPORTS) and scenario.goes_with(
-            run, effect, wait_step.guard
-        ):
+        elif has_changed and scenario.goes_with(run, effect, wait_step.guard):
             scenario.set(effect.var, effect.value)
-    later = (
-        scenario.start(second)
-        if cause
-        else scenario.run(second)
-        if other.channel.kind == "time"
-        else scenario.hear(second)
-    )
+    start = scenario.start if cause else scenario.run if other.channel.kind == "time" else scenario.hear
     begins = text("overlap_begins", trigger=one, automation=first.behaviour.routine, waits=_waits(wait_step))
     fires = text("overlap_fires", trigger=other, number=other.index + 1)
-    yield OverlappingRuns(
-        first, second, scenario, later, [TimelineEntry(0, begins, one), TimelineEntry(moment, fires, cause)]
-    )
+    entries = [TimelineEntry(0, begins, one), TimelineEntry(moment, fires, cause)]
+    yield OverlappingRuns(first, second, scenario, start(second), entries)
 
 
-def _before(side: TriggeredRun, wait_step: WaitStep) -> list[Effect]:
-    """What the run may do ahead of its first wait."""
-    steps = set(side.behaviour.steps[: wait_step.position])
-    return [
-        each for each in side.behaviour.effects if each.step in steps and each.guard.firings & side.firing.bit
-    ]
+def _effects_before(triggered: TriggeredRun, wait_step: WaitStep) -> list[Effect]:
+    behaviour, firing = triggered
+    steps = set(behaviour.steps[: wait_step.position])
+    return [each for each in behaviour.effects if each.step in steps and each.guard.firings & firing.bit]
 
 
 def _own_timer(
     graph: Graph, first: TriggeredRun, wait_step: WaitStep, second: TriggeredRun
 ) -> Iterator[OverlappingRuns]:
-    """A timer that the run has started finishes within its delay."""
+    """Yield the overlap in which a timer that the run started finishes during its delay."""
     timer = finished_timer(second.firing)
     if not timer or wait_step.before is not None or wait_step.until is not None:
         return
-    effects = _before(first, wait_step)
+    effects = _effects_before(first, wait_step)
     start = next((each for each in effects[::-1] if each.var == Var(timer)), None)
     length = timer_length(graph, first.behaviour, start) if start and start.value == "active" else None
     if start is None or length is None or length >= (wait_step.seconds or 0):
@@ -183,13 +157,8 @@ def _own_timer(
     one, other = first.firing, second.firing
     begins = text("overlap_begins_deed", trigger=one, automation=first.behaviour.routine, deed=start)
     fires = text("overlap_fires", trigger=other, number=other.index + 1)
-    yield OverlappingRuns(
-        first,
-        second,
-        scenario,
-        scenario.hear(second),
-        [TimelineEntry(0, begins, one), TimelineEntry(length, fires)],
-    )
+    entries = [TimelineEntry(0, begins, one), TimelineEntry(length, fires)]
+    yield OverlappingRuns(first, second, scenario, scenario.hear(second), entries)
 
 
 def always_with(graph: Graph, one: Firing, other: Firing) -> bool:
@@ -198,15 +167,15 @@ def always_with(graph: Graph, one: Firing, other: Firing) -> bool:
 
 
 def _comes_no_sooner(graph: Graph, awaited: Firing, other: Firing) -> bool:
-    """A trigger of the automation's own is told of a change before a wait is."""
+    """Whether `other` always fires before the awaited trigger. On a tie, waits are notified last."""
     length, hold = held(awaited), held(other)
     if awaited.channel != other.channel or length is None or hold is None or length < hold:
         return False
     return always_with(graph, awaited, other)
 
 
-def _gap(graph: Graph, one: Firing, other: Firing) -> float | None:
-    """How long after one trigger the other is bound to fire, if nothing changes."""
+def _seconds_between(graph: Graph, one: Firing, other: Firing) -> float | None:
+    """Return the seconds after one trigger at which the other must fire if nothing changes, or None."""
     if one.channel != other.channel:
         return None
     if one.channel.kind == "time":
@@ -215,9 +184,9 @@ def _gap(graph: Graph, one: Firing, other: Firing) -> float | None:
         if not daily or not isinstance(start, (int, float)) or not isinstance(end, (int, float)):
             return None
         return (end - start) % DAY or None
-    gap = (held(other) or 0) - (held(one) or 0)
-    follows = gap > 0 or (not gap and one.index < other.index)
-    return gap if follows and always_with(graph, one, other) else None
+    apart = (held(other) or 0) - (held(one) or 0)
+    follows = apart > 0 or (not apart and one.index < other.index)
+    return apart if follows and always_with(graph, one, other) else None
 
 
 def _waits(wait_step: WaitStep) -> Text:
