@@ -1,1 +1,1 @@
-"""An automation or script as a tree, whatever its spelling, and the templates in it."""
+"""Parses an automation or script into a tree, whatever its spelling, and finds the templates in it."""

@@ -1,16 +1,16 @@
-"""The file and line that Home Assistant's YAML loader notes on texts, lists and mappings."""
+"""Reads the file and line that Home Assistant's YAML loader notes on texts, lists and mappings."""
 
 from typing import Any
 
 
 def annotation(value: object) -> tuple[str, int] | None:
-    """The file and line that the loader noted on a value."""
+    """Return the file and line from which a YAML value was loaded, or None if they are not known."""
     line = getattr(value, "__line__", None)
     return (value.__config_file__, line) if isinstance(line, int) else None  # type: ignore[attr-defined]
 
 
 def has_secret_id(config: Any) -> bool:
-    """Whether an automation's id comes from `!secret` or `!env_var`, and so is not where its key is."""
+    """Whether an automation's id comes from `!secret` or `!env_var`, and so not from its key's file."""
     key = next((each for each in config if each == "id"), None) if isinstance(config, dict) else None
     if (at_key := annotation(key)) is None:
         return False

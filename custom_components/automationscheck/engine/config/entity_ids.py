@@ -20,6 +20,5 @@ def entity_ids_in_code(code: str) -> list[str]:
 
 def pattern_for(names: Iterable[str]) -> re.Pattern[str]:
     """Return a pattern that finds any of these ids as a whole word, in any case."""
-    return re.compile(
-        rf"(?:(?<![\w.])|(?<=\bstates\.))(?:{'|'.join(map(re.escape, names))})(?!\w)", re.IGNORECASE
-    )
+    alternatives = "|".join(map(re.escape, names))
+    return re.compile(rf"(?:(?<![\w.])|(?<=\bstates\.))(?:{alternatives})(?!\w)", re.IGNORECASE)

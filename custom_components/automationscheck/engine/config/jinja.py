@@ -1,4 +1,4 @@
-"""Finds templates in configuration, and has Jinja parse them and say which names they read."""
+"""Finds the templates in configuration, parses them with Jinja, and lists the names that they read."""
 
 from collections.abc import Container, Mapping
 from functools import cache
@@ -15,7 +15,7 @@ _WORD = re.compile(r"\w+")
 
 
 class TemplateSite(NamedTuple):
-    """A template, and where it stands in its node's settings."""
+    """A template, and the keys that lead to it within its node's settings."""
 
     keys: Keys
     text: str
@@ -27,14 +27,14 @@ def is_template(value: object) -> TypeGuard[str]:
 
 
 def has_template(config: Any) -> bool:
-    """At any depth."""
+    """Whether the configuration contains a template at any depth."""
     return any(is_template(value) for _, value in walk(config))
 
 
 def templates_in(
     config: Any, labels: Container[str] = (), blocks: Container[Keys] = ()
 ) -> tuple[TemplateSite, ...]:
-    """The templates at any depth, apart from those under the top-level `labels` and in `blocks`."""
+    """Return the templates at any depth, except those under the top-level `labels` and in `blocks`."""
 
     def skip(keys: Keys) -> bool:
         return keys in blocks or (len(keys) == 1 and keys[0] in labels)
@@ -44,13 +44,13 @@ def templates_in(
 
 
 def words_in(config: Any) -> frozenset[str]:
-    """All that could be the name of a variable which a template reads."""
+    """Return every word in the configuration's templates, which includes all variables that they read."""
     return frozenset(_WORD.findall(" ".join({site.text for site in templates_in(config)})))
 
 
 @pass_context
 def _never_called(*_: Any) -> None:
-    """Jinja does not work a filter out in advance if it needs the context."""
+    """Stand for every filter and test. Jinja does not precompute a filter that needs the context."""
 
 
 class _AnyName(dict[str, Any]):
@@ -60,7 +60,7 @@ class _AnyName(dict[str, Any]):
 
 @cache
 def _environment() -> Environment:
-    """Parses as Home Assistant does. Jinja's analysis works constants out, so here it can run nothing."""
+    """Return an environment that parses like Home Assistant's, but in which Jinja can evaluate nothing."""
     environment = TemplateEnvironment(None)
     environment.intercepted_binops = frozenset(environment.default_binop_table)
     environment.filters = environment.tests = _AnyName()
@@ -77,7 +77,7 @@ class TemplateParser:
         self._words: dict[str, frozenset[str]] = {}
 
     def tree(self, text: str) -> nodes.Template | None:
-        """None if it is too long or not valid."""
+        """Return the syntax tree of a template, or None if it is too long or not valid."""
         if len(text := text.strip()) > limits.TEMPLATE_LENGTH:
             return None
         if text not in self._trees:
@@ -88,13 +88,13 @@ class TemplateParser:
         return self._trees[text]
 
     def words(self, text: str) -> frozenset[str]:
-        """Its `names` and more, for far less work."""
+        """Return every word in a template. This is a superset of `names`, and much cheaper."""
         if text not in self._words:
             self._words[text] = words_in(text)
         return self._words[text]
 
     def names(self, text: str) -> tuple[str, ...]:
-        """The variables and functions that it reads without setting them itself."""
+        """Return the variables and functions that a template reads without setting them itself."""
         if text not in self._names:
             self._names[text] = tuple(sorted(_undeclared(tree))) if (tree := self.tree(text)) else ()
         return self._names[text]

@@ -1,10 +1,10 @@
-"""The keys of automations and scripts that have several spellings or share one role."""
+"""Lists the keys of automations and scripts that have several spellings or share one role."""
 
 from collections.abc import Mapping
 from typing import Any
 
 LABEL_KEYS = frozenset({"alias", "description", "metadata", "note"})
-"""The keys that only describe something to people, and change nothing that it does."""
+"""The keys that only describe something to people, and have no effect on a run."""
 ACTION_KEYS = ("action", "service", "service_template")
 DATA_KEYS = ("data", "data_template")
 VARIABLE_KEYS = ("variables", "trigger_variables")

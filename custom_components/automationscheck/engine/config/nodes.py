@@ -1,4 +1,4 @@
-"""The tree's parts. They are never changed, but too many to freeze: that triples the cost of making one."""
+"""Defines the nodes and blocks that make up the tree of an automation or script."""
 
 from collections.abc import Callable, Iterator, Mapping
 from dataclasses import dataclass
@@ -12,13 +12,13 @@ from .walk import Keys
 type Config = Mapping[str, Any]
 type Role = Literal["routine", "trigger", "condition", "step", "option"]
 type Parse = Callable[[Any, str, Keys], Node]
-"""Makes a node of what is written at a path."""
+"""A function that builds a node from a piece of configuration, its path and its keys."""
 
-
-# Shown to people, and never rendered.
+# Home Assistant never renders templates under these keys.
 _LABELS = LABEL_KEYS | {"fields"}
 
 
+# Blocks and nodes are never changed, but not frozen: that triples the cost of making one.
 @dataclass(slots=True, eq=False)
 class Block:
     """A list of triggers, conditions, steps or options."""
@@ -31,13 +31,12 @@ class Block:
 
     @property
     def nodes(self) -> tuple[Node, ...]:
-        """Made when first asked for, since most of a large blueprint is switched off by its inputs."""
+        """The block's nodes. They are parsed lazily, since inputs switch off most of a large blueprint."""
         if parse := self._parse:
             written, path, keys = self._written, self.path, self.keys
             if isinstance(written, (list, tuple)):
-                self._nodes = tuple(
-                    [parse(item, path_to(path, n), (*keys, n)) for n, item in enumerate(written)]
-                )
+                nodes = [parse(item, path_to(path, n), (*keys, n)) for n, item in enumerate(written)]
+                self._nodes = tuple(nodes)
             elif written is not None:
                 self._nodes = (parse(written, path_to(path, 0), keys),)
             self._parse = None
@@ -49,7 +48,7 @@ NO_BLOCK = Block("", ())
 
 @lru_cache(maxsize=256)
 def path_to(outer: str, key: str | int) -> str:
-    """The same few stand in every automation, and findings keep them."""
+    """Append a key to a path. It is cached, so that all automations share the same few strings."""
     return f"{outer}/{key}"
 
 
@@ -61,36 +60,34 @@ class Node:
     kind: str
     """A trigger's or condition's type, or the kind of step as Home Assistant names it."""
     path: str
-    """As findings give it: see `Location`."""
+    """The node's path in the form that `Location.path` describes."""
     keys: Keys
     config: Config
-    """Its settings. A condition that is only a template has it under `value_template`."""
+    """The node's settings. A condition that is only a template has it under `value_template`."""
     blocks: Mapping[str, Block]
 
     def block(self, name: str) -> Block:
-        """By its key in today's spelling. An absent one is empty."""
+        """Return an inner block by its key in today's spelling, or an empty block if it is absent."""
         return self.blocks.get(name, NO_BLOCK)
 
     @property
     def templates(self) -> tuple[TemplateSite, ...]:
-        """Those outside its blocks."""
+        """The templates in the node's own settings, without those in its inner blocks."""
         inner = [block.keys[len(self.keys) :] for block in self.blocks.values()]
         return templates_in(self.config, _LABELS, inner)
 
     def walk(self) -> Iterator[Node]:
-        """Itself and all nodes inside it, disabled ones too, in reading order."""
+        """Yield this node and all nodes inside it, including disabled ones, in reading order."""
         todo = [self]
         while todo:
             yield (node := todo.pop())
             todo += [inner for block in node.blocks.values() for inner in block.nodes][::-1]
 
     def keys_of(self, path: str) -> Keys:
-        """A path as it is written. What lies past the deepest node or block on it is passed through."""
+        """Convert a finding's path to the keys as written. Parts below the deepest node pass unchanged."""
         reached: Node | Block = self
-        while inner := next(
-            (each for each in _parts(reached) if f"{path}/".startswith(f"{each.path}/")), None
-        ):
-            reached = inner
+        while inner := [each for each in _parts(reached) if f"{path}/".startswith(f"{each.path}/")]:
+            reached = inner[0]
         rest = path.removeprefix(reached.path).split("/")
         return (*reached.keys, *(int(part) if part.isdecimal() else part for part in rest if part))
 
@@ -100,7 +97,7 @@ def _parts(whole: Node | Block) -> tuple[Node | Block, ...]:
 
 
 def as_list(value: Any) -> list[Any]:
-    """Home Assistant takes a single value for a list of one."""
+    """Return a value as a list. As in Home Assistant, a single value is a list of one and None is empty."""
     if isinstance(value, list):
         return value
     if isinstance(value, tuple):
@@ -109,5 +106,5 @@ def as_list(value: Any) -> list[Any]:
 
 
 def with_options(config: Config) -> Config:
-    """A trigger's or condition's settings, whether they stand under `options` or beside it."""
+    """Return a trigger's or condition's settings, with those under `options` merged into the top level."""
     return {**config, **config["options"]} if isinstance(config.get("options"), dict) else config

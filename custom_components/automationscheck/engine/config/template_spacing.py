@@ -1,4 +1,4 @@
-"""The usual ways to space one template, by which a finding is recognised after it was only respaced."""
+"""Generates the usual spacings of a template, so that a finding is recognised after respacing."""
 
 from collections.abc import Iterator
 from functools import lru_cache
@@ -13,7 +13,7 @@ _PLACES = ("braces", "comma", "operator", "pipe")
 
 @lru_cache(maxsize=256)
 def spacings(text: str) -> tuple[str, ...]:
-    """A text with each usual spacing of its templates. The first is the same however it is spaced."""
+    """Return a text with each usual spacing of its templates. The first is the canonical form."""
     if "{" not in text or (lexed := lex(text)) is None:
         return (text,)
     tokens = [each for each in lexed if each[0] != "whitespace"]

@@ -21,11 +21,11 @@ class Token(NamedTuple):
 
     @property
     def end(self) -> int:
-        """The position just after it."""
+        """The position just after the token."""
         return self.start + len(self.text)
 
     def is_string(self, value: str) -> bool:
-        """Whether it is this text in quotation marks."""
+        """Whether the token is a string literal with this value."""
         return self.kind == "string" and self.text[1:-1] == value
 
 
@@ -64,22 +64,19 @@ class Code:
         return self.template[self[first].start : self[last].end]
 
     def _partner(self, index: int) -> int:
-        """Return the index of the bracket that belongs to this one."""
+        """Return the index of the bracket that matches the bracket at `index`."""
         step, depth = 1 if self[index].text in _OPENING else -1, 0
-        while (depth := depth + (self[index].text in _OPENING) - (self[index].text in _CLOSING)) and self[
-            index
-        ].kind:
+        while (token := self[index]).kind:
+            if not (depth := depth + (token.text in _OPENING) - (token.text in _CLOSING)):
+                break
             index += step
         return index
 
     def operands(self) -> Iterator[tuple[int, int]]:
         """Yield the first and last index of each name with the attributes, items and calls that follow it."""
         for first, token in self:
-            if (
-                token.kind == "name"
-                and token.text not in _BETWEEN_TESTS
-                and self[first - 1].text not in (".", "|", "is")
-            ):
+            is_name = token.kind == "name" and token.text not in _BETWEEN_TESTS
+            if is_name and self[first - 1].text not in (".", "|", "is"):
                 last = first
                 while (following := self[last + 1].text) in (".", "(", "["):
                     last = last + 2 if following == "." else self._partner(last + 1)
@@ -101,11 +98,8 @@ class Code:
         token = self[index]
         if token.text == "not" and (self[index + 1].text == "in" or self[index - 1].text == "is"):
             return False
-        return (
-            not token.kind
-            or token.kind.endswith(("_begin", "_end"))
-            or token.text in (*_BETWEEN_TESTS, *brackets)
-        )
+        ends_code = not token.kind or token.kind.endswith(("_begin", "_end"))
+        return ends_code or token.text in _BETWEEN_TESTS or token.text in brackets
 
     def with_changes(self, changes: Iterable[tuple[int, int, str]]) -> str:
         """Return the template with the text between each start and end position replaced."""
@@ -116,7 +110,5 @@ class Code:
 
     def with_strings(self, indexes: Iterable[int], value: str) -> str:
         """Return the template with another text between the quotation marks of these tokens."""
-        tokens = (self[index] for index in indexes)
-        return self.with_changes(
-            (each.start + 1, each.end - 1, value) for each in tokens if each.text[0] not in value
-        )
+        tokens = (self[index] for index in indexes if self[index].text[0] not in value)
+        return self.with_changes((each.start + 1, each.end - 1, value) for each in tokens)

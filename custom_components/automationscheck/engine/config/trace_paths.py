@@ -8,7 +8,7 @@ _BLOCKS = {"action": "actions", "condition": "conditions", "trigger": "triggers"
 
 
 def node_at(root: Node, path: str) -> Node:
-    """The deepest one on the path. A trace has more levels than the configuration, as for each entity."""
+    """Return the deepest node on a trace's path. Traces have extra levels, such as one for each entity."""
     node = root
     for name, position in batched(_parts(path), 2, strict=True):
         nodes = node.block(_BLOCKS.get(name, name)).nodes
@@ -20,7 +20,7 @@ def node_at(root: Node, path: str) -> Node:
 
 
 def _parts(path: str) -> list[str]:
-    """Names and positions in turn."""
+    """Split a trace's path into alternating block names and positions."""
     parts: list[str] = []
     for part in path.replace("if/condition/", "if/").split("/"):
         if not part.isdecimal() and len(parts) % 2:

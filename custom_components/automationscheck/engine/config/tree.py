@@ -1,4 +1,4 @@
-"""Visits every node of an automation or script once. It takes any shape, also one that is not valid."""
+"""Parses an automation or script into a tree of nodes. It accepts any shape, even an invalid one."""
 
 from collections.abc import Mapping
 from typing import Any
@@ -17,7 +17,7 @@ _NO_BLOCKS: _Blocks = {}
 
 
 def parse(config: Config) -> Node:
-    """The tree of an automation or script, with any blueprint already filled in."""
+    """Return the tree of an automation or script, whose blueprint must already be filled in."""
     blocks = {}
     if (key := "triggers" if "triggers" in config else "trigger") in config:
         blocks["triggers"] = _triggers(config[key], "triggers", (key,))
@@ -37,7 +37,7 @@ def _items(value: Any, keys: Keys) -> list[tuple[Any, Keys]]:
 
 
 def _triggers(value: Any, path: str, keys: Keys) -> Block:
-    """Home Assistant opens `- triggers: [...]`, one level deep."""
+    """Parse a list of triggers, flattening `- triggers: [...]` one level deep as Home Assistant does."""
     items = []
     for item, at in _items(value, keys):
         if isinstance(item, dict) and len(item) == 1 and "triggers" in item:
@@ -61,9 +61,8 @@ def _blocks(config: Any, path: str, keys: Keys, parts: _Parts) -> _Blocks:
 def _trigger(config: Any, path: str, keys: Keys) -> Node:
     if not isinstance(config, dict):
         return Node("trigger", INVALID, path, keys, {}, _NO_BLOCKS)
-    return Node(
-        "trigger", str(config.get("trigger") or config.get("platform")), path, keys, config, _NO_BLOCKS
-    )
+    kind = str(config.get("trigger") or config.get("platform"))
+    return Node("trigger", kind, path, keys, config, _NO_BLOCKS)
 
 
 def _condition(config: Any, path: str, keys: Keys) -> Node:
@@ -91,7 +90,7 @@ def _option(config: Any, path: str, keys: Keys) -> Node:
 
 
 def _arm(config: Any, path: str, keys: Keys) -> Node:
-    """A branch of `parallel` can be a bare list of steps."""
+    """Parse a branch of `parallel`, which can be a bare list of steps."""
     if not isinstance(config, list):
         return _step(config, path, keys)
     steps = {"sequence": Block(path, keys, config, _step)}

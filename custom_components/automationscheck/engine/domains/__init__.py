@@ -1,1 +1,1 @@
-"""The states and actions of each domain, said once."""
+"""Describes the states and actions of each Home Assistant domain."""

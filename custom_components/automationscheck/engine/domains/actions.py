@@ -1,4 +1,4 @@
-"""What each action does to which property of its target."""
+"""Maps each action to the states and attributes that it sets on its target."""
 
 from collections.abc import Callable, Iterable, Iterator
 from typing import Any, NamedTuple
@@ -17,7 +17,7 @@ _COLORS = ("color_name", "rgb_color", "rgbw_color", "rgbww_color", "hs_color", "
 
 
 class PropertyWrite(NamedTuple):
-    """A property and its new value, which may be a symbol or the `Values` of which it is one."""
+    """A state or attribute and its new value, which may be a symbol or a `Values` set that contains it."""
 
     attribute: str
     value: Any
@@ -25,20 +25,20 @@ class PropertyWrite(NamedTuple):
 
 
 class EntityCall(NamedTuple):
-    """One action applied to one entity."""
+    """An action call as it applies to one entity."""
 
     world: HomeFunctions
     entity_id: str
     field: Callable[[str], Any]
-    """A value of the call's data, or UNDEFINED."""
+    """A function that returns a field of the call's data, or UNDEFINED if it is not given."""
     has_data: bool = True
 
     def current(self, attribute: str = STATE) -> Any:
-        """The value before the call."""
+        """Return the entity's state, or one of its attributes, before the call."""
         return self.world.read(self.entity_id, attribute)
 
     def is_now(self, *states: str) -> Formula:
-        """The state before the call is one of these."""
+        """Return a formula which says that the entity has one of these states before the call."""
         return among(self.current(), one_of(states), text("unread_state", entity=NamedTarget(self.entity_id)))
 
 
@@ -47,23 +47,21 @@ type SetterTable = dict[str, tuple[Setter, ...]]
 
 
 def to(value: Any, attribute: str = STATE) -> Setter:
-    """Always this value."""
+    """Return a setter that always writes this value."""
     writes = (PropertyWrite(attribute, value),)
     return lambda _: writes
 
 
 def fields(*names: str, **renamed: str) -> Setter:
-    """Fields of the call's data that become attributes, or the state."""
+    """Return a setter that copies fields of the call's data to attributes, or to the state."""
     table = {name: name for name in names} | renamed
-    return lambda call: (
-        [PropertyWrite(to, coerced(name, call.field(name))) for name, to in table.items()]
-        if call.has_data
-        else ()
-    )
+    return lambda call: [
+        PropertyWrite(to, coerced(name, call.field(name))) for name, to in table.items() if call.has_data
+    ]
 
 
-def flip(off: str, on: Any, attribute: str = STATE, levels: tuple[Any, Any] | None = None) -> Setter:
-    """From off to on, and from anything else to off."""
+def toggle(off: str, on: Any, attribute: str = STATE, levels: tuple[Any, Any] | None = None) -> Setter:
+    """Return a setter that toggles: from `off` to `on`, and from any other state to `off`."""
 
     def setter(call: EntityCall) -> Iterator[PropertyWrite]:
         was_off = call.is_now(off)
@@ -74,36 +72,31 @@ def flip(off: str, on: Any, attribute: str = STATE, levels: tuple[Any, Any] | No
     return setter
 
 
-def nudge(direction: int, attribute: str = STATE, field: str | None = None) -> Setter:
-    """A step up or down. Only its direction matters to the checks."""
+def step_by(direction: int, attribute: str = STATE, field: str | None = None) -> Setter:
+    """Return a setter that steps a number up or down. Only the direction matters to the checks."""
 
     def setter(call: EntityCall) -> Iterator[PropertyWrite]:
         amount = call.field(field) if field else 1
         if amount is not UNDEFINED and amount != 0:
-            amount = amount if is_number(amount) else 1
-            moved = lift(
-                ("nudge", direction * amount),
-                lambda old: _moved(old, direction * amount),
-                call.current(attribute),
-            )
+            change = direction * (amount if is_number(amount) else 1)
+            moved = lift(("nudge", change), lambda old: _moved(old, change), call.current(attribute))
             yield PropertyWrite(attribute, moved, relative=True)
 
     return setter
 
 
 def _moved(old: Any, amount: float) -> Any:
-    return arithmetic(
-        "+", as_number("float", old) or old if isinstance(old, Symbol) else canonical(old), amount
-    )
+    number = (as_number("float", old) or old) if isinstance(old, Symbol) else canonical(old)
+    return arithmetic("+", number, amount)
 
 
 def stamp(call: EntityCall) -> Iterator[PropertyWrite]:
-    """The state becomes the present time."""
+    """Set the state to the present time, as pressing a button does."""
     yield PropertyWrite(STATE, unknown("now", volatile=True), relative=True)
 
 
 def level(attribute: str, off: str, on: str, **factors: float) -> Setter:
-    """A brightness, speed or position, of which zero means off. Without one, it means on."""
+    """Return a setter for a brightness, speed or position. Zero means off; no level at all means on."""
 
     def setter(call: EntityCall) -> Iterator[PropertyWrite]:
         for name, factor in factors.items():
@@ -124,33 +117,28 @@ def _scaled(value: Any, factor: float) -> Any:
     return round(round(number * factor, 6)) if is_number(number) else unknown("level", value)
 
 
-def pick(position: int, *, relative: bool = False) -> Setter:
-    """The first or last option of a select, or the next or previous one."""
+def select_option(position: int, *, relative: bool = False) -> Setter:
+    """Return a setter that selects the option at a position, or moves by that many if `relative`."""
 
     def setter(call: EntityCall) -> Iterator[PropertyWrite]:
         states = call.world.catalog.states(call.entity_id)
         if not states:
-            yield PropertyWrite(
-                STATE, unknown(("option", position), call.current(), volatile=relative), relative
-            )
+            option = unknown(("option", position), call.current(), volatile=relative)
+            yield PropertyWrite(STATE, option, relative)
         elif not relative:
             yield PropertyWrite(STATE, states[position])
         else:
             count, wraps = len(states), call.field("cycle") is not False
-            places = [
-                (i + position) % count if wraps else min(max(i + position, 0), count - 1)
-                for i in range(count)
-            ]
-            following = choice(
-                (call.is_now(state), states[place]) for state, place in zip(states, places, strict=True)
-            )
+            moved = range(position, position + count)
+            targets = [states[place % count if wraps else min(max(place, 0), count - 1)] for place in moved]
+            following = choice(zip(map(call.is_now, states), targets, strict=True))
             yield PropertyWrite(STATE, following, relative=True)
 
     return setter
 
 
 def tint(color: str) -> PropertyWrite:
-    """Two ways to name a colour may agree, but a shade of white and a colour do not."""
+    """Return a write that classes a colour field as white or colour, since only those surely differ."""
     return PropertyWrite("tint", "white" if color in _WHITES else "color")
 
 
@@ -163,15 +151,15 @@ def _color_kind(call: EntityCall) -> Iterator[PropertyWrite]:
 
 _LIGHT_ON = (
     level("brightness", "off", "on", brightness=1, brightness_pct=255 / 100),
-    nudge(1, "brightness", "brightness_step"),
-    nudge(1, "brightness", "brightness_step_pct"),
+    step_by(1, "brightness", "brightness_step"),
+    step_by(1, "brightness", "brightness_step_pct"),
     fields(*_WHITES, *_COLORS, "effect"),
     _color_kind,
 )
 
 
 def _toggled_on(call: EntityCall) -> Iterator[PropertyWrite]:
-    """A toggle that turns a light on passes its data on."""
+    """Yield the attributes that `light.toggle` sets from its data when it turns the light on."""
     for setter in _LIGHT_ON if call.has_data else ():
         for write in setter(call):
             if write.attribute != STATE:
@@ -189,13 +177,12 @@ def _date_and_time(call: EntityCall) -> Iterator[PropertyWrite]:
         yield from (PropertyWrite(STATE, unknown(("datetime", *given), *given.values())), *parts)
     elif given:
         first, *rest = given.values()
-        yield PropertyWrite(
-            STATE, unknown("datetime", first, *rest) if rest or "timestamp" in given else first
-        )
+        state = unknown("datetime", first, *rest) if rest or "timestamp" in given else first
+        yield PropertyWrite(STATE, state)
 
 
 def _play_media(call: EntityCall) -> Iterator[PropertyWrite]:
-    """Adding to the queue starts nothing, and a player goes back to what it did after an announcement."""
+    """Set a player to playing, unless the call only queues the media or makes an announcement."""
     queued = among(call.field("enqueue"), one_of(("add", "next", True)), "enqueue")
     announced = among(call.field("announce"), one_of((True, "true")), "announce")
     yield PropertyWrite(STATE, either(queued | announced, UNDEFINED, "playing"))
@@ -210,7 +197,7 @@ def _initial(call: EntityCall) -> Iterator[PropertyWrite]:
 
 
 def _switchable(on: Any = "on") -> SetterTable:
-    return {"turn_on": (to(on),), "turn_off": (to("off"),), "toggle": (flip("off", on),)}
+    return {"turn_on": (to(on),), "turn_off": (to("off"),), "toggle": (toggle("off", on),)}
 
 
 def _movable(noun: str) -> SetterTable:
@@ -218,20 +205,20 @@ def _movable(noun: str) -> SetterTable:
         f"open_{noun}": (to("open"), to(100, "current_position")),
         f"close_{noun}": (to("closed"), to(0, "current_position")),
         f"set_{noun}_position": (level("current_position", "closed", "open", position=1),),
-        "toggle": (flip("closed", "open", "current_position", (0, 100)),),
+        "toggle": (toggle("closed", "open", "current_position", (0, 100)),),
     }
 
 
 _NOT_OFF = ~only("off")
 _SELECT: SetterTable = {
     "select_option": (fields(option=STATE),),
-    "select_first": (pick(0),),
-    "select_last": (pick(-1),),
-    "select_next": (pick(1, relative=True),),
-    "select_previous": (pick(-1, relative=True),),
+    "select_first": (select_option(0),),
+    "select_last": (select_option(-1),),
+    "select_next": (select_option(1, relative=True),),
+    "select_previous": (select_option(-1, relative=True),),
 }
 _SET_VALUE: SetterTable = {"set_value": (fields(value=STATE),)}
-_COUNTABLE: SetterTable = _SET_VALUE | {"increment": (nudge(1),), "decrement": (nudge(-1),)}
+_COUNTABLE: SetterTable = _SET_VALUE | {"increment": (step_by(1),), "decrement": (step_by(-1),)}
 _ARMED = [state for state in CLOSED_STATES["alarm_control_panel"] if state.startswith("armed_")]
 
 ACTIONS: dict[str, SetterTable] = {
@@ -261,8 +248,8 @@ ACTIONS: dict[str, SetterTable] = {
         "set_preset_mode": (fields("preset_mode"),),
         "set_direction": (fields("direction"),),
         "oscillate": (fields("oscillating"),),
-        "increase_speed": (nudge(1, "percentage"),),
-        "decrease_speed": (nudge(-1, "percentage"),),
+        "increase_speed": (step_by(1, "percentage"),),
+        "decrease_speed": (step_by(-1, "percentage"),),
     },
     "humidifier": _switchable() | {"set_humidity": (fields("humidity"),), "set_mode": (fields("mode"),)},
     "input_boolean": _switchable(),
@@ -272,7 +259,7 @@ ACTIONS: dict[str, SetterTable] = {
     "input_select": _SELECT,
     "input_text": _SET_VALUE,
     "lawn_mower": {"start_mowing": (to("mowing"),), "pause": (to("paused"),), "dock": (to("returning"),)},
-    "light": _switchable() | {"turn_on": _LIGHT_ON, "toggle": (flip("off", "on"), _toggled_on)},
+    "light": _switchable() | {"turn_on": _LIGHT_ON, "toggle": (toggle("off", "on"), _toggled_on)},
     "lock": {
         "lock": (to("locked"),),
         "unlock": (to("unlocked"),),
@@ -286,8 +273,8 @@ ACTIONS: dict[str, SetterTable] = {
         "media_stop": (to(one_of(("idle", "on", "off", "paused"))),),
         "media_play_pause": (_play_or_pause,),
         "volume_set": (fields("volume_level"),),
-        "volume_up": (nudge(1, "volume_level"),),
-        "volume_down": (nudge(-1, "volume_level"),),
+        "volume_up": (step_by(1, "volume_level"),),
+        "volume_down": (step_by(-1, "volume_level"),),
         "volume_mute": (fields("is_volume_muted"),),
         "select_source": (fields("source"),),
         "select_sound_mode": (fields("sound_mode"),),

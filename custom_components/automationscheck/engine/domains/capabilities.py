@@ -1,4 +1,4 @@
-"""What an entity says it can take, in the attributes that Home Assistant checks a call against."""
+"""Lists the entity attributes, such as `min` and `max`, against which Home Assistant checks a call."""
 
 from typing import NamedTuple
 
@@ -11,11 +11,11 @@ CAPABILITIES: dict[str, tuple[str, ...]] = {
     "number": ("min", "max"),
     "water_heater": ("operation_list",),
 }
-"""By domain, the attributes that `Entity.capabilities` keeps."""
+"""The attributes that `Entity.capabilities` keeps, by domain."""
 
 
 class FieldLimit(NamedTuple):
-    """The attributes that bound one field of a call: a list of values, or the least and the most."""
+    """A field of a call and the attributes that limit it: a list of values, or a minimum and maximum."""
 
     field: str
     attributes: tuple[str, ...]
@@ -41,4 +41,4 @@ LIMITS: dict[str, tuple[FieldLimit, ...]] = {
     "select.select_option": _OPTION,
     "water_heater.set_operation_mode": (FieldLimit("operation_mode", ("operation_list",)),),
 }
-"""What Home Assistant itself checks before the entity gets the call."""
+"""The field limits that Home Assistant checks for each action before the entity gets the call."""

@@ -1,4 +1,4 @@
-"""The one value that an action's schema makes of several spellings."""
+"""Normalises the values in an action's data as the action's schema would."""
 
 from collections.abc import Callable
 from typing import Any
@@ -27,7 +27,7 @@ _VALIDATORS: dict[str, Callable[[Any], Any]] = {
 
 
 def coerced(field: str, value: Any) -> Any:
-    """A field of a call's data as the entity gets it. Unknown if the schema would refuse it."""
+    """Return a field's value as the entity receives it, or an unknown value if the schema rejects it."""
     if field not in _VALIDATORS:
         return value
     if isinstance(value, Choice):

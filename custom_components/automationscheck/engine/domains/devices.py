@@ -1,4 +1,4 @@
-"""The editor's device triggers, conditions and actions, rewritten as the plain ones they stand for."""
+"""Rewrites device triggers, conditions and actions as the plain ones that they stand for."""
 
 from typing import Any
 
@@ -10,8 +10,8 @@ from ..model.catalog import Catalog
 from .states import domain_of
 
 NOT_IN_STATE = "not in state"
-"""The type of a state condition inside a `not`."""
-# Where a type is not simply the state's name.
+"""The condition type that stands for a state condition inside a `not`."""
+# The device trigger types that are not simply the name of their state.
 _STATES = {"turned_on": "on", "turned_off": "off", "opened": "open"}
 _ATTRIBUTES = {
     "current_humidity_changed": "current_humidity",
@@ -51,28 +51,28 @@ _DEVICE_PLATFORMS = frozenset(
 
 
 def platform(config: Config) -> str | None:
-    """The `trigger.platform` of an integration's own device trigger, if that is known."""
+    """Return the `trigger.platform` of an integration's own device trigger, or None if it is not known."""
     domain = config.get("domain")
     return "mqtt" if domain == "mqtt" else "device" if domain in _DEVICE_PLATFORMS else None
 
 
 def is_mqtt(kind: str, config: Config) -> bool:
-    """Whether it is an MQTT device trigger."""
+    """Whether a trigger is an MQTT device trigger."""
     return kind == "device" and config.get("domain") == "mqtt"
 
 
 def mqtt_identity(config: Config) -> Config:
-    """What tells MQTT device triggers apart. The `discovery_id` of older ones leads to the same trigger."""
+    """Return the settings that identify an MQTT device trigger. The old `discovery_id` is not one of them."""
     return {key: str(config.get(key)) for key in ("domain", "device_id", "type", "subtype")}
 
 
 def mqtt_payload(config: Config) -> str | None:
-    """Zigbee2MQTT announces each `action` with its subtype as the payload. Other senders choose their own."""
+    """Return the payload of a Zigbee2MQTT `action` trigger, which is its subtype, or None for others."""
     return str(config.get("subtype")) if config.get("type") == "action" else None
 
 
 def _entity(config: Config, catalog: Catalog) -> str | None:
-    """The entity, if the form belongs to its domain and not to an integration such as ZHA."""
+    """Return the entity id, if the configuration belongs to its domain and not to an integration (ZHA)."""
     found = catalog.entity_ids(config.get("entity_id"))
     return found[0] if found and domain_of(found[0]) == config.get("domain") else None
 
@@ -84,7 +84,7 @@ def _numeric(config: Config, kind: str) -> dict[str, Any] | None:
 
 
 def plain_trigger(config: Config, catalog: Catalog) -> tuple[str, Config] | None:
-    """The type and settings of the trigger that a device trigger attaches."""
+    """Return the type and settings of the plain trigger that a device trigger attaches, if known."""
     if (entity_id := _entity(config, catalog)) is None:
         return None
     kind, plain = str(config.get("type")), {**config, "entity_id": entity_id}
@@ -102,7 +102,7 @@ def plain_trigger(config: Config, catalog: Catalog) -> tuple[str, Config] | None
 
 
 def plain_condition(config: Config, catalog: Catalog) -> tuple[str, Config] | None:
-    """The type and settings of the condition that a device condition tests."""
+    """Return the type and settings of the plain condition that a device condition tests, if known."""
     if (entity_id := _entity(config, catalog)) is None:
         return None
     kind, plain = str(config.get("type")), {**config, "entity_id": entity_id}
@@ -120,11 +120,10 @@ def plain_condition(config: Config, catalog: Catalog) -> tuple[str, Config] | No
 
 
 def plain_action(config: Config) -> dict[str, Any]:
-    """The action call that a device action makes."""
+    """Return the action call that a device action makes."""
     domain, kind = str(config.get("domain")), str(config.get("type"))
-    name, data = _ACTIONS.get(
-        (domain, kind), (f"alarm_{kind}" if domain == "alarm_control_panel" else kind, {})
-    )
+    default = f"alarm_{kind}" if domain == "alarm_control_panel" else kind
+    name, data = _ACTIONS.get((domain, kind), (default, {}))
     fields = {key: value for key, value in config.items() if key != "device_id"}
     if kind == "set_tilt_position":
         fields["tilt_position"] = fields.get("position")

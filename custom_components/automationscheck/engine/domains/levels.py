@@ -1,4 +1,4 @@
-"""Levels such as a brightness or a position."""
+"""Compares levels such as a brightness or a position, allowing for rounding and small differences."""
 
 from ..logic.values import is_number
 
@@ -18,6 +18,6 @@ def is_on_the_way(attribute: str, old: object, new: object, asked: object) -> bo
 
 
 def too_close(attribute: str, first: object, second: object) -> bool:
-    """Whether nobody could tell two levels apart."""
+    """Whether two levels are so close that nobody could tell them apart."""
     full = _FULL_SCALE.get(attribute)
     return bool(full and is_number(first) and is_number(second) and abs(first - second) < _SLIGHT * full)

@@ -1,4 +1,4 @@
-"""What a scene does to each entity in it."""
+"""Works out which states and attributes a scene sets on each of its entities."""
 
 from typing import Any
 
@@ -33,7 +33,7 @@ _COLORS = {
 
 
 def scene_writes(domain: str, setting: Any) -> list[PropertyWrite]:
-    """What a scene's entry for one entity sets."""
+    """Return the state and attributes that a scene's entry for one entity sets."""
     values = setting if isinstance(setting, dict) else {"state": setting}
     state = values.get("state", UNDEFINED)
     if isinstance(state, bool):
@@ -43,25 +43,22 @@ def scene_writes(domain: str, setting: Any) -> list[PropertyWrite]:
     writes = [PropertyWrite(STATE, state)]
     if state == "off":
         return writes
-    writes += [
-        PropertyWrite(name, values[name])
-        for name in _ATTRIBUTES.get(domain, ())
-        if values.get(name) is not None
-    ]
+    names = _ATTRIBUTES.get(domain, ())
+    writes += [PropertyWrite(name, values[name]) for name in names if values.get(name) is not None]
     if domain == "light" and (color := _color(values)):
         writes += [PropertyWrite(color, coerced(color, values[color])), tint(color)]
     return writes
 
 
 def _color(values: dict[str, Any]) -> str | None:
-    """A saved scene holds its colour in every form, and sends one of them."""
+    """Return the colour attribute that a scene sends. A saved scene holds its colour in every form."""
     mode = values.get("color_mode")
     names = _COLORS.values() if mode in (None, "unknown") else [_COLORS.get(str(mode), "")]
     return next((name for name in names if values.get(name) is not None), None)
 
 
 def looked_at(domain: str, writes: list[PropertyWrite]) -> list[PropertyWrite] | None:
-    """The settings that a scene compares before it sends anything. None if it is never content."""
+    """Return the writes that a scene compares before it sends a command, or None if it always sends one."""
     names = {write.attribute for write in writes}
     if domain == "light" and writes and writes[0].value != "off" and "brightness" not in names:
         return None  # A lit lamp has a brightness, and so differs from the scene.

@@ -1,4 +1,4 @@
-"""The states that each domain's entities can have."""
+"""Lists the states that each domain's entities can have, and classifies states and entities."""
 
 from collections.abc import Iterable
 
@@ -39,7 +39,7 @@ CLOSED_STATES: dict[str, tuple[str, ...]] = dict.fromkeys(_SWITCHED, ON_OFF) | {
     "vacuum": _resting_first(VacuumActivity, VacuumActivity.DOCKED, VacuumActivity.CLEANING),
     "valve": _resting_first(ValveState, ValveState.CLOSED, ValveState.OPEN),
 }
-"""The first two are those that an entity rests in: its "off" and its "on"."""
+"""All states of each domain that has a fixed set. The first two are its resting "off" and "on"."""
 
 GROUP_STATES: dict[str, tuple[str, ...]] = {
     **{domain: CLOSED_STATES[domain][:2] for domain in (*_SWITCHED, "cover", "lock")},
@@ -52,13 +52,13 @@ GROUP_RANKS: dict[str, tuple[str, ...]] = {
     "cover": ("opening", "closing", "open", "closed"),
     "lock": ("jammed", "opening", "locking", "open", "unlocking", "unlocked", "locked"),
 }
-"""A group that is itself a cover or a lock has the first of these states that any member has."""
+"""The states of cover and lock groups by priority: a group has the first that any member has."""
 
 GROUP_ACTIVE: dict[str, tuple[str, ...]] = {
     "open": ("open",),
     "unlocked": ("locking", "open", "opening", "unlocked", "unlocking"),
 }
-"""By the "on" state of a `group.*` group, the states of a member that count for it."""
+"""The member states that give a `group.*` group its "on" state, keyed by that state."""
 
 # Home Assistant itself holds these, so they change before the action returns.
 _HELPERS = frozenset(
@@ -71,12 +71,12 @@ _NUMBER_TYPES: dict[str, type[int | float]] = {"counter": int, "input_number": f
 
 
 def domain_of(entity_id: str) -> str:
-    """The part before the dot."""
+    """Return the domain of an entity id: the part before the dot."""
     return entity_id.partition(".")[0]
 
 
 def is_misspelt_number(entity_id: str, state: object) -> bool:
-    """States are compared as text, and a number helper writes 20 as "20.0", a counter as "20"."""
+    """Whether a number is spelt as this helper never does: `input_number` has "20.0", a counter "20"."""
     spell = _NUMBER_TYPES.get(domain_of(entity_id))
     if spell is None or not isinstance(state, str) or not is_number(number := canonical(state)):
         return False
@@ -84,7 +84,7 @@ def is_misspelt_number(entity_id: str, state: object) -> bool:
 
 
 def is_helper(entity_id: str) -> bool:
-    """A helper changes at once; a device reports a moment after the run."""
+    """Whether an entity is a helper, which changes at once, unlike a device that reports back later."""
     return domain_of(entity_id) in _HELPERS
 
 
