@@ -1,18 +1,18 @@
-"""The work that one check may do, and the way to stop it."""
+"""Counts the work that a check does, and lets another thread stop it."""
 
 from math import inf
 
 
 class StoppedError(Exception):
-    """Nobody waits for the result any more."""
+    """Raised when a check is cancelled because nobody waits for its result any more."""
 
 
 class OverBudgetError(Exception):
-    """A search has used up its share."""
+    """Raised when a search has done more work than it is allowed."""
 
 
 class Budget:
-    """Counts operations, not time, so that a home gives the same result on any machine."""
+    """Limits a check's work. It counts operations, not time, so results are the same on any machine."""
 
     def __init__(self) -> None:
         self.spent = 0
@@ -20,11 +20,11 @@ class Budget:
         self._stopped = False
 
     def stop(self) -> None:
-        """From any thread."""
+        """Make the next call of `spend` raise `StoppedError`. Any thread may call this."""
         self._stopped = True
 
     def spend(self, work: int = 1) -> None:
-        """Every loop whose length depends on the home calls this."""
+        """Count work, and raise if stopped or over the limit. Call it in every loop over the home."""
         self.spent += work
         if self._stopped:
             raise StoppedError

@@ -1,4 +1,4 @@
-"""Runs the checks on a home, and sees to it that one cause gives one finding."""
+"""Runs all checks on a home, and drops findings that another finding already explains."""
 
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
@@ -20,7 +20,7 @@ _ORDER = {name: position for position, name in enumerate(TYPES)}
 
 
 class Checker:
-    """Checks one home again and again, and redoes only what a change touches. One use at a time.
+    """Checks one home repeatedly, and redoes only what a change affects. It is not thread-safe.
 
     A result depends neither on what was checked before, nor on the order of automations.
     """
@@ -29,18 +29,15 @@ class Checker:
         self._cache, self._results = BehaviourCache(), SearchCache()
 
     def check(self, home: Home, budget: Budget | None = None, *, include_disabled: bool = False) -> Report:
-        """Raises `StoppedError` once the budget is stopped."""
+        """Run all checks and return the report. Raises `StoppedError` if the budget is stopped."""
         with self._graph(home, budget, include_disabled, self._results) as (graph, read):
+            findings = _findings(graph)
+            unfinished = sorted(graph.searches.unfinished.items(), key=lambda each: each[0].key)
             return Report(
-                findings=_findings(graph),
+                findings=findings,
                 checked=len(graph.behaviours),
                 skipped=(*home.skipped, *read.skipped),
-                partly_checked=tuple(
-                    Skipped(routine.name, reason, routine.entity_id)
-                    for routine, reason in sorted(
-                        graph.searches.unfinished.items(), key=lambda each: each[0].key
-                    )
-                ),
+                partly_checked=tuple(Skipped(each.name, why, each.entity_id) for each, why in unfinished),
                 changing_steps=sum(each.changing_steps for each in graph.automations),
                 unresolved={each.routine: each.unresolved for each in graph.automations if each.unresolved},
                 called=graph.called,
@@ -51,7 +48,7 @@ class Checker:
             )
 
     def explain(self, home: Home, entity_id: str, budget: Budget | None = None) -> Explanation:
-        """Whatever uses an entity, also automations that are switched off."""
+        """Return everything that uses an entity, including automations that are switched off."""
         home = self.intern(home)
         with self._graph(home, budget, True, SearchCache()) as (graph, read):
             return explain(graph, home, entity_id, len(read.skipped))
@@ -59,12 +56,12 @@ class Checker:
     def study[T](
         self, home: Home, work: Callable[[Graph], T], budget: Budget, *, include_disabled: bool = False
     ) -> T:
-        """Any other question about the graph."""
+        """Build the home's graph, call `work` with it, and return the result."""
         with self._graph(home, budget, include_disabled, SearchCache()) as (graph, _):
             return work(graph)
 
     def intern(self, home: Home) -> Home:
-        """The home with the very routines that its findings name."""
+        """Return the home with unchanged routines replaced by the cached objects that findings name."""
         return self._cache.intern(home)
 
     @contextmanager

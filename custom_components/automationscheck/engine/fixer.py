@@ -1,4 +1,4 @@
-"""Asks a finding's proposers, and keeps what a second check and the verification bear out."""
+"""Collects the proposed fixes for a finding, and keeps those that pass a second check and verification."""
 
 from collections.abc import Callable, Hashable
 from dataclasses import replace
@@ -25,7 +25,7 @@ _TRIED = 30
 
 
 class Fixer:
-    """For one home. It blocks."""
+    """Finds verified fixes for the findings of one home. Its methods block."""
 
     def __init__(self, checker: Checker, home: Home, budget: Budget, *, include_disabled: bool) -> None:
         self._checker, self._budget, self._include_disabled = checker, budget, include_disabled
@@ -36,10 +36,11 @@ class Fixer:
         return self._checker.check(home, self._budget, include_disabled=self._include_disabled)
 
     def fixes(
-        self, finding: Finding, say: Callable[[Text], str], *, only_certain: bool = False
+        self, finding: Finding, render: Callable[[Text], str], *, only_certain: bool = False
     ) -> list[Proposal]:
-        """Best first. One that leaves a note or uncovers a fault comes last, or yields to its namesake."""
-        proposals = self._proposals(finding, say)
+        """Return the verified fixes for a finding, best first."""
+        # A fix that leaves a note or uncovers a fault comes last, and loses to a clean one with its title.
+        proposals = self._proposals(finding, render)
         if only_certain and not any(each.certain for each in proposals):
             return []
         found: dict[Text, Proposal] = {}
@@ -49,14 +50,13 @@ class Fixer:
             if wanted and proposal.edits:
                 home = with_edits(self.home, proposal.edits)
                 after = self._check(home)
-                noted = any(each.id == finding.id for each in after.findings) or any(
-                    _was_hidden_by(finding, each) for each in added(self.report, after)
-                )
-                if not _mends(finding, self.report, after) or (earlier and noted):
+                remains = any(each.id == finding.id for each in after.findings)
+                noted = remains or any(_was_hidden_by(finding, each) for each in added(self.report, after))
+                if not _resolves(finding, self.report, after) or (earlier and noted):
                     continue
                 if (safety := self._safety(proposal, home)) is not Safety.HARMFUL:
                     certain = proposal.certain and not noted and safety is Safety.SAFE
-                    found[proposal.title] = replace(_told_of_copies(proposal), cost=noted, certain=certain)
+                    found[proposal.title] = replace(_with_copy_notice(proposal), cost=noted, certain=certain)
         fixes = sorted(found.values(), key=lambda each: each.cost)
         return [replace(each, certain=False) for each in fixes] if fixes[1:] else fixes
 
@@ -70,14 +70,11 @@ class Fixer:
     def _study[T](self, home: Home, work: Callable[[Graph], T]) -> T:
         return self._checker.study(home, work, self._budget, include_disabled=self._include_disabled)
 
-    def _proposals(self, finding: Finding, say: Callable[[Text], str]) -> list[Proposal]:
+    def _proposals(self, finding: Finding, render: Callable[[Text], str]) -> list[Proposal]:
         def propose(graph: Graph) -> list[Proposal]:
-            case = FixContext(self.home, graph, finding, say)
-            return [
-                _naming_triggers(case, each)
-                for one in TYPES[finding.type].fixes
-                for each in islice(one(case), _TRIED)
-            ]
+            context = FixContext(self.home, graph, finding, render)
+            proposals = (each for fix in TYPES[finding.type].fixes for each in islice(fix(context), _TRIED))
+            return [_with_trigger_ids(context, each) for each in proposals]
 
         if finding.type not in FIXABLE:
             return []
@@ -90,22 +87,18 @@ class Fixer:
             return []
 
 
-def _naming_triggers(case: FixContext, proposal: Proposal) -> Proposal:
-    """Add the edits that give the triggers at which a guard is aimed their ids."""
+def _with_trigger_ids(context: FixContext, proposal: Proposal) -> Proposal:
+    """Add edits that give ids to the triggers which the proposal's guard tests for."""
     if (guard := proposal.guard) is None:
         return proposal
-    edited_ones = (each for each in case.graph.automations if each.routine in proposal.edits)
-    edits = {
-        each.routine: [
-            *proposal.edits[each.routine],
-            *naming_triggers(each, guard.firings.get(each.routine, 0)),
-        ]
-        for each in edited_ones
-    }
-    return replace(proposal, edits=proposal.edits | edits)
+    edits = dict(proposal.edits)
+    for each in context.graph.automations:
+        if (routine := each.routine) in edits:
+            edits[routine] = [*edits[routine], *naming_triggers(each, guard.firings.get(routine, 0))]
+    return replace(proposal, edits=edits)
 
 
-def _told_of_copies(proposal: Proposal) -> Proposal:
+def _with_copy_notice(proposal: Proposal) -> Proposal:
     edits = (edit for own in proposal.edits.values() for edit in own)
     if any(isinstance(edit, Wrap) and edit.value["then"] for edit in edits):
         return replace(proposal, details=(*proposal.details, text("fix_rest_is_copied")))
@@ -113,37 +106,26 @@ def _told_of_copies(proposal: Proposal) -> Proposal:
 
 
 def with_edits(home: Home, edits: dict[Routine, list[Edit]]) -> Home:
-    """An automation that was dropped for its id is loaded once it has another."""
+    """Return the home with the edits applied. An automation dropped for its id is loaded once edited."""
 
     def changed(routine: Routine) -> Routine:
-        return (
-            replace(routine, config=edited(routine.config, edits[routine])) if routine in edits else routine
-        )
+        if routine not in edits:
+            return routine
+        return replace(routine, config=edited(routine.config, edits[routine]))
 
     dropped = home.inventory.dropped
     revived = [changed(skip.dropped) for skip in dropped if skip.dropped in edits]
-    return replace(
-        home,
-        automations=(
-            *map(changed, home.automations),
-            *(replace(each, config_id=each.config["id"]) for each in revived),
-        ),
-        scripts=tuple(map(changed, home.scripts)),
-        inventory=replace(
-            home.inventory, dropped=tuple(skip for skip in dropped if skip.dropped not in edits)
-        ),
-    )
+    loaded = [replace(each, config_id=each.config["id"]) for each in revived]
+    automations, scripts = (*map(changed, home.automations), *loaded), tuple(map(changed, home.scripts))
+    inventory = replace(home.inventory, dropped=tuple(skip for skip in dropped if skip.dropped not in edits))
+    return replace(home, automations=automations, scripts=scripts, inventory=inventory)
 
 
-def _mends(finding: Finding, before: Report, after: Report) -> bool:
-    """Nothing is left of it that needs attention, nothing is new, and no less was checked."""
-    told = set(map(_in_a_script, before.findings)) - {None}
-    if any(
-        each.severity is not Severity.NOTE
-        and _in_a_script(each) not in told
-        and not _was_hidden_by(finding, each)
-        for each in added(before, after)
-    ):
+def _resolves(finding: Finding, before: Report, after: Report) -> bool:
+    """Whether the finding is gone or now a note, no new fault appeared, and no less was checked."""
+    in_scripts = set(map(_script_key, before.findings)) - {None}
+    serious = (each for each in added(before, after) if each.severity is not Severity.NOTE)
+    if any(_script_key(each) not in in_scripts and not _was_hidden_by(finding, each) for each in serious):
         return False
     if len(after.skipped) > len(before.skipped) or len(after.partly_checked) > len(before.partly_checked):
         return False
@@ -158,16 +140,14 @@ def _mends(finding: Finding, before: Report, after: Report) -> bool:
 
 
 def _was_hidden_by(finding: Finding, other: Finding) -> bool:
-    """A fault that was there before, but went unreported while this finding explained it."""
+    """Whether `other` is a fault that went unreported while `finding` explained it."""
     within = {each.key for each in other.routines} <= {each.key for each in finding.routines}
     return within and other.severity is not Severity.NOTE and finding.type in TYPES[other.type].superseded_by
 
 
-def _in_a_script(finding: Finding) -> Hashable:
-    """A script's fault is nothing new when a mended automation gets as far as calling it."""
+def _script_key(finding: Finding) -> Hashable:
+    """Return a key for a finding located in a script, or None for any other finding."""
+    # A script's fault is not new just because a fixed automation now gets as far as calling the script.
     place = next(iter(finding.locations), None)
-    return (
-        (finding.type, finding.subject, finding.severity, place)
-        if place and place.routine.is_script
-        else None
-    )
+    in_script = place and place.routine.is_script
+    return (finding.type, finding.subject, finding.severity, place) if in_script else None

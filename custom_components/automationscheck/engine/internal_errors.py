@@ -1,4 +1,4 @@
-"""One odd value must cost one thing its check, and no more."""
+"""Logs unexpected exceptions, so that one odd value fails only the check of the item that holds it."""
 
 import logging
 from traceback import format_tb
@@ -10,7 +10,7 @@ _FRAMES = 5
 
 
 def failed(subject: str, error: Exception) -> Text:
-    """Log an error that nothing expected, and return the reason to give the user."""
+    """Log an unexpected exception, and return the reason to show the user."""
     if isinstance(error, RecursionError):
         return text("limit_depth")
     # Only the type and the place: the message might quote a secret.

@@ -1,45 +1,45 @@
-"""The bounds on the engine's work. `docs/performance.md` says what happens past each."""
+"""The limits on the engine's work. `docs/performance.md` says what happens when each is exceeded."""
 
 STEPS = 50_000
-"""Steps read for one automation, with its scripts and unrolled loops."""
+"""The most steps that are read for one automation, including its scripts and unrolled loops."""
 REPEATED_STEPS = 5_000
-"""Steps read in scripts called by scripts, after which a repeated call is no longer followed."""
+"""The number of steps read in nested scripts after which a repeated call is no longer followed."""
 NESTING = 100
-"""Blocks and script calls inside each other."""
+"""The deepest nesting of blocks and script calls that is read."""
 TEMPLATE_LENGTH = 100_000
 TEMPLATE_WORK = 20_000
-"""Operations spent on one template."""
+"""The most operations spent on evaluating one template."""
 TEMPLATES_WORK = 2_000_000
-"""Operations spent on all the templates of one automation."""
+"""The most operations spent on evaluating all the templates of one automation."""
 INSPECTED_LENGTH = 1_000
-"""A longer template in a script is followed for a caller only if its value is needed."""
+"""The length above which a script's template is evaluated for a caller only if its value is needed."""
 INSPECTED_WORK = 500
-"""Operations on the templates of somebody else's blueprint, after which only those needed are followed."""
+"""The operations spent on an imported blueprint's templates before only the needed ones are evaluated."""
 VALUE_SIZE = 20_000
-"""Characters or items of a value that a template builds."""
+"""The most characters or items in a value that a template builds."""
 ALTERNATIVES = 1_024
-"""Values that one expression is followed through."""
+"""The most alternative values that are tracked for one expression."""
 UNROLLED = 100
-"""Items of a `for_each` that are read one by one."""
+"""The most items of a `for_each` that are read one by one."""
 SOLVER_WORK = 200_000
-"""Formulas looked at for one question."""
+"""The most formulas that the solver visits for one query."""
 PAIRS = 2_000
-"""Pairs of steps compared for two automations and one entity."""
+"""The most pairs of steps that are compared for two automations and one entity."""
 LOOP_WORK = 50_000
-"""Operations spent on playing through one knot of automations, plus the next for each member."""
+"""The most operations spent on simulating one loop candidate, plus `LOOP_WORK_PER_MEMBER` per member."""
 LOOP_WORK_PER_MEMBER = 60
 EFFECTS = 100_000
-"""Values that one automation sets, each entity of an area counted."""
+"""The most effects that one automation can have. Each entity of an area counts."""
 READING_WORK = 30_000_000
-"""Operations spent on reading a whole home."""
+"""The most operations spent on reading a whole home."""
 STEP_WORK = 60
-"""What a step or an effect counts for. Each is kept, so this also bounds the memory."""
+"""The operations charged for each step or effect. Each is kept, so this also limits memory."""
 SEARCH_WORK = 3_000_000
-"""Operations spent on one entity, automation or knot."""
+"""The most operations that one search spends on an entity, automation or loop candidate."""
 CHECK_WORK = 5_000_000
-"""Operations that each check may spend on a whole home, plus the next for each automation and script."""
+"""The most operations that each check spends on a home, plus `CHECK_WORK_PER_ROUTINE` per routine."""
 CHECK_WORK_PER_ROUTINE = 1_000
 
 
 class TooLargeError(Exception):
-    """An automation is past a limit. The argument is the `Text` that tells the user which."""
+    """Raised when an automation exceeds a limit. The argument is the `Text` that names the limit."""

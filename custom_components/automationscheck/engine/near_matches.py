@@ -1,19 +1,20 @@
-"""What was most likely meant."""
+"""Finds the known names that are closest to a misspelt one, for "did you mean" suggestions."""
 
 from collections.abc import Iterable
 from difflib import get_close_matches
+from itertools import product
 import re
 
 LOOSE = 0.6
-"""A cutoff for short lists, where a wrong guess is unlikely."""
+"""The similarity cutoff for short lists of candidates, where a wrong guess is unlikely."""
 FAIR = 0.75
-"""A cutoff for short names, such as variables and fields, where one letter weighs much."""
+"""The similarity cutoff for short names, such as variables and fields, where one letter weighs much."""
 CLOSE = 0.8
-"""The usual cutoff."""
+"""The default similarity cutoff."""
 # Comparing takes time in proportion to the product of two lengths.
-_COMPARED = 100
-# One letter makes another word of a shorter one.
-_WORD = 4
+_MAX_COMPARED = 100
+# In a word shorter than this, one changed letter makes a different word and not a typo.
+_MIN_LENGTH = 4
 _NEGATIONS = frozenset({"no", "not"})
 _NEGATING = ("de", "dis", "im", "in", "non", "un")
 _OPPOSITES = frozenset(
@@ -28,37 +29,31 @@ _OPPOSITES = frozenset(
 
 
 def nearest(word: str, candidates: Iterable[str], cutoff: float = CLOSE) -> str | None:
-    """The closest candidate, if any is close."""
+    """Return the candidate that is most similar to the word, or None if none is close enough."""
     return next(iter(near_matches(word, candidates, 1, cutoff)), None)
 
 
 def near_matches(word: str, candidates: Iterable[str], count: int, cutoff: float = CLOSE) -> list[str]:
-    """Up to `count` close candidates, the closest first. One that means the opposite is never among them."""
+    """Return up to `count` similar candidates, the closest first, leaving out opposites of the word."""
     folded = {candidate.casefold(): candidate for candidate in candidates}
-    matches = get_close_matches(word.casefold()[:_COMPARED], folded, len(folded) or 1, cutoff)
+    matches = get_close_matches(word.casefold()[:_MAX_COMPARED], folded, len(folded) or 1, cutoff)
     return [folded[each] for each in matches if not is_opposite(word, each)][:count]
 
 
 def is_opposite(written: str, other: str) -> bool:
-    """Whether two names differ in a word that turns the meaning round, as "armed" and "disarmed" do."""
+    """Whether two names differ in a word that reverses the meaning, as "armed" and "disarmed" do."""
     old, new = set(words_of(written)), set(words_of(other))
     old, new = old - new, new - old
     if (old | new) & _NEGATIONS and not (old and new):
         return True
-    return any(
-        any(
-            pair in _OPPOSITES or pair[1] in (prefix + pair[0] for prefix in _NEGATING)
-            for pair in ((a, b), (b, a))
-        )
-        for a in old
-        for b in new
-    )
+    pairs = (*product(old, new), *product(new, old))
+    return any((a, b) in _OPPOSITES or b in (prefix + a for prefix in _NEGATING) for a, b in pairs)
 
 
 def is_slip(written: str, meant: str) -> bool:
-    """Whether they differ only in case and separators, or by one keystroke inside a word.
+    """Whether two names differ only by a typo: in case and separators, or by one keystroke in a word.
 
-    "Unarmed" and "Armed", "on" and "off", or `lock_1` and `lock_2` are as near, and are other things.
+    "Unarmed" and "Armed", "on" and "off", or `lock_1` and `lock_2` are as similar, but mean other things.
     """
     old, new = words_of(written), words_of(meant)
     if "".join(old) == "".join(new):
@@ -67,7 +62,7 @@ def is_slip(written: str, meant: str) -> bool:
     if len(old) != len(new) or len(differing) != 1:
         return False
     one, other = sorted(differing[0], key=len)
-    if len(other) < _WORD or one[0] != other[0] or re.findall(r"\d", one) != re.findall(r"\d", other):
+    if len(other) < _MIN_LENGTH or one[0] != other[0] or re.findall(r"\d", one) != re.findall(r"\d", other):
         return False
     at = next((index for index, letter in enumerate(one) if letter != other[index]), len(one))
     swapped = other[:at] + other[at + 1 : at + 2] + other[at] + other[at + 2 :]
@@ -75,5 +70,5 @@ def is_slip(written: str, meant: str) -> bool:
 
 
 def words_of(name: str) -> list[str]:
-    """The words of a name in lower case, without its separators."""
+    """Split a name into its lower-case words, without the separators."""
     return re.findall(r"[^\W_]+", name.casefold())

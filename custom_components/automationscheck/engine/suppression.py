@@ -1,4 +1,4 @@
-"""What one Ignore covers: a finding as it stood, whatever its automations and entities are called later."""
+"""Records a finding that the user ignored, and recognises it later, even after things are renamed."""
 
 from collections import defaultdict
 from collections.abc import Callable, Iterable
@@ -14,7 +14,7 @@ if TYPE_CHECKING:
     from .model.home import Routine
 
 type Lookup = Callable[[str], str | None]
-"""Between entity ids and the ids of the entity registry, which stay through a rename."""
+"""Maps an entity id to its registry id, or the reverse. Registry ids survive a rename."""
 
 _PAIRS = [probatio.ExactSequence([str, str])]
 SCHEMA = probatio.Schema(
@@ -31,22 +31,22 @@ SCHEMA = probatio.Schema(
 
 
 class Suppression(NamedTuple):
-    """With only an id, it covers that finding as it is next seen."""
+    """The record of an ignored finding. With only an id, it covers that finding as it is next seen."""
 
     id: str
     type: str = ""
     rank: int = 0
     subject: str = ""
-    """A hash, unless it is an entity."""
+    """A hash of the finding's subject. It is empty if the subject is an entity."""
     routines: tuple[tuple[str, str], ...] = ()
-    """Each one's key and entity id."""
+    """The key and the entity id of each automation or script in the finding."""
     entities: tuple[tuple[str, str | None], ...] = ()
-    """Each one's entity id and registry id."""
+    """The entity id and the registry id of each entity in the finding."""
     branches: tuple[tuple[str, str], ...] = ()
 
     @classmethod
     def of(cls, finding: Finding, registry_id: Lookup = lambda _: None) -> Suppression:
-        """Just what the finding is now."""
+        """Return a suppression that covers exactly what the finding includes now."""
         return cls(
             finding.id,
             finding.type,
@@ -59,7 +59,7 @@ class Suppression(NamedTuple):
 
     @classmethod
     def from_stored(cls, stored: dict[str, Any]) -> Suppression:
-        """JSON has lists for tuples."""
+        """Validate stored JSON data and build a suppression from it."""
         fields: dict[str, Any] = {
             key: tuple(map(tuple, value)) if isinstance(value, list) else value
             for key, value in SCHEMA(stored).items()
@@ -67,7 +67,7 @@ class Suppression(NamedTuple):
         return cls(**fields)
 
     def as_stored(self) -> dict[str, Any]:
-        """The reverse."""
+        """Return the suppression as JSON data for storage."""
         return {
             key: list(map(list, value)) if isinstance(value, tuple) else value
             for key, value in self._asdict().items()
@@ -75,42 +75,41 @@ class Suppression(NamedTuple):
 
     @property
     def names(self) -> list[str]:
-        """Its automations' keys and entity ids, or else its own id."""
+        """The keys and entity ids of the suppression's routines, or its id if it has no routines."""
         return [name for routine in self.routines for name in routine] or [self.id]
 
     def entity_ids(self, renamed: Lookup) -> set[str]:
-        """As they were, and as they are now."""
+        """Return the ids of the suppression's entities, both as stored and after any rename."""
         now = (renamed(registry_id) for _, registry_id in self.entities if registry_id)
         return {entity_id for entity_id, _ in self.entities}.union(filter(None, now))
 
     def has(self, routine: Routine) -> bool:
-        """One without an id is known by its entity id, also after a save has given it one."""
+        """Whether the suppression includes a routine. One stored without an id is matched by entity id."""
         return any(key in (routine.key, routine.stored_key, routine.entity_id) for key, _ in self.routines)
 
     def _is_about(self, finding: Finding) -> bool:
-        """Whether it has this subject. Older entries hold the hash of a template as it was spaced."""
+        """Whether the finding has the same type and subject. Older entries hash a template as spaced."""
         if finding.type != self.type:
             return False
-        return self.subject == _subject(finding) or self.subject in map(
-            _hash, (finding.subject, *spacings(finding.subject))
-        )
+        spellings = (finding.subject, *spacings(finding.subject))
+        return self.subject == _subject(finding) or self.subject in map(_hash, spellings)
 
     def fits(self, finding: Finding) -> bool:
-        """Whether the finding has gained nothing, entities aside."""
+        """Whether the finding matches and is no more severe or wider than when ignored, entities aside."""
         if not self.type:
             return self.id in finding.ids
-        marks = {mark for branch in self.branches for mark in branch}
+        known = {part for branch in self.branches for part in branch}
         branches = finding.extent.branches
         return (
             self._is_about(finding)
             and finding.severity.rank >= self.rank
             and all(map(self.has, finding.routines))
             and len(branches) <= len(self.branches)
-            and not any(marks.isdisjoint(branch) for branch in branches)
+            and not any(known.isdisjoint(branch) for branch in branches)
         )
 
     def is_part_of(self, finding: Finding, renamed: Lookup) -> bool:
-        """Whether what was ignored is still there, inside a finding that may have grown."""
+        """Whether the ignored fault is still part of this finding, which may have grown since."""
         return (
             self._is_about(finding)
             and sum(map(self.has, finding.routines)) >= min(len(self.routines), 2)
@@ -121,32 +120,31 @@ class Suppression(NamedTuple):
 def covering(
     entries: Iterable[Suppression], finding: Finding, renamed: Lookup = lambda _: None
 ) -> list[Suppression]:
-    """Those that together cover a finding, if any do: two findings become one when an automation leaves."""
+    """Return the suppressions that together cover a finding, or an empty list if they do not."""
+    # It can take several, because two findings become one when an automation leaves them.
     wanted = set(finding.extent.entities)
-    shares = {
+    covered = {
         entry: wanted & entry.entity_ids(renamed) if entry.type else wanted
         for entry in entries
         if entry.fits(finding)
     }
-    return (
-        [entry for entry, share in shares.items() if share or not wanted]
-        if wanted == set().union(*shares.values())
-        else []
-    )
+    if wanted != set().union(*covered.values()):
+        return []
+    return [entry for entry, entities in covered.items() if entities or not wanted]
 
 
 def added(before: Report, after: Report) -> tuple[Finding, ...]:
-    """What remains of a finding when an automation leaves it has a new id, but is nothing new."""
+    """Return the findings that are new in `after`. What remains of an earlier finding is not new."""
     earlier = defaultdict(list)
     for finding in before.findings:
-        coverage = Suppression.of(finding)
+        suppression = Suppression.of(finding)
         for routine in finding.routines:
-            earlier[routine.key].append(coverage)
+            earlier[routine.key].append(suppression)
     return tuple(each for each in after.findings if not covering(earlier[each.routines[0].key], each))
 
 
 def _subject(finding: Finding) -> str:
-    """A trigger id can be a secret, and the store is no place for one."""
+    """Return the subject to store. It is hashed, because a trigger id can be a secret."""
     named = finding.subject and finding.subject not in finding.extent.entities
     return _hash(spacings(finding.subject)[0]) if named else ""
 
