@@ -1,4 +1,4 @@
-"""The checks. Their order is that of findings of equal severity."""
+"""Registers all checks. Findings of equal severity are listed in the order of `CHECKS`."""
 
 from typing import Any
 

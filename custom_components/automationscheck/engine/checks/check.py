@@ -1,4 +1,4 @@
-"""What a check says about itself."""
+"""Defines `Check`, with which each check declares its finding types, its search and its fixes."""
 
 from collections.abc import Callable, Collection, Iterable
 from dataclasses import dataclass
@@ -17,26 +17,26 @@ class Fault(Protocol):
 
     @property
     def routines(self) -> Collection[Routine]:
-        """Those at fault."""
+        """The automations and scripts that are at fault."""
 
     @property
     def topics(self) -> Collection[str]:
-        """What it may come from: see `Finding.topics`."""
+        """The entities or other subjects that the fault may stem from; see `Finding.topics`."""
 
 
 @dataclass(frozen=True, eq=False)
 class Check[F: Fault]:
-    """A type's title is in the catalogue, under `issues`."""
+    """Declares one check: its finding types, search and fixes. Titles are in the translations' `issues`."""
 
     types: tuple[str, ...]
     find: Callable[[Graph], Iterable[F]]
     join: Callable[[Graph, list[Any]], Iterable[Finding]] = lambda _, findings: findings
-    """Makes findings of the faults that are not superseded, unless they are findings already."""
+    """Turns the faults that are not superseded into findings. By default they are findings already."""
     claims_never: bool = False
-    """Whether it says that something never happens, which any value that is not known could disprove."""
+    """Whether the check claims that something never happens, which any unknown value could disprove."""
     superseded_by: tuple[str, ...] = ()
-    """An error or warning of these types explains a fault of the same routines and topic."""
+    """The finding types whose errors and warnings hide this check's faults of the same routines and topic."""
     fixes: tuple[Callable[[FixContext], Iterable[Proposal]], ...] = ()
-    """Each proposes edits for a finding. They may be generous, since every proposal is verified."""
+    """The functions that propose edits for a finding. They may over-propose, as each proposal is verified."""
     confirmed_by: Confirmation | None = None
-    """How real runs show one of its findings, if they can."""
+    """How observations of real runs confirm this check's findings, or None if they cannot."""

@@ -1,4 +1,4 @@
-"""Formulas as conditions that the editor can show."""
+"""Converts formulas into Home Assistant conditions that the UI editor can show."""
 
 from math import isfinite
 from typing import Any
@@ -29,22 +29,22 @@ from ..model.behaviour import Firing, WrittenConditions
 from ..templates.evaluate import signatures
 from .context import Conditions, every, none, some, template
 
-_ATOMS = 60
+_MAX_ATOMS = 60
 _SIGNS = {"above": ">", "below": "<"}
 
 
 class InexpressibleError(Exception):
-    """No condition asks for this."""
+    """Raised when a test cannot be written as a Home Assistant condition."""
 
 
-def holds_somewhere(graph: Graph, *formulas: Formula) -> bool:
-    """While every entity is available."""
+def is_satisfiable(graph: Graph, *formulas: Formula) -> bool:
+    """Whether the formulas may hold together while every entity is available."""
     return graph.solver.available(*formulas) is not NoWitness.IMPOSSIBLE
 
 
 def simplified(graph: Graph, formula: Formula, known: Formula) -> Formula:
     """Simplify a formula by dropping the parts that `known` implies, also for unavailable entities."""
-    if len(formula.atoms) > _ATOMS:
+    if len(formula.atoms) > _MAX_ATOMS:
         raise InexpressibleError
     if graph.solver.conceivable(~AFTER_TEMPLATE_ERROR, known, formula) is NoWitness.IMPOSSIBLE:
         return FALSE
@@ -62,7 +62,7 @@ def simplified(graph: Graph, formula: Formula, known: Formula) -> Formula:
 
 
 def copied(clause: WrittenConditions) -> Conditions:
-    """Conditions as the user wrote them, if they mean the same in any automation."""
+    """Return conditions as the user wrote them. Raise if they would mean something else elsewhere."""
     parser = TemplateParser({})
     for node in (inner for each in clause.conditions for inner in each.walk()):
         names = {name for site in templates_in(node.config) for name in parser.names(site.text)}
@@ -76,7 +76,7 @@ def copied(clause: WrittenConditions) -> Conditions:
 
 
 def conditions(graph: Graph, formula: Formula, firing: Firing | None = None) -> Conditions:
-    """All of which hold just when it does. `firing` tells of which entity a run knows the former state."""
+    """Convert a formula to a list of conditions. `firing` says which entity's old state a run can read."""
     if formula is TRUE:
         return []
     if isinstance(formula, And):
@@ -91,21 +91,20 @@ def conditions(graph: Graph, formula: Formula, firing: Firing | None = None) -> 
     if var[:2] == CLOCK[:2]:
         return [some([_time(low, high) for low, high in values.ranges()])]
     if var[:2] == WEEKDAY[:2]:
-        return [
-            {"condition": "time", "weekday": [day for index, day in enumerate(WEEKDAYS) if index in values]}
-        ]
+        days = [day for index, day in enumerate(WEEKDAYS) if index in values]
+        return [{"condition": "time", "weekday": days}]
     if var.entity == EVENT:
         return [_event_field(var, values, firing)]
     if "." not in var.entity or var.attribute.startswith("@") or var.attribute in MOMENTS:
         raise InexpressibleError
     states = None if var.attribute else graph.catalog.states(var.entity)
     if values.edges and not states and (formula.numeric or NUMBERS & ~values):
-        return [_numbers(var, values, firing)]
-    return [_words(var, values, states, firing)]
+        return [_number_condition(var, values, firing)]
+    return [_state_condition(var, values, states, firing)]
 
 
 def _term(var: Var, firing: Firing | None) -> str:
-    """In a template."""
+    """Return the template expression for the old or new value of the trigger's entity."""
     if firing is None or firing.through or firing.channel != ("state", var.entity):
         raise InexpressibleError
     state = "trigger.from_state" if var.when == BEFORE else "trigger.to_state"
@@ -113,42 +112,37 @@ def _term(var: Var, firing: Firing | None) -> str:
 
 
 def _event_field(var: Var, values: Values, firing: Firing | None) -> Config:
-    """Test a field of the event for one of some texts. The formula does not tell 1 from "1"."""
+    """Return a condition that an event field is one of some texts. A formula cannot tell 1 from "1"."""
     words, path = values.listed() or [], var.attribute.split(".")
     is_plain = path[0] == "data" and all(each.isidentifier() and not hasattr(dict, each) for each in path)
-    if not (
-        firing
-        and firing.kind == "event"
-        and is_plain
-        and words
-        and all(isinstance(each, str) for each in words)
-    ):
+    are_texts = words and all(isinstance(each, str) for each in words)
+    if not (firing and firing.kind == "event" and is_plain and are_texts):
         raise InexpressibleError
     return template(f"trigger.event.{var.attribute} " + (f"in {words}" if words[1:] else f"== {words[0]!r}"))
 
 
-def _about(var: Var) -> dict[str, Any]:
+def _subject(var: Var) -> dict[str, Any]:
     return {"entity_id": var.entity} | ({"attribute": var.attribute} if var.attribute else {})
 
 
-def _words(var: Var, values: Values, states: tuple[str, ...] | None, firing: Firing | None) -> Config:
+def _state_condition(
+    var: Var, values: Values, states: tuple[str, ...] | None, firing: Firing | None
+) -> Config:
     named = ~values if values.inverted else values
-    words: list[Any] = (
-        [each for each in (*states, *DOWN) if canonical(each) in named]
-        if states
-        else sorted(named.words - {None}, key=str)
-    )
+    words: list[Any] = sorted(named.words - {None}, key=str)
+    if states:
+        words = [each for each in (*states, *DOWN) if canonical(each) in named]
     if not words:
         raise InexpressibleError
     if var.when == BEFORE:
         relation = "not in" if values.inverted else "in"
         return template(f"{_term(var, firing)} {relation} {[str(each) for each in words]}")
-    condition = {"condition": "state", **_about(var), "state": words if words[1:] else words[0]}
+    condition = {"condition": "state", **_subject(var), "state": words if words[1:] else words[0]}
     return none([condition]) if values.inverted else condition
 
 
-def _numbers(var: Var, values: Values, firing: Firing | None) -> Config:
-    """A test of a range fails for a missing value, so values that include one are said by their opposite."""
+def _number_condition(var: Var, values: Values, firing: Firing | None) -> Config:
+    """Return a condition for ranges of numbers. A range fails for a missing value, so it may be negated."""
     with_missing = (None if var.attribute else DOWN[0]) in values
     ranges = list((NUMBERS & ~values if with_missing else values).ranges())
     if not ranges:
@@ -158,20 +152,18 @@ def _numbers(var: Var, values: Values, firing: Firing | None) -> Config:
 
 
 def _between(var: Var, low: Edge, high: Edge, firing: Firing | None) -> Conditions:
-    """Conditions for one range of numbers. Only a template can let a bound's own value in."""
+    """Return the conditions for one range of numbers. An inclusive bound needs a template."""
     bounds = [(low[0], "above", bool(low[1])), (high[0], "below", not high[1])]
-    bounds = [(_number(value), side, strict) for value, side, strict in bounds if isfinite(value)]
+    bounds = [(_number(value), key, strict) for value, key, strict in bounds if isfinite(value)]
     if var.when != BEFORE and bounds and all(strict for _, _, strict in bounds):
-        return [{"condition": "numeric_state", **_about(var), **{side: value for value, side, _ in bounds}}]
+        return [{"condition": "numeric_state", **_subject(var), **{key: value for value, key, _ in bounds}}]
     if var.when == BEFORE:
         term = _term(var, firing)
+    elif var.attribute:
+        term = f"state_attr({var.entity!r}, {var.attribute!r})"
     else:
-        term = (
-            f"state_attr({var.entity!r}, {var.attribute!r})" if var.attribute else f"states({var.entity!r})"
-        )
-    tests = [
-        f"{term} | float {_SIGNS[side]}{'' if strict else '='} {value}" for value, side, strict in bounds
-    ]
+        term = f"states({var.entity!r})"
+    tests = [f"{term} | float {_SIGNS[key]}{'' if strict else '='} {value}" for value, key, strict in bounds]
     return [template(" and ".join([f"is_number({term})", *tests]))]
 
 
@@ -180,7 +172,7 @@ def _number(value: float) -> float:
 
 
 def _time(low: Edge, high: Edge) -> Config:
-    # A single moment is said as the second that it begins.
+    # A single moment is written as the second that it begins.
     ends = (("after", low[0]), ("before", high[0] + (low[0] == high[0])))
     if not (edges := {key: int(value) for key, value in ends if 0 < value < DAY}):
         raise InexpressibleError

@@ -14,35 +14,33 @@ from ..model.messages import text
 from ..read.result_types import is_numeric
 from .context import FixContext
 from .operations import Proposal
-from .text_edits import reworded
+from .text_edits import replace_texts
 
-_MOMENT_DOMAINS = ("button", "date", "datetime", "event", "input_button", "input_datetime", "scene", "time")
-
+_TIME_DOMAINS = ("button", "date", "datetime", "event", "input_button", "input_datetime", "scene", "time")
 _CLOCKS = ("sensor.date", "sensor.date_time", "sensor.date_time_iso", "sensor.time", "sensor.time_date")
 
 _ORDERING = ("<", "<=", ">", ">=")
 _EQUALITY = ("==", "!=")
 _ARITHMETIC = ("*", "-", "/", "//")
-_SIGNS = (*_ORDERING, *_EQUALITY, *_ARITHMETIC, "+")
+_OPERATORS = (*_ORDERING, *_EQUALITY, *_ARITHMETIC, "+")
 # How a test is guarded, so that it fails or holds while a value is missing. A default would be a guess.
 _GUARDS = {"{} and ": "fix_number_fails", "not {} or ": "fix_number_holds", "": "fix_number_no_default"}
 
 type _Picker = Callable[[Code, int, int], bool]
-"""Says whether the operand between two tokens should become a number."""
+"""A function that says whether the operand between two tokens should be converted to a number."""
 
 
-def convert(case: FixContext) -> Iterator[Proposal]:
-    """Propose converting the states beside a number first, then those beside anything, then variables."""
-    fact, places = case.finding.fact(WrongType), case.finding.locations
+def convert(context: FixContext) -> Iterator[Proposal]:
+    """Propose adding `.state` or `| float`: to states beside a number, then any operator, then variables."""
+    fact, places = context.finding.fact(WrongType), context.finding.locations
     if fact and fact.needed == "state":
-        yield Proposal(
-            text("fix_state"), reworded(places, lambda _, written: _with_state(written)), certain=True
-        )
+        edits = replace_texts(places, lambda _, written: _with_state(written))
+        yield Proposal(text("fix_state"), edits, certain=True)
     elif fact:
-        for picks in (_is_state_beside_number, _is_state_beside_sign, _is_name_beside_number):
+        for picks in (_is_state_beside_number, _is_state_beside_operator, _is_name_beside_number):
             for guard, detail in _GUARDS.items():
-                edits = reworded(places, partial(_with_numbers, case, picks, guard))
-                certain = fact.sure and picks is not _is_state_beside_sign
+                edits = replace_texts(places, partial(_with_numbers, context, picks, guard))
+                certain = fact.sure and picks is not _is_state_beside_operator
                 yield Proposal(text("fix_number"), edits, (text(detail),), certain=certain)
 
 
@@ -54,7 +52,7 @@ def _is_state(code: Code, first: int, last: int) -> bool:
 def _is_beside_number(code: Code, first: int, last: int) -> bool:
     after = code[last + 2 + (code[last + 2].text == "-")]
     sides = ((code[last + 1], after), (code[first - 1], code[first - 2]))
-    return any(sign.text in _SIGNS and other.kind in ("float", "integer") for sign, other in sides)
+    return any(sign.text in _OPERATORS and other.kind in ("float", "integer") for sign, other in sides)
 
 
 def _is_state_beside_number(code: Code, first: int, last: int) -> bool:
@@ -65,48 +63,38 @@ def _is_name_beside_number(code: Code, first: int, last: int) -> bool:
     return first == last and _is_beside_number(code, first, last)
 
 
-def _is_state_beside_sign(code: Code, first: int, last: int) -> bool:
-    """Two states can rightly be compared as texts, as times are, unless their test also calculates."""
+def _is_state_beside_operator(code: Code, first: int, last: int) -> bool:
+    """Whether a state stands beside an operator in a test that calculates. Others may compare as text."""
     start, end = code.test_around(first, last)
     calculates = any(
         code[index].text in (*_ARITHMETIC, "+", "|") or code[index].kind in ("float", "integer")
         for index in range(start, end + 1)
     )
-    return (
-        calculates
-        and _is_state(code, first, last)
-        and (
-            _is_beside_number(code, first, last)
-            or not {code[first - 1].text, code[last + 1].text}.isdisjoint((*_ORDERING, *_ARITHMETIC))
-        )
-    )
+    has_operator = not {code[first - 1].text, code[last + 1].text}.isdisjoint((*_ORDERING, *_ARITHMETIC))
+    is_operand = has_operator or _is_beside_number(code, first, last)
+    return calculates and _is_state(code, first, last) and is_operand
 
 
-def _with_numbers(case: FixContext, picks: _Picker, guard: str, keys: Keys, template: str) -> str:
+def _with_numbers(context: FixContext, picks: _Picker, guard: str, keys: Keys, template: str) -> str:
     """Add `| float` to the operands that are picked, and the guard to each test that holds one."""
     code, changes = Code(template), list[tuple[int, int, str]]()
     tests: dict[tuple[int, int], dict[str, None]] = {}
     for first, last in code.operands():
         operand = code.text(first, last)
-        entities = entity_ids_in_code(operand)
-        if (
-            picks(code, first, last)
-            and code[last + 1].text != "|"
-            and all(_may_be_number(case.graph.catalog, each) for each in entities)
-        ):
+        numeric = (_may_be_number(context.graph.catalog, each) for each in entity_ids_in_code(operand))
+        if picks(code, first, last) and code[last + 1].text != "|" and all(numeric):
             # A test for equality raised no error before, so it must not raise one for a missing value now.
             is_lenient = not guard and not {code[first - 1].text, code[last + 1].text}.isdisjoint(_EQUALITY)
             changes.append((code[last].end, code[last].end, " | float(none)" if is_lenient else " | float"))
             is_plain = code[first].text == "states" and last == first + 3
             check = f"has_value({code[first + 2].text})" if is_plain else f"is_number({operand})"
             tests.setdefault(code.test_around(first, last), {})[check] = None
-    if guard and tests and not _is_a_test(case, keys):
+    if guard and tests and not _is_a_test(context, keys):
         return template
     for (first, last), checks in tests.items() if guard else ():
         neighbours = {code[first - 1].text, code[last + 1].text}
-        opening, closing = (
-            ("(", ")") if neighbours & {"not", "or", "and" if "or" in guard else "or"} else ("", "")
-        )
+        needs_brackets = neighbours & {"not", "or", "and" if "or" in guard else "or"}
+        opening, closing = ("(", ")") if needs_brackets else ("", "")
         changes.append((code[first].start, code[first].start, opening + "".join(map(guard.format, checks))))
         changes.append((code[last].end, code[last].end, closing))
     return code.with_changes(changes)
@@ -119,11 +107,7 @@ def _with_state(template: str) -> str:
         first: last
         for first, last in code.operands()
         if code.text(first, last) in ("trigger.from_state", "trigger.to_state")
-        or (
-            code[first].text == "states"
-            and code[first + 1].text == code[first + 3].text == "."
-            and last == first + 4
-        )
+        or (last == first + 4 and [code[first + i].text for i in (0, 1, 3)] == ["states", ".", "."])
     }
     return code.with_changes(
         (code[last].end, code[last].end, ".state")
@@ -134,23 +118,20 @@ def _with_state(template: str) -> str:
     )
 
 
-def _is_a_test(case: FixContext, keys: Keys) -> bool:
+def _is_a_test(context: FixContext, keys: Keys) -> bool:
     """Whether the template at these keys is asked for true or false.
 
     An `until` is left out: while the entity has no value, a test that is merely false would repeat for ever.
     """
-    nodes = (node for place in case.finding.locations for node in parse(place.routine.config).walk())
+    nodes = (node for place in context.finding.locations for node in parse(place.routine.config).walk())
     return "until" not in keys and any(
         node.kind in ("template", "wait_template") and node.keys in (keys, keys[:-1]) for node in nodes
     )
 
 
 def _may_be_number(catalog: Catalog, entity_id: str) -> bool:
-    """A word or a time would always count as 0, and the fault would only be hidden."""
+    """Whether an entity's state can be a number. Converting a word or a time would only hide the fault."""
     if states := catalog.states(entity_id):
         return any(map(is_numeric, states))
-    return not (
-        domain_of(entity_id) in _MOMENT_DOMAINS
-        or catalog[entity_id].device_class in ("date", "timestamp")
-        or entity_id in _CLOCKS
-    )
+    is_time = domain_of(entity_id) in _TIME_DOMAINS or entity_id in _CLOCKS
+    return not is_time and catalog[entity_id].device_class not in ("date", "timestamp")

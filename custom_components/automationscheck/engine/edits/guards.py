@@ -1,4 +1,4 @@
-"""Builds the edits and the tests with which a fix holds a step back."""
+"""Builds the edits and conditions with which a fix skips a step or a run."""
 
 from collections.abc import Collection, Iterable
 from itertools import groupby
@@ -25,7 +25,7 @@ from .operations import Edit, Insert, Put, Wrap, at
 type Test = Config | str
 """A condition, or a template expression that can be joined to others with `and`."""
 
-_DEPTH = 3
+_SCRIPT_DEPTH = 3
 
 
 def as_conditions(tests: Iterable[Test]) -> Conditions:
@@ -37,26 +37,23 @@ def as_conditions(tests: Iterable[Test]) -> Conditions:
     return found
 
 
-def any_way(ways: list[list[Test]]) -> list[Test]:
-    """Tests that hold when all those of any one way hold."""
-    ways = [way for number, way in enumerate(ways) if way not in ways[:number]]
-    if len(ways) == 1:
-        return ways[0]
-    return [some([every(as_conditions(way)) for way in ways])] if all(ways) else []
+def either(alternatives: list[list[Test]]) -> list[Test]:
+    """Return tests that hold when all the tests of at least one of the alternatives hold."""
+    alternatives = [way for number, way in enumerate(alternatives) if way not in alternatives[:number]]
+    if len(alternatives) == 1:
+        return alternatives[0]
+    return [some([every(as_conditions(way)) for way in alternatives])] if all(alternatives) else []
 
 
 def _trigger_ids(behaviour: Behaviour) -> list[str | None]:
     """Return the id that each trigger has or can be given, or None where a new id could change a run."""
     taken, ids = [each.id for each in behaviour.triggers], list[str | None]()
-    is_read = behaviour.tested_ids or any(
-        _reads_trigger_id(each.text) for each in templates_in(behaviour.routine.config)
-    )
+    templates = (each.text for each in templates_in(behaviour.routine.config))
+    is_frozen = behaviour.routine.blueprint or behaviour.tested_ids or any(map(_reads_trigger_id, templates))
     for index, trigger in enumerate(behaviour.triggers):
         subject = next((each.subject or each.kind for each in behaviour.firings if each.index == index), "")
         taken.append(ensure_unique_string(slugify(subject.partition(".")[2] or subject or "trigger"), taken))
-        ids.append(
-            trigger.id if trigger.named else None if is_read or behaviour.routine.blueprint else taken[-1]
-        )
+        ids.append(trigger.id if trigger.named else None if is_frozen else taken[-1])
     return ids
 
 
@@ -70,7 +67,7 @@ def _reads_trigger_id(template: str) -> bool:
 
 
 def naming_triggers(behaviour: Behaviour, firings: int) -> list[Edit]:
-    """Give these firings' triggers the ids that `started_by` tests for, where they have none."""
+    """Return edits that give these firings' triggers the ids that `started_by` tests, if they have none."""
     return [
         Put((*keys_of(Location(behaviour.routine, f"triggers/{index}")), "id"), new)
         for index, (trigger, new) in enumerate(zip(behaviour.triggers, _trigger_ids(behaviour), strict=True))
@@ -79,34 +76,30 @@ def naming_triggers(behaviour: Behaviour, firings: int) -> list[Edit]:
 
 
 def started_by(behaviour: Behaviour, wanted: Collection[Firing]) -> Test:
-    """Test that one of these firings started the run. Unlike a position, an id outlasts an added trigger."""
+    """Return a test that one of these firings started the run. It prefers ids, as positions can shift."""
     ids, others = _trigger_ids(behaviour), [each for each in behaviour.firings if each not in wanted]
     own = list(dict.fromkeys(ids[each.index] for each in wanted))
     if all(own) and all(ids[each.index] not in own for each in others):
         return {"condition": "trigger", "id": own}
-    tests = dict.fromkeys(
-        (
-            f"trigger.id == {ids[each.index]!r}"
-            if ids.count(ids[each.index]) == 1 and ids[each.index]
-            else f"trigger.idx == '{each.index}'"
+    tests: dict[str, None] = {}
+    for each in wanted:
+        name = ids[each.index]
+        test = (
+            f"trigger.id == {name!r}" if name and ids.count(name) == 1 else f"trigger.idx == '{each.index}'"
         )
-        + (
-            f" and trigger.entity_id == '{each.subject}'"
-            if each.subject and each.channel.kind == "state" and each.settings
-            else ""
-        )
-        for each in wanted
-    )
+        if each.subject and each.channel.kind == "state" and each.settings:
+            test += f" and trigger.entity_id == '{each.subject}'"
+        tests[test] = None
     return f"({' or '.join(tests)})" if len(tests) > 1 else next(iter(tests))
 
 
 def is_on(behaviour: Behaviour) -> str:
-    """The automation is on. A state condition would raise an error once the automation is deleted."""
+    """Return an expression for "the automation is on". A state condition would raise once that is deleted."""
     return f"is_state('{behaviour.routine.entity_id}', 'on')"
 
 
 def has_run_since(entity_id: str, firing: Firing) -> str:
-    """The automation or script has started since the change or event that fired this trigger."""
+    """Return an expression for "the routine has started since this trigger's change or event"."""
     last = f"as_timestamp(state_attr('{entity_id}', 'last_triggered'), 0)"
     if firing.kind == "event":
         return f"{last} >= as_timestamp(trigger.event.time_fired)"
@@ -114,61 +107,56 @@ def has_run_since(entity_id: str, firing: Firing) -> str:
 
 
 def has_just_run(entity_id: str, firing: Firing, theirs: Firing) -> str:
-    """The automation or script has already started for the event that fired both triggers."""
+    """Return an expression for "the routine has already started for the event that fired both triggers"."""
     is_direct = not (firing.hold or firing.through or theirs.through)
     if is_direct and firing.kind in ("event", "numeric_state", "state", "zone") and firing.settings:
         return has_run_since(entity_id, firing)
-    # Other triggers tell no moment that the two runs share.
+    # Other triggers give no timestamp that the two runs share.
     return f"as_timestamp(now()) - as_timestamp(state_attr('{entity_id}', 'last_triggered'), 0) < 1"
 
 
 def skip_step(
-    case: FixContext, place: Location, entities: Collection[str], alias: Text, when: list[Test]
+    context: FixContext, place: Location, entities: Collection[str], alias: Text, when: list[Test]
 ) -> Edit:
-    """Skip a step's commands to these entities when all the tests hold. The rest of it is still done then.
+    """Return the edit that skips a step's commands to these entities, and no others, when all tests hold.
 
     The step itself goes under `else`, because Home Assistant takes that way if a test raises an error.
     """
     keys = keys_of(place)
-    rest = _without(case.graph.catalog, at(place.routine.config, keys), entities)
-    return Wrap(keys, {"alias": case.say(alias), "if": as_conditions(when), "then": rest})
+    rest = _without(context.graph.catalog, at(place.routine.config, keys), entities)
+    return Wrap(keys, {"alias": context.say(alias), "if": as_conditions(when), "then": rest})
 
 
-def _without(catalog: Catalog, step: Config, entities: Collection[str], depth: int = _DEPTH) -> list[Config]:
-    """Steps that do what this one does to other entities. The verification shows whether they really do."""
+def _without(
+    catalog: Catalog, step: Config, entities: Collection[str], depth: int = _SCRIPT_DEPTH
+) -> list[Config]:
+    """Return steps that do what this one does to all other entities. The verification checks that they do."""
     action = action_of(step)
     if has_template(step) or not isinstance(action, str):
-        return [] if depth == _DEPTH else [step]
+        return [] if depth == _SCRIPT_DEPTH else [step]
     if script := catalog.script(action) if action.startswith("script.") else None:
-        is_plain = (
-            depth and not {"data", "response_variable"} & step.keys() and not has_template(script.config)
-        )
+        passes_values = {"data", "response_variable"} & step.keys()
+        is_plain = depth and not passes_values and not has_template(script.config)
         inner = as_list(script.config.get("sequence")) if is_plain else ()
         return [each for one in inner for each in _without(catalog, one, entities, depth - 1)]
     data = step.get("data") or {}
-    target = {
-        key: part[key]
-        for part in (data, step, step.get("target") or {})
-        for key in TARGET_KEYS
-        if key in part
-    }
-    reached = [
-        each for each in catalog.select(target) if domain_of(action) in (domain_of(each), "homeassistant")
-    ]
+    parts = (data, step, step.get("target") or {})
+    target = {key: part[key] for part in parts for key in TARGET_KEYS if key in part}
+    domain = domain_of(action)
+    reached = [each for each in catalog.select(target) if domain in (domain_of(each), "homeassistant")]
     if set(reached).isdisjoint(entities):
-        return [] if depth == _DEPTH else [step]
+        return [] if depth == _SCRIPT_DEPTH else [step]
     rest = [each for each in reached if each not in entities]
-    copy = {
-        key: value for key, value in step.items() if key not in (*TARGET_KEYS, "alias", "data", "metadata")
-    }
+    dropped = (*TARGET_KEYS, "alias", "data", "metadata")
+    copy = {key: value for key, value in step.items() if key not in dropped}
     copy["target"] = {"entity_id": rest if len(rest) != 1 else rest[0]}
     data = {key: value for key, value in data.items() if key not in TARGET_KEYS}
     return [copy | ({"data": data} if data else {})] if rest else []
 
 
-def skip_run(case: FixContext, behaviour: Behaviour, alias: Text, when: list[Test]) -> Edit:
-    """Add a top-level condition that fails when all the tests hold."""
-    condition = {"alias": case.say(alias), **none([every(as_conditions(when))])}
+def skip_run(context: FixContext, behaviour: Behaviour, alias: Text, when: list[Test]) -> Edit:
+    """Return the edit that adds a top-level condition, which fails when all the tests hold."""
+    condition = {"alias": context.say(alias), **none([every(as_conditions(when))])}
     tree = parse(behaviour.routine.config)
     if (block := tree.block("conditions")).keys:
         return Insert(block.keys, len(block.nodes), condition)
@@ -176,8 +164,8 @@ def skip_run(case: FixContext, behaviour: Behaviour, alias: Text, when: list[Tes
     return Put(("conditions" if actions == "actions" else "condition",), [condition], actions)
 
 
-def is_reversed(case: FixContext, firing: Firing) -> list[Test]:
-    """The entity of a trigger has a real value, and one for which the trigger does not fire."""
+def reversal_tests(context: FixContext, firing: Firing) -> list[Test]:
+    """Return tests that a trigger's entity is available and has a value for which it does not fire."""
     if firing.channel.kind != "state" or firing.attribute is None:
         raise InexpressibleError
     var, values = Var(firing.channel.name, firing.attribute), ~firing.accepts
@@ -186,14 +174,14 @@ def is_reversed(case: FixContext, firing: Firing) -> list[Test]:
         values = next(left, NOTHING)
     if firing.kind == "numeric_state":
         values &= NUMBERS
-    elif not var.attribute and (states := case.graph.catalog.states(var.entity)):
+    elif not var.attribute and (states := context.graph.catalog.states(var.entity)):
         values &= one_of(states)
-    return list(conditions(case.graph, In(var, values & PRESENT, numeric=firing.kind == "numeric_state")))
+    return list(conditions(context.graph, In(var, values & PRESENT, numeric=firing.kind == "numeric_state")))
 
 
-def misses_a_dropout(case: FixContext, behaviour: Behaviour, firing: Firing) -> list[Text]:
+def dropout_warnings(context: FixContext, behaviour: Behaviour, firing: Firing) -> list[Text]:
     """Return a warning if a trigger on which a guard relies does not fire for a return from unavailable."""
     returns = equals(Var(firing.channel.name, when=BEFORE), "unavailable")
-    if case.graph.solver.conceivable(firing.test, returns):
+    if context.graph.solver.conceivable(firing.test, returns):
         return []
     return [text("fix_misses_dropout", routine=behaviour.routine, entity=NamedTarget(firing.channel.name))]

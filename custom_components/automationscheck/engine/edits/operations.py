@@ -1,4 +1,4 @@
-"""Changes to an automation or script, as data."""
+"""Defines the edit operations on an automation or script, and the proposals that group them."""
 
 from collections.abc import Collection, Iterable, Mapping
 from dataclasses import dataclass, field
@@ -15,7 +15,7 @@ from ..model.messages import Text
 
 @dataclass(frozen=True)
 class Put:
-    """Give a key this value. A new key goes in front of `before`, or last."""
+    """An edit that sets the value at `keys`. A new key goes in front of the key `before`, or last."""
 
     keys: Keys
     value: Any
@@ -24,7 +24,7 @@ class Put:
 
 @dataclass(frozen=True)
 class Rename:
-    """Give a key another name."""
+    """An edit that renames the key at `keys`."""
 
     keys: Keys
     name: str
@@ -32,7 +32,7 @@ class Rename:
 
 @dataclass(frozen=True)
 class Insert:
-    """Add an item to a list, or to a single value that stands for one."""
+    """An edit that inserts an item into a list. A single value at `keys` counts as a list of one."""
 
     keys: Keys
     position: int
@@ -41,52 +41,53 @@ class Insert:
 
 @dataclass(frozen=True)
 class Wrap:
-    """Put a step under `else` of a new step that has these other keys."""
+    """An edit that moves a step under the `else` of a new step, whose other keys are `value`."""
 
     keys: Keys
     value: Config
 
 
 type Edit = Put | Rename | Insert | Wrap
+type Edits = dict[Routine, list[Edit]]
 
 
 @dataclass(frozen=True)
 class Guard:
-    """What a fix that holds steps back is allowed to hold back. The verification keeps it to that."""
+    """The limits on what a fix that skips steps may skip. The verification enforces them."""
 
     firings: Mapping[Routine, int]
-    """The bits of the firings that it is aimed at, for each automation that it edits."""
+    """For each edited automation, the bit mask of the firings on which steps may be skipped."""
     channels: Collection[Channel] | None
     """The entities and events whose commands may be skipped. None allows anything that the run does."""
     rivals: Collection[Routine] = ()
-    """The automations for whose sake a step is skipped. While they are all off, nothing may change."""
+    """The automations for whose sake a step is skipped. While they are all off, nothing may be skipped."""
     same_event: bool = False
     """Whether a step may be skipped only if a rival sets the same thing on the same event."""
 
 
 @dataclass(frozen=True)
 class Proposal:
-    """One way to mend a finding. Of several with the same title, the first that holds is offered."""
+    """A candidate fix for a finding. Of several with one title, the first that is verified is offered."""
 
     title: Text
-    edits: dict[Routine, list[Edit]]
+    edits: Edits
     details: tuple[Text, ...] = ()
-    """What else changes."""
+    """Sentences that describe what else the fix changes."""
     certain: bool = False
-    """Whether it leaves no choice, and guesses no entity or action."""
+    """Whether the fix is beyond doubt: it leaves no choice, and guesses no entity or action."""
     cost: int = field(default=0, compare=False)
-    """The cheapest comes first."""
+    """The rank of the fix among others. The lowest is offered first."""
     guard: Guard | None = None
-    """None for a correction, which applies however the run starts."""
+    """What the fix may skip. It is None for a correction, which applies however the run starts."""
 
 
 def at(config: Any, keys: Keys) -> Any:
-    """The value there."""
+    """Return the value that these keys lead to in a configuration."""
     return reduce(getitem, keys, config)
 
 
 def edited(config: Any, edits: Iterable[Edit]) -> Any:
-    """A copy of the way to each edit, which shares all the rest. Keys are those from before any edit."""
+    """Return a configuration with the edits applied, sharing unchanged parts. Keys refer to the original."""
     for edit in in_order(edits):
         config = _applied(config, edit.keys, edit)
     return config

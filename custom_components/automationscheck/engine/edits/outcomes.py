@@ -1,4 +1,4 @@
-"""What an automation does, in a form in which two versions of it can be compared."""
+"""Describes what a run does in a form that lets two versions of an automation be compared."""
 
 from collections.abc import Hashable, Iterator
 from functools import partial
@@ -12,18 +12,18 @@ from .operations import at
 
 
 class RunEffect(NamedTuple):
-    """A command, an event or another step, whatever its place in the automation."""
+    """A command, an event or another step of a run, regardless of its position in the automation."""
 
     channel: Channel
     attribute: str | None
-    """The state or attribute that it sets, if it is a command."""
+    """The state or attribute that a command sets, or None for an event or another step."""
     value: Hashable
     late: bool
-    """Whether it comes after a wait."""
+    """Whether the step comes after a delay or wait."""
 
 
 def outcomes(behaviour: Behaviour, firing: Firing) -> dict[RunEffect, Formula]:
-    """When each outcome follows from a firing. What is read after a wait is read at the time `LATER`."""
+    """Return each effect of a firing with its condition. Values read after a wait are read at `LATER`."""
     found: dict[RunEffect, Formula] = {}
     views: dict[int | None, Rewriter] = {}
     for channel, attribute, value, step, guard in _actions(behaviour):
@@ -48,7 +48,7 @@ def _actions(behaviour: Behaviour) -> Iterator[tuple[Channel, str | None, Hashab
 
 
 def _first_wait(step: Step) -> int | None:
-    """The time at which the first wait before a step began."""
+    """Return the time at which the first wait before a step began, or None if there is no wait."""
     pause = step.pause
     while pause and pause.last and pause.last.before:
         pause = pause.last.before

@@ -8,7 +8,7 @@ from ..config.walk import Keys
 from ..read.conditions.reader import identity
 from .operations import Proposal, Put, at, edited
 
-_BESIDES = ("id", "variables")
+_EXTRA_KEYS = ("id", "variables")
 
 
 def repeats_an_item(proposal: Proposal) -> bool:
@@ -23,10 +23,10 @@ def repeats_an_item(proposal: Proposal) -> bool:
 
 
 def _repeats(config: Config, keys: Keys) -> int:
-    """Count the repeated items in the lists that hold the value at these keys. Steps may well repeat."""
+    """Count the duplicates in the lists that hold the value at these keys. Duplicate steps do not count."""
     blocks = (block.nodes for node in parse(config).walk() for block in node.blocks.values())
     lists: list[list[Any]] = [
-        [(identity(each.config), *(str(each.config.get(key)) for key in _BESIDES)) for each in nodes]
+        [(identity(each.config), *(str(each.config.get(key)) for key in _EXTRA_KEYS)) for each in nodes]
         for nodes in blocks
         if all(each.role in ("trigger", "condition") for each in nodes)
         and any(keys[: len(each.keys)] == each.keys for each in nodes)

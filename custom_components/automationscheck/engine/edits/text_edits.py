@@ -1,4 +1,4 @@
-"""Changes to the texts and keys at a finding's places."""
+"""Builds edits that change the strings and rename the keys at a finding's locations."""
 
 from collections.abc import Callable, Iterable, Iterator
 from typing import Any
@@ -6,13 +6,12 @@ from typing import Any
 from ..config.keys import LABEL_KEYS
 from ..config.tokens import Code
 from ..config.walk import Keys, scalars
-from ..model.home import Routine
 from ..model.location import Location
 from .context import by_routine, keys_of
-from .operations import Edit, Put, Rename, at
+from .operations import Edits, Put, Rename, at
 
 type TextChange = Callable[[Keys, str], str]
-"""Gives the new text for a place, or the same."""
+"""A function that returns the new text for the string at some keys, or the old text to leave it."""
 
 
 def _within(places: Iterable[Location]) -> Iterator[tuple[Location, Keys, Any]]:
@@ -22,27 +21,21 @@ def _within(places: Iterable[Location]) -> Iterator[tuple[Location, Keys, Any]]:
             part = at(place.routine.config, keys)
         except LookupError, TypeError:
             continue
-        yield from (
-            (place, inner, value) for inner, value in scalars(part, keys, lambda keys: keys[-1] in LABEL_KEYS)
-        )
+        values = scalars(part, keys, lambda keys: keys[-1] in LABEL_KEYS)
+        yield from ((place, inner, value) for inner, value in values)
 
 
-def reworded(places: Iterable[Location], change: TextChange) -> dict[Routine, list[Edit]]:
-    """Each text at these places that the change alters."""
+def replace_texts(places: Iterable[Location], change: TextChange) -> Edits:
+    """Return an edit for each string at these locations that `change` alters."""
     texts = (
-        (place, keys, str(value))
-        for place, keys, value in _within(places)
-        if type(value) is int or isinstance(value, str)
+        (place, keys, str(v)) for place, keys, v in _within(places) if type(v) is int or isinstance(v, str)
     )
-    return by_routine(
-        (place, Put(keys, new)) for place, keys, old in texts if (new := change(keys, old)) != old
-    )
+    edits = ((place, Put(keys, new)) for place, keys, old in texts if (new := change(keys, old)) != old)
+    return by_routine(edits)
 
 
-def renamed(
-    places: Iterable[Location], old: str, new: str, under: tuple[str, ...]
-) -> dict[Routine, list[Edit]]:
-    """Each key of that name, directly under one of those."""
+def renamed(places: Iterable[Location], old: str, new: str, under: tuple[str, ...]) -> Edits:
+    """Return edits that rename the key `old` to `new` wherever its parent key is one of `under`."""
     return by_routine(
         (place, Rename(keys[: index + 1], new))
         for place, keys, _ in _within(places)
@@ -66,11 +59,8 @@ def comparisons(code: Code, value: str) -> dict[int, str]:
         ):
             lead -= 2
         lead -= code[lead].text in ("(", "[")
-        if (
-            code[lead].text == ","
-            and (call := _call_of(code, lead)) is not None
-            and code[call].text == "is_state"
-        ):
+        call = _call_of(code, lead) if code[lead].text == "," else None
+        if call is not None and code[call].text == "is_state":
             found[index] = code.text(call, lead)
         elif code[lead].text in ("==", "!=", "in"):
             found[index] = code.text(*code.test_around(lead, lead))
@@ -85,7 +75,9 @@ def _call_of(code: Code, comma: int) -> int | None:
     return first - 2 if code[first - 1].text == "(" else None
 
 
-def compared(template: str, old: str, new: str, wanted: Callable[[str], bool] = lambda _: True) -> str:
-    """Change a text where it is compared with something. `wanted` is given the code of each comparison."""
+def replace_compared(
+    template: str, old: str, new: str, wanted: Callable[[str], bool] = lambda _: True
+) -> str:
+    """Replace a string in a template where it is compared. `wanted` selects comparisons by their code."""
     code = Code(template)
     return code.with_strings((index for index, test in comparisons(code, old).items() if wanted(test)), new)

@@ -11,6 +11,7 @@ from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, replace
 from enum import IntEnum
 from functools import cached_property
+from itertools import product
 
 from ..analysis.graph import Graph
 from ..analysis.pairs.readiness import has_room, is_switched_on, run_limits
@@ -49,35 +50,21 @@ _CALLER = "automation.automationscheck_caller"
 
 
 class Safety(IntEnum):
-    """The result of the verification. The worst of several results is the lowest."""
+    """The result of verifying an edit. Lower is worse, so `min` combines several results."""
 
     HARMFUL = 0
     UNDECIDED = 1
-    """A template that could not be read decides what happens while an entity is unavailable."""
+    """The result when a template that cannot be analysed decides what happens to an unavailable entity."""
     SAFE = 2
 
 
 def with_callers(home: Home, automations: Iterable[Routine]) -> Home:
     """Add automations that start these through `automation.trigger`, so that the graph reads such runs."""
-    callers = [
-        Routine(
-            f"{_CALLER}_{number}_{int(skip)}",
-            "",
-            None,
-            {
-                "triggers": [{"trigger": "event", "event_type": _CALLER}],
-                "actions": [
-                    {
-                        "action": "automation.trigger",
-                        "entity_id": each.entity_id,
-                        "data": {"skip_condition": skip},
-                    }
-                ],
-            },
-        )
-        for number, each in enumerate(automations)
-        for skip in (True, False)
-    ]
+    callers = []
+    for (number, each), skip in product(enumerate(automations), (True, False)):
+        call = {"action": "automation.trigger", "entity_id": each.entity_id, "data": {"skip_condition": skip}}
+        config = {"triggers": [{"trigger": "event", "event_type": _CALLER}], "actions": [call]}
+        callers.append(Routine(f"{_CALLER}_{number}_{int(skip)}", "", None, config))
     return replace(home, automations=(*home.automations, *callers))
 
 
@@ -98,9 +85,9 @@ def verify(proposal: Proposal, before: Iterable[Behaviour], graph: Graph) -> Saf
         if new is None or (guard and (old.incomplete or new.incomplete)):
             return Safety.HARMFUL
         # A corrected target can give a trigger other entities, and then there is nothing to compare.
-        for firings in (
-            zip(old.firings, new.firings, strict=True) if len(old.firings) == len(new.firings) else ()
-        ):
+        if len(old.firings) != len(new.firings):
+            continue
+        for firings in zip(old.firings, new.firings, strict=True):
             run = _EditedRun(graph, TriggeredRun(old, firings[0]), TriggeredRun(new, firings[1]))
             if guard and not _keeps_to(guard, run):
                 return Safety.HARMFUL
@@ -112,7 +99,7 @@ def verify(proposal: Proposal, before: Iterable[Behaviour], graph: Graph) -> Saf
 
 @dataclass
 class _EditedRun:
-    """One way to start an automation, before and after the edit."""
+    """Compares the run that one firing starts before and after the edit."""
 
     graph: Graph
     old: TriggeredRun
@@ -120,36 +107,30 @@ class _EditedRun:
 
     @cached_property
     def changes(self) -> list[tuple[RunEffect, Formula, Formula]]:
-        """Each outcome that may differ, and when it happens before and after."""
-        before, after = (outcomes(*side) for side in (self.old, self.new))
-        pairs = (
-            (
-                each,
-                self.old.firing.test & before.get(each, FALSE),
-                self.new.firing.test & after.get(each, FALSE),
-            )
-            for each in before | after
-        )
+        """Each effect that may differ, with its conditions before and after the edit."""
+        before, after = (outcomes(*other) for other in (self.old, self.new))
+        was, now = self.old.firing.test, self.new.firing.test
+        pairs = ((key, was & before.get(key, FALSE), now & after.get(key, FALSE)) for key in before | after)
         return [(each, old, new) for each, old, new in pairs if old.summary != new.summary]
 
-    def ask(self, *formulas: Formula) -> Witness | NoWitness:
-        """Look for a situation, in which any entity may be in any state."""
+    def find_witness(self, *formulas: Formula) -> Witness | NoWitness:
+        """Search for a situation in which the formulas hold, allowing any entity to be in any state."""
         return self.graph.solver.conceivable(~AFTER_TEMPLATE_ERROR, *formulas)
 
     def never(self, *formulas: Formula) -> bool:
-        """Whether it is proved that these do not hold together."""
-        return self.ask(*formulas) is NoWitness.IMPOSSIBLE
+        """Whether the formulas are proved never to hold together."""
+        return self.find_witness(*formulas) is NoWitness.IMPOSSIBLE
 
 
 def _while_unavailable(run: _EditedRun, *, is_guard: bool) -> Iterator[Safety]:
-    """A missing value must not be why something is newly switched on, or no longer switched off."""
+    """Yield whether a missing value could newly switch something on, or stop it being switched off."""
     read = None if is_guard else _read_by_correction(run)
-    for outcome, before, after in run.changes:
-        if outcome.attribute != STATE:
+    for run_effect, before, after in run.changes:
+        if run_effect.attribute != STATE:
             continue
-        if is_safe_state(outcome.value):
+        if is_safe_state(run_effect.value):
             earlier, harmful = before, ~after
-        elif is_activating_state(outcome.channel.name, outcome.value):
+        elif is_activating_state(run_effect.channel.name, run_effect.value):
             earlier, harmful = ~before, after
         else:
             continue
@@ -159,14 +140,14 @@ def _while_unavailable(run: _EditedRun, *, is_guard: bool) -> Iterator[Safety]:
 
 
 def _if_missing(run: _EditedRun, var: Var, earlier: Formula, harmful: Formula) -> Safety:
-    """Whether the edited run can do the `harmful` thing for want of a value, where `earlier` it did not."""
+    """Judge whether a missing value can make the edited run do the `harmful` thing, unlike `earlier`."""
     missing = In(var, only(None) if var.attribute else one_of(DOWN))
     # The missing value is the cause only if some real value would give another result.
     real = var.at(ANOTHER_TIME)
     with_value = Rewriter(lambda each: real if each == var else each)
     otherwise = In(real, run.graph.solver.usual(var)) & with_value(~harmful)
     dropped_out = compare(var.at(BEFORE), "!=", var) if var.when == NOW else TRUE
-    answer = run.ask(missing, dropped_out, earlier, harmful, otherwise)
+    answer = run.find_witness(missing, dropped_out, earlier, harmful, otherwise)
     if answer is NoWitness.IMPOSSIBLE:
         return Safety.SAFE
     unread = not isinstance(answer, Witness) or any(
@@ -190,14 +171,10 @@ def _new_reads(before: Formula, after: Formula) -> set[Var]:
 
 
 def _read_by_correction(run: _EditedRun) -> set[str]:
-    """The entities in the tests that changed, without those in steps that could not be reached before."""
-    old, new = (
-        {each.location.path: each.test for each in side.behaviour.branches} for side in (run.old, run.new)
-    )
-    pairs = [
-        (run.old.firing.test, run.new.firing.test),
-        *((old[path], new[path]) for path in old.keys() & new),
-    ]
+    """Return the entities read by changed tests, leaving out steps that were unreachable before."""
+    old, new = ({b.location.path: b.test for b in each.behaviour.branches} for each in (run.old, run.new))
+    pairs = [(run.old.firing.test, run.new.firing.test)]
+    pairs += ((old[path], new[path]) for path in old.keys() & new)
     read = set[str]()
     for before, after in pairs:
         # With only the name of an entity corrected, the test treats a missing value as its author wrote it.
@@ -207,22 +184,20 @@ def _read_by_correction(run: _EditedRun) -> set[str]:
 
 
 def _keeps_to(guard: Guard, run: _EditedRun) -> bool:
-    """Whether a guard holds back no more than it is meant to."""
+    """Whether the edit skips no more than its `Guard` allows."""
     is_aimed = guard.firings.get(run.old.behaviour.routine, 0) & run.old.firing.bit
     rivals = [each for each in run.graph.automations if _is_rival(guard, each, run)]
-    for outcome, before, after in run.changes:
+    for run_effect, before, after in run.changes:
         lost = before & ~after
         if not run.never(after, ~before):
             return False
         if run.never(lost):
             continue
-        if not is_aimed or not (guard.channels is None or outcome.channel in guard.channels):
+        if not is_aimed or not (guard.channels is None or run_effect.channel in guard.channels):
             return False
         if guard.same_event:
-            if not (
-                _rival_takes_over(run, rivals, outcome, before, after)
-                and _in_either_order(run, before, after)
-            ):
+            is_taken_over = _rival_takes_over(run, rivals, run_effect, before, after)
+            if not (is_taken_over and _in_either_order(run, before, after)):
                 return False
         elif rivals and not run.never(lost, *(_is_off(each, lost) for each in rivals)):
             return False
@@ -235,7 +210,7 @@ def _is_rival(guard: Guard, behaviour: Behaviour, run: _EditedRun) -> bool:
 
 
 def _is_off(rival: Behaviour, formula: Formula) -> Formula:
-    """The automation is off or gone, at every time at which the formula looks."""
+    """Return the formula that the rival is off or deleted at every time that `formula` reads its state."""
     state = Var(rival.routine.entity_id)
     return all_of(In(var, ~only("on")) for var in formula.reads if var[:2] == state[:2])
 
@@ -246,29 +221,28 @@ def _on_same_event(run: _EditedRun) -> list[TriggeredRun]:
 
 
 def _has_run(entity_id: str, before: Formula, after: Formula) -> list[Atom]:
-    """The guard's tests of whether an automation or script has already started for this event."""
+    """Return the guard's tests of whether a routine has already started for this event."""
     atoms = _new_atoms(~before, ~after)
     return [atom for atom in atoms if any(var[:2] == (entity_id, LAST_TRIGGERED) for var in atom.variables)]
 
 
 def _rival_takes_over(
-    run: _EditedRun, rivals: list[Behaviour], outcome: RunEffect, before: Formula, after: Formula
+    run: _EditedRun, rivals: list[Behaviour], run_effect: RunEffect, before: Formula, after: Formula
 ) -> bool:
-    """Whenever the command is skipped, a rival is on, is triggered, is not dropped and sets the same."""
-    sides = [side for side in _on_same_event(run) if side.behaviour in rivals]
+    """Whether a rival always runs and sets the same property when the command is skipped."""
+    others = [other for other in _on_same_event(run) if other.behaviour in rivals]
     facts, takeovers = [], []
     for rival in rivals:
-        own = [side for side in sides if side.behaviour is rival]
-        started = is_switched_on(rival) & any_of(side.started() for side in own)
+        own = [other for other in others if other.behaviour is rival]
+        started = is_switched_on(rival) & any_of(other.started() for other in own)
         facts += [~atom | started for atom in _has_run(rival.routine.entity_id, before, after)]
-        for effect in (
-            each for each in rival.effects if _replaces(each, outcome) and _is_reliable(rival, each)
-        ):
+        overriding = (each for each in rival.effects if _replaces(each, run_effect))
+        for effect in (each for each in overriding if _is_reliable(rival, each)):
             not_dropped = all_of(
                 has_room(entity_id, limit) | any_of(_has_run(entity_id, before, after))
                 for entity_id, limit in run_limits(run.graph, rival, effect.step).items()
             )
-            acts = any_of(side.firing.test & side.at_once(effect) for side in own)
+            acts = any_of(other.firing.test & other.at_once(effect) for other in own)
             takeovers.append(is_switched_on(rival) & not_dropped & acts)
     return run.never(before, ~after, *facts, ~any_of(takeovers))
 
@@ -282,10 +256,8 @@ def _is_reliable(rival: Behaviour, effect: Effect) -> bool:
     if any(var.entity == rival.routine.entity_id and var.attribute for var in effect.guard.reads):
         return False
     steps = rival.steps[: rival.steps.index(effect.step) + 1] if effect.step in rival.steps else ()
-    places = [
-        each.location for each in steps if each.guard.firings & effect.guard.firings and each.location.path
-    ]
-    configs = [at(each.routine.config, keys_of(each)) for each in places]
+    places = [each.location for each in steps if each.guard.firings & effect.guard.firings]
+    configs = [at(each.routine.config, keys_of(each)) for each in places if each.path]
     trees = (parse(each.config) for each in (rival.routine, *rival.called))
     configs += (node.config.get("variables") for tree in trees for node in tree.walk())
     return not any(_needs_a_value(each.text) for each in templates_in(configs))
@@ -294,38 +266,34 @@ def _is_reliable(rival: Behaviour, effect: Effect) -> bool:
 def _needs_a_value(template: str) -> bool:
     """Whether a template makes a number of a state without a default, or calculates with an attribute."""
     code = Code(template)
-    for _, last in (
-        pair for pair in code.operands() if code[pair[0]].text in ("state_attr", "states", "trigger")
-    ):
+    for first, last in code.operands():
+        if code[first].text not in ("state_attr", "states", "trigger"):
+            continue
         sign, name, bracket, inside = (code[last + step].text for step in (1, 2, 3, 4))
-        if sign in ("+", "-", "*", "/") or (
-            sign == "|" and name in NUMBER_FILTERS and (bracket != "(" or inside == ")")
-        ):
+        lacks_default = sign == "|" and name in NUMBER_FILTERS and (bracket != "(" or inside == ")")
+        if sign in ("+", "-", "*", "/") or lacks_default:
             return True
     return False
 
 
-def _replaces(effect: Effect, outcome: RunEffect) -> bool:
+def _replaces(effect: Effect, run_effect: RunEffect) -> bool:
     """Whether a rival's command makes the outcome moot. A light that goes off needs no brightness."""
     switches_off = effect.attribute == STATE and is_safe_state(effect.value)
-    return effect.channel == outcome.channel and (effect.attribute == outcome.attribute or switches_off)
+    return effect.channel == run_effect.channel and (effect.attribute == run_effect.attribute or switches_off)
 
 
 def _in_either_order(run: _EditedRun, before: Formula, after: Formula) -> bool:
-    """The guard decides alike if another automation on the same event has already changed what it reads."""
+    """Whether the guard decides the same after another run on the same event has changed what it reads."""
     read = {var.entity for var in _new_reads(before, after) if var.when == NOW}
-    for side in _on_same_event(run):
-        writes = [
-            each
-            for each in side.behaviour.effects
-            if each.entity in read and each.attribute != LAST_TRIGGERED
-        ]
+    for other in _on_same_event(run):
+        effects = other.behaviour.effects
+        writes = [each for each in effects if each.entity in read and each.attribute != LAST_TRIGGERED]
         if not writes:
             continue
         changed = _after_changes_to({each.entity for each in writes})
-        ran = _has_run(side.behaviour.routine.entity_id, before, after)
+        ran = _has_run(other.behaviour.routine.entity_id, before, after)
         differs = (after & changed(~after)) | (~after & changed(after))
-        acts = side.firing.test & any_of(map(side.at_once, writes))
+        acts = other.firing.test & any_of(map(other.at_once, writes))
         if not run.never(acts, *ran, before, changed(before), differs):
             return False
     return True

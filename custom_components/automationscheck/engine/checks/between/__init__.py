@@ -1,1 +1,1 @@
-"""Faults between automations, which each look fine alone."""
+"""Checks for faults between automations that each look fine alone."""

@@ -1,4 +1,4 @@
-"""An automation sets an entity and also starts another, which at once sets it to something else."""
+"""Finds an automation that sets an entity and starts another, which at once sets it to something else."""
 
 from collections.abc import Iterator
 from functools import partial
@@ -25,24 +25,23 @@ _FIRINGS_TRIED = 4
 def _clashes(graph: Graph) -> Iterator[Clash]:
     starts, known_clashes = StartFilter(graph), KnownClashes()
     for behaviour in graph.heard_actions:
-        # It depends on who was found before, so it cannot be kept for the next check.
+        # The result depends on the clashes found so far, so it cannot be cached for the next check.
         if not behaviour.incomplete:
-            yield from graph.searches.run(
-                (behaviour,), partial(_started_by, graph, behaviour, starts, known_clashes)
-            )
+            search = partial(_started_by, graph, behaviour, starts, known_clashes)
+            yield from graph.searches.run((behaviour,), search)
 
 
 def _started_by(
     graph: Graph, behaviour: Behaviour, starts: StartFilter, known_clashes: KnownClashes
 ) -> Iterator[Clash]:
     tries = 0
-    for link, relays, second, var in _handovers(graph, behaviour, starts):
+    for link, chain, second, var in _chains(graph, behaviour, starts):
         pair = (var.entity, behaviour, second.behaviour)
         # Correcting the very change that it hears is never worse than a note.
         worst = Severity.NOTE if isinstance(link, Effect) and link.entity == var.entity else Severity.WARNING
         if known_clashes.has(*pair) or known_clashes.has(*pair, worst):
             continue
-        for clash in _candidates(graph, behaviour, link, relays, second, var):
+        for clash in _candidates(graph, behaviour, link, chain, second, var):
             if (tries := tries + 1) > limits.PAIRS:
                 graph.searches.leave_open((behaviour,), text("limit_chains"))
                 return
@@ -52,43 +51,38 @@ def _started_by(
                 break
 
 
-def _handovers(
+def _chains(
     graph: Graph, behaviour: Behaviour, starts: StartFilter
 ) -> Iterator[tuple[Effect | Signal, ChainLinks, TriggeredRun, Var]]:
-    """Each way in which it starts another automation, with each property that both set."""
+    """Yield each chain by which an automation starts another, with each property that both set."""
     written = dict.fromkeys(effect.var for effect in behaviour.effects)
     contested = [var for var in written if len(graph.writers(var)) > 1]
     for link in graph.heard_actions[behaviour] if contested else ():
         # Resetting the flag that started it is how a flag is used.
         flag = link.entity if isinstance(link, Effect) and is_helper(link.entity) else None
-        if not (open_to := [var for var in contested if var.entity != flag]):
+        if not (eligible := [var for var in contested if var.entity != flag]):
             continue
-        for relays, second in starts.onwards(behaviour, link):
-            graph.budget.spend(len(open_to))
-            shared = [var for var in open_to if second.behaviour in graph.writers(var)]
-            # One on the way that sets it too is the nearer party, and the link itself is no conflict.
-            shared = [
-                var for var in shared if not any(side.behaviour in graph.writers(var) for side, _ in relays)
-            ]
-            sender, last = (relays[-1][0].behaviour, relays[-1][1]) if relays else (behaviour, link)
+        for chain, second in starts.onwards(behaviour, link):
+            graph.budget.spend(len(eligible))
+            shared = [var for var in eligible if second.behaviour in graph.writers(var)]
+            # An automation on the way that sets it too is the nearer party, and its link is no conflict.
+            between = [run.behaviour for run, _ in chain]
+            shared = [var for var in shared if not any(each in graph.writers(var) for each in between)]
+            sender, last = (chain[-1][0].behaviour, chain[-1][1]) if chain else (behaviour, link)
             if shared and starts.possible(sender, last, second):
-                yield from ((link, relays, second, var) for var in shared)
+                yield from ((link, chain, second, var) for var in shared)
 
 
 def _candidates(
     graph: Graph,
     behaviour: Behaviour,
     link: Effect | Signal,
-    relays: ChainLinks,
+    chain: ChainLinks,
     second: TriggeredRun,
     var: Var,
 ) -> Iterator[Clash | None]:
-    mine = graph.writers(var)[behaviour]
-    theirs = [
-        e
-        for e in graph.writers(var)[second.behaviour]
-        if e.step.late is not TRUE and e.guard.firings & second.firing.bit
-    ]
+    mine, answers = graph.writers(var)[behaviour], graph.writers(var)[second.behaviour]
+    theirs = [e for e in answers if e.step.late is not TRUE and e.guard.firings & second.firing.bit]
     for i, effect in reversed(list(enumerate(mine))):
         together = effect.step.pause is link.step.pause or TRUE not in (effect.step.late, link.step.late)
         bits = effect.guard.firings & link.guard.firings
@@ -98,16 +92,15 @@ def _candidates(
                 guard = is_final_command(theirs, j, lambda each: undelayed(each.step, each.guard))
                 firings = [firing for firing in behaviour.firings if firing.bit & bits]
                 for firing in graph.first(_FIRINGS_TRIED, firings, behaviour):
-                    yield _clash(
-                        graph, TriggeredRun(behaviour, firing), link, relays, (mine, i), second, answer, guard
-                    )
+                    first = TriggeredRun(behaviour, firing)
+                    yield _clash(graph, first, link, chain, (mine, i), second, answer, guard)
 
 
 def _clash(
     graph: Graph,
     first: TriggeredRun,
     link: Effect | Signal,
-    relays: ChainLinks,
+    chain: ChainLinks,
     place: tuple[list[Effect], int],
     second: TriggeredRun,
     answer: Effect,
@@ -126,21 +119,16 @@ def _clash(
     switch = Var(second.behaviour.routine.entity_id)
     if switch in after.written:
         guard &= equals(switch, "on")
-    handed, unsure, sender, last = TRUE, False, first.behaviour, link
-    for side, onward in relays:
-        heard, renamed = heard_as(last, side, undelayed(onward.step, onward.guard), after.rename)
+    passed, unsure, sender, last = TRUE, False, first.behaviour, link
+    for run, onward in chain:
+        heard, renamed = heard_as(last, run, undelayed(onward.step, onward.guard), after.rename)
         values, vague = passed_on(sender, last, renamed)
-        handed, unsure, sender, last = handed & heard & values, unsure or vague, side.behaviour, onward
+        passed, unsure, sender, last = passed & heard & values, unsure or vague, run.behaviour, onward
     theirs, renamed = heard_as(last, second, guard, after.rename)
     values, vague = passed_on(sender, last, renamed)
-    handed, unsure = handed & values, unsure or vague or _reads_the_relays(theirs, relays, link)
-    if not isinstance(
-        witness := graph.settle(
-            first.behaviour,
-            graph.solver.possible(first.firing.test, mine, theirs, handed, after.helper_values()),
-        ),
-        Witness,
-    ):
+    passed, unsure = passed & values, unsure or vague or _reads_chain_changes(theirs, chain, link)
+    result = graph.solver.possible(first.firing.test, mine, theirs, passed, after.helper_values())
+    if not isinstance(witness := graph.settle(first.behaviour, result), Witness):
         return None
     if isinstance(link, Effect):
         # Devices report in any order, and correcting the very change it hears is a deliberate override.
@@ -149,41 +137,29 @@ def _clash(
         unsure |= link.entity == effect.entity
     severity = Severity.NOTE if unsure or assumptions(witness) else Severity.WARNING
     changed = [var.entity for var in (*after.used, *renamed)]
-    return Clash(
-        effect.entity,
-        severity,
-        (first, second),
-        (effect, answer),
-        witness,
-        (mine, theirs),
-        link,
-        changed,
-        relays=relays,
-    )
+    runs, actions, guards = (first, second), (effect, answer), (mine, theirs)
+    return Clash(effect.entity, severity, runs, actions, witness, guards, link, changed, relays=chain)
 
 
-def _reads_the_relays(guard: Formula, relays: ChainLinks, link: Effect | Signal) -> bool:
-    """What those on the way change is not followed, apart from the last link."""
-    changed = {effect.entity for side, _ in relays for effect in side.behaviour.effects}
-    changed |= {link.entity} if relays and isinstance(link, Effect) and not is_helper(link.entity) else set()
-    changed -= {last.entity for _, last in relays[-1:] if isinstance(last, Effect)}
+def _reads_chain_changes(guard: Formula, chain: ChainLinks, link: Effect | Signal) -> bool:
+    """Whether a guard reads an entity that is changed along the chain. Only the last link is modelled."""
+    changed = {effect.entity for run, _ in chain for effect in run.behaviour.effects}
+    changed |= {link.entity} if chain and isinstance(link, Effect) and not is_helper(link.entity) else set()
+    changed -= {last.entity for _, last in chain[-1:] if isinstance(last, Effect)}
     return any(var.entity in changed for var in guard.reads)
 
 
-def _story(_: Graph, clash: Clash) -> ClashText:
+def _describe(_: Graph, clash: Clash) -> ClashText:
     (first, second), (one, other), link = clash.sides, clash.actions, clash.link
     assert link
     names = {"first": first.behaviour.routine, "second": second.behaviour.routine}
     lead = text("chained_conflict", trigger=first.firing, deed=one, answer=other, **names)
     cause = None if link is one else text("chained_conflict_link", link=link, **names)
-    between = [hop for side, onward in clash.relays for hop in route(side.behaviour, onward)]
+    between = [node for run, onward in clash.relays for node in route(run.behaviour, onward)]
     way = (*route(first.behaviour, link, first.firing), *between, *route(second.behaviour, other))
     if clash.relays:
-        steps = [(first, link), *clash.relays]
-        links = (
-            text("chained_conflict_step", automation=side.behaviour.routine, deed=each)
-            for side, each in steps
-        )
+        steps = [(run.behaviour.routine, action) for run, action in ((first, link), *clash.relays)]
+        links = (text("chained_conflict_step", automation=routine, deed=action) for routine, action in steps)
         cause = text("chained_conflict_links", links=listing(links, "arrow"))
     return ClashText((lead, cause), text("chained_conflict_advice"), first.firing, way)
 
@@ -191,7 +167,7 @@ def _story(_: Graph, clash: Clash) -> ClashText:
 CHECK = Check(
     ("chained_conflict",),
     _clashes,
-    lambda graph, clashes: group_clashes(graph, "chained_conflict", clashes, _story),
+    lambda graph, clashes: group_clashes(graph, "chained_conflict", clashes, _describe),
     superseded_by=("conflict", "loop", "race"),
     confirmed_by=between_its_automations("chained_conflict"),
 )

@@ -1,4 +1,4 @@
-"""Automations that start each other, or one that starts itself."""
+"""Finds automations that trigger each other in a loop, or one that triggers itself."""
 
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import suppress
@@ -8,10 +8,10 @@ from networkx.utils import UnionFind
 from ...analysis.diagrams import detour, route
 from ...analysis.graph import Graph
 from ...analysis.loops.cycles import Cycle, CycleKind, CycleLink, cycles_of
-from ...edits.conditions import InexpressibleError, conditions, holds_somewhere
-from ...edits.context import FixContext, keys_of, own_step
+from ...edits.conditions import InexpressibleError, conditions, is_satisfiable
+from ...edits.context import FixContext, keys_of, own_location
 from ...edits.guards import Test, skip_run, skip_step, started_by
-from ...edits.operations import Edit, Guard, Proposal, Put
+from ...edits.operations import Edits, Guard, Proposal, Put
 from ...logic.formulas import ANY_FIRING, STATE, Var, equals
 from ...logic.variables import LAST_TRIGGERED
 from ...model.behaviour import Behaviour, Effect, Firing, Signal, Step, step_of
@@ -35,44 +35,41 @@ _OUTCOMES = {
     CycleKind.ECHOES_CHASE: (Severity.NOTE, "loop_chases", "loop_chases_advice"),
     CycleKind.ECHOES: (Severity.NOTE, "loop_echoes", "loop_echoes_advice"),
 }
-_RECALLS = {
+_SELF_CALLS = {
     "restart": (Severity.WARNING, "loop_recall_restart", "loop_recall_advice"),
     "queued": (Severity.WARNING, "loop_recall_queued", "loop_recall_advice"),
     "parallel": (Severity.WARNING, "loop_recall_parallel", "loop_recall_advice"),
 }
 _LINKS_SHOWN = 8
-_STATES = 3
-_ALONE = 3
-_LINKS = 4
+_MAX_STATES = 3
+_TRIGGERS_TRIED = 3
+_LINKS_TRIED = 4
 _CONTEXTS = {"state": "trigger.to_state.context.id", "event": "trigger.event.context.id"}
 
 type _Link = tuple[Behaviour, Effect | Signal]
-"""An automation, and a change or event of it that starts another."""
-type _Heard = dict[Behaviour, dict[Firing, list[_Link]]]
-"""Each automation's firings that the loop can set off, with what does so."""
+"""An automation, with a change or event of its own that triggers another."""
+type _LoopFirings = dict[Behaviour, dict[Firing, list[_Link]]]
+"""For each automation, the firings that the loop can cause, with the links that cause them."""
 
 
 def _findings(graph: Graph) -> Iterator[Finding]:
-    """Cycles that share an automation make one loop. A note inside a worse loop is left out."""
-    cycles = [cycle for knot in graph.loop_candidates() for cycle in graph.search(knot, _cycles, tuple(knot))]
-    cycles += graph.each((each for each in graph.automations if each.recalls), _recalls)
+    """Yield one finding for each group of cycles that share an automation, less notes inside worse loops."""
+    cycles = [cycle for each in graph.loop_candidates() for cycle in graph.search(each, _cycles, tuple(each))]
+    cycles += graph.each((each for each in graph.automations if each.recalls), _self_calls)
     cycles.sort(key=lambda cycle: (cycle.verdict, len(cycle.links)))
     reported: set[str] = set()
     for notes in (False, True):
-        chosen = [
-            c
-            for c in cycles
-            if (c.verdict >= CycleKind.ASSUMED) == notes and reported.isdisjoint(_members(c))
-        ]
+        unreported = (cycle for cycle in cycles if reported.isdisjoint(_members(cycle)))
+        chosen = [cycle for cycle in unreported if (cycle.verdict >= CycleKind.ASSUMED) == notes]
         for cycle, members in _joined(chosen):
             reported |= members
             routines = filter(None, map(graph.routine, members))
             yield graph.finding(_finding, cycle, tuple(sorted(routines, key=lambda routine: routine.key)))
 
 
-def _cycles(graph: Graph, knot: tuple[Behaviour, ...]) -> Iterator[Cycle]:
-    """A user can do nothing about a blueprint that may hear of its own runs."""
-    for cycle in cycles_of(graph, knot):
+def _cycles(graph: Graph, candidate: tuple[Behaviour, ...]) -> Iterator[Cycle]:
+    """Yield a loop candidate's cycles, except a blueprint that may hear its own runs: users cannot fix it."""
+    for cycle in cycles_of(graph, candidate):
         first, *others = cycle.links
         own_run = isinstance(first.action, Effect) and first.action.attribute == LAST_TRIGGERED
         if cycle.verdict is CycleKind.ASSUMED and own_run and first.firing.in_blueprint and not others:
@@ -82,7 +79,7 @@ def _cycles(graph: Graph, knot: tuple[Behaviour, ...]) -> Iterator[Cycle]:
 
 
 def _joined(cycles: list[Cycle]) -> Iterable[tuple[Cycle, set[str]]]:
-    """The first cycle of each loop, and the automations of them all."""
+    """Group cycles into loops, and return each loop's first cycle with the automations of all its cycles."""
     joined: UnionFind[str] = UnionFind()
     for cycle in cycles:
         members = _members(cycle)
@@ -98,18 +95,15 @@ def _joined(cycles: list[Cycle]) -> Iterable[tuple[Cycle, set[str]]]:
 
 
 def _members(cycle: Cycle) -> set[str]:
-    """Its automations, also those that are run through `automation.trigger`."""
-    return {
-        entity_id
-        for link in cycle.parts
-        for entity_id in (link.behaviour.routine.entity_id, *step_of(link.action).via)
-        if entity_id.startswith("automation.")
-    }
+    """Return the entity ids of a cycle's automations, including those run by `automation.trigger`."""
+    ids = [link.behaviour.routine.entity_id for link in cycle.parts]
+    ids += (each for link in cycle.parts for each in step_of(link.action).via)
+    return {entity_id for entity_id in ids if entity_id.startswith("automation.")}
 
 
-def _recalls(graph: Graph, behaviour: Behaviour) -> Iterator[Cycle]:
-    """`automation.trigger` waits for the run it starts, so single mode drops a call to itself."""
-    for step in behaviour.recalls if behaviour.mode in _RECALLS else ():
+def _self_calls(graph: Graph, behaviour: Behaviour) -> Iterator[Cycle]:
+    """Yield a cycle if an automation calls `automation.trigger` on itself. Single mode drops such a call."""
+    for step in behaviour.recalls if behaviour.mode in _SELF_CALLS else ():
         guard = step.guard
         if behaviour.mode != "restart":
             guard &= ~step.late
@@ -123,14 +117,14 @@ def _recalls(graph: Graph, behaviour: Behaviour) -> Iterator[Cycle]:
                 return
 
 
-def _deed(behaviour: Behaviour, action: Effect | Signal | Step) -> Argument:
+def _action_text(behaviour: Behaviour, action: Effect | Signal | Step) -> Argument:
     step = step_of(action)
-    deed: Argument = action
+    described: Argument = action
     if isinstance(action, Effect) and not action.relative:
         values = [Value(e.var, e.value) for e in behaviour.effects if e.step is step and e.var == action.var]
-        deed = text("deed_sets", what=action.var, value=listing(values, "or"))
+        described = text("deed_sets", what=action.var, value=listing(values, "or"))
     triggered = [NamedTarget(each) for each in step.via if each.startswith("automation.")]
-    return text("deed_triggers", automations=listing(triggered), deed=deed) if triggered else deed
+    return text("deed_triggers", automations=listing(triggered), deed=described) if triggered else described
 
 
 def _finding(_: Graph, cycle: Cycle, routines: tuple[Routine, ...]) -> Finding:
@@ -139,32 +133,30 @@ def _finding(_: Graph, cycle: Cycle, routines: tuple[Routine, ...]) -> Finding:
         lowest = min(range(len(links)), key=lambda index: links[index].behaviour.routine.key)
         links = links[lowest:] + links[:lowest]
     first = links[0].behaviour
-    severity, outcome, advice = (
-        _RECALLS[first.mode] if cycle.verdict is CycleKind.CANCELS else _OUTCOMES[cycle.verdict]
-    )
+    is_self_call = cycle.verdict is CycleKind.CANCELS
+    severity, outcome, advice = _SELF_CALLS[first.mode] if is_self_call else _OUTCOMES[cycle.verdict]
     shown = links if len(links) <= _LINKS_SHOWN else links[: _LINKS_SHOWN - 2]
-    deeds = [
-        {"automation": each.behaviour.routine, "deed": _deed(each.behaviour, each.action)} for each in shown
+    descriptions = [
+        {"automation": e.behaviour.routine, "deed": _action_text(e.behaviour, e.action)} for e in shown
     ]
-    chain = [text("loop_link", **deed) for deed in deeds]
-    story = [text("loop_next", **deed) for deed in deeds]
-    story[0] = text("loop_first", trigger=links[0].firing, **deeds[0])
+    chain = [text("loop_link", **described) for described in descriptions]
+    sentences = [text("loop_next", **described) for described in descriptions]
+    sentences[0] = text("loop_first", trigger=links[0].firing, **descriptions[0])
     if left_out := len(links) - len(shown):
         chain.append(text("more_automations", count=left_out))
-        story.append(text("loop_goes_on", count=left_out))
-    story.append(text("loop_again", automation=first.routine))
+        sentences.append(text("loop_goes_on", count=left_out))
+    sentences.append(text("loop_again", automation=first.routine))
 
     kind = "loop" if len(routines) > 1 else "self_trigger"
     lead = text(f"{kind}_unsure" if severity is Severity.NOTE else kind, automations=listing(routines))
-    result = text(outcome, deed=_deed(first, cycle.work)) if cycle.work else text(outcome)
-    message = [paragraph(lead, result, items=story, ordered=True)]
+    result = text(outcome, deed=_action_text(first, cycle.work)) if cycle.work else text(outcome)
+    message = [paragraph(lead, result, items=sentences, ordered=True)]
     on_chain = _members(cycle._replace(partners=()))
     others = [routine for routine in routines if routine.entity_id not in on_chain]
     detours = [detour(link.behaviour.routine, link.action) for link in shown]
     if others or any(detours):
-        message.append(
-            paragraph(*detours, text("loop_others", automations=listing(others)) if others else None)
-        )
+        also = text("loop_others", automations=listing(others)) if others else None
+        message.append(paragraph(*detours, also))
     details: dict[str, Argument] = {"chain": listing([*chain, first.routine], "arrow", len(chain) + 1)}
     if len(routines) == 1:
         details["automation"] = routines[0].name
@@ -176,14 +168,14 @@ def _finding(_: Graph, cycle: Cycle, routines: tuple[Routine, ...]) -> Finding:
         (text(advice),),
         tuple(dict.fromkeys(place for link in links + cycle.partners for place in _locations(link) if place)),
         details=details,
-        extent=Extent(_carriers(links)),
+        extent=Extent(_loop_entities(links)),
         facts=(Harmless(),) if cycle.verdict is CycleKind.ECHOES else (),
-        routes=(tuple(hop for link in links for hop in route(link.behaviour, link.action)),),
+        routes=(tuple(node for link in links for node in route(link.behaviour, link.action)),),
     )
 
 
-def _carriers(links: Sequence[CycleLink]) -> tuple[str, ...]:
-    """The entities on the chain, and any others that its steps set and its triggers hear."""
+def _loop_entities(links: Sequence[CycleLink]) -> tuple[str, ...]:
+    """Return the entities on the chain, and any others that its steps set and its triggers listen to."""
     heard = {firing.channel for link in links for firing in link.behaviour.firings}
     effects = (
         effect
@@ -199,49 +191,48 @@ def _locations(link: CycleLink) -> tuple[Location | None, ...]:
     return link.behaviour.location(link.firing), step.caller, step.location
 
 
-def break_loop(case: FixContext) -> Iterator[Proposal]:
-    """From the smallest change to the broadest."""
-    heard = _heard(case)
+def break_loop(context: FixContext) -> Iterator[Proposal]:
+    """Propose fixes that break a loop, from the smallest change to the broadest."""
+    heard = _loop_firings(context)
     bare = [
         (behaviour, firing)
         for behaviour, firings in heard.items()
         for firing in firings
         if firing.kind == "state" and firing.attribute is None and _is_plain(behaviour, firing)
     ]
-    for behaviour, firing in bare[:_ALONE]:
+    for behaviour, firing in bare[:_TRIGGERS_TRIED]:
         yield _narrowed(behaviour, firing, None)
     with suppress(InexpressibleError):
-        yield _only_if_it_differs(case, heard)
+        yield _only_if_it_differs(context, heard)
     for behaviour, firing in bare[:1]:
-        states = case.graph.catalog.states(firing.subject or "") or ()
-        for state in states[::-1] if len(states) <= _STATES else ():
+        states = context.graph.catalog.states(firing.subject or "") or ()
+        for state in states[::-1] if len(states) <= _MAX_STATES else ():
             yield _narrowed(behaviour, firing, state)
     # Two that mirror each other are alike. A longer ring is best cut at one link, so that the others work on.
-    alone = [{behaviour: firings} for behaviour, firings in heard.items()][:_LINKS] if len(heard) > 1 else []
+    alone = [dict([item]) for item in heard.items()][:_LINKS_TRIED] if len(heard) > 1 else []
     for guarded in (heard, *alone) if len(heard) <= 2 else (*alone, heard):
         with suppress(InexpressibleError):
-            yield _not_after_the_loop(case, heard, guarded)
-            yield _no_run_after_the_loop(case, heard, guarded)
+            yield _not_after_the_loop(context, heard, guarded)
+            yield _no_run_after_the_loop(context, heard, guarded)
 
 
-def _heard(case: FixContext) -> _Heard:
-    heard: _Heard = {}
-    for sender in case.behaviours:
+def _loop_firings(context: FixContext) -> _LoopFirings:
+    heard: _LoopFirings = {}
+    for sender in context.behaviours:
         for action in sender.actions:
-            for behaviour, passed_on in case.graph.started_by(action):
-                if behaviour in case.behaviours:
+            for behaviour, passed_on in context.graph.started_by(action):
+                if behaviour in context.behaviours:
                     firing = next(each for each in behaviour.firings if each.bit == passed_on.bit)
                     heard.setdefault(behaviour, {}).setdefault(firing, []).append((sender, action))
     return heard
 
 
-def _links(heard: _Heard) -> list[_Link]:
-    return list(
-        dict.fromkeys(link for firings in heard.values() for links in firings.values() for link in links)
-    )
+def _links(heard: _LoopFirings) -> list[_Link]:
+    groups = (links for firings in heard.values() for links in firings.values())
+    return list(dict.fromkeys(link for links in groups for link in links))
 
 
-def _aimed(heard: _Heard) -> dict[Routine, int]:
+def _firing_bits(heard: _LoopFirings) -> dict[Routine, int]:
     return {behaviour.routine: sum(each.bit for each in firings) for behaviour, firings in heard.items()}
 
 
@@ -251,80 +242,72 @@ def _is_plain(behaviour: Behaviour, firing: Firing) -> bool:
 
 
 def _narrowed(behaviour: Behaviour, firing: Firing, state: str | None) -> Proposal:
-    """An empty "To" hears every change of the state, and none of an attribute."""
-    told = {
-        "routine": behaviour.routine,
-        "number": firing.index + 1,
-        "entity": NamedTarget(firing.subject or ""),
-    }
-    edits: list[Edit] = [Put((*keys_of(behaviour.location(firing)), "to"), state)]
+    """Propose adding `to` to a state trigger. An empty `to` fires on state changes but not on attributes."""
+    entity_id, routine = firing.subject or "", behaviour.routine
+    names = {"routine": routine, "number": firing.index + 1, "entity": NamedTarget(entity_id)}
+    edits: Edits = {routine: [Put((*keys_of(behaviour.location(firing)), "to"), state)]}
     if state is None:
-        return Proposal(text("fix_states_only", **told), {behaviour.routine: edits})
-    title = text("fix_only_to", state=Value(Var(firing.subject or ""), state), **told)
-    return Proposal(title, {behaviour.routine: edits}, cost=2)
+        return Proposal(text("fix_states_only", **names), edits)
+    return Proposal(text("fix_only_to", state=Value(Var(entity_id), state), **names), edits, cost=2)
 
 
-def _only_if_it_differs(case: FixContext, heard: _Heard) -> Proposal:
-    """Skip each step that does nothing but set one state, while the entity already has that state."""
-    edits: dict[Routine, list[Edit]] = {}
+def _only_if_it_differs(context: FixContext, heard: _LoopFirings) -> Proposal:
+    """Propose skipping each step that only sets one state, while the entity already has that state."""
+    edits: Edits = {}
     for behaviour, effect in _links(heard):
-        place = own_step(effect.step)
-        alone = [each for each in behaviour.actions if own_step(each.step) == place] == [effect]
+        place = own_location(effect.step)
+        alone = [each for each in behaviour.actions if own_location(each.step) == place] == [effect]
         if not (alone and isinstance(effect, Effect) and behaviour in heard):
             continue
         is_plain = effect.attribute == STATE and isinstance(effect.value, str) and not effect.relative
-        if is_plain and _can_change_it(case, behaviour, effect):
-            already = conditions(case.graph, equals(effect.var, effect.value))
+        if is_plain and _can_change_it(context, behaviour, effect):
+            already = conditions(context.graph, equals(effect.var, effect.value))
             when = [started_by(behaviour, heard[behaviour]), *already]
-            edits.setdefault(behaviour.routine, []).append(
-                skip_step(case, place, [effect.entity], text("fix_alias_differs"), when)
-            )
-    guard = Guard(_aimed(heard), {action.channel for _, action in _links(heard)})
+            edit = skip_step(context, place, [effect.entity], text("fix_alias_differs"), when)
+            edits.setdefault(behaviour.routine, []).append(edit)
+    guard = Guard(_firing_bits(heard), {action.channel for _, action in _links(heard)})
     return Proposal(text("fix_differs"), edits, cost=1, guard=guard)
 
 
-def _can_change_it(case: FixContext, behaviour: Behaviour, effect: Effect) -> bool:
+def _can_change_it(context: FixContext, behaviour: Behaviour, effect: Effect) -> bool:
     """Whether the step is ever reached in another state. If not, the test would silence it."""
     differs = ~equals(effect.var, effect.value)
     return any(
-        holds_somewhere(case.graph, each.test, behaviour.view(each)(effect.guard), differs)
+        is_satisfiable(context.graph, each.test, behaviour.view(each)(effect.guard), differs)
         for each in behaviour.firings
     )
 
 
-def _not_after_the_loop(case: FixContext, heard: _Heard, guarded: _Heard) -> Proposal:
-    """Skip the steps that carry the loop on, in a run that an automation of the loop has started."""
-    edits: dict[Routine, list[Edit]] = {}
+def _not_after_the_loop(context: FixContext, heard: _LoopFirings, guarded: _LoopFirings) -> Proposal:
+    """Propose skipping the steps that continue the loop, in a run that the loop itself has started."""
+    edits: Edits = {}
     for behaviour, firings in guarded.items():
         steps: dict[Location, set[str]] = {}
         for sender, action in _links(heard):
             if sender is behaviour:
-                steps.setdefault(own_step(action.step), set()).add(action.channel.name)
+                steps.setdefault(own_location(action.step), set()).add(action.channel.name)
         when = _started_by_the_loop(behaviour, firings)
         for place, entities in steps.items():
-            edits.setdefault(behaviour.routine, []).append(
-                skip_step(case, place, entities, text("fix_alias_echo"), when)
-            )
-    guard = Guard(_aimed(guarded), {action.channel for _, action in _links(heard)})
-    return Proposal(
-        text("fix_echo", routines=listing(edits)), edits, (text("fix_echo_limit"),), cost=3, guard=guard
-    )
+            edit = skip_step(context, place, entities, text("fix_alias_echo"), when)
+            edits.setdefault(behaviour.routine, []).append(edit)
+    guard = Guard(_firing_bits(guarded), {action.channel for _, action in _links(heard)})
+    title = text("fix_echo", routines=listing(edits))
+    return Proposal(title, edits, (text("fix_echo_limit"),), cost=3, guard=guard)
 
 
-def _no_run_after_the_loop(case: FixContext, heard: _Heard, guarded: _Heard) -> Proposal:
-    """Skip the whole run, where even a run that does nothing would end or block another."""
-    edits = {
-        each.routine: [skip_run(case, each, text("fix_alias_no_echo"), _started_by_the_loop(each, firings))]
-        for each, firings in guarded.items()
-    }
+def _no_run_after_the_loop(context: FixContext, heard: _LoopFirings, guarded: _LoopFirings) -> Proposal:
+    """Propose skipping the whole run, for when even a run that does nothing would end or block another."""
+    alias = text("fix_alias_no_echo")
+    tests = {each: _started_by_the_loop(each, firings) for each, firings in guarded.items()}
+    edits = {each.routine: [skip_run(context, each, alias, when)] for each, when in tests.items()}
     # A run that an automation starts in itself is a fault as a whole. Any other may do things that matter.
     channels = {action.channel for _, action in _links(heard)} if len(heard) > 1 else None
-    title, guard = text("fix_echo", routines=listing(edits)), Guard(_aimed(guarded), channels)
+    title, guard = text("fix_echo", routines=listing(edits)), Guard(_firing_bits(guarded), channels)
     return Proposal(title, edits, (text("fix_echo_limit"),), cost=3, guard=guard)
 
 
 def _started_by_the_loop(behaviour: Behaviour, firings: dict[Firing, list[_Link]]) -> list[Test]:
-    """A change carries the context of the run that made it, and so does that automation's own state."""
+    """Return tests that the loop started this run: the change has the context of a sender's own state."""
     kinds = {each.channel.kind for each in firings}
     if len(kinds) > 1 or (context := _CONTEXTS.get(kinds.pop())) is None:
         raise InexpressibleError
@@ -338,19 +321,15 @@ def _started_by_the_loop(behaviour: Behaviour, firings: dict[Firing, list[_Link]
     return [started_by(behaviour, firings), f"({' or '.join(tests)})" if tests[1:] else tests[0]]
 
 
-def _was_seen(mark: Observation, finding: Finding) -> bool:
-    return routine_keys(finding).issuperset(mark.routines) and (len(mark.routines) > 1) == (
-        finding.type == "loop"
-    )
+def _was_seen(observation: Observation, finding: Finding) -> bool:
+    is_same_type = (len(observation.routines) > 1) == (finding.type == "loop")
+    return is_same_type and routine_keys(finding).issuperset(observation.routines)
 
 
+_CONFIRMED_TEXTS = {"loop_assumed": None, "loop_unsure": "loop", "self_trigger_unsure": "self_trigger"}
 CHECK = Check(
     ("loop", "self_trigger"),
     _findings,
     fixes=(break_loop,),
-    confirmed_by=Confirmation(
-        "loop",
-        _was_seen,
-        {"loop_assumed": None, "loop_unsure": "loop", "self_trigger_unsure": "self_trigger"},
-    ),
+    confirmed_by=Confirmation("loop", _was_seen, _CONFIRMED_TEXTS),
 )

@@ -1,8 +1,8 @@
-"""Automations on one event whose result depends on their order."""
+"""Finds automations that start on the same event and whose result depends on which runs first."""
 
 from collections.abc import Iterator
 from functools import cache, partial
-from itertools import product
+from itertools import product, starmap
 
 from ...analysis.diagrams import route
 from ...analysis.graph import Commands, Graph
@@ -35,14 +35,14 @@ _READERS_TRIED = 16
 
 
 def _races(graph: Graph) -> list[Clash]:
-    """A blueprint's branches are not its user's to change."""
+    """Return all races. A blueprint's parallel branches are left out, since its user cannot change them."""
     own = [each for each in graph.automations if not each.routine.blueprint]
     branching = (each for each in own if any(step.arms for step in each.steps))
-    keeping = (each for each in graph.automations if each.snapshots[1:])
+    snapshotting = (each for each in graph.automations if each.snapshots[1:])
     return [
         *search_entities(graph, _clashes, _is_contested),
         *graph.each(branching, between_branches),
-        *graph.each(keeping, over_a_snapshot),
+        *graph.each(snapshotting, over_a_snapshot),
     ]
 
 
@@ -55,29 +55,22 @@ def _clashes(graph: Graph, entity_id: str) -> Iterator[Clash]:
     writers = graph.writers(Var(entity_id))
     yield from _toggles(graph, entity_id, writers)
     if is_helper(entity_id):
-        yield from _helper(graph, entity_id, writers)
+        yield from _helper_races(graph, entity_id, writers)
 
 
-def _needs(side: TriggeredRun) -> RequiredValues:
-    return required_values([side.firing.test])
+def _required(run: TriggeredRun) -> RequiredValues:
+    return required_values([run.firing.test])
 
 
 def _toggles(graph: Graph, entity_id: str, writers: Commands) -> Iterator[Clash]:
-    toggles = {
-        behaviour: some for behaviour, own in writers.items() if (some := [e for e in own if e.toggles])
-    }
+    toggles = {each: some for each, own in writers.items() if (some := [e for e in own if e.toggles])}
     known_clashes = KnownClashes()
-    for sides in runs_on_one_event(graph, toggles):
-        position = {side: number for number, side in enumerate(sides)}
-        for first, second in pairs(
-            sides, sides, lambda side: required_values([side.started()]), graph.budget
-        ):
+    for runs in runs_on_one_event(graph, toggles):
+        position = {run: number for number, run in enumerate(runs)}
+        for first, second in pairs(runs, runs, lambda run: required_values([run.started()]), graph.budget):
             pair = (first.behaviour, second.behaviour)
-            if (
-                position[first] > position[second]
-                or not one_event(first, second)
-                or known_clashes.has(entity_id, *pair)
-            ):
+            is_in_order = position[first] <= position[second]
+            if not (is_in_order and one_event(first, second)) or known_clashes.has(entity_id, *pair):
                 continue
             mine, theirs = (graph.first(_CHANGES_TRIED, toggles[each], each) for each in pair)
             found = (_both_toggle(graph, (first, second), actions) for actions in product(mine, theirs))
@@ -86,26 +79,24 @@ def _toggles(graph: Graph, entity_id: str, writers: Commands) -> Iterator[Clash]
 
 
 def _both_toggle(
-    graph: Graph, sides: tuple[TriggeredRun, TriggeredRun], actions: tuple[Effect, Effect]
+    graph: Graph, runs: tuple[TriggeredRun, TriggeredRun], actions: tuple[Effect, Effect]
 ) -> Clash | None:
-    (first, second), (one, other) = sides, actions
+    (first, second), (one, other) = runs, actions
     guards = first.at_once(one), second.at_once(other)
-    ready = both_ready(graph, sides, actions, guards)
-    witness = graph.settle(
-        first.behaviour, graph.solver.possible(first.firing.test, second.firing.test, *guards, ready)
-    )
-    if not isinstance(witness, Witness):
+    ready = both_ready(graph, runs, actions, guards)
+    result = graph.solver.possible(first.firing.test, second.firing.test, *guards, ready)
+    if not isinstance(witness := graph.settle(first.behaviour, result), Witness):
         return None
     unsure = is_doubtful(witness, (first.firing.test, guards[0]), (second.firing.test, guards[1]))
     steps = (
         first.behaviour.view(first.firing)(one.step.guard),
         second.behaviour.view(second.firing)(other.step.guard),
     )
-    return Clash(one.entity, Severity.NOTE if unsure else Severity.WARNING, sides, actions, witness, steps)
+    return Clash(one.entity, Severity.NOTE if unsure else Severity.WARNING, runs, actions, witness, steps)
 
 
 def _readers(entity_id: str, behaviour: Behaviour) -> list[Step]:
-    """The steps before any wait that depend on its state."""
+    """Return the steps before any wait whose conditions read an entity's state."""
     return [
         step
         for step in behaviour.steps
@@ -114,29 +105,25 @@ def _readers(entity_id: str, behaviour: Behaviour) -> list[Step]:
     ]
 
 
-def _helper(graph: Graph, entity_id: str, writers: Commands) -> Iterator[Clash]:
-    """A helper changes at once, so an automation that runs second sees what the first did."""
+def _helper_races(graph: Graph, entity_id: str, writers: Commands) -> Iterator[Clash]:
+    """Yield the races over a helper. It changes at once, so a second run sees what the first did."""
     known_clashes, readers = KnownClashes(), cache(partial(_readers, entity_id))
     for (channel, hold), changes in _changes(writers).items():
-        others = [
-            TriggeredRun(*each)
-            for each in graph.hearers(channel)
-            if each[1].hold == hold and readers(each[0])
-        ]
-        for first, second in pairs(changes, others, _needs, graph.budget):
-            if first.behaviour is second.behaviour or known_clashes.has(
-                entity_id, first.behaviour, second.behaviour
-            ):
+        hearers = starmap(TriggeredRun, graph.hearers(channel))
+        others = [run for run in hearers if run.firing.hold == hold and readers(run.behaviour)]
+        for first, second in pairs(changes, others, _required, graph.budget):
+            behaviours = (first.behaviour, second.behaviour)
+            if first.behaviour is second.behaviour or known_clashes.has(entity_id, *behaviours):
                 continue
             effects = graph.first(_CHANGES_TRIED, changes[first], first.behaviour)
             steps = graph.first(_READERS_TRIED, readers(second.behaviour), second.behaviour)
-            found = (_sees(graph, (first, second), *pair) for pair in product(effects, steps))
+            found = (_order_clash(graph, (first, second), *pair) for pair in product(effects, steps))
             if clash := min(filter(None, found), key=lambda clash: clash.severity.rank, default=None):
                 yield known_clashes.add(clash)
 
 
 def _changes(writers: Commands) -> dict[tuple[Channel, float | str], dict[TriggeredRun, list[Effect]]]:
-    """The effects before any wait, by what sets them off."""
+    """Group the effects before any wait by their trigger's channel and `for` time, then by run."""
     found: dict[tuple[Channel, float | str], dict[TriggeredRun, list[Effect]]] = {}
     for behaviour, effects in writers.items():
         for firing in behaviour.firings:
@@ -145,19 +132,18 @@ def _changes(writers: Commands) -> dict[tuple[Channel, float | str], dict[Trigge
     return found
 
 
-def _sees(graph: Graph, sides: tuple[TriggeredRun, TriggeredRun], effect: Effect, step: Step) -> Clash | None:
-    """The second automation takes a step only if the first got ahead of it."""
-    first, second = sides
+def _order_clash(
+    graph: Graph, runs: tuple[TriggeredRun, TriggeredRun], effect: Effect, step: Step
+) -> Clash | None:
+    """Return a clash if the second automation takes a step only when the first has run before it."""
+    first, second = runs
     graph.budget.spend(len(first.behaviour.effects) + len(second.behaviour.effects))
     results = {(e.var, e.value) for e in second.behaviour.effects if e.step is step}
-    if results and results <= {
-        (e.var, e.value) for e in first.behaviour.effects if e.step.guard is effect.step.guard
-    }:
+    alongside = ((e.var, e.value) for e in first.behaviour.effects if e.step.guard is effect.step.guard)
+    if results and results.issubset(alongside):
         return None  # The first does the same anyway, so both orders end alike.
-    if any(
-        behaviour is second.behaviour and firing.bit & step.guard.firings
-        for behaviour, firing in graph.started_by(effect)
-    ):
+    started = graph.started_by(effect)
+    if any(each is second.behaviour and firing.bit & step.guard.firings for each, firing in started):
         return None  # The change starts the second once more, so it takes the step in either order.
     possible, guard = graph.solver.possible, undelayed(step, step.guard)
     event = (first.firing.test, second.firing.test, first.at_once(effect))
@@ -167,44 +153,30 @@ def _sees(graph: Graph, sides: tuple[TriggeredRun, TriggeredRun], effect: Effect
         return None
     # After a call to a device, the other automation has looked before the helper changes.
     # Clocks that merely strike together now and then are no pair of alternatives.
-    same = same_clock(graph, first.firing, second.firing)
-    sure = (
-        same
-        and effect.step.prompt
-        and not assumptions(witness)
-        and possible(*event, alone) is NoWitness.IMPOSSIBLE
-    )
-    return Clash(
-        effect.entity,
-        Severity.WARNING if sure else Severity.NOTE,
-        sides,
-        (effect, step),
-        witness,
-        (event[2], after),
-        changed=[each.entity for each in first.behaviour.effects if is_helper(each.entity)],
-    )
+    is_prompt = same_clock(graph, first.firing, second.firing) and effect.step.prompt
+    sure = is_prompt and not assumptions(witness) and possible(*event, alone) is NoWitness.IMPOSSIBLE
+    severity = Severity.WARNING if sure else Severity.NOTE
+    changed = [each.entity for each in first.behaviour.effects if is_helper(each.entity)]
+    return Clash(effect.entity, severity, runs, (effect, step), witness, (event[2], after), changed=changed)
 
 
-def _story(_: Graph, clash: Clash) -> ClashText:
+def _describe(_: Graph, clash: Clash) -> ClashText:
     (first, second), (one, other) = clash.sides, clash.actions
-    shared = {"trigger": first.firing, "first": first.behaviour.routine, "second": second.behaviour.routine}
+    names = {"first": first.behaviour.routine, "second": second.behaviour.routine}
+    shared, entity = {"trigger": first.firing, **names}, NamedTarget(clash.entity)
     if clash.timeline:
-        lead = text("race_snapshot", entity=NamedTarget(clash.entity), **shared)
-        return ClashText(
-            (lead,), text("race_snapshot_advice", entity=NamedTarget(clash.entity)), first.firing
-        )
+        lead = text("race_snapshot", entity=entity, **shared)
+        return ClashText((lead,), text("race_snapshot_advice", entity=entity), first.firing)
     if first is second and isinstance(other, Effect):
         values = {"one": Value(one.var, one.value), "other": Value(other.var, other.value)}
         lead = text("race_branches", what=one.var, **values, **shared)
         return ClashText((lead,), text("race_branches_advice"), first.firing)
     if isinstance(other, Effect):
-        lead = text("race_toggles", entity=NamedTarget(clash.entity), **shared)
+        lead = text("race_toggles", entity=entity, **shared)
         return ClashText((lead, text("race_toggles_result")), text("race_toggles_advice"), first.firing)
     result = next((effect for effect in second.behaviour.effects if effect.step is other), other)
     lead = text("race_helper", deed=one, **shared)
-    order = text(
-        "race_helper_result", first=first.behaviour.routine, second=second.behaviour.routine, answer=result
-    )
+    order = text("race_helper_result", **names, answer=result)
     way = route(second.behaviour, result, second.firing)
     return ClashText((lead, order, text("race_helper_order")), text("race_helper_advice"), first.firing, way)
 
@@ -212,7 +184,7 @@ def _story(_: Graph, clash: Clash) -> ClashText:
 CHECK = Check(
     ("race",),
     _races,
-    lambda graph, clashes: group_clashes(graph, "race", clashes, _story),
+    lambda graph, clashes: group_clashes(graph, "race", clashes, _describe),
     superseded_by=("conflict",),
     confirmed_by=between_its_automations("race"),
 )

@@ -1,4 +1,4 @@
-"""An automation waits, then acts without looking again, and so overrides the answer to a reversal."""
+"""Finds a step after a wait that overrides another automation's reaction to the trigger changing back."""
 
 from collections.abc import Callable, Iterator
 from contextlib import suppress
@@ -11,18 +11,18 @@ from ...analysis.timing.blocked_restarts import blocked_restarts
 from ...analysis.witness_conditions import assumptions
 from ...domains.states import domain_of
 from ...edits.conditions import InexpressibleError
-from ...edits.context import FixContext, own_step
+from ...edits.context import FixContext, own_location
 from ...edits.guards import (
     Test,
-    any_way,
+    dropout_warnings,
+    either,
     has_run_since,
     is_on,
-    is_reversed,
-    misses_a_dropout,
+    reversal_tests,
     skip_step,
     started_by,
 )
-from ...edits.operations import Edit, Guard, Proposal
+from ...edits.operations import Edits, Guard, Proposal
 from ...logic.formulas import BEFORE, FALSE, NOW, TRUE, Formula, Opaque, Rewriter, Var
 from ...logic.solver import NoWitness, Witness
 from ...model.behaviour import Behaviour, Channel, Effect, Firing, Pause
@@ -38,13 +38,12 @@ _SOONEST_REVERSAL = {"sun": 3600, "person": 30}
 _SETTLING_SECONDS = 2
 _ANSWERS_TRIED = 4
 
+type _Pair = tuple[TriggeredRun, TriggeredRun]
+
 
 def _stale_steps(graph: Graph) -> list[Clash]:
-    restarting = (
-        each
-        for each in graph.automations
-        if each.mode == "restart" and each.wait_steps and each.gate is not TRUE
-    )
+    waiting = (each for each in graph.automations if each.wait_steps)
+    restarting = (each for each in waiting if each.mode == "restart" and each.gate is not TRUE)
     return [*search_entities(graph, _clashes, _is_contested), *graph.each(restarting, blocked_restarts)]
 
 
@@ -55,28 +54,24 @@ def _is_contested(graph: Graph, _: str, commands: Commands) -> bool:
 
 def _clashes(graph: Graph, entity_id: str) -> Iterator[Clash]:
     known_clashes = KnownClashes()
-    for sides, effect, pause in _late_steps(graph, entity_id):
-        first, second = (side.behaviour for side in sides)
+    for runs, effect, pause in _late_steps(graph, entity_id):
+        first, second = (run.behaviour for run in runs)
         worst = Severity.NOTE if _harmless(effect) else Severity.WARNING
         if not known_clashes.has(entity_id, first, second, worst) and (
-            clash := _clash(graph, sides, effect, pause, graph.writers(effect.var)[second])
+            clash := _clash(graph, runs, effect, pause, graph.writers(effect.var)[second])
         ):
             yield known_clashes.add(clash)
 
 
-def _late_steps(
-    graph: Graph, entity_id: str
-) -> Iterator[tuple[tuple[TriggeredRun, TriggeredRun], Effect, Pause]]:
-    """Each value set after a wait, with each other automation that sets it too and hears the same entity."""
+def _late_steps(graph: Graph, entity_id: str) -> Iterator[tuple[_Pair, Effect, Pause]]:
+    """Yield each value set after a wait, with each rival that sets it and triggers on the same entity."""
     for behaviour, effects in graph.commands_to(entity_id).items():
         for effect in reversed(effects):
             if (pause := effect.step.pause) and not effect.relative:
-                yield from ((sides, effect, pause) for sides in _opponents(graph, behaviour, effect))
+                yield from ((runs, effect, pause) for runs in _opponents(graph, behaviour, effect))
 
 
-def _opponents(
-    graph: Graph, behaviour: Behaviour, effect: Effect
-) -> Iterator[tuple[TriggeredRun, TriggeredRun]]:
+def _opponents(graph: Graph, behaviour: Behaviour, effect: Effect) -> Iterator[_Pair]:
     writers = graph.writers(effect.var)
     for firing in behaviour.firings:
         kind, watched = firing.channel
@@ -94,20 +89,14 @@ def _harmless(effect: Effect) -> bool:
     return domain_of(effect.entity) == "light" and effect.value == "off"
 
 
-def _clash(
-    graph: Graph,
-    sides: tuple[TriggeredRun, TriggeredRun],
-    effect: Effect,
-    pause: Pause,
-    answers: list[Effect],
-) -> Clash | None:
-    first, second = sides
+def _clash(graph: Graph, runs: _Pair, effect: Effect, pause: Pause, answers: list[Effect]) -> Clash | None:
+    first, second = runs
     entity_id, possible = first.firing.channel.name, graph.solver.possible
     opposite = [i for i, a in enumerate(answers) if not a.relative and differ(effect.value, a.value) is TRUE]
     hold = second.firing.hold
     if not opposite or (hold and (isinstance(hold, str) or hold >= (pause.seconds or hold + 1))):
         return None
-    if _looks_again(graph, sides, effect, pause) or _called_off(graph, sides, effect):
+    if _rechecks(graph, runs, effect, pause) or _is_cancelled(graph, runs, effect):
         return None
 
     def reversed_(var: Var) -> Var:
@@ -118,41 +107,35 @@ def _clash(
 
     timed = first.behaviour.timed_view(first.firing)
     own = graph.writers(effect.var)[first.behaviour]
-    final = is_final_command(
-        own, own.index(effect), lambda each: each.guard if each.step.pause is pause else FALSE
-    )
+    final = is_final_command(own, own.index(effect), lambda e: e.guard if e.step.pause is pause else FALSE)
     waits = first.firing.test & timed(final & effect.step.late)
     for index in graph.first(_ANSWERS_TRIED, opposite[::-1], second.behaviour):
         answer = Rewriter(reversed_)(second.firing.test & is_final_command(answers, index, second.at_once))
         if not isinstance(witness := graph.settle(first.behaviour, possible(waits, answer)), Witness):
             continue
         # It is a reversal only if the new state could not have led to the same late action.
-        if possible(answer, Rewriter(instead)(waits)) is not NoWitness.IMPOSSIBLE or _restarts(
-            graph, first, answer, reversed_
-        ):
+        is_reversal = possible(answer, Rewriter(instead)(waits)) is NoWitness.IMPOSSIBLE
+        if not is_reversal or _restarts(graph, first, answer, reversed_):
             continue
         soonest = _SOONEST_REVERSAL.get(_kind(graph, entity_id), _SETTLING_SECONDS)
         brief = pause.seconds is not None and pause.seconds < soonest
         severity = Severity.NOTE if _harmless(effect) or brief or assumptions(witness) else Severity.WARNING
         guards = (timed(effect.step.guard), Rewriter(reversed_)(second.at_once(answers[index])))
-        return Clash(
-            effect.entity, severity, sides, (effect, answers[index]), witness, guards, changed=[entity_id]
-        )
+        actions = (effect, answers[index])
+        return Clash(effect.entity, severity, runs, actions, witness, guards, changed=[entity_id])
     return None
 
 
 def _kind(graph: Graph, entity_id: str) -> str:
-    """Its domain, where all that tells presence counts as a person."""
+    """Return an entity's domain, counting device trackers and zones as "person"."""
     domain = domain_of(next(iter(graph.catalog.leaves(entity_id)), entity_id))
     return "person" if domain in ("device_tracker", "zone") else domain
 
 
-def _looks_again(
-    graph: Graph, sides: tuple[TriggeredRun, TriggeredRun], effect: Effect, pause: Pause
-) -> bool:
-    """Whether it tests, or waits for, something that the reversal or its answer changes."""
-    entity_id = sides[0].firing.channel.name
-    telling = {entity_id, *(each.entity for each in sides[1].behaviour.effects)}
+def _rechecks(graph: Graph, runs: _Pair, effect: Effect, pause: Pause) -> bool:
+    """Whether the run tests or waits for something that the reversal or the other automation changes."""
+    entity_id = runs[0].firing.channel.name
+    changing = {entity_id, *(each.entity for each in runs[1].behaviour.effects)}
     seen = set(pause.watched)
     for atom in effect.step.guard.atoms:
         if isinstance(atom, Opaque) and atom.var.when >= pause.since:
@@ -160,24 +143,20 @@ def _looks_again(
         seen |= {var.entity for var in atom.variables if var.when >= pause.since}
     if any(each.startswith("zone.") for each in seen) and _kind(graph, entity_id) == "person":
         return True
-    return not graph.definitions.with_sources(telling).isdisjoint(graph.definitions.with_sources(seen))
+    return not graph.definitions.with_sources(changing).isdisjoint(graph.definitions.with_sources(seen))
 
 
-def _called_off(graph: Graph, sides: tuple[TriggeredRun, TriggeredRun], effect: Effect) -> bool:
+def _is_cancelled(graph: Graph, runs: _Pair, effect: Effect) -> bool:
     """Whether the other automation stops the waiting run, or the run reverses its own trigger."""
-    first, second = sides
+    first, second = runs
     if first.behaviour in graph.writers(Var(first.firing.channel.name)):
         return True
     if second.behaviour in graph.writers(Var(first.behaviour.routine.entity_id)):
         return True
     scripts = [
-        script
-        for script in first.behaviour.called
-        if script.is_script and script.entity_id in effect.step.via
+        each for each in first.behaviour.called if each.is_script and each.entity_id in effect.step.via
     ]
-    interruptible = {
-        script.entity_id for script in scripts if script.config.get("mode") in ("restart", "queued")
-    }
+    interruptible = {each.entity_id for each in scripts if each.config.get("mode") in ("restart", "queued")}
     return bool(scripts) and any(
         step.action in ("script.turn_off", "homeassistant.turn_off") or not interruptible.isdisjoint(step.via)
         for step in second.behaviour.steps
@@ -193,78 +172,61 @@ def _restarts(graph: Graph, first: TriggeredRun, answer: Formula, reversed_: Cal
     )
 
 
-def _story(_: Graph, clash: Clash) -> ClashText:
+def _describe(_: Graph, clash: Clash) -> ClashText:
     (first, second), (one, other) = clash.sides, clash.actions
     assert isinstance(other, Effect)
+    routine = first.behaviour.routine
     if clash.timeline:
         lead = text(
-            "stale_restart",
-            automation=first.behaviour.routine,
-            deed=one,
-            entity=NamedTarget(first.firing.channel.name),
+            "stale_restart", automation=routine, deed=one, entity=NamedTarget(first.firing.channel.name)
         )
         return ClashText((lead,), text("stale_restart_advice"), first.firing)
     seconds = one.step.pause and one.step.pause.seconds
     waits = text("waits_for", duration=Duration(seconds)) if seconds else text("waits")
-    lead = text(
-        "stale_after_delay", trigger=first.firing, first=first.behaviour.routine, waits=waits, deed=one
-    )
-    value = Value(other.var, other.value)
-    answer = text(
-        "stale_after_delay_answer", trigger=second.firing, second=second.behaviour.routine, value=value
-    )
+    lead = text("stale_after_delay", trigger=first.firing, first=routine, waits=waits, deed=one)
+    rival, value = second.behaviour.routine, Value(other.var, other.value)
+    answer = text("stale_after_delay_answer", trigger=second.firing, second=rival, value=value)
     return ClashText((lead, answer), text("stale_after_delay_advice"), first.firing)
 
 
-def look_again(case: FixContext) -> Iterator[Proposal]:
-    """Skip a late step if its trigger's entity has changed back, and the other automation has answered."""
-    named, entities = set(case.finding.locations), case.finding.extent.entities
-    edits: dict[Routine, list[Edit]] = {}
-    aimed, sensors, details = dict[Routine, int](), list[NamedTarget](), list[Text]()
+def propose_recheck(context: FixContext) -> Iterator[Proposal]:
+    """Propose skipping a late step if its trigger's entity has changed back and the other automation ran."""
+    named, entities = set(context.finding.locations), context.finding.extent.entities
+    edits: Edits = {}
+    firing_bits, sensors, details = dict[Routine, int](), list[NamedTarget](), list[Text]()
     with suppress(InexpressibleError):
-        for behaviour in case.behaviours:
+        for behaviour in context.behaviours:
             late: dict[Location, list[Effect]] = {}
             for effect in behaviour.effects:
                 if effect.step.pause and effect.step.location in named and effect.entity in entities:
-                    late.setdefault(own_step(effect.step), []).append(effect)
+                    late.setdefault(own_location(effect.step), []).append(effect)
             for place, effects in late.items():
-                firings = [
-                    firing
-                    for firing in behaviour.firings
-                    if behaviour.location(firing) in named
-                    and any(firing.bit & e.guard.firings for e in effects)
-                ]
-                ways = [
-                    [
-                        started_by(behaviour, [each]),
-                        *_has_answered(case, behaviour, each),
-                        *is_reversed(case, each),
-                    ]
-                    for each in firings
-                ]
-                if ways:
+                reaching = (f for f in behaviour.firings if any(f.bit & e.guard.firings for e in effects))
+                if firings := [each for each in reaching if behaviour.location(each) in named]:
+                    when = either([_staleness_tests(context, behaviour, each) for each in firings])
                     routine, alias = behaviour.routine, text("fix_alias_still")
-                    edits.setdefault(routine, []).append(
-                        skip_step(case, place, entities, alias, any_way(ways))
-                    )
-                    aimed[routine] = aimed.get(routine, 0) | sum(each.bit for each in firings)
-                    details += (one for each in firings for one in misses_a_dropout(case, behaviour, each))
+                    edits.setdefault(routine, []).append(skip_step(context, place, entities, alias, when))
+                    firing_bits[routine] = firing_bits.get(routine, 0) | sum(each.bit for each in firings)
+                    details += (one for each in firings for one in dropout_warnings(context, behaviour, each))
                     sensors += (NamedTarget(each.channel.name) for each in firings)
-        guard = Guard(aimed, {Channel("state", each) for each in entities}, case.finding.routines)
+        guard = Guard(firing_bits, {Channel("state", each) for each in entities}, context.finding.routines)
         yield Proposal(text("fix_look_again", entities=listing(sensors)), edits, tuple(details), guard=guard)
 
 
-def _has_answered(case: FixContext, late: Behaviour, firing: Firing) -> list[Test]:
-    """Another automation of the finding that hears the same entity has run during the wait."""
-    hearers = dict.fromkeys(each for each, _ in case.graph.hearers(firing.channel))
-    others = [each for each in hearers if each in case.behaviours and each is not late]
-    return any_way([[is_on(each), has_run_since(each.routine.entity_id, firing)] for each in others] or [[]])
+def _staleness_tests(context: FixContext, late: Behaviour, firing: Firing) -> list[Test]:
+    """Return tests that this firing has been reversed, and that another automation ran during the wait."""
+    hearers = dict.fromkeys(each for each, _ in context.graph.hearers(firing.channel))
+    others = [each for each in hearers if each in context.behaviours and each is not late]
+    has_run: list[list[Test]] = [
+        [is_on(each), has_run_since(each.routine.entity_id, firing)] for each in others
+    ]
+    return [started_by(late, [firing]), *either(has_run or [[]]), *reversal_tests(context, firing)]
 
 
 CHECK = Check(
     ("stale_after_delay",),
     _stale_steps,
-    lambda graph, clashes: group_clashes(graph, "stale_after_delay", clashes, _story),
-    fixes=(look_again,),
+    lambda graph, clashes: group_clashes(graph, "stale_after_delay", clashes, _describe),
+    fixes=(propose_recheck,),
     confirmed_by=between_its_automations("stale_after_delay"),
 )

@@ -1,1 +1,1 @@
-"""Faults in what triggers and conditions look for."""
+"""Checks for faults in what triggers and conditions test."""

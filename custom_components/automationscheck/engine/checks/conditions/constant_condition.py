@@ -1,4 +1,4 @@
-"""A test looks at something, and yet always passes."""
+"""Finds a condition or template test that reads something and yet always passes."""
 
 from functools import partial
 

@@ -1,4 +1,4 @@
-"""A trigger or condition waits for a state that the entity never has."""
+"""Finds a trigger or condition that tests for a state that the entity never has."""
 
 from collections.abc import Hashable, Iterator
 from dataclasses import dataclass
@@ -10,15 +10,14 @@ from ...config.tokens import Code
 from ...config.walk import Keys, last_name
 from ...domains.states import ON_OFF, domain_of
 from ...edits.context import FixContext
-from ...edits.operations import Edit, Proposal, at
-from ...edits.spelling import choices, replacing
-from ...edits.text_edits import compared, comparisons, reworded
+from ...edits.operations import Edits, Proposal, at
+from ...edits.spelling import choices, replacement_title
+from ...edits.text_edits import comparisons, replace_compared, replace_texts
 from ...logic.formulas import Var
 from ...logic.values import MISSING, canonical
 from ...model.behaviour import Behaviour, StateMention
 from ...model.facts import Misspelling
 from ...model.findings import Extent, Finding, Severity, counted, paragraph
-from ...model.home import Routine
 from ...model.messages import NamedTarget, Value, listing, quoted, text
 from ...near_matches import FAIR, LOOSE, is_slip, nearest
 from ...read.result_types import is_numeric
@@ -33,7 +32,7 @@ _SYNONYMS = (
 
 
 def _findings(graph: Graph) -> Iterator[Finding]:
-    """One finding for each automation or script and entity."""
+    """Yield one finding for each routine and entity with an impossible state."""
     for behaviour in graph.behaviours:
         found: dict[str, list[tuple[StateMention, Hashable]]] = {}
         for mention in behaviour.mentions:
@@ -44,7 +43,7 @@ def _findings(graph: Graph) -> Iterator[Finding]:
 
 
 def _states(graph: Graph, entity_id: str) -> tuple[str, ...]:
-    """Empty if they cannot be listed."""
+    """Return the states that an entity can have, or an empty tuple if they cannot be listed."""
     if states := graph.catalog.states(entity_id):
         return states
     definition = graph.definitions.get(entity_id) if domain_of(entity_id) == "sensor" else None
@@ -52,28 +51,23 @@ def _states(graph: Graph, entity_id: str) -> tuple[str, ...]:
 
 
 def _impossible(graph: Graph, behaviour: Behaviour, mention: StateMention) -> list[Hashable]:
-    """Lists, and blueprints, name spare states so as to suit several kinds of entity."""
+    """Return a mention's impossible states. Lists and blueprints may name spare ones for other entities."""
     if states := _states(graph, mention.entity):
         real = {*states, *map(canonical, states)}
         absent = [state for state in mention.states if state not in real and state not in MISSING]
     else:
         numeric = graph.catalog[mention.entity].numeric
-        absent = [
-            state for state in mention.states if numeric and not is_numeric(state) and state not in MISSING
-        ]
+        absent = [each for each in mention.states if numeric and not is_numeric(each) and each not in MISSING]
     if absent and (len(absent) < len(mention.states) or behaviour.routine.blueprint):
         meant = {state.casefold() for state in states if state not in mention.states}
         return [state for state in absent if str(state).casefold() in meant]
     # Ruling out a state that never comes does no harm, unless another was meant.
-    return [
-        state
-        for state in absent
-        if state not in ("", "none", "None") and (not mention.excluded or _meant(str(state), states))
-    ]
+    named = (state for state in absent if state not in ("", "none", "None"))
+    return [state for state in named if not mention.excluded or _meant(str(state), states)]
 
 
 def _meant(state: str, states: tuple[str, ...]) -> str | None:
-    alike = [each for side in _SYNONYMS if state.lower() in side for each in side if each in states]
+    alike = [each for words in _SYNONYMS if state.lower() in words for each in words if each in states]
     return alike[0] if alike and state.lower() not in states else nearest(state, states, LOOSE)
 
 
@@ -92,6 +86,7 @@ def _finding(
     # A device's select, or a sensor's list of values, can change with the device's mode.
     open_ended = domain_of(entity_id) in ("select", "sensor") and len(states) == 1
     places = tuple(dict.fromkeys(mention.location for mention, _ in wrong))
+    details = {"automation": routine.name, "entity": entity_id, "state": state}
     return Finding(
         "impossible_state",
         Severity.NOTE if open_ended else Severity.WARNING,
@@ -100,13 +95,7 @@ def _finding(
         (*hint, text("impossible_state_advice" if states else "impossible_state_advice_number")),
         places,
         entity_id,
-        {
-            "automation": routine.name,
-            "entity": entity_id,
-            "state": state,
-            "states": list(states),
-            "suggestion": guess,
-        },
+        {**details, "states": list(states), "suggestion": guess},
         route_to(routine, text("hop_impossible_state", entity=entity, state=quoted(state))),
         frozenset({entity_id}),
         Extent((entity_id,), counted(places)),
@@ -114,68 +103,64 @@ def _finding(
     )
 
 
-def respell(case: FixContext) -> Iterator[Proposal]:
-    """The finding names the first wrong state. Any others of that entity are mended with it."""
-    fact, entity_id, (behaviour,) = case.finding.fact(Misspelling), case.finding.subject, case.behaviours
+def respell(context: FixContext) -> Iterator[Proposal]:
+    """Propose correcting the finding's wrong state, together with any other typos for the same entity."""
+    fact, entity_id = context.finding.fact(Misspelling), context.finding.subject
+    (behaviour,) = context.behaviours
     if fact is None or not (best := fact.meant):
         return
     old, states = fact.written, fact.known
-    named = {
-        str(each) for mention in behaviour.mentions if mention.entity == entity_id for each in mention.states
-    }
-    others = {
-        each: near
-        for each in named - {old, *states}
-        if (near := nearest(each, states)) and is_slip(each, near)
-    }
+    mentions = (each for each in behaviour.mentions if each.entity == entity_id)
+    wrong = {str(each) for mention in mentions for each in mention.states} - {old, *states}
+    others = {each: near for each in wrong if (near := nearest(each, states)) and is_slip(each, near)}
 
-    def edits(new: str) -> dict[Routine, list[Edit]]:
-        return reworded(case.finding.locations, _Respelling(case, others | {old: new}).change)
+    def edits(new: str) -> Edits:
+        return replace_texts(context.finding.locations, _Respelling(context, others | {old: new}).change)
 
-    trial = _Respelling(case, others | {old: best})
-    found = reworded(case.finding.locations, trial.change)
+    trial = _Respelling(context, others | {old: best})
+    found = replace_texts(context.finding.locations, trial.change)
     if nearest(old, states, FAIR) is None:
-        # It is another word for one of two sides, such as "Open" for "on".
+        # It is another word for one of two opposite states, such as "Open" for "on".
         certain = tuple(states) == ON_OFF and len(old) > 2 and not trial.guessed
-        yield Proposal(replacing(old, Value(Var(entity_id), best, spelt=True)), found, certain=certain)
+        title = replacement_title(old, Value(Var(entity_id), best, spelt=True))
+        yield Proposal(title, found, certain=certain)
     else:
-        yield from choices(case, old, best, states, edits, guess=trial.guessed)
+        yield from choices(context, old, best, states, edits, guess=trial.guessed)
 
 
 @dataclass
 class _Respelling:
-    case: FixContext
-    rights: dict[str, str]
+    context: FixContext
+    corrections: dict[str, str]
     guessed: bool = False
-    """Whether a template has several tests for the word that do not say of which entity."""
+    """Whether a template compares the word several times without naming the entity."""
 
     def change(self, keys: Keys, written: str) -> str:
-        if written in self.rights and last_name(keys) in ("state", *STATE_FILTERS):
-            owner = at(
-                self.case.behaviours[0].routine.config, keys[: -2 if isinstance(keys[-1], int) else -1]
-            )
-            tested = self.case.graph.catalog.entity_ids(owner.get("entity_id"))
-            return self.rights[written] if self._harms_none(tested, written) else written
-        for wrong in self.rights:
+        if written in self.corrections and last_name(keys) in ("state", *STATE_FILTERS):
+            config = self.context.behaviours[0].routine.config
+            owner = at(config, keys[: -2 if isinstance(keys[-1], int) else -1])
+            tested = self.context.graph.catalog.entity_ids(owner.get("entity_id"))
+            return self.corrections[written] if self._harms_none(tested, written) else written
+        for wrong in self.corrections:
             written = self._in_template(written, wrong)
         return written
 
     def _in_template(self, template: str, wrong: str) -> str:
         tests = [entity_ids_in_code(test) for test in comparisons(Code(template), wrong).values()]
         # Where a test names the entity, that is the faulty one.
-        named = any(self.case.finding.subject in tested for tested in tests)
+        named = any(self.context.finding.subject in tested for tested in tests)
         self.guessed |= not named and tests.count([]) > 1
 
         def wanted(test: str) -> bool:
             return self._harms_none(tested, wrong) if (tested := entity_ids_in_code(test)) else not named
 
-        return compared(template, wrong, self.rights[wrong], wanted)
+        return replace_compared(template, wrong, self.corrections[wrong], wanted)
 
     def _harms_none(self, tested: list[str], wrong: str) -> bool:
-        """Any other entity that is tested must be known to have the right state, and not the wrong one."""
-        catalog = self.case.graph.catalog
-        theirs = (catalog.states(each) or () for each in tested if each != self.case.finding.subject)
-        return all(self.rights[wrong] in states and wrong not in states for states in theirs)
+        """Whether every other tested entity is known to have the corrected state and not the wrong one."""
+        catalog = self.context.graph.catalog
+        theirs = (catalog.states(each) or () for each in tested if each != self.context.finding.subject)
+        return all(self.corrections[wrong] in states and wrong not in states for states in theirs)
 
 
 CHECK = Check(("impossible_state",), _findings, claims_never=True, fixes=(respell,))

@@ -1,1 +1,1 @@
-"""Things that are named and are not there, or not as they should be."""
+"""Checks for things that are referred to but are missing, not loaded or wrongly defined."""

@@ -1,4 +1,4 @@
-"""A group that is used contains itself."""
+"""Finds a group that a routine uses and that contains itself."""
 
 from functools import partial
 

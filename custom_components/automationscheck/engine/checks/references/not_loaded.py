@@ -1,4 +1,4 @@
-"""Home Assistant drops an automation or script, so it never runs."""
+"""Reports an automation or script that Home Assistant does not load, so that it never runs."""
 
 from collections.abc import Iterator
 
@@ -16,7 +16,7 @@ from ..check import Check
 
 
 def _findings(graph: Graph) -> Iterator[Finding]:
-    """Exact copies of those that are loaded come from a file that is included twice."""
+    """Yield a finding for each dropped routine, and one for all the copies from a file included twice."""
     copies: list[Skipped] = []
     for skip in graph.catalog.inventory.dropped:
         kept = graph.routine(skip.kept) if skip.kept else None
@@ -52,17 +52,17 @@ def _finding(*skips: Skipped, copied: bool = False) -> Finding:
     )
 
 
-def name_automation(case: FixContext) -> Iterator[Proposal]:
-    """Exact copies come from a file that is included twice, and another id would only run them twice."""
-    routine, dropped = case.finding.routines[0], case.graph.catalog.inventory.dropped
+def propose_new_id(context: FixContext) -> Iterator[Proposal]:
+    """Propose a new id for an automation with a duplicate one, unless it is a copy that would run twice."""
+    routine, dropped = context.finding.routines[0], context.graph.catalog.inventory.dropped
     skip = next(each for each in dropped if each.dropped is routine)
-    kept = case.graph.routine(skip.kept or "")
+    kept = context.graph.routine(skip.kept or "")
     if kept is None or kept.config == routine.config or routine.is_script:
         return
-    taken = [each.config_id or "" for each in case.home.automations]
+    taken = [each.config_id or "" for each in context.home.automations]
     new = ensure_unique_string(slugify(routine.name), taken)
     title = text("fix_automation_id", name=quoted(routine.name), id=quoted(new))
     yield Proposal(title, {routine: [Put(("id",), new)]}, (text("fix_starts_running"),))
 
 
-CHECK = Check(("not_loaded",), _findings, fixes=(name_automation,))
+CHECK = Check(("not_loaded",), _findings, fixes=(propose_new_id,))

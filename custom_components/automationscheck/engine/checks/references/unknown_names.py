@@ -1,4 +1,4 @@
-"""An entity, device, area, floor, label or action is named that the home does not have."""
+"""Finds references to an entity, device, area, floor, label or action that the home does not have."""
 
 from collections.abc import Iterator
 from dataclasses import replace
@@ -12,12 +12,12 @@ from ...config.tokens import Code
 from ...config.walk import Keys, last_name
 from ...domains.states import domain_of
 from ...edits.context import FixContext
-from ...edits.operations import Edit, Proposal
-from ...edits.spelling import MAX_CHOICES, choices, here_or_anywhere
+from ...edits.operations import Edits, Proposal
+from ...edits.spelling import MAX_CHOICES, choices, replace_here_or_anywhere
 from ...edits.text_edits import renamed
 from ...model.facts import Harmless, Misspelling
 from ...model.findings import Extent, Finding, paragraph
-from ...model.home import LISTING_FUNCTIONS, Routine
+from ...model.home import LISTING_FUNCTIONS
 from ...model.inventory import ACTION
 from ...model.messages import NamedTarget, Text, quoted, text
 from ...near_matches import FAIR, LOOSE, near_matches, nearest
@@ -30,35 +30,35 @@ _TYPES: dict[str, Literal["entity", "target", "action"]] = {
     "unknown_target": "target",
     "unknown_action": "action",
 }
-# Each is compared with all that the home has.
-_SUGGESTED = 100
+# Only this many names get a suggestion, since each is compared with all that the home has.
+_MAX_SUGGESTED = 100
 
 
 def _findings(graph: Graph, found: list[ReachableFlaw]) -> Iterator[Finding]:
     for kind in _TYPES:
         own = [each for each in found if each.flaw_site.flaw.type == kind]
-        refine = _entity if kind == "unknown_entity" else None
-        first = set(sorted({each.flaw_site.flaw.subject for each in own})[:_SUGGESTED])
-        told = _told_by_spook(graph, own)
+        refine = _with_entity_history if kind == "unknown_entity" else None
+        first = set(sorted({each.flaw_site.flaw.subject for each in own})[:_MAX_SUGGESTED])
+        in_spook = _reported_by_spook(graph, own)
         for finding in flaw_findings(graph, own, refine, everywhere=True):
             wanted = finding.subject in first and not finding.details["suggestion"]
             whole = graph.finding(_with_suggestion, finding) if wanted else finding
-            yield graph.finding(_softened, whole) if finding.subject in told else whole
+            yield graph.finding(_softened, whole) if finding.subject in in_spook else whole
 
 
-def _entity(graph: Graph, finding: Finding, occurrence: ReachableFlaw) -> Finding:
+def _with_entity_history(graph: Graph, finding: Finding, occurrence: ReachableFlaw) -> Finding:
     entity_id = finding.subject
     disabled, renamed = graph.catalog.fate(entity_id)
     finding = replace(finding, extent=Extent((entity_id,)))
     if disabled:
-        return _with(finding, text("entity_disabled"), (text("entity_disabled_advice"),), None)
+        return _with_cause(finding, text("entity_disabled"), (text("entity_disabled_advice"),), None)
     if renamed:
         cause = text("entity_renamed", id=renamed, entity=NamedTarget(renamed))
-        return _with(finding, cause, (text("entity_renamed_advice", id=renamed),), renamed)
+        return _with_cause(finding, cause, (text("entity_renamed_advice", id=renamed),), renamed)
     return finding
 
 
-def _with(finding: Finding, cause: Text, advice: tuple[Text, ...], suggestion: str | None) -> Finding:
+def _with_cause(finding: Finding, cause: Text, advice: tuple[Text, ...], suggestion: str | None) -> Finding:
     first, *rest = finding.message
     message = (paragraph(first.sentences[0], cause, *first.sentences[1:]), *rest)
     return _suggesting(replace(finding, message=message, advice=advice), suggestion)
@@ -85,7 +85,7 @@ def _suggesting(finding: Finding, meant: str | None) -> Finding:
 
 
 def _nearest_id(graph: Graph, kind: str, name: str) -> str | None:
-    """One of its domain with nearly its name, or else one of its name in another domain."""
+    """Return the likeliest intended id: a similar name in the same domain, or the same name in another."""
     domain, _, rest = name.partition(".")
     own = {each.partition(".")[2]: each for each in graph.catalog.alternatives(kind, domain)}
     namesakes = [each for each in graph.catalog.alternatives(kind, "") if each.endswith(f".{rest}")]
@@ -98,34 +98,32 @@ def _nearest_id(graph: Graph, kind: str, name: str) -> str | None:
     return f"{near}.{rest}" if near else None
 
 
-def _told_by_spook(graph: Graph, found: list[ReachableFlaw]) -> set[str]:
-    """What it reports in every automation and script that names it."""
+def _reported_by_spook(graph: Graph, found: list[ReachableFlaw]) -> set[str]:
+    """Return the names that Spook already reports for every routine that uses them."""
     uses = {(each.flaw_site.location.routine.entity_id, each.flaw_site.flaw.subject) for each in found}
-    untold = uses - graph.catalog.inventory.told_by_spook
-    return {name for _, name in uses} - {name for _, name in untold}
+    unreported = uses - graph.catalog.inventory.told_by_spook
+    return {name for _, name in uses} - {name for _, name in unreported}
 
 
 def _softened(graph: Graph, finding: Finding) -> Finding:
     return softened(finding, text("told_by_spook"), Harmless())
 
 
-def respell(case: FixContext) -> Iterator[Proposal]:
+def respell(context: FixContext) -> Iterator[Proposal]:
     """Propose the nearest names for an entity, an action, an area or the like."""
-    finding, old, fact = case.finding, case.finding.subject, case.finding.fact(Misspelling)
+    finding, old, fact = context.finding, context.finding.subject, context.finding.fact(Misspelling)
     kind = {"unknown_entity": "entity_id", "unknown_action": ACTION}.get(finding.type)
-    known = list(case.graph.catalog.alternatives(kind, domain_of(old))) if kind else []
+    known = list(context.graph.catalog.alternatives(kind, domain_of(old))) if kind else []
 
-    def edits(new: str) -> dict[Routine, list[Edit]]:
+    def edits(new: str) -> Edits:
         def change(keys: Keys, written: str) -> str:
             if kind:
                 return pattern_for([old]).sub(new, written)
-            return (
-                new
-                if written == old and str(last_name(keys)).endswith("_id")
-                else _in_listings(written, old, new)
-            )
+            is_id = written == old and str(last_name(keys)).endswith("_id")
+            return new if is_id else _in_listings(written, old, new)
 
-        return renamed(finding.locations, old, new, ("entities",)) or here_or_anywhere(case, change)
+        in_keys = renamed(finding.locations, old, new, ("entities",))
+        return in_keys or replace_here_or_anywhere(context, change)
 
     best = fact.meant if fact else None
     if not best and kind == ACTION and "_" in old:
@@ -133,7 +131,7 @@ def respell(case: FixContext) -> Iterator[Proposal]:
         best = next((each for each in known if each.endswith(old[old.rindex("_") :])), None)
     # The domain is the same for all, and would make any two look alike.
     near = near_matches(old.partition(".")[2], (each.partition(".")[2] for each in known), MAX_CHOICES, FAIR)
-    yield from choices(case, old, best, [f"{domain_of(old)}.{each}" for each in near], edits, guess=True)
+    yield from choices(context, old, best, [f"{domain_of(old)}.{each}" for each in near], edits, guess=True)
 
 
 def _in_listings(template: str, old: str, new: str) -> str:
@@ -151,10 +149,11 @@ def _in_listings(template: str, old: str, new: str) -> str:
     return code.with_strings(listed, new)
 
 
-def _was_seen(mark: Observation, finding: Finding) -> bool:
-    """A missing entity or target explains an error only if the error names it."""
-    is_cause = not mark.of_the_action if finding.type == "unknown_action" else finding.subject in mark.named
-    return is_cause and is_at_its_step(mark, finding)
+def _was_seen(observation: Observation, finding: Finding) -> bool:
+    """Whether an observed error confirms the finding. A missing entity or target must be named in it."""
+    is_action = finding.type == "unknown_action"
+    is_cause = not observation.of_the_action if is_action else finding.subject in observation.named
+    return is_cause and is_at_its_step(observation, finding)
 
 
 CHECK = Check(

@@ -1,1 +1,1 @@
-"""Faults in an action sequence."""
+"""Checks for faults in the steps of an action sequence."""

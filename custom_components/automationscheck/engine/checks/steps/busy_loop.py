@@ -1,4 +1,4 @@
-"""A repeat with no delay or wait, whose exit nothing inside it brings about."""
+"""Finds a `repeat` without a delay or wait, in which nothing can make the exit condition true."""
 
 from collections.abc import Iterator
 
@@ -20,11 +20,10 @@ _PAUSES = (1, 60)
 
 
 def _findings(graph: Graph, behaviour: Behaviour) -> Iterator[Finding]:
-    """One for each automation or script. An action that is not understood may be the way out."""
+    """Yield at most one finding for a routine. It is a note if an unknown action may end the loop."""
     if spinning := [repeat for repeat in behaviour.repeats if _spins(graph, behaviour, repeat)]:
-        sure = [
-            each for each in spinning if all(s.understood for s in each.steps) and not each.goes_on.opaque
-        ]
+        understood = (each for each in spinning if all(step.understood for step in each.steps))
+        sure = [each for each in understood if not each.goes_on.opaque]
         yield _finding(behaviour, sure or spinning, Severity.WARNING if sure else Severity.NOTE)
 
 
@@ -51,26 +50,22 @@ def _finding(behaviour: Behaviour, repeats: list[RepeatLoop], severity: Severity
 
 def _spins(graph: Graph, behaviour: Behaviour, repeat: RepeatLoop) -> bool:
     conceivable = graph.solver.conceivable
-    starts = [(firing.test, behaviour.view(firing)) for firing in behaviour.firings] or [
-        (TRUE, Rewriter(timeless))
-    ]
+    starts = [(firing.test, behaviour.view(firing)) for firing in behaviour.firings]
+    starts = starts or [(TRUE, Rewriter(timeless))]
     if repeat.awaited is not TRUE and any(
         conceivable(view(repeat.goes_on), ~view(repeat.awaited)) is not NoWitness.IMPOSSIBLE
         for _, view in starts
     ):
         return False
     tested = {timeless(var) for var in (repeat.goes_on & repeat.awaited).reads if var.when != BEFORE}
-    sources = {
-        source for var in tested if (found := graph.definitions.get(var.entity)) for source in found.sources
-    }
+    derived = filter(None, (graph.definitions.get(var.entity) for var in tested))
+    sources = {source for each in derived for source in each.sources}
     for effect in _consequences(graph, behaviour, repeat):
         if effect.entity in sources:
             return False
-        if any(var.entity == effect.entity for var in tested):
+        if own := [var for var in tested if var.entity == effect.entity]:
             # Setting one property may move another, as a thermostat's target does its temperature.
-            same = [Var(effect.entity, effect.attribute)] == [
-                var for var in tested if var.entity == effect.entity
-            ]
+            same = own == [Var(effect.entity, effect.attribute)]
             ends = [
                 conceivable(assigned(effect.var, effect.value), ~view(repeat.goes_on & repeat.awaited))
                 for _, view in starts
@@ -81,7 +76,7 @@ def _spins(graph: Graph, behaviour: Behaviour, repeat: RepeatLoop) -> bool:
 
 
 def _consequences(graph: Graph, behaviour: Behaviour, repeat: RepeatLoop) -> Iterator[Effect]:
-    """The body's effects, and those of all the automations that it sets going."""
+    """Yield the effects of a loop's body, and those of all the automations that it triggers."""
     body = set(repeat.steps)
     todo, seen = [action for action in behaviour.actions if action.step in body], {behaviour}
     while todo:
@@ -93,14 +88,13 @@ def _consequences(graph: Graph, behaviour: Behaviour, repeat: RepeatLoop) -> Ite
                 todo += other.actions
 
 
-def pause_each_round(case: FixContext) -> Iterator[Proposal]:
-    """As late as no condition can skip it, so that the first round is as prompt as before."""
+def propose_delay(context: FixContext) -> Iterator[Proposal]:
+    """Propose a delay in the loop's body, as late as no condition skips it, so the first round is prompt."""
     for seconds in _PAUSES:
-        delay, edits = {"alias": case.say(text("fix_alias_pause")), "delay": {"seconds": seconds}}, {}
-        for place in case.finding.locations:
-            step = next(
-                each for each in parse(place.routine.config).walk() if f"{each.path}/repeat" == place.path
-            )
+        delay, edits = {"alias": context.say(text("fix_alias_pause")), "delay": {"seconds": seconds}}, {}
+        for place in context.finding.locations:
+            nodes = parse(place.routine.config).walk()
+            step = next(each for each in nodes if f"{each.path}/repeat" == place.path)
             body = step.block("sequence")
             tests = (index for index, each in enumerate(body.nodes) if each.role == "condition")
             edits[place] = Insert(body.keys, next(tests, len(body.nodes)), delay)
@@ -111,6 +105,6 @@ CHECK = Check(
     ("busy_loop",),
     lambda graph: graph.each((each for each in graph.behaviours if each.repeats), _findings),
     claims_never=True,
-    fixes=(pause_each_round,),
+    fixes=(propose_delay,),
     confirmed_by=BY_AN_ERROR,
 )

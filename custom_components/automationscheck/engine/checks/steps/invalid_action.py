@@ -1,4 +1,4 @@
-"""A call is refused, or reaches nothing."""
+"""Finds an action call that Home Assistant rejects or that reaches no entity."""
 
 from collections.abc import Iterator
 from dataclasses import replace
@@ -23,53 +23,50 @@ type _Refused = tuple[tuple[CallData, SchemaError], ...]
 
 def _invalid(graph: Graph) -> Iterator[ReachableFlaw]:
     yield from occurrences(graph, "invalid_action")
-    shapes = {step.asked for behaviour in graph.behaviours for step in behaviour.steps}
-    if not (refusals := _refusals(graph, {asked for each in shapes for asked in each})):
+    call_data = {step.asked for behaviour in graph.behaviours for step in behaviour.steps}
+    if not (refusals := _refusals(graph, {call for each in call_data for call in each})):
         return
     for behaviour in graph.behaviours:
-        own = {
-            asked: refusals[asked] for step in behaviour.steps for asked in step.asked if asked in refusals
-        }
-        if own:
+        calls = (call for step in behaviour.steps for call in step.asked)
+        if own := {call: refusals[call] for call in calls if call in refusals}:
             yield from graph.search((behaviour,), _refused_steps, behaviour, tuple(own.items()))
 
 
-def _refusals(graph: Graph, shapes: set[CallData]) -> dict[CallData, SchemaError]:
-    """An example of words counts only where a number would have been taken."""
+def _refusals(graph: Graph, call_data: set[CallData]) -> dict[CallData, SchemaError]:
+    """Return the calls that their schema rejects. Sample text counts only where a number is accepted."""
     inventory = graph.catalog.inventory
-    known = [asked for asked in shapes if asked.request.action in inventory.actions]
+    known = [call for call in call_data if call.request.action in inventory.actions]
     if not inventory.judge or not known:
         return {}
-    requests = sorted({request for asked in known for request in (asked.request, _with_number(asked))})
+    requests = sorted({request for call in known for request in (call.request, _with_number(call))})
     answers = dict(zip(requests, inventory.judge(requests, lambda: graph.budget.spend(0)), strict=True))
     return {
-        asked: refusal
-        for asked in known
-        if (refusal := answers[asked.request])
-        and (not asked.wordy or (refusal.key == asked.wordy and not answers[_with_number(asked)]))
+        call: refusal
+        for call in known
+        if (refusal := answers[call.request])
+        and (not call.wordy or (refusal.key == call.wordy and not answers[_with_number(call)]))
     }
 
 
-def _with_number(asked: CallData) -> SchemaRequest:
-    action, data = asked.request
-    return SchemaRequest(action, tuple((key, "1" if key == asked.wordy else value) for key, value in data))
+def _with_number(call: CallData) -> SchemaRequest:
+    action, data = call.request
+    return SchemaRequest(action, tuple((key, "1" if key == call.wordy else value) for key, value in data))
 
 
 def _refused_steps(graph: Graph, behaviour: Behaviour, refused: _Refused) -> Iterator[ReachableFlaw]:
     refusals = dict(refused)
     for step in behaviour.steps:
         # What is refused whatever its alternatives are is one flaw.
-        own = [asked for asked in step.asked if asked in refusals]
-        for asked in own[:1] if own[:1] == [*step.asked[:1]] else own:
-            flaw = _flaw(graph, asked, refusals[asked])
-            if found := occurs(
-                graph, behaviour, FlawSite(flaw, step.location, step.guard, step.way, step.caller)
-            ):
+        own = [call for call in step.asked if call in refusals]
+        for call in own[:1] if own[:1] == [*step.asked[:1]] else own:
+            flaw = _flaw(graph, call, refusals[call])
+            site = FlawSite(flaw, step.location, step.guard, step.way, step.caller)
+            if found := occurs(graph, behaviour, site):
                 yield found
 
 
-def _flaw(graph: Graph, asked: CallData, refusal: SchemaError) -> Flaw:
-    (action, data), (cause, key, complaint) = asked.request, refusal
+def _flaw(graph: Graph, call: CallData, refusal: SchemaError) -> Flaw:
+    (action, data), (cause, key, message) = call.request, refusal
     written = dict(data).get(key or "")
     value = decode_value(written) if written else None
     suggestion = fact = None
@@ -78,25 +75,20 @@ def _flaw(graph: Graph, asked: CallData, refusal: SchemaError) -> Flaw:
         typos = tuple(each for each in known.fields if _is_typo(str(key), each))
         fact = Misspelling("field", str(key), suggestion if suggestion in typos else None, typos)
     reason = text(
-        "refused_words" if asked.wordy else f"refused_{cause}",
+        "refused_words" if call.wordy else f"refused_{cause}",
         field=quoted(key),
         value=quoted(str(value)),
-        complaint=ValidationMessage(complaint),
+        complaint=ValidationMessage(message),
     )
     advice = text("did_you_mean", name=quoted(suggestion)) if suggestion else None
     flaw = invalid(action, f"{cause} {key}", reason, advice, *([value] if cause == "value" else ()))
-    severity = Severity.NOTE if asked.excused and cause == "value" else Severity.ERROR
-    return replace(
-        flaw,
-        severity=severity,
-        fact=fact,
-        when=asked.when,
-        details={**flaw.details, "suggestion": suggestion},
-    )
+    severity = Severity.NOTE if call.excused and cause == "value" else Severity.ERROR
+    details = {**flaw.details, "suggestion": suggestion}
+    return replace(flaw, severity=severity, fact=fact, when=call.when, details=details)
 
 
 def _is_typo(written: str, field: str) -> bool:
-    """A word more or less is another unit, as in `color_temp_kelvin`, and the value would be wrong."""
+    """Whether a key is a typo of a field. An extra word, as in `color_temp_kelvin`, means another unit."""
     return len(written.split("_")) == len(field.split("_")) and nearest(written, [field], FAIR) is not None
 
 

@@ -1,4 +1,4 @@
-"""A value is given for a script's field or a blueprint's input, and is never read."""
+"""Finds a value that is given for a script field or a blueprint input and is never read."""
 
 from collections.abc import Iterator
 
@@ -27,30 +27,29 @@ def _unused(graph: Graph) -> list[ReachableFlaw]:
 
 
 def _of_blueprint(graph: Graph, behaviour: Behaviour) -> Iterator[ReachableFlaw]:
-    """The editor keeps the values of inputs that a blueprint has dropped, so those need a near miss."""
+    """Yield unused blueprint inputs. An undeclared one needs a near match, as the editor keeps old values."""
     routine, inputs = behaviour.routine, behaviour.routine.inputs
     assert inputs
     words = inputs.words | words_in(dict(inputs.given))
     for name in inputs.given:
-        meant, party = None, Responsible.AUTHOR if inputs.foreign else Responsible.BLUEPRINT
+        meant, responsible = None, Responsible.AUTHOR if inputs.foreign else Responsible.BLUEPRINT
         if name not in inputs.declared:
-            meant, party = nearest(name, inputs.declared - inputs.given.keys()), Responsible.USER
+            meant, responsible = nearest(name, inputs.declared - inputs.given.keys()), Responsible.USER
         if meant or (name in inputs.declared and not _is_read(inputs, name, words)):
             reason = text("input_unknown" if meant else "input_unread", name=quoted(name))
-            advice = (
-                text("did_you_mean", name=quoted(meant)) if meant else text("input_unread_advice", name=name)
-            )
-            flaw = Flaw(
-                "unused_input", name, reason, Severity.WARNING, advice, {"name": name, "suggestion": meant}
-            )
+            advice = text("input_unread_advice", name=name)
+            if meant:
+                advice = text("did_you_mean", name=quoted(meant))
+            details = {"name": name, "suggestion": meant}
+            flaw = Flaw("unused_input", name, reason, Severity.WARNING, advice, details)
             flaw.fact = Misspelling("field", name, meant)
-            severity = Severity.NOTE if party is Responsible.AUTHOR else Severity.WARNING
+            severity = Severity.NOTE if responsible is Responsible.AUTHOR else Severity.WARNING
             flaw_site = FlawSite(flaw, Location(routine, ""), TRUE, None, None)
-            yield ReachableFlaw(behaviour, flaw_site, severity, party, (), (), doubtful=False)
+            yield ReachableFlaw(behaviour, flaw_site, severity, responsible, (), (), doubtful=False)
 
 
 def _is_read(inputs: UsedInputs, name: str, words: frozenset[str]) -> bool:
-    """Putting it into a variable is not yet reading it."""
+    """Whether a blueprint reads an input. Only storing it in a variable that nothing reads does not count."""
     return any(
         len(keys) < 2 or keys[0] not in VARIABLE_KEYS or keys[1] in words
         for keys in inputs.uses.get(name, ())

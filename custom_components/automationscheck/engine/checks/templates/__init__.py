@@ -1,1 +1,1 @@
-"""Faults inside templates."""
+"""Checks for faults inside templates."""

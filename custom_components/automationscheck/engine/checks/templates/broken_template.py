@@ -1,4 +1,4 @@
-"""A template raises, or never gives what its place needs."""
+"""Finds a template that raises an error, or that never returns the kind of value needed where it is used."""
 
 from functools import partial
 

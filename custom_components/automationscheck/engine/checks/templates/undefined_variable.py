@@ -1,4 +1,4 @@
-"""A template reads a name that nothing defines."""
+"""Finds a template that reads a variable that nothing defines."""
 
 from collections.abc import Iterator
 
@@ -12,7 +12,7 @@ from ..check import Check
 
 
 def _undefined(graph: Graph) -> Iterator[ReachableFlaw]:
-    """A name that another caller gives is an optional one, and may be left out while nothing raises."""
+    """Yield the undefined variables. One that another caller passes is optional: a note, unless it raises."""
     for each in occurrences(graph, "undefined_variable"):
         optional = each.flaw_site.flaw.severity is Severity.WARNING and _is_given_elsewhere(graph, each)
         yield each._replace(severity=Severity.NOTE) if optional else each

@@ -1,1 +1,1 @@
-"""Faults that unfold over time. Each finding has a timeline."""
+"""Checks for faults that unfold over time. Each of their findings has a timeline."""

@@ -1,4 +1,4 @@
-"""Two holds on one entity overlap, and the one that ends first switches it off without looking."""
+"""Finds two overlapping holds on one entity, where the first to end switches it off during the other."""
 
 from collections.abc import Iterator
 from contextlib import suppress
@@ -14,10 +14,18 @@ from ...analysis.pairs.shared_triggers import TriggeredRun
 from ...analysis.timing.holds import Hold, finished_timer, holds_on, stops_scripts, timer_length
 from ...analysis.timing.scenarios import ScenarioBuilder, due_after, held, is_sure, timeline
 from ...domains.states import domain_of, is_helper
-from ...edits.conditions import InexpressibleError
-from ...edits.context import FixContext, keys_of, own_step
-from ...edits.guards import Test, any_way, is_on, is_reversed, misses_a_dropout, skip_step, started_by
-from ...edits.operations import Edit, Guard, Proposal, at
+from ...edits.conditions import InexpressibleError, is_satisfiable
+from ...edits.context import FixContext, keys_of, own_location
+from ...edits.guards import (
+    Test,
+    dropout_warnings,
+    either,
+    is_on,
+    reversal_tests,
+    skip_step,
+    started_by,
+)
+from ...edits.operations import Edits, Guard, Proposal, at
 from ...logic.formulas import STATE, TRUE, Var, equals
 from ...logic.solver import NoWitness
 from ...model.behaviour import Channel, Effect
@@ -28,13 +36,13 @@ from ...model.messages import Duration, NamedTarget, Text, listing, text
 from ...observations.confirmation import between_its_automations
 from ..check import Check
 
-_HELD = ("fan", "humidifier", "light", "switch")
-# When, in a story, a sensor clears and a second hold begins.
+_HOLD_DOMAINS = ("fan", "humidifier", "light", "switch")
+# When, in a scenario, a sensor clears and a second hold begins.
 _CLEARS, _JOINS = 60, 30
 
 
 class _Times(NamedTuple):
-    """Of the hold that ends first, and of the start of the other."""
+    """When the hold that ends first starts, has its sensor clear and ends, and when the other hold starts."""
 
     start: float
     clears: float | None
@@ -43,8 +51,8 @@ class _Times(NamedTuple):
 
 
 def _is_contested(_: Graph, entity_id: str, commands: Commands) -> bool:
-    """Whether two holds can begin. What ends one hears the same as its start, or a timer."""
-    if domain_of(entity_id) not in _HELD:
+    """Whether two holds on the entity can begin. A hold ends on its starting channel, or on a timer."""
+    if domain_of(entity_id) not in _HOLD_DOMAINS:
         return False
     ending = {each for each, effects in commands.items() for effect in effects if effect.value == "off"}
     if not (ends := [firing for each in ending for firing in each.firings]):
@@ -61,37 +69,40 @@ def _is_contested(_: Graph, entity_id: str, commands: Commands) -> bool:
 
 
 def _clashes(graph: Graph, entity_id: str) -> Iterator[Clash]:
-    # The plainest story has a fixed time end a hold that follows a sensor.
+    # The plainest scenario has a fixed time end a hold that follows a sensor.
     holds = sorted(holds_on(graph, entity_id), key=lambda hold: (hold.until is not None, hold.seconds or inf))
     if len(holds) < 2:
         return
-    known_clashes, told, helpers = KnownClashes(), set[frozenset[Hold]](), cache(partial(_helpers, graph))
+    known_clashes, reported, helpers = KnownClashes(), set[frozenset[Hold]](), cache(partial(_helpers, graph))
     for cutter, victim in permutations(holds, 2):
         graph.budget.spend()
-        # Three runs would lead to its end, and a story has room for two.
+        # Three runs would lead to its end, and a scenario has room for two.
         if cutter.timer and cutter.until:
             continue
         pair = frozenset((cutter, victim))
-        if pair in told or known_clashes.has(entity_id, victim.on.behaviour, cutter.off.behaviour):
+        if pair in reported or known_clashes.has(entity_id, victim.on.behaviour, cutter.off.behaviour):
             continue
         if _is_blind(graph, cutter, victim, helpers(victim)) and (clash := _clash(graph, cutter, victim)):
             # A hold that leaves the entity alone for the other's sensor has handed its end over to that.
             apart = cutter.switch_off is not victim.switch_off
             if apart and cutter.until and not _is_blind(graph, victim, cutter, helpers(cutter)):
                 clash.severity = Severity.NOTE
-            told.add(pair)
+            reported.add(pair)
             yield known_clashes.add(clash)
 
 
-def _marks(graph: Graph, hold: Hold, helpers: set[str]) -> set[str]:
-    """All by which another automation can tell that it is on."""
-    marks = {firing.channel.name for firing in (hold.on.firing, hold.until) if firing}
-    marks |= {side.behaviour.routine.entity_id for side in (hold.on, hold.off)} | {*hold.switch_on.step.via}
-    return graph.definitions.with_sources(marks | helpers)
+def _sensors(hold: Hold) -> set[str]:
+    return {firing.channel.name for firing in (hold.on.firing, hold.until) if firing}
+
+
+def _indicators(graph: Graph, hold: Hold, helpers: set[str]) -> set[str]:
+    """Return the entities from which another automation could tell that a hold is active."""
+    routines = {run.behaviour.routine.entity_id for run in (hold.on, hold.off)}
+    return graph.definitions.with_sources({*_sensors(hold), *routines, *hold.switch_on.step.via, *helpers})
 
 
 def _helpers(graph: Graph, hold: Hold) -> set[str]:
-    """Those whose state is set as it starts, by any automation that hears the same."""
+    """Return the helpers that any automation on the same trigger sets as a hold starts."""
     start, found = hold.on.firing, set()
     for behaviour, firing in graph.hearers(start.channel):
         graph.budget.spend()
@@ -103,30 +114,19 @@ def _helpers(graph: Graph, hold: Hold) -> set[str]:
 
 
 def _is_blind(graph: Graph, cutter: Hold, victim: Hold, helpers: set[str]) -> bool:
-    """Whether the holds are independent, and the way to the first one's end tells nothing of the other."""
-    own = graph.definitions.with_sources(
-        firing.channel.name for firing in (cutter.on.firing, cutter.until) if firing
-    )
-    theirs = graph.definitions.with_sources(
-        firing.channel.name for firing in (victim.on.firing, victim.until) if firing
-    )
+    """Whether the holds are independent, and the first one ends without checking on the other."""
+    own, theirs = (graph.definitions.with_sources(_sensors(hold)) for hold in (cutter, victim))
     if not own.isdisjoint(theirs) or _is_shared(graph, cutter, victim):
         return False
     step = cutter.switch_off.step
     seen = {var.entity for var in step.guard.reads} | (step.pause.watched if step.pause else set())
-    if not graph.definitions.with_sources(seen).isdisjoint(_marks(graph, victim, helpers)):
+    if not graph.definitions.with_sources(seen).isdisjoint(_indicators(graph, victim, helpers)):
         return False
     # The other may stop this one's run or timer, or switch on again when it sees the entity go off.
-    steered = {
-        cutter.on.behaviour.routine.entity_id,
-        cutter.off.behaviour.routine.entity_id,
-        cutter.timer,
-        *step.via,
-    }
-    watches = any(firing.channel.name == cutter.switch_off.entity for firing in victim.on.behaviour.firings)
-    return (
-        steered.isdisjoint(helpers) and not watches and not (step.via and stops_scripts(victim.on.behaviour))
-    )
+    routines = (run.behaviour.routine.entity_id for run in (cutter.on, cutter.off))
+    controlled, other = {*routines, cutter.timer, *step.via}, victim.on.behaviour
+    watches = any(firing.channel.name == cutter.switch_off.entity for firing in other.firings)
+    return controlled.isdisjoint(helpers) and not watches and not (step.via and stops_scripts(other))
 
 
 def _is_shared(graph: Graph, cutter: Hold, victim: Hold) -> bool:
@@ -136,15 +136,12 @@ def _is_shared(graph: Graph, cutter: Hold, victim: Hold) -> bool:
     scripts = map(graph.catalog.routine, {*cutter.switch_off.step.via} & {*victim.switch_off.step.via})
     if cutter.wait_steps and any(script and script.config.get("mode") != "parallel" for script in scripts):
         return True
-    return (
-        bool(cutter.wait_steps)
-        and any(each.channel == victim.on.firing.channel for each in cutter.off.behaviour.firings)
-        and cutter.off.behaviour.mode != "parallel"
-    )
+    hears_both = any(each.channel == victim.on.firing.channel for each in cutter.off.behaviour.firings)
+    return bool(cutter.wait_steps) and hears_both and cutter.off.behaviour.mode != "parallel"
 
 
 def _schedules(cutter: Hold, victim: Hold) -> Iterator[_Times]:
-    """With the other hold starting second, and then with it starting first."""
+    """Yield timings in which the holds overlap: with the victim starting second, then first."""
     lasts, hold = victim.longest, held(victim.on.firing)
     if lasts is None or hold is None or held(cutter.on.firing) is None:
         return
@@ -175,10 +172,8 @@ def _clash(graph: Graph, cutter: Hold, victim: Hold) -> Clash | None:
                 scenario.set(hold.start.var, hold.start.value)
             if len(runs) == 1:
                 _keep_on(scenario, hold.switch_on.channel, times.end or inf, (cutter, victim))
-            for wait_step in hold.wait_steps[:1] if hold.on == hold.off else ():
-                scenario.require(
-                    run, wait_step.guard & ~wait_step.test if wait_step.test else wait_step.guard
-                )
+            for wait in hold.wait_steps[:1] if hold.on == hold.off else ():
+                scenario.require(run, wait.guard & ~wait.test if wait.test else wait.guard)
         if cutter.timer:
             scenario.set(Var(cutter.timer, STATE), "idle")
         if cutter.on != cutter.off:
@@ -193,27 +188,29 @@ def _clash(graph: Graph, cutter: Hold, victim: Hold) -> Clash | None:
         if witness := scenario.witness(cutter.off.behaviour):
             return Clash(
                 var.entity,
-                Severity.WARNING if is_sure(witness) and not _has_chosen(cutter, victim) else Severity.NOTE,
+                Severity.WARNING
+                if is_sure(witness) and not _is_deliberate(cutter, victim)
+                else Severity.NOTE,
                 (victim.on, cutter.off),
                 (victim.switch_on, cutter.switch_off),
                 witness,
                 tuple(guards),
                 changed=[var.entity],
-                timeline=timeline(witness, _beats(cutter, victim, times)),
+                timeline=timeline(witness, _timeline_entries(cutter, victim, times)),
                 advice=_advice(victim),
             )
     return None
 
 
-def _has_chosen(cutter: Hold, victim: Hold) -> bool:
-    """One step ends both holds, and a condition names the one sensor that counts, not all but one."""
+def _is_deliberate(cutter: Hold, victim: Hold) -> bool:
+    """Whether one step ends both holds and tests exactly one of the sensors, which looks deliberate."""
     tested = {var.entity for var in cutter.switch_off.guard.reads}
     sensors = {firing.channel.name for firing in cutter.off.behaviour.firings}
     return cutter.switch_off is victim.switch_off and len(tested & sensors) == 1
 
 
 def _keep_on(scenario: ScenarioBuilder, channel: Channel, seconds: float, holds: tuple[Hold, Hold]) -> None:
-    """The story holds only where nothing else that hears its latest change switches off within that time."""
+    """Require that no other automation on this channel switches the entity off within `seconds`."""
     graph, writers = scenario.graph, scenario.graph.writers(holds[0].switch_off.var)
     own = {(hold.off, hold.switch_off) for hold in holds} | {(hold.on, hold.timer) for hold in holds}
     ending = {
@@ -222,49 +219,38 @@ def _keep_on(scenario: ScenarioBuilder, channel: Channel, seconds: float, holds:
         for firing in behaviour.firings
         if any(each.value != "on" and each.guard.firings & firing.bit for each in effects)
     }
-    for side in starmap(TriggeredRun, graph.hearers(channel)):
+    for run in starmap(TriggeredRun, graph.hearers(channel)):
         ends: list[tuple[Effect, object, float]] = [
-            (each, each, 0.0) for each in writers.get(side.behaviour, ()) if each.value != "on"
+            (each, each, 0.0) for each in writers.get(run.behaviour, ()) if each.value != "on"
         ]
-        timers = (each for each in side.behaviour.effects if each.value == "active" and each.entity in ending)
-        ends += [(each, each.entity, timer_length(graph, side.behaviour, each) or 0) for each in timers]
+        timers = (each for each in run.behaviour.effects if each.value == "active" and each.entity in ending)
+        ends += [(each, each.entity, timer_length(graph, run.behaviour, each) or 0) for each in timers]
         for effect, way, length in ends:
-            soon = due_after(side.firing, effect.step) + length <= seconds
-            if soon and effect.guard.firings & side.firing.bit and (side, way) not in own:
-                scenario.forbid(side, effect.guard)
+            soon = due_after(run.firing, effect.step) + length <= seconds
+            if soon and effect.guard.firings & run.firing.bit and (run, way) not in own:
+                scenario.forbid(run, effect.guard)
 
 
-def _beats(cutter: Hold, victim: Hold, times: _Times) -> list[TimelineEntry]:
+def _timeline_entries(cutter: Hold, victim: Hold, times: _Times) -> list[TimelineEntry]:
     entity = NamedTarget(cutter.switch_off.entity)
     starts = [(times.start, cutter), (times.other, victim)]
     starts = starts[::-1] if times.start else starts
-    entries = [
-        TimelineEntry(
-            seconds,
-            text(
-                key,
-                trigger=hold.on.firing,
-                automation=hold.on.behaviour.routine,
-                entity=entity,
-                span=_span(hold),
-            ),
-            hold.on.firing,
-        )
-        for key, (seconds, hold) in zip(("cut_short_first", "cut_short_second"), starts, strict=True)
-    ]
+    entries = []
+    for key, (seconds, hold) in zip(("cut_short_first", "cut_short_second"), starts, strict=True):
+        behaviour, firing = hold.on
+        sentence = text(key, trigger=firing, automation=behaviour.routine, entity=entity, span=_span(hold))
+        entries.append(TimelineEntry(seconds, sentence, firing))
     if cutter.until:
         entries.append(TimelineEntry(times.clears, text("beat_happens", trigger=cutter.until), cutter.until))
-        entries.sort(key=lambda beat: beat.seconds or 0)
+        entries.sort(key=lambda entry: entry.seconds or 0)
     names = {
         "automation": cutter.off.behaviour.routine,
         "entity": entity,
         "other": victim.on.behaviour.routine,
     }
-    end = (
-        text("cut_short_end_timer", timer=NamedTarget(cutter.timer), **names)
-        if cutter.timer
-        else text("cut_short_end", **names)
-    )
+    end = text("cut_short_end", **names)
+    if cutter.timer:
+        end = text("cut_short_end_timer", timer=NamedTarget(cutter.timer), **names)
     return [*entries, TimelineEntry(times.end, end)]
 
 
@@ -280,66 +266,63 @@ def _advice(victim: Hold) -> Text:
     return text("cut_short_advice")
 
 
-def _story(_: Graph, clash: Clash) -> ClashText:
+def _describe(_: Graph, clash: Clash) -> ClashText:
     first, second = clash.sides
     assert clash.advice
-    names = {
-        "entity": NamedTarget(clash.entity),
-        "first": first.behaviour.routine,
-        "second": second.behaviour.routine,
-    }
-    lead = text("cut_short_self" if first.behaviour is second.behaviour else "cut_short", **names)
+    key = "cut_short_self" if first.behaviour is second.behaviour else "cut_short"
+    names = {"first": first.behaviour.routine, "second": second.behaviour.routine}
+    lead = text(key, entity=NamedTarget(clash.entity), **names)
     return ClashText((lead,), clash.advice, first.firing)
 
 
-def look_at_the_other(case: FixContext) -> Iterator[Proposal]:
-    """Leave an entity on while another hold lasts: first where the finding points, then everywhere."""
-    entities = case.finding.extent.entities
+def propose_hold_check(context: FixContext) -> Iterator[Proposal]:
+    """Propose leaving the entity on while another hold lasts: at the finding's steps, then at all steps."""
+    entities = context.finding.extent.entities
     holds = [
         hold
         for entity_id in entities
-        for hold in holds_on(case.graph, entity_id)
-        if hold.on.behaviour in case.behaviours or hold.off.behaviour in case.behaviours
+        for hold in holds_on(context.graph, entity_id)
+        if hold.on.behaviour in context.behaviours or hold.off.behaviour in context.behaviours
     ]
     for everywhere in (False, True):
         ending: dict[Location, list[tuple[Hold, Hold]]] = {}
         for hold in holds:
-            if everywhere or hold.switch_off.step.location in case.finding.locations:
+            if everywhere or hold.switch_off.step.location in context.finding.locations:
                 own = hold.until and hold.until.channel
                 if others := [(hold, each) for each in holds if each.until and each.until.channel != own]:
-                    ending.setdefault(own_step(hold.switch_off.step), []).extend(others)
+                    ending.setdefault(own_location(hold.switch_off.step), []).extend(others)
         with suppress(InexpressibleError):
-            yield _leaving_it_on(case, ending)
+            yield _leaving_it_on(context, ending)
 
 
-def _leaving_it_on(case: FixContext, ending: dict[Location, list[tuple[Hold, Hold]]]) -> Proposal:
-    """`ending` gives for each step the holds that it ends, each with another hold that may still last."""
-    edits: dict[Routine, list[Edit]] = {}
-    aimed, rivals, sensors = dict[Routine, int](), list[Routine](), list[NamedTarget]()
-    entities = case.finding.extent.entities
+def _leaving_it_on(context: FixContext, ending: dict[Location, list[tuple[Hold, Hold]]]) -> Proposal:
+    """Build the proposal. `ending` maps each step to the holds it ends, each with one that may still last."""
+    edits: Edits = {}
+    firing_bits, rivals, sensors = dict[Routine, int](), list[Routine](), list[NamedTarget]()
+    entities = context.finding.extent.entities
     for place, pairs in ending.items():
-        ways = [
-            [started_by(own.off.behaviour, [own.off.firing]), *_lasts(case, other, own)]
+        alternatives = [
+            [started_by(own.off.behaviour, [own.off.firing]), *_still_active_tests(context, other, own)]
             for own, other in pairs
         ]
         names = listing((NamedTarget(other.until.channel.name) for _, other in pairs if other.until), "or")
         alias = text("fix_alias_clear", sensors=names)
-        edits.setdefault(place.routine, []).append(skip_step(case, place, entities, alias, any_way(ways)))
+        edit = skip_step(context, place, entities, alias, either(alternatives))
+        edits.setdefault(place.routine, []).append(edit)
         for own, other in pairs:
-            aimed[place.routine] = aimed.get(place.routine, 0) | own.off.firing.bit
+            firing_bits[place.routine] = firing_bits.get(place.routine, 0) | own.off.firing.bit
             rivals.append(other.off.behaviour.routine)
         sensors += names.items
-    guard = Guard(aimed, {Channel("state", each) for each in entities}, rivals)
-    relied_on = dict.fromkeys(
-        (o.off.behaviour, o.until) for pairs in ending.values() for _, o in pairs if o.until
-    )
-    warnings = (each for side in relied_on for each in misses_a_dropout(case, *side))
+    guard = Guard(firing_bits, {Channel("state", each) for each in entities}, rivals)
+    others = (other for pairs in ending.values() for _, other in pairs)
+    relied_on = dict.fromkeys((other.off.behaviour, other.until) for other in others if other.until)
+    warnings = (each for trigger in relied_on for each in dropout_warnings(context, *trigger))
     details = (text("fix_stays_on", sensors=listing(sensors, "or")), *warnings)
     return Proposal(text("fix_look_at_other"), edits, details, guard=guard)
 
 
-def _lasts(case: FixContext, hold: Hold, asking: Hold) -> list[Test]:
-    """The sensor of a hold has not cleared, and its automation will switch off when it does."""
+def _still_active_tests(context: FixContext, hold: Hold, asking: Hold) -> list[Test]:
+    """Return tests that a hold's sensor has not cleared, and that its automation will switch off later."""
     assert hold.until
     behaviour, firing = hold.off
     is_same = behaviour is asking.off.behaviour
@@ -354,19 +337,16 @@ def _lasts(case: FixContext, hold: Hold, asking: Hold) -> list[Test]:
         # The run that asks is counted too.
         tests.append(f"state_attr('{behaviour.routine.entity_id}', 'current') > {int(is_same)}")
     # What holds now may no longer hold then, so the other must switch off without any further condition.
-    if (
-        not is_same
-        and case.graph.solver.available(*given, ~view(hold.switch_off.guard)) is not NoWitness.IMPOSSIBLE
-    ):
+    if not is_same and is_satisfiable(context.graph, *given, ~view(hold.switch_off.guard)):
         raise InexpressibleError
-    return [*tests, *is_reversed(case, hold.until)]
+    return [*tests, *reversal_tests(context, hold.until)]
 
 
 CHECK = Check(
     ("cut_short",),
     lambda graph: search_entities(graph, _clashes, _is_contested),
-    lambda graph, clashes: group_clashes(graph, "cut_short", clashes, _story),
+    lambda graph, clashes: group_clashes(graph, "cut_short", clashes, _describe),
     superseded_by=("conflict", "stale_after_delay"),
-    fixes=(look_at_the_other,),
+    fixes=(propose_hold_check,),
     confirmed_by=between_its_automations("cut_short"),
 )

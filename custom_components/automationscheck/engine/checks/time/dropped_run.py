@@ -1,4 +1,4 @@
-"""A run or call with other work to do is thrown away, since one in single mode is surely under way."""
+"""Finds a run or script call with other work to do that is dropped, as one in single mode is running."""
 
 from collections.abc import Iterator
 from itertools import combinations, product
@@ -11,7 +11,7 @@ from ...analysis.timing.holds import stops_scripts
 from ...analysis.timing.overlapping_runs import OverlappingRuns, always_with, overlaps
 from ...analysis.timing.scenarios import ScenarioBuilder, is_sure, timeline
 from ...edits.context import FixContext
-from ...edits.operations import Edit, Proposal, Put
+from ...edits.operations import Proposal, Put
 from ...model.behaviour import Behaviour, ScriptCall, Step
 from ...model.facts import BusyRoutine
 from ...model.findings import Finding, Severity, Timeline, TimelineEntry, paragraph
@@ -24,21 +24,23 @@ from ..check import Check
 _STEPS_TRIED = 16
 _MODES = ("parallel", "queued", "restart")
 
+type _RunCall = tuple[TriggeredRun, ScriptCall]
+
 
 class _Drop(NamedTuple):
-    """A run or call that is lost."""
+    """A run or script call that is dropped."""
 
     busy: Routine
-    """What is under way."""
-    sides: tuple[TriggeredRun, TriggeredRun]
-    """The one that is under way, and the one that is lost."""
+    """The automation or script that is already running."""
+    runs: tuple[TriggeredRun, TriggeredRun]
+    """The run that is in progress, and the run that is dropped."""
     lost: Step
     timeline: Timeline
     sure: bool
 
     @property
     def routines(self) -> tuple[Routine, ...]:
-        return tuple(dict.fromkeys(side.behaviour.routine for side in self.sides))
+        return tuple(dict.fromkeys(run.behaviour.routine for run in self.runs))
 
     @property
     def topics(self) -> tuple[()]:
@@ -48,8 +50,8 @@ class _Drop(NamedTuple):
 def _drops(graph: Graph) -> list[_Drop]:
     callers: dict[Routine, dict[Behaviour, None]] = {}
     for behaviour in graph.automations:
-        for launch in behaviour.script_calls:
-            callers.setdefault(launch.script, {})[behaviour] = None
+        for call in behaviour.script_calls:
+            callers.setdefault(call.script, {})[behaviour] = None
     several = (each for each in graph.automations if each.firings[1:] and each.routine.drops_runs)
     return graph.each(several, _own_triggers) + [
         drop for script, group in callers.items() for drop in graph.search(group, _calls, script, *group)
@@ -57,24 +59,21 @@ def _drops(graph: Graph) -> list[_Drop]:
 
 
 def _own_triggers(graph: Graph, behaviour: Behaviour) -> Iterator[_Drop]:
-    told = set()
+    reported = set()
     for overlap in overlaps(graph, behaviour):
-        if overlap.second.firing.index not in told and (drop := _lost_work(graph, overlap)):
-            told.add(overlap.second.firing.index)
+        if overlap.second.firing.index not in reported and (drop := _lost_work(graph, overlap)):
+            reported.add(overlap.second.firing.index)
             yield drop
 
 
 def _lost_work(graph: Graph, overlap: OverlappingRuns) -> _Drop | None:
-    """Work is no other if the first run does the same, or if it only repeats the change that started that."""
+    """Return a drop if a step of the second run repeats neither the first run's work nor its trigger."""
     first, second, scenario, run, entries = overlap
     behaviour = first.behaviour
     done = {(each.var, each.value) for each in behaviour.effects if each.guard.firings & first.firing.bit}
     calls = {step.asked for step in behaviour.steps if step.asked and step.guard.firings & first.firing.bit}
-    steps = [
-        s
-        for s in behaviour.steps
-        if s.guard.firings & second.firing.bit and not s.guard.firings & first.firing.bit
-    ]
+    reached = (step for step in behaviour.steps if step.guard.firings & second.firing.bit)
+    steps = [step for step in reached if not step.guard.firings & first.firing.bit]
     for step in graph.first(_STEPS_TRIED, steps, behaviour):
         own = [each for each in behaviour.effects if each.step is step]
         if own and all((e.var, e.value) in done or e.entity == first.firing.subject for e in own):
@@ -83,20 +82,19 @@ def _lost_work(graph: Graph, overlap: OverlappingRuns) -> _Drop | None:
             continue
         if witness := scenario.witness(behaviour, scenario.placed(run, step.guard)):
             end = text("dropped_run_end", automation=behaviour.routine, deed=next(iter(own), step))
-            story = timeline(witness, (*entries, TimelineEntry(entries[-1].seconds, end)))
-            return _Drop(behaviour.routine, (first, second), step, story, is_sure(witness))
+            events = timeline(witness, (*entries, TimelineEntry(entries[-1].seconds, end)))
+            return _Drop(behaviour.routine, (first, second), step, events, is_sure(witness))
     return None
 
 
 def _calls(graph: Graph, script: Routine, *callers: Behaviour) -> Iterator[_Drop]:
-    """Each call that is lost, with the first call that it is lost to."""
-    by_event: dict[object, list[tuple[TriggeredRun, ScriptCall]]] = {}
+    """Yield each dropped call of a script, with the first call that blocks it."""
+    by_event: dict[object, list[_RunCall]] = {}
     for behaviour in callers:
-        for launch, firing in product(behaviour.script_calls, behaviour.firings):
-            if launch.script is script and launch.step.guard.firings & firing.bit:
-                by_event.setdefault((firing.channel, firing.hold), []).append(
-                    (TriggeredRun(behaviour, firing), launch)
-                )
+        for call, firing in product(behaviour.script_calls, behaviour.firings):
+            if call.script is script and call.step.guard.firings & firing.bit:
+                run = TriggeredRun(behaviour, firing)
+                by_event.setdefault((firing.channel, firing.hold), []).append((run, call))
     lost = set()
     for calls in by_event.values():
         for first, second in combinations(calls, 2):
@@ -106,24 +104,19 @@ def _calls(graph: Graph, script: Routine, *callers: Behaviour) -> Iterator[_Drop
                 yield drop
 
 
-def _call(
-    graph: Graph, first: tuple[TriggeredRun, ScriptCall], second: tuple[TriggeredRun, ScriptCall]
-) -> _Drop | None:
+def _call(graph: Graph, first: _RunCall, second: _RunCall) -> _Drop | None:
     (one, earlier), (other, later) = first, second
     if one.behaviour is other.behaviour:
-        side_by_side = any(
-            a is b and m != n for (a, m), (b, n) in product(earlier.step.arms, later.step.arms)
-        )
-        together = (
-            one == other and earlier.step.pause is later.step.pause and (earlier.detached or side_by_side)
-        )
+        in_parallel = any(a is b and m != n for (a, m), (b, n) in product(earlier.step.arms, later.step.arms))
+        is_same_moment = one == other and earlier.step.pause is later.step.pause
+        together = is_same_moment and (earlier.detached or in_parallel)
     else:
         together = earlier.step.pause is None and later.step.pause is None
     wait_step = next((each for each in earlier.wait_steps if each.test is None and each.seconds != 0), None)
     if not together or wait_step is None or not _differ(earlier.given, later.given):
         return None
     # Whoever asks whether it runs, or stops it first, has thought of the overlap.
-    asked = {var.entity for launch in (earlier, later) for var in launch.step.guard.reads}
+    asked = {var.entity for call in (earlier, later) for var in call.step.guard.reads}
     if earlier.script.entity_id in asked or stops_scripts(one.behaviour) or stops_scripts(other.behaviour):
         return None
     if not (always_with(graph, one.firing, other.firing) or always_with(graph, other.firing, one.firing)):
@@ -133,10 +126,9 @@ def _call(
     scenario.require(scenario.hear(other), later.step.guard)
     if (witness := scenario.witness(one.behaviour)) is None:
         return None
-    story = timeline(witness, _call_beats(one, other, earlier.script))
-    return _Drop(
-        earlier.script, (one, other), later.step, story, is_sure(witness) and earlier.step.pause is None
-    )
+    events = timeline(witness, _call_entries(one, other, earlier.script))
+    sure = is_sure(witness) and earlier.step.pause is None
+    return _Drop(earlier.script, (one, other), later.step, events, sure)
 
 
 def _differ(first: object, second: object) -> bool:
@@ -151,12 +143,9 @@ def _differ(first: object, second: object) -> bool:
     )
 
 
-def _call_beats(one: TriggeredRun, other: TriggeredRun, script: Routine) -> Iterator[TimelineEntry]:
-    yield TimelineEntry(
-        0,
-        text("dropped_call_first", trigger=one.firing, automation=one.behaviour.routine, script=script),
-        one.firing,
-    )
+def _call_entries(one: TriggeredRun, other: TriggeredRun, script: Routine) -> Iterator[TimelineEntry]:
+    first = text("dropped_call_first", trigger=one.firing, automation=one.behaviour.routine, script=script)
+    yield TimelineEntry(0, first, one.firing)
     yield TimelineEntry(0, text("dropped_call_second", automation=other.behaviour.routine, script=script))
     yield TimelineEntry(0, text("dropped_call_end", script=script))
 
@@ -172,14 +161,12 @@ def _findings(graph: Graph, drops: list[_Drop]) -> Iterator[Finding]:
 
 def _finding(_: Graph, *drops: _Drop) -> Finding:
     drop = drops[0]
-    busy, second = drop.busy, drop.sides[1]
-    routines = sorted(
-        {routine for each in drops for routine in each.routines}, key=lambda routine: routine.key
-    )
+    busy, second = drop.busy, drop.runs[1]
+    routines = sorted({routine for each in drops for routine in each.routines}, key=lambda each: each.key)
     places = [
         place
         for each in drops
-        for place in (each.lost.caller or each.lost.location, *(b.location(f) for b, f in each.sides[::-1]))
+        for place in (each.lost.caller or each.lost.location, *(b.location(f) for b, f in each.runs[::-1]))
     ]
     if busy.is_script:
         lead = text("dropped_call", script=busy, trigger=second.firing)
@@ -200,18 +187,17 @@ def _finding(_: Graph, *drops: _Drop) -> Finding:
     )
 
 
-def change_mode(case: FixContext) -> Iterator[Proposal]:
-    """Which is right depends on whether the second run should go beside, after or instead of the first."""
-    busy = case.finding.fact(BusyRoutine)
+def change_mode(context: FixContext) -> Iterator[Proposal]:
+    """Propose the modes parallel, queued and restart. Only the user knows which of them is right."""
+    busy = context.finding.fact(BusyRoutine)
     assert busy
-    routine = busy.routine
     for cost, mode in enumerate(_MODES):
-        edits: list[Edit] = [Put(("mode",), mode)]
-        yield Proposal(text(f"fix_mode_{mode}", routine=routine), {routine: edits}, cost=cost)
+        title = text(f"fix_mode_{mode}", routine=busy.routine)
+        yield Proposal(title, {busy.routine: [Put(("mode",), mode)]}, cost=cost)
 
 
-def _was_seen(mark: Observation, finding: Finding) -> bool:
-    return any((routine.key, path) in mark.places for routine, path in finding.locations)
+def _was_seen(observation: Observation, finding: Finding) -> bool:
+    return any((routine.key, path) in observation.places for routine, path in finding.locations)
 
 
 CHECK = Check(

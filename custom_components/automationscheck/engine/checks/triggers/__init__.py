@@ -1,1 +1,1 @@
-"""Faults in triggers and their ids."""
+"""Checks for faults in triggers and their ids."""

@@ -1,4 +1,4 @@
-"""A trigger starts the automation, and no branch acts on it."""
+"""Finds a trigger that starts the automation although no branch acts on it."""
 
 from collections.abc import Iterator
 
@@ -13,7 +13,7 @@ from ..check import Check
 
 
 def _is_suspect(behaviour: Behaviour) -> bool:
-    """A blueprint's unused triggers are not the user's mistake."""
+    """Whether an automation could have an idle trigger. A blueprint's are not the user's mistake."""
     if len(behaviour.triggers) < 2 or behaviour.routine.blueprint or behaviour.incomplete:
         return False
     return all(step.guard is not TRUE for step in behaviour.steps)

@@ -1,4 +1,4 @@
-"""A trigger cannot hear what it is there for."""
+"""Finds a trigger that does not fire for the change that it is meant to catch."""
 
 from functools import partial
 
@@ -7,8 +7,5 @@ from ...analysis.flaws.reachability import occurrences
 from ..check import Check
 
 CHECK = Check(
-    ("missed_trigger",),
-    partial(occurrences, kind="missed_trigger"),
-    flaw_findings,
-    claims_never=True,
+    ("missed_trigger",), partial(occurrences, kind="missed_trigger"), flaw_findings, claims_never=True
 )

@@ -1,4 +1,4 @@
-"""A trigger's numeric id equals the position of another trigger, which has no id of its own."""
+"""Finds a trigger whose numeric id equals the position of another trigger that has no id of its own."""
 
 from collections.abc import Iterator
 
@@ -27,7 +27,7 @@ def _findings(graph: Graph) -> Iterator[Finding]:
 
 
 def _finding(behaviour: Behaviour, name: str, named: int, unnamed: int) -> Finding:
-    """It is a note while nothing tests that id."""
+    """Build the finding for one collision. It is only a note if nothing tests that id."""
     routine, numbers = behaviour.routine, {"named": named + 1, "unnamed": unnamed + 1}
     tests = [test.location for test in behaviour.tested_ids if test.id == name]
     places = [Location(routine, f"triggers/{index}") for index in (named, unnamed)]
@@ -45,12 +45,12 @@ def _finding(behaviour: Behaviour, name: str, named: int, unnamed: int) -> Findi
     )
 
 
-def name_trigger(case: FixContext) -> Iterator[Proposal]:
-    """The tests of the shared id then mean the trigger that was given it."""
-    (behaviour,), unnamed = case.behaviours, case.finding.locations[1]
+def propose_trigger_id(context: FixContext) -> Iterator[Proposal]:
+    """Propose an id for the trigger that has none, so that the shared id means only the other trigger."""
+    (behaviour,), unnamed = context.behaviours, context.finding.locations[1]
     new = ensure_unique_string("other", [each.id for each in behaviour.triggers])
     title = text("fix_trigger_id", place=unnamed, id=quoted(new))
     yield Proposal(title, {behaviour.routine: [Put((*keys_of(unnamed), "id"), new)]}, certain=True)
 
 
-CHECK = Check(("trigger_id_collision",), _findings, fixes=(name_trigger,))
+CHECK = Check(("trigger_id_collision",), _findings, fixes=(propose_trigger_id,))
