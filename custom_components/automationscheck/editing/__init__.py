@@ -1,1 +1,1 @@
-"""Everything that writes configuration: drafts, fixes and undo, through one transaction."""
+"""Writes configuration: saves drafts, applies fixes and undoes both, all through one transaction."""

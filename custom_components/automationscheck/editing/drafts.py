@@ -1,4 +1,4 @@
-"""The actions `check` and `create_automation`."""
+"""Checks and saves draft automations, for the actions `check` and `create_automation`."""
 
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
@@ -35,17 +35,17 @@ from .yaml.entries import with_entry_added, with_entry_replaced
 _ERRORS_NAMED = 3
 
 type Veto = Callable[[Preview], None]
-"""Raises if the draft must not be saved."""
+"""A function that looks at a draft's preview and raises if the draft must not be saved."""
 
 
 async def async_handle_check(call: ServiceCall) -> dict[str, Any]:
-    """The `check` action."""
+    """Handle the `check` action: return the findings that a draft would add, without saving it."""
     draft = await _async_parse(call)
     return await async_check(call.hass, draft, call.data.get("automation_id"))
 
 
 async def async_handle_create_automation(call: ServiceCall) -> dict[str, Any]:
-    """The `create_automation` action."""
+    """Handle the `create_automation` action: check a draft and save it."""
     draft = await _async_parse(call)
     return await async_create(call, draft, force_new=call.data["force_new"])
 
@@ -60,18 +60,18 @@ async def _async_parse(call: ServiceCall) -> Draft:
 
 
 async def async_parse(hass: HomeAssistant, automation: Any) -> Draft:
-    """From YAML text or a mapping."""
+    """Parse YAML text or a mapping into a draft automation."""
     with _translated():
         return await async_get_coordinator(hass).worker.async_run(lambda _: parse(automation))
 
 
 async def async_check(hass: HomeAssistant, draft: Draft, replaces: str | None = None) -> dict[str, Any]:
-    """The findings that the draft would add, in the shape of `run`."""
+    """Return the findings that the draft would add, in the response format of the `run` action."""
     return (await async_try(hass, draft, replaces)).response
 
 
 async def async_try(hass: HomeAssistant, draft: Draft, replaces: str | None) -> Preview:
-    """As a new automation, or in place of one."""
+    """Preview a draft's findings, as a new automation or in place of the one that `replaces` names."""
     async with one_at_a_time(hass):
         _refuse_before_start(hass)
         with _translated():
@@ -80,30 +80,25 @@ async def async_try(hass: HomeAssistant, draft: Draft, replaces: str | None) -> 
 
 
 async def async_create(call: ServiceCall, draft: Draft, *, force_new: bool) -> dict[str, Any]:
-    """Check and save, heeding the call's `automation_id`, `allow_findings` and `stop_running`."""
-    name = call.data.get("automation_id")
+    """Check and save a draft, with the call's `automation_id`, `allow_findings` and `stop_running`."""
+    name, stop_running = call.data.get("automation_id"), call.data["stop_running"]
     if name and call.service == "approve":
         name = async_replaced(call.hass, name)
+    veto = None if call.data["allow_findings"] else _refuse_errors
     return await async_check_and_save(
-        call.hass,
-        draft,
-        name,
-        call.context,
-        force_new=force_new,
-        veto=None if call.data["allow_findings"] else _refuse_errors,
-        stop_running=call.data["stop_running"],
+        call.hass, draft, name, call.context, force_new=force_new, veto=veto, stop_running=stop_running
     )
 
 
 def _refuse_errors(preview: Preview) -> None:
     if preview.errors:
-        reasons = " ".join(plain(told.passages()[0].spans) for told in preview.errors[:_ERRORS_NAMED])
+        reasons = " ".join(plain(each.passages()[0].spans) for each in preview.errors[:_ERRORS_NAMED])
         raise refusal("adds_errors", reasons=reasons)
 
 
 @callback
 def async_replaced(hass: HomeAssistant, name: str) -> str:
-    """The config id of an automation that must exist, by that id, its entity id or its visible name."""
+    """Resolve the config id, entity id or visible name of the automation to replace. It must exist."""
     known = async_known(hass)
     if name in known or {name, name.removeprefix(ids.PREFIX)} & set(known.values()):
         return name
@@ -118,7 +113,7 @@ def async_replaced(hass: HomeAssistant, name: str) -> str:
 
 @callback
 def async_known(hass: HomeAssistant) -> dict[str, str | None]:
-    """The config id of each automation, loaded or with a disabled entity."""
+    """Return the config id of each loaded or disabled automation, by entity id."""
     disabled = {
         entry.entity_id: entry.unique_id
         for entry in er.async_get(hass).entities.values()
@@ -165,18 +160,18 @@ async def async_check_and_save(
 
 
 async def _async_findings(hass: HomeAssistant, entry: Draft, veto: Veto | None) -> dict[str, Any]:
-    """The keys of the response that tell what the check found."""
+    """Check a draft before it is saved, and return the response keys that report the result."""
     if veto is None and hass.state is not CoreState.running:
         # No finding could stop this save, so it need not wait until a check is possible.
         await async_validate(hass, entry)
-        gap = {"name": entry.get("alias"), "entity_id": None, "reason": str(refusal("not_started"))}
-        return {"findings": [], "skipped_details": [gap], "partly_checked": []}
+        skipped = {"name": entry.get("alias"), "entity_id": None, "reason": str(refusal("not_started"))}
+        return {"findings": [], "skipped_details": [skipped], "partly_checked": []}
     _refuse_before_start(hass)
     preview = await async_preview(async_get_coordinator(hass), entry, entry["id"])
     if veto:
         veto(preview)
     return {"findings": preview.response["findings"]} | {
-        key: [gap for gap in preview.response[key] if gap["entity_id"] == preview.entity_id]
+        key: [skipped for skipped in preview.response[key] if skipped["entity_id"] == preview.entity_id]
         for key in ("skipped_details", "partly_checked")
     }
 
@@ -214,7 +209,7 @@ def _positions(file: Document, config_id: str) -> list[int]:
 
 @callback
 def _index_in(hass: HomeAssistant, file: Document, config_id: str) -> int | None:
-    """The position of the automation that a draft replaces. None if it is a new one."""
+    """Return the position in the file of the automation that a draft replaces, or None for a new one."""
     positions = _positions(file, config_id)
     if positions[1:]:
         raise RedeployError(
@@ -236,7 +231,7 @@ def _refuse_before_start(hass: HomeAssistant) -> None:
 
 @contextmanager
 def _translated() -> Iterator[None]:
-    """The code shared with the client raises the client's errors."""
+    """Turn the errors of the code shared with the REST client into translated action errors."""
     try:
         yield
     except MalformedAutomationError as err:

@@ -1,4 +1,4 @@
-"""The fixes for a finding of the running instance, from its files as they are now."""
+"""Works out the fixes to offer for a finding in a running Home Assistant, from its files on disk."""
 
 from dataclasses import replace
 from pathlib import Path
@@ -22,45 +22,41 @@ if TYPE_CHECKING:
 
 
 class FixOffer(NamedTuple):
-    """A fix that Home Assistant accepts."""
+    """A fix whose result passes Home Assistant's validation, and whether it can be applied."""
 
     fix: Fix
     obstacle: str | None
-    """Why it cannot be applied here."""
+    """The reason why the fix cannot be applied here, or None if it can."""
 
     def as_dict(self) -> dict[str, Any]:
-        """The public shape."""
+        """Return the fix as `propose_fixes` reports it."""
         return self.fix.as_dict() | {"can_apply": self.obstacle is None, "reason": self.obstacle}
 
 
 def after(fix: Fix) -> list[Routine]:
-    """The automations and scripts that it edits, as they will be."""
-    routines = [
-        replace(routine, config=edited(routine.config, edits))
-        for routine, edits in fix.proposal.edits.items()
-    ]
+    """Return the automations and scripts that a fix edits, with its edits applied."""
+    edits = fix.proposal.edits
+    routines = [replace(each, config=edited(each.config, edits[each])) for each in edits]
     return [each if each.is_script else replace(each, config_id=each.config.get("id")) for each in routines]
 
 
 async def async_offers(coordinator: Coordinator, finding_id: str) -> list[FixOffer]:
-    """Best first. A finding that only runs showed has none, since no check could bear one out."""
+    """Return a finding's fixes, best first. A finding seen only in runs has none, as none can be verified."""
     hass = coordinator.hass
     await coordinator.async_check()
     assert coordinator.publisher.report is not None
-    if (told := coordinator.publisher.report.find(finding_id)) is None:
+    if (rendered := coordinator.publisher.report.find(finding_id)) is None:
         raise refusal("unknown_finding", finding_id=finding_id)
-    home = await _async_as_written(hass, await coordinator.snapshots.async_home(), told.finding)
+    home = await _async_as_written(hass, await coordinator.snapshots.async_home(), rendered.finding)
     include_disabled, language = coordinator.include_disabled, hass.config.language
 
     def plan(session: EngineSession) -> list[FixOffer]:
         fixer = session.fixer(home, include_disabled)
-        planner = FixPlanner(
-            fixer, session.renderer(fixer.home), lambda each: each.config, Path(hass.config.config_dir)
-        )
-        found = [
-            fix for each in fixer.report.findings if each.id == finding_id for fix in planner.fixes(each)
-        ]
-        return [FixOffer(fix, fix.obstacle or catalogue(language).get(_obstacle(hass, fix))) for fix in found]
+        renderer = session.renderer(fixer.home)
+        planner = FixPlanner(fixer, renderer, lambda each: each.config, Path(hass.config.config_dir))
+        findings = (each for each in fixer.report.findings if each.id == finding_id)
+        fixes = [fix for each in findings for fix in planner.fixes(each)]
+        return [FixOffer(fix, fix.obstacle or catalogue(language).get(_obstacle(hass, fix))) for fix in fixes]
 
     offers = await coordinator.worker.async_run(plan)
     return [
@@ -69,7 +65,10 @@ async def async_offers(coordinator: Coordinator, finding_id: str) -> list[FixOff
 
 
 async def _async_as_written(hass: HomeAssistant, home: Home, finding: Finding) -> Home:
-    """Validation respells what is loaded, and a reload keeps its old line numbers."""
+    """Return the home with the finding's routines read again from disk.
+
+    Validation rewrites the keys of loaded configuration, and a reload keeps its old line numbers.
+    """
     wanted = {each.key for each in finding.sources}
     written, fresh = ConfigOnDisk(hass), {}
     for domain, routines in (("automation", home.automations), ("script", home.scripts)):
@@ -78,7 +77,7 @@ async def _async_as_written(hass: HomeAssistant, home: Home, finding: Finding) -
             raise refusal("unreadable_configuration")
         for routine in (each for each in routines if each.key in wanted and not each.blueprint):
             same = [config for config_id, config in items if config_id == routine.config_id]
-            # Without an id, or with a shared one, the name must tell.
+            # Without an id, or with a shared one, the alias identifies the routine.
             if same[1:]:
                 same = [config for config in same if config.get("alias") == routine.config.get("alias")]
             if len(same) == 1:
@@ -90,7 +89,7 @@ async def _async_as_written(hass: HomeAssistant, home: Home, finding: Finding) -
 
 
 def _obstacle(hass: HomeAssistant, fix: Fix) -> str:
-    """The key of a text, unless the editor could save all that it changes."""
+    """Return the translation key of why the UI editor could not save this fix, or "" if it could."""
     routines = after(fix)
     if any(each.blueprint for each in routines):
         return "fix_in_blueprint"

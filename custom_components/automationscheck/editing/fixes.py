@@ -1,4 +1,4 @@
-"""The actions `propose_fixes`, `apply_fix` and `undo_fix`."""
+"""Handles the actions `propose_fixes`, `apply_fix` and `undo_fix`."""
 
 from contextlib import suppress
 from functools import partial
@@ -14,13 +14,13 @@ from .saving import async_exclusively, async_save, async_undo
 
 
 async def async_handle_propose_fixes(call: ServiceCall) -> dict[str, Any]:
-    """The `propose_fixes` action."""
+    """Handle the `propose_fixes` action: return the fixes for a finding."""
     offers = await async_offers(async_get_coordinator(call.hass), call.data["finding_id"])
     return {"fixes": [each.as_dict() for each in offers]}
 
 
 async def async_handle_apply_fix(call: ServiceCall) -> dict[str, Any]:
-    """The `apply_fix` action."""
+    """Handle the `apply_fix` action: save one fix and return the id that undoes it."""
     data = call.data
     undo_id = await async_apply(
         call.hass, data["finding_id"], data["fix_id"], call.context, stop_running=data["stop_running"]
@@ -29,11 +29,10 @@ async def async_handle_apply_fix(call: ServiceCall) -> dict[str, Any]:
 
 
 async def async_handle_undo_fix(call: ServiceCall) -> dict[str, Any]:
-    """The `undo_fix` action."""
+    """Handle the `undo_fix` action: revert a saved fix or draft, then check again."""
     hass, data = call.hass, call.data
-    await async_exclusively(
-        hass, partial(async_undo, hass, data["undo_id"], call.context, stop_running=data["stop_running"])
-    )
+    undo = partial(async_undo, hass, data["undo_id"], call.context, stop_running=data["stop_running"])
+    await async_exclusively(hass, undo)
     await _async_check_again(hass)
     return {"success": True}
 
@@ -41,7 +40,7 @@ async def async_handle_undo_fix(call: ServiceCall) -> dict[str, Any]:
 async def async_apply(
     hass: HomeAssistant, finding_id: str, fix_id: str, context: Context | None = None, *, stop_running: bool
 ) -> str:
-    """Save a fix and load it. Returns the id with which it is undone."""
+    """Save a fix, reload what it changes and return the id that undoes it."""
 
     async def apply() -> str:
         offers = await async_offers(async_get_coordinator(hass), finding_id)

@@ -1,4 +1,4 @@
-"""A finding's fixes, worded and made ready as changes to files."""
+"""Turns a finding's verified proposals into fixes with a title, file changes and a diff."""
 
 from collections.abc import Callable
 from contextlib import suppress
@@ -30,71 +30,63 @@ _OWN_KEYS = ("alias", "condition", "enabled", "id", "mode", "weekday")
 
 
 class Fix(NamedTuple):
-    """One that the checks have borne out. Whether Home Assistant accepts it is still to be asked."""
+    """A verified fix with its texts and file changes. Home Assistant has not validated it yet."""
 
     id: str
-    """It changes with the automations that it edits."""
+    """A hash of the edits and the edited routines, so that it changes whenever they do."""
     title: str
     description: str
     proposal: Proposal
     files: list[FileChange]
     diff: str
     obstacle: str | None
-    """Why it cannot be made in the files."""
+    """The reason why the fix cannot be written to the files, or None if it can."""
 
     def as_dict(self) -> dict[str, Any]:
-        """The public keys that do not depend on where it would be applied."""
+        """Return the fix's id, title, description and diff for a response."""
         return {"id": self.id, "title": self.title, "description": self.description, "diff": self.diff}
 
 
 class FixPlanner:
-    """For one home. It blocks."""
+    """Builds the fixes for the findings of one home. Its methods block."""
 
     def __init__(
         self, fixer: Fixer, renderer: Renderer, written: Callable[[Routine], Any], folder: Path
     ) -> None:
-        """`written` gives a configuration with the loader's notes. Diffs name files from `folder`."""
+        """`written` returns a routine's config with loader annotations. Diff paths start at `folder`."""
         self.files = SourceFiles()
         self._fixer, self._renderer, self._written, self._folder = fixer, renderer, written, folder
 
     def fixes(self, finding: Finding, *, only_certain: bool = False) -> list[Fix]:
-        """Best first. `only_certain` spares the checks of a finding that leaves a choice."""
+        """Return a finding's fixes, best first. `only_certain` skips a finding that leaves a choice."""
         routines = (*finding.routines, *(place.routine for place in finding.locations))
         words = self._renderer.words(routines, self._fixer.report.called, finding)
-        return [
-            self._fix(each, words)
-            for each in self._fixer.fixes(finding, words.plain, only_certain=only_certain)
-        ]
+        proposals = self._fixer.fixes(finding, words.plain, only_certain=only_certain)
+        return [self._fix(each, words) for each in proposals]
 
     def edits(self, proposal: Proposal) -> list[tuple[Any, Edit]]:
-        """As `rewrite` takes them."""
+        """Return a proposal's edits, each paired with its annotated configuration, for `rewrite`."""
         return [(self._written(routine), edit) for routine, edits in proposal.edits.items() for edit in edits]
 
     def _fix(self, proposal: Proposal, words: ArgumentRenderer) -> Fix:
         files, obstacle = [], None
         try:
-            if _spells_a_secret(proposal, words.redactor):
+            if _reveals_a_secret(proposal, words.redactor):
                 raise RefusedError(text("fix_secret"))
             files = rewrite(self.files, self.edits(proposal))
         except RefusedError as error:
             obstacle = words.plain(error.reason)
         identity = repr([(routine.key, routine.config, edits) for routine, edits in proposal.edits.items()])
         details: tuple[Text, ...] = proposal.details
-        return Fix(
-            sha256(identity.encode()).hexdigest()[:16],
-            words.plain(proposal.title),
-            words.plain(listing(details, "space", len(details))),
-            proposal,
-            files,
-            "".join(
-                diff(each, os.path.relpath(each.before.path, self._folder), words.redactor) for each in files
-            ),
-            obstacle,
-        )
+        fix_id = sha256(identity.encode()).hexdigest()[:16]
+        title, description = words.plain(proposal.title), words.plain(listing(details, "space", len(details)))
+        names = (os.path.relpath(each.before.path, self._folder) for each in files)
+        diffs = (diff(each, name, words.redactor) for each, name in zip(files, names, strict=True))
+        return Fix(fix_id, title, description, proposal, files, "".join(diffs), obstacle)
 
 
-def _spells_a_secret(proposal: Proposal, redactor: Redactor) -> bool:
-    """A condition or a step that is taken from elsewhere can hold one, or what was calculated from one."""
+def _reveals_a_secret(proposal: Proposal, redactor: Redactor) -> bool:
+    """Whether a proposal would write out a secret or a value calculated from one, as a copied step can."""
     return any(
         _is_revealing(routine, edit, redactor)
         for routine, edits in proposal.edits.items()

@@ -1,4 +1,4 @@
-"""What saving a draft would add to the findings."""
+"""Works out which findings a draft would add if it were saved."""
 
 from dataclasses import replace
 from functools import partial
@@ -28,14 +28,14 @@ class Preview(NamedTuple):
     """The findings that a draft adds."""
 
     response: dict[str, Any]
-    """In the shape of `run`."""
+    """The new findings, in the response format of the `run` action."""
     errors: list[RenderedFinding]
-    """Those that stand in the way of saving it."""
+    """The new errors that are not ignored, which block saving the draft."""
     entity_id: str
     findings: list[RenderedFinding]
-    """All, also notes and ignored ones, and those that the automation which it replaces had too."""
+    """All the draft's findings, including notes, ignored ones and those of the automation it replaces."""
     whole: dict[str, Any]
-    """As `response`, but of all `findings`."""
+    """All of `findings`, in the response format of the `run` action."""
 
 
 async def async_preview(coordinator: Coordinator, draft: Draft, config_id: str) -> Preview:
@@ -47,23 +47,25 @@ async def async_preview(coordinator: Coordinator, draft: Draft, config_id: str) 
     include_disabled, show_notes = coordinator.include_disabled, coordinator.publisher.show_notes
 
     def compare(session: EngineSession) -> tuple[RenderedReport, RenderedReport]:
-        before, with_draft = session.check(home, include_disabled), _with(home, routine)
+        before, with_draft = session.check(home, include_disabled), _with_draft(home, routine)
         after = session.check(with_draft, include_disabled)
         new = set(added(before, after))
         own = tuple(each for each in after.findings if each in new or routine.key in routine_keys(each))
         whole = session.tell(with_draft, replace(after, findings=own))
         return replace(whole, findings=[each for each in whole.findings if each.finding in new]), whole
 
-    told, whole = await coordinator.worker.async_run(compare)
+    only_new, whole = await coordinator.worker.async_run(compare)
     ignored = {each.id for each in whole.findings if coordinator.publisher.ignored.covers(each.finding)}
-    shape = partial(
+    to_dict = partial(
         RenderedReport.as_dict, checked_at=dt_util.utcnow(), show_notes=show_notes, ignored=ignored
     )
     errors = [
-        each for each in told.findings if each.finding.severity is Severity.ERROR and each.id not in ignored
+        each
+        for each in only_new.findings
+        if each.finding.severity is Severity.ERROR and each.id not in ignored
     ]
-    response, in_all = await coordinator.worker.async_run(lambda _: (shape(told), shape(whole)))
-    return Preview(response, errors, routine.entity_id, whole.findings, in_all)
+    response, complete = await coordinator.worker.async_run(lambda _: (to_dict(only_new), to_dict(whole)))
+    return Preview(response, errors, routine.entity_id, whole.findings, complete)
 
 
 async def _async_routine(hass: HomeAssistant, draft: Draft, config_id: str) -> Routine:
@@ -79,7 +81,7 @@ async def _async_routine(hass: HomeAssistant, draft: Draft, config_id: str) -> R
     return Routine(entity_id, name, config_id, valid.raw_config, blueprint=blueprint, inputs=inputs)
 
 
-def _with(home: Home, draft: Routine) -> Home:
+def _with_draft(home: Home, draft: Routine) -> Home:
     return replace(
         home,
         automations=(*(routine for routine in home.automations if routine.key != draft.key), draft),

@@ -1,4 +1,4 @@
-"""Has Home Assistant load the automations and scripts that a write changes, and no others."""
+"""Reloads the automations and scripts that a write changes, and no others."""
 
 from contextlib import suppress
 from io import StringIO
@@ -23,15 +23,15 @@ EDITED_FILES = {"script": SCRIPT_CONFIG_PATH, "automation": AUTOMATION_CONFIG_PA
 """The files that we write, by domain. Scripts come first, since automations call them."""
 
 type _Key = tuple[str, str]
-"""A domain, and an automation's id or a script's key."""
+"""Identifies a routine by its domain and its automation id or script key."""
 
 
 class ReloadError(Exception):
-    """A change did not load. The message quotes no configuration."""
+    """Raised when a written change does not load. The message quotes no configuration."""
 
 
 class Reload:
-    """The reload that one write needs."""
+    """Reloads the routines that one write changes, and reloads the old versions if that fails."""
 
     def __init__(
         self, hass: HomeAssistant, changes: list[FileChange], context: Context | None, also: str | None = None
@@ -39,8 +39,8 @@ class Reload:
         """Work out what the changes touch, and add the automation id `also`. This blocks."""
         self._hass, self._context = hass, context
         before, after = (
-            {key: config for change in changes for key, config in _configs(hass, change[side]).items()}
-            for side in (0, 1)
+            {key: config for change in changes for key, config in _configs(hass, change[version]).items()}
+            for version in (0, 1)
         )
         self._touched = [
             key for key in before | after if before.get(key) != after.get(key) or key == ("automation", also)
@@ -50,13 +50,13 @@ class Reload:
 
     @callback
     def async_refuse_if_running(self, keys: list[_Key] | None = None) -> None:
-        """Reloading an automation or script ends its runs, and what they have switched on stays on."""
+        """Raise if a changed routine is running: a reload ends the run, and what it switched on stays on."""
         states = filter(None, map(self._state, keys or self._touched))
         if running := [state.name for state in states if state.attributes.get("current")]:
             raise refusal("running", names=", ".join(f"“{name}”" for name in running))
 
     async def async_refuse_unloaded_scripts(self) -> None:
-        """Scripts are only reloaded all at once, which would load the edits of others too."""
+        """Raise if other scripts have edits on disk that are not loaded, since scripts reload all at once."""
         own = {key for domain, key in self._touched if domain == "script"}
         if not own or (component := self._hass.data.get("script")) is None:
             return
@@ -71,9 +71,8 @@ class Reload:
             key: each.raw_config for key, each in on_disk.items() if not self._is_disabled(("script", key))
         }
         loaded = {entity.unique_id: entity.raw_config for entity in component.entities}
-        if edited := sorted(
-            key for key in (written | loaded).keys() - own if written.get(key) != loaded.get(key)
-        ):
+        others = (written | loaded).keys() - own
+        if edited := sorted(key for key in others if written.get(key) != loaded.get(key)):
             raise refusal("unloaded_scripts", names=", ".join(f"script.{key}" for key in edited))
 
     async def async_load(self, *, stop_running: bool, must_be_valid: bool) -> None:
@@ -94,7 +93,7 @@ class Reload:
         self._async_unregister(self._removed)
 
     async def async_load_old(self) -> None:
-        """After the files were put back. A failed reload may have removed the old version already."""
+        """Reload the old versions once the files are restored. A failed reload may have removed them."""
         with suppress(ReloadError):
             for key in self._reloaded:
                 await self._async_reload(key)
@@ -112,7 +111,7 @@ class Reload:
 
     @callback
     def _async_unregister(self, keys: set[_Key]) -> None:
-        """As the editor does on a delete. The entity would otherwise stay behind, unavailable."""
+        """Remove unloaded routines from the entity registry, as the editor does, or they stay unavailable."""
         for key in keys:
             if (entry := self._registry_entry(key)) and self._state(key) is None:
                 er.async_get(self._hass).async_remove(entry.entity_id)
@@ -125,13 +124,13 @@ class Reload:
         return bool((entry := self._registry_entry(key)) and entry.disabled)
 
     def _state(self, key: _Key) -> State | None:
-        """None unless it is loaded."""
+        """Return a routine's state, or None if the routine is not loaded."""
         state = self._hass.states.get(entry.entity_id) if (entry := self._registry_entry(key)) else None
         return None if state is None or state.attributes.get("restored") else state
 
 
 def _configs(hass: HomeAssistant, document: Document) -> dict[_Key, Any]:
-    """A file's automations or scripts as Home Assistant reads them. Of two with one id, the first counts."""
+    """Parse a file's automations or scripts as Home Assistant does. Of two with one id, the first counts."""
     stream = StringIO(document.text)
     stream.name = str(document.path)  # Includes and secrets are looked up from there.
     try:

@@ -1,8 +1,8 @@
 """Runs the write transaction in a running Home Assistant, for drafts, fixes and undo alike."""
 
 import asyncio
-from collections.abc import AsyncIterator, Awaitable, Callable
-from contextlib import AsyncExitStack, asynccontextmanager
+from collections.abc import Awaitable, Callable
+from contextlib import AsyncExitStack
 from functools import partial
 from pathlib import Path
 
@@ -25,15 +25,18 @@ from .yaml.documents import Document, FileChange, RefusedError
 
 @singleton(f"{DOMAIN}_writes")
 def one_at_a_time(hass: HomeAssistant) -> asyncio.Lock:
-    """Held from checking a change until it is loaded: two drafts can each be sound, and loop together."""
+    """Return the lock held from checking a change until it loads. Two sound drafts can loop together."""
     return asyncio.Lock()
 
 
 async def async_exclusively[T](hass: HomeAssistant, work: Callable[[], Awaitable[T]]) -> T:
-    """Do work that ends in a write, while neither we nor the editor write anything else."""
+    """Run `work` while holding our write lock and the UI editor's, so that nothing else writes."""
 
     async def locked() -> T:
-        async with _all_locks(hass):
+        locks = (one_at_a_time(hass), *(editor_lock(hass, each) for each in EDITED_FILES))
+        async with AsyncExitStack() as stack:
+            for lock in filter(None, locks):
+                await stack.enter_async_context(lock)
             try:
                 return await work()
             except RefusedError as error:
@@ -43,16 +46,8 @@ async def async_exclusively[T](hass: HomeAssistant, work: Callable[[], Awaitable
     return await asyncio.shield(hass.async_create_task(locked()))
 
 
-@asynccontextmanager
-async def _all_locks(hass: HomeAssistant) -> AsyncIterator[None]:
-    async with AsyncExitStack() as stack:
-        for lock in filter(None, (one_at_a_time(hass), *(editor_lock(hass, each) for each in EDITED_FILES))):
-            await stack.enter_async_context(lock)
-        yield
-
-
 async def async_say(hass: HomeAssistant, sentence: Text) -> str:
-    """Put a text that names nothing of the home into Home Assistant's language."""
+    """Render a text that names nothing in the home, in Home Assistant's language."""
     return await hass.async_add_executor_job(
         lambda: Renderer(Home(), hass.config.language).words((), {}).plain(sentence)
     )
@@ -78,15 +73,13 @@ async def async_save(
 
 
 async def async_undo(hass: HomeAssistant, undo_id: str, context: Context, *, stop_running: bool) -> None:
-    """Take one of our writes back, inside `async_exclusively`."""
+    """Revert one of our writes. Call this inside `async_exclusively`."""
     store = await async_undo_store(hass)
     if (record := next((each for each in store.records if each["id"] == undo_id), None)) is None:
         raise refusal("unknown_undo", undo_id=undo_id, limit=str(MAX_UNDOS))
+    files = [(each, Path(hass.config.path(each["name"]))) for each in record["files"]]
     changes = await hass.async_add_executor_job(
-        lambda: [
-            undoing.undone(each, Document.read(Path(hass.config.path(each["name"]))))
-            for each in record["files"]
-        ]
+        lambda: [undoing.undone(each, Document.read(path)) for each, path in files]
     )
     reload = await hass.async_add_executor_job(Reload, hass, changes, context)
     # The version from before may be one that Home Assistant rejects.
@@ -100,10 +93,9 @@ async def _async_write(
     await reload.async_refuse_unloaded_scripts()
     if not stop_running:
         reload.async_refuse_if_running()
+    load = partial(reload.async_load, stop_running=stop_running, must_be_valid=must_be_valid)
     try:
-        await async_commit(
-            changes, partial(reload.async_load, stop_running=stop_running, must_be_valid=must_be_valid)
-        )
+        await async_commit(changes, load)
     except RollbackError as error:
         raise failure("not_taken_back", reason=str(error.__cause__)) from None
     except ReloadError as error:

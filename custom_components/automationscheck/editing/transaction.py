@@ -1,4 +1,4 @@
-"""The one way to write configuration: change the files, have them loaded, or else put them back."""
+"""Writes configuration files as a transaction: change them, load them, and restore them on failure."""
 
 import asyncio
 from collections.abc import Awaitable, Callable
@@ -15,7 +15,7 @@ _NEW_FILE_MODE = 0o644
 
 
 class RollbackError(Exception):
-    """A change did not load, and its files could not be put back. Its cause says why it did not load."""
+    """Raised when a change did not load and its files could not be restored. The cause is the load error."""
 
 
 async def async_commit[T](changes: list[FileChange], load: Callable[[], Awaitable[T]]) -> T:

@@ -1,4 +1,4 @@
-"""Home Assistant renders the templates in an action's data, a draft's too, before the action sees them."""
+"""Recovers a draft's templates, which Home Assistant renders in action data before the action sees them."""
 
 import re
 from typing import Any
@@ -10,7 +10,7 @@ from homeassistant.helpers.trace import trace_path_get
 
 from ..client.draft import Draft
 from ..engine.config.jinja import is_template
-from ..engine.config.walk import path_text, walk
+from ..engine.config.walk import last_name, path_text, walk
 from ..engine.edits.operations import at
 from ..errors import refusal
 from ..load.ha_internals.private_attributes import calling_script
@@ -22,7 +22,7 @@ _RAW_TAG = re.compile(r"\{%[-+]?\s*(?:end)?raw\s*[-+]?%\}")
 
 
 def typed_under_tools(call: ServiceCall) -> Any:
-    """The call's draft as it was typed under Settings > Tools > Actions. None if it came another way.
+    """Return the call's draft as typed under Settings > Tools > Actions, or None if it came another way.
 
     That page runs a script of one step, which still holds the templates. In a script that the user wrote,
     they may be meant to fill the draft in, so there they stay rendered.
@@ -31,10 +31,8 @@ def typed_under_tools(call: ServiceCall) -> Any:
     if script is None or script.domain != "websocket_api":
         return None
     try:
-        step = at(
-            script.sequence,
-            tuple(int(key) if key.isdecimal() else key for key in trace_path_get().split("/")),
-        )
+        keys = tuple(int(key) if key.isdecimal() else key for key in trace_path_get().split("/"))
+        step = at(script.sequence, keys)
         written = (step.get("data_template") or step["data"])["automation"]
     except LookupError, TypeError:
         return None
@@ -61,11 +59,11 @@ def _as_typed(written: Any, rendered: Any) -> Any:
 
 
 def refuse_rendered(draft: Draft) -> None:
-    """Refuse a script's draft that has a result where only a template can be meant."""
+    """Raise if a draft sent by a script has a rendered result where only a template makes sense."""
     if not script_stack_cv.get():
         return
     for path, value in walk(draft):
-        key = next((each for each in reversed(path) if isinstance(each, str)), None)
-        is_verdict = key in _TESTS and _VALUES.isdisjoint(path) and str(value) in ("True", "False")
-        if is_verdict or (key in _TEMPLATES and path[-1] == key and not is_template(value)):
+        key = last_name(path)
+        is_rendered_test = key in _TESTS and _VALUES.isdisjoint(path) and str(value) in ("True", "False")
+        if is_rendered_test or (key in _TEMPLATES and path[-1] == key and not is_template(value)):
             raise refusal("rendered_draft", place=path_text(path))

@@ -1,4 +1,4 @@
-"""Keeps what is needed to undo our latest writes. It quotes configuration, so only its owner can read it."""
+"""Stores what is needed to undo our latest writes. The file quotes configuration, so it is private."""
 
 from contextlib import suppress
 from secrets import token_hex
@@ -18,7 +18,7 @@ _DATA_KEY: HassKey[UndoStore] = HassKey(f"{DOMAIN}_undos")
 
 
 class EntryRecord(TypedDict):
-    """One automation or script that a write changed. The old values are None if the write added it."""
+    """The undo data of one changed automation or script. The old values are None if the write added it."""
 
     data_hash: str
     comment_hashes: list[str]
@@ -27,7 +27,7 @@ class EntryRecord(TypedDict):
 
 
 class FileRecord(TypedDict):
-    """One file that a write changed. While its text has that hash, `old_text` goes from `start` to `end`."""
+    """The undo data of one file. While it still has `text_hash`, `old_text` replaces `start` to `end`."""
 
     name: str
     text_hash: str
@@ -38,7 +38,7 @@ class FileRecord(TypedDict):
 
 
 class UndoRecord(TypedDict):
-    """One write."""
+    """The undo data of one write: its id, its title and the files that it changed."""
 
     id: str
     title: str

@@ -1,1 +1,1 @@
-"""Makes edits in YAML files as they are written, so that all else in them stays byte for byte."""
+"""Edits YAML files in place, leaving everything else in them unchanged byte for byte."""

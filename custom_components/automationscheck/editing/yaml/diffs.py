@@ -1,10 +1,11 @@
-"""A change to a file as a diff that can be shown: without comments, and without all that a finding hides."""
+"""Renders a change to a file as a diff in which comments and secrets are redacted."""
 
 from collections.abc import Iterator
 from difflib import SequenceMatcher
 import re
 
 from ...engine.config.jinja import is_template
+from ...engine.config.keys import DATA_KEYS
 from ...redaction.patterns import HIDDEN, is_sensitive
 from ...redaction.redactor import Redactor
 from .documents import Document, FileChange, YamlNode
@@ -12,24 +13,13 @@ from .splicing import Splice, spliced
 
 _CONTEXT = 3
 # Beside an entity that holds a code, these keys hold one too.
-_STATE_KEYS = (
-    "above",
-    "below",
-    "data",
-    "data_template",
-    "from",
-    "not_from",
-    "not_to",
-    "state",
-    "to",
-    "value",
-)
+_STATE_KEYS = (*DATA_KEYS, "above", "below", "from", "not_from", "not_to", "state", "to", "value")
 _LINE_CONTENT = re.compile(r"[^\s][^\r\n]*")
 _TEMPLATE_COMMENT = re.compile(r"(?<=\{#).*?(?=#\})", re.DOTALL)
 
 
 def diff(change: FileChange, name: str, redactor: Redactor) -> str:
-    """A unified diff. The real lines are compared, so a change inside a hidden value still shows as one."""
+    """Return a redacted unified diff. The real lines are compared, so a changed secret shows as a change."""
     old, new = (each.text.splitlines() for each in change)
     redactor = redactor.for_file(change.before.data)
     shown_old, shown_new = (_redacted(each, redactor).splitlines() for each in change)
@@ -44,51 +34,44 @@ def diff(change: FileChange, name: str, redactor: Redactor) -> str:
 
 
 def _redacted(document: Document, redactor: Redactor) -> str:
-    """The file's text with as many lines as before."""
-    codes = {
-        inner
-        for part in document.root.walk()
-        for each in _code_places(part, redactor)
-        for inner in each.walk()
-    }
+    """Return the file's text with comments and secrets hidden, keeping the number of lines."""
+    code_nodes = (each for node in document.root.walk() for each in _code_values(node, redactor))
+    codes = {inner for each in code_nodes for inner in each.walk()}
     splices = [Splice(start, end, f"# {HIDDEN}") for start, end in document.comments()]
-    for part in document.root.walk():
-        if part.kind == "scalar" and part.value:
-            start = document.line_end(part.start) if part.style in ("|", ">") else part.start
-            source = document.text[start : part.end]
-            if (shown := _scalar(part, source, redactor, is_code=part in codes)) != source:
-                splices.append(Splice(start, part.end, shown))
+    for node in document.root.walk():
+        if node.kind == "scalar" and node.value:
+            start = document.line_end(node.start) if node.style in ("|", ">") else node.start
+            source = document.text[start : node.end]
+            if (shown := _redacted_scalar(node, source, redactor, is_code=node in codes)) != source:
+                splices.append(Splice(start, node.end, shown))
     return spliced(document.text, splices)
 
 
-def _code_places(mapping: YamlNode, redactor: Redactor) -> Iterator[YamlNode]:
-    """The values of a mapping that are codes, by their key or by the entity that the mapping names."""
+def _code_values(mapping: YamlNode, redactor: Redactor) -> Iterator[YamlNode]:
+    """Yield the values of a mapping that are codes, judged by their key or by the entity it names."""
     naming = (value for key, value in mapping.entries if key.value in ("entity_id", "target"))
     named = (name.strip() for value in naming for each in value.walk() for name in each.value.split(","))
     of_a_code = any(map(redactor.holds_a_code, named))
     for key, value in mapping.entries:
-        if (
-            is_sensitive(key.value)
-            or redactor.holds_a_code(key.value)
-            or (of_a_code and key.value in _STATE_KEYS)
-        ):
+        name = key.value
+        if is_sensitive(name) or redactor.holds_a_code(name) or (of_a_code and name in _STATE_KEYS):
             yield value
 
 
-def _scalar(part: YamlNode, source: str, redactor: Redactor, *, is_code: bool) -> str:
-    if part.tag == "!env_var" and part.value.split()[1:]:
-        return f"!env_var {part.value.split()[0]} {HIDDEN}{_line_breaks(source)}"
-    if part.tag.startswith("!"):
+def _redacted_scalar(node: YamlNode, source: str, redactor: Redactor, *, is_code: bool) -> str:
+    if node.tag == "!env_var" and node.value.split()[1:]:
+        return f"!env_var {node.value.split()[0]} {HIDDEN}{_line_breaks(source)}"
+    if node.tag.startswith("!"):
         return source
-    label = redactor.label(part.value)
-    if label or (is_code and not is_template(part.value)):
+    label = redactor.label(node.value)
+    if label or (is_code and not is_template(node.value)):
         return _LINE_CONTENT.sub(lambda _: label or HIDDEN, source)
-    if not is_template(part.value) and "://" not in part.value:
+    if not is_template(node.value) and "://" not in node.value:
         return source
-    quote = source[-1] if part.style in ("'", '"') else ""
+    quote = source[-1] if node.style in ("'", '"') else ""
     lead, _, inner = source.removesuffix(quote).partition(quote) if quote else ("", "", source)
     inner = _TEMPLATE_COMMENT.sub(lambda comment: _LINE_CONTENT.sub(HIDDEN, comment[0]), inner)
-    sensitive = is_template(part.value) and (is_code or is_sensitive(part.value))
+    sensitive = is_template(node.value) and (is_code or is_sensitive(node.value))
     # Inside quotation marks, YAML doubles a template's own or puts a backslash before them.
     inner = inner.replace("''", "'") if quote == "'" else inner.replace('\\"', '"') if quote else inner
     if (shown := redactor.code(inner, sensitive=sensitive)) == inner and "{#" not in inner:

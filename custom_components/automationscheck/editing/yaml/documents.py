@@ -1,4 +1,4 @@
-"""A YAML file as a tree that knows where each part stands in its text."""
+"""Parses a YAML file into a tree whose nodes know their position in the text."""
 
 from collections.abc import Iterator
 from dataclasses import dataclass, field
@@ -19,7 +19,7 @@ _COMMENT = re.compile(r"#[^\r\n]*")
 
 
 class RefusedError(Exception):
-    """An edit cannot be made safely."""
+    """Raised when an edit cannot be made safely. `reason` is the text to show to the user."""
 
     def __init__(self, reason: Text) -> None:
         super().__init__(reason.key)
@@ -28,7 +28,7 @@ class RefusedError(Exception):
 
 @dataclass(eq=False)
 class YamlNode:
-    """A value or key, with its anchor and tag."""
+    """A key or value in a YAML file, with its position in the text, its anchor and its tag."""
 
     kind: Literal["scalar", "list", "mapping", "alias"]
     start: int
@@ -43,19 +43,19 @@ class YamlNode:
     tag: str = ""
     anchored: bool = False
     items: list[YamlNode] = field(default_factory=list)
-    """Of a mapping, keys and values in turn."""
+    """The child nodes. In a mapping, keys and values alternate."""
 
     @property
     def entries(self) -> list[tuple[YamlNode, YamlNode]]:
-        """Of a mapping."""
+        """The key and value pairs of a mapping, or an empty list for any other node."""
         return list(zip(self.items[::2], self.items[1::2], strict=True)) if self.kind == "mapping" else []
 
     def entry(self, name: object) -> tuple[YamlNode, YamlNode] | None:
-        """The last of that name counts."""
+        """Return the key and value nodes for a key name, or None. Of duplicate keys, the last counts."""
         return next((each for each in reversed(self.entries) if each[0].value == str(name)), None)
 
     def walk(self) -> Iterator[YamlNode]:
-        """Itself and all inside it."""
+        """Yield this node and all the nodes inside it."""
         yield self
         for item in self.items:
             yield from item.walk()
@@ -69,15 +69,15 @@ class _Tagged:
     value: str
 
 
-class _Neutral(yaml.CSafeLoader):
-    """Keeps each of Home Assistant's tags as it is written, and opens no other file."""
+class _TagKeepingLoader(yaml.CSafeLoader):
+    """A YAML loader that keeps Home Assistant's tags as they are written, and opens no other file."""
 
 
-_Neutral.add_multi_constructor("!", lambda _, tag, node: _Tagged(tag, str(node.value)))
+_TagKeepingLoader.add_multi_constructor("!", lambda _, tag, node: _Tagged(tag, str(node.value)))
 
 
 class Document:
-    """The content of one file."""
+    """The content of one YAML file, as bytes, text, data and a tree of nodes."""
 
     def __init__(self, path: Path, content: bytes | None) -> None:
         """A content of None stands for a file that does not exist, which reads as an empty one."""
@@ -99,7 +99,7 @@ class Document:
 
     @property
     def is_valid(self) -> bool:
-        """Whether it can be parsed."""
+        """Whether the text parses as YAML."""
         try:
             _ = self.data
         # PyYAML lets Python's own errors escape for a value that does not fit its tag.
@@ -108,78 +108,78 @@ class Document:
         return True
 
     def holds(self, data: Any) -> bool:
-        """Whether it is valid YAML and means just this."""
+        """Whether the text is valid YAML that parses to exactly this data."""
         return self.is_valid and bool(self.data == data)
 
     def line_end(self, position: int) -> int:
-        """Where the line that holds this position ends, which is past any comment on it."""
+        """Return the end of the line that holds this position, which is past any comment on it."""
         end = _LINE_END.search(self.text, position)
         return end.start() if end else len(self.text)
 
     def comments(self) -> Iterator[tuple[int, int]]:
-        """The start and end of each comment."""
+        """Yield the start and end position of each comment."""
         position = 0
-        for part in (*(each for each in self.root.walk() if each.kind == "scalar"), None):
-            start = part.start if part else len(self.text)
-            if part and part.style in ("|", ">"):
+        for node in (*(each for each in self.root.walk() if each.kind == "scalar"), None):
+            start = node.start if node else len(self.text)
+            if node and node.style in ("|", ">"):
                 start = self.line_end(start)  # A comment can follow the sign of a block.
             yield from (each.span() for each in _COMMENT.finditer(self.text, position, start))
-            position = part.end if part else start
+            position = node.end if node else start
 
     def with_text(self, text: str) -> Document:
-        """The same file after an edit."""
+        """Return a document for the same file with new text, keeping any byte order mark."""
         return Document(self.path, (self._bom + text).encode())
 
     @cached_property
     def newline(self) -> str:
-        """That of its first line."""
+        """The line ending that the file uses, taken from its first line."""
         first = "".join(self.text.splitlines(keepends=True)[:1])
         return first[len(first.rstrip("\r\n")) :] or "\n"
 
     @cached_property
     def data(self) -> Any:
-        """With aliases and merges worked out."""
-        return yaml.load(self.text, _Neutral)
+        """The parsed data, with aliases and merge keys resolved."""
+        return yaml.load(self.text, _TagKeepingLoader)
 
     @cached_property
     def indents_lists(self) -> bool:
-        """Whether its dashes stand further in than their keys, unlike in a file that the editor wrote."""
-        entries = (entry for part in self.root.walk() for entry in part.entries)
+        """Whether list items are indented under their keys, unlike in a file from the UI editor."""
+        entries = (entry for node in self.root.walk() for entry in node.entries)
         lists = ((key, value) for key, value in entries if value.kind == "list" and not value.style)
         return next((value.column > key.column for key, value in lists), True)
 
     @cached_property
     def root(self) -> YamlNode:
-        """From the parser's events, since a composed tree has lost the places of its aliases."""
+        """The root node. It is built from parser events, as a composed tree loses where aliases are."""
         starts = [0, *accumulate(map(len, self.text.splitlines(keepends=True))), len(self.text)]
         top = here = YamlNode("list", 0, 0, 0, 0, (), None)
         for event in yaml.parse(self.text, yaml.CSafeLoader):
-            marks: list[Any] = [event.start_mark, event.end_mark]
-            start, end = (starts[mark.line] + mark.column for mark in marks)
+            positions: list[Any] = [event.start_mark, event.end_mark]
+            start, end = (starts[each.line] + each.column for each in positions)
             if isinstance(event, yaml.CollectionEndEvent):
                 # A block ends with its last value, and not with the comments after that.
                 here.end = end if here.style else here.items[-1].end
                 here = here.parent or top
             elif isinstance(event, yaml.NodeEvent):
-                part = self._part(event, start, end, here, () if here is top else _keys_of_next(here))
-                here.items.append(part)
-                here = part if isinstance(event, yaml.CollectionStartEvent) else here
+                node = self._node(event, start, end, here, () if here is top else _keys_of_next(here))
+                here.items.append(node)
+                here = node if isinstance(event, yaml.CollectionStartEvent) else here
         return top.items[0] if top.items else top
 
-    def _part(self, event: Any, start: int, end: int, parent: YamlNode, keys: Keys) -> YamlNode:
-        part = YamlNode("alias", start, end, event.start_mark.line + 1, event.start_mark.column, keys, parent)
+    def _node(self, event: Any, start: int, end: int, parent: YamlNode, keys: Keys) -> YamlNode:
+        node = YamlNode("alias", start, end, event.start_mark.line + 1, event.start_mark.column, keys, parent)
         if isinstance(event, yaml.ScalarEvent):
-            part.kind, part.value, part.style = "scalar", event.value, event.style or ""
-            part.end = start + len(self.text[start:end].rstrip())
+            node.kind, node.value, node.style = "scalar", event.value, event.style or ""
+            node.end = start + len(self.text[start:end].rstrip())
         elif isinstance(event, yaml.CollectionStartEvent):
-            part.kind = "mapping" if isinstance(event, yaml.MappingStartEvent) else "list"
-            part.style = ("{" if part.kind == "mapping" else "[") if event.flow_style else ""
-        part.tag, part.anchored = getattr(event, "tag", None) or "", event.anchor is not None
-        return part
+            node.kind = "mapping" if isinstance(event, yaml.MappingStartEvent) else "list"
+            node.style = ("{" if node.kind == "mapping" else "[") if event.flow_style else ""
+        node.tag, node.anchored = getattr(event, "tag", None) or "", event.anchor is not None
+        return node
 
 
 class FileChange(NamedTuple):
-    """One file before and after a write."""
+    """The content of one file before and after a write."""
 
     before: Document
     after: Document

@@ -1,4 +1,4 @@
-"""New YAML, in the style of the file that it goes into."""
+"""Writes values as YAML text, in the style of the file that they go into."""
 
 import re
 import sys
@@ -14,7 +14,7 @@ class _Dumper(yaml.SafeDumper):
         return True
 
     def choose_scalar_style(self) -> str:
-        """A template reads better in the quotation marks that it does not use itself."""
+        """Prefer double quotes, since templates mostly use single quotes themselves."""
         style: str = super().choose_scalar_style()
         value = getattr(self.event, "value", "")
         # Most times of day would be numbers without them, so all get them.
@@ -43,10 +43,10 @@ def _dump(value: Any, dumper: type[_Dumper], *, flow: bool) -> str:
 
 
 def inline(value: Any) -> str:
-    """On one line, and safe between brackets."""
+    """Return a value as one line of YAML that is safe inside flow brackets."""
     return _dump([value], _Dumper, flow=True)[1:-1]
 
 
 def block(value: Any, *, indents_lists: bool) -> list[str]:
-    """Its lines."""
+    """Return a value as the lines of block-style YAML."""
     return _dump(value, _Indenting if indents_lists else _Dumper, flow=False).split("\n")

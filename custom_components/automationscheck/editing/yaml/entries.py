@@ -10,7 +10,7 @@ from .splicing import Splice, Splicer
 
 
 def with_entry_added(document: Document, entry: dict[str, Any]) -> FileChange:
-    """It goes at the end of the file, or else at its start. Raises `RefusedError`."""
+    """Add an automation at the end of the file, or failing that at its start. Raises `RefusedError`."""
     entries, root, splicer = document.data or [], document.root, Splicer(document, gently=False)
     attempts = [splicer.append(entry)]
     if entries:
@@ -27,12 +27,12 @@ def with_entry_added(document: Document, entry: dict[str, Any]) -> FileChange:
 
 
 def with_entry_replaced(document: Document, index: int, entry: dict[str, Any]) -> FileChange:
-    """What the new entry has in common with the old one keeps its text. Raises `RefusedError`."""
-    entries, part, splicer = document.data, document.root.items[index], Splicer(document, gently=False)
+    """Replace the automation at an index, keeping the text of unchanged keys. Raises `RefusedError`."""
+    entries, node, splicer = document.data, document.root.items[index], Splicer(document, gently=False)
     if entries[index] == entry:
         return FileChange(document, document)
-    attempts: list[Iterable[Splice]] = [splicer.replace(part, entry)]
-    if part.kind == "mapping" and not part.style and all(isinstance(key, str) for key in entries[index]):
-        attempts.insert(0, splicer.update(part, entries[index], entry))
+    attempts: list[Iterable[Splice]] = [splicer.replace(node, entry)]
+    if node.kind == "mapping" and not node.style and all(isinstance(key, str) for key in entries[index]):
+        attempts.insert(0, splicer.update(node, entries[index], entry))
     wanted = [*entries[:index], entry, *entries[index + 1 :]]
-    return FileChange(document, first_that_holds(document, attempts, wanted, [part]))
+    return FileChange(document, first_that_holds(document, attempts, wanted, [node]))

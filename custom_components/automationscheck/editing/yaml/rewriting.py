@@ -1,4 +1,4 @@
-"""Edits made in their files, and proved to have done just what they say."""
+"""Applies edits to the text of YAML files, and verifies that the result parses to the intended data."""
 
 from collections.abc import Iterable, Iterator
 from dataclasses import replace
@@ -12,16 +12,16 @@ from .splicing import Splice, Splicer, spliced
 
 
 class PlacedEdit(NamedTuple):
-    """An edit whose keys start at the top of its file."""
+    """An edit located in its file: its keys start at the root of the file."""
 
     edit: Edit
-    part: YamlNode
-    """What it changes or, for a new key, the mapping."""
+    node: YamlNode
+    """The node that the edit changes or, for a new key, the mapping that gets it."""
     is_new: bool = False
 
 
 def rewrite(files: SourceFiles, edits: Iterable[tuple[Any, Edit]]) -> list[FileChange]:
-    """Each edit comes with the loaded configuration that its keys start from. Raises `RefusedError`."""
+    """Return the file changes for edits, each given with its loaded configuration. Raises `RefusedError`."""
     placed: dict[Document, list[PlacedEdit]] = {}
     for config, edit in edits:
         document, each = _place(files, config, edit)
@@ -34,17 +34,17 @@ def _place(files: SourceFiles, config: Any, edit: Edit) -> tuple[Document, Place
     name, owner = edit.keys[-1], edit.keys[:-1]
     is_new = isinstance(edit, Put) and isinstance(name, str) and name not in at(config, owner)
     if not is_new and not isinstance(edit, Rename):
-        document, part = files.spot(config, edit.keys)
-        if part.kind == "alias" and not isinstance(edit, Wrap):
+        document, node = files.locate(config, edit.keys)
+        if node.kind == "alias" and not isinstance(edit, Wrap):
             raise RefusedError(text("fix_shared"))
-        if not part.keys and not (isinstance(edit, Insert) and part.kind == "list"):
+        if not node.keys and not (isinstance(edit, Insert) and node.kind == "list"):
             raise RefusedError(text("fix_not_found"))
-        return document, PlacedEdit(replace(edit, keys=part.keys), part)
-    document, part = files.spot(config, owner, near=("actions" if "actions" in config else "action",))
-    entry = part.entry(name)
-    if part.kind != "mapping" or not (is_new or entry):
+        return document, PlacedEdit(replace(edit, keys=node.keys), node)
+    document, node = files.locate(config, owner, near=("actions" if "actions" in config else "action",))
+    entry = node.entry(name)
+    if node.kind != "mapping" or not (is_new or entry):
         raise RefusedError(text("fix_shared"))
-    return document, PlacedEdit(replace(edit, keys=(*part.keys, name)), entry[0] if entry else part, is_new)
+    return document, PlacedEdit(replace(edit, keys=(*node.keys, name)), entry[0] if entry else node, is_new)
 
 
 def _rewrite_document(document: Document, placed: list[PlacedEdit]) -> FileChange:
@@ -57,46 +57,45 @@ def _rewrite_document(document: Document, placed: list[PlacedEdit]) -> FileChang
     after, by_edit = document, {id(each.edit): each for each in placed}
     for edit in in_order(each.edit for each in placed):
         known = by_edit[id(edit)]
-        parts = (
-            each for each in after.root.walk() if (each.keys, each.kind) == (known.part.keys, known.part.kind)
-        )
-        after = _with_edits(after, [known._replace(part=next(parts, known.part))])
+        wanted = (known.node.keys, known.node.kind)
+        nodes = (each for each in after.root.walk() if (each.keys, each.kind) == wanted)
+        after = _with_edits(after, [known._replace(node=next(nodes, known.node))])
     return FileChange(document, after)
 
 
 def _with_edits(document: Document, placed: list[PlacedEdit]) -> Document:
-    """An alias changes with its anchor, so such an edit does more than it says, and is refused."""
+    """Return the edited document. An edit that would also change an alias through its anchor is refused."""
     wanted = edited([document.data], [replace(each.edit, keys=(0, *each.edit.keys)) for each in placed])[0]
     # Of two additions at one place, that to the inner mapping or list comes first.
-    ordered = sorted(placed, key=lambda each: -len(each.part.keys))
+    ordered = sorted(placed, key=lambda each: -len(each.node.keys))
     splicers = (Splicer(document, gently=gently) for gently in (True, False))
     attempts = ([splice for each in ordered for splice in _splices(splicer, each)] for splicer in splicers)
-    return first_that_holds(document, attempts, wanted, [each.part for each in placed])
+    return first_that_holds(document, attempts, wanted, [each.node for each in placed])
 
 
 def first_that_holds(
-    document: Document, attempts: Iterable[Iterable[Splice]], wanted: Any, parts: list[YamlNode]
+    document: Document, attempts: Iterable[Iterable[Splice]], wanted: Any, nodes: list[YamlNode]
 ) -> Document:
-    """The result of the first attempt that parses to just the wanted data. `parts` are those that change."""
+    """Return the result of the first attempt that parses to `wanted`. `nodes` are the ones being changed."""
     for splices in attempts:
         if (after := document.with_text(spliced(document.text, list(splices)))).holds(wanted):
             return after
-    shared = any(each.anchored for part in parts for each in (*_with_owners(part), *part.walk()))
+    shared = any(each.anchored for node in nodes for each in (*_with_owners(node), *node.walk()))
     raise RefusedError(text("fix_shared" if shared else "fix_not_found"))
 
 
 def _splices(splicer: Splicer, placed: PlacedEdit) -> Iterator[Splice]:
-    edit, part, is_new = placed
+    edit, node, is_new = placed
     if isinstance(edit, Insert):
-        return splicer.insert(part, edit)
+        return splicer.insert(node, edit)
     if isinstance(edit, Wrap):
-        return splicer.wrap(part, edit)
+        return splicer.wrap(node, edit)
     if isinstance(edit, Rename):
-        return splicer.replace(part, edit.name)
-    return splicer.add(part, edit) if is_new else splicer.replace(part, edit.value)
+        return splicer.replace(node, edit.name)
+    return splicer.add(node, edit) if is_new else splicer.replace(node, edit.value)
 
 
-def _with_owners(part: YamlNode | None) -> Iterator[YamlNode]:
-    while part:
-        yield part
-        part = part.parent
+def _with_owners(node: YamlNode | None) -> Iterator[YamlNode]:
+    while node:
+        yield node
+        node = node.parent

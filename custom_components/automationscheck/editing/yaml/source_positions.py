@@ -1,4 +1,4 @@
-"""From a place in loaded configuration to the part of the file that it was read from."""
+"""Finds the file and the YAML node that a value in loaded configuration was read from."""
 
 from collections.abc import Callable
 from pathlib import Path
@@ -14,72 +14,72 @@ _OLD_KEYS: dict[object, str] = {"actions": "action", "conditions": "condition", 
 
 
 class SourcePosition(NamedTuple):
-    """A part of a file."""
+    """A YAML node together with the file that it is in."""
 
     document: Document
-    part: YamlNode
+    node: YamlNode
 
 
 class SourceFiles:
-    """Reads each file once. This blocks."""
+    """Locates loaded configuration in its YAML files. It reads each file once, and blocks."""
 
     def __init__(self) -> None:
         self._documents: dict[Path, Document] = {}
 
     def open(self, name: str | Path) -> Document:
-        """Raises `RefusedError`."""
+        """Return a file's document, reading it on first use. Raises `RefusedError`."""
         if (path := Path(name).absolute()) not in self._documents:
             self._documents[path] = Document.read(path)
         return self._documents[path]
 
-    def spot(self, config: Any, keys: Keys, *, near: Keys = ()) -> SourcePosition:
-        """`config` has the loader's notes. With a blueprint it is of two files, and `near` tells which."""
-        spot = self._mapping(config, (keys or near or (None,))[0])
+    def locate(self, config: Any, keys: Keys, *, near: Keys = ()) -> SourcePosition:
+        """Return the file and node of the value at these keys of a configuration with loader annotations.
+
+        A routine made from a blueprint comes from two files. If `keys` is empty, `near` selects the file.
+        """
+        position = self._mapping(config, (keys or near or (None,))[0])
         for key in keys:
-            owner, config = spot.part, config[key]
+            owner, config = position.node, config[key]
             if owner.kind == "mapping":
                 entry = owner.entry(key) or owner.entry(_OLD_KEYS.get(key, key))
                 inner = entry[1] if entry else None
             else:
                 inner = owner.items[key] if isinstance(key, int) and key < len(owner.items) else None
             if inner is None and owner.tag.startswith("!include_dir"):
-                spot = self._mapping(config, None)
+                position = self._mapping(config, None)
             elif inner is None:
-                raise RefusedError(
-                    text("fix_shared" if owner.kind == "alias" or owner.entry("<<") else "fix_not_found")
-                )
+                is_shared = owner.kind == "alias" or owner.entry("<<")
+                raise RefusedError(text("fix_shared" if is_shared else "fix_not_found"))
             else:
-                spot = self._followed(SourcePosition(spot.document, inner), config)
-        return spot
+                position = self._followed(SourcePosition(position.document, inner), config)
+        return position
 
-    def _followed(self, spot: SourcePosition, value: Any) -> SourcePosition:
-        document, part = spot
-        if part.tag == "!include":
-            included = self.open(document.path.parent / part.value)
+    def _followed(self, position: SourcePosition, value: Any) -> SourcePosition:
+        document, node = position
+        if node.tag == "!include":
+            included = self.open(document.path.parent / node.value)
             return self._followed(SourcePosition(included, included.root), value)
-        if part.tag == "!input":
-            return self._given(part.value, value)
-        if part.tag in ("!secret", "!env_var"):
+        if node.tag == "!input":
+            return self._blueprint_input(node.value, value)
+        if node.tag in ("!secret", "!env_var"):
             raise RefusedError(text("fix_secret"))
-        return spot
+        return position
 
-    def _given(self, name: str, value: Any) -> SourcePosition:
-        """What an automation gives its blueprint."""
-        if (noted := _first_note(value)) is None:
+    def _blueprint_input(self, name: str, value: Any) -> SourcePosition:
+        """Return the position of the value that an automation gives for a blueprint input."""
+        if (noted := _first_annotation(value)) is None:
             raise RefusedError(text("fix_not_found"))
         document = self.open(noted[0])
-        parts = [each for each in document.root.walk() if each.keys[-1:] == (name,) and "input" in each.keys]
-        parts = [each for each in parts if each.parent and each.parent.keys != each.keys]
-        return SourcePosition(document, _the_one(parts, lambda each: each.line == noted[1]))
+        nodes = [each for each in document.root.walk() if each.keys[-1:] == (name,) and "input" in each.keys]
+        nodes = [each for each in nodes if each.parent and each.parent.keys != each.keys]
+        return SourcePosition(document, _only_match(nodes, lambda each: each.line == noted[1]))
 
     def _mapping(self, config: Any, key: object) -> SourcePosition:
-        """Keys keep their notes wherever a mapping is rebuilt. Lines may have moved since it was loaded."""
-        notes = {
-            each: noted
-            for each in (config if isinstance(config, dict) else ())
-            if (noted := annotation(each))
-        }
-        if key in _OLD_KEYS and key in config and key not in notes and (inner := _first_note(config[key])):
+        """Find a mapping by its keys' annotations, which survive a rebuild. Its lines may have moved."""
+        keys = config if isinstance(config, dict) else ()
+        notes = {each: noted for each in keys if (noted := annotation(each))}
+        is_renamed = key in _OLD_KEYS and key in config and key not in notes
+        if is_renamed and (inner := _first_annotation(config[key])):
             document = self.open(inner[0])
             if document.root.entry("blueprint"):
                 return SourcePosition(document, document.root)
@@ -89,34 +89,33 @@ class SourceFiles:
         # Keys that are merged in come first, and are noted at their anchor.
         key, (_, line) = [each for each in notes.items() if each[1][0] == file][-1]
         document = self.open(file)
-        parts = [part for part in document.root.walk() if part.entry(key) and _agrees(part, config)]
-        return SourcePosition(
-            document,
-            _the_one(
-                parts, lambda part: any(each.line == line for each, _ in part.entries if each.value == key)
-            ),
-        )
+        nodes = [node for node in document.root.walk() if node.entry(key) and _matches(node, config)]
+
+        def is_on_its_line(node: YamlNode) -> bool:
+            return any(each.line == line for each, _ in node.entries if each.value == key)
+
+        return SourcePosition(document, _only_match(nodes, is_on_its_line))
 
 
-def _first_note(value: Any) -> tuple[str, int] | None:
-    parts = (part for keys, item in walk(value) for part in (*keys[-1:], item))
-    return next(filter(None, map(annotation, parts)), None)
+def _first_annotation(value: Any) -> tuple[str, int] | None:
+    nodes = (node for keys, item in walk(value) for node in (*keys[-1:], item))
+    return next(filter(None, map(annotation, nodes)), None)
 
 
-def _the_one(parts: list[YamlNode], on_its_line: Callable[[YamlNode], bool]) -> YamlNode:
-    there = list(filter(on_its_line, parts)) or parts
+def _only_match(nodes: list[YamlNode], on_its_line: Callable[[YamlNode], bool]) -> YamlNode:
+    there = list(filter(on_its_line, nodes)) or nodes
     # On one line, a step can look like the automation that it is in.
-    outermost = [part for part in there if len(part.keys) == min(len(each.keys) for each in there)]
+    outermost = [node for node in there if len(node.keys) == min(len(each.keys) for each in there)]
     if len(outermost) != 1:
         raise RefusedError(text("fix_not_found"))
     return outermost[0]
 
 
-def _agrees(part: YamlNode, config: dict[Any, Any]) -> bool:
-    """By its id and name."""
-    return "blueprint" in {key.value for key, _ in part.entries} or all(
+def _matches(node: YamlNode, config: dict[Any, Any]) -> bool:
+    """Whether a node has the same id and alias as a configuration, or is a blueprint."""
+    return "blueprint" in {key.value for key, _ in node.entries} or all(
         value.value == str(config.get(key.value))
-        for key, value in part.entries
+        for key, value in node.entries
         if key.value in ("id", "alias")
         and value.kind == "scalar"
         and not value.tag

@@ -1,4 +1,4 @@
-"""Each edit as replacements in a file's text."""
+"""Turns each kind of edit into replacements in the text of a YAML file."""
 
 from collections.abc import Iterator
 from difflib import SequenceMatcher
@@ -17,7 +17,7 @@ _PROPERTIES = re.compile(r"(?:[&!]\S*\s+)*")
 
 
 class Splice(NamedTuple):
-    """Text that takes the place of a stretch."""
+    """A replacement of the text from `start` to `end`."""
 
     start: int
     end: int
@@ -25,7 +25,7 @@ class Splice(NamedTuple):
 
 
 def spliced(text: str, splices: list[Splice]) -> str:
-    """Of two at one place, the earlier in the list comes first."""
+    """Return the text with the splices applied. Two at one position keep their order in the list."""
     pieces: list[str] = []
     position = 0
     for start, end, new in sorted(splices, key=lambda each: each[:2]):
@@ -35,56 +35,49 @@ def spliced(text: str, splices: list[Splice]) -> str:
 
 
 class Splicer:
-    """`gently` changes only the words of a text that differ. Otherwise the text is written anew."""
+    """Builds the text replacements for edits. With `gently`, only the differing words of a string change."""
 
     def __init__(self, document: Document, *, gently: bool) -> None:
         self._document, self._text, self._gently = document, document.text, gently
 
     def _lines(self, value: Any, column: int) -> str:
-        """Its first line goes where the cursor is."""
+        """Return a value as block YAML, with each line after the first indented to `column`."""
         return self._break(column).join(block(value, indents_lists=self._document.indents_lists))
 
     def _break(self, column: int) -> str:
         return self._document.newline + " " * column
 
-    def _after(self, part: YamlNode, text: str) -> Splice:
-        """Past any comment on its last line."""
-        end = self._document.line_end(part.end)
+    def _after(self, node: YamlNode, text: str) -> Splice:
+        """Return a splice that inserts text after a node, past any comment on its last line."""
+        end = self._document.line_end(node.end)
         return Splice(end, end, text)
 
-    def _moved(self, part: YamlNode, by: int) -> str:
-        return _NEXT_LINE.sub(" " * by, self._text[part.start : part.end])
+    def _indented(self, node: YamlNode, by: int) -> str:
+        return _NEXT_LINE.sub(" " * by, self._text[node.start : node.end])
 
-    def replace(self, part: YamlNode, value: Any) -> Iterator[Splice]:
-        """A key or a value."""
-        start = (
-            part.start + len(match[0])
-            if (match := _PROPERTIES.match(self._text, part.start, part.end))
-            else part.start
-        )
-        if (
-            part.kind == "scalar"
-            and isinstance(value, str)
-            and self._gently
-            and (part.style or inline(value) == value)
-        ):
-            yield from self._reword(part, start, value)
-        elif part.kind == "mapping" and not part.style:
-            yield Splice(part.start, part.end, self._lines(value, part.column))
+    def replace(self, node: YamlNode, value: Any) -> Iterator[Splice]:
+        """Yield the splices that replace a key or a value."""
+        properties = _PROPERTIES.match(self._text, node.start, node.end)
+        start = node.start + (len(properties[0]) if properties else 0)
+        is_text = node.kind == "scalar" and isinstance(value, str)
+        if is_text and self._gently and (node.style or inline(value) == value):
+            yield from self._reword(node, start, value)
+        elif node.kind == "mapping" and not node.style:
+            yield Splice(node.start, node.end, self._lines(value, node.column))
         else:
-            yield Splice(start, part.end, (" " if part.start == part.end else "") + inline(value))
+            yield Splice(start, node.end, (" " if node.start == node.end else "") + inline(value))
 
-    def _reword(self, part: YamlNode, start: int, value: str) -> Iterator[Splice]:
-        """Folding and escapes only add to what is written, so each character is found in turn."""
-        if part.style in ("|", ">"):
+    def _reword(self, node: YamlNode, start: int, value: str) -> Iterator[Splice]:
+        """Yield splices for the words that differ. Folding and escapes only add text, so a scan works."""
+        if node.style in ("|", ">"):
             start = self._document.line_end(start)
-        places, cursor = [], start + (part.style in ("'", '"'))
-        for character in part.value:
+        places, cursor = [], start + (node.style in ("'", '"'))
+        for character in node.value:
             if not character.isspace():
-                cursor = max(self._text.find(character, cursor, part.end), cursor)
+                cursor = max(self._text.find(character, cursor, node.end), cursor)
             places.append(cursor)
             cursor += not character.isspace()
-        old, new = _TOKENS.findall(part.value), _TOKENS.findall(value)
+        old, new = _TOKENS.findall(node.value), _TOKENS.findall(value)
         for tag, i, j, k, m in SequenceMatcher(None, old, new, autojunk=False).get_opcodes():
             if tag != "equal":
                 first, last = len("".join(old[:i])), len("".join(old[:j]))
@@ -92,13 +85,10 @@ class Splicer:
                 yield Splice(begin, places[last - 1] + 1 if last > first else begin, "".join(new[k:m]))
 
     def add(self, owner: YamlNode, edit: Put) -> Iterator[Splice]:
-        """A new key of a mapping."""
+        """Yield the splice that adds a key to a mapping."""
         entry = {edit.keys[-1]: edit.value}
-        earlier = [
-            value
-            for key, value in owner.entries
-            if not (known := owner.entry(edit.before)) or key.start < known[0].start
-        ]
+        following = owner.entry(edit.before)
+        earlier = [value for key, value in owner.entries if not following or key.start < following[0].start]
         last = (earlier or owner.items)[-1]
         if owner.style:
             yield Splice(last.end, last.end, f", {inline(entry)[1:-1]}")
@@ -106,24 +96,24 @@ class Splicer:
             column = owner.items[0].column
             yield self._after(last, self._break(column) + self._lines(entry, column))
 
-    def insert(self, part: YamlNode, edit: Insert) -> Iterator[Splice]:
-        """An item of a list."""
-        if part.kind != "list" or not part.items:
-            yield from self._start_list(part, edit)
-        elif part.style:
-            last = edit.position == len(part.items)
-            place = part.items[-1].end if last else part.items[edit.position].start
+    def insert(self, node: YamlNode, edit: Insert) -> Iterator[Splice]:
+        """Yield the splices that insert an item into a list."""
+        if node.kind != "list" or not node.items:
+            yield from self._start_list(node, edit)
+        elif node.style:
+            last = edit.position == len(node.items)
+            place = node.items[-1].end if last else node.items[edit.position].start
             yield Splice(place, place, f", {inline(edit.value)}" if last else f"{inline(edit.value)}, ")
         else:
-            dash, column = self._dash(part.items[0])
+            dash, column = self._dash(node.items[0])
             item = self._lines([edit.value], column)
             if edit.position:
-                yield self._after(part.items[edit.position - 1], self._break(column) + item)
+                yield self._after(node.items[edit.position - 1], self._break(column) + item)
             else:
                 yield Splice(dash, dash, item + self._break(column))
 
     def _dash(self, item: YamlNode) -> tuple[int, int]:
-        """The position and the column of the dash in front of a list's item."""
+        """Return the position and the column of the dash in front of a list item."""
         assert item.parent is not None
         index = item.parent.items.index(item)
         start = item.parent.items[index - 1].end if index else item.parent.start
@@ -161,12 +151,12 @@ class Splicer:
         else:
             yield Splice(items[index - 1].end if index else item.start, item.end, "")
 
-    def update(self, part: YamlNode, old: dict[str, Any], new: dict[str, Any]) -> Iterator[Splice]:
+    def update(self, node: YamlNode, old: dict[str, Any], new: dict[str, Any]) -> Iterator[Splice]:
         """Give a block mapping new content. The keys that keep their values keep their text too."""
-        keys = [key for key, _ in part.entries]
-        column, end = keys[0].column, self._document.line_end(part.end)
+        keys = [key for key, _ in node.entries]
+        column, end = keys[0].column, self._document.line_end(node.end)
         texts = []
-        for (key, value), stop in zip(part.entries, [*(each.start for each in keys[1:]), end], strict=True):
+        for (key, value), stop in zip(node.entries, [*(each.start for each in keys[1:]), end], strict=True):
             comments = self._text[value.end : stop].rstrip(" ").removesuffix(self._document.newline)
             if key.value not in new:
                 texts += [comments.strip()] if comments.strip() else []
@@ -174,44 +164,43 @@ class Splicer:
                 texts.append(self._text[key.start : value.end] + comments)
             else:
                 texts.append(self._lines({key.value: new[key.value]}, column) + comments)
-        texts += (self._lines({name: value}, column) for name, value in new.items() if not part.entry(name))
+        texts += (self._lines({name: value}, column) for name, value in new.items() if not node.entry(name))
         yield Splice(keys[0].start, end, self._break(column).join(texts))
 
-    def _start_list(self, part: YamlNode, edit: Insert) -> Iterator[Splice]:
-        """Where there is an empty one, nothing, or a single value."""
-        owner = part.parent
+    def _start_list(self, node: YamlNode, edit: Insert) -> Iterator[Splice]:
+        """Yield the splices that insert an item where there is an empty list, null or a single value."""
+        owner = node.parent
         assert owner is not None
-        empty = part.kind == "list" or (
-            part.kind == "scalar" and not part.style and part.value in ("", "null", "~")
-        )
+        is_null = node.kind == "scalar" and not node.style and node.value in ("", "null", "~")
+        empty = is_null or node.kind == "list"
         if owner.style:
-            items = [] if empty else [self._text[part.start : part.end]]
+            items = [] if empty else [self._text[node.start : node.end]]
             items.insert(edit.position, inline(edit.value))
-            yield Splice(part.start, part.end, f"[{', '.join(items)}]")
+            yield Splice(node.start, node.end, f"[{', '.join(items)}]")
             return
-        if part.kind == "mapping" and not part.style:
-            start, column, lead = part.start, part.column, ""
+        if node.kind == "mapping" and not node.style:
+            start, column, lead = node.start, node.column, ""
         else:
             # It stands on the line of its key.
-            start = len(self._text[: part.start].rstrip(" "))
+            start = len(self._text[: node.start].rstrip(" "))
             column = owner.items[0].column + 2 * self._document.indents_lists if owner.items else 0
             lead = self._break(column)
         new = self._lines([edit.value], column)
         if empty:
-            yield Splice(start, part.end, lead + new)
+            yield Splice(start, node.end, lead + new)
             return
         ahead = "" if edit.position else new + self._break(column)
-        yield Splice(start, part.end, f"{lead}{ahead}- {self._moved(part, 2)}")
+        yield Splice(start, node.end, f"{lead}{ahead}- {self._indented(node, 2)}")
         if edit.position:
-            yield self._after(part, self._break(column) + new)
+            yield self._after(node, self._break(column) + new)
 
-    def wrap(self, part: YamlNode, edit: Wrap) -> Iterator[Splice]:
-        """The step's own lines only move further in."""
-        if part.parent and (part.parent.style or (part.parent.kind == "mapping" and part.style)):
-            old = self._text[part.start : part.end]
-            yield Splice(part.start, part.end, f"{inline(edit.value)[:-1]}, else: [{old}]}}")
+    def wrap(self, node: YamlNode, edit: Wrap) -> Iterator[Splice]:
+        """Yield the splice that puts a step under a new step's `else`. Its own lines are only indented."""
+        if node.parent and (node.parent.style or (node.parent.kind == "mapping" and node.style)):
+            old = self._text[node.start : node.end]
+            yield Splice(node.start, node.end, f"{inline(edit.value)[:-1]}, else: [{old}]}}")
             return
         inward = 2 * self._document.indents_lists
-        head = self._lines(edit.value, part.column) + self._break(part.column) + "else:"
-        step = f"{self._break(part.column + inward)}- {self._moved(part, inward + 2)}"
-        yield Splice(part.start, part.end, head + step)
+        head = self._lines(edit.value, node.column) + self._break(node.column) + "else:"
+        step = f"{self._break(node.column + inward)}- {self._indented(node, inward + 2)}"
+        yield Splice(node.start, node.end, head + step)

@@ -16,9 +16,11 @@ from ..undo_store import EntryRecord, FileRecord
 from .documents import Document, FileChange, RefusedError, YamlNode
 from .splicing import Splice, Splicer, spliced
 
+type _Entries = list[tuple[str, YamlNode]]
+
 
 def record(change: FileChange) -> FileRecord:
-    """What `undone` needs to know of a change to `automations.yaml` or `scripts.yaml`."""
+    """Return the record that `undone` needs to revert a change to `automations.yaml` or `scripts.yaml`."""
     before, after = change
     start = _common_length(before.text, after.text)
     common_end = _common_length(before.text[start:][::-1], after.text[start:][::-1])
@@ -32,23 +34,23 @@ def record(change: FileChange) -> FileRecord:
         entries=[
             EntryRecord(
                 data_hash=new_hash,
-                comment_hashes=sorted(_comment_hashes(after, new_part)),
+                comment_hashes=sorted(_comment_hashes(after, new_node)),
                 old_data_hash=was and was[0],
                 old_text=was and _source(before, was[1]),
             )
-            for (new_hash, new_part), was in zip_longest(_only_in(new, old), _only_in(old, new))
+            for (new_hash, new_node), was in zip_longest(_only_in(new, old), _only_in(old, new))
         ],
     )
 
 
 def _common_length(first: str, second: str) -> int:
-    """How many characters two texts start with alike."""
+    """Return the length of the common prefix of two texts."""
     pairs = enumerate(zip(first, second, strict=False))
     return next((index for index, (one, other) in pairs if one != other), min(len(first), len(second)))
 
 
 def undone(recorded: FileRecord, now: Document) -> FileChange:
-    """Byte for byte if nothing else has changed, and otherwise just the changed automations or scripts."""
+    """Return the change that reverts a write: exactly if the file is unchanged since, else entry by entry."""
     if _hash(now.text) == recorded["text_hash"]:
         patch = Splice(recorded["start"], recorded["end"], recorded["old_text"])
         return FileChange(now, now.with_text(spliced(now.text, [patch])))
@@ -60,58 +62,56 @@ def undone(recorded: FileRecord, now: Document) -> FileChange:
 
 def _put_back(now: Document, entry: EntryRecord) -> Document:
     entries = _entries(now)
-    parts = [part for data_hash, part in entries if data_hash == entry["data_hash"]]
+    nodes = [node for data_hash, node in entries if data_hash == entry["data_hash"]]
     # The editor rewrites the whole file and drops its comments. One that was added since must not be lost.
-    if len(parts) != 1 or not _comment_hashes(now, parts[0]) <= set(entry["comment_hashes"]):
+    if len(nodes) != 1 or not _comment_hashes(now, nodes[0]) <= set(entry["comment_hashes"]):
         raise RefusedError(text("fix_changed_since"))
-    part = parts[0]
+    node = nodes[0]
     if entry["old_text"] is None:
-        splices = list(Splicer(now, gently=False).remove(part))
+        splices = list(Splicer(now, gently=False).remove(node))
     else:
-        indented = re.sub(r"\n(?!\n)", "\n" + " " * part.column, entry["old_text"]).replace("\n", now.newline)
-        splices = [Splice(part.start, _end(now, part), indented)]
+        indented = re.sub(r"\n(?!\n)", "\n" + " " * node.column, entry["old_text"]).replace("\n", now.newline)
+        splices = [Splice(node.start, _end(now, node), indented)]
     result = now.with_text(spliced(now.text, splices))
-    wanted = [entry["old_data_hash"] if each is part else data_hash for data_hash, each in entries]
+    wanted = [entry["old_data_hash"] if each is node else data_hash for data_hash, each in entries]
     if not result.is_valid or [each for each, _ in _entries(result)] != list(filter(None, wanted)):
         raise RefusedError(text("fix_changed_since"))
     return result
 
 
-def _entries(document: Document) -> list[tuple[str, YamlNode]]:
-    """A hash of the data of each automation or script, and where it stands."""
+def _entries(document: Document) -> _Entries:
+    """Return the data hash and the node of each automation or script in a file."""
     data, root = document.data, document.root
     if isinstance(data, dict):
         return [(_hash({key.value: data.get(key.value)}), value) for key, value in root.entries]
     return list(zip(map(_hash, data), root.items, strict=True)) if isinstance(data, list) else []
 
 
-def _only_in(
-    entries: list[tuple[str, YamlNode]], others: list[tuple[str, YamlNode]]
-) -> list[tuple[str, YamlNode]]:
+def _only_in(entries: _Entries, others: _Entries) -> _Entries:
     left, found = Counter(data_hash for data_hash, _ in others), []
-    for data_hash, part in entries:
+    for data_hash, node in entries:
         left[data_hash] -= 1
-        found += [(data_hash, part)] if left[data_hash] < 0 else []
+        found += [(data_hash, node)] if left[data_hash] < 0 else []
     return found
 
 
-def _end(document: Document, part: YamlNode) -> int:
-    """A comment on the last line of a block belongs to it."""
-    return part.end if part.style else document.line_end(part.end)
+def _end(document: Document, node: YamlNode) -> int:
+    """Return where a node ends, including a comment on the last line of a block."""
+    return node.end if node.style else document.line_end(node.end)
 
 
-def _source(document: Document, part: YamlNode) -> str:
-    """An entry's text without its indentation, so that it fits wherever the entry stands later."""
-    source = document.text[part.start : _end(document, part)].replace(document.newline, "\n")
-    return re.sub(rf"\n {{0,{part.column}}}", "\n", source)
+def _source(document: Document, node: YamlNode) -> str:
+    """Return an entry's text without its indentation, so that it fits wherever the entry is later."""
+    source = document.text[node.start : _end(document, node)].replace(document.newline, "\n")
+    return re.sub(rf"\n {{0,{node.column}}}", "\n", source)
 
 
-def _comment_hashes(document: Document, part: YamlNode) -> set[str]:
-    inside = range(part.start, _end(document, part))
+def _comment_hashes(document: Document, node: YamlNode) -> set[str]:
+    inside = range(node.start, _end(document, node))
     return {_hash(document.text[start:end].strip()) for start, end in document.comments() if start in inside}
 
 
 def _hash(data: Any) -> str:
-    """It is equal for equal data, whatever the order of its keys."""
+    """Return a hash that is equal for equal data, whatever the order of its keys."""
     written = data if isinstance(data, str) else pformat(data, width=sys.maxsize)
     return sha256(written.encode()).hexdigest()
