@@ -1,1 +1,1 @@
-"""Decides which values may be shown, for words, diffs, notices and logs alike. `Redactor` is the way in."""
+"""Decides which values may be shown in findings, diffs, notices and logs. `Redactor` is the entry point."""

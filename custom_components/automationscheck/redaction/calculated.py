@@ -21,14 +21,14 @@ _NEVER_READ = (*LABEL_KEYS, "id", "webhook_id")
 
 
 class WrittenValues:
-    """The words and numbers that stand in some automations and scripts, apart from their secrets."""
+    """Detects values that may be calculated from a secret, because no configuration spells them out."""
 
     def __init__(self, configs: Sequence[Any], is_secret: Callable[[Any], object]) -> None:
         self._configs, self._is_secret = configs, is_secret
 
     @cached_property
     def _readable_secrets(self) -> list[Any]:
-        """Those that a template could read. An action's data reaches one only in a script that it calls."""
+        """The secrets that a template could read. An action's data reaches one only in a called script."""
         if not has_template(list(self._configs)):
             return []
         return [
@@ -45,9 +45,8 @@ class WrittenValues:
     @cached_property
     def _text(self) -> str:
         parts = (part for path, value in walk(list(self._configs)) for part in (*path[-1:], value))
-        return " ".join(
-            str(each) for each in parts if not isinstance(each, dict | list) and not self._is_secret(each)
-        )
+        single = (each for each in parts if not isinstance(each, dict | list))
+        return " ".join(str(each) for each in single if not self._is_secret(each))
 
     @cached_property
     def _words(self) -> set[str]:
@@ -58,18 +57,17 @@ class WrittenValues:
         return {*_IMPLIED, *map(float, _NUMBER.findall(self._text))}
 
     def lacks_text(self, text: str) -> bool:
-        """Whether a text may be calculated from a secret."""
+        """Whether a text has a word that is written nowhere, and so may be calculated from a secret."""
         return bool(self._readable_secrets) and not self._words.issuperset(_WORD.findall(text.casefold()))
 
     def lacks_number(self, *spellings: float) -> bool:
-        """Whether a number may be. A brightness has two spellings, since it can be written in percent."""
+        """Whether a number may be calculated from a secret. `spellings` has it in each possible unit."""
         return bool(self._readable_secrets) and self._numbers.isdisjoint(map(abs, spellings))
 
     def lacks_seconds(self, seconds: float) -> bool:
-        """Whether a time of day or a duration may be. Only a secret with a digit is taken to give one."""
+        """Whether a time or duration may be calculated from a secret. Only secrets with a digit count."""
         if not any(_NUMBER.search(str(each)) for each in self._readable_secrets):
             return False
         parts = (seconds // 3600, seconds // 60 % 60, seconds % 60)
-        return self.lacks_number(seconds, seconds / 60, seconds / 3600) and not self._numbers.issuperset(
-            parts
-        )
+        spellings = (seconds, seconds / 60, seconds / 3600)
+        return self.lacks_number(*spellings) and not self._numbers.issuperset(parts)

@@ -20,7 +20,7 @@ _MISSPELT = ("code", "password", "token")
 
 
 def holds_a_code(home: Home, entity_id: str) -> bool:
-    """Whether an entity's state is free text that is typed like a password, or that is named so."""
+    """Whether an entity's state is a code: it is in password mode, or its id or name suggests one."""
     if domain_of(entity_id) not in ("input_number", "input_text", "number", "sensor", "text"):
         return False
     entity = home.entities.get(entity_id, _UNKNOWN)
@@ -28,7 +28,7 @@ def holds_a_code(home: Home, entity_id: str) -> bool:
 
 
 def codes_in(config: Any, home: Home) -> Labelled:
-    """What stands under a key such as `code`, or in a template beside a variable or entity that has one."""
+    """Return the values under keys such as `code`, and the codes in templates that read such a value."""
 
     def is_holder(word: str) -> bool:
         return word in home.entities and holds_a_code(home, word)
@@ -47,10 +47,9 @@ def codes_in(config: Any, home: Home) -> Labelled:
         elif isinstance(value, str) and '"' in value and any(map(is_sensitive, _JSON_KEY.findall(value))):
             found.append(value)
     found += [code for each in templates if _mentions(each, variables, is_holder) for code in _codes(each)]
-    # The id of the helper that holds a code is none itself.
-    return [
-        (each, HIDDEN) for each in found if each not in home.entities and each not in home.inventory.actions
-    ]
+    # The id of the helper that holds a code is not itself a code.
+    actions = home.inventory.actions
+    return [(each, HIDDEN) for each in found if each not in home.entities and each not in actions]
 
 
 def _mentions(template: str, variables: Collection[str], is_holder: Callable[[str], bool]) -> bool:
@@ -59,7 +58,7 @@ def _mentions(template: str, variables: Collection[str], is_holder: Callable[[st
 
 
 def _given_by(value: Any) -> list[Any]:
-    """A template is not the value that it gives, but may spell it out."""
+    """Return the codes in a value: the value itself or, for a template, the constants it may produce."""
     return [*_RESULT.findall(value), *_codes(value)] if is_template(value) else [value]
 
 
@@ -68,5 +67,5 @@ def _codes(template: str) -> list[str]:
 
 
 def _looks_like_a_code(constant: str) -> bool:
-    """A constant without a digit is far likelier a state, and hiding that would damage other text."""
+    """Whether a constant could be a code. Without a digit it is likelier a state, which must stay visible."""
     return len(constant) >= DISTINCT and not names_something(constant) and any(map(str.isdigit, constant))

@@ -16,13 +16,13 @@ from .patterns import HIDDEN, Labelled, literals
 from .redactor import Redactor
 
 type FindOrigins = Callable[[Any], Labelled]
-"""Gives the values of a piece of configuration that came from `!secret` or `!env_var`."""
+"""A function that returns the values in a configuration that came from `!secret` or `!env_var`."""
 type SecretCache = WeakKeyDictionary[Routine, Labelled]
-"""The secrets of each routine. What was one at first sight stays one, whatever happens to the files."""
+"""The secrets found in each routine. A value stays secret even if the files change later."""
 
 
 class HomeSecrets:
-    """The secrets of one home. Its methods block, but the redactors that they return do not."""
+    """Finds a home's secrets and builds redactors for them. Its methods block, but the redactors do not."""
 
     def __init__(self, home: Home, scenes: Any, origins: FindOrigins, cache: SecretCache | None) -> None:
         self._home, self._scenes, self._origins = home, scenes, origins
@@ -31,9 +31,9 @@ class HomeSecrets:
     def redactor(
         self, routines: Iterable[Routine], finding: Finding | None = None, *, of_runs: bool = False
     ) -> Redactor:
-        """For speaking of these automations and scripts, of their runs, or of a finding in them."""
+        """Return the redactor for texts about these routines, their runs or a finding in them."""
         routines = list(routines)
-        secrets = [*(secret for routine in routines for secret in self._of(routine)), *self.of_scenes]
+        secrets = [*(secret for routine in routines for secret in self._of_routine(routine)), *self.of_scenes]
         configs = [routine.config for routine in routines]
         if secrets and finding and "suggestion" in finding.details:
             # Such a finding quotes pieces of templates, and what is nearly a secret gives it away.
@@ -46,39 +46,38 @@ class HomeSecrets:
         return Redactor(secrets, configs, self._home, others=others)
 
     def redactor_for_config(self, config: Any, name: str, entity_id: str | None) -> Redactor:
-        """For speaking of an automation or script that was not loaded."""
-        return Redactor(_with_entity_id(self._in(config), name, entity_id), [config], self._home)
+        """Return the redactor for texts about an automation or script that was not loaded."""
+        return Redactor(_with_entity_id(self._of_config(config), name, entity_id), [config], self._home)
 
     @cached_property
     def of_scenes(self) -> Labelled:
-        """Any finding can quote what a scene sets."""
+        """The secrets in the home's scenes. Any finding can quote what a scene sets."""
         return self._origins(self._scenes)
 
-    def _of(self, routine: Routine) -> Labelled:
+    def _of_routine(self, routine: Routine) -> Labelled:
         if routine not in self._cache:
             given = codes_in(dict(routine.inputs.given), self._home) if routine.inputs else []
-            self._cache[routine] = _with_entity_id(
-                self._in(routine.config) + given, routine.name, routine.entity_id
-            )
+            secrets = self._of_config(routine.config) + given
+            self._cache[routine] = _with_entity_id(secrets, routine.name, routine.entity_id)
         return self._cache[routine]
 
-    def _in(self, config: Any) -> Labelled:
+    def _of_config(self, config: Any) -> Labelled:
         return self._origins(config) + codes_in(config, self._home)
 
     @cached_property
     def _of_the_home(self) -> Redactor:
         routines = (*self._home.automations, *self._home.scripts)
-        return Redactor([each for routine in routines for each in self._of(routine)])
+        return Redactor([each for routine in routines for each in self._of_routine(routine)])
 
 
 def _with_entity_id(secrets: Labelled, name: str, entity_id: str | None) -> Labelled:
-    """Home Assistant makes an automation's entity id from its alias, which can be a secret."""
+    """Add a routine's entity id to the secrets if Home Assistant made it from a secret alias."""
     label = next((label for value, label in secrets if str(value) == name), None)
     return [*secrets, (entity_id, label)] if label and slugify(name) in (entity_id or "") else secrets
 
 
 def _parts_of_templates(secrets: Labelled) -> Labelled:
-    """The names and constants in each secret that is a template."""
+    """Return the names and constants in each secret that is a template."""
     return [
         (part, label)
         for value, label in secrets

@@ -1,4 +1,4 @@
-"""Which values of a loaded configuration came from `!secret` or `!env_var`.
+"""Finds which values of a loaded configuration came from `!secret` or `!env_var`.
 
 Home Assistant's loader notes on each text the file that it came from. Numbers and environment variables
 get no note, and validation drops some. Such a value is secret if a file of its automation uses either
@@ -36,20 +36,20 @@ class _File:
         except OSError:
             self.text = None
         self.tags: list[tuple[str, str, str]] = _TAG.findall(self.text or "")
-        """Each tag, its name, and the rest of its line."""
-        self.is_closed = self.text is not None and not _ANY_TAG.search(self.text)
-        """Whether it takes nothing from elsewhere, as a file that the editor wrote."""
+        """The file's `!secret` and `!env_var` tags, each with its name and the rest of its line."""
+        self.is_self_contained = self.text is not None and not _ANY_TAG.search(self.text)
+        """Whether the file has no tag that takes a value from elsewhere, like one from the UI editor."""
 
     @cached_property
     def _numbers(self) -> set[float]:
         return set(map(float, _NUMBER.findall(self.text or "")))
 
-    def spells(self, value: Any) -> bool:
+    def contains(self, value: Any) -> bool:
         return value in self._numbers if is_number(value) else str(value) in (self.text or "")
 
 
 class Origins:
-    """Tells the secrets of a running instance's configuration. It reads each file once, and blocks."""
+    """Finds the `!secret` and `!env_var` values of a running instance. It reads each file once and blocks."""
 
     def __init__(self, folder: str) -> None:
         self._folder = Path(folder)
@@ -58,15 +58,14 @@ class Origins:
         self._labelled: dict[str, _Labels] = {}
 
     def __call__(self, config: Any) -> Labelled:
-        """Each secret value, with the way it was written if that can still be told."""
-        # A key tells the file even where every value is a secret.
-        names = {
-            found[0] for key in (config if isinstance(config, dict) else ()) if (found := annotation(key))
-        }
-        if names and all(self._file(name).is_closed for name in names):
+        """Return each secret value in a configuration with its tag, such as `!secret pin`, if known."""
+        # A key's annotation names the file even where every value is a secret.
+        keys = config if isinstance(config, dict) else ()
+        names = {found[0] for key in keys if (found := annotation(key))}
+        if names and all(self._file(name).is_self_contained for name in names):
             return []
         secret, unnoted = [], []
-        for value, file in _noted(config, None):
+        for value, file in _with_files(config, None):
             if file is None:
                 unnoted.append(value)
             elif file.endswith(SECRET_YAML):
@@ -78,7 +77,7 @@ class Origins:
         files = [self._file(name) for name in names]
         labels = {value: label for name in names for value, label in self._labels(name).items()}
         if any(file.tags or file.text is None for file in files):
-            secret += [v for v in unnoted if canonical(v) in labels or not any(f.spells(v) for f in files)]
+            secret += [v for v in unnoted if canonical(v) in labels or not any(f.contains(v) for f in files)]
         return [(value, labels.get(canonical(value), _UNNAMED)) for value in secret]
 
     def _file(self, name: str) -> _File:
@@ -87,7 +86,7 @@ class Origins:
         return self._files[name]
 
     def _labels(self, name: str) -> _Labels:
-        """Of the values that a file's tags give now."""
+        """Return the tag text for each value that a file's `!secret` and `!env_var` tags now resolve to."""
         if name in self._labelled:
             return self._labelled[name]
         folders = [folder for folder in Path(name).parents if folder.is_relative_to(self._folder)]
@@ -97,10 +96,8 @@ class Origins:
             value = next((table[key] for table in tables if key in table), None)
             # A variable's default ends with its line or, between brackets, at the next sign.
             defaults = {rest, re.split(r"[,\]}]", rest)[0]} if tag == "env_var" else ()
-            values = [
-                *secret_parts(value),
-                *filter(None, (" ".join(each.split()).rstrip("'\"") for each in defaults)),
-            ]
+            cleaned = (" ".join(each.split()).rstrip("'\"") for each in defaults)
+            values = [*secret_parts(value), *filter(None, cleaned)]
             labels |= {canonical(each): f"!{tag} {key}" for each in values}
         return labels
 
@@ -114,25 +111,24 @@ class Origins:
 
 
 class RecordedOrigins:
-    """Tells the secrets of configuration that we load ourselves, where each look-up can be recorded."""
+    """Finds the secrets in configuration that we load ourselves, by recording each look-up."""
 
     def __init__(self) -> None:
         self._labels: dict[Hashable, tuple[Any, str]] = {}
 
     def __call__(self, config: Any) -> Labelled:
-        """Each secret value that a piece of configuration holds, with the way it was written."""
+        """Return each recorded secret that a configuration holds, with the tag that it was written as."""
         if not self._labels:
             return []
         # A key counts only as that of a secret mapping, or a secret such as "state" would be everywhere.
         mappings = (value for _, value in walk(config) if isinstance(value, dict))
-        keys = [
-            key for each in mappings if all(canonical(key) in self._labels for key in each) for key in each
-        ]
+        secret = (each for each in mappings if all(canonical(key) in self._labels for key in each))
+        keys = [key for each in secret for key in each]
         return list(filter(None, (self._labels.get(canonical(each)) for each in (*leaves(config), *keys))))
 
     @property
     def labelled(self) -> Labelled:
-        """All that were recorded."""
+        """All recorded secrets, each with the tag that it was written as."""
         return list(self._labels.values())
 
     def add(self, written: str, value: Any) -> None:
@@ -140,17 +136,17 @@ class RecordedOrigins:
         self._labels |= {canonical(each): (each, written) for each in secret_parts(value)}
 
     def narrow_to(self, config: Any) -> None:
-        """Forget those that only other integrations use."""
+        """Forget the secrets that this configuration does not hold, which only other integrations use."""
         self._labels = {canonical(value): (value, written) for value, written in self(config)}
 
 
 def secret_parts(value: Any) -> list[Any]:
-    """The keys and values that make up one secret."""
-    return [each for each, _ in _noted(value, SECRET_YAML)]
+    """Return the keys and scalar values that make up one secret."""
+    return [each for each, _ in _with_files(value, SECRET_YAML)]
 
 
-def _noted(value: Any, inherited: str | None) -> Iterator[tuple[Any, str | None]]:
-    """Each scalar with its file. All that is inside a secret list or mapping is secret too, even its keys."""
+def _with_files(value: Any, inherited: str | None) -> Iterator[tuple[Any, str | None]]:
+    """Yield each scalar with its source file. All in a secret list or mapping is secret, even the keys."""
     todo = [(value, inherited)]
     while todo:
         item, inherited = todo.pop()

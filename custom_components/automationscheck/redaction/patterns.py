@@ -1,4 +1,4 @@
-"""What a code, a token or a login looks like, and what the keys that hold one are called."""
+"""Recognises codes, tokens and logins in text, and the names of the keys that hold them."""
 
 from collections.abc import Hashable, Iterator
 from datetime import date
@@ -11,7 +11,7 @@ from homeassistant.core import valid_entity_id
 from ..engine.config.walk import walk
 
 HIDDEN = "•••"
-"""Stands for a value that has no `!secret` name."""
+"""The text shown in place of a hidden value that has no `!secret` name."""
 
 _SENSITIVE = re.compile(
     r"""(?<![a-z])(
@@ -21,7 +21,8 @@ _SENSITIVE = re.compile(
     )s?(?![a-z])""",
     re.VERBOSE,
 )
-_HUMP = re.compile(r"(?<=[a-z])(?=[A-Z])")
+_LEAF_TYPES = (str, int, float, date)
+_CAMEL_CASE_BREAK = re.compile(r"(?<=[a-z])(?=[A-Z])")
 LITERAL = re.compile(r"""'[^']*'|"[^"]*"|(?<![\w.])\d{3,}""")
 _TOKEN = re.compile(
     r"""
@@ -42,34 +43,32 @@ type Labelled = list[tuple[Any, str]]
 @lru_cache(maxsize=512)
 def is_sensitive(name: Hashable) -> bool:
     """Whether a key, attribute or template speaks of a code, a password or the like."""
-    return bool(_SENSITIVE.search(_HUMP.sub("_", str(name)).lower()))
+    return bool(_SENSITIVE.search(_CAMEL_CASE_BREAK.sub("_", str(name)).lower()))
 
 
 def leaves(config: Any) -> Iterator[Any]:
-    """Every text and number in a piece of configuration, without the keys."""
+    """Yield every string, number and date in a piece of configuration, without the keys."""
     values = (value for _, value in walk(config))
-    return (
-        each for each in values if isinstance(each, str | int | float | date) and not isinstance(each, bool)
-    )
+    return (each for each in values if isinstance(each, _LEAF_TYPES) and not isinstance(each, bool))
 
 
 def literals(code: str) -> list[str]:
-    """The texts and long numbers in a template."""
+    """Return the string constants and the numbers of three or more digits in a template."""
     return [each.strip("'\"") for each in LITERAL.findall(code)]
 
 
 def names_something(literal: str) -> bool:
-    """An entity or a key, and so no code."""
+    """Whether a constant is an entity id or a key name such as "code", and so not itself a code."""
     return bool(valid_entity_id(literal) or _SENSITIVE.fullmatch(literal))
 
 
 def without_tokens(message: str) -> str:
-    """An error's text, less all that could be one."""
+    """Return an error message with everything hidden that could be a token, an address or a path."""
     return _TOKEN.sub(HIDDEN, message)
 
 
 def without_credentials(written: str) -> str:
-    """A piece of configuration, less the login and the query of any address in it."""
+    """Return a text with the login and the query values of any URL in it hidden."""
     if "://" not in written:
         return written
     return _CREDENTIALS.sub(lambda match: f"{match['name'] or ''}{HIDDEN}", written)

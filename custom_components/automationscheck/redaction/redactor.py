@@ -1,4 +1,4 @@
-"""The one redactor. It hides each value as a whole, before that value is put into words."""
+"""Hides secrets in everything that is shown. Each value is redacted whole, before it is rendered."""
 
 from collections.abc import Hashable, Iterator, Sequence
 from copy import copy
@@ -30,7 +30,7 @@ from .patterns import (
 from .safe_values import NAMES, SafeValues
 
 CLEARED = "name"
-"""The placeholder for a text that anyone may read, unless it is a secret."""
+"""The name of the placeholder for a text that any user may read, unless the text is a secret."""
 # A template can calculate these names. All others are written, or are Home Assistant's own.
 _CALCULABLE_NAMES = frozenset({"action", "entity", "event", "id", "reference"})
 # A guard that a fix adds can use these, though the user wrote none of them.
@@ -39,7 +39,7 @@ _NO_HOME = Home()
 
 
 class Redactor:
-    """Says what to show in place of each value, for an administrator or, through `for_anyone`, for all."""
+    """Decides what to show in place of each value, for an administrator or, with `for_anyone`, any user."""
 
     def __init__(
         self,
@@ -49,7 +49,7 @@ class Redactor:
         *,
         others: Redactor | None = None,
     ) -> None:
-        """`configs` are the automations and scripts that are spoken of, and `secrets` are theirs.
+        """`configs` are the automations and scripts that the texts are about, and `secrets` are theirs.
 
         `others` has the secrets of the rest of the home, which the error of a run could quote.
         """
@@ -60,34 +60,34 @@ class Redactor:
         self._safe: SafeValues | None = None
 
     def for_anyone(self, safe: SafeValues) -> Redactor:
-        """The same for an outlet that any user can read: it also hides all that is not on the list."""
+        """Return a redactor for output that any user can read. It also hides what `safe` does not list."""
         public = copy(self)
         public._safe = safe
         return public
 
     def for_file(self, data: Any) -> Redactor:
-        """The same for quoting the file with this content, whose other automations have codes too."""
+        """Return a redactor for quoting a whole file, which also hides the codes of its other automations."""
         redactor = Redactor([*self._secrets, *codes_in(data, self._home)], [data], self._home)
         redactor._written = None  # A file holds nothing calculated.
         return redactor
 
     def label(self, value: Any) -> str | None:
-        """What to show in place of a value that is itself a secret. None if it is not one."""
+        """Return the text to show in place of a secret value, or None if the value is not a secret."""
         if not self._labels or isinstance(value, bool):
             return None
         return self._labels.get(value if isinstance(value, tuple) else canonical(value))
 
     def name(self, name: str) -> str:
-        """The name or entity id of an automation or script."""
+        """Return a routine's name or entity id, or its label if that is a secret."""
         return self.label(name) or name
 
     def entity(self, entity_id: str) -> str | None:
-        """What to show in place of an entity's or area's id, or None if it can be shown."""
+        """Return the text to show in place of an entity or area id, or None if the id can be shown."""
         shown = self._without_secrets(entity_id, "entity") if self._labels else entity_id
         return None if shown == entity_id else shown
 
     def text(self, text: str, placeholder: str = "") -> str:
-        """A text from the configuration, or one that a template made, which fills this placeholder."""
+        """Redact a text from the configuration or a template, which fills this placeholder of a message."""
         if self._safe is None or self.label(text):
             return self._without_secrets(text, placeholder)
         if is_template(text):
@@ -121,14 +121,12 @@ class Redactor:
 
     @cached_property
     def _other_names(self) -> set[str]:
-        home = self._home
-        routines = (*home.automations, *home.scripts)
-        return {each for routine in routines for each in (routine.name, routine.entity_id)} | {
-            item for _, item in home.names
-        }
+        routines = (*self._home.automations, *self._home.scripts)
+        names = {item for _, item in self._home.names}
+        return names | {each for routine in routines for each in (routine.name, routine.entity_id)}
 
     def value(self, given: Value, *spellings: float, is_known: bool = False) -> str | None:
-        """What to show in place of the value of a state or attribute, or None if it can be shown.
+        """Return the text to show in place of a state or attribute value, or None if it can be shown.
 
         `spellings` are the number in other units, and `is_known` says that Home Assistant has a word for it.
         """
@@ -149,13 +147,13 @@ class Redactor:
         return HIDDEN if self._safe and not self._safe.has_value(given) else None
 
     def seconds(self, seconds: float, *, time_of_day: bool = False) -> str | None:
-        """What to show in place of a duration or a time of day, or None if it can be shown."""
+        """Return the text to show in place of a duration or a time of day, or None if it can be shown."""
         if label := self.label(("seconds", seconds)) or (None if time_of_day else self.label(seconds)):
             return label
         return HIDDEN if self._written and self._written.lacks_seconds(seconds) else None
 
     def code(self, code: str, *, sensitive: bool) -> str:
-        """A template, or a text that may quote one. In a `sensitive` one, any constant may be a secret."""
+        """Redact a template, or a text that quotes one. If `sensitive`, any constant may be a secret."""
 
         def shown(literal: re.Match[str]) -> str:
             value = literal[0].strip("'\"")
@@ -168,19 +166,19 @@ class Redactor:
         return holds_a_code(self._home, entity_id)
 
     def complaint(self, message: str) -> str | None:
-        """An error of Home Assistant's, which can quote any part of any value. None to withhold it."""
+        """Redact a validation error, which can quote any part of any value. Return None to withhold it."""
         if self._labels or self._safe:
             return None
         return self.code(message, sensitive=is_template(message) and is_sensitive(message))
 
     def run_error(self, message: str) -> str | None:
-        """A run's error, which can quote values that no configuration holds. None to withhold it."""
+        """Redact a run's error, which can quote values from outside the configuration. None withholds it."""
         shown, others = without_tokens(message), self._others._texts if self._others else ()
         quotes_one = any(contains(message.casefold(), each) for each in others)
         return None if self._labels or self._safe or is_sensitive(shown) or quotes_one else shown or None
 
     def notice(self, notice: str) -> str:
-        """A notice of the command line, which quotes YAML's and Home Assistant's messages."""
+        """Replace the secrets in a command line notice, which quotes YAML and Home Assistant errors."""
         for secret, label in sorted(self._texts.items(), key=lambda each: -len(each[0])):
             if secret:
                 pattern = rf"(?<!\w){re.escape(secret)}(?!\w)"
@@ -202,7 +200,7 @@ class Redactor:
 
 
 def _forms(value: Any) -> Iterator[Hashable]:
-    """What reading can make of a value."""
+    """Yield the forms that a secret can take once parsed: a number, a time of day or entity ids."""
     text = str(value).strip()
     yield canonical(text)
     yield canonical(text.lstrip("0") or "0") if text.isdecimal() else text

@@ -1,4 +1,4 @@
-"""What any user may read on the sensor and in the list of repairs. All that is not listed here is hidden.
+"""Lists the values that any user may read on the sensor and in Repairs. Everything else is hidden.
 
 Home Assistant shows an automation's configuration only to administrators, and a keypad's code can stand
 under any key. So this is a list of what is safe, and not of what is suspicious.
@@ -42,7 +42,7 @@ _SMALL = 100
 
 
 class SafeValues:
-    """The list for one finding, which is about these entities and may list `states` of its own."""
+    """Decides which values of one finding any user may read, from its entities and any `states` it lists."""
 
     def __init__(self, catalog: Catalog, entity_ids: Iterable[str], states: Iterable[str] = ()) -> None:
         self._catalog, self._entity_ids, self._listed = catalog, entity_ids, states
@@ -52,12 +52,9 @@ class SafeValues:
         return [*self._listed, *(state for each in self._entity_ids for state in self._known_states(each))]
 
     def _known_states(self, entity_id: str) -> list[str]:
-        """Also the modes and the types of event that it lists."""
-        lists = (
-            each
-            for each in (self._catalog[entity_id].capabilities or {}).values()
-            if isinstance(each, list | tuple)
-        )
+        """Return an entity's possible states, with the modes and event types that it lists."""
+        capabilities = self._catalog[entity_id].capabilities or {}
+        lists = (each for each in capabilities.values() if isinstance(each, list | tuple))
         known = [*(self._catalog.states(entity_id) or ()), *(str(item) for each in lists for item in each)]
         if domain_of(entity_id) in ("device_tracker", "person"):
             known += (self._catalog[zone].name or "" for zone in self._catalog.of_domain("zone"))
@@ -87,7 +84,7 @@ class SafeValues:
         return bool(entity.unit or entity.numeric or domain_of(var.entity) in _NUMBER_DOMAINS)
 
     def template(self, template: str, without_secrets: Callable[[str], str]) -> str:
-        """A template without its text constants, and without the numbers that could be codes."""
+        """Return a template with its unsafe text constants hidden, and the numbers that could be codes."""
         if (tokens := lex(template)) is None:
             return HIDDEN
         named = (text[1:-1] for kind, text in tokens if kind == "string")
@@ -114,7 +111,8 @@ class SafeValues:
 
 
 def _is_near(text: str, states: list[Any]) -> bool:
-    """A number is near another by chance, and a long text can hold a code beside a state."""
+    """Whether a text is a common word, one of these states or a near miss of one."""
     if text.casefold() in _COMMON_WORDS or text in states:
         return True
+    # A number is near another by chance, and a long text can hold a code beside a state.
     return not re.search(r"\d{3}", text) and nearest(text, states, LOOSE) is not None
