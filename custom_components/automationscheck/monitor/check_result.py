@@ -1,4 +1,4 @@
-"""What watching needs to know from the latest check."""
+"""The result of the latest check, indexed for the run monitor."""
 
 from functools import cached_property
 
@@ -10,13 +10,13 @@ from ..engine.model.home import Home, Routine
 
 
 def entity_in(source: str | None) -> str | None:
-    """The entity in the description of a trigger, such as "state of light.hall"."""
+    """Return the entity id in a trigger's description, such as "state of light.hall", if it has one."""
     found = entity_ids_in_text(source or "")
     return found[0] if found and not (source or "").startswith(("event ", "mqtt ")) else None
 
 
 class CheckResult:
-    """Making one blocks. Afterwards it is for the event loop alone."""
+    """Holds the home and report of one check. Building it blocks; afterwards only the event loop uses it."""
 
     def __init__(self, home: Home, report: Report) -> None:
         self.home, self.report, self.catalog = home, report, Catalog(home)
@@ -28,11 +28,11 @@ class CheckResult:
             if entity_id
         }
         self.unresolved = {each.routine.entity_id for each in report.behaviours if each.unresolved}
-        """The automations and scripts that may command others too."""
+        """The routines with a step whose target is unknown, and which may so command other entities too."""
 
     @cached_property
-    def suspects(self) -> set[tuple[str, str]]:
-        """The kinds of mark that would confirm a finding, each with the key of an automation or script."""
+    def confirmable(self) -> set[tuple[str, str]]:
+        """The pairs of observation kind and routine key that would confirm one of the report's findings."""
         return {
             (confirmation.kind, routine.key)
             for finding in self.report.findings
@@ -45,12 +45,12 @@ class CheckResult:
         return {each.routine.key: each for each in self.report.behaviours}
 
     def behaviour(self, routine: Routine | None) -> Behaviour | None:
-        """None if it was not read, or has been edited since."""
+        """Return the routine's behaviour, or None if it was not read or has been edited since the check."""
         found = self._behaviours.get(routine.key) if routine else None
         return found if found and routine and found.routine.config is routine.config else None
 
     def roots(self, entity_id: str) -> set[str]:
-        """The entity, and those that it follows at once as a group, a template or a stand-in."""
+        """Return the entity and all that its state follows: group members, template inputs, source switch."""
 
         def followed(each: str) -> list[str]:
             entity = self.catalog[each]

@@ -1,9 +1,11 @@
-"""What all the watchers share."""
+"""The state that all the detectors share."""
 
 from dataclasses import dataclass
 
+from homeassistant.components.trace.models import BaseTrace
 from homeassistant.core import HomeAssistant
 
+from ..engine.model.behaviour import Behaviour
 from ..engine.model.home import Routine
 from ..load.live.traces import async_live_routine, async_trace
 from .check_result import CheckResult
@@ -14,26 +16,34 @@ from .step_locator import StepLocator
 
 @dataclass(slots=True)
 class MonitorContext:
-    """The outlook is replaced after each check."""
+    """Gives the detectors the journal, the observation store and the latest check's result."""
 
     hass: HomeAssistant
     journal: Journal
-    evidence: ObservationStore
+    store: ObservationStore
     check_result: CheckResult
 
     @property
-    def culprits(self) -> StepLocator:
-        """For the home as it is."""
+    def locator(self) -> StepLocator:
+        """A step locator for the latest check's result."""
         return StepLocator(self.hass, self.check_result)
 
     def routine(self, run: JournalRun) -> Routine | None:
-        """None once it is deleted."""
+        """Return the automation or script that a run belongs to, or None if it has been deleted."""
         return async_live_routine(self.hass, run.entity_id)
 
+    def behaviour(self, run: JournalRun) -> Behaviour | None:
+        """Return the behaviour of the run's routine, or None if the latest check has no current one."""
+        return self.check_result.behaviour(self.routine(run))
+
+    def trace(self, run: JournalRun) -> BaseTrace | None:
+        """Return the run's trace, if Home Assistant still has it."""
+        return async_trace(self.hass, run.entity_id, run.id)
+
     def traces(self, runs: list[JournalRun]) -> tuple[tuple[str, str], ...]:
-        """As a mark holds them: the last of each automation."""
+        """Return each routine's key with the trace id of its last run here, for `Observation.traces`."""
         found = {}
         for run in runs:
-            if (routine := self.routine(run)) and (trace := async_trace(self.hass, run.entity_id, run.id)):
+            if (routine := self.routine(run)) and (trace := self.trace(run)):
                 found[routine.key] = trace.run_id
         return tuple(found.items())

@@ -1,4 +1,7 @@
-"""The latest runs, calls and changes. Each automation and entity has its own few, safe from a busy one."""
+"""Keeps recent runs, action calls and entity changes in memory.
+
+Each automation and entity has its own queue, so a busy one cannot push out the others.
+"""
 
 from collections import defaultdict, deque
 from dataclasses import dataclass
@@ -8,12 +11,12 @@ from typing import Any
 from homeassistant.core import Event, State
 
 CHAIN = 16
-"""So many runs are kept of a chain, from its first cause on."""
+"""The most runs that are kept of a chain of runs that start each other, counted from its first cause."""
 _CALLS = 256
-# The whole home shares these, within the bounds for one automation or entity.
+# The total for the whole home, and the least and most for one automation or entity.
 _RUNS, _RUNS_EACH = 2000, (3, 20)
 _CHANGES, _CHANGES_EACH = 4000, (2, 50)
-# What people set and ask about, beside the state.
+# The attributes that people set and ask about.
 _SETTINGS = (
     "brightness", "current_position", "percentage", "temperature", "preset_mode", "volume_level", "source",
     "color_temp_kelvin",
@@ -25,38 +28,38 @@ class JournalRun:
     """A run of an automation with the scripts that it calls, or of a script that no automation called."""
 
     id: str
-    """Of its context."""
+    """The id of the run's Home Assistant context."""
     entity_id: str
     time: float
     source: str | None
     """Home Assistant's description of the trigger."""
     cause: str | None
-    """The id of the context that it came from."""
+    """The id of the context that triggered the run."""
     parent: JournalRun | None = None
-    """The run whose work started it. Past `CHAIN`, the last one that is kept."""
+    """The run that started this one. In a chain longer than `CHAIN`, the last ancestor that is kept."""
     depth: int = 0
     user_id: str | None = None
-    """Of whoever started a script."""
+    """The user who started the script, if any."""
     called: float = 0
-    """When it last made a call that can set something."""
-    lap: Any = None
-    """For `Laps`."""
-    guest: Any = None
-    """For `Meetings`."""
+    """When the run last called an action that can set something."""
+    chain: Any = None
+    """The loop detector's record of the chain of runs that led to this one."""
+    member: Any = None
+    """The conflict detector's record of this run, while it is in a group of runs with one cause."""
 
     def follow(self, parent: JournalRun) -> None:
-        """Note what started it."""
+        """Record that `parent` started this run."""
         self.depth = parent.depth + 1
         self.parent = parent if parent.depth < CHAIN else parent.parent
 
     def ancestry(self) -> list[JournalRun]:
-        """From the first cause to itself."""
+        """Return the chain of runs from the first cause down to this run."""
         return [*(self.parent.ancestry() if self.parent else ()), self]
 
 
 @dataclass(slots=True, eq=False)
 class JournalChange:
-    """Of a state, or of a setting while the state stays."""
+    """One change of an entity's state, or of a setting such as brightness while the state stays."""
 
     time: float
     attribute: str
@@ -66,36 +69,35 @@ class JournalChange:
     run: JournalRun | None
     user_id: str | None
     context_id: str
-    unasked: bool
-    """Whether nothing in Home Assistant came before it in its context."""
+    spontaneous: bool
+    """Whether the change began its own context, so that nothing in Home Assistant caused it."""
 
 
 def changed_setting(old: State, new: State) -> str | None:
-    """The first that differs."""
+    """Return the name of the first setting, such as brightness, that differs between two states."""
     before, now = old.attributes, new.attributes
-    return next(
-        (name for name in _SETTINGS if name in before and before[name] != now.get(name, before[name])), None
-    )
+    changed = (name for name in _SETTINGS if name in before and before[name] != now.get(name, before[name]))
+    return next(changed, None)
 
 
 class Journal:
-    """Its size depends on that of the home, and not on how much happens."""
+    """Holds recent runs, calls and changes. Its size depends on the home's, not on how much happens."""
 
     def __init__(self, since: float = inf) -> None:
         self.since = since
         """When watching began."""
         self.runs: dict[str, JournalRun] = {}
-        """By the id of their context."""
+        """The recent runs, by context id."""
         self.recent: defaultdict[str, deque[JournalRun]] = defaultdict(deque)
-        """The same by entity id, oldest first."""
+        """The recent runs of each automation and script, by entity id, oldest first."""
         self.calls: deque[Event[Any]] = deque(maxlen=_CALLS)
         self.changes: dict[str, deque[JournalChange]] = {}
-        """Of the entities that are followed."""
+        """The recent changes of each followed entity, oldest first."""
         self.followed_since: dict[str, float] = {}
         self.runs_each, self._changes_each = _RUNS_EACH[1], _CHANGES_EACH[1]
 
     def fit(self, routines: set[str], entities: set[str]) -> None:
-        """Share the room out anew, and forget what the home no longer has."""
+        """Resize the queues for this many routines and entities, and drop the queues of all others."""
         self.runs_each = _share(_RUNS, len(routines), _RUNS_EACH)
         self._changes_each = _share(_CHANGES, len(entities), _CHANGES_EACH)
         for entity_id, runs in list(self.recent.items()):
@@ -110,12 +112,12 @@ class Journal:
         }
 
     def first_change(self, entity_id: str) -> deque[JournalChange]:
-        """Make room for an entity. Most never change, and an empty queue is large."""
+        """Create and return an entity's queue of changes. Most never change, and an empty queue is large."""
         changes = self.changes[entity_id] = deque(maxlen=self._changes_each)
         return changes
 
     def calls_of(self, run: JournalRun) -> list[Event[Any]]:
-        """Those that are still kept."""
+        """Return the action calls of a run that the journal still holds."""
         return [call for call in self.calls if call.context.id == run.id]
 
 

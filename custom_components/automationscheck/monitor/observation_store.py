@@ -1,4 +1,4 @@
-"""The marks that runs have left. They last through a restart, until an edit or for a week."""
+"""Stores the faults observed in real runs. They survive a restart, and expire on an edit or after a week."""
 
 from collections.abc import Callable, Iterable
 from contextlib import suppress
@@ -19,10 +19,10 @@ from ..runtime.store import StoredData
 
 MAX_MARKS = 300
 _WEEK = 7 * 24 * 3600
-# A runaway loop may end in a power cut, so news is written soon. A higher count can wait.
-_SAVE_NEWS, _SAVE_COUNTS = 30, 3600
+# A runaway loop may end in a power cut, so a new fault is saved soon. A higher count can wait.
+_SAVE_NEW, _SAVE_COUNTS = 30, 3600
 _PAIRS = [probatio.ExactSequence([str, str])]
-_MARK = probatio.Schema(
+_OBSERVATION = probatio.Schema(
     {
         **dict.fromkeys(("kind", "subject", "attribute", "cause"), str),
         **dict.fromkeys(("places", "traces", "versions"), _PAIRS),
@@ -38,77 +38,80 @@ _MARK = probatio.Schema(
 
 
 class ObservationStore(StoredData):
-    """Stores what runs have shown. It calls `changed` with True for a new fault, and False for a repeat."""
+    """Stores observations. It calls `changed` with True for a new fault, and False for a repeat."""
 
     KEY = "evidence"
 
     def __init__(self, hass: HomeAssistant, changed: Callable[[bool], None] = lambda _: None) -> None:
         super().__init__(hass)
-        self.suspects: Callable[[], set[tuple[str, str]]] = set
-        """As in `Outlook`."""
+        self.confirmable: Callable[[], set[tuple[str, str]]] = set
+        """Returns the pairs of observation kind and routine key that would confirm a finding."""
         self._changed = changed
-        self._marks: dict[tuple[object, ...], Observation] = {}
+        self._by_identity: dict[tuple[object, ...], Observation] = {}
         self._versions: dict[str, tuple[Config, str]] = {}
         self._secret_keys: dict[str, str] = {}
-        """What the store holds in place of the key of each automation whose id is a secret."""
+        """The placeholder that is stored for the key of each automation whose id is a secret."""
 
     def _restore(self, data: dict[str, Any]) -> None:
-        """A damaged observation is left out, since losing one costs little."""
-        routines = (
-            async_live_routine(self._hass, each) for each in self._hass.states.async_entity_ids("automation")
-        )
+        """Load the stored observations. A damaged one is left out, since losing one costs little."""
+        automations = self._hass.states.async_entity_ids("automation")
+        routines = (async_live_routine(self._hass, each) for each in automations)
         self._secret_keys = {each.key: each.stored_key for each in routines if each and each.secret_id}
         keys = {stored: key for key, stored in self._secret_keys.items()}
         for stored in data["marks"]:
             with suppress(probatio.Invalid):
-                mark = _from_stored(_with_keys(_MARK(stored), keys))
-                self._marks[mark.identity] = mark
+                observation = _from_stored(_with_keys(_OBSERVATION(stored), keys))
+                self._by_identity[observation.identity] = observation
 
     def get(self, kind: str, routine: Routine) -> Observation | None:
-        """The proven mark of one automation or script, unless an edit has outdated it."""
-        mark = self._marks.get(Observation(kind, (routine.key,)).identity)
-        return mark if mark and mark.proven and self._holds(mark) else None
+        """Return a routine's proven observation of this kind, unless it has expired or been outdated."""
+        observation = self._by_identity.get(Observation(kind, (routine.key,)).identity)
+        return observation if observation and observation.proven and self._is_valid(observation) else None
 
     @callback
-    def async_add(self, mark: Observation, *, again: bool = True) -> None:
-        """Unless it happened `again`, it is only going on. What proves or confirms nothing is dropped."""
-        if not mark.proven and self.suspects().isdisjoint((mark.kind, key) for key in mark.routines):
+    def async_add(self, observation: Observation, *, again: bool = True) -> None:
+        """Record an observation, unless it neither proves nor confirms a finding.
+
+        Without `again`, the fault is only continuing and its count stays.
+        """
+        kinds = ((observation.kind, key) for key in observation.routines)
+        if not observation.proven and self.confirmable().isdisjoint(kinds):
             return
-        earlier = self._marks.pop(mark.identity, None)
-        if earlier and not self._holds(earlier):
+        earlier = self._by_identity.pop(observation.identity, None)
+        if earlier and not self._is_valid(earlier):
             earlier = None
-        keys = dict.fromkeys((*mark.routines, *(key for key, _ in mark.places)))
-        self._marks[mark.identity] = replace(
-            mark,
-            times=earlier.times + again if earlier else mark.times,
-            proven=mark.proven or bool(earlier and earlier.proven),
+        keys = dict.fromkeys((*observation.routines, *(key for key, _ in observation.places)))
+        self._by_identity[observation.identity] = replace(
+            observation,
+            times=earlier.times + again if earlier else observation.times,
+            proven=observation.proven or bool(earlier and earlier.proven),
             versions=tuple((key, self._version(key) or "") for key in keys),
         )
-        if len(self._marks) > MAX_MARKS:
-            del self._marks[next(iter(self._marks))]
-        self._async_changed(news=not earlier or mark.proven > earlier.proven)
+        if len(self._by_identity) > MAX_MARKS:
+            del self._by_identity[next(iter(self._by_identity))]
+        self._async_changed(is_new=not earlier or observation.proven > earlier.proven)
 
     @callback
-    def async_lapse(self, mark: Observation) -> None:
-        """It no longer holds, but may again. So it is kept, and with it any Ignore."""
-        self._marks[mark.identity] = replace(mark, proven=False, times=FAILURES - 1)
-        self._async_changed(news=True)
+    def async_unprove(self, observation: Observation) -> None:
+        """Set an observation back to unproven. It is kept, with any Ignore, since the fault may return."""
+        self._by_identity[observation.identity] = replace(observation, proven=False, times=FAILURES - 1)
+        self._async_changed(is_new=True)
 
     @callback
     def async_marks(self) -> list[Observation]:
-        """Those that still hold."""
-        holding = {identity: mark for identity, mark in self._marks.items() if self._holds(mark)}
-        if len(holding) < len(self._marks):
-            self._marks = holding
-            self._async_save_within(_SAVE_NEWS)
-        used = {key for mark in holding.values() for key, _ in mark.versions}
+        """Return the observations that are still valid, and drop the others."""
+        valid = {key: each for key, each in self._by_identity.items() if self._is_valid(each)}
+        if len(valid) < len(self._by_identity):
+            self._by_identity = valid
+            self._async_save_within(_SAVE_NEW)
+        used = {key for observation in valid.values() for key, _ in observation.versions}
         self._versions = {key: version for key, version in self._versions.items() if key in used}
-        return list(holding.values())
+        return list(valid.values())
 
-    def _holds(self, mark: Observation) -> bool:
-        """One that is not loaded may be in the middle of a reload."""
-        fresh = dt_util.utcnow().timestamp() - mark.last < _WEEK
-        return fresh and all(self._version(key) in (None, version) for key, version in mark.versions)
+    def _is_valid(self, observation: Observation) -> bool:
+        """Whether the observation is recent and its routines are unedited. A missing one may be reloading."""
+        fresh = dt_util.utcnow().timestamp() - observation.last < _WEEK
+        return fresh and all(self._version(key) in (None, digest) for key, digest in observation.versions)
 
     def _version(self, key: str) -> str | None:
         if (routine := async_routine_by_key(self._hass, key)) is None:
@@ -120,28 +123,30 @@ class ObservationStore(StoredData):
         return self._versions[key][1]
 
     @callback
-    def _async_changed(self, *, news: bool) -> None:
-        self._async_save_within(_SAVE_NEWS if news else _SAVE_COUNTS)
-        self._changed(news)
+    def _async_changed(self, *, is_new: bool) -> None:
+        self._async_save_within(_SAVE_NEW if is_new else _SAVE_COUNTS)
+        self._changed(is_new)
 
     def _dump(self) -> dict[str, Any]:
-        return {"marks": [_with_keys(_as_stored(mark), self._secret_keys) for mark in self._marks.values()]}
+        stored = map(_as_stored, self._by_identity.values())
+        return {"marks": [_with_keys(each, self._secret_keys) for each in stored]}
 
 
-def _as_stored(mark: Observation) -> dict[str, Any]:
-    stored = asdict(mark) | {"shares": list(map(list, mark.shares))}
+def _as_stored(observation: Observation) -> dict[str, Any]:
+    stored = asdict(observation) | {"shares": list(map(list, observation.shares))}
     del stored["complaint"]
     return stored
 
 
 def _with_keys(stored: Any, keys: dict[str, str]) -> Any:
-    """The same data, with each of these keys replaced."""
+    """Return a copy of stored data in which each of these routine keys is replaced."""
     return mapped(stored, lambda each: keys.get(each, each))
 
 
 def _from_stored(stored: dict[str, Any]) -> Observation:
-    mark = Observation(**{name: _frozen(value) for name, value in stored.items()})
-    return replace(mark, shares=tuple(Participant(*each) for each in mark.shares), last=float(mark.last))
+    observation = Observation(**{name: _frozen(value) for name, value in stored.items()})
+    participants = tuple(Participant(*each) for each in observation.shares)
+    return replace(observation, shares=participants, last=float(observation.last))
 
 
 def _frozen(value: Any) -> Any:

@@ -1,6 +1,6 @@
-"""Whether a change is what a run asked for.
+"""Decides whether an entity's change is what a run asked for.
 
-An entity keeps a command's context for some seconds, also for what a hand or the device itself does next.
+An entity keeps a command's context for some seconds, also for what a person or the device does next.
 """
 
 from collections.abc import Iterable
@@ -19,15 +19,15 @@ from .step_locator import contradicts
 
 
 class RequestedValues:
-    """What the calls of one run asked of one entity."""
+    """Collects the values that the action calls of one run requested of one entity."""
 
     def __init__(
         self, hass: HomeAssistant, catalog: Catalog, calls: Iterable[Event[Any]], entity_id: str
     ) -> None:
         self.asked: dict[str, list[PropertyWrite]] = {}
-        """By attribute."""
+        """The requested writes, by attribute."""
         self.last: float | None = None
-        """When the last of them was made."""
+        """When the last call to the entity was made, or None if there was none."""
         self._entity_id = entity_id
         for call in calls:
             for var, write in async_orders(hass, catalog, call.data).items():
@@ -36,14 +36,12 @@ class RequestedValues:
                     self.last = call.time_fired_timestamp
 
     def rule_out_state(self, state: str) -> bool:
-        """Whether they asked for a state, and never for this one."""
-        asked = self.asked.get(STATE, ())
-        return bool(asked) and all(
-            not write.relative and contradicts(self._entity_id, write.value, state) for write in asked
-        )
+        """Whether the calls requested a state, but none of them this one."""
+        asked, entity_id = self.asked.get(STATE, ()), self._entity_id
+        return bool(asked) and all(not w.relative and contradicts(entity_id, w.value, state) for w in asked)
 
     def rule_out_setting(self, attribute: str, old: Any, new: Any) -> bool:
-        """Whether they asked for that setting, and never for where it went."""
+        """Whether the calls set this attribute, but none of them explains its move from `old` to `new`."""
         asked = self.asked.get(attribute, ())
         return bool(asked) and not any(
             write.relative

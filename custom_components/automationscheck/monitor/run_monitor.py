@@ -1,4 +1,4 @@
-"""Watching as a whole: when to look at what was heard, and when to tell of it."""
+"""Starts and stops the watching of runs, and schedules the detectors and the announcement of results."""
 
 from collections.abc import Callable
 from datetime import datetime, timedelta
@@ -19,91 +19,93 @@ from .listeners import EventListeners
 from .observation_store import ObservationStore
 
 _BATCH = 500
-_LOOK_AFTER = 3
-# A run that fails before its first step, or long after it, is heard of by nobody.
-_LOOK_AT_ALL = timedelta(minutes=5)
-# Telling rewrites the sensor and Repairs, both of which Home Assistant saves.
-_TELL_NEWS, _TELL_COUNTS = 1, 900
+_POLL_AFTER = 3
+# No event announces a run that fails before its first step, or long after it.
+_POLL_ALL_EVERY = timedelta(minutes=5)
+# Announcing a change rewrites the sensor and Repairs, both of which Home Assistant saves.
+_ANNOUNCE_NEW, _ANNOUNCE_COUNTS = 1, 900
 
 
 class RunMonitor:
-    """Holds the evidence from the start, and listens from the first check on."""
+    """Owns the journal and the observation store, and listens to runs from the first check on."""
 
-    def __init__(self, hass: HomeAssistant, tell: Callable[[], object]) -> None:
-        """`tell` is called when the marks have changed."""
+    def __init__(self, hass: HomeAssistant, announce: Callable[[], object]) -> None:
+        """`announce` is called when the observations have changed."""
         self.journal = Journal(dt_util.utcnow().timestamp())
         self.evidence = ObservationStore(hass, self._async_changed)
-        self._hass, self._tell = hass, tell
-        self._post: MonitorContext | None = None
-        self._listening: EventListeners | None = None
+        self._hass, self._announce = hass, announce
+        self._context: MonitorContext | None = None
+        self._listeners: EventListeners | None = None
         self._routines: set[str] = set()
         self._timers: dict[object, CALLBACK_TYPE] = {}
         self._stopped = False
 
     async def async_checked(self, check_result: CheckResult) -> None:
-        """Follow what the automations command now."""
+        """Take over a new check's result, and follow the entities that the automations now command."""
         if self._stopped:
             return
-        if self._post is None or self._listening is None:
-            post = self._post = MonitorContext(self._hass, self.journal, self.evidence, check_result)
-            self.evidence.suspects = lambda: post.check_result.suspects
-            self._listening = EventListeners(post, self._async_woken)
-            self._timers[_LOOK_AT_ALL] = async_track_time_interval(
-                self._hass, self._async_look_at_all, _LOOK_AT_ALL, cancel_on_shutdown=True
+        if self._context is None or self._listeners is None:
+            context = self._context = MonitorContext(self._hass, self.journal, self.evidence, check_result)
+            self.evidence.confirmable = lambda: context.check_result.confirmable
+            self._listeners = EventListeners(context, self._async_woken)
+            self._timers[_POLL_ALL_EVERY] = async_track_time_interval(
+                self._hass, self._async_poll_all, _POLL_ALL_EVERY, cancel_on_shutdown=True
             )
-        self._post.check_result, listening = check_result, self._listening
-        self._routines = {
-            each.entity_id for each in (*check_result.home.automations, *check_result.home.scripts)
-        }
-        async for batch in paced(batched(listening.async_fit(self._routines), _BATCH, strict=False)):
-            listening.async_follow(batch)
+        self._context.check_result, listeners = check_result, self._listeners
+        home = check_result.home
+        self._routines = {each.entity_id for each in (*home.automations, *home.scripts)}
+        async for batch in paced(batched(listeners.async_fit(self._routines), _BATCH, strict=False)):
+            listeners.async_follow(batch)
 
     async def async_marks(self, *, complete: bool = False) -> list[Observation]:
-        """For a caller who is about to tell of them. `complete` takes in all that has happened until now."""
-        if complete and self._listening:
-            self._listening.meetings.close()
-            await self._async_look_at_all()
-        for delay in (_TELL_NEWS, _TELL_COUNTS):
+        """Return the observations, and cancel a pending announcement since the caller publishes them.
+
+        With `complete`, all runs up to now are examined first.
+        """
+        if complete and self._listeners:
+            self._listeners.conflicts.close()
+            await self._async_poll_all()
+        for delay in (_ANNOUNCE_NEW, _ANNOUNCE_COUNTS):
             self._timers.pop(delay, lambda: None)()
         return self.evidence.async_marks()
 
     @callback
     def async_stop(self) -> None:
-        """Stop listening."""
+        """Stop listening, and cancel all timers."""
         self._stopped = True
-        if self._listening:
-            self._listening.async_stop()
+        if self._listeners:
+            self._listeners.async_stop()
         while self._timers:
             self._timers.popitem()[1]()
 
     @callback
     def _async_woken(self) -> None:
-        self._async_later(_LOOK_AFTER, self._async_look)
+        self._async_later(_POLL_AFTER, self._async_poll)
 
     @callback
-    def _async_look(self, now: datetime) -> None:
-        assert self._listening is not None
-        listening = self._listening
-        for entity_id in list(listening.endings.started):
-            listening.endings.look_at(entity_id)
-        listening.asleep = not listening.meetings.close(now.timestamp() - AT_ONCE)
-        if not listening.asleep:
+    def _async_poll(self, now: datetime) -> None:
+        assert self._listeners is not None
+        listeners = self._listeners
+        for entity_id in list(listeners.errors.started):
+            listeners.errors.read_traces(entity_id)
+        listeners.asleep = not listeners.conflicts.close(now.timestamp() - AT_ONCE)
+        if not listeners.asleep:
             self._async_woken()
 
-    async def _async_look_at_all(self, _: object = None) -> None:
-        assert self._listening is not None
-        endings = self._listening.endings
-        async for entity_id in paced(self._routines | endings.started.keys()):
+    async def _async_poll_all(self, _: object = None) -> None:
+        assert self._listeners is not None
+        errors = self._listeners.errors
+        async for entity_id in paced(self._routines | errors.started.keys()):
             if not self._stopped:
-                endings.look_at(entity_id)
+                errors.read_traces(entity_id)
 
     @callback
-    def _async_changed(self, news: bool) -> None:
-        self._async_later(_TELL_NEWS if news else _TELL_COUNTS, lambda _: self._tell())
+    def _async_changed(self, is_new: bool) -> None:
+        self._async_later(_ANNOUNCE_NEW if is_new else _ANNOUNCE_COUNTS, lambda _: self._announce())
 
     @callback
     def _async_later(self, delay: float, work: Callable[[datetime], object]) -> None:
-        """Unless it is due already."""
+        """Schedule `work` after `delay` seconds, unless a timer with that delay is already pending."""
 
         @callback
         def due(now: datetime) -> None:
@@ -118,10 +120,10 @@ class RunMonitor:
 class MonitorSwitch:
     """Starts and stops the run monitor as the option says."""
 
-    def __init__(self, hass: HomeAssistant, tell: Callable[[], object]) -> None:
-        """`tell` is called when the observations have changed."""
+    def __init__(self, hass: HomeAssistant, announce: Callable[[], object]) -> None:
+        """`announce` is called when the observations have changed."""
         self.monitor: RunMonitor | None = None
-        self._hass, self._tell = hass, tell
+        self._hass, self._announce = hass, announce
         self._wanted: bool | None = None
         self._stopped = False
 
@@ -129,7 +131,7 @@ class MonitorSwitch:
         """Switch watching on or off, one call at a time. Switching it off deletes what was stored."""
         if wanted == self._wanted:
             return
-        monitor, self.monitor = self.monitor or RunMonitor(self._hass, self._tell), None
+        monitor, self.monitor = self.monitor or RunMonitor(self._hass, self._announce), None
         if wanted:
             await monitor.evidence.async_load()
             self.monitor = None if self._stopped else monitor

@@ -1,4 +1,4 @@
-"""How runs ended. No event tells that, so their traces are looked at a little later."""
+"""Detects failed and dropped runs. No event announces how a run ended, so traces are read a little later."""
 
 from collections import defaultdict
 from dataclasses import replace
@@ -32,36 +32,36 @@ from ..context import MonitorContext
 
 
 class ErrorDetector:
-    """Counts errors and dropped runs."""
+    """Records observations of errors, repeated failures and dropped runs."""
 
-    def __init__(self, post: MonitorContext) -> None:
+    def __init__(self, context: MonitorContext) -> None:
         self.started: defaultdict[str, int] = defaultdict(int)
-        """The runs of each automation and script since it was last looked at."""
-        self._post = post
+        """The number of runs that each automation and script has started since its traces were last read."""
+        self._context = context
         self._since = dt_util.utcnow().timestamp()
         self._known: dict[str, dict[str, bool]] = {}
-        """For each, whether the runs that were last there had ended."""
+        """For each routine, the run ids of the traces last read, and whether each run had ended."""
         self._streaks: dict[str, tuple[Config, int]] = {
-            routine.entity_id: (routine.config, mark.times)
-            for mark in post.evidence.async_marks()
-            if mark.kind == "failing"
-            and mark.proven
-            and (routine := async_routine_by_key(post.hass, mark.routines[0]))
+            routine.entity_id: (routine.config, observation.times)
+            for observation in context.store.async_marks()
+            if observation.kind == "failing"
+            and observation.proven
+            and (routine := async_routine_by_key(context.hass, observation.routines[0]))
         }
-        """Of those whose last run failed: how many did so running, with which configuration."""
+        """For each routine whose last run failed: its configuration, and how many runs failed in a row."""
 
     def forget(self, entity_ids: set[str]) -> None:
-        """All but these."""
+        """Forget all automations and scripts except these."""
         self._known = {name: each for name, each in self._known.items() if name in entity_ids}
         self._streaks = {name: each for name, each in self._streaks.items() if name in entity_ids}
 
-    def look_at(self, entity_id: str) -> None:
-        """Take in the runs of an automation or script that have ended since last time."""
+    def read_traces(self, entity_id: str) -> None:
+        """Record errors and dropped runs from the traces that a routine has finished since the last call."""
         started = self.started.pop(entity_id, 0)
-        if entity_id not in self._streaks and async_all_went_well(self._post.hass, entity_id):
+        if entity_id not in self._streaks and async_all_went_well(self._context.hass, entity_id):
             return
-        routine = async_live_routine(self._post.hass, entity_id)
-        if routine is None or not (traces := async_traces(self._post.hass, routine)):
+        routine = async_live_routine(self._context.hass, entity_id)
+        if routine is None or not (traces := async_traces(self._context.hass, routine)):
             return
         known, ends = self._known.get(entity_id, {}), {trace: ending(trace) for trace in traces}
         self._known[entity_id] = {trace.run_id: end is not None for trace, end in ends.items()}
@@ -74,76 +74,72 @@ class ErrorDetector:
                 self._ended(routine, trace, end)
 
     def _ended(self, routine: Routine, trace: BaseTrace, end: RunEnding) -> None:
-        evidence = self._post.evidence
+        store = self._context.store
         if end.error is not None:
             self._failed(routine, trace, end)
         elif end.execution in DROPPED:
             self._dropped(routine, trace, end)
         elif end.execution not in (UNMET, "cancelled"):
             self._streaks.pop(routine.entity_id, None)
-            if mark := evidence.get("failing", routine):
-                evidence.async_lapse(mark)
+            if observation := store.get("failing", routine):
+                store.async_unprove(observation)
 
     def _dropped(self, routine: Routine, trace: BaseTrace, end: RunEnding) -> None:
-        if routine.is_script or ("dropped_run", routine.key) not in self._post.check_result.suspects:
+        if routine.is_script or ("dropped_run", routine.key) not in self._context.check_result.confirmable:
             return
-        path, traces = f"triggers/{account(trace).trigger.get('idx')}", ((routine.key, trace.run_id),)
-        mark = Observation(
-            "dropped_run", (routine.key,), path, places=((routine.key, path),), traces=traces, last=end.time
-        )
-        self._post.evidence.async_add(mark)
+        key, path = routine.key, f"triggers/{account(trace).trigger.get('idx')}"
+        places, traces = ((key, path),), ((key, trace.run_id),)
+        observation = Observation("dropped_run", (key,), path, places=places, traces=traces, last=end.time)
+        self._context.store.async_add(observation)
 
     def _failed(self, routine: Routine, trace: BaseTrace, end: RunEnding) -> None:
-        if (told := account(trace)).config is not routine.config:
+        if (run_trace := account(trace)).config is not routine.config:
             return  # It ran before an edit.
-        way, complaint = self._way(routine, told), told.error or ""
-        where = tuple((each.key, node.path) for each, node in reversed(way))
-        findings = (each for each in self._post.check_result.report.findings if each.type in NAMING)
-        mark = Observation(
+        stack, message = self._error_stack(routine, run_trace), run_trace.error or ""
+        where = tuple((each.key, node.path) for each, node in reversed(stack))
+        findings = (each for each in self._context.check_result.report.findings if each.type in NAMING)
+        named = (each.subject for each in findings if each.extent.entities and each.subject in message)
+        observation = Observation(
             ERROR,
             (routine.key,),
             "/".join(where[0]),
             places=where,
             traces=((routine.key, trace.run_id),),
             cause=type(end.error).__name__,
-            named=tuple(
-                each.subject for each in findings if each.extent.entities and each.subject in complaint
-            ),
+            named=tuple(named),
             last=end.time,
             of_the_action=end.execution == "error" and _is_the_actions_own(end.error),
         )
-        evidence = self._post.evidence
+        store = self._context.store
         # The script's own trace has the same error.
-        if len(way) == 1:
-            evidence.async_add(mark)
+        if len(stack) == 1:
+            store.async_add(observation)
         config, streak = self._streaks.get(routine.entity_id, (None, 0))
         streak = streak + 1 if config is routine.config else 1
         self._streaks[routine.entity_id] = routine.config, streak
-        if streak >= FAILURES or evidence.get("failing", routine):
-            quotable = not is_sensitive(str(way[-1][1].config))
-            failing = replace(mark, kind="failing", subject="", proven=True, times=streak)
-            evidence.async_add(replace(failing, complaint=complaint if quotable else ""))
+        if streak >= FAILURES or store.get("failing", routine):
+            quotable = not is_sensitive(str(stack[-1][1].config))
+            failing = replace(observation, kind="failing", subject="", proven=True, times=streak)
+            store.async_add(replace(failing, complaint=message if quotable else ""))
 
-    def _way(self, routine: Routine, told: RunTrace) -> list[tuple[Routine, Node]]:
-        """To the step that raised, through the scripts that passed its error on."""
+    def _error_stack(self, routine: Routine, run_trace: RunTrace) -> list[tuple[Routine, Node]]:
+        """Return the call stack of the step that raised, through the scripts that passed its error on."""
         root = parse(routine.config)
-        if (step := told.failed_step) is None:
+        if (step := run_trace.failed_step) is None:
             return [(routine, root)]
-        child = async_child(self._post.hass, step)
-        script = async_routine_by_key(self._post.hass, key_of(child)) if child else None
+        child = async_child(self._context.hass, step)
+        script = async_routine_by_key(self._context.hass, key_of(child)) if child else None
         inner = account(child) if child else None
-        deeper = self._way(script, inner) if script and inner and inner.error is not None else []
+        deeper = self._error_stack(script, inner) if script and inner and inner.error is not None else []
         return [(routine, node_at(root, step.path)), *deeper]
 
 
 def _is_the_actions_own(error: BaseException | None) -> bool:
-    """Whether no template, name or value of the step can be behind it."""
-    chain = (error, error and error.__cause__)
-    return not any(
-        isinstance(each, probatio.Invalid | ServiceValidationError | TemplateError) for each in chain
-    )
+    """Whether the action itself failed, and no template, name or value of the step is to blame."""
+    step_errors = probatio.Invalid, ServiceValidationError, TemplateError
+    return not any(isinstance(each, step_errors) for each in (error, error and error.__cause__))
 
 
 def _began(routine: Routine, end: RunEnding) -> bool:
-    """Whether an event told of its start."""
+    """Whether an event announced the start of this run."""
     return routine.is_script or end.execution not in (UNMET, *DROPPED)

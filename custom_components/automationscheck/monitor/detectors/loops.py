@@ -1,11 +1,11 @@
-"""Runs that start each other, and come round again."""
+"""Detects runs that start each other in a loop."""
 
 from itertools import takewhile
 from typing import NamedTuple
 
 from ...engine.domains.states import domain_of
 from ...engine.observations.model import RUNAWAY, Observation
-from ...load.live.traces import RunTrace, account, async_child, async_live_routine, async_trace
+from ...load.live.traces import RunTrace, account, async_child, async_live_routine
 from ..check_result import entity_in
 from ..context import MonitorContext
 from ..journal import JournalRun
@@ -15,37 +15,37 @@ from ..step_locator import places
 _TRAIL = 64
 _LOOPS_IN_A_CHAIN = 16
 _ECHO = 0.9
-"""Seconds. A later report that changes nothing which was asked for is no echo: some come every second."""
+"""The seconds within which a report that changes nothing requested is an echo. Some come every second."""
 
 
-class _Lap(NamedTuple):
+class _Chain(NamedTuple):
     """A chain of runs, each of which started the next without a pause."""
 
     trail: tuple[str, ...]
-    """The entity ids of the last ones."""
+    """The entity ids of the latest runs in the chain."""
     length: int
     noted: dict[frozenset[str], int]
-    """Each loop that it has gone round, and at which length that was last noted. Its branches share this."""
+    """The chain's length when each loop was last recorded. All branches of the chain share this."""
 
 
 class LoopDetector:
-    """A run is looked at closely only when its automation is already in its chain."""
+    """Records loops of runs. It examines a run only if its automation is already in the run's chain."""
 
-    def __init__(self, post: MonitorContext) -> None:
-        self._post = post
+    def __init__(self, context: MonitorContext) -> None:
+        self._context, self._hass = context, context.hass
 
     def link(self, run: JournalRun, parent: JournalRun) -> None:
-        """One run has started another."""
-        trail, length, noted = parent.lap or _Lap((parent.entity_id,), 1, {})
+        """Extend the chain of `parent` with the run that it started, and record a loop on its third round."""
+        trail, length, noted = parent.chain or _Chain((parent.entity_id,), 1, {})
         earlier = [index for index, each in enumerate(trail) if each == run.entity_id]
         if earlier and (self._is_paced(run, parent) or self._was_interrupted(run, parent)):
             return
-        run.lap = _Lap((*trail[-_TRAIL:], run.entity_id), length + 1, noted)
+        run.chain = _Chain((*trail[-_TRAIL:], run.entity_id), length + 1, noted)
         if len(earlier) > 1:
             self._note(run, parent, trail[earlier[-2] :])
 
     def _note(self, run: JournalRun, parent: JournalRun, twice: tuple[str, ...]) -> None:
-        _, length, noted = run.lap
+        _, length, noted = run.chain
         members = frozenset(twice)
         last = noted.get(members)
         if last is None and len(noted) >= _LOOPS_IN_A_CHAIN:
@@ -53,78 +53,67 @@ class LoopDetector:
         if last is not None and length // RUNAWAY <= last // RUNAWAY:
             return
         noted[members] = length
-        post = self._post
-        routines = [each for name in dict.fromkeys(twice) if (each := async_live_routine(post.hass, name))]
+        context = self._context
+        routines = [each for name in dict.fromkeys(twice) if (each := async_live_routine(self._hass, name))]
         if len(routines) < len(members):
             return
-        latest = [runs[-1] for name in members if (runs := post.journal.recent.get(name))]
-        mark = Observation(
+        routine, changed = context.routine(parent), entity_in(run.source)
+        stack = context.locator.stack(routine, context.trace(parent), changed) if routine and changed else ()
+        latest = [runs[-1] for name in members if (runs := context.journal.recent.get(name))]
+        observation = Observation(
             "loop",
-            tuple(routine.key for routine in routines),
+            tuple(each.key for each in routines),
             proven=length >= RUNAWAY,
-            places=self._places(run, parent) + tuple((routine.key, "") for routine in routines),
-            traces=post.traces(latest),
+            places=places(stack) + tuple((each.key, "") for each in routines),
+            traces=context.traces(latest),
             last=run.time,
         )
-        post.evidence.async_add(mark, again=last is None)
-
-    def _places(self, run: JournalRun, parent: JournalRun) -> tuple[tuple[str, str], ...]:
-        routine, heard = self._post.routine(parent), entity_in(run.source)
-        trace = async_trace(self._post.hass, parent.entity_id, parent.id)
-        way = self._post.culprits.way(routine, trace, heard) if routine and heard else None
-        return places(way or ())
+        context.store.async_add(observation, again=last is None)
 
     def _is_paced(self, run: JournalRun, parent: JournalRun) -> bool:
-        """A cycle with a wait, a "for" or a timer in it is meant, as in a blinking light."""
-        post = self._post
+        """Whether a wait, a "for" or a timer separates two runs. Such a cycle is meant, as in blinking."""
         if domain_of(entity_in(run.source) or "") == "timer":
             return True
-        listener = post.check_result.behaviour(post.routine(run))
+        listener, starter = self._context.behaviour(run), self._context.behaviour(parent)
         if listener is None or any(firing.hold for firing in listener.firings):
-            trace = async_trace(post.hass, run.entity_id, run.id)
+            trace = self._context.trace(run)
             if trace is None or account(trace).trigger.get("for"):
                 return True
-        starter = post.check_result.behaviour(post.routine(parent))
         # A queued run is announced before it waits for the one ahead of it.
         if starter and starter.wait_steps and starter.mode == "queued":
             return True
         if starter is None or starter.wait_steps:
-            trace = async_trace(post.hass, parent.entity_id, parent.id)
+            trace = self._context.trace(parent)
             return trace is None or any(self._waits(account(trace))[:-1])
         return False
 
-    def _waits(self, told: RunTrace) -> list[bool]:
-        """For each step so far, also in scripts, whether it is a wait."""
+    def _waits(self, run_trace: RunTrace) -> list[bool]:
+        """Return for each step so far, also in called scripts, whether it is a wait."""
         found = []
-        for step in told.steps:
+        for step in run_trace.steps:
             found.append(step.waits)
             if step.child and step.child[0].startswith("script."):
-                child = async_child(self._post.hass, step)
+                child = async_child(self._hass, step)
                 found += self._waits(account(child)) if child else [True, False]
         return found
 
     def _was_interrupted(self, run: JournalRun, parent: JournalRun) -> bool:
-        """Whether a hand or the device itself made the change that started it."""
-        post, entity_id = self._post, entity_in(run.source) or ""
-        demands = RequestedValues(
-            post.hass, post.check_result.catalog, post.journal.calls_of(parent), entity_id
-        )
-        if demands.last is None:
+        """Whether a person or the device itself, and not `parent`, made the change that started `run`."""
+        journal, catalog = self._context.journal, self._context.check_result.catalog
+        entity_id = entity_in(run.source) or ""
+        requested = RequestedValues(self._hass, catalog, journal.calls_of(parent), entity_id)
+        if requested.last is None:
             return False
-        changes = takewhile(
-            lambda each: each.run is parent, reversed(post.journal.changes.get(entity_id, ()))
-        )
-        if any(demands.rule_out_state(change.state) for change in changes):
+        changes = takewhile(lambda each: each.run is parent, reversed(journal.changes.get(entity_id, ())))
+        if any(requested.rule_out_state(change.state) for change in changes):
             return True
-        trace = async_trace(post.hass, run.entity_id, run.id)
+        trace = self._context.trace(run)
         trigger = account(trace).trigger if trace else {}
         old, new = trigger.get("from_state"), trigger.get("to_state")
         if not old or not new or old.state != new.state:
             return False
-        moved = [name for name in demands.asked if old.attributes.get(name) != new.attributes.get(name)]
+        before, after = old.attributes, new.attributes
+        moved = [name for name in requested.asked if before.get(name) != after.get(name)]
         if not moved:
-            return run.time - demands.last > _ECHO
-        return any(
-            demands.rule_out_setting(name, old.attributes.get(name), new.attributes.get(name))
-            for name in moved
-        )
+            return run.time - requested.last > _ECHO
+        return any(requested.rule_out_setting(name, before.get(name), after.get(name)) for name in moved)

@@ -1,1 +1,1 @@
-"""Answers "why?" from what was watched and from Home Assistant's traces."""
+"""Answers the `why` action from the journal and from Home Assistant's traces."""

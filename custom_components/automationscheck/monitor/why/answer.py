@@ -1,4 +1,4 @@
-"""The action `why`."""
+"""Handles the `why` action, and renders its response."""
 
 from datetime import datetime
 from math import inf
@@ -27,14 +27,14 @@ from .model import WhyAnswer, WhyEvent
 
 
 async def async_handle_why(call: ServiceCall) -> dict[str, Any]:
-    """What happened to an entity, or in the runs of an automation or script."""
+    """Handle the `why` action: explain an entity's changes, or the runs of an automation or script."""
     return await async_why(call.hass, call.data["entity_id"], call.data.get("at"))
 
 
 async def async_why(
     hass: HomeAssistant, entity_id: str, at: datetime | None = None, *, links: bool = False
 ) -> dict[str, Any]:
-    """With `links`, each message also comes as spans, for the card."""
+    """Return the `why` response for an entity. With `links`, messages also come as spans, for the card."""
     coordinator = async_get_coordinator(hass)
     if coordinator.check_result is None:
         await coordinator.async_check()
@@ -49,47 +49,45 @@ async def async_why(
     check_result = await coordinator.worker.async_run(lambda _: CheckResult(home, report))
     answer = await _async_answer(coordinator, check_result, entity_id, _timestamp(at) if at else inf)
     return await coordinator.worker.async_run(
-        lambda session: _worded(session.renderer(home), check_result, entity_id, answer, links)
+        lambda session: _render_answer(session.renderer(home), check_result, entity_id, answer, links)
     )
 
 
 def _timestamp(at: datetime) -> float:
-    """A time without a zone is the home's. Near the year 1 it could not be turned back into a date."""
+    """Convert a time, local if it has no zone, to a timestamp. A very negative one could not be shown."""
     return max(at.replace(tzinfo=at.tzinfo or dt_util.get_default_time_zone()).timestamp(), 0)
 
 
 async def _async_answer(
     coordinator: Coordinator, check_result: CheckResult, entity_id: str, at: float
 ) -> WhyAnswer:
-    hass, observer = coordinator.hass, coordinator.watching.monitor
-    journal = observer.journal if observer else Journal()
+    hass, monitor = coordinator.hass, coordinator.watching.monitor
+    journal = monitor.journal if monitor else Journal()
     if entity_id.startswith(("automation.", "script.")):
         routine = async_live_routine(hass, entity_id) or Routine(entity_id, entity_id, "", {})
-        return RoutineQuestion(hass, check_result, journal, routine).answer(
-            at, journal.since if observer else None
-        )
+        watched_since = journal.since if monitor else None
+        return RoutineQuestion(hass, check_result, journal, routine).answer(at, watched_since)
     users = {user.id: user.name for user in await hass.auth.async_get_users() if user.name}
-    inquiry = EntityQuestion(hass, check_result, journal, users)
-    happenings = [inquiry.happening(entity_id, *pair) async for pair in paced(inquiry.changes(entity_id, at))]
-    return inquiry.answer(entity_id, happenings, watching=observer is not None)
+    question = EntityQuestion(hass, check_result, journal, users)
+    events = [question.event(entity_id, *pair) async for pair in paced(question.changes(entity_id, at))]
+    return question.answer(entity_id, events, watching=monitor is not None)
 
 
-def _worded(
+def _render_answer(
     renderer: Renderer, check_result: CheckResult, entity_id: str, answer: WhyAnswer, links: bool
 ) -> dict[str, Any]:
     catalog, called = renderer.names.catalog, check_result.report.called
 
     def words(routines: list[Routine]) -> ArgumentRenderer:
-        return renderer.words(
-            (catalog.routine(each.entity_id) or each for each in routines), called, of_runs=True
-        )
+        checked = (catalog.routine(each.entity_id) or each for each in routines)
+        return renderer.words(checked, called, of_runs=True)
 
     def event(each: WhyEvent) -> dict[str, Any]:
-        voice = words(each.routines)
-        spans = voice.spans(_joined(each.sentences))
+        arguments = words(each.routines)
+        spans = arguments.spans(_joined(each.sentences))
         whole = {"time": _iso(each.time), "message": plain(spans), **each.keys}
         if each.state:
-            whole["state"] = voice.redactor.value(each.state) or each.state.value
+            whole["state"] = arguments.redactor.value(each.state) or each.state.value
         whole["trace"] = trace_link(*each.trace) if each.trace else None
         return whole | ({"spans": [span._asdict() for span in spans]} if links else {})
 
@@ -97,7 +95,7 @@ def _worded(
         "entity_id": entity_id,
         "message": words(answer.routines).plain(_joined(answer.remarks)),
         "since": _iso(answer.since),
-        "events": list(map(event, answer.happenings)),
+        "events": list(map(event, answer.events)),
     }
 
 

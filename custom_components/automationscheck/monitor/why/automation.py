@@ -1,4 +1,4 @@
-"""Whether an automation or script ran, and why not."""
+"""Explains whether an automation or script ran, and if not, why not."""
 
 from collections.abc import Iterator
 from math import inf
@@ -17,41 +17,44 @@ from ..journal import Journal, JournalRun
 from .entity import MAX_EVENTS
 from .model import WhyAnswer, WhyEvent, instant
 from .run_outcome import RunOutcome, TraceReader
-from .run_trigger import start_of
+from .run_trigger import trigger_of
 
 _KEPT_BY_DEFAULT = 5
 
 
 class RoutineQuestion:
-    """One question."""
+    """Answers one `why` question about an automation or script."""
 
     def __init__(
         self, hass: HomeAssistant, check_result: CheckResult, journal: Journal, routine: Routine
     ) -> None:
-        self._hass, self._outlook, self._journal, self._routine = hass, check_result, journal, routine
+        self._hass, self._catalog, self._journal, self._routine = hass, check_result.catalog, journal, routine
         self._behaviour = check_result.behaviour(routine)
 
     def answer(self, at: float, watched_since: float | None) -> WhyAnswer:
-        """Only a trace tells how a run went, so one without is given only where there are none at all."""
+        """Return the routine's runs up to `at`, with remarks on why it may not have run.
+
+        Only a trace shows how a run went, so the journal is used only if there are no traces at all.
+        """
         routine, state = self._routine, self._hass.states.get(self._routine.entity_id)
         traces = async_traces(self._hass, routine)
         if traces:
             every = [self._traced(account(trace), trace.context.parent_id) for trace in traces]
         else:
             every = list(map(self._watched, self._journal.recent.get(routine.entity_id, ())))
-        happenings = sorted(every, key=lambda each: each.time)[::-1]
-        happenings = [each for each in happenings if each.time <= at][:MAX_EVENTS]
-        room = (routine.config.get("trace") or {}).get("stored_traces", _KEPT_BY_DEFAULT)
-        untraced = routine.config_id is None or not room
+        events = sorted(every, key=lambda each: each.time)[::-1]
+        events = [each for each in events if each.time <= at][:MAX_EVENTS]
+        capacity = (routine.config.get("trace") or {}).get("stored_traces", _KEPT_BY_DEFAULT)
+        untraced = routine.config_id is None or not capacity
         loaded = state.last_changed_timestamp if state and not routine.is_script else watched_since or 0
         times = [each.time for each in every]
         if untraced:
             full, loaded = len(every) >= self._journal.runs_each, max(loaded, watched_since or at)
         else:
-            full = len(every) >= int(room)
+            full = len(every) >= int(capacity)
         since = min(times) if full else min([loaded, *times])
-        remarks = list(self._remarks(state, at, since, ran=bool(happenings), untraced=untraced))
-        return WhyAnswer(happenings, min(since, at) if not every else since, remarks, [routine])
+        remarks = list(self._remarks(state, at, since, ran=bool(events), untraced=untraced))
+        return WhyAnswer(events, min(since, at) if not every else since, remarks, [routine])
 
     def _remarks(
         self, state: State | None, at: float, since: float, *, ran: bool, untraced: bool
@@ -69,28 +72,23 @@ class RoutineQuestion:
             yield text("why_never_called" if routine.is_script else "why_no_trigger", when=instant(since))
         if not routine.is_script and since <= at < state.last_changed_timestamp:
             yield text("why_switched_later", when=instant(state.last_changed_timestamp))
-        if not off:
-            yield from filter(None, (self._past_threshold(each, at) for each in self._firings))
+        if not off and self._behaviour:
+            yield from filter(None, (self._past_threshold(each, at) for each in self._behaviour.firings))
         if untraced:
             yield text("why_untraced")
 
-    @property
-    def _firings(self) -> tuple[Firing, ...]:
-        return self._behaviour.firings if self._behaviour else ()
-
-    def _traced(self, told: RunTrace, cause: str | None) -> WhyEvent:
-        run = JournalRun(
-            told.context_id, self._routine.entity_id, told.start, told.trigger.get("description"), cause
-        )
-        outcome = TraceReader(self._routine, told, self._outlook.catalog).outcome()
-        return self._happening(run, told, outcome)._replace(trace=(self._routine, told.run_id))
+    def _traced(self, trace: RunTrace, cause: str | None) -> WhyEvent:
+        source = trace.trigger.get("description")
+        run = JournalRun(trace.context_id, self._routine.entity_id, trace.start, source, cause)
+        outcome = TraceReader(self._routine, trace, self._catalog).outcome()
+        return self._event(run, trace, outcome)._replace(trace=(self._routine, trace.run_id))
 
     def _watched(self, run: JournalRun) -> WhyEvent:
-        return self._happening(run, None, RunOutcome("ran", None, [text("why_began")]))
+        return self._event(run, None, RunOutcome("ran", None, [text("why_began")]))
 
-    def _happening(self, run: JournalRun, told: RunTrace | None, outcome: RunOutcome) -> WhyEvent:
-        current = told is None or told.config == self._routine.config
-        start = start_of(run, told, self._behaviour if current else None, self._journal)
+    def _event(self, run: JournalRun, trace: RunTrace | None, outcome: RunOutcome) -> WhyEvent:
+        current = trace is None or trace.config == self._routine.config
+        start = trigger_of(run, trace, self._behaviour if current else None, self._journal)
         when = instant(run.time)
         if start.change and not (start.firing and start.firing.hold):
             lead = text("why_run_when", when=when, change=start.change)
@@ -102,7 +100,7 @@ class RoutineQuestion:
         return WhyEvent(run.time, [lead, *outcome.sentences], keys, [self._routine])
 
     def _past_threshold(self, firing: Firing, at: float) -> Text | None:
-        """A threshold fires only when it is crossed."""
+        """Return a remark if the value is already past the trigger's threshold, which fires on crossing."""
         state = self._hass.states.get(firing.subject or "")
         if state is None or state.last_changed_timestamp > at or (inside := self._range(firing)) is None:
             return None
@@ -110,13 +108,12 @@ class RoutineQuestion:
         value = canonical(state.attributes.get(var.attribute) if var.attribute else state.state)
         if not is_number(value) or value not in inside:
             return None
-        return text(
-            "why_past_threshold", number=firing.index + 1, trigger=firing, what=var, value=Value(var, value)
-        )
+        number = firing.index + 1
+        return text("why_past_threshold", number=number, trigger=firing, what=var, value=Value(var, value))
 
     def _range(self, firing: Firing) -> Values | None:
         if firing.kind != "numeric_state":
-            meaning = self._outlook.catalog.meaning("trigger", firing.kind)
+            meaning = self._catalog.meaning("trigger", firing.kind)
             crossing = meaning and meaning.kind == "crossing" and NUMBERS & ~firing.accepts
             return firing.accepts if crossing else None
         if firing.settings.get("value_template"):

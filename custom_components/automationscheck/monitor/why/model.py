@@ -1,4 +1,4 @@
-"""An answer as data, before it is put into words."""
+"""The answer of the `why` action as data, before it is rendered."""
 
 from typing import Any, NamedTuple
 
@@ -12,37 +12,37 @@ _ROUNDING = ((2 * 3600, 3600), (90, 60), (0, 1))
 
 
 class WhyEvent(NamedTuple):
-    """A change of an entity, or a run."""
+    """One entry of a `why` answer: a change of an entity, or a run."""
 
     time: float
     sentences: list[Text]
     keys: dict[str, Any]
-    """What the response adds for it."""
+    """The extra keys that the response has for this event."""
     routines: list[Routine]
-    """Those that it speaks of."""
+    """The automations and scripts that the sentences mention."""
     trace: tuple[Routine, str] | None = None
     state: Argument = None
 
 
 class WhyAnswer(NamedTuple):
-    """The newest comes first."""
+    """The answer to a `why` question: the events, newest first, and general remarks."""
 
-    happenings: list[WhyEvent]
+    events: list[WhyEvent]
     since: float
-    """How far back it can see."""
+    """The earliest time that the answer covers."""
     remarks: list[Text]
     routines: list[Routine]
-    """Those that the remarks speak of."""
+    """The automations and scripts that the remarks mention."""
 
 
 def instant(timestamp: float) -> Timestamp:
-    """Today's needs no date."""
+    """Return a timestamp as a message argument, which is shown without a date if it is today."""
     day = dt_util.as_local(dt_util.utc_from_timestamp(timestamp)).date()
     return Timestamp(timestamp, day == dt_util.now().date())
 
 
 def roughly(seconds: float) -> Duration:
-    """As one would say it."""
+    """Round a duration to whole seconds, minutes or hours, as a person would say it."""
     unit = next(unit for least, unit in _ROUNDING if seconds >= least)
     if abs(seconds - 60) < 1:
         unit = 60

@@ -1,4 +1,4 @@
-"""How one run went, from its trace."""
+"""Reads from a trace how a run went: finished, dropped, failed, or stopped by a condition."""
 
 from collections.abc import Iterator
 from typing import NamedTuple
@@ -15,11 +15,11 @@ from ...engine.model.messages import Argument, RunError, Text, Value, listing, t
 from ...load.live.traces import DROPPED, UNMET, RunTrace, TraceStep
 from ...redaction.patterns import is_sensitive
 
-_DEEDS = ("event", "params", "scene")
+_ACTION_RESULT_KEYS = ("event", "params", "scene")
 
 
 class RunOutcome(NamedTuple):
-    """Its name is public."""
+    """How a run ended, at which step, and the sentences that say so. `name` appears in the response."""
 
     name: str
     path: str | None
@@ -27,54 +27,50 @@ class RunOutcome(NamedTuple):
 
 
 class TraceReader:
-    """Of one trace. One from before an edit is not quoted, since what was secret in it is not known."""
+    """Explains one trace. A trace from before an edit is not quoted, since its secrets are not known."""
 
-    def __init__(self, routine: Routine, told: RunTrace, catalog: Catalog) -> None:
-        self._routine, self._told, self._catalog = routine, told, catalog
-        self._current = told.config == routine.config
-        self._root = parse(routine.config if self._current else told.config)
+    def __init__(self, routine: Routine, trace: RunTrace, catalog: Catalog) -> None:
+        self._routine, self._trace, self._catalog = routine, trace, catalog
+        self._current = trace.config == routine.config
+        self._root = parse(routine.config if self._current else trace.config)
 
     def outcome(self) -> RunOutcome:
-        """What became of the run."""
+        """Return how the run ended, with a remark if the routine has been edited since."""
         found = self._outcome()
         return found if self._current else found._replace(sentences=[*found.sentences, text("why_edited")])
 
     def _outcome(self) -> RunOutcome:
-        told = self._told
-        last = told.steps[-1] if told.steps else None
+        trace = self._trace
+        last = trace.steps[-1] if trace.steps else None
         # In `parallel`, the step that began last need not be the one that holds or ends the run.
-        waiting = next((step for step in reversed(told.steps) if step.is_waiting), last)
-        if told.running:
+        waiting = next((step for step in reversed(trace.steps) if step.is_waiting), last)
+        if trace.running:
             return self._at("running", waiting, "why_running")
-        if told.execution in DROPPED:
-            return RunOutcome("dropped", None, [text(f"why_{told.execution}")])
-        if told.error is not None:
-            return self._error(told.failed_step, told.error)
+        if trace.execution in DROPPED:
+            return RunOutcome("dropped", None, [text(f"why_{trace.execution}")])
+        if trace.error is not None:
+            return self._error(trace.failed_step, trace.error)
         if last is None or waiting is None:
-            return RunOutcome("stopped" if told.execution == "cancelled" else "ran", None, [text("why_ran")])
-        for step in told.steps:
+            return RunOutcome("stopped" if trace.execution == "cancelled" else "ran", None, [text("why_ran")])
+        for step in trace.steps:
             if "stop" in step.result:
                 return self._at("error" if step.result.get("error") else "stopped", step, "why_stop_step")
             if step.result.get("timeout"):
                 return self._at("stopped", step, "why_timed_out")
         # A run that is stopped inside its last step can count as finished.
-        if told.execution in ("cancelled", None) or waiting.is_waiting:
+        if trace.execution in ("cancelled", None) or waiting.is_waiting:
             return self._at("stopped", waiting, "why_cancelled")
-        if told.execution == "aborted" and last.error and last.result.get("result") is not False:
+        if trace.execution == "aborted" and last.error and last.result.get("result") is not False:
             return self._error(last, last.error)
-        if told.execution in (UNMET, "aborted"):
+        if trace.execution in (UNMET, "aborted"):
             return self._condition()
-        refused = [step for step in told.steps if step.result.get("result") is False]
-        acted = any(key in step.result for step in told.steps for key in _DEEDS)
-        if refused and not acted and all(self._node(step).kind != "device" for step in told.steps):
+        refused = [step for step in trace.steps if step.result.get("result") is False]
+        acted = any(key in step.result for step in trace.steps for key in _ACTION_RESULT_KEYS)
+        if refused and not acted and all(self._node(step).kind != "device" for step in trace.steps):
             return RunOutcome("ran", None, [text("why_ran_idle"), *self._unmet(refused[-1])])
-        excused = (
-            step for step in told.steps if step.error and self._node(step).config.get("continue_on_error")
-        )
-        nodes = dict.fromkeys(map(self._node, excused))
-        return RunOutcome(
-            "ran", None, [text("why_ran"), *(text("why_excused", place=self._place(each)) for each in nodes)]
-        )
+        failed = dict.fromkeys(self._node(step) for step in trace.steps if step.error)
+        excused = (self._place(node) for node in failed if node.config.get("continue_on_error"))
+        return RunOutcome("ran", None, [text("why_ran"), *(text("why_excused", place=at) for at in excused)])
 
     def _node(self, step: TraceStep) -> Node:
         return node_at(self._root, step.path)
@@ -82,24 +78,22 @@ class TraceReader:
     def _place(self, node: Node | None) -> Argument:
         return Location(self._routine, node.path) if node and node.path else text("why_its_start")
 
-    def _at(self, name: str, step: TraceStep | None, key: str) -> RunOutcome:
+    def _at(self, name: str, step: TraceStep | None, key: str, **arguments: Argument) -> RunOutcome:
         node = self._node(step) if step else None
-        return RunOutcome(name, node.path if node else None, [text(key, place=self._place(node))])
+        sentence = text(key, place=self._place(node), **arguments)
+        return RunOutcome(name, node.path if node else None, [sentence])
 
     def _error(self, step: TraceStep | None, message: str) -> RunOutcome:
-        node = self._node(step) if step else None
-        quotable = self._current and not is_sensitive(str((node or self._root).config))
-        error = RunError("", message if quotable else "")
-        return RunOutcome(
-            "error", node.path if node else None, [text("why_error", place=self._place(node), error=error)]
-        )
+        node = self._node(step) if step else self._root
+        quotable = self._current and not is_sensitive(str(node.config))
+        return self._at("error", step, "why_error", error=RunError("", message if quotable else ""))
 
     def _condition(self) -> RunOutcome:
-        """The outermost that failed last is the one that stopped the run."""
-        steps = self._told.steps
+        """Return the outcome of a run that a condition stopped: the outermost one that failed last."""
+        steps = self._trace.steps
         failed = [step for step in steps if step.result.get("result") is False or step.error]
         if not failed:
-            return RunOutcome("condition", None, [text("why_condition", place=self._place(None))])
+            return self._at("condition", None, "why_condition")
         around = (step for step in failed if f"{steps[-1].path}/".startswith(f"{step.path}/"))
         step = next((each for each in around if self._node(each).role == "condition"), failed[-1])
         node = self._node(step)
@@ -107,12 +101,12 @@ class TraceReader:
         return RunOutcome("condition", node.path, sentences)
 
     def _unmet(self, step: TraceStep) -> Iterator[Text]:
-        """What the condition asks for, and what it found."""
+        """Yield sentences on what a failed condition requires, and what it found."""
         if not self._current or (node := self._node(step)).role != "condition":
             return
         yield text("why_needs", condition=WrittenConditions(self._routine, (node,)))
         scope = step.path.partition("/entity_id/")[0]
-        inner = [each for each in self._told.steps if f"{each.path}/".startswith(f"{scope}/")]
+        inner = [each for each in self._trace.steps if f"{each.path}/".startswith(f"{scope}/")]
         if found := [value for each in inner if (value := self._found(each))]:
             yield text("why_found", values=listing(found))
         elif error := next(filter(None, (each.error for each in inner)), None):
@@ -127,7 +121,7 @@ class TraceReader:
             return None
         var = Var(entity_ids[index], node.config.get("attribute") or STATE)
         if "value_template" in node.config:
-            told = not is_sensitive(str(node.config))
-            return text("why_gave", value=str(step.result["state"])) if told else None
+            quotable = not is_sensitive(str(node.config))
+            return text("why_gave", value=str(step.result["state"])) if quotable else None
         key = "why_was_briefly" if "duration" in step.result and not step.result.get("result") else "why_was"
         return text(key, what=var, value=Value(var, step.result["state"]))

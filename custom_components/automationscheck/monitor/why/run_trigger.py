@@ -1,4 +1,4 @@
-"""What started a run."""
+"""Works out which trigger, entity change or user started a run."""
 
 from collections.abc import Mapping
 from typing import Any, NamedTuple
@@ -14,20 +14,20 @@ from ..journal import Journal, JournalRun
 
 
 class RunTrigger(NamedTuple):
-    """All of it may be unknown."""
+    """What started a run. Any of its fields may be unknown."""
 
     change: Text | None = None
-    """Such as "Front door changed to Open"."""
+    """The change that triggered the run, such as "Front door changed to Open"."""
     firing: Firing | None = None
     entity_id: str | None = None
     user_id: str | None = None
     state: str | None = None
-    """That the entity changed to."""
+    """The state that the entity changed to."""
     by_hand: bool = False
-    """Whether it was run by an action, with no trigger."""
+    """Whether an action started the run, with no trigger."""
 
     def sentence(self, run: JournalRun) -> Text | None:
-        """Says it of that run's automation."""
+        """Return the sentence that says what started the run's automation, or None if that is unknown."""
         who = quoted(NamedTarget(run.entity_id))
         if self.by_hand:
             return text("why_started_by_action", routine=who)
@@ -38,20 +38,21 @@ class RunTrigger(NamedTuple):
         return None
 
 
-def start_of(
-    run: JournalRun, told: RunTrace | None, behaviour: Behaviour | None, journal: Journal
+def trigger_of(
+    run: JournalRun, trace: RunTrace | None, behaviour: Behaviour | None, journal: Journal
 ) -> RunTrigger:
-    """From the trace while that is kept, and otherwise from the trigger's description."""
+    """Return what started a run: from its trace if kept, and otherwise from the trigger's description."""
     if run.entity_id.startswith("script."):
         return RunTrigger(user_id=run.user_id)
-    trigger: Mapping[str, Any] = told.trigger if told else {}
-    entity_id = entity_in(run.source) or _entity_of(trigger)
+    trigger: Mapping[str, Any] = trace.trigger if trace else {}
+    named = trigger.get("entity_id")
+    entity_id = entity_in(run.source) or (named if isinstance(named, str) else None)
     firings = [
         firing
         for firing in (behaviour.firings if behaviour else ())
         if str(firing.index) == str(trigger.get("idx", firing.index)) and firing.subject in (entity_id, None)
     ]
-    if not told:
+    if not trace:
         firings = [firing for firing in firings if firing.subject == entity_id]
     firing = firings[0] if len({each.index for each in firings}) == 1 else None
     if (state := _as_state(trigger.get("to_state"))) is not None:
@@ -59,24 +60,18 @@ def start_of(
         moved = before is None or before.state != state.state
         return _changed(firing, state.entity_id, state.state if moved else None, state.context.user_id)
     if entity_id and not (run.source or "").startswith("time"):
-        earlier = (
-            each for each in reversed(journal.changes.get(entity_id, ())) if each.context_id == run.cause
-        )
-        if (known := next((each for each in earlier if each.time <= run.time), None)) is not None:
+        changes = reversed(journal.changes.get(entity_id, ()))
+        earlier = (each for each in changes if each.context_id == run.cause and each.time <= run.time)
+        if known := next(earlier, None):
             return _changed(firing, entity_id, None if known.attribute else known.state, known.user_id)
         only = firing.states[0] if firing and len(firing.states) == 1 and not firing.attribute else None
         return _changed(firing, entity_id, only, None)
     # The trace of a run whose variables failed has no trigger at all.
-    if run.source is None and not trigger.get("platform") and (trigger or not told):
+    if run.source is None and not trigger.get("platform") and (trigger or not trace):
         users = (call.context.user_id for call in journal.calls if call.context.id == run.cause)
         return RunTrigger(user_id=next(users, None), by_hand=True)
     context = getattr(trigger.get("event"), "context", None)
     return RunTrigger(firing=firing, user_id=context.user_id if context else None)
-
-
-def _entity_of(trigger: Mapping[str, Any]) -> str | None:
-    entity_id = trigger.get("entity_id")
-    return entity_id if isinstance(entity_id, str) else None
 
 
 def _as_state(value: Any) -> State | None:
