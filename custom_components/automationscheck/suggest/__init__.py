@@ -1,5 +1,5 @@
-"""From a plain request to an automation, by choosing from a list that is built from the home.
+"""Turns a request in plain language into an automation, by choosing from candidates built from the home.
 
-`request` gives phrases; `things`, `descriptions`, `events` and `steps` give the `rows` of candidates;
-`matcher` or a `model` chooses; `verify` admits the choice; `assemble` makes the automation.
+`parse` splits it into phrases, `candidates` lists what each can mean, `match` chooses and verifies, and
+`assemble` builds the automation.
 """

@@ -1,4 +1,4 @@
-"""`suggest` and `approve`."""
+"""Handles the `suggest` and `approve` actions."""
 
 from collections.abc import Mapping, Sequence
 from copy import deepcopy
@@ -23,7 +23,7 @@ from .parse.request import MAX_SENTENCE, SuggestRequest, from_phrases, from_sent
 
 
 async def async_handle_suggest(call: ServiceCall) -> dict[str, Any]:
-    """The `suggest` action."""
+    """Handle the `suggest` action: draft and check an automation, or say which phrases did not match."""
     hass = call.hass
     request = _request(call.data)
     rows = await _async_rows(hass, call.context, request)
@@ -55,24 +55,21 @@ async def async_handle_suggest(call: ServiceCall) -> dict[str, Any]:
 
 
 async def async_handle_approve(call: ServiceCall) -> dict[str, Any]:
-    """The `approve` action."""
+    """Handle the `approve` action: save a pending suggestion as an automation."""
     draft = pending.recall(call.hass, call.data["suggestion_id"])
-    return await async_create(call, draft, force_new=not call.data.get("automation_id")) | {
-        "status": "approved"
-    }
+    created = await async_create(call, draft, force_new=not call.data.get("automation_id"))
+    return created | {"status": "approved"}
 
 
 async def async_prompt(hass: HomeAssistant, context: Context, phrases: Mapping[str, Any]) -> str:
-    """The rules and the list, for a caller that chooses itself."""
+    """Return the prompt with the rules and candidates, for a caller that does the matching itself."""
     return write_prompt(await _async_rows(hass, context, _request({"raw_config": phrases})), None)
 
 
-async def _async_rows(
-    hass: HomeAssistant, context: Context, request: SuggestRequest
-) -> Sequence[CandidateList]:
-    things = await async_things(hass, context.user_id)
-    known = await async_descriptions(hass, {thing.domain for thing in things})
-    return await hass.async_add_executor_job(build_rows, request, things, known)
+async def _async_rows(hass: HomeAssistant, context: Context, request: SuggestRequest) -> list[CandidateList]:
+    targets = await async_things(hass, context.user_id)
+    known = await async_descriptions(hass, {target.domain for target in targets})
+    return await hass.async_add_executor_job(build_rows, request, targets, known)
 
 
 def _request(data: Mapping[str, Any]) -> SuggestRequest:
@@ -90,7 +87,7 @@ def _request(data: Mapping[str, Any]) -> SuggestRequest:
 
 
 async def _async_match(call: ServiceCall, rows: Sequence[CandidateList], prompt: str) -> tuple[str, Match]:
-    """Who chose, and what."""
+    """Return who chose the candidates (the caller, an AI Task entity or the matcher), and the choices."""
     if (answer := call.data.get("auxiliary_config")) is not None:
         try:
             return "caller", verify(rows, answer)

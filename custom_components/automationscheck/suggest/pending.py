@@ -1,4 +1,4 @@
-"""Suggestions that wait for approval, in memory only."""
+"""Keeps the suggestions that wait for approval, in memory only."""
 
 from datetime import datetime, timedelta
 from uuid import uuid4
@@ -21,7 +21,7 @@ def _pending(hass: HomeAssistant) -> dict[str, tuple[datetime, Draft]]:
 
 
 def keep(hass: HomeAssistant, draft: Draft) -> str:
-    """Return the new suggestion's id. The oldest makes way when there are too many."""
+    """Store a draft and return its suggestion id. The oldest is dropped when there are too many."""
     pending = _pending(hass)
     pending[suggestion_id := uuid4().hex] = (dt_util.utcnow() + LIFETIME, draft)
     if len(pending) > MAX_PENDING:
@@ -30,7 +30,7 @@ def keep(hass: HomeAssistant, draft: Draft) -> str:
 
 
 def recall(hass: HomeAssistant, suggestion_id: str) -> Draft:
-    """It stays, so it can be approved again."""
+    """Return the draft of a suggestion that has not expired. It is kept, so it can be approved again."""
     kept = _pending(hass).get(suggestion_id)
     if kept is None or kept[0] < dt_util.utcnow():
         raise refusal("unknown_suggestion", limit=str(MAX_PENDING))

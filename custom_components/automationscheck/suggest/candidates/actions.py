@@ -1,4 +1,4 @@
-"""The candidates for an action phrase."""
+"""Builds the candidates for an action phrase."""
 
 from collections.abc import Iterator
 from dataclasses import replace
@@ -74,29 +74,28 @@ _BY_VALUE = {
 }
 
 
-def steps(thing: Target, known: Descriptions) -> list[Candidate]:
-    """The actions of its own domain that the thing supports."""
-    if thing.domain == "notify":
-        return [_notifier(thing)]
+def steps(target: Target, known: Descriptions) -> list[Candidate]:
+    """Return a candidate for each action of the target's own domain that it supports."""
+    if target.domain == "notify":
+        return [_notifier(target)]
     found: list[Candidate] = []
     for key, description in known.actions.items():
-        if key.startswith(f"{thing.domain}.") and key not in _LEFT_OUT and accepts(description, thing):
-            found += _described(thing, key, description, known)
+        if key.startswith(f"{target.domain}.") and key not in _LEFT_OUT and accepts(description, target):
+            found += _described(target, key, known)
     return found
 
 
 def general_steps(known: Descriptions) -> Iterator[Candidate]:
-    """Those that name no thing."""
+    """Yield the action candidates that need no target: a persistent notification and a delay."""
     if known.can_notify:
+        action = "persistent_notification.create"
         yield Candidate(
-            "persistent_notification.create",
+            action,
             "Show a notification in Home Assistant",
             Keywords.of("persistent notification | notification home assistant ~ notification"),
             params=(_MESSAGE,),
             allows=_SEND | words("create"),
-            forms={
-                "action": lambda values: {"action": "persistent_notification.create", "data": dict(values)}
-            },
+            forms={"action": lambda values: {"action": action, "data": dict(values)}},
         )
     yield Candidate(
         "delay",
@@ -107,95 +106,88 @@ def general_steps(known: Descriptions) -> Iterator[Candidate]:
     )
 
 
-def _notifier(thing: Target) -> Candidate:
-    key = "notify.send_message" if thing.target else thing.id
+def _notifier(target: Target) -> Candidate:
+    key = "notify.send_message" if target.action_target else target.id
     return Candidate(
-        f"{key}:{thing.id}" if thing.target else key,
-        f"{thing.label}: Send a notification",
+        f"{key}:{target.id}" if target.action_target else key,
+        f"{target.label}: Send a notification",
         Keywords.of("notify"),
-        thing,
+        target,
         (_MESSAGE,),
         words("send"),
-        forms={"action": partial(_call, key, thing, {})},
+        forms={"action": partial(_call, key, target, {})},
     )
 
 
-def _described(thing: Target, key: str, description: Description, known: Descriptions) -> Iterator[Candidate]:
+def _described(target: Target, key: str, known: Descriptions) -> Iterator[Candidate]:
     own = key.partition(".")[2]
     if key == "media_player.volume_mute":
         for verb in ("mute", "unmute"):
-            call = partial(_call, key, thing, {"is_volume_muted": verb == "mute"})
-            name = f"{thing.label}: {verb.capitalize()}"
-            yield Candidate(
-                f"{key}.{verb}:{thing.id}", name, Keywords.of(verb), thing, forms={"action": call}
-            )
+            call = partial(_call, key, target, {"is_volume_muted": verb == "mute"})
+            candidate_id, name = f"{key}.{verb}:{target.id}", f"{target.label}: {verb.capitalize()}"
+            yield Candidate(candidate_id, name, Keywords.of(verb), target, forms={"action": call})
         return
     params = []
     optional = _OPTIONAL.get(key, {})
-    for name, field in fields(description).items():
+    for name, field in fields(known.actions[key]).items():
         required = field.get("required") or optional.get(name, False)
         if not required and name not in optional:
             continue
-        param = _param(thing, name, field, known) if shows(field, thing) else None
+        param = _param(target, name, field, known) if shows(field, target) else None
         if param:
             params.append(replace(param, name=known.name("services", key, name), required=required))
         elif required:
             return
     along = _BY_VALUE.get(key, _BY_VALUE.get(own))
-    senses = Keywords.for_key(thing, own)
+    keywords = Keywords.for_key(target, own)
     if key == "script.turn_on":  # A name such as "Feed the cat" is a command of its own.
-        senses = senses._replace(loose=tuple(said for name in thing.names if (said := words(name) - FILLER)))
-    forms: dict[FormName, Form] = {"action": partial(_call, key, thing, {})}
-    undo = f"{thing.domain}.{_UNDONE_BY.get(own)}"
-    if thing.domain != "script" and undo in known.actions and accepts(known.actions[undo], thing):
+        names = (words(name) - FILLER for name in target.names)
+        keywords = keywords._replace(loose=tuple(filter(None, names)))
+    forms: dict[FormName, Form] = {"action": partial(_call, key, target, {})}
+    undo = f"{target.domain}.{_UNDONE_BY.get(own)}"
+    if target.domain != "script" and undo in known.actions and accepts(known.actions[undo], target):
         params.append(_LASTING)
-        forms["undo"] = lambda _: _call(undo, thing, {}, {})
+        forms["undo"] = lambda _: _call(undo, target, {}, {})
     yield Candidate(
-        f"{key}:{thing.id}",
-        f"{thing.label}: {known.name('services', key)}",
-        senses,
-        thing,
+        f"{key}:{target.id}",
+        f"{target.label}: {known.name('services', key)}",
+        keywords,
+        target,
         tuple(params),
-        words("mode" if thing.domain == "alarm_control_panel" else "track song" if "track" in own else ""),
+        words("mode" if target.domain == "alarm_control_panel" else "track song" if "track" in own else ""),
         None if along is None else words(along),
         forms,
     )
 
 
-def _param(thing: Target, name: str, field: Description, known: Descriptions) -> Param | None:
-    """None for a kind of value that a phrase cannot give."""
+def _param(target: Target, name: str, field: Description, known: Descriptions) -> Param | None:
+    """Return the param for an action's field, or None if a phrase cannot give that kind of value."""
     kind, settings = next(iter((field.get("selector") or {"": None}).items()))
-    settings, attributes = settings or {}, thing.attributes
+    settings, attributes = settings or {}, target.attributes
     if name == "color_name" or name in _OPTIONS:
         options = enum(_COLORS if name == "color_name" else attributes.get(_OPTIONS[name]))
         return Param(name, name, "enum", options=options) if options else None
     if name == "volume_level":
         return Param(name, name, "number", "%", low=0, high=100)
-    if kind == "number" or thing.domain == "number":
-        low, high = _BOUNDS.get(name, ("", ""))
-        unit = {"temperature": known.temperature_unit, "value": attributes.get("unit_of_measurement")}.get(
-            name
-        )
-        return Param(
-            name,
-            name,
-            "number",
-            unit or settings.get("unit_of_measurement", ""),
-            low=attributes.get(low, settings.get("min", -inf)),
-            high=attributes.get(high, settings.get("max", inf)),
-        )
+    if kind == "number" or target.domain == "number":
+        low_key, high_key = _BOUNDS.get(name, ("", ""))
+        low = attributes.get(low_key, settings.get("min", -inf))
+        high = attributes.get(high_key, settings.get("max", inf))
+        units = {"temperature": known.temperature_unit, "value": attributes.get("unit_of_measurement")}
+        unit = units.get(name) or settings.get("unit_of_measurement", "")
+        return Param(name, name, "number", unit, low=low, high=high)
     if kind == "duration":
         return Param(name, name, "minutes", "min", low=0, high=10080)
     return Param(name, name, "text") if kind == "text" else None
 
 
-def _call(key: str, thing: Target, fixed: Config, values: ParamValues) -> Config:
+def _call(key: str, target: Target, fixed: Config, values: ParamValues) -> Config:
     data = fixed | {name: value for name, value in values.items() if name != _LASTING.id}
     if "volume_level" in data:
         data["volume_level"] /= 100
-    if "duration" in data and thing.domain == "timer":
+    if "duration" in data and target.domain == "timer":
         data["duration"] = duration(data["duration"])
     step: Config = {"action": key}
-    if thing.target:
-        step["target"] = dict(thing.target)
+    if target.action_target:
+        step["target"] = dict(target.action_target)
     return step | ({"data": data} if data else {})

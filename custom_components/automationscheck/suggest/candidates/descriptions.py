@@ -1,4 +1,4 @@
-"""Home Assistant's own descriptions of triggers, actions and states."""
+"""Loads Home Assistant's own descriptions of triggers, actions and states."""
 
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
@@ -21,7 +21,7 @@ type Description = Mapping[str, Any]
 
 @dataclass(frozen=True)
 class Descriptions:
-    """Keyed as in `door.opened` or `light.turn_on`."""
+    """Holds the descriptions and names of triggers and actions, by keys such as `light.turn_on`."""
 
     triggers: Mapping[str, Description]
     actions: Mapping[str, Description]
@@ -32,31 +32,26 @@ class Descriptions:
     can_notify: bool
 
     def name(self, kind: str, key: str, field: str | None = None) -> str:
-        """What the editor calls a trigger, an action or one of its fields."""
+        """Return the editor's name for a trigger, an action or one of its fields."""
         domain, _, own = key.partition(".")
         path = f"component.{domain}.{kind}.{own}" + (f".fields.{field}" if field else "")
         return self.texts.get(f"{path}.name") or (field or own).replace("_", " ").capitalize()
 
 
 async def async_descriptions(hass: HomeAssistant, domains: set[str]) -> Descriptions:
-    """For entities of these domains. Always in English, which is what the matcher reads."""
+    """Load the descriptions for entities of these domains, in English, which the matcher reads."""
     found = await async_get_integrations(hass, domains)
     integrations = {name: item for name, item in found.items() if isinstance(item, Integration)}
-    triggers = {
-        key: item
-        for key, item in (await trigger.async_get_all_descriptions(hass)).items()
-        if item and "target" in item
-    }
+    all_triggers = await trigger.async_get_all_descriptions(hass)
+    triggers = {key: item for key, item in all_triggers.items() if item and "target" in item}
     usable = {
         f"{domain}.{name}"
         for domain in integrations
         for name, service in hass.services.async_services_for_domain(domain).items()
         if service.supports_response is not SupportsResponse.ONLY
     }
-    files = {
-        name: item.file_path / "services.yaml" for name, item in integrations.items() if item.has_services
-    }
-    actions = await hass.async_add_executor_job(_read_actions, files, usable)
+    folders = {name: item.file_path for name, item in integrations.items() if item.has_services}
+    actions = await hass.async_add_executor_job(_read_actions, folders, usable)
     texts = await async_get_translations(hass, "en", "triggers", {key.partition(".")[0] for key in triggers})
     texts = texts | await async_get_translations(hass, "en", "services", integrations)
     states: dict[tuple[str, str], dict[str, str]] = {}
@@ -68,55 +63,55 @@ async def async_descriptions(hass: HomeAssistant, domains: set[str]) -> Descript
     return Descriptions(triggers, actions, texts, states, hass.config.units.temperature_unit, can_notify)
 
 
-def _read_actions(files: Mapping[str, Path], usable: set[str]) -> dict[str, Description]:
-    """Home Assistant's helper would read every integration's file and import camera and speech code."""
+def _read_actions(folders: Mapping[str, Path], usable: set[str]) -> dict[str, Description]:
+    """Read `services.yaml` files. Home Assistant's helper would read all, and import heavy code."""
     domains = {key.partition(".")[0] for key in usable}
     return {
         f"{domain}.{name}": description
-        for domain in sorted(domains & files.keys())
-        for name, description in load_yaml_dict(files[domain]).items()
+        for domain in sorted(domains & folders.keys())
+        for name, description in load_yaml_dict(folders[domain] / "services.yaml").items()
         if f"{domain}.{name}" in usable and description and "target" in description
     }
 
 
 def fields(description: Description) -> dict[str, Description]:
-    """The fields, out of their sections."""
+    """Return the fields of a trigger or action, with their sections flattened."""
     flat: dict[str, Description] = {}
     for name, field in (description.get("fields") or {}).items():
         flat |= fields(field) if "fields" in field else {name: field}
     return flat
 
 
-def accepts(description: Description, thing: Target) -> bool:
-    """Whether the editor would offer the thing as a target."""
+def accepts(description: Description, target: Target) -> bool:
+    """Whether the editor would offer this target for the trigger or action."""
     return any(
-        thing.domain in cv.ensure_list(wanted.get("domain"))
+        target.domain in cv.ensure_list(wanted.get("domain"))
         and "integration" not in wanted
-        and thing.device_class in cv.ensure_list(wanted.get("device_class", [thing.device_class]))
-        and ("supported_features" not in wanted or _has_feature(thing, wanted["supported_features"]))
+        and target.device_class in cv.ensure_list(wanted.get("device_class", [target.device_class]))
+        and ("supported_features" not in wanted or _has_feature(target, wanted["supported_features"]))
         for wanted in cv.ensure_list((description["target"] or {}).get("entity"))
     )
 
 
-def shows(field: Description, thing: Target) -> bool:
-    """Whether the editor would show the field for the thing."""
+def shows(field: Description, target: Target) -> bool:
+    """Whether the editor would show an action's field for this target."""
     if not (wanted := field.get("filter")):
         return True
-    return _has_feature(thing, wanted.get("supported_features", ())) or any(
-        _constant(value) in (thing.attributes.get(attribute) or ())
+    return _has_feature(target, wanted.get("supported_features", ())) or any(
+        _constant(value) in (target.attributes.get(attribute) or ())
         for attribute, values in wanted.get("attribute", {}).items()
         for value in values
     )
 
 
-def _has_feature(thing: Target, alternatives: Iterable[Any]) -> bool:
-    has = thing.attributes.get("supported_features", 0)
+def _has_feature(target: Target, alternatives: Iterable[Any]) -> bool:
+    has = target.attributes.get("supported_features", 0)
     masks = (reduce(or_, map(_constant, cv.ensure_list(needed))) for needed in alternatives)
     return any(has & mask == mask for mask in masks)
 
 
 def _constant(name: str | int) -> Any:
-    """The value of, say, `light.ColorMode.HS`."""
+    """Return the value of an enum member that is given by name, such as `light.ColorMode.HS`."""
     if isinstance(name, int):
         return name
     domain, enum, member = name.split(".")

@@ -1,28 +1,27 @@
-"""The config list: for each phrase, the few candidates that share most with it."""
+"""Builds the `config_list`: for each phrase, the few candidates that fit it best."""
 
 from collections import Counter
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
-from heapq import nsmallest
 from math import log
 from typing import Literal
 
-from ..match.matcher import choose, read
+from ..match.matcher import choose, interpret
 from ..match.no_match_reasons import why_not
 from ..parse.phrases import FILLER, Phrase, parse, words
 from ..parse.request import SuggestRequest
 from .actions import general_steps, steps
 from .descriptions import Descriptions
 from .entity_conditions import events
-from .model import Candidate, ChosenCandidate, Config
+from .model import Candidate, ChosenCandidate, Config, Param
 from .targets import Target, groups
 from .time_and_presence import moments
 
 MAX_CANDIDATES = 8
 MAX_OPTIONS = 20
 _MIN_CANDIDATES = 3
-_PER_THING = 4
-_THINGS_TRIED = 40
+_PER_TARGET = 4
+_TARGETS_TRIED = 40
 _ROOM_WEIGHT = 0.5
 _ONLY_IF_SAID = {"condition": ("automation", "script"), "action": ("automation",)}
 
@@ -31,114 +30,111 @@ type Kind = Literal["condition", "action"]
 
 @dataclass(frozen=True)
 class CandidateList:
-    """One phrase and what it can mean."""
+    """One phrase of a request, with the candidates that it can mean."""
 
     serial: int
     kind: Kind
     query: str
     candidates: Sequence[Candidate]
     match: Sequence[ChosenCandidate]
-    """What the built-in matcher would choose."""
-    miss: str
-    """Why it would choose nothing."""
+    """The candidates that the built-in matcher chooses."""
+    no_match: str
+    """Why the built-in matcher chooses nothing, or empty if it has a match."""
 
     @property
     def key(self) -> str:
-        """How its candidates' public keys begin."""
+        """The prefix of the candidates' JSON keys: `trigger` or `action`."""
         return "trigger" if self.kind == "condition" else "action"
 
     def as_dict(self) -> Config:
-        """The public shape."""
+        """Return the phrase and its candidates as a row of the public `config_list`."""
         configs = [candidate.as_dict(self.key) for candidate in self.candidates]
         return {"query": self.query, "serialNum": self.serial, "queryType": self.kind, "configs": configs}
 
 
-def build_rows(request: SuggestRequest, things: list[Target], known: Descriptions) -> list[CandidateList]:
-    """Conditions first, numbered from 1. This blocks."""
-    things = [*things, *groups(things)]
-    actions = [
-        _row(serial, "action", query, things, known)
-        for serial, query in enumerate(request.actions, len(request.conditions) + 1)
-    ]
-    acted_on = (choice.candidate.thing for row in actions for choice in row.match)
-    rooms = {thing.area_id for thing in acted_on if thing and thing.domain != "notify"}
+def build_rows(request: SuggestRequest, targets: list[Target], known: Descriptions) -> list[CandidateList]:
+    """Return the candidate list of each phrase, conditions first and numbered from 1. This blocks."""
+    targets = [*targets, *groups(targets)]
+    numbered_actions = enumerate(request.actions, len(request.conditions) + 1)
+    actions = [_row(serial, "action", query, targets, known) for serial, query in numbered_actions]
+    acted_on = (choice.candidate.target for row in actions for choice in row.match)
+    rooms = {target.area_id for target in acted_on if target and target.domain != "notify"}
     room = rooms.pop() if len(rooms) == 1 else None
-    conditions = [
-        _row(serial, "condition", query, things, known, room)
-        for serial, query in enumerate(request.conditions, 1)
-    ]
-    return conditions + actions
+    numbered = enumerate(request.conditions, 1)
+    return [_row(serial, "condition", query, targets, known, room) for serial, query in numbered] + actions
 
 
 def _row(
-    serial: int, kind: Kind, query: str, things: list[Target], known: Descriptions, room: str | None = None
+    serial: int, kind: Kind, query: str, targets: list[Target], known: Descriptions, room: str | None = None
 ) -> CandidateList:
-    """`room` is where the actions take place."""
+    """Rank and match the candidates of one phrase. `room` is the area where the actions take place."""
     phrase = parse(query)
-    # These are named after the devices they work, so they count only when they are called what they are.
+    # Routines are named after the devices that they control, so the phrase must say "automation" or "script".
     unsaid = {domain for domain in _ONLY_IF_SAID[kind] if not words(domain) <= phrase.words}
-    things = [thing for thing in things if thing.domain not in unsaid]
-    scores = _scores(phrase, things)
-    candidates = moments(things) if kind == "condition" else list(general_steps(known))
+    targets = [target for target in targets if target.domain not in unsaid]
+    scores = _scores(phrase, targets)
+    candidates = moments(targets) if kind == "condition" else list(general_steps(known))
     tried = 0
-    for thing in sorted(scores, key=lambda thing: (-scores[thing], not _watches(thing, room), thing.id)):
-        offered = events(thing, known, things) if kind == "condition" else steps(thing, known)
+    for target in sorted(scores, key=lambda each: (-scores[each], not _senses_motion(each, room), each.id)):
+        offered = events(target, known, targets) if kind == "condition" else steps(target, known)
         candidates += offered
-        if (tried := tried + bool(offered)) == _THINGS_TRIED:
+        if (tried := tried + bool(offered)) == _TARGETS_TRIED:
             break
-    candidates = [_with_few_options(candidate, phrase) for candidate in candidates]
-    readings = [reading for candidate in candidates if (reading := read(phrase, candidate))]
-    match, rivals = choose(phrase, readings, things, several=kind == "condition")
-    if rivals and (near := [each for each in readings if _watches(each.choice.candidate.thing, room)]):
-        match = choose(phrase, near, [thing for thing in things if _watches(thing, room)], several=True).match
+    candidates = [
+        replace(each, params=tuple(_with_few_options(param, phrase) for param in each.params))
+        for each in candidates
+    ]
+    parses = [each for candidate in candidates if (each := interpret(phrase, candidate))]
+    match, tied = choose(phrase, parses, targets, several=kind == "condition")
+    if tied and (near := [each for each in parses if _senses_motion(each.target, room)]):
+        sensors = [target for target in targets if _senses_motion(target, room)]
+        match = choose(phrase, near, sensors, several=True).match
     if len(match) > MAX_CANDIDATES:
-        match, rivals = [], [choice.candidate.name for choice in match]
+        match, tied = [], [choice.candidate.name for choice in match]
     chosen = {choice.candidate for choice in match}
-    whole = {reading.choice.candidate for reading in readings}
+    whole = {each.choice.candidate for each in parses}
 
     def score(candidate: Candidate) -> float:
-        named = scores[candidate.thing] if candidate.thing else 0
-        return 200 * (candidate in chosen) + 100 * (candidate in whole) + named + _asked(phrase, candidate)
+        bonus = 200 * (candidate in chosen) + 100 * (candidate in whole)
+        named = scores[candidate.target] if candidate.target else 0
+        return bonus + named + _keyword_score(phrase, candidate)
 
     points = {candidate: score(candidate) for candidate in candidates}
     ranked = sorted(candidates, key=lambda candidate: (-points[candidate], candidate.id))
     # Once the phrase is understood, what shares only a stray word with it would just lengthen the prompt.
     floor = max((points[candidate] for candidate in points.keys() - whole), default=0) / 2
     listed = list(_varied(candidate for candidate in ranked if points[candidate] > floor))[:MAX_CANDIDATES]
-    listed += [candidate for candidate in ranked if candidate not in listed][
-        : max(_MIN_CANDIDATES - len(listed), 0)
-    ]
-    miss = "" if match else why_not(query, rivals, ranked, things)
-    return CandidateList(serial, kind, query, listed, match, miss)
+    unlisted = [candidate for candidate in ranked if candidate not in listed]
+    listed += unlisted[: max(_MIN_CANDIDATES - len(listed), 0)]
+    no_match = "" if match else why_not(query, tied, ranked, targets)
+    return CandidateList(serial, kind, query, listed, match, no_match)
 
 
-def _watches(thing: Target | None, room: str | None) -> bool:
-    """Motion with no room named is motion where the actions are. That does not hold for a door."""
-    return bool(thing and room and thing.area_id == room and thing.device_class in ("motion", "occupancy"))
+def _senses_motion(target: Target | None, room: str | None) -> bool:
+    """Whether the target senses motion in the room. Unlike a door, "motion" implies the actions' room."""
+    return bool(target and room and target.area_id == room and target.device_class in ("motion", "occupancy"))
 
 
-def _scores(phrase: Phrase, things: list[Target]) -> dict[Target, float]:
-    """Rare words count most, and a room counts less than a name."""
+def _scores(phrase: Phrase, targets: list[Target]) -> dict[Target, float]:
+    """Score targets by the words shared with the phrase. Rare words count most, and a room's least."""
     said = phrase.words - FILLER | phrase.words & words("someone")
     if any(unit and unit.startswith("°") for _, unit in phrase.numbers):
         said |= words("temperature")
-    shared = {thing: common for thing in things if (common := said & thing.words)}
-    rarity = {
-        word: 1 + log(len(things) / count)
-        for word, count in Counter(word for common in shared.values() for word in common).items()
-    }
+    shared = {target: common for target in targets if (common := said & target.words)}
+    uses = Counter(word for common in shared.values() for word in common)
+    rarity = {word: 1 + log(len(targets) / count) for word, count in uses.items()}
     scores = {}
-    for thing, common in shared.items():
-        own = thing.kinds | words(" ".join(thing.names))
+    for target, common in shared.items():
+        own = target.kinds | words(" ".join(target.names))
         weights = (rarity[word] * (1 if word in own else _ROOM_WEIGHT) for word in sorted(common))
-        scores[thing] = sum(weights) + thing.exactness(phrase.written)
+        scores[target] = sum(weights) + target.exactness(phrase.written)
     return scores
 
 
-def _asked(phrase: Phrase, candidate: Candidate) -> float:
-    """How much of its verb and of its kinds of value the phrase holds."""
-    senses = (*candidate.senses.plain, *candidate.senses.loose)
-    verb = max((len(sense & phrase.words) / len(sense) for sense in senses), default=0)
+def _keyword_score(phrase: Phrase, candidate: Candidate) -> float:
+    """Score how much of the candidate's verb and of its kinds of value the phrase holds."""
+    keywords = (*candidate.keywords.plain, *candidate.keywords.loose)
+    verb = max((len(required & phrase.words) / len(required) for required in keywords), default=0)
     given = {
         "number": phrase.numbers,
         "minutes": phrase.minutes,
@@ -149,29 +145,21 @@ def _asked(phrase: Phrase, candidate: Candidate) -> float:
         given.get(param.kind) or any(words(option) <= phrase.words for option in param.options or ())
         for param in candidate.params
     )
-    return (3 if candidate.thing else 6) * verb + 2 * valued
+    return (3 if candidate.target else 6) * verb + 2 * valued
 
 
 def _varied(ranked: Iterator[Candidate]) -> Iterator[Candidate]:
-    """One thing with many actions must not crowd out the next."""
+    """Yield only the first few candidates of each target, so that it does not crowd out the next."""
     seen: Counter[object] = Counter()
     for candidate in ranked:
-        seen[candidate.thing] += 1
-        if seen[candidate.thing] <= _PER_THING:
+        seen[candidate.target] += 1
+        if seen[candidate.target] <= _PER_TARGET:
             yield candidate
 
 
-def _with_few_options(candidate: Candidate, phrase: Phrase) -> Candidate:
-    """Of a long list of options, keep those nearest the phrase."""
-    params = []
-    for param in candidate.params:
-        if param.options and len(param.options) > MAX_OPTIONS:
-            kept = nsmallest(
-                MAX_OPTIONS,
-                param.options,
-                key=lambda option: (option != param.default, -len(words(option) & phrase.words)),
-            )
-            params.append(replace(param, options={option: param.options[option] for option in kept}))
-        else:
-            params.append(param)
-    return replace(candidate, params=tuple(params))
+def _with_few_options(param: Param, phrase: Phrase) -> Param:
+    """Cut a long list of options down to the default and those that share most words with the phrase."""
+    if not (options := param.options) or len(options) <= MAX_OPTIONS:
+        return param
+    ranked = sorted(options, key=lambda option: (option != param.default, -len(words(option) & phrase.words)))
+    return replace(param, options={option: options[option] for option in ranked[:MAX_OPTIONS]})

@@ -1,4 +1,4 @@
-"""The entries of the config list."""
+"""Defines candidates, their params and their keywords."""
 
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
@@ -16,15 +16,15 @@ MAX_TEXT = 255
 
 type Config = dict[str, Any]
 type ParamValues = Mapping[str, Any]
-"""The params that have a value, converted to what a configuration holds."""
+"""The values of the params that have one, converted to what a configuration holds."""
 type FormName = Literal["trigger", "condition", "action", "undo"]
-"""`undo` is the action that ends one that was asked for only for a time."""
+"""What a candidate can be built as. `undo` ends an action that was requested only for a time."""
 type Form = Callable[[ParamValues], Config | None]
 
 
 @dataclass(frozen=True)
 class Param:
-    """One value of a candidate. An empty value leaves it out."""
+    """A parameter of a candidate, such as a brightness or a time. An empty value leaves it out."""
 
     id: str
     name: str
@@ -37,7 +37,7 @@ class Param:
     options: Mapping[str, str] | None = None
 
     def as_dict(self, value: str | None = None) -> Config:
-        """The public shape. It has no key for a range, so the name tells it."""
+        """Return the param as public JSON. That has no key for a range, so the name states it."""
         notes = ["HH:MM"] if self.kind == "clock" else []
         if isfinite(self.low) and isfinite(self.high):
             notes.append(f"{self.low:g} to {self.high:g}")
@@ -52,7 +52,7 @@ class Param:
         }
 
     def convert(self, value: str) -> Any:
-        """What goes into the configuration, or a ValueError that says what is allowed."""
+        """Convert a text to a configuration value, or raise a ValueError that says what is allowed."""
         if not value:
             if self.required:
                 raise ValueError("needs a value")
@@ -79,47 +79,47 @@ class Param:
 
 
 class Keywords(NamedTuple):
-    """The sets of words of which a phrase must hold one to ask for a candidate."""
+    """The sets of words that select a candidate. A phrase must hold one set; `loose` ones are a fallback."""
 
     plain: tuple[Words, ...] = ()
     loose: tuple[Words, ...] = ()
 
     @classmethod
     def of(cls, text: str) -> Keywords:
-        """From the notation of `vocabulary.SENSES`."""
+        """Parse keywords in the notation of `vocabulary.KEYWORDS`, such as "raise | up ~ on"."""
         plain, _, loose = text.removeprefix("=").partition("~")
         return cls(*(tuple(words(way) for way in part.split("|") if way.strip()) for part in (plain, loose)))
 
     @classmethod
-    def for_key(cls, thing: Target, key: str) -> Keywords:
-        """The words of a key such as `open_cover` that do not just name the thing, and their synonyms."""
-        keys = (f"{thing.device_class}.{key}", f"{thing.domain}.{key}", key)
-        entry = next((vocabulary.SENSES[name] for name in keys if name in vocabulary.SENSES), "")
+    def for_key(cls, target: Target, key: str) -> Keywords:
+        """Return the keywords for a key like `open_cover`: its words less the target's, plus synonyms."""
+        keys = (f"{target.device_class}.{key}", f"{target.domain}.{key}", key)
+        entry = next((vocabulary.KEYWORDS[name] for name in keys if name in vocabulary.KEYWORDS), "")
         more = cls.of(entry)
         if entry.startswith("="):
             return more
-        own = words(key) - words(thing.domain)
-        own = own - FILLER - thing.kinds or own - FILLER or own or words(key)
+        own = words(key) - words(target.domain)
+        own = own - FILLER - target.kinds or own - FILLER or own or words(key)
         return cls((own, *more.plain), more.loose)
 
 
 @dataclass(frozen=True, eq=False)
 class Candidate:
-    """Something that a phrase can mean. A condition phrase can become a trigger or a condition."""
+    """A trigger, condition or action that a phrase can mean."""
 
     id: str
     name: str
-    senses: Keywords
-    thing: Target | None = None
+    keywords: Keywords
+    target: Target | None = None
     params: tuple[Param, ...] = ()
     allows: Words = frozenset()
-    """Words that may come with it."""
+    """Further words that a phrase for this candidate may contain."""
     by_value: Words | None = None
-    """If set, giving a value asks for it too, and these words may then come with it."""
+    """If set, a value alone selects the candidate too, and the phrase may then contain these words."""
     forms: Mapping[FormName, Form] = field(default_factory=dict)
 
     def as_dict(self, key: str, values: Mapping[str, str] | None = None) -> Config:
-        """The public shape. `key` is `trigger` or `action`."""
+        """Return the candidate as public JSON. `key` is `trigger` or `action`."""
         params = [param.as_dict((values or {}).get(param.id)) for param in self.params]
         return {f"{key}Id": self.id, f"{key}Name": self.name, "params": params}
 
@@ -131,19 +131,19 @@ class ChosenCandidate(NamedTuple):
     values: Mapping[str, str]
 
     def build(self, form: FormName) -> Config | None:
-        """The configuration, or None if it cannot take that form."""
+        """Build the configuration in this form, or return None if the candidate cannot take it."""
         converted = {param.id: param.convert(self.values[param.id]) for param in self.candidate.params}
         make = self.candidate.forms.get(form)
         return make({key: value for key, value in converted.items() if value is not None}) if make else None
 
 
 def duration(minutes: float) -> dict[str, int]:
-    """As the editor writes one."""
+    """Convert minutes to the hours, minutes and seconds that the editor writes."""
     whole, seconds = divmod(round(minutes * 60), 60)
     return {"hours": whole // 60, "minutes": whole % 60, "seconds": seconds}
 
 
 def enum(options: object) -> dict[str, str]:
-    """A `paramEnum` from an entity's list of options."""
+    """Build a `paramEnum` from an entity's list of options, leaving out any that looks like a template."""
     listed = options if isinstance(options, list | tuple) else ()
     return {option: option.replace("_", " ") for option in map(str, listed) if not is_template_string(option)}

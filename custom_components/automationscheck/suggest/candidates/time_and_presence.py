@@ -1,4 +1,4 @@
-"""The candidates for a condition phrase that names no thing: the clock, the sun and who is home."""
+"""Builds the trigger and condition candidates that name no entity: the clock, the sun and who is home."""
 
 from collections.abc import Iterator
 from functools import partial
@@ -16,9 +16,9 @@ _ON_DAYS = Param("days", "Only on", "enum", options=_DAY_OPTIONS)
 _INTERVALS = (1, 2, 3, 4, 5, 6, 10, 12, 15, 20, 30, 60, 120, 180, 240, 360, 480, 720)
 
 
-def moments(things: list[Target]) -> list[Candidate]:
-    """All of them."""
-    return [*_clock(), *_sun(), *_presence(things)]
+def moments(targets: list[Target]) -> list[Candidate]:
+    """Return the candidates for times of day, the sun and who is home."""
+    return [*_clock(), *_sun(), *_presence(targets)]
 
 
 def _days(values: ParamValues) -> Config:
@@ -41,19 +41,16 @@ def _every(values: ParamValues) -> Config:
 
 
 def _clock() -> Iterator[Candidate]:
-    at, after, before = (
-        Param(key, key.capitalize(), "clock", required=True) for key in ("at", "after", "before")
-    )
+    at, after, before = (Param(key, key.title(), "clock", required=True) for key in ("at", "after", "before"))
     time = words("time clock")
     yield Candidate(
         "time.at",
         "Time: At a time of day",
         Keywords(),
-        None,
-        (at, _ON_DAYS),
-        time,
-        time,
-        {"trigger": partial(_at, "at")},
+        params=(at, _ON_DAYS),
+        allows=time,
+        by_value=time,
+        forms={"trigger": partial(_at, "at")},
     )
     yield Candidate(
         "time.after",
@@ -112,14 +109,9 @@ def _sun_window(_: ParamValues, **bounds: str) -> Config:
 
 def _sun() -> Iterator[Candidate]:
     offset = Param("offset", "Offset, negative for before", "minutes", "min", "0", low=-720, high=720)
-    for event, other, key, name, senses in (
-        (
-            "sunset",
-            "sunrise",
-            "down",
-            "Is down (dark, night)",
-            "dark | after dark | night | nighttime | sun down",
-        ),
+    night = "dark | after dark | night | nighttime | sun down"
+    for event, other, key, name, keywords in (
+        ("sunset", "sunrise", "down", "Is down (dark, night)", night),
         ("sunrise", "sunset", "up", "Is up (daytime)", "daytime | daylight | during day | sun up"),
     ):
         trigger = partial(_sun_event, event)
@@ -139,32 +131,25 @@ def _sun() -> Iterator[Candidate]:
         yield Candidate(
             f"sun.{key}",
             f"Sun: {name}",
-            Keywords.of(f"{senses} | after {event}"),
+            Keywords.of(f"{keywords} | after {event}"),
             allows=words("outside during"),
             forms={"trigger": trigger, "condition": partial(_sun_window, after=event, before=other)},
         )
 
 
-def _presence(things: list[Target]) -> Iterator[Candidate]:
-    if not (people := sorted(thing.id for thing in things if thing.domain == "person")):
+def _presence(targets: list[Target]) -> Iterator[Candidate]:
+    if not (people := sorted(target.id for target in targets if target.domain == "person")):
         return
-    anyone = {"entity_id": people, "match": "any", "state": "home"}
+    arrives = {"trigger": "state", "entity_id": people, "not_from": list(OFFLINE), "to": "home"}
+    is_home = {"condition": "state", "entity_id": people, "match": "any", "state": "home"}
     yield Candidate(
         "home.anyone",
         "Home: Someone arrives or is home",
         Keywords.of("someone home | someone arrive"),
         allows=words("arrive come back"),
-        forms={
-            "trigger": lambda _: {
-                "trigger": "state",
-                "entity_id": people,
-                "not_from": list(OFFLINE),
-                "to": "home",
-            },
-            "condition": lambda _: {"condition": "state", **anyone},
-        },
+        forms={"trigger": lambda _: arrives, "condition": lambda _: is_home},
     )
-    if any(thing.id == "zone.home" for thing in things):
+    if any(target.id == "zone.home" for target in targets):
         empty = {"entity_id": "zone.home", "below": 1}
         yield Candidate(
             "home.nobody",

@@ -12,7 +12,7 @@ _DIRECTIONS = {words("before"): -1, words("after"): 1}
 
 
 class Fit(IntEnum):
-    """How a phrase asks for a candidate, best last."""
+    """How directly a phrase asks for a candidate. Higher is better."""
 
     LOOSELY = 0
     BY_VALUE = 1
@@ -20,95 +20,96 @@ class Fit(IntEnum):
 
 
 class Interpretation(NamedTuple):
-    """One way to understand the whole phrase."""
+    """A candidate with param values that accounts for a whole phrase."""
 
     choice: ChosenCandidate
     fit: Fit
     nouns: Words
-    """The words that are left to name the thing."""
+    """The words that are left to name the target."""
+
+    @property
+    def target(self) -> Target | None:
+        """The target of the chosen candidate, if it has one."""
+        return self.choice.candidate.target
 
 
-def read(phrase: Phrase, candidate: Candidate) -> Interpretation | None:
-    """None unless the candidate explains the phrase completely."""
+def interpret(phrase: Phrase, candidate: Candidate) -> Interpretation | None:
+    """Interpret a phrase as this candidate, or return None if any word or value is left unexplained."""
     if (filled := _fill(phrase, candidate)) is None:
         return None
     values, used, given = filled
-    thing, said = candidate.thing, phrase.words
-    if thing and not _is_named(thing, phrase):
+    target, said = candidate.target, phrase.words
+    if target and not _is_named(target, phrase):
         return None
     along = candidate.allows | used | (candidate.by_value or frozenset() if given else frozenset())
-    ways = [(Fit.PLAINLY, sense) for sense in candidate.senses.plain]
+    ways = [(Fit.PLAINLY, required) for required in candidate.keywords.plain]
     # "Dim it to 20% for 5 minutes" does not ask for it to be off afterwards.
     if given and candidate.by_value is not None and not values.get("lasting"):
         ways.append((Fit.BY_VALUE, frozenset()))
-    ways += [(Fit.LOOSELY, sense) for sense in candidate.senses.loose]
-    for fit, sense in ways:
-        nouns = said - sense - along - FILLER
-        if sense <= said and nouns <= (thing.words if thing else frozenset()):
-            return Interpretation(
-                ChosenCandidate(candidate, values),
-                fit,
-                nouns | (said & thing.kinds if thing else frozenset()),
-            )
+    ways += [(Fit.LOOSELY, required) for required in candidate.keywords.loose]
+    for fit, required in ways:
+        nouns = said - required - along - FILLER
+        if required <= said and nouns <= (target.words if target else frozenset()):
+            nouns |= said & target.kinds if target else frozenset()
+            return Interpretation(ChosenCandidate(candidate, values), fit, nouns)
     return None
 
 
 class MatchResult(NamedTuple):
-    """The clear winner, or else the names of what it could not choose between."""
+    """The matcher's choice, or else the names of the candidates that fit equally well."""
 
     match: Sequence[ChosenCandidate] = ()
-    rivals: Sequence[str] = ()
+    tied: Sequence[str] = ()
 
 
 def choose(
-    phrase: Phrase, readings: Sequence[Interpretation], things: Sequence[Target], *, several: bool
+    phrase: Phrase, parses: Sequence[Interpretation], targets: Sequence[Target], *, several: bool
 ) -> MatchResult:
-    """With `several`, candidates of one name win together."""
+    """Pick the best interpretation of a phrase. With `several`, candidates of one name win together."""
 
-    def exactness(reading: Interpretation) -> float:
-        thing = reading.choice.candidate.thing
-        return thing.exactness(phrase.written) if thing else len(phrase.written)
+    def exactness(each: Interpretation) -> float:
+        return each.target.exactness(phrase.written) if each.target else len(phrase.written)
 
-    if any((told := reading.choice.candidate.thing) and told.tells for reading in readings):
+    if any(each.target and each.target.indicates for each in parses):
         # The home's own sensor knows better than the sun or the calendar.
-        readings = [reading for reading in readings if reading.choice.candidate.thing]
-    best = [reading for reading in readings if reading.fit is not Fit.LOOSELY] or list(readings)
+        parses = [each for each in parses if each.target]
+    best = [each for each in parses if each.fit is not Fit.LOOSELY] or list(parses)
     most = max(map(exactness, best), default=0)
-    best = [reading for reading in best if exactness(reading) == most]
-    if len({reading.choice.candidate.thing for reading in best}) == 1:
-        fit = max(reading.fit for reading in best)
-        best = [reading for reading in best if reading.fit is fit]
-    if len({reading.choice.candidate.name for reading in best}) != 1 or (len(best) > 1 and not several):
-        return MatchResult(rivals=[reading.choice.candidate.name for reading in best])
-    winners = {reading.choice.candidate.thing for reading in best}
-    thing = best[0].choice.candidate.thing
-    # Also one that is off the list or cannot do what was asked: the user may still have meant it.
+    best = [each for each in best if exactness(each) == most]
+    if len({each.target for each in best}) == 1:
+        fit = max(each.fit for each in best)
+        best = [each for each in best if each.fit is fit]
+    names = [each.choice.candidate.name for each in best]
+    if len(set(names)) != 1 or (len(best) > 1 and not several):
+        return MatchResult(tied=names)
+    winners, target = {each.target for each in best}, best[0].target
+    # A target that is off the list or cannot do what was asked counts too: the user may have meant it.
     others = [
         other.label
-        for other in things
-        if thing
+        for other in targets
+        if target
         and other not in winners
-        and other.domain == thing.domain
+        and other.domain == target.domain
         and best[0].nouns <= other.words
         and _is_named(other, phrase)
         and other.exactness(phrase.written) >= most
     ]
-    if thing and others:
-        return MatchResult(rivals=[thing.label, *others])
-    return MatchResult([reading.choice for reading in best])
+    if target and others:
+        return MatchResult(tied=[target.label, *others])
+    return MatchResult([each.choice for each in best])
 
 
-def _is_named(thing: Target, phrase: Phrase) -> bool:
-    if thing.is_group:
-        return thing.exactness(phrase.written) > 0
+def _is_named(target: Target, phrase: Phrase) -> bool:
+    if target.is_group:
+        return target.exactness(phrase.written) > 0
     # "above 25 degrees" names a thermometer, and "2000 watts" a power meter.
-    own = thing.attributes.get("unit_of_measurement") or ""
+    own = target.attributes.get("unit_of_measurement") or ""
     by_unit = any(unit not in (None, "%") and _is_unit(unit, own) for _, unit in phrase.numbers)
-    return by_unit or not thing.heads.isdisjoint(phrase.words) or thing.exactness(phrase.written) > 0
+    return by_unit or not target.head_nouns.isdisjoint(phrase.words) or target.exactness(phrase.written) > 0
 
 
 def _fill(phrase: Phrase, candidate: Candidate) -> tuple[dict[str, str], Words, bool] | None:
-    """The params' values, the words used up, and whether any was given. None if one is spare or unfit."""
+    """Return the params' values, the words used and whether any was given; None for a spare or bad value."""
     numbers, minutes, clocks = list(phrase.numbers), list(phrase.minutes), list(phrase.clocks)
     message = phrase.message
     values: dict[str, str] = {}
@@ -129,7 +130,7 @@ def _fill(phrase: Phrase, candidate: Candidate) -> tuple[dict[str, str], Words, 
             value = clocks.pop(0)
         elif param.id == "message":
             value, message = message, None
-        elif param.kind == "enum" and (option := _option(phrase, param, candidate.thing)):
+        elif param.kind == "enum" and (option := _option(phrase, param, candidate.target)):
             value, used = option, used | words(option)
         given |= value is not None and param.id not in ("for", "lasting")
         values[param.id] = param.default if value is None else value
@@ -148,9 +149,9 @@ def _is_unit(said: str | None, unit: str) -> bool:
     return said is None or said == unit.casefold() or (said == "°" and unit.startswith("°"))
 
 
-def _option(phrase: Phrase, param: Param, thing: Target | None) -> str | None:
-    """The longest option that is said in full. A word of the thing's name counts only when said twice."""
-    named = words(" ".join(thing.names)) if thing else frozenset()
+def _option(phrase: Phrase, param: Param, target: Target | None) -> str | None:
+    """Return the longest option in the phrase. A word of the target's name counts only when said twice."""
+    named = words(" ".join(target.names)) if target else frozenset()
     free = {word for word in phrase.concepts if word not in named or phrase.concepts.count(word) > 1}
     said = {
         option: len(parts)

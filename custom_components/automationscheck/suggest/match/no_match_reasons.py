@@ -10,19 +10,19 @@ from ..parse.phrases import BARE_HOUR, FILLER, concept, parse, tokens, words
 
 _MAX_NAMED = 5
 _NEAREST = 3
-_GENERAL = FILLER | words(" ".join((*vocabulary.SYNONYMS, *vocabulary.SENSES.values(), "before after")))
+_GENERAL = FILLER | words(" ".join((*vocabulary.SYNONYMS, *vocabulary.KEYWORDS.values(), "before after")))
 
 
-def why_not(query: str, rivals: Sequence[str], ranked: Sequence[Candidate], things: Sequence[Target]) -> str:
-    """`rivals` fit equally well, and `ranked` has the nearest candidates first."""
-    if rivals:
-        return f"It could mean {_listed(rivals, 'or')}. Say which."
+def why_not(query: str, tied: Sequence[str], ranked: Sequence[Candidate], targets: Sequence[Target]) -> str:
+    """Explain why a phrase has no match. `tied` fit equally well, and `ranked` has the nearest first."""
+    if tied:
+        return f"It could mean {_listed(tied, 'or')}. Say which."
     phrase = parse(query)
     if not phrase.clocks and (hour := BARE_HOUR.search(query)):
         return f"“{hour[0]}” could be morning or evening. Add am or pm."
     unknown = set(phrase.words - _GENERAL)
-    for thing in things:
-        unknown -= thing.words
+    for target in targets:
+        unknown -= target.words
     for candidate in ranked:
         unknown -= _known_to(candidate)
     said = re.findall(r"[\w'\u2019]+", query)
@@ -34,9 +34,8 @@ def why_not(query: str, rivals: Sequence[str], ranked: Sequence[Candidate], thin
 
 def _known_to(candidate: Candidate) -> set[str]:
     options = (words(option) for param in candidate.params for option in param.options or ())
-    return set(candidate.allows).union(
-        *candidate.senses.plain, *candidate.senses.loose, *options, candidate.by_value or ()
-    )
+    keywords = *candidate.keywords.plain, *candidate.keywords.loose
+    return set(candidate.allows).union(*keywords, *options, candidate.by_value or ())
 
 
 def _listed(names: Sequence[str], joint: str) -> str:

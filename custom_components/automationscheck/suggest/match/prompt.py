@@ -1,4 +1,4 @@
-"""What a model is told."""
+"""Writes the prompt and the answer schema for a language model."""
 
 from collections.abc import Sequence
 import json
@@ -30,37 +30,34 @@ The shape of the answer:
 
 
 def write_prompt(rows: Sequence[CandidateList], output_format: str | None) -> str:
-    """The rules, any notes of the caller's, and the list."""
+    """Return the prompt: the rules, any notes of the caller's, and the candidate lists."""
     parts = [_RULES]
     if output_format:
-        parts.append(
-            f"Heed these notes too. They can be stricter, but the shape stays as it is:\n{output_format}"
-        )
+        lead = "Heed these notes too. They can be stricter, but the shape stays as it is:"
+        parts.append(f"{lead}\n{output_format}")
     listed = (json.dumps(row.as_dict(), ensure_ascii=False, separators=(",", ":")) for row in rows)
     parts.append("The list, one row on each line:\n" + "\n".join(listed))
     return "\n\n".join(parts)
 
 
 def write_structure(rows: Sequence[CandidateList]) -> Config:
-    """The answer's shape, as the selectors that `ai_task.generate_data` takes for `structure`."""
+    """Return the answer's schema, as the selectors that `ai_task.generate_data` takes for `structure`."""
     structure = {}
     for kind, key in (("condition", "trigger"), ("action", "action")):
         ids = sorted({candidate.id for row in rows if row.kind == kind for candidate in row.candidates})
         params = _objects({"paramId": {"text": {}}, "value": {"text": {}}})
-        configs = _objects(
-            {f"{key}Id": {"select": {"options": ids}}, f"{key}Name": {"text": {}}, "params": params}
-        )
-        items = _objects({"serialNum": {"number": {}}, "query": {"text": {}}, "configs": configs})
+        fields = {f"{key}Id": {"select": {"options": ids}}, f"{key}Name": {"text": {}}, "params": params}
+        items = _objects({"serialNum": {"number": {}}, "query": {"text": {}}, "configs": _objects(fields)})
         structure[f"{kind}s"] = {"required": True, "selector": items}
     return structure
 
 
 def _objects(selectors: Config) -> Config:
-    """A list of objects. Every field is required, since some providers answer null for an optional one."""
+    """Return a selector for a list of objects. All fields are required, or some providers answer null."""
     fields = {name: {"required": True, "selector": selector} for name, selector in selectors.items()}
     return {"object": {"multiple": True, "fields": fields}}
 
 
 def write_retry(prompt: str, reason: str) -> str:
-    """The same task, with why the first answer was refused."""
+    """Return the prompt for a second try, with the reason why the first answer was refused."""
     return f"{prompt}\n\nYour last answer was refused: {reason}. Answer again, with the JSON object alone."

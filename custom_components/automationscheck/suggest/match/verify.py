@@ -1,6 +1,6 @@
-"""Admits an answer only if all of it comes from the list, whoever gave it."""
+"""Verifies that an answer chooses only listed candidates and valid values, whoever gave it."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 import json
 from typing import Any
 
@@ -8,33 +8,27 @@ from ..candidates.listing import CandidateList
 from ..candidates.model import Candidate, ChosenCandidate, Config
 
 MAX_ANSWER = 100_000
+_OPTIONAL_PARAM_KEYS = {"paramName", "paramUnit", "paramEnum"}
 
 type Match = Mapping[int, Sequence[ChosenCandidate]]
-"""The choices for each serial number."""
+"""The chosen candidates for each phrase, by its serial number."""
 
 
 class BadAnswerError(Exception):
-    """Its text tells a model what to put right, and quotes nothing of the answer."""
+    """An answer is invalid. The message says what to correct, and quotes nothing of the answer."""
 
 
 def as_answer(rows: Sequence[CandidateList], match: Match) -> Config:
-    """The public `auxiliary_config`."""
-    return {
-        f"{kind}s": [
-            {
-                "serialNum": row.serial,
-                "query": row.query,
-                "configs": [candidate.as_dict(row.key, values) for candidate, values in match[row.serial]],
-            }
-            for row in rows
-            if row.kind == kind
-        ]
-        for kind in ("condition", "action")
-    }
+    """Return the choices as the public `auxiliary_config`."""
+    answer: Config = {"conditions": [], "actions": []}
+    for row in rows:
+        configs = [candidate.as_dict(row.key, values) for candidate, values in match[row.serial]]
+        answer[f"{row.kind}s"].append({"serialNum": row.serial, "query": row.query, "configs": configs})
+    return answer
 
 
 def verify(rows: Sequence[CandidateList], answer: object) -> Match:
-    """From JSON text or the object itself."""
+    """Return the choices in an answer, given as JSON text or as an object, or raise `BadAnswerError`."""
     if isinstance(answer, str):
         if len(answer) > MAX_ANSWER:
             raise BadAnswerError(f"the answer is longer than {MAX_ANSWER:,} characters")
@@ -84,9 +78,7 @@ def _choices(row: CandidateList, item: Mapping[str, Any]) -> list[ChosenCandidat
 def _values(candidate: Candidate, entries: object, where: str) -> dict[str, str]:
     given: dict[str, str] = {}
     for entry in _list(entries, f"the params of {where}"):
-        item = _object(
-            entry, f"a param of {where}", {"paramId", "value"}, {"paramName", "paramUnit", "paramEnum"}
-        )
+        item = _object(entry, f"a param of {where}", {"paramId", "value"}, _OPTIONAL_PARAM_KEYS)
         param = next((param for param in candidate.params if param.id == item["paramId"]), None)
         if param is None or param.id in given:
             raise BadAnswerError(f"{where} has a param that its config does not list, or has one twice")
@@ -107,10 +99,8 @@ def _values(candidate: Candidate, entries: object, where: str) -> dict[str, str]
     return values
 
 
-def _object(
-    value: object, what: str, required: set[str], optional: set[str] | None = None
-) -> Mapping[str, Any]:
-    if not isinstance(value, dict) or not required <= value.keys() <= required | (optional or set()):
+def _object(value: object, what: str, required: set[str], optional: Iterable[str] = ()) -> Mapping[str, Any]:
+    if not isinstance(value, dict) or not required <= value.keys() <= required.union(optional):
         raise BadAnswerError(f"{what} must be an object with the keys {', '.join(sorted(required))}")
     return value
 

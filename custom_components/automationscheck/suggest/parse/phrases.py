@@ -42,13 +42,13 @@ _MINUTES = {"s": 1 / 60, "m": 1, "h": 60}
 
 
 def tokens(text: str) -> list[str]:
-    """The words as written, without case or accents."""
+    """Split a text into its words, without case or accents."""
     plain = unicodedata.normalize("NFKD", re.sub(r"['\u2019]s\b", "", text.casefold()))
     return _WORD.findall("".join(char for char in plain if not unicodedata.combining(char)))
 
 
 def _stem(word: str) -> str:
-    """Crude, but the same for the phrase and for what it is compared with."""
+    """Strip a word's ending. This is crude, but both sides of a comparison get the same treatment."""
     if len(word) > 3 and word.endswith("s") and not word.endswith("ss"):
         word = word[:-1]
     if (bare := re.sub(r"(?<=...)(ing|ed)$", "", word)) != word:
@@ -61,12 +61,12 @@ _CONCEPTS = {_stem(word): _stem(line.split()[0]) for line in vocabulary.SYNONYMS
 
 @lru_cache(maxsize=2048)
 def concept(word: str) -> str:
-    """One string for all forms and synonyms of a word."""
+    """Return the one string that stands for all forms and synonyms of a word."""
     return _CONCEPTS.get(stem := _stem(word), stem)
 
 
 def words(text: str) -> Words:
-    """The concepts in a text."""
+    """Return the set of concepts in a text: its words, stemmed and with synonyms merged."""
     return frozenset(map(concept, tokens(text)))
 
 
@@ -75,7 +75,7 @@ FILLER = words(vocabulary.FILLER)
 
 @dataclass(frozen=True)
 class Phrase:
-    """A phrase with its values taken out."""
+    """A parsed phrase: its words, and the numbers, durations, times and message taken out of it."""
 
     written: Words
     concepts: tuple[str, ...]
@@ -86,21 +86,18 @@ class Phrase:
 
     @property
     def words(self) -> Words:
-        """Its concepts as a set."""
+        """The phrase's concepts as a set."""
         return frozenset(self.concepts)
 
 
 def is_message(text: str) -> bool:
     """Whether the phrase asks for a notification, so that its end can be free text."""
-    return bool(
-        re.match(
-            r"(please )?(send|notify|alert|warn|remind|tell|message|show|let \w+ know)\b", text, re.IGNORECASE
-        )
-    )
+    verbs = r"send|notify|alert|warn|remind|tell|message|show|let \w+ know"
+    return bool(re.match(rf"(please )?({verbs})\b", text, re.IGNORECASE))
 
 
 def parse(text: str) -> Phrase:
-    """Read one condition or action."""
+    """Parse one condition or action phrase into its words and values."""
     message = None
     text = re.sub(r"(?i)^(then )?(please )?", "", text)
     if is_message(text) and (quoted := _MESSAGE.search(text)):
@@ -132,15 +129,8 @@ def parse(text: str) -> Phrase:
     if not _is_unclear_range(rest):
         rest = _CLOCK.sub(take_clock, rest)
     rest = _VALUE.sub(take_value, rest)
-    written = tokens(rest)
-    return Phrase(
-        frozenset(written + tokens(text)),
-        tuple(map(concept, written)),
-        tuple(numbers),
-        tuple(minutes),
-        tuple(clocks),
-        message,
-    )
+    written, concepts = frozenset(tokens(rest) + tokens(text)), tuple(map(concept, tokens(rest)))
+    return Phrase(written, concepts, tuple(numbers), tuple(minutes), tuple(clocks), message)
 
 
 def _rewrite(text: str) -> str:
@@ -155,7 +145,7 @@ def _rewrite(text: str) -> str:
 
 
 def _is_unclear_range(text: str) -> bool:
-    """Whether it is like "between 9:00 and 5:00" or "between 7:00 and 11:00 pm", not on a 24-hour clock."""
+    """Whether a time range leaves am or pm open, as "between 9:00 and 5:00" does."""
     if not (found := _RANGE.search(text)):
         return False
     backwards = int(found["end"]) % 12 < int(found["start"]) % 12
@@ -163,14 +153,13 @@ def _is_unclear_range(text: str) -> bool:
 
 
 def _clock(found: re.Match[str]) -> str | None:
-    """None for "at 7", which can be morning or evening."""
+    """Return a matched time as HH:MM, or None if it is invalid or, like "at 7", could be am or pm."""
     hour, minute, half = int(found["hour"]), int(found["minute"] or 0), found["half"]
     if hour > 23 or minute > 59 or not (half or found["minute"]):
         return None
     if half and hour <= 12:
-        small_hours = (half.endswith("night") and hour < 5) or (
-            half.endswith(("night", "evening")) and hour == 12
-        )
+        midnight = half.endswith(("night", "evening")) and hour == 12
+        small_hours = midnight or (half.endswith("night") and hour < 5)
         morning = small_hours or half.startswith(("am", "a.m")) or half.endswith("morning")
         hour = hour % 12 + (0 if morning else 12)
     return f"{hour:02}:{minute:02}"

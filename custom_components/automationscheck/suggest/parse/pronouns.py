@@ -21,7 +21,7 @@ _NAME = re.compile(
 
 
 class PronounResolver:
-    """Takes the phrases in the order of the sentence."""
+    """Replaces "it" and "them" with an earlier name. It must get the phrases in sentence order."""
 
     def __init__(self, command: re.Pattern[str]) -> None:
         """`command` matches the verb with which an action begins."""
@@ -30,7 +30,7 @@ class PronounResolver:
         self._last_acts = self._last_moves = False
 
     def resolve(self, phrase: str, *, acts: bool) -> str:
-        """The phrase stays as it is unless "it" follows an action or only one thing has been named."""
+        """Replace the phrase's pronoun, if the phrase follows an action or only one name came before."""
         if acts and is_message(phrase):
             return phrase
         verb = self._command.match(phrase) if acts else None

@@ -1,4 +1,4 @@
-"""What the user asked for, as phrases."""
+"""Validates a `suggest` request, and turns it into condition and action phrases."""
 
 from collections.abc import Mapping
 from typing import Any, NamedTuple
@@ -33,7 +33,7 @@ _SCHEMA = probatio.Schema(
 
 
 class SuggestRequest(NamedTuple):
-    """The public `raw_config`."""
+    """A request as a name, condition phrases and action phrases. This is the public `raw_config`."""
 
     name: str
     conditions: list[str]
@@ -41,14 +41,14 @@ class SuggestRequest(NamedTuple):
 
 
 def from_phrases(raw_config: Mapping[str, Any]) -> SuggestRequest:
-    """Raises `probatio.Invalid`."""
+    """Build a request from a `raw_config`, or raise `probatio.Invalid`."""
     valid = _SCHEMA(dict(raw_config))
     name = valid.get("name") or shorten(f"{valid['conditions'][0]}: {valid['actions'][0]}", _MAX_NAME)
     return SuggestRequest(name, valid["conditions"], valid["actions"])
 
 
 def from_sentence(sentence: str) -> SuggestRequest:
-    """Raises `probatio.Invalid`."""
+    """Build a request by splitting one sentence into phrases, or raise `probatio.Invalid`."""
     if len(sentence) > MAX_SENTENCE:
         raise probatio.Invalid(f"the request is longer than {MAX_SENTENCE:,} characters")
     sentence = " ".join(sentence.split()).rstrip(".!")

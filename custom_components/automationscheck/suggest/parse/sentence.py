@@ -22,7 +22,7 @@ _UNMARKED_COMMAND = re.compile(
     r"|(?:turn|switch) (?:on|off) (?!(?:at|after|before|between|during|for|in|on|or)\b))",
     re.IGNORECASE,
 )
-_JOINT = re.compile(
+_JOINER = re.compile(
     r"""(?P<kept>["“][^"”]*["”]|(?<!\w)'[^']*'(?!\w)|\bbetween .{1,20}? and\b|\d,\d"""
     r"|\bafter \S+(?: \S+)? and(?= before\b)"
     r"|days?(?:,? and|,)(?= (?:on )?[a-z]+days?\b))"
@@ -68,7 +68,7 @@ _INSTANT = re.compile(r"\b(at (?!night|dark)|(minutes?|hours?) (before|after)|ev
 
 
 class PhraseRole(StrEnum):
-    """What a phrase is. The letters spell a sentence's shape."""
+    """The role of a phrase in a sentence. The values are letters, so a regex can match their sequence."""
 
     ACTION = "a"
     EVENT = "e"
@@ -84,21 +84,19 @@ _SEVERAL_RULES = re.compile(r"[^a]a+[^a]+a|a[^a]+a+[^a]|[ei][sp]*aa+[sp]*[ei]")
 
 
 def split(sentence: str) -> tuple[list[str], list[str]]:
-    """The conditions, likeliest trigger first, and the actions. Raises `probatio.Invalid`.
+    """Split a sentence into conditions, likeliest trigger first, and actions, or raise `probatio.Invalid`.
 
     No word is dropped but those that join the parts, and "it" gives way to what it stands for.
     """
-    referents = PronounResolver(_COMMAND)
-    parts = [
-        (part, referents.resolve(phrase, acts=part is PhraseRole.ACTION)) for part, phrase in _parts(sentence)
-    ]
-    if _SEVERAL_RULES.search("".join(part for part, _ in parts)):
+    resolve = PronounResolver(_COMMAND).resolve
+    parts = [(role, resolve(text, acts=role is PhraseRole.ACTION)) for role, text in _parts(sentence)]
+    if _SEVERAL_RULES.search("".join(role for role, _ in parts)):
         raise probatio.Invalid("these actions have different conditions; ask for one automation at a time")
 
     _check_times(parts)
 
     def of(*wanted: PhraseRole) -> list[str]:
-        return [phrase for part, phrase in parts if part in wanted]
+        return [phrase for role, phrase in parts if role in wanted]
 
     # In "when it is dark and the door opens" it is the door that starts it.
     events = sorted(of(PhraseRole.EVENT), key=lambda phrase: bool(_STATIVE.search(phrase)))
@@ -117,16 +115,16 @@ def split(sentence: str) -> tuple[list[str], list[str]]:
 
 
 def _check_times(parts: list[tuple[PhraseRole, str]]) -> None:
-    """Refuses a time that could belong in two places."""
+    """Raise `probatio.Invalid` for a time or condition that could belong in two places."""
     waited = reminds = False
-    happens = any(part is PhraseRole.EVENT for part, _ in parts)
-    for part, phrase in parts:
+    happens = any(role is PhraseRole.EVENT for role, _ in parts)
+    for role, phrase in parts:
         # Conditions are tested at the start, but "after 5 minutes if it is still open" means at the end.
-        if waited and (part is PhraseRole.STATE or (part is PhraseRole.EVENT and _ABSENCE.search(phrase))):
+        if waited and (role is PhraseRole.STATE or (role is PhraseRole.EVENT and _ABSENCE.search(phrase))):
             raise probatio.Invalid(
                 f"“{phrase}” could be meant before or after the wait; put it first, or say how long it holds"
             )
-        if reminds and happens and part is PhraseRole.INSTANT:
+        if reminds and happens and role is PhraseRole.INSTANT:
             raise probatio.Invalid(f"“{phrase}” could be part of the reminder; put the reminder in quotes")
         waited |= phrase.lower().startswith("wait ")
         reminds = bool(_REMINDER.match(phrase))
@@ -137,33 +135,30 @@ def _parts(sentence: str) -> list[tuple[PhraseRole, str]]:
     unopened: list[int] = []
     current, opened_by, last_action = PhraseRole.EVENT, "", ""
     verb_at = 0  # Where the actions that share the latest verb begin.
-    for joint, opens, clause in _clauses(sentence):
+    for joiner, opens, clause in _clauses(sentence):
         in_message = bool(parts) and parts[-1][0] is PhraseRole.ACTION and is_message(parts[-1][1])
         # After a colon, even "…, unlock the door" is what to say.
-        dictated = in_message and (
-            (joint == "," and re.search(r": [^\"“']", parts[-1][1])) or _REMINDER.match(parts[-1][1])
-        )
+        after_colon = in_message and joiner == "," and re.search(r": [^\"“']", parts[-1][1])
+        dictated = after_colon or (in_message and _REMINDER.match(parts[-1][1]))
         shares_verb = False
         if opens:
             current, opened_by = PhraseRole.STATE if opens in _STATES else PhraseRole.EVENT, opens
         elif _COMMAND.match(clause) and not dictated:
             current = PhraseRole.ACTION
-        elif in_message and "only" not in joint.lower():
-            parts[-1] = (
-                PhraseRole.ACTION,
-                f"{parts[-1][1]}{joint if joint in ',;' else f' {joint}'} {clause}",
-            )
+        elif in_message and "only" not in joiner.lower():
+            separator = joiner if joiner in ",;" else f" {joiner}"
+            parts[-1] = (PhraseRole.ACTION, f"{parts[-1][1]}{separator} {clause}")
             continue
         elif current is PhraseRole.ACTION and not _is_when(clause):
             # "turn on the lamp and the fan"
             clause = f"{verb[1]} {clause}" if (verb := _COMMAND.match(last_action)) else clause
             shares_verb = True
-        elif joint.lower() == "then" and opened_by and parts:
+        elif joiner.lower() == "then" and opened_by and parts:
             # Two events in a row are no condition, so what follows "then" has to be an action.
             current = PhraseRole.ACTION
         command = ""
         if current is not PhraseRole.ACTION:
-            if not opens and joint in ("", ",") and not _is_when(clause):
+            if not opens and joiner in ("", ",") and not _is_when(clause):
                 unopened.append(len(parts))
             clause, command = _without_command(clause)
             happens = opened_by == "if" and not _STATIVE.search(clause)
@@ -171,7 +166,7 @@ def _parts(sentence: str) -> list[tuple[PhraseRole, str]]:
         if command or current is PhraseRole.ACTION:
             current, last_action = PhraseRole.ACTION, command or clause
             verb_at = verb_at if shares_verb else len(parts)
-            _add_action(parts, last_action, verb_at, then=joint.lower() == "then")
+            _add_action(parts, last_action, verb_at, then=joiner.lower() == "then")
     if not last_action and len(unopened) == 1:
         # "feed the cat at 7 am": a script's name can start with any verb.
         parts[unopened[0]] = (PhraseRole.ACTION, parts[unopened[0]][1])
@@ -179,30 +174,21 @@ def _parts(sentence: str) -> list[tuple[PhraseRole, str]]:
 
 
 def _add_action(parts: list[tuple[PhraseRole, str]], clause: str, verb_at: int, *, then: bool) -> None:
-    """In "the lamp and the fan for 5 minutes" or "… after 5 minutes", the time is for all from `verb_at`."""
+    """Append an action. A time as in "the lamp and the fan for 5 minutes" is for all from `verb_at`."""
     (kind, action), *rest = _with_time(PhraseRole.ACTION, clause)
     if kind is PhraseRole.ACTION and not _has_text(action) and not _REMINDER.match(action):
-        bare = (
-            phrase
-            for part, phrase in parts[verb_at:]
-            if part is PhraseRole.ACTION and not _LEVEL.search(phrase)
-        )
+        sharing = {n: phrase for n, (role, phrase) in enumerate(parts) if n >= verb_at and role is kind}
+        bare = (phrase for phrase in sharing.values() if not _LEVEL.search(phrase))
         if (level := _LEVEL.search(action)) and any(bare):
             raise probatio.Invalid(f"“{level[0]}” could be meant for one device or for all; say it for each")
         if later := _LATER.search(action):
             action = action[: later.start()]
             parts.insert(verb_at, (PhraseRole.ACTION, f"wait {later[1] or later[2]}"))
         elif lasting := _LASTING.search(action):
-            parts[verb_at:] = [
-                (
-                    part,
-                    phrase + lasting[0]
-                    if part is PhraseRole.ACTION and not _LASTING.search(phrase)
-                    else phrase,
-                )
-                for part, phrase in parts[verb_at:]
-            ]
-    if then and any(part is PhraseRole.ACTION and _LASTING.search(phrase) for part, phrase in parts):
+            for index, phrase in sharing.items():
+                if not _LASTING.search(phrase):
+                    parts[index] = (PhraseRole.ACTION, phrase + lasting[0])
+    if then and any(role is PhraseRole.ACTION and _LASTING.search(phrase) for role, phrase in parts):
         action = f"then {action}"
     parts += [(kind, action), *rest]
 
@@ -212,12 +198,12 @@ def _is_when(clause: str) -> bool:
 
 
 def _has_text(clause: str) -> bool:
-    """Whether it spells out a message, whose end is not to be read."""
+    """Whether the clause spells out a message, whose text must not be parsed."""
     return is_message(clause) and bool(re.search(r"""["“':]\D|\b(that|saying)\b""", clause))
 
 
 def _without_command(clause: str) -> tuple[str, str]:
-    """A condition, and the command that follows it with no comma."""
+    """Split a clause into a condition and the command, if any, that follows it with no comma."""
     found = _UNMARKED_COMMAND.search(clause)
     if _TIME.match(clause):
         found = re.search(rf" (?=(?:{_VERBS})\b)", clause, re.IGNORECASE)
@@ -225,50 +211,51 @@ def _without_command(clause: str) -> tuple[str, str]:
 
 
 def _clauses(sentence: str) -> Iterator[tuple[str, str, str]]:
-    """Each clause with what joins it to the last and the word, if any, that opens a condition."""
-    start, joint, opens = 0, "", ""
-    for found in (*_JOINT.finditer(sentence), None):
+    """Yield each clause after the word that joins it on and the word, if any, that opens a condition."""
+    start, joiner, opens = 0, "", ""
+    for found in (*_JOINER.finditer(sentence), None):
         if found and (found["kept"] or (found["opens"] and found.end() == len(sentence))):
             continue
         if clause := sentence[start : found.start() if found else None].strip():
-            yield joint, opens, clause
+            yield joiner, opens, clause
             opens = ""
         if found:
-            start, joint, opens = found.end(), found[0], (found["opens"] or opens).lower()
+            start, joiner, opens = found.end(), found[0], (found["opens"] or opens).lower()
 
 
-def _with_time(part: PhraseRole, clause: str) -> list[tuple[PhraseRole, str]]:
-    """A time at the end of a clause is a condition of its own, unless it is part of a message."""
+def _with_time(role: PhraseRole, clause: str) -> list[tuple[PhraseRole, str]]:
+    """Split a time off the end of a clause as a condition of its own, unless it is part of a message."""
     if _has_text(clause):
-        return [(part, clause)]
+        return [(role, clause)]
     if lapse := _WITHOUT.search(clause) or _SINCE.search(clause):
         before = clause[: lapse.start()].strip()
-        if part is PhraseRole.ACTION and before.endswith(" for") and lapse.re is _SINCE:
-            return [(part, f"{before} {lapse['span']}"), *_with_time(PhraseRole.EVENT, lapse["what"])]
-        return (_with_time(part, before) if before else []) + _lapse(lapse)
+        if role is PhraseRole.ACTION and before.endswith(" for") and lapse.re is _SINCE:
+            return [(role, f"{before} {lapse['span']}"), *_with_time(PhraseRole.EVENT, lapse["what"])]
+        return (_with_time(role, before) if before else []) + _lapse(lapse)
     time = _TIME.search(clause)
-    if time is None or (
-        time[0].lower().startswith("every") and re.search(r"\b(on|off) $", clause[: time.start()])
-    ):
-        return [(part, clause)]
-    rest, when = clause[: time.start()].strip().removesuffix(" only"), clause[time.start() :]
+    if time is None:
+        return [(role, clause)]
+    before, when = clause[: time.start()], clause[time.start() :]
+    if time[0].lower().startswith("every") and re.search(r"\b(on|off) $", before):
+        return [(role, clause)]
+    rest = before.strip().removesuffix(" only")
     kind = PhraseRole.INSTANT if _INSTANT.search(when) else PhraseRole.PERIOD
-    if part is PhraseRole.ACTION and rest:
+    if role is PhraseRole.ACTION and rest:
         # "at sunset for 2 hours" and "remind me at noon to eat" go on with the action.
         more = re.search(r" to \D.*", when) if is_message(rest) else _LASTING.search(when)
         if more:
             rest, when = rest + more[0], when[: more.start()]
     days = []
-    # A phrase of its own, since a sensor may tell it.
+    # A phrase of its own, since a workday sensor may answer it.
     if (workdays := _WORKDAYS.search(when)) and workdays[0] != when:
         days, when = [(PhraseRole.PERIOD, workdays[0])], " ".join(when.replace(workdays[0], "").split())
     if re.fullmatch(r"(it is|it's|the time is|)", rest, re.IGNORECASE):
         return [(kind, f"{rest} {when}".strip()), *days]
-    return [(part, rest), (kind, when), *days]
+    return [(role, rest), (kind, when), *days]
 
 
 def _lapse(found: re.Match[str]) -> list[tuple[PhraseRole, str]]:
-    """ "After 5 minutes without motion" and "5 minutes after it closes" as an event with a time."""
+    """Turn "after 5 minutes without motion" or "5 minutes after it closes" into an event with a time."""
     (_, what), *rest = _with_time(PhraseRole.EVENT, found["what"])
     if found.re is _WITHOUT:
         return [(PhraseRole.EVENT, f"no {what} for {found['span']}"), *rest]

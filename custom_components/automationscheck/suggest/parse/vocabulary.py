@@ -1,4 +1,4 @@
-"""The English that the list and the built-in matcher know. Any form of a word will do."""
+"""The English vocabulary of the candidates and the built-in matcher. Any form of a word will do."""
 
 # Applied in order to the lower-case phrase.
 REWRITES = (
@@ -105,7 +105,7 @@ FILLER = """
     level value state status now again someone stay remain
 """
 
-# What people call a thing of this device class or, failing that, domain.
+# What people call an entity of this device class or, failing that, domain.
 KINDS = {
     "alarm_control_panel": "alarm security system",
     "binary_sensor": "",
@@ -135,13 +135,16 @@ KINDS = {
     "vacuum": "vacuum robot hoover cleaner",
 }
 
-# The names of a home's own sensors for what the sun or the calendar would otherwise have to tell.
-TELLS = {"dark": ("dark", "dark outside"), "workday": ("workday", "work day", "working day", "workday today")}
+# The names of a home's own sensors for darkness and workdays, which win over the sun and the calendar.
+INDICATOR_NAMES = {
+    "dark": ("dark", "dark outside"),
+    "workday": ("workday", "work day", "working day", "workday today"),
+}
 
 # Ways to ask for a trigger, state or action, beside the words of its own key. Alternatives are split
 # by "|". After "~" come looser ones, which count only when nothing else fits. A key is `domain.key`,
 # `device class.key` or `key`, and an entry that starts with "=" replaces the key's own words.
-SENSES = {
+KEYWORDS = {
     "turn_on": "start ~ open",
     "turn_off": "stop ~ close",
     "open_cover": "raise | up ~ on",
