@@ -1,1 +1,1 @@
-"""Turns findings and explanations into words, in one place for every outlet."""
+"""Renders findings and explanations as text, for Repairs, actions, the card and the command line."""

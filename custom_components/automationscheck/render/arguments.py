@@ -1,4 +1,4 @@
-"""Puts any argument of a finding into words."""
+"""Renders the arguments of a message (entities, values, triggers, lists) as redacted text."""
 
 from collections.abc import Callable
 from functools import cache
@@ -41,18 +41,21 @@ _SEPARATORS = {"arrow": " → ", "comma": ", ", "space": " "}
 
 
 class ArgumentRenderer:
-    """Without a language they are raw, as the public keys hold them: in English, with ids and bare values."""
+    """Renders message arguments in one language, with secrets hidden.
+
+    Without a language the text is raw, as in the public JSON keys: English, with ids and bare values.
+    """
 
     def __init__(self, names: DisplayNames, redactor: Redactor, language: str | None) -> None:
         self.names, self.redactor, self.language, self.raw = names, redactor, language, language is None
         self.texts = catalogue(language or ENGLISH)
 
     def plain(self, argument: Argument, placeholder: str = "") -> str:
-        """Without links."""
+        """Render an argument as plain text, without links."""
         return plain(self.spans(argument, placeholder))
 
     def spans(self, argument: Argument, placeholder: str = "") -> Spans:
-        """Nothing for None. The placeholder that it fills tells the redactor a name from a value."""
+        """Render an argument as text with links. `placeholder` lets the redactor tell a name from a value."""
         while simpler := _SIMPLER.get(type(argument)):
             argument = simpler(self, argument)
         if isinstance(argument, Text):
@@ -99,9 +102,8 @@ class ArgumentRenderer:
         for position, spans in enumerate(items):
             if position:
                 last = position == len(items) - 1 and given.joint not in _SEPARATORS
-                joined.append(
-                    Span(f" {self.texts[given.joint]} " if last else _SEPARATORS.get(given.joint, ", "))
-                )
+                separator = f" {self.texts[given.joint]} " if last else _SEPARATORS.get(given.joint, ", ")
+                joined.append(Span(separator))
             joined += spans
         return joined
 
@@ -116,7 +118,7 @@ class ArgumentRenderer:
         return quoted(NamedTarget(routine.entity_id))
 
     def _excerpt(self, given: TemplateExcerpt) -> Verbatim:
-        """Secrets are hidden in the whole template first, since a piece of one would not be recognised."""
+        """Quote a template or a line of it. All is redacted first, since part of a secret would be missed."""
         lines = self.redactor.text(given.template).strip().split("\n")
         line = lines[given.line - 1] if 0 < given.line <= len(lines) else ""
         if given.word not in line or not line:
@@ -129,7 +131,7 @@ class ArgumentRenderer:
             return text("error_unquoted", name=Verbatim(given.name)) if given.name else text("error_in_trace")
         return Verbatim(message)
 
-    def _instant(self, given: Timestamp) -> Text:
+    def _timestamp(self, given: Timestamp) -> Text:
         local = dt_util.as_local(dt_util.utc_from_timestamp(given.timestamp))
         time, date = Verbatim(f"{local:%H:%M}"), Verbatim(local.date().isoformat())
         return text("instant_today", time=time) if given.today else text("instant", time=time, date=date)
@@ -140,7 +142,7 @@ class ArgumentRenderer:
     def _decimal(self, given: Decimal) -> Verbatim:
         return Verbatim(f"{given.number:.10g}".replace(".", self.texts["decimal_mark"]))
 
-    def _moment(self, given: TimeOfDay) -> Verbatim:
+    def _time_of_day(self, given: TimeOfDay) -> Verbatim:
         minutes, second = divmod(int(given.seconds), 60)
         clock = f"{minutes // 60:02}:{minutes % 60:02}" + (f":{second:02}" if second else "")
         return Verbatim(self.redactor.seconds(given.seconds, time_of_day=True) or clock)
@@ -155,24 +157,24 @@ _SIMPLER: dict[type, Callable[[ArgumentRenderer, Any], Argument]] = {
     WrittenConditions: lambda words, each: conditions.clause(words.names.catalog, each),
     Decimal: ArgumentRenderer._decimal,
     Duration: ArgumentRenderer._duration,
-    Effect: lambda _, each: steps.deed(each),
+    Effect: lambda _, each: steps.describe_action(each),
     RawOrWorded: lambda words, each: each.raw if words.raw else each.shown,
     TemplateExcerpt: ArgumentRenderer._excerpt,
     Firing: lambda _, each: triggers.trigger(each),
-    Timestamp: ArgumentRenderer._instant,
+    Timestamp: ArgumentRenderer._timestamp,
     Location: lambda _, each: steps.place(each.path),
-    TimeOfDay: ArgumentRenderer._moment,
+    TimeOfDay: ArgumentRenderer._time_of_day,
     Requirement: lambda _, each: formulas.requirement(each),
     Routine: ArgumentRenderer._routine,
     RunError: ArgumentRenderer._run_error,
-    Signal: lambda _, each: steps.deed(each),
-    Step: lambda _, each: steps.deed(each),
+    Signal: lambda _, each: steps.describe_action(each),
+    Step: lambda _, each: steps.describe_action(each),
     HaTerm: lambda words, each: values.term(words.names.home, each),
     Value: lambda words, each: values.value(words.names.home, words.redactor, each),
     Var: lambda _, each: steps.variable(each),
     int: ArgumentRenderer._count,
 }
-"""How each type of argument comes down to texts, listings, names and what the user wrote."""
+"""For each type of argument, the function that reduces it to texts, listings, names and user input."""
 
 
 @cache

@@ -1,7 +1,8 @@
-"""A finding in words, with no secret left in it. Every outlet shows this or its `public` form."""
+"""Renders a finding as text with all secrets hidden. Every output shows this or its `public` form."""
 
 from collections.abc import Iterable
 from functools import cached_property
+from itertools import pairwise
 from typing import Any, NamedTuple
 
 from homeassistant.util import dt as dt_util
@@ -11,7 +12,7 @@ from ..engine.model.behaviour import WrittenConditions
 from ..engine.model.findings import DiagramNode, Finding, Paragraph, Severity, TimelineEntry, paragraph
 from ..engine.model.home import Routine, Source
 from ..engine.model.location import Location
-from ..engine.model.messages import Argument, Duration, NamedTarget, Text, Timestamp, listing, text
+from ..engine.model.messages import Argument, Duration, NamedTarget, Text, Timestamp, listing, quoted, text
 from ..redaction.safe_values import SafeValues
 from .arguments import ArgumentRenderer
 from .names import trace_link
@@ -28,21 +29,21 @@ _TITLE_NAMES = 2
 
 
 class RenderedLocation(NamedTuple):
-    """An automation or script that takes part, and where in it."""
+    """An automation or script that takes part in a finding, with the steps concerned."""
 
     name: str
     entity_id: str
     link: str | None
     blueprint: str | None
     steps: list[str]
-    """The first few."""
+    """The descriptions of the first few steps concerned."""
     more_steps: int
     line: Spans
-    """All of the above in one line."""
+    """The name, blueprint and steps together as one line with links."""
 
 
 class RenderedNode(NamedTuple):
-    """A hop of a route."""
+    """One node of a finding's diagram, such as an automation or an entity."""
 
     kind: str
     name: str
@@ -52,34 +53,30 @@ class RenderedNode(NamedTuple):
 
 
 class RenderedFinding:
-    """Each part is worded when first asked for, since most findings of a large home are only counted."""
+    """Renders a finding's parts on first use, since most findings of a large home are only counted."""
 
     def __init__(self, finding: Finding, words: ArgumentRenderer) -> None:
-        """Nothing here blocks."""
         self.finding, self.words, self.id = finding, words, finding.id
 
     @cached_property
     def public(self) -> RenderedFinding:
-        """The same finding for the outlets that any user can read, with only what is known to be safe."""
+        """The same finding with only values known to be safe, for outputs that any user can read."""
         finding, words, reason = self.finding, self.words, self.finding.details.get("reason")
         named = (each.id for _, each in getattr(reason, "arguments", ()) if isinstance(each, NamedTarget))
         entity_ids = [*finding.extent.entities, finding.subject, *named]
         safe = SafeValues(words.names.catalog, entity_ids, finding.details.get("states", ()))
-        return RenderedFinding(
-            finding, ArgumentRenderer(words.names, words.redactor.for_anyone(safe), words.language)
-        )
+        redactor = words.redactor.for_anyone(safe)
+        return RenderedFinding(finding, ArgumentRenderer(words.names, redactor, words.language))
 
     def name(self, routine: Source) -> str:
-        """Of one that takes part."""
+        """Return the redacted name of an automation, script or other source in the finding."""
         return self.words.redactor.name(routine.name)
 
     @cached_property
     def _heading(self) -> dict[str, str]:
         routines = self.finding.routines
-        parts = [
-            text("quoted", text=Verbatim(shorten(self.name(each), _MAX_TITLE_NAME)))
-            for each in routines[:_TITLE_NAMES]
-        ]
+        names = (shorten(self.name(each), _MAX_TITLE_NAME) for each in routines[:_TITLE_NAMES])
+        parts = [quoted(Verbatim(name)) for name in names]
         if len(routines) > _TITLE_NAMES:
             parts.append(text("more", count=len(routines) - _TITLE_NAMES))
         prefix = f"{self.words.texts['note_prefix']} " if self.finding.severity is Severity.NOTE else ""
@@ -87,11 +84,11 @@ class RenderedFinding:
 
     @property
     def title(self) -> str:
-        """That of its repair, without the prefix of a note."""
+        """The title of the finding's repair, without the prefix of a note."""
         return self.words.texts[f"title_{self.finding.type}"].format_map(self._heading | {"prefix": ""})
 
     def evidence(self) -> Spans:
-        """How often it was seen, with links to the latest traces. Empty if it never was."""
+        """Return how often the fault was seen in runs, with links to the traces. Empty if it never was."""
         if (seen := self.finding.seen) is None:
             return []
         spans = self.words.spans(text("seen", count=seen.times, when=Timestamp(seen.last)))
@@ -102,20 +99,17 @@ class RenderedFinding:
         return spans
 
     def moments(self) -> list[tuple[str, Spans]]:
-        """Its timeline: when, and what happens then."""
-        return [(self.words.plain(time), self.words.spans(says)) for time, says in self._beats()]
+        """Return the finding's timeline as pairs of a time and what happens then."""
+        return [(self.words.plain(time), self.words.spans(says)) for time, says in self._timeline()]
 
-    def _beats(self) -> list[tuple[Text, Text]]:
+    def _timeline(self) -> list[tuple[Text, Text]]:
         entries = self.finding.timeline.entries if self.finding.timeline else ()
-        return [
-            (_time(earlier, beat), beat.says)
-            for earlier, beat in zip((None, *entries), entries, strict=False)
-        ]
+        return [(_time(earlier, entry), entry.says) for earlier, entry in pairwise((None, *entries)) if entry]
 
     def passages(self, *, with_timeline: bool = True) -> list[Passage]:
-        """Its message, with links."""
+        """Return the finding's message as paragraphs with links."""
         message = list(self.finding.message)
-        if with_timeline and (entries := self._beats()):
+        if with_timeline and (entries := self._timeline()):
             items = (text("beat", time=time, what=says) for time, says in entries)
             message.insert(1, paragraph(text("timeline"), items=items, ordered=True))
         try:
@@ -126,12 +120,12 @@ class RenderedFinding:
 
     @cached_property
     def message(self) -> str:
-        """As plain text."""
+        """The finding's message as plain text."""
         return plain_passages(self.passages())
 
     @cached_property
     def fix(self) -> str:
-        """Its advice, as plain text."""
+        """The advice on how to fix the finding, as plain text."""
         return plain(_sentences(self.words, self.finding.advice))
 
     @cached_property
@@ -140,26 +134,24 @@ class RenderedFinding:
         return {key: _detail(raw, value, key) for key, value in self.finding.details.items()}
 
     def places(self, most: int) -> tuple[list[RenderedLocation], int]:
-        """The first of the automations and scripts that take part, and how many more there are."""
+        """Return the first `most` automations and scripts that take part, and how many more there are."""
         paths: dict[Source, list[Location]] = {source: [] for source in self.finding.sources}
         for location in self.finding.locations:
             paths[location.source].extend([location] if location.path else ())
-        places = [
-            _place(self.words, routine, self.name(routine), paths[routine]) for routine in list(paths)[:most]
-        ]
+        places = [_place(self.words, source, paths[source]) for source in list(paths)[:most]]
         return places, len(paths) - len(places)
 
     def routes(self) -> list[list[RenderedNode]]:
-        """For drawing."""
+        """Return the finding's diagram for the card to draw, as rows of nodes."""
         return [_route(self.words, route) for route in self.finding.routes]
 
     @cached_property
     def placeholders(self) -> dict[str, str]:
-        """Of its repair. The title is plain text, and the description Markdown."""
+        """The placeholders of the finding's repair: plain text in the title, Markdown in the description."""
         places, more = self.places(_REPAIR_PLACES)
-        where = [place.line for place in places] + (
-            [self.words.spans(text("and_more", count=more))] if more else []
-        )
+        where = [place.line for place in places]
+        if more:
+            where.append(self.words.spans(text("and_more", count=more)))
         return self._heading | {
             "message": markdown_passages([Passage(self.evidence(), [], False), *self.passages()]),
             "fix": markdown([Span(self.fix)]),
@@ -167,8 +159,8 @@ class RenderedFinding:
         }
 
     def as_dict(self, *, ignored: bool = False, most: int | None = None) -> dict[str, Any]:
-        """The public shape, with at most that many automations and locations."""
-        finding, seen = self.finding, self.finding.seen
+        """Return the finding as public JSON, with at most `most` automations and locations."""
+        finding, seen, redact = self.finding, self.finding.seen, self.words.redactor.name
         return {
             "id": finding.id,
             "type": finding.type,
@@ -177,32 +169,26 @@ class RenderedFinding:
             "source": "observed" if finding.observed else "configuration",
             "seen": seen and {"count": seen.times, "last": dt_util.utc_from_timestamp(seen.last).isoformat()},
             "automations": list(map(self.name, finding.routines[:most])),
-            "entity_ids": [self.words.redactor.name(each.entity_id) for each in finding.routines[:most]],
+            "entity_ids": [redact(each.entity_id) for each in finding.routines[:most]],
             "message": self.message,
             "fix": self.fix,
             "locations": [
-                {
-                    routine.kind: self.name(routine),
-                    "entity_id": self.words.redactor.name(routine.entity_id),
-                    "path": path,
-                }
+                {routine.kind: self.name(routine), "entity_id": redact(routine.entity_id), "path": path}
                 for routine, path in finding.locations[:most]
             ],
             # A copy, since the caller may change it.
-            **{
-                key: list(value) if isinstance(value, list) else value for key, value in self._details.items()
-            },
+            **{key: list(each) if isinstance(each, list) else each for key, each in self._details.items()},
         }
 
 
-def _time(earlier: TimelineEntry | None, beat: TimelineEntry) -> Text:
+def _time(earlier: TimelineEntry | None, entry: TimelineEntry) -> Text:
     if earlier is None:
         return text("beat_start")
-    if beat.seconds is None or earlier.seconds is None:
+    if entry.seconds is None or earlier.seconds is None:
         return text("beat_later")
-    if beat.seconds == earlier.seconds:
+    if entry.seconds == earlier.seconds:
         return text("beat_at_once")
-    return text("beat_after", duration=Duration(beat.seconds))
+    return text("beat_after", duration=Duration(entry.seconds))
 
 
 def _sentences(words: ArgumentRenderer, sentences: Iterable[Text]) -> Spans:
@@ -211,11 +197,9 @@ def _sentences(words: ArgumentRenderer, sentences: Iterable[Text]) -> Spans:
 
 
 def _passage(words: ArgumentRenderer, paragraph: Paragraph) -> Passage:
-    parts = (
-        part
-        for item in paragraph.items
-        for part in (separately(item) if isinstance(item, WrittenConditions) else [item])
-    )
+    parts: list[Argument] = []
+    for item in paragraph.items:
+        parts += separately(item) if isinstance(item, WrittenConditions) else [item]
     items = [spans for spans in map(words.spans, parts) if spans]
     if not paragraph.ordered:
         items = list({plain(spans): spans for spans in items}.values())
@@ -235,9 +219,7 @@ def _detail(raw: ArgumentRenderer, value: Argument, key: str) -> Any:
         return raw.plain(failed("a finding's key", error))
 
 
-def _place(
-    words: ArgumentRenderer, routine: Source, name: str, locations: list[Location]
-) -> RenderedLocation:
+def _place(words: ArgumentRenderer, routine: Source, locations: list[Location]) -> RenderedLocation:
     steps, more = [words.plain(each) for each in locations[:_MAX_STEPS]], max(len(locations) - _MAX_STEPS, 0)
     who: Argument = NamedTarget(routine.entity_id)
     if routine.kind == "script":
@@ -246,30 +228,24 @@ def _place(
         who = text("place_blueprint", name=who, blueprint=blueprint)
     where = "; ".join([*steps, *([words.plain(text("and_more", count=more))] if more else ())])
     line = [*words.spans(who), *([Span(f": {where}")] if where else ())]
-    return RenderedLocation(
-        name,
-        words.redactor.name(routine.entity_id),
-        words.names.link(NamedTarget(routine.entity_id)),
-        blueprint,
-        steps,
-        more,
-        line,
-    )
+    name, entity_id = words.redactor.name(routine.name), words.redactor.name(routine.entity_id)
+    link = words.names.link(NamedTarget(routine.entity_id))
+    return RenderedLocation(name, entity_id, link, blueprint, steps, more, line)
 
 
 def _route(words: ArgumentRenderer, route: tuple[DiagramNode, ...]) -> list[RenderedNode]:
-    hops = list(route)
-    if len(hops) > MAX_STOPS:
+    nodes = list(route)
+    if len(nodes) > MAX_STOPS:
         # Both ends stay, as that is where a cycle closes and a clash happens.
         left_out = slice(MAX_STOPS // 2, -MAX_STOPS // 2 + 1)
-        hops[left_out] = [DiagramNode("gap", text("hop_gap", count=len(hops[left_out])))]
+        nodes[left_out] = [DiagramNode("gap", text("hop_gap", count=len(nodes[left_out])))]
     return [
         RenderedNode(
-            hop.kind,
-            words.plain(hop.label),
-            None if hop.entity_id and words.redactor.entity(hop.entity_id) else hop.entity_id,
-            words.plain(hop.value),
-            words.names.link(hop.label) if isinstance(hop.label, NamedTarget) else None,
+            node.kind,
+            words.plain(node.label),
+            None if node.entity_id and words.redactor.entity(node.entity_id) else node.entity_id,
+            words.plain(node.value),
+            words.names.link(node.label) if isinstance(node.label, NamedTarget) else None,
         )
-        for hop in hops
+        for node in nodes
     ]

@@ -1,4 +1,4 @@
-"""What things are called in the interface, and where their editors are."""
+"""Looks up the display names of entities, areas and devices, and the links to their editors."""
 
 from collections import Counter
 from functools import cached_property
@@ -18,7 +18,7 @@ _PAGES = {"area_id": "/config/areas/area/", "device_id": "/config/devices/device
 
 
 class DisplayNames:
-    """The names of one home."""
+    """Looks up display names and links in one home."""
 
     def __init__(self, home: Home) -> None:
         self.home, self.catalog = home, Catalog(home)
@@ -27,32 +27,32 @@ class DisplayNames:
 
     @property
     def vocabulary(self) -> tuple[object, ...]:
-        """Equal for two homes in which all is called the same."""
+        """The data that all names depend on. It is equal for two homes that name everything the same."""
         home = self.home
         return home.entities, home.names, home.terms, home.temperature_unit
 
     def prepare(self, alike: DisplayNames) -> None:
-        """Count the names now, not on first use. `alike` has the same vocabulary, and may have counted it."""
+        """Find the ambiguous names now, not on first use. They come from `alike`, whose names are equal."""
         self._ambiguous = alike._ambiguous
 
     def name(self, named: NamedTarget) -> str | None:
-        """None if it has none."""
+        """Return the display name of an entity, area, device, floor or label, or None if it has none."""
         if named.key != "entity_id":
             return self.home.names.get((named.key, named.id))
         routine = self.catalog.routine(named.id) or self._dropped.get(named.id)
         return (routine.name if routine else str(self.catalog[named.id].name or "")).strip() or None
 
     def shown(self, named: NamedTarget) -> Spans:
-        """Its name and link, with its id only if something else that could be meant has the same name."""
+        """Return the linked display name, followed by the id if something of its kind has the same name."""
         if named not in self._shown:
             name = self.name(named)
             spans = self._shown[named] = [Span(one_line(name or named.id), self.link(named))]
-            if name and self._place(named) in self._ambiguous:
+            if name and self._name_key(named) in self._ambiguous:
                 spans.append(Span(f" ({named.id})"))
         return self._shown[named]
 
     def raw(self, named: NamedTarget) -> str:
-        """Its id, after its name if that adds anything."""
+        """Return "Name (id)", or only the id if the name adds nothing to it."""
         name, object_id = self.name(named), named.id.partition(".")[2]
         same = not name or name.lower().replace(" ", "_") == object_id or slugify(name) == object_id
         return named.id if same else one_line(f"{name} ({named.id})")
@@ -64,9 +64,9 @@ class DisplayNames:
         names |= {routine.entity_id: routine.name for routine in (*home.automations, *home.scripts)}
         uses = Counter((_kind(entity_id), _folded(name)) for entity_id, name in names.items() if name)
         uses.update((key, _folded(name)) for (key, _), name in home.names.items())
-        return {place for place, count in uses.items() if count > 1}
+        return {name_key for name_key, count in uses.items() if count > 1}
 
-    def _place(self, named: NamedTarget) -> tuple[str, str]:
+    def _name_key(self, named: NamedTarget) -> tuple[str, str]:
         return _kind(named.id) if named.key == "entity_id" else named.key, _folded(self.name(named))
 
     @cached_property
@@ -74,7 +74,7 @@ class DisplayNames:
         return {skip.entity_id for skip in self.home.skipped if has_secret_id(skip.config)}
 
     def link(self, named: NamedTarget) -> str | None:
-        """The address of its editor or page."""
+        """Return the URL of the editor or page of an automation, script, scene, area or device, if any."""
         if named.key != "entity_id":
             return _PAGES[named.key] + quote(named.id, safe="") if named.key in _PAGES else None
         if (domain := domain_of(named.id)) not in _EDITED:
@@ -89,7 +89,7 @@ class DisplayNames:
 
 
 def trace_link(routine: Routine, run_id: str) -> str | None:
-    """The address of one run's trace. None if it would give a secret id away."""
+    """Return the URL of one run's trace, or None if it would give a secret id away."""
     if routine.secret_id:
         return None
     domain, key = domain_of(routine.entity_id), quote(routine.config_id or "", safe="")
@@ -97,7 +97,7 @@ def trace_link(routine: Routine, run_id: str) -> str | None:
 
 
 def _kind(entity_id: str) -> str:
-    """A sentence tells an automation, a script and a scene from each other and from the rest."""
+    """Return "automation", "script", "scene" or "entity". Names are ambiguous only within one kind."""
     return domain if (domain := domain_of(entity_id)) in _EDITED else "entity"
 
 

@@ -1,4 +1,4 @@
-"""Puts a report into words, with the right redactor for each finding."""
+"""Renders a report, with the right redactor for each finding."""
 
 from collections.abc import Iterable, Mapping
 from dataclasses import replace
@@ -15,7 +15,7 @@ from .translations import ENGLISH, catalogue
 
 
 class Renderer:
-    """For one home, in one language. Its methods block, but what they return does not."""
+    """Renders reports for one home in one language. Its methods block, but what they return does not."""
 
     def __init__(
         self, home: Home, language: str, origins: FindOrigins = lambda _: [], cache: SecretCache | None = None
@@ -23,7 +23,7 @@ class Renderer:
         # Findings hold on to their names, so these get no more of the home than they need.
         self.names = DisplayNames(replace(home, targets={}, secondary={}, listed={}, parsed={}, scenes={}))
         self._language, self._secrets = language, HomeSecrets(self.names.home, home.scenes, origins, cache)
-        catalogue(ENGLISH)  # Read here, since the public keys first need it on the event loop.
+        catalogue(ENGLISH)  # Load it now, since the JSON keys first need it on the event loop.
 
     def words(
         self,
@@ -33,52 +33,45 @@ class Renderer:
         *,
         of_runs: bool = False,
     ) -> ArgumentRenderer:
-        """For speaking of these automations and scripts, of their runs, or of a finding in them."""
+        """Return an argument renderer that hides the secrets of these routines and of those they call."""
         involved = {each: None for routine in routines for each in (routine, *called.get(routine, ()))}
-        return ArgumentRenderer(
-            self.names, self._secrets.redactor(involved, finding, of_runs=of_runs), self._language
-        )
+        redactor = self._secrets.redactor(involved, finding, of_runs=of_runs)
+        return ArgumentRenderer(self.names, redactor, self._language)
 
     def report(self, report: Report, earlier: RenderedReport | None = None) -> RenderedReport:
-        """The report in words. What an earlier one has worded is used again, unless a name has changed."""
-        voice, kept = RenderSettings(self._language, self._secrets.of_scenes, self.names), {}
-        if earlier and earlier.voice.is_like(voice):
-            kept, voice = {told.finding: told for told in earlier.findings}, earlier.voice
+        """Render a report. The findings of an `earlier` one are reused, unless a name has changed."""
+        settings, kept = RenderSettings(self._language, self._secrets.of_scenes, self.names), {}
+        if earlier and earlier.settings.is_like(settings):
+            kept, settings = {rendered.finding: rendered for rendered in earlier.findings}, earlier.settings
         unresolved = [
-            self._gap(Skipped(routine.name, text("unresolved", count=steps), routine.entity_id))._replace(
-                steps=steps
-            )
+            self._skip(Skipped(routine.name, text("unresolved", count=steps), routine.entity_id), steps)
             for routine, steps in report.unresolved.items()
         ]
         if any(finding not in kept for finding in report.findings):
-            self.names.prepare(voice.names)
+            self.names.prepare(settings.names)
         return RenderedReport(
             self._language,
-            [
-                kept.get(each) or RenderedFinding(each, self.words(_routines(each), report.called, each))
-                for each in report.findings
-            ],
+            [kept.get(each) or self._finding(each, report) for each in report.findings],
             report.checked,
-            list(map(self._gap, report.skipped)),
-            list(map(self._gap, report.partly_checked)),
+            list(map(self._skip, report.skipped)),
+            list(map(self._skip, report.partly_checked)),
             report.changing_steps,
             unresolved,
-            voice,
+            settings,
             report.fixable,
         )
 
-    def _gap(self, skip: Skipped) -> RenderedSkip:
+    def _finding(self, finding: Finding, report: Report) -> RenderedFinding:
+        routines = (each for each in finding.sources if isinstance(each, Routine))
+        return RenderedFinding(finding, self.words(routines, report.called, finding))
+
+    def _skip(self, skip: Skipped, steps: int = 0) -> RenderedSkip:
         routine = self.names.catalog.routine(skip.entity_id) if skip.entity_id else None
-        redactor = (
-            self._secrets.redactor([routine])
-            if routine
-            else self._secrets.redactor_for_config(skip.config, skip.name, skip.entity_id)
-        )
+        if routine:
+            redactor = self._secrets.redactor([routine])
+        else:
+            redactor = self._secrets.redactor_for_config(skip.config, skip.name, skip.entity_id)
         link = self.names.link(NamedTarget(skip.entity_id)) if skip.entity_id else None
         reason = ArgumentRenderer(self.names, redactor, self._language).plain(skip.reason)
         entity_id = skip.entity_id and redactor.name(skip.entity_id)
-        return RenderedSkip(redactor.name(skip.name), entity_id, link, reason, skip.reason.key)
-
-
-def _routines(finding: Finding) -> Iterable[Routine]:
-    return [each for each in finding.sources if isinstance(each, Routine)]
+        return RenderedSkip(redactor.name(skip.name), entity_id, link, reason, skip.reason.key, steps)

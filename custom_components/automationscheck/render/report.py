@@ -1,4 +1,4 @@
-"""A whole check in words."""
+"""Holds the rendered result of a whole check."""
 
 from collections import Counter
 from collections.abc import Container
@@ -20,80 +20,73 @@ class RenderedSkip(NamedTuple):
     link: str | None
     reason: str
     key: str
-    """Of the reason's text, which says it without quoting anything."""
+    """The translation key of the reason, which identifies it without quoting any configuration."""
     steps: int = 0
-    """How many have an unknown target."""
+    """The number of steps whose target is unknown."""
 
 
 class RenderSettings(NamedTuple):
-    """All that a report's words depend on, beside its findings."""
+    """Everything that a report's wording depends on, apart from its findings."""
 
     language: str
     scene_secrets: Labelled
     names: DisplayNames
 
     def is_like(self, other: RenderSettings) -> bool:
-        """Whether both would word a finding in the same way."""
-        return (
-            self.language == other.language
-            and self.scene_secrets == other.scene_secrets
-            and self.names.vocabulary == other.names.vocabulary
-        )
+        """Whether both settings would render a finding in the same way."""
+        alike = self.language == other.language and self.scene_secrets == other.scene_secrets
+        return alike and self.names.vocabulary == other.names.vocabulary
 
 
 @dataclass(frozen=True, slots=True)
 class RenderedReport:
-    """One check."""
+    """The rendered findings of one check, with what it skipped or could not resolve."""
 
     language: str
     findings: list[RenderedFinding]
-    """Worst first, in a fixed order."""
+    """The findings, worst first and in a fixed order."""
     checked: int
     skipped: list[RenderedSkip]
     partly_checked: list[RenderedSkip]
     changing_steps: int
     unresolved: list[RenderedSkip]
-    voice: RenderSettings
+    settings: RenderSettings
     fixable: frozenset[str]
     """The types of finding that can have fixes."""
 
     @property
     def unresolved_steps(self) -> int:
         """How many steps have an unknown target."""
-        return sum(gap.steps for gap in self.unresolved)
+        return sum(skip.steps for skip in self.unresolved)
 
     def find(self, finding_id: str) -> RenderedFinding | None:
-        """The finding with this id, if there is one."""
-        return next((told for told in self.findings if told.id == finding_id), None)
+        """Return the finding with this id, if there is one."""
+        return next((each for each in self.findings if each.id == finding_id), None)
 
     def listed(self, *, show_notes: bool) -> list[RenderedFinding]:
-        """The findings that a user asked to see, ignored ones included."""
-        return [told for told in self.findings if show_notes or told.finding.severity is not Severity.NOTE]
+        """Return the findings to show, with or without notes. Ignored ones are included."""
+        return [each for each in self.findings if show_notes or each.finding.severity is not Severity.NOTE]
 
     def counts(self, ignored: Container[str] = ()) -> dict[str, int]:
-        """An ignored finding counts under `ignored` alone."""
+        """Count the findings by severity or as ignored, and the routines that were checked and skipped."""
         tally = Counter("ignored" if f.id in ignored else f"{f.finding.severity}s" for f in self.findings)
-        return {key: tally[key] for key in ("errors", "warnings", "notes", "ignored")} | {
-            "checked": self.checked,
-            "skipped": len(self.skipped),
-        }
+        findings = {key: tally[key] for key in ("errors", "warnings", "notes", "ignored")}
+        return findings | {"checked": self.checked, "skipped": len(self.skipped)}
 
     def as_dict(
         self, *, checked_at: datetime, show_notes: bool, ignored: Container[str] = ()
     ) -> dict[str, Any]:
-        """The response of the `run` action."""
+        """Return the response of the `run` action."""
         return self.counts(ignored) | {
             "last_check": checked_at.isoformat(),
             "findings": [f.as_dict(ignored=f.id in ignored) for f in self.listed(show_notes=show_notes)],
-            "skipped_details": _reasons(self.skipped),
-            "partly_checked": _reasons(self.partly_checked),
+            "skipped_details": _details(self.skipped, "reason"),
+            "partly_checked": _details(self.partly_checked, "reason"),
             "changing_steps": self.changing_steps,
             "unresolved": self.unresolved_steps,
-            "unresolved_details": [
-                {"name": gap.name, "entity_id": gap.entity_id, "steps": gap.steps} for gap in self.unresolved
-            ],
+            "unresolved_details": _details(self.unresolved, "steps"),
         }
 
 
-def _reasons(gaps: list[RenderedSkip]) -> list[dict[str, Any]]:
-    return [{"name": gap.name, "entity_id": gap.entity_id, "reason": gap.reason} for gap in gaps]
+def _details(skips: list[RenderedSkip], field: str) -> list[dict[str, Any]]:
+    return [{key: getattr(skip, key) for key in ("name", "entity_id", field)} for skip in skips]

@@ -1,4 +1,4 @@
-"""The one catalogue of texts: `translations/<language>.json`, which Home Assistant reads too."""
+"""Loads the texts from `translations/<language>.json`, which Home Assistant reads too."""
 
 from collections.abc import Mapping
 from functools import cache
@@ -9,18 +9,18 @@ FOLDER = Path(__file__).parent.with_name("translations")
 ENGLISH = "en"
 
 type Translations = Mapping[str, str]
-"""The section `common`, and each type's repair title as `title_<type>`."""
+"""The texts by key: the section `common`, and each type's repair title as `title_<type>`."""
 
 
 @cache
 def languages() -> tuple[str, ...]:
-    """Those that have a catalogue. This blocks on first use."""
+    """Return the languages that have a translation file. This blocks on first use."""
     return tuple(sorted(file.stem for file in FOLDER.glob("*.json")))
 
 
 @cache
 def catalogue(language: str) -> Translations:
-    """English stands in for a language that has none. This blocks on first use."""
+    """Return the texts of a language, or the English ones if it has none. This blocks on first use."""
     file = FOLDER / f"{spoken(language)}.json"
     texts = json.loads(file.read_text(encoding="utf-8"))
     titles = {f"title_{kind}": issue["title"] for kind, issue in texts["issues"].items()}
@@ -28,5 +28,5 @@ def catalogue(language: str) -> Translations:
 
 
 def spoken(language: str) -> str:
-    """The language in which a user of this one gets our texts."""
+    """Return this language if it has a translation, and otherwise English."""
     return language if language in languages() else ENGLISH

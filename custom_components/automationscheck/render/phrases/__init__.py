@@ -1,1 +1,1 @@
-"""Breaks triggers, conditions, steps and formulas down into texts of the catalogue."""
+"""Describes triggers, conditions, steps and formulas with translatable texts."""

@@ -1,4 +1,4 @@
-"""Conditions as the user wrote them."""
+"""Describes conditions in words, following how the user wrote them."""
 
 from collections.abc import Callable, Iterator
 from typing import Any
@@ -24,20 +24,20 @@ from ...engine.model.messages import (
 )
 from ...engine.read.conditions.times import time_of_day
 from ...engine.read.scope import seconds
-from .settings import bounds, held_or_given, threshold, weekdays
+from .settings import bounds, threshold, value_or_entity, weekdays
 
 _PARTS = 4
 _DEPTH = 2
 
 
 def clause(catalog: Catalog, said: WrittenConditions) -> Argument:
-    """Such as "Front door is Open for 5 minutes"."""
+    """Describe written conditions in one phrase, such as "Front door is Open for 5 minutes"."""
     phrases = _Phrases(catalog, said.routine)
     return phrases.joined(said.conditions, "and" if said.holds else "or", said.holds, 0)
 
 
 def separately(said: WrittenConditions) -> Iterator[WrittenConditions]:
-    """Conditions that must all hold, one by one."""
+    """Split conditions that must all hold into single ones, so that each can be a list item."""
     if not said.holds:
         yield said
         return
@@ -79,7 +79,9 @@ class _Phrases:
             kind, holds = "state", not holds
         settings = with_options(config)
         if kind in _ON_ENTITIES:
-            tests = [_ON_ENTITIES[kind](settings, each, holds) for each in self._entities(settings)]
+            written = settings.get("entity_id")
+            entity_ids = self.catalog.entity_ids(written) or [str(written)]
+            tests = [_ON_ENTITIES[kind](settings, each, holds) for each in entity_ids]
             return listing(tests, "or" if (settings.get("match") == "any") == holds else "and", _PARTS)
         if kind == "template":
             return text("is_true" if holds else "is_false", test=str(settings["value_template"]))
@@ -88,27 +90,22 @@ class _Phrases:
         negated = text("bracketed", text=phrase) if kind in ("time", "sun") else phrase
         return phrase if holds else text("condition_not", condition=negated)
 
-    def _entities(self, settings: Config) -> list[str]:
-        return self.catalog.entity_ids(settings.get("entity_id")) or [str(settings.get("entity_id"))]
-
     def _other(self, kind: str, settings: Config) -> Argument:
         if kind in ("time", "sun"):
             return _window(settings, _time if kind == "time" else _sun)
         if kind == "trigger":
-            return text(
-                "condition_trigger", triggers=listing(self._triggers(as_list(settings.get("id"))), "or")
-            )
+            triggers = self._triggers(as_list(settings.get("id")))
+            return text("condition_trigger", triggers=listing(triggers, "or"))
         target = settings.get("target") or {}
         named = [NamedTarget(each) for each in self.catalog.entity_ids(target.get("entity_id"))]
         named += [NamedTarget(str(item), key) for key in TARGET_KEYS[1:] for item in as_list(target.get(key))]
+        name = HaTerm("condition", kind)
         if not named:
-            return text("condition_other", name=HaTerm("condition", kind))
-        return threshold(
-            text("condition_purpose", name=HaTerm("condition", kind), targets=listing(named)), settings
-        )
+            return text("condition_other", name=name)
+        return threshold(text("condition_purpose", name=name, targets=listing(named)), settings)
 
     def _triggers(self, ids: list[Any]) -> list[Argument]:
-        """By their numbers, as the editor shows them."""
+        """Return the numbers that the editor shows for the triggers with these ids, or else the ids."""
         triggers = parse(self.routine.config).block("triggers").nodes
         wanted = list(map(str, ids))
         numbers = [n + 1 for n, node in enumerate(triggers) if str(node.config.get("id", n)) in wanted]
@@ -121,7 +118,7 @@ def _is(what: Argument, values: Argument, holds: bool) -> Text:
 
 def _state(settings: Config, entity_id: str, holds: bool) -> Text:
     var = Var(entity_id, settings.get("attribute") or STATE)
-    states = listing((held_or_given(var, state) for state in as_list(settings.get("state"))), "or")
+    states = listing((value_or_entity(var, state) for state in as_list(settings.get("state"))), "or")
     if settings.get("for") is None:
         return _is(var, states, holds)
     length = seconds(settings["for"])
@@ -131,11 +128,8 @@ def _state(settings: Config, entity_id: str, holds: bool) -> Text:
 
 def _numeric_state(settings: Config, entity_id: str, holds: bool) -> Text:
     if template := settings.get("value_template"):
-        return _is(
-            text("computed", template=str(template), entity=NamedTarget(entity_id)),
-            bounds(Var(""), settings),
-            holds,
-        )
+        computed = text("computed", template=str(template), entity=NamedTarget(entity_id))
+        return _is(computed, bounds(Var(""), settings), holds)
     var = Var(entity_id, settings.get("attribute") or STATE)
     return _is(var, bounds(var, settings), holds)
 
@@ -147,9 +141,8 @@ def _zone(settings: Config, entity_id: str, holds: bool) -> Text:
 
 def _window(settings: Config, edge: Callable[[Config, str], Argument]) -> Text:
     edges = {key: edge(settings, key) for key in ("after", "before") if settings.get(key)}
-    window = listing(
-        (text(key, value=value) for key, value in edges.items()), "or" if _overnight(settings) else "and"
-    )
+    joint = "or" if _overnight(settings) else "and"
+    window = listing((text(key, value=value) for key, value in edges.items()), joint)
     if not (days := settings.get("weekday")):
         return text("it_is", what=window)
     return text("it_is_on", what=window, days=weekdays(days)) if edges else text("it_is", what=weekdays(days))

@@ -1,4 +1,4 @@
-"""Formulas as the solver holds them, for what no condition of the user's says."""
+"""Describes the solver's formulas in words, for requirements that match no written condition."""
 
 from math import inf
 
@@ -38,7 +38,7 @@ _RELATIONS = {"==": "equals", "!=": "differs_from", "<": "is_below", "<=": "is_a
 
 
 def requirement(required: Requirement, depth: int = 0) -> Argument:
-    """What a formula asks for. None if that is not worth saying."""
+    """Describe what a formula requires, or return None if that is not worth saying."""
     match formula := required.formula:
         case Opaque():
             return text("is_true" if formula.holds else "is_false", test=formula.source)
@@ -71,16 +71,9 @@ def _fact(var: Var, values: Values) -> Text:
         return text(key, entity=NamedTarget(var.entity), zone=RawOrWorded(NamedTarget(zone), zone))
     if var.attribute in MOMENTS and values.edges:
         (start, _), (end, _) = next(values.ranges())
-        age = (
-            text("at_least", value=Duration(-end))
-            if start == -inf
-            else text("less_than", value=Duration(-start))
-        )
-        return text(
-            "last_ran" if var.attribute == LAST_TRIGGERED else "last_changed",
-            entity=NamedTarget(var.entity),
-            age=age,
-        )
+        relation, seconds = ("at_least", -end) if start == -inf else ("less_than", -start)
+        key = "last_ran" if var.attribute == LAST_TRIGGERED else "last_changed"
+        return text(key, entity=NamedTarget(var.entity), age=text(relation, value=Duration(seconds)))
     return text("is", what=var, values=_members(var, values))
 
 
@@ -119,14 +112,9 @@ def _members(var: Var, values: Values) -> Argument:
 def _range(var: Var, low: Edge, high: Edge) -> Argument:
     if low[0] == high[0]:
         return Value(var, low[0])
-    parts = (
-        [text("above" if low[1] else "at_least", value=Value(var, low[0], bound=True))]
-        if low[0] > -inf
-        else []
-    )
-    parts += (
-        [text("at_most" if high[1] else "below", value=Value(var, high[0], bound=True))]
-        if high[0] < inf
-        else []
-    )
+    parts = []
+    if low[0] > -inf:
+        parts.append(text("above" if low[1] else "at_least", value=Value(var, low[0], bound=True)))
+    if high[0] < inf:
+        parts.append(text("at_most" if high[1] else "below", value=Value(var, high[0], bound=True)))
     return listing(parts) if parts else text("a_number")

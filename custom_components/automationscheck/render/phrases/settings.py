@@ -1,4 +1,4 @@
-"""The settings that triggers and conditions have in common."""
+"""Describes the settings that triggers and conditions share: bounds, weekdays, sun offsets, thresholds."""
 
 from typing import Any, NamedTuple
 
@@ -18,33 +18,32 @@ class PublicText(NamedTuple):
 
 
 class RawOrWorded(NamedTuple):
-    """Where people are told something else than the public keys hold."""
+    """A message argument in two forms: `shown` for people, and `raw` for the public JSON keys."""
 
     shown: Argument
     raw: Argument
 
 
-def held_or_given(var: Var, value: Any, *, bound: bool = False) -> Argument:
-    """A bound or state, which may be the entity that holds it."""
+def value_or_entity(var: Var, value: Any, *, bound: bool = False) -> Argument:
+    """Describe a bound or state, which is either a constant or the id of the entity that holds it."""
     is_entity = isinstance(value, str) and value[:1].isalpha() and valid_entity_id(value)
     return RawOrWorded(NamedTarget(value), PublicText(value)) if is_entity else Value(var, value, bound=bound)
 
 
 def bounds(var: Var, settings: Config) -> Listing:
-    """Such as "above 18 °C and below 21 °C"."""
+    """Describe the `above` and `below` settings, as in "above 18 °C and below 21 °C"."""
     given = (key for key in ("above", "below") if settings.get(key) is not None)
-    return listing(text(key, value=held_or_given(var, settings[key], bound=True)) for key in given)
+    return listing(text(key, value=value_or_entity(var, settings[key], bound=True)) for key in given)
 
 
 def weekdays(days: Any) -> Listing:
-    """Such as "Monday or Tuesday"."""
-    return listing(
-        (RawOrWorded(text(f"weekday_{day}"), PublicText(day.title())) for day in as_list(days)), "or", _WEEK
-    )
+    """List days of the week, as in "Monday or Tuesday"."""
+    names = (RawOrWorded(text(f"weekday_{day}"), PublicText(day.title())) for day in as_list(days))
+    return listing(names, "or", _WEEK)
 
 
 def sun_event(event: str, offset: float) -> Text:
-    """Such as "20 minutes before sunrise"."""
+    """Describe sunrise or sunset with an offset, as in "20 minutes before sunrise"."""
     if not offset:
         return text(event)
     length = RawOrWorded(Duration(abs(offset)), f"{abs(offset) / 60:g} minutes")
@@ -52,7 +51,7 @@ def sun_event(event: str, offset: float) -> Text:
 
 
 def threshold(phrase: Text, options: Config) -> Text:
-    """A purpose-specific trigger or condition, with its threshold if it has one."""
+    """Add the threshold, if there is one, to the phrase for a purpose-specific trigger or condition."""
     given = options.get("threshold") or {}
     values = [_bound(each) for each in given.values() if isinstance(each, dict)]
     if not values or given.get("type") not in ("above", "below", "between", "outside"):

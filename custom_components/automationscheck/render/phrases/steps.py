@@ -1,4 +1,4 @@
-"""What a step does, and where it stands."""
+"""Describes in words what a step does, and where it is in its automation."""
 
 from ...engine.logic.formulas import BEFORE, Var
 from ...engine.logic.variables import CLOCK, EVENT
@@ -10,22 +10,22 @@ _PLACE_DEPTH = 8
 _PARTS = {"and": "conditions", "or": "conditions", "not": "conditions", "condition": "conditions"}
 
 
-def deed(action: Effect | Signal | Step) -> Text:
-    """Such as "sets Hall light to On"."""
-    if isinstance(action, Step):
-        return text("deed_runs", action=action.action)
-    if isinstance(action, Signal) and action.channel.name == "system_log_event":
-        return text("deed_logs" if action.step.action == "system_log.write" else "deed_fails")
-    if isinstance(action, Signal):
-        kind, name = action.channel
+def describe_action(subject: Effect | Signal | Step) -> Text:
+    """Describe what a step, effect or signal does, as in "sets Hall light to On"."""
+    if isinstance(subject, Step):
+        return text("deed_runs", action=subject.action)
+    if isinstance(subject, Signal) and subject.channel.name == "system_log_event":
+        return text("deed_logs" if subject.step.action == "system_log.write" else "deed_fails")
+    if isinstance(subject, Signal):
+        kind, name = subject.channel
         return text("deed_publishes", topic=name) if kind == "mqtt" else text("deed_fires", event=name)
-    if action.relative:
-        return text("deed_toggles" if action.toggles else "deed_changes", what=action.var)
-    return text("deed_sets", what=action.var, value=Value(action.var, action.value))
+    if subject.relative:
+        return text("deed_toggles" if subject.toggles else "deed_changes", what=subject.var)
+    return text("deed_sets", what=subject.var, value=Value(subject.var, subject.value))
 
 
 def variable(var: Var) -> Argument:
-    """Such as "the brightness of Hall light"."""
+    """Describe a state, attribute or trigger field, as in "the brightness of Hall light"."""
     if var.entity == EVENT:
         return text("trigger_field", field=var.attribute.removeprefix("data."))
     if var[:2] == CLOCK[:2]:
@@ -37,7 +37,7 @@ def variable(var: Var) -> Argument:
 
 
 def place(path: str) -> Listing:
-    """`actions/0/choose/1/sequence/0` is "action 1, option 2, step 1"."""
+    """Describe a path: `actions/0/choose/1/sequence/0` becomes "action 1, option 2, step 1"."""
     parts: list[Argument] = []
     for part in path.split("/"):
         if part.isdecimal():

@@ -1,4 +1,4 @@
-"""What happens when a trigger fires."""
+"""Describes in words what makes a trigger fire."""
 
 from collections.abc import Callable
 from typing import Any
@@ -29,7 +29,7 @@ _ORDERS = {"all": "trigger_as_last", "first": "trigger_as_first", "last": "trigg
 
 
 def trigger(firing: Firing) -> Argument:
-    """Such as "Front door changes to Open and stays so for 5 minutes"."""
+    """Describe a firing, as in "Front door changes to Open and stays so for 5 minutes"."""
     happens = _PHRASES.get(firing.kind, _purpose if firing.kind else _opaque)(firing)
     if not firing.hold:
         return happens
@@ -37,12 +37,12 @@ def trigger(firing: Firing) -> Argument:
     return text("trigger_held", trigger=happens, duration=length)
 
 
-def _subject(firing: Firing) -> str:
-    return firing.subject or ""
+def _entity(firing: Firing) -> NamedTarget:
+    return NamedTarget(firing.subject or "")
 
 
 def _var(firing: Firing) -> Var:
-    return Var(_subject(firing), firing.settings.get("attribute") or STATE)
+    return Var(firing.subject or "", firing.settings.get("attribute") or STATE)
 
 
 def _state(firing: Firing) -> Text:
@@ -51,7 +51,7 @@ def _state(firing: Firing) -> Text:
         parts.append(text("its_attribute", attribute=AttributeName(var)))
     for key in STATE_FILTERS:
         named = as_list(firing.settings.get(key))
-        # Leaving out "unavailable" is routine, and not worth saying.
+        # Leaving out "unavailable" is usual, and not worth saying.
         if named not in ([], ["*"]) and (key in ("from", "to") or one_of(named) & PRESENT):
             parts.append(text(f"filter_{key}", states=listing((Value(var, each) for each in named), "or")))
     if not parts:
@@ -60,15 +60,11 @@ def _state(firing: Firing) -> Text:
 
 
 def _numeric_state(firing: Firing) -> Text:
-    var = _var(firing)
+    var, entity = _var(firing), _entity(firing)
     if firing.settings.get("value_template"):
         # The entity's unit is not that of the template's result.
-        return text(
-            "trigger_template_crosses",
-            entity=NamedTarget(var.entity),
-            bounds=bounds(Var(""), firing.settings),
-        )
-    crossed = {"entity": NamedTarget(var.entity), "bounds": bounds(var, firing.settings)}
+        return text("trigger_template_crosses", entity=entity, bounds=bounds(Var(""), firing.settings))
+    crossed = {"entity": entity, "bounds": bounds(var, firing.settings)}
     if var.attribute:
         return text("trigger_attribute_crosses", attribute=AttributeName(var), **crossed)
     return text("trigger_crosses", **crossed)
@@ -127,18 +123,12 @@ def _mqtt(firing: Firing) -> Text:
 
 
 def _zone(firing: Firing) -> Text:
-    settings = firing.settings
-    return text(
-        f"trigger_zone_{settings['event']}",
-        entity=NamedTarget(_subject(firing)),
-        zone=RawOrWorded(NamedTarget(settings["zone"]), settings["zone"]),
-    )
+    zone = RawOrWorded(NamedTarget(firing.settings["zone"]), firing.settings["zone"])
+    return text(f"trigger_zone_{firing.settings['event']}", entity=_entity(firing), zone=zone)
 
 
 def _purpose(firing: Firing) -> Text:
-    reports = text(
-        "trigger_purpose", entity=NamedTarget(_subject(firing)), name=HaTerm("trigger", firing.kind)
-    )
+    reports = text("trigger_purpose", entity=_entity(firing), name=HaTerm("trigger", firing.kind))
     if order := _ORDERS.get(str(firing.settings.get("behavior"))):
         reports = text("with_detail", text=reports, detail=text(order))
     return threshold(reports, firing.settings)
@@ -153,10 +143,8 @@ def _opaque(firing: Firing) -> Argument:
     generic = text("trigger_other_which", kind=kind, which=which)
     if kind != "device":
         return generic
-    return RawOrWorded(
-        text("trigger_device", which=which, device=NamedTarget(str(settings.get("device_id")), "device_id")),
-        generic,
-    )
+    device = NamedTarget(str(settings.get("device_id")), "device_id")
+    return RawOrWorded(text("trigger_device", which=which, device=device), generic)
 
 
 _PHRASES: dict[str, Callable[[Firing], Argument]] = {

@@ -1,4 +1,4 @@
-"""States, attributes and their values as the interface shows them."""
+"""Describes states, attributes and their values as Home Assistant's interface shows them."""
 
 from typing import Any, NamedTuple
 
@@ -25,46 +25,42 @@ _UNITS = ((3600, "hours"), (60, "minutes"))
 
 
 class Verbatim(NamedTuple):
-    """Words that are Home Assistant's or ours, and so hold no secret."""
+    """Text that is shown without redaction, because it is Home Assistant's or ours and holds no secret."""
 
     text: str
 
 
 class Decimal(NamedTuple):
-    """A number, with the language's decimal mark."""
+    """A number that is shown with the language's decimal mark."""
 
     number: float
 
 
 def duration(length: Duration) -> Text:
-    """Such as "5 minutes"."""
+    """Describe a duration in the largest unit that divides it, as in "5 minutes"."""
     seconds = length.seconds
     size, unit = next((each for each in _UNITS if seconds and not seconds % each[0]), (1, "seconds"))
     return text(unit, count=1 if seconds == size else Decimal(seconds / size))
 
 
 def term(home: Home, named: HaTerm) -> RawOrWorded:
-    """The name that the editor gives a type of trigger or condition."""
+    """Return the name that the editor gives a type of trigger or condition."""
     domain, _, name = named.kind.partition(".")
     spelt = named.kind.replace(".", " ").replace("_", " ")
-    return RawOrWorded(
-        Verbatim(home.terms.get(f"component.{domain}.{named.role}s.{name or '_'}.name", spelt)),
-        PublicText(spelt),
-    )
+    name = home.terms.get(f"component.{domain}.{named.role}s.{name or '_'}.name", spelt)
+    return RawOrWorded(Verbatim(name), PublicText(spelt))
 
 
 def attribute(home: Home, var: Var) -> RawOrWorded:
-    """Its name."""
+    """Return the display name of an attribute."""
     spelt = var.attribute.replace(CONTEXT, "context's ").lstrip("@").replace("_", " ")
     known = _looked_up(home, var.entity, f"state_attributes.{var.attribute}.name")
-    return RawOrWorded(
-        Verbatim(known) if known else text("tint") if var.attribute == "tint" else PublicText(spelt),
-        PublicText(spelt),
-    )
+    fallback = text("tint") if var.attribute == "tint" else PublicText(spelt)
+    return RawOrWorded(Verbatim(known) if known else fallback, PublicText(spelt))
 
 
 def value(home: Home, redactor: Redactor, given: Value) -> Argument:
-    """A constant, or what an effect sets."""
+    """Describe a constant or the value that an effect sets, translated, with its unit, and redacted."""
     var, held = given.var, given.value
     if isinstance(held, Ref):
         return text("value_of" if held.plain else "value_from", what=held.var)
@@ -82,11 +78,9 @@ def value(home: Home, redactor: Redactor, given: Value) -> Argument:
         return Verbatim(label)
     if not given.spelt:
         return RawOrWorded(word or written, written)
-    return (
-        text("with_detail", text=word, detail=quoted(written))
-        if isinstance(word, Verbatim)
-        else quoted(word or written)
-    )
+    if isinstance(word, Verbatim):
+        return text("with_detail", text=word, detail=quoted(written))
+    return quoted(word or written)
 
 
 def _in_its_unit(home: Home, var: Var, number: float) -> tuple[float, str | None]:
@@ -106,7 +100,7 @@ def _with_unit(number: float, unit: str | None) -> Argument:
 
 
 def _word(home: Home, var: Var, held: Any) -> Argument:
-    """Our or Home Assistant's word for a value. None if there is none."""
+    """Return our or Home Assistant's translation of a value, or None if there is none."""
     if held is None or held in DOWN:
         return text(f"state_{held}".lower())
     if var.attribute == "tint":
@@ -118,7 +112,7 @@ def _word(home: Home, var: Var, held: Any) -> Argument:
 
 
 def _looked_up(home: Home, entity_id: str, key: str) -> str | None:
-    """In the frontend's order: the entity's own words, its device class's, its domain's."""
+    """Look up a translation in the frontend's order: the entity's own, its device class's, its domain's."""
     entity, domain = home.entities.get(entity_id, _UNKNOWN), domain_of(entity_id)
     if entity.translation:
         platform, name = entity.translation
