@@ -1,1 +1,1 @@
-"""Walks each automation once, from its configuration into the model."""
+"""Reads the configuration of each automation and script into a `Behaviour`, the model that checks use."""

@@ -1,4 +1,4 @@
-"""What is gathered while one automation or script is read."""
+"""Collects the steps, effects and flaws of one automation or script while it is read."""
 
 from collections.abc import Container, Hashable, Mapping
 from dataclasses import replace
@@ -38,32 +38,32 @@ from ..templates.lint.inspector import TemplateNotes
 
 
 class ReadContext:
-    """What the readings of one check share: its budget, and the trees of scripts and templates."""
+    """Holds what all routines share during one check: the budget, and parsed scripts and templates."""
 
     def __init__(self, parsed: Mapping[str, nodes.Template], budget: Budget) -> None:
         self.parser, self.budget = TemplateParser(parsed), budget
         self._scripts: dict[Routine, Node] = {}
         self._words: dict[Routine, frozenset[str]] = {}
         self.asked: dict[Hashable, tuple[CallData, ...]] = {}
-        """Most calls are alike but for their entity, and share what is kept of them."""
+        """A cache of the call data to validate, shared by calls that differ only in their entity."""
         self.entity_ids: dict[str, str] = {}
-        """Each that was written, as one `str` for all its uses. Empty if it is not valid."""
+        """One shared string for each entity id as it was written. Empty for an invalid id."""
         self._shared: dict[Any, Any] = {}
 
     def shared[T: tuple[Any, ...]](self, value: T) -> T:
-        """One object for all equal ones. Readings are kept, and many name the same variables and states."""
+        """Return one shared object for all equal tuples, to save memory in cached behaviours."""
         known: T = self._shared.setdefault(value, value)
         return known if type(known) is type(value) else value
 
     def words(self, script: Routine) -> frozenset[str]:
-        """All that could be the name of a variable which a script reads, in disabled steps too."""
+        """Return every word that could name a variable which a script reads, even in disabled steps."""
         if script not in self._words:
             answers = {str(node.config.get("response_variable")) for node in self.tree(script).walk()}
             self._words[script] = words_in(script.config) | answers
         return self._words[script]
 
     def tree(self, routine: Routine) -> Node:
-        """Only a script's is kept: it is read again for each caller."""
+        """Return a routine's parsed tree. A script's is cached, since each caller reads it again."""
         if not routine.is_script:
             return parse(routine.config)
         if routine not in self._scripts:
@@ -72,30 +72,30 @@ class ReadContext:
 
 
 class BehaviourBuilder:
-    """A `Behaviour` in the making; see there for the lists."""
+    """Collects the parts of a `Behaviour` while one routine is read. That class describes the lists."""
 
     def __init__(
-        self, routine: Routine, catalog: Catalog, sources: ReadContext, channels: Container[Channel]
+        self, routine: Routine, catalog: Catalog, context: ReadContext, channels: Container[Channel]
     ) -> None:
-        """`channels` are those that any automation listens to."""
+        """Start an empty behaviour. `channels` are the channels that any automation listens to."""
         self._channels = channels
-        self.routine, self.catalog, self.sources = routine, catalog.noting(), sources
-        self.templates = TemplateEvaluator(sources.parser, sources.budget)
+        self.routine, self.catalog, self.context = routine, catalog.noting(), context
+        self.templates = TemplateEvaluator(context.parser, context.budget)
         self.mode = str(routine.config.get("mode", "single"))
         self.given_places = routine.inputs.given_places() if routine.inputs else ()
         self.bits = 1
-        """Those of all its firings."""
+        """The bit mask of all the routine's firings."""
         self.when = NOW
-        """Moves on with every action and wait, since anything may have changed by then."""
+        """The current point of the run. Each action and wait advances it, as any state may change."""
         self.instant: int | None = NOW
-        """When the run started, for as long as it has only set helpers. That does not move the clock."""
+        """The point at which the run started, or None once it has done more than set helpers."""
         self.negated = False
-        """Whether it is inside a `not` condition."""
+        """Whether the condition being read is inside a `not` condition."""
         self.heard: set[Channel] = set()
         self.unheard: set[Channel] = set()
-        """These two hold the answers of `is_heard`."""
+        """The channels for which `is_heard` returned False. `heard` holds the others."""
         self.changing: dict[Location, bool] = {}
-        """Each step that changes a state, and whether its target was worked out."""
+        """Each step that changes a state, and whether its target could be resolved."""
         self.triggers: list[Trigger] = []
         self.firings: list[Firing] = []
         self.steps: list[Step] = []
@@ -111,13 +111,13 @@ class BehaviourBuilder:
         self.script_calls: list[ScriptCall] = []
         self.snapshots: list[SceneSnapshot] = []
         self.detached = False
-        """Whether it is inside a script that the run does not wait for."""
+        """Whether the step being read is in a script that the run does not wait for."""
         self.arms: tuple[tuple[Node, int], ...] = ()
         self.mentions: list[StateMention] = []
         self.flaw_sites: list[tuple[FlawSite, int | None]] = []
-        """One that holds only if its test or step is never sound has the identity of that."""
+        """Each flaw found, with the id of its test or step if one sound use of that cancels the flaw."""
         self.responses: list[tuple[Formula, Any]] = []
-        """What the script that is being followed answers."""
+        """The responses that the script being read can return, each with its guard."""
         self.tested_ids: list[TriggerIdTest] = []
         self.wait_ids: list[str] = []
         self.reshapes: list[str] = []
@@ -126,22 +126,22 @@ class BehaviourBuilder:
 
     @property
     def clock(self) -> int:
-        """As `when`, for the time of day."""
+        """The point of the run at which the time of day is read. Setting helpers takes no time."""
         return self.when if self.instant is None else self.instant
 
     def is_heard(self, channel: Channel) -> bool:
-        """Some effects are worth recording only if anybody hears them."""
+        """Whether any automation listens to a channel. Some effects are recorded only then."""
         heard = channel in self._channels
         (self.heard if heard else self.unheard).add(channel)
         return heard
 
     def result(self, gate: Formula = TRUE, waits: Formula = FALSE) -> Behaviour:
-        """What was gathered, frozen."""
-        # In the order of its fields: matching this many keywords takes longer than reading a short script.
+        """Return everything collected so far as an immutable `Behaviour`."""
+        # Positional, because matching this many keywords takes longer than reading a short script.
         return Behaviour(
             self.routine,
             self.mode,
-            self.sources.shared(tuple(self.triggers)),
+            self.context.shared(tuple(self.triggers)),
             tuple(self.firings),
             gate,
             waits,
@@ -158,37 +158,37 @@ class BehaviourBuilder:
             tuple(self.script_calls),
             tuple(self.snapshots),
             tuple(self.mentions),
-            settled(self.flaw_sites, self.templates.notes) if self.flaw_sites else (),
+            _reportable(self.flaw_sites, self.templates.notes) if self.flaw_sites else (),
             tuple(dict.fromkeys(self.tested_ids)) if self.tested_ids else (),
             tuple(self.wait_ids),
             tuple(self.reshapes),
             self.switched_off,
             len(self.changing),
             list(self.changing.values()).count(False),
-            self.incomplete or (text("limit_value") if self.templates.overgrown else None),
+            self.incomplete or (text("limit_value") if self.templates.too_large else None),
         )
 
 
-# Of one flaw in one place. A loop or a script that is called often shows it again and again.
-_WAYS = 8
+# The most sites kept of one flaw in one place. A loop or an often called script repeats it many times.
+_SITES_PER_FLAW = 8
 
 
-def settled(flaw_sites: list[tuple[FlawSite, int | None]], notes: TemplateNotes) -> tuple[FlawSite, ...]:
-    """What a template makes sure of may be missing on purpose, unless a trigger needs it."""
+def _reportable(flaw_sites: list[tuple[FlawSite, int | None]], notes: TemplateNotes) -> tuple[FlawSite, ...]:
+    """Return the flaws to report, dropping or downgrading missing names that a template checks for."""
     kept: dict[object, list[FlawSite]] = {}
     for flaw_site, test in flaw_sites:
         flaw = flaw_site.flaw
         if test in notes.varied:
             continue
-        if flaw.subject in notes.tested and _may_be_meant(flaw_site):
+        if flaw.subject in notes.tested and _may_be_intended(flaw_site):
             if (severity := notes.tested[flaw.subject]) is None:
                 continue
             flaw_site = flaw_site._replace(flaw=replace(flaw, severity=severity))
         kept.setdefault((flaw.type, flaw.subject, flaw.severity, flaw_site.location), []).append(flaw_site)
-    return tuple(each for alike in kept.values() for each in alike[:_WAYS])
+    return tuple(each for alike in kept.values() for each in alike[:_SITES_PER_FLAW])
 
 
-def _may_be_meant(flaw_site: FlawSite) -> bool:
+def _may_be_intended(flaw_site: FlawSite) -> bool:
     flaw = flaw_site.flaw
     if flaw.excerpt:
         return flaw.type in ("unknown_entity", "unknown_target")

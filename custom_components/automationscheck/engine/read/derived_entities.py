@@ -1,4 +1,4 @@
-"""Entities whose state follows from others: groups, template entities, and those made from a switch."""
+"""Works out how the states of groups, template entities and `switch_as_x` entities follow from others."""
 
 from collections.abc import Iterable
 from typing import Any, NamedTuple
@@ -31,17 +31,17 @@ _DEPTH = 20
 
 
 class DerivedState(NamedTuple):
-    """How a state is worked out."""
+    """Describes how a derived entity's state is calculated from other entities."""
 
     value: Any
-    """Constants and other entities' values under guards, or None if it could not be read."""
+    """The state as guarded constants and other entities' values, or None if it is unreadable."""
     sources: frozenset[str]
-    """The entities, none of them derived, whose changes reach it."""
+    """The underlying entities, none of them derived, whose changes affect the state."""
     words: tuple[str, ...] | None
-    """All that it can be, if each branch gives a constant word."""
+    """All possible states if every branch gives a constant text, otherwise None."""
 
     def equation(self, var: Var) -> Formula:
-        """The formula that gives the variable this value."""
+        """Return the formula saying that the variable equals this derived state."""
         return any_of(
             guard & (compare(var, "==", value.var) if isinstance(value, Ref) else equals(var, value))
             for guard, value in options(self.value)
@@ -53,12 +53,12 @@ def _is_derived(entity: Entity) -> bool:
 
 
 def _as_state(result: Any) -> Any:
-    """A state is text, whatever the template gave."""
+    """Convert a template's result of None or a boolean to the text that the state becomes."""
     return "unknown" if result is None else str(result) if isinstance(result, bool) else result
 
 
 class DerivedStates:
-    """Works definitions out when they are first asked for."""
+    """Works out and caches the `DerivedState` of each group, template or `switch_as_x` entity."""
 
     def __init__(self, catalog: Catalog, parser: TemplateParser, budget: Budget) -> None:
         self.catalog, self.templates = catalog, TemplateEvaluator(parser, budget)
@@ -66,12 +66,12 @@ class DerivedStates:
         self._open: list[str] = []
 
     def with_sources(self, entity_ids: Iterable[str]) -> set[str]:
-        """Return these entities and all that a group or a template entity among them follows."""
+        """Return these entities plus the source entities of each derived one among them."""
         named = set(entity_ids)
         return named.union(*(found.sources for each in named if (found := self.get(each))))
 
     def get(self, entity_id: str) -> DerivedState | None:
-        """None for an entity that has a state of its own."""
+        """Return how an entity's state is derived, or None if the entity has a state of its own."""
         if entity_id not in self._known:
             derived = _is_derived(self.catalog[entity_id])
             self._known[entity_id] = self._define(entity_id) if derived else None
@@ -98,7 +98,7 @@ class DerivedStates:
         return DerivedState(value if exact else None, sources - {entity_id}, words)
 
     def _value(self, entity_id: str, reached: set[str], done: dict[str, Any]) -> Any:
-        """Other derived entities are read through, except round a cycle."""
+        """Return an entity's symbolic state, expanding derived entities unless they form a cycle."""
         entity = self.catalog[entity_id]
         if not _is_derived(entity):
             reached.add(entity_id)
@@ -115,10 +115,10 @@ class DerivedStates:
         return done[entity_id]
 
     def _switch(self, entity_id: str, reached: set[str], done: dict[str, Any]) -> Any:
-        stand_in = self.catalog[entity_id].stand_in
-        assert stand_in
-        is_on = among(self._value(stand_in.switch, reached, done), only("on"), stand_in.switch)
-        return either(is_on, stand_in.states[1], stand_in.states[0])
+        source = self.catalog[entity_id].stand_in
+        assert source
+        is_on = among(self._value(source.switch, reached, done), only("on"), source.switch)
+        return either(is_on, source.states[1], source.states[0])
 
     def _ranked(self, ranks: tuple[str, ...], members: dict[str, Any]) -> Any:
         alternatives, undecided = [], TRUE
@@ -154,14 +154,14 @@ class DerivedStates:
             reached.add(other)
             return Ref(Var(other, attribute))
 
-        text, world = self.catalog[entity_id].template or "", HomeFunctions(self.catalog, read, NOW)
+        text, home = self.catalog[entity_id].template or "", HomeFunctions(self.catalog, read, NOW)
         names = {"this": Handle("state", entity_id), ANY_NAME: True}
         if self.catalog.states(entity_id) is ON_OFF:
-            value = either(self.templates.test(text, names, world, lenient=True), "on", "off")
+            value = either(self.templates.test(text, names, home, lenient=True), "on", "off")
         elif domain_of(entity_id) in ("number", "select", "sensor"):
-            results = options(self.templates.value(text, names, world))
+            results = options(self.templates.value(text, names, home))
             value = choice((guard, _as_state(result)) for guard, result in results)
         else:
-            value = unknown(entity_id, self.templates.value(text, names, world))
+            value = unknown(entity_id, self.templates.value(text, names, home))
         reached.update(var.entity for var in unknown("reads", value).reads)
         return value

@@ -1,4 +1,4 @@
-"""Flaws for the entities, targets and actions that are named and not there."""
+"""Finds the entities, targets and actions that a routine names but that do not exist."""
 
 from collections.abc import Iterable, Iterator
 from dataclasses import replace
@@ -28,65 +28,51 @@ _ENTITY_SETTINGS = {
 }
 
 
-def absence(catalog: Catalog, kind: str, name: str) -> Flaw | None:
-    """The kind is `ACTION` or the key of a target."""
+def missing_flaw(catalog: Catalog, kind: str, name: str) -> Flaw | None:
+    """Return a flaw if a name is missing or is a group in a cycle. `kind` is `ACTION` or a target key."""
     if kind == "entity_id" and (entity := catalog[name]).exists:
         return _cycle(catalog, name) if entity.members else None
     if not catalog.is_missing(kind, name):
         return None
     if kind == "entity_id":
-        return Flaw(
-            "unknown_entity",
-            name,
-            text("absent_entity", entity=name),
-            details={"entity": name},
-            values=(name,),
-        )
+        reason = text("absent_entity", entity=name)
+        return Flaw("unknown_entity", name, reason, details={"entity": name}, values=(name,))
     if kind == ACTION:
-        return Flaw(
-            "unknown_action",
-            name,
-            text("absent_action", action=name),
-            details={"action": name},
-            values=(name,),
-        )
+        reason = text("absent_action", action=name)
+        return Flaw("unknown_action", name, reason, details={"action": name}, values=(name,))
     noun = kind.removesuffix("_id")
     details = {"kind": noun, "reference": name}
     return Flaw("unknown_target", name, text(f"absent_{noun}", id=name), details=details, values=(name,))
 
 
-def unlisted(catalog: Catalog, kind: str, item: str) -> Flaw | None:
-    """For `area_entities` and its like, which take a name too."""
-    if not (flaw := absence(catalog, kind, item)) or catalog.is_a_name(kind, item):
+def unlisted_flaw(catalog: Catalog, kind: str, item: str) -> Flaw | None:
+    """Return a flaw if the id or name given to a function such as `area_entities` does not exist."""
+    if not (flaw := missing_flaw(catalog, kind, item)) or catalog.is_a_name(kind, item):
         return None
-    # A label for exceptions is often asked for before anything needs it.
+    # Templates often use a label for exceptions before that label has been created.
     severity = Severity.NOTE if kind == "label_id" else Severity.ERROR
     return replace(flaw, severity=severity, advice=text("unlisted_advice"))
 
 
 def _cycle(catalog: Catalog, group: str) -> Flaw | None:
-    if not (ring := catalog.cycle(group)):
+    if not (cycle := catalog.cycle(group)):
         return None
-    way = listing(map(NamedTarget, (*ring, ring[0])), "arrow", len(ring) + 1)
-    reason = (
-        text("ring", group=NamedTarget(ring[0]), way=way)
-        if ring[1:]
-        else text("ring_of_self", group=NamedTarget(ring[0]))
-    )
-    severity = Severity.ERROR
-    if not ring[1:] and ring[0].startswith("group."):
-        # A call leaves it out of its own members, but its state does not.
-        reason, severity = text("ring_of_state", group=NamedTarget(ring[0])), Severity.WARNING
-    return Flaw("group_cycle", ring[0], reason, severity, details={"entity": ring[0]}, values=(group,))
+    first, severity = NamedTarget(cycle[0]), Severity.ERROR
+    if cycle[1:]:
+        chain = listing(map(NamedTarget, (*cycle, cycle[0])), "arrow", len(cycle) + 1)
+        reason = text("ring", group=first, way=chain)
+    elif cycle[0].startswith("group."):
+        # An action call skips a group that is its own member, but the group's state does not.
+        reason, severity = text("ring_of_state", group=first), Severity.WARNING
+    else:
+        reason = text("ring_of_self", group=first)
+    return Flaw("group_cycle", cycle[0], reason, severity, details={"entity": cycle[0]}, values=(group,))
 
 
 def named_by(node: Node, catalog: Catalog) -> Iterable[tuple[str, str]]:
-    """What a trigger or condition names outside its templates."""
-    if (
-        node.kind == "state"
-        and isinstance(named := node.config.get("entity_id"), str)
-        and valid_entity_id(named)
-    ):
+    """Return the (target key, id) pairs that a trigger or condition names outside its templates."""
+    named = node.config.get("entity_id")
+    if node.kind == "state" and isinstance(named, str) and valid_entity_id(named):
         return [("entity_id", named)]
     return _named_in(node, catalog) if node.kind not in _NAMING_NOTHING else ()
 
@@ -105,18 +91,17 @@ def _named_in(node: Node, catalog: Catalog) -> Iterator[tuple[str, str]]:
 
 def _is_about_entity(config: Config) -> bool:
     names = map(str, as_list(config.get("event_type")))
-    return "event_data" in config and all(
-        name == "state_changed" or name.startswith("timer.") for name in names
-    )
+    about_entity = all(name == "state_changed" or name.startswith("timer.") for name in names)
+    return about_entity and "event_data" in config
 
 
 def ids_in(catalog: Catalog, key: str, value: Any) -> list[str]:
-    """The ids in a setting that may also hold other things, such as a time, a number or a template."""
+    """Return the ids in a setting, skipping other values such as times, numbers and templates."""
     if isinstance(value, str) and key == "entity_id" and valid_entity_id(value):
         return [] if value[0].isdigit() else [value]
     items = [item.get(key) if isinstance(item, dict) else item for item in as_list(value)]
     texts = [
-        item for item in items if isinstance(item, str) and not is_template(item) and item not in _NO_IDS
+        each for each in items if isinstance(each, str) and not is_template(each) and each not in _NO_IDS
     ]
     if key != "entity_id":
         return texts

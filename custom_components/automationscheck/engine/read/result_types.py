@@ -1,4 +1,4 @@
-"""Templates that never give what their place needs."""
+"""Finds templates whose result is not of the type that their setting needs, and empty numeric ranges."""
 
 from collections.abc import Callable, Iterator
 import re
@@ -12,44 +12,35 @@ from ..logic.formulas import TRUE, Var
 from ..logic.values import canonical, is_number
 from ..model.findings import Severity
 from ..model.flaws import Flaw
-from ..model.messages import TemplateExcerpt, Text, Value, quoted, text
+from ..model.messages import Value, quoted, text
 from ..templates.evaluate import value_types
 from ..templates.evaluate.symbols import FAILED, Symbol, options
-from ..templates.lint.inspector import ALWAYS, BROKEN, NEVER
+from ..templates.lint.inspector import ALWAYS, BROKEN, NEVER, template_flaw
 
 _REGISTRY_ID = 32
 _NAMES = ("action", "entity")
 _NOT_IN_NAMES = re.compile(r"[^\w.\s]|\w \w")
 
 
-def unfit(written: Any, value: Any, need: str, fits: Callable[[Any], bool]) -> Iterator[Flaw]:
-    """Each value of a templated setting that is known not to be the `need`, such as a duration."""
+def wrong_results(written: Any, value: Any, need: str, fits: Callable[[Any], bool]) -> Iterator[Flaw]:
+    """Yield a flaw for each result of a templated setting that is not the needed type, such as a duration."""
     if not (sites := templates_in(written)):
         return
     for guard, option in options(value):
-        if value_types.is_wordy(option) and (
-            need not in _NAMES or _NOT_IN_NAMES.search(value_types.pattern_of(option))
-        ):
-            reason = text(
-                "gives_words", example=quoted(value_types.pattern_of(option)), need=text(f"need_{need}")
-            )
+        example = value_types.pattern_of(option) if value_types.is_wordy(option) else ""
+        if example and (need not in _NAMES or _NOT_IN_NAMES.search(example)):
+            reason = text("gives_words", example=quoted(example), need=text(f"need_{need}"))
         elif not isinstance(option, Symbol) and not fits(option):
             reason = text("gives", value=quoted(str(option)), need=text(f"need_{need}"))
         else:
             continue
-        flaw = _flaw(BROKEN, sites[0].text, reason, text(f"need_{need}_advice"))
+        flaw = template_flaw(BROKEN, sites[0].text, reason, text(f"need_{need}_advice"))
         flaw.when, flaw.values = guard, (*flaw.values, option)
         yield flaw
 
 
-def _flaw(kind: str, template: str, reason: Text, advice: Text) -> Flaw:
-    details = {"template": template, "reason": reason}
-    severity = Severity.ERROR if kind == BROKEN else Severity.WARNING
-    return Flaw(kind, template, reason, severity, advice, details, TemplateExcerpt(template), (template,))
-
-
 def is_numeric(value: Any) -> bool:
-    """Whether Python's `float` takes it."""
+    """Whether `float()` accepts the value."""
     try:
         float(value)
     except TypeError, ValueError, OverflowError:
@@ -58,7 +49,7 @@ def is_numeric(value: Any) -> bool:
 
 
 def is_entities(value: Any) -> bool:
-    """Whether a target's `entity_id` takes it."""
+    """Whether the value is valid as a target's `entity_id`."""
     if isinstance(value, (list, tuple)):
         return all(isinstance(item, str) and is_entities(item) for item in value)
     # Home Assistant lower-cases a result of None to "none", the target that reaches nothing.
@@ -69,35 +60,30 @@ def is_entities(value: Any) -> bool:
     )
 
 
-def unfit_for_range(value: Any, template: str, bounds: list[tuple[str, Any]]) -> Flaw | None:
-    """A template that gives true or false, where the bounds already do the comparing."""
+def range_flaw(value: Any, template: str, bounds: list[tuple[str, Any]]) -> Flaw | None:
+    """Return a flaw if a numeric state's template gives no number, or a boolean that its bounds ignore."""
     values = [option for _, option in options(value) if option is not FAILED]
-    live = isinstance(value, Symbol) and all(
-        value_types.type_of(each) == value_types.BOOLEAN for each in values
-    )
+    live = isinstance(value, Symbol) and all(value_types.type_of(v) == value_types.BOOLEAN for v in values)
     if not live or not all(is_number(canonical(bound)) for _, bound in bounds):
-        return next((flaw for flaw in unfit(template, value, "number", _is_level) if flaw.when is TRUE), None)
+        flaws = wrong_results(template, value, "number", _is_number_or_missing)
+        return next((flaw for flaw in flaws if flaw.when is TRUE), None)
     outcomes = {
         all(number > float(bound) if name == "gt" else number < float(bound) for name, bound in bounds)
         for number in (0, 1)
     }
     if len(outcomes) > 1:
         return None
-    return _flaw(
-        ALWAYS if True in outcomes else NEVER,
-        template,
-        text("boolean_in_range"),
-        text("boolean_in_range_advice"),
-    )
+    kind = ALWAYS if True in outcomes else NEVER
+    return template_flaw(kind, template, text("boolean_in_range"), text("boolean_in_range_advice"))
 
 
-def _is_level(value: Any) -> bool:
-    """Giving no value is the way to say that the condition does not hold."""
+def _is_number_or_missing(value: Any) -> bool:
+    """Whether a numeric state template may give this: a number, or no value to fail the condition."""
     return is_numeric(value) or value in (None, "unavailable", "unknown")
 
 
 def empty_range(config: Config) -> Flaw | None:
-    """Of a numeric state condition that no number passes."""
+    """Return a flaw if a numeric state condition's `above` and `below` let no number pass."""
     above, below = canonical(config.get("above")), canonical(config.get("below"))
     if not is_number(above) or not is_number(below) or above < below:
         return None

@@ -1,4 +1,4 @@
-"""One automation or script as a `Behaviour`."""
+"""Reads one automation or script, from its triggers to its steps, into a `Behaviour`."""
 
 from functools import partial
 from typing import Any
@@ -35,23 +35,23 @@ _SCRIPT_REPEATED_STEPS = 100
 _TRIGGERED = Channel("event", "automation_triggered")
 
 
-def read_behaviour(reading: BehaviourBuilder, *, steps: bool = True) -> Behaviour:
-    """Without `steps`, only an automation's triggers are read."""
-    routine = reading.routine
-    scope = Scope(reading, routine, RunVariables({"this": Handle("this", routine.entity_id)}, {}))
-    tree = reading.sources.tree(routine)
+def read_behaviour(builder: BehaviourBuilder, *, steps: bool = True) -> Behaviour:
+    """Read the builder's routine into a behaviour. With `steps` false, only the triggers are read."""
+    routine = builder.routine
+    scope = Scope(builder, routine, RunVariables({"this": Handle("this", routine.entity_id)}, {}))
+    tree = builder.context.tree(routine)
     if not routine.is_script:
         _read_triggers(scope, tree.block("triggers"))
-        reading.templates.tested_ids.clear()
-        reading.templates.id_names.clear()
+        builder.templates.tested_ids.clear()
+        builder.templates.id_names.clear()
     if not steps:
-        reading.incomplete = text("limit_reading")
-        return reading.result()
+        builder.incomplete = text("limit_reading")
+        return builder.result()
     return (_read_script if routine.is_script else _read_automation)(scope, tree)
 
 
 def _read_triggers(scope: Scope, triggers: Block) -> None:
-    reading = scope.reading
+    builder = scope.builder
     if "trigger_variables" in scope.routine.config:
         scope.path = "trigger_variables"
         scope.assign(scope.routine.config["trigger_variables"])
@@ -64,17 +64,17 @@ def _read_triggers(scope: Scope, triggers: Block) -> None:
                 firing.in_blueprint = bool(scope.routine.blueprint)
                 bits |= firing.bit
                 sources.append((firing, trigger))
-                reading.firings.append(firing)
-        reading.triggers.append(Trigger(str(config.get("id", index)), "id" in config, bits))
-    reading.bits = (1 << len(sources)) - 1
+                builder.firings.append(firing)
+        builder.triggers.append(Trigger(str(config.get("id", index)), "id" in config, bits))
+    builder.bits = (1 << len(sources)) - 1
 
-    names = {"this": scope.memory.names["this"], "trigger": Lazy(partial(_by_firing, sources), ())}
+    names = {"this": scope.run_vars.names["this"], "trigger": Lazy(partial(_by_firing, sources), ())}
     own = {
         firing: _own_variables(scope, firing, node) for firing, node in sources if "variables" in node.config
     }
     for name in {name: None for variables in own.values() for name in variables}:
-        names[name] = choice((fired(f.bit), own.get(f, {}).get(name, UNDEFINED)) for f in reading.firings)
-    scope.memory = RunVariables(names, {})
+        names[name] = choice((fired(f.bit), own.get(f, {}).get(name, UNDEFINED)) for f in builder.firings)
+    scope.run_vars = RunVariables(names, {})
 
 
 def _by_firing(sources: list[tuple[Firing, Node]]) -> Any:
@@ -87,70 +87,63 @@ def _own_variables(scope: Scope, firing: Firing, trigger: Node) -> dict[str, Any
     inner.path = trigger.path
     inner.define(trigger=trigger_variable(firing, trigger))
     inner.assign(variables)
-    return {name: forced(inner.memory.names[name]) for name in variables}
+    return {name: forced(inner.run_vars.names[name]) for name in variables}
 
 
 def _read_automation(scope: Scope, tree: Node) -> Behaviour:
-    reading = scope.reading
-    if not reading.firings:
-        return reading.result()
-    reading.templates.notes.raises = FALSE
+    builder = scope.builder
+    if not builder.firings:
+        return builder.result()
+    builder.templates.notes.raises = FALSE
     if "variables" in tree.config or "trigger_variables" in tree.config:
-        given = dict(scope.memory.names)
+        given = dict(scope.run_vars.names)
         for scope.path in ("trigger_variables", "variables"):
             scope.assign(tree.config.get(scope.path), keep=given)
-        scope.survive({})
-    scope.note_ids("variables")
+        scope.stop_on_error({})
+    scope.record_ids("variables")
     gate = TRUE
     if (conditions := tree.block("conditions")).nodes:
         gate, scope.way, _ = read_branch(scope, conditions)
-    if reading.mode == "queued":
-        # Its turn may come long after its trigger.
-        reading.instant = reading.when = reading.when + 1
-    _announce(scope, gate)
-    scope.define(context=Lazy(partial(_context, reading.firings, scope.routine.entity_id), ()))
+    if builder.mode == "queued":
+        # A queued run may start long after its trigger.
+        builder.instant = builder.when = builder.when + 1
+    _record_start(scope, gate)
+    scope.define(context=Lazy(partial(_context, builder.firings, scope.routine.entity_id), ()))
     outcome, _ = StepWalker(READERS, limits.REPEATED_STEPS).block(scope, gate, tree.block("actions").nodes)
-    _add_ages(reading)
-    log_failures(reading)
-    return reading.result(gate, outcome.waits)
+    _add_state_ages(builder)
+    log_failures(builder)
+    return builder.result(gate, outcome.waits)
 
 
 def _context(firings: list[Firing], entity_id: str) -> Any:
-    """The variable `context`, which steps have and an automation's conditions do not."""
+    """Return the `context` variable, which steps can read but an automation's conditions cannot."""
     parents = {"state": SOME_PARENT, "event": SOME_PARENT, "sun": None, "time": None}
     other = unknown(("parent", entity_id))
     parent = choice((fired(firing.bit), parents.get(firing.channel.kind, other)) for firing in firings)
     return mapping({"id": f"a new run of {entity_id}", "parent_id": parent, "user_id": None})
 
 
-def _announce(scope: Scope, gate: Formula) -> None:
-    """Each run updates the automation's own entity and fires an event."""
-    reading, entity_id = scope.reading, scope.routine.entity_id
-    is_heard = reading.is_heard
+def _record_start(scope: Scope, gate: Formula) -> None:
+    """Record the `last_triggered` update and the `automation_triggered` event that start each run."""
+    builder, entity_id = scope.builder, scope.routine.entity_id
+    is_heard = builder.is_heard
     if is_heard(Channel("state", entity_id)) or is_heard(ANY_STATE) or is_heard(_TRIGGERED):
-        step = Step(
-            Location(scope.routine, ""), text("step_start"), gate, FALSE, None, (), True, way=scope.way
-        )
+        location, now = Location(scope.routine, ""), unknown("now", volatile=True)
+        step = Step(location, text("step_start"), gate, FALSE, None, (), True, way=scope.way)
         data = {"data.entity_id": entity_id, "data.name": scope.routine.name}
-        reading.signals.append(Signal(step, _TRIGGERED, data, gate))
-        reading.effects.append(
-            Effect(step, entity_id, LAST_TRIGGERED, unknown("now", volatile=True), gate, True)
-        )
+        builder.signals.append(Signal(step, _TRIGGERED, data, gate))
+        builder.effects.append(Effect(step, entity_id, LAST_TRIGGERED, now, gate, True))
 
 
-def _add_ages(reading: BehaviourBuilder) -> None:
-    """Where a condition asks how long a state has lasted, a trigger on that state knows."""
-    if not reading.branches or not any(firing.states for firing in reading.firings):
+def _add_state_ages(builder: BehaviourBuilder) -> None:
+    """Add to each state firing how long the state has lasted, if a condition tests that."""
+    if not builder.branches or not any(firing.states for firing in builder.firings):
         return
-    tests = all_of([branch.test for branch in reading.branches if branch.test is not FALSE])
+    tests = all_of([branch.test for branch in builder.branches if branch.test is not FALSE])
     asked = {var.entity for atom in tests.atoms for var in atom.variables if var.attribute == LAST_CHANGED}
-    for firing in reading.firings if asked else ():
-        if (
-            firing.subject in asked
-            and firing.states
-            and firing.attribute == STATE
-            and not isinstance(firing.hold, str)
-        ):
+    for firing in builder.firings if asked else ():
+        names_states = firing.states and firing.attribute == STATE
+        if firing.subject in asked and names_states and not isinstance(firing.hold, str):
             age = span(-firing.hold - 1, -firing.hold, to_high=True)
             firing.test &= In(Var(firing.channel.name, LAST_CHANGED), age, numeric=True)
 
@@ -158,8 +151,8 @@ def _add_ages(reading: BehaviourBuilder) -> None:
 def _read_script(scope: Scope, tree: Node) -> Behaviour:
     steps = tree.block("sequence").nodes
     fields = dict.fromkeys(tree.config.get("fields") or ())
-    scope.memory = RunVariables({**scope.memory.names, ANY_NAME: True}, {})
+    scope.run_vars = RunVariables({**scope.run_vars.names, ANY_NAME: True}, {})
     scope.path = "variables"
     scope.assign(tree.config.get("variables"), keep=fields)
     StepWalker(READERS, _SCRIPT_REPEATED_STEPS).block(scope, TRUE, steps)
-    return scope.reading.result()
+    return scope.builder.result()

@@ -1,4 +1,4 @@
-"""What is known at one point of a run, and the templates evaluated there."""
+"""Tracks the guard and variables at one point of a run, and evaluates templates there."""
 
 from collections.abc import Mapping
 from dataclasses import dataclass, replace
@@ -40,50 +40,50 @@ from ..templates.evaluate.symbols import (
 )
 from ..templates.lint.inspector import where
 from .builder import BehaviourBuilder
-from .missing_names import absence, named_by, unlisted
+from .missing_names import missing_flaw, named_by, unlisted_flaw
 
 _UNITS = ("days", "hours", "minutes", "seconds", "milliseconds")
-# Far fewer than overflow a `timedelta`.
+# A bound on the count of one unit, far below what would overflow a `timedelta`.
 _MANY_UNITS = 1_000_000
 _TRIGGER_ID = re.compile(r"\s*\{\{\s*trigger\.id\s*\}\}\s*")
 
 
 @dataclass(slots=True, eq=False)
 class RunVariables:
-    """What a run carries from step to step. It is replaced, never changed, so branches can share it."""
+    """The variables, helper values and waits that a run carries along. Never mutated: branches share it."""
 
     names: Mapping[str, Any]
     helpers: Mapping[Var, Any]
-    """The helpers it has just set."""
+    """The values of the helpers that the run has just set."""
     pause: Pause | None = None
     prompt: bool = True
 
     def with_names(self, names: Mapping[str, Any]) -> RunVariables:
-        """With these variables in place of its own."""
+        """Return a copy with these template variables instead."""
         return RunVariables(names, self.helpers, self.pause, self.prompt)
 
     def with_pause(self, pause: Pause | None) -> RunVariables:
-        """With this waiting behind it."""
+        """Return a copy with this pause as the waiting done so far."""
         return RunVariables(self.names, self.helpers, pause, self.prompt)
 
-    def overtaken(self) -> RunVariables:
-        """After a step during which another automation can get ahead."""
+    def after_yield(self) -> RunVariables:
+        """Return a copy which notes that another automation may have run in between."""
         return RunVariables(self.names, self.helpers, self.pause, False) if self.prompt else self
 
 
 class _Deferred(Lazy):
-    """A template that nothing has needed yet."""
+    """A template whose evaluation is put off until its value is used."""
 
     __slots__ = ()
 
 
 @dataclass(slots=True)
 class Scope:
-    """A point inside one block of steps."""
+    """The reader's position in a block of steps, with the guard and variables that apply there."""
 
-    reading: BehaviourBuilder
+    builder: BehaviourBuilder
     routine: Routine
-    memory: RunVariables
+    run_vars: RunVariables
     guard: Formula = TRUE
     late: Formula = FALSE
     via: tuple[str, ...] = ()
@@ -91,14 +91,14 @@ class Scope:
     caller: Location | None = None
     way: PathCondition | None = None
     path: str = ""
-    """Of the trigger, condition or step that is being read."""
+    """The path of the trigger, condition or step that is being read."""
 
     def enter(self, test: Formula, way: PathCondition | None = None) -> Scope:
-        """The scope of a block that runs if the test holds. `way` says so in the user's conditions."""
+        """Return the scope of a nested block that runs if `test` holds. `way` is that test as written."""
         return Scope(
-            self.reading,
+            self.builder,
             self.routine,
-            self.memory,
+            self.run_vars,
             self.guard if test is TRUE else self.guard & test,
             self.late,
             self.via,
@@ -109,93 +109,99 @@ class Scope:
         )
 
     def step(self, location: Location, action: str | Text, test: Formula = TRUE) -> Step:
-        """A step that is taken here if the test holds."""
-        guard, memory = self.guard if test is TRUE else self.guard & test, self.memory
+        """Return a `Step` at the current position, taken if the test holds."""
+        guard, run_vars = self.guard if test is TRUE else self.guard & test, self.run_vars
         step = Step(
-            location, action, guard, self.late, memory.pause, self.via, memory.prompt, self.caller, self.way
+            location,
+            action,
+            guard,
+            self.late,
+            run_vars.pause,
+            self.via,
+            run_vars.prompt,
+            self.caller,
+            self.way,
         )
-        step.arms = self.reading.arms
+        step.arms = self.builder.arms
         return step
 
     def reaches(self, test: Formula = TRUE) -> bool:
-        """False if constants and the firing alone rule it out."""
-        return bool(self.guard.firings & test.firings & self.reading.bits)
+        """Whether a run can get here with the test true, judging only by constants and firings."""
+        return bool(self.guard.firings & test.firings & self.builder.bits)
 
     def read(self, entity_id: str, attribute: str = STATE) -> Any:
-        """The value of an entity's state or attribute."""
-        return _read(self.memory.helpers, self.reading.when, entity_id, attribute)
+        """Return the symbolic value of an entity's state or attribute at this point of the run."""
+        return _read(self.run_vars.helpers, self.builder.when, entity_id, attribute)
 
-    def world(self) -> HomeFunctions:
-        """The home as templates see it here."""
-        when = self.reading.when
-        return HomeFunctions(
-            self.reading.catalog, partial(_read, self.memory.helpers, when), when, self.reading.clock
-        )
+    def home(self) -> HomeFunctions:
+        """Return the functions through which templates read the home at this point of the run."""
+        read = partial(_read, self.run_vars.helpers, self.builder.when)
+        return HomeFunctions(self.builder.catalog, read, self.builder.when, self.builder.clock)
 
     def value(self, config: Any, **names: Any) -> Any:
-        """Configuration with its templates evaluated."""
+        """Return a piece of configuration with its templates evaluated, and record their flaws."""
         if not isinstance(config, (dict, list)) and not is_template(config):
             return config
-        variables = {**self.memory.names, **names} if names else self.memory.names
-        value = self.reading.templates.value(config, variables, self.world())
+        variables = {**self.run_vars.names, **names} if names else self.run_vars.names
+        value = self.builder.templates.value(config, variables, self.home())
         self._collect()
         return value
 
     def deferred(self, config: Any) -> Any:
-        """Like `value`, but put off until it is used if following it just for its flaws is not worth it."""
+        """Evaluate configuration now, or lazily if searching its templates for flaws would cost too much."""
         if not (sites := templates_in(config)):
             return config
         if self._is_worth_inspecting(sites):
             return self.value(config)
-        names, parser = self.memory.names, self.reading.templates.parser
+        names, parser = self.run_vars.names, self.builder.templates.parser
         read = [ANY_NAME, *(name for site in sites for name in parser.words(site.text))]
         needed = {name: names[name] for name in read if name in names}
-        return _Deferred(partial(self.enter(TRUE)._late_value, config, needed, self.world()), needed.values())
+        return _Deferred(partial(self.enter(TRUE)._late_value, config, needed, self.home()), needed.values())
 
     def _is_worth_inspecting(self, sites: tuple[TemplateSite, ...]) -> bool:
-        """A script's long templates are followed when it is read on its own."""
+        """Whether to evaluate templates now. A script's long ones are checked when it is read alone."""
         if self.via:
-            waiting = [name for name, value in self.memory.names.items() if _is_put_off(value)]
+            waiting = [name for name, value in self.run_vars.names.items() if _is_deferred(value)]
             short = sum(len(site.text) for site in sites) <= limits.INSPECTED_LENGTH
             return short and not any(name in site.text for name in waiting for site in sites)
         inputs = self.routine.inputs
-        if not inputs or not inputs.foreign or self.reading.templates.work <= limits.INSPECTED_WORK:
+        if not inputs or not inputs.foreign or self.builder.templates.work <= limits.INSPECTED_WORK:
             return True
-        given = f"{self.path}/".startswith(self.reading.given_places)
+        given = f"{self.path}/".startswith(self.builder.given_places)
         return given or any("trigger.id" in site.text for site in sites)
 
-    def _late_value(self, config: Any, names: Mapping[str, Any], world: HomeFunctions) -> Any:
-        """This happens in the middle of another template, whose notes are kept apart."""
-        notes = self.reading.templates.notes
+    def _late_value(self, config: Any, names: Mapping[str, Any], home: HomeFunctions) -> Any:
+        """Evaluate a deferred template in the middle of another one, keeping their notes apart."""
+        notes = self.builder.templates.notes
         waiting = notes.flaws, notes.references, notes.states, notes.raises
         notes.flaws, notes.references, notes.states = [], [], []
-        value = self.reading.templates.value(config, names, world)
+        value = self.builder.templates.value(config, names, home)
         self._collect()
         notes.flaws, notes.references, notes.states, notes.raises = waiting
         return usable(value)
 
     def checked(self, config: Any, *, later: bool = False) -> tuple[Any, bool]:
-        """The value, and whether no template in it has a flaw that already explains what it gives."""
-        flaw_sites = self.reading.flaw_sites
+        """Return the evaluated configuration, and whether its templates were free of errors and warnings."""
+        flaw_sites = self.builder.flaw_sites
         known, value = len(flaw_sites), self.deferred(config) if later else self.value(config)
         return value, all(each.flaw.severity is Severity.NOTE for each, _ in flaw_sites[known:])
 
     def test(self, text: str, *, lenient: bool = False) -> Formula:
-        """When a template comes out true."""
-        test = self.reading.templates.test(str(text), self.memory.names, self.world(), lenient=lenient)
+        """Return the formula for a template being true, and record its flaws."""
+        test = self.builder.templates.test(str(text), self.run_vars.names, self.home(), lenient=lenient)
         self._collect(test)
         return test
 
     def _collect(self, test: Formula | None = None) -> None:
-        """Give what the latest templates have shown its place."""
-        notes = self.reading.templates.notes
+        """Record the flaws and state mentions of the latest templates at the current location."""
+        notes = self.builder.templates.notes
         for flaw, identity in notes.flaws:
             self.flag(flaw, identity)
         for kind, name, inside, when, template in notes.references:
-            if absent := (absence if kind == "entity_id" else unlisted)(self.reading.catalog, kind, name):
-                self.flag(
-                    replace(absent, inside=inside, when=when, excerpt=TemplateExcerpt(template, 0, name))
-                )
+            find_flaw = missing_flaw if kind == "entity_id" else unlisted_flaw
+            if absent := find_flaw(self.builder.catalog, kind, name):
+                excerpt = TemplateExcerpt(template, 0, name)
+                self.flag(replace(absent, inside=inside, when=when, excerpt=excerpt))
         for entity_id, states, negated in notes.states:
             atoms = [a for a in test.atoms if type(a) is In and a.var.entity == entity_id] if test else []
             excluded = all(atom.values.inverted for atom in atoms) if atoms else negated
@@ -203,65 +209,66 @@ class Scope:
         notes.flaws, notes.references, notes.states = [], [], []
 
     def flag(self, flaw: Flaw, identity: int | None = None) -> None:
-        """Record a flaw of the present place. With an identity, it holds only if that is never sound."""
+        """Record a flaw here. With an `identity`, one sound use of that test or step cancels the flaw."""
         if self.guard is FALSE or (self.via and flaw.fragile):
             return
         flaw_site = FlawSite(flaw, Location(self.routine, self.path), self.guard, self.way, self.caller)
-        self.reading.flaw_sites.append((flaw_site, identity))
-        self.reading.sources.budget.spend(limits.STEP_WORK)
+        self.builder.flaw_sites.append((flaw_site, identity))
+        self.builder.context.budget.spend(limits.STEP_WORK)
 
     def refer(self, kind: str, name: str, when: Formula = TRUE) -> None:
-        """The present place names an action, or what a target's key holds."""
-        if flaw := absence(self.reading.catalog, kind, name):
+        """Flag an action, entity or other target that is named here, if it does not exist."""
+        if flaw := missing_flaw(self.builder.catalog, kind, name):
             flaw.when = when
             self.flag(flaw)
 
-    def look_at(self, node: Node) -> None:
-        """Move to a trigger or condition."""
+    def visit(self, node: Node) -> None:
+        """Move to a trigger or condition, and flag the missing entities and targets that it names."""
         self.path = node.path
-        for kind, name in named_by(node, self.reading.catalog):
+        for kind, name in named_by(node, self.builder.catalog):
             self.refer(kind, name)
 
-    def survive(self, step: Mapping[str, Any]) -> None:
-        """The run ends here for each trigger on which a template of this step has raised."""
-        notes = self.reading.templates.notes
+    def stop_on_error(self, step: Mapping[str, Any]) -> None:
+        """Narrow the guard to exclude the firings for which a template of this step raises an error."""
+        notes = self.builder.templates.notes
         if notes.raises is not FALSE and not notes.raises.atoms and not step.get("continue_on_error"):
             self.guard &= ~notes.raises | AFTER_TEMPLATE_ERROR
         notes.raises = FALSE
 
     def enabled(self, config: Mapping[str, Any], *, variables: bool = True) -> Formula:
-        """A step's, condition's or trigger's `enabled`. Not each of them is given the `variables`."""
+        """Return the formula of an `enabled` setting. `variables` says if its template sees variables."""
         if (setting := config.get("enabled", True)) is True:
             return TRUE
         if is_template(setting):
-            names = self.memory.names if variables else {}
-            test = truth(self.reading.templates.value(setting, names, self.world()), setting)
+            names = self.run_vars.names if variables else {}
+            test = truth(self.builder.templates.value(setting, names, self.home()), setting)
             self._collect()
         else:
             test = TRUE if cv.boolean(setting) else FALSE
-        self.reading.switched_off |= test is not TRUE
+        self.builder.switched_off |= test is not TRUE
         return test
 
     def assign(self, variables: Any, *, keep: Mapping[str, Any] | None = None) -> None:
-        """Evaluate `variables` in order. Names in `keep` were given from outside, and win."""
+        """Evaluate a `variables` block in order. Names in `keep` were passed in, and keep their values."""
         if variables:
-            names = dict(self.memory.names)
-            self.memory = self.memory.with_names(names)
+            names = dict(self.run_vars.names)
+            self.run_vars = self.run_vars.with_names(names)
             for name, config in variables.items():
                 if not keep or name not in keep:
                     names[name] = usable(self.deferred(config))
                     if isinstance(config, str) and _TRIGGER_ID.fullmatch(config):
-                        self.reading.templates.id_names.add(name)
+                        self.builder.templates.id_names.add(name)
                     else:
-                        self.reading.templates.id_names.discard(name)
+                        self.builder.templates.id_names.discard(name)
 
     def define(self, **names: Any) -> None:
-        """Give names values."""
-        self.memory = self.memory.with_names({**self.memory.names, **names})
+        """Set template variables to values that are already evaluated."""
+        self.run_vars = self.run_vars.with_names({**self.run_vars.names, **names})
 
     def mention(self, entity_id: str, states: list[Any], *, excluded: bool = False) -> None:
-        """Note named states that may not exist. A called script's are noted when it is read on its own."""
-        catalog = self.reading.catalog
+        """Record states that an entity is compared with but may never have, for a later check."""
+        # Those of a called script are recorded when the script is read on its own.
+        catalog = self.builder.catalog
         if self.via:
             return
         if known := catalog.states(entity_id):
@@ -271,22 +278,19 @@ class Scope:
             return
         if not any(isinstance(state, Symbol) for state in states):
             location = Location(self.routine, self.path)
-            mention = StateMention(
-                location, entity_id, tuple(map(canonical, states)), excluded != self.reading.negated
-            )
-            self.reading.mentions.append(mention)
+            values, excluded = tuple(map(canonical, states)), excluded != self.builder.negated
+            self.builder.mentions.append(StateMention(location, entity_id, values, excluded))
 
-    def note_ids(self, path: str) -> None:
+    def record_ids(self, path: str) -> None:
         """Record the trigger ids that templates have tested since the last call."""
-        if tested := self.reading.templates.tested_ids:
+        if tested := self.builder.templates.tested_ids:
             if not self.via:
-                self.reading.tested_ids += [
-                    TriggerIdTest(item, Location(self.routine, path), True) for item in tested
-                ]
+                location = Location(self.routine, path)
+                self.builder.tested_ids += [TriggerIdTest(item, location, True) for item in tested]
             tested.clear()
 
     def merged(self, test: Formula, then: RunVariables, otherwise: RunVariables) -> RunVariables:
-        """The memory after a fork."""
+        """Return the run variables after a branch: `then` where the test holds, else `otherwise`."""
         if then is otherwise or test is TRUE or test is FALSE:
             return otherwise if test is FALSE else then
         names, helpers = then.names, then.helpers
@@ -296,14 +300,13 @@ class Scope:
                 for name in {**names, **otherwise.names}
             }
         if helpers is not otherwise.helpers:
-            unset = {var: Ref(var.at(self.reading.when), "text") for var in {**helpers, **otherwise.helpers}}
+            unset = {var: Ref(var.at(self.builder.when), "text") for var in {**helpers, **otherwise.helpers}}
             helpers = {
                 var: either(test, helpers.get(var, old), otherwise.helpers.get(var, old))
                 for var, old in unset.items()
             }
-        return RunVariables(
-            names, helpers, longer(then.pause, otherwise.pause), then.prompt and otherwise.prompt
-        )
+        pause = longer(then.pause, otherwise.pause)
+        return RunVariables(names, helpers, pause, then.prompt and otherwise.prompt)
 
 
 def _read(helpers: Mapping[Var, Any], when: int, entity_id: str, attribute: str) -> Any:
@@ -313,7 +316,7 @@ def _read(helpers: Mapping[Var, Any], when: int, entity_id: str, attribute: str)
 
 
 def usable(value: Any) -> Any:
-    """A variable's value where its template did not raise, so that one cause is not found again later."""
+    """Return a value without its failed alternatives, so that one template error is reported only once."""
     if value is FAILED:
         return unknown("failed")
     if where(value, FAILED) is FALSE:
@@ -321,7 +324,7 @@ def usable(value: Any) -> Any:
     return choice((guard, option) for guard, option in options(value) if option is not FAILED)
 
 
-def _is_put_off(value: Any) -> bool:
+def _is_deferred(value: Any) -> bool:
     return isinstance(value, _Deferred) and bool(value.depth)
 
 
@@ -332,7 +335,7 @@ def _either(test: Formula, then: Any, otherwise: Any) -> Any:
 
 
 def longer(first: Pause | None, second: Pause | None) -> Pause | None:
-    """The pause that covers either of two."""
+    """Return a pause that covers both: the longer time, the earlier start and all watched entities."""
     if first is None or second is None or first is second:
         return first or second
     length = None if first.seconds is None or second.seconds is None else max(first.seconds, second.seconds)
@@ -340,7 +343,7 @@ def longer(first: Pause | None, second: Pause | None) -> Pause | None:
 
 
 def seconds(duration: Any) -> float | None:
-    """A duration in any of Home Assistant's spellings, or None if it is not a constant one."""
+    """Return a duration in any of Home Assistant's formats as seconds, or None if it is not a constant."""
     if isinstance(duration, Symbol):
         return None
     if isinstance(duration, timedelta):
@@ -357,11 +360,11 @@ def seconds(duration: Any) -> float | None:
 
 
 def _is_whole_units(part: tuple[Any, Any]) -> bool:
-    """What the editor writes needs no schema."""
+    """Whether a (unit, count) pair is a plain integer as the editor writes it, and needs no schema."""
     unit, count = part
     return unit in _UNITS and type(count) is int and 0 <= count < _MANY_UNITS
 
 
 def member(scope: Scope, owner: Any, key: str) -> Any:
-    """`owner[key]`, for an owner that may be symbolic."""
-    return lift(("item", scope.reading.when), scope.world().member, forced(owner), key)
+    """Return `owner[key]`, where the owner may be symbolic."""
+    return lift(("item", scope.builder.when), scope.home().member, forced(owner), key)

@@ -1,4 +1,4 @@
-"""Action calls as steps, effects and signals."""
+"""Reads one action call into a step, its effects on entities, and the events that it fires."""
 
 from collections.abc import Iterable
 from contextlib import suppress
@@ -48,21 +48,22 @@ _TIMER_EVENTS = {"start": "started", "pause": "paused", "cancel": "cancelled", "
 _HARMLESS = frozenset({"logbook", "notify", "persistent_notification", "system_log", "tts"})
 # Beyond this many, a run's own helper changes are no longer remembered.
 _REMEMBERED = 64
+_STARTING = ("scene.turn_on", "script.turn_on", "script.toggle")
 _RESHAPING = ("input_select.set_options", "group.set")
 
 
 class ActionCall:
-    """One call step, with its templates evaluated."""
+    """An action step with its templates evaluated, which can record its own effects and signals."""
 
     def __init__(self, scope: Scope, config: Config, path: str) -> None:
         self.scope, self.config = scope, config
         self.location = Location(scope.routine, path)
         self.values: dict[str, Any] = {}
-        """Its data, field by field. A value may be `Lazy`."""
+        """The call's data by field name. A value may be `Lazy`."""
         self.whole: Any = None
-        """Its data, where one template gives all of it."""
+        """The call's data if a single template gives all of it, otherwise None."""
         self.flawed: set[str] = set()
-        """The fields and settings whose templates have a flaw."""
+        """The names of the fields and settings whose templates have a flaw."""
         self.is_templated = has_template(config)
         setting = self._setting if self.is_templated else _as_written
         self.name = setting("action", action_of(config))
@@ -75,15 +76,14 @@ class ActionCall:
             if not isinstance(data := config[key], dict):
                 self.whole = setting("data", data)
             elif self.is_templated:
-                self.values |= {
-                    name: self._setting(name, data[name], later=name not in TARGET_KEYS) for name in data
-                }
+                for name, written in data.items():
+                    self.values[name] = self._setting(name, written, later=name not in TARGET_KEYS)
             else:
                 self.values |= data
         if self.is_templated:
-            scope.survive(config)
+            scope.stop_on_error(config)
         self.single = single_target(self.target, self.values) if self.whole is None else None
-        """The one plain entity that most calls name."""
+        """The target's entity id if the call names exactly one ordinary entity, as most do."""
 
     def _setting(self, name: str, written: Any, *, later: bool = False) -> Any:
         if not has_template(written):
@@ -94,42 +94,40 @@ class ActionCall:
         return value
 
     def names(self) -> list[tuple[Formula, str | None]]:
-        """Each action it can be, or None for one that cannot be worked out."""
+        """Return each action name that the call can have, with its guard. An unknown name is None."""
         if isinstance(self.name, str):
             return [(TRUE, intern(self.name.lower()))]
         return [
             (test, None if isinstance(option, Symbol) else str(option).lower())
-            for test, option in options(lift("spread", self.scope.world().spread, self.name))
+            for test, option in options(lift("spread", self.scope.home().spread, self.name))
             if option is not FAILED and self.scope.reaches(test)
         ]
 
     def field(self, name: str) -> Any:
-        """A value of its data, or UNDEFINED."""
+        """Return the value of one field of the call's data, or UNDEFINED."""
         if name in self.values:
             return forced(self.values[name])
         return UNDEFINED if self.whole is None else member(self.scope, self.whole, name)
 
     def data(self) -> Any:
-        """All its data and its target, as variables for a script."""
+        """Return the call's data and target as the variables that a called script receives."""
         if self.whole is not None or not isinstance(self.target, dict):
             return self.whole if self.target == {} else unknown("data", self.whole, self.target)
-        targets = {
-            key: value if isinstance(value, Symbol) else as_list(value) for key, value in self.target.items()
-        }
+        targets = {key: v if isinstance(v, Symbol) else as_list(v) for key, v in self.target.items()}
         return {name: usable(value) for name, value in (self.values | targets).items()}
 
     def step(self, action: str | Text, test: Formula) -> Step:
-        """Record the step."""
-        self.scope.reading.steps.append(step := self.scope.step(self.location, action, test))
+        """Record and return a `Step` for this call, taken if the test holds."""
+        self.scope.builder.steps.append(step := self.scope.step(self.location, action, test))
         return step
 
     def count(self, *, resolved: bool) -> None:
-        """Count it as a step that changes a state."""
-        changing = self.scope.reading.changing
+        """Count the call as a step that changes a state, and note whether its target was resolved."""
+        changing = self.scope.builder.changing
         changing[self.location] = resolved and changing.get(self.location, True)
 
     def targets(self, domain: str) -> tuple[list[ReachedEntity], bool]:
-        """The entities it can reach, and whether those are all."""
+        """Return the entities that the call can reach, and whether that list is complete."""
         if self.single:
             return [ReachedEntity(TRUE, self.single)], True
         return read_targets(self.scope, domain, self.target, self.values, self.whole)
@@ -137,24 +135,17 @@ class ActionCall:
     def perform(
         self, action: str | None, test: Formula, asked: tuple[CallData, ...]
     ) -> list[tuple[Formula, str]]:
-        """Record what it does. Returns the scripts that it starts, for the walker to follow."""
+        """Record the call's step, effects and signals, and return the scripts that it starts."""
         step = self.step(action or text("step_templated"), test)
         step.asked = asked
         domain, _, name = (action or "").partition(".")
         started: list[tuple[Formula, str]] = []
         generic = domain == "homeassistant" and name in ("turn_on", "turn_off", "toggle")
-        if (
-            generic
-            or name in ACTIONS.get(domain, ())
-            or action in ("scene.turn_on", "script.turn_on", "script.toggle")
-        ):
+        if generic or name in ACTIONS.get(domain, ()) or action in _STARTING:
             targets, step.understood = self.targets(domain)
             for guard, entity_id, target in targets:
-                if (
-                    (kind := domain_of(entity_id)) == "script"
-                    and (generic or domain == kind)
-                    and name != "turn_off"
-                ):
+                kind = domain_of(entity_id)
+                if kind == "script" and (generic or domain == kind) and name != "turn_off":
                     started.append((test & guard, entity_id))
                 elif generic or kind == domain:
                     self._command(step, guard, entity_id, name, target)
@@ -173,14 +164,14 @@ class ActionCall:
                 self.count(resolved=False)
         else:
             step.understood = domain in _HARMLESS
-            self.scope.memory = self.scope.memory.overtaken()
+            self.scope.run_vars = self.scope.run_vars.after_yield()
             if action == "scene.create":
                 self._snapshot(step)
             elif action == "system_log.write":
                 log_written(self.scope, step, self.field)
             elif action in _RESHAPING:
                 self._reshape(domain)
-        if action and self.scope.reading.is_heard(CALLS):
+        if action and self.scope.builder.is_heard(CALLS):
             data = {"domain": domain, "service": name, "service_data": unknown("call", self.location.path)}
             self.signal(step, TRUE, CALLS, paths("data", data))
         return started
@@ -188,43 +179,37 @@ class ActionCall:
     def _snapshot(self, step: Step) -> None:
         name, entities = self.field("scene_id"), self.field("snapshot_entities")
         if isinstance(name, str) and not isinstance(entities, Symbol):
-            named = self.scope.reading.catalog.entity_ids(entities)
-            leaves = (leaf for each in named for leaf in self.scope.reading.catalog.leaves(each))
-            self.scope.reading.snapshots.append(SceneSnapshot(step, f"scene.{slugify(name)}", tuple(leaves)))
+            named = self.scope.builder.catalog.entity_ids(entities)
+            leaves = (leaf for each in named for leaf in self.scope.builder.catalog.leaves(each))
+            self.scope.builder.snapshots.append(SceneSnapshot(step, f"scene.{slugify(name)}", tuple(leaves)))
 
     def _reshape(self, domain: str) -> None:
         named = [each.entity_id for each in self.targets(domain)[0]]
-        self.scope.reading.reshapes += named or [f"group.{self.field('object_id')}"]
+        self.scope.builder.reshapes += named or [f"group.{self.field('object_id')}"]
 
     def _command(
         self, step: Step, guard: Formula, entity_id: str, name: str, target: NamedTarget | None
     ) -> None:
-        catalog, domain = self.scope.reading.catalog, domain_of(entity_id)
+        catalog, domain = self.scope.builder.catalog, domain_of(entity_id)
         if domain == "scene" and name == "turn_on":
-            if self.scope.reading.is_heard(Channel("state", entity_id)):
-                self.write(
-                    step, guard, entity_id, stamp(EntityCall(self.scope.world(), entity_id, self.field))
-                )
-            if guard is TRUE and any(each.scene == entity_id for each in self.scope.reading.snapshots):
-                self.scope.reading.snapshots.append(SceneSnapshot(step, entity_id, None))
+            if self.scope.builder.is_heard(Channel("state", entity_id)):
+                call = EntityCall(self.scope.home(), entity_id, self.field)
+                self.write(step, guard, entity_id, stamp(call))
+            if guard is TRUE and any(each.scene == entity_id for each in self.scope.builder.snapshots):
+                self.scope.builder.snapshots.append(SceneSnapshot(step, entity_id, None))
             self._scene(step, guard, catalog.scene(entity_id), entity_id)
             return
-        # A group decides a toggle by its own state, then tells every member.
-        call = EntityCall(
-            self.scope.world(), entity_id, self.field, bool(self.values) or self.whole is not None
-        )
+        # A group decides a toggle by its own state, then sends the result to every member.
+        has_data = bool(self.values) or self.whole is not None
+        call = EntityCall(self.scope.home(), entity_id, self.field, has_data)
         writes = [write for setter in ACTIONS.get(domain, {}).get(name, ()) for write in setter(call)]
         if domain == "timer" and name in _TIMER_EVENTS:
             # Only `start` does anything to an idle timer, and only a running one can be paused.
             idle = ~call.is_now("active") if name == "pause" else call.is_now("idle")
-            event = Channel("event", f"timer.{_TIMER_EVENTS[name]}")
-            self.signal(
-                step, guard & (idle if name == "start" else ~idle), event, {"data.entity_id": entity_id}
-            )
+            event, data = Channel("event", f"timer.{_TIMER_EVENTS[name]}"), {"data.entity_id": entity_id}
+            self.signal(step, guard & (idle if name == "start" else ~idle), event, data)
             if name == "start":
-                self.signal(
-                    step, guard & ~idle, Channel("event", "timer.restarted"), {"data.entity_id": entity_id}
-                )
+                self.signal(step, guard & ~idle, Channel("event", "timer.restarted"), data)
             elif name == "pause":
                 guard &= ~idle
         for leaf in catalog.leaves(entity_id):
@@ -235,7 +220,7 @@ class ActionCall:
             step.understood = False
             return
         for entity_id, setting in entities.items():
-            for leaf in self.scope.reading.catalog.leaves(str(entity_id).lower()):
+            for leaf in self.scope.builder.catalog.leaves(str(entity_id).lower()):
                 writes, test = scene_writes(domain_of(leaf), setting), guard
                 compared = None if is_helper(leaf) else looked_at(domain_of(leaf), writes)
                 if compared and not any(isinstance(write.value, Symbol) for write in compared):
@@ -259,19 +244,18 @@ class ActionCall:
                     self.signal(step, first & second, Channel("mqtt", str(topic)), data)
 
     def fire(self) -> None:
-        """Record an `event` step."""
+        """Record an `event` step and the event that it fires."""
         name = str(self.config["event"])
-        given = self.scope.deferred(
-            {**self.config.get("event_data", {}), **self.config.get("event_data_template", {})}
-        )
-        self.scope.survive(self.config)
+        written = {**self.config.get("event_data", {}), **self.config.get("event_data_template", {})}
+        given = self.scope.deferred(written)
+        self.scope.stop_on_error(self.config)
         step, channel = self.step(text("step_event", event=name), TRUE), Channel("event", name)
-        data = paths("data", forced(given)) if self.scope.reading.is_heard(channel) else {}
+        data = paths("data", forced(given)) if self.scope.builder.is_heard(channel) else {}
         self.signal(step, TRUE, channel, data | {"event_type": name})
 
     def signal(self, step: Step, test: Formula, channel: Channel, data: dict[str, Any]) -> None:
-        """Record an event or message."""
-        self.scope.reading.signals.append(Signal(step, channel, data, step.guard & test))
+        """Record an event or MQTT message that the step sends if the test holds."""
+        self.scope.builder.signals.append(Signal(step, channel, data, step.guard & test))
 
     def write(
         self,
@@ -282,45 +266,43 @@ class ActionCall:
         through: str | None = None,
         target: NamedTarget | None = None,
     ) -> None:
-        """Record effects, one for each value that a property can get."""
+        """Record the effects of property writes on an entity, one for each value that can be written."""
         scope, helper = self.scope, is_helper(entity_id)
-        told = None
-        if not helper and (stand_in := scope.reading.catalog[entity_id].stand_in):
-            told, through = entity_id, through or entity_id
-            entity_id, writes = stand_in.switch, switch_writes(stand_in, writes)
-        if len(scope.reading.effects) > limits.EFFECTS:
+        named = None
+        if not helper and (source := scope.builder.catalog[entity_id].stand_in):
+            named, through = entity_id, through or entity_id
+            entity_id, writes = source.switch, switch_writes(source, writes)
+        if len(scope.builder.effects) > limits.EFFECTS:
             raise limits.TooLargeError(text("limit_effects", limit=limits.EFFECTS))
         for attribute, values, relative in writes:
             if values is UNDEFINED:
                 continue
             for inner, value in options(values):
-                if (
-                    value is not UNDEFINED
-                    and value is not FAILED
-                    and scope.reaches(guard := step.guard & test & inner)
-                ):
+                if value is UNDEFINED or value is FAILED:
+                    continue
+                if scope.reaches(guard := step.guard & test & inner):
+                    stored = _effect_value(value)
                     effect = Effect(
-                        step, entity_id, attribute, settled(value), guard, relative, through, target, told
+                        step, entity_id, attribute, stored, guard, relative, through, target, named
                     )
-                    scope.reading.effects.append(effect)
-                    scope.reading.sources.budget.spend(limits.STEP_WORK)
-            if helper and attribute == STATE and len(scope.memory.helpers) < _REMEMBERED:
-                new = lift("state", _as_state, values)
-                # The part of the guard that a templated action name added is still open here.
-                new = either(
-                    test if step.guard is scope.guard else step.guard & test, new, scope.read(entity_id)
-                )
-                scope.memory = replace(scope.memory, helpers={**scope.memory.helpers, Var(entity_id): new})
+                    scope.builder.effects.append(effect)
+                    scope.builder.context.budget.spend(limits.STEP_WORK)
+            if helper and attribute == STATE and len(scope.run_vars.helpers) < _REMEMBERED:
+                # The scope's guard does not include the part that a templated action name added.
+                taken = test if step.guard is scope.guard else step.guard & test
+                new = either(taken, lift("state", _as_state, values), scope.read(entity_id))
+                helpers = {**scope.run_vars.helpers, Var(entity_id): new}
+                scope.run_vars = replace(scope.run_vars, helpers=helpers)
         if not helper:
-            scope.memory = scope.memory.overtaken()
+            scope.run_vars = scope.run_vars.after_yield()
 
 
 def _as_written(_: str, written: Any) -> Any:
     return written
 
 
-def settled(value: Any) -> Any:
-    """The form in which an effect holds a value."""
+def _effect_value(value: Any) -> Any:
+    """Convert a value to the form that an `Effect` stores: canonical, a reference, or unknown."""
     if isinstance(value, (Ref, Unknown, Values)):
         return value
     return unknown("value", value) if isinstance(value, Symbol) else canonical(value)

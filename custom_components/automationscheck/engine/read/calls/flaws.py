@@ -1,4 +1,4 @@
-"""What a call names that is not there, and what its entities would refuse."""
+"""Finds flaws in action calls: missing actions and targets, and values that an entity would refuse."""
 
 from collections.abc import Iterator
 from typing import Any
@@ -20,7 +20,7 @@ from ...model.messages import NamedTarget, Text, Value, listing, quoted, text
 from ...near_matches import LOOSE, nearest
 from ...templates.evaluate.symbols import Symbol, options
 from ..missing_names import ids_in
-from ..result_types import is_entities, is_numeric, unfit
+from ..result_types import is_entities, is_numeric, wrong_results
 from .action_call import ActionCall
 from .targets import ReachedEntity, named
 
@@ -31,32 +31,30 @@ _ENTITY_FIELDS = {
     "scene.create": "snapshot_entities",
     "tts.speak": "media_player_entity_id",
 }
-_LOOKED_INTO = frozenset({*LIMITS, *_ENTITY_FIELDS, "scene.turn_on"})
+_CHECKED_ACTIONS = frozenset({*LIMITS, *_ENTITY_FIELDS, "scene.turn_on"})
 _SELECTS = ("input_select", "select")
 
 
 def invalid(action: str, about: str, reason: Text, advice: Text | None, *values: Any) -> Flaw:
-    """`about` tells it from other flaws of calls to that action."""
+    """Return an `invalid_action` flaw. `about` distinguishes it from other flaws of the same action."""
     details = {"action": action, "reason": reason}
     return Flaw("invalid_action", f"{action} {about}", reason, Severity.ERROR, advice, details, values=values)
 
 
 def inspect_settings(call: ActionCall) -> None:
-    """A templated name, target or data must give what Home Assistant takes there."""
+    """Flag a templated action name, target or data whose result Home Assistant would reject."""
     config, target = call.config, call.config.get("target")
     settings: list[tuple[str, Any, Any, str, Any]] = []
     if not isinstance(call.name, str) or not valid_entity_id(call.name):
-        written = action_of(config)
-        settings.append(("action", written, call.name, "action", _is_action))
+        settings.append(("action", action_of(config), call.name, "action", _is_action))
     if isinstance(target, dict) and isinstance(call.target, dict) and call.target is not target:
-        settings.append(
-            ("target", target.get("entity_id"), call.target.get("entity_id"), "entity", is_entities)
-        )
+        written = target.get("entity_id")
+        settings.append(("target", written, call.target.get("entity_id"), "entity", is_entities))
     if call.whole is not None:
         written = config.get("data") or config.get("data_template")
         settings.append(("data", written, call.whole, "mapping", lambda each: isinstance(each, dict)))
     for name, written, value, need, fits in settings:
-        for flaw in unfit(written, value, need, fits) if name not in call.flawed else ():
+        for flaw in wrong_results(written, value, need, fits) if name not in call.flawed else ():
             call.scope.flag(flaw)
             call.flawed.add(name)
 
@@ -66,8 +64,8 @@ def _is_action(value: Any) -> bool:
 
 
 def inspect_call(call: ActionCall, action: str | None, test: Formula) -> None:
-    """For one of the actions that it can be."""
-    scope, catalog = call.scope, call.scope.reading.catalog
+    """Flag missing names, wrong targets and refused values of a call, for one possible action name."""
+    scope, catalog = call.scope, call.scope.builder.catalog
     known = catalog.action(action) if action else None
     if known and call.single and _is_plainly_sound(call, known, str(action), call.single):
         return
@@ -87,10 +85,10 @@ def inspect_call(call: ActionCall, action: str | None, test: Formula) -> None:
 
 
 def _is_plainly_sound(call: ActionCall, known: ActionInfo, action: str, entity_id: str) -> bool:
-    """Most calls are, and need none of the rest."""
-    if known.features or known.response == "only" or action in _LOOKED_INTO or call.is_templated:
+    """Whether the call is a simple one on an existing entity, which needs no further checks."""
+    if known.features or known.response == "only" or action in _CHECKED_ACTIONS or call.is_templated:
         return False
-    entity = call.scope.reading.catalog[entity_id]
+    entity = call.scope.builder.catalog[entity_id]
     fits = entity_id.startswith(f"{known.domain}.") and "response_variable" not in call.config
     return fits and entity.exists and not entity.members
 
@@ -101,8 +99,9 @@ def _own_domain(action: str) -> str | None:
 
 
 def _refer_to_targets(call: ActionCall, action: str, test: Formula, *, with_data: bool) -> None:
-    """In the data of any other action, a key such as `device_id` may mean anything."""
-    scope, catalog = call.scope, call.scope.reading.catalog
+    """Flag the call's missing targets, including those in its data if `with_data` is set."""
+    # In the data of other actions, a key such as `device_id` may mean anything.
+    scope, catalog = call.scope, call.scope.builder.catalog
     if call.single:
         scope.refer("entity_id", call.single, test)
     else:
@@ -124,38 +123,38 @@ def _responses(call: ActionCall, action: str, known: ActionInfo) -> Iterator[Fla
 
 
 def _entity_flaws(call: ActionCall, action: str, domain: str, known: ActionInfo) -> Iterator[Flaw]:
-    catalog = call.scope.reading.catalog
+    catalog = call.scope.builder.catalog
     reached, resolved = call.targets(domain)
     own = [each for each in reached if domain_of(each.entity_id) == domain]
     if own or not resolved:
-        call.scope.reading.templates.notes.varied.add(id(call.config))
+        call.scope.builder.templates.notes.varied.add(id(call.config))
     if len(own) < len(reached):
-        yield from _strangers(
-            call, action, [each for each in reached if each not in own], some_served=bool(own)
-        )
-    excused = call.config.get("continue_on_error")
-    for guard, entity_id, target in own if not excused else ():
+        others = [each for each in reached if each not in own]
+        yield from _other_domains(call, action, others, some_served=bool(own))
+    ignores_errors = call.config.get("continue_on_error")
+    for guard, entity_id, target in own if not ignores_errors else ():
         flaws = [*_scene_flaws(catalog, entity_id)] if domain == "scene" else []
         if known.features and (target is None or target.key == "entity_id"):
-            flaws += _lacking(catalog, action, entity_id, known)
+            flaws += _missing_feature(catalog, action, entity_id, known)
         for limit in LIMITS.get(action, ()):
             flaws += _past_limit(call, action, entity_id, limit)
-        for flaw in flaws if flaws and not _asks_first(call, entity_id) else ():
+        for flaw in flaws if flaws and not _is_tested_first(call, entity_id) else ():
             flaw.when &= guard
             yield flaw
 
 
-def _asks_first(call: ActionCall, entity_id: str) -> bool:
-    """Whether the way to the call tests what the entity can take."""
-    telling = ("options", "supported_features", *CAPABILITIES.get(domain_of(entity_id), ()))
-    return any(var.entity == entity_id and var.attribute in telling for var in call.scope.guard.reads)
+def _is_tested_first(call: ActionCall, entity_id: str) -> bool:
+    """Whether a condition before the call tests the entity's options, features or limits."""
+    attributes = ("options", "supported_features", *CAPABILITIES.get(domain_of(entity_id), ()))
+    return any(var.entity == entity_id and var.attribute in attributes for var in call.scope.guard.reads)
 
 
-def _strangers(
+def _other_domains(
     call: ActionCall, action: str, others: list[ReachedEntity], *, some_served: bool
 ) -> Iterator[Flaw]:
-    """An area, a group or a list from a template holds all sorts, and the action takes what is its own."""
-    catalog, domain = call.scope.reading.catalog, domain_of(action)
+    """Yield flaws for targets that belong to another domain than the action."""
+    # An area, a group or a templated list may mix domains; the action then picks its own entities.
+    catalog, domain = call.scope.builder.catalog, domain_of(action)
     written = not templates_in(call.config.get("target")) and not templates_in(call.values.get("entity_id"))
     for guard, entity_id, target in others:
         if target is None and (written or not some_served) and not catalog.is_missing("entity_id", entity_id):
@@ -173,18 +172,17 @@ def _strangers(
         yield flaw
 
 
-def _lacking(catalog: Catalog, action: str, entity_id: str, known: ActionInfo) -> Iterator[Flaw]:
+def _missing_feature(catalog: Catalog, action: str, entity_id: str, known: ActionInfo) -> Iterator[Flaw]:
     features = catalog[entity_id].features
     if features is not None and not any(features & needed == needed for needed in known.features):
-        yield invalid(
-            action, entity_id, text("lacks_feature", entity=NamedTarget(entity_id)), None, entity_id
-        )
+        reason = text("lacks_feature", entity=NamedTarget(entity_id))
+        yield invalid(action, entity_id, reason, None, entity_id)
 
 
 def _past_limit(call: ActionCall, action: str, entity_id: str, limit: FieldLimit) -> Iterator[Flaw]:
     if limit.field in call.flawed:
         return
-    catalog = call.scope.reading.catalog
+    catalog = call.scope.builder.catalog
     for guard, value in options(call.field(limit.field)):
         if not isinstance(value, Symbol) and (flaw := _refusal(catalog, action, entity_id, limit, value)):
             flaw.when = guard
@@ -192,7 +190,8 @@ def _past_limit(call: ActionCall, action: str, entity_id: str, limit: FieldLimit
 
 
 def _refusal(catalog: Catalog, action: str, entity_id: str, limit: FieldLimit, value: Any) -> Flaw | None:
-    """What a device takes can change with its mode, so only a helper's refusal is certain."""
+    """Return a flaw if a value is outside an entity's range or options."""
+    # A device's limits can change with its mode, so this is an error only for a helper.
     has: dict[str, Any] = {"options": catalog.states(entity_id), **(catalog[entity_id].capabilities or {})}
     bounds: list[Any] = [has.get(name) for name in limit.attributes]
     entity, suggestion = NamedTarget(entity_id), None
@@ -207,9 +206,8 @@ def _refusal(catalog: Catalog, action: str, entity_id: str, limit: FieldLimit, v
         if str(value) in bounds[0] or (not is_helper(entity_id) and len(bounds[0]) < 2):
             return None
         suggestion = nearest(str(value), bounds[0], LOOSE)
-        reason = text(
-            "no_option", entity=entity, value=quoted(str(value)), options=listing(map(quoted, bounds[0]))
-        )
+        offered = listing(map(quoted, bounds[0]))
+        reason = text("no_option", entity=entity, value=quoted(str(value)), options=offered)
     advice = text("did_you_mean", name=quoted(suggestion)) if suggestion else None
     flaw = invalid(action, f"{entity_id} {value}", reason, advice, entity_id, value)
     flaw.details = {**flaw.details, "suggestion": suggestion}
@@ -221,14 +219,9 @@ def _refusal(catalog: Catalog, action: str, entity_id: str, limit: FieldLimit, v
 def _scene_flaws(catalog: Catalog, scene: str) -> Iterator[Flaw]:
     for entity_id, setting in (catalog.scene(scene) or {}).items():
         states = catalog.states(entity_id) if domain_of(entity_id) in _SELECTS else None
-        if (
-            states
-            and len(states) > 1
-            and (state := setting["state"]) not in (*states, "unavailable", "unknown")
-        ):
-            reason = text(
-                "scene_option", scene=NamedTarget(scene), entity=NamedTarget(entity_id), value=quoted(state)
-            )
+        if states and len(states) > 1 and setting["state"] not in (*states, "unavailable", "unknown"):
+            entity, state = NamedTarget(entity_id), quoted(setting["state"])
+            reason = text("scene_option", scene=NamedTarget(scene), entity=entity, value=state)
             flaw = invalid(
                 "scene.turn_on", f"{scene} {entity_id}", reason, text("scene_option_advice"), scene
             )

@@ -1,4 +1,4 @@
-"""What a step writes to the log, as the event that a watcher of the log hears."""
+"""Records the `system_log_event` that a step fires when it writes to the log or fails."""
 
 from collections.abc import Callable
 from typing import Any
@@ -19,35 +19,24 @@ _FATAL = ("broken_template", "undefined_variable", "unknown_action")
 
 
 def log_written(scope: Scope, step: Step, field: Callable[[str], Any]) -> None:
-    """Of `system_log.write`."""
-    if not scope.reading.is_heard(_LOG) or isinstance(level := _or(field("level"), "error"), Symbol):
+    """Record the log event of a `system_log.write` call, if any automation listens for it."""
+    if not scope.builder.is_heard(_LOG) or isinstance(level := _or(field("level"), "error"), Symbol):
         return
     if (level := str(level).upper()) in _LEVELS:
         message = field("message")
-        known = not isinstance(message, Symbol)
-        _record(scope.reading, step, level, _or(field("logger"), _OWN_LOGGER), [message] if known else None)
+        known = None if isinstance(message, Symbol) else [message]
+        scope.builder.signals.append(_log_event(step, level, _or(field("logger"), _OWN_LOGGER), known))
 
 
-def log_failures(reading: BehaviourBuilder) -> None:
-    """A step of its own that is certain to fail logs an error, which matters if it watches the log itself."""
-    if (
-        reading.flaw_sites
-        and not reading.wait_steps
-        and any(firing.channel == _LOG for firing in reading.firings)
-    ):
-        for flaw_site, _ in list(reading.flaw_sites):
-            if _is_fatal(flaw_site) and flaw_site.location.routine is reading.routine:
-                step = Step(
-                    flaw_site.location,
-                    text("step_fails"),
-                    flaw_site.guard,
-                    FALSE,
-                    None,
-                    (),
-                    True,
-                    way=flaw_site.way,
-                )
-                _record(reading, step, "ERROR", f"homeassistant.components.{reading.routine.entity_id}", None)
+def log_failures(builder: BehaviourBuilder) -> None:
+    """Record an error log event for each step that is sure to fail, if the automation triggers on the log."""
+    if not builder.flaw_sites or builder.wait_steps or all(each.channel != _LOG for each in builder.firings):
+        return
+    for site, _ in builder.flaw_sites:
+        if _is_fatal(site) and site.location.routine is builder.routine:
+            step = Step(site.location, text("step_fails"), site.guard, FALSE, None, (), True, way=site.way)
+            logger = f"homeassistant.components.{builder.routine.entity_id}"
+            builder.signals.append(_log_event(step, "ERROR", logger, None))
 
 
 def _is_fatal(flaw_site: FlawSite) -> bool:
@@ -60,10 +49,8 @@ def _or(value: Any, default: str) -> Any:
     return default if value is UNDEFINED else value
 
 
-def _record(
-    reading: BehaviourBuilder, step: Step, level: str, logger: Any, message: list[Any] | None
-) -> None:
+def _log_event(step: Step, level: str, logger: Any, message: list[Any] | None) -> Signal:
     data = {"event_type": _LOG.name, "data.level": level, "data.name": logger}
     data["data.message"] = message or unknown(("logged", step.location.path))
     data |= {f"data.{key}": unknown(("logged", key)) for key in ("count", "exception", "source", "timestamp")}
-    reading.signals.append(Signal(step, _LOG, data, step.guard))
+    return Signal(step, _LOG, data, step.guard)

@@ -1,4 +1,4 @@
-"""A call's data in the shapes that its action's schema is asked about."""
+"""Builds the variants of a call's data that are validated against its action's schema."""
 
 from collections.abc import Iterator
 from typing import Any
@@ -12,16 +12,16 @@ from ...templates.evaluate import value_types
 from ...templates.evaluate.symbols import Choice, Lazy, Symbol, options
 from .action_call import ActionCall
 
-# A longer value is a message or the like, of which schemas ask nothing.
+# A longer value is a message or similar free text, which schemas do not restrict.
 _LENGTH = 200
 _ALTERNATIVES = 8
 
 
 def requests(call: ActionCall, action: str) -> tuple[CallData, ...]:
-    """None where not even the names of the fields are known."""
+    """Return the variants of a call's data to validate, or nothing if its field names are unknown."""
     if not isinstance(call.target, dict) or "data" in call.flawed:
         return ()
-    known = call.scope.reading.sources.asked
+    known = call.scope.builder.context.asked
     if call.single and not call.is_templated:
         key = (action, domain_of(call.single), repr(call.values), call.config.get("continue_on_error"))
         return known.get(key) or known.setdefault(key, _requests(call, action))
@@ -29,17 +29,17 @@ def requests(call: ActionCall, action: str) -> tuple[CallData, ...]:
 
 
 def _requests(call: ActionCall, action: str) -> tuple[CallData, ...]:
-    excused, target = bool(call.config.get("continue_on_error")), _target(call)
+    tolerant, target = bool(call.config.get("continue_on_error")), _target(call)
     return tuple(
-        CallData(SchemaRequest(action, tuple((fields | target).items())), guard & when, excused, wordy)
+        CallData(SchemaRequest(action, tuple((fields | target).items())), guard & when, tolerant, wordy)
         for guard, data in options(call.values if call.whole is None else call.whole)
         if isinstance(data, dict)
-        for fields, when, wordy in _shapes({str(key): value for key, value in data.items()}, call.flawed)
+        for fields, when, wordy in _variants({str(key): value for key, value in data.items()}, call.flawed)
     )
 
 
-def _shapes(data: dict[str, Any], flawed: set[str]) -> Iterator[tuple[dict[str, str], Formula, str | None]]:
-    """With all that varies left open, and then with each alternative of one field."""
+def _variants(data: dict[str, Any], flawed: set[str]) -> Iterator[tuple[dict[str, str], Formula, str | None]]:
+    """Yield the data with every varying field left blank, then with each alternative of one field."""
     fields = {key: "" if key in flawed else _json(value) for key, value in data.items()}
     yield fields, TRUE, None
     for key, value in data.items():
@@ -63,14 +63,10 @@ def _json(value: Any) -> str:
 
 
 def _target(call: ActionCall) -> dict[str, str]:
-    """Only the domain of an entity can matter to a schema, so calls to different ones share an answer."""
+    """Return the target with each entity reduced to its domain, so that calls share a validation."""
     found = dict.fromkeys(call.target, "")
     named = as_list(call.target.get("entity_id"))
     if named and all(isinstance(each, str) and "." in each and "," not in each for each in named):
         domains = sorted({domain_of(each.strip().lower()) for each in named})
-        found["entity_id"] = _examples(domains)
+        found["entity_id"] = _json([f"{domain}.entity" for domain in domains])
     return found
-
-
-def _examples(domains: list[str]) -> str:
-    return _json([f"{domain}.entity" for domain in domains])

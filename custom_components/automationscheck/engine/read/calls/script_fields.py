@@ -1,10 +1,11 @@
-"""What a caller gives a script, held against what the script reads."""
+"""Compares the variables that a caller passes to a script with those that the script reads."""
 
 from collections.abc import Iterator
 from dataclasses import replace
 from typing import Any
 
 from ...config.jinja import templates_in
+from ...config.nodes import Config
 from ...model.behaviour import FlawSite
 from ...model.facts import Misspelling
 from ...model.findings import Severity
@@ -20,10 +21,10 @@ from .flaws import invalid
 
 
 def inspect_fields(call: ActionCall, script: Routine, given: Any, first: int) -> None:
-    """After the script was read. `first` is the position of the first sighting in it."""
+    """Flag the fields that a call omits or passes in vain. `first` indexes the script's first flaw."""
     if not isinstance(given, dict):
         return
-    flaw_sites, fields = call.scope.reading.flaw_sites, script.config.get("fields") or {}
+    flaw_sites, fields = call.scope.builder.flaw_sites, script.config.get("fields") or {}
     lacking = set()
     for position, (flaw_site, identity) in enumerate(flaw_sites[first:], first):
         flaw = flaw_site.flaw
@@ -32,12 +33,13 @@ def inspect_fields(call: ActionCall, script: Routine, given: Any, first: int) ->
                 lacking.add(flaw.subject)
             if flaw.subject in fields:
                 flaw_sites[position] = _not_given(call, flaw_site, given), identity
-    for flaw in _unused(call.scope.reading.sources, script, given, lacking):
+    for flaw in _unused(call.scope.builder.context, script, given, lacking):
         call.scope.flag(flaw)
 
 
 def _not_given(call: ActionCall, flaw_site: FlawSite, given: dict[str, Any]) -> FlawSite:
-    """Home Assistant neither insists on a required field nor fills in a default."""
+    """Turn a script's undefined variable into a flaw of the call that omits that field."""
+    # Home Assistant neither insists on a required field nor fills in a default.
     script, name, old = flaw_site.location.routine, flaw_site.flaw.subject, flaw_site.flaw
     field = script.config["fields"][name] or {}
     reason = text("field_not_given", script=script, name=quoted(name))
@@ -52,37 +54,26 @@ def _not_given(call: ActionCall, flaw_site: FlawSite, given: dict[str, Any]) -> 
     return flaw_site._replace(flaw=flaw, location=call.location, caller=call.scope.caller)
 
 
-def _unused(
-    sources: ReadContext, script: Routine, given: dict[str, Any], lacking: set[str]
-) -> Iterator[Flaw]:
-    """Many callers pass values that their script has no use for, so an undeclared one needs a near miss."""
+def _unused(context: ReadContext, script: Routine, given: Config, lacking: set[str]) -> Iterator[Flaw]:
+    """Yield a flaw for each passed value that the script never reads."""
+    # Many callers pass spare values, so an undeclared one is reported only if it looks like a typo.
     fields = script.config.get("fields") or {}
-    for name in (str(each) for each in given if str(each) not in sources.words(script)):
-        meant = nearest(name, _read_by(sources, script) - given.keys())
+    for name in (str(each) for each in given if str(each) not in context.words(script)):
+        meant = nearest(name, _read_by(context, script) - given.keys())
         if meant in lacking or (name not in fields and not meant):
             continue
         reason = text("field_unread", script=script, name=quoted(name))
         advice = text("did_you_mean", name=quoted(meant)) if meant else text("field_unread_advice")
-        details = {"name": name, "suggestion": meant}
+        details, fact = {"name": name, "suggestion": meant}, Misspelling("field", name, meant)
         yield Flaw(
-            "unused_input",
-            f"{script.key} {name}",
-            reason,
-            Severity.WARNING,
-            advice,
-            details,
-            fact=Misspelling("field", name, meant),
+            "unused_input", f"{script.key} {name}", reason, Severity.WARNING, advice, details, fact=fact
         )
 
 
-def _read_by(sources: ReadContext, script: Routine) -> set[str]:
-    """The names that it expects from outside."""
-    read = {name for site in templates_in(script.config) for name in sources.parser.names(site.text)}
-    own = {name for node in sources.tree(script).walk() for name in node.config.get("variables") or ()}
+def _read_by(context: ReadContext, script: Routine) -> set[str]:
+    """Return the names of the variables that a script expects from its caller."""
+    read = {name for site in templates_in(script.config) for name in context.parser.names(site.text)}
+    own = {name for node in context.tree(script).walk() for name in node.config.get("variables") or ()}
     fields = script.config.get("fields") or {}
-    return (
-        read
-        - (own - fields.keys())
-        - signatures.global_names().keys()
-        - {"context", "repeat", "this", "wait"}
-    )
+    built_in = {*signatures.global_names(), "context", "repeat", "this", "wait"}
+    return read - (own - fields.keys()) - built_in

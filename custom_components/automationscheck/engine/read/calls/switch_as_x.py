@@ -1,4 +1,4 @@
-"""A command to an entity that is made from a switch, as the command that the switch gets."""
+"""Translates a command to a `switch_as_x` entity into the command that its source switch gets."""
 
 from collections.abc import Iterable
 from functools import partial
@@ -12,21 +12,21 @@ from ...model.switch_as_x import SourceSwitch
 from ...templates.evaluate.symbols import UNDEFINED, Symbol, lift, unknown
 
 
-def switch_writes(stand_in: SourceSwitch, writes: Iterable[PropertyWrite]) -> list[PropertyWrite]:
-    """It has no brightness, speed or position."""
+def switch_writes(source: SourceSwitch, writes: Iterable[PropertyWrite]) -> list[PropertyWrite]:
+    """Return the writes as on/off writes to the source switch, dropping brightness, speed and position."""
     return [
-        write._replace(value=lift(stand_in, partial(_switch_state, stand_in), write.value))
+        write._replace(value=lift(source, partial(_switch_state, source), write.value))
         for write in writes
         if write.attribute == STATE
     ]
 
 
-def _switch_state(stand_in: SourceSwitch, value: Any) -> Any:
+def _switch_state(source: SourceSwitch, value: Any) -> Any:
     if isinstance(value, Symbol):
-        return value if value is UNDEFINED or stand_in.states == ON_OFF else unknown(stand_in, value)
+        return value if value is UNDEFINED or source.states == ON_OFF else unknown(source, value)
     meant = [
         state
-        for own, state in zip(stand_in.states, ON_OFF, strict=True)
+        for own, state in zip(source.states, ON_OFF, strict=True)
         if (own in value if isinstance(value, Values) else own == value)
     ]
     return meant[0] if len(meant) == 1 else UNDEFINED

@@ -1,4 +1,4 @@
-"""The entities that an action call reaches."""
+"""Resolves the target of an action call to the entities that it reaches."""
 
 from collections.abc import Iterator
 from typing import Any, NamedTuple
@@ -21,35 +21,34 @@ class ReachedEntity(NamedTuple):
     guard: Formula
     entity_id: str
     target: NamedTarget | None = None
-    """What the step names, if not the entity itself."""
+    """The area, device, label or group through which the entity is reached, if any."""
 
 
 def read_targets(
     scope: Scope, domain: str, given: Any, data: Config, whole: Any
 ) -> tuple[list[ReachedEntity], bool]:
-    """The entities, and whether those are all. `whole` is the data where one template gives all of it."""
+    """Return the entities that a call reaches, and whether that list is complete."""
+    # `whole` is the call's data if a single template gives all of it.
     found: dict[tuple[Formula, str], ReachedEntity] = {}
-    resolved = True
+    catalog, resolved = scope.builder.catalog, True
     for test, key, item, exclude in named(scope, given, data, whole):
-        entities = (
-            None if isinstance(item, Symbol) else _entities(scope.reading.catalog, domain, key, item, exclude)
-        )
+        entities = None if isinstance(item, Symbol) else _entities(catalog, domain, key, item, exclude)
         resolved &= entities is not None
         for entity_id, target in entities or ():
             found.setdefault((test, entity_id), ReachedEntity(test, entity_id, target))
-        if entities and key == "entity_id" and _is_endless(scope.reading.catalog, item):
+        if entities and key == "entity_id" and _has_group_cycle(catalog, item):
             return [], True
     return list(found.values()), resolved
 
 
-def _is_endless(catalog: Catalog, item: Any) -> bool:
-    """Opening an old-style group that contains itself raises, so that nothing is sent."""
-    rings = (catalog.cycle(each) for each in catalog.entity_ids(item) if each.startswith("group."))
-    return any(len(ring) > 1 and ring[0].startswith("group.") for ring in rings)
+def _has_group_cycle(catalog: Catalog, item: Any) -> bool:
+    """Whether the item names an old-style group in a cycle. Expanding that raises, so nothing is sent."""
+    cycles = (catalog.cycle(each) for each in catalog.entity_ids(item) if each.startswith("group."))
+    return any(len(cycle) > 1 and cycle[0].startswith("group.") for cycle in cycles)
 
 
 def single_target(target: Any, data: Config) -> str | None:
-    """Most calls name one plain entity, and need none of the rest."""
+    """Return the entity id if a call targets exactly one ordinary entity, as most calls do."""
     if not isinstance(target, dict) or len(target) != 1:
         return None
     only = target.get("entity_id")
@@ -58,7 +57,7 @@ def single_target(target: Any, data: Config) -> str | None:
 
 
 def named(scope: Scope, targets: Any, data: Config, whole: Any) -> Iterator[tuple[Formula, str, Any, Any]]:
-    """Each id that the step can name, with its guard, its key and what is excluded. A symbol if unknown."""
+    """Yield the guard, key, id and exclusions of each id that a call targets. An unknown id is a symbol."""
     for outer, target in options(targets):
         if target is FAILED or not scope.reaches(outer):
             continue
@@ -82,7 +81,7 @@ def named(scope: Scope, targets: Any, data: Config, whole: Any) -> Iterator[tupl
 
 
 def _items(value: Any) -> Iterator[tuple[Formula, Any]]:
-    """Each single id in a target's field."""
+    """Yield each single id in a target's field, with its guard."""
     for outer, option in options(value):
         if isinstance(option, Subset):
             for guard, member in option.members:
@@ -98,7 +97,7 @@ def _items(value: Any) -> Iterator[tuple[Formula, Any]]:
 def _entities(
     catalog: Catalog, domain: str, key: str, item: Any, exclude: Any
 ) -> list[tuple[str, NamedTarget | None]] | None:
-    """None if the thing, or what is in it, is not known."""
+    """Return the entities behind one target id, or None if the id or its contents are unknown."""
     if item in (None, "", "none"):
         return []
     if key != "entity_id":

@@ -1,4 +1,4 @@
-"""Formulas for the tests that triggers and conditions share: a change, and a number within bounds."""
+"""Builds the formulas that triggers and conditions share: a state change, and a number within bounds."""
 
 from functools import partial
 from math import inf
@@ -12,7 +12,7 @@ from ..scope import Scope
 
 
 def change(var: Var, start: Values, end: Values) -> Formula:
-    """A variable has just gone from one of these values to another of those."""
+    """Return the formula for a variable having just changed from a `start` value to an `end` value."""
     before, may_stay = var.at(BEFORE), False
     # Where one side is a single word, "differs" needs no relation between two variables.
     if len(end.words) == 1 and not end.inverted and not end.edges:
@@ -30,7 +30,7 @@ def change(var: Var, start: Values, end: Values) -> Formula:
 
 
 def bounded(scope: Scope, value: Any, bounds: list[tuple[str, Any]], source: OpaqueSource) -> Formula:
-    """A number passes each comparison. A bound is a number or an entity that holds one."""
+    """Return the formula for a value being within all bounds. A bound is a number or an entity id."""
     if isinstance(value, Ref) and value.plain and not value.rounding and value.default is None:
         # The usual case: a state against constant bounds.
         given = dict(bounds)
@@ -58,7 +58,6 @@ def _number(value: Any) -> Any:
 
 
 def bounds_of(config: Any) -> list[tuple[str, Any]]:
-    """The `above` and `below` of a numeric state trigger or condition."""
-    return [
-        (name, config[key]) for name, key in (("gt", "above"), ("lt", "below")) if config.get(key) is not None
-    ]
+    """Return the `above` and `below` of a numeric state trigger or condition as (operator, bound) pairs."""
+    keys = {"gt": "above", "lt": "below"}
+    return [(name, config[key]) for name, key in keys.items() if config.get(key) is not None]

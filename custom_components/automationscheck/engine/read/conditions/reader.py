@@ -1,4 +1,4 @@
-"""Conditions as formulas."""
+"""Reads each type of condition into a logical formula."""
 
 from collections.abc import Callable, Iterable
 import json
@@ -32,7 +32,7 @@ from ...model.location import Location
 from ...model.messages import NamedTarget, text
 from ...templates.evaluate.operators import among, comparison, truth
 from ...templates.evaluate.symbols import ANY_NAME, FAILED, Handle, Ref, lift, unknown
-from ..result_types import empty_range, unfit_for_range
+from ..result_types import empty_range, range_flaw
 from ..scope import Scope, member, seconds
 from . import times
 from .comparisons import bounded, bounds_of
@@ -42,10 +42,9 @@ _COSMETIC = LABEL_KEYS | {"enabled", "id", "variables", "platform", "trigger"}
 
 
 def identity(config: Config) -> str:
-    """Equal for two triggers or conditions that are set up alike."""
-    return json.dumps(
-        _ordered({key: value for key, value in config.items() if key not in _COSMETIC}), default=str
-    )
+    """Return a key that is equal for two triggers or conditions with the same settings."""
+    settings = {key: value for key, value in config.items() if key not in _COSMETIC}
+    return json.dumps(_ordered(settings), default=str)
 
 
 def _ordered(value: Any) -> Any:
@@ -57,9 +56,9 @@ def _ordered(value: Any) -> Any:
 
 
 def read_each(scope: Scope, conditions: Iterable[Node], *, one_suffices: bool = False) -> dict[Node, Formula]:
-    """A list of conditions. A disabled one counts as absent."""
+    """Return the formula of each enabled condition in a list."""
     tests: dict[Node, Formula] = {}
-    flaw_sites = scope.reading.flaw_sites
+    flaw_sites = scope.builder.flaw_sites
     flawed: list[tuple[Node, range]] = []
     for node in conditions:
         scope.path, known = node.path, len(flaw_sites)
@@ -78,47 +77,47 @@ def read_each(scope: Scope, conditions: Iterable[Node], *, one_suffices: bool = 
 
 
 def read_conditions(scope: Scope, block: Block) -> Formula:
-    """All of a list of conditions."""
+    """Return the formula for all enabled conditions of a block holding."""
     return all_of(read_each(scope, block.nodes).values())
 
 
 def read_condition(scope: Scope, node: Node) -> Formula:
-    """One condition."""
-    kind, config, catalog = node.kind, node.config, scope.reading.catalog
+    """Return the formula of one condition, and flag its flaws."""
+    kind, config, catalog = node.kind, node.config, scope.builder.catalog
     if kind in JUNCTIONS:
         return _joined(scope, node)
-    scope.look_at(node)
+    scope.visit(node)
     if kind == "device" and (plain := devices.plain_condition(config, catalog)):
         kind, config = plain
     if reader := _READERS.get(kind):
         return reader(scope, with_options(config))
-    if meaning := catalog.meaning("condition", kind):
-        purpose = PurposeReader(scope, kind, meaning, config)
+    if spec := catalog.meaning("condition", kind):
+        purpose = PurposeReader(scope, kind, spec, config)
         if purpose.watched or all(key == "entity_id" for key in config.get("target") or ()):
             return purpose.condition(lambda entity_id: _lasted(scope, entity_id, purpose.options.get("for")))
     return _opaque(scope, kind, config)
 
 
 def _joined(scope: Scope, node: Node) -> Formula:
-    scope.reading.negated ^= node.kind == "not"
+    scope.builder.negated ^= node.kind == "not"
     tests = read_each(scope, node.block("conditions").nodes, one_suffices=node.kind != "and").values()
-    scope.reading.negated ^= node.kind == "not"
+    scope.builder.negated ^= node.kind == "not"
     if node.kind == "not" and AFTER_TEMPLATE_ERROR in tests:
-        return AFTER_TEMPLATE_ERROR  # An error is passed on, not turned round.
+        return AFTER_TEMPLATE_ERROR  # An error is passed on, not negated.
     return ~any_of(tests) if node.kind == "not" else any_of(tests) if node.kind == "or" else all_of(tests)
 
 
 def _opaque(scope: Scope, kind: str, config: Config) -> Formula:
     target = config.get("target")
-    named = scope.reading.catalog.select(target if isinstance(target, dict) else config, expand=False)
-    result = unknown(identity(config), *map(scope.read, named), when=scope.reading.when)
+    named = scope.builder.catalog.select(target if isinstance(target, dict) else config, expand=False)
+    result = unknown(identity(config), *map(scope.read, named), when=scope.builder.when)
     return result.test(text("unread_condition", kind=kind))
 
 
 def _lasted(scope: Scope, entity_id: str, duration: Any) -> Formula:
     if duration is None:
         return TRUE
-    var, value = Var(entity_id, LAST_CHANGED, scope.reading.when), scope.value(duration)
+    var, value = Var(entity_id, LAST_CHANGED, scope.builder.when), scope.value(duration)
     if (length := seconds(value)) is None:
         return unknown("for", Ref(var), value).test(text("unread_duration", entity=NamedTarget(entity_id)))
     return In(var, span(high=-length, to_high=True), numeric=True) if length else TRUE
@@ -129,7 +128,7 @@ def _state(scope: Scope, config: Config) -> Formula:
     held = [state for state in wanted if isinstance(state, str) and cv.INPUT_ENTITY_ID.match(state)]
     named = [state for state in wanted if state not in held]
     tests = []
-    for entity_id in scope.reading.catalog.entity_ids(config.get("entity_id")):
+    for entity_id in scope.builder.catalog.entity_ids(config.get("entity_id")):
         if not attribute and not held:
             scope.mention(entity_id, named)
         value, source = scope.read(entity_id, attribute), text("unread_test", entity=NamedTarget(entity_id))
@@ -144,14 +143,14 @@ def _state(scope: Scope, config: Config) -> Formula:
 
 
 def in_range(scope: Scope, config: Config, entity_id: str, **names: Any) -> Formula:
-    """A numeric state trigger's or condition's range test."""
+    """Return the formula for an entity being in the range of a numeric state trigger or condition."""
     source: OpaqueSource
     if template := config.get("value_template"):
-        state = Handle("state", entity_id, scope.reading.when)
+        state = Handle("state", entity_id, scope.builder.when)
         value, source = scope.value(template, state=state, **names), str(template)
         if value is FAILED:
             return AFTER_TEMPLATE_ERROR
-        if flaw := unfit_for_range(value, source, bounds_of(config)):
+        if flaw := range_flaw(value, source, bounds_of(config)):
             scope.flag(flaw)
     else:
         value = scope.read(entity_id, config.get("attribute") or STATE)
@@ -160,37 +159,35 @@ def in_range(scope: Scope, config: Config, entity_id: str, **names: Any) -> Form
 
 
 def _numeric_state(scope: Scope, config: Config) -> Formula:
-    entity_ids = scope.reading.catalog.entity_ids(config.get("entity_id"))
+    entity_ids = scope.builder.catalog.entity_ids(config.get("entity_id"))
     if config.get("entity_id") and not entity_ids:
         return _opaque(scope, "numeric_state", config)
-    if scope.reading.negated and (flaw := empty_range(config)):
-        # Anywhere else it shows as a branch that never runs.
+    if scope.builder.negated and (flaw := empty_range(config)):
+        # Outside a `not`, an empty range is already reported as a branch that never runs.
         scope.flag(flaw)
     return all_of([in_range(scope, config, entity_id) for entity_id in entity_ids])
 
 
 def in_zone(entity_id: str, zone: str, when: int) -> Formula:
-    """Zones can overlap, so each is a variable of its own."""
+    """Return the formula for an entity being in a zone. Zones can overlap, so each has its own variable."""
     return equals(Var(entity_id, ZONE + zone, when), True) & In(Var(entity_id, STATE, when), PRESENT)
 
 
 def _zone(scope: Scope, config: Config) -> Formula:
-    catalog = scope.reading.catalog
+    catalog, when = scope.builder.catalog, scope.builder.when
     return all_of(
-        any_of(
-            in_zone(entity_id, zone, scope.reading.when) for zone in catalog.entity_ids(config.get("zone"))
-        )
+        any_of(in_zone(entity_id, zone, when) for zone in catalog.entity_ids(config.get("zone")))
         for entity_id in catalog.entity_ids(config.get("entity_id"))
     )
 
 
 def _zone_target(scope: Scope, config: Config) -> Formula:
-    target = scope.reading.catalog.select(config.get("target") or {}, expand=False)
+    target = scope.builder.catalog.select(config.get("target") or {}, expand=False)
     tests = [_zone(scope, {**config, "entity_id": entity_id}) for entity_id in target]
     if config["condition"] == "zone.not_in_zone":
         tests = [~test for test in tests]
     if config.get("behavior") == "all":
-        down = (SkippedIfMissing(Var(entity_id, STATE, scope.reading.when)) for entity_id in target)
+        down = (SkippedIfMissing(Var(entity_id, STATE, scope.builder.when)) for entity_id in target)
         test = all_of(inside | left_out for inside, left_out in zip(tests, down, strict=True))
     else:
         test = any_of(tests)
@@ -198,28 +195,25 @@ def _zone_target(scope: Scope, config: Config) -> Formula:
 
 
 def _trigger(scope: Scope, config: Config) -> Formula:
-    ids, reading = [str(item) for item in as_list(config.get("id"))], scope.reading
-    if scope.via or not reading.triggers:
-        given = scope.memory.names.get(
-            "trigger", unknown("trigger") if ANY_NAME in scope.memory.names else {}
-        )
+    ids, builder = [str(item) for item in as_list(config.get("id"))], scope.builder
+    if scope.via or not builder.triggers:
+        names = scope.run_vars.names
+        given = names.get("trigger", unknown("trigger") if ANY_NAME in names else {})
         return among(member(scope, given, "id"), one_of(ids), text("unread_condition", kind="trigger"))
-    unticked = [] if scope.routine.blueprint else [""]
-    reading.tested_ids += [
-        TriggerIdTest(item, Location(scope.routine, scope.path), False) for item in ids or unticked
-    ]
-    return fired(sum(trigger.firings for trigger in reading.triggers if trigger.id in ids))
+    location, no_ids = Location(scope.routine, scope.path), [] if scope.routine.blueprint else [""]
+    builder.tested_ids += [TriggerIdTest(item, location, False) for item in ids or no_ids]
+    return fired(sum(trigger.firings for trigger in builder.triggers if trigger.id in ids))
 
 
 _READERS: dict[str, Callable[[Scope, Config], Formula]] = {
     devices.NOT_IN_STATE: lambda *args: ~_state(*args),
     "numeric_state": _numeric_state,
     "state": _state,
-    "sun": lambda scope, config: times.sun_window(config, scope.reading.when),
-    "sun.is_set": lambda scope, *_: ~sun_is_up(scope.reading.when),
-    "sun.is_up": lambda scope, *_: sun_is_up(scope.reading.when),
+    "sun": lambda scope, config: times.sun_window(config, scope.builder.when),
+    "sun.is_set": lambda scope, *_: ~sun_is_up(scope.builder.when),
+    "sun.is_up": lambda scope, *_: sun_is_up(scope.builder.when),
     "template": lambda scope, config: scope.test(config["value_template"]),
-    "time": lambda scope, config: times.window(config, scope.reading.clock),
+    "time": lambda scope, config: times.window(config, scope.builder.clock),
     "trigger": _trigger,
     "zone": _zone,
     "zone.in_zone": _zone_target,

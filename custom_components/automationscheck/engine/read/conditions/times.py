@@ -1,4 +1,4 @@
-"""Clock times, weekdays and the sun, as formulas."""
+"""Builds formulas for clock times, weekdays, sunrise and sunset."""
 
 from datetime import time
 from functools import lru_cache
@@ -18,18 +18,18 @@ TIME_OF_DAY = "@time"
 
 
 def time_of_day(value: Any) -> int | None:
-    """Seconds since midnight, or None if it is not a time but the entity that holds one."""
+    """Return a time as seconds since midnight, or None if the value is no time, such as an entity id."""
     parsed = value if isinstance(value, time) else dt_util.parse_time(str(value))
     return None if parsed is None else parsed.hour * 3600 + parsed.minute * 60 + parsed.second
 
 
 def on_days(days: Any, when: int) -> Formula:
-    """A `weekday` setting."""
+    """Return the formula for a `weekday` setting, which is always true if no days are given."""
     return In(WEEKDAY.at(when), one_of(map(WEEKDAYS.index, as_list(days)))) if days else TRUE
 
 
 def window(config: Config, when: int) -> Formula:
-    """A time condition. A window that ends before it starts runs across midnight."""
+    """Return the formula of a time condition. A window that ends before it starts spans midnight."""
     clock = CLOCK.at(when)
     start, end = (
         default if (value := config.get(key)) is None
@@ -49,24 +49,23 @@ def window(config: Config, when: int) -> Formula:
 
 
 def _earlier(first: Var | int, second: Var | int) -> Formula:
+    if isinstance(first, Var) and isinstance(second, Var):
+        return compare(first, "<", second)
     if isinstance(first, Var):
-        return (
-            compare(first, "<", second)
-            if isinstance(second, Var)
-            else In(first, span(high=second), numeric=True)
-        )
+        assert isinstance(second, int)
+        return In(first, span(high=second), numeric=True)
     assert isinstance(second, Var)
     return In(second, span(first), numeric=True)
 
 
 def at_time(moment: int) -> Formula:
-    """The clock shows this."""
+    """Return the formula for the clock showing this many seconds since midnight."""
     return In(CLOCK, one_of((moment,))) & In(SECOND, one_of((moment % 60,)))
 
 
 @lru_cache(maxsize=64)
 def pattern(hours: str | None, minutes: str | None, second: str | None) -> Formula:
-    """A time pattern, as whole minutes and the second within them."""
+    """Return the formula for the clock matching a time pattern trigger's hours, minutes and seconds."""
     minutes = "0" if minutes is None and hours is not None else minutes
     second = "0" if second is None and minutes is not None else second
     ticks = dt_util.parse_time_expression(second, 0, 59)
@@ -80,12 +79,13 @@ def pattern(hours: str | None, minutes: str | None, second: str | None) -> Formu
 
 
 def sun_moment(event: str, offset: Any) -> float:
-    """The sun variable's value at an offset from sunrise or sunset."""
+    """Return the sun variable's value at an offset from sunrise or sunset."""
     return SUN_EVENTS[event] + ((seconds(offset) or 0) if offset else 0)
 
 
 def at_sun_event(event: str, offset: float, daylight: Daylight) -> Formula:
-    """It is this long after sunrise or sunset. That may be past the other event, or past midnight."""
+    """Return the formula for it being `offset` seconds after sunrise or sunset."""
+    # The offset may lead past the other event, or past midnight.
     rise, down = SUN_EVENTS.values()
     shortest, longest = daylight.length
     values = one_of((SUN_EVENTS[event] + offset,))
@@ -104,7 +104,7 @@ def at_sun_event(event: str, offset: float, daylight: Daylight) -> Formula:
 
 
 def sun_window(config: Config, when: int) -> Formula:
-    """A sun condition. Only "after sunset, before sunrise" in one condition runs across midnight."""
+    """Return the formula of a sun condition. Only "after sunset, before sunrise" spans midnight."""
     sides = {
         key: sun_moment(str(config[key]).lower(), config.get(f"{key}_offset"))
         for key in ("after", "before")

@@ -1,4 +1,4 @@
-"""Steps that hold other steps, apart from loops."""
+"""Reads the steps that contain other steps: `choose`, `if`, `sequence` and `parallel`."""
 
 from collections.abc import Iterable
 
@@ -15,42 +15,40 @@ from .repeats import assigned
 from .walker import GOES_ON, BlockOutcome, StepWalker, any_outcome, read_branch
 
 
-def _fork(
-    walker: StepWalker, scope: Scope, arms: list[tuple[Block, Block]], otherwise: Block
-) -> BlockOutcome:
-    """The first arm whose conditions hold. All conditions are looked at before any arm runs."""
+def _fork(walker: StepWalker, scope: Scope, arms: list[tuple[Block, Block]], default: Block) -> BlockOutcome:
+    """Read branches of which the first matching one runs. All conditions are read before any steps."""
     tests: list[Formula] = []
     ways: list[tuple[Formula, Iterable[Node], PathCondition | None]] = []
-    remaining, passed_over, last_resort = TRUE, scope.way, otherwise.nodes
+    remaining, passed_over, default_steps = TRUE, scope.way, default.nodes
     for conditions, steps in arms:
         if not scope.reaches(remaining):
             break
         test, way, enabled = read_branch(scope, conditions, remaining, passed_over)
         tests.append(test)
         ways.append((remaining & test, steps.nodes, way))
-        if last_resort or len(tests) < len(arms):
+        if default_steps or len(tests) < len(arms):
             remaining &= (fails := ~test)
             passed_over = PathCondition(WrittenConditions(scope.routine, enabled, False), fails, passed_over)
-    ways.append((remaining, last_resort, passed_over))
-    reading, outcomes, memories = scope.reading, [], []
-    when = latest = reading.when
+    ways.append((remaining, default_steps, passed_over))
+    builder, outcomes, branch_vars = scope.builder, [], []
+    when = latest = builder.when
     for taken, nodes, way in ways:
-        reading.when = when
-        outcome, memory = walker.block(scope, taken, nodes, way) if nodes else (GOES_ON, scope.memory)
-        latest = max(latest, reading.when)
+        builder.when = when
+        outcome, run_vars = walker.block(scope, taken, nodes, way) if nodes else (GOES_ON, scope.run_vars)
+        latest = max(latest, builder.when)
         if outcome is not GOES_ON:
             outcomes.append(outcome.under(taken))
-        memories.append(memory)
-    reading.when = latest
-    memory = memories.pop()
-    for test, taken_memory in zip(reversed(tests), reversed(memories), strict=True):
-        memory = scope.merged(test, taken_memory, memory)
-    scope.memory = memory
+        branch_vars.append(run_vars)
+    builder.when = latest
+    run_vars = branch_vars.pop()
+    for test, taken_vars in zip(reversed(tests), reversed(branch_vars), strict=True):
+        run_vars = scope.merged(test, taken_vars, run_vars)
+    scope.run_vars = run_vars
     return any_outcome(outcomes) if outcomes else GOES_ON
 
 
 def read_choose(walker: StepWalker, scope: Scope, step: Node) -> BlockOutcome:
-    """A `choose` step."""
+    """Read a `choose` step with its options and its default."""
     options = step.block("choose").nodes
     arms = [(option.block("conditions"), option.block("sequence")) for option in options]
     _note_open_option(scope, options)
@@ -58,7 +56,7 @@ def read_choose(walker: StepWalker, scope: Scope, step: Node) -> BlockOutcome:
 
 
 def _note_open_option(scope: Scope, options: tuple[Node, ...]) -> None:
-    """Disabling an option's conditions does not disable the option: it is then always taken."""
+    """Flag the `choose` options that never run because an earlier one has only disabled conditions."""
     for number, option in enumerate(options[:-1], 1):
         conditions = option.block("conditions").nodes
         if conditions and all(node.config.get("enabled") is False for node in conditions):
@@ -69,29 +67,29 @@ def _note_open_option(scope: Scope, options: tuple[Node, ...]) -> None:
 
 
 def read_if(walker: StepWalker, scope: Scope, step: Node) -> BlockOutcome:
-    """An `if` step."""
+    """Read an `if` step with its `then` and `else` blocks."""
     return _fork(walker, scope, [(step.block("if"), step.block("then"))], step.block("else"))
 
 
 def read_sequence(walker: StepWalker, scope: Scope, step: Node) -> BlockOutcome:
-    """A `sequence` step."""
-    outcome, scope.memory = walker.block(scope, TRUE, step.block("sequence").nodes)
+    """Read the steps nested in a `sequence` step."""
+    outcome, scope.run_vars = walker.block(scope, TRUE, step.block("sequence").nodes)
     return outcome
 
 
 def read_parallel(walker: StepWalker, scope: Scope, step: Node) -> BlockOutcome:
-    """A wait in one arm holds back the steps after the block, but not the other arms."""
+    """Read a `parallel` step. A wait in one branch delays the later steps, but not the other branches."""
     outcomes = []
-    # An arm may wait for what another assigns.
+    # A branch may wait for a variable that another branch assigns.
     later = [name for arm in step.block("parallel").nodes[1:] for name in assigned(arm)]
-    scope.define(**{name: unknown((step.path, name)) for name in later if name not in scope.memory.names})
-    before = pause = scope.memory.pause
-    outer = scope.reading.arms
+    scope.define(**{name: unknown((step.path, name)) for name in later if name not in scope.run_vars.names})
+    before = pause = scope.run_vars.pause
+    outer = scope.builder.arms
     for number, arm in enumerate(step.block("parallel").nodes):
-        scope.reading.arms = (*outer, (step, number))
-        outcome, memory = walker.block(scope, TRUE, [arm])
+        scope.builder.arms = (*outer, (step, number))
+        outcome, run_vars = walker.block(scope, TRUE, [arm])
         outcomes.append(outcome)
-        pause = longer(pause, memory.pause)
-        scope.memory = memory.with_pause(before)
-    scope.memory, scope.reading.arms = scope.memory.with_pause(pause), outer
+        pause = longer(pause, run_vars.pause)
+        scope.run_vars = run_vars.with_pause(before)
+    scope.run_vars, scope.builder.arms = scope.run_vars.with_pause(pause), outer
     return any_outcome(outcomes)

@@ -1,4 +1,4 @@
-"""The reader of each kind of step."""
+"""Maps each kind of step to the function that reads it, and reads the simplest kinds."""
 
 from typing import Any
 
@@ -24,16 +24,16 @@ def _call(walker: StepWalker, scope: Scope, step: Node) -> BlockOutcome:
 
 def _variables(walker: StepWalker, scope: Scope, step: Node) -> BlockOutcome:
     scope.assign(step.config["variables"])
-    scope.survive(step.config)
+    scope.stop_on_error(step.config)
     return GOES_ON
 
 
 def _stop(walker: StepWalker, scope: Scope, step: Node) -> BlockOutcome:
     response: Any = {}
     if (name := step.config.get("response_variable")) and not step.config.get("error"):
-        # Its absence is found as that of any other variable.
+        # Evaluate it as a template, so that an undefined name is reported as for any other variable.
         response = scope.value(f"{{{{ {name} }}}}") if str(name).isidentifier() else unknown(name)
-    scope.reading.responses.append((scope.guard, response))
+    scope.builder.responses.append((scope.guard, response))
     return BlockOutcome(stops=TRUE)
 
 

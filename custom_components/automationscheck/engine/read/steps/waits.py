@@ -1,4 +1,4 @@
-"""Delays and waits."""
+"""Reads `delay`, `wait_template` and `wait_for_trigger` steps."""
 
 from math import inf
 from typing import Any
@@ -11,7 +11,7 @@ from ...logic.formulas import FALSE, TRUE, Formula, any_of
 from ...model.behaviour import Firing, Pause, WaitStep
 from ...model.location import Location
 from ...templates.evaluate.symbols import UNDEFINED, ClosedRecord, options, unknown
-from ..result_types import unfit
+from ..result_types import wrong_results
 from ..scope import RunVariables, Scope, seconds
 from ..triggers.reader import change_to, read_trigger
 from .walker import GOES_ON, BlockOutcome, StepWalker
@@ -24,85 +24,83 @@ _NOTHING = frozenset[str]()
 def begin_pause(
     scope: Scope, length: float | None, watched: set[str], wait_step: WaitStep | None = None
 ) -> None:
-    """From here on, anything may have changed."""
-    scope.reading.when += 1
-    scope.reading.instant = None
-    pause = Pause(length, scope.reading.when, frozenset(watched) if watched else _NOTHING, wait_step)
-    if earlier := scope.memory.pause:
+    """Record that the run waits here, so that any state may have changed afterwards."""
+    scope.builder.when += 1
+    scope.builder.instant = None
+    pause = Pause(length, scope.builder.when, frozenset(watched) if watched else _NOTHING, wait_step)
+    if earlier := scope.run_vars.pause:
         total = None if length is None or earlier.seconds is None else length + earlier.seconds
         pause = Pause(total, earlier.since, earlier.watched | watched, wait_step)
-    scope.memory = RunVariables(scope.memory.names, {}, pause, prompt=False)
+    scope.run_vars = RunVariables(scope.run_vars.names, {}, pause, prompt=False)
 
 
-def _halt(
+def _record_wait(
     scope: Scope, step: Node, length: float | None, until: tuple[Firing, ...] | None, test: Formula | None
 ) -> WaitStep:
-    reading, location = scope.reading, Location(scope.routine, step.path)
+    builder, location, pause = scope.builder, Location(scope.routine, step.path), scope.run_vars.pause
     wait_step = WaitStep(
-        location, scope.guard, length, until, test, scope.memory.pause, len(reading.steps), reading.detached
+        location, scope.guard, length, until, test, pause, len(builder.steps), builder.detached
     )
-    reading.wait_steps.append(wait_step)
+    builder.wait_steps.append(wait_step)
     return wait_step
 
 
 def read_delay(walker: StepWalker, scope: Scope, step: Node) -> BlockOutcome:
-    """A delay of zero is none."""
+    """Read a `delay` step. A delay of zero does not count as a wait."""
     lengths = [(test, seconds(value)) for test, value in options(_duration(scope, step, "delay"))]
     waits = any_of([test for test, length in lengths if length != 0])
     if waits is not FALSE:
         known = [length for _, length in lengths if length is not None]
-        wait_step = _halt(scope, step, None if lengths[1:] else lengths[0][1], None, None)
+        wait_step = _record_wait(scope, step, None if lengths[1:] else lengths[0][1], None, None)
         wait_step.guard &= waits
         begin_pause(scope, max(known) if len(known) == len(lengths) else None, set(), wait_step)
     return BlockOutcome(waits=waits)
 
 
 def read_wait(walker: StepWalker, scope: Scope, step: Node) -> BlockOutcome:
-    """A `wait_template` or `wait_for_trigger` step."""
-    key, heard, test = ("wait", scope.routine.entity_id, step.path), [], None
-    timeout = seconds(_duration(scope, step, "timeout")) if _timed(step) else inf
+    """Read a `wait_template` or `wait_for_trigger` step, and define the `wait` variable."""
+    key, enabled, test = ("wait", scope.routine.entity_id, step.path), [], None
+    has_timeout = "timeout" in step.config
+    timeout = seconds(_duration(scope, step, "timeout")) if has_timeout else inf
     if "wait_template" in step.config:
         if (test := scope.test(step.config["wait_template"], lenient=True)) is TRUE:
-            scope.define(wait=ClosedRecord(completed=True, remaining=unknown(key) if _timed(step) else None))
+            scope.define(wait=ClosedRecord(completed=True, remaining=unknown(key) if has_timeout else None))
             return GOES_ON
         watched, until = {var.entity for var in test.reads}, change_to(test)
     else:
         until = []
         for index, trigger in enumerate(step.block("wait_for_trigger").nodes):
             scope.path = trigger.path
-            scope.reading.wait_ids.append(str(trigger.config.get("id", index)))
+            scope.builder.wait_ids.append(str(trigger.config.get("id", index)))
             if scope.enabled(trigger.config) is not FALSE:
                 until += read_trigger(scope, trigger)
-                heard.append(trigger)
+                enabled.append(trigger)
         watched = {str(firing.data.get("data.entity_id", firing.channel.name)) for firing in until}
-    begin_pause(scope, None, watched, _halt(scope, step, timeout, tuple(until), test))
+    begin_pause(scope, None, watched, _record_wait(scope, step, timeout, tuple(until), test))
     fields = ("completed", "remaining", *(() if "wait_template" in step.config else ("trigger",)))
-    scope.define(wait=ClosedRecord({name: unknown((key, name), when=scope.reading.when) for name in fields}))
+    scope.define(wait=ClosedRecord({name: unknown((key, name), when=scope.builder.when) for name in fields}))
     if _PASSES_VARIABLES:
-        _take_variables(scope, step, heard)
+        _take_variables(scope, step, enabled)
     return BlockOutcome(waits=TRUE)
 
 
 def _duration(scope: Scope, step: Node, key: str) -> Any:
     value, sound = scope.checked(written := step.config[key])
-    for flaw in unfit(written, value, "duration", lambda each: seconds(each) is not None) if sound else ():
+    flaws = wrong_results(written, value, "duration", lambda each: seconds(each) is not None)
+    for flaw in flaws if sound else ():
         scope.flag(flaw)
-    scope.survive(step.config)
+    scope.stop_on_error(step.config)
     return value
 
 
-def _timed(step: Node) -> bool:
-    return "timeout" in step.config
-
-
 def _take_variables(scope: Scope, step: Node, triggers: list[Node]) -> None:
-    """A variable is known only if every way past the wait gives it the same fixed value."""
+    """Define the `variables` of a wait's triggers. Each is unknown unless all exits give one constant."""
     given = [trigger.config.get("variables") or {} for trigger in triggers]
-    if _timed(step) and step.config.get("continue_on_timeout") is not False:
+    if "timeout" in step.config and step.config.get("continue_on_timeout") is not False:
         given.append({})
     for name in {name: None for variables in given for name in variables}:
         first, *others = (variables.get(name, UNDEFINED) for variables in given)
         fixed = first is not UNDEFINED and not templates_in(first) and all(other == first for other in others)
         key = ("wait", scope.routine.entity_id, step.path, name)
-        scope.define(**{name: first if fixed else unknown(key, when=scope.reading.when)})
-        scope.reading.templates.id_names.discard(name)
+        scope.define(**{name: first if fixed else unknown(key, when=scope.builder.when)})
+        scope.builder.templates.id_names.discard(name)

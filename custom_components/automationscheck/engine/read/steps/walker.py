@@ -16,13 +16,13 @@ from ..scope import RunVariables, Scope
 
 
 class BlockOutcome(NamedTuple):
-    """How a step or block ends, given that it was reached."""
+    """The conditions under which a step or block stops the run or waits, once it is reached."""
 
     stops: Formula = FALSE
     waits: Formula = FALSE
 
     def under(self, test: Formula) -> BlockOutcome:
-        """The outcome of a step that is taken only if the test holds."""
+        """Return the outcome for a step that is taken only if the test holds."""
         return self if self is GOES_ON else BlockOutcome(test & self.stops, test & self.waits)
 
 
@@ -30,7 +30,7 @@ GOES_ON = BlockOutcome()
 
 
 def any_outcome(outcomes: Sequence[BlockOutcome]) -> BlockOutcome:
-    """It stops, or waits, when any of these does."""
+    """Combine outcomes into one that stops or waits whenever any of them does."""
     if all(outcome is GOES_ON for outcome in outcomes):
         return GOES_ON
     return BlockOutcome(any_of([each.stops for each in outcomes]), any_of([each.waits for each in outcomes]))
@@ -39,10 +39,8 @@ def any_outcome(outcomes: Sequence[BlockOutcome]) -> BlockOutcome:
 _ENABLED_HAS_VARIABLES = (MAJOR_VERSION, MINOR_VERSION) >= (2026, 11)
 
 type StepReader = Callable[[StepWalker, Scope, Node], BlockOutcome]
-
-
 type Tested = tuple[Formula, PathCondition | None, tuple[Node, ...]]
-"""Of a list of conditions: when they hold, the way to where they do, and those that are enabled."""
+"""The result of reading conditions: their formula, the path condition after them, the enabled nodes."""
 
 
 def branch(
@@ -52,19 +50,19 @@ def branch(
     turn: Formula = TRUE,
     way: PathCondition | None = None,
 ) -> Tested:
-    """Record conditions that were just read. `turn` and `way` say that no earlier option was taken."""
-    scope.note_ids(path)
+    """Record conditions as a branch. `turn` and `way` state that no earlier option was taken."""
+    scope.record_ids(path)
     test, way = all_of(tests.values()), way or scope.way
     for node, each in tests.items():
         way = PathCondition(WrittenConditions(scope.routine, (node,)), each, way)
     if not scope.via:
         context = scope.guard if turn is TRUE else scope.guard & turn
-        scope.reading.branches.append(Branch(Location(scope.routine, path), context, test, turn, way))
+        scope.builder.branches.append(Branch(Location(scope.routine, path), context, test, turn, way))
     return test, way, tuple(tests)
 
 
 def read_branch(scope: Scope, block: Block, turn: Formula = TRUE, way: PathCondition | None = None) -> Tested:
-    """Read and record a list of conditions."""
+    """Read a list of conditions and record it as a branch of the behaviour."""
     return branch(scope, block.path, read_each(scope, block.nodes), turn, way)
 
 
@@ -86,9 +84,9 @@ class StepWalker:
             raise limits.TooLargeError(text("limit_nesting", limit=limits.NESTING))
         passed, stops, waits = TRUE, [], []
         exits: list[tuple[Formula, RunVariables]] = []
-        reading = scope.reading
+        builder = scope.builder
         for step in steps:
-            if not scope.guard.firings & reading.bits:
+            if not scope.guard.firings & builder.bits:
                 break
             self._count(scope)
             scope.path, enabled = step.path, TRUE
@@ -99,15 +97,15 @@ class StepWalker:
             if step.role == "condition":
                 test, way, _ = branch(scope, step.path, {step: read_condition(scope, step)})
                 holds = test | ~enabled
-                exits.append((holds, scope.memory))
+                exits.append((holds, scope.run_vars))
                 passed, scope.guard = passed & holds, scope.guard & holds
                 scope.way = way if enabled is TRUE else scope.way
                 continue
-            reading.templates.notes.raises = FALSE
+            builder.templates.notes.raises = FALSE
             read = self.readers[step.kind]
             outcome = read(self, scope, step) if enabled is TRUE else self._maybe(read, scope, enabled, step)
-            if reading.templates.tested_ids:
-                scope.note_ids(step.path)
+            if builder.templates.tested_ids:
+                scope.record_ids(step.path)
             if outcome is GOES_ON:
                 continue
             if outcome.waits is not FALSE:
@@ -116,13 +114,13 @@ class StepWalker:
             if outcome.stops is not FALSE:
                 stops.append(passed & outcome.stops)
                 scope.guard &= ~outcome.stops
-        memory = scope.memory
+        run_vars = scope.run_vars
         for holds, earlier in reversed(exits) if exits and scope.depth > 1 else ():
-            memory = scope.merged(holds, memory, earlier)
-        return BlockOutcome(any_of(stops), any_of(waits)) if stops or waits else GOES_ON, memory
+            run_vars = scope.merged(holds, run_vars, earlier)
+        return BlockOutcome(any_of(stops), any_of(waits)) if stops or waits else GOES_ON, run_vars
 
     def _count(self, scope: Scope) -> None:
-        scope.reading.sources.budget.spend(limits.STEP_WORK)
+        scope.builder.context.budget.spend(limits.STEP_WORK)
         self.steps += 1
         self.repeated_steps -= len(scope.via) > 1
         if self.steps > limits.STEPS:
@@ -131,5 +129,5 @@ class StepWalker:
     def _maybe(self, read: StepReader, scope: Scope, test: Formula, step: Node) -> BlockOutcome:
         inner = scope.enter(test)
         outcome = read(self, inner, step)
-        scope.memory = scope.merged(test, inner.memory, scope.memory)
+        scope.run_vars = scope.merged(test, inner.run_vars, scope.run_vars)
         return outcome.under(test)

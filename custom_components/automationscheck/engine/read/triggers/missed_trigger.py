@@ -1,4 +1,4 @@
-"""State triggers that cannot hear what they are there for."""
+"""Finds state and numeric state triggers that miss the change that they are meant to catch."""
 
 from typing import Any
 
@@ -10,7 +10,7 @@ from ...model.flaws import Flaw
 from ...model.messages import NamedTarget, Text, listing, quoted, text
 
 # The state of these is the time at which they were last used.
-_STAMPED = frozenset({"button", "event", "input_button", "scene"})
+_TIMESTAMP_DOMAINS = frozenset({"button", "event", "input_button", "scene"})
 # A device that reports one of these sends another type of event between two presses.
 _PHASES = ("initial", "release", "_up", "_down", "_end", "_start")
 
@@ -18,12 +18,12 @@ _PHASES = ("initial", "release", "_up", "_down", "_end", "_start")
 def missed_change(
     catalog: Catalog, entity_id: str, attribute: str, named: dict[str, list[Any]], *, never: bool
 ) -> Flaw | None:
-    """`named` are the values of its `to`, `from` and their opposites."""
+    """Return a flaw if a state trigger misses its change. `named` has its `to`, `from` and `not_` values."""
     entity, wanted = NamedTarget(entity_id), [str(each) for each in named.get("to", ())]
     states = listing(map(quoted, wanted or map(str, named.get("from", ()))), "or")
     if never:
         return _flaw(entity_id, text("missed_spelling", entity=entity, states=states), "spelling")
-    if domain_of(entity_id) not in _STAMPED:
+    if domain_of(entity_id) not in _TIMESTAMP_DOMAINS:
         return None
     if attribute == "event_type" and "from" not in named:
         types = (catalog[entity_id].capabilities or {}).get("event_types") or ()
@@ -35,7 +35,7 @@ def missed_change(
 
 
 def missed_number(entity_id: str) -> Flaw | None:
-    """Of a numeric state trigger on the state itself."""
+    """Return a flaw if a numeric state trigger watches an entity whose state is never a number."""
     if domain_of(entity_id) not in CLOSED_STATES:
         return None
     return _flaw(entity_id, text("missed_number", entity=NamedTarget(entity_id)), "number")

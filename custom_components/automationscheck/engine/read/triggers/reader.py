@@ -1,8 +1,8 @@
-"""Triggers as firings."""
+"""Reads each type of trigger into its firings."""
 
 from collections.abc import Callable, Iterable, Iterator
 import re
-from typing import Any, NamedTuple
+from typing import Any
 
 from homeassistant.const import MAJOR_VERSION, MINOR_VERSION
 
@@ -36,7 +36,7 @@ from ..conditions import times
 from ..conditions.comparisons import change
 from ..conditions.purpose_specific import PurposeReader
 from ..conditions.reader import identity, in_range, in_zone
-from ..result_types import unfit
+from ..result_types import wrong_results
 from ..scope import Scope, seconds
 from .missed_trigger import missed_change, missed_number
 
@@ -49,38 +49,30 @@ _OFFSET_TYPE = "after" if (MAJOR_VERSION, MINOR_VERSION) >= (2026, 12) else "bef
 _SUN_STATES = {("above_horizon",): "sunrise", ("below_horizon",): "sunset"}
 
 
-class _Trigger(NamedTuple):
-    """A trigger in its plain form."""
-
-    kind: str
-    settings: Config
-    path: str
-
-
 def read_trigger(scope: Scope, node: Node) -> list[Firing]:
-    """Each way for a trigger to fire. One that cannot be read coincides only with its like."""
-    kind, config, catalog = node.kind, node.config, scope.reading.catalog
-    scope.look_at(node)
+    """Return each way for a trigger to fire. An unreadable one coincides only with identical triggers."""
+    kind, config, catalog = node.kind, node.config, scope.builder.catalog
+    scope.visit(node)
     if kind == "device" and (plain := devices.plain_trigger(config, catalog)):
         kind, config = plain
     elif devices.is_mqtt(kind, config):
         return [_opaque(kind, devices.mqtt_identity(config))]
-    trigger = _Trigger(kind, with_options(config), node.path)
+    settings = with_options(config)
     if reader := _READERS.get(kind):
-        firings = list(reader(scope, trigger))
-    elif (meaning := catalog.meaning("trigger", kind)) and meaning.covers(config.get("options") or {}):
-        purpose = PurposeReader(scope, kind, meaning, config)
+        firings = list(reader(scope, kind, settings))
+    elif (spec := catalog.meaning("trigger", kind)) and spec.covers(config.get("options") or {}):
+        purpose = PurposeReader(scope, kind, spec, config)
         firings = list(purpose.firings())
-        firings += [_opaque(kind, {"entity_id": each, **meaning.fixed}) for each in purpose.unread]
+        firings += [_opaque(kind, {"entity_id": each, **spec.fixed}) for each in purpose.unread]
     else:
         return [_opaque(kind, config)]
-    scope.reading.sources.budget.spend(len(firings) * limits.STEP_WORK)
+    scope.builder.context.budget.spend(len(firings) * limits.STEP_WORK)
     if not firings and _names_something(config):
         return [_opaque(kind, config)]
-    if (duration := trigger.settings.get("for")) is not None:
+    if (duration := settings.get("for")) is not None:
         length = seconds(value := scope.value(duration, trigger=unknown("trigger")))
-        # Nothing at all comes from an undefined name, which is found as such.
-        for flaw in unfit(duration, value, "duration", lambda each: each == "" or seconds(each) is not None):
+        # An undefined name gives an empty text, and is already reported as undefined.
+        for flaw in wrong_results(duration, value, "duration", lambda v: v == "" or seconds(v) is not None):
             scope.flag(flaw)
         for firing in firings:
             firing.hold = length if length is not None else f"{value!r} {duration}"
@@ -88,18 +80,16 @@ def read_trigger(scope: Scope, node: Node) -> list[Firing]:
 
 
 def may_hear_runs(automation: Routine) -> bool:
-    """A quick guess at whether it listens to events, or to automations, scripts or scenes."""
-    triggers = as_list(automation.config.get("triggers") or automation.config.get("trigger"))
-    for trigger in triggers:
-        if isinstance(trigger, dict) and (
-            "event_type" in trigger or _OF_RUNS.search(str(trigger.get("entity_id")))
-        ):
+    """Guess cheaply whether an automation triggers on events, automations, scripts or scenes."""
+    for trigger in as_list(automation.config.get("triggers") or automation.config.get("trigger")):
+        config = trigger if isinstance(trigger, dict) else {}
+        if "event_type" in config or _OF_RUNS.search(str(config.get("entity_id"))):
             return True
     return bool(automation.blueprint)
 
 
 def _names_something(config: Config) -> bool:
-    """A registry id or an area that is not known here is not an empty list."""
+    """Whether the trigger names any target, even a registry id or area that cannot be resolved."""
     target = config.get("target")
     return bool(config.get("entity_id") or (isinstance(target, dict) and any(target.values())))
 
@@ -116,27 +106,26 @@ def _allowed(config: Config, key: str) -> Values:
     return ANYTHING
 
 
-def _state(scope: Scope, trigger: _Trigger) -> Iterator[Firing]:
-    kind, config, _ = trigger
+def _state(scope: Scope, kind: str, config: Config) -> Iterator[Firing]:
     attribute = config.get("attribute") or STATE
     start, end = _allowed(config, "from"), _allowed(config, "to")
     named = {key: as_list(config[key]) for key in STATE_FILTERS if config.get(key) not in (None, "*")}
     states = () if attribute else tuple(map(str, named.get("to", ())))
     # Without any filter, a change of attributes alone fires it too.
     filtered = attribute or any(key in config for key in STATE_FILTERS)
-    for entity_id in scope.reading.catalog.entity_ids(config.get("entity_id")):
+    for entity_id in scope.builder.catalog.entity_ids(config.get("entity_id")):
         if not attribute:
             for key, values in named.items():
                 scope.mention(entity_id, values, excluded=key.startswith("not_"))
         if not attribute and any(is_misspelt_number(entity_id, s) for each in named.values() for s in each):
-            test = _spelt_change(entity_id, config, named)
+            test = _number_change(entity_id, config, named)
         else:
             test = change(Var(entity_id, attribute), start, end) if filtered else TRUE
-        if flaw := missed_change(scope.reading.catalog, entity_id, attribute, named, never=test is FALSE):
+        if flaw := missed_change(scope.builder.catalog, entity_id, attribute, named, never=test is FALSE):
             scope.flag(flaw)
         if test is FALSE:
-            # A channel of its own, on which it meets nothing and is blamed for nothing.
-            never = Channel("never", f"{scope.routine.entity_id} {trigger.path} {entity_id}")
+            # It never fires. On a channel of its own, it coincides with nothing and causes no other finding.
+            never = Channel("never", f"{scope.routine.entity_id} {scope.path} {entity_id}")
             yield Firing(never, TRUE, kind, config, entity_id)
             continue
         if entity_id == "sun.sun" and states in _SUN_STATES and not config.get("for"):
@@ -148,31 +137,27 @@ def _state(scope: Scope, trigger: _Trigger) -> Iterator[Firing]:
 
 
 def change_to(test: Formula) -> list[Firing]:
-    """The state trigger that fires when a test comes to hold, if it only names states of one entity."""
+    """Return the firing for a test becoming true, if the test only lists states of one entity."""
     if type(test) is not In or test.var.attribute or "." not in test.var.entity:
         return []
     if not (listed := test.values.listed()) or not all(isinstance(state, str) for state in listed):
         return []
     entity_id, states = test.var.entity, tuple(map(str, listed))
     turns, settings = change(Var(entity_id), ~test.values, test.values), {"to": list(states)}
-    return [
-        Firing(
-            Channel("state", entity_id), turns, "state", settings, entity_id, 0, STATE, test.values, states
-        )
-    ]
+    channel = Channel("state", entity_id)
+    return [Firing(channel, turns, "state", settings, entity_id, 0, STATE, test.values, states)]
 
 
-def _spelt_change(entity_id: str, config: Config, named: dict[str, list[Any]]) -> Formula:
-    """A change of a number helper, without the states that it never has as they are written."""
+def _number_change(entity_id: str, config: Config, named: dict[str, list[Any]]) -> Formula:
+    """Return the change formula of a number helper, without states in a format that it never has."""
     real = {key: [s for s in each if not is_misspelt_number(entity_id, s)] for key, each in named.items()}
     start, end = (_allowed({**config, **real}, key) for key in ("from", "to"))
     return change(Var(entity_id), start, end) if start and end else FALSE
 
 
-def _numeric_state(scope: Scope, trigger: _Trigger) -> Iterator[Firing]:
-    kind, config, _ = trigger
+def _numeric_state(scope: Scope, kind: str, config: Config) -> Iterator[Firing]:
     attribute = None if config.get("value_template") else config.get("attribute") or STATE
-    for entity_id in scope.reading.catalog.entity_ids(config.get("entity_id")):
+    for entity_id in scope.builder.catalog.entity_ids(config.get("entity_id")):
         inside = in_range(scope, config, entity_id, trigger=unknown("trigger"))
         if attribute == STATE and (flaw := missed_number(entity_id)):
             scope.flag(flaw)
@@ -182,12 +167,11 @@ def _numeric_state(scope: Scope, trigger: _Trigger) -> Iterator[Firing]:
 
 
 def earlier(formula: Formula, entity_id: str) -> Formula:
-    """A formula as it stood before one entity changed."""
+    """Return the formula with one entity's variables replaced by their values before the change."""
     return Rewriter(lambda var: var.at(BEFORE) if var.entity == entity_id else var)(formula)
 
 
-def _template(scope: Scope, trigger: _Trigger) -> Iterator[Firing]:
-    kind, config, _ = trigger
+def _template(scope: Scope, kind: str, config: Config) -> Iterator[Firing]:
     template = str(config["value_template"])
     holds = scope.test(template, lenient=True)
     owners = sorted({var.entity for var in holds.reads})
@@ -198,14 +182,13 @@ def _template(scope: Scope, trigger: _Trigger) -> Iterator[Firing]:
         yield Firing(Channel("template", template), holds, kind, config)
 
 
-def _zone(scope: Scope, trigger: _Trigger) -> Iterator[Firing]:
-    kind, config, _ = trigger
-    catalog = scope.reading.catalog
+def _zone(scope: Scope, kind: str, config: Config) -> Iterator[Firing]:
+    catalog = scope.builder.catalog
     leaves = config.get("event") == "leave" or kind == "zone.left"
     target = config.get("target") or {"entity_id": config.get("entity_id")}
-    for entity_id in (
-        catalog.select(target, expand=False) if config.get("behavior") in (None, "each", "any") else ()
-    ):
+    if config.get("behavior") not in (None, "each", "any"):
+        return
+    for entity_id in catalog.select(target, expand=False):
         for zone in catalog.entity_ids(config.get("zone")):
             inside, outside = (BEFORE, NOW) if leaves else (NOW, BEFORE)
             test = in_zone(entity_id, zone, inside) & ~in_zone(entity_id, zone, outside)
@@ -213,8 +196,7 @@ def _zone(scope: Scope, trigger: _Trigger) -> Iterator[Firing]:
             yield Firing(Channel("state", entity_id), test, "zone", settings, entity_id)
 
 
-def _time(scope: Scope, trigger: _Trigger) -> Iterator[Firing]:
-    kind, config, _ = trigger
+def _time(scope: Scope, kind: str, config: Config) -> Iterator[Firing]:
     days = times.on_days(config.get("weekday"), NOW)
     for entry in as_list(config.get("at")):
         at = scope.value(entry)
@@ -226,36 +208,31 @@ def _time(scope: Scope, trigger: _Trigger) -> Iterator[Firing]:
             holder = str(at["entity_id"] if isinstance(at, dict) else at).lower()
             offset = (seconds(at.get("offset", 0)) or 0) if isinstance(at, dict) else 0
             test = TRUE if offset else compare(CLOCK, "==", Var(holder, times.TIME_OF_DAY))
-            yield Firing(
-                Channel("time", f"{holder} {offset}"), test & days, kind, {**config, "offset": offset}, holder
-            )
+            channel = Channel("time", f"{holder} {offset}")
+            yield Firing(channel, test & days, kind, {**config, "offset": offset}, holder)
 
 
-def _time_pattern(scope: Scope, trigger: _Trigger) -> Iterator[Firing]:
-    kind, config, _ = trigger
+def _time_pattern(scope: Scope, kind: str, config: Config) -> Iterator[Firing]:
     parts = {key: config.get(key) for key in ("hours", "minutes", "seconds")}
     test = times.pattern(*(None if part is None else str(part) for part in parts.values()))
     yield Firing(Channel("time"), test, kind, parts)
 
 
-def _sun(scope: Scope, trigger: _Trigger) -> Iterator[Firing]:
-    kind, config, _ = trigger
+def _sun(scope: Scope, kind: str, config: Config) -> Iterator[Firing]:
     event = str(config.get("event") or kind.removeprefix("sun.")).lower()
     offset = (seconds(config["offset"]) or 0) if config.get("offset") else 0
     if config.get("offset_type", _OFFSET_TYPE if kind != "sun" else "after") == "before":
         offset = -offset
     settings = {"event": event, "offset": offset}
-    test = times.at_sun_event(event, offset, scope.reading.catalog.daylight())
+    test = times.at_sun_event(event, offset, scope.builder.catalog.daylight())
     yield Firing(Channel("sun", f"{event} {float(offset or 0)}"), test, "sun", settings)
 
 
 def paths(prefix: str, value: Any) -> dict[str, Any]:
-    """Nested mappings as one, keyed by dotted path."""
+    """Flatten nested mappings into one mapping keyed by dotted path."""
     if not isinstance(value, dict):
         return {prefix: value}
-    return {
-        path: item for key, inner in value.items() for path, item in paths(f"{prefix}.{key}", inner).items()
-    }
+    return {path: item for key in value for path, item in paths(f"{prefix}.{key}", value[key]).items()}
 
 
 def _fields(fields: dict[str, Any]) -> Formula:
@@ -267,8 +244,7 @@ def _fields(fields: dict[str, Any]) -> Formula:
     )
 
 
-def _event(scope: Scope, trigger: _Trigger) -> Iterator[Firing]:
-    kind, config, _ = trigger
+def _event(scope: Scope, kind: str, config: Config) -> Iterator[Firing]:
     data = paths("data", scope.value(config.get("event_data") or {}))
     test = _fields(data) & all_of(
         In(Var(EVENT, f"context.{key}"), one_of(as_list(value)))
@@ -291,8 +267,7 @@ def _event(scope: Scope, trigger: _Trigger) -> Iterator[Firing]:
             yield Firing(Channel("event", str(name)), test & implied, kind, data, data=fixed)
 
 
-def _mqtt(scope: Scope, trigger: _Trigger) -> Iterator[Firing]:
-    kind, config, _ = trigger
+def _mqtt(scope: Scope, kind: str, config: Config) -> Iterator[Firing]:
     topic, payload = scope.value(config.get("topic")), scope.value(config.get("payload"))
     if isinstance(topic, Symbol) or isinstance(payload, Symbol):
         yield _opaque("mqtt", config)
@@ -306,8 +281,7 @@ def _mqtt(scope: Scope, trigger: _Trigger) -> Iterator[Firing]:
     yield Firing(Channel("mqtt", str(topic)), test, kind, {"payload": payload})
 
 
-def _tag(scope: Scope, trigger: _Trigger) -> Iterator[Firing]:
-    kind, config, _ = trigger
+def _tag(scope: Scope, kind: str, config: Config) -> Iterator[Firing]:
     readers = as_list(config.get("device_id"))
     test = In(Var(EVENT, "data.device_id"), one_of(readers)) if readers else TRUE
     for tag in as_list(config.get("tag_id")):
@@ -315,15 +289,15 @@ def _tag(scope: Scope, trigger: _Trigger) -> Iterator[Firing]:
         yield Firing(Channel("event", "tag_scanned"), _fields(data) & test, kind, {"tag_id": tag}, data=data)
 
 
-def _homeassistant(scope: Scope, trigger: _Trigger) -> Iterator[Firing]:
-    yield Firing(Channel(trigger.kind, str(trigger.settings.get("event"))), TRUE, trigger.kind, {})
+def _homeassistant(scope: Scope, kind: str, config: Config) -> Iterator[Firing]:
+    yield Firing(Channel(kind, str(config.get("event"))), TRUE, kind, {})
 
 
-def _webhook(scope: Scope, trigger: _Trigger) -> Iterator[Firing]:
-    yield Firing(Channel(trigger.kind, str(trigger.settings.get("webhook_id"))), TRUE, trigger.kind, {})
+def _webhook(scope: Scope, kind: str, config: Config) -> Iterator[Firing]:
+    yield Firing(Channel(kind, str(config.get("webhook_id"))), TRUE, kind, {})
 
 
-_READERS: dict[str, Callable[[Scope, _Trigger], Iterable[Firing]]] = {
+_READERS: dict[str, Callable[[Scope, str, Config], Iterable[Firing]]] = {
     "event": _event,
     "homeassistant": _homeassistant,
     "mqtt": _mqtt,

@@ -1,4 +1,4 @@
-"""The `trigger` variable of one firing. `tests/engine/test_trigger_variable.py` holds it to the real one."""
+"""Builds a firing's `trigger` variable. `tests/engine/test_trigger_variable.py` compares it with HA's."""
 
 from datetime import timedelta
 from typing import Any
@@ -33,7 +33,7 @@ _KEYS: dict[str, frozenset[str]] = {
     "webhook": frozenset({"webhook_id", "json", "data", "query"}),
     "zone": _CHANGE | {"event", "zone"},
 }
-# What belongs to a state or an event, and is often asked of the trigger itself.
+# Keys of a state or an event that templates often look up on the trigger by mistake.
 _MISPLACED = (
     "attributes",
     "event_data",
@@ -46,21 +46,21 @@ _MISPLACED = (
 )
 # Only these and their near misses are ever taken for undefined: a later release may add others.
 _CONFIRMED = frozenset(_MISPLACED).union(*_KEYS.values())
-# These tell of the trigger, not of what happened, so two triggers do not share them.
+# These keys describe the trigger and not the event, so two triggers do not share them.
 _OWN = frozenset({"above", "below", "description", "for", "platform", "webhook_id"})
 _SOMETIMES = frozenset({"payload_json", "json", "data"})
 _NAMED_PLATFORMS = frozenset({*_KEYS, "calendar", "conversation", "geo_location", "persistent_notification"})
 
 
 class _TriggerVariable(Record):
-    """Holds the keys whose values are known, and makes up the others when they are asked for."""
+    """The `trigger` variable: it stores the known values, and creates symbols for other keys on demand."""
 
     __slots__ = ("config", "given", "is_device_message")
     shape = "trigger"
 
     config: Config
     given: frozenset[str] | None
-    """None for a trigger that may give anything."""
+    """The keys that this type of trigger provides, or None if it may provide any."""
     is_device_message: bool
 
     def _lacks(self, key: object) -> bool:
@@ -87,7 +87,7 @@ class _TriggerVariable(Record):
 
 
 def trigger_variable(firing: Firing, trigger: Node) -> Record:
-    """A key is undefined only where this type of trigger is known not to give it."""
+    """Return a firing's `trigger` variable. Only keys that its type is known to lack are undefined."""
     config, kind = trigger.config, trigger.kind
     data = _TriggerVariable(
         id=str(config.get("id", firing.index)), idx=str(firing.index), alias=config.get("alias")

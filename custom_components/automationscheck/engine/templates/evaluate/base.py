@@ -1,4 +1,4 @@
-"""The ground that the template evaluator stands on: names, forks, and operations that can fail."""
+"""Provides the template evaluator's base class: name lookup, branching, and operations that can fail."""
 
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Iterable, Mapping, Sequence
@@ -25,78 +25,71 @@ _OPTIONS_PER_OPERATION = 4
 _COMBINATIONS = 256
 
 type CauseFinder = Callable[[], ErrorCause]
-"""Worked out only if it is needed, since most undefined values are guarded."""
+"""A function that explains an undefined value. It is lazy, since most such values are guarded."""
 
 
 class UnreadableError(Exception):
-    """The template as a whole is given up."""
+    """Raised when a template is too complex to evaluate, so that its whole result is unknown."""
 
 
 class EvaluatorBase(ABC):
-    """What is known at one point of a template."""
+    """Holds the variables, path condition and budget while one template is evaluated."""
 
     def __init__(
-        self, text: str, variables: Mapping[str, Any], world: HomeFunctions, notes: TemplateNotes
+        self, text: str, variables: Mapping[str, Any], home: HomeFunctions, notes: TemplateNotes
     ) -> None:
-        self.text, self.variables, self.world = text, variables, world
+        self.text, self.variables, self.home = text, variables, home
         self.inspector = Inspector(text, variables, notes)
         self.locals: dict[str, Any] = {}
-        """Set by the template. A namespace's fields are here as `its name.field`."""
-        self.blames: dict[int | str, CauseFinder] = {}
-        """Why a node, by its identity, or a local name is undefined."""
+        """The variables that the template sets. A namespace's fields are stored as `name.field`."""
+        self.causes: dict[int | str, CauseFinder] = {}
+        """The reason why a value is undefined, by the id of its node or by its local name."""
         self.generators: set[str] = set()
-        """The local names that hold a filter's items one by one."""
+        """The local names that hold a generator, such as the result of `map` or `select`."""
         self.loops = 0
-        """How many loops and macros it is inside."""
+        """The number of loops and macros around the current node."""
         self.budget = limits.TEMPLATE_WORK
 
     @abstractmethod
     def expression(self, node: nodes.Node, *, guarded: bool = False) -> Any:
-        """The value of an expression. It is `guarded` where being undefined does no harm yet."""
+        """Return an expression's value. `guarded` means that being undefined is harmless here."""
 
     @abstractmethod
     def block(self, body: Iterable[nodes.Node]) -> Any:
-        """What statements print. A lone expression keeps its type."""
+        """Return what a list of statements prints. A lone expression keeps its type."""
 
     def name(self, name: str) -> Any:
-        """The value of a variable or a global."""
+        """Return the value of a local, a run variable or a global, or UNDEFINED."""
         if name in self.locals:
             return self.locals[name]
         if name in self.variables:
             return forced(self.variables[name])
         if name == "states":
-            return Handle("states", "", self.world.when)
+            return Handle("states", "", self.home.when)
         # A script that is read on its own may be given any variable.
         if ANY_NAME in self.variables:
             return unknown(("given", name))
         if (known := signatures.global_names().get(name)) is not None:
-            return (
-                value_types.typed(unknown(("global", name)), value_types.FUNCTION)
-                if callable(known)
-                else known
-            )
-        return unknown(("global", name)) if self.world.catalog.is_template_name(name) else UNDEFINED
-
-    def known_names(self) -> list[str]:
-        """For suggestions."""
-        return [*self.locals, *self.variables]
+            if not callable(known):
+                return known
+            return value_types.typed(unknown(("global", name)), value_types.FUNCTION)
+        return unknown(("global", name)) if self.home.catalog.is_template_name(name) else UNDEFINED
 
     def spend(self, work: int = 1) -> None:
-        """Raises once the template has had its share."""
+        """Charge work to the template's budget, and raise `UnreadableError` once that is used up."""
         self.budget -= work
         if self.budget < 0:
             raise UnreadableError
 
     def lift(self, name: Any, operation: Callable[..., Any], *operands: Any) -> Any:
-        """As `symbols.lift`."""
-        self.spend(
-            1 + sum(len(o.options) // _OPTIONS_PER_OPERATION for o in operands if isinstance(o, Choice))
-        )
+        """Apply an operation to each combination of its operands' alternatives, and charge the budget."""
+        sizes = (len(each.options) for each in operands if isinstance(each, Choice))
+        self.spend(1 + sum(size // _OPTIONS_PER_OPERATION for size in sizes))
         return lift(name, operation, *operands)
 
     def spread(self, value: Any) -> Any:
-        """As `HomeFunctions.spread`."""
-        return lift("spread", self.world.spread, value)
+        """Expand an entity's state into a choice of its possible states, where those are known."""
+        return lift("spread", self.home.spread, value)
 
     def attempt(
         self,
@@ -107,66 +100,62 @@ class EvaluatorBase(ABC):
         parts: Sequence[nodes.Node | None],
         explain: Callable[[tuple[Any, ...]], ErrorCause],
     ) -> Any:
-        """An operation that may raise. That is noted, and the result is what it gives otherwise.
-
-        `parts` are the nodes that the operands come from.
-        """
+        """Apply an operation, report the cases in which it raises, and return its other results."""
+        # `parts` are the nodes that the operands come from.
         result = self.lift(name, operation, *operands)
         if (fails := where(result, FAILED)) is FALSE:
             return result
         combinations = islice(product(*map(values_of, operands)), _COMBINATIONS)
-        # Without such values, it has only passed on what another template failed to give.
+        # If no combination fails, the failure came from another template and is reported there.
         if (values := next((each for each in combinations if operation(*each) is FAILED), None)) is not None:
             undefined = (part for part, value in zip(parts, values, strict=False) if value is UNDEFINED)
-            blame = next(filter(None, map(self.blame_of, undefined)), None)
-            self.inspector.report(node, blame() if blame else explain(values), fails, raises=True)
-        rest = (
-            [each for each in result.options if each[1] is not FAILED] if isinstance(result, Choice) else []
-        )
+            find_cause = next(filter(None, map(self.cause_of, undefined)), None)
+            self.inspector.report(node, find_cause() if find_cause else explain(values), fails, raises=True)
+        alternatives = result.options if isinstance(result, Choice) else ()
+        rest = [each for each in alternatives if each[1] is not FAILED]
         return choice(rest) if rest else unknown(("failed", self.text))
 
-    def blame_of(self, node: nodes.Node | None) -> CauseFinder | None:
-        """Why a node's value is undefined, if that is known."""
+    def cause_of(self, node: nodes.Node | None) -> CauseFinder | None:
+        """Return the function that explains why a node's value is undefined, if there is one."""
         match node:
             case nodes.CondExpr():
-                return self.blame_of(node.expr1) or self.blame_of(node.expr2)
+                return self.cause_of(node.expr1) or self.cause_of(node.expr2)
             case nodes.And() | nodes.Or():
-                return self.blame_of(node.right)
-        return self.blames.get(id(node))
+                return self.cause_of(node.right)
+        return self.causes.get(id(node))
 
-    def looked_up(
-        self, node: nodes.Node, undefined: Formula, blame: CauseFinder | None, *, guarded: bool
+    def note_undefined(
+        self, node: nodes.Node, undefined: Formula, find_cause: CauseFinder | None, *, guarded: bool
     ) -> None:
-        """A name or key is `undefined` then. Unless something raises, one that is mostly there is let be."""
-        if blame is None:
+        """Remember why a name or key can be undefined, and report that unless the use is guarded."""
+        # A name that is only sometimes undefined gives a note, and such a key gives nothing.
+        if find_cause is None:
             return
-        self.blames[id(node)] = blame
+        self.causes[id(node)] = find_cause
         if not guarded and (self.inspector.path & undefined).firings:
-            cause = blame()
+            cause = find_cause()
             if undefined is not TRUE:
-                cause = cause._replace(harm=Severity.NOTE if cause.name else None)
+                cause = cause._replace(severity=Severity.NOTE if cause.name else None)
             self.inspector.report(node, cause, undefined, raises=False)
 
     def needs_value(self, node: nodes.Node, value: Any) -> None:
-        """Something is done to a value that raises if it is None."""
+        """Report an operation on an attribute that may be None, since the operation then raises."""
         if not isinstance(value, Ref) or value.kind != "any" or not value.var.attribute:
             return
         var = value.var
         guard = self.inspector.notes.unguarded.get(var.at(0))
         names = {"attribute": AttributeName(var), "entity": NamedTarget(var.entity)}
         if guard:
-            cause = ErrorCause(
-                text(f"hollow_{guard}", **names), text(f"hollow_{guard}_advice"), word=var.attribute
-            )
-            self.inspector.doubt(node, cause, equals(var, None), only_if_certain=False)
+            reason, advice = text(f"hollow_{guard}", **names), text(f"hollow_{guard}_advice")
         elif var.attribute == "brightness" and var.entity.startswith("light."):
-            cause = ErrorCause(
-                text("none_while_off", **names), text("hollow_default_advice"), word=var.attribute
-            )
-            self.inspector.doubt(node, cause, equals(var, None), only_if_certain=True)
+            reason, advice = text("none_while_off", **names), text("hollow_default_advice")
+        else:
+            return
+        cause = ErrorCause(reason, advice, word=var.attribute)
+        self.inspector.report_possible(node, cause, equals(var, None), only_if_certain=not guard)
 
     def under[T](self, test: Formula, work: Callable[[], T]) -> T:
-        """Work on a part that is only reached if the test holds."""
+        """Run `work` with the path condition narrowed to where the test holds."""
         before = self.inspector.path
         self.inspector.path = before & test
         try:
@@ -175,7 +164,7 @@ class EvaluatorBase(ABC):
             self.inspector.path = before
 
     def fork(self, test: Formula, then: Callable[[], Any], otherwise: Callable[[], Any]) -> Any:
-        """One part or another, with what each assigns."""
+        """Evaluate both branches of a test, and merge their results and assignments."""
         if test is TRUE or test is FALSE:
             return then() if test is TRUE else otherwise()
         inspector, before = self.inspector, dict(self.locals)
@@ -187,30 +176,23 @@ class EvaluatorBase(ABC):
         other = inspector.path = start & ~test
         second = otherwise()
         self.generators &= generators
-        # A `break` or `continue` ends a way.
+        # A `break` or `continue` ends a path.
         ends.append(inspector.path)
         inspector.path = start if ends == [entered, other] else any_of(ends)
-        changed = [
-            name
-            for name in taken | self.locals
-            if taken.get(name, UNDEFINED) is not self.locals.get(name, UNDEFINED)
-        ]
+        skipped = self.locals
+        changed = [n for n in taken | skipped if taken.get(n, UNDEFINED) is not skipped.get(n, UNDEFINED)]
         self.locals |= {
             name: either(test, taken[name] if name in taken else self.name(name), self.name(name))
             for name in changed
         }
-        # The space that a block of assignments prints is not worth a choice.
-        if (
-            isinstance(first, str)
-            and isinstance(second, str)
-            and "\n" in first + second
-            and not (first + second).strip()
-        ):
+        # The whitespace that a block of assignments prints is not worth a choice.
+        both = first + second if isinstance(first, str) and isinstance(second, str) else ""
+        if "\n" in both and not both.strip():
             return " "
         return either(test, first, second)
 
     def joined(self, pieces: list[Any]) -> Any:
-        """Pieces of text as one. A lone symbol keeps its type."""
+        """Concatenate printed pieces into one value. A lone symbol keeps its type."""
         texts = [piece.strip() for piece in pieces if isinstance(piece, str)]
         if sum(map(bool, texts)) > _WORDS_OF_A_NAME and len(texts) < len(pieces):
             # A sentence, not a name: its exact wording decides nothing.
@@ -223,20 +205,20 @@ class EvaluatorBase(ABC):
         return reduce(partial(self.lift, "~", operators.concatenation), pieces) if pieces else ""
 
     def printed(self, pieces: list[Any]) -> Any:
-        """Pieces of text as one, which is text whatever they are."""
+        """Concatenate pieces into one value that is always text, even if there is only one."""
         return lift("printed", value_types.as_text, self.joined(["", *pieces]))
 
     def undefined_name(self, name: str, *, quotes: bool) -> CauseFinder | None:
-        """A local name is undefined for the same reason as what it was given."""
-        if name in self.locals and name in self.blames:
-            return self.blames[name]
+        """Return the function that explains an undefined name. A local inherits its source's cause."""
+        if name in self.locals and name in self.causes:
+            return self.causes[name]
         if self.locals.get(name) is UNDEFINED:
             return None
-        return partial(error_causes.undefined_name, name, self.known_names(), quotes=quotes)
+        return partial(error_causes.undefined_name, name, [*self.locals, *self.variables], quotes=quotes)
 
 
 def bounded(value: Any) -> Any:
-    """Raises if it is too large."""
+    """Return the value unchanged, or raise `UnreadableError` if it is too large."""
     try:
         builtins.size(value)
     except builtins.TooCostlyError as error:

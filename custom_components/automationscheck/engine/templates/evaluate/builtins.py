@@ -1,4 +1,4 @@
-"""Jinja's and Home Assistant's own filters, tests and functions: those that are pure and cheap."""
+"""Runs the pure filters, tests and functions of Jinja and Home Assistant on constants, within cost limits."""
 
 from collections.abc import Callable, Iterable, Iterator, Mapping, MappingView, Sequence
 from datetime import timedelta
@@ -46,40 +46,33 @@ _INDENT = 16
 
 
 class TooCostlyError(Exception):
-    """Working this out could take too much time or memory."""
+    """Raised when an operation on constants could take too much time or memory."""
 
 
 class DictView(list[Any]):
-    """A mapping's keys or items. Unlike a list, they can be subtracted as a set can."""
+    """A mapping's keys, values or items as a list, marked because Python can subtract such views."""
 
 
 def size(value: Any) -> int:
-    """Roughly its length as text. Raises past the limit, so shared parts cannot hide a huge value."""
+    """Return roughly a value's length as text, or raise `TooCostlyError` as soon as it passes the limit."""
     if isinstance(value, str) and len(value) < limits.VALUE_SIZE:
         return len(value) + 1
     total, todo = 0, [value]
     while todo:
         item = todo.pop()
-        total += (
-            len(item) + 1
-            if isinstance(item, str)
-            else item.bit_length() // 3 + 1
-            if isinstance(item, int)
-            else 1
-        )
+        bits = item.bit_length() if isinstance(item, int) else 0
+        total += 1 + (len(item) if isinstance(item, str) else bits // 3)
         if isinstance(item, (list, tuple, set, dict)):
             todo += item.items() if isinstance(item, dict) else item
         elif isinstance(item, Choice):
             todo += (option for _, option in item.options)
-        if total + len(todo) > limits.VALUE_SIZE or (
-            isinstance(item, int) and item.bit_length() > _INTEGER_BITS
-        ):
+        if total + len(todo) > limits.VALUE_SIZE or bits > _INTEGER_BITS:
             raise TooCostlyError
     return total
 
 
 def settled(value: Any) -> Any:
-    """A result as plain data of a bounded size."""
+    """Return a result with any iterator turned into a list, or raise `TooCostlyError` if it is too large."""
     if isinstance(value, (Iterator, range, MappingView)) and isinstance(value, Iterable):
         items, total = [], 0
         for item in value:
@@ -92,7 +85,7 @@ def settled(value: Any) -> Any:
 
 
 def refuse_costly(name: str, arguments: Sequence[Any]) -> None:
-    """Raise unless the work is bounded, judging by the arguments alone."""
+    """Raise `TooCostlyError` if a builtin could be too slow or large with these arguments."""
     values = [value for value in arguments if isinstance(value, (str, list, tuple, dict, int))]
     texts = [value for value in values if isinstance(value, str)]
     sizes = sorted(map(size, values))
@@ -104,11 +97,10 @@ def refuse_costly(name: str, arguments: Sequence[Any]) -> None:
         raise TooCostlyError
     if name == "format" and any(_WIDE_FORMAT.search(text) or _ODD_FIELD.search(text) for text in texts):
         raise TooCostlyError
-    if name == "round" and any(isinstance(value, int) and abs(value) > _DIGITS for value in arguments[1:]):
+    numbers = [value for value in arguments[1:] if isinstance(value, int)]
+    if name == "round" and any(abs(number) > _DIGITS for number in numbers):
         raise TooCostlyError
-    if name in ("to_json", "tojson") and any(
-        isinstance(value, int) and value > _INDENT for value in arguments[1:]
-    ):
+    if name in ("to_json", "tojson") and any(number > _INDENT for number in numbers):
         raise TooCostlyError
 
 
@@ -123,13 +115,10 @@ def _guarded(name: str, function: Callable[..., Any]) -> Callable[..., Any]:
 
 @cache
 def environment() -> Environment:
-    """Parses as Home Assistant does. `map` and `select` look filters up here, so they are bounded too."""
+    """Return Home Assistant's Jinja environment, reduced to the pure builtins with cost limits."""
+    # `map` and `select` look their filters up here, so those are limited too.
     env = TemplateEnvironment(None)
-    tables: tuple[tuple[Any, str], ...] = (
-        (env.filters, _FILTERS),
-        (env.tests, _TESTS),
-        (env.globals, _FUNCTIONS),
-    )
+    tables: list[tuple[Any, str]] = [(env.filters, _FILTERS), (env.tests, _TESTS), (env.globals, _FUNCTIONS)]
     for table, names in tables:
         kept = {name: _guarded(name, table[name]) for name in names.split() if name in table}
         table.clear()
@@ -138,7 +127,7 @@ def environment() -> Environment:
 
 
 def method(owner: Any, name: str) -> Callable[..., Any] | None:
-    """A constant's method, if it is pure."""
+    """Return a constant's method with cost limits, or None if it is not a known pure method."""
     for kind, names in _METHODS.items():
         if isinstance(owner, kind) and name in names.split():
             guarded = _guarded(name, getattr(kind, name))
@@ -147,6 +136,6 @@ def method(owner: Any, name: str) -> Callable[..., Any] | None:
 
 
 def function(name: str) -> Callable[..., Any] | None:
-    """A pure global function."""
+    """Return the pure global function of this name, or None."""
     table: Mapping[str, Any] = environment().globals
     return table.get(name)

@@ -1,4 +1,4 @@
-"""Calls in a template: of functions, methods, filters, tests and macros."""
+"""Evaluates a template's calls of functions, methods, filters, tests and macros."""
 
 from dataclasses import dataclass, field
 from math import prod
@@ -26,25 +26,25 @@ _MACRO_DEPTH = 8
 
 @dataclass(slots=True, unsafe_hash=True)
 class Macro(Unknown):
-    """One that the template itself defines."""
+    """The symbolic value of a macro that the template defines."""
 
     node: Any = field(default=None, compare=False, repr=False)
 
 
 class CallEvaluator(EvaluatorBase):
-    """Applies things to their arguments."""
+    """Evaluates calls of functions, methods, filters, tests and macros, and reports their misuse."""
 
-    oddity: ErrorCause | None = None
-    """Why the latest call or comparison has only one outcome, if that is odd."""
+    constant_cause: ErrorCause | None = None
+    """The mistake, if any, that gives the latest call or comparison only one outcome."""
 
     def is_generator(self, node: nodes.Node | None) -> bool:
-        """Whether its value gives items one by one. Here it is followed as a list."""
+        """Whether a node's value is a generator in Jinja. The evaluator represents it as a list."""
         if isinstance(node, nodes.Name):
             return node.name in self.generators
         return isinstance(node, nodes.Filter) and node.name in misused_calls.GENERATORS
 
     def apply(self, node: CallNode) -> Any:
-        """The result of any of them."""
+        """Return the result of a function, method, filter, test or macro call."""
         kind, name, subject = _named(node)
         parts = [*([subject] if subject else ()), *node.args]
         callee = self._callee(node, name) if kind == "function" else None
@@ -53,12 +53,12 @@ class CallEvaluator(EvaluatorBase):
             for position, part in enumerate(parts)
         ]
         args, keywords = self._with_the_rest(node, args)
-        self.oddity = None
+        self.constant_cause = None
         if isinstance(callee, Macro):
             return self._macro(callee.node, args, keywords, parts)
         if callee is not None or kind == "other":
             owner = args[0] if kind == "other" else callee
-            return call(self.world, self.text, "other", "", (owner, *args), keywords)
+            return call(self.home, self.text, "other", "", (owner, *args), keywords)
         if kind == "function" and name == "dict" and len(args) < 2 and all(isinstance(a, dict) for a in args):
             return bounded(mapping(dict(*args, **keywords)))
         if kind == "function" and name == "namespace":
@@ -69,18 +69,18 @@ class CallEvaluator(EvaluatorBase):
         if kind == "test" and name in _FOR_UNDEFINED and _is_state_attr(parts[0]):
             result = name == "defined"
         else:
-            result = self._call(node, kind, name, args, keywords, parts)
+            result = self._call(node, args, keywords, parts)
         if isinstance(result, bool):
-            self.oddity = self._oddity(name, args, parts, result)
+            self.constant_cause = self._explain(name, args, parts, result)
         return result
 
     def _callee(self, node: CallNode, name: str) -> Any:
-        """None if it is one of Home Assistant's own."""
+        """Return the value that a called name refers to, or None for a Home Assistant function."""
         if name in self.locals:
             return self.locals[name]
         if signatures.exists("function", name):
             return None
-        if name not in self.variables and not self.world.catalog.is_template_name(name):
+        if name not in self.variables and not self.home.catalog.is_template_name(name):
             cause = error_causes.undefined_name(name, self.locals, called=True)
             self.inspector.report(node, cause, raises=True)
         return unknown(("global", name))
@@ -94,34 +94,25 @@ class CallEvaluator(EvaluatorBase):
         return [*args, *more], keywords | {str(key): value for key, value in named.items()}
 
     def _call(
-        self,
-        node: CallNode,
-        kind: str,
-        name: str,
-        args: list[Any],
-        keywords: dict[str, Any],
-        parts: list[nodes.Expr],
+        self, node: CallNode, args: list[Any], keywords: dict[str, Any], parts: list[nodes.Expr]
     ) -> Any:
+        kind, name, _ = _named(node)
         if name in subsets.FILTERS:
             # Each member of one list may be compared with each of another.
-            self.spend(
-                prod(len(subsets.members_of(arg) or [arg]) for arg in args if isinstance(arg, Symbol)) - 1
-            )
+            sizes = (len(subsets.members_of(arg) or [arg]) for arg in args if isinstance(arg, Symbol))
+            self.spend(prod(sizes) - 1)
         if name in _ON_TEXT and args:
             args[0] = self.spread(args[0])
 
         def apply(*values: Any) -> Any:
             named = dict(zip(keywords, values[len(args) :], strict=True))
-            return call(self.world, self.text, kind, name, values[: len(args)], named)
+            return call(self.home, self.text, kind, name, values[: len(args)], named)
 
-        return self.attempt(
-            node,
-            (kind, name, self.world.when, *keywords),
-            apply,
-            (*args, *keywords.values()),
-            parts,
-            lambda values: error_causes.failed_call(kind, name, values, tuple(keywords)),
-        )
+        def explain(values: tuple[Any, ...]) -> ErrorCause:
+            return error_causes.failed_call(kind, name, values, tuple(keywords))
+
+        key = (kind, name, self.home.when, *keywords)
+        return self.attempt(node, key, apply, (*args, *keywords.values()), parts, explain)
 
     def _inspect(
         self, node: CallNode, kind: str, name: str, args: list[Any], parts: list[nodes.Expr]
@@ -133,53 +124,47 @@ class CallEvaluator(EvaluatorBase):
             entity_references.note_call(inspector, name, args)
             if isinstance(subject, nodes.Const):
                 entity_references.note_listing(inspector, name, subject.value)
-            # The way here may have made sure that a state is a number.
+            # An earlier test in the template may have checked that the state is a number.
             tested = isinstance(args[0], Ref) and args[0].var in inspector.path.reads
-            if not tested and (cause := misused_calls.misuse(node, name, args, self.world.catalog)):
+            if not tested and (cause := misused_calls.misuse(node, name, args, self.home.catalog)):
                 inspector.report(node, cause, raises=False)
         if kind == "filter" and name in misused_calls.NEED_A_LIST and self.is_generator(subject):
-            cause = ErrorCause(
-                text("no_list", name=quoted(name)), text("no_list_advice", name=name), word=name
-            )
-            inspector.report(node, cause, raises=True)
+            reason, advice = text("no_list", name=quoted(name)), text("no_list_advice", name=name)
+            inspector.report(node, ErrorCause(reason, advice, word=name), raises=True)
         if name in _FOR_UNDEFINED or name == "none":
             entity_references.note_test(inspector, args[0])
         if name in _FOR_UNDEFINED and isinstance(args[0], Ref) and _is_state_attr(subject):
-            # It gives None, which is defined.
+            # `state_attr` gives None for a missing attribute, and None counts as defined.
             if len(args) + len(node.kwargs) < 3:
                 inspector.notes.unguarded[args[0].var.at(NOW)] = "default" if name in _DEFAULTS else "defined"
         elif kind == "method" or (name in NUMBER_FILTERS and len(args) == 1 and not node.kwargs):
             self.needs_value(node, args[0])
-        if (
-            name == "is_state"
-            and all(type(part) in (nodes.Const, nodes.List) for part in parts[:2])
-            and args[1:]
-        ):
+        is_literal = all(type(part) in (nodes.Const, nodes.List) for part in parts[:2])
+        if name == "is_state" and is_literal and args[1:]:
             inspector.notes.states.append((str(args[0]).lower(), args[1], False))
 
-    def _oddity(self, name: str, args: list[Any], parts: list[nodes.Expr], result: bool) -> ErrorCause | None:
+    def _explain(
+        self, name: str, args: list[Any], parts: list[nodes.Expr], result: bool
+    ) -> ErrorCause | None:
         if not parts:
             return None
         if name == "is_state" and len(args) == 2 and not result:
-            state = self.world.call("states", self.text, args[0])
-            return constant_tests.of_comparison("in" if isinstance(args[1], list) else "eq", state, args[1])
-        if (
-            name in ("startswith", "endswith")
-            and not result
-            and args[1:]
-            and constant_tests.follows_states(args[0])
-        ):
+            state = self.home.call("states", self.text, args[0])
+            operator = "in" if isinstance(args[1], list) else "eq"
+            return constant_tests.explain_comparison(operator, state, args[1])
+        never_matches = name in ("startswith", "endswith") and not result
+        if never_matches and args[1:] and constant_tests.follows_states(args[0]):
             return constant_tests.never_among(constant_tests.values_of(args[0]), args[1:2])
-        return constant_tests.of_type_test(name, parts[0])
+        return constant_tests.explain_type_test(name, parts[0])
 
     def _macro(
         self, macro: nodes.Macro, args: list[Any], keywords: dict[str, Any], parts: list[nodes.Expr]
     ) -> Any:
         if self.loops > _MACRO_DEPTH:
             raise UnreadableError
-        names, outer, blames = [each.name for each in macro.args], self.locals, self.blames
+        names, outer, causes = [each.name for each in macro.args], self.locals, self.causes
         self.locals = outer | {name: unknown((self.text, name)) for name in ("caller", "kwargs", "varargs")}
-        self.blames = dict(blames)
+        self.causes = dict(causes)
         defaults = dict(zip(names[::-1], macro.defaults[::-1], strict=False))
         given = dict(zip(names, args, strict=False)) | keywords
         for name in names:
@@ -187,20 +172,19 @@ class CallEvaluator(EvaluatorBase):
                 self.locals[name] = given.get(name, UNDEFINED)
             else:
                 self.locals[name] = self.expression(defaults[name], guarded=True)
-            self.blames.pop(name, None)
-        self.blames |= {
-            name: b for name, part in zip(names, parts, strict=False) if (b := self.blame_of(part))
-        }
+            self.causes.pop(name, None)
+        given_parts = zip(names, parts, strict=False)
+        self.causes |= {name: find_cause for name, part in given_parts if (find_cause := self.cause_of(part))}
         self.loops += 1
         result = self.printed([self.block(macro.body)])
         self.loops -= 1
-        self.locals, self.blames = outer | fields_of(self.locals), blames
+        self.locals, self.causes = outer | fields_of(self.locals), causes
         return result
 
     def _namespace(self, args: list[Any], keywords: dict[str, Any]) -> Handle:
         if len(args) > 1 or not all(isinstance(arg, dict) for arg in args):
             raise UnreadableError
-        # What is left of the budget tells it from every other namespace.
+        # The remaining budget serves as a unique name for the namespace.
         handle = Handle("namespace", str(self.budget))
         self.locals |= {f"{handle.name}.{key}": value for key, value in dict(*args, **keywords).items()}
         return handle
@@ -211,19 +195,17 @@ class CallEvaluator(EvaluatorBase):
         result = either(test, given.get("if_true", True), given.get("if_false", False))
         if "if_none" not in given:
             return result
-        is_none = self.lift(
-            "none", lambda each: call(self.world, self.text, "test", "none", (each,), {}), value
-        )
+        is_none = self.lift("none", lambda v: call(self.home, self.text, "test", "none", (v,), {}), value)
         return either(operators.truth(is_none, self.text), given["if_none"], result)
 
 
 def fields_of(names: dict[str, Any]) -> dict[str, Any]:
-    """Only a namespace's fields outlive a loop's round or a macro."""
+    """Return the namespace fields among local names. Only they outlive a loop iteration or a macro."""
     return {name: value for name, value in names.items() if "." in name}
 
 
 def _named(node: CallNode) -> tuple[str, str, nodes.Expr | None]:
-    """Its kind, its name, and what it is applied to."""
+    """Return a call's kind, its name, and the expression that it is applied to."""
     match node:
         case nodes.Call(node=nodes.Name(name=name)):
             return "function", name, None
@@ -235,18 +217,16 @@ def _named(node: CallNode) -> tuple[str, str, nodes.Expr | None]:
 
 
 def _passes_on(node: CallNode, name: str, position: int) -> bool:
-    """Whether an undefined argument is looked for, counted as empty, or only handed on."""
+    """Whether an argument may safely be undefined: it is tested, counted as empty, or only passed on."""
     if isinstance(node, nodes.Test) or name in (*_DEFAULTS, "count", "length"):
         return True
     if name in ("iif", "get"):
         return position > (name == "get")
     first = node.args[0] if node.args else None
-    return (
-        name in misused_calls.GENERATORS and isinstance(first, nodes.Const) and first.value in _FOR_UNDEFINED
-    )
+    tests_defined = isinstance(first, nodes.Const) and first.value in _FOR_UNDEFINED
+    return name in misused_calls.GENERATORS and tests_defined
 
 
 def _is_state_attr(node: nodes.Node) -> bool:
-    return (
-        isinstance(node, nodes.Call) and isinstance(node.node, nodes.Name) and node.node.name == "state_attr"
-    )
+    callee = node.node if isinstance(node, nodes.Call) else None
+    return isinstance(callee, nodes.Name) and callee.name == "state_attr"

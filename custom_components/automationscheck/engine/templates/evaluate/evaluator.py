@@ -1,4 +1,4 @@
-"""The way into the template evaluator."""
+"""Provides `TemplateEvaluator`, the entry point for evaluating templates symbolically."""
 
 from collections.abc import Mapping
 from dataclasses import replace
@@ -45,75 +45,73 @@ _TRUE_WORDS = ("1", "enable", "on", "true", "yes")
 
 
 class TemplateEvaluator:
-    """The templates of one reading."""
+    """Evaluates the templates of one routine symbolically, and collects notes on their flaws."""
 
     def __init__(self, parser: TemplateParser, budget: Budget) -> None:
         self.parser, self._budget = parser, budget
         self._nests = False
-        self.overgrown = False
-        """Whether a value was given up for its size."""
+        self.too_large = False
+        """Whether any value was treated as unknown because it grew too large."""
         self.work = 0
-        """Operations spent so far."""
+        """The number of template operations evaluated so far."""
         self.id_names: set[str] = set()
-        """Variables that hold `trigger.id`."""
+        """The names of the variables that hold `trigger.id`."""
         self.tested_ids: list[str] = []
-        """What `trigger.id` was compared with, since this list was last emptied."""
+        """The texts that `trigger.id` was compared with since this list was last cleared."""
         self.notes = TemplateNotes()
 
-    def value(self, config: Any, variables: Mapping[str, Any], world: HomeFunctions) -> Any:
-        """A piece of configuration with the templates in it evaluated."""
+    def value(self, config: Any, variables: Mapping[str, Any], home: HomeFunctions) -> Any:
+        """Return a piece of configuration with the templates in it evaluated."""
         if is_template(config):
-            return self._single(config, variables, world)
+            return self._single(config, variables, home)
         self._nests = False
-        value = self._inside(config, variables, world)
+        value = self._inside(config, variables, home)
         if self._nests:
             # Lists of variables that hold lists can double at every level.
             try:
                 builtins.size(value)
             except builtins.TooCostlyError:
-                self.overgrown = True
-                return unknown(("overgrown", repr(config)), when=world.when)
+                self.too_large = True
+                return unknown(("overgrown", repr(config)), when=home.when)
         return value
 
-    def _inside(self, config: Any, variables: Mapping[str, Any], world: HomeFunctions) -> Any:
+    def _inside(self, config: Any, variables: Mapping[str, Any], home: HomeFunctions) -> Any:
         if isinstance(config, dict):
-            return mapping({key: self._inside(item, variables, world) for key, item in config.items()})
+            return mapping({key: self._inside(item, variables, home) for key, item in config.items()})
         if isinstance(config, list):
-            return sequence([self._inside(item, variables, world) for item in config])
+            return sequence([self._inside(item, variables, home) for item in config])
         if not is_template(config):
             return config
-        nests, value = self._nests, self._single(config, variables, world)
+        nests, value = self._nests, self._single(config, variables, home)
         self._nests = nests or isinstance(value, (dict, list, tuple, Choice))
         return value
 
-    def _single(self, template: str, variables: Mapping[str, Any], world: HomeFunctions) -> Any:
-        return lift("native", native, self.rendered(template, variables, world))
+    def _single(self, template: str, variables: Mapping[str, Any], home: HomeFunctions) -> Any:
+        return lift("native", native, self.rendered(template, variables, home))
 
     def test(
-        self, template: str, variables: Mapping[str, Any], world: HomeFunctions, *, lenient: bool = False
+        self, template: str, variables: Mapping[str, Any], home: HomeFunctions, *, lenient: bool = False
     ) -> Formula:
-        """When a template comes out true. A condition needs the word; triggers are `lenient`."""
-        result = self.rendered(template, variables, world)
-        if not lenient and (reason := never_true(result, world.catalog)):
+        """Return the formula for a template being true. `lenient` also accepts "on" or 1, as triggers do."""
+        result = self.rendered(template, variables, home)
+        if not lenient and (reason := never_true(result, home.catalog)):
             self.notes.flaws.append((never_passes(template, reason), None))
         return any_of([guard & _says_true(value, template, lenient) for guard, value in options(result)])
 
-    def rendered(self, template: str, variables: Mapping[str, Any], world: HomeFunctions) -> Any:
-        """What a template prints, before Home Assistant parses it."""
+    def rendered(self, template: str, variables: Mapping[str, Any], home: HomeFunctions) -> Any:
+        """Return what a template prints, before Home Assistant parses that into a native type."""
         if (tree := self.parser.tree(template)) is None:
-            return unknown(template, when=world.when)
+            return unknown(template, when=home.when)
         if self.work > limits.TEMPLATES_WORK:
             raise limits.TooLargeError(text("limit_templates"))
-        evaluator = StatementEvaluator(template, variables, world, self.notes)
+        evaluator = StatementEvaluator(template, variables, home, self.notes)
         try:
             result = evaluator.block(tree.body)
             return _unless(evaluator.inspector.raises, result)
         except UnreadableError, RecursionError:
-            names = self.parser.names(template)
-            result = unknown(
-                template, *(forced(variables[name]) for name in names if name in variables), when=world.when
-            )
-            named = {Var(entity_id, when=world.when) for entity_id in entity_ids_in_code(template)}
+            read = (forced(variables[name]) for name in self.parser.names(template) if name in variables)
+            result = unknown(template, *read, when=home.when)
+            named = {Var(entity_id, when=home.when) for entity_id in entity_ids_in_code(template)}
             return _unless(evaluator.inspector.raises, replace(result, reads=result.reads | named))
         finally:
             self.notes.raises |= evaluator.inspector.raises
@@ -121,31 +119,26 @@ class TemplateEvaluator:
             self.work += work
             self._budget.spend(work * _OPERATION)
             if "trigger" not in evaluator.locals:
+                id_names = self.id_names - evaluator.locals.keys()
                 self.tested_ids += [
                     item
                     for node, value in evaluator.compared
-                    if _is_trigger_id(node)
-                    or (
-                        isinstance(node, nodes.Name)
-                        and node.name in self.id_names
-                        and node.name not in evaluator.locals
-                    )
+                    if _is_trigger_id(node) or (isinstance(node, nodes.Name) and node.name in id_names)
                     for item in (value if isinstance(value, (list, tuple)) else [value])
                     if item and isinstance(item, str)
                 ]
 
 
 def _unless(raises: Formula, result: Any) -> Any:
-    """An error behind tests that could not be read is not worth losing the result for."""
+    """Return the result, as FAILED where the template raises, unless that condition is unreadable."""
     return result if raises.opaque else either(raises, FAILED, result)
 
 
 def _is_trigger_id(node: nodes.Node) -> bool:
     match node:
         case nodes.Filter(name="default" | "d" | "string", node=nodes.Node() as inner):
-            return all(
-                isinstance(arg, nodes.Const) and not arg.value for arg in node.args[:1]
-            ) and _is_trigger_id(inner)
+            has_no_default = all(isinstance(arg, nodes.Const) and not arg.value for arg in node.args[:1])
+            return has_no_default and _is_trigger_id(inner)
         case nodes.Getattr(node=nodes.Name(name="trigger"), attr="id"):
             return True
         case nodes.Getitem(node=nodes.Name(name="trigger"), arg=nodes.Const(value="id")):
@@ -169,7 +162,7 @@ def _says_true(value: Any, template: str, lenient: bool) -> Formula:
 
 
 def native(value: Any) -> Any:
-    """What Home Assistant makes of a rendered result: text that looks like a literal becomes one."""
+    """Convert a rendered result as Home Assistant does: text that looks like a literal becomes one."""
     if value is UNDEFINED:
         return ""
     if isinstance(value, timedelta):

@@ -39,16 +39,16 @@ _TESTING = frozenset({"is_state", "startswith", "endswith"})
 
 
 class ExpressionEvaluator(CallEvaluator):
-    """Follows the values of expressions, and the outcomes of tests."""
+    """Evaluates a template's expressions, and reports tests that can have only one outcome."""
 
     def __init__(
-        self, text: str, variables: Mapping[str, Any], world: HomeFunctions, notes: TemplateNotes
+        self, text: str, variables: Mapping[str, Any], home: HomeFunctions, notes: TemplateNotes
     ) -> None:
-        super().__init__(text, variables, world, notes)
+        super().__init__(text, variables, home, notes)
         self.compared: list[tuple[nodes.Node, Any]] = []
-        """Each expression that was tested for being a constant, or among constants."""
-        self.forgotten: set[str] = set()
-        """Local names that a loop has set, in vain."""
+        """Each expression that was tested with `==` or `in`, and the value it was compared with."""
+        self.lost_in_loop: set[str] = set()
+        """The local names whose assignment inside a loop was lost when the loop ended."""
 
     def expression(self, node: nodes.Node, *, guarded: bool = False) -> Any:
         self.spend()
@@ -67,7 +67,7 @@ class ExpressionEvaluator(CallEvaluator):
             case nodes.Getattr() | nodes.Getitem():
                 return self._member(node, guarded)
             case nodes.Compare() | nodes.Not() | nodes.And() | nodes.Or() | nodes.Test():
-                return self._judged(node, as_test=False, guarded=guarded)
+                return self._checked_test(node, as_test=False, guarded=guarded)
             case nodes.CondExpr():
                 return self.fork(
                     self.test(node.test),
@@ -84,14 +84,13 @@ class ExpressionEvaluator(CallEvaluator):
                 items = bounded(sequence([self.expression(item, guarded=guarded) for item in node.items]))
                 return tuple(items) if isinstance(node, nodes.Tuple) and type(items) is list else items
             case nodes.Dict():
-                pairs = [
-                    (self.expression(p.key), self.expression(p.value, guarded=guarded)) for p in node.items
-                ]
+                value_of = self.expression
+                pairs = [(value_of(pair.key), value_of(pair.value, guarded=guarded)) for pair in node.items]
                 if all(isinstance(key, (str, int)) for key, _ in pairs):
                     return bounded(mapping(dict(pairs)))
                 return unknown("dict", *(part for pair in pairs for part in pair))
             case nodes.Call(node=nodes.Name(name=name) | nodes.Getattr(attr=name)) if name in _TESTING:
-                return self._judged(node, as_test=False)
+                return self._checked_test(node, as_test=False)
             case nodes.Filter() | nodes.Call() if node.node:
                 return self.apply(node)
         raise UnreadableError
@@ -99,12 +98,11 @@ class ExpressionEvaluator(CallEvaluator):
     def _variable(self, node: nodes.Name, *, guarded: bool, quotes: bool = False) -> Any:
         value = self.name(node.name)
         if (undefined := where(value, UNDEFINED)) is not FALSE:
-            self.looked_up(node, undefined, self.undefined_name(node.name, quotes=quotes), guarded=guarded)
-        if node.name in self.forgotten:
-            cause = ErrorCause(
-                text("set_in_loop", name=node.name), text("set_in_loop_advice"), word=node.name
-            )
-            self.inspector.report(node, cause, raises=False)
+            find_cause = self.undefined_name(node.name, quotes=quotes)
+            self.note_undefined(node, undefined, find_cause, guarded=guarded)
+        if node.name in self.lost_in_loop:
+            reason, advice = text("set_in_loop", name=node.name), text("set_in_loop_advice")
+            self.inspector.report(node, ErrorCause(reason, advice, word=node.name), raises=False)
         return value
 
     def _member(self, node: nodes.Getattr | nodes.Getitem, guarded: bool) -> Any:
@@ -117,24 +115,23 @@ class ExpressionEvaluator(CallEvaluator):
             return self.locals.get(f"{owner.name}.{key}", UNDEFINED)
         if guarded:
             entity_references.note_test(self.inspector, owner)
-        member, explain = self.world.member, lambda values: error_causes.missing_member(*values)
-        value = self.attempt(node, self.world.lookup(owner), member, (owner, key), [node.node], explain)
+        member, explain = self.home.member, lambda values: error_causes.missing_member(*values)
+        value = self.attempt(node, self.home.lookup(owner), member, (owner, key), [node.node], explain)
         if isinstance(owner, Handle) and owner.kind == "states":
             entity_references.note_state(self.inspector, value)
         if (undefined := where(value, UNDEFINED)) is not FALSE:
-            self.looked_up(node, undefined, partial(self._lacking, owner, key), guarded=guarded)
+            self.note_undefined(node, undefined, partial(self._explain_missing, owner, key), guarded=guarded)
         return value
 
-    def _lacking(self, owners: Any, keys: Any) -> ErrorCause:
+    def _explain_missing(self, owners: Any, keys: Any) -> ErrorCause:
         pairs = [(owner, key) for owner in values_of(owners) for key in values_of(keys)]
-        lacking = (pair for pair in pairs if self.world.member(*pair) is UNDEFINED)
+        lacking = (pair for pair in pairs if self.home.member(*pair) is UNDEFINED)
         return error_causes.missing_member(*next(lacking, pairs[0]))
 
     def _arithmetic(self, node: nodes.BinExpr | nodes.UnaryExpr, *parts: nodes.Node) -> Any:
         name, (left, right) = node.operator, map(self.expression, parts)
-        if isinstance(node, nodes.UnaryExpr) and value_types.type_of(right) == value_types.type_of(
-            timedelta()
-        ):
+        is_unary = isinstance(node, nodes.UnaryExpr)
+        if is_unary and value_types.type_of(right) == value_types.type_of(timedelta()):
             left = timedelta()
         if name == "+" and (isinstance(left, str) or isinstance(right, str)):
             left, right = self.spread(left), self.spread(right)
@@ -145,11 +142,11 @@ class ExpressionEvaluator(CallEvaluator):
         return self.attempt(node, name, operation, (left, right), parts, explain)
 
     def test(self, node: nodes.Node) -> Formula:
-        """When an expression counts as true."""
-        return operators.truth(self._judged(node, as_test=True), self.text)
+        """Return the formula for an expression being truthy."""
+        return operators.truth(self._checked_test(node, as_test=True), self.text)
 
-    def _judged(self, node: nodes.Node, *, as_test: bool, guarded: bool = False) -> Any:
-        """The value of a whole test. It is a flaw if an oddity leaves it only one outcome."""
+    def _checked_test(self, node: nodes.Node, *, as_test: bool, guarded: bool = False) -> Any:
+        """Return the value of a whole test, and report it if a mistake leaves it only one outcome."""
         value, (passes, cause) = self._operand(node, as_test=as_test, guarded=guarded)
         if cause and passes is not None and (as_test or all(type(each) is bool for each in values_of(value))):
             self.inspector.constant_test(node, cause, passes=passes)
@@ -163,30 +160,29 @@ class ExpressionEvaluator(CallEvaluator):
         self.spend()
         match node:
             case nodes.And() | nodes.Or():
-                return self._connect(node, as_test, guarded)
+                return self._and_or(node, as_test, guarded)
             case nodes.Not():
-                value, verdict = self._operand(node.node, as_test=True)
-                return self._not(value), ~verdict
+                value, outcome = self._operand(node.node, as_test=True)
+                return self._not(value), ~outcome
             case nodes.Compare():
                 value = self._compare(node)
             case nodes.Test() | nodes.Call():
                 value = self.apply(node)
             case _:
-                value, self.oddity = self.expression(node, guarded=guarded), None
+                value, self.constant_cause = self.expression(node, guarded=guarded), None
         if as_test:
             entity_references.note_test(self.inspector, value)
         if (passes := outcome_of(value)) is None:
             return value, OPEN
         if isinstance(value, bool):
-            return value, ConstantOutcome(passes, self.oddity)
-        return value, ConstantOutcome(
-            passes, constant_tests.of_truth(node, value, self.world.catalog) if passes else None
-        )
+            return value, ConstantOutcome(passes, self.constant_cause)
+        cause = constant_tests.explain_truth(node, value, self.home.catalog) if passes else None
+        return value, ConstantOutcome(passes, cause)
 
     def _not(self, value: Any) -> Any:
         return self.lift("not", lambda each: boolean(~operators.truth(each, self.text)), value)
 
-    def _connect(
+    def _and_or(
         self, node: nodes.And | nodes.Or, as_test: bool, guarded: bool
     ) -> tuple[Any, ConstantOutcome]:
         left, first = self._operand(node.left, as_test=True)
@@ -196,16 +192,16 @@ class ExpressionEvaluator(CallEvaluator):
         right, second = self.under(
             test if is_and else ~test, lambda: self._operand(node.right, as_test=as_test, guarded=guarded)
         )
-        verdict = first.joined(second, deciding=not is_and)
+        outcome = first.joined(second, deciding=not is_and)
         if test is TRUE or test is FALSE:
-            return right, verdict
+            return right, outcome
         left = lift("decided", lambda each: False if is_and and isinstance(each, Unknown) else each, left)
         if not all(isinstance(value, bool) for side in (left, right) for _, value in options(side)):
-            return either(test, right, left) if is_and else either(test, left, right), verdict
+            return either(test, right, left) if is_and else either(test, left, right), outcome
         other = operators.truth(right, self.text)
-        if not is_and and (cause := constant_tests.of_either(test, other)):
-            verdict = ConstantOutcome(True, cause)
-        return boolean(test & other if is_and else test | other), verdict
+        if not is_and and (cause := constant_tests.explain_or(test, other)):
+            outcome = ConstantOutcome(True, cause)
+        return boolean(test & other if is_and else test | other), outcome
 
     def _compare(self, node: nodes.Compare) -> Any:
         results, previous, left = [], node.expr, self.expression(node.expr)
@@ -216,13 +212,11 @@ class ExpressionEvaluator(CallEvaluator):
             else:
                 right = self.expression(part)
             self._note_comparison(node, operand, previous, left, right)
-            operation, explain = (
-                partial(operators.comparison, name),
-                partial(error_causes.failed_operator, name),
-            )
+            operation = partial(operators.comparison, name)
+            explain = partial(error_causes.failed_operator, name)
             result = self.attempt(node, name, operation, (left, right), (previous, part), explain)
-            odd = result is False and name in ("eq", "in") and len(node.ops) == 1
-            self.oddity = constant_tests.of_comparison(name, left, right) if odd else None
+            never = result is False and name in ("eq", "in") and len(node.ops) == 1
+            self.constant_cause = constant_tests.explain_comparison(name, left, right) if never else None
             results.append(self._not(result) if operand.op in _NEGATED else result)
             previous, left = part, right
         if len(results) == 1:
@@ -248,7 +242,8 @@ class ExpressionEvaluator(CallEvaluator):
                 self.inspector.notes.states.append((left.var.entity, states, operand.op in _NEGATED))
 
     def _is_one_state(self, node: nodes.Node, value: Any) -> bool:
-        """A test that serves several entities may name states that suit only some."""
+        """Whether the node always reads the state of the same entity."""
+        # A test that serves several entities may name states that suit only some.
         if not isinstance(value, Ref) or value.kind == "number" or value.var.attribute != STATE:
             return False
         names = {each.name for each in node.find_all(nodes.Name)} - {"states", "trigger"}
@@ -263,8 +258,6 @@ def _slice(owner: Any, *bounds: Any) -> Any:
     if owner is UNDEFINED:
         return FAILED
     if any(isinstance(each, Symbol) for each in (owner, *bounds)):
-        return value_types.typed(
-            unknown("slice", owner, *bounds),
-            value_types.TEXT if value_types.type_of(owner) == value_types.TEXT else "",
-        )
+        is_text = value_types.type_of(owner) == value_types.TEXT
+        return value_types.typed(unknown("slice", owner, *bounds), value_types.TEXT if is_text else "")
     return operators.constant("slice", lambda: owner[slice(*bounds)])

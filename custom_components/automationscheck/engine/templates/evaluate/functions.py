@@ -1,4 +1,4 @@
-"""Functions, methods, filters and tests, applied to constants or symbols."""
+"""Applies a template's functions, methods, filters and tests to constants or symbols."""
 
 from collections.abc import Callable
 from dataclasses import replace
@@ -25,7 +25,7 @@ _COMPARISONS = {
     "<": "lt", "lessthan": "lt", "<=": "lteq", ">": "gt", "greaterthan": "gt", ">=": "gteq",
 }  # fmt: skip
 NUMBER_FILTERS = {"float": 1, "int": 1, "multiply": 2, "round": 3}
-"""Each with the position of its default among its arguments."""
+"""The filters that convert to a number, each with the position of its default argument."""
 _RESULTS = {
     **dict.fromkeys(("count", "length"), value_types.NUMBER),
     **dict.fromkeys(("expand", "list", "regex_findall", "sort"), value_types.LIST),
@@ -35,28 +35,24 @@ _RESULTS = {
         value_types.TEXT,
     ),
 }  # fmt: skip
-# The type of what these give follows from the types of what they get.
+# The result type of these filters follows from their arguments' types.
 _KEEP_TYPE = ("abs", "max", "min", "sum")
 
 
 def call(
-    world: HomeFunctions, text: str, kind: str, name: str, args: tuple[Any, ...], keywords: dict[str, Any]
+    home: HomeFunctions, text: str, kind: str, name: str, args: tuple[Any, ...], keywords: dict[str, Any]
 ) -> Any:
-    """A `function`, `method`, `filter` or `test` on arguments that are no choices."""
+    """Return the result of a function, method, filter or test. No argument may be a `Choice`."""
     operands = (*args, *keywords.values())
     if _cannot_be_called(kind, name, args, keywords):
         return FAILED
     if kind == "method":
-        result = world.method(args[0], name, args[1:])
+        result = home.method(args[0], name, args[1:])
     else:
-        result = None if keywords else world.call(name, text, *args)
-    if (
-        result is None
-        and kind == "filter"
-        and name in subsets.FILTERS
-        and _needs_symbols(name, args, operands)
-    ):
-        result = _filters(world, text)(name, args, keywords)
+        result = None if keywords else home.call(name, text, *args)
+    is_list_filter = kind == "filter" and name in subsets.FILTERS
+    if result is None and is_list_filter and _needs_symbols(name, args, operands):
+        result = _filters(home, text)(name, args, keywords)
     if result is None and any(isinstance(operand, Symbol) for operand in operands):
         result = _on_symbol(kind, name, args, keywords) if args else None
     elif result is None and (work := _builtin(kind, name, args, keywords)):
@@ -69,10 +65,10 @@ def call(
         return None if result is Absent else result
     if (result_type := _result_type(kind, name, args, keywords)) is None:
         return FAILED
-    unread = unknown((name, *keywords), *operands, when=world.when, volatile=name == "random")
+    unread = unknown((name, *keywords), *operands, when=home.when, volatile=name == "random")
     named = [item for arg in args for item in (arg if isinstance(arg, list) else [arg])]
     entities = [item for item in named if isinstance(item, str) and valid_entity_id(item)]
-    reads = {Var(leaf, when=world.when) for e in entities for leaf in (e, *world.catalog.leaves(e))}
+    reads = {Var(leaf, when=home.when) for e in entities for leaf in (e, *home.catalog.leaves(e))}
     return replace(unread, reads=unread.reads | reads, type=result_type)
 
 
@@ -86,39 +82,28 @@ def _cannot_be_called(kind: str, name: str, args: tuple[Any, ...], keywords: dic
 
 
 def _result_type(kind: str, name: str, args: tuple[Any, ...], keywords: dict[str, Any]) -> str | None:
-    """Of a call that could not be worked out. None if the types of its arguments make it raise."""
+    """Return the result type of an unevaluated call, or None if its argument types make it raise."""
 
     def tried(*values: Any) -> Any:
-        work = _builtin(
-            kind, name, values[: len(args)], dict(zip(keywords, values[len(args) :], strict=True))
-        )
+        named = dict(zip(keywords, values[len(args) :], strict=True))
+        work = _builtin(kind, name, values[: len(args)], named)
         return work() if work else UNDEFINED
 
     # Only a format that is written out can be judged.
     formats = name == "format" and bool(args) and isinstance(args[0], str)
     trials = value_types.trials_of((*args, *keywords.values())) if formats or name != "format" else []
-    found = (
-        value_types.outcome(tried, trials, operators.FORMAT_ERRORS if formats else (TypeError,))
-        if trials
-        else ""
-    )
+    errors = operators.FORMAT_ERRORS if formats else (TypeError,)
+    found = value_types.outcome(tried, trials, errors) if trials else ""
     if found is None or name in _KEEP_TYPE:
         return found
+    if kind == "method" and name == "strftime":
+        return value_types.TEXT
     if kind == "method":
-        return (
-            value_types.TEXT
-            if name == "strftime"
-            else found
-            if value_types.type_of(args[0]) == value_types.TEXT
-            else ""
-        )
+        return found if value_types.type_of(args[0]) == value_types.TEXT else ""
     if name in NUMBER_FILTERS:
         defaults = (*args[NUMBER_FILTERS[name] :][:1], keywords.get("default", 0))
-        return (
-            value_types.NUMBER
-            if all(value_types.type_of(each) == value_types.NUMBER for each in defaults)
-            else ""
-        )
+        numeric = all(value_types.type_of(each) == value_types.NUMBER for each in defaults)
+        return value_types.NUMBER if numeric else ""
     return value_types.BOOLEAN if kind == "test" else _RESULTS.get(name, "")
 
 
@@ -129,10 +114,10 @@ def _needs_symbols(name: str, args: tuple[Any, ...], operands: tuple[Any, ...]) 
     return name in ("map", "reject", "select") and len(args) > 1 and args[1] in READING
 
 
-def _filters(world: HomeFunctions, text: str) -> subsets.ListFilters:
+def _filters(home: HomeFunctions, text: str) -> subsets.ListFilters:
     return subsets.ListFilters(
-        world.member,
-        lambda kind, name, *args: call(world, text, kind, name, args, {}),
+        home.member,
+        lambda kind, name, *args: call(home, text, kind, name, args, {}),
         lambda value: operators.truth(value, text),
     )
 
@@ -153,7 +138,7 @@ def _builtin(
 
 
 def _on_symbol(kind: str, name: str, args: tuple[Any, ...], keywords: dict[str, Any]) -> Any:
-    """The few filters and tests that keep a symbol readable, else None."""
+    """Apply a filter or test to a symbol if the result can still be analysed, otherwise return None."""
     value, *rest = args
     if kind == "test" and name in _COMPARISONS and len(rest) == 1:
         return operators.comparison(_COMPARISONS[name], value, rest[0])

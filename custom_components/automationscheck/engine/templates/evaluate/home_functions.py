@@ -1,4 +1,4 @@
-"""The functions and objects through which a template looks at the home."""
+"""Evaluates the template functions and objects that read the home, such as `states`, `now` and `expand`."""
 
 from collections.abc import Callable, Mapping
 from dataclasses import replace
@@ -45,25 +45,25 @@ from .symbols import (
 )
 
 type ReadState = Callable[[str, str], Any]
-"""Gives the value of an entity's attribute, or state, at this point of the run."""
+"""A function that returns an entity's attribute or state at the current point of the run."""
 
 _SPREAD_STATES = 32
 READING = ("has_value", "is_state", "is_state_attr", "state_attr", "states")
-"""The functions, filters and tests that read one entity."""
+"""The names of the functions, filters and tests that read one entity."""
 THIS_KEYS = ("attributes", "context", "entity_id", "last_changed", "last_reported", "last_updated", "state")
-"""The `this` of an automation or script is a plain mapping, and no state object."""
+"""The keys of `this` in an automation or script, where it is a plain mapping and not a state object."""
 
 
 class HomeFunctions:
-    """The home as a template sees it at one point of a run."""
+    """Evaluates the template functions that read states and the time, at one point of a run."""
 
     def __init__(self, catalog: Catalog, read: ReadState, when: int, clock: int | None = None) -> None:
-        """`clock` is the point at which the time of day was last new, if that is earlier than `when`."""
+        """Read states at point `when` of the run, and the time of day at point `clock` if that is given."""
         self.catalog, self.read, self.when = catalog, read, when
         self.clock = when if clock is None else clock
 
     def call(self, name: str, text: str, *args: Any) -> Any:
-        """The result of a function, filter or test that reads the home, or None if it is not one."""
+        """Return the result of a function, filter or test that reads the home, or None for any other."""
         match name, args:
             case (("now" | "utcnow"), ()):
                 return Now(self.clock, local=name == "now")
@@ -98,13 +98,11 @@ class HomeFunctions:
         if (parsed := dt_util.parse_time(moment)) is None:
             return None
         seconds = parsed.hour * 3600 + parsed.minute * 60 + parsed.second
-        key = unknown("today_at", seconds).key
-        return TodayAt(
-            key, frozenset({CLOCK.at(self.clock)}), self.clock, type=value_types.MOMENT, seconds=seconds
-        )
+        key, reads = unknown("today_at", seconds).key, frozenset({CLOCK.at(self.clock)})
+        return TodayAt(key, reads, self.clock, type=value_types.MOMENT, seconds=seconds)
 
     def _expand(self, args: tuple[Any, ...]) -> Any:
-        """The state of each entity that is named, with groups opened."""
+        """Evaluate `expand`: return the state objects of the named entities, with groups expanded."""
         guards: dict[str, Formula] = {}
         todo, ordered = [(TRUE, arg) for arg in args], True
         while todo:
@@ -125,7 +123,7 @@ class HomeFunctions:
         return sequence([state for _, state in states]) if ordered else subset(states)
 
     def _leaves(self, entity_id: str) -> tuple[str, ...] | None:
-        """None for a zone, which stands for who is in it, and for a group whose members are not known."""
+        """Return the entities that `expand` gives for an id, or None for a zone or unknown group members."""
         leaves = self.catalog.leaves(entity_id)
         unsure = self.catalog.is_reshaped(entity_id) or any(e.startswith(("group.", "zone.")) for e in leaves)
         return None if unsure else leaves
@@ -145,7 +143,7 @@ class HomeFunctions:
         return any_of([truth(lift("eq", _equal, state, each), text) for each in states])
 
     def spread(self, value: Any) -> Any:
-        """A state as each word it can be, so that text operations can work on it."""
+        """Expand an entity's state into a choice of its possible states, so text operations can use it."""
         if isinstance(value, Ref) and value.kind != "number" and value.var.attribute == STATE:
             states = self.catalog.states(value.var.entity)
             if states and len(states) <= _SPREAD_STATES:
@@ -153,7 +151,7 @@ class HomeFunctions:
         return value
 
     def lookup(self, owner: Any) -> tuple[str, int]:
-        """Names the operation `member` on this owner. What the trigger gave is the same all through a run."""
+        """Return the cache key for `member` on this owner. Trigger data has one key for the whole run."""
         if isinstance(owner, Choice):
             if "live" not in owner.results:
                 owner.results["live"] = any(
@@ -164,13 +162,13 @@ class HomeFunctions:
         return "item", self.when
 
     def member(self, owner: Any, key: Any) -> Any:
-        """`owner.key` or `owner[key]`."""
+        """Return the value of `owner.key` or `owner[key]`."""
         if owner is UNDEFINED or owner is FAILED:
             return FAILED
         if isinstance(key, Symbol):
             return unknown("item", owner, key)
         if isinstance(owner, Handle):
-            return self._through(owner, str(key))
+            return self._handle_member(owner, str(key))
         if isinstance(owner, Ref) and owner.var.entity == EVENT:
             return Ref(Var(EVENT, f"{owner.var.attribute}.{key}"))
         match owner, key:
@@ -190,19 +188,14 @@ class HomeFunctions:
         return _attribute_of(owner, key) if isinstance(key, str) else UNDEFINED
 
     def method(self, owner: Any, name: str, args: tuple[Any, ...]) -> Any:
-        """The result of a symbol's method, or None if it cannot be read."""
+        """Return the result of calling a symbol's method, or None if it cannot be worked out."""
         match owner, name, args:
             case Now(offset=0, local=True), ("weekday" | "isoweekday"), ():
                 return Ref(WEEKDAY.at(owner.when), "number", offset=name == "isoweekday", rounding="down")
             case Now(offset=0, local=True), "strftime", ("%H" | "%-H" as form,):
                 clock = CLOCK.at(owner.when)
-                return choice(
-                    (
-                        In(clock, span(hour * 3600, (hour + 1) * 3600, from_low=True)),
-                        time(hour).strftime(form),
-                    )
-                    for hour in range(24)
-                )
+                hours = {hour: span(hour * 3600, (hour + 1) * 3600, from_low=True) for hour in range(24)}
+                return choice((In(clock, hours[hour]), time(hour).strftime(form)) for hour in hours)
             case Now(), "timestamp", ():
                 return replace(owner, stamp=True)
             case Ref(), ("total_seconds" | "timestamp"), () if owner.var.attribute in MOMENTS:
@@ -212,7 +205,7 @@ class HomeFunctions:
                 return found if found is not UNDEFINED else default[0] if default else Absent
         return None
 
-    def _through(self, handle: Handle, key: str) -> Any:
+    def _handle_member(self, handle: Handle, key: str) -> Any:
         name, when, firing = handle.name, handle.when, handle.known
         match handle.kind, key:
             case "states", _:
@@ -250,23 +243,21 @@ class HomeFunctions:
                 path = f"{name}.{key}".lstrip(".")
                 if path in fixed:
                     return fixed[path]
-                inner = any(known.startswith(f"{path}.") for known in fixed)
-                return (
-                    Handle("event", path, known=firing) if inner or path == "data" else Ref(Var(EVENT, path))
-                )
+                has_fields = path == "data" or any(known.startswith(f"{path}.") for known in fixed)
+                return Handle("event", path, known=firing) if has_fields else Ref(Var(EVENT, path))
             case "state", "name":
                 return value_types.typed(unknown("item", handle, key), value_types.TEXT)
         return _attribute_of(handle, key)
 
 
 def _attribute_of(owner: Any, name: str) -> Any:
-    """One that is not followed: all that is known is whether there is such a thing."""
+    """Return an unknown value for an attribute that is not modelled, or UNDEFINED if it cannot exist."""
     kind = value_types.attribute_type(owner, name)
     return UNDEFINED if kind is None else value_types.typed(unknown("item", owner, name), kind)
 
 
 class Absent:
-    """Stands for a result of None, where None itself says "not readable here"."""
+    """A marker for a result of None, in functions where returning None means "cannot be worked out"."""
 
 
 def _equal(left: Any, right: Any) -> Any:

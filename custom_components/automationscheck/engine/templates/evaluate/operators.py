@@ -1,4 +1,4 @@
-"""Comparison, arithmetic and truth for values that may be symbols. Operands are never choices."""
+"""Evaluates comparisons, arithmetic and truth for values that may be symbols, but not choices."""
 
 from collections.abc import Callable
 from dataclasses import replace
@@ -57,12 +57,12 @@ _REPEATED_SIZE = 100_000
 _FREE_TEXT = ("input_text.", "sensor.", "text.")
 _PARTLY_KNOWN = (SubsetCount, Subset, TodayAt)
 FORMAT_ERRORS = (LookupError, TypeError, ValueError)
-"""What a format raises that does not suit the types of its values."""
+"""The exceptions that a format string raises when it does not suit the types of its values."""
 _FALSY = one_of(("", 0, False, None, []))
 
 
 def truth(value: Any, source: OpaqueSource) -> Formula:
-    """Python's idea of true, as in `{% if %}`. `source` names the test if it stays unread."""
+    """Return the formula for a value being truthy, as in `{% if %}`. `source` labels an unreadable test."""
     return any_of([guard & _truth(option, source) for guard, option in options(value)])
 
 
@@ -80,7 +80,7 @@ def _truth(value: Any, source: OpaqueSource) -> Formula:
 
 
 def among(value: Any, values: Values, source: OpaqueSource) -> Formula:
-    """A value is one of these. `source` names the test if it stays unread."""
+    """Return the formula for a value being one of `values`. `source` labels an unreadable test."""
     if isinstance(value, Ref) and value.plain:
         return In(value.var, values)
     return any_of([guard & _among(option, values, source) for guard, option in options(value)])
@@ -97,7 +97,7 @@ def _among(value: Any, values: Values, source: OpaqueSource) -> Formula:
 
 
 def constant(name: str, work: Callable[[], Any], *operands: Any) -> Any:
-    """Do an operation on constants. Whatever it raises would also fail the real template."""
+    """Run an operation on constants, and return FAILED if it raises or an unknown if it is too costly."""
     try:
         return work()
     except builtins.TooCostlyError:
@@ -107,23 +107,17 @@ def constant(name: str, work: Callable[[], Any], *operands: Any) -> Any:
 
 
 def comparison(name: str, left: Any, right: Any) -> Any:
-    """`eq`, `lt`, `lteq`, `gt`, `gteq` or `in`."""
+    """Return the result of the comparison `eq`, `lt`, `lteq`, `gt`, `gteq` or `in` on two values."""
     if not isinstance(left, Symbol) and not isinstance(right, Symbol):
         return constant(name, lambda: _OPERATORS[name](left, right))
     if left is UNDEFINED or right is UNDEFINED:
         return (name == "eq" and left is right) if name in ("eq", "in") else FAILED
-    if (
-        value_types.result_type(_OPERATORS[name], value_types.type_of(left), value_types.type_of(right))
-        is None
-    ):
+    if _operator_type(name, left, right) is None:
         return FAILED
     if name == "eq" and value_types.never_equal(left, right):
         return False
-    if (
-        name == "in"
-        and isinstance(right, (list, tuple))
-        and all(value_types.never_equal(left, r) for r in right)
-    ):
+    is_listed = name == "in" and isinstance(right, (list, tuple))
+    if is_listed and all(value_types.never_equal(left, each) for each in right):
         return False
     if name == "in" and isinstance(left, str) and isinstance(right, Ref):
         return text_test(name, right, lambda word: left in word, left)
@@ -140,12 +134,11 @@ def comparison(name: str, left: Any, right: Any) -> Any:
         test = _same_state(left, right) if name == "eq" else None
     else:
         left, right = _in_seconds(left, right)
-        test = (
-            _relation(name, left, right) if isinstance(left, Ref) else _relation(_MIRRORED[name], right, left)
-        )
-    return (
-        value_types.typed(unknown(name, left, right), value_types.BOOLEAN) if test is None else boolean(test)
-    )
+        is_ref = isinstance(left, Ref)
+        test = _relation(name, left, right) if is_ref else _relation(_MIRRORED[name], right, left)
+    if test is None:
+        return value_types.typed(unknown(name, left, right), value_types.BOOLEAN)
+    return boolean(test)
 
 
 def _partly_known(name: str, left: Any, right: Any) -> Formula | None:
@@ -228,22 +221,20 @@ def _in_range(ref: Ref, name: str, bound: float) -> Formula:
 
 
 def _in_seconds(left: Any, right: Any) -> tuple[Any, Any]:
-    """Beside a moment such as `last_triggered`, the present and durations are plain seconds."""
+    """Convert `now()` and durations to seconds if the other operand is a time such as `last_triggered`."""
     if not any(isinstance(side, Ref) and side.var.attribute in MOMENTS for side in (left, right)):
         return left, right
-    left, right = (
-        side.offset
-        if isinstance(side, Now)
-        else side.total_seconds()
-        if isinstance(side, timedelta)
-        else side
-        for side in (left, right)
-    )
-    return left, right
+    return _seconds(left), _seconds(right)
+
+
+def _seconds(value: Any) -> Any:
+    if isinstance(value, Now):
+        return value.offset
+    return value.total_seconds() if isinstance(value, timedelta) else value
 
 
 def arithmetic(name: str, left: Any, right: Any) -> Any:
-    """`+`, `-`, `*`, `/`, `//`, `%` or `**`."""
+    """Return the result of the operator `+`, `-`, `*`, `/`, `//`, `%` or `**` on two values."""
     if left is UNDEFINED or right is UNDEFINED:
         return FAILED
     if name == "-" and builtins.DictView in (type(left), type(right)):
@@ -262,44 +253,34 @@ def arithmetic(name: str, left: Any, right: Any) -> Any:
         return replace(left, key=unknown(name, left, right).key, seconds=seconds)
     first, second = _in_seconds(left, right)
     if isinstance(first, Now) and name in "+-" and (isinstance(second, timedelta) or is_number(second)):
-        seconds = second.total_seconds() if isinstance(second, timedelta) else second
-        return replace(first, offset=_OPERATORS[name](first.offset, seconds))
+        return replace(first, offset=_OPERATORS[name](first.offset, _seconds(second)))
     if is_number(first) and isinstance(second, Ref) and name in "+-*":
         if name == "-":
             second, name = _linear("*", second, -1), "+"
         first, second = second, first
     if linear := isinstance(first, Ref) and _linear(name, first, second):
         return linear
-    pattern = (
-        value_types.pattern_of(left) + value_types.pattern_of(right)
-        if (name, result) == ("+", value_types.TEXT)
-        else ""
-    )
+    joins_text = name == "+" and result == value_types.TEXT
+    pattern = value_types.pattern_of(left) + value_types.pattern_of(right) if joins_text else ""
     return value_types.typed(unknown(name, left, right), result, pattern)
 
 
 def _result_type(name: str, left: Any, right: Any) -> str | None:
-    """None if the operands' types are enough to make it raise."""
+    """Return the type of an arithmetic result, or None if the operands' types make it raise."""
     if name != "%" or value_types.type_of(left) != value_types.TEXT:
-        return value_types.result_type(
-            _OPERATORS[name], value_types.type_of(left), value_types.type_of(right)
-        )
+        return _operator_type(name, left, right)
     trials = value_types.trials_of((left, right)) if isinstance(left, str) else []
-    formats = partial(_calculate, name)
-    return (
-        value_types.TEXT
-        if not trials or value_types.outcome(formats, trials, FORMAT_ERRORS) is not None
-        else None
-    )
+    raises = trials and value_types.outcome(partial(_calculate, name), trials, FORMAT_ERRORS) is None
+    return None if raises else value_types.TEXT
+
+
+def _operator_type(name: str, left: Any, right: Any) -> str | None:
+    return value_types.result_type(_OPERATORS[name], value_types.type_of(left), value_types.type_of(right))
 
 
 def _linear(name: str, ref: Ref, number: Any) -> Ref | None:
-    if (
-        not is_number(number)
-        or not abs(number) <= _LARGEST_FACTOR
-        or ref.kind == "text"
-        or name not in ("+", "-", "*", "/")
-    ):
+    is_usable = is_number(number) and abs(number) <= _LARGEST_FACTOR
+    if not is_usable or ref.kind == "text" or name not in ("+", "-", "*", "/"):
         return None
     apply = _OPERATORS[name]
     scaling = name in "*/"
@@ -323,18 +304,14 @@ def _calculate(name: str, left: Any, right: Any) -> Any:
     if name == "**" and is_number(right) and abs(right) * sizes[0] > _POWER_DIGITS:
         raise builtins.TooCostlyError
     for items, times, length in ((left, right, sizes[0]), (right, left, sizes[1])):
-        if (
-            name == "*"
-            and isinstance(items, (str, list, tuple))
-            and is_number(times)
-            and times * length > _REPEATED_SIZE
-        ):
+        repeats = name == "*" and isinstance(items, (str, list, tuple)) and is_number(times)
+        if repeats and times * length > _REPEATED_SIZE:
             raise builtins.TooCostlyError
     return builtins.settled(_OPERATORS[name](left, right))
 
 
 def concatenation(left: Any, right: Any) -> Any:
-    """Join two pieces of text. Space round a symbol is dropped, as it is round a whole result."""
+    """Join two pieces of text. Whitespace around a symbol is dropped, as it is around a whole result."""
     left, right = ("" if side is UNDEFINED else side for side in (left, right))
     if not isinstance(left, Symbol) and not isinstance(right, Symbol):
         return constant("~", lambda: builtins.settled(f"{left}{right}"), left, right)
@@ -345,7 +322,7 @@ def concatenation(left: Any, right: Any) -> Any:
 
 
 def as_number(name: str, value: Any, default: Any = None) -> Any:
-    """`float`, `int` or `round` of a symbol, if it stays readable."""
+    """Apply `float`, `int` or `round` to a symbol, or return None if the result cannot be analysed."""
     if isinstance(value, Now):
         return value
     if not isinstance(value, Ref):
@@ -358,7 +335,7 @@ def as_number(name: str, value: Any, default: Any = None) -> Any:
 
 
 def type_test(name: str, value: Any) -> Any:
-    """`is defined`, `is none` and the like for a symbol, or None if that cannot be told."""
+    """Return the result of a test such as `is defined` or `is none` on a symbol, or None if unknown."""
     if value is UNDEFINED:
         return name in ("undefined", "iterable", "sequence")
     if name == "undefined":
@@ -380,10 +357,6 @@ def type_test(name: str, value: Any) -> Any:
         if name == "defined" and (value.kind != "any" or value.var.entity == CLOCK.entity):
             return True
     elif isinstance(value, (Handle, Now, Record, SymbolList)):
-        return {
-            "defined": True,
-            "none": False,
-            "string": False,
-            "mapping": isinstance(value, Record) or None,
-        }.get(name)
+        is_mapping = isinstance(value, Record) or None
+        return {"defined": True, "none": False, "string": False, "mapping": is_mapping}.get(name)
     return None

@@ -1,4 +1,4 @@
-"""The names that Home Assistant gives every template, and the arguments that each takes."""
+"""Looks up Home Assistant's template functions, filters and tests, and the arguments that each takes."""
 
 from annotationlib import Format
 from functools import cache, lru_cache
@@ -11,7 +11,7 @@ from jinja2 import Environment
 
 @cache
 def _environment() -> Environment:
-    """With the functions that need an instance too. It is only looked at, and never runs anything."""
+    """Return a template environment with all functions, for inspection only: it never runs anything."""
     environment = TemplateEnvironment(None)
     environment.hass = cast(Any, object())
     for extension in environment.extensions.values():
@@ -20,7 +20,7 @@ def _environment() -> Environment:
 
 
 def global_names() -> dict[str, Any]:
-    """Functions, and a few numbers."""
+    """Return the global functions and constants that every template can use, by name."""
     return _environment().globals
 
 
@@ -30,18 +30,14 @@ def exists(kind: str, name: str) -> bool:
 
 
 def _table(kind: str) -> dict[str, Any]:
-    environment = _environment()
-    tables: dict[str, Any] = {
-        "function": environment.globals,
-        "filter": environment.filters,
-        "test": environment.tests,
-    }
+    env = _environment()
+    tables: dict[str, Any] = {"function": env.globals, "filter": env.filters, "test": env.tests}
     return cast(dict[str, Any], tables.get(kind, {}))
 
 
 @lru_cache(maxsize=1024)
 def refuses(kind: str, name: str, count: int, keywords: tuple[str, ...]) -> bool:
-    """Whether it cannot be called with so many arguments, a filter's subject included, and these keywords."""
+    """Whether a builtin rejects this many arguments (a filter's subject included) and these keywords."""
     if not callable(function := _table(kind).get(name)):
         return False
     # `states` is an object that takes any attribute for a domain.

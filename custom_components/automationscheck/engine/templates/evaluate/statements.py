@@ -1,4 +1,4 @@
-"""Follows a template's statements: what it prints and assigns, its branches and its loops."""
+"""Evaluates a template's statements: its output, assignments, branches and loops."""
 
 from collections.abc import Iterable
 from typing import Any
@@ -18,7 +18,7 @@ from .symbols import UNDEFINED, Handle, Symbol, mapping, unknown
 
 
 class StatementEvaluator(ExpressionEvaluator):
-    """Walks one template's syntax tree."""
+    """Evaluates the statements of one template's syntax tree to find what it prints."""
 
     def block(self, body: Iterable[nodes.Node]) -> Any:
         pieces: list[Any] = []
@@ -41,14 +41,11 @@ class StatementEvaluator(ExpressionEvaluator):
     def _output(self, node: nodes.Node) -> Any:
         value = self.expression(node)
         if value_types.type_of(value) == value_types.FUNCTION:
-            self.inspector.report(
-                node, ErrorCause(text("prints_function"), text("not_called_advice")), raises=False
-            )
-        elif isinstance(node, nodes.Filter) and self.is_generator(node):
-            cause = ErrorCause(
-                text("prints_generator", name=node.name), text("prints_generator_advice"), word=node.name
-            )
+            cause = ErrorCause(text("prints_function"), text("not_called_advice"))
             self.inspector.report(node, cause, raises=False)
+        elif isinstance(node, nodes.Filter) and self.is_generator(node):
+            reason, advice = text("prints_generator", name=node.name), text("prints_generator_advice")
+            self.inspector.report(node, ErrorCause(reason, advice, word=node.name), raises=False)
         return value
 
     def _define(self, node: nodes.Node) -> None:
@@ -60,11 +57,11 @@ class StatementEvaluator(ExpressionEvaluator):
             case nodes.Macro():
                 self.locals[node.name] = Macro(unknown((self.text, node.name)).key, node=node)
             case nodes.Import():
-                self.locals[node.target] = unknown((repr(node.template), ""), when=self.world.when)
+                self.locals[node.target] = unknown((repr(node.template), ""), when=self.home.when)
             case nodes.FromImport():
                 for each in node.names:
                     name, alias = each if isinstance(each, tuple) else (each, each)
-                    self.locals[alias] = unknown((repr(node.template), name), when=self.world.when)
+                    self.locals[alias] = unknown((repr(node.template), name), when=self.home.when)
             case _:
                 raise UnreadableError
 
@@ -72,10 +69,10 @@ class StatementEvaluator(ExpressionEvaluator):
         match target:
             case nodes.Name(name=name):
                 self.locals[name] = value
-                self.forgotten.discard(name)
+                self.lost_in_loop.discard(name)
                 (self.generators.add if self.is_generator(source) else self.generators.discard)(name)
-                if blame := self.blame_of(source):
-                    self.blames[name] = blame
+                if find_cause := self.cause_of(source):
+                    self.causes[name] = find_cause
             case nodes.NSRef() if isinstance(owner := self.name(target.name), Handle):
                 self.locals[f"{owner.name}.{target.attr}"] = value
             case nodes.Tuple() if isinstance(value, (list, tuple)) and len(value) == len(target.items):
@@ -97,7 +94,7 @@ class StatementEvaluator(ExpressionEvaluator):
         return result
 
     def _branch(self, tests: list[nodes.If], otherwise: list[nodes.Node], turn: Formula) -> Any:
-        """`turn` says that none of the earlier tests has passed."""
+        """Evaluate an `if`/`elif` chain. `turn` is the formula for all earlier tests having failed."""
         if not tests:
             return self.block(otherwise)
         node = tests[0]
@@ -118,43 +115,44 @@ class StatementEvaluator(ExpressionEvaluator):
         if items is UNDEFINED:
             items = []
         if isinstance(items, str) and valid_entity_id(items):
-            self.inspector.report(node.iter, misused_calls.letters(items), raises=False)
+            self.inspector.report(node.iter, misused_calls.explain_letters(items), raises=False)
         plain = not (node.test and node.else_) and not (node.find(nodes.Break) or node.find(nodes.Continue))
-        forgotten, before = set(self.forgotten), self.locals
+        lost_in_loop, before = set(self.lost_in_loop), self.locals
         self.loops += 1
         if isinstance(items, (list, tuple, dict)) and plain:
             result = self._unrolled(node, list(items))
         else:
-            result = self._summed_up(node, items)
+            result = self._summarised(node, items)
         self.loops -= 1
-        self.forgotten = forgotten | (_set_in_vain(node) & before.keys())
+        self.lost_in_loop = lost_in_loop | (_lost_assignments(node) & before.keys())
         return result
 
     def _unrolled(self, node: nodes.For, items: list[Any]) -> Any:
         pieces = [
-            self._round(node, item, unknown((self.text, index)) if node.test else _position(items, index))
+            self._iteration(
+                node, item, unknown((self.text, index)) if node.test else _loop_variable(items, index)
+            )
             for index, item in enumerate(items)
         ]
         return self.joined(pieces) if items else self.block(node.else_)
 
-    def _round(self, node: nodes.For, item: Any, position: Any) -> Any:
+    def _iteration(self, node: nodes.For, item: Any, position: Any) -> Any:
         outer = self.locals
         self.locals = dict(outer)
         self._assign(node.target, item)
         self.locals["loop"] = position
-        result = self.fork(
-            self.test(node.test) if node.test else TRUE, lambda: self.block(node.body), lambda: ""
-        )
+        selected = self.test(node.test) if node.test else TRUE
+        result = self.fork(selected, lambda: self.block(node.body), lambda: "")
         self.locals = outer | fields_of(self.locals)
         return result
 
-    def _summed_up(self, node: nodes.For, items: Any) -> Any:
-        """One round stands for all. What it sets in a namespace is unknown, both in it and after it."""
+    def _summarised(self, node: nodes.For, items: Any) -> Any:
+        """Evaluate a loop's body once for all items. Namespace fields that it sets become unknown."""
         key, earlier = (self.text, self.budget), fields_of(self.locals)
         fields = self._fields_set(node)
         self.locals = self.locals | {name: unknown((key, name), items, earlier.get(name)) for name in fields}
         some = operators.truth(unknown((key, "any"), items), self.text)
-        printed = self.under(some, lambda: self._round(node, unknown((key, "item"), items), unknown(key)))
+        printed = self.under(some, lambda: self._iteration(node, unknown((key, "item"), items), unknown(key)))
         results = [printed, self.under(~some, lambda: self.block(node.else_))]
         self.locals |= {
             name: unknown((key, name), items, earlier.get(name), self.locals[name]) for name in fields
@@ -163,29 +161,28 @@ class StatementEvaluator(ExpressionEvaluator):
         return " " if silent else unknown(key, items, *results)
 
     def _fields_set(self, node: nodes.For) -> list[str]:
-        """A macro may set any."""
+        """Return the namespace fields that a loop may set, which is all of them if there is a macro."""
         if any(isinstance(value, Macro) for value in self.locals.values()):
             return list(fields_of(self.locals))
         owners = ((self.name(each.name), each.attr) for each in node.find_all(nodes.NSRef))
         return [f"{owner.name}.{field}" for owner, field in owners if isinstance(owner, Handle)]
 
 
-def _set_in_vain(loop: nodes.For) -> set[str]:
-    """The names that a loop sets to keep count, or sets and never reads. Each round forgets them."""
+def _lost_assignments(loop: nodes.For) -> set[str]:
+    """Return the names that a loop accumulates in, or sets and never reads. Each iteration resets them."""
     read = {name.name for name in loop.find_all(nodes.Name) if name.ctx == "load"}
+    assigned = [
+        (a.target.name, a.node) for a in loop.find_all(nodes.Assign) if isinstance(a.target, nodes.Name)
+    ]
     return {
-        each.target.name
-        for each in loop.find_all(nodes.Assign)
-        if isinstance(each.target, nodes.Name)
-        and (
-            each.target.name not in read
-            or any(name.name == each.target.name for name in each.node.find_all(nodes.Name))
-        )
+        name
+        for name, value in assigned
+        if name not in read or any(each.name == name for each in value.find_all(nodes.Name))
     }
 
 
-def _position(items: list[Any], index: int) -> dict[str, Any]:
-    """The variable `loop`."""
+def _loop_variable(items: list[Any], index: int) -> dict[str, Any]:
+    """Return Jinja's `loop` variable for one iteration."""
     left = len(items) - index - 1
     position = {"index": index + 1, "index0": index, "revindex": left + 1, "revindex0": left}
     position |= {"first": not index, "last": not left, "length": len(items), "depth": 1, "depth0": 0}

@@ -1,4 +1,4 @@
-"""Lists of known things, of which states decide which are in: "those of these lights that are off"."""
+"""Evaluates list filters whose result depends on states, such as "those of these lights that are off"."""
 
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, field
@@ -10,7 +10,7 @@ from .symbols import Unknown, lift, sequence, unknown
 from .value_types import LIST, NUMBER
 
 type Members = Sequence[tuple[Formula, Any]]
-"""Each item, and when it is in the list."""
+"""The possible items of a list, each with the condition under which it is included."""
 
 _MEMBERS = 200
 _SELECTING = ("select", "reject", "selectattr", "rejectattr")
@@ -19,27 +19,27 @@ FILTERS = frozenset({*_SELECTING, "count", "length", "list", "map", "sort", "uni
 
 @dataclass(slots=True, unsafe_hash=True)
 class Subset(Unknown):
-    """Some of these items, in no known order. To all that cannot use that, it is simply unknown."""
+    """A list that holds some of a known set of items, in unknown order. Other code treats it as unknown."""
 
     members: Members = field(default=(), compare=False, repr=False)
 
     def test(self, source: OpaqueSource) -> Formula:
-        """It is not empty."""
+        """Return the formula for the list not being empty."""
         return any_of(guard for guard, _ in self.members)
 
 
 @dataclass(slots=True, unsafe_hash=True)
 class SubsetCount(Unknown):
-    """The length of a subset."""
+    """The symbolic length of a `Subset`."""
 
     guards: Sequence[Formula] = field(default=(), compare=False, repr=False)
 
     def test(self, source: OpaqueSource) -> Formula:
-        """It is not zero."""
+        """Return the formula for the count not being zero."""
         return any_of(self.guards)
 
     def passes(self, holds: Callable[[int], bool]) -> Formula | None:
-        """When a test of the number holds. None unless it only tells apart none, some and all."""
+        """Return the formula for the count passing a test, or None if more than none/some/all matters."""
         between = {holds(number) for number in range(1, len(self.guards))}
         if len(between) > 1:
             return None
@@ -51,20 +51,18 @@ class SubsetCount(Unknown):
 
 
 def subset(members: Members) -> Any:
-    """A list of these members, whose order is not known."""
+    """Return a symbolic list of these guarded members, in unknown order."""
     members = [member for member in members if member[0] is not FALSE]
     if not members or (len(members) == 1 and members[0][0] is TRUE):
         return sequence([item for _, item in members])
     base = unknown("subset", *(part for member in members for part in member))
-    return (
-        base
-        if len(members) > _MEMBERS
-        else Subset(base.key, base.reads, base.when, members=members, type=LIST)
-    )
+    if len(members) > _MEMBERS:
+        return base
+    return Subset(base.key, base.reads, base.when, members=members, type=LIST)
 
 
 def members_of(value: Any) -> Members | None:
-    """None if it is no list of known things."""
+    """Return the guarded items of a list or subset, or None for any other value or a very long list."""
     if isinstance(value, Subset):
         return value.members
     plain = isinstance(value, (list, tuple)) and len(value) <= _MEMBERS
@@ -73,15 +71,15 @@ def members_of(value: Any) -> Members | None:
 
 @dataclass(slots=True, eq=False)
 class ListFilters:
-    """Jinja's filters on lists, for items that are symbols or tests that read the home."""
+    """Applies Jinja's list filters where the items are symbols or the tests read the home."""
 
     member: Callable[[Any, Any], Any]
     apply: Callable[..., Any]
-    """A filter or test, by kind, name and arguments."""
+    """The function that applies a filter or test, given its kind, name and arguments."""
     truth: Callable[[Any], Formula]
 
     def __call__(self, name: str, args: tuple[Any, ...], keywords: dict[str, Any]) -> Any:
-        """The filter's result, or None if it cannot be read."""
+        """Return the result of a list filter, or None if it cannot be worked out."""
         source, *rest = args
         if (members := members_of(source)) is None:
             return None
@@ -89,9 +87,8 @@ class ListFilters:
             return self._selected(source, members, name, rest)
         match name, rest, list(keywords):
             case "map", [], ["attribute"]:
-                return _like(
-                    source, [(g, self._attribute(item, keywords["attribute"])) for g, item in members]
-                )
+                path = keywords["attribute"]
+                return _like(source, [(g, self._attribute(item, path)) for g, item in members])
             case "map", [str(other), *more], []:
                 return _like(source, [(g, self._each("filter", other, item, more)) for g, item in members])
             case "list", [], []:
@@ -126,7 +123,7 @@ class ListFilters:
 
 
 def _like(source: Any, members: Members) -> Any:
-    """Keeps the order of a plain list for as long as it is certain what is in it."""
+    """Return the members as an ordered list if the source was one and all are certain, else as a subset."""
     members = [member for member in members if member[0] is not FALSE]
     if isinstance(source, Subset) or any(guard is not TRUE for guard, _ in members):
         return subset(members)

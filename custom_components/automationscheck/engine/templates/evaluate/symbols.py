@@ -1,4 +1,4 @@
-"""What an expression can come to, short of a constant. Any other Python value is a constant."""
+"""Defines the symbolic values of template expressions. Any other Python value stands for a constant."""
 
 from collections.abc import Callable, Hashable, Iterable, Iterator
 from dataclasses import dataclass, field
@@ -24,14 +24,14 @@ _LAZY_DEPTH = 8
 
 
 class Symbol:
-    """A value that is not known while reading. Never changed, though most kinds are too common to freeze."""
+    """The base class of values unknown until run time. Never mutated, though most are unfrozen for speed."""
 
     __slots__ = ()
 
 
 @dataclass(frozen=True, slots=True)
 class Failed(Symbol):
-    """Rendering raises an error."""
+    """The value of an expression that raises an error when it is rendered."""
 
 
 FAILED = Failed()
@@ -39,18 +39,18 @@ FAILED = Failed()
 
 @dataclass(frozen=True, slots=True)
 class Undefined(Symbol):
-    """A name or key that does not exist."""
+    """The value of a name or key that does not exist."""
 
 
 UNDEFINED = Undefined()
 
 ANY_NAME = "<any name>"
-"""Among a run's variables, says that it may be given others from outside."""
+"""A marker key among a run's variables, meaning that a caller may pass in any other variable."""
 
 
 @dataclass(slots=True, unsafe_hash=True)
 class Ref(Symbol):
-    """A variable's value times `scale` plus `offset`."""
+    """A symbolic reference to a state, attribute or other variable, times `scale` plus `offset`."""
 
     var: Var
     kind: Literal["text", "any", "number"] = "any"
@@ -58,80 +58,80 @@ class Ref(Symbol):
     offset: float = 0
     rounding: Literal["down", "to zero", "nearest"] | None = None
     default: float | None = None
-    """What a number filter makes of a missing value."""
+    """The number that a filter such as `float(0)` gives for a missing value."""
     exact: bool = True
-    """False once a rounding in the middle of the calculation was left out."""
+    """Whether the value is exact. It is not if a rounding in mid-calculation was ignored."""
     zero: float = 0
-    """What was added after the rounding, which moves the number that "to zero" rounds towards."""
+    """The amount added after rounding, which shifts the number that "to zero" rounds towards."""
     type: str | None = None
-    """Its type in Python, where `kind` does not tell that. Empty if it is not known."""
+    """The value's Python type: None if `kind` implies it, and empty if it is unknown."""
 
     @property
     def plain(self) -> bool:
-        """Whether it is the variable's value itself."""
+        """Whether the reference is the variable's own value, without scale or offset."""
         return self.scale == 1 and self.offset == 0
 
 
 @dataclass(slots=True, unsafe_hash=True)
 class Now(Symbol):
-    """The present moment plus some seconds."""
+    """The symbolic value of `now()` or `utcnow()`, plus an offset in seconds."""
 
     when: int
     offset: float = 0
     local: bool = True
-    """Whether its hour and day are those of the home's clock."""
+    """Whether the time is in the home's time zone."""
     stamp: bool = False
-    """Whether it is a timestamp, which is a number."""
+    """Whether the time has been converted to a numeric timestamp."""
 
 
 @dataclass(slots=True, unsafe_hash=True)
 class Handle(Symbol):
-    """An object that only serves to reach something else, such as `trigger.to_state`."""
+    """A symbolic object whose members a template looks up, such as `states` or `trigger.to_state`."""
 
     kind: Literal["states", "state", "attributes", "context", "this", "event", "namespace"]
     name: str = ""
     when: int = NOW
     known: Any = field(default=None, compare=False, repr=False)
-    """The firing, which may fix some of the fields."""
+    """The firing that the object belongs to, which may determine some of its fields."""
 
 
 @dataclass(slots=True, unsafe_hash=True)
 class Unknown(Symbol):
-    """The result of something unreadable. The same operations on the same inputs give the same key."""
+    """A value that cannot be worked out. The same operations on the same inputs give the same key."""
 
     key: int
     reads: frozenset[Var] = frozenset()
     when: int = NOW
     volatile: bool = False
-    """Whether it differs every time, as a timestamp does."""
+    """Whether the value differs on every evaluation, as a timestamp does."""
     type: str = field(default="", kw_only=True)
-    """See `kinds`."""
+    """The value's type as named in `value_types`, or empty if it is unknown."""
     pattern: str = field(default="", kw_only=True)
-    """Of text that was put together from pieces."""
+    """An example of a concatenated text, with a digit in place of each unknown piece."""
 
     def test(self, source: OpaqueSource) -> Formula:
-        """The atom that says it is true."""
+        """Return an opaque formula that stands for this value being truthy."""
         return Opaque(Var(UNREAD, str(self.key), self.when), source, self.reads)
 
 
 @dataclass(slots=True, unsafe_hash=True)
 class TodayAt(Unknown):
-    """A time of the present day, which is only known beside the clock."""
+    """The symbolic value of `today_at()`, which can be analysed only when compared with `now()`."""
 
     seconds: float = 0
 
 
 @dataclass(slots=True, eq=False)
 class Choice(Symbol):
-    """One of several values, each under a guard that excludes the others."""
+    """A value that is one of several alternatives, each under a guard that excludes the others."""
 
     options: tuple[tuple[Formula, Any], ...]
     results: dict[Hashable, Any] = field(default_factory=dict, repr=False)
-    """Operations already done on it. A choice over a hundred triggers is asked the same again and again."""
+    """A cache of operations on this choice. A choice over many triggers is used again and again."""
 
 
 class Lazy:
-    """A variable that is worked out when first used. Most only ever feed a message."""
+    """A variable that is evaluated on first use, since most are only ever used in a message."""
 
     __slots__ = ("_value", "_work", "depth")
 
@@ -146,14 +146,14 @@ class Lazy:
             self.get()
 
     def get(self) -> Any:
-        """Its value."""
+        """Return the value, evaluating it on the first call."""
         if self._work:
             self._value, self._work, self.depth = self._work(), None, 0
         return self._value
 
 
 def forced(value: Any) -> Any:
-    """A variable's value, lazy or not."""
+    """Return a variable's value, evaluating it first if it is `Lazy`."""
     return value.get() if isinstance(value, Lazy) else value
 
 
@@ -162,11 +162,11 @@ class Record(dict[str, Any], Symbol):
 
     __slots__ = ()
     shape: ClassVar[str] = ""
-    """`trigger`, or `fixed` for another that Home Assistant makes. Empty for the user's own."""
+    """The kind of mapping: `trigger`, `fixed` for another that Home Assistant makes, or empty."""
 
 
 class ClosedRecord(Record):
-    """A mapping that has these keys and never any others."""
+    """A mapping that is known to have no other keys, such as the `wait` variable."""
 
     __slots__ = ()
     shape = "fixed"
@@ -179,22 +179,22 @@ class SymbolList(list[Any], Symbol):
 
 
 def mapping(items: dict[str, Any]) -> dict[str, Any]:
-    """A constant if all its values are."""
+    """Return the dict as a `Record` if any value is a symbol, otherwise unchanged."""
     return Record(items) if any(isinstance(value, Symbol) for value in items.values()) else items
 
 
 def sequence(items: list[Any]) -> list[Any]:
-    """A constant if all its items are."""
+    """Return the list as a `SymbolList` if any item is a symbol, otherwise unchanged."""
     return SymbolList(items) if any(isinstance(item, Symbol) for item in items) else items
 
 
 def options(value: Any) -> Iterable[tuple[Formula, Any]]:
-    """Each value it can take, with its guard."""
+    """Return the (guard, value) alternatives of a value. Anything but a `Choice` has just one."""
     return value.options if isinstance(value, Choice) else ((TRUE, value),)
 
 
 def choice(alternatives: Iterable[tuple[Formula, Any]]) -> Any:
-    """Join guarded values, flat and with equal ones merged."""
+    """Combine guarded values into one value, flattening nested choices and merging equal ones."""
     merged: dict[Hashable, tuple[list[Formula], Any]] = {}
     for outer, alternative in alternatives:
         for inner, value in options(alternative):
@@ -204,23 +204,22 @@ def choice(alternatives: Iterable[tuple[Formula, Any]]) -> Any:
                 merged.setdefault(key, ([], value))[0].append(guard)
     if len(merged) < 2:
         return next((value for _, value in merged.values()), FAILED)
-    joined = Choice(
-        tuple([(any_of(each) if each[1:] else each[0], value) for each, value in merged.values()])
-    )
+    guarded = [(any_of(each) if each[1:] else each[0], value) for each, value in merged.values()]
+    joined = Choice(tuple(guarded))
     if len(merged) > limits.ALTERNATIVES or any(guard.size > _GUARD_SIZE for guard, _ in joined.options):
         return unknown("choice", joined)
     return joined
 
 
 def either(test: Formula, then: Any, otherwise: Any) -> Any:
-    """One value where the test holds and another where it does not."""
+    """Return the value that is `then` where the test holds and `otherwise` where it does not."""
     if test is TRUE or then is otherwise:
         return then
     return otherwise if test is FALSE else choice(((test, then), (~test, otherwise)))
 
 
 def boolean(test: Formula) -> Any:
-    """A test as a value."""
+    """Convert a formula to a value that is True where it holds and False elsewhere."""
     if test is TRUE or test is FALSE:
         return test is TRUE
     if test.size > _GUARD_SIZE:
@@ -250,7 +249,7 @@ def lift(name: Hashable, operation: Callable[..., Any], *operands: Any) -> Any:
 
 
 def _identity(operand: Any) -> Hashable:
-    """A constant goes by how it is written, since Python takes 1 for True."""
+    """Return an operand's cache key. A constant's is its repr, since Python treats 1 and True as equal."""
     return operand if isinstance(operand, (Choice, Ref, Unknown)) else repr(operand)
 
 
@@ -262,7 +261,7 @@ def _combinations(operands: Iterable[Any]) -> Iterator[tuple[Formula, tuple[Any,
 
 
 def unknown(name: Hashable, *operands: Any, when: int = NOW, volatile: bool = False) -> Unknown:
-    """The unreadable result of an operation."""
+    """Return an `Unknown` for an operation's result, with the variables that its operands read."""
     reads: set[Var] = set()
     parts: list[Hashable] = [name]
     for operand in _flattened(operands):
@@ -273,9 +272,8 @@ def unknown(name: Hashable, *operands: Any, when: int = NOW, volatile: bool = Fa
                 when, volatile = max(when, operand.when), volatile or operand.volatile
             case Ref(var=var):
                 # Leaves out how far into the run it is read: the result's `when` holds that.
-                parts.append(
-                    (var.at(min(var.when, NOW)), operand.kind, repr((operand.scale, operand.offset)))
-                )
+                linear = repr((operand.scale, operand.offset))
+                parts.append((var.at(min(var.when, NOW)), operand.kind, linear))
                 reads.add(var)
             case Now():
                 parts.append(("now", repr(operand.offset), operand.local))
@@ -283,9 +281,8 @@ def unknown(name: Hashable, *operands: Any, when: int = NOW, volatile: bool = Fa
                 volatile = True
             case Handle():
                 parts.append((operand.kind, operand.name, str(min(operand.when, NOW))))
-                reads.add(
-                    Var(EVENT if operand.kind == "event" else operand.name or "states", when=operand.when)
-                )
+                owner = EVENT if operand.kind == "event" else operand.name or "states"
+                reads.add(Var(owner, when=operand.when))
             case Formula():
                 key, variables = operand.summary
                 parts.append(key)
@@ -294,7 +291,7 @@ def unknown(name: Hashable, *operands: Any, when: int = NOW, volatile: bool = Fa
                 parts.append(repr(operand))
     when = max(when, *(var.when for var in reads), NOW)
     if len(reads) > _FEW_READS:
-        # Of one variable read again and again, the latest reading tells all that the checks ask.
+        # Keep only the latest read of each variable, which is all that the checks need.
         reads = set({var.at(min(var.when, NOW)): var for var in sorted(reads)}.values())
     return Unknown(hash(tuple(parts)), frozenset(reads), when, volatile)
 
@@ -303,9 +300,8 @@ def _flattened(operands: Iterable[Any]) -> Iterator[Any]:
     for operand in operands:
         if isinstance(operand, Choice):
             if "unknown" not in operand.results:
-                operand.results["unknown"] = unknown(
-                    "choice", *(part for each in operand.options for part in each)
-                )
+                parts = (part for each in operand.options for part in each)
+                operand.results["unknown"] = unknown("choice", *parts)
             yield operand.results["unknown"]
         elif isinstance(operand, Record):
             yield from _flattened(part for item in operand.items() for part in item)

@@ -1,4 +1,4 @@
-"""Texts that are unknown, yet can be told apart once another test names a variable's value."""
+"""Represents tests on unknown text, which can be decided once another test fixes the variable's value."""
 
 from collections.abc import Hashable, Sequence
 from dataclasses import dataclass, field
@@ -14,17 +14,17 @@ _PATTERN = 200
 
 @dataclass(slots=True, unsafe_hash=True)
 class TextTest(Unknown):
-    """A test of one variable's text, which is only known once the text is."""
+    """The result of a test on one variable's text, such as `startswith`, decidable for any given text."""
 
     judge: TextJudge | None = field(default=None, compare=False, repr=False)
 
     def test(self, source: OpaqueSource) -> Formula:
-        """The atom that says it is true."""
+        """Return an opaque formula for the test passing, which carries the function that decides it."""
         return Opaque(Var(UNREAD, str(self.key), self.when), source, self.reads, self.judge)
 
 
 def text_test(name: Hashable, subject: Any, judge: TextJudge, *operands: Any) -> Unknown:
-    """An unreadable test, which `judge` decides for any given text of the subject."""
+    """Return the unknown result of a text test, which `judge` decides for any given text of the subject."""
     base = unknown(name, subject, *operands)
     if not isinstance(subject, Ref) or subject.kind == "number":
         return base
@@ -33,13 +33,13 @@ def text_test(name: Hashable, subject: Any, judge: TextJudge, *operands: Any) ->
 
 @dataclass(slots=True, unsafe_hash=True)
 class JoinedText(Unknown):
-    """A variable's text, and then more: a remote's command with its arguments, say."""
+    """A text that starts with a variable's value, such as a remote's command followed by its arguments."""
 
     head: Any = field(default=None, compare=False, repr=False)
     tail: Any = field(default=None, compare=False, repr=False)
 
     def among(self, words: Sequence[str]) -> Unknown:
-        """It is one of these."""
+        """Return the symbolic result of testing whether the text equals one of the words."""
         base = unknown("in", self, list(words))
         return _OneOf(base.key, base.reads, base.when, ways=[self._equal(word) for word in words])
 
@@ -58,7 +58,7 @@ class _OneOf(Unknown):
 
 
 def joined(left: Any, right: Any) -> Unknown:
-    """Two pieces of text, of which at least one is a symbol."""
+    """Return the concatenation of two pieces of text, at least one of which is a symbol."""
     base, pattern = unknown("~", left, right), (pattern_of(left) + pattern_of(right))[:_PATTERN]
     if isinstance(left, JoinedText):
         head, tail = left.head, unknown("~", left.tail, right)

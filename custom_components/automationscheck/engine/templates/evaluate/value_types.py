@@ -1,10 +1,11 @@
-"""The type of a value whose content is not known, and what Python does with that type."""
+"""Infers the types of symbolic values, and what Python's operations do with those types."""
 
 from collections.abc import Callable, Iterator
 from dataclasses import replace
 from datetime import UTC, datetime
 from functools import cache
 from itertools import product
+from math import prod
 import re
 from typing import Any
 
@@ -52,7 +53,7 @@ _TESTED = {
     "tuple": (LIST,),
 }
 CLASSES = {TEXT: ("str", "str"), NUMBER: ("int", "float"), LIST: ("list", "tuple")}
-"""What `typeof` can give."""
+"""The class names that `typeof` can return for each type."""
 _MOST_SAMPLES = 16
 # Text with one of these is neither a number nor a duration, whatever stands beside it.
 _WORDY = re.compile(r"[^\d\s:.+\-eE_]")
@@ -60,7 +61,7 @@ _LITERAL = re.compile(r"""[,\[\](){}'"]""")
 
 
 def type_of(value: Any) -> str:
-    """Empty unless it is certain."""
+    """Return the name of a value's type, or an empty string if it is not certain."""
     if not isinstance(value, Symbol):
         return next((name for types, name in _OF_CONSTANTS if isinstance(value, types)), "")
     match value:
@@ -78,19 +79,19 @@ def type_of(value: Any) -> str:
 
 
 def passes(value: Any, test: str) -> bool | None:
-    """The outcome of a test such as `is string`, if the value's type settles it."""
+    """Return the outcome of a test such as `is string` if the value's type decides it, otherwise None."""
     if test not in _TESTED or (kind := type_of(value)) in ("", STATE_OBJECT, FUNCTION):
         return None
     return kind in _TESTED[test] and (kind == TEXT or None)
 
 
 def typed(value: Unknown, name: str, pattern: str = "") -> Unknown:
-    """The same unknown, of this type."""
+    """Return the unknown value with this type and text pattern."""
     return replace(value, type=name, pattern=pattern) if name != value.type or pattern else value
 
 
 def as_text(value: Any) -> Any:
-    """A symbol that was printed. It stays readable, for a number filter to turn back."""
+    """Return a symbol as printed text. It keeps its reference, so a number filter can convert it back."""
     if isinstance(value, Symbol) and (isinstance(value, Now) or type_of(value) == MOMENT):
         return typed(unknown("printed", value), TEXT)
     if isinstance(value, (Ref, Unknown)) and type_of(value) not in ("", TEXT):
@@ -99,7 +100,7 @@ def as_text(value: Any) -> Any:
 
 
 def pattern_of(value: Any) -> str:
-    """The text of a value, with a digit for each part that is not known."""
+    """Return an example of a value's text, with a digit for each part that is unknown."""
     if isinstance(value, Symbol):
         return (isinstance(value, Unknown) and value.pattern) or "1"
     return str(value)
@@ -112,14 +113,14 @@ def is_wordy(value: Any) -> bool:
 
 
 def never_equal(left: Any, right: Any) -> bool:
-    """Whether their types alone tell two values apart. A state object is None if its entity is gone."""
+    """Whether two values' types alone make them unequal. A missing entity's state object equals None."""
     types = {NUMBER if name == BOOLEAN else name for name in (type_of(left), type_of(right))}
     return len(types) == 2 and "" not in types and types != {STATE_OBJECT, NOTHING}
 
 
 @cache
 def result_type(operation: Callable[[Any, Any], Any], left: str, right: str) -> str | None:
-    """What an operator gives for two types. None if it always raises, and empty if that is not known."""
+    """Return an operator's result type for two types: None if it always raises, empty if unknown."""
     if not left or not right:
         return ""
     return outcome(operation, list(product(_SAMPLES[left], _SAMPLES[right])), (TypeError,))
@@ -128,7 +129,8 @@ def result_type(operation: Callable[[Any, Any], Any], left: str, right: str) -> 
 def outcome(
     operation: Callable[..., Any], trials: list[tuple[Any, ...]], errors: tuple[type[Exception], ...]
 ) -> str | None:
-    """As `result_type`. `errors` are those that say nothing of the values, but only of their types."""
+    """Try an operation on samples and return its result type: None if it always raises, empty if unknown."""
+    # `errors` are the exceptions that depend only on the operands' types, not on their values.
     types: set[str | None] = set()
     for operands in trials:
         try:
@@ -142,12 +144,9 @@ def outcome(
 
 
 def trials_of(operands: tuple[Any, ...]) -> list[tuple[Any, ...]]:
-    """Values to try in place of these. Empty if there are none that stand for all."""
+    """Return combinations of sample values for the operands, or none if samples cannot represent them."""
     samples = [list(_samples(operand)) for operand in operands]
-    count = 1
-    for each in samples:
-        count *= len(each)
-    return list(product(*samples)) if count <= _MOST_SAMPLES else []
+    return list(product(*samples)) if prod(map(len, samples)) <= _MOST_SAMPLES else []
 
 
 def _samples(value: Any) -> Iterator[Any]:
@@ -161,7 +160,7 @@ def _samples(value: Any) -> Iterator[Any]:
 
 
 def attribute_type(owner: Any, name: str) -> str | None:
-    """The type of an attribute. None if it has none by that name, and empty if that is not known."""
+    """Return an attribute's type: None if the owner has no such attribute, empty if it is unknown."""
     if not isinstance(owner, Symbol):
         samples = (owner,)
     elif (kind := type_of(owner)) == STATE_OBJECT:

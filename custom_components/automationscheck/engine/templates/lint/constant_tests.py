@@ -1,5 +1,6 @@
-"""Why a test that looks at the home can have only one outcome. Any other constant test is so on purpose."""
+"""Explains template tests that a mistake leaves with one outcome. Other constant tests count as intended."""
 
+from dataclasses import replace
 from typing import Any, NamedTuple
 
 from jinja2 import nodes
@@ -10,18 +11,18 @@ from ...logic.values import NUMBERS, canonical, is_number
 from ...model.catalog import Catalog
 from ...model.findings import Severity
 from ...model.flaws import Flaw
-from ...model.messages import NamedTarget, TemplateExcerpt, Text, listing, quoted, text
+from ...model.messages import NamedTarget, Text, listing, quoted, text
 from ..evaluate import value_types
 from ..evaluate.operators import truth
 from ..evaluate.symbols import UNDEFINED, Choice, Handle, Ref, Symbol, options
 from . import error_causes
-from .inspector import NEVER, ErrorCause
+from .inspector import NEVER, ErrorCause, template_flaw
 
 _NEVER_TRUE = (value_types.LIST, value_types.NUMBER, value_types.STATE_OBJECT)
 
 
 class ConstantOutcome(NamedTuple):
-    """The only outcome of a test, if it has only one, and the oddity behind that."""
+    """The only outcome of a test (None if it can vary), and the mistake that causes it."""
 
     passes: bool | None = None
     cause: ErrorCause | None = None
@@ -30,22 +31,20 @@ class ConstantOutcome(NamedTuple):
         return self if self.passes is None else ConstantOutcome(not self.passes, self.cause)
 
     def joined(self, other: ConstantOutcome, deciding: bool) -> ConstantOutcome:
-        """`deciding` is the outcome of one side that settles both: True for `or`."""
+        """Combine the outcomes of both operands. `deciding` is True for `or` and False for `and`."""
         for each in (self, other):
             if each.passes is deciding:
                 return each
-        return (
-            OPEN
-            if None in (self.passes, other.passes)
-            else ConstantOutcome(not deciding, self.cause or other.cause)
-        )
+        if None in (self.passes, other.passes):
+            return OPEN
+        return ConstantOutcome(not deciding, self.cause or other.cause)
 
 
 OPEN = ConstantOutcome()
 
 
 def outcome_of(value: Any) -> bool | None:
-    """None if it can be either."""
+    """Return whether a value is always truthy or always falsy, or None if it can be either."""
     if isinstance(value, bool):
         return value
     found = {truth(option, "") for _, option in options(value)}
@@ -53,12 +52,12 @@ def outcome_of(value: Any) -> bool | None:
 
 
 def values_of(value: Any) -> list[Any]:
-    """Each that it can take."""
+    """Return each alternative of a value, without the guards."""
     return [option for _, option in options(value)]
 
 
-def words_of(value: Any, catalog: Catalog) -> tuple[str, ...] | None:
-    """The states that a value can be, if it is an entity's state and none of them is a number."""
+def states_of(value: Any, catalog: Catalog) -> tuple[str, ...] | None:
+    """Return the possible states if the value is the state of an entity that is never numeric, else None."""
     if not isinstance(value, Ref) or value.kind == "number" or value.var.attribute != STATE:
         return None
     states = catalog.states(value.var.entity)
@@ -66,7 +65,7 @@ def words_of(value: Any, catalog: Catalog) -> tuple[str, ...] | None:
 
 
 def follows_states(value: Any) -> bool:
-    """Whether it is one of several constants by what the home is like, and not by which trigger fired."""
+    """Whether a value is a choice of constants that depends on states, not on which trigger fired."""
     return isinstance(value, Choice) and all(
         not isinstance(option, Symbol) and not has_firings(guard) and all(v.when >= NOW for v in guard.reads)
         for guard, option in value.options
@@ -74,31 +73,28 @@ def follows_states(value: Any) -> bool:
 
 
 def has_firings(formula: Formula) -> bool:
-    """Whether it asks which trigger fired."""
+    """Whether a formula depends on which trigger fired."""
     if isinstance(formula, Junction):
         return formula.loose and any(map(has_firings, formula.parts))
     return formula.firings != ANY_FIRING
 
 
-def of_truth(node: nodes.Node, value: Any, catalog: Catalog) -> ErrorCause | None:
-    """Of a value that is taken for true or false, and is always true."""
+def explain_truth(node: nodes.Node, value: Any, catalog: Catalog) -> ErrorCause | None:
+    """Explain why a value used as a test is always true, such as a bare state or the text "off"."""
     if isinstance(node, nodes.Const) and isinstance(value, str):
         return ErrorCause(text("bare_text", text=quoted(value)), text("bare_text_advice"), word=value)
     if value_types.type_of(value) == value_types.FUNCTION:
         return ErrorCause(text("bare_function"), text("not_called_advice"))
-    if isinstance(value, Ref) and words_of(value, catalog):
-        return ErrorCause(
-            text("bare_state", entity=NamedTarget(value.var.entity)), text("text_for_boolean_advice")
-        )
-    if follows_states(value) and (
-        false := [each for each in values_of(value) if each in ("false", "off", "no")]
-    ):
+    if isinstance(value, Ref) and states_of(value, catalog):
+        reason = text("bare_state", entity=NamedTarget(value.var.entity))
+        return ErrorCause(reason, text("text_for_boolean_advice"))
+    if follows_states(value) and (false := [v for v in values_of(value) if v in ("false", "off", "no")]):
         return ErrorCause(text("bare_text", text=quoted(false[0])), text("text_for_boolean_advice"))
     return None
 
 
-def of_comparison(name: str, left: Any, right: Any) -> ErrorCause | None:
-    """Of an `eq` or `in` that never holds."""
+def explain_comparison(name: str, left: Any, right: Any) -> ErrorCause | None:
+    """Explain why an `eq` or `in` comparison never holds, or return None if it is no mistake."""
     if name == "in" and not isinstance(right, (list, tuple)):
         return None
     ones, others = values_of(left), [*right] if name == "in" else values_of(right)
@@ -107,24 +103,23 @@ def of_comparison(name: str, left: Any, right: Any) -> ErrorCause | None:
     present = [one for one in ones if one is not None and one is not UNDEFINED]
     live = isinstance(left, (Ref, Handle)) or isinstance(right, (Ref, Handle)) or len(present) == len(ones)
     if present and live and all(value_types.never_equal(one, other) for one in present for other in others):
-        telling = next((other for other in others if not error_causes.is_blank(other)), others[0])
-        return error_causes.mismatch(present[0], telling)
+        example = next((other for other in others if not error_causes.is_blank(other)), others[0])
+        return error_causes.mismatch(present[0], example)
     if follows_states(left) and not isinstance(right, Symbol) and not any(map(error_causes.is_blank, others)):
         return never_among(ones, others)
     return None
 
 
 def never_among(values: list[Any], wanted: list[Any]) -> ErrorCause:
-    """Of a test that none of some constants passes."""
+    """Explain that a test looks for values which the expression never has."""
     real = (quoted(str(each)) for each in values if str(each).lower() not in ("unavailable", "unknown"))
-    reason = text(
-        "never_among", wanted=listing(map(quoted, map(str, wanted)), "or"), values=listing(real, "or")
-    )
+    expected = listing(map(quoted, map(str, wanted)), "or")
+    reason = text("never_among", wanted=expected, values=listing(real, "or"))
     return ErrorCause(reason, word=str(wanted[0]), fragile=True)
 
 
-def of_type_test(name: str, node: nodes.Node) -> ErrorCause | None:
-    """Of `is defined` or `is none` on the result of a function that is always the one and never the other."""
+def explain_type_test(name: str, node: nodes.Node) -> ErrorCause | None:
+    """Explain why `is defined` or `is none` on `states()` or `state_attr()` has only one outcome."""
     match name, node:
         case (("defined" | "undefined"), nodes.Call(node=nodes.Name(name="state_attr"))):
             return ErrorCause(text("always_defined"), text("always_defined_advice"), Severity.NOTE, word=name)
@@ -133,20 +128,15 @@ def of_type_test(name: str, node: nodes.Node) -> ErrorCause | None:
     return None
 
 
-def of_either(left: Formula, right: Formula) -> ErrorCause | None:
-    """Of two tests that each can fail, but not both at once."""
+def explain_or(left: Formula, right: Formula) -> ErrorCause | None:
+    """Explain an `or` that is always true because its two tests together cover every value."""
     if type(left) is not In or type(right) is not In or left.var != right.var:
         return None
-    either = left | right
-    covered = either is TRUE or (
-        left.numeric and right.numeric and not NUMBERS & ~(left.values | right.values)
-    )
+    covers_numbers = left.numeric and right.numeric and not NUMBERS & ~(left.values | right.values)
     alone = any(side.numeric and not NUMBERS & ~side.values for side in (left, right))
-    return (
-        ErrorCause(text("covers_all"), text("covers_all_advice"), word=" or ", fragile=True)
-        if covered and not alone
-        else None
-    )
+    if ((left | right) is TRUE or covers_numbers) and not alone:
+        return ErrorCause(text("covers_all"), text("covers_all_advice"), word=" or ", fragile=True)
+    return None
 
 
 def is_shadowed(earlier: Formula, test: Formula) -> bool:
@@ -157,13 +147,12 @@ def is_shadowed(earlier: Formula, test: Formula) -> bool:
 
 
 def never_true(result: Any, catalog: Catalog) -> Text | None:
-    """A condition passes only if its template prints the word true."""
-    if words_of(result, catalog) and not any(w.lower() == "true" for w in words_of(result, catalog) or ()):
+    """Return the reason why a template condition never prints "true", or None if it can."""
+    if (words := states_of(result, catalog)) and not any(word.lower() == "true" for word in words):
         return text("never_true", what=text("state_of", entity=NamedTarget(result.var.entity)))
-    if value_types.is_wordy(result) or (
-        isinstance(result, Symbol) and value_types.type_of(result) in _NEVER_TRUE
-    ):
-        return text("never_true", what=text(f"type_{value_types.type_of(result)}"))
+    kind = value_types.type_of(result)
+    if value_types.is_wordy(result) or (isinstance(result, Symbol) and kind in _NEVER_TRUE):
+        return text("never_true", what=text(f"type_{kind}"))
     if not follows_states(result):
         return None
     printed = [str(each).strip() for each in values_of(result)]
@@ -173,16 +162,5 @@ def never_true(result: Any, catalog: Catalog) -> Text | None:
 
 
 def never_passes(template: str, reason: Text) -> Flaw:
-    """Of a whole template condition."""
-    details = {"template": template, "reason": reason}
-    return Flaw(
-        NEVER,
-        template,
-        reason,
-        Severity.WARNING,
-        text("never_true_advice"),
-        details,
-        TemplateExcerpt(template),
-        (template,),
-        fragile=True,
-    )
+    """Return the flaw for a template condition that can never pass."""
+    return replace(template_flaw(NEVER, template, reason, text("never_true_advice")), fragile=True)

@@ -1,4 +1,4 @@
-"""Which entities and areas a template reads, and which of them it makes sure of first."""
+"""Records which entities and areas a template reads, and which of them it first tests for existence."""
 
 from collections.abc import Iterator
 from typing import Any
@@ -18,7 +18,7 @@ _FINDING = frozenset(f"{kind}_{key}" for kind in ("area", "floor", "label") for 
 
 
 def note_call(inspector: Inspector, name: str, args: list[Any]) -> None:
-    """`args` begin with a filter's subject."""
+    """Record the entities that a call such as `states` or `expand` reads. A filter's subject is `args[0]`."""
     if name in ("map", "reject", "select") and len(args) > 1 and isinstance(args[1], str):
         name, args = args[1], [args[0], *args[2:]]
     if name != "expand" and (name not in _LOOKING_UP or not args):
@@ -32,7 +32,8 @@ def note_call(inspector: Inspector, name: str, args: list[Any]) -> None:
 
 
 def note_listing(inspector: Inspector, name: str, item: Any) -> None:
-    """Only for an `item` that is spelt out. One that is built may well name nothing at times."""
+    """Record the literal area, floor, label or device that a function lists or looks up."""
+    # A computed name is not recorded, since it may well name nothing at times.
     if name in LISTING_FUNCTIONS and item and isinstance(item, str):
         inspector.refer(LISTING_FUNCTIONS[name], item)
     elif name in _FINDING:
@@ -40,21 +41,21 @@ def note_listing(inspector: Inspector, name: str, item: Any) -> None:
 
 
 def note_state(inspector: Inspector, value: Any) -> None:
-    """Of what `states.light.hall` gives."""
+    """Record the entity that an expression such as `states.light.hall` refers to."""
     for guard, option in options(value):
         if isinstance(option, Handle) and option.kind == "state" and valid_entity_id(option.name):
             inspector.refer("entity_id", option.name, guard)
 
 
 def note_test(inspector: Inspector, value: Any) -> None:
-    """A value is tested for being there at all."""
+    """Record that the template tests whether a state object exists."""
     for _, option in options(value):
         if isinstance(option, Handle) and option.kind == "state":
             inspector.notes.tested[option.name] = None
 
 
 def note_comparison(inspector: Inspector, name: str, left: Any, right: Any) -> None:
-    """A missing entity's state reads as unknown, so a test for that may or may not be about its existence."""
+    """Record a comparison that may test whether an entity exists, such as with None or "unknown"."""
     if right is None:
         note_test(inspector, left)
     elif isinstance(left, Ref) and left.var.attribute == STATE and _names_down(right):

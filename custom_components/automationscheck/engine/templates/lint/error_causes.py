@@ -1,4 +1,4 @@
-"""Says why a part of a template raises, is undefined, or cannot vary."""
+"""Explains why a part of a template raises an error, is undefined, or compares unequal types."""
 
 from collections.abc import Collection, Iterable
 from typing import Any
@@ -23,7 +23,7 @@ _GIVEN_BY_STEPS = ("repeat", "wait")
 
 
 def described(value: Any) -> Text:
-    """Its type, or the value itself if that is what counts."""
+    """Describe a value for a message: its type, or the text itself for a constant text."""
     if (kind := value_types.type_of(value)) == value_types.TEXT and not isinstance(value, Symbol):
         return text("type_this_text", text=quoted(value))
     return text(f"type_{kind or 'other'}")
@@ -36,35 +36,33 @@ def _guess(suggestion: str | None) -> Text | None:
 def undefined_name(
     name: str, known: Iterable[str], *, called: bool = False, quotes: bool = False
 ) -> ErrorCause:
-    """`quotes` says that it stands where text would, as the start of an entity id or as a state."""
+    """Explain an undefined variable or function. `quotes` means that it may be text missing its quotes."""
     if called:
         suggestion = nearest(name, [*known, *signatures.global_names()], FAIR)
         advice = _guess(suggestion)
         if signatures.exists("filter", name):
             advice = text("undefined_advice_filter", name=name)
-        return ErrorCause(
-            text("undefined_function", name=quoted(name)), advice, name=name, suggestion=suggestion
-        )
+        reason = text("undefined_function", name=quoted(name))
+        return ErrorCause(reason, advice, name=name, suggestion=suggestion)
     suggestion = nearest(name, [each for each in known if each.isidentifier()], FAIR)
     advice = _guess(suggestion)
     if name in _GIVEN_BY_STEPS:
         advice = text(f"undefined_advice_{name}")
     elif quotes and not suggestion:
         advice = text("undefined_advice_quotes")
-    harm = Severity.NOTE if name in _NULLS else Severity.WARNING
-    return ErrorCause(text("undefined_name", name=quoted(name)), advice, harm, name, suggestion)
+    severity = Severity.NOTE if name in _NULLS else Severity.WARNING
+    return ErrorCause(text("undefined_name", name=quoted(name)), advice, severity, name, suggestion)
 
 
 def missing_member(owner: Any, key: Any) -> ErrorCause:
-    """Asking a mapping of one's own for a key that it may lack is an accepted way to write things."""
-    name, harm = str(key), Severity.WARNING
+    """Explain a missing key or attribute. In the user's own mapping, only a likely typo has a severity."""
+    name = str(key)
     advice: Text | None
     if isinstance(owner, Record) and owner.shape == "trigger":
         suggestion = nearest(name, list(getattr(owner, "given", None) or ()), FAIR)
         advice = _guess(suggestion) or text("trigger_lacks_advice", key=name)
-        return ErrorCause(
-            text("trigger_lacks", key=name), advice, suggestion=suggestion, word=name, fragile=True
-        )
+        reason = text("trigger_lacks", key=name)
+        return ErrorCause(reason, advice, suggestion=suggestion, word=name, fragile=True)
     keys = _keys_of(owner)
     suggestion = nearest(name, [str(each) for each in keys], FAIR) if isinstance(key, str) else None
     fixed = not isinstance(owner, (dict, list, tuple)) or (isinstance(owner, Record) and owner.shape)
@@ -74,13 +72,9 @@ def missing_member(owner: Any, key: Any) -> ErrorCause:
     elif isinstance(owner, Handle) and not suggestion:
         advice = text("lacks_advice_attributes", key=name)
     what = text("type_this") if isinstance(owner, Handle) and owner.kind == "this" else described(owner)
-    return ErrorCause(
-        text("lacks", what=what, key=quoted(name)),
-        advice,
-        harm if (fixed or suggestion) and isinstance(key, str) else None,
-        suggestion=suggestion,
-        word=name,
-    )
+    reason = text("lacks", what=what, key=quoted(name))
+    severity = Severity.WARNING if (fixed or suggestion) and isinstance(key, str) else None
+    return ErrorCause(reason, advice, severity, suggestion=suggestion, word=name)
 
 
 def _keys_of(owner: Any) -> Collection[Any]:
@@ -92,7 +86,7 @@ def _keys_of(owner: Any) -> Collection[Any]:
 
 
 def failed_operator(name: str, operands: tuple[Any, ...]) -> ErrorCause:
-    """Of a comparison, a calculation or a slice."""
+    """Explain why a comparison, calculation or slice raises an error for these operands."""
     sign, types = _SIGNS.get(name, name), set(map(value_types.type_of, operands))
     advice = wrong_type = None
     if types == {value_types.TEXT, value_types.NUMBER}:
@@ -107,13 +101,12 @@ def failed_operator(name: str, operands: tuple[Any, ...]) -> ErrorCause:
     elif value_types.FUNCTION in types:
         advice = text("not_called_advice")
     what = listing(map(described, operands[: 1 if name == "slice" else 2]))
-    return ErrorCause(
-        text("cannot_apply", sign=quoted(sign), what=what), advice, word=sign, wrong_type=wrong_type
-    )
+    reason = text("cannot_apply", sign=quoted(sign), what=what)
+    return ErrorCause(reason, advice, word=sign, wrong_type=wrong_type)
 
 
 def failed_call(kind: str, name: str, args: tuple[Any, ...], keywords: tuple[str, ...]) -> ErrorCause:
-    """Of a function, method, filter or test."""
+    """Explain why a function, method, filter or test raises an error for these arguments."""
     count = len(args) - len(keywords)
     if kind == "method" and modifies_known_mutable(args[0], name):
         return ErrorCause(text("changes_value", name=quoted(name)), text("changes_value_advice"), word=name)
@@ -128,7 +121,7 @@ def failed_call(kind: str, name: str, args: tuple[Any, ...], keywords: tuple[str
 
 
 def mismatch(left: Any, right: Any) -> ErrorCause:
-    """Two values that are never equal. Ruling out an empty or missing value as well does no harm."""
+    """Explain that two values are never equal because of their types. A blank value gives only a note."""
     types = {value_types.type_of(left), value_types.type_of(right)}
     advice, wrong_type = text("mismatch_advice"), None
     if value_types.STATE_OBJECT in types:

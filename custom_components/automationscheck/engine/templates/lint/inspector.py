@@ -1,4 +1,4 @@
-"""Notes what goes wrong while one template is evaluated."""
+"""Records the flaws and entity references found while a template is evaluated."""
 
 from collections.abc import Mapping
 from typing import Any, NamedTuple
@@ -17,19 +17,19 @@ ALWAYS, NEVER = "constant_condition", "impossible_condition"
 
 
 class ErrorCause(NamedTuple):
-    """Why something goes wrong, in words."""
+    """The explanation of a template mistake, with advice and the details that a fix needs."""
 
     reason: Text
     advice: Text | None = None
-    harm: Severity | None = Severity.WARNING
-    """What it comes to if nothing raises. None if that is an accepted way to write things."""
+    severity: Severity | None = Severity.WARNING
+    """The severity if the mistake raises no error, or None if it is then an accepted idiom."""
     name: str = ""
-    """Of a variable or function that is not defined."""
+    """The name of the undefined variable or function, if that is the mistake."""
     suggestion: str | None = None
     word: str = ""
-    """What to look for in the template."""
+    """The word that locates the mistake in the template's text."""
     fragile: bool = False
-    """Whether other values of the variables could make it sound."""
+    """Whether other values of the variables could make the template correct."""
     wrong_type: WrongType | None = None
 
 
@@ -37,36 +37,36 @@ class TemplateReference(NamedTuple):
     """An entity that a template reads, or an area, floor, label or device that it lists."""
 
     kind: str
-    """The key of a target."""
+    """The target key for this kind of name, such as `entity_id` or `area_id`."""
     name: str
     inside: Formula
     when: Formula
-    """Both as in `Flaw`."""
+    """The condition under which the expression gives this name. `inside` is that for reaching it."""
     template: str
 
 
 class TemplateNotes:
-    """What the templates of one reading have shown so far."""
+    """Collects the flaws, references and tested names from the templates of one routine."""
 
     def __init__(self) -> None:
         self.flaws: list[tuple[Flaw, int | None]] = []
-        """Those that have no place yet. One about a test has the identity of that test."""
+        """The flaws that have no location yet. A flaw about a test comes with the test's id."""
         self.references: list[TemplateReference] = []
-        """Those that have no place yet."""
+        """The references that have not been checked and given a location yet."""
         self.states: list[tuple[str, Any, bool]] = []
-        """Each entity that a template pairs with states, and whether it asks for it not to have them."""
+        """Each entity that a template compares with states, the states, and whether the test is negated."""
         self.raises: Formula = FALSE
-        """When any template has raised, since this was last reset."""
+        """The condition under which any template has raised an error since this was last reset."""
         self.varied: set[int] = set()
-        """The tests that were sound at least once."""
+        """The ids of the tests and steps that were free of mistakes in at least one evaluation."""
         self.tested: dict[str, Severity | None] = {}
-        """What a template makes sure of, and what it comes to if that is missing even so."""
+        """The names that a template checks for, each with the severity (or None) if it is missing."""
         self.unguarded: dict[Var, str] = {}
-        """The attributes that have a guard which lets None through, and which guard that is."""
+        """The attributes guarded by `default` or `is defined`, which let None through, and by which."""
 
 
 class Inspector:
-    """Holds the way through the template so far, and puts flaws into their shape."""
+    """Tracks the path condition inside one template, and records the mistakes found as flaws."""
 
     def __init__(self, template: str, variables: Mapping[str, Any], notes: TemplateNotes) -> None:
         self.template, self.variables, self.notes = template, variables, notes
@@ -74,37 +74,36 @@ class Inspector:
         self.raises: Formula = FALSE
 
     def report(self, node: nodes.Node, cause: ErrorCause, when: Formula = TRUE, *, raises: bool) -> None:
-        """Something goes wrong here."""
+        """Record a mistake at a node: an error if it `raises`, otherwise with the cause's severity."""
         if not (self.path & when).firings:
             return
         if raises:
             self.raises |= self.path & when
-        if severity := Severity.ERROR if raises else cause.harm:
+        if severity := Severity.ERROR if raises else cause.severity:
             flaw = self._flaw(UNDEFINED_NAME if cause.name else BROKEN, node, cause, severity)
             flaw.when, flaw.fragile = when, cause.fragile and not raises
             self.notes.flaws.append((flaw, None))
 
     def refer(self, kind: str, name: str, when: Formula = TRUE) -> None:
-        """Something of the home is named here."""
+        """Record that the template names an entity, area, floor, label or device here."""
         self.notes.references.append(TemplateReference(kind, name, self.path, when, self.template))
 
-    def doubt(self, node: nodes.Node, cause: ErrorCause, when: Formula, *, only_if_certain: bool) -> None:
-        """It raises for a value that is no longer followed."""
+    def report_possible(
+        self, node: nodes.Node, cause: ErrorCause, when: Formula, *, only_if_certain: bool
+    ) -> None:
+        """Record a warning that the node raises for a value, such as None, that is no longer tracked."""
         flaw = self._flaw(BROKEN, node, cause, Severity.WARNING)
         flaw.when, flaw.only_if_certain = when, only_if_certain
         self.notes.flaws.append((flaw, None))
 
     def constant_test(self, node: nodes.Node, cause: ErrorCause, *, passes: bool) -> None:
-        """A test that reads something has only one outcome."""
-        flaw = self._flaw(ALWAYS if passes else NEVER, node, cause, cause.harm or Severity.NOTE)
+        """Record a flaw for a test that always passes or never passes."""
+        flaw = self._flaw(ALWAYS if passes else NEVER, node, cause, cause.severity or Severity.NOTE)
         self.notes.flaws.append((flaw, id(node)))
 
     def _flaw(self, kind: str, node: nodes.Node, cause: ErrorCause, severity: Severity) -> Flaw:
-        details = (
-            {"name": cause.name, "suggestion": cause.suggestion}
-            if cause.name
-            else {"template": self.template, "reason": cause.reason, "suggestion": cause.suggestion}
-        )
+        about = {"name": cause.name} if cause.name else {"template": self.template, "reason": cause.reason}
+        details: dict[str, Any] = {**about, "suggestion": cause.suggestion}
         names = {each.name for each in (node, *node.find_all(nodes.Name)) if isinstance(each, nodes.Name)}
         given = (forced(self.variables[name]) for name in names if name in self.variables)
         return Flaw(
@@ -123,8 +122,15 @@ class Inspector:
         )
 
 
+def template_flaw(kind: str, template: str, reason: Text, advice: Text) -> Flaw:
+    """Return a flaw about the result of a whole template."""
+    details = {"template": template, "reason": reason}
+    severity = Severity.ERROR if kind == BROKEN else Severity.WARNING
+    return Flaw(kind, template, reason, severity, advice, details, TemplateExcerpt(template), (template,))
+
+
 def where(value: Any, symbol: Symbol) -> Formula:
-    """When a value is `FAILED`, or `UNDEFINED`."""
+    """Return the condition under which a value is the given symbol, `FAILED` or `UNDEFINED`."""
     if not isinstance(value, Choice):
         return TRUE if value is symbol else FALSE
     if symbol not in value.results:

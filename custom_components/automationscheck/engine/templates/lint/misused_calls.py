@@ -1,4 +1,4 @@
-"""Calls that Jinja accepts, and that cannot do what they are there for."""
+"""Finds template calls that Jinja accepts but that cannot work, such as `float` on a state object."""
 
 from typing import Any
 
@@ -12,17 +12,17 @@ from ..evaluate.functions import NUMBER_FILTERS
 from ..evaluate.home_functions import READING
 from ..evaluate.subsets import members_of
 from ..evaluate.symbols import Symbol
-from .constant_tests import words_of
+from .constant_tests import states_of
 from .inspector import ErrorCause
 
 GENERATORS = frozenset({"map", "reject", "rejectattr", "select", "selectattr", "unique"})
-"""These give their items one by one, and no list."""
+"""The filters that return a generator instead of a list."""
 NEED_A_LIST = frozenset({"count", "last", "length", "random"})
 _EQUALITY = ("eq", "==", "equalto", "ne", "!=")
 
 
 def misuse(node: nodes.Node, name: str, args: list[Any], catalog: Catalog) -> ErrorCause | None:
-    """`args` begin with a filter's subject."""
+    """Explain why a call cannot work with these arguments, if so. A filter's subject is `args[0]`."""
     if not args:
         return None
     subject, rest = args[0], args[1:]
@@ -33,19 +33,17 @@ def misuse(node: nodes.Node, name: str, args: list[Any], catalog: Catalog) -> Er
     match node:
         case nodes.Call(args=[nodes.Const(value=str(written)), *_]) if name in READING:
             if written and not valid_entity_id(written.lower()):
-                return ErrorCause(
-                    text("no_entity_id", text=quoted(written)), text("no_entity_id_advice"), word=written
-                )
+                reason = text("no_entity_id", text=quoted(written))
+                return ErrorCause(reason, text("no_entity_id_advice"), word=written)
     return None
 
 
 def _not_a_number(name: str, subject: Any, catalog: Catalog) -> ErrorCause | None:
     if (kind := value_types.type_of(subject)) in (value_types.STATE_OBJECT, value_types.FUNCTION):
         advice = text("state_object_advice" if kind == value_types.STATE_OBJECT else "not_called_advice")
-        return ErrorCause(
-            text("never_a_number", name=quoted(name), what=text(f"type_{kind}")), advice, word=name
-        )
-    if words_of(subject, catalog):
+        what = text(f"type_{kind}")
+        return ErrorCause(text("never_a_number", name=quoted(name), what=what), advice, word=name)
+    if states_of(subject, catalog):
         what = text("state_of", entity=NamedTarget(subject.var.entity))
         return ErrorCause(text("never_a_number", name=quoted(name), what=what), word=name)
     return None
@@ -53,17 +51,16 @@ def _not_a_number(name: str, subject: Any, catalog: Catalog) -> ErrorCause | Non
 
 def _wrong_items(name: str, subject: Any, rest: list[Any]) -> ErrorCause | None:
     if isinstance(subject, str) and valid_entity_id(subject):
-        return letters(subject)
+        return explain_letters(subject)
     members = members_of(subject) if isinstance(subject, Symbol) else None
     compares = name in ("select", "reject") and len(rest) == 2 and rest[0] in _EQUALITY
     if compares and members and isinstance(rest[1], str):
         states = all(value_types.type_of(item) == value_types.STATE_OBJECT for _, item in members)
-        return (
-            ErrorCause(text("selects_states"), text("selects_states_advice"), word=name) if states else None
-        )
+        if states:
+            return ErrorCause(text("selects_states"), text("selects_states_advice"), word=name)
     return None
 
 
-def letters(entity_id: str) -> ErrorCause:
-    """Of one id where a list of them belongs."""
+def explain_letters(entity_id: str) -> ErrorCause:
+    """Explain that looping over a single entity id, instead of a list, gives its letters."""
     return ErrorCause(text("letters", text=quoted(entity_id)), text("letters_advice"))
