@@ -1,1 +1,1 @@
-"""Everything that uses one entity."""
+"""Finds everything that changes, reacts to or reads one entity."""

@@ -1,4 +1,4 @@
-"""What runs do to an entity, what it starts, and which conditions test it."""
+"""Finds in the behaviours which steps change an entity, what it triggers, and which conditions test it."""
 
 from collections.abc import Iterable, Iterator
 from dataclasses import replace
@@ -25,31 +25,31 @@ from ..model.location import Location
 from ..model.messages import Argument, text
 from .usage import Usage
 
-# Past this many the solver is no longer asked, so only plainly impossible steps are left out.
+# The most solver queries. After that, only plainly impossible steps are left out.
 _QUESTIONS = 2_000
 _CONDITIONS = 5
 
-type _Touch = tuple[Step, tuple[str, ...], Argument]
+type _Change = tuple[Step, tuple[str, ...], Argument]
 
 
 class ResolvedReferences:
-    """From the readings, so through areas, groups, scripts and variables too."""
+    """Finds the uses of one entity in behaviours, also through areas, groups, scripts and variables."""
 
-    def __init__(self, graph: Graph, entity_id: str, holders: set[str]) -> None:
-        """`holders` are the groups that it is in, at any depth."""
-        self._graph, self._entity_id, self._holders = graph, entity_id, holders
-        stand_in = graph.catalog[entity_id].stand_in
-        self._switch = stand_in.switch if stand_in else None
+    def __init__(self, graph: Graph, entity_id: str, groups: set[str]) -> None:
+        """Prepare the search. `holders` are the groups that contain the entity, at any depth."""
+        self._graph, self._entity_id, self._groups = graph, entity_id, groups
+        source_switch = graph.catalog[entity_id].stand_in
+        self._switch = source_switch.switch if source_switch else None
         self._leaves = set(graph.catalog.leaves(entity_id))
         self._questions = 0
 
     def changes(self, behaviour: Behaviour) -> Iterator[Usage]:
-        """One entry for each step and its conditions, with all the triggers that lead there."""
+        """Yield a usage for each step that changes the entity, with its triggers and conditions."""
         self._graph.budget.spend()
-        ways: dict[tuple[Step, tuple[str, ...]], list[Argument]] = {}
-        for step, via, deed in self._touches(behaviour):
-            ways.setdefault((step, via), []).append(_timed(step, deed))
-        for (step, via), deeds in ways.items():
+        by_step: dict[tuple[Step, tuple[str, ...]], list[Argument]] = {}
+        for step, via, does in self._changing_steps(behaviour):
+            by_step.setdefault((step, via), []).append(_timed(step, does))
+        for (step, via), actions in by_step.items():
             triggers: dict[tuple[Argument, ...], list[Argument]] = {}
             if behaviour.routine.is_script:
                 triggers[self._conditions_of(behaviour, None, step)] = [text("script_is_run")]
@@ -58,22 +58,19 @@ class ResolvedReferences:
                     triggers.setdefault(self._conditions_of(behaviour, firing, step), []).append(firing)
             path = (step.caller or step.location).path
             for conditions, when in triggers.items():
-                yield Usage(behaviour.routine.entity_id, path, tuple(deeds), tuple(when), conditions, via)
+                yield Usage(behaviour.routine.entity_id, path, tuple(actions), tuple(when), conditions, via)
 
-    def _touches(self, behaviour: Behaviour) -> Iterator[_Touch]:
-        """The steps that set the entity, pass through it or, for a script or automation, run it."""
+    def _changing_steps(self, behaviour: Behaviour) -> Iterator[_Change]:
+        """Yield the steps that set the entity, act through it, or run it if it is a script or automation."""
         entity_id, domain = self._entity_id, domain_of(self._entity_id)
         for effect in filter(_is_written, behaviour.effects) if domain != "script" else ():
             step, target = effect.step, effect.target.id if effect.target else None
             passing = [each for each in (target, effect.through) if each and "." in each]
-            as_member = effect.entity in self._leaves and not self._holders.isdisjoint(passing)
+            as_member = effect.entity in self._leaves and not self._groups.isdisjoint(passing)
+            is_named = entity_id in (effect.entity, effect.stand_in, *passing)
             if domain == "scene" and entity_id in (effect.entity, effect.through):
                 yield step, step.via, text("deed_activates_it")
-            elif (
-                as_member
-                or entity_id in (effect.entity, effect.stand_in, *passing)
-                or effect.entity == self._switch
-            ):
+            elif as_member or is_named or effect.entity == self._switch:
                 via = dict.fromkeys(each for each in passing if each != entity_id)
                 yield step, (*step.via, *via), effect
         # A call leaves no step of its own, but the first step inside it shows the way there.
@@ -84,38 +81,36 @@ class ResolvedReferences:
             yield _call_of(step, entity_id), step.via[: step.via.index(entity_id)], text("deed_runs_it")
 
     def reactions(self) -> Iterator[Usage]:
-        """One entry for each trigger."""
+        """Yield a usage for each trigger that the entity fires, with what the run then does."""
         heard: dict[Behaviour, list[Firing]] = {}
         for source in filter(None, (self._entity_id, self._switch)):
             for behaviour, firing in self._graph.hearers(Channel("state", source)):
                 own = heard.setdefault(behaviour, [])
                 own += [] if any(each.bit == firing.bit for each in own) else [firing]
-        # A trigger on every entity says least about this one.
-        for behaviour in sorted(
-            heard, key=lambda each: all(firing.channel == ANY_STATE for firing in heard[each])
-        ):
+        # Triggers on any state change come last, since they say least about this entity.
+        for behaviour in sorted(heard, key=lambda each: all(f.channel == ANY_STATE for f in heard[each])):
             gate = next((each.way for each in behaviour.branches if each.location.path == "conditions"), None)
             for firing in heard[behaviour]:
                 runs = self._can_hold(behaviour, firing, behaviour.gate)
                 yield Usage(
                     behaviour.routine.entity_id,
                     behaviour.location(firing).path,
-                    tuple(self._deeds(behaviour, firing)) if runs else (),
+                    tuple(self._run_actions(behaviour, firing)) if runs else (),
                     (firing,),
                     self._conditions(behaviour, firing, path_conditions(gate)) if runs else (),
                     (firing.through,) if firing.through else (),
                 )
 
-    def tests(self, behaviour: Behaviour, followers: set[str]) -> Iterator[Usage]:
-        """The conditions that read it, or a group or template entity that follows it."""
+    def tests(self, behaviour: Behaviour, derived: set[str]) -> Iterator[Usage]:
+        """Yield a usage for each condition that reads the entity, or an entity derived from it."""
         for branch in behaviour.branches:
-            read = {var.entity for var in branch.test.reads} & {self._entity_id, *followers}
+            read = {var.entity for var in branch.test.reads} & {self._entity_id, *derived}
             if read and branch.location.routine is behaviour.routine:
                 via = () if self._entity_id in read else tuple(sorted(read))
                 yield Usage(behaviour.routine.entity_id, branch.location.path, (text("use_tests"),), via=via)
 
-    def _deeds(self, behaviour: Behaviour, firing: Firing) -> Iterator[Argument]:
-        """What a run can do, in the order of its steps."""
+    def _run_actions(self, behaviour: Behaviour, firing: Firing) -> Iterator[Argument]:
+        """Yield what a run started by this firing can do, in the order of its steps."""
         actions: dict[Step, list[Effect | Signal]] = {}
         for action in behaviour.actions:
             if isinstance(action, Signal) or (domain_of(action.entity) != "script" and _is_written(action)):
@@ -131,25 +126,22 @@ class ResolvedReferences:
                     yield _timed(step, action)
 
     def _conditions_of(self, behaviour: Behaviour, firing: Firing | None, step: Step) -> tuple[Argument, ...]:
-        """A "Stop" in an earlier branch is a condition too, though none stands on the way to the step."""
+        """Return the conditions for reaching a step, including that no earlier branch stopped the run."""
         way = path_conditions(step.way)
         conditions = self._conditions(behaviour, firing, way)
         if step.guard is TRUE or not any(map(_follows_a_stop, filter(None, (step.caller, step.location)))):
             return conditions
         view = behaviour.timed_view(firing) if firing else lambda test: test
         given = [*([firing.test] if firing else []), *(view(each.test) for each in way)]
-        return (
-            conditions
-            if self._excluded(*given, ~view(step.guard))
-            else (*conditions, text("no_earlier_stop"))
-        )
+        is_implied = self._excluded(*given, ~view(step.guard))
+        return conditions if is_implied else (*conditions, text("no_earlier_stop"))
 
     def _can_hold(self, behaviour: Behaviour, firing: Firing, guard: Formula) -> bool:
         seen = behaviour.timed_view(firing)(guard)
         return seen is TRUE or not self._excluded(firing.test, seen)
 
     def _excluded(self, *formulas: Formula) -> bool:
-        """Whether they are known not to hold together."""
+        """Whether the formulas are known to be impossible together."""
         if FALSE in formulas:
             return True
         self._questions += 1
@@ -159,7 +151,7 @@ class ResolvedReferences:
     def _conditions(
         self, behaviour: Behaviour, firing: Firing | None, way: Iterable[PathCondition]
     ) -> tuple[Argument, ...]:
-        """As the user wrote them, less what the trigger implies and the options that could not be taken."""
+        """Return the conditions as written, without those that the trigger or the chosen option implies."""
         view = behaviour.timed_view(firing) if firing else lambda test: test
         tests = {each: test for each in way if (test := view(each.test)) is not TRUE}
         given = [firing.test] if firing else []
@@ -181,18 +173,18 @@ def _follows_a_stop(place: Location) -> bool:
 
 
 def _is_written(effect: Effect) -> bool:
-    """The rest is our own bookkeeping: the kind of a colour, or the position that comes with a toggle."""
+    """Whether the user wrote this effect, unlike an implied one such as a colour mode or toggled position."""
     implied = effect.attribute == "tint" or (effect.toggles and effect.attribute != STATE)
     return bool(effect.step.location.path) and not implied
 
 
 def _call_of(inner: Step, called: str) -> Step:
-    """Without the conditions and waits that lie inside what it calls."""
+    """Return the step that calls a routine: an inner step without the inner conditions and waits."""
     way = inner.way
     while way and way.clause.routine.entity_id in inner.via[inner.via.index(called) :]:
         way = way.before
     return replace(inner, way=way, late=FALSE)
 
 
-def _timed(step: Step, deed: Argument) -> Argument:
-    return text("deed_after_a_wait", deed=deed) if step.late is TRUE else deed
+def _timed(step: Step, does: Argument) -> Argument:
+    return text("deed_after_a_wait", deed=does) if step.late is TRUE else does

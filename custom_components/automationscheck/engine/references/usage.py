@@ -1,4 +1,4 @@
-"""The answer to "what uses this?", as data."""
+"""Defines the data classes that list what uses an entity."""
 
 from collections.abc import Container, Mapping
 from dataclasses import dataclass, field, replace
@@ -9,21 +9,21 @@ from ..model.messages import Argument
 
 @dataclass(frozen=True, slots=True)
 class Usage:
-    """One way in which an automation, script, scene, group or template entity has to do with the entity."""
+    """One use of an entity by an automation, script, scene, group or template entity."""
 
     entity_id: str
     path: str
     does: tuple[Argument, ...]
     when: tuple[Argument, ...] = ()
-    """The triggers, any one of which is enough."""
+    """The triggers that lead to this use. Any one of them is enough."""
     conditions: tuple[Argument, ...] = ()
     via: tuple[str, ...] = ()
-    """The scripts, scenes and groups on the way."""
+    """The scripts, scenes and groups through which the entity is reached."""
 
 
 @dataclass(slots=True)
 class Explanation:
-    """Nothing in it is cut short."""
+    """The complete lists of what changes an entity, what it triggers, and what reads it."""
 
     changed_by: list[Usage]
     triggers: list[Usage]
@@ -31,18 +31,18 @@ class Explanation:
     follows: list[str]
     """The entities from which a group or template entity gets its state."""
     unresolved: int
-    """Steps in the home whose target is unknown, and so may be this entity."""
+    """The number of steps in the home whose target is unknown, and so may be this entity."""
     skipped: int
-    """Automations and scripts in which only its written id could be looked for."""
+    """The number of automations and scripts that could only be searched as text."""
     called: Mapping[Routine, tuple[Routine, ...]]
-    """As in `Report`."""
+    """The scripts and automations that each routine calls."""
     unloaded: dict[str, Routine] = field(default_factory=dict)
-    """Those among the entries that Home Assistant has not loaded, by entity id."""
+    """The listed routines that Home Assistant has not loaded, by entity id."""
 
     def without(self, entity_ids: Container[str]) -> Explanation:
-        """Less the entries of these."""
-        parts = (self.changed_by, self.triggers, self.read_by)
+        """Return a copy without the usages by these automations, scripts or other entities."""
+        sections = (self.changed_by, self.triggers, self.read_by)
         changed_by, triggers, read_by = (
-            [each for each in part if each.entity_id not in entity_ids] for part in parts
+            [each for each in section if each.entity_id not in entity_ids] for section in sections
         )
         return replace(self, changed_by=changed_by, triggers=triggers, read_by=read_by)

@@ -1,4 +1,4 @@
-"""Each place whose text names an entity, whether or not a run could get there."""
+"""Finds each place where a routine's text names an entity, whether or not a run can get there."""
 
 from collections.abc import Container, Iterator
 from typing import Any, NamedTuple
@@ -19,15 +19,15 @@ _BOUNDS = ("above", "below", "for", "threshold")
 
 
 class WrittenReference(NamedTuple):
-    """Where, in which part of the answer, and in what way."""
+    """A place that names the entity: its path, its section of the explanation, and its wording."""
 
     path: str
-    part: str
-    way: Text
+    section: str
+    wording: Text
 
 
 class WrittenReferences:
-    """A device trigger, condition or action names an entity by its registry id."""
+    """Searches configuration for an entity's id, and for the registry ids that device automations use."""
 
     def __init__(self, entity_id: str, registry_ids: list[str]) -> None:
         self._entity_id = entity_id
@@ -35,11 +35,11 @@ class WrittenReferences:
         self._pattern = pattern_for((entity_id, *registry_ids))
 
     def is_in(self, written: str) -> bool:
-        """As a whole word."""
+        """Whether a text contains one of the entity's ids as a whole word."""
         return bool(self._pattern.search(written))
 
     def within(self, routine: Routine) -> Iterator[WrittenReference]:
-        """In reading order."""
+        """Yield each reference to the entity in a routine, in the order in which they are written."""
         whole = repr((routine.config, routine.inputs and routine.inputs.given)).lower()
         if not any(hint in whole for hint in self._hints):
             return
@@ -55,12 +55,9 @@ class WrittenReferences:
         if self._entity_id == "sun.sun" and node.kind.partition(".")[0] == "sun":
             places.append((("entity_id",), ""))
         for keys, written in places:
-            path, part, way = _naming(node, keys, written)
-            yield (
-                WrittenReference(path, READS, text("use_disabled"))
-                if disabled
-                else WrittenReference(path, part, way)
-            )
+            path = node.path or (str(keys[0]) if keys[0] in VARIABLE_KEYS else "")
+            section, wording = (READS, text("use_disabled")) if disabled else _classify(node, keys, written)
+            yield WrittenReference(path, section, wording)
         for block in node.blocks.values():
             for inner in block.nodes:
                 yield from self._below(inner, disabled=disabled)
@@ -68,57 +65,42 @@ class WrittenReferences:
     def _places(self, config: Any, blocks: Container[Keys] = ()) -> Iterator[tuple[Keys, str]]:
         def skip(keys: Keys) -> bool:
             # In a call's data, a description is a value like any other. An alias is listed as what it is.
-            is_prose = (
-                keys[-1] in LABEL_KEYS and keys[-1] != "alias" and (not keys[1:] or keys[0] == "fields")
-            )
-            return is_prose or keys in blocks
+            is_label = keys[-1] in LABEL_KEYS and keys[-1] != "alias"
+            return (is_label and (not keys[1:] or keys[0] == "fields")) or keys in blocks
 
         for keys, value in walk(config, skip=skip):
-            yield from (
-                (keys, each) for each in (*keys[-1:], value) if isinstance(each, str) and self.is_in(each)
-            )
+            texts = (each for each in (*keys[-1:], value) if isinstance(each, str))
+            yield from ((keys, each) for each in texts if self.is_in(each))
 
 
-def _naming(node: Node, keys: Keys, written: str) -> WrittenReference:
-    path = node.path
+def _classify(node: Node, keys: Keys, written: str) -> tuple[str, Text]:
+    """Return the section of the explanation that a reference belongs in, and the reference's wording."""
     if keys[0] == "alias":
-        return WrittenReference(path, READS, text("use_alias"))
+        return READS, text("use_alias")
     if keys[0] in VARIABLE_KEYS:
-        return WrittenReference(path or str(keys[0]), READS, text("use_variable"))
+        return READS, text("use_variable")
     if any(key in _BOUNDS for key in keys) and node.role in ("trigger", "condition"):
-        return WrittenReference(path, READS, text("use_bound"))
-    if "/wait_for_trigger/" in path or keys[0] == "wait_template":
-        return WrittenReference(path, READS, text("use_waits"))
+        return READS, text("use_bound")
+    if "/wait_for_trigger/" in node.path or keys[0] == "wait_template":
+        return READS, text("use_waits")
     if node.role == "trigger":
-        return WrittenReference(path, TRIGGERS, text("use_trigger"))
+        return TRIGGERS, text("use_trigger")
     if node.role == "condition":
-        return WrittenReference(path, READS, text("use_tests"))
-    return (
-        _in_a_step(node, keys, written)
-        if node.role == "step"
-        else WrittenReference(path, READS, text("use_other"))
-    )
+        return READS, text("use_tests")
+    return _classify_in_step(node, keys, written) if node.role == "step" else (READS, text("use_other"))
 
 
-def _in_a_step(node: Node, keys: Keys, written: str) -> WrittenReference:
-    path, config = node.path, node.config
-    action = action_of(config)
-    aimed = not is_template(written) and keys[: 2 if keys[0] in DATA_KEYS else 1][-1] in (
-        "entity_id",
-        "target",
-    )
+def _classify_in_step(node: Node, keys: Keys, written: str) -> tuple[str, Text]:
+    action, key = action_of(node.config), keys[: 2 if keys[0] in DATA_KEYS else 1][-1]
+    is_target = not is_template(written) and key in ("entity_id", "target")
     if keys[0] in (*ACTION_KEYS, "scene") and not is_template(written):
-        return WrittenReference(
-            path, CHANGES, text("deed_activates_it" if keys[0] == "scene" else "deed_runs_it")
-        )
+        return CHANGES, text("deed_activates_it" if keys[0] == "scene" else "deed_runs_it")
     if action is None:
-        return WrittenReference(
-            path, CHANGES if aimed else READS, text("use_device_action" if aimed else "use_other")
-        )
-    if not aimed:
-        return WrittenReference(path, READS, text("use_data", action=action))
+        return (CHANGES, text("use_device_action")) if is_target else (READS, text("use_other"))
+    if not is_target:
+        return READS, text("use_data", action=action)
     domain, _, name = str(action).partition(".")
-    # What such an action does to it would have been read from the step.
+    # If a known action changed the entity, that would already be among the resolved references.
     if name in ACTIONS.get(domain, ()):
-        return WrittenReference(path, READS, text("use_in_vain", action=action))
-    return WrittenReference(path, CHANGES, text("use_target", action=action))
+        return READS, text("use_in_vain", action=action)
+    return CHANGES, text("use_target", action=action)
