@@ -1,1 +1,1 @@
-"""Turns what Home Assistant knows into the engine's plain `Home`."""
+"""Builds the engine's `Home` from a running Home Assistant or from a configuration folder."""

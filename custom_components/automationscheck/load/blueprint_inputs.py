@@ -1,4 +1,4 @@
-"""How automations and scripts use their blueprints."""
+"""Finds which inputs an automation or script gives to its blueprint, and where the blueprint uses them."""
 
 from collections.abc import Mapping
 from typing import Any, NamedTuple
@@ -10,13 +10,12 @@ from homeassistant.exceptions import HomeAssistantError
 
 from ..engine.config.jinja import words_in
 from ..engine.config.nodes import Config
-from ..engine.config.walk import walk
+from ..engine.config.walk import Keys, walk
 from ..engine.model.inventory import UsedInputs
 from .config_on_disk import ConfigOnDisk
 from .ha_internals import private_attributes
 
-type _Keys = tuple[str | int, ...]
-type _Uses = dict[str, list[_Keys]]
+type _Uses = dict[str, list[Keys]]
 
 _USE = "use_blueprint"
 # Validation renames these in the configuration that it is given.
@@ -25,68 +24,68 @@ _USES: WeakKeyDictionary[Any, tuple[_Uses, frozenset[str]]] = WeakKeyDictionary(
 
 
 def inputs_of(blueprint: Any, instance: Config, filled: Config) -> UsedInputs:
-    """`instance` has the `use_blueprint`, and `filled` is what it stands for."""
+    """Return the inputs of a `use_blueprint` instance. `filled` is the blueprint with them substituted."""
     if blueprint not in _USES:
         _USES[blueprint] = _find_uses(blueprint.data)
     found, words = _USES[blueprint]
     uses = {
-        name: spelt
+        name: paths
         for name, places in found.items()
         # An instance's own `mode` or `variables` replaces the blueprint's.
-        if (spelt := tuple(_as_spelt(keys, filled) for keys in places if keys[0] not in instance))
+        if (
+            paths := tuple(_keys_after_validation(keys, filled) for keys in places if keys[0] not in instance)
+        )
     }
     foreign = bool(blueprint.metadata.get("source_url"))
     return UsedInputs(_given(instance), frozenset(map(str, blueprint.inputs)), uses, words, foreign)
 
 
 async def async_draft_inputs(hass: HomeAssistant, valid: Any) -> UsedInputs | None:
-    """For what `async_validate` returns. None without a blueprint."""
+    """Return the blueprint inputs of a draft that `async_validate` returned, or None if it has none."""
     instance = valid.raw_blueprint_inputs
     blueprint = await _async_blueprint(hass, "automation", instance) if instance else None
     return await _async_inputs(hass, blueprint, instance, valid.raw_config) if blueprint else None
 
 
-class _Known(NamedTuple):
+class _CachedInputs(NamedTuple):
     blueprint: Any
     inputs: UsedInputs
 
 
 class BlueprintInputCache:
-    """Those of the loaded automations and scripts, kept until the next reload."""
+    """Caches the blueprint inputs of the loaded automations and scripts until the next reload."""
 
     def __init__(self, hass: HomeAssistant) -> None:
         self._hass = hass
-        self._known: WeakKeyDictionary[Any, _Known] = WeakKeyDictionary()
+        self._cache: WeakKeyDictionary[Any, _CachedInputs] = WeakKeyDictionary()
 
-    async def async_get(self, domain: str, entity: Any, written: ConfigOnDisk) -> UsedInputs | None:
-        """None without a blueprint."""
+    async def async_get(self, domain: str, entity: Any, on_disk: ConfigOnDisk) -> UsedInputs | None:
+        """Return the blueprint inputs of an automation or script entity, or None without a blueprint."""
         if not (instance := private_attributes.blueprint_instance(entity)):
             return None
-        known = self._known.get(entity)
+        cached = self._cache.get(entity)
         blueprint = await _async_blueprint(self._hass, domain, instance)
-        if blueprint is None or (known and known.blueprint is blueprint):
-            return known.inputs if known else None
+        if blueprint is None or (cached and cached.blueprint is blueprint):
+            return cached.inputs if cached else None
         inputs = await _async_inputs(self._hass, blueprint, instance, entity.raw_config)
-        if known and inputs.given.keys() - inputs.uses.keys():
+        if cached and inputs.given.keys() - inputs.uses.keys():
             # Deleting an unused input changes nothing that a reload compares, so the entity still has it.
-            still = {
+            saved_names = {
                 name
-                for key, item in await written.async_routines(domain)
+                for key, item in await on_disk.async_routines(domain)
                 if key == entity.unique_id and item.get("alias") == instance.get("alias")
                 for name in _given(item)
             }
-            given = {
-                name: value for name, value in inputs.given.items() if name in still or name in inputs.uses
-            }
-            inputs = inputs._replace(given=given)
-        if known and known.inputs == inputs:
-            inputs = known.inputs
-        self._known[entity] = _Known(blueprint, inputs)
+            kept = saved_names | inputs.uses.keys()
+            inputs = inputs._replace(given={key: value for key, value in inputs.given.items() if key in kept})
+        if cached and cached.inputs == inputs:
+            inputs = cached.inputs
+        self._cache[entity] = _CachedInputs(blueprint, inputs)
         return inputs
 
 
 async def _async_blueprint(hass: HomeAssistant, domain: str, instance: Config) -> Any:
-    """From Home Assistant's cache, which each reload fills anew."""
+    """Return an instance's blueprint from Home Assistant's cache, which each reload refills."""
     try:
         return await hass.data["blueprint"][domain].async_get_blueprint(instance[_USE]["path"])
     except HomeAssistantError:
@@ -110,13 +109,12 @@ def _find_uses(data: Config) -> tuple[_Uses, frozenset[str]]:
     body = {key: value for key, value in data.items() if key != "blueprint"}
     for keys, value in walk(body):
         if isinstance(value, Input):
-            uses.setdefault(str(value.name), []).append(
-                tuple(str(key) if isinstance(key, str) else key for key in keys)
-            )
+            plain_keys = tuple(str(key) if isinstance(key, str) else key for key in keys)
+            uses.setdefault(str(value.name), []).append(plain_keys)
     return uses, words_in(body)
 
 
-def _as_spelt(keys: _Keys, filled: Any) -> _Keys:
+def _keys_after_validation(keys: Keys, filled: Any) -> Keys:
     if keys[-1] not in _RENAMED:
         return keys
     try:

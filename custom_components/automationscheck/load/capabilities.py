@@ -1,4 +1,4 @@
-"""The features, modes and ranges that Home Assistant checks a call against, where they hold steady."""
+"""Reads the features, modes and ranges that entities support, leaving out those that change at run time."""
 
 from collections.abc import Mapping
 from typing import Any, NamedTuple
@@ -17,12 +17,12 @@ from .ha_internals import private_attributes
 _UNCHECKED = frozenset({"available_modes"})
 TEMPERATURES = ("min_temp", "max_temp")
 # Their features follow what is playing, or which members are available.
-_RESTLESS = frozenset({"media_player", "group"})
+_CHANGING_FEATURES = frozenset({"media_player", "group"})
 _NOT_NUMBERS = frozenset({"date", "enum", "timestamp", "uptime"})
 
 
 def capabilities(domain: str, attributes: Mapping[str, Any]) -> dict[str, Any]:
-    """Of `CAPABILITIES`, as plain values. An attribute can hold anything."""
+    """Return the attributes listed in `CAPABILITIES` as plain values, skipping any of the wrong type."""
     found: dict[str, Any] = {}
     for key in CAPABILITIES.get(domain, ()):
         value = None if key in _UNCHECKED else attributes.get(key)
@@ -35,87 +35,84 @@ def capabilities(domain: str, attributes: Mapping[str, Any]) -> dict[str, Any]:
 
 
 def is_numeric(attributes: Mapping[str, Any]) -> bool:
-    """For a sensor that is not running. A device class alone may be one that Home Assistant does not know."""
+    """Whether a sensor's attributes show that its state is a number."""
+    # A device class alone does not count, since it may be one that Home Assistant does not know.
     measures = attributes.get("unit_of_measurement") or attributes.get("state_class")
     return bool(measures) and str(attributes.get("device_class")) not in _NOT_NUMBERS
 
 
-class _Seen(NamedTuple):
-    entity: ref[LiveEntity]
+class _CachedValues(NamedTuple):
+    live: ref[LiveEntity]
     values: dict[str, Any]
-    """Its capabilities and features. None for one that has been seen to change."""
+    """The entity's capabilities and features. A value that has been seen to change is None."""
 
 
 class CapabilityCache:
-    """Remembers them from check to check, to keep them while an entity is away and to see them change."""
+    """Remembers capabilities between checks, to keep them during an outage and to notice changes."""
 
     def __init__(self, hass: HomeAssistant) -> None:
         self.unseen: set[str] = set()
-        """The entities that could tell more once they are available."""
+        """The unavailable entities whose capabilities cannot be read until they are available."""
         self._hass = hass
-        self._seen: dict[str, _Seen] = {}
+        self._seen: dict[str, _CachedValues] = {}
 
-    def add_to(self, known: Entity, entity_id: str, state: State | None) -> Entity:
-        """The entity with its `features`, `capabilities` and `numeric`."""
+    def add_to(self, entity: Entity, entity_id: str, state: State | None) -> Entity:
+        """Return the entity with its `features`, `capabilities` and `numeric` filled in."""
         domain = entity_id.partition(".")[0]
         live = private_attributes.live_entity(self._hass, domain, entity_id)
         if domain == "sensor":
-            return known._replace(numeric=private_attributes.must_be_numeric(live)) if live else known
+            return entity._replace(numeric=private_attributes.must_be_numeric(live)) if live else entity
         self.unseen.discard(entity_id)
         if state is None or state.state == STATE_UNAVAILABLE:
             seen = self._seen.get(entity_id)
-            if (
-                seen is None
-                and state
-                and (domain in CAPABILITIES or ATTR_SUPPORTED_FEATURES in state.attributes)
-            ):
+            has_any = state and (domain in CAPABILITIES or ATTR_SUPPORTED_FEATURES in state.attributes)
+            if has_any and seen is None:
                 self.unseen.add(entity_id)
             values = seen.values if seen else {}
         elif live:
-            values = self._steady(entity_id, domain, live)
+            values = self._stable_values(entity_id, domain, live)
         else:
             values = capabilities(domain, state.attributes)
             features = state.attributes.get(ATTR_SUPPORTED_FEATURES)
-            if isinstance(features, int) and domain not in _RESTLESS and not known.members:
+            if isinstance(features, int) and domain not in _CHANGING_FEATURES and not entity.members:
                 values[ATTR_SUPPORTED_FEATURES] = int(features)
         values = {key: value for key, value in values.items() if value is not None}
         if not values:
-            return known
-        return known._replace(features=values.pop(ATTR_SUPPORTED_FEATURES, None), capabilities=values or None)
+            return entity
+        supported = values.pop(ATTR_SUPPORTED_FEATURES, None)
+        return entity._replace(features=supported, capabilities=values or None)
 
     def keep_only(self, present: Mapping[str, Entity]) -> None:
         """Forget the entities that are gone."""
         self.unseen &= present.keys()
         self._seen = {entity_id: seen for entity_id, seen in self._seen.items() if entity_id in present}
 
-    def _steady(self, entity_id: str, domain: str, live: LiveEntity) -> dict[str, Any]:
+    def _stable_values(self, entity_id: str, domain: str, live: LiveEntity) -> dict[str, Any]:
         try:
             values = self._read(domain, live)
         except Exception:  # An integration's property can raise anything.
             values = {}
         seen = self._seen.get(entity_id)
         # A reload makes a new object. Only a helper is edited in place.
-        if seen and seen.entity() is live and domain != "input_number":
+        if seen and seen.live() is live and domain != "input_number":
             changed = (key for key, value in seen.values.items() if values.get(key) != value)
             values |= dict.fromkeys(changed)
         if values or seen or domain in CAPABILITIES:
-            self._seen[entity_id] = _Seen(ref(live), values)
+            self._seen[entity_id] = _CachedValues(ref(live), values)
         return values
 
     def _read(self, domain: str, live: LiveEntity) -> dict[str, Any]:
-        """From the entity itself, since `customize` can put anything in its state."""
+        """Read capabilities from the entity object, since `customize` can put anything in its state."""
         values = capabilities(domain, live.capability_attributes or {}) if domain in CAPABILITIES else {}
-        for key, widest in zip(TEMPERATURES, (min, max), strict=True) if values else ():
+        system_unit = self._hass.config.units.temperature_unit
+        for key, widest in zip(TEMPERATURES, (min, max), strict=True):
             # The state shows them rounded. Which of the two a call is held to depends on the release.
             if (shown := values.pop(key, None)) is not None and private_attributes.is_stored(live, key):
-                unit = getattr(live, "native_temperature_unit", None) or getattr(
-                    live, "temperature_unit", None
-                )
-                exact = TemperatureConverter.convert(
-                    getattr(live, key), unit, self._hass.config.units.temperature_unit
-                )
+                native = getattr(live, "native_temperature_unit", None)
+                unit = native or getattr(live, "temperature_unit", None)
+                exact = TemperatureConverter.convert(getattr(live, key), unit, system_unit)
                 values[key] = widest(shown, float(round(exact, 6)))
-        restless = domain in _RESTLESS or live.platform.platform_name in _RESTLESS
-        if not restless and private_attributes.is_stored(live, ATTR_SUPPORTED_FEATURES):
+        changing = domain in _CHANGING_FEATURES or live.platform.platform_name in _CHANGING_FEATURES
+        if not changing and private_attributes.is_stored(live, ATTR_SUPPORTED_FEATURES):
             values[ATTR_SUPPORTED_FEATURES] = int(live.supported_features or 0)
         return values

@@ -1,4 +1,4 @@
-"""The configuration on disk, for the little that a running instance does not keep."""
+"""Reads automations and scripts from the YAML files, for details that a running instance does not keep."""
 
 from typing import Any
 
@@ -7,7 +7,7 @@ from homeassistant.core import HomeAssistant
 
 
 class ConfigOnDisk:
-    """For one snapshot. It reads the files at most once, and only if asked."""
+    """Reads the YAML configuration for one snapshot: at most once, and only on demand."""
 
     def __init__(self, hass: HomeAssistant) -> None:
         self._hass = hass
@@ -15,7 +15,7 @@ class ConfigOnDisk:
         self.unreadable = False
 
     async def async_routines(self, domain: str) -> list[tuple[str | None, dict[str, Any]]]:
-        """Each automation or script with its id or key. None at all if the files cannot be read."""
+        """Return a domain's automations or scripts with their ids. Unreadable files give an empty list."""
         if self._config is None:
             try:
                 self._config = await async_hass_config_yaml(self._hass)

@@ -1,13 +1,13 @@
-"""The automations that Home Assistant dropped because another has their id.
+"""Finds the automations that Home Assistant dropped because another automation has the same id.
 
-Such a one gets no entity. But its steps were made into a `Script` first, which stays in Home Assistant's
-list of all scripts. Only when that list has one that no automation owns are the files read for the rest.
+A dropped automation gets no entity, but its steps were made into a `Script`, which stays in Home Assistant's
+list of all scripts. The files are read only when that list has a script that no automation owns.
 """
 
 from collections import Counter
-from collections.abc import Container, Mapping
+from collections.abc import Iterable, Mapping
 import os
-from typing import Any, NamedTuple
+from typing import Any
 from weakref import WeakSet
 
 from homeassistant.core import HomeAssistant
@@ -22,48 +22,41 @@ from .ha_internals import private_attributes
 
 _DOMAIN = "automation"
 
-type _Rivals = dict[str, list[tuple[str, Config]]]
-"""By id, the name and configuration of each automation that has it."""
+type _Duplicates = dict[str, list[tuple[str, Config]]]
+"""For each id that is used more than once, the name and configuration of each automation with it."""
 
 
-def stand_in_routine(domain: str, name: str, config: Any, taken: Container[str]) -> Routine:
-    """For one that has no entity. It gets no config id either, as that would lead to the one that is kept."""
-    wanted = entity_id = f"{domain}.{slugify(name) or domain}_not_loaded"
-    tried = []
-    while entity_id in taken:
-        tried.append(entity_id)
-        entity_id = ensure_unique_string(wanted, tried)
+def placeholder_routine(domain: str, name: str, config: Any, taken: Iterable[str]) -> Routine:
+    """Return a `Routine` with an unused entity id, for an automation or script that has no entity."""
+    # It gets no config id, as that would lead to the automation that was kept.
+    entity_id = ensure_unique_string(f"{domain}.{slugify(name) or domain}_not_loaded", taken)
     return Routine(entity_id, name, None, config if isinstance(config, dict) else {})
 
 
-def _rivals(written: list[tuple[str | None, dict[str, Any]]]) -> _Rivals:
+def _duplicates(written: list[tuple[str | None, dict[str, Any]]]) -> _Duplicates:
     counts = Counter(config_id for config_id, _ in written)
-    rivals: _Rivals = {}
+    duplicates: _Duplicates = {}
     for position, (config_id, item) in enumerate(written):
         if config_id is not None and counts[config_id] > 1:
-            rivals.setdefault(config_id, []).append((str(item.get("alias") or f"{_DOMAIN} {position}"), item))
-    return rivals
-
-
-class _Dropped(NamedTuple):
-    config_id: str
-    routine: Routine
+            name = str(item.get("alias") or f"{_DOMAIN} {position}")
+            duplicates.setdefault(config_id, []).append((name, item))
+    return duplicates
 
 
 class DuplicateIdCache:
-    """What was found holds until automations are reloaded."""
+    """Finds automations that were dropped for a duplicate id, and caches them until the next reload."""
 
     def __init__(self, hass: HomeAssistant) -> None:
         self.reloaded = False
-        """To be set at each reload."""
+        """Whether automations were reloaded since the last snapshot. The change listener sets it."""
         self._hass = hass
         self._seen: WeakSet[Any] = WeakSet()
-        self._dropped: list[_Dropped] = []
-        self._suspects: set[str] = set()
-        """The names of those that were, or are about to be, dropped."""
+        self._dropped: list[tuple[str, Routine]] = []
+        self._dropped_names: set[str] = set()
+        """The names of the automations that were, or are about to be, dropped."""
 
-    async def async_skips(self, written: ConfigOnDisk) -> tuple[Skipped, ...]:
-        """`Inventory.dropped`."""
+    async def async_skips(self, on_disk: ConfigOnDisk) -> tuple[Skipped, ...]:
+        """Return a `Skipped` for each automation that was dropped for a duplicate id."""
         component = self._hass.data.get(_DOMAIN)
         entities = list(component.entities) if component else []
         owned = {getattr(entity, "action_script", None) for entity in entities}
@@ -71,35 +64,32 @@ class DuplicateIdCache:
         orphans = {script.name for script in new if script not in owned}
         kept = {entity.unique_id: entity for entity in entities if entity.unique_id is not None}
         reloaded, self.reloaded = self.reloaded, False
-        if orphans or (reloaded and self._suspects):
-            rivals = _rivals(await written.async_routines(_DOMAIN))
-            # In the middle of a reload, the one that is kept may have no entity yet.
-            self._suspects = (self._suspects | orphans) & {
-                name for each in rivals.values() for name, _ in each
-            }
-            self._dropped = self._find(rivals, kept)
+        if orphans or (reloaded and self._dropped_names):
+            duplicates = _duplicates(await on_disk.async_routines(_DOMAIN))
+            names = {name for each in duplicates.values() for name, _ in each}
+            # In the middle of a reload, the automation that is kept may have no entity yet.
+            self._dropped_names = (self._dropped_names | orphans) & names
+            self._dropped = self._find(duplicates, kept)
         self._seen.update(new)
-        return tuple(
-            self._skip(each, kept[each.config_id]) for each in self._dropped if each.config_id in kept
-        )
+        return tuple(self._skip(each, kept[key]) for key, each in self._dropped if key in kept)
 
-    def _find(self, rivals: _Rivals, kept: Mapping[str, Any]) -> list[_Dropped]:
+    def _find(self, duplicates: _Duplicates, kept: Mapping[str, Any]) -> list[tuple[str, Routine]]:
         dropped, taken = [], set(self._hass.states.async_entity_ids(_DOMAIN))
-        for config_id, items in rivals.items():
+        for config_id, items in duplicates.items():
             if (entity := kept.get(config_id)) is None:
                 continue
             items.remove(max(items, key=lambda each: (each[1] == entity.raw_config, each[0] == entity.name)))
             for name, item in items:
-                if name in self._suspects:
-                    dropped.append(_Dropped(str(config_id), stand_in_routine(_DOMAIN, name, item, taken)))
-                    taken.add(dropped[-1].routine.entity_id)
+                if name in self._dropped_names:
+                    routine = placeholder_routine(_DOMAIN, name, item, taken)
+                    dropped.append((str(config_id), routine))
+                    taken.add(routine.entity_id)
         return dropped
 
-    def _skip(self, dropped: _Dropped, kept: Any) -> Skipped:
+    def _skip(self, routine: Routine, kept: Any) -> Skipped:
         place = kept.entity_id
         # A key keeps its place where a blueprint has rebuilt the mapping.
         if found := next((annotation(key) for key in kept.raw_config or () if key == "id"), None):
             place = f"{os.path.relpath(found[0], self._hass.config.config_dir)}:{found[1]}"
-        reason = text("duplicate_id", id=dropped.config_id, place=ValidationMessage(place))
-        routine = dropped.routine
+        reason = text("duplicate_id", id=str(kept.unique_id), place=ValidationMessage(place))
         return Skipped(routine.name, reason, config=routine.config, dropped=routine, kept=kept.entity_id)

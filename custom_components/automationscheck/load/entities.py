@@ -1,4 +1,4 @@
-"""The lasting facts about entities, from states, the registry and entity objects."""
+"""Builds the engine's `Entity` records from states, the entity registry and entity objects."""
 
 from collections.abc import Mapping
 from typing import Any
@@ -20,6 +20,7 @@ GROUP_PLATFORMS = ("binary_sensor", "cover", "fan", "light", "lock", "media_play
 _GROUP_DOMAINS = frozenset({*GROUP_PLATFORMS, "group"})
 # The unique id that each of these platforms gives an entity is also its editor's key.
 _EDITORS = {"automation": "automation", "script": "script", "scene": "homeassistant"}
+WORKDAY = "workday"
 _SWITCH_AS_X = "switch_as_x"
 _SELECT_DOMAINS = frozenset({"input_select", "select"})
 _USER_ATTRIBUTES = frozenset({"command_line", "rest", "template"})
@@ -28,7 +29,7 @@ _USER_ATTRIBUTES = frozenset({"command_line", "rest", "template"})
 def describe(
     hass: HomeAssistant, entity_id: str, attributes: Mapping[str, Any], entry: er.RegistryEntry | None = None
 ) -> Entity:
-    """Keep those of a state's attributes that do not change with it. An attribute can hold anything."""
+    """Build an `Entity` from the attributes that do not change with the state. They may be of any type."""
     domain, device_class = entity_id.partition(".")[0], _text(attributes.get("device_class"))
     selects = domain in _SELECT_DOMAINS or (domain == "sensor" and device_class == "enum")
     options = attributes.get("options") if selects else None
@@ -43,7 +44,7 @@ def describe(
         translation=(entry.platform, entry.translation_key) if entry and entry.translation_key else None,
         editor_id=entry.unique_id if entry and _EDITORS.get(domain) == entry.platform else None,
         date_and_time=bool(attributes.get("has_date") and attributes.get("has_time")),
-        stand_in=_stand_in(entry) if entry and entry.platform == _SWITCH_AS_X else None,
+        stand_in=_source_switch(entry) if entry and entry.platform == _SWITCH_AS_X else None,
         duration=_text(attributes.get("duration")) if domain == "timer" else None,
         password=attributes.get("mode") == "password",
         # Nothing checks a state that is set from outside.
@@ -51,7 +52,7 @@ def describe(
     )
 
 
-def _stand_in(entry: er.RegistryEntry) -> SourceSwitch | None:
+def _source_switch(entry: er.RegistryEntry) -> SourceSwitch | None:
     options: Mapping[str, Any] = entry.options.get(_SWITCH_AS_X) or {}
     if not isinstance(switch := options.get("entity_id"), str):
         return None
@@ -63,7 +64,7 @@ def _text(value: Any) -> str | None:
 
 
 def _members(hass: HomeAssistant, entity_id: str, listed: Any) -> tuple[str, ...]:
-    """Users give template entities an `entity_id` attribute that lists, say, the windows open now."""
+    """Return a group's members. The `entity_id` attribute of a template entity does not make a group."""
     source = entity_sources(hass).get(entity_id)
     if not isinstance(listed, list | tuple | set) or (source and source["domain"] in _USER_ATTRIBUTES):
         return ()
@@ -71,23 +72,23 @@ def _members(hass: HomeAssistant, entity_id: str, listed: Any) -> tuple[str, ...
 
 
 type EntityCache = dict[str, tuple[State, er.RegistryEntry | None, Entity]]
-"""What each state and its registry entry last gave. A change replaces either."""
+"""By entity id, the last state and registry entry, and the `Entity` that was built from them."""
 
 
 async def async_entities(
-    hass: HomeAssistant, abilities: CapabilityCache, described: EntityCache
+    hass: HomeAssistant, capabilities: CapabilityCache, cache: EntityCache
 ) -> tuple[dict[str, Entity], dict[str, str]]:
-    """`Home.entities` and `Home.registry_ids`."""
+    """Return all enabled entities by entity id, and the entity id for each registry id."""
     registry, entities = er.async_get(hass), {}
     async for state in paced(hass.states.async_all()):
         entity_id = state.entity_id
-        listed, last = registry.async_get(entity_id), described.get(entity_id)
+        listed, last = registry.async_get(entity_id), cache.get(entity_id)
         if last is None or last[0] is not state or last[1] is not listed:
-            entity = abilities.add_to(describe(hass, entity_id, state.attributes, listed), entity_id, state)
-            last = described[entity_id] = state, listed, entity
+            entity = describe(hass, entity_id, state.attributes, listed)
+            last = cache[entity_id] = state, listed, capabilities.add_to(entity, entity_id, state)
         entities[entity_id] = last[2]
-    for entity_id in described.keys() - entities.keys():
-        del described[entity_id]
+    for entity_id in cache.keys() - entities.keys():
+        del cache[entity_id]
     entries = list(registry.entities.values())
     registry_ids = {entry.id: entry.entity_id for entry in entries}
     async for entry in paced(each for each in entries if each.entity_id not in entities):
@@ -98,19 +99,17 @@ async def async_entities(
                 "unit_of_measurement": entry.unit_of_measurement,
             }
             entity = describe(hass, entry.entity_id, {**(entry.capabilities or {}), **attributes}, entry)
-            entities[entry.entity_id] = abilities.add_to(entity, entry.entity_id, None)
-    abilities.keep_only(entities)
+            entities[entry.entity_id] = capabilities.add_to(entity, entry.entity_id, None)
+    capabilities.keep_only(entities)
 
     for platform in list(async_get_platforms(hass, "group")):
         async for entity_id, group in paced(platform.entities.items()):
             if known := entities.get(entity_id):
                 # An unavailable group's state lacks its members.
-                members = (
-                    known.members or describe(hass, entity_id, group.extra_state_attributes or {}).members
-                )
-                entities[entity_id] = known._replace(
-                    members=members, needs_all=getattr(group, "mode", any) is all
-                )
+                extra = group.extra_state_attributes or {}
+                members = known.members or describe(hass, entity_id, extra).members
+                needs_all = getattr(group, "mode", any) is all
+                entities[entity_id] = known._replace(members=members, needs_all=needs_all)
     for platform in list(async_get_platforms(hass, "template")):
         async for entity_id, live in paced(platform.entities.items()):
             if known := entities.get(entity_id):
@@ -125,16 +124,13 @@ async def async_entities(
     return entities, registry_ids
 
 
-WORKDAY = "workday"
-
-
 def workday_sensor(hass: HomeAssistant, entry_id: str) -> str | None:
-    """The sensor of a config entry."""
+    """Return the entity id of the binary sensor of a Workday config entry."""
     return er.async_get(hass).async_get_entity_id("binary_sensor", WORKDAY, entry_id)
 
 
 def working_days(options: Mapping[str, Any]) -> tuple[int, ...] | None:
-    """From its entry's options, if they have the usual shape. Monday is 0."""
+    """Return the weekdays on which a Workday sensor can be on (Monday is 0), or None for odd options."""
     included, excluded, offset = (options.get(key) for key in ("workdays", "excludes", "days_offset"))
     if not (isinstance(included, list) and isinstance(excluded, list) and isinstance(offset, int | float)):
         return None

@@ -1,4 +1,4 @@
-"""The lists that the registries and the template environment of an instance give."""
+"""Lists the devices, areas, floors, labels and built-in template names of a Home Assistant instance."""
 
 from collections.abc import Iterable
 
@@ -17,14 +17,14 @@ from ..engine.model.inventory import Inventory
 
 
 def registered(hass: HomeAssistant) -> Inventory:
-    """With `things`, `called` and `disabled`. It does not say that any list is whole."""
+    """Return an `Inventory` of what the registries hold, without marking any list as complete."""
     registry = dr.async_get(hass)
     devices = {device.id for device in registry.child_devices}
     for device in registry.devices:
         # Automations may still name a device by the id it had before Home Assistant split it up.
         devices.update(filter(None, (device.id, device.composite_device_id)))
     areas, floors = ar.async_get(hass).async_list_areas(), fr.async_get(hass).async_list_floors()
-    labels = lr.async_get(hass).async_list_labels()
+    labels, entities = lr.async_get(hass).async_list_labels(), er.async_get(hass).entities.values()
     return Inventory(
         things={
             "device_id": frozenset(devices),
@@ -37,9 +37,7 @@ def registered(hass: HomeAssistant) -> Inventory:
             "floor_id": _names(floors),
             "label_id": frozenset(label.normalized_name for label in labels),
         },
-        disabled=frozenset(
-            each.entity_id for each in er.async_get(hass).entities.values() if each.disabled_by
-        ),
+        disabled=frozenset(entry.entity_id for entry in entities if entry.disabled_by),
     )
 
 
@@ -47,11 +45,8 @@ def _names(places: Iterable[ar.AreaEntry | fr.FloorEntry]) -> frozenset[str]:
     return frozenset(normalize_name(name) for place in places for name in (place.name, *place.aliases))
 
 
-def stock_template_names(hass: HomeAssistant) -> frozenset[str]:
-    """Some custom integrations patch the class, so even a new environment can have their names."""
+def builtin_template_names(hass: HomeAssistant) -> frozenset[str]:
+    """Return Home Assistant's own template globals, without those that custom integrations patch in."""
     names = TemplateEnvironment(hass).globals.items()
-    return frozenset(
-        name
-        for name, value in names
-        if not str(getattr(value, "__module__", "")).startswith("custom_components")
-    )
+    modules = {name: str(getattr(value, "__module__", "")) for name, value in names}
+    return frozenset(name for name, module in modules.items() if not module.startswith("custom_components"))

@@ -1,4 +1,4 @@
-"""The `Home` of a running Home Assistant."""
+"""Builds the engine's `Home` from a running Home Assistant."""
 
 from collections.abc import Container, Iterable, Mapping
 from dataclasses import replace
@@ -22,45 +22,45 @@ from .duplicate_ids import DuplicateIdCache
 from .entities import EntityCache, async_entities
 from .ha_internals import private_attributes
 from .ha_translations import async_terms
-from .inventory import registered, stock_template_names
+from .inventory import builtin_template_names, registered
 from .pacing import paced
-from .targets import TargetResolver, async_targets
+from .targets import ResolvedTargets, async_targets
 from .trigger_specs import async_meanings
 
 
 class SnapshotCache:
-    """What one snapshot leaves for the next."""
+    """Holds the caches that one snapshot leaves for the next."""
 
     def __init__(self, hass: HomeAssistant) -> None:
-        self.targets: TargetResolver | None = None
+        self.targets: ResolvedTargets | None = None
         self.abilities = CapabilityCache(hass)
-        self.described: EntityCache = {}
+        self.entity_cache: EntityCache = {}
         self.entities: tuple[dict[str, Entity], dict[str, str]] = {}, {}
         self.actions = RegisteredActions(hass)
         self.inputs = BlueprintInputCache(hass)
         self.duplicates = DuplicateIdCache(hass)
-        self.stock_names: frozenset[str] = frozenset()
+        self.builtin_names: frozenset[str] = frozenset()
 
 
 async def async_snapshot(
-    hass: HomeAssistant, memory: SnapshotCache | None = None, awaited: Container[str] = ()
+    hass: HomeAssistant, cache: SnapshotCache | None = None, awaited: Container[str] = ()
 ) -> Home:
-    """Collect what is loaded. Configurations are shared, not copied: nothing changes them."""
+    """Return a `Home` of all that is loaded. Configurations are shared, since nothing changes them."""
     skipped: list[Skipped] = []
-    memory, written = memory or SnapshotCache(hass), ConfigOnDisk(hass)
-    dropped = await memory.duplicates.async_skips(written)
-    automations = await _async_routines(hass, "automation", skipped, memory.inputs, written)
-    scripts = await _async_routines(hass, "script", skipped, memory.inputs, written)
-    home = await async_surroundings(hass, hass.config.language, memory)
-    actions, judge = await memory.actions.async_read(awaited)
-    memory.stock_names = memory.stock_names or stock_template_names(hass)
+    cache, on_disk = cache or SnapshotCache(hass), ConfigOnDisk(hass)
+    dropped = await cache.duplicates.async_skips(on_disk)
+    automations = await _async_routines(hass, "automation", skipped, cache, on_disk)
+    scripts = await _async_routines(hass, "script", skipped, cache, on_disk)
+    home = await async_surroundings(hass, hass.config.language, cache)
+    actions, validator = await cache.actions.async_read(awaited)
+    cache.builtin_names = cache.builtin_names or builtin_template_names(hass)
     inventory = replace(
         home.inventory,
         complete=frozenset({ACTION, "entity_id", *home.inventory.things}),
         actions=actions,
-        template_names=frozenset(private_attributes.template_globals(hass) - memory.stock_names),
+        template_names=frozenset(private_attributes.template_globals(hass) - cache.builtin_names),
         dropped=dropped,
-        judge=judge,
+        judge=validator,
     )
     return replace(
         home,
@@ -70,18 +70,18 @@ async def async_snapshot(
         skipped=tuple(skipped),
         scenes=await _async_scenes(hass),
         temperature_unit=hass.config.units.temperature_unit,
-        site=_site(hass),
+        site=_location(hass),
     )
 
 
-async def async_surroundings(hass: HomeAssistant, language: str, memory: SnapshotCache | None = None) -> Home:
-    """The part of a home that states and registries tell. The command line's instance has it too."""
-    memory = memory or SnapshotCache(hass)
+async def async_surroundings(hass: HomeAssistant, language: str, cache: SnapshotCache | None = None) -> Home:
+    """Return the part of a `Home` that comes from states and registries. The command line uses it too."""
+    cache = cache or SnapshotCache(hass)
     # Findings that are kept hold on to an earlier home, so homes share what has not changed.
-    if (found := await async_entities(hass, memory.abilities, memory.described)) != memory.entities:
-        memory.entities = found
-    entities, registry_ids = memory.entities
-    targets = memory.targets = await async_targets(hass, memory.targets)
+    if (found := await async_entities(hass, cache.abilities, cache.entity_cache)) != cache.entities:
+        cache.entities = found
+    entities, registry_ids = cache.entities
+    targets = cache.targets = await async_targets(hass, cache.targets)
     home = Home(
         entities=entities,
         registry_ids=registry_ids,
@@ -97,8 +97,8 @@ async def async_surroundings(hass: HomeAssistant, language: str, memory: Snapsho
     return replace(home, terms=await async_terms(hass, home, language))
 
 
-def _site(hass: HomeAssistant) -> HomeLocation | None:
-    """A home whose location was never set is at zero degrees."""
+def _location(hass: HomeAssistant) -> HomeLocation | None:
+    """Return the home's location, or None if it is at zero degrees, which means that it was never set."""
     config = hass.config
     if not config.latitude and not config.longitude:
         return None
@@ -106,7 +106,7 @@ def _site(hass: HomeAssistant) -> HomeLocation | None:
 
 
 def scene_settings(states: Mapping[str, State]) -> dict[str, Config]:
-    """One scene of `Home.scenes`."""
+    """Return the state and attributes that a scene sets, by entity id."""
     return {entity_id: {**state.attributes, "state": state.state} for entity_id, state in states.items()}
 
 
@@ -115,44 +115,26 @@ def _loaded(hass: HomeAssistant, domain: str) -> Iterable[Any]:
 
 
 async def _async_routines(
-    hass: HomeAssistant,
-    domain: str,
-    skipped: list[Skipped],
-    inputs: BlueprintInputCache,
-    written: ConfigOnDisk,
+    hass: HomeAssistant, domain: str, skipped: list[Skipped], cache: SnapshotCache, on_disk: ConfigOnDisk
 ) -> tuple[Routine, ...]:
     routines = []
     async for entity in paced(_loaded(hass, domain)):
+        entity_id, config = entity.entity_id, entity.raw_config
         renamed = entity.registry_entry and entity.registry_entry.name
-        name = str(renamed or entity.name or entity.entity_id)
+        name = str(renamed or entity.name or entity_id)
         if (reason := private_attributes.rejection(entity)) is not None:
-            skipped.append(
-                Skipped(
-                    name,
-                    text("rejected", complaint=ValidationMessage(reason)),
-                    entity.entity_id,
-                    entity.raw_config,
-                )
-            )
+            message = text("rejected", complaint=ValidationMessage(reason))
+            skipped.append(Skipped(name, message, entity_id, config))
             continue
-        enabled = domain == "script" or entity.is_on
-        routines.append(
-            Routine(
-                entity.entity_id,
-                name,
-                entity.unique_id,
-                entity.raw_config,
-                enabled,
-                entity.referenced_blueprint,
-                await inputs.async_get(domain, entity, written),
-                has_secret_id(entity.raw_config),
-            )
-        )
+        enabled, blueprint = domain == "script" or entity.is_on, entity.referenced_blueprint
+        used, secret_id = await cache.inputs.async_get(domain, entity, on_disk), has_secret_id(config)
+        routine = Routine(entity_id, name, entity.unique_id, config, enabled, blueprint, used, secret_id)
+        routines.append(routine)
     return tuple(routines)
 
 
 async def _async_scenes(hass: HomeAssistant) -> dict[str, dict[str, Config]]:
-    """Scenes of other integrations do not tell what they set, and `scene.create` ones are momentary."""
+    """Return what each scene sets. Other integrations' scenes hide that; `scene.create` ones do not last."""
     return {
         scene.entity_id: scene_settings(scene.scene_config.states)
         async for scene in paced(_loaded(hass, "scene"))

@@ -1,4 +1,4 @@
-"""Areas, floors, labels and devices, resolved by Home Assistant's own rules."""
+"""Resolves areas, floors, labels and devices to their entities, by Home Assistant's own rules."""
 
 from typing import Any, NamedTuple
 
@@ -15,30 +15,23 @@ from homeassistant.helpers.target import TargetSelection, async_extract_referenc
 from ..engine.model.home import LISTING_FUNCTIONS
 from .pacing import paced
 
-type _Reach = dict[tuple[str, str], tuple[str, ...]]
+type _EntitiesByTarget = dict[tuple[str, str], tuple[str, ...]]
 
 
-class TargetResolver(NamedTuple):
-    """`Home.targets`, `Home.secondary`, `Home.listed` and `Home.names`."""
+class ResolvedTargets(NamedTuple):
+    """The entities and the name of each area, floor, label and device, as the fields of `Home` hold them."""
 
-    primary: _Reach
-    secondary: _Reach
-    listed: _Reach
+    primary: _EntitiesByTarget
+    secondary: _EntitiesByTarget
+    listed: _EntitiesByTarget
     names: dict[tuple[str, str], str]
     entries: list[Any]
-    """All of the registries' that they come from. A change replaces an entry."""
+    """The registry entries that the result was built from. A change replaces an entry."""
 
 
-class _Registries(NamedTuple):
-    entities: er.EntityRegistry
-    devices: dr.DeviceRegistry
-    areas: ar.AreaRegistry
-
-
-async def async_targets(hass: HomeAssistant, earlier: TargetResolver | None = None) -> TargetResolver:
-    """The earlier ones, if no registry has changed."""
-    registries = _Registries(er.async_get(hass), dr.async_get(hass), ar.async_get(hass))
-    entities, devices = list(registries.entities.entities.values()), list(registries.devices.devices)
+async def async_targets(hass: HomeAssistant, earlier: ResolvedTargets | None) -> ResolvedTargets:
+    """Resolve every area, floor, label and device. Return `earlier` if no registry has changed."""
+    entities, devices = list(er.async_get(hass).entities.values()), list(dr.async_get(hass).devices)
     named: dict[tuple[str, str], Any] = {
         **{("area_id", area.id): area for area in ar.async_get(hass).async_list_areas()},
         **{("floor_id", floor.floor_id): floor for floor in fr.async_get(hass).async_list_floors()},
@@ -49,7 +42,7 @@ async def async_targets(hass: HomeAssistant, earlier: TargetResolver | None = No
     entries = [*placed, *devices, *named.values()]
     if earlier and earlier.entries == entries:
         return earlier
-    found = TargetResolver({}, {}, {}, {key: entry.name for key, entry in named.items()}, entries)
+    found = ResolvedTargets({}, {}, {}, {key: entry.name for key, entry in named.items()}, entries)
     for device in devices:
         if name := device.name_by_user or device.name:
             found.names["device_id", device.id] = name
@@ -65,7 +58,7 @@ async def async_targets(hass: HomeAssistant, earlier: TargetResolver | None = No
     functions = {kind: name for name, kind in LISTING_FUNCTIONS.items()}
     async for target in paced([*named, *with_entities]):
         kind, item = target
-        listed = tuple([entry.entity_id for entry in _listed(registries, kind, item)])
+        listed = tuple([entry.entity_id for entry in _listed(hass, kind, item)])
         found.listed[functions[kind], item] = listed
         if kind != "device_id":
             found.listed.setdefault((functions[kind], found.names[target]), listed)
@@ -80,19 +73,19 @@ async def async_targets(hass: HomeAssistant, earlier: TargetResolver | None = No
     return found
 
 
-def _listed(registries: _Registries, kind: str, item: str) -> list[er.RegistryEntry]:
-    """As the template functions have it: hidden entities count, and a label is not passed down."""
-    entities = registries.entities
+def _listed(hass: HomeAssistant, kind: str, item: str) -> list[er.RegistryEntry]:
+    """Return what `area_entities` and the like list: hidden entities count; labels are not inherited."""
+    entities = er.async_get(hass)
     if kind == "label_id":
         return er.async_entries_for_label(entities, item)
     if kind == "device_id":
         return er.async_entries_for_device(entities, item)
     if kind == "floor_id":
-        areas = ar.async_entries_for_floor(registries.areas, item)
-        return [entry for area in areas for entry in _listed(registries, "area_id", area.id)]
+        areas = ar.async_entries_for_floor(ar.async_get(hass), item)
+        return [entry for area in areas for entry in _listed(hass, "area_id", area.id)]
     return er.async_entries_for_area(entities, item) + [
         entry
-        for device in dr.async_entries_for_area(registries.devices, item)
+        for device in dr.async_entries_for_area(dr.async_get(hass), item)
         for entry in er.async_entries_for_device(entities, device.id)
         if entry.area_id is None
     ]

@@ -1,4 +1,4 @@
-"""What purpose-specific triggers and conditions mean, asked of the integrations that define them."""
+"""Asks integrations what their purpose-specific triggers and conditions test."""
 
 from collections.abc import Iterable
 from typing import Literal
@@ -14,8 +14,8 @@ from .ha_internals import private_attributes
 async def async_meanings(
     hass: HomeAssistant, kind: Literal["trigger", "condition"], domains: Iterable[str]
 ) -> dict[str, PurposeSpec]:
-    """The types of these integrations that can be understood. The others stay opaque."""
-    meanings = {}
+    """Return a `PurposeSpec` for each trigger or condition type of these domains that can be understood."""
+    specs = {}
     for domain in sorted(set(domains)):
         try:
             integration = await async_get_integration(hass, domain)
@@ -25,6 +25,6 @@ async def async_meanings(
         if (list_types := getattr(platform, f"async_get_{kind}s", None)) is None:
             continue
         for name, cls in (await list_types(hass)).items():
-            if meaning := private_attributes.meaning(cls):
-                meanings[get_absolute_description_key(domain, name)] = meaning
-    return meanings
+            if spec := private_attributes.meaning(cls):
+                specs[get_absolute_description_key(domain, name)] = spec
+    return specs

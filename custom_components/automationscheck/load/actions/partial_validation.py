@@ -1,7 +1,8 @@
-"""An action's schema, made to judge data of which some values are not known."""
+"""Validates call data against an action's schema when some of the values are known only at run time."""
 
 from collections.abc import Callable, Iterator
 from contextlib import suppress
+from functools import cache, partial
 from inspect import getclosurevars
 from typing import Any
 
@@ -12,55 +13,53 @@ from ...engine.model.inventory import SchemaError, SchemaRequest, decode_value
 from .pure_validators import is_pure
 
 type _Data = dict[str, Any]
-type _Stage = Callable[[_Data], _Data]
+type _Validator = Callable[[_Data], _Data]
 
 _UNKNOWN = object()
-_ON_KEYS_ALONE = (probatio.AtLeastOne, probatio.AtMostOne, probatio.ExactlyOne, probatio.AllOrNone)
+_KEY_VALIDATORS = (probatio.AtLeastOne, probatio.AtMostOne, probatio.ExactlyOne, probatio.AllOrNone)
 
 
 class _CannotTellError(Exception):
-    """From here on, the schema does what cannot be foreseen."""
+    """Raised when the rest of a schema cannot be evaluated, so the call gets no verdict."""
 
 
 def field_names(schema: Any) -> Iterator[str]:
-    """The keys that a schema names."""
+    """Yield the names of the fields that an action's schema declares."""
     if isinstance(schema, probatio.Schema):
         yield from field_names(schema.schema)
     elif isinstance(schema, probatio.All | probatio.Any):
         for each in schema.validators:
             yield from field_names(each)
     elif isinstance(schema, dict):
-        keys = (
-            key.schema if isinstance(key, probatio.Marker) else key
-            for key in schema
-            if not isinstance(key, probatio.Remove)
-        )
-        yield from (str(key) for key in keys if isinstance(key, str))
+        for key in schema:
+            name = key.schema if isinstance(key, probatio.Marker) else key
+            if isinstance(name, str) and not isinstance(key, probatio.Remove):
+                yield str(name)
 
 
 class PartialValidator:
-    """Runs the parts of one schema that are pure, and lets unknown values through."""
+    """Validates calls with the side-effect-free parts of one schema, and lets unknown values through."""
 
     def __init__(self, schema: Any) -> None:
         self._schema = schema
-        self._stage: _Stage | None = None
+        self._validator: _Validator | None = None
 
     def refusal(self, request: SchemaRequest) -> SchemaError | None:
-        """None also where it cannot tell."""
+        """Return why the schema rejects a call, or None if it accepts the call or cannot decide."""
         # An integration's validator can raise anything.
         with suppress(Exception):
-            self._stage = self._stage or _stage(self._schema, probatio.PREVENT_EXTRA, False)
+            self._validator = self._validator or _validator(self._schema, probatio.PREVENT_EXTRA, False)
             data = {key: decode_value(value) if value else _UNKNOWN for key, value in request.data}
             try:
-                self._stage(data)
+                self._validator(data)
             except probatio.MultipleInvalid as err:
-                return next(filter(None, (_refusal(each, request) for each in err.errors)), None)
+                return next(filter(None, (_schema_error(each, request) for each in err.errors)), None)
             except probatio.Invalid as err:
-                return _refusal(err, request)
+                return _schema_error(err, request)
         return None
 
 
-def _refusal(error: probatio.Invalid, request: SchemaRequest) -> SchemaError | None:
+def _schema_error(error: probatio.Invalid, request: SchemaRequest) -> SchemaError | None:
     first = error.path[0] if error.path else None
     first = first.schema if isinstance(first, probatio.Marker) else first
     # The name of a group of exclusive keys stands in the path as if it were a key.
@@ -77,75 +76,59 @@ def _refusal(error: probatio.Invalid, request: SchemaRequest) -> SchemaError | N
     return SchemaError("value" if key in dict(request.data) else "missing", key, error.msg)
 
 
-def _stage(schema: Any, extra: int, required: bool) -> _Stage:
+def _validator(schema: Any, extra: int, required: bool) -> _Validator:
     if isinstance(schema, probatio.Schema) and type(schema) is probatio.Schema:
-        return _stage(schema.schema, schema.extra, schema.required)
+        return _validator(schema.schema, schema.extra, schema.required)
     if isinstance(schema, probatio.All | probatio.Any):
-        stages = [_stage(each, extra, bool(schema.required)) for each in schema.validators]
-        return _in_turn(stages) if isinstance(schema, probatio.All) else _one_of(stages)
+        validators = [_validator(each, extra, bool(schema.required)) for each in schema.validators]
+        return partial(_all_of if isinstance(schema, probatio.All) else _one_of, validators)
     if isinstance(schema, dict) and is_pure(tuple(schema)):
         fields = {key: _field(value, extra, required) for key, value in schema.items()}
         return probatio.Schema(fields, extra=extra, required=required)
-    if isinstance(schema, _ON_KEYS_ALONE):
+    if isinstance(schema, _KEY_VALIDATORS):
         return schema
     if getattr(schema, "__qualname__", "").startswith("_deprecated_or_removed."):
-        return _unless_given(getclosurevars(schema).nonlocals)
-    return _if_all_known(probatio.Schema(schema) if is_pure(schema) else None)
+        return partial(_deprecation_check, getclosurevars(schema).nonlocals)
+    return partial(_if_all_known, probatio.Schema(schema) if is_pure(schema) else None)
 
 
 def _field(validator: Any, extra: int, required: bool) -> Callable[[Any], Any]:
-    """Made on first use, as a home gives few of an action's fields."""
-    made: list[probatio.Schema | None] = []
+    """Return a validator for one field. It is compiled on first use, as most fields are never given."""
 
-    def field(value: Any) -> Any:
-        if value is not _UNKNOWN and not made:
-            pure = is_pure(validator)
-            made.append(probatio.Schema(validator, extra=extra, required=required) if pure else None)
-        return _UNKNOWN if value is _UNKNOWN or made[0] is None else made[0](value)
+    @cache
+    def compiled() -> probatio.Schema | None:
+        return probatio.Schema(validator, extra=extra, required=required) if is_pure(validator) else None
 
-    return field
+    return lambda value: _UNKNOWN if value is _UNKNOWN or (schema := compiled()) is None else schema(value)
 
 
-def _in_turn(stages: list[_Stage]) -> _Stage:
-    def in_turn(data: _Data) -> _Data:
-        for stage in stages:
-            data = stage(data)
-        return data
-
-    return in_turn
+def _all_of(validators: list[_Validator], data: _Data) -> _Data:
+    for validator in validators:
+        data = validator(data)
+    return data
 
 
-def _one_of(stages: list[_Stage]) -> _Stage:
-    def one_of(data: _Data) -> _Data:
-        complaints = []
-        for stage in stages:
-            try:
-                result = stage(dict(data))
-            except probatio.Invalid as err:
-                complaints.append(str(err))
-            else:
-                # With the real values, another alternative might be the one that fits.
-                return _if_all_known(dict)(result)
-        raise probatio.Invalid("; ".join(dict.fromkeys(complaints)))
-
-    return one_of
+def _one_of(validators: list[_Validator], data: _Data) -> _Data:
+    messages = []
+    for validator in validators:
+        try:
+            result = validator(dict(data))
+        except probatio.Invalid as err:
+            messages.append(str(err))
+        else:
+            # With the real values, another alternative might be the one that fits.
+            return _if_all_known(dict, result)
+    raise probatio.Invalid("; ".join(dict.fromkeys(messages)))
 
 
-def _unless_given(deprecation: Any) -> _Stage:
-    """`cv.deprecated` logs when it meets its key, and otherwise does nothing."""
-
-    def unless_given(data: _Data) -> _Data:
-        if deprecation["key"] in data or deprecation["default"] is not None:
-            raise _CannotTellError
-        return data
-
-    return unless_given
+def _deprecation_check(deprecation: Any, data: _Data) -> _Data:
+    """Replace `cv.deprecated`, which logs when its key is given and otherwise does nothing."""
+    if deprecation["key"] in data or deprecation["default"] is not None:
+        raise _CannotTellError
+    return data
 
 
-def _if_all_known(validator: _Stage | None) -> _Stage:
-    def if_all_known(data: _Data) -> _Data:
-        if validator is None or any(value is _UNKNOWN for value in data.values()):
-            raise _CannotTellError
-        return validator(data)
-
-    return if_all_known
+def _if_all_known(validator: _Validator | None, data: _Data) -> _Data:
+    if validator is None or any(value is _UNKNOWN for value in data.values()):
+        raise _CannotTellError
+    return validator(data)

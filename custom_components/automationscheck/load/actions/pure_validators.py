@@ -1,4 +1,4 @@
-"""Says whether a validator is one of those known to depend on their value alone.
+"""Decides whether a validator is pure: it has no side effects and depends only on the value.
 
 A schema can hold any code: it can log, raise a repair, read a file or look at a hub. So only the
 validators that are listed here are ever run, and an integration's own functions are not among them.
@@ -31,7 +31,7 @@ _HOME_ASSISTANT = frozenset(
     }
 )  # fmt: skip
 # These are Home Assistant's own, from its calendar, input_datetime, media_player and scene actions.
-_OF_CORE_ACTIONS = frozenset(
+_CORE_ACTION_VALIDATORS = frozenset(
     {
         "_ensure_no_intersection", "_promote_media_fields", "_rename_keys", "has_min_duration",
         "validate_set_datetime_attrs",
@@ -82,5 +82,5 @@ def _is_listed(validator: Any) -> bool:
     if named.__module__ == cv.__name__:
         return name in _HOME_ASSISTANT
     if named.__module__.startswith("homeassistant.components."):
-        return name in _OF_CORE_ACTIONS or isinstance(validator, Enum)
+        return name in _CORE_ACTION_VALIDATORS or isinstance(validator, Enum)
     return name in _PROBATIO if named.__module__.startswith("probatio") else isinstance(validator, _CONSTANTS)

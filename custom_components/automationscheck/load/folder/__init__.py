@@ -1,1 +1,1 @@
-"""Builds a `Home` from files."""
+"""Builds a `Home` from a configuration folder, without a running Home Assistant."""

@@ -1,4 +1,4 @@
-"""The automations and scripts of a configuration, named and refused as Home Assistant would."""
+"""Loads automations and scripts from YAML, and names or rejects them as Home Assistant would."""
 
 from collections.abc import Callable
 from dataclasses import replace
@@ -16,14 +16,16 @@ import probatio
 from ...engine.config.annotations import has_secret_id
 from ...engine.model.home import Routine, Skipped
 from ...engine.model.messages import Text, ValidationMessage, text
-from ..duplicate_ids import stand_in_routine
+from ..duplicate_ids import placeholder_routine
 from .blueprints import BlueprintLoader
-from .entity_ids import claim
+from .entity_ids import add_entity
 from .notices import FilePosition, locate, place_of
 from .storage import StorageFolder
 from .validation import OfflineValidator, RejectedError
 from .yaml_files import MissingPart, YamlReader
 from .yaml_values import Placeholder, mapping, missing_in, plain
+
+type _Place = FilePosition | None
 
 # A script with one of these keys would hide one of the script integration's own actions.
 _SCRIPT_KEY = probatio.All(
@@ -32,46 +34,48 @@ _SCRIPT_KEY = probatio.All(
 
 
 class RoutineSource(NamedTuple):
-    """Where an automation or script is written."""
+    """The file position and the configuration of an automation or script."""
 
-    place: FilePosition | None
+    place: _Place
     config: Any
-    """With its file annotations, and any blueprint filled in."""
+    """The configuration with its file annotations, and with any blueprint filled in."""
 
 
-class _First(NamedTuple):
-    """The first to have an id."""
+class _FirstWithId(NamedTuple):
+    """The first automation or script that was found with a given id."""
 
-    place: FilePosition | None
+    place: _Place
     written: Any
     entity_id: str | None
 
 
 class RoutineCollector:
-    """Collects the automations and scripts, and those that are skipped."""
+    """Validates and collects the automations and scripts of a configuration, and lists those skipped."""
 
-    def __init__(self, hass: HomeAssistant, reader: YamlReader, storage: StorageFolder, folder: Path) -> None:
+    def __init__(self, hass: HomeAssistant, reader: YamlReader, storage: StorageFolder) -> None:
         self.automations: list[Routine] = []
         self.scripts: list[Routine] = []
-        self.skipped: list[tuple[Skipped, FilePosition | None]] = []
+        self.skipped: list[tuple[Skipped, _Place]] = []
         self.sources: dict[str, RoutineSource] = {}
-        """By entity id."""
+        """Where each automation and script is written, by entity id."""
         self.script_keys: set[str] = set()
-        """Also of those that are skipped, so that a call to one is no second fault."""
+        """The keys of all scripts. Skipped ones count, so that a call to one is not reported too."""
         self._hass = hass
         self._validator = OfflineValidator(hass, reader)
         self._blueprints = {
-            "automation": BlueprintLoader(reader, folder, "automation", AUTOMATION_BLUEPRINT_SCHEMA),
-            "script": BlueprintLoader(reader, folder, "script", BLUEPRINT_SCHEMA),
+            "automation": BlueprintLoader(
+                reader, storage.config_dir, "automation", AUTOMATION_BLUEPRINT_SCHEMA
+            ),
+            "script": BlueprintLoader(reader, storage.config_dir, "script", BLUEPRINT_SCHEMA),
         }
         self._last_states = {
             (state := mapping(item.get("state"))).get("entity_id"): state.get("state")
             for item in storage.items("core.restore_state")
         }
-        self._ids: dict[tuple[str, str], _First] = {}
+        self._ids: dict[tuple[str, str], _FirstWithId] = {}
 
     async def async_add_automations(self, config: dict[str, Any]) -> None:
-        """Add those under `automation:` and its labelled keys."""
+        """Add the automations under `automation:` and under labelled keys such as `automation old:`."""
         position = 0
         for _, item in config_per_platform(config, "automation"):
             if isinstance(item, Placeholder):
@@ -88,7 +92,7 @@ class RoutineCollector:
                 self._drop("automation", name, text("rejects", problem=problem), item, place)
 
     async def async_add_scripts(self, config: dict[str, Any]) -> None:
-        """Add those under `script:` and its labelled keys."""
+        """Add the scripts under `script:` and under labelled keys such as `script old:`."""
         for _, scripts in config_per_platform(config, "script"):
             for key, item in mapping(scripts).items():
                 place = place_of(key) or place_of(item)
@@ -100,29 +104,23 @@ class RoutineCollector:
                     self.script_keys.add(str(key))
                     await self._async_add("script", str(key), str(key), item, place)
 
-    def stand_in_for(self, part: MissingPart) -> Skipped:
-        """A finding belongs to an automation, so one named like the file stands in for the configuration."""
+    def skip_for_missing(self, part: MissingPart) -> Skipped:
+        """Record a missing secret or file under a placeholder automation, since each finding needs one."""
         name = Path(part.place.file).name
-        routine = replace(stand_in_routine("automation", part.name, {}, self.sources), name=name)
+        routine = replace(placeholder_routine("automation", part.name, {}, self.sources), name=name)
         self.sources[routine.entity_id] = RoutineSource(part.place, {})
         return Skipped(name, part.reason, dropped=routine, stops_loading=True)
 
     def _drop(
-        self,
-        domain: str,
-        name: str,
-        reason: Text,
-        config: Any,
-        place: FilePosition | None,
-        kept: str | None = None,
+        self, domain: str, name: str, reason: Text, config: Any, place: _Place, kept: str | None = None
     ) -> None:
-        """Skip one that gets no entity."""
-        routine = stand_in_routine(domain, name, plain(config), self.sources)
+        """Record an automation or script as skipped because Home Assistant gives it no entity."""
+        routine = placeholder_routine(domain, name, plain(config), self.sources)
         self.sources[routine.entity_id] = RoutineSource(place, config)
         self.skipped.append((Skipped(name, reason, config=config, dropped=routine, kept=kept), place))
 
     async def _async_add(
-        self, domain: str, config_id: str | None, default_name: str, written: Any, place: FilePosition | None
+        self, domain: str, config_id: str | None, default_name: str, written: Any, place: _Place
     ) -> None:
         config, validated, rejected = written, {}, None
         schema: Callable[[Any], Any] = SCRIPT_ENTITY_SCHEMA if domain == "script" else PLATFORM_SCHEMA
@@ -139,55 +137,34 @@ class RoutineCollector:
             if first := self._ids.get((domain, config_id)):
                 reason = text("duplicate_id", id=config_id, place=ValidationMessage(str(first.place)))
                 # An anchor repeats the very object, whereas each include reads its file anew.
-                if (
-                    place
-                    and place == first.place
-                    and written is not first.written
-                    and written == first.written
-                ):
-                    reason = text(
-                        "rejects", problem=ValidationMessage(f"{place.file} is included more than once")
-                    )
+                is_copy = written is not first.written and written == first.written
+                if place and place == first.place and is_copy:
+                    problem = ValidationMessage(f"{place.file} is included more than once")
+                    reason = text("rejects", problem=problem)
                 self._drop(domain, name, reason, config, place, first.entity_id)
                 return
         object_id = default_name if domain == "script" else name
-        entity = claim(self._hass, domain, domain, config_id, object_id, {"friendly_name": name})
+        entity = add_entity(self._hass, domain, domain, config_id, object_id, {"friendly_name": name})
         if config_id is not None:
-            self._ids[domain, config_id] = _First(place, written, entity.entity_id if entity else None)
+            self._ids[domain, config_id] = _FirstWithId(place, written, entity.entity_id if entity else None)
         if entity is None:
             return
 
+        entity_id, name, secret_id = entity.entity_id, entity.name, has_secret_id(written)
         if rejected:
             reason = rejected.reason(missing_in(config))
             # A fault inside a blueprint is this instance's, as its inputs made it.
             at_fault = locate(config, rejected.path) if rejected.path and config is written else None
             dropped = None
             if rejected.certain and not missing_in([config, written]):
-                dropped = Routine(
-                    entity.entity_id,
-                    entity.name,
-                    config_id,
-                    plain(mapping(config)),
-                    secret_id=has_secret_id(written),
-                )
-                self.sources[entity.entity_id] = RoutineSource(at_fault or place, config)
-            skip = Skipped(entity.name, reason, entity.entity_id, config, dropped)
-            self.skipped.append((skip, at_fault or place))
+                dropped = Routine(entity_id, name, config_id, plain(mapping(config)), secret_id=secret_id)
+                self.sources[entity_id] = RoutineSource(at_fault or place, config)
+            self.skipped.append((Skipped(name, reason, entity_id, config, dropped), at_fault or place))
             return
-        enabled = domain == "script" or validated.get(
-            "initial_state", self._last_states.get(entity.entity_id) != "off"
-        )
+        was_on = self._last_states.get(entity_id) != "off"
+        enabled = domain == "script" or validated.get("initial_state", was_on)
         blueprint = None if config is written else str(written["use_blueprint"]["path"])
         inputs = None if config is written else self._blueprints[domain].inputs(written, config)
-        routine = Routine(
-            entity.entity_id,
-            entity.name,
-            config_id,
-            plain(config),
-            enabled,
-            blueprint,
-            inputs,
-            has_secret_id(written),
-        )
+        routine = Routine(entity_id, name, config_id, plain(config), enabled, blueprint, inputs, secret_id)
         (self.scripts if domain == "script" else self.automations).append(routine)
-        self.sources[entity.entity_id] = RoutineSource(place, config)
+        self.sources[entity_id] = RoutineSource(place, config)

@@ -21,26 +21,26 @@ from .yaml_values import plain
 
 
 class BlueprintLoader:
-    """The blueprints of one domain, each read once."""
+    """Reads the blueprints of one domain, each once, and substitutes their inputs."""
 
     def __init__(self, reader: YamlReader, folder: Path, domain: str, schema: Callable[[Any], Any]) -> None:
         self._reader = reader
         self._folder = folder / "blueprints" / domain
         self._domain = domain
         self._schema = schema
-        self._read: dict[str, Blueprint | RejectedError] = {}
+        self._cache: dict[str, Blueprint | RejectedError] = {}
 
     def fill_in(self, config: dict[str, Any]) -> dict[str, Any]:
-        """The configuration that an instance stands for."""
+        """Return the configuration that a `use_blueprint` instance expands to, or raise `RejectedError`."""
         try:
             instance = dict(config)
             for key in ("trigger", "condition", "action"):
                 instance = cv.renamed(key, f"{key}s")(instance)
             instance = BLUEPRINT_INSTANCE_FIELDS(instance)
             name = instance["use_blueprint"]["path"]
-            if name not in self._read:
-                self._read[name] = self._load(name)
-            if isinstance(blueprint := self._read[name], RejectedError):
+            if name not in self._cache:
+                self._cache[name] = self._load(name)
+            if isinstance(blueprint := self._cache[name], RejectedError):
                 raise blueprint
             inputs = BlueprintInputs(blueprint, instance)
             inputs.validate()
@@ -51,29 +51,24 @@ class BlueprintLoader:
         return filled
 
     def inputs(self, config: dict[str, Any], filled: dict[str, Any]) -> UsedInputs:
-        """Of an instance that has been filled in."""
-        return inputs_of(self._read[config["use_blueprint"]["path"]], plain(config), filled)
+        """Return the blueprint inputs of an instance that `fill_in` has already expanded."""
+        return inputs_of(self._cache[config["use_blueprint"]["path"]], plain(config), filled)
 
     def _load(self, name: str) -> Blueprint | RejectedError:
-        """A blueprint, or why there is none."""
+        """Read a blueprint file. Return the blueprint, or the error that says why it cannot be used."""
         path = self._folder / name
         author, _, rest = name.partition("/")
         if author == "homeassistant" and not path.is_file():
             # Home Assistant copies these in at its first start, so repositories often leave them out.
             path = Path(components.__file__).parent / self._domain / "blueprints" / rest
         if not path.is_file():
-            return RejectedError(
-                f"its blueprint {FilePosition.at(self._folder / name)} is missing",
-                certain=self._reader.has_secrets,
-            )
+            problem = f"its blueprint {FilePosition.at(self._folder / name)} is missing"
+            return RejectedError(problem, certain=self._reader.has_secrets)
         try:
-            return Blueprint(
-                self._reader.read(path), expected_domain=self._domain, path=name, schema=self._schema
-            )
+            content = self._reader.read(path)
+            return Blueprint(content, expected_domain=self._domain, path=name, schema=self._schema)
         except CannotRunError as err:
             return RejectedError(f"its blueprint cannot be read: {err.notice.place}: {err}")
         except BlueprintException as err:
-            return RejectedError(
-                f"its blueprint {FilePosition.at(path)} is invalid: {err}",
-                certain=not self._reader.incomplete,
-            )
+            problem = f"its blueprint {FilePosition.at(path)} is invalid: {err}"
+            return RejectedError(problem, certain=not self._reader.incomplete)

@@ -1,7 +1,6 @@
-"""Which lists the files give in full. Only of those can it be said that something is missing."""
+"""Works out which lists of actions, entities and targets the files give in full, so absence is provable."""
 
 from dataclasses import replace
-from pathlib import Path
 
 from homeassistant.core import HomeAssistant
 from homeassistant.helpers import (
@@ -31,40 +30,37 @@ _EXTENDED_BY_SPOOK = frozenset({"input_number", "input_select", "number", "selec
 
 
 async def async_inventory(
-    hass: HomeAssistant,
-    home: Home,
-    storage: StorageFolder,
-    folder: Path,
-    whole: set[str],
-    script_keys: set[str],
+    hass: HomeAssistant, home: Home, storage: StorageFolder, complete_yaml: set[str], script_keys: set[str]
 ) -> Inventory:
-    """`whole` has the domains of which all the YAML was read."""
+    """Return the `Inventory` of a folder. `complete_yaml` has the domains whose YAML was all read."""
     entries = {entry.get("domain") for entry in storage.config_entries()}
-    has_spook = SPOOK in entries or (folder / "custom_components" / SPOOK).is_dir()
+    has_spook = SPOOK in entries or (storage.config_dir / "custom_components" / SPOOK).is_dir()
     domains = core_actions.called_domains((*home.automations, *home.scripts)) & core_actions.DOMAINS
     names, complete = {f"script.{key}" for key in script_keys}, set()
     for domain in sorted(domains - _EXTENDED_BY_SPOOK if has_spook else domains):
         if (described := await core_actions.async_register(hass, domain)) is not None:
             names |= described
             # Repositories often leave out their custom integrations.
-            if (domain != "script" or domain in whole) and (entries or domain not in _EXTENDED_BY_SPOOK):
+            if (domain != "script" or domain in complete_yaml) and (
+                entries or domain not in _EXTENDED_BY_SPOOK
+            ):
                 complete.add((ACTION, domain))
     # The registry does not list entities without a unique id. Those of these domains are all in the YAML.
     if storage.file(er.STORAGE_KEY):
-        complete |= {("entity_id", each) for each in whole & {*HELPERS, "automation", "script"}}
-    actions, judge = await RegisteredActions(hass).async_read()
+        complete |= {("entity_id", each) for each in complete_yaml & {*HELPERS, "automation", "script"}}
+    actions, validator = await RegisteredActions(hass).async_read()
     return replace(
         home.inventory,
         complete=frozenset(kind for kind, key in _REGISTRIES.items() if storage.file(key)),
         complete_domains=frozenset(complete),
         actions=dict.fromkeys(sorted(names), ActionInfo()) | actions,
         dropped=tuple(skip for skip in home.skipped if skip.dropped),
-        judge=judge,
+        judge=validator,
     )
 
 
-def not_judged(home: Home) -> str:
-    """The one notice of what only a running instance can tell."""
+def not_checked_notice(home: Home) -> str:
+    """Return the notice that says what cannot be checked without a running Home Assistant."""
     actions = "the actions of integrations"
     if not home.registry_ids:
         return (

@@ -1,4 +1,4 @@
-"""From a path to the parts of a configuration that the checks read, with packages merged in."""
+"""Finds and reads the parts of a YAML configuration that the checks need, with packages merged in."""
 
 import os
 from pathlib import Path
@@ -15,13 +15,13 @@ from .notices import CannotRunError, FilePosition, locate, place_of
 from .yaml_files import YamlReader
 from .yaml_values import Placeholder, mapping
 
-_READ = DOMAINS | {"automation", "script"}
+_NEEDED_DOMAINS = DOMAINS | {"automation", "script"}
 _AUTOMATION_KEYS = {"trigger", "triggers", "use_blueprint"}
 _SCRIPT_KEYS = {"sequence", "use_blueprint"}
 
 
 def find(path: Path) -> tuple[Path, Path]:
-    """The file to start from, and the folder whose secrets, blueprints and `.storage` go with it."""
+    """Return the YAML file to start from, and the folder with its secrets, blueprints and `.storage`."""
     path = Path(os.path.abspath(path))
     if path.is_dir():
         if not (path / YAML_CONFIG_FILE).is_file():
@@ -32,28 +32,24 @@ def find(path: Path) -> tuple[Path, Path]:
             )
         return path / YAML_CONFIG_FILE, path
     if not path.is_file():
-        raise CannotRunError(
-            FilePosition.at(path), "not a regular file" if path.exists() else "no such file or folder"
-        )
+        problem = "not a regular file" if path.exists() else "no such file or folder"
+        raise CannotRunError(FilePosition.at(path), problem)
     return path, next((up for up in path.parents if (up / YAML_CONFIG_FILE).is_file()), path.parent)
 
 
 async def async_read(hass: HomeAssistant, reader: YamlReader, file: Path, folder: Path) -> dict[str, Any]:
-    """The configuration by top-level key. Other integrations are left out, so none need be installed."""
+    """Return the configuration by top-level key, without other integrations, which need not be installed."""
     content = reader.read(file, Secrets(folder))
     if isinstance(content, list) or _AUTOMATION_KEYS & mapping(content).keys():
         content = {"automation": content}
     elif _is_scripts(content):
         content = {"script": content}
     config = _relevant(content)
-    core = mapping(mapping(content).get("homeassistant"))
+    core = mapping(written_core := mapping(content).get("homeassistant"))
     packages = core.get("packages")
     parts = [content, *mapping(packages).values()]
-    sections = [value for part in parts for key, value in mapping(part).items() if _is_read(key)]
-    if any(
-        isinstance(each, Placeholder)
-        for each in (*parts, *sections, packages, mapping(content).get("homeassistant"))
-    ):
+    sections = [value for part in parts for key, value in mapping(part).items() if _is_needed(key)]
+    if any(isinstance(each, Placeholder) for each in (*parts, *sections, packages, written_core)):
         reader.incomplete = True
     if isinstance(packages, dict):
         packages = {name: _relevant(package) for name, package in packages.items()}
@@ -76,23 +72,22 @@ async def async_read(hass: HomeAssistant, reader: YamlReader, file: Path, folder
     return config | {"homeassistant": kept | {"site": site}}
 
 
-def _is_read(key: Any) -> bool:
-    return isinstance(key, str) and key.partition(" ")[0] in _READ
+def _is_needed(key: Any) -> bool:
+    return isinstance(key, str) and key.partition(" ")[0] in _NEEDED_DOMAINS
 
 
 def _is_scripts(content: Any) -> bool:
-    """Like `scripts.yaml`. In a package, a key that is read names a domain."""
+    """Whether a file holds scripts by key, like `scripts.yaml`. A package has domains as its keys."""
     items = mapping(content).items()
-    return any(not _is_read(key) and _SCRIPT_KEYS & mapping(item).keys() for key, item in items) and not any(
-        _is_read(key) and "sequence" not in mapping(item) for key, item in items
-    )
+    has_script = any(not _is_needed(key) and _SCRIPT_KEYS & mapping(item).keys() for key, item in items)
+    return has_script and not any(_is_needed(key) and "sequence" not in mapping(item) for key, item in items)
 
 
 def _relevant(config: Any) -> dict[str, Any]:
     return {
         key: value
         for key, value in mapping(config).items()
-        if _is_read(key) and value and not isinstance(value, Placeholder)
+        if _is_needed(key) and value and not isinstance(value, Placeholder)
     }
 
 

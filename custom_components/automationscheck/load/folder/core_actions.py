@@ -1,17 +1,17 @@
-"""The actions of Home Assistant's own entity domains and helpers, which need no device to be registered."""
+"""Registers the actions of Home Assistant's own entity domains and helpers, which need no device."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable
 from importlib import import_module
 from importlib.util import find_spec
 import logging
 from pathlib import Path
 import re
-from typing import Any
 
 from homeassistant.core import HomeAssistant
 from homeassistant.helpers.entity_component import EntityComponent
 
 from ...engine.config.keys import ACTION_KEYS
+from ...engine.config.walk import scalars
 from ...engine.model.home import Routine
 from .entities import HELPERS
 
@@ -30,22 +30,14 @@ _LOGGER = logging.getLogger(__name__)
 
 
 def called_domains(routines: Iterable[Routine]) -> set[str]:
-    """Of the actions that are written out, at least as far as their dot."""
-    return {name.partition(".")[0].strip().lower() for each in routines for name in _called(each.config)}
-
-
-def _called(config: Any) -> Iterator[str]:
-    todo = [config]
-    while todo:
-        if isinstance(node := todo.pop(), list):
-            todo += node
-        elif isinstance(node, dict):
-            todo += node.values()
-            yield from (name for key in ACTION_KEYS if isinstance(name := node.get(key), str))
+    """Return the domains of the actions that these automations and scripts call by name."""
+    values = (pair for routine in routines for pair in scalars(routine.config))
+    names = (value for keys, value in values if keys and keys[-1] in ACTION_KEYS and isinstance(value, str))
+    return {name.partition(".")[0].strip().lower() for name in names}
 
 
 async def async_register(hass: HomeAssistant, domain: str) -> set[str] | None:
-    """Have a domain register its actions. Returns all that it describes, or None if that does not work.
+    """Register a domain's actions. Return those in its `services.yaml`, or None if the setup fails.
 
     A few of those, such as `scene.apply`, are registered only later by a platform.
     """
@@ -58,7 +50,7 @@ async def async_register(hass: HomeAssistant, domain: str) -> set[str] | None:
             hass.data[getattr(services, "DATA_COMPONENT", domain)] = EntityComponent(_LOGGER, domain, hass)
             register(hass)
         else:
-            # Or it would copy its example blueprints there in the background.
+            # Without this folder, the setup would copy its example blueprints there in the background.
             Path(hass.config.path("blueprints", domain)).mkdir(parents=True, exist_ok=True)
             await component.async_setup(hass, {"automation": [], "script": {}})
         described = Path(component.__path__[0], "services.yaml").read_text(encoding="utf-8")

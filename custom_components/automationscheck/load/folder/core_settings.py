@@ -1,4 +1,4 @@
-"""The unit system and the location, from `homeassistant:` or else from what the editor stored."""
+"""Reads the unit system and the location, from `homeassistant:` or else from `.storage/core.config`."""
 
 from typing import Any
 
@@ -7,10 +7,9 @@ from homeassistant.helpers import config_validation as cv
 import probatio
 
 from ...engine.model.daylight import HomeLocation
-from .storage import StorageFolder
-from .yaml_values import mapping, plain
+from .yaml_values import plain
 
-_SITE = probatio.Schema(
+_LOCATION = probatio.Schema(
     {
         probatio.Required("latitude"): cv.latitude,
         probatio.Required("longitude"): cv.longitude,
@@ -20,22 +19,19 @@ _SITE = probatio.Schema(
 )
 
 
-def _stored(storage: StorageFolder) -> dict[str, Any]:
-    return mapping(storage.file("core.config").get("data"))
-
-
-def temperature_unit(core: dict[str, Any], storage: StorageFolder) -> str | None:
-    """Of temperatures in attributes."""
-    system = core.get("unit_system") or _stored(storage).get("unit_system_v2")
+def temperature_unit(core: dict[str, Any], stored: dict[str, Any]) -> str | None:
+    """Return the temperature unit of the configured unit system, or None if that is not known."""
+    system = core.get("unit_system") or stored.get("unit_system_v2")
     if system in ("us_customary", "imperial"):
         return UnitOfTemperature.FAHRENHEIT
     return UnitOfTemperature.CELSIUS if system == "metric" else None
 
 
-def site(core: dict[str, Any], storage: StorageFolder) -> HomeLocation | None:
-    """None if a part of it is not given, or is a secret that is missing."""
-    given = _stored(storage) | core["site"]
+def location(core: dict[str, Any], stored: dict[str, Any]) -> HomeLocation | None:
+    """Return the home's location, or None if a part of it is not given or is a missing secret."""
+    given = stored | core["site"]
     try:
-        return HomeLocation(**_SITE({key: plain(given[key]) for key in HomeLocation._fields if key in given}))
+        fields = {key: plain(given[key]) for key in HomeLocation._fields if key in given}
+        return HomeLocation(**_LOCATION(fields))
     except probatio.Invalid, ValueError, OverflowError:
         return None

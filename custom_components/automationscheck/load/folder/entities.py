@@ -1,10 +1,9 @@
-"""Helpers, groups, scenes and template entities, from YAML and from the editor."""
+"""Loads helpers, groups, scenes and template entities from YAML and from `.storage`."""
 
 import ast
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from dataclasses import replace
 from importlib import import_module
-from pathlib import Path
 import re
 from typing import Any
 
@@ -23,7 +22,7 @@ from ..capabilities import TEMPERATURES, capabilities, is_numeric
 from ..entities import GROUP_PLATFORMS, WORKDAY, workday_sensor, working_days
 from ..snapshot import async_surroundings, scene_settings
 from .blueprints import BlueprintLoader
-from .entity_ids import claim
+from .entity_ids import add_entity
 from .notices import place_of
 from .storage import StorageFolder
 from .validation import SCHEMA_ERRORS, RejectedError
@@ -36,25 +35,24 @@ HELPERS = (
 )
 DOMAINS = frozenset({*HELPERS, *GROUP_PLATFORMS, "group", "scene", "template"})
 # In other domains, what the registry last saw may have been true of that moment only.
-_STEADY_FEATURES = frozenset({"cover", "fan", "lock", "siren", "valve"})
+_STABLE_FEATURES = frozenset({"cover", "fan", "lock", "siren", "valve"})
 
 
 class DeclaredEntities:
-    """Puts what a configuration declares into the state machine, where the adapter finds it."""
+    """Adds the entities that a configuration declares to the scratch instance, and builds a `Home`."""
 
-    def __init__(self, hass: HomeAssistant, reader: YamlReader, storage: StorageFolder, folder: Path) -> None:
+    def __init__(self, hass: HomeAssistant, reader: YamlReader, storage: StorageFolder) -> None:
         self.incomplete: set[str] = set()
-        """The domains of which something was left out."""
+        """The domains in which at least one declared entity was left out."""
         self._scenes: dict[str, dict[str, Config]] = {}
         self._hass = hass
         self._reader = reader
         self._storage = storage
-        self._folder = folder
-        # What a state does not show.
-        self._facts: dict[str, dict[str, Any]] = {}
+        # By entity id, the fields of `Entity` that a state does not show.
+        self._overrides: dict[str, dict[str, Any]] = {}
 
     async def async_describe(self, config: dict[str, Any], language: str) -> Home:
-        """The home without its automations and scripts."""
+        """Add all declared entities, and return the `Home` without its automations and scripts."""
         self._add_registered()
         self._add_helpers(config)
         self._add_switch_lights(config)
@@ -67,13 +65,13 @@ class DeclaredEntities:
         for entity_id, custom in plain(config["homeassistant"]["customize"]).items():
             for key, field in (("friendly_name", "name"), ("device_class", "device_class")):
                 if isinstance(value := mapping(custom).get(key), str):
-                    self._facts.setdefault(entity_id, {})[field] = value
-        for entity_id in self._facts.keys() & entities.keys():
-            entities[entity_id] = entities[entity_id]._replace(**self._facts[entity_id])
+                    self._overrides.setdefault(entity_id, {})[field] = value
+        for entity_id in self._overrides.keys() & entities.keys():
+            entities[entity_id] = entities[entity_id]._replace(**self._overrides[entity_id])
         return replace(home, entities=entities, scenes=self._scenes)
 
     def _valid(self, what: str, item: Any, schema: Callable[[Any], Any], written: Any = None) -> Any:
-        """The schema's output, or None after saying why not."""
+        """Return an item as the schema validates it, or record a notice and return None."""
         try:
             return schema(plain(item))
         except SCHEMA_ERRORS as err:
@@ -82,7 +80,7 @@ class DeclaredEntities:
             return None
 
     def _keyed(self, config: dict[str, Any], domain: str) -> dict[str, Any]:
-        """The valid items of a domain that is configured as a mapping."""
+        """Return the valid items of a domain that is configured as a mapping."""
         valid = {}
         for key, item in mapping(config.get(domain)).items():
             schema = _component(domain).CONFIG_SCHEMA
@@ -93,74 +91,61 @@ class DeclaredEntities:
                 self.incomplete.add(domain)
         return valid
 
+    def _platform_items(self, config: dict[str, Any], domain: str, platform: str, what: str) -> Iterator[Any]:
+        for name, item in config_per_platform(config, domain):
+            schema = _component(f"{platform}.{domain}").PLATFORM_SCHEMA if name == platform else None
+            if schema is not None and (valid := self._valid(what, item, schema)):
+                yield valid
+
     def _add_registered(self) -> None:
-        """What devices last reported. The YAML of a helper or template entity is newer."""
+        """Record capabilities from the registry, but not for helpers and templates, whose YAML is newer."""
         for entry in er.async_get(self._hass).entities.values():
             if entry.platform in (entry.domain, "group", "template"):
                 continue
             # The registry has temperatures only rounded.
-            stored = {
-                key: value for key, value in (entry.capabilities or {}).items() if key not in TEMPERATURES
-            }
-            self._facts[entry.entity_id] = {
+            stored = {**(entry.capabilities or {}), **dict.fromkeys(TEMPERATURES)}
+            self._overrides[entry.entity_id] = {
                 "capabilities": capabilities(entry.domain, stored) or None,
-                "features": entry.supported_features if entry.domain in _STEADY_FEATURES else None,
+                "features": entry.supported_features if entry.domain in _STABLE_FEATURES else None,
             }
 
     def _add_helpers(self, config: dict[str, Any]) -> None:
         for domain in HELPERS:
-            helpers: list[tuple[Any, Any, Config]] = [
-                (key, key, item) for key, item in self._keyed(config, domain).items()
-            ]
-            helpers += [
-                (item.get("id"), item.get("name"), item) for item in self._storage.items(domain, "items")
-            ]
-            for unique_id, object_id, item in helpers:
-                claim(self._hass, domain, domain, unique_id, object_id, _attributes(item))
+            for key, item in self._keyed(config, domain).items():
+                add_entity(self._hass, domain, domain, key, key, _attributes(item))
+            for item in self._storage.items(domain, "items"):
+                add_entity(self._hass, domain, domain, item.get("id"), item.get("name"), _attributes(item))
 
     def _add_switch_lights(self, config: dict[str, Any]) -> None:
-        for platform, item in config_per_platform(config, "light"):
-            if platform == "switch" and (
-                light := self._valid(
-                    "a light made from a switch", item, _component("switch.light").PLATFORM_SCHEMA
-                )
-            ):
-                switch = er.async_get(self._hass).async_get(light["entity_id"])
-                unique_id = switch.unique_id if switch else None
-                if entity := claim(
-                    self._hass, "light", "switch", unique_id, light["name"], _attributes(light)
-                ):
-                    self._facts[entity.entity_id] = {
-                        "stand_in": source_switch(entity.entity_id, light["entity_id"])
-                    }
+        for light in self._platform_items(config, "light", "switch", "a light made from a switch"):
+            switch_id, name = light["entity_id"], light["name"]
+            switch = er.async_get(self._hass).async_get(switch_id)
+            unique_id = switch.unique_id if switch else None
+            if entity := add_entity(self._hass, "light", "switch", unique_id, name, _attributes(light)):
+                self._overrides[entity.entity_id] = {"stand_in": source_switch(entity.entity_id, switch_id)}
 
     def _add_groups(self, config: dict[str, Any]) -> None:
         for key, group in self._keyed(config, "group").items():
             self._add_group("group", None, key, {"name": key} | group)
         for domain in GROUP_PLATFORMS:
-            for platform, item in config_per_platform(config, domain):
-                if platform == "group" and (
-                    group := self._valid(
-                        f"a {domain} group", item, _component(f"group.{domain}").PLATFORM_SCHEMA
-                    )
-                ):
-                    self._add_group(domain, group.get("unique_id"), group["name"], group)
+            for group in self._platform_items(config, domain, "group", f"a {domain} group"):
+                self._add_group(domain, group.get("unique_id"), group["name"], group)
 
     def _add_group(self, domain: str, unique_id: str | None, object_id: str | None, group: Config) -> None:
         registry = er.async_get(self._hass)
         members = [er.async_resolve_entity_id(registry, member) for member in group.get("entities") or ()]
         attributes = _attributes(group) | {"entity_id": [member for member in members if member]}
-        if entity := claim(self._hass, domain, "group", unique_id, object_id, attributes):
-            self._facts[entity.entity_id] = {"needs_all": bool(group.get("all"))}
+        if entity := add_entity(self._hass, domain, "group", unique_id, object_id, attributes):
+            self._overrides[entity.entity_id] = {"needs_all": bool(group.get("all"))}
 
     def _add_templates(self, config: dict[str, Any]) -> None:
-        """They are not validated: only their names and state templates are used."""
-        blueprints = None
+        """Add the template entities without validating them. Only names and state templates are used."""
+        blueprints, folder = None, self._storage.config_dir
         for _, written in config_per_platform(config, "template"):
             section, shared = mapping(written), {}
             if is_blueprint_instance_config(section):
                 schema = _component("template.config").TEMPLATE_BLUEPRINT_SCHEMA
-                blueprints = blueprints or BlueprintLoader(self._reader, self._folder, "template", schema)
+                blueprints = blueprints or BlueprintLoader(self._reader, folder, "template", schema)
                 try:
                     section = blueprints.fill_in(section)
                 except RejectedError as err:
@@ -175,19 +160,17 @@ class DeclaredEntities:
                     unique_id = f"{prefix}{item['unique_id']}" if "unique_id" in item else None
                     self._add_template(str(domain), unique_id, item, triggered=triggered)
 
-    def _add_template(
-        self, domain: str, unique_id: str | None, item: dict[str, Any], *, triggered: bool
-    ) -> None:
+    def _add_template(self, domain: str, unique_id: str | None, item: Config, *, triggered: bool) -> None:
         state = None if missing_in(item.get("state")) else item.get("state")
         attributes = _attributes(plain(item)) | {"options": _literal(plain(item.get("options")))}
         if is_template_string(attributes["friendly_name"] or ""):
             attributes["friendly_name"] = None
         object_id = str(item.get("default_entity_id", "")).partition(".")[2] or attributes["friendly_name"]
-        entity = claim(self._hass, domain, "template", unique_id, object_id, attributes)
+        entity = add_entity(self._hass, domain, "template", unique_id, object_id, attributes)
         if entity and state is not None and not (triggered or "delay_on" in item or "delay_off" in item):
-            self._facts[entity.entity_id] = {"template": str(state).strip()}
+            self._overrides[entity.entity_id] = {"template": str(state).strip()}
         if entity and domain == "sensor":
-            self._facts.setdefault(entity.entity_id, {})["numeric"] = is_numeric(item)
+            self._overrides.setdefault(entity.entity_id, {})["numeric"] = is_numeric(item)
 
     def _add_scenes(self, config: dict[str, Any]) -> None:
         for platform, item in config_per_platform(config, "scene"):
@@ -200,9 +183,9 @@ class DeclaredEntities:
                 continue
             wrapped = item if platform else {"platform": "homeassistant", "states": item}
             for scene in mapping(self._valid(what, wrapped, schema, item)).get("states", ()):
-                name = scene["name"]
-                if entity := claim(
-                    self._hass, "scene", "homeassistant", scene.get("id"), name, _attributes(scene)
+                name, attributes = scene["name"], _attributes(scene)
+                if entity := add_entity(
+                    self._hass, "scene", "homeassistant", scene.get("id"), name, attributes
                 ):
                     self._scenes[entity.entity_id] = scene_settings(scene["entities"])
 
@@ -217,33 +200,22 @@ class DeclaredEntities:
             elif entry.get("domain") == "template" and options.get("template_type") in Platform:
                 self._add_template(options["template_type"], entry_id, options, triggered=False)
             elif entry.get("domain") == WORKDAY and (sensor := workday_sensor(self._hass, str(entry_id))):
-                self._facts[sensor] = {"workdays": working_days(options)}
+                self._overrides[sensor] = {"workdays": working_days(options)}
 
 
 def _component(name: str) -> Any:
-    """Imported only for homes that use it, as importing is most of the command's time."""
+    """Import an integration's module on demand, as importing takes most of the command's time."""
     return import_module(f"homeassistant.components.{name}")
 
 
 def _attributes(item: Config) -> dict[str, Any]:
     name = item.get("name")
-    return {"friendly_name": None if name is None else str(name)} | {
-        key: item.get(key)
-        for key in (
-            "options",
-            "device_class",
-            "unit_of_measurement",
-            "min",
-            "max",
-            "event_types",
-            "duration",
-            "mode",
-        )
-    }
+    keys = ("options", "device_class", "unit_of_measurement", "min", "max", "event_types", "duration", "mode")
+    return {"friendly_name": None if name is None else str(name)} | {key: item.get(key) for key in keys}
 
 
 def _literal(options: Any) -> Any:
-    """A template select's options where they are written out, as in `{{ ['a', 'b'] }}`."""
+    """Return a template select's options if they are a literal, as in `{{ ['a', 'b'] }}`."""
     if not isinstance(options, str):
         return options
     try:

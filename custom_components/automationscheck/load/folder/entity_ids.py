@@ -1,30 +1,23 @@
-"""Gives configured things the entity ids that Home Assistant would give them."""
+"""Gives entities from the configuration the entity ids that Home Assistant would give them."""
 
 from collections.abc import Mapping
-from typing import Any, NamedTuple
+from typing import Any
 
-from homeassistant.core import HomeAssistant
+from homeassistant.core import HomeAssistant, State
 from homeassistant.helpers import entity_registry as er
 
 
-class EntityName(NamedTuple):
-    """An entity's id and the name that users see."""
-
-    entity_id: str
-    name: str
-
-
-def claim(
+def add_entity(
     hass: HomeAssistant,
     domain: str,
     platform: str,
     unique_id: object,
     object_id: str | None,
     attributes: Mapping[str, Any],
-) -> EntityName | None:
+) -> State | None:
     """Add an entity to the state machine, under its registered id or else the next free one.
 
-    None if it is disabled in the registry, or is unregistered and has nothing to be named after.
+    Return its state, or None if it is disabled in the registry, or is unregistered and has no `object_id`.
     """
     registry = er.async_get(hass)
     attributes = {key: value for key, value in attributes.items() if value is not None}
@@ -42,4 +35,4 @@ def claim(
     else:
         return None
     hass.states.async_set(entity_id, "unknown", attributes)
-    return EntityName(entity_id, attributes.get("friendly_name", entity_id))
+    return hass.states.get(entity_id)

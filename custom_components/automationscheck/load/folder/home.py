@@ -1,4 +1,4 @@
-"""The `Home` of a configuration on disk."""
+"""Loads a configuration folder or a single YAML file into a `Home`."""
 
 from dataclasses import dataclass, replace
 from pathlib import Path
@@ -15,57 +15,57 @@ from .entities import DOMAINS, DeclaredEntities
 from .notices import CannotRunError, FilePosition
 from .storage import StorageFolder, scratch_hass
 from .yaml_files import YamlReader
+from .yaml_values import mapping
 
 
 @dataclass(frozen=True)
 class LoadedFolder:
-    """A home, and where its parts are written."""
+    """A `Home` that was loaded from files, with the file positions of its automations and scripts."""
 
     home: Home
     sources: dict[str, RoutineSource]
-    """By entity id."""
+    """Where each automation and script is written, by entity id."""
     skip_places: tuple[FilePosition | None, ...]
-    """In the order of `home.skipped`."""
+    """The file position of each entry of `home.skipped`, in the same order."""
 
 
 async def async_load(path: Path, reader: YamlReader, language: str = ENGLISH) -> LoadedFolder:
-    """Raises `CannotRunError`. What was missing is left in `reader.notices`."""
+    """Load the configuration at a path, or raise `CannotRunError`. Notices go to `reader.notices`."""
     file, folder = configuration.find(path)
     storage = StorageFolder(folder, reader)
     async with scratch_hass(storage) as hass:
         reader.has_secrets = (folder / SECRET_YAML).is_file()
         config = await configuration.async_read(hass, reader, file, folder)
-        routines = RoutineCollector(hass, reader, storage, folder)
+        routines = RoutineCollector(hass, reader, storage)
         unloadable = _missing_parts(reader, routines)
         await routines.async_add_automations(config)
         await routines.async_add_scripts(config)
         if not (routines.automations or routines.scripts or routines.skipped or unloadable):
             raise CannotRunError(FilePosition.at(file), "no automations found")
-        entities = DeclaredEntities(hass, reader, storage, folder)
+        entities = DeclaredEntities(hass, reader, storage)
         home = await entities.async_describe(config, language)
+        core, stored = config["homeassistant"], mapping(storage.file("core.config").get("data"))
         home = replace(
             home,
             automations=tuple(routines.automations),
             scripts=tuple(routines.scripts),
             skipped=tuple(skip for skip, _ in routines.skipped),
-            temperature_unit=core_settings.temperature_unit(config["homeassistant"], storage),
-            site=core_settings.site(config["homeassistant"], storage),
+            temperature_unit=core_settings.temperature_unit(core, stored),
+            site=core_settings.location(core, stored),
             parsed=checked_templates(hass),
         )
         all_read = file == folder / YAML_CONFIG_FILE and not reader.incomplete
-        whole = {*DOMAINS, "automation", "script"} - entities.incomplete if all_read else set()
-        inventory = await complete_lists.async_inventory(
-            hass, home, storage, folder, whole, routines.script_keys
-        )
+        complete = {*DOMAINS, "automation", "script"} - entities.incomplete if all_read else set()
+        inventory = await complete_lists.async_inventory(hass, home, storage, complete, routines.script_keys)
         home = replace(home, inventory=replace(inventory, dropped=(*unloadable, *inventory.dropped)))
-        reader.note(None, complete_lists.not_judged(home))
+        reader.note(None, complete_lists.not_checked_notice(home))
     return LoadedFolder(home, routines.sources, tuple(place for _, place in routines.skipped))
 
 
 def _missing_parts(reader: YamlReader, routines: RoutineCollector) -> list[Skipped]:
-    """A missing secret or file is a fault in a whole folder, and only a notice in a partial checkout."""
+    """Return missing secrets and files as faults. In a partial checkout they become only notices."""
     if reader.has_secrets:
-        return list(map(routines.stand_in_for, reader.missing))
+        return list(map(routines.skip_for_missing, reader.missing))
     for part in reader.missing:
         reader.note(part.place, part.notice)
     return []

@@ -1,4 +1,4 @@
-"""Files and lines, and the things said about them."""
+"""Defines file positions, notices and the command's fatal error, and finds where a value is written."""
 
 from collections.abc import Iterable
 import os
@@ -17,7 +17,7 @@ class FilePosition(NamedTuple):
 
     @classmethod
     def at(cls, file: str | Path, line: int | None = None) -> FilePosition:
-        """Name the file from the working directory, as editors and annotations need it."""
+        """Return a position whose path is relative to the working directory, if the file is below that."""
         path, here = Path(os.path.abspath(file)), Path.cwd()
         return cls((path.relative_to(here) if path.is_relative_to(here) else path).as_posix(), line)
 
@@ -26,14 +26,14 @@ class FilePosition(NamedTuple):
 
 
 class Notice(NamedTuple):
-    """Something that was missing or left out, without stopping the check."""
+    """A message about something that was missing or left out, with its file position."""
 
     place: FilePosition | None
     text: str
 
 
 class CannotRunError(Exception):
-    """The check cannot take place."""
+    """Raised when the command cannot check the configuration at all."""
 
     def __init__(self, place: FilePosition | None, text: str) -> None:
         super().__init__(text)
@@ -41,7 +41,7 @@ class CannotRunError(Exception):
 
 
 def place_of(value: object) -> FilePosition | None:
-    """Where a loaded value was written."""
+    """Return the file and line where a loaded YAML value is written, if that is known."""
     found = annotation(value)
     if isinstance(value, dict) and (keys := [place for key in value if (place := annotation(key))]):
         # Packages and blueprints rebuild mappings, and `!include` stamps them with its own line.
@@ -53,7 +53,7 @@ def place_of(value: object) -> FilePosition | None:
 
 
 def locate(config: Any, path: Iterable[object]) -> FilePosition | None:
-    """The place of the deepest part that can be reached along a path, as a `Location` or an error has it."""
+    """Return the file position of the value at a path, or of the deepest part of the path that exists."""
     place, node = place_of(config), config
     steps = list(map(str, path))
     keys = parse(config).keys_of("/".join(steps)) if isinstance(config, dict) else ()

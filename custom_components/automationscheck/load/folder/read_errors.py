@@ -12,7 +12,7 @@ _INVISIBLE = {"\u00a0": "a no-break space", "\u3000": "a wide space", "\t": "a t
 
 
 def unreadable(path: Path, error: Exception) -> CannotRunError:
-    """The file, the line and the cause."""
+    """Turn an error from reading a YAML file into a `CannotRunError` with the file, line and cause."""
     cause = error.__cause__ or error
     if isinstance(cause, OSError):
         return CannotRunError(FilePosition.at(path), f"cannot be read: {cause.strerror}")
@@ -40,7 +40,7 @@ def _line_at(text: str, position: int) -> int:
 
 
 def _invisible_cause(text: str, line: int) -> str:
-    """The parser often stumbles only on the next line."""
+    """Name an invisible character on this line or the one before, as the parser often fails a line late."""
     for number, content in list(enumerate(text.split("\n"), 1))[max(line - 2, 0) : line]:
         for character, name in _INVISIBLE.items():
             if character in content:

@@ -1,4 +1,4 @@
-"""An unstarted Home Assistant in a scratch folder, holding the registries of a `.storage` folder."""
+"""Reads a `.storage` folder, and loads copies of its registries into a temporary Home Assistant."""
 
 from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager
@@ -31,7 +31,6 @@ from .yaml_files import YamlReader
 from .yaml_values import mapping
 
 _ENTRIES = "core.config_entries"
-_REGISTRIES = (lr.STORAGE_KEY, fr.STORAGE_KEY, ar.STORAGE_KEY, dr.STORAGE_KEY, er.STORAGE_KEY)
 # What loading a file of another shape than Home Assistant writes can raise.
 _MALFORMED = (HomeAssistantError, LookupError, TypeError, ValueError, AttributeError, NotImplementedError)
 
@@ -40,12 +39,12 @@ class StorageFolder:
     """Read-only access to a `.storage` folder, which need not exist."""
 
     def __init__(self, folder: Path, reader: YamlReader) -> None:
-        self.path = folder / STORAGE_DIR
+        self.config_dir, self.path = folder, folder / STORAGE_DIR
         self._reader = reader
         self._files: dict[str, dict[str, Any]] = {}
 
     def file(self, key: str) -> dict[str, Any]:
-        """A whole file; empty when it is absent or damaged."""
+        """Return the JSON of a storage file, or an empty mapping if the file is absent or damaged."""
         if key not in self._files:
             try:
                 self._files[key] = load_json_object(self.path / key)
@@ -54,24 +53,24 @@ class StorageFolder:
         return self._files[key]
 
     def items(self, key: str, name: str | None = None) -> list[dict[str, Any]]:
-        """The list that a file's data is, or holds under `name`."""
+        """Return the mappings in a storage file's `data` list, or in the list under `data[name]`."""
         data = self.file(key).get("data")
         items = mapping(data).get(name) if name else data
         return [item for item in items if isinstance(item, dict)] if isinstance(items, list) else []
 
     def config_entries(self) -> list[dict[str, Any]]:
-        """The integrations and helpers that were set up in the editor."""
+        """Return the config entries: the integrations and helpers that were set up in the UI."""
         return self.items(_ENTRIES, "entries")
 
     def leave_out(self, key: str, reason: str) -> None:
-        """Go on as if the file were absent."""
+        """Treat a storage file as absent from now on, and record a notice with the reason."""
         self._files[key] = {}
         self._reader.note(FilePosition.at(self.path / key), f"{key} was left out: {reason}")
 
 
 @asynccontextmanager
 async def scratch_hass(storage: StorageFolder) -> AsyncIterator[HomeAssistant]:
-    """Home Assistant migrates and repairs what it loads, so it only ever sees copies."""
+    """Yield an unstarted Home Assistant with copies of the registries, as it rewrites what it loads."""
     while True:
         with TemporaryDirectory(prefix="automationscheck-") as scratch:
             hass = HomeAssistant(scratch)
@@ -86,7 +85,7 @@ async def scratch_hass(storage: StorageFolder) -> AsyncIterator[HomeAssistant]:
 
 
 async def _async_prepare(hass: HomeAssistant, storage: StorageFolder) -> bool:
-    """False when a file had to be left out, which leaves this instance half loaded."""
+    """Load the registries. Return False if a file was left out, which leaves the instance half loaded."""
     hass.config.skip_pip = True
     hass.config.safe_mode = True  # imports no custom integration
     loader.async_setup(hass)
@@ -100,13 +99,12 @@ async def _async_prepare(hass: HomeAssistant, storage: StorageFolder) -> bool:
 
     copies = Path(hass.config.path(STORAGE_DIR))
     copies.mkdir()
-    for key, registry in zip((_ENTRIES, *_REGISTRIES), (None, lr, fr, ar, dr, er), strict=True):
+    no_secrets: dict[str, Any] = {"data": {}, "options": {}}
+    for key, registry in ((_ENTRIES, None), *((each.STORAGE_KEY, each) for each in (lr, fr, ar, dr, er))):
         if content := storage.file(key):
             if key == _ENTRIES:
                 # Migrating the device registry needs the entries, but not the passwords in them.
-                entries: list[Any] = [
-                    entry | {"data": {}, "options": {}} for entry in storage.config_entries()
-                ]
+                entries: list[Any] = [entry | no_secrets for entry in storage.config_entries()]
                 content = content | {"data": {"entries": entries}}
             (copies / key).write_text(json.dumps(content), encoding="utf-8")
         try:
@@ -114,12 +112,9 @@ async def _async_prepare(hass: HomeAssistant, storage: StorageFolder) -> bool:
         except _MALFORMED as err:
             if not content:
                 raise
-            newer = isinstance(err, UnsupportedStorageVersionError)
-            storage.leave_out(
-                key,
-                "a newer Home Assistant wrote it; upgrade the homeassistant package"
-                if newer
-                else "Home Assistant cannot load it",
-            )
+            if isinstance(err, UnsupportedStorageVersionError):
+                storage.leave_out(key, "a newer Home Assistant wrote it; upgrade the homeassistant package")
+            else:
+                storage.leave_out(key, "Home Assistant cannot load it")
             return False
     return True

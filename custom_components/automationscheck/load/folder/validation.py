@@ -1,4 +1,4 @@
-"""Whether Home Assistant would accept an automation or script, as far as files can tell."""
+"""Validates an automation or script as Home Assistant would, as far as that works without an instance."""
 
 from collections.abc import Callable, Iterator, Sequence
 from typing import Any, Literal
@@ -31,7 +31,7 @@ _CORE_TYPES = frozenset({"event", "numeric_state", "state", "template", "time", 
 
 
 class RejectedError(Exception):
-    """Why an automation or script cannot be checked, and the path to the part at fault."""
+    """Raised when an automation or script fails validation. `path` leads to the part at fault."""
 
     def __init__(
         self, problem: str, path: Sequence[object] = (), *, by_schema: bool = False, certain: bool = False
@@ -39,11 +39,11 @@ class RejectedError(Exception):
         super().__init__(problem)
         self.path, self.by_schema = path, by_schema
         self.certain = certain or by_schema
-        """Whether Home Assistant would reject it too."""
+        """Whether a running Home Assistant would reject the automation or script too."""
 
     @classmethod
     def by_home_assistant(cls, error: Exception, path: _Path = ()) -> RejectedError:
-        """Of one of Home Assistant's errors."""
+        """Wrap an error from Home Assistant's validation of the part at `path`."""
         problem = str(error)
         if isinstance(error, probatio.Invalid):
             # Triggers are validated in a list of one, whose index 2026.12 puts in the error's path.
@@ -52,7 +52,7 @@ class RejectedError(Exception):
         return cls(problem, path, by_schema=True)
 
     def reason(self, missing: Sequence[str] = ()) -> Text:
-        """`missing` are the secrets and files that the configuration lacks."""
+        """Return the rejection as a message. `missing` names the secrets and files that are absent."""
         problem: Argument = ValidationMessage(str(self))
         if self.path:
             problem = text("problem_at", problem=problem, path="/".join(map(str, self.path)))
@@ -64,7 +64,7 @@ class RejectedError(Exception):
 
 
 class OfflineValidator:
-    """Home Assistant's schemas, less what needs a device, a package or a custom integration."""
+    """Runs Home Assistant's validation, except what needs a device, a package or a custom integration."""
 
     def __init__(self, hass: HomeAssistant, reader: YamlReader) -> None:
         self._hass = hass
@@ -72,7 +72,7 @@ class OfflineValidator:
         self._valid_steps: set[str] = set()
 
     async def async_validate(self, config: Any, schema: Callable[[Any], Any]) -> dict[str, Any]:
-        """The schema's output. Raises `RejectedError`."""
+        """Return the validated configuration, or raise `RejectedError`."""
         new_steps: set[str] = set()
         try:
             validated: dict[str, Any] = schema(self._to_validate(config, new_steps))
@@ -94,7 +94,7 @@ class OfflineValidator:
         return validated
 
     def _to_validate(self, node: Any, new_steps: set[str], *, step: bool = False) -> Any:
-        """A copy, as the schemas change their input, with a trivial step for each that passed before.
+        """Copy a configuration for the schemas to change, with a trivial step for each that passed before.
 
         The instances of a large blueprint share most of their thousands of steps.
         """
@@ -138,7 +138,7 @@ class OfflineValidator:
 
 
 def _parts(node: Any, path: _Path) -> Iterator[tuple[_Kind, dict[str, Any], _Path]]:
-    """The triggers, conditions and device actions in a schema's output, which the schema leaves open."""
+    """Yield the triggers, conditions and device actions, which need validation beyond the schema."""
     if isinstance(node, list):
         for index, item in enumerate(node):
             yield from _parts(item, (*path, index))

@@ -1,6 +1,7 @@
 """Reads YAML with Home Assistant's loader, going on where a file or a secret is missing."""
 
 from collections.abc import Callable
+from functools import partial
 import os
 from pathlib import Path
 from typing import Any, NamedTuple
@@ -26,27 +27,22 @@ _DATE_TAG = "tag:yaml.org,2002:timestamp"
 
 type _Constructor = Callable[[LoaderType, yaml.Node], Any]
 
-_FOLDER_TAGS = (
-    "!include_dir_list",
-    "!include_dir_merge_list",
-    "!include_dir_named",
-    "!include_dir_merge_named",
-)
+_FOLDER_TAGS = tuple(f"!include_dir_{kind}" for kind in ("list", "merge_list", "named", "merge_named"))
 
 
 class MissingPart(NamedTuple):
-    """A secret or an included file that is not there, so that Home Assistant loads nothing."""
+    """A secret or an included file that is missing, which stops Home Assistant from loading anything."""
 
     place: FilePosition
     name: str
-    """The secret's key, or the file as it is written."""
+    """The secret's key, or the file's path as it is written."""
     reason: Text
     notice: str
-    """What to say instead if the folder is only a partial checkout."""
+    """The notice to print instead of a finding if the folder is only a partial checkout."""
 
 
 class YamlReader:
-    """Reads the files of one check, and collects what there is to say about them."""
+    """Reads the YAML files of one check, and collects notices, secrets and missing parts on the way."""
 
     def __init__(self) -> None:
         self.notices: list[Notice] = []
@@ -56,24 +52,22 @@ class YamlReader:
         self.missing: list[MissingPart] = []
         self.has_secrets = False
         """Whether there is a `secrets.yaml`. A folder without any is taken for a partial checkout."""
-        self._said: set[str] = set()
+        self._noted: set[str] = set()
         self._open: list[str] = []
         self._files = 0
 
     def note(self, place: FilePosition | None, notice: str) -> None:
-        """Say something once, at the first place that it concerns."""
-        if notice not in self._said:
-            self._said.add(notice)
+        """Record a notice, unless one with the same text has been recorded already."""
+        if notice not in self._noted:
+            self._noted.add(notice)
             self.notices.append(Notice(place, notice))
 
     def read(self, path: Path, secrets: Secrets | None = None) -> Any:
-        """A file's content, with all that it includes."""
-        tags = {
-            "!include": self._include(yaml_constructor("!include")),
-            "!secret": self._secret,
-            _DATE_TAG: _date,
-            "!env_var": self._variable(yaml_constructor("!env_var")),
-        } | {tag: self._folder(yaml_constructor(tag)) for tag in _FOLDER_TAGS}
+        """Return the content of a YAML file, with its includes and secrets resolved."""
+        wrappers = {"!include": self._include, "!env_var": self._variable}
+        wrappers |= dict.fromkeys(_FOLDER_TAGS, self._folder)
+        tags: dict[str, _Constructor] = {"!secret": self._secret, _DATE_TAG: _date}
+        tags |= {tag: partial(wrapper, yaml_constructor(tag)) for tag, wrapper in wrappers.items()}
         with intercepted_yaml(self._load, tags):
             try:
                 content = self._load(str(path), secrets)
@@ -86,9 +80,8 @@ class YamlReader:
         place, real = FilePosition.at(name), os.path.realpath(name)
         self._files += 1
         if real in self._open:
-            raise CannotRunError(
-                FilePosition.at(self._open[-1]), f"the includes go round in a circle, back to {place}"
-            )
+            including = FilePosition.at(self._open[-1])
+            raise CannotRunError(including, f"the includes go round in a circle, back to {place}")
         if self._files > MAX_FILES:
             raise CannotRunError(place, f"more than {MAX_FILES:,} files are included, which is the limit")
         if os.path.isfile(name) and os.path.getsize(name) > MAX_FILE_BYTES:
@@ -109,36 +102,28 @@ class YamlReader:
         self.has_secrets |= os.path.basename(name) == SECRET_YAML
         return content
 
-    def _stand_in(
+    def _placeholder(
         self, loader: LoaderType, node: yaml.Node, notice: str, reason: Text | None = None
     ) -> Placeholder:
-        """With a `reason`, it stops Home Assistant too. An environment variable may well be set there."""
+        """Record a missing value and return its placeholder. With a `reason`, it stops Home Assistant too."""
         if reason is None:
             self.note(_place(loader, node), notice)
         elif all(each.notice != notice for each in self.missing):
             self.missing.append(MissingPart(_place(loader, node), node.value, reason, notice))
         return Placeholder(f"{node.tag} {node.value}")
 
-    def _include(self, construct: _Constructor) -> _Constructor:
-        def include(loader: LoaderType, node: yaml.Node) -> Any:
-            if (target := _target(loader, node)).is_file():
-                return construct(loader, node)
-            self.incomplete = True
-            reason = text("missing_file", path=node.value)
-            return self._stand_in(
-                loader, node, f"the included file {FilePosition.at(target)} is missing", reason
-            )
-
-        return include
-
-    def _folder(self, construct: _Constructor) -> _Constructor:
-        def include(loader: LoaderType, node: yaml.Node) -> Any:
-            if not (target := _target(loader, node)).is_dir():
-                self.incomplete = True
-                self.note(_place(loader, node), f"the included folder {FilePosition.at(target)} is missing")
+    def _include(self, construct: _Constructor, loader: LoaderType, node: yaml.Node) -> Any:
+        if (target := _target(loader, node)).is_file():
             return construct(loader, node)
+        self.incomplete = True
+        notice = f"the included file {FilePosition.at(target)} is missing"
+        return self._placeholder(loader, node, notice, text("missing_file", path=node.value))
 
-        return include
+    def _folder(self, construct: _Constructor, loader: LoaderType, node: yaml.Node) -> Any:
+        if not (target := _target(loader, node)).is_dir():
+            self.incomplete = True
+            self.note(_place(loader, node), f"the included folder {FilePosition.at(target)} is missing")
+        return construct(loader, node)
 
     def _secret(self, loader: LoaderType, node: yaml.Node) -> Any:
         name = _argument(loader, node)
@@ -147,27 +132,24 @@ class YamlReader:
         try:
             value = loader.secrets.get(loader.get_name, name)
         except YAMLException:
-            return self._stand_in(
-                loader, node, f"the secret {name} is missing", text("missing_secret", name=name)
-            )
+            reason = text("missing_secret", name=name)
+            return self._placeholder(loader, node, f"the secret {name} is missing", reason)
         self.secrets.add(f"!secret {name}", value)
         return value
 
-    def _variable(self, construct: _Constructor) -> _Constructor:
-        def variable(loader: LoaderType, node: yaml.Node) -> Any:
-            name = _argument(loader, node).split()[0]
-            try:
-                value = construct(loader, node)
-            except YAMLException:
-                return self._stand_in(loader, node, f"the environment variable {name} is not set")
-            self.secrets.add(f"!env_var {name}", value)
-            return value
-
-        return variable
+    def _variable(self, construct: _Constructor, loader: LoaderType, node: yaml.Node) -> Any:
+        name = _argument(loader, node).split()[0]
+        try:
+            value = construct(loader, node)
+        except YAMLException:
+            # It may well be set where Home Assistant runs, so this is only a notice.
+            return self._placeholder(loader, node, f"the environment variable {name} is not set")
+        self.secrets.add(f"!env_var {name}", value)
+        return value
 
 
 def refuse_oversized(content: Any, place: FilePosition | None) -> None:
-    """Anchors and blueprint inputs can make a small file stand for more than can be walked."""
+    """Raise `CannotRunError` if content is too large or deep once anchors and inputs are expanded."""
     sizes: dict[int, tuple[int, int]] = {}
 
     def measure(value: dict[Any, Any] | list[Any], level: int) -> tuple[int, int]:
@@ -186,19 +168,17 @@ def refuse_oversized(content: Any, place: FilePosition | None) -> None:
     if depth > MAX_DEPTH:
         raise CannotRunError(place, _TOO_DEEP)
     if size > MAX_VALUES:
-        raise CannotRunError(
-            place, f"with its anchors and includes it holds over {MAX_VALUES:,} values, the limit"
-        )
+        problem = f"with its anchors and includes it holds over {MAX_VALUES:,} values, the limit"
+        raise CannotRunError(place, problem)
 
 
 def _date(loader: LoaderType, node: Any) -> Any:
-    """YAML's own error for an impossible date names no line."""
+    """Construct a YAML date. An impossible date is reported with its line, which YAML's own error lacks."""
     try:
         return loader.construct_yaml_timestamp(node)
     except ValueError as err:
-        raise CannotRunError(
-            _place(loader, node), "invalid YAML: there is no such date; put it in quotes"
-        ) from err
+        problem = "invalid YAML: there is no such date; put it in quotes"
+        raise CannotRunError(_place(loader, node), problem) from err
 
 
 def _place(loader: LoaderType, node: yaml.Node) -> FilePosition:

@@ -1,4 +1,4 @@
-"""Every read of Home Assistant's private attributes. `tests/adapter` fails when a release moves one."""
+"""Reads Home Assistant's private attributes. `tests/load` fails when a release moves one of them."""
 
 import asyncio
 from collections.abc import Callable, Iterator
@@ -22,7 +22,7 @@ from ...engine.model.home import DomainSpec, PurposeSpec
 _PROBE = 255.0
 _TARGET = {"entity_id": ["probe.probe"]}
 # A class that replaces one of these no longer works as its attributes say.
-_MACHINERY = (
+_BASE_METHODS = (
     "async_attach_runner",
     "count_matches",
     "_async_check",
@@ -32,12 +32,12 @@ _MACHINERY = (
 
 
 def rejection(entity: Entity) -> str | None:
-    """Why Home Assistant refused an automation or script."""
+    """Return the validation error for which Home Assistant rejected an automation or script, if any."""
     return getattr(entity, "_validation_error", None)
 
 
 def state_template(entity: Entity) -> str | None:
-    """The template that a template entity's state follows at once."""
+    """Return a template entity's state template, or None if it is trigger-based or has a delay."""
     config = getattr(entity, "_config", {})
     if hasattr(entity, "coordinator") or "delay_on" in config or "delay_off" in config:
         return None
@@ -46,29 +46,29 @@ def state_template(entity: Entity) -> str | None:
 
 
 def wrapped_switch(entity: Entity) -> str | None:
-    """The switch behind a light of the platform `switch`."""
+    """Return the entity id of the switch behind a light of the `switch` platform."""
     return getattr(entity, "_switch_entity_id", None)
 
 
 def blueprint_instance(entity: Entity) -> dict[str, Any] | None:
-    """An automation or script as it was written, if that is with `use_blueprint`. Public since 2026.12."""
+    """Return an automation's or script's `use_blueprint` configuration, if any. Public since 2026.12."""
     return getattr(entity, "raw_blueprint_inputs", None) or getattr(entity, "_blueprint_inputs", None)
 
 
 def live_entity(hass: HomeAssistant, domain: str, entity_id: str) -> Entity | None:
-    """The object behind a state, if there is one."""
+    """Return the entity object for an entity id, or None if there is none."""
     return hass.data.get(entity_platform.DATA_DOMAIN_ENTITIES, {}).get(domain, {}).get(entity_id)
 
 
 def must_be_numeric(sensor: Entity) -> bool:
-    """Whether a sensor refuses to take a state that is no number."""
+    """Whether Home Assistant requires this sensor's state to be a number."""
     with suppress(Exception):  # It asks the integration's properties.
         return getattr(sensor, "_numeric_state_expected", False) is True
     return False
 
 
 def is_stored(entity: Entity, name: str) -> bool:
-    """Whether a property gives a stored value or its domain's default, rather than working one out."""
+    """Whether an entity's property returns a stored value or its domain's default, and computes nothing."""
     if _is_overridden(type(entity), entity.platform.domain, name):
         return False
     # Without stored features, a cover's depend on whether it knows its position.
@@ -83,12 +83,10 @@ def _is_overridden(cls: Any, domain: str, name: str) -> bool:
 
 
 def entity_action(hass: HomeAssistant, action: Service) -> tuple[str | None, tuple[int, ...]]:
-    """The domain of the entities that an action is registered for, and the features that it requires."""
+    """Return the entity domain that an action is registered for, and the features that it requires."""
     call: Any = action.job.target
-    if not isinstance(call, partial) or call.func not in (
-        service.entity_service_call,
-        service.batched_entity_service_call,
-    ):
+    entity_calls = (service.entity_service_call, service.batched_entity_service_call)
+    if not isinstance(call, partial) or call.func not in entity_calls:
         return None, ()
     features = tuple(map(int, call.keywords.get("required_features") or ()))
     entities = call.args[1]
@@ -96,65 +94,63 @@ def entity_action(hass: HomeAssistant, action: Service) -> tuple[str | None, tup
         return str(entities.args[1]), features
     by_domain = hass.data.get(entity_platform.DATA_DOMAIN_ENTITIES, {})
     by_platform = hass.data.get(entity_platform.DATA_DOMAIN_PLATFORM_ENTITIES, {})
-    domains = [domain for domain, each in by_domain.items() if each is entities] or [
-        domain for (domain, _), each in by_platform.items() if each is entities
-    ]
+    domains = [domain for domain, each in by_domain.items() if each is entities]
+    domains += (domain for (domain, _), each in by_platform.items() if each is entities)
     return (str(domains[0]) if domains else None), features
 
 
 def template_globals(hass: HomeAssistant) -> set[str]:
-    """The names that the instance's templates can use. None before the first template."""
+    """Return the global names that templates can use. It is empty before the first template is made."""
     return set(hass.data[_ENVIRONMENT].globals) if _ENVIRONMENT in hass.data else set()
 
 
 def automation_scripts(hass: HomeAssistant) -> list[Script]:
-    """The steps of each automation that was made and not unloaded, whether or not it became an entity."""
-    scripts = (each["instance"] for each in hass.data.get(DATA_SCRIPTS, {}).values())
-    return [script for script in scripts if script.domain == "automation"]
+    """Return the `Script` of each automation that was created and not unloaded, even without an entity."""
+    return [script for script in _scripts(hass) if script.domain == "automation"]
+
+
+def _scripts(hass: HomeAssistant) -> list[Script]:
+    return [each["instance"] for each in hass.data.get(DATA_SCRIPTS, {}).values()]
 
 
 def calling_script(hass: HomeAssistant) -> Script | None:
-    """The script, or the automation's steps, from which the present action was called."""
-    scripts = {
-        each["instance"].unique_id: each["instance"] for each in hass.data.get(DATA_SCRIPTS, {}).values()
-    }
+    """Return the `Script` of the automation or script that called the current action, if any."""
+    scripts = {script.unique_id: script for script in _scripts(hass)}
     # The blocks inside a script are on the stack too, but not among the scripts.
     return next((scripts[each] for each in reversed(script_stack_cv.get() or ()) if each in scripts), None)
 
 
 def integrations_in_setup(hass: HomeAssistant) -> set[str]:
-    """Start-up does not wait for a slow one."""
-    futures = (
-        *hass.data.get(setup._DATA_SETUP, {}).items(),
-        *hass.data.get(setup._DATA_SETUP_DONE, {}).items(),
-    )
+    """Return the domains of the integrations still being set up. Start-up does not wait for slow ones."""
+    keys = (setup._DATA_SETUP, setup._DATA_SETUP_DONE)
+    futures = [pair for key in keys for pair in hass.data.get(key, {}).items()]
     failed = {domain for domain, future in futures if future.done()}
     return {domain for domain, _ in futures} - failed - hass.config.components
 
 
 def platforms_in_setup(hass: HomeAssistant) -> Iterator[tuple[entity_platform.EntityPlatform, bool]]:
-    """Each with whether it waits to be tried again. One that has failed or was emptied has no task."""
-    at_work = {
-        task.get_context().get(entity_platform.current_platform) for task in asyncio.all_tasks(hass.loop)
-    }
+    """Yield each entity platform that is still being set up, and whether it is waiting for a retry."""
+    # A platform that has failed or was emptied has no task.
+    contexts = (task.get_context() for task in asyncio.all_tasks(hass.loop))
+    with_task = {context.get(entity_platform.current_platform) for context in contexts}
     for platforms in hass.data.get(entity_platform.DATA_ENTITY_PLATFORM, {}).values():
         for platform in platforms:
             retries = platform._async_cancel_retry_setup is not None
-            if retries or (platform in at_work and not platform._setup_complete):
+            if retries or (platform in with_task and not platform._setup_complete):
                 yield platform, retries
 
 
 @cache
 def meaning(cls: Any) -> PurposeSpec | None:
-    """What a purpose-specific trigger or condition class tests, if it tests it the usual way."""
+    """Return what a purpose-specific trigger or condition class tests, or None if it has custom logic."""
     specs = getattr(cls, "_domain_specs", None)
     usual = issubclass(cls, trigger.EntityTriggerBase | condition.EntityConditionBase)
-    if not usual or not specs or _overrides(cls, *_MACHINERY) or (kind := _kind(cls)) is None:
+    if not usual or not specs or _overrides(cls, *_BASE_METHODS) or (kind := _kind(cls)) is None:
         return None
     converter = getattr(cls, "_unit_converter", None)
     found = PurposeSpec(
         kind,
-        {domain: _watch(cls, kind, domain, spec) for domain, spec in specs.items()},
+        {domain: _domain_spec(cls, kind, domain, spec) for domain, spec in specs.items()},
         getattr(cls, "_primary_entities_only", True),
         converter.convert if converter else None,
         needs_value=_overrides(cls, "_should_include"),
@@ -170,21 +166,21 @@ def meaning(cls: Any) -> PurposeSpec | None:
     return None
 
 
-def _bare(cls: Any) -> Any:
+def _uninitialised(cls: Any) -> Any:
     return object.__new__(type(cls.__name__, (cls,), {"__del__": lambda _: None}))
 
 
-def _acceptor(cls: Any, options: dict[str, Any]) -> Callable[[State], bool]:
-    """The class's own test of a state, under these options."""
-    instance = _bare(cls)
+def _state_test(cls: Any, options: dict[str, Any]) -> Callable[[State], bool]:
+    """Return a function that says whether the class, given these options, accepts a state."""
+    instance = _uninitialised(cls)
     instance.__init__(None, SimpleNamespace(key="", target=_TARGET, options=options))
     if issubclass(cls, trigger.EntityTriggerBase):
         return lambda state: instance.is_valid_state(state, lambda *_, **__: None)
     return lambda state: instance.is_valid_state(state)
 
 
-class _AnyOption(dict[str, Any]):
-    """Notes the options that are asked for. One letter serves both as a text and as a list of texts."""
+class _RecordingOptions(dict[str, Any]):
+    """Records the options that are read. Each is "a", which works both as a string and as a list."""
 
     def __missing__(self, key: str) -> str:
         self[key] = "a"
@@ -192,34 +188,30 @@ class _AnyOption(dict[str, Any]):
 
 
 def _with_named_states(cls: Any, found: PurposeSpec) -> PurposeSpec | None:
-    """If it accepts just the value that its one option names."""
-    options = _AnyOption(behavior="any")
-    accepts = _acceptor(cls, options)
+    """Return the spec with `option` set, if the class accepts only the value that its one option names."""
+    options = _RecordingOptions(behavior="any")
+    accepts = _state_test(cls, options)
     (option,) = options.keys() - {"behavior"}
-    for domain, watch in found.domains.items():
-        attribute = "event_type" if domain == "event" else watch.attribute
-        named, other = (
-            State(f"{domain}.probe", "on", {attribute: value})
-            if attribute
-            else State(f"{domain}.probe", value)
-            for value in "ab"
-        )
+    for domain, spec in found.domains.items():
+        attribute = "event_type" if domain == "event" else spec.attribute
+        probe = partial(State, f"{domain}.probe")
+        named, other = (probe("on", {attribute: value}) if attribute else probe(value) for value in "ab")
         if not accepts(named) or accepts(other):
             return None
     return replace(found, option=option)
 
 
 def _with_defaults(cls: Any, found: PurposeSpec) -> PurposeSpec | None:
-    """If its options are left alone, it may take any new state of some domains, as of a button."""
+    """Return a "change" spec if, with default options, the trigger accepts any new state, as of a button."""
     if not issubclass(cls, trigger.StatelessEntityTriggerBase):
         return None
     defaults = cls._schema({"target": _TARGET})["options"]
-    accepts = _acceptor(cls, defaults)
+    accepts = _state_test(cls, defaults)
     domains = {
-        domain: replace(watch, readable=accepts(State(f"{domain}.probe", "a")))
-        for domain, watch in found.domains.items()
+        domain: replace(spec, readable=accepts(State(f"{domain}.probe", "a")))
+        for domain, spec in found.domains.items()
     }
-    readable = any(watch.readable for watch in domains.values())
+    readable = any(spec.readable for spec in domains.values())
     return replace(found, kind="change", domains=domains, fixed=defaults) if readable else None
 
 
@@ -256,14 +248,14 @@ def _kind(cls: Any) -> str | None:
     return "states" if _states(cls) else "change"
 
 
-def _watch(cls: Any, kind: str, domain: str, spec: Any) -> DomainSpec:
+def _domain_spec(cls: Any, kind: str, domain: str, spec: Any) -> DomainSpec:
     states = {spec.target_value} if hasattr(spec, "target_value") else _states(cls)
     from_states = {cls._from_state} if kind == "leaves" else getattr(cls, "_from_states", None)
     scale = 1.0
     if kind in ("number", "crossing") and _overrides(cls, "_get_tracked_value"):
         # Brightness and volume are compared in percent: ask the class for the factor.
         probe = State(f"{domain}.probe", "on", {spec.value_source: _PROBE})
-        scale = _bare(cls)._get_tracked_value(probe) / _PROBE
+        scale = _uninitialised(cls)._get_tracked_value(probe) / _PROBE
     return DomainSpec(
         spec.value_source,
         None if spec.device_class is ANY_DEVICE_CLASS else frozenset({spec.device_class}),
@@ -273,14 +265,12 @@ def _watch(cls: Any, kind: str, domain: str, spec: Any) -> DomainSpec:
     )
 
 
-_ROUTE = "/api/config/{domain}/config/{{config_key}}"
-
-
 def editor_lock(hass: HomeAssistant, domain: str) -> asyncio.Lock | None:
-    """Home Assistant keeps the view, and so its lock, only in the closure of its route's handler."""
+    """Return the lock that Home Assistant's editor holds while it writes a domain's file, if any."""
+    # The view, and so its lock, is kept only in the closure of its route's handler.
     if "config" not in hass.config.components:
         return None
-    path = _ROUTE.format(domain=domain)
+    path = f"/api/config/{domain}/config/{{config_key}}"
     for route in hass.http.app.router.routes():
         if route.method == "POST" and route.resource and route.resource.canonical == path:
             return getattr(getclosurevars(route.handler).nonlocals.get("view"), "mutation_lock", None)

@@ -1,4 +1,4 @@
-"""Where the command line reaches into Home Assistant. `tests/cli/test_offline.py` guards each point."""
+"""Patches the YAML loader and templates for the command line. `tests/cli/test_offline.py` guards each."""
 
 from collections.abc import Callable, Iterator, Mapping
 from contextlib import contextmanager
@@ -13,7 +13,7 @@ _NO_CODE = compile("", "<template>", "exec")
 
 
 class _CheckingEnvironment(TemplateEnvironment):
-    """Accepts and refuses templates without generating their code, which is two thirds of the work."""
+    """Validates templates without generating their code, which is two thirds of the work."""
 
     def __init__(self, hass: HomeAssistant) -> None:
         super().__init__(hass)
@@ -27,17 +27,17 @@ class _CheckingEnvironment(TemplateEnvironment):
         return _NO_CODE
 
     def _may_fail(self, node: Any) -> bool:
-        """Only the compiler knows whether an unknown name stands where Jinja tolerates it."""
+        """Whether a filter or test is unknown. Only the compiler knows if Jinja tolerates that there."""
         return node.name not in (self.filters if isinstance(node, nodes.Filter) else self.tests)
 
 
 def only_check_templates(hass: HomeAssistant) -> None:
-    """For an instance that validates templates and never renders one."""
+    """Make an instance validate templates without compiling them. It can then render none."""
     hass.data[_ENVIRONMENT] = _CheckingEnvironment(hass)
 
 
 def checked_templates(hass: HomeAssistant) -> dict[str, nodes.Template]:
-    """The syntax tree of each template that such an instance has seen."""
+    """Return the syntax tree of each template validated since `only_check_templates`, by source."""
     environment = hass.data[_ENVIRONMENT]
     assert isinstance(environment, _CheckingEnvironment)
     return environment.trees
@@ -45,7 +45,7 @@ def checked_templates(hass: HomeAssistant) -> dict[str, nodes.Template]:
 
 @contextmanager
 def intercepted_yaml(load: Callable[..., Any], tags: Mapping[str, Callable[..., Any]]) -> Iterator[None]:
-    """Have Home Assistant's loader read each included file with `load`, and these tags our way.
+    """Make Home Assistant's YAML loader read included files with `load`, and use these tag constructors.
 
     The loader has no options; Home Assistant's `check_config` script patches it likewise.
     """
@@ -63,5 +63,5 @@ def intercepted_yaml(load: Callable[..., Any], tags: Mapping[str, Callable[..., 
 
 
 def yaml_constructor(tag: str) -> Callable[..., Any]:
-    """What the loader does for a tag."""
+    """Return the constructor that Home Assistant's YAML loader uses for a tag."""
     return loader.FastSafeLoader.yaml_constructors[tag]  # type: ignore[no-any-return]

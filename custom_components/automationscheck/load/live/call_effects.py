@@ -1,4 +1,4 @@
-"""What a call that is being made asks of which entities."""
+"""Works out which entities a live action call targets, and which values it sets on them."""
 
 from collections.abc import Mapping
 from typing import Any, NamedTuple, cast
@@ -16,8 +16,8 @@ from ...engine.templates.evaluate.home_functions import HomeFunctions
 from ...engine.templates.evaluate.symbols import UNDEFINED
 
 
-class _Present(NamedTuple):
-    """A home in which every value is known."""
+class _CurrentStates(NamedTuple):
+    """Gives the action setters the current states, in place of the engine's symbolic `HomeFunctions`."""
 
     hass: HomeAssistant
     catalog: Catalog
@@ -29,30 +29,25 @@ class _Present(NamedTuple):
 
 @callback
 def async_targets_of(hass: HomeAssistant, catalog: Catalog, call: Mapping[str, Any]) -> list[str]:
-    """The entities that a `call_service` event or a trace's `params` reaches, with groups opened."""
+    """Return the entities that a `call_service` event or a trace's `params` targets, groups expanded."""
     domain, data = call["domain"], {**call["service_data"], **(call.get("target") or {})}
     if data.get(ATTR_ENTITY_ID) == ENTITY_MATCH_ALL:
         return hass.states.async_entity_ids(domain)
     named = TargetSelection(data | {ATTR_ENTITY_ID: catalog.entity_ids(data.get(ATTR_ENTITY_ID))})
     selected = async_extract_referenced_entity_ids(hass, named)
-    there = filter(hass.states.get, sorted(selected.referenced | selected.indirectly_referenced))
-    leaves = (
-        leaf
-        for each in there
-        if domain in (domain_of(each), "homeassistant")
-        for leaf in catalog.leaves(each)
-    )
-    return list(dict.fromkeys(leaves))
+    existing = filter(hass.states.get, sorted(selected.referenced | selected.indirectly_referenced))
+    matching = (each for each in existing if domain in (domain_of(each), "homeassistant"))
+    return list(dict.fromkeys(leaf for each in matching for leaf in catalog.leaves(each)))
 
 
 @callback
 def async_orders(hass: HomeAssistant, catalog: Catalog, call: Mapping[str, Any]) -> dict[Var, PropertyWrite]:
-    """A relative value is worked out from the states as they are now."""
-    data, world = call["service_data"], cast(HomeFunctions, _Present(hass, catalog))
+    """Return the value that a call sets for each state and attribute. Relative ones use current states."""
+    data, states = call["service_data"], cast(HomeFunctions, _CurrentStates(hass, catalog))
     return {
         Var(entity_id, write.attribute): write
         for entity_id in async_targets_of(hass, catalog, call)
         for setter in ACTIONS.get(domain_of(entity_id), {}).get(call["service"], ())
-        for write in setter(EntityCall(world, entity_id, lambda name: data.get(name, UNDEFINED)))
+        for write in setter(EntityCall(states, entity_id, lambda name: data.get(name, UNDEFINED)))
         if write.value is not UNDEFINED
     }

@@ -1,4 +1,4 @@
-"""Home Assistant's validation of a draft, and the place to blame when it crashes."""
+"""Validates a draft with Home Assistant, and finds the value at fault if the validation crashes."""
 
 from copy import deepcopy
 from enum import Enum, auto
@@ -24,18 +24,17 @@ _KIND_KEYS = ("trigger", "platform", "condition", "action", "service", "path")
 
 
 async def async_validate(hass: HomeAssistant, draft: Draft) -> AutomationConfig:
-    """Raises only `InvalidAutomationError`. The draft has its id, and is left as it is."""
+    """Return the validated copy of a draft that has its id, or raise `InvalidAutomationError`."""
     try:
         return await _async_validate(hass, draft)
     except (probatio.Invalid, HomeAssistantError) as err:
         raise InvalidAutomationError(str(err)) from err
     except Exception as err:
         # The schemas let Python's own errors escape, as for `triggers: 4`, and those name no place.
-        search = _Search(hass, await hass.async_add_executor_job(deepcopy, draft), err)
-        raise MalformedAutomationError(
-            f"A value has the wrong type or size in {path_text(await search.async_path())} "
-            f"({type(err).__name__})"
-        ) from err
+        locator = _CrashLocator(hass, await hass.async_add_executor_job(deepcopy, draft), err)
+        path = path_text(await locator.async_path())
+        message = f"A value has the wrong type or size in {path} ({type(err).__name__})"
+        raise MalformedAutomationError(message) from err
 
 
 async def _async_validate(hass: HomeAssistant, draft: Draft) -> AutomationConfig:
@@ -65,7 +64,7 @@ class _Outcome(Enum):
     CRASHED = auto()
 
 
-class _Search:
+class _CrashLocator:
     """Cuts a draft down, level by level, to what still crashes the validation."""
 
     def __init__(self, hass: HomeAssistant, draft: Draft, crash: Exception) -> None:
@@ -78,16 +77,17 @@ class _Search:
         path: Keys = ()
         value: Any = self._draft
         while isinstance(value, dict | list):
-            suspects = await (
-                self._async_keys(value) if isinstance(value, dict) else self._async_items(value)
-            )
+            if isinstance(value, dict):
+                suspects = await self._async_keys(value)
+            else:
+                suspects = await self._async_items(value)
             if len(suspects) != 1:
                 break
             path, value = (*path, suspects[0]), value[suspects[0]]
         return path
 
     async def _async_items(self, items: list[Any]) -> list[Any]:
-        """The last item of the shortest beginning that crashes."""
+        """Return the index of the last item of the shortest prefix that crashes, as a list of one or none."""
         whole, low, high = items[:], 0, len(items)
         while low < high:
             if self._trials >= _MAX_TRIALS:
@@ -102,7 +102,7 @@ class _Search:
         return [high - 1] if high else []
 
     async def _async_keys(self, mapping: dict[Any, Any]) -> list[Any]:
-        """The key without which the draft is valid, or else all that the crash needs."""
+        """Return the key without which the draft is valid, or else all keys that the crash needs."""
         needed = []
         for key, value in list(mapping.items()):
             if self._trials >= _MAX_TRIALS:

@@ -1,7 +1,7 @@
-"""Home Assistant's traces of runs.
+"""Reads Home Assistant's traces of automation and script runs.
 
-Its public functions restore stored traces and copy each one that they list, which is too much for every run.
-`tests/watch` fails when a release moves what is used here instead.
+The trace integration's public functions restore and copy all traces, which is too slow for every run.
+`tests/monitor` fails when a release moves what is used here instead.
 """
 
 from collections.abc import Mapping
@@ -24,24 +24,24 @@ UNMET = "failed_conditions"
 
 
 class TraceStep(NamedTuple):
-    """One time that a run got to a condition or step."""
+    """One execution of a condition or step in a trace."""
 
     path: str
-    """As traces write it."""
+    """The step's path as traces write it, such as `action/0`."""
     time: float
     result: Mapping[str, Any]
     error: str | None
     child: tuple[str, str] | None
-    """The key and run id of the trace that it started."""
+    """The key and run id of the trace that this step started, if any."""
 
     @property
     def waits(self) -> bool:
-        """Whether it is a delay or a wait."""
+        """Whether the step is a delay or a wait."""
         return "delay" in self.result or "wait" in self.result
 
     @property
     def is_waiting(self) -> bool:
-        """Whether it is one that has not ended."""
+        """Whether the step is a delay or a wait that has not ended."""
         if wait := self.result.get("wait"):
             return not wait.get("completed") and wait.get("remaining") != 0
         return self.waits and not self.result.get("done")
@@ -49,30 +49,30 @@ class TraceStep(NamedTuple):
 
 @dataclass(frozen=True, slots=True)
 class RunTrace:
-    """All that a trace tells."""
+    """The contents of one run's trace: its trigger, its steps and how it ended."""
 
     run_id: str
     context_id: str
     start: float
     config: Config
     execution: str | None
-    """Home Assistant's word for how it ended."""
+    """How the run ended, as Home Assistant's `script_execution` value."""
     running: bool
     error: str | None
     trigger: Mapping[str, Any]
-    """The run's variable of that name."""
+    """The run's `trigger` variable."""
     steps: list[TraceStep]
-    """In the order in which they began."""
+    """The executed conditions and steps, in the order in which they began."""
 
     @property
     def failed_step(self) -> TraceStep | None:
-        """The innermost with the run's error, which each step round it has too."""
+        """The innermost step that has the run's error. The steps that enclose it have the error too."""
         failed = [step for step in self.steps if step.error and self.error in (step.error, "")]
         return failed[-1] if failed else None
 
 
 class RunEnding(NamedTuple):
-    """How a run ended."""
+    """When and how a run ended, and its error if it had one."""
 
     time: float
     execution: str | None
@@ -81,55 +81,48 @@ class RunEnding(NamedTuple):
 
 @callback
 def async_live_routine(hass: HomeAssistant, entity_id: str) -> Routine | None:
-    """An automation or script as it is loaded now, which can be newer than the latest check."""
+    """Return an automation or script as it is loaded now, which can be newer than the latest check."""
     component = hass.data.get(entity_id.partition(".")[0])
     entity: Any = component.get_entity(entity_id) if component else None
-    if entity is None or getattr(entity, "raw_config", None) is None:
+    if (config := getattr(entity, "raw_config", None)) is None:
         return None
-    return Routine(
-        entity_id,
-        str(entity.name),
-        entity.unique_id,
-        entity.raw_config,
-        secret_id=has_secret_id(entity.raw_config),
-    )
+    return Routine(entity_id, str(entity.name), entity.unique_id, config, secret_id=has_secret_id(config))
 
 
 @callback
 def async_routine_by_key(hass: HomeAssistant, key: str) -> Routine | None:
-    """The same by `Routine.key`."""
+    """Return the loaded automation or script that has this `Routine.key`, if any."""
     domain, has_id, config_id = key.partition(":")
     entity_id = er.async_get(hass).async_get_entity_id(domain, domain, config_id) if has_id else key
     return async_live_routine(hass, entity_id) if entity_id else None
 
 
 def key_of(trace: BaseTrace) -> str:
-    """The `Routine.key` of what it traces."""
+    """Return the `Routine.key` of the automation or script that a trace belongs to."""
     return trace.key.replace(".", ":", 1)
 
 
 @callback
 def async_traces(hass: HomeAssistant, routine: Routine) -> list[BaseTrace]:
-    """Oldest first. An automation without an id has none."""
+    """Return the stored traces of a routine, oldest first. An automation without an id has none."""
     bucket = hass.data.get(DATA_TRACE, {}).get(routine.key.replace(":", ".", 1))
     return list(bucket.runs.values()) if bucket and routine.config_id is not None else []
 
 
 @callback
 def async_all_went_well(hass: HomeAssistant, entity_id: str) -> bool:
-    """Whether no trace that is kept shows an error or a dropped run. It is asked often, and so is direct."""
+    """Whether no stored trace of a routine shows an error or a dropped run."""
+    # This is called often, so it reads the traces without converting them.
     domain = entity_id.partition(".")[0]
     entity = hass.data[domain].get_entity(entity_id)
     bucket = entity and hass.data[DATA_TRACE].get(f"{domain}.{entity.unique_id}")
-    for trace in bucket.runs.values() if bucket else ():
-        if isinstance(trace, ActionTrace) and (_error(trace) or trace._script_execution in DROPPED):
-            return False
-    return True
+    traces = (trace for trace in (bucket.runs.values() if bucket else ()) if isinstance(trace, ActionTrace))
+    return not any(_error(trace) or trace._script_execution in DROPPED for trace in traces)
 
 
 @callback
 def async_trace(hass: HomeAssistant, entity_id: str, context_id: str) -> BaseTrace | None:
-    """Of one run, while Home Assistant keeps it."""
+    """Return the trace of a routine's run with this context id, if Home Assistant still has it."""
     routine = async_live_routine(hass, entity_id)
     traces = async_traces(hass, routine) if routine else []
     return next((trace for trace in reversed(traces) if trace.context.id == context_id), None)
@@ -137,57 +130,57 @@ def async_trace(hass: HomeAssistant, entity_id: str, context_id: str) -> BaseTra
 
 @callback
 def async_traced(hass: HomeAssistant) -> dict[str, BaseTrace]:
-    """By context id. A script shares its caller's context, and gives way to it."""
+    """Return all stored traces by context id. Where a script shares its caller's, the automation wins."""
     traces = [each for bucket in hass.data.get(DATA_TRACE, {}).values() for each in bucket.runs.values()]
     return {each.context.id: each for each in sorted(traces, key=lambda trace: trace.key, reverse=True)}
 
 
 @callback
 def async_child(hass: HomeAssistant, step: TraceStep) -> BaseTrace | None:
-    """The trace that a step started, while Home Assistant keeps it."""
+    """Return the trace that a step started, if Home Assistant still has it."""
     if step.child is None or (bucket := hass.data[DATA_TRACE].get(step.child[0])) is None:
         return None
     return bucket.runs.get(step.child[1])
 
 
 def ending(trace: BaseTrace) -> RunEnding | None:
-    """None while it runs, and for one from before a restart."""
+    """Return how a traced run ended, or None while it runs and for a trace from before a restart."""
     if not isinstance(trace, ActionTrace) or trace._timestamp_finish is None:
         return None
     return RunEnding(trace._timestamp_finish.timestamp(), trace._script_execution, _error(trace))
 
 
 def _error(trace: ActionTrace) -> BaseException | None:
-    """A delay or a repeat that cannot be worked out aborts the run, and only its step has the error."""
+    """Return a run's error. A delay or repeat that fails to render leaves the error only on its step."""
     if trace._error or trace._script_execution != "aborted":
         return trace._error
     steps = [each[-1] for each in (trace._trace or {}).values()]
     error = next((step._error for step in reversed(steps) if step.path.count("/") == 1), None)
-    meant = isinstance(error, TimeoutError) or any("stop" in (step._result or ()) for step in steps)
-    return None if meant else error
+    intended = isinstance(error, TimeoutError) or any("stop" in (step._result or ()) for step in steps)
+    return None if intended else error
 
 
 def account(trace: BaseTrace) -> RunTrace:
-    """In one from before a restart, times are texts and states are mappings."""
-    told = trace.as_extended_dict()
-    elements = [element for each in told["trace"].values() for element in each]
+    """Convert a trace to a `RunTrace`. In a trace from before a restart, states are plain mappings."""
+    data = trace.as_extended_dict()
+    elements = [element for each in data["trace"].values() for element in each]
     first = elements[0] if elements and elements[0]["path"].startswith("trigger") else {}
-    steps = [_traced(element) for element in elements if element is not first]
+    steps = [_trace_step(element) for element in elements if element is not first]
     error = _error(trace) if isinstance(trace, ActionTrace) else None
     return RunTrace(
         trace.run_id,
         trace.context.id,
-        _timestamp(told["timestamp"]["start"]),
-        told["config"] or {},
-        told["script_execution"],
-        told["state"] == "running",
-        told.get("error") if error is None else str(error),
+        _timestamp(data["timestamp"]["start"]),
+        data["config"] or {},
+        data["script_execution"],
+        data["state"] == "running",
+        data.get("error") if error is None else str(error),
         first.get("changed_variables", {}).get("trigger") or {},
         sorted(steps, key=lambda step: step.time),
     )
 
 
-def _traced(element: Mapping[str, Any]) -> TraceStep:
+def _trace_step(element: Mapping[str, Any]) -> TraceStep:
     child = element.get("child_id")
     return TraceStep(
         element["path"],

@@ -1,7 +1,7 @@
-"""Takes back the repairs that validating a draft raises in other domains.
+"""Deletes the repairs that validating a draft raises in other domains.
 
 The schema of a trigger raises one for `behavior: any`, and Home Assistant has no public way to validate
-without that. Left there, it would tell the user to mend an automation that does not exist.
+without that. Left there, it would tell the user to fix an automation that does not exist.
 `tests/create/test_stray_repairs.py` fails when a release no longer needs this.
 """
 
@@ -16,7 +16,7 @@ from homeassistant.helpers import issue_registry as ir
 
 @contextmanager
 def no_new_repairs(hass: HomeAssistant) -> Iterator[None]:
-    """Deletes only those that this task creates inside the block."""
+    """Delete, when the block ends, the repairs that the current task created inside it."""
     task = asyncio.current_task()
     raised: list[tuple[str, str]] = []
 
