@@ -1,4 +1,4 @@
-"""The process round the command: what must be set before Home Assistant is imported."""
+"""The command's entry point. It sets up logging and garbage collection before Home Assistant is imported."""
 
 import gc
 import io
@@ -9,7 +9,7 @@ _FAILED, _INTERRUPTED = 2, 130
 
 
 def main() -> int:
-    """The installed command."""
+    """Run the `automationscheck` command, and return its exit status."""
     # Home Assistant's log repeats the notices and can quote secrets.
     logging.disable()
     # Nearly all that a run allocates lives until its end, so looking for garbage mostly costs time.
@@ -21,14 +21,13 @@ def main() -> int:
 
         return run(sys.argv[1:])
     except ImportError as err:
-        print(
-            f"automationscheck: error: it does not work with the installed packages: {err}", file=sys.stderr
-        )
+        problem = f"it does not work with the installed packages: {err}"
+        print(f"automationscheck: error: {problem}", file=sys.stderr)
         return _FAILED
     except KeyboardInterrupt:
         return _INTERRUPTED
     finally:
-        gc.freeze()  # or Python looks once more at exit
+        gc.freeze()  # Otherwise Python collects garbage once more at exit.
 
 
 if __name__ == "__main__":

@@ -1,4 +1,4 @@
-"""A file of known findings, so that only what is new or has grown fails."""
+"""Reads and writes the baseline: a file of known findings, so that only new or grown ones fail the check."""
 
 from collections.abc import Sequence
 from hashlib import sha256
@@ -28,28 +28,26 @@ _FILE = probatio.Schema({probatio.Required("version"): 1, probatio.Required("fin
 
 
 def write(path: Path, findings: Sequence[RenderedFinding]) -> None:
-    """In a fixed order, and with no line, time or wording, so that it changes only with the faults."""
+    """Write findings to a baseline file, sorted and without lines, times or wording, so that it is stable."""
     entries = sorted(map(_entry, findings), key=lambda entry: entry["id"])
     try:
         text = json.dumps({"version": 1, "findings": entries}, indent=2, ensure_ascii=False)
         path.write_text(f"{text}\n", encoding="utf-8", newline="\n")
     except OSError as error:
-        raise CannotRunError(
-            FilePosition.at(path), f"the baseline cannot be written: {error.strerror}"
-        ) from error
+        problem = f"the baseline cannot be written: {error.strerror}"
+        raise CannotRunError(FilePosition.at(path), problem) from error
 
 
-def _entry(told: RenderedFinding) -> dict[str, Any]:
-    finding, coverage = told.finding, Suppression.of(told.finding)
-    entities = [
-        _hashed(each) if told.words.redactor.entity(each) else each for each in finding.extent.entities
-    ]
-    extent = {"entities": entities, "branches": coverage.branches, "subject": coverage.subject}
+def _entry(rendered: RenderedFinding) -> dict[str, Any]:
+    finding, suppression = rendered.finding, Suppression.of(rendered.finding)
+    redactor = rendered.words.redactor
+    entities = [_hashed(each) if redactor.entity(each) else each for each in finding.extent.entities]
+    extent = {"entities": entities, "branches": suppression.branches, "subject": suppression.subject}
     return {
         "id": finding.id,
         "type": finding.type,
         "severity": finding.severity.value,
-        "automations": {routine.stored_key: told.name(routine) for routine in finding.routines},
+        "automations": {routine.stored_key: rendered.name(routine) for routine in finding.routines},
     } | {key: value for key, value in extent.items() if value}
 
 
@@ -58,10 +56,10 @@ def _hashed(entity_id: str) -> str:
 
 
 class Baseline:
-    """An entry covers its finding as an Ignore does."""
+    """The entries of a baseline file. Each suppresses its finding in the same way as Ignore does."""
 
     def __init__(self, path: Path) -> None:
-        """Raises `CannotRunError`."""
+        """Read the baseline file, or raise `CannotRunError`."""
         self._place = FilePosition.at(path)
         try:
             entries = _FILE(json.loads(path.read_bytes()))["findings"]
@@ -69,29 +67,28 @@ class Baseline:
             raise CannotRunError(self._place, f"the baseline cannot be read: {error.strerror}") from error
         except (ValueError, probatio.Invalid) as error:
             raise CannotRunError(self._place, f"this is no baseline of this release: {error}") from error
-        self._entries = {_coverage(each): each for each in entries}
+        self._entries = {_suppression(each): each for each in entries}
 
-    def sift(self, findings: Sequence[RenderedFinding]) -> tuple[set[str], list[dict[str, Any]]]:
-        """The ids of the findings that it covers, and its entries whose fault is gone."""
-        hidden = {_hashed(each): each for told in findings for each in told.finding.extent.entities}
+    def match(self, findings: Sequence[RenderedFinding]) -> tuple[set[str], list[dict[str, Any]]]:
+        """Return the ids of the findings that the baseline covers, and the entries that are now stale."""
+        by_hash = {_hashed(each): each for rendered in findings for each in rendered.finding.extent.entities}
         covered, alive = set[str](), set[Suppression]()
-        for finding in (told.finding for told in findings):
-            alike = [each for each in self._entries if each.type == finding.type]
-            if used := covering(alike, finding, hidden.get):
+        for finding in (rendered.finding for rendered in findings):
+            same_type = [each for each in self._entries if each.type == finding.type]
+            if used := covering(same_type, finding, by_hash.get):
                 covered.add(finding.id)
-            alive.update(used or (each for each in alike if each.is_part_of(finding, hidden.get)))
-        stale = (entry for coverage, entry in self._entries.items() if coverage not in alive)
-        return covered, [
-            {"id": each["id"], "automations": list(each["automations"].values())} for each in stale
-        ]
+            alive.update(used or (each for each in same_type if each.is_part_of(finding, by_hash.get)))
+        gone = (entry for suppression, entry in self._entries.items() if suppression not in alive)
+        stale = [{"id": each["id"], "automations": list(each["automations"].values())} for each in gone]
+        return covered, stale
 
     def notice(self, stale: dict[str, Any]) -> Notice:
-        """Of one stale entry."""
+        """Return the notice that a baseline entry is no longer found."""
         names = ", ".join(stale["automations"])
         return Notice(self._place, f"stale in the baseline: {stale['id']} ({names}) is no longer found")
 
 
-def _coverage(entry: dict[str, Any]) -> Suppression:
+def _suppression(entry: dict[str, Any]) -> Suppression:
     return Suppression(
         entry["id"],
         entry["type"],

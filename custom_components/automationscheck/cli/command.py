@@ -1,4 +1,4 @@
-"""Arguments, the run and the exit status."""
+"""Parses the command line, runs the check, prints the results and chooses the exit status."""
 
 import argparse
 import asyncio
@@ -16,7 +16,7 @@ from ..engine.checker import Checker, check
 from ..engine.checks import TYPES
 from ..engine.model.findings import Report
 from ..engine.near_matches import LOOSE, near_matches
-from ..load.folder.home import LoadedFolder, async_load
+from ..load.folder.home import async_load
 from ..load.folder.notices import CannotRunError, Notice
 from ..load.folder.yaml_files import YamlReader
 from ..redaction.redactor import Redactor
@@ -24,13 +24,13 @@ from ..render.explanation import RenderedExplanation
 from ..render.renderer import Renderer
 from ..render.translations import ENGLISH, catalogue, languages
 from . import output
-from .response import respond, with_places
+from .response import build_response, with_places
 
 CLEAN, FOUND, FAILED = 0, 1, 2
 
 
 def run(argv: Sequence[str]) -> int:
-    """Check, print, and return the exit status."""
+    """Run the command with these arguments, and return its exit status."""
     args = (parser := _parser()).parse_args(argv)
     if args.explain and (args.diff or args.fix):
         parser.error("--explain cannot be combined with --diff or --fix")
@@ -39,20 +39,19 @@ def run(argv: Sequence[str]) -> int:
         if args.explain:
             return _explain(args, reader)
         if args.diff or args.fix:
-            reader, report, response = _mended(args, reader)
+            reader, report, response = _run_fixes(args, reader)
         else:
             loaded = asyncio.run(async_load(args.path, reader, args.language))
             report = check(loaded.home, include_disabled=args.include_disabled)
-            response = _response(args, report, loaded, reader)
+            response = build_response(args, report, loaded, reader)
     except CannotRunError as err:
         return _fail(err.notice, reader, args.format)
     except Exception as err:
         # Python's own status for a crash is 1, which here means that the check ran.
         return _fail(Notice(None, f"the check failed: {type(err).__name__}: {err}"), reader, args.format)
 
-    for unused in sorted(
-        set(args.ignore) - set(TYPES) - {each for finding in report.findings for each in finding.ids}
-    ):
+    found_ids = {each for finding in report.findings for each in finding.ids}
+    for unused in sorted(set(args.ignore) - set(TYPES) - found_ids):
         reader.note(None, f"--ignore {unused} matches no finding")
     notices, texts = _notices(reader), catalogue(args.language)
     if args.format == "json":
@@ -74,45 +73,29 @@ def _explain(args: argparse.Namespace, reader: YamlReader) -> int:
         raise CannotRunError(None, f"{args.explain} is not known here, and no automation or script uses it")
     response = with_places(explained.as_dict(), loaded)
     _print_notices(_notices(reader))
-    _print(
-        *[output.as_json(response)]
-        if args.format == "json"
-        else output.as_uses(response, catalogue(args.language))
-    )
+    if args.format == "json":
+        _print(output.as_json(response))
+    else:
+        _print(*output.explanation_lines(response, catalogue(args.language)))
     return CLEAN
 
 
-def _response(
-    args: argparse.Namespace, report: Report, loaded: LoadedFolder, reader: YamlReader
-) -> dict[str, Any]:
-    return respond(
-        report,
-        loaded,
-        reader,
-        language=args.language,
-        show_notes=args.show_notes,
-        ignore=args.ignore,
-        known=args.baseline,
-        record=args.write_baseline,
-    )
+def _run_fixes(args: argparse.Namespace, reader: YamlReader) -> tuple[YamlReader, Report, dict[str, Any]]:
+    """Check with `--fix` or `--diff`. Their code is imported only here, since most runs do not need it."""
+    from .fixing import FolderState, apply_fixes, fix_as_json
 
-
-def _mended(args: argparse.Namespace, reader: YamlReader) -> tuple[YamlReader, Report, dict[str, Any]]:
-    """Most runs only check, so this code is loaded only here."""
-    from .fixing import FixOptions, FolderState, apply_fixes, shown
-
-    job, fixed = FixOptions(args.path, args.language, args.include_disabled, args.ignore), {}
-    folder = FolderState(job, reader, asyncio.run(async_load(args.path, reader, args.language)))
+    fixed = {}
+    folder = FolderState(args, reader, asyncio.run(async_load(args.path, reader, args.language)))
     if args.fix:
         folder, applied, refused = apply_fixes(folder)
         folder.reader.notices += refused
         fixed = {"fixed": [each.as_dict() for each in applied]}
-    response = _response(args, folder.report, folder.loaded, folder.reader)
+    response = build_response(args, folder.report, folder.loaded, folder.reader)
     if args.diff:
         listed = {each["id"]: each for each in response["findings"]}
         fixes = folder.fixes(lambda finding: finding.id in listed)
         for finding_id, finding in listed.items():
-            finding["fixes"] = list(map(shown, fixes.get(finding_id, ())))
+            finding["fixes"] = list(map(fix_as_json, fixes.get(finding_id, ())))
     return folder.reader, folder.report, response | fixed
 
 
@@ -125,12 +108,8 @@ def _parser() -> argparse.ArgumentParser:
         allow_abbrev=False,
     )
     add = parser.add_argument
-    add(
-        "path",
-        metavar="PATH",
-        type=Path,
-        help="a configuration folder, its configuration.yaml, or one file of automations",
-    )
+    paths = "a configuration folder, its configuration.yaml, or one file of automations"
+    add("path", metavar="PATH", type=Path, help=paths)
     add("--format", choices=("text", "json", "github"), default="text", help="default: text")
     add("--language", choices=languages(), default=ENGLISH, help=f"of the findings; default: {ENGLISH}")
     add("--show-notes", action="store_true", help="also list what is harmless or not certain")
@@ -143,12 +122,8 @@ def _parser() -> argparse.ArgumentParser:
         default=[],
         help=f"leave out one finding or a whole type; repeatable. Types: {', '.join(TYPES)}",
     )
-    add(
-        "--explain",
-        metavar="ENTITY",
-        type=_entity_id,
-        help="list all that uses an entity, instead of findings",
-    )
+    explain = "list all that uses an entity, instead of findings"
+    add("--explain", metavar="ENTITY", type=_entity_id, help=explain)
     add("--diff", action="store_true", help="print every fix as a diff; change nothing")
     add("--fix", action="store_true", help="apply the fixes that leave no choice, then check")
     baseline = parser.add_mutually_exclusive_group().add_argument

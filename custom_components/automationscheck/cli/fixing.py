@@ -1,9 +1,9 @@
-"""`--diff` and `--fix`."""
+"""Plans fixes for `--diff`, and applies them to the files for `--fix`."""
 
+from argparse import Namespace
 import asyncio
-from collections.abc import Callable, Collection
+from collections.abc import Callable
 from contextlib import suppress
-from dataclasses import dataclass
 from pathlib import Path
 from pprint import pformat
 import sys
@@ -30,50 +30,38 @@ from ..load.folder.storage import StorageFolder, scratch_hass
 from ..load.folder.validation import OfflineValidator, RejectedError
 from ..load.folder.yaml_files import YamlReader
 from ..render.renderer import Renderer
-from .placeholders import doubted
+from .placeholders import downgrade_if_uncertain
 
-# Each round mends one fault of each automation.
-_ROUNDS = 50
-
-
-@dataclass(frozen=True)
-class FixOptions:
-    """What the arguments ask for."""
-
-    path: Path
-    language: str
-    include_disabled: bool
-    ignore: Collection[str]
+# Each round fixes one fault of each automation.
+_MAX_ROUNDS = 50
 
 
 class FolderState:
-    """A configuration as it is on disk at one moment."""
+    """A configuration folder as it is on disk at one moment, with its findings and a fix planner."""
 
-    def __init__(self, job: FixOptions, reader: YamlReader, loaded: LoadedFolder) -> None:
-        self.job, self.reader, self.loaded = job, reader, loaded
-        self._fixer = Fixer(Checker(), self.loaded.home, Budget(), include_disabled=job.include_disabled)
-        self.report = self._fixer.report
-        renderer = Renderer(self.loaded.home, job.language, self.reader.secrets)
-        self.words = renderer.words((), {})
-        sources = self.loaded.sources
-        self.planner = FixPlanner(
-            self._fixer, renderer, lambda each: sources[each.entity_id].config, Path.cwd()
-        )
+    def __init__(self, args: Namespace, reader: YamlReader, loaded: LoadedFolder) -> None:
+        self.args, self.reader, self.loaded = args, reader, loaded
+        fixer = Fixer(Checker(), loaded.home, Budget(), include_disabled=args.include_disabled)
+        self.report = fixer.report
+        renderer = Renderer(loaded.home, args.language, reader.secrets)
+        self.arguments = renderer.words((), {})
+        sources = loaded.sources
+        self.planner = FixPlanner(fixer, renderer, lambda each: sources[each.entity_id].config, Path.cwd())
 
     def fixes(self, wanted: Callable[[Finding], bool], *, only_certain: bool = False) -> dict[str, list[Fix]]:
-        """By finding id. One that rests on a missing secret gets none."""
+        """Return the fixes of the wanted findings by id. One that depends on a missing secret gets none."""
         findings = [
             finding
             for finding in self.report.findings
             if wanted(finding)
-            and not {*finding.ids, finding.type} & {*self.job.ignore}
-            and doubted(finding, self.report, self.loaded) is finding
+            and not {*finding.ids, finding.type} & {*self.args.ignore}
+            and downgrade_if_uncertain(finding, self.report, self.loaded) is finding
         ]
         found = {each.id: self.planner.fixes(each, only_certain=only_certain) for each in findings}
         return asyncio.run(self._async_accepted(found)) if any(found.values()) else {}
 
     async def _async_accepted(self, found: dict[str, list[Fix]]) -> dict[str, list[Fix]]:
-        async with scratch_hass(StorageFolder(configuration.find(self.job.path)[1], YamlReader())) as hass:
+        async with scratch_hass(StorageFolder(configuration.find(self.args.path)[1], YamlReader())) as hass:
             validator = OfflineValidator(hass, YamlReader())
             return {
                 key: [fix for fix in own if await _async_loads(validator, fix)] for key, own in found.items()
@@ -91,30 +79,30 @@ async def _async_loads(validator: OfflineValidator, fix: Fix) -> bool:
 
 
 def apply_fixes(folder: FolderState) -> tuple[FolderState, list[Fix], list[Notice]]:
-    """Applies the fixes that leave no choice. Returns the folder after that, those, and what was refused."""
+    """Apply the unambiguous fixes. Return the new state, the applied fixes and a notice for each refusal."""
     applied: list[Fix] = []
     refused: dict[str, Notice] = {}
-    for _ in range(_ROUNDS):
+    for _ in range(_MAX_ROUNDS):
         found = folder.fixes(lambda each: each.severity is not Severity.NOTE, only_certain=True).values()
         certain = [fix for own in found for fix in own if fix.proposal.certain and fix.id not in refused]
         refused |= {fix.id: _refusal(folder, fix, fix.obstacle) for fix in certain if fix.obstacle}
-        if not (batch := _apart([fix for fix in certain if not fix.obstacle])):
+        if not (batch := _independent([fix for fix in certain if not fix.obstacle])):
             break
         # If they fail together, the first is tried alone.
         for fixes in (batch, batch[:1]) if batch[1:] else (batch,):
             try:
-                folder = _applied(folder, fixes)
+                folder = _write_fixes(folder, fixes)
             except RefusedError as error:
                 if not fixes[1:]:
-                    refused[fixes[0].id] = _refusal(folder, fixes[0], folder.words.plain(error.reason))
+                    refused[fixes[0].id] = _refusal(folder, fixes[0], folder.arguments.plain(error.reason))
             else:
                 applied += fixes
                 break
     return folder, applied, list(refused.values())
 
 
-def _apart(fixes: list[Fix]) -> list[Fix]:
-    """Each was borne out alone, so no two may touch one automation. A blueprint is not ours to change."""
+def _independent(fixes: list[Fix]) -> list[Fix]:
+    """Choose fixes that share no automation, as each was verified alone, and that edit no blueprint."""
     taken: set[object] = set()
     chosen = []
     for fix in fixes:
@@ -125,29 +113,28 @@ def _apart(fixes: list[Fix]) -> list[Fix]:
     return chosen
 
 
-def _applied(folder: FolderState, fixes: list[Fix]) -> FolderState:
-    """The files are read again. If more has changed, as through a file that two include, it is undone."""
+def _write_fixes(folder: FolderState, fixes: list[Fix]) -> FolderState:
+    """Write fixes and reload. Undo them if anything else changed, as when a file is included twice."""
     planner = folder.planner
     files = rewrite(planner.files, [each for fix in fixes for each in planner.edits(fix.proposal)])
     edits = {routine: own for fix in fixes for routine, own in fix.proposal.edits.items()}
-    wanted, job, reader = _configs(with_edits(folder.loaded.home, edits)), folder.job, YamlReader()
+    wanted, args, reader = _configs(with_edits(folder.loaded.home, edits)), folder.args, YamlReader()
 
     async def read_again() -> LoadedFolder:
         with suppress(CannotRunError):
-            if _configs((loaded := await async_load(job.path, reader, job.language)).home) == wanted:
+            if _configs((loaded := await async_load(args.path, reader, args.language)).home) == wanted:
                 return loaded
         raise RefusedError(text("fix_used_elsewhere"))
 
     try:
-        return FolderState(job, reader, asyncio.run(async_commit(files, read_again)))
+        return FolderState(args, reader, asyncio.run(async_commit(files, read_again)))
     except RollbackError as error:
-        raise CannotRunError(
-            FilePosition.at(files[0].before.path), "a fix went wrong and could not be taken back"
-        ) from error
+        place = FilePosition.at(files[0].before.path)
+        raise CannotRunError(place, "a fix went wrong and could not be taken back") from error
 
 
 def _configs(home: Home) -> list[str]:
-    """Equal for two homes with the same automations and scripts, whatever the order of their keys."""
+    """Return a home's automations and scripts in a form that compares equal whatever their key order."""
     return sorted(pformat(each.config, width=sys.maxsize) for each in (*home.automations, *home.scripts))
 
 
@@ -156,8 +143,8 @@ def _refusal(folder: FolderState, fix: Fix, reason: str) -> Notice:
     return Notice(folder.loaded.sources[routine.entity_id].place, f"not fixed: {fix.title}. {reason}")
 
 
-def shown(fix: Fix) -> dict[str, Any]:
-    """As in the JSON."""
+def fix_as_json(fix: Fix) -> dict[str, Any]:
+    """Return a fix as the JSON output lists it, with whether `--fix` can apply it."""
     blueprint = any(each.blueprint for each in fix.proposal.edits)
     automatic = fix.proposal.certain and not fix.obstacle and not blueprint
     return fix.as_dict() | {"can_apply": automatic, "reason": fix.obstacle}

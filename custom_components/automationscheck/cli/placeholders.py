@@ -1,4 +1,4 @@
-"""A finding that rests on the stand-in for a missing secret or file is only a note."""
+"""Downgrades a finding to a note if it depends on the placeholder for a missing secret or file."""
 
 from collections.abc import Iterator
 from dataclasses import replace
@@ -14,15 +14,15 @@ from ..load.folder.home import LoadedFolder
 from ..load.folder.yaml_values import mapping, missing_in
 
 _LABELS = (*LABEL_KEYS, "webhook_id")
-_STARTS = ("script.", "automation.")
+_ROUTINE_DOMAINS = ("script.", "automation.")
 
 
-def doubted(finding: Finding, report: Report, loaded: LoadedFolder) -> Finding:
-    """The finding as it is, or as a note that names the stand-ins."""
+def downgrade_if_uncertain(finding: Finding, report: Report, loaded: LoadedFolder) -> Finding:
+    """Return the finding unchanged, or as a note that names the placeholders on which it depends."""
     if TYPES[finding.type].claims_never:
-        each_rests_on = [set(_rests_on(finding, routine, report, loaded)) for routine in finding.routines]
-        # One automation that has the fault without any stand-in proves it.
-        missing = sorted(set().union(*each_rests_on)) if all(each_rests_on) else []
+        per_routine = [set(_placeholders_behind(finding, each, report, loaded)) for each in finding.routines]
+        # One automation that has the fault without any placeholder proves it.
+        missing = sorted(set().union(*per_routine)) if all(per_routine) else []
     else:
         configs = [loaded.sources[location.routine.entity_id].config for location in finding.locations]
         values = [each.value for each in finding.details.values() if isinstance(each, Value)]
@@ -33,28 +33,29 @@ def doubted(finding: Finding, report: Report, loaded: LoadedFolder) -> Finding:
     return replace(finding, severity=Severity.NOTE, message=message)
 
 
-def _rests_on(finding: Finding, routine: Routine, report: Report, loaded: LoadedFolder) -> Iterator[str]:
+def _placeholders_behind(
+    finding: Finding, routine: Routine, report: Report, loaded: LoadedFolder
+) -> Iterator[str]:
     run = {routine, *report.called.get(routine, ())}
-    places = [
-        each for each in finding.locations if each.routine in run or each.routine not in finding.routines
-    ]
+    others = set(finding.routines) - run
+    places = [each for each in finding.locations if each.routine not in others]
     passed_on = any(each.routine != routine for each in places)
     for each in run.union(place.routine for place in places) if passed_on else [routine]:
-        yield from _steering(loaded.sources[each.entity_id].config, passed_on=passed_on)
+        yield from _control_placeholders(loaded.sources[each.entity_id].config, passed_on=passed_on)
     if finding.type == "invalid_action":
         for place in places:
-            step = mapping(_at(loaded.sources[place.routine.entity_id].config, place.path))
+            step = mapping(_value_at(loaded.sources[place.routine.entity_id].config, place.path))
             yield from missing_in([step.get(key) for key in DATA_KEYS])
 
 
-def _steering(config: Any, *, passed_on: bool) -> Iterator[str]:
-    """The stand-ins that can change what a run does. Data can only if it is passed on to a script."""
+def _control_placeholders(config: Any, *, passed_on: bool) -> Iterator[str]:
+    """Yield the placeholders that can change a run's path. Call data counts only if a script gets it."""
     todo = [config]
     while todo:
         if isinstance(item := todo.pop(), list):
             todo += item
         elif isinstance(item, dict):
-            starts = passed_on and str(action_of(item)).startswith(_STARTS)
+            starts = passed_on and str(action_of(item)).startswith(_ROUTINE_DOMAINS)
             for key, value in item.items():
                 if key in VARIABLE_KEYS or (starts and key in DATA_KEYS):
                     yield from missing_in(value)
@@ -64,7 +65,7 @@ def _steering(config: Any, *, passed_on: bool) -> Iterator[str]:
             yield from missing_in(item)
 
 
-def _at(config: Any, path: str) -> Any:
+def _value_at(config: Any, path: str) -> Any:
     for key in parse(config).keys_of(path):
         try:
             config = config[key]

@@ -1,8 +1,7 @@
-"""The `run` action's response for a configuration on disk: with files and lines, without secrets."""
+"""Builds the command's response: that of the `run` action, with files and lines and without secrets."""
 
-from collections.abc import Collection
+from argparse import Namespace
 from dataclasses import replace
-from pathlib import Path
 from typing import Any
 
 from homeassistant.util import dt as dt_util
@@ -13,38 +12,29 @@ from ..load.folder.notices import FilePosition, locate
 from ..load.folder.yaml_files import YamlReader
 from ..render.renderer import Renderer
 from . import baseline
-from .placeholders import doubted
+from .placeholders import downgrade_if_uncertain
 
 
-def respond(
-    report: Report,
-    loaded: LoadedFolder,
-    reader: YamlReader,
-    *,
-    language: str,
-    show_notes: bool,
-    ignore: Collection[str],
-    known: Path | None = None,
-    record: Path | None = None,
+def build_response(
+    args: Namespace, report: Report, loaded: LoadedFolder, reader: YamlReader
 ) -> dict[str, Any]:
-    """What every output format is made from. `known` is a baseline to read, and `record` one to write."""
-    findings = sorted(
-        (doubted(finding, report, loaded) for finding in report.findings), key=lambda f: f.severity.rank
-    )
+    """Return the data that every output format prints. It also reads or writes the baseline file."""
+    findings = [downgrade_if_uncertain(finding, report, loaded) for finding in report.findings]
+    findings.sort(key=lambda finding: finding.severity.rank)
     report = replace(report, findings=tuple(findings))
-    ignored = {finding.id for finding in findings if not {*finding.ids, finding.type}.isdisjoint(ignore)}
-    told = Renderer(loaded.home, language, reader.secrets).report(report)
-    more: dict[str, Any] = {}
-    if record:
-        baseline.write(record, [each for each in told.listed(show_notes=False) if each.id not in ignored])
-    if path := record or known:
+    ignored = {finding.id for finding in findings if not {*finding.ids, finding.type}.isdisjoint(args.ignore)}
+    rendered = Renderer(loaded.home, args.language, reader.secrets).report(report)
+    extra: dict[str, Any] = {}
+    if path := args.write_baseline:
+        baseline.write(path, [each for each in rendered.listed(show_notes=False) if each.id not in ignored])
+    if path := args.write_baseline or args.baseline:
         file = baseline.Baseline(path)
-        covered, more["stale"] = file.sift(told.listed(show_notes=False))
-        reader.notices += map(file.notice, more["stale"])
+        covered, extra["stale"] = file.match(rendered.listed(show_notes=False))
+        reader.notices += map(file.notice, extra["stale"])
         ignored |= covered
-    response = told.as_dict(checked_at=dt_util.utcnow(), show_notes=show_notes, ignored=ignored) | more
+    response = rendered.as_dict(checked_at=dt_util.utcnow(), show_notes=args.show_notes, ignored=ignored)
 
-    for each, shown in zip(told.listed(show_notes=show_notes), response["findings"], strict=True):
+    for each, shown in zip(rendered.listed(show_notes=args.show_notes), response["findings"], strict=True):
         for location, entry in zip(each.finding.locations, shown["locations"], strict=True):
             source = loaded.sources[location.routine.entity_id]
             place = locate(source.config, location.path.split("/")) if location.path else None
@@ -52,18 +42,18 @@ def respond(
             if place and source.place and location.routine.blueprint and place.file != source.place.file:
                 entry["used_at"] = _fields(source.place)
 
-    # Equal skips can stand on different lines, so they are told apart by identity.
+    # Equal skips can stand on different lines, so they are distinguished by identity.
     places = dict(zip(map(id, loaded.home.skipped), loaded.skip_places, strict=True))
     for skip, entry in zip(report.skipped, response["skipped_details"], strict=True):
         own = loaded.sources.get(skip.entity_id or "")
         entry |= _fields(own.place if own else places.get(id(skip)))
     for skip, entry in zip(report.partly_checked, response["partly_checked"], strict=True):
         entry |= _fields(loaded.sources[skip.entity_id or ""].place)
-    return response
+    return response | extra
 
 
 def with_places(explanation: dict[str, Any], loaded: LoadedFolder) -> dict[str, Any]:
-    """Each entry gets its file and line."""
+    """Add the file and line to each entry of an entity's explanation, and return the explanation."""
     for entry in (each for part in ("changed_by", "triggers", "read_by") for each in explanation[part]):
         source = loaded.sources.get(entry["entity_id"])
         place = locate(source.config, entry["path"].split("/")) if source and entry["path"] else None
