@@ -1,1 +1,1 @@
-"""The REST client, and what it shares with `edit`. It imports nothing of Home Assistant's."""
+"""The REST client, and the code that it shares with `editing`. It imports nothing of Home Assistant's."""

@@ -1,4 +1,4 @@
-"""Reads a draft into plain data: that of JSON, but with keys as YAML has them."""
+"""Parses a draft automation into plain data: JSON's types, except that keys keep their YAML types."""
 
 from collections.abc import Callable, Iterable, Mapping
 from contextlib import suppress
@@ -7,6 +7,7 @@ import json
 from typing import Any
 
 import yaml
+from yaml.constructor import SafeConstructor
 
 from ..engine.config.walk import Keys, path_text, walk
 from .exceptions import InvalidYamlError, MultipleAutomationsError
@@ -20,7 +21,7 @@ type Draft = dict[str, Any]
 
 
 def parse(source: str | Mapping[str, Any] | list[Any]) -> Draft:
-    """One automation from YAML text or data. This can block for a second or two."""
+    """Parse and size-check one automation from YAML text or data. This can block for a second or two."""
     data = _load(source) if isinstance(source, str) else source
     if isinstance(data, list) and data and all(isinstance(item, Mapping) for item in data):
         if len(data) > 1:
@@ -28,19 +29,19 @@ def parse(source: str | Mapping[str, Any] | list[Any]) -> Draft:
         data = data[0]
     if not isinstance(data, Mapping) or not data:
         raise InvalidYamlError("An automation must be a mapping with triggers and actions, or use_blueprint")
-    _measure(data, _values)
+    _check_size(data, _values)
     draft: Draft = _plain(data, ())
     return draft
 
 
 def key_that_is_not_text(draft: Draft) -> Keys | None:
-    """The first one. JSON would turn it into text, and `levels[1]` does not find the key `'1'`."""
+    """Return the path of the first key that is not a string. JSON would turn `1` into the key `'1'`."""
     mappings = ((path, value) for path, value in walk(draft) if isinstance(value, dict))
     return next(((*path, key) for path, keys in mappings for key in keys if not isinstance(key, str)), None)
 
 
 def _load(text: str) -> object:
-    """Not Home Assistant's loader, whose tags would let a draft read files and the environment."""
+    """Load YAML safely. Home Assistant's loader would let a draft read files and the environment."""
     if len(text) > MAX_CHARACTERS:
         raise InvalidYamlError(f"The YAML is longer than {MAX_CHARACTERS:,} characters")
     try:
@@ -50,8 +51,8 @@ def _load(text: str) -> object:
             raise MultipleAutomationsError(f"This is {len(documents)} YAML documents; give one automation")
         if not documents:
             return None
-        _measure(documents[0], _nodes)
-        return yaml.constructor.SafeConstructor().construct_document(documents[0])
+        _check_size(documents[0], _nodes)
+        return SafeConstructor().construct_document(documents[0])
     except yaml.MarkedYAMLError as err:
         # Its own text quotes the line, which can hold a password.
         line = f" on line {err.problem_mark.line + 1}" if err.problem_mark else ""
@@ -63,8 +64,8 @@ def _load(text: str) -> object:
         raise InvalidYamlError(f"The automation is nested more than {MAX_DEPTH} levels deep") from None
 
 
-def _measure(root: Any, children: Callable[[Any], Iterable[Any]]) -> None:
-    """An alias counts each time it is used, so a short text cannot unfold without bound."""
+def _check_size(root: Any, children: Callable[[Any], Iterable[Any]]) -> None:
+    """Raise `InvalidYamlError` if the data is too large or deep. An alias counts each time it is used."""
     pending, count, characters = [(root, 1)], 1, 0
     while pending:
         item, depth = pending.pop()
@@ -101,14 +102,12 @@ def _nodes(node: yaml.Node) -> Iterable[yaml.Node]:
 
 
 def _read_key(node: yaml.ScalarNode) -> object:
-    """`on` and `true` are one key, while `1` and `'1'` are two."""
-    return (
-        yaml.constructor.SafeConstructor().construct_document(node) if node.tag in _NOT_TEXT else node.value
-    )
+    """Return a key as YAML reads it: `on` and `true` are one key, while `1` and `'1'` are two."""
+    return SafeConstructor().construct_document(node) if node.tag in _NOT_TEXT else node.value
 
 
 def _plain(value: object, path: Keys) -> Any:
-    """A copy in which no part is shared, and none is of a subclass."""
+    """Return a deep copy in built-in types, in which no part is shared."""
     if isinstance(value, Mapping):
         # A date is no key: Home Assistant would load it, and then fail to store its traces.
         return {_scalar(key, "key", path): _plain(inner, (*path, key)) for key, inner in value.items()}

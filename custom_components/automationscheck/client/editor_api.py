@@ -33,13 +33,13 @@ _UNREADABLE = (
 
 
 class EditorApi:
-    """The editor of one Home Assistant. Each save rewrites the whole of `automations.yaml`."""
+    """Saves automations through the editor's REST API. Each save rewrites all of `automations.yaml`."""
 
     def __init__(self, transport: Transport) -> None:
         self._transport = transport
 
     async def save(self, draft: Draft, config_id: str | None, known: dict[str, str | None]) -> dict[str, Any]:
-        """Save under this id, or else under that of its alias, and wait until it has loaded."""
+        """Save a draft under `config_id`, or else under an id from its alias, and wait until it loads."""
         if path := key_that_is_not_text(draft):
             raise InvalidYamlError(
                 f"The key {path[-1]} in {path_text(path[:-1])} is not text, and the editor's API "
@@ -47,9 +47,8 @@ class EditorApi:
             )
         if config_id is None:
             stored = {each: await self._stored(each) for each in ids.alias_ids(draft)}
-            config_id = ids.id_for_alias(
-                draft, {key: each.get("alias") for key, each in stored.items() if each}
-            )
+            aliases = {key: each.get("alias") for key, each in stored.items() if each}
+            config_id = ids.id_for_alias(draft, aliases)
         if {"{", "}"} & set(config_id):
             raise RedeployError("The editor's API takes no id with a brace in it; install the integration")
         previous = await self._stored(config_id)
@@ -57,9 +56,8 @@ class EditorApi:
             raise ids.stored_elsewhere(config_id)
         try:
             await self._store(config_id, draft)
-            return ids.created(
-                config_id, await self._load_or_undo(config_id, previous), is_new=previous is None
-            )
+            entity_id = await self._load_or_undo(config_id, previous)
+            return ids.created(config_id, entity_id, is_new=previous is None)
         except ClientError as err:
             err.config_id = config_id
             raise
@@ -76,7 +74,7 @@ class EditorApi:
         return reply.expect(dict)
 
     async def _store(self, config_id: str, draft: Draft) -> None:
-        """An upsert, so a retry cannot duplicate."""
+        """Create or replace the automation with this id, so that a retry cannot duplicate it."""
         reply = await self._transport.request("POST", _path(config_id), ids.without_id(draft))
         if reply.status == HTTPStatus.BAD_REQUEST and reply.message:
             raise InvalidAutomationError(reply.message)
@@ -103,20 +101,18 @@ class EditorApi:
             reason = NOT_INCLUDED  # There is no such action.
         else:
             reason = reload_failed(reload.message or "")
-        outcome = (
-            "so the save was taken back"
-            if await self._undo(config_id, previous)
-            else "and the save could not be taken back, so it may still be in automations.yaml"
-        )
+        if await self._undo(config_id, previous):
+            outcome = "so the save was taken back"
+        else:
+            outcome = "and the save could not be taken back, so it may still be in automations.yaml"
         raise NotLoadedError(f"Home Assistant did not load the saved automation, {outcome}. {reason}")
 
     async def _undo(self, config_id: str, previous: Draft | None) -> bool:
-        """Whether it worked. The editor refuses to store an earlier version that is not valid."""
+        """Undo a save, and return whether that worked. The editor refuses an invalid earlier version."""
         if previous is not None:
             try:
-                return (
-                    await self._transport.request("POST", _path(config_id), ids.without_id(previous))
-                ).done
+                reply = await self._transport.request("POST", _path(config_id), ids.without_id(previous))
+                return reply.done
             except RecursionError:
                 # Python reads more deeply nested JSON than it writes.
                 return False
@@ -130,10 +126,9 @@ def _path(config_id: str) -> str:
 
 
 def _crash(draft: Draft) -> ResponseError:
-    """The editor gives no reason when its validation crashes."""
-    huge = [
-        path_text(at) for at, value in walk(draft) if isinstance(value, int | float) and abs(value) >= _HUGE
-    ]
+    """Return the error for a crash of the editor's validation, for which the editor gives no reason."""
+    numbers = ((keys, value) for keys, value in walk(draft) if isinstance(value, int | float))
+    huge = [path_text(keys) for keys, value in numbers if abs(value) >= _HUGE]
     return ResponseError(
         "Home Assistant failed to save it (HTTP 500), as it does for some malformed automations; "
         "its log has the cause" + (f". The number in {' or '.join(huge)} may be too large" if huge else "")
@@ -141,7 +136,7 @@ def _crash(draft: Draft) -> ResponseError:
 
 
 async def loaded_automations(transport: Transport) -> dict[str, str | None]:
-    """The config id of each loaded automation. A restored state is that of a deleted one."""
+    """Return the config id of each loaded automation by entity id. Restored states are of deleted ones."""
     reply = await transport.request("GET", "states")
     known: dict[str, str | None] = {}
     for state in reply.expect(list):

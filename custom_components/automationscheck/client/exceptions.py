@@ -1,17 +1,17 @@
-"""Why an automation was not created. `ha_client` exports these."""
+"""The exceptions of the REST client. `ha_client` exports them."""
 
 import re
 
 
 class ClientError(Exception):
-    """The base of them all."""
+    """The base class of all errors that the client raises."""
 
     config_id: str | None = None
     """The id that was being saved. After a lost reply, retry with it and `force_new=False`."""
 
 
 class InvalidYamlError(ClientError):
-    """The text is not the YAML of one automation, or is past a limit."""
+    """The text is not the YAML of one automation, or exceeds a size limit."""
 
 
 class MultipleAutomationsError(InvalidYamlError):
@@ -23,15 +23,15 @@ class InvalidAutomationError(ClientError):
 
 
 class RedeployError(ClientError):
-    """The id does not lead to exactly one place in `automations.yaml`."""
+    """The automation to update cannot be identified, or is not in `automations.yaml` exactly once."""
 
 
 class NotLoadedError(ClientError):
-    """The automation was saved but did not load, so the save was taken back if it could be."""
+    """The automation was saved but did not load, so the save was undone where possible."""
 
 
 class UnreadableFileError(ClientError):
-    """`automations.yaml` cannot be read, or is no list of automations."""
+    """`automations.yaml` cannot be read, or is not a list of automations."""
 
 
 class AuthenticationError(ClientError):
@@ -51,7 +51,7 @@ class RequestTimeoutError(CannotConnectError):
 
 
 class ResponseError(ClientError):
-    """Home Assistant refused an action, or the answer was not one that it gives."""
+    """Home Assistant refused an action, or the response did not have the expected shape."""
 
 
 class MalformedAutomationError(InvalidAutomationError, ResponseError):
@@ -66,7 +66,7 @@ _YAML_MARK = re.compile(r'^  in "(.+\.ya?ml)", line (\d+)', re.MULTILINE)
 
 
 def reload_failed(message: str) -> str:
-    """Of Home Assistant's message only the file and line are kept, since the rest can quote a secret."""
+    """Describe a failed reload by file and line only, since Home Assistant's message can quote a secret."""
     marks = _YAML_MARK.findall(message)
     place = " at {}, line {}".format(*marks[-1]) if marks else ""
     return (

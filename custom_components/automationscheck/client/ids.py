@@ -1,4 +1,4 @@
-"""Which id an automation is saved under."""
+"""Chooses the config id under which an automation is saved."""
 
 from collections.abc import Mapping
 from hashlib import sha256
@@ -18,7 +18,7 @@ slugify("é")
 
 
 def identifier(text: str) -> str:
-    """Lower-case ASCII letters, digits and underscores, not starting with a digit."""
+    """Turn text into an id of lower-case ASCII letters, digits and underscores that starts with a letter."""
     slug = slugify(text[:_MAX_BASE], separator="_", max_length=_MAX_BASE)
     if not slug and text:
         # Two names of emoji alone must not become one id.
@@ -27,26 +27,26 @@ def identifier(text: str) -> str:
 
 
 def new_id(draft: Mapping[str, Any], automation_id: str | None) -> str:
-    """An id that no other automation has."""
+    """Return a unique id for a new automation, made of its name, the time and a random suffix."""
     base = (automation_id or "").removeprefix(PREFIX) or _text(draft, "id") or _text(draft, "alias")
     return f"{identifier(base)}_{int(time.time())}_{uuid4().hex[:8]}"
 
 
 def given_name(draft: Mapping[str, Any], automation_id: str | None) -> str | None:
-    """The id or entity id by which a caller names the automation to update, if there is one."""
+    """Return the id or entity id by which the caller names the automation to update, if there is one."""
     name = automation_id or _text(draft, "id")
     return name if name.removeprefix(PREFIX) else None
 
 
 def alias_ids(draft: Mapping[str, Any]) -> tuple[str, str]:
-    """The two ids that a draft with only an alias can have. "T > 25" and "T < 25" share the first."""
+    """Return the two possible ids of a draft with only an alias. "T > 25" and "T < 25" share the first."""
     if not (alias := _text(draft, "alias")):
         raise RedeployError("Re-deploying needs an automation_id, or an id or alias in the automation")
     return identifier(alias), f"{identifier(alias)}_{_short_hash(alias)}"
 
 
 def id_for_alias(draft: Mapping[str, Any], aliases: Mapping[str, Any]) -> str:
-    """Choose one of `alias_ids`. `aliases` gives the alias of each of them that is in use."""
+    """Choose the id for a draft with only an alias. `aliases` has the alias of each `alias_ids` in use."""
     own = [each for each, alias in aliases.items() if str(alias) == _text(draft, "alias")]
     if not (usable := own or [each for each in alias_ids(draft) if each not in aliases]):
         raise RedeployError("Other automations have the ids for this alias; give an automation_id")
@@ -54,7 +54,7 @@ def id_for_alias(draft: Mapping[str, Any], aliases: Mapping[str, Any]) -> str:
 
 
 def existing_id(name: str, known: Mapping[str, str | None]) -> str:
-    """The config id that a name stands for. `known` gives each automation entity's config id."""
+    """Resolve an id or entity id to a config id. `known` maps automation entity ids to config ids."""
     bare = name.removeprefix(PREFIX)
     meant: set[str | None] = set(known.values()) & {name, bare}
     if name in known:
@@ -69,19 +69,19 @@ def existing_id(name: str, known: Mapping[str, str | None]) -> str:
 
 
 def stored_elsewhere(config_id: str) -> RedeployError:
-    """For a loaded automation that the editor's file lacks."""
+    """Return the error for an automation that is loaded but is not in `automations.yaml`."""
     return RedeployError(
         f"The automation {config_id} is not in automations.yaml, so saving it there would make a duplicate"
     )
 
 
 def without_id(draft: Mapping[str, Any]) -> dict[str, Any]:
-    """An `id` in the body would override the one that is saved under, and nothing would load."""
+    """Return the draft without its `id`, which would override the id that it is saved under."""
     return {key: value for key, value in draft.items() if key != "id"}
 
 
 def created(config_id: str, entity_id: str, *, is_new: bool) -> dict[str, Any]:
-    """The public result."""
+    """Return the response of `create_automation` for an automation that was saved."""
     return {
         "success": True,
         "id": config_id,

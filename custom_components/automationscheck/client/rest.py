@@ -35,7 +35,7 @@ _ERRORS: dict[str, type[ClientError]] = {
 
 
 class HomeAssistantClient:
-    """Needs an administrator's token. All but `create_automation` also need the integration."""
+    """A REST client for an administrator's token. All but `create_automation` need the integration."""
 
     def __init__(
         self,
@@ -46,23 +46,22 @@ class HomeAssistantClient:
         timeout: float = 60,
         retry_pauses: tuple[float, ...] = (0.25, 1, 2),
     ) -> None:
-        """`timeout` is in seconds for each request; a failed one is repeated after each of the pauses."""
+        """Set up the client. `timeout` is seconds per request; a failure is retried after each pause."""
         self._transport = Transport(ha_url, access_token, session, timeout, retry_pauses)
 
     def __repr__(self) -> str:
-        """Without the token."""
+        """Show the address, but never the token."""
         return f"HomeAssistantClient({str(self._transport.url)!r})"
 
     async def __aenter__(self) -> Self:
-        """Nothing is opened before the first request."""
+        """Return the client. No connection is opened before the first request."""
         return self
 
     async def __aexit__(self, *_: object) -> None:
-        """Close."""
         await self.close()
 
     async def close(self) -> None:
-        """Close the session, unless it is the caller's."""
+        """Close the HTTP session, unless the caller passed it in."""
         await self._transport.close()
 
     async def create_automation(
@@ -71,7 +70,7 @@ class HomeAssistantClient:
         automation_id: str | None = None,
         force_new: bool = True,
     ) -> dict[str, Any]:
-        """Save under a new id or else in place, and wait until it has loaded. No finding refuses it."""
+        """Save an automation, as a new one if `force_new`, and wait until it loads. Findings never block."""
         draft = await asyncio.to_thread(parse, automation_yaml)
         # The editor's ids are all digits, so a caller's YAML or JSON may have made a number of one.
         automation_id = None if automation_id is None else str(automation_id)
@@ -86,17 +85,15 @@ class HomeAssistantClient:
             raise
 
     async def run(self) -> dict[str, Any]:
-        """Check all automations now."""
+        """Check all automations now, and return the findings."""
         return await self._action("run", {})
 
     async def check(
         self, automation_yaml: str | Mapping[str, Any], automation_id: str | None = None
     ) -> dict[str, Any]:
-        """The findings that saving this would add, as a new automation or over `automation_id`."""
-        draft = await asyncio.to_thread(parse, automation_yaml)
-        return await self._action(
-            "check", {"automation": await _sendable(draft), "automation_id": automation_id}
-        )
+        """Return the findings that saving an automation would add, as a new one or over `automation_id`."""
+        draft = await _sendable(await asyncio.to_thread(parse, automation_yaml))
+        return await self._action("check", {"automation": draft, "automation_id": automation_id})
 
     async def suggest(
         self,
@@ -148,11 +145,10 @@ class HomeAssistantClient:
     async def _save_by_action(
         self, draft: Draft, name: str | None, known: Mapping[str, str | None]
     ) -> dict[str, Any] | None:
-        """Returns None if the integration is not there. It updates by id, so a retry cannot duplicate."""
+        """Save by id through our action, so a retry cannot duplicate. Return None if it is not installed."""
         fields = {"force_new": False, "allow_findings": True, "stop_running": True, "return_errors": True}
-        reply = await self._call(
-            "create_automation", {"automation": await _sendable(draft), "automation_id": name} | fields
-        )
+        data = {"automation": await _sendable(draft), "automation_id": name}
+        reply = await self._call("create_automation", data | fields)
         if _is_unknown_action(reply):
             return None
         match _response(reply):
@@ -160,26 +156,21 @@ class HomeAssistantClient:
                 return None
             case {"success": False, "error": str(code), "message": str(message)}:
                 raise _ERRORS.get(code, ResponseError)(message)
-            case {
-                "id": str(saved),
-                "entity_id": str(entity_id),
-                "created": bool(is_new),
-                "undo_id": str(undo_id),
-            }:
+            case {"id": str(saved), "entity_id": str(entity), "created": bool(is_new), "undo_id": str(undo)}:
                 is_new |= reply.repeated and saved not in known.values()
-                return ids.created(saved, entity_id, is_new=is_new) | {"undo_id": undo_id}
+                return ids.created(saved, entity, is_new=is_new) | {"undo_id": undo}
         raise reply.unexpected()
 
 
 async def _sendable(draft: Draft) -> Draft | str:
-    """JSON would make text of every key, so a draft with other keys is sent as YAML."""
+    """Return the draft, or its YAML if it has keys that are not strings, which JSON would change."""
     if key_that_is_not_text(draft):
         return await asyncio.to_thread(yaml.safe_dump, draft, allow_unicode=True, sort_keys=False)
     return draft
 
 
 def _is_unknown_action(reply: Reply) -> bool:
-    """Home Assistant gives the same answer to an action that it lacks and to a field that it rejects."""
+    """Whether the action is unknown. Home Assistant gives the same reply for a field that it rejects."""
     return reply.status == HTTPStatus.BAD_REQUEST and reply.message is None
 
 

@@ -1,4 +1,4 @@
-"""The client's HTTP requests: retries, and errors that never hold the token."""
+"""Sends the REST client's HTTP requests, with retries and with errors that never contain the token."""
 
 import asyncio
 from http import HTTPStatus
@@ -20,7 +20,7 @@ _GATEWAY_ERRORS = (HTTPStatus.BAD_GATEWAY, HTTPStatus.SERVICE_UNAVAILABLE, HTTPS
 
 
 class Reply(NamedTuple):
-    """An answer. `body` is None unless it is JSON."""
+    """An HTTP response from Home Assistant. `body` is None unless it is JSON."""
 
     status: int
     body: Any
@@ -29,32 +29,30 @@ class Reply(NamedTuple):
 
     @property
     def message(self) -> str | None:
-        """Home Assistant's own explanation."""
+        """The `message` in the response's body, if it has one."""
         message = self.body.get("message") if isinstance(self.body, dict) else None
         return message if isinstance(message, str) else None
 
     @property
     def done(self) -> bool:
-        """Whether the editor says that it changed the file."""
-        return (
-            self.status == HTTPStatus.OK and isinstance(self.body, dict) and self.body.get("result") == "ok"
-        )
+        """Whether the response is the editor's confirmation that it changed the file."""
+        result = self.body.get("result") if isinstance(self.body, dict) else None
+        return self.status == HTTPStatus.OK and result == "ok"
 
     def expect[T](self, kind: type[T]) -> T:
-        """The body of a success."""
+        """Return the body if the status is 200 and the body has this type, or raise `ResponseError`."""
         if self.status == HTTPStatus.OK and isinstance(self.body, kind):
             return self.body
         raise self.unexpected()
 
     def unexpected(self) -> ResponseError:
-        """For a refusal, or a body of the wrong shape."""
-        return ResponseError(
-            self.message or f"Unexpected answer (HTTP {self.status}); is this Home Assistant?"
-        )
+        """Return the error to raise for a refused request or a body of the wrong shape."""
+        fallback = f"Unexpected answer (HTTP {self.status}); is this Home Assistant?"
+        return ResponseError(self.message or fallback)
 
 
 class Transport:
-    """Talks to one Home Assistant."""
+    """Sends authenticated requests to the REST API of one Home Assistant."""
 
     def __init__(
         self,
@@ -64,7 +62,7 @@ class Transport:
         timeout: float,
         pauses: tuple[float, ...],
     ) -> None:
-        """A session of the caller's is used but never closed."""
+        """Validate the address and the token. A session that the caller passes in is never closed."""
         self.url = URL(url)
         if self.url.scheme not in ("http", "https") or not self.url.host or self.url.user or self.url.query:
             raise ValueError("The address must look like http://homeassistant.local:8123")
@@ -78,21 +76,20 @@ class Transport:
         self._pauses = pauses
 
     async def close(self) -> None:
-        """Close our own session."""
+        """Close the HTTP session, unless the caller passed it in."""
         if self._owns_session and self._session:
             await self._session.close()
             self._session = None
 
     async def request(self, method: str, path: str, body: object = None, *, repeatable: bool = True) -> Reply:
-        """`path` is already encoded. Unless `repeatable`, only a request that never left is sent again."""
+        """Send a request to an encoded `path`. Unless `repeatable`, retry only if it was never sent."""
         for tries, pause in enumerate((*self._pauses, None)):
             # aiohttp's exceptions carry the request's headers, so none is chained to ours.
             try:
                 reply = await self._send(method, path, body)
             except TimeoutError:
-                error: CannotConnectError = RequestTimeoutError(
-                    f"{self.url} did not answer within {self._timeout.total:g} seconds"
-                )
+                message = f"{self.url} did not answer within {self._timeout.total:g} seconds"
+                error: CannotConnectError = RequestTimeoutError(message)
                 break
             except aiohttp.ClientConnectorError as err:
                 error = CannotConnectError(f"Cannot connect to {self.url}: {err.os_error}")
@@ -117,7 +114,7 @@ class Transport:
             return reply
         if path == "":
             raise AuthenticationError("Home Assistant does not accept the access token")
-        # Both get the same 401, but any valid token may read the API's root.
+        # A bad token and a non-administrator get the same 401, but any valid token may read the API's root.
         await self.request("GET", "")
         raise NotAdminError("The access token is not an administrator's")
 
