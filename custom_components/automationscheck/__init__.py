@@ -39,16 +39,16 @@ async def async_setup(hass: HomeAssistant, config: ConfigType) -> bool:
 
 
 async def async_setup_entry(hass: HomeAssistant, entry: CheckEntry) -> bool:
-    """Add the sensor. The first check follows once Home Assistant has started."""
+    """Set up the config entry and its sensor. The first check follows once Home Assistant has started."""
     await (await _async_lifecycle(hass)).async_start(hass, entry)
     return True
 
 
 async def async_unload_entry(hass: HomeAssistant, entry: CheckEntry) -> bool:
-    """Stop checking."""
+    """Unload the config entry, which stops all checks."""
     return bool(await (await _async_lifecycle(hass)).async_stop(hass, entry))
 
 
 async def async_remove_entry(hass: HomeAssistant, entry: CheckEntry) -> None:
-    """Leave no repair, stored file or dashboard resource behind."""
-    await (await _async_lifecycle(hass)).async_forget(hass)
+    """Delete the integration's repairs, stored files and dashboard resource."""
+    await (await _async_lifecycle(hass)).async_remove(hass)

@@ -1,4 +1,4 @@
-"""Adding the integration, and its options."""
+"""The config flow that adds the integration, and its options flow."""
 
 from typing import Any
 
@@ -10,12 +10,10 @@ from .const import DOMAIN, NAME, OPTIONS
 
 
 class CheckConfigFlow(ConfigFlow, domain=DOMAIN):
-    """One confirmation; the manifest allows a single entry."""
-
-    VERSION = 1
+    """Adds the integration after one confirmation. The manifest allows a single entry."""
 
     async def async_step_user(self, user_input: dict[str, Any] | None = None) -> ConfigFlowResult:
-        """Ask, then add."""
+        """Ask for confirmation, then create the config entry."""
         if user_input is None:
             return self.async_show_form(step_id="user")
         return self.async_create_entry(title=NAME, data={})
@@ -23,15 +21,15 @@ class CheckConfigFlow(ConfigFlow, domain=DOMAIN):
     @staticmethod
     @callback
     def async_get_options_flow(config_entry: ConfigEntry) -> OptionsFlow:
-        """The options."""
+        """Return the flow that edits the options."""
         return CheckOptionsFlow()
 
 
 class CheckOptionsFlow(OptionsFlow):
-    """Applied without a reload, so the sensor keeps its value meanwhile."""
+    """Edits the options. They apply without a reload, so the sensor keeps its value meanwhile."""
 
     async def async_step_init(self, user_input: dict[str, Any] | None = None) -> ConfigFlowResult:
-        """Show or save the switches."""
+        """Show the options form, or save what the user submitted."""
         if user_input is not None:
             return self.async_create_entry(data=user_input)
         switches = {

@@ -1,4 +1,4 @@
-"""Names that users' configurations depend on."""
+"""The integration's domain, name and option keys. Users' configurations depend on them."""
 
 from typing import Final
 
@@ -16,4 +16,4 @@ OPTIONS: Final = {
     CONF_WATCH_RUNS: True,
     CONF_ASSISTANTS_MAY_WRITE: False,
 }
-"""Each with its default."""
+"""The default value of each option."""

@@ -1,4 +1,4 @@
-"""Runs one check at a time, from the snapshot to the publisher.
+"""Runs one check at a time: takes a snapshot, runs the engine on it and publishes the findings.
 
 `DataUpdateCoordinator` is not used because its debouncer drops a request that comes
 due during a refresh, which would leave an edit made in mid-check unchecked.
@@ -44,12 +44,12 @@ def async_get_coordinator(hass: HomeAssistant) -> Coordinator:
 
 
 class Coordinator:
-    """Runs the checks, and holds the parts that take part in one. `lifecycle.py` starts and stops it."""
+    """Runs the checks, and owns the snapshots, worker and publisher. `lifecycle.py` starts and stops it."""
 
     def __init__(self, hass: HomeAssistant, entry: CheckEntry) -> None:
         self.hass, self.entry = hass, entry
         self.check_result: CheckResult | None = None
-        """The home of the latest check, and what the checks alone found in it."""
+        """The home of the latest check, and its findings before observations are added."""
         self.last_failure: str | None = None
         """The class of the exception that ended the latest check, if one did."""
         self._schedule = CheckSchedule(hass, self.async_check_now)
@@ -59,7 +59,7 @@ class Coordinator:
         self.watching = MonitorSwitch(hass, lambda: self._async_spawn(self._async_publish_observations()))
         self.publisher = Publisher(hass, entry, self._async_spawn)
         self._checking = asyncio.Lock()
-        self._asked = self._answered = 0
+        self._last_request = self._last_served = 0
         self._tasks: set[asyncio.Task[None]] = set()
         self._stopped = False
 
@@ -80,7 +80,7 @@ class Coordinator:
 
     @callback
     def async_check_now(self, _: object = None) -> None:
-        """Start a check that nobody waits for."""
+        """Start a check in the background."""
 
         async def check() -> None:
             with suppress(HomeAssistantError):  # A failure is already logged.
@@ -90,23 +90,23 @@ class Coordinator:
         self._async_spawn(check())
 
     async def async_check(self, *, attended: bool = True) -> None:
-        """Return once a check that began after this call is published. Callers who wait share one."""
+        """Run a check and wait until it is published. Callers that queue up share one new check."""
         if self.hass.state is not CoreState.running:
             raise refusal("not_started")
         if attended and self.snapshots.listener:
-            await self.snapshots.listener.presence.async_hurry()
-        self._asked += 1
-        mine = self._asked
+            await self.snapshots.listener.entity_listener.async_cut_grace_short()
+        self._last_request += 1
+        request = self._last_request
         async with self._checking:
-            if self._answered < mine and not self._stopped:
-                asked = self._asked
+            if self._last_served < request and not self._stopped:
+                served = self._last_request
                 await self._async_check(attended)
-                self._answered = asked
+                self._last_served = served
         if self._stopped:
             raise refusal("not_loaded")
 
     async def _async_check(self, attended: bool) -> None:
-        # One that takes the place of a check that was due must take place even if its caller goes away.
+        # A check that replaces a scheduled one is scheduled again if its caller is cancelled.
         wanted = self._schedule.async_cancel() or self.publisher.report is None
         started = self.hass.loop.time()
         try:
@@ -121,15 +121,14 @@ class Coordinator:
             self.last_failure = type(err).__name__
             # Only the type and the place, since the message might quote a secret.
             place = "".join(format_tb(err.__traceback__))
-            _LOGGER.error(
-                "The check failed; the earlier findings are kept. %s at\n%s", self.last_failure, place
-            )
+            message = "The check failed; the earlier findings are kept. %s at\n%s"
+            _LOGGER.error(message, self.last_failure, place)
             async_dispatcher_send(self.hass, SIGNAL_UPDATED)
             raise failure("check_failed") from err
-        self._schedule.async_checked(self.hass.loop.time() - started, news=changed)
+        self._schedule.async_checked(self.hass.loop.time() - started, changed=changed)
 
     async def _async_check_and_publish(self, attended: bool) -> bool:
-        """Return whether the findings have changed."""
+        """Run one check and publish it. Return whether the findings have changed."""
         await self.watching.async_set(self.entry.options.get(CONF_WATCH_RUNS, OPTIONS[CONF_WATCH_RUNS]))
         home, include_disabled = await self.snapshots.async_settled_home(), self.include_disabled
         monitor = self.watching.monitor
@@ -146,13 +145,12 @@ class Coordinator:
         return await self._async_publish(result, observations, dt_util.utcnow())
 
     async def _async_publish_observations(self) -> None:
-        """Publish what runs have shown since the latest check, which needs no new one."""
+        """Publish the latest check's findings again with new observations, without checking again."""
         async with self._checking:
             if self.check_result and (monitor := self.watching.monitor):
                 with suppress(HomeAssistantError):  # It was unloaded meanwhile.
-                    await self._async_publish(
-                        self.check_result, await monitor.async_marks(), self.publisher.checked_at
-                    )
+                    result, observations = self.check_result, await monitor.async_marks()
+                    await self._async_publish(result, observations, self.publisher.checked_at)
 
     async def _async_publish(
         self, result: CheckResult, observations: list[Observation], at: datetime | None

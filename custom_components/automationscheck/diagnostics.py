@@ -1,4 +1,4 @@
-"""Diagnostics are shared in public, so they say where things are and never quote configuration."""
+"""Provides diagnostics. They get shared in public, so they give locations and never quote configuration."""
 
 from typing import Any
 
@@ -9,18 +9,16 @@ from .render.report import RenderedReport
 
 
 async def async_get_config_entry_diagnostics(hass: HomeAssistant, entry: CheckEntry) -> dict[str, Any]:
-    """The options and an outline of the latest check."""
-    coordinator = entry.runtime_data
+    """Return the options and an outline of the latest check."""
+    publisher = entry.runtime_data.publisher
     result = {
         "options": dict(entry.options),
-        "last_check": coordinator.publisher.checked_at and coordinator.publisher.checked_at.isoformat(),
-        "last_failure": coordinator.last_failure,
+        "last_check": publisher.checked_at and publisher.checked_at.isoformat(),
+        "last_failure": entry.runtime_data.last_failure,
     }
-    if coordinator.publisher.report is None:
+    if publisher.report is None:
         return result
-    return result | await hass.async_add_executor_job(
-        _outline, coordinator.publisher.report, coordinator.publisher.ignored.ids
-    )
+    return result | await hass.async_add_executor_job(_outline, publisher.report, publisher.ignored.ids)
 
 
 def _outline(report: RenderedReport, ignored: frozenset[str]) -> dict[str, Any]:
@@ -37,11 +35,15 @@ def _outline(report: RenderedReport, ignored: frozenset[str]) -> dict[str, Any]:
                     {"entity_id": routine.entity_id, "path": path} for routine, path in finding.locations
                 ],
             }
-            for finding in (told.finding for told in report.findings)
+            for finding in (each.finding for each in report.findings)
         ],
         "skipped_details": [{"entity_id": skip.entity_id, "reason": skip.key} for skip in report.skipped],
-        "partly_checked": [{"entity_id": gap.entity_id, "reason": gap.key} for gap in report.partly_checked],
+        "partly_checked": [
+            {"entity_id": each.entity_id, "reason": each.key} for each in report.partly_checked
+        ],
         "changing_steps": report.changing_steps,
         "unresolved": report.unresolved_steps,
-        "unresolved_details": [{"entity_id": gap.entity_id, "steps": gap.steps} for gap in report.unresolved],
+        "unresolved_details": [
+            {"entity_id": skip.entity_id, "steps": skip.steps} for skip in report.unresolved
+        ],
     }

@@ -65,7 +65,7 @@ async def async_stop(hass: HomeAssistant, entry: CheckEntry) -> bool:
     return await hass.config_entries.async_unload_platforms(entry, _PLATFORMS)
 
 
-async def async_forget(hass: HomeAssistant) -> None:
+async def async_remove(hass: HomeAssistant) -> None:
     """Delete the repairs, the dashboard resource and all that is stored."""
     await repair_issues.async_withdraw(hass)
     for store in (IgnoredFindings, NewFindingEvents, EntityHistoryStore, ObservationStore):

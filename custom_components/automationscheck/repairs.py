@@ -20,12 +20,12 @@ _FIX = "fix_"
 
 
 async def async_create_fix_flow(hass: HomeAssistant, issue_id: str, data: object) -> RepairsFlow:
-    """Open the dialog of a repair."""
+    """Return the flow that Home Assistant shows when the user opens one of our repairs."""
     return FixFlow(await hass.async_add_executor_job(catalogue, hass.config.language))
 
 
 class FixFlow(RepairsFlow):
-    """The explanation with the choices, then one change with its diff, then Apply."""
+    """The repair dialog: it explains a finding, offers fixes and Ignore, and shows a diff before saving."""
 
     def __init__(self, texts: Translations) -> None:
         self._texts = texts
@@ -33,34 +33,36 @@ class FixFlow(RepairsFlow):
         self._chosen: FixOffer | None = None
 
     def __getattr__(self, name: str) -> Any:
-        """A menu calls the step that is named like its option, and there is one for each fix."""
+        """Provide a step method for each fix, since a menu calls the step that is named like its option."""
         number = name.removeprefix(f"async_step_{_FIX}")
         if not number.isdecimal():
             raise AttributeError(name)
         return partial(self._async_choose, int(number))
 
     async def async_step_init(self, _: object = None) -> RepairsFlowResult:
-        """A fixable repair has no Ignore button of Home Assistant's."""
-        told = None
+        """Show the finding with a menu of its fixes and Ignore, which a fixable repair otherwise lacks."""
+        rendered = None
         # The explanation and Ignore are there even if the check fails.
         with suppress(HomeAssistantError):
             coordinator = async_get_coordinator(self.hass)
             report = coordinator.publisher.report
-            told = report and report.find(self.issue_id)
-            if self._offers is None and not (report and told and told.finding.type not in report.fixable):
+            rendered = report and report.find(self.issue_id)
+            if self._offers is None and not (
+                report and rendered and rendered.finding.type not in report.fixable
+            ):
                 self._offers = await async_offers(coordinator, self.issue_id)
-                told = (report := coordinator.publisher.report) and report.find(self.issue_id)
+                rendered = (report := coordinator.publisher.report) and report.find(self.issue_id)
         self._offers = self._offers or []
         if (issue := ir.async_get(self.hass).async_get_issue(DOMAIN, self.issue_id)) is None:
             return self.async_create_entry(data={})
-        words = told.placeholders if told else issue.translation_placeholders or {}
+        values = rendered.placeholders if rendered else issue.translation_placeholders or {}
         options = {f"{_FIX}{number}": each.fix.title for number, each in enumerate(self._offers)}
         ignore = "unignore" if issue.dismissed_version else "ignore"
         choices = self._texts["flow_choose" if self._offers else "flow_no_fix"]
         return self.async_show_menu(
             step_id="init",
             menu_options=options | {ignore: self._texts[f"flow_{ignore}"]},
-            description_placeholders={**words, "choices": choices},
+            description_placeholders={**values, "choices": choices},
         )
 
     async def _async_choose(self, number: int, _: object = None) -> RepairsFlowResult:
@@ -68,7 +70,7 @@ class FixFlow(RepairsFlow):
         return await self.async_step_review()
 
     async def async_step_review(self, _: object = None) -> RepairsFlowResult:
-        """Nothing is written before this has been seen."""
+        """Show the chosen fix with its diff, and ask for confirmation before anything is written."""
         assert self._chosen is not None
         fix, obstacle = self._chosen
         parts = (
@@ -78,22 +80,23 @@ class FixFlow(RepairsFlow):
             escape(obstacle or self._texts["flow_saves"]),
         )
         options = {} if obstacle else {"apply": self._texts["flow_apply"]}
-        return self.async_show_menu(
-            step_id="review",
-            menu_options=options | {"init": self._texts["flow_back"]},
-            description_placeholders={"change": "\n\n".join(filter(None, parts))},
-        )
+        options["init"] = self._texts["flow_back"]
+        return self._review_menu(options, "\n\n".join(filter(None, parts)))
+
+    def _review_menu(self, options: dict[str, str], change: str) -> RepairsFlowResult:
+        values = {"change": change}
+        return self.async_show_menu(step_id="review", menu_options=options, description_placeholders=values)
 
     async def async_step_apply(self, _: object = None) -> RepairsFlowResult:
-        """Save and reload, unless that would end a run."""
+        """Apply the chosen fix, or ask first if the reload would stop a running automation or script."""
         return await self._async_apply(stop_running=False)
 
     async def async_step_stop_running(self, _: object = None) -> RepairsFlowResult:
-        """Save and reload, since the user has agreed to end the run."""
+        """Apply the chosen fix, now that the user has agreed to stop what is running."""
         return await self._async_apply(stop_running=True)
 
     async def async_step_later(self, _: object = None) -> RepairsFlowResult:
-        """Leave the run, and the files, alone."""
+        """Close the dialog without applying the fix, so that the run can finish."""
         return self._end(self._texts["flow_later"])
 
     async def _async_apply(self, *, stop_running: bool) -> RepairsFlowResult:
@@ -104,24 +107,21 @@ class FixFlow(RepairsFlow):
             if error.translation_key != "running":
                 return self._end(str(error))
             running = self._texts["flow_running"].format_map(error.translation_placeholders or {})
-            return self.async_show_menu(
-                step_id="review",
-                menu_options={
-                    "later": self._texts["flow_let_it_finish"],
-                    "stop_running": self._texts["flow_stop_running"],
-                },
-                description_placeholders={"change": escape(running)},
-            )
+            options = {
+                "later": self._texts["flow_let_it_finish"],
+                "stop_running": self._texts["flow_stop_running"],
+            }
+            return self._review_menu(options, escape(running))
         if ir.async_get(self.hass).async_get_issue(DOMAIN, self.issue_id):
             return self._end(self._texts["flow_now_a_note"])
         return self.async_create_entry(data={})
 
     async def async_step_ignore(self, _: object = None) -> RepairsFlowResult:
-        """Hide the repair."""
+        """Ignore the repair, which hides it."""
         return self._set_ignored(True, self._texts["flow_ignored"])
 
     async def async_step_unignore(self, _: object = None) -> RepairsFlowResult:
-        """Show it again."""
+        """Stop ignoring the repair, which shows it again."""
         return self._set_ignored(False, self._texts["flow_unignored"])
 
     def _set_ignored(self, ignore: bool, result: str) -> RepairsFlowResult:
@@ -131,5 +131,5 @@ class FixFlow(RepairsFlow):
         return self._end(result)
 
     def _end(self, result: str) -> RepairsFlowResult:
-        """A flow that ends in any other way than an abort deletes its repair."""
+        """Close the dialog with a message. It aborts, since any other ending deletes the repair."""
         return self.async_abort(reason="ended", description_placeholders={"result": escape(result)})

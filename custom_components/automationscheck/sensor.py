@@ -1,4 +1,4 @@
-"""The Findings sensor."""
+"""Provides the Findings sensor, whose state is the number of findings and whose attributes list them."""
 
 from itertools import chain, islice
 from typing import Any
@@ -26,12 +26,12 @@ _MAX_TEXT = 500
 async def async_setup_entry(
     hass: HomeAssistant, entry: CheckEntry, async_add_entities: AddConfigEntryEntitiesCallback
 ) -> None:
-    """Add the sensor."""
+    """Add the Findings sensor."""
     async_add_entities([FindingsSensor(entry.runtime_data)])
 
 
 class FindingsSensor(SensorEntity):
-    """Counts the findings being shown; unknown until the first check."""
+    """Counts the findings that are shown and not ignored. Its state is unknown until the first check."""
 
     _attr_has_entity_name = True
     _attr_should_poll = False
@@ -40,8 +40,8 @@ class FindingsSensor(SensorEntity):
     _unrecorded_attributes = frozenset({"findings", "last_check"})
 
     def __init__(self, coordinator: Coordinator) -> None:
-        """The entity id is fixed, as it would otherwise follow the language."""
-        self._coordinator = coordinator
+        """Set up the sensor with a fixed entity id, which would otherwise depend on the language."""
+        self._publisher = coordinator.publisher
         self.entity_id = f"sensor.{DOMAIN}_findings"
         entry_id = coordinator.entry.entry_id
         self._attr_unique_id = f"{entry_id}_findings"
@@ -50,17 +50,17 @@ class FindingsSensor(SensorEntity):
         )
 
     async def async_added_to_hass(self) -> None:
-        """Follow the coordinator."""
+        """Update the sensor now, and whenever the findings change."""
         self.async_on_remove(async_dispatcher_connect(self.hass, SIGNAL_UPDATED, self._async_update))
         self._async_update()
 
     @callback
     def _async_update(self) -> None:
-        coordinator = self._coordinator
-        if coordinator.publisher.report is None or coordinator.publisher.checked_at is None:
+        publisher = self._publisher
+        if publisher.report is None or publisher.checked_at is None:
             return
-        ignored = coordinator.publisher.ignored.ids
-        listed = coordinator.publisher.report.listed(show_notes=coordinator.publisher.show_notes)
+        ignored = publisher.ignored.ids
+        listed = publisher.report.listed(show_notes=publisher.show_notes)
         shown = [finding for finding in listed if finding.id not in ignored]
         findings, size = [], 2
         for finding in chain(shown, (finding for finding in listed if finding.id in ignored)):
@@ -69,8 +69,8 @@ class FindingsSensor(SensorEntity):
                 break
             findings.append(brief)
         self._attr_native_value = len(shown)
-        self._attr_extra_state_attributes = coordinator.publisher.report.counts(ignored) | {
-            "last_check": coordinator.publisher.checked_at.isoformat(),
+        self._attr_extra_state_attributes = publisher.report.counts(ignored) | {
+            "last_check": publisher.checked_at.isoformat(),
             "findings": findings,
         }
         self.async_write_ha_state()

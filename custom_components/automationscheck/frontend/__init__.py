@@ -1,4 +1,4 @@
-"""The dashboard card. The frontend is no dependency, so `card.py` is imported only where there is one."""
+"""Sets up the dashboard card. The frontend is optional, so `card.py` is imported only if it is loaded."""
 
 from homeassistant.core import HomeAssistant, callback
 from homeassistant.helpers.importlib import async_import_module

@@ -20,7 +20,7 @@ from ..const import DOMAIN
 
 FOLDER = Path(__file__).with_name("www")
 LOADER = f"/{DOMAIN}/card.js"
-# For ten minutes. A browser never tries the address of a failed import again, so each has a number.
+# Retries the import for ten minutes. A browser never retries a failed address, so each try has a number.
 _CODE = (
     f"/*{DOMAIN}-card*/const t=n=>import(`${{location.origin}}{LOADER}?${{n}}`)"
     ".catch(()=>n<200&&setTimeout(t,3000,n+1));t(0)"
@@ -29,7 +29,7 @@ _URL = f"data:text/javascript,{quote(_CODE, safe='/*=>(){}$`.,;+<&')}"
 
 
 async def async_set_resource(hass: HomeAssistant, *, wanted: bool) -> None:
-    """Resources that are kept in YAML are the user's own."""
+    """Add or remove the card's dashboard resource. Resources that the user keeps in YAML are left alone."""
     resources = hass.data[LOVELACE_DATA].resources if LOVELACE_DATA in hass.data else None
     if not isinstance(resources, ResourceStorageCollection):
         return
@@ -44,7 +44,7 @@ async def async_set_resource(hass: HomeAssistant, *, wanted: bool) -> None:
 
 
 async def async_serve_card(hass: HomeAssistant) -> None:
-    """The address changes with the content, so browsers can cache it and never mix two releases."""
+    """Serve the card's files at an address with their hash, so that browsers never mix two releases."""
     address = f"/{DOMAIN}/card/{await hass.async_add_executor_job(_fingerprint)}"
     await hass.http.async_register_static_paths([StaticPathConfig(address, str(FOLDER), True)])
     add_extra_js_url(hass, f"{address}/register.js")

@@ -1,1 +1,1 @@
-"""What runs beside Home Assistant: noticing changes, the worker, Repairs, and what is ignored."""
+"""The parts that run inside Home Assistant: change listeners, scheduling, the worker, Repairs and stores."""

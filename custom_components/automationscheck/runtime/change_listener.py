@@ -1,4 +1,4 @@
-"""Notices the changes that can alter a finding, and none of a home's everyday activity."""
+"""Listens for the changes that can alter a finding, and ignores a home's everyday activity."""
 
 from collections.abc import Container, Hashable, Mapping
 from typing import Any
@@ -33,13 +33,8 @@ from .entity_listener import EntityListener
 from .grace_periods import GracePeriods
 from .schedule import CheckSchedule
 
-_EDITS: tuple[EventType[Any] | str, ...] = (
-    "automation_reloaded",
-    "event_template_reloaded",
-    "scene_reloaded",
-    EVENT_CORE_CONFIG_UPDATE,
-)
-_EVENTS: tuple[EventType[Any], ...] = (
+_EDIT_EVENTS = ("automation_reloaded", "event_template_reloaded", "scene_reloaded", EVENT_CORE_CONFIG_UPDATE)
+_GROUPING_EVENTS: tuple[EventType[Any], ...] = (
     ar.EVENT_AREA_REGISTRY_UPDATED,
     fr.EVENT_FLOOR_REGISTRY_UPDATED,
     lr.EVENT_LABEL_REGISTRY_UPDATED,
@@ -49,7 +44,7 @@ _REGISTRY_EVENTS: tuple[EventType[Any], ...] = (
     er.EVENT_ENTITY_REGISTRY_UPDATED,
 )
 # Integrations rewrite these registry fields as they run. A select's options are read from its state.
-_IDLE_FIELDS = frozenset(
+_IGNORED_FIELDS = frozenset(
     {
         "capabilities",
         "configuration_url",
@@ -64,92 +59,90 @@ _IDLE_FIELDS = frozenset(
 )
 _ROUTINES = ("automation", "script")
 # Followed even while empty, since they can gain options or members.
-_LISTS = ("group", "input_select", "select")
+_LIST_DOMAINS = ("group", "input_select", "select")
+_LIST_ATTRIBUTES = ("options", "entity_id", "group_entities")
 _READ_HELPERS = ("group", "switch_as_x", "template", "workday")
 
 
-def _outline(hass: HomeAssistant, state: State) -> Hashable:
-    """What a check reads from a state; None if nothing."""
+def _signature(hass: HomeAssistant, state: State) -> Hashable:
+    """Return the parts of a state that a check depends on, or None if there are none."""
     if state.domain in _ROUTINES:
         # A script is on while it runs. A reload leaves a restored state behind for a moment.
         mode = state.state if state.domain == "automation" else state.state == STATE_UNAVAILABLE
         return mode, ATTR_RESTORED in state.attributes
-    if state.domain not in _LISTS and state.attributes.keys().isdisjoint(
-        ("options", "entity_id", "group_entities")
-    ):
+    if state.domain not in _LIST_DOMAINS and state.attributes.keys().isdisjoint(_LIST_ATTRIBUTES):
         return None
     entity = describe(hass, state.entity_id, state.attributes)
-    if entity.options or entity.members or state.domain in _LISTS:
+    if entity.options or entity.members or state.domain in _LIST_DOMAINS:
         return entity.options, entity.members
     return None
 
 
 @callback
 def _matters(data: Mapping[str, Any]) -> bool:
-    return data["action"] != "update" or not _IDLE_FIELDS.issuperset(data["changes"])
+    return data["action"] != "update" or not _IGNORED_FIELDS.issuperset(data["changes"])
 
 
 class ChangeListener:
-    """Tells the schedule of each change.
+    """Schedules a check when automations, scripts, registries, groups or selects change.
 
     States are followed by entity id, through the index that Home Assistant keeps anyway,
     so nothing here runs for an entity that is not an automation, script, select or group.
     """
 
     def __init__(
-        self, hass: HomeAssistant, schedule: CheckSchedule, cache: SnapshotCache, waits: GracePeriods
+        self, hass: HomeAssistant, schedule: CheckSchedule, cache: SnapshotCache, grace: GracePeriods
     ) -> None:
-        """Start listening."""
         self.routine_changes = 0
-        self.presence = EntityListener(hass, schedule, waits)
+        self.entity_listener = EntityListener(hass, schedule, grace)
         self._hass = hass
         self._cache = cache
         self._schedule = schedule
         self._consulted: Container[str] | None = None
-        self._passed_over: set[str] = set()
-        self._outlines: dict[str, Hashable] = {}
+        self._changed_unused: set[str] = set()
+        self._signatures: dict[str, Hashable] = {}
         self._unfollow: CALLBACK_TYPE = lambda: None
         self._listeners = [
-            self.presence.async_stop,
-            *(hass.bus.async_listen(event, self._on_edit) for event in _EDITS),
-            *(hass.bus.async_listen(event, self._on_event) for event in _EVENTS),
+            self.entity_listener.async_stop,
+            *(hass.bus.async_listen(event, self._on_edit) for event in _EDIT_EVENTS),
+            *(hass.bus.async_listen(event, self._on_event) for event in _GROUPING_EVENTS),
             *(hass.bus.async_listen(event, self._on_event, _matters) for event in _REGISTRY_EVENTS),
             async_track_state_added_domain(hass, MATCH_ALL, self._on_added),
             async_dispatcher_connect(hass, SIGNAL_CONFIG_ENTRY_CHANGED, self._on_entry),
         ]
 
     async def async_follow(self) -> None:
-        """Follow the entities that exist now. Called before each snapshot, so no change falls between."""
-        self._passed_over.clear()
-        self.presence.async_before_snapshot()
+        """Track the entities that exist now. It is called before each snapshot, so no change is missed."""
+        self._changed_unused.clear()
+        self.entity_listener.async_before_snapshot()
         groups = {
             entry.entity_id
             for helper in self._hass.config_entries.async_entries("group")
             for entry in er.async_entries_for_config_entry(er.async_get(self._hass), helper.entry_id)
         }
-        outlines = {}
+        signatures = {}
         async for state in paced(self._hass.states.async_all()):
-            known = state.entity_id in groups or state.entity_id in self._outlines
+            known = state.entity_id in groups or state.entity_id in self._signatures
             if state.state == STATE_UNAVAILABLE and state.domain not in _ROUTINES and known:
-                outlines[state.entity_id] = self._outlines.get(state.entity_id)
-            elif (outline := _outline(self._hass, state)) is not None:
-                outlines[state.entity_id] = outline
-        if self._listeners and outlines.keys() != self._outlines.keys():
+                signatures[state.entity_id] = self._signatures.get(state.entity_id)
+            elif (signature := _signature(self._hass, state)) is not None:
+                signatures[state.entity_id] = signature
+        if self._listeners and signatures.keys() != self._signatures.keys():
             self._unfollow()
-            self._unfollow = async_track_state_change_event(self._hass, outlines, self._on_state)
-        self._outlines = outlines
+            self._unfollow = async_track_state_change_event(self._hass, signatures, self._on_state)
+        self._signatures = signatures
 
     @callback
     def async_checked(self, home: Home, report: Report) -> None:
-        """From now on, only these selects and groups matter. One may have changed since the snapshot."""
+        """Narrow tracking to what a check used, and check again if any of that changed meanwhile."""
         self._consulted = consulted = report.consulted
-        self.presence.async_checked(home, report, self._cache.abilities.unseen)
-        if any(entity_id in consulted for entity_id in self._passed_over):
+        self.entity_listener.async_checked(home, report, self._cache.abilities.unseen)
+        if any(entity_id in consulted for entity_id in self._changed_unused):
             self._schedule.async_changed(edit=False)
 
     @callback
     def async_stop(self) -> None:
-        """Stop listening."""
+        """Remove all listeners."""
         self._unfollow()
         while self._listeners:
             self._listeners.pop()()
@@ -166,14 +159,14 @@ class ChangeListener:
 
     @callback
     def _on_entry(self, _: ConfigEntryChange, entry: ConfigEntry) -> None:
-        """A helper's template or its "all" switch shows in no state."""
+        """Schedule a check when a helper's entry changes, as its template or options show in no state."""
         if entry.domain in _READ_HELPERS:
             self._schedule.async_changed(edit=False)
 
     @callback
     def _on_added(self, event: Event[EventStateChangedData]) -> None:
-        if (state := event.data["new_state"]) and _outline(self._hass, state) is not None:
-            self._on_outline(state.entity_id, loaded=True)
+        if (state := event.data["new_state"]) and _signature(self._hass, state) is not None:
+            self._on_signature_change(state.entity_id, loaded=True)
 
     @callback
     def _on_state(self, event: Event[EventStateChangedData]) -> None:
@@ -181,20 +174,20 @@ class ChangeListener:
         routine = entity_id.partition(".")[0] in _ROUTINES
         if state and state.state == STATE_UNAVAILABLE and not routine:
             return  # A group that drops off the network has not lost its members.
-        outline = _outline(self._hass, state) if state else None
+        signature = _signature(self._hass, state) if state else None
         old = event.data["old_state"]
-        if outline != (_outline(self._hass, old) if routine and old else self._outlines.get(entity_id)):
-            self._outlines[entity_id] = outline
+        if signature != (_signature(self._hass, old) if routine and old else self._signatures.get(entity_id)):
+            self._signatures[entity_id] = signature
             # Automations can switch each other on and off all day.
             switched = old and state and {old.state, state.state} == {STATE_OFF, STATE_ON}
-            self._on_outline(entity_id, loaded=not switched)
+            self._on_signature_change(entity_id, loaded=not switched)
 
     @callback
-    def _on_outline(self, entity_id: str, *, loaded: bool) -> None:
+    def _on_signature_change(self, entity_id: str, *, loaded: bool) -> None:
         if entity_id.partition(".")[0] in _ROUTINES:
             self.routine_changes += 1
             self._schedule.async_changed(edit=loaded)
         elif self._consulted is None or entity_id in self._consulted:
             self._schedule.async_changed(edit=False)
         else:
-            self._passed_over.add(entity_id)
+            self._changed_unused.add(entity_id)

@@ -1,4 +1,4 @@
-"""What a job of the worker works with. All of it blocks, and is kept from job to job."""
+"""Gives the worker's jobs access to the engine. Every method blocks, and caches last from job to job."""
 
 from weakref import WeakKeyDictionary
 
@@ -19,40 +19,40 @@ from ..render.report import RenderedReport
 
 
 class EngineSession:
-    """The engine with its readings, and the secrets seen so far."""
+    """Checks, explains and renders for the worker's jobs, and keeps the engine's caches between them."""
 
     def __init__(self, config: Config) -> None:
         self.budget = Budget()
-        """The running job's."""
+        """The budget of the running job, through which the job can be stopped."""
         self._config = config
         self._checker = Checker()
         self._secrets: SecretCache = WeakKeyDictionary()
 
     def check(self, home: Home, include_disabled: bool) -> Report:
-        """The findings, as data."""
+        """Run all checks on a home, and return the findings before they are rendered."""
         return self._checker.check(home, self.budget, include_disabled=include_disabled)
 
     def tell(self, home: Home, report: Report, earlier: RenderedReport | None = None) -> RenderedReport:
-        """In Home Assistant's language."""
+        """Render a report in Home Assistant's language, reusing what it can of an `earlier` rendering."""
         return self.renderer(home).report(report, earlier)
 
     def with_observations(
         self, home: Home, report: Report, observations: list[Observation], earlier: RenderedReport | None
     ) -> tuple[Report, RenderedReport]:
-        """Add what runs have shown to a report, and put the result into words."""
+        """Add the observations of real runs to a report. Return the new report and its rendering."""
         report = with_observations(report, observations)
         return report, self.tell(home, report, earlier)
 
     def explain(self, home: Home, entity_id: str) -> RenderedExplanation:
-        """Whatever uses an entity. Its methods block too."""
+        """Return what changes an entity, what it triggers and what reads it. The result's methods block."""
         found = self._checker.explain(home, entity_id, self.budget)
         return RenderedExplanation(self.renderer(home), entity_id, found)
 
     def fixer(self, home: Home, include_disabled: bool) -> Fixer:
-        """For working fixes out."""
+        """Return a `Fixer`, which proposes and verifies fixes for the home's findings."""
         return Fixer(self._checker, home, self.budget, include_disabled=include_disabled)
 
     def renderer(self, home: Home) -> Renderer:
-        """For wording anything about the home."""
+        """Return a `Renderer` for the home, in Home Assistant's language and with secrets redacted."""
         origins = Origins(self._config.config_dir)
         return Renderer(self._checker.intern(home), self._config.language, origins, self._secrets)

@@ -1,4 +1,4 @@
-"""What is worth knowing after a restart: what was missing, what comes late, and what was renamed."""
+"""Stores, across restarts, which entities and actions were missing, appear late or were renamed."""
 
 from collections.abc import Mapping
 from typing import Any
@@ -17,7 +17,7 @@ def _is_rename(data: Mapping[str, Any]) -> bool:
 
 
 class EntityHistoryStore(StoredData):
-    """Losing it costs little, so a file that cannot be read counts as empty."""
+    """Stores the missing, late and renamed entities and actions. An unreadable file counts as empty."""
 
     KEY = "recollection"
 
@@ -26,13 +26,13 @@ class EntityHistoryStore(StoredData):
         self.gone: frozenset[str] = frozenset()
         """The entity ids and action names that the latest check found missing."""
         self.late: frozenset[str] = frozenset()
-        """Those in use that are there now, but that nothing announces at a start."""
+        """The entity ids and action names in use that exist now, but may appear late after a start."""
         self._registry_ids: dict[str, str] = {}
-        """By former entity id. The registry keeps none."""
+        """The registry id of each renamed entity by its former entity id, which the registry forgets."""
 
     @callback
     def async_listen(self) -> CALLBACK_TYPE:
-        """Note renames from now on. Returns how to stop."""
+        """Start recording entity renames, and return a function that stops this."""
         return self._hass.bus.async_listen(er.EVENT_ENTITY_REGISTRY_UPDATED, self._on_rename, _is_rename)
 
     @callback
@@ -45,13 +45,13 @@ class EntityHistoryStore(StoredData):
             self._async_save_within()
 
     def renamed(self, registry_ids: Mapping[str, str]) -> dict[str, str]:
-        """`Inventory.renamed`, given `Home.registry_ids`."""
+        """Return the current entity id for each former one, given `Home.registry_ids`."""
         pairs = ((old, registry_ids.get(registry_id)) for old, registry_id in self._registry_ids.items())
         return {old: now for old, now in pairs if now and now != old}
 
     @callback
-    def async_keep(self, gone: frozenset[str], late: frozenset[str]) -> None:
-        """After each check."""
+    def async_update(self, gone: frozenset[str], late: frozenset[str]) -> None:
+        """Store the names that a check found missing, and those that may appear late."""
         if (gone, late) != (self.gone, self.late):
             self.gone, self.late = gone, late
             self._async_save_within()

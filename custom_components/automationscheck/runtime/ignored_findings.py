@@ -1,4 +1,4 @@
-"""What the user has ignored. Repairs forgets an Ignore with its repair, so it is stored here too."""
+"""Stores the findings that the user has ignored, since Repairs forgets an Ignore along with its repair."""
 
 from typing import Any
 
@@ -12,7 +12,7 @@ from .suppression_store import SuppressionStore
 
 class _Store(Store[dict[str, Any]]):
     async def _async_migrate_func(self, major: int, minor: int, data: dict[str, Any]) -> dict[str, Any]:
-        """Version 1 holds only ids."""
+        """Migrate the file from version 1, which holds only ids."""
         return {"ignored": [{"id": finding_id} for finding_id in data["ids"]]} if major == 1 else data
 
 
@@ -23,7 +23,7 @@ class IgnoredFindings(SuppressionStore):
 
     @callback
     def async_set(self, finding_id: str, finding: Finding | None, ignore: bool) -> None:
-        """The finding itself is not known before the first check."""
+        """Ignore a finding or stop ignoring it. `finding` is None before the first check."""
         if (finding_id in self.ids) == ignore:
             return
         self.ids ^= {finding_id}
@@ -31,4 +31,4 @@ class IgnoredFindings(SuppressionStore):
         entries = [entry for entry in self._entries if entry.id != finding_id and entry not in lifted]
         if ignore:
             entries.append(Suppression.of(finding, self._registry_id) if finding else Suppression(finding_id))
-        self._async_keep(entries)
+        self._async_set_entries(entries)

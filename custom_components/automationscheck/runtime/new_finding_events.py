@@ -1,4 +1,4 @@
-"""Fires an event for each error or warning that has not been told yet."""
+"""Fires an event for each error or warning that has not been announced yet."""
 
 from collections.abc import Container
 from dataclasses import replace
@@ -23,7 +23,7 @@ _MAX_OTHERS = 5
 
 
 class NewFindingEvents(SuppressionStore):
-    """What was told stays so in the same way as an Ignore holds."""
+    """Fires the new-finding events, and stores each announced finding as a suppression."""
 
     KEY = "told"
     _release: str | None = None
@@ -35,39 +35,39 @@ class NewFindingEvents(SuppressionStore):
     def _dump(self) -> dict[str, Any]:
         return super()._dump() | {"release": self._release}
 
-    async def async_tell(
+    async def async_fire(
         self,
         home: Home,
         report: Report,
-        told: RenderedReport,
+        rendered: RenderedReport,
         ignored: Container[str],
         *,
         include_disabled: bool,
     ) -> None:
-        """The first check of a release is no news, since it is the checks that have changed."""
-        alarms = told.listed(show_notes=False)
-        report = replace(report, findings=tuple(each.finding for each in alarms))
+        """Fire an event for each new error or warning that is not ignored."""
+        # The first check of a release fires none, since it is the checks that have changed.
+        listed = rendered.listed(show_notes=False)
+        report = replace(report, findings=tuple(each.finding for each in listed))
         await self.async_follow(home, report, include_disabled=include_disabled)
-        fresh = [each for each in alarms if each.id not in self.ids]
+        fresh = [each for each in listed if each.id not in self.ids]
         entries = [Suppression.of(each.finding, self._registry_id) async for each in paced(fresh)]
         release = str(async_get_loaded_integration(self._hass, DOMAIN).version)
         is_first, self._release = release != self._release, release
-        self._async_keep([*self._entries, *entries], anyway=is_first)
-        news = [] if is_first else [each for each in fresh if each.id not in ignored]
-        async for each in paced(news):
-            others = [other.title for other in news[: _MAX_OTHERS + 1] if other is not each][:_MAX_OTHERS]
-            self._hass.bus.async_fire(
-                EVENT_NEW_FINDING, _event(each) | {"others": others, "count": len(news)}
-            )
+        self._async_set_entries([*self._entries, *entries], force_save=is_first)
+        new = [] if is_first else [each for each in fresh if each.id not in ignored]
+        async for each in paced(new):
+            others = [other.title for other in new[: _MAX_OTHERS + 1] if other is not each][:_MAX_OTHERS]
+            data = _event(each) | {"others": others, "count": len(new)}
+            self._hass.bus.async_fire(EVENT_NEW_FINDING, data)
 
 
-def _event(told: RenderedFinding) -> dict[str, Any]:
-    finding = told.finding
+def _event(rendered: RenderedFinding) -> dict[str, Any]:
+    finding = rendered.finding
     return {
         "id": finding.id,
         "type": finding.type,
         "severity": finding.severity.value,
-        "automations": list(map(told.name, finding.routines[:_MAX_NAMES])),
-        "title": told.title,
-        "message": shorten(told.public.message, _MAX_MESSAGE),
+        "automations": list(map(rendered.name, finding.routines[:_MAX_NAMES])),
+        "title": rendered.title,
+        "message": shorten(rendered.public.message, _MAX_MESSAGE),
     }

@@ -32,7 +32,7 @@ class Publisher:
         entry: ConfigEntry,
         spawn: Callable[[Coroutine[Any, Any, None]], asyncio.Task[None]],
     ) -> None:
-        """`spawn` starts a task that is cancelled when the integration stops."""
+        """Set up the publisher. `spawn` starts a task that is cancelled when the integration stops."""
         self.report: RenderedReport | None = None
         self.checked_at: datetime | None = None
         self.ignored = IgnoredFindings(hass)
@@ -47,10 +47,10 @@ class Publisher:
         return bool(self._entry.options.get(CONF_SHOW_NOTES))
 
     async def async_load(self) -> None:
-        """Read the stores, and what the user did in Repairs while we were not loaded."""
+        """Load the stores, and take over what the user ignored in Repairs while we were unloaded."""
         await self._events.async_load()
-        if set_aside := await self.ignored.async_load():
-            repair_issues.async_report_set_aside(self._hass, set_aside)
+        if renamed_file := await self.ignored.async_load():
+            repair_issues.async_report_unreadable_store(self._hass, renamed_file)
         for issue in repair_issues.async_issues(self._hass):
             # A repair restored from disk can be older than our store, so it only ever adds.
             if issue.active or issue.dismissed_version:
@@ -82,9 +82,8 @@ class Publisher:
         async_dispatcher_send(self._hass, SIGNAL_UPDATED)
         # A caller who goes away now must not leave Repairs half updated.
         await asyncio.wait([self._spawn(self._async_update_repairs())])
-        await self._events.async_tell(
-            home, report, rendered, self.ignored.ids, include_disabled=include_disabled
-        )
+        ignored = self.ignored.ids
+        await self._events.async_fire(home, report, rendered, ignored, include_disabled=include_disabled)
         # Freeing thousands of findings at once would be our longest stretch on the event loop.
         async for _ in paced(range(len(stale))):
             stale.pop()
@@ -112,11 +111,8 @@ class Publisher:
     @callback
     def _async_on_repair(self, event: Event[ir.EventIssueRegistryUpdatedData]) -> None:
         data = event.data
-        if (
-            data["domain"] != DOMAIN
-            or data["action"] != "update"
-            or not repair_issues.is_finding(data["issue_id"])
-        ):
+        is_ours = data["domain"] == DOMAIN and repair_issues.is_finding(data["issue_id"])
+        if not is_ours or data["action"] != "update":
             return
         if issue := ir.async_get(self._hass).async_get_issue(DOMAIN, data["issue_id"]):
             self.async_ignore(issue.issue_id, issue.dismissed_version is not None)

@@ -1,4 +1,4 @@
-"""Keeps Repairs in step with the findings."""
+"""Creates, updates and deletes issues in Repairs to match the findings."""
 
 from collections.abc import Callable, Sequence
 
@@ -10,26 +10,26 @@ from ..load.pacing import paced
 from ..render.finding import RenderedFinding
 
 MAX_REPAIRS = 50
-"""Of findings that are not ignored; as many ignored ones stay in Repairs' own list of those."""
+"""The most repairs for findings that are not ignored. As many again are kept for ignored ones."""
 EXCESS = "more_findings"
 SET_ASIDE = "ignored_set_aside"
 
 
 @callback
 def async_issues(hass: HomeAssistant) -> list[ir.IssueEntry]:
-    """The repairs of our findings, also those that are known only from before a restart."""
+    """Return the repairs of our findings, including those restored from before a restart."""
     issues = ir.async_get(hass).issues.items()
     return [issue for (domain, issue_id), issue in issues if domain == DOMAIN and is_finding(issue_id)]
 
 
 def is_finding(issue_id: str) -> bool:
-    """Otherwise the repair is about the integration itself."""
+    """Whether a repair is for a finding, and not about the integration itself."""
     return issue_id not in (EXCESS, SET_ASIDE)
 
 
 @callback
-def async_report_set_aside(hass: HomeAssistant, file: str) -> None:
-    """Say that the store of ignored findings could not be read."""
+def async_report_unreadable_store(hass: HomeAssistant, file: str) -> None:
+    """Raise a repair that says that the store of ignored findings was unreadable and was renamed."""
     _async_raise(hass, SET_ASIDE, SET_ASIDE, False, {"file": file})
 
 
@@ -42,7 +42,7 @@ async def async_withdraw(hass: HomeAssistant) -> None:
 async def async_reconcile(
     hass: HomeAssistant, findings: Sequence[RenderedFinding], is_ignored: Callable[[str], bool]
 ) -> None:
-    """Update repairs in place and delete only stale ones, so that none flickers."""
+    """Make Repairs match the findings. Only stale repairs are deleted, so that none flickers."""
     shown: list[RenderedFinding] = []
     hidden: list[RenderedFinding] = []
     async for finding in paced(findings):
@@ -54,11 +54,12 @@ async def async_reconcile(
         if ir.async_get(hass).async_get_issue(DOMAIN, finding.id):
             # First, or the update below would be heard as the user's change of mind.
             ir.async_ignore_issue(hass, DOMAIN, finding.id, ignore)
-        _async_raise(hass, finding.id, finding.finding.type, _is_error(finding), finding.public.placeholders)
+        is_error = finding.finding.severity == "error"
+        _async_raise(hass, finding.id, finding.finding.type, is_error, finding.public.placeholders)
         ir.async_ignore_issue(hass, DOMAIN, finding.id, ignore)
     if excess := shown[MAX_REPAIRS:]:
         counts = {"count": f"{len(excess):,}", "limit": str(MAX_REPAIRS)}
-        _async_raise(hass, EXCESS, EXCESS, _is_error(excess[0]), counts)
+        _async_raise(hass, EXCESS, EXCESS, excess[0].finding.severity == "error", counts)
     else:
         ir.async_delete_issue(hass, DOMAIN, EXCESS)
     async for issue in paced(async_issues(hass)):
@@ -66,19 +67,15 @@ async def async_reconcile(
             ir.async_delete_issue(hass, DOMAIN, issue.issue_id)
 
 
-def _is_error(told: RenderedFinding) -> bool:
-    return told.finding.severity == "error"
-
-
 @callback
-def _async_raise(hass: HomeAssistant, issue_id: str, key: str, error: bool, words: dict[str, str]) -> None:
+def _async_raise(hass: HomeAssistant, issue_id: str, key: str, error: bool, values: dict[str, str]) -> None:
     ir.async_create_issue(
         hass,
         DOMAIN,
         issue_id,
-        # Every finding has a dialog, in which an administrator sees what its public words leave out.
+        # Every finding has a dialog, in which an administrator sees what its public text leaves out.
         is_fixable=is_finding(issue_id),
         severity=ir.IssueSeverity.ERROR if error else ir.IssueSeverity.WARNING,
         translation_key=key,
-        translation_placeholders=words,
+        translation_placeholders=values,
     )

@@ -22,14 +22,14 @@ class Snapshots:
 
     def __init__(self, hass: HomeAssistant, schedule: CheckSchedule, history: EntityHistoryStore) -> None:
         self.listener: ChangeListener | None = None
-        """It exists from the first check on."""
+        """The listener for changes that outdate a snapshot. It is None before the first check."""
         self._hass, self._schedule, self._history = hass, schedule, history
         self._cache: SnapshotCache | None = None
         self._grace_periods: GracePeriods | None = None
         self._stopped = False
 
     def _prepared(self) -> tuple[SnapshotCache, GracePeriods]:
-        """Both are made on first use, since they take Home Assistant to have started by then."""
+        """Return the cache and the grace periods. They are made on first use, after start-up."""
         if self._stopped:
             raise refusal("not_loaded")
         if self._cache is None or self._grace_periods is None:
@@ -39,16 +39,15 @@ class Snapshots:
         return self._cache, self._grace_periods
 
     async def async_home(self) -> Home:
-        """Return what is loaded now, and what may be on its way."""
+        """Return a snapshot of what is loaded now, with the names that are still awaited."""
         cache, grace_periods = self._prepared()
         awaited = grace_periods.async_awaited()
         return grace_periods.async_complete(await async_snapshot(self._hass, cache, awaited), awaited)
 
     async def async_settled_home(self) -> Home:
-        """Return a snapshot that no reload has run into. Half a home would drop true repairs."""
-        listener = self.listener = self.listener or ChangeListener(
-            self._hass, self._schedule, *self._prepared()
-        )
+        """Return a snapshot, retaken if a reload overlapped it, as half a home would drop true repairs."""
+        listener = self.listener or ChangeListener(self._hass, self._schedule, *self._prepared())
+        self.listener = listener
         for _ in range(_RETAKES):
             before = listener.routine_changes
             await listener.async_follow()
@@ -60,7 +59,7 @@ class Snapshots:
 
     @callback
     def async_stop(self) -> None:
-        """Stop listening, and let go of what was kept."""
+        """Stop listening for changes, and drop the cache."""
         self._stopped, self._cache = True, None
         if self.listener:
             self.listener.async_stop()

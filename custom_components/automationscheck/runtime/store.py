@@ -24,7 +24,7 @@ class StoredData(ABC):
     PRIVATE: ClassVar[bool] = False
     """Whether only Home Assistant's own user may read the file."""
     FILE: ClassVar[type[Store[dict[str, Any]]]] = Store
-    """A subclass of `Store` here migrates earlier versions."""
+    """The `Store` class to use. Set a subclass to migrate earlier versions of the file."""
 
     def __init__(self, hass: HomeAssistant) -> None:
         self._hass = hass
@@ -33,14 +33,14 @@ class StoredData(ABC):
 
     @abstractmethod
     def _restore(self, data: dict[str, Any]) -> None:
-        """Take over what the file holds. It may raise any error if that is damaged."""
+        """Set this object's data from the file's content. It may raise any error if that is damaged."""
 
     @abstractmethod
     def _dump(self) -> dict[str, Any]:
-        """Return what the file should hold."""
+        """Return the data to write to the file."""
 
     async def async_load(self) -> str | None:
-        """Read the file. One that cannot be read is renamed, and its new name is returned."""
+        """Load the file. If it cannot be read, rename it and return its new name."""
         try:
             if (data := await self._file.async_load()) is not None:
                 self._restore(data)
@@ -54,7 +54,7 @@ class StoredData(ABC):
 
     @callback
     def _async_save_within(self, seconds: float = 1) -> None:
-        """Schedule a write. Asking Home Assistant's store again would put an earlier one off."""
+        """Schedule a write, unless one is due sooner: asking the `Store` again would postpone that."""
         if self._save_within is None or seconds < self._save_within:
             self._save_within = seconds
             self._file.async_delay_save(self._dump_now, seconds)

@@ -16,13 +16,13 @@ if TYPE_CHECKING:
 
 
 @singleton(f"{DOMAIN}_worker")
-def _turn(hass: HomeAssistant) -> asyncio.Lock:
-    """It outlives a reload of the entry, as a job that was just stopped does."""
+def _job_lock(hass: HomeAssistant) -> asyncio.Lock:
+    """Return the lock that jobs hold. It outlives a reload of the entry, as a stopped job can too."""
     return asyncio.Lock()
 
 
 class Worker:
-    """Runs one job at a time. The others wait on the event loop, and take no thread."""
+    """Runs one engine job at a time in the executor. The others wait on the event loop, without a thread."""
 
     def __init__(self, hass: HomeAssistant) -> None:
         self._hass = hass
@@ -31,17 +31,17 @@ class Worker:
         self._stopped = False
 
     async def async_run[T](self, job: Callable[[EngineSession], T]) -> T:
-        """A job whose caller is cancelled is stopped."""
-        turn = _turn(self._hass)
-        await turn.acquire()
+        """Run a job in the executor and return its result. Cancelling the caller stops the job."""
+        lock = _job_lock(self._hass)
+        await lock.acquire()
         if self._stopped:
-            turn.release()
+            lock.release()
             raise refusal("not_loaded")
         self._budget = budget = Budget()
         future = self._hass.async_add_executor_job(self._work, job, budget)
-        future.add_done_callback(lambda _: turn.release())
+        future.add_done_callback(lambda _: lock.release())
         try:
-            # Cancelling this leaves the future running, so the turn is kept until its thread is free.
+            # Cancelling this leaves the future running, so the lock is held until its thread is free.
             await asyncio.wait([future])
         except asyncio.CancelledError:
             budget.stop()
@@ -62,7 +62,7 @@ class Worker:
 
     @callback
     def async_stop(self) -> None:
-        """Stop the running job, refuse all others, and let go of what was kept."""
+        """Stop the running job, refuse all later jobs, and drop the engine's caches."""
         self._stopped, self._session = True, None
         if self._budget:
             self._budget.stop()
