@@ -14,7 +14,7 @@ from .operations import OPERATIONS, Handler
 
 @callback
 def async_register_actions(hass: HomeAssistant) -> None:
-    """Register an action for each operation that is one."""
+    """Register an administrator-only action for each operation that is offered as an action."""
     for each in OPERATIONS:
         if each.response:
             handler, schema = partial(_async_handle, each.handler), probatio.Schema(each.fields)

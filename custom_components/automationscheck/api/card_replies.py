@@ -1,4 +1,4 @@
-"""What the card is sent, cut to a bounded size. All of it is worked out in the executor."""
+"""Builds the replies for the dashboard card, each of a bounded size. They run in the executor."""
 
 from collections.abc import Callable, Container, Iterable, Sequence
 from typing import Any
@@ -9,7 +9,7 @@ from ..render.rich_text import Spans, shorten
 from ..render.translations import catalogue, spoken
 
 MAX_FINDINGS = 100
-"""Of each severity, and of the ignored."""
+"""The most findings that the card is sent for each severity, and for the ignored ones."""
 MAX_ITEMS = 30
 _MAX_NAMES = 3
 _MAX_NAME = 160
@@ -17,56 +17,52 @@ _CARD = "card_"
 
 
 def texts(language: str) -> dict[str, Any]:
-    """The card's part of the catalogue."""
-    own = {
-        key.removeprefix(_CARD): text for key, text in catalogue(language).items() if key.startswith(_CARD)
-    }
+    """Return the card's translated texts, and the language that they are in."""
+    translations = catalogue(language).items()
+    own = {key.removeprefix(_CARD): text for key, text in translations if key.startswith(_CARD)}
     return {"language": spoken(language), "texts": own}
 
 
 def overview(report: RenderedReport, ignored: Container[str]) -> dict[str, Any]:
-    """The headline of each finding, and what was and was not checked."""
+    """Return the card's overview: the headline of each finding, and what was and was not checked."""
     groups: dict[str, list[RenderedFinding]] = {"error": [], "warning": [], "note": [], "ignored": []}
-    for told in report.findings:
-        groups["ignored" if told.id in ignored else told.finding.severity].append(told)
+    for rendered in report.findings:
+        groups["ignored" if rendered.id in ignored else rendered.finding.severity].append(rendered)
+    skip_lists = (report.skipped, report.partly_checked, report.unresolved)
     return {
         "language": spoken(report.language),
-        "groups": {name: _some(findings, MAX_FINDINGS, _headline) for name, findings in groups.items()},
+        "groups": {name: _truncated(findings, MAX_FINDINGS, _headline) for name, findings in groups.items()},
         "checked": report.checked,
-        "skipped": _some(report.skipped, MAX_ITEMS, _gap),
-        "partly_checked": _some(report.partly_checked, MAX_ITEMS, _gap),
+        "skipped": _truncated(report.skipped, MAX_ITEMS, _skip),
+        "partly_checked": _truncated(report.partly_checked, MAX_ITEMS, _skip),
         "unresolved_steps": report.unresolved_steps,
-        "unresolved": _some(report.unresolved, MAX_ITEMS, _gap),
-        "links": _links(
-            gap
-            for gaps in (report.skipped, report.partly_checked, report.unresolved)
-            for gap in gaps[:MAX_ITEMS]
-        ),
+        "unresolved": _truncated(report.unresolved, MAX_ITEMS, _skip),
+        "links": _links(skip for skips in skip_lists for skip in skips[:MAX_ITEMS]),
     }
 
 
 def details(report: RenderedReport, finding_id: str) -> dict[str, Any] | None:
-    """An opened finding."""
-    if (told := report.find(finding_id)) is None:
+    """Return all that the card shows for an expanded finding, or None if no finding has this id."""
+    if (rendered := report.find(finding_id)) is None:
         return None
-    (places, more), routes = told.places(MAX_ITEMS), told.routes()
+    (places, more), routes = rendered.places(MAX_ITEMS), rendered.routes()
     return {
-        "message": told.message,
-        "evidence": _spans(told.evidence()),
+        "message": rendered.message,
+        "evidence": _spans(rendered.evidence()),
         "passages": [
             {"spans": _spans(each.spans), "items": list(map(_spans, each.items)), "ordered": each.ordered}
-            for each in told.passages(with_timeline=False)
+            for each in rendered.passages(with_timeline=False)
         ],
-        "timeline": [{"time": time, "spans": _spans(spans)} for time, spans in told.moments()],
-        "fix": told.fix,
-        "fixable": told.finding.type in report.fixable and not told.finding.observed,
-        "routes": [[stop._asdict() for stop in route] for route in routes],
+        "timeline": [{"time": time, "spans": _spans(spans)} for time, spans in rendered.moments()],
+        "fix": rendered.fix,
+        "fixable": rendered.finding.type in report.fixable and not rendered.finding.observed,
+        "routes": [[node._asdict() for node in route] for route in routes],
         "places": {"items": list(map(_place, places)), "more": more},
-        "links": _links((*places, *(stop for route in routes for stop in route))),
+        "links": _links((*places, *(node for route in routes for node in route))),
     }
 
 
-def _some[T](items: Sequence[T], limit: int, shape: Callable[[T], object]) -> dict[str, Any]:
+def _truncated[T](items: Sequence[T], limit: int, shape: Callable[[T], object]) -> dict[str, Any]:
     return {"items": [shape(item) for item in items[:limit]], "more": max(len(items) - limit, 0)}
 
 
@@ -78,24 +74,26 @@ def _spans(spans: Spans) -> list[dict[str, Any]]:
     return [span._asdict() for span in spans]
 
 
-def _gap(gap: RenderedSkip) -> dict[str, Any]:
+def _skip(skip: RenderedSkip) -> dict[str, Any]:
     return {
-        "name": shorten(gap.name, _MAX_NAME),
-        "entity_id": gap.entity_id,
-        "reason": shorten(gap.reason, 2 * _MAX_NAME),
-        "steps": gap.steps,
+        "name": shorten(skip.name, _MAX_NAME),
+        "entity_id": skip.entity_id,
+        "reason": shorten(skip.reason, 2 * _MAX_NAME),
+        "steps": skip.steps,
     }
 
 
-def _headline(told: RenderedFinding) -> dict[str, Any]:
-    finding = told.finding
+def _headline(rendered: RenderedFinding) -> dict[str, Any]:
+    finding = rendered.finding
     return {
         "id": finding.id,
         "type": finding.type,
         "severity": finding.severity.value,
-        "title": told.title,
+        "title": rendered.title,
         "seen": finding.seen.times if finding.seen else 0,
-        "names": _some(finding.routines, _MAX_NAMES, lambda routine: shorten(told.name(routine), _MAX_NAME)),
+        "names": _truncated(
+            finding.routines, _MAX_NAMES, lambda routine: shorten(rendered.name(routine), _MAX_NAME)
+        ),
     }
 
 

@@ -18,12 +18,8 @@ async def async_run(call: ServiceCall) -> dict[str, Any]:
     coordinator = async_get_coordinator(call.hass)
     await coordinator.async_check()
     publisher = coordinator.publisher
-    report, at, show_notes, ignored = (
-        publisher.report,
-        publisher.checked_at,
-        publisher.show_notes,
-        publisher.ignored.ids,
-    )
+    report, at = publisher.report, publisher.checked_at
+    show_notes, ignored = publisher.show_notes, publisher.ignored.ids
     if report is None or at is None:
         raise refusal("not_started")
     if not call.return_response:
@@ -46,21 +42,19 @@ async def async_explain(call: ServiceCall) -> dict[str, Any]:
 
 
 async def async_explain_for_card(call: ServiceCall) -> dict[str, Any]:
-    """Explain an entity with links. An entity that is not known gets an answer too."""
+    """Return what uses an entity, with links for the card. An unknown entity is not an error here."""
     coordinator = async_get_coordinator(call.hass)
     if coordinator.publisher.report is None:
         raise refusal("not_started")
-    home, disabled = (
-        await coordinator.snapshots.async_home(),
-        call.data["disabled"] or coordinator.include_disabled,
-    )
+    home = await coordinator.snapshots.async_home()
+    disabled = call.data["disabled"] or coordinator.include_disabled
     return await coordinator.worker.async_run(
         lambda session: session.explain(home, call.data["entity_id"]).for_card(with_disabled=disabled)
     )
 
 
 async def async_why_for_card(call: ServiceCall) -> dict[str, Any]:
-    """Say what happened to an entity, with links."""
+    """Return who changed an entity or why an automation ran, with links for the card."""
     return await async_why(call.hass, call.data["entity_id"], call.data.get("at"), links=True)
 
 
@@ -84,14 +78,11 @@ async def async_overview(call: ServiceCall) -> dict[str, Any]:
 
 
 async def async_finding(call: ServiceCall) -> dict[str, Any]:
-    """Return one finding in full, with its drawing."""
+    """Return one finding in full for the card, with its diagram."""
     report, finding_id = async_get_coordinator(call.hass).publisher.report, call.data["finding_id"]
-    reply = (
-        await call.hass.async_add_executor_job(card_replies.details, report, finding_id) if report else None
-    )
-    if reply is None:
-        raise refusal("unknown_finding", finding_id=finding_id)
-    return reply
+    if report and (reply := await call.hass.async_add_executor_job(card_replies.details, report, finding_id)):
+        return reply
+    raise refusal("unknown_finding", finding_id=finding_id)
 
 
 async def async_ignore(call: ServiceCall) -> None:

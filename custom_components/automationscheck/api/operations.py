@@ -16,32 +16,32 @@ from ..suggest.actions import async_handle_approve, async_handle_suggest
 from . import handlers, tool_handlers
 
 type Handler = Callable[[ServiceCall], Awaitable[dict[str, Any] | None]]
-"""Carries an operation out. It gets a `ServiceCall` however the operation was asked for."""
+"""A function that carries out an operation. It gets a `ServiceCall` from commands and tools too."""
 
 
 @dataclass(frozen=True)
 class Tool:
-    """An operation as a language model is offered it: with fewer fields, and perhaps a shorter reply."""
+    """An operation as a tool for language models, with fewer fields and perhaps a shorter reply."""
 
     name: str
     description: str
     fields: VolDictType
     handler: Handler | None = None
-    """Without one, the operation's own handler is called, with its defaults for the other fields."""
+    """The tool's own handler. If None, the operation's is called, with defaults for the other fields."""
     writes: bool = False
 
 
 @dataclass(frozen=True)
 class Operation:
-    """What an administrator can ask for, also as the websocket command `automationscheck/<name>`."""
+    """One request that an administrator can make, as an action or the command `automationscheck/<name>`."""
 
     name: str
     handler: Handler
     fields: VolDictType = field(default_factory=dict)
     response: SupportsResponse | None = SupportsResponse.ONLY
-    """Whether its action gives a response. None if it is no action, because only the card needs it."""
+    """Whether the action returns a response. None for a card-only operation, which has no action."""
     card_handler: Handler | None = None
-    """Answers the websocket command instead, where the card needs links and drawings."""
+    """The handler for the websocket command, if the card needs a reply with links and diagrams."""
     card_fields: VolDictType = field(default_factory=dict)
     tools: tuple[Tool, ...] = ()
 
@@ -65,6 +65,9 @@ _TOOL_DRAFT: VolDictType = {
     Required("automation", description="One automation, as YAML"): str,
     Optional("replaces", description="The id, entity id or name of an automation that it replaces"): str,
 }
+_PAGE: VolDictType = {
+    Optional("skip", description="How many to pass over, for the next page"): All(int, Range(min=0))
+}
 _PHRASES: VolDictType = {
     Required("name"): str,
     Required("conditions", description="When it should run, as short English phrases"): [str],
@@ -80,11 +83,7 @@ OPERATIONS = (
             Tool(
                 "list_findings",
                 "Check all automations and scripts, and list their faults, worst first.",
-                {
-                    Optional("skip", description="How many to pass over, for the next page"): All(
-                        int, Range(min=0)
-                    )
-                },
+                _PAGE,
                 tool_handlers.async_list_findings,
             ),
         ),
@@ -158,7 +157,7 @@ OPERATIONS = (
         tools=(
             Tool(
                 "propose_fixes",
-                "Give the verified edits that would mend a finding. It changes nothing.",
+                "Give the verified edits that would fix a finding. It changes nothing.",
                 _FINDING,
             ),
         ),

@@ -1,4 +1,4 @@
-"""Whatever a model is sent, it pays for and must read."""
+"""Limits the size of the replies that tools send to a language model."""
 
 from typing import Any
 
@@ -8,12 +8,12 @@ from ..render.rich_text import shorten
 
 MAX_BYTES = 16_000
 _ITEMS, _TEXT = 20, 1_500
-# These are of no use in part.
+# The texts under these keys are useless when cut.
 _WHOLE = ("prompt", "yaml")
 
 
 def bounded(reply: dict[str, Any]) -> dict[str, Any]:
-    """A list that is cut gets a key beside it that counts the rest."""
+    """Shorten a reply to fit `MAX_BYTES`. A list that is cut gets a `more_<key>` count beside it."""
     items = _ITEMS
     while len(json_bytes(brief := _cut(reply, items))) > MAX_BYTES:
         if items == 1:

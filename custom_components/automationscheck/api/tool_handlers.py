@@ -23,7 +23,7 @@ _UNKNOWN_NAMES = (
     "impossible_state", "undefined_variable", "unknown_action", "unknown_entity", "unknown_target",
     "unknown_trigger_id",
 )  # fmt: skip
-_OF_A_FINDING = ("id", "type", "severity", "automations", "message", "fix", "suggestion", "seen")
+_FINDING_KEYS = ("id", "type", "severity", "automations", "message", "fix", "suggestion", "seen")
 _COUNTS = ("errors", "warnings", "notes")
 
 
@@ -32,41 +32,39 @@ def _only(reply: Reply, *keys: str) -> Reply:
 
 
 def _findings(reply: Reply) -> list[Reply]:
-    return [_only(each, *_OF_A_FINDING) for each in reply.get("findings", ()) if not each["ignored"]]
+    return [_only(each, *_FINDING_KEYS) for each in reply.get("findings", ()) if not each["ignored"]]
 
 
 async def async_list_findings(call: ServiceCall) -> Reply:
     """Check now, and list the findings that are not ignored."""
     reply = await async_run(call)
-    return _only(reply, *_COUNTS, "checked", "skipped") | {
-        "findings": _findings(reply)[call.data.get("skip", 0) :]
-    }
+    findings = _findings(reply)[call.data.get("skip", 0) :]
+    return _only(reply, *_COUNTS, "checked", "skipped") | {"findings": findings}
 
 
 async def async_why(call: ServiceCall) -> Reply:
-    """Say what happened, with only the messages, which say all that the other keys do."""
+    """Return who changed an entity or why an automation ran, reduced to times and messages."""
     at = cv.datetime(call.data["at"]) if "at" in call.data else None
     reply = await answer.async_why(call.hass, call.data["entity_id"], at)
-    return {
-        "message": reply["message"],
-        "events": [_only(each, "time", "message") for each in reply["events"]],
-    }
+    events = [_only(each, "time", "message") for each in reply["events"]]
+    return {"message": reply["message"], "events": events}
 
 
 async def _async_draft(call: ServiceCall) -> tuple[Draft, str | None]:
-    """Parse the draft as it is. The action would take one for rendered if a script began the conversation."""
+    """Return the parsed draft and the automation that it replaces."""
+    # The action would assume that the draft's templates were rendered if a script began the conversation.
     draft, replaces = await drafts.async_parse(call.hass, call.data["automation"]), call.data.get("replaces")
     return draft, drafts.async_replaced(call.hass, replaces) if replaces else None
 
 
 async def async_check_draft(call: ServiceCall) -> Reply:
-    """List a draft's findings, also those that the automation which it replaces had."""
+    """Return a draft's findings, including those that the automation it replaces already had."""
     reply = (await drafts.async_try(call.hass, *await _async_draft(call))).whole
     return _only(reply, *_COUNTS) | {"findings": _findings(reply)}
 
 
 async def async_list_choices(call: ServiceCall) -> Reply:
-    """Return the list and the rules from which the calling model chooses."""
+    """Return the prompt that lists the candidate triggers and actions, and the rules for choosing."""
     return {"prompt": await async_prompt(call.hass, call.context, dict(call.data))}
 
 
@@ -79,7 +77,7 @@ async def async_verify_choice(call: ServiceCall) -> Reply:
 
 
 async def async_save_automation(call: ServiceCall) -> Reply:
-    """Save a draft. It is stricter than the action, and there is no way round it."""
+    """Save a draft unless it has an error or an unknown name. Unlike the action, this has no override."""
     draft, name = await _async_draft(call)
     reply = await drafts.async_check_and_save(
         call.hass, draft, name, call.context, force_new=not name, veto=_refuse_faults
@@ -89,12 +87,11 @@ async def async_save_automation(call: ServiceCall) -> Reply:
 
 def _refuse_faults(preview: Preview) -> None:
     reasons = [
-        f"{plain(told.passages()[0].spans)} {told.fix}"
-        for told in preview.findings
-        if told.finding.severity is Severity.ERROR or told.finding.type in _UNKNOWN_NAMES
+        f"{plain(rendered.passages()[0].spans)} {rendered.fix}"
+        for rendered in preview.findings
+        if rendered.finding.severity is Severity.ERROR or rendered.finding.type in _UNKNOWN_NAMES
     ]
-    reasons += (
-        gap["reason"] for gap in preview.response["skipped_details"] if gap["entity_id"] == preview.entity_id
-    )
+    skipped = preview.response["skipped_details"]
+    reasons += (skip["reason"] for skip in skipped if skip["entity_id"] == preview.entity_id)
     if reasons:
         raise HomeAssistantError(f"The automation was not saved. {' '.join(reasons)}")

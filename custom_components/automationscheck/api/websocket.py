@@ -10,6 +10,7 @@ from homeassistant.config_entries import SIGNAL_CONFIG_ENTRY_CHANGED, ConfigEntr
 from homeassistant.core import HomeAssistant, ServiceCall, callback
 from homeassistant.exceptions import ServiceValidationError
 from homeassistant.helpers.dispatcher import async_dispatcher_connect
+from homeassistant.helpers.typing import VolDictType
 import probatio
 
 from ..const import DOMAIN
@@ -26,14 +27,10 @@ def async_register_commands(hass: HomeAssistant) -> None:
 
 
 def _command(operation: Operation) -> WebSocketCommandHandler:
-    fields = {
-        probatio.Required("type"): f"{DOMAIN}/{operation.name}",
-        **operation.fields,
-        **operation.card_fields,
-    }
+    command_type: VolDictType = {probatio.Required("type"): f"{DOMAIN}/{operation.name}"}
 
     @require_admin
-    @websocket_command(fields)
+    @websocket_command({**command_type, **operation.fields, **operation.card_fields})
     @async_response
     async def handle(hass: HomeAssistant, connection: ActiveConnection, msg: dict[str, Any]) -> None:
         call = ServiceCall(hass, DOMAIN, operation.name, msg, connection.context(msg), return_response=True)
@@ -50,16 +47,15 @@ def _command(operation: Operation) -> WebSocketCommandHandler:
 @websocket_command({probatio.Required("type"): f"{DOMAIN}/texts"})
 @async_response
 async def _texts(hass: HomeAssistant, connection: ActiveConnection, msg: dict[str, Any]) -> None:
-    connection.send_result(
-        msg["id"], await hass.async_add_executor_job(card_replies.texts, hass.config.language)
-    )
+    texts = await hass.async_add_executor_job(card_replies.texts, hass.config.language)
+    connection.send_result(msg["id"], texts)
 
 
 @require_admin
 @websocket_command({probatio.Required("type"): f"{DOMAIN}/subscribe"})
 @callback
 def _subscribe(hass: HomeAssistant, connection: ActiveConnection, msg: dict[str, Any]) -> None:
-    """Send an empty event at each change, so that an open card costs the event loop next to nothing."""
+    """Subscribe the card to changes. The events are empty, so that an open card costs next to nothing."""
 
     @callback
     def changed() -> None:
