@@ -5,7 +5,7 @@ import re
 
 from homeassistant.const import Platform
 
-from .render.test_catalogue import whole
+from .render.test_translations import whole
 from .test_layout import FILES, PACKAGE, ROOT, imports_of
 
 MANIFEST = json.loads((PACKAGE / "manifest.json").read_text(encoding="utf-8"))

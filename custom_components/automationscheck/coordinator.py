@@ -132,7 +132,7 @@ class Coordinator:
         await self.watching.async_set(self.entry.options.get(CONF_WATCH_RUNS, OPTIONS[CONF_WATCH_RUNS]))
         home, include_disabled = await self.snapshots.async_settled_home(), self.include_disabled
         monitor = self.watching.monitor
-        observations = await monitor.async_marks(complete=attended) if monitor else []
+        observations = await monitor.async_observations(complete=attended) if monitor else []
         result = await self.worker.async_run(
             lambda session: CheckResult(home, session.check(home, include_disabled))
         )
@@ -149,7 +149,7 @@ class Coordinator:
         async with self._checking:
             if self.check_result and (monitor := self.watching.monitor):
                 with suppress(HomeAssistantError):  # It was unloaded meanwhile.
-                    result, observations = self.check_result, await monitor.async_marks()
+                    result, observations = self.check_result, await monitor.async_observations()
                     await self._async_publish(result, observations, self.publisher.checked_at)
 
     async def _async_publish(

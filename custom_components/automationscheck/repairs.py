@@ -14,14 +14,14 @@ from .coordinator import async_get_coordinator
 from .editing.fix_offers import FixOffer, async_offers
 from .editing.fixes import async_apply
 from .render.rich_text import escape, fenced
-from .render.translations import Translations, catalogue
+from .render.translations import Translations, load_translations
 
 _FIX = "fix_"
 
 
 async def async_create_fix_flow(hass: HomeAssistant, issue_id: str, data: object) -> RepairsFlow:
     """Return the flow that Home Assistant shows when the user opens one of our repairs."""
-    return FixFlow(await hass.async_add_executor_job(catalogue, hass.config.language))
+    return FixFlow(await hass.async_add_executor_job(load_translations, hass.config.language))
 
 
 class FixFlow(RepairsFlow):

@@ -141,7 +141,7 @@ def test_a_file_included_twice_is_one_finding(folder):
         "variables: {a: %s }\n  actions: {condition: template, value_template: '{{ a > 1 }}'}",
     ],
 )
-def test_a_stand_in_is_no_fault(home, part, stand_in):
+def test_a_stand_in_is_no_fault(home, part, switch_as_x):
     home.write(
         "scripts.yaml",
         """
@@ -149,7 +149,7 @@ def test_a_stand_in_is_no_fault(home, part, stand_in):
         outer: {fields: {time: {}}, sequence: {action: script.wait, data: {time: "{{ time }}"}}}
         """,
     )
-    home.automations(START + part % stand_in, HELPERS + "script more: !include scripts.yaml")
+    home.automations(START + part % switch_as_x, HELPERS + "script more: !include scripts.yaml")
     assert alarms(home) == []
 
 

@@ -32,7 +32,7 @@ def test_the_site(folder, stored, written, site):
 
 def test_a_light_of_the_platform_switch(folder):
     folder.automations(FIGHT, "light: [{platform: switch, name: Hall, entity_id: switch.relay}]")
-    assert folder.home().entities["light.hall"].stand_in == ("switch.relay", ("off", "on"))
+    assert folder.home().entities["light.hall"].switch_as_x == ("switch.relay", ("off", "on"))
 
 
 async def test_helpers_from_the_editor(hass, hass_storage, tmp_path):
@@ -52,4 +52,4 @@ async def test_helpers_from_the_editor(hass, hass_storage, tmp_path):
 
     home = await hass.async_add_executor_job(folder.home)
     assert home.entities[sensor].workdays == (0,)
-    assert home.entities[cover].stand_in == ("switch.relay", ("open", "closed"))
+    assert home.entities[cover].switch_as_x == ("switch.relay", ("open", "closed"))

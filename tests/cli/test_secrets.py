@@ -88,8 +88,8 @@ def test_other_integrations_secrets_hide_nothing(folder):
 
 
 def test_a_missing_secret_does_not_hide_a_conflict(folder):
-    tell = "  - action: notify.phone\n    data: {message: !secret words }"
-    folder.automations(FIGHT + "".join(f"  {line}\n" for line in tell.splitlines()))
+    render_report = "  - action: notify.phone\n    data: {message: !secret words }"
+    folder.automations(FIGHT + "".join(f"  {line}\n" for line in render_report.splitlines()))
     assert folder.types() == ["conflict"]
 
 

@@ -53,7 +53,7 @@ class Lab:
         )
         return self.report.findings
 
-    async def tell(self, *automations, **config):
+    async def render_report(self, *automations, **config):
         """The only finding, in its public shape."""
         await self.check(*automations, **config)
         (told,) = self.told

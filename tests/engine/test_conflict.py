@@ -156,7 +156,7 @@ async def test_steps(lab, first, second, expected):
 
 
 async def test_the_finding_explains_itself(lab):
-    finding = await lab.tell(
+    finding = await lab.render_report(
         rule("Up", GATE, on(LAMP), only_if=number("sensor.wind", above=5)),
         rule(
             "Down",
@@ -235,12 +235,12 @@ async def test_clocks_that_meet_only_in_a_far_fetched_situation(lab, count, expe
 )
 async def test_the_sun_in_words(lab, window, situation):
     dark = {"condition": "sun"} | window
-    finding = await lab.tell(rule("A", GATE, on(LAMP), only_if=dark), rule("B", GATE, off(LAMP)))
+    finding = await lab.render_report(rule("A", GATE, on(LAMP), only_if=dark), rule("B", GATE, off(LAMP)))
     assert finding["situation"] == situation
 
 
 async def test_an_assumption_is_stated(lab):
-    finding = await lab.tell(
+    finding = await lab.render_report(
         rule("A", GATE, on(LAMP), only_if="{{ states | count > 1 }}"), rule("B", GATE, off(LAMP))
     )
     assert finding["assumptions"] == ["{{ states | count > 1 }} is true"]

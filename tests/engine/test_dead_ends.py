@@ -110,12 +110,14 @@ async def test_verdict(lab, name):
     ],
 )
 async def test_advice(lab, automation, advice):
-    finding = await lab.tell(automation, **HOME)
+    finding = await lab.render_report(automation, **HOME)
     assert advice in finding["fix"]
 
 
 async def test_only_the_clashing_conditions_are_named(lab):
-    finding = await lab.tell(rule("x", GATE, NOTIFY, only_if=[WET, number("sensor.a", above=1), DRY]))
+    finding = await lab.render_report(
+        rule("x", GATE, NOTIFY, only_if=[WET, number("sensor.a", above=1), DRY])
+    )
     assert (
         finding["reason"]
         == "it needs all of these at once: binary_sensor.rain is on and binary_sensor.rain is off"

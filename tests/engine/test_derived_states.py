@@ -99,7 +99,7 @@ async def made_from_relay(lab, domain, *, invert=False):
 async def test_a_command_reaches_the_switch(lab, domain, action, invert):
     entity_id = await made_from_relay(lab, domain, invert=invert)
     verdict = await lab.verdict(rule("a", GATE, do(entity_id, action)), rule("b", GATE, off(RELAY)))
-    assert lab.hass.states.get(entity_id).state == lab.home.entities[entity_id].stand_in.states[1]
+    assert lab.hass.states.get(entity_id).state == lab.home.entities[entity_id].switch_as_x.states[1]
     lab.hass.services.async_register("switch", "turn_on", lambda _: lab.commands.append("on"))
     lab.hass.services.async_register("switch", "turn_off", lambda _: lab.commands.append("off"))
     await lab.hass.services.async_call(domain, action, {"entity_id": entity_id}, blocking=True)

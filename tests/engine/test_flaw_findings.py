@@ -20,7 +20,9 @@ async def test_a_condition_that_always_raises_takes_part_in_no_conflict(lab, fil
 
 
 async def test_a_fault_on_one_trigger_names_that_trigger(lab):
-    told = await lab.tell(rule("A", [GATE, event("tap")], {"delay": "{{ trigger.to_state.attributes.n }}"}))
+    told = await lab.render_report(
+        rule("A", [GATE, event("tap")], {"delay": "{{ trigger.to_state.attributes.n }}"})
+    )
     assert (told["severity"], told["type"]) == ("warning", "broken_template")
     assert "trigger 2" in told["message"]
     assert "trigger 1" not in told["message"]
@@ -29,7 +31,7 @@ async def test_a_fault_on_one_trigger_names_that_trigger(lab):
 async def test_one_missing_entity_in_many_places_is_one_finding(flat):
     first = rule("A", when("light.hal"), NOTIFY, only_if="{{ is_state('light.hal', 'on') }}")
     second = rule("B", event("tap"), off("light.hal"), only_if=state("light.hal", "on"))
-    told = await flat.lab.tell(first, second)
+    told = await flat.lab.render_report(first, second)
     assert (told["type"], told["entity"], told["suggestion"]) == ("unknown_entity", "light.hal", "light.hall")
     assert told["automations"] == ["A", "B"]
     assert len(flat.lab.report.findings[0].locations) == 4
@@ -52,7 +54,9 @@ async def test_somebody_elses_blueprint_gets_one_note_for_all_its_faults_and_use
         actions: [{action: notify.phone, data: {message: "{{ one }}", title: "{{ other }}"}}]
         """,
     )
-    told = await flat.lab.tell(*({"alias": name, "use_blueprint": {"path": "theirs.yaml"}} for name in "AB"))
+    told = await flat.lab.render_report(
+        *({"alias": name, "use_blueprint": {"path": "theirs.yaml"}} for name in "AB")
+    )
     assert (told["severity"], told["automations"]) == ("note", ["A", "B"])
 
 

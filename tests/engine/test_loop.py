@@ -160,5 +160,5 @@ async def test_a_chase_names_the_automations_of_both_changes_and_no_other(lab):
 
 
 async def test_the_chain_starts_at_a_fixed_point(lab):
-    finding = await lab.tell(rule("y", when(B), toggle(A)), rule("x", when(A), toggle(B)))
+    finding = await lab.render_report(rule("y", when(B), toggle(A)), rule("x", when(A), toggle(B)))
     assert finding["chain"] == "“x” toggles switch.b → “y” toggles switch.a → “x”"

@@ -6,7 +6,7 @@ from homeassistant.const import MAJOR_VERSION, MINOR_VERSION
 import pytest
 
 from custom_components.automationscheck.load.ha_internals import private_attributes
-from custom_components.automationscheck.load.trigger_specs import async_meanings
+from custom_components.automationscheck.load.trigger_specs import async_purpose_specs
 
 from .build import GATE, LAMP, do, off, on, rule, state, when
 
@@ -34,7 +34,7 @@ def purpose(role, name, entity_id, **options):
     ],
 )
 async def test_the_class_tells_which_option_names_the_states(hass, role, name, option):
-    assert (await async_meanings(hass, role, [name.partition(".")[0]]))[name].option == option
+    assert (await async_purpose_specs(hass, role, [name.partition(".")[0]]))[name].option == option
 
 
 @pytest.mark.parametrize(
@@ -46,8 +46,8 @@ def test_a_class_that_works_in_its_own_way_is_opaque(base, method):
         return state.attributes["other"]
 
     own.__module__ = "custom_components.other"
-    assert private_attributes.meaning(base)
-    assert private_attributes.meaning(type("Own", (base,), {method: own})) is None
+    assert private_attributes.purpose_spec(base)
+    assert private_attributes.purpose_spec(type("Own", (base,), {method: own})) is None
 
 
 async def test_buttons_that_press_each_other(lab):

@@ -20,7 +20,7 @@ from custom_components.automationscheck.engine.model.home import Home, Routine
 from custom_components.automationscheck.engine.read import routines as reader
 from custom_components.automationscheck.engine.read.triggers import trigger_variable
 from custom_components.automationscheck.engine.templates.evaluate.symbols import Handle, Symbol
-from custom_components.automationscheck.load.snapshot import async_surroundings
+from custom_components.automationscheck.load.snapshot import async_home_without_routines
 
 from .build import GATE, LAMP, NOTIFY, event, if_, off, on, rule, state, when
 
@@ -131,7 +131,7 @@ async def test_it_agrees_with_the_real_one(hass, freezer, config):
         remove = await trigger_helper.async_initialize_triggers(hass, valid, note, "test", "test", print)
     await everything_happens(hass, freezer, subscribe)
     remove()
-    real, ours = fired[0], read_variable(await async_surroundings(hass, "en"), config)
+    real, ours = fired[0], read_variable(await async_home_without_routines(hass, "en"), config)
 
     assert ours["platform"] == real["platform"]
     for key in {*real, *ours, *trigger_variable._CONFIRMED}:

@@ -9,7 +9,7 @@ import pytest
 
 from custom_components.automationscheck.api import card_replies
 from custom_components.automationscheck.engine.analysis.graph import Graph
-from custom_components.automationscheck.render.finding import MAX_STOPS
+from custom_components.automationscheck.render.finding import MAX_NODES
 from tests.house import DOMAIN, fight, flipper, switches
 
 from .conftest import Card
@@ -144,7 +144,7 @@ async def test_a_long_cycle_keeps_both_ends(house, card):
 
     await checked(house, [relay(n) for n in range(30)])
     (route,) = (await card.ask("finding", finding_id=(await only_finding(card, "error"))["id"]))["routes"]
-    assert len(route) == MAX_STOPS
+    assert len(route) == MAX_NODES
     assert (route[0]["name"], route[-1]["name"]) == ("R0", "e0")
     assert [hop["name"] for hop in route if hop["kind"] == "gap"] == ["21 more stops"]
 
@@ -166,3 +166,17 @@ async def test_disabled_automations_are_explained_only_with_the_option(house, ca
     await house.set_options(include_disabled=True)
     answer = await card.ask("explain", entity_id="input_boolean.lamp")
     assert (len(answer["changed_by"]["items"]), answer["disabled"]) == (1, 0)
+
+
+async def test_every_action_is_a_websocket_command_too(house, hass, hass_ws_client):
+    await house.load(fight())
+    await house.install()
+    card, actions = (
+        Card(await hass_ws_client(hass)),
+        hass.services.async_services_for_domain("automationscheck"),
+    )
+    assert {f"automationscheck/{name}" for name in actions} <= hass.data["websocket_api"].keys()
+    (finding,) = (await card.ask("run"))["findings"]
+    assert await card.ask("propose_fixes", finding_id=finding["id"]) == await house.ask(
+        "propose_fixes", finding_id=finding["id"]
+    )

@@ -8,7 +8,7 @@ import pytest
 
 from custom_components.automationscheck.engine.checker import Checker
 from custom_components.automationscheck.load.snapshot import async_snapshot
-from custom_components.automationscheck.render.explanation import PHRASES, RenderedExplanation
+from custom_components.automationscheck.render.explanation import MAX_PHRASES, RenderedExplanation
 from custom_components.automationscheck.render.renderer import Renderer
 from tests.house import switches
 
@@ -86,9 +86,12 @@ async def test_groups_pass_changes_both_ways(house, hass, about):
     assert await async_setup_component(hass, "group", {"group": {"both": {"entities": [LAMP, OTHER]}}})
     await hass.async_block_till_done()
     all_on = {"action": "homeassistant.turn_on", "target": {"entity_id": "group.both"}}
-    tell = {"action": "notify.notify", "data": {"message": "On"}}
+    render_report = {"action": "notify.notify", "data": {"message": "On"}}
     await house.load(
-        [switches("Set", "turn_on", actions=[all_on]), switches("Hear", "x", on="group.both", actions=[tell])]
+        [
+            switches("Set", "turn_on", actions=[all_on]),
+            switches("Hear", "x", on="group.both", actions=[render_report]),
+        ]
     )
     lamp, group = await about(LAMP), await about("group.both")
     assert [(e.entity_id, *e.does.items) for e in lamp.changed_by.items] == [
@@ -128,11 +131,11 @@ async def test_conditions_read_as_they_were_written(house, about, conditions, sa
 
 
 async def test_no_entry_is_cut_but_long_lists_in_one_are_counted(house, about):
-    triggers = [{"trigger": "event", "event_type": f"e{n}"} for n in range(PHRASES + 2)]
+    triggers = [{"trigger": "event", "event_type": f"e{n}"} for n in range(MAX_PHRASES + 2)]
     await house.load([switches(f"A{n}", "turn_on", triggers=triggers) for n in range(40)])
     entries = (await about(LAMP)).changed_by
     assert (len(entries.items), entries.more) == (40, 0)
-    assert (len(entries.items[0].when.items), entries.items[0].when.more) == (PHRASES, 2)
+    assert (len(entries.items[0].when.items), entries.items[0].when.more) == (MAX_PHRASES, 2)
 
 
 async def test_an_unknown_target_is_counted_rather_than_guessed(house, about):

@@ -360,3 +360,10 @@ async def test_a_code_under_a_misspelt_field_is_hidden_in_its_fix(house, hass):
     (finding,) = (await house.ask("run"))["findings"]
     (fix,) = (await house.ask("propose_fixes", finding_id=finding["id"]))["fixes"]
     assert ("code:" in fix["diff"], "24681357" in str(fix)) == (True, False)
+
+
+async def test_an_entity_id_that_follows_a_secret_alias_is_hidden(house, shown):
+    house.write("secrets.yaml", {"word": "Quince Jelly"})
+    automations = rivals("{trigger: state, entity_id: input_boolean.door}")
+    await house.load(automations.replace("alias: First", "alias: !secret word"))
+    assert "quince" not in await shown()

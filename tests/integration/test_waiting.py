@@ -224,7 +224,7 @@ async def test_what_spook_reports(house, hass, homes):
             translation_placeholders={"entities": "- `light.a`\n- `light.b`"},
         )
     await house.settle()
-    assert homes[-1].inventory.told_by_spook == {
+    assert homes[-1].inventory.reported_by_spook == {
         ("automation.spook", "light.a"),
         ("automation.spook", "light.b"),
     }

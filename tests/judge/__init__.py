@@ -1,1 +1,1 @@
-"""Judges the integration from outside, by what a real Home Assistant does. Run it through `scripts/accuracy`."""
+"""Judges the integration by what a real Home Assistant does. Run it through `scripts/accuracy`."""

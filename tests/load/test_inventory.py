@@ -99,7 +99,7 @@ async def test_features_outlast_an_outage_but_not_a_change(hass):
     blind, memory = Blind(), SnapshotCache(hass)
     await add(hass, "cover", blind)
     assert await features(available=False) is None
-    assert memory.abilities.unseen == {"cover.blind"}
+    assert memory.capability_cache.unseen == {"cover.blind"}
     assert await features(available=True) == 1
     assert await features(available=False) == 1
     assert await features(available=True, supported_features=CoverEntityFeature.CLOSE) is None

@@ -16,7 +16,10 @@ def chosen(result):
             for config in item["configs"]:
                 defaults = next(c for c in listed[item["serialNum"]] if c[key] == config[key])["params"]
                 values = (f" {p['paramId']}={p['value']}" for p in config["params"] if p not in defaults)
-                yield config[key] + "".join(values)
+                # A button's state changes when it is pressed, so the two triggers mean the same.
+                yield config[key].replace("state:input_button.", "button.pressed:input_button.") + "".join(
+                    values
+                )
 
 
 def verdict(result, label):

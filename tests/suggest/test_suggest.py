@@ -10,12 +10,17 @@ from homeassistant.setup import async_setup_component
 import pytest
 import yaml
 
-from custom_components.automationscheck.suggest.candidates.actions import general_steps, steps
+from custom_components.automationscheck.suggest.candidates.actions import (
+    action_candidates,
+    untargeted_candidates,
+)
 from custom_components.automationscheck.suggest.candidates.descriptions import async_descriptions
-from custom_components.automationscheck.suggest.candidates.entity_conditions import events
+from custom_components.automationscheck.suggest.candidates.entity_conditions import condition_candidates
 from custom_components.automationscheck.suggest.candidates.model import ChosenCandidate
-from custom_components.automationscheck.suggest.candidates.targets import async_things, groups
-from custom_components.automationscheck.suggest.candidates.time_and_presence import moments
+from custom_components.automationscheck.suggest.candidates.targets import async_targets, groups
+from custom_components.automationscheck.suggest.candidates.time_and_presence import (
+    time_and_presence_candidates,
+)
 from custom_components.automationscheck.suggest.parse.request import from_sentence
 from custom_components.automationscheck.suggest.pending import MAX_PENDING
 from tests.house import flipper, switches
@@ -234,11 +239,11 @@ def test_splitting_a_sentence(sentence, conditions, actions):
 
 
 async def test_home_assistant_accepts_every_candidate(sample, hass):
-    things = await async_things(hass)
+    things = await async_targets(hass)
     known = await async_descriptions(hass, {thing.domain for thing in things})
-    offered = [*moments(things), *general_steps(known)]
+    offered = [*time_and_presence_candidates(things), *untargeted_candidates(known)]
     for thing in (*things, *groups(things)):
-        offered += events(thing, known, things) + steps(thing, known)
+        offered += condition_candidates(thing, known, things) + action_candidates(thing, known)
     assert len({candidate.id for candidate in offered}) == len(offered) > 300
     for candidate in offered:
         values = {

@@ -6,7 +6,7 @@ from typing import Any
 from ..render.finding import RenderedFinding, RenderedLocation, RenderedNode
 from ..render.report import RenderedReport, RenderedSkip
 from ..render.rich_text import Spans, shorten
-from ..render.translations import catalogue, spoken
+from ..render.translations import load_translations, supported_language
 
 MAX_FINDINGS = 100
 """The most findings that the card is sent for each severity, and for the ignored ones."""
@@ -18,9 +18,9 @@ _CARD = "card_"
 
 def texts(language: str) -> dict[str, Any]:
     """Return the card's translated texts, and the language that they are in."""
-    translations = catalogue(language).items()
+    translations = load_translations(language).items()
     own = {key.removeprefix(_CARD): text for key, text in translations if key.startswith(_CARD)}
-    return {"language": spoken(language), "texts": own}
+    return {"language": supported_language(language), "texts": own}
 
 
 def overview(report: RenderedReport, ignored: Container[str]) -> dict[str, Any]:
@@ -30,7 +30,7 @@ def overview(report: RenderedReport, ignored: Container[str]) -> dict[str, Any]:
         groups["ignored" if rendered.id in ignored else rendered.finding.severity].append(rendered)
     skip_lists = (report.skipped, report.partly_checked, report.unresolved)
     return {
-        "language": spoken(report.language),
+        "language": supported_language(report.language),
         "groups": {name: _truncated(findings, MAX_FINDINGS, _headline) for name, findings in groups.items()},
         "checked": report.checked,
         "skipped": _truncated(report.skipped, MAX_ITEMS, _skip),

@@ -54,12 +54,12 @@ async def _async_draft(call: ServiceCall) -> tuple[Draft, str | None]:
     """Return the parsed draft and the automation that it replaces."""
     # The action would assume that the draft's templates were rendered if a script began the conversation.
     draft, replaces = await drafts.async_parse(call.hass, call.data["automation"]), call.data.get("replaces")
-    return draft, drafts.async_replaced(call.hass, replaces) if replaces else None
+    return draft, drafts.async_resolve_automation(call.hass, replaces) if replaces else None
 
 
 async def async_check_draft(call: ServiceCall) -> Reply:
     """Return a draft's findings, including those that the automation it replaces already had."""
-    reply = (await drafts.async_try(call.hass, *await _async_draft(call))).whole
+    reply = (await drafts.async_preview_draft(call.hass, *await _async_draft(call))).whole
     return _only(reply, *_COUNTS) | {"findings": _findings(reply)}
 
 

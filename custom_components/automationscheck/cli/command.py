@@ -22,7 +22,7 @@ from ..load.folder.yaml_files import YamlReader
 from ..redaction.redactor import Redactor
 from ..render.explanation import RenderedExplanation
 from ..render.renderer import Renderer
-from ..render.translations import ENGLISH, catalogue, languages
+from ..render.translations import ENGLISH, languages, load_translations
 from . import output
 from .response import build_response, with_places
 
@@ -53,7 +53,7 @@ def run(argv: Sequence[str]) -> int:
     found_ids = {each for finding in report.findings for each in finding.ids}
     for unused in sorted(set(args.ignore) - set(TYPES) - found_ids):
         reader.note(None, f"--ignore {unused} matches no finding")
-    notices, texts = _notices(reader), catalogue(args.language)
+    notices, texts = _notices(reader), load_translations(args.language)
     if args.format == "json":
         _print_notices(notices)
         _print(output.as_json(response))
@@ -76,7 +76,7 @@ def _explain(args: argparse.Namespace, reader: YamlReader) -> int:
     if args.format == "json":
         _print(output.as_json(response))
     else:
-        _print(*output.explanation_lines(response, catalogue(args.language)))
+        _print(*output.explanation_lines(response, load_translations(args.language)))
     return CLEAN
 
 

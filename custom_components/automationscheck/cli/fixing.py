@@ -30,7 +30,7 @@ from ..load.folder.storage import StorageFolder, scratch_hass
 from ..load.folder.validation import OfflineValidator, RejectedError
 from ..load.folder.yaml_files import YamlReader
 from ..render.renderer import Renderer
-from .placeholders import downgrade_if_uncertain
+from .uncertain_findings import downgrade_if_uncertain
 
 # Each round fixes one fault of each automation.
 _MAX_ROUNDS = 50

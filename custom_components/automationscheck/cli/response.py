@@ -12,7 +12,7 @@ from ..load.folder.notices import FilePosition, locate
 from ..load.folder.yaml_files import YamlReader
 from ..render.renderer import Renderer
 from . import baseline
-from .placeholders import downgrade_if_uncertain
+from .uncertain_findings import downgrade_if_uncertain
 
 
 def build_response(

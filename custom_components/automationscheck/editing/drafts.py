@@ -28,7 +28,7 @@ from ..load.live.traces import async_routine_by_key
 from ..render.rich_text import plain
 from .preview import Preview, async_preview
 from .saving import async_exclusively, async_save, async_say, one_at_a_time
-from .typed_templates import refuse_rendered, typed_under_tools
+from .unrendered_templates import refuse_rendered, typed_under_tools
 from .yaml.documents import Document, FileChange, RefusedError
 from .yaml.entries import with_entry_added, with_entry_replaced
 
@@ -67,10 +67,10 @@ async def async_parse(hass: HomeAssistant, automation: Any) -> Draft:
 
 async def async_check(hass: HomeAssistant, draft: Draft, replaces: str | None = None) -> dict[str, Any]:
     """Return the findings that the draft would add, in the response format of the `run` action."""
-    return (await async_try(hass, draft, replaces)).response
+    return (await async_preview_draft(hass, draft, replaces)).response
 
 
-async def async_try(hass: HomeAssistant, draft: Draft, replaces: str | None) -> Preview:
+async def async_preview_draft(hass: HomeAssistant, draft: Draft, replaces: str | None) -> Preview:
     """Preview a draft's findings, as a new automation or in place of the one that `replaces` names."""
     async with one_at_a_time(hass):
         _refuse_before_start(hass)
@@ -83,7 +83,7 @@ async def async_create(call: ServiceCall, draft: Draft, *, force_new: bool) -> d
     """Check and save a draft, with the call's `automation_id`, `allow_findings` and `stop_running`."""
     name, stop_running = call.data.get("automation_id"), call.data["stop_running"]
     if name and call.service == "approve":
-        name = async_replaced(call.hass, name)
+        name = async_resolve_automation(call.hass, name)
     veto = None if call.data["allow_findings"] else _refuse_errors
     return await async_check_and_save(
         call.hass, draft, name, call.context, force_new=force_new, veto=veto, stop_running=stop_running
@@ -97,7 +97,7 @@ def _refuse_errors(preview: Preview) -> None:
 
 
 @callback
-def async_replaced(hass: HomeAssistant, name: str) -> str:
+def async_resolve_automation(hass: HomeAssistant, name: str) -> str:
     """Resolve the config id, entity id or visible name of the automation to replace. It must exist."""
     known = async_known(hass)
     if name in known or {name, name.removeprefix(ids.PREFIX)} & set(known.values()):

@@ -13,7 +13,7 @@ from ..engine.model.home import Home, Routine
 from ..errors import refusal
 from ..load.config_on_disk import ConfigOnDisk
 from ..load.live.draft_validation import async_accepts
-from ..render.translations import catalogue
+from ..render.translations import load_translations
 from .planning import Fix, FixPlanner
 from .reloading import EDITED_FILES
 
@@ -56,7 +56,10 @@ async def async_offers(coordinator: Coordinator, finding_id: str) -> list[FixOff
         planner = FixPlanner(fixer, renderer, lambda each: each.config, Path(hass.config.config_dir))
         findings = (each for each in fixer.report.findings if each.id == finding_id)
         fixes = [fix for each in findings for fix in planner.fixes(each)]
-        return [FixOffer(fix, fix.obstacle or catalogue(language).get(_obstacle(hass, fix))) for fix in fixes]
+        return [
+            FixOffer(fix, fix.obstacle or load_translations(language).get(_obstacle(hass, fix)))
+            for fix in fixes
+        ]
 
     offers = await coordinator.worker.async_run(plan)
     return [

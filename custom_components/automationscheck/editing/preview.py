@@ -14,7 +14,7 @@ from ..coordinator import Coordinator
 from ..engine.model.findings import Severity
 from ..engine.model.home import Home, Routine
 from ..engine.observations.confirmation import routine_keys
-from ..engine.suppression import added
+from ..engine.suppression import new_findings
 from ..load.blueprint_inputs import async_draft_inputs
 from ..load.live.draft_validation import async_validate
 from ..render.finding import RenderedFinding
@@ -49,9 +49,9 @@ async def async_preview(coordinator: Coordinator, draft: Draft, config_id: str) 
     def compare(session: EngineSession) -> tuple[RenderedReport, RenderedReport]:
         before, with_draft = session.check(home, include_disabled), _with_draft(home, routine)
         after = session.check(with_draft, include_disabled)
-        new = set(added(before, after))
+        new = set(new_findings(before, after))
         own = tuple(each for each in after.findings if each in new or routine.key in routine_keys(each))
-        whole = session.tell(with_draft, replace(after, findings=own))
+        whole = session.render_report(with_draft, replace(after, findings=own))
         return replace(whole, findings=[each for each in whole.findings if each.finding in new]), whole
 
     only_new, whole = await coordinator.worker.async_run(compare)

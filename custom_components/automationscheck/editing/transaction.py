@@ -45,8 +45,11 @@ def _write_all(changes: list[FileChange]) -> None:
                 _write(after)
                 done.append(before)
     except OSError as error:
-        for before in done:
-            _write(before)
+        try:
+            for before in done:
+                _write(before)
+        except OSError:
+            raise RollbackError from error
         raise RefusedError(text("fix_unwritable", cause=error.strerror)) from error
 
 

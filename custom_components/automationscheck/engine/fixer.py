@@ -10,15 +10,15 @@ from .budget import Budget, StoppedError
 from .checker import Checker
 from .checks import FIXABLE, TYPES
 from .edits.context import FixContext
-from .edits.guards import naming_triggers
+from .edits.duplicates import repeats_an_item
+from .edits.guards import trigger_id_edits
 from .edits.operations import Edit, Proposal, Wrap, edited
-from .edits.repeats import repeats_an_item
 from .edits.verification import Safety, verify, with_callers
-from .internal_errors import failed
+from .internal_errors import log_internal_error
 from .model.findings import Finding, Report, Severity
 from .model.home import Home, Routine
 from .model.messages import Text, text
-from .suppression import added
+from .suppression import new_findings
 
 MAX_FIXES = 6
 _TRIED = 30
@@ -51,7 +51,9 @@ class Fixer:
                 home = with_edits(self.home, proposal.edits)
                 after = self._check(home)
                 remains = any(each.id == finding.id for each in after.findings)
-                noted = remains or any(_was_hidden_by(finding, each) for each in added(self.report, after))
+                noted = remains or any(
+                    _was_hidden_by(finding, each) for each in new_findings(self.report, after)
+                )
                 if not _resolves(finding, self.report, after) or (earlier and noted):
                     continue
                 if (safety := self._safety(proposal, home)) is not Safety.HARMFUL:
@@ -83,7 +85,7 @@ class Fixer:
         except StoppedError:
             raise
         except Exception as error:
-            failed(finding.id, error)
+            log_internal_error(finding.id, error)
             return []
 
 
@@ -94,7 +96,7 @@ def _with_trigger_ids(context: FixContext, proposal: Proposal) -> Proposal:
     edits = dict(proposal.edits)
     for each in context.graph.automations:
         if (routine := each.routine) in edits:
-            edits[routine] = [*edits[routine], *naming_triggers(each, guard.firings.get(routine, 0))]
+            edits[routine] = [*edits[routine], *trigger_id_edits(each, guard.firings.get(routine, 0))]
     return replace(proposal, edits=edits)
 
 
@@ -124,7 +126,7 @@ def with_edits(home: Home, edits: dict[Routine, list[Edit]]) -> Home:
 def _resolves(finding: Finding, before: Report, after: Report) -> bool:
     """Whether the finding is gone or now a note, no new fault appeared, and no less was checked."""
     in_scripts = set(map(_script_key, before.findings)) - {None}
-    serious = (each for each in added(before, after) if each.severity is not Severity.NOTE)
+    serious = (each for each in new_findings(before, after) if each.severity is not Severity.NOTE)
     if any(_script_key(each) not in in_scripts and not _was_hidden_by(finding, each) for each in serious):
         return False
     if len(after.skipped) > len(before.skipped) or len(after.partly_checked) > len(before.partly_checked):

@@ -9,7 +9,7 @@ _LOGGER = logging.getLogger(__name__)
 _FRAMES = 5
 
 
-def failed(subject: str, error: Exception) -> Text:
+def log_internal_error(subject: str, error: Exception) -> Text:
     """Log an unexpected exception, and return the reason to show the user."""
     if isinstance(error, RecursionError):
         return text("limit_depth")

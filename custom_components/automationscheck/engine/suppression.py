@@ -133,7 +133,7 @@ def covering(
     return [entry for entry, entities in covered.items() if entities or not wanted]
 
 
-def added(before: Report, after: Report) -> tuple[Finding, ...]:
+def new_findings(before: Report, after: Report) -> tuple[Finding, ...]:
     """Return the findings that are new in `after`. What remains of an earlier finding is not new."""
     earlier = defaultdict(list)
     for finding in before.findings:

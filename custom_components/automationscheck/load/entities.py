@@ -44,7 +44,7 @@ def describe(
         translation=(entry.platform, entry.translation_key) if entry and entry.translation_key else None,
         editor_id=entry.unique_id if entry and _EDITORS.get(domain) == entry.platform else None,
         date_and_time=bool(attributes.get("has_date") and attributes.get("has_time")),
-        stand_in=_source_switch(entry) if entry and entry.platform == _SWITCH_AS_X else None,
+        switch_as_x=_source_switch(entry) if entry and entry.platform == _SWITCH_AS_X else None,
         duration=_text(attributes.get("duration")) if domain == "timer" else None,
         password=attributes.get("mode") == "password",
         # Nothing checks a state that is set from outside.
@@ -117,7 +117,7 @@ async def async_entities(
     for platform in list(async_get_platforms(hass, "switch")):
         async for entity_id, live in paced(platform.entities.items() if platform.domain == "light" else ()):
             if (known := entities.get(entity_id)) and (switch := private_attributes.wrapped_switch(live)):
-                entities[entity_id] = known._replace(stand_in=source_switch(entity_id, switch))
+                entities[entity_id] = known._replace(switch_as_x=source_switch(entity_id, switch))
     for workday in hass.config_entries.async_entries(WORKDAY):
         if (sensor := workday_sensor(hass, workday.entry_id)) and sensor in entities:
             entities[sensor] = entities[sensor]._replace(workdays=working_days(workday.options))

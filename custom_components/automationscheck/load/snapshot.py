@@ -25,7 +25,7 @@ from .ha_translations import async_terms
 from .inventory import builtin_template_names, registered
 from .pacing import paced
 from .targets import ResolvedTargets, async_targets
-from .trigger_specs import async_meanings
+from .trigger_specs import async_purpose_specs
 
 
 class SnapshotCache:
@@ -33,7 +33,7 @@ class SnapshotCache:
 
     def __init__(self, hass: HomeAssistant) -> None:
         self.targets: ResolvedTargets | None = None
-        self.abilities = CapabilityCache(hass)
+        self.capability_cache = CapabilityCache(hass)
         self.entity_cache: EntityCache = {}
         self.entities: tuple[dict[str, Entity], dict[str, str]] = {}, {}
         self.actions = RegisteredActions(hass)
@@ -51,7 +51,7 @@ async def async_snapshot(
     dropped = await cache.duplicates.async_skips(on_disk)
     automations = await _async_routines(hass, "automation", skipped, cache, on_disk)
     scripts = await _async_routines(hass, "script", skipped, cache, on_disk)
-    home = await async_surroundings(hass, hass.config.language, cache)
+    home = await async_home_without_routines(hass, hass.config.language, cache)
     actions, validator = await cache.actions.async_read(awaited)
     cache.builtin_names = cache.builtin_names or builtin_template_names(hass)
     inventory = replace(
@@ -74,11 +74,13 @@ async def async_snapshot(
     )
 
 
-async def async_surroundings(hass: HomeAssistant, language: str, cache: SnapshotCache | None = None) -> Home:
+async def async_home_without_routines(
+    hass: HomeAssistant, language: str, cache: SnapshotCache | None = None
+) -> Home:
     """Return the part of a `Home` that comes from states and registries. The command line uses it too."""
     cache = cache or SnapshotCache(hass)
     # Findings that are kept hold on to an earlier home, so homes share what has not changed.
-    if (found := await async_entities(hass, cache.abilities, cache.entity_cache)) != cache.entities:
+    if (found := await async_entities(hass, cache.capability_cache, cache.entity_cache)) != cache.entities:
         cache.entities = found
     entities, registry_ids = cache.entities
     targets = cache.targets = await async_targets(hass, cache.targets)
@@ -91,8 +93,8 @@ async def async_surroundings(hass: HomeAssistant, language: str, cache: Snapshot
         names=targets.names,
         inventory=registered(hass),
         # Validating an automation registers the integrations whose types it uses.
-        triggers=await async_meanings(hass, "trigger", hass.data[TRIGGERS].values()),
-        conditions=await async_meanings(hass, "condition", hass.data[CONDITIONS].values()),
+        triggers=await async_purpose_specs(hass, "trigger", hass.data[TRIGGERS].values()),
+        conditions=await async_purpose_specs(hass, "condition", hass.data[CONDITIONS].values()),
     )
     return replace(home, terms=await async_terms(hass, home, language))
 

@@ -10,7 +10,7 @@ _ROUTINE = re.compile(r"(?:automation|script)\.\w+$")
 _QUOTED = re.compile(r"`([^`\s]+)`")
 
 
-def told_by_spook(hass: HomeAssistant) -> frozenset[tuple[str, str]]:
+def reported_by_spook(hass: HomeAssistant) -> frozenset[tuple[str, str]]:
     """Return pairs of an automation or script and a name that Spook's repairs report as unknown in it."""
     # Its repairs have no fixed format, so any placeholder may name the automation or list the ids.
     reported: set[tuple[str, str]] = set()

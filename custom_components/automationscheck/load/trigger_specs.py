@@ -11,7 +11,7 @@ from ..engine.model.home import PurposeSpec
 from .ha_internals import private_attributes
 
 
-async def async_meanings(
+async def async_purpose_specs(
     hass: HomeAssistant, kind: Literal["trigger", "condition"], domains: Iterable[str]
 ) -> dict[str, PurposeSpec]:
     """Return a `PurposeSpec` for each trigger or condition type of these domains that can be understood."""
@@ -25,6 +25,6 @@ async def async_meanings(
         if (list_types := getattr(platform, f"async_get_{kind}s", None)) is None:
             continue
         for name, cls in (await list_types(hass)).items():
-            if spec := private_attributes.meaning(cls):
+            if spec := private_attributes.purpose_spec(cls):
                 specs[get_absolute_description_key(domain, name)] = spec
     return specs

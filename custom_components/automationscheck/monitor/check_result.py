@@ -24,7 +24,7 @@ class CheckResult:
             entity_id
             for behaviour in report.behaviours
             for effect in behaviour.effects
-            for entity_id in (effect.entity, effect.through, effect.stand_in)
+            for entity_id in (effect.entity, effect.through, effect.switch_as_x)
             if entity_id
         }
         self.unresolved = {each.routine.entity_id for each in report.behaviours if each.unresolved}
@@ -54,7 +54,7 @@ class CheckResult:
 
         def followed(each: str) -> list[str]:
             entity = self.catalog[each]
-            switch = [entity.stand_in.switch] if entity.stand_in else []
+            switch = [entity.switch_as_x.switch] if entity.switch_as_x else []
             return [*entity.members, *entity_ids_in_code(entity.template or ""), *switch]
 
         return set(closure([entity_id], followed))

@@ -10,7 +10,7 @@ from typing import Any
 
 from homeassistant.core import Event, State
 
-CHAIN = 16
+MAX_CHAIN = 16
 """The most runs that are kept of a chain of runs that start each other, counted from its first cause."""
 _CALLS = 256
 # The total for the whole home, and the least and most for one automation or entity.
@@ -36,7 +36,7 @@ class JournalRun:
     cause: str | None
     """The id of the context that triggered the run."""
     parent: JournalRun | None = None
-    """The run that started this one. In a chain longer than `CHAIN`, the last ancestor that is kept."""
+    """The run that started this one. In a chain longer than `MAX_CHAIN`, the last ancestor that is kept."""
     depth: int = 0
     user_id: str | None = None
     """The user who started the script, if any."""
@@ -50,7 +50,7 @@ class JournalRun:
     def follow(self, parent: JournalRun) -> None:
         """Record that `parent` started this run."""
         self.depth = parent.depth + 1
-        self.parent = parent if parent.depth < CHAIN else parent.parent
+        self.parent = parent if parent.depth < MAX_CHAIN else parent.parent
 
     def ancestry(self) -> list[JournalRun]:
         """Return the chain of runs from the first cause down to this run."""

@@ -17,7 +17,7 @@ from ..engine.observations.model import FAILURES, Observation, Participant
 from ..load.live.traces import async_live_routine, async_routine_by_key
 from ..runtime.store import StoredData
 
-MAX_MARKS = 300
+MAX_OBSERVATIONS = 300
 _WEEK = 7 * 24 * 3600
 # A runaway loop may end in a power cut, so a new fault is saved soon. A higher count can wait.
 _SAVE_NEW, _SAVE_COUNTS = 30, 3600
@@ -87,7 +87,7 @@ class ObservationStore(StoredData):
             proven=observation.proven or bool(earlier and earlier.proven),
             versions=tuple((key, self._version(key) or "") for key in keys),
         )
-        if len(self._by_identity) > MAX_MARKS:
+        if len(self._by_identity) > MAX_OBSERVATIONS:
             del self._by_identity[next(iter(self._by_identity))]
         self._async_changed(is_new=not earlier or observation.proven > earlier.proven)
 
@@ -98,7 +98,7 @@ class ObservationStore(StoredData):
         self._async_changed(is_new=True)
 
     @callback
-    def async_marks(self) -> list[Observation]:
+    def async_observations(self) -> list[Observation]:
         """Return the observations that are still valid, and drop the others."""
         valid = {key: each for key, each in self._by_identity.items() if self._is_valid(each)}
         if len(valid) < len(self._by_identity):

@@ -14,7 +14,7 @@ from ..engine.logic.formulas import STATE
 from ..engine.logic.values import Values, canonical
 from ..engine.model.catalog import Catalog
 from ..engine.templates.evaluate.symbols import Symbol
-from ..load.live.call_effects import async_orders
+from ..load.live.call_effects import async_call_effects
 from .step_locator import contradicts
 
 
@@ -30,7 +30,7 @@ class RequestedValues:
         """When the last call to the entity was made, or None if there was none."""
         self._entity_id = entity_id
         for call in calls:
-            for var, write in async_orders(hass, catalog, call.data).items():
+            for var, write in async_call_effects(hass, catalog, call.data).items():
                 if var.entity == entity_id:
                     self.asked.setdefault(var.attribute, []).append(write)
                     self.last = call.time_fired_timestamp

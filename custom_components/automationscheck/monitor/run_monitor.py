@@ -57,7 +57,7 @@ class RunMonitor:
         async for batch in paced(batched(listeners.async_fit(self._routines), _BATCH, strict=False)):
             listeners.async_follow(batch)
 
-    async def async_marks(self, *, complete: bool = False) -> list[Observation]:
+    async def async_observations(self, *, complete: bool = False) -> list[Observation]:
         """Return the observations, and cancel a pending announcement since the caller publishes them.
 
         With `complete`, all runs up to now are examined first.
@@ -67,7 +67,7 @@ class RunMonitor:
             await self._async_poll_all()
         for delay in (_ANNOUNCE_NEW, _ANNOUNCE_COUNTS):
             self._timers.pop(delay, lambda: None)()
-        return self.evidence.async_marks()
+        return self.evidence.async_observations()
 
     @callback
     def async_stop(self) -> None:

@@ -15,8 +15,8 @@ from ..engine.logic.values import DOWN, Values, canonical
 from ..engine.model.behaviour import Step
 from ..engine.model.home import Routine
 from ..engine.templates.evaluate.symbols import Symbol
-from ..load.live.call_effects import async_orders, async_targets_of
-from ..load.live.traces import RunTrace, account, async_child, async_routine_by_key, key_of
+from ..load.live.call_effects import async_call_effects, async_targets_of
+from ..load.live.traces import RunTrace, async_child, async_routine_by_key, key_of, read_trace
 from .check_result import CheckResult
 
 _ANY_VALUE = Values(inverted=True)
@@ -74,7 +74,7 @@ class StepLocator:
 
         The result is None if the run's steps request another state, or are fewer than `commands`.
         """
-        run_trace = account(trace) if trace else None
+        run_trace = read_trace(trace) if trace else None
         if run_trace:
             steps = list(self._from_trace(routine, run_trace, entity_id, at))
         else:
@@ -94,7 +94,7 @@ class StepLocator:
         stacks = [stack for step in steps if (stack := self._stack_of(routine, step))]
         if trace:
             root = parse(routine.config)
-            reached = {node_at(root, step.path).path for step in account(trace).steps}
+            reached = {node_at(root, step.path).path for step in read_trace(trace).steps}
             stacks = [stack for stack in stacks if stack[0].path in reached]
         return _common(routine, stacks)
 
@@ -110,10 +110,10 @@ class StepLocator:
             child = async_child(self._hass, step)
             same_run = child and child.context.id == run.context_id
             if child and same_run and (script := async_routine_by_key(self._hass, key_of(child))):
-                inner = self._from_trace(script, account(child), entity_id, at)
+                inner = self._from_trace(script, read_trace(child), entity_id, at)
                 yield from (CandidateStep((here, *each.stack), each.value) for each in inner)
             elif (call := step.result.get("params")) and self._reaches(call, entity_id):
-                write = async_orders(self._hass, self._result.catalog, call).get(Var(entity_id))
+                write = async_call_effects(self._hass, self._result.catalog, call).get(Var(entity_id))
                 yield CandidateStep((here,), _ANY_VALUE if write is None or write.relative else write.value)
             elif "result" not in step.result:
                 yield from (each for each in read if each.stack[0] == here)

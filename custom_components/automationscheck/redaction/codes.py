@@ -9,7 +9,7 @@ from ..engine.config.walk import walk
 from ..engine.domains.states import domain_of
 from ..engine.model.home import Entity, Home
 from ..engine.near_matches import is_slip
-from .patterns import DISTINCT, HIDDEN, Labelled, is_sensitive, leaves, literals, names_something
+from .patterns import DISTINCT, HIDDEN, LabelledSecrets, is_sensitive, leaves, literals, names_something
 
 _JSON_KEY = re.compile(r'"([\w-]+)"\s*:')
 _RESULT = re.compile(r"""(?:\{\{|\belse)\s*['"]([^'"]+)['"]""")
@@ -27,7 +27,7 @@ def holds_a_code(home: Home, entity_id: str) -> bool:
     return entity.password or is_sensitive(entity_id) or is_sensitive(entity.name)
 
 
-def codes_in(config: Any, home: Home) -> Labelled:
+def codes_in(config: Any, home: Home) -> LabelledSecrets:
     """Return the values under keys such as `code`, and the codes in templates that read such a value."""
 
     def is_holder(word: str) -> bool:

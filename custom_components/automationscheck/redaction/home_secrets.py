@@ -12,12 +12,12 @@ from ..engine.config.jinja import is_template
 from ..engine.model.findings import Finding
 from ..engine.model.home import Home, Routine
 from .codes import codes_in
-from .patterns import HIDDEN, Labelled, literals
+from .patterns import HIDDEN, LabelledSecrets, literals
 from .redactor import Redactor
 
-type FindOrigins = Callable[[Any], Labelled]
+type FindOrigins = Callable[[Any], LabelledSecrets]
 """A function that returns the values in a configuration that came from `!secret` or `!env_var`."""
-type SecretCache = WeakKeyDictionary[Routine, Labelled]
+type SecretCache = WeakKeyDictionary[Routine, LabelledSecrets]
 """The secrets found in each routine. A value stays secret even if the files change later."""
 
 
@@ -50,18 +50,18 @@ class HomeSecrets:
         return Redactor(_with_entity_id(self._of_config(config), name, entity_id), [config], self._home)
 
     @cached_property
-    def of_scenes(self) -> Labelled:
+    def of_scenes(self) -> LabelledSecrets:
         """The secrets in the home's scenes. Any finding can quote what a scene sets."""
         return self._origins(self._scenes)
 
-    def _of_routine(self, routine: Routine) -> Labelled:
+    def _of_routine(self, routine: Routine) -> LabelledSecrets:
         if routine not in self._cache:
             given = codes_in(dict(routine.inputs.given), self._home) if routine.inputs else []
             secrets = self._of_config(routine.config) + given
             self._cache[routine] = _with_entity_id(secrets, routine.name, routine.entity_id)
         return self._cache[routine]
 
-    def _of_config(self, config: Any) -> Labelled:
+    def _of_config(self, config: Any) -> LabelledSecrets:
         return self._origins(config) + codes_in(config, self._home)
 
     @cached_property
@@ -70,13 +70,13 @@ class HomeSecrets:
         return Redactor([each for routine in routines for each in self._of_routine(routine)])
 
 
-def _with_entity_id(secrets: Labelled, name: str, entity_id: str | None) -> Labelled:
+def _with_entity_id(secrets: LabelledSecrets, name: str, entity_id: str | None) -> LabelledSecrets:
     """Add a routine's entity id to the secrets if Home Assistant made it from a secret alias."""
     label = next((label for value, label in secrets if str(value) == name), None)
     return [*secrets, (entity_id, label)] if label and slugify(name) in (entity_id or "") else secrets
 
 
-def _parts_of_templates(secrets: Labelled) -> Labelled:
+def _parts_of_templates(secrets: LabelledSecrets) -> LabelledSecrets:
     """Return the names and constants in each secret that is a template."""
     return [
         (part, label)

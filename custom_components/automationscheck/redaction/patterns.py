@@ -36,7 +36,7 @@ _CREDENTIALS = re.compile(r"(?<=://)[^\s/@]+(?=@)|(?<=[?&])(?P<name>\w+=)[^\s&'\
 # A shorter secret turns up in other text by chance.
 DISTINCT = 4
 
-type Labelled = list[tuple[Any, str]]
+type LabelledSecrets = list[tuple[Any, str]]
 """Secret values, each with what to show in its place, such as `!secret alarm_code`."""
 
 

@@ -14,7 +14,7 @@ from ..engine.logic.values import DOWN, canonical, is_number
 from ..engine.model.catalog import Catalog
 from ..engine.model.home import Home
 from ..engine.model.messages import Value
-from .calculated import WrittenValues
+from .calculated_values import WrittenValues
 from .codes import codes_in, holds_a_code
 from .patterns import (
     HIDDEN,
@@ -29,7 +29,7 @@ from .patterns import (
 )
 from .safe_values import NAMES, SafeValues
 
-CLEARED = "name"
+PUBLIC_PLACEHOLDER = "name"
 """The name of the placeholder for a text that any user may read, unless the text is a secret."""
 # A template can calculate these names. All others are written, or are Home Assistant's own.
 _CALCULABLE_NAMES = frozenset({"action", "entity", "event", "id", "reference"})

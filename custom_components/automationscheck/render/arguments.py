@@ -29,13 +29,13 @@ from ..engine.model.messages import (
     quoted,
     text,
 )
-from ..redaction.redactor import CLEARED, Redactor
+from ..redaction.redactor import PUBLIC_PLACEHOLDER, Redactor
 from .names import DisplayNames
 from .phrases import conditions, formulas, steps, triggers, values
 from .phrases.settings import PublicText, RawOrWorded
 from .phrases.values import Decimal, Verbatim
 from .rich_text import Span, Spans, around, one_line, plain
-from .translations import ENGLISH, catalogue
+from .translations import ENGLISH, load_translations
 
 _SEPARATORS = {"arrow": " → ", "comma": ", ", "space": " "}
 
@@ -48,7 +48,7 @@ class ArgumentRenderer:
 
     def __init__(self, names: DisplayNames, redactor: Redactor, language: str | None) -> None:
         self.names, self.redactor, self.language, self.raw = names, redactor, language, language is None
-        self.texts = catalogue(language or ENGLISH)
+        self.texts = load_translations(language or ENGLISH)
 
     def plain(self, argument: Argument, placeholder: str = "") -> str:
         """Render an argument as plain text, without links."""
@@ -70,7 +70,7 @@ class ArgumentRenderer:
             shown = self.redactor.complaint(argument.message)
             return self._text(text("complaint_withheld"), "") if shown is None else [Span(shown)]
         if isinstance(argument, PublicText):
-            argument, placeholder = argument.text, CLEARED
+            argument, placeholder = argument.text, PUBLIC_PLACEHOLDER
         return [] if argument is None else [Span(one_line(self.redactor.text(str(argument), placeholder)))]
 
     def _text(self, given: Text, outer: str) -> Spans:

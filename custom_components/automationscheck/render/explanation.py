@@ -2,6 +2,7 @@
 
 from typing import Any
 
+from ..engine.config.walk import mapped
 from ..engine.domains.states import domain_of
 from ..engine.model.home import Routine
 from ..engine.model.location import Location
@@ -11,7 +12,7 @@ from .arguments import ArgumentRenderer
 from .renderer import Renderer
 from .rich_text import shorten
 
-PHRASES = 5
+MAX_PHRASES = 5
 """The most triggers or actions that one entry lists."""
 _MAX_CONDITION = 480
 
@@ -56,7 +57,7 @@ class RenderedExplanation:
             "tested_by": [each.entity_id for each in found.read_by if each.does == (text("use_tests"),)],
             "read_by": list(map(self._parts, found.read_by)),
         }
-        return {key: {"items": _unique(items), "more": 0} for key, items in lists.items()} | {
+        reply = {key: {"items": _unique(items), "more": 0} for key, items in lists.items()} | {
             "unknown": self.is_unknown,
             "unresolved": found.unresolved,
             "skipped": found.skipped,
@@ -65,6 +66,9 @@ class RenderedExplanation:
             "names": {each: self._words(each).plain(NamedTarget(each)) for each in sorted(mentioned)},
             "links": {each: link for each in mentioned if (link := names.link(NamedTarget(each)))},
         }
+        # The entity id of an automation follows its alias, which can be a secret.
+        shown = {each: self._words(each).redactor.name(each) for each in mentioned}
+        return dict(mapped(reply, lambda each: shown.get(each, each)))
 
     def _routine(self, entity_id: str) -> Routine | None:
         return self._renderer.names.catalog.routine(entity_id) or self._found.unloaded.get(entity_id)
@@ -89,7 +93,7 @@ class RenderedExplanation:
         who: Argument = quoted(NamedTarget(entry.entity_id))
         if place := self._place(entry):
             who = text("flaw_place", whole=who, place=place)
-        does = listing(entry.does, most=PHRASES) if entry.does else text("use_nothing")
+        does = listing(entry.does, most=MAX_PHRASES) if entry.does else text("use_nothing")
         when = listing(entry.when, "or")
         if not entry.when:
             lead = text("use_plain", who=who, does=does)
@@ -108,7 +112,7 @@ class RenderedExplanation:
 
         def some(phrases: tuple[Argument, ...]) -> dict[str, Any]:
             said = _unique(list(map(words.plain, phrases)))
-            return {"items": said[:PHRASES], "more": max(len(said) - PHRASES, 0)}
+            return {"items": said[:MAX_PHRASES], "more": max(len(said) - MAX_PHRASES, 0)}
 
         return {
             "entity_id": entry.entity_id,

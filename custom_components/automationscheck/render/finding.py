@@ -7,7 +7,7 @@ from typing import Any, NamedTuple
 
 from homeassistant.util import dt as dt_util
 
-from ..engine.internal_errors import failed
+from ..engine.internal_errors import log_internal_error
 from ..engine.model.behaviour import WrittenConditions
 from ..engine.model.findings import DiagramNode, Finding, Paragraph, Severity, TimelineEntry, paragraph
 from ..engine.model.home import Routine, Source
@@ -20,7 +20,7 @@ from .phrases.conditions import separately
 from .phrases.values import Verbatim
 from .rich_text import Passage, Span, Spans, markdown, markdown_passages, plain, plain_passages, shorten
 
-MAX_STOPS = 40
+MAX_NODES = 40
 _REPAIR_PLACES = 8
 _MAX_ITEMS = 8
 _MAX_STEPS = 3
@@ -115,7 +115,7 @@ class RenderedFinding:
         try:
             return [_passage(self.words, each) for each in message]
         except Exception as error:
-            failed(self.id, error)
+            log_internal_error(self.id, error)
             return [_passage(self.words, paragraph(text("untellable")))]
 
     @cached_property
@@ -216,7 +216,7 @@ def _detail(raw: ArgumentRenderer, value: Argument, key: str) -> Any:
     try:
         return None if value is None else raw.plain(value, key)
     except Exception as error:
-        return raw.plain(failed("a finding's key", error))
+        return raw.plain(log_internal_error("a finding's key", error))
 
 
 def _place(words: ArgumentRenderer, routine: Source, locations: list[Location]) -> RenderedLocation:
@@ -235,9 +235,9 @@ def _place(words: ArgumentRenderer, routine: Source, locations: list[Location]) 
 
 def _route(words: ArgumentRenderer, route: tuple[DiagramNode, ...]) -> list[RenderedNode]:
     nodes = list(route)
-    if len(nodes) > MAX_STOPS:
+    if len(nodes) > MAX_NODES:
         # Both ends stay, as that is where a cycle closes and a clash happens.
-        left_out = slice(MAX_STOPS // 2, -MAX_STOPS // 2 + 1)
+        left_out = slice(MAX_NODES // 2, -MAX_NODES // 2 + 1)
         nodes[left_out] = [DiagramNode("gap", text("hop_gap", count=len(nodes[left_out])))]
     return [
         RenderedNode(

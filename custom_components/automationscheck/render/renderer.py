@@ -11,7 +11,7 @@ from .arguments import ArgumentRenderer
 from .finding import RenderedFinding
 from .names import DisplayNames
 from .report import RenderedReport, RenderedSkip, RenderSettings
-from .translations import ENGLISH, catalogue
+from .translations import ENGLISH, load_translations
 
 
 class Renderer:
@@ -23,7 +23,7 @@ class Renderer:
         # Findings hold on to their names, so these get no more of the home than they need.
         self.names = DisplayNames(replace(home, targets={}, secondary={}, listed={}, parsed={}, scenes={}))
         self._language, self._secrets = language, HomeSecrets(self.names.home, home.scenes, origins, cache)
-        catalogue(ENGLISH)  # Load it now, since the JSON keys first need it on the event loop.
+        load_translations(ENGLISH)  # Load it now, since the JSON keys first need it on the event loop.
 
     def words(
         self,

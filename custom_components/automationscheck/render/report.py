@@ -7,7 +7,7 @@ from datetime import datetime
 from typing import Any, NamedTuple
 
 from ..engine.model.findings import Severity
-from ..redaction.patterns import Labelled
+from ..redaction.patterns import LabelledSecrets
 from .finding import RenderedFinding
 from .names import DisplayNames
 
@@ -29,7 +29,7 @@ class RenderSettings(NamedTuple):
     """Everything that a report's wording depends on, apart from its findings."""
 
     language: str
-    scene_secrets: Labelled
+    scene_secrets: LabelledSecrets
     names: DisplayNames
 
     def is_like(self, other: RenderSettings) -> bool:

@@ -19,14 +19,14 @@ def languages() -> tuple[str, ...]:
 
 
 @cache
-def catalogue(language: str) -> Translations:
+def load_translations(language: str) -> Translations:
     """Return the texts of a language, or the English ones if it has none. This blocks on first use."""
-    file = FOLDER / f"{spoken(language)}.json"
+    file = FOLDER / f"{supported_language(language)}.json"
     texts = json.loads(file.read_text(encoding="utf-8"))
     titles = {f"title_{kind}": issue["title"] for kind, issue in texts["issues"].items()}
     return {**texts["common"], **titles}
 
 
-def spoken(language: str) -> str:
+def supported_language(language: str) -> str:
     """Return this language if it has a translation, and otherwise English."""
     return language if language in languages() else ENGLISH

@@ -136,7 +136,7 @@ class ChangeListener:
     def async_checked(self, home: Home, report: Report) -> None:
         """Narrow tracking to what a check used, and check again if any of that changed meanwhile."""
         self._consulted = consulted = report.consulted
-        self.entity_listener.async_checked(home, report, self._cache.abilities.unseen)
+        self.entity_listener.async_checked(home, report, self._cache.capability_cache.unseen)
         if any(entity_id in consulted for entity_id in self._changed_unused):
             self._schedule.async_changed(edit=False)
 

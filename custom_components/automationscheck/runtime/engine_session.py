@@ -12,7 +12,7 @@ from ..engine.model.home import Home
 from ..engine.observations.merging import with_observations
 from ..engine.observations.model import Observation
 from ..redaction.home_secrets import SecretCache
-from ..redaction.origins import Origins
+from ..redaction.secret_tags import Origins
 from ..render.explanation import RenderedExplanation
 from ..render.renderer import Renderer
 from ..render.report import RenderedReport
@@ -32,7 +32,9 @@ class EngineSession:
         """Run all checks on a home, and return the findings before they are rendered."""
         return self._checker.check(home, self.budget, include_disabled=include_disabled)
 
-    def tell(self, home: Home, report: Report, earlier: RenderedReport | None = None) -> RenderedReport:
+    def render_report(
+        self, home: Home, report: Report, earlier: RenderedReport | None = None
+    ) -> RenderedReport:
         """Render a report in Home Assistant's language, reusing what it can of an `earlier` rendering."""
         return self.renderer(home).report(report, earlier)
 
@@ -41,7 +43,7 @@ class EngineSession:
     ) -> tuple[Report, RenderedReport]:
         """Add the observations of real runs to a report. Return the new report and its rendering."""
         report = with_observations(report, observations)
-        return report, self.tell(home, report, earlier)
+        return report, self.render_report(home, report, earlier)
 
     def explain(self, home: Home, entity_id: str) -> RenderedExplanation:
         """Return what changes an entity, what it triggers and what reads it. The result's methods block."""

@@ -16,7 +16,7 @@ from ..engine.model.findings import Report
 from ..engine.model.home import Home
 from ..engine.model.inventory import EVERYTHING
 from ..load.live import pending_integrations
-from ..load.spook import told_by_spook
+from ..load.spook import reported_by_spook
 from .entity_history import EntityHistoryStore
 
 _MISSING = ("unknown_entity", "unknown_action")
@@ -79,7 +79,7 @@ class GracePeriods:
             awaited=awaited | self.async_awaited(),
             long_gone=self._history.gone,
             renamed=self._history.renamed(home.registry_ids),
-            told_by_spook=told_by_spook(self._hass),
+            reported_by_spook=reported_by_spook(self._hass),
         )
         return replace(home, inventory=inventory)
 

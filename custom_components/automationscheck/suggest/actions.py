@@ -14,8 +14,8 @@ from ..errors import refusal
 from . import pending
 from .assemble import assemble
 from .candidates.descriptions import async_descriptions
-from .candidates.listing import CandidateList, build_rows
-from .candidates.targets import async_things
+from .candidates.ranking import CandidateList, build_rows
+from .candidates.targets import async_targets
 from .match import ai_task
 from .match.prompt import write_prompt
 from .match.verify import BadAnswerError, Match, as_answer, verify
@@ -67,7 +67,7 @@ async def async_prompt(hass: HomeAssistant, context: Context, phrases: Mapping[s
 
 
 async def _async_rows(hass: HomeAssistant, context: Context, request: SuggestRequest) -> list[CandidateList]:
-    targets = await async_things(hass, context.user_id)
+    targets = await async_targets(hass, context.user_id)
     known = await async_descriptions(hass, {target.domain for target in targets})
     return await hass.async_add_executor_job(build_rows, request, targets, known)
 

@@ -5,8 +5,8 @@ import re
 from typing import NamedTuple
 
 from ..render.rich_text import shorten
-from .candidates.listing import CandidateList
 from .candidates.model import MAX_TEXT, ChosenCandidate, Config, FormName, duration
+from .candidates.ranking import CandidateList
 from .match.verify import Match
 from .parse.phrases import tokens
 

@@ -41,7 +41,7 @@ def route(
     return (*start(behaviour, firing), *between, _end(action))
 
 
-def detour(routine: Routine, action: Effect | Signal | Step) -> Text | None:
+def describe_indirection(routine: Routine, action: Effect | Signal | Step) -> Text | None:
     """Return a sentence that names the scripts, scenes or groups through which an action works, if any."""
     parts = [text(f"through_{_kind(each)}", name=each) for each in _between(action)]
     return text("through", automation=routine, ways=listing(parts)) if parts else None

@@ -16,7 +16,7 @@ from ..model.home import Routine
 from ..model.messages import NamedTarget, text
 from ..read.cache import ReadHome
 from ..read.derived_entities import DerivedStates
-from ..read.triggers.reader import earlier
+from ..read.triggers.reader import before_change
 from ..templates.evaluate.symbols import Ref, Symbol, unknown
 from .home_solver import HomeSolver
 from .search_cache import SearchCache, SearchRunner
@@ -29,14 +29,14 @@ type Commands = dict[Behaviour, list[Effect]]
 class Graph:
     """The behaviours of a home, indexed by what they write and listen to. It is each check's only input."""
 
-    def __init__(self, read: ReadHome, earlier: SearchCache) -> None:
+    def __init__(self, read: ReadHome, before_change: SearchCache) -> None:
         self.behaviours, self.budget = read.behaviours, read.sources.budget
         """`behaviours` lists the automations first, then each script on its own."""
         self.automations = [each for each in self.behaviours if not each.routine.is_script]
         self.routine = read.catalog.routine
         # A weak proxy avoids a reference cycle, which only the garbage collector could free.
         neighbours = partial(Graph._neighbours, proxy(self))
-        self.searches = SearchRunner(earlier, read.catalog, neighbours, self.budget)
+        self.searches = SearchRunner(before_change, read.catalog, neighbours, self.budget)
         incomplete = {each.routine: each.incomplete for each in self.behaviours if each.incomplete}
         self.searches.unfinished |= incomplete
         self.catalog = self.searches.catalog
@@ -77,13 +77,13 @@ class Graph:
     def settle(self, behaviour: Behaviour, answer: Witness | NoWitness) -> Witness | NoWitness:
         """Return the solver's answer, and mark the behaviour as partly checked if the solver gave up."""
         if answer is NoWitness.OUT_OF_BUDGET:
-            self.searches.leave_open((behaviour,), text("limit_solver"))
+            self.searches.mark_partly_checked((behaviour,), text("limit_solver"))
         return answer
 
     def first[T](self, count: int, items: Sequence[T], behaviour: Behaviour) -> Sequence[T]:
         """Return the first `count` items, and mark the behaviour as partly checked if there are more."""
         if len(items) > count:
-            self.searches.leave_open((behaviour,), text("limit_search_depth"))
+            self.searches.mark_partly_checked((behaviour,), text("limit_search_depth"))
         return items[:count]
 
     def _neighbours(self, about: Hashable) -> tuple[Behaviour, ...]:
@@ -95,7 +95,7 @@ class Graph:
             self._known_neighbours[about] = found
         return found
 
-    def hearers(self, channel: Channel) -> list[Listener]:
+    def listeners_on(self, channel: Channel) -> list[Listener]:
         """Return the triggers that listen to a channel, also through groups and MQTT wildcards."""
         self.searches.asked(channel)
         return self._hearers_of(channel)
@@ -165,7 +165,7 @@ class Graph:
             else:
                 if (var, source) not in self._follows:
                     now = definition.equation(var)
-                    before = earlier(definition.equation(var.at(BEFORE)), source)
+                    before = before_change(definition.equation(var.at(BEFORE)), source)
                     self._follows[var, source] = now & before & compare(var.at(BEFORE), "!=", var.at(NOW))
                     self.budget.spend(now.size)
                 test = firing.test & self._follows[var, source]
@@ -177,7 +177,7 @@ class Graph:
 
     def started_by(self, action: Effect | Signal) -> Iterator[Listener]:
         """Yield the triggers that an effect or signal may fire at once, judging by its value alone."""
-        listeners = self.hearers(action.channel)
+        listeners = self.listeners_on(action.channel)
         self.budget.spend(len(listeners))
         for behaviour, firing in listeners:
             if not firing.hold and (isinstance(action, Signal) or _may_fire(action, firing)):

@@ -7,7 +7,7 @@ from typing import Any, cast
 
 from .. import limits
 from ..budget import Budget, OverBudgetError, StoppedError
-from ..internal_errors import failed
+from ..internal_errors import log_internal_error
 from ..model.behaviour import Behaviour
 from ..model.catalog import Answer, Catalog, Question
 from ..model.home import Routine
@@ -60,7 +60,7 @@ class SearchRunner:
         """Set the total work that the following searches may share."""
         self._end = self._budget.spent + work
 
-    def leave_open(self, behaviours: Iterable[Behaviour], reason: Text) -> None:
+    def mark_partly_checked(self, behaviours: Iterable[Behaviour], reason: Text) -> None:
         """Mark behaviours as only partly checked, with the reason to show the user."""
         for behaviour in behaviours:
             self._current.unfinished.setdefault(behaviour.routine, reason)
@@ -111,12 +111,14 @@ class SearchRunner:
         except StoppedError:
             raise
         except OverBudgetError:
-            self.leave_open(involved, text("limit_search"))
+            self.mark_partly_checked(involved, text("limit_search"))
             if budget.limit < self._end:
                 # It had its whole share, so it would get no further next time.
                 done.work = budget.spent - before
         except Exception as error:
-            self.leave_open(involved, failed(next(iter(involved)).routine.entity_id, error))
+            self.mark_partly_checked(
+                involved, log_internal_error(next(iter(involved)).routine.entity_id, error)
+            )
         finally:
             self._current, budget.limit = outer, inf
         # Most searches find nothing and ask for nothing, and thousands are kept.

@@ -5,7 +5,7 @@ from collections.abc import Iterable, Iterator, Sequence
 from ..logic.formulas import BEFORE, NOW, TRUE, Atom, Compare, Formula, In, Opaque
 from ..logic.solver import NoWitness, Witness
 from ..logic.values import only
-from ..logic.variables import is_telling
+from ..logic.variables import is_worth_showing
 from ..model.behaviour import PathCondition
 from ..model.messages import LISTED, Argument, Requirement, text
 from .graph import Graph
@@ -22,7 +22,7 @@ def facts(witness: Witness, guards: Iterable[Formula]) -> list[Atom]:
     values = [In(var, witness.domains[var]) for var in tested if var in witness.domains]
     compared = (atom for atom in witness.atoms if isinstance(atom, Compare))
     relations = [atom for atom in compared if atom.left[:2] != atom.right[:2] and atom in atoms]
-    return [*filter(is_telling, values), *relations]
+    return [*filter(is_worth_showing, values), *relations]
 
 
 def assumptions(witness: Witness) -> list[Opaque]:

@@ -90,7 +90,7 @@ def _moved(old: Any, amount: float) -> Any:
     return arithmetic("+", number, amount)
 
 
-def stamp(call: EntityCall) -> Iterator[PropertyWrite]:
+def set_to_now(call: EntityCall) -> Iterator[PropertyWrite]:
     """Set the state to the present time, as pressing a button does."""
     yield PropertyWrite(STATE, unknown("now", volatile=True), relative=True)
 
@@ -225,7 +225,7 @@ ACTIONS: dict[str, SetterTable] = {
     "alarm_control_panel": {f"alarm_arm_{state.removeprefix('armed_')}": (to(state),) for state in _ARMED}
     | {"alarm_disarm": (to("disarmed"),), "alarm_trigger": (to("triggered"),)},
     "automation": _switchable(),
-    "button": {"press": (stamp,)},
+    "button": {"press": (set_to_now,)},
     "climate": _switchable(on=_NOT_OFF)
     | {
         "set_hvac_mode": (fields(hvac_mode=STATE),),
@@ -253,7 +253,7 @@ ACTIONS: dict[str, SetterTable] = {
     },
     "humidifier": _switchable() | {"set_humidity": (fields("humidity"),), "set_mode": (fields("mode"),)},
     "input_boolean": _switchable(),
-    "input_button": {"press": (stamp,)},
+    "input_button": {"press": (set_to_now,)},
     "input_datetime": {"set_datetime": (_date_and_time,)},
     "input_number": _COUNTABLE,
     "input_select": _SELECT,

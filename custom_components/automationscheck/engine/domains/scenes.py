@@ -57,7 +57,7 @@ def _color(values: dict[str, Any]) -> str | None:
     return next((name for name in names if values.get(name) is not None), None)
 
 
-def looked_at(domain: str, writes: list[PropertyWrite]) -> list[PropertyWrite] | None:
+def compared_writes(domain: str, writes: list[PropertyWrite]) -> list[PropertyWrite] | None:
     """Return the writes that a scene compares before it sends a command, or None if it always sends one."""
     names = {write.attribute for write in writes}
     if domain == "light" and writes and writes[0].value != "off" and "brightness" not in names:

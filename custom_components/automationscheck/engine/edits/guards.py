@@ -66,7 +66,7 @@ def _reads_trigger_id(template: str) -> bool:
     )
 
 
-def naming_triggers(behaviour: Behaviour, firings: int) -> list[Edit]:
+def trigger_id_edits(behaviour: Behaviour, firings: int) -> list[Edit]:
     """Return edits that give these firings' triggers the ids that `started_by` tests, if they have none."""
     return [
         Put((*keys_of(Location(behaviour.routine, f"triggers/{index}")), "id"), new)

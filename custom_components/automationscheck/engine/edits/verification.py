@@ -44,7 +44,7 @@ from ..model.home import Home, Routine
 from ..templates.evaluate.functions import NUMBER_FILTERS
 from .context import keys_of
 from .operations import Guard, Proposal, at
-from .outcomes import RunEffect, outcomes
+from .run_effects import RunEffect, outcomes
 
 _CALLER = "automation.automationscheck_caller"
 
@@ -217,7 +217,9 @@ def _is_off(rival: Behaviour, formula: Formula) -> Formula:
 
 def _on_same_event(run: _EditedRun) -> list[TriggeredRun]:
     firing = run.new.firing
-    return [TriggeredRun(*each) for each in run.graph.hearers(firing.channel) if each[1].hold == firing.hold]
+    return [
+        TriggeredRun(*each) for each in run.graph.listeners_on(firing.channel) if each[1].hold == firing.hold
+    ]
 
 
 def _has_run(entity_id: str, before: Formula, after: Formula) -> list[Atom]:

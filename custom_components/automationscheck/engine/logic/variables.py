@@ -57,7 +57,7 @@ def context_of(automation: str) -> str:
     return f"the context of {automation}"
 
 
-def is_telling(fact: In) -> bool:
+def is_worth_showing(fact: In) -> bool:
     """Whether a fact is worth showing the user, unlike "any time of day" or the second of a minute."""
     if isinstance(fact, SkippedIfMissing) or fact.var[:2] == FAULTS[:2]:
         return False

@@ -138,7 +138,7 @@ class CallData(NamedTuple):
     when: Formula
     excused: bool
     """Whether the step has `continue_on_error`."""
-    wordy: str | None = None
+    example_field: str | None = None
     """The field, if any, whose value is only an example of the text that its template gives."""
 
 
@@ -196,7 +196,7 @@ class Effect:
     """The scene or group that passes the command on to the entity."""
     target: NamedTarget | None = None
     """The area, label or group that the step names, if it does not name the entity itself."""
-    stand_in: str | None = None
+    switch_as_x: str | None = None
     """The Switch as X entity, such as a light, that the step names, if `entity` is its source switch."""
 
     @property

@@ -125,7 +125,7 @@ class Catalog:
         return named | {item: item for item in ids}
 
     @_question
-    def fate(self, entity_id: str) -> tuple[bool, str | None]:
+    def disabled_or_renamed(self, entity_id: str) -> tuple[bool, str | None]:
         """Return whether a missing entity is disabled, and its new id if it was renamed."""
         return entity_id in self._home.inventory.disabled, self._home.inventory.renamed.get(entity_id)
 

@@ -77,7 +77,7 @@ class Extent(NamedTuple):
     """Each branch's path and a hash of its conditions. Moving or editing it changes only one of the two."""
 
 
-def counted(locations: Iterable[Location]) -> tuple[tuple[str, str], ...]:
+def counted_branches(locations: Iterable[Location]) -> tuple[tuple[str, str], ...]:
     """Return `Extent.branches` without hashes, for tests with one fault where only their number matters."""
     return tuple((location.path, "") for location in locations)
 

@@ -117,7 +117,7 @@ class Entity(NamedTuple):
     """The id under which Home Assistant's editor opens this automation, script or scene."""
     date_and_time: bool = False
     """Whether the entity is an `input_datetime` with both a date and a time, which can be set separately."""
-    stand_in: SourceSwitch | None = None
+    switch_as_x: SourceSwitch | None = None
     """The source switch, if the entity is a light, cover or the like that is made from a switch."""
     workdays: tuple[int, ...] | None = None
     """The days of the week on which a workday sensor can be on. Monday is 0."""

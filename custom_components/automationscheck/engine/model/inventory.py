@@ -117,7 +117,7 @@ class Inventory:
     """The entity ids, action names, domains or `EVERYTHING` that may only be absent for now."""
     long_gone: frozenset[str] = frozenset()
     """The entity ids and action names that were missing before the grace period, and stay missing."""
-    told_by_spook: frozenset[tuple[str, str]] = frozenset()
+    reported_by_spook: frozenset[tuple[str, str]] = frozenset()
     """The missing names that Spook already reports, each after the entity id of its routine."""
     template_names: frozenset[str] = frozenset()
     """The globals that integrations have added to templates."""

@@ -10,7 +10,7 @@ from ..model.findings import Finding
 ERROR = "error"
 """The kind of observation for a run that ends in an error. Every other kind is a type of finding."""
 
-NAMING = ("unknown_entity", "unknown_target")
+CONFIRMED_BY_NAME = ("unknown_entity", "unknown_target")
 """The finding types that explain an error only if the error names their subject."""
 CYCLES = ("loop", "self_trigger")
 

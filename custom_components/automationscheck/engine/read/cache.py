@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 from .. import limits
 from ..budget import Budget, StoppedError
-from ..internal_errors import failed
+from ..internal_errors import log_internal_error
 from ..model.behaviour import Behaviour, Channel, Firing
 from ..model.catalog import Answer, Catalog
 from ..model.home import Home, Routine, Skipped
@@ -127,7 +127,7 @@ def _read(builder: BehaviourBuilder, *, steps: bool) -> _Entry:
     except limits.TooLargeError as error:
         result = Skipped(routine.name, error.args[0], routine.entity_id)
     except Exception as error:
-        result = Skipped(routine.name, failed(routine.entity_id, error), routine.entity_id)
+        result = Skipped(routine.name, log_internal_error(routine.entity_id, error), routine.entity_id)
     return _Entry(
         result,
         result.firings if isinstance(result, Behaviour) else tuple(builder.firings),

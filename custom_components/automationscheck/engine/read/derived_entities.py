@@ -6,7 +6,7 @@ from typing import Any, NamedTuple
 from ..budget import Budget, OverBudgetError, StoppedError
 from ..config.jinja import TemplateParser
 from ..domains.states import GROUP_ACTIVE, GROUP_RANKS, ON_OFF, domain_of
-from ..internal_errors import failed
+from ..internal_errors import log_internal_error
 from ..logic.formulas import NOW, STATE, TRUE, Formula, Var, all_of, any_of, compare, equals
 from ..logic.values import one_of, only
 from ..model.catalog import Catalog
@@ -49,7 +49,7 @@ class DerivedState(NamedTuple):
 
 
 def _is_derived(entity: Entity) -> bool:
-    return bool(entity.members or entity.template or entity.stand_in)
+    return bool(entity.members or entity.template or entity.switch_as_x)
 
 
 def _as_state(result: Any) -> Any:
@@ -85,7 +85,7 @@ class DerivedStates:
         except StoppedError, OverBudgetError:
             raise
         except Exception as error:
-            failed(entity_id, error)
+            log_internal_error(entity_id, error)
             value = unknown(entity_id)
         exact = all(
             (not isinstance(option, Symbol) or (isinstance(option, Ref) and option.plain))
@@ -115,7 +115,7 @@ class DerivedStates:
         return done[entity_id]
 
     def _switch(self, entity_id: str, reached: set[str], done: dict[str, Any]) -> Any:
-        source = self.catalog[entity_id].stand_in
+        source = self.catalog[entity_id].switch_as_x
         assert source
         is_on = among(self._value(source.switch, reached, done), only("on"), source.switch)
         return either(is_on, source.states[1], source.states[0])

@@ -18,7 +18,7 @@ def explain(graph: Graph, home: Home, entity_id: str, unread: int) -> Explanatio
     groups = _groups_of(home, entity_id)
     derived = dict(_derived(graph, home, entity_id, groups))
     resolved, definition = ResolvedReferences(graph, entity_id, groups), graph.definitions.get(entity_id)
-    source_switch = graph.catalog[entity_id].stand_in
+    source_switch = graph.catalog[entity_id].switch_as_x
     found = Explanation(
         [entry for behaviour in graph.behaviours for entry in resolved.changes(behaviour)],
         list(resolved.reactions()),
@@ -72,7 +72,7 @@ def _derived(graph: Graph, home: Home, entity_id: str, groups: set[str]) -> Iter
     for name, entity in sorted(home.entities.items()):
         if name in groups:
             wording = text("use_member" if entity_id in entity.members else "use_inner_member")
-        elif entity.stand_in and entity.stand_in.switch == entity_id:
+        elif entity.switch_as_x and entity.switch_as_x.switch == entity_id:
             wording = text("use_made_from")
         elif entity.template and (
             named.is_in(entity.template)
@@ -86,8 +86,8 @@ def _derived(graph: Graph, home: Home, entity_id: str, groups: set[str]) -> Iter
 
 def _scenes(graph: Graph, home: Home, entity_id: str, groups: set[str]) -> Iterator[Usage]:
     """Yield the scenes that set the entity, directly or through a group or its `switch_as_x` twin."""
-    source_switch = graph.catalog[entity_id].stand_in
-    twins = {name for name, e in home.entities.items() if e.stand_in and e.stand_in.switch == entity_id}
+    source_switch = graph.catalog[entity_id].switch_as_x
+    twins = {name for name, e in home.entities.items() if e.switch_as_x and e.switch_as_x.switch == entity_id}
     reaching = {entity_id, *groups, *twins, *([source_switch.switch] if source_switch else ())}
     for scene, states in sorted(home.scenes.items()):
         for name in (each for each in states if each in reaching):

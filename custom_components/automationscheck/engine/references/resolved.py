@@ -38,7 +38,7 @@ class ResolvedReferences:
     def __init__(self, graph: Graph, entity_id: str, groups: set[str]) -> None:
         """Prepare the search. `holders` are the groups that contain the entity, at any depth."""
         self._graph, self._entity_id, self._groups = graph, entity_id, groups
-        source_switch = graph.catalog[entity_id].stand_in
+        source_switch = graph.catalog[entity_id].switch_as_x
         self._switch = source_switch.switch if source_switch else None
         self._leaves = set(graph.catalog.leaves(entity_id))
         self._questions = 0
@@ -67,7 +67,7 @@ class ResolvedReferences:
             step, target = effect.step, effect.target.id if effect.target else None
             passing = [each for each in (target, effect.through) if each and "." in each]
             as_member = effect.entity in self._leaves and not self._groups.isdisjoint(passing)
-            is_named = entity_id in (effect.entity, effect.stand_in, *passing)
+            is_named = entity_id in (effect.entity, effect.switch_as_x, *passing)
             if domain == "scene" and entity_id in (effect.entity, effect.through):
                 yield step, step.via, text("deed_activates_it")
             elif as_member or is_named or effect.entity == self._switch:
@@ -84,7 +84,7 @@ class ResolvedReferences:
         """Yield a usage for each trigger that the entity fires, with what the run then does."""
         heard: dict[Behaviour, list[Firing]] = {}
         for source in filter(None, (self._entity_id, self._switch)):
-            for behaviour, firing in self._graph.hearers(Channel("state", source)):
+            for behaviour, firing in self._graph.listeners_on(Channel("state", source)):
                 own = heard.setdefault(behaviour, [])
                 own += [] if any(each.bit == firing.bit for each in own) else [firing]
         # Triggers on any state change come last, since they say least about this entity.

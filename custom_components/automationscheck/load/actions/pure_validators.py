@@ -15,26 +15,23 @@ import probatio
 
 _CONSTANTS = (str, bytes, int, float, NoneType, Enum, range, timedelta, re.Pattern)
 _TYPES = (bool, dict, float, int, list, object, str, timedelta, tuple)
-_PROBATIO = frozenset(
-    {
-        "AllOrNone", "AtLeastOne", "AtMostOne", "Boolean", "Capitalize", "Clamp", "EnsureList", "Equal",
-        "ExactlyOne", "Length", "Lower", "Match", "Range", "Strip", "Title", "Unique", "Upper",
-    }
-)  # fmt: skip
+# All of probatio's validators of numbers and texts are pure, and these others.
+_PROBATIO_MODULES = ("probatio.validators.comparison", "probatio.validators.strings")
+_PROBATIO = ("AllOrNone", "AtLeastOne", "AtMostOne", "Boolean", "EnsureList", "ExactlyOne", "Unique")
 _HOME_ASSISTANT = frozenset(
     {
         "boolean", "date", "datetime", "ensure_list", "ensure_list_csv", "entities_domain", "entity_domain",
         "entity_id", "entity_id_or_uuid", "entity_ids", "entity_ids_or_uuids", "has_at_least_one_key",
         "has_at_most_one_key", "icon", "match_all", "matches_regex", "positive_timedelta", "slug", "slugify",
         "string", "string_with_no_html", "time", "time_period_seconds", "time_period_str", "url", "uuid4_hex",
-        "weekdays",
+        "weekdays", "strict_entity_id",
     }
 )  # fmt: skip
 # These are Home Assistant's own, from its calendar, input_datetime, media_player and scene actions.
 _CORE_ACTION_VALIDATORS = frozenset(
     {
         "_ensure_no_intersection", "_promote_media_fields", "_rename_keys", "has_min_duration",
-        "validate_set_datetime_attrs",
+        "has_positive_interval", "validate_set_datetime_attrs", "_validate_set_datetime_attrs",
     }
 )  # fmt: skip
 # These selectors compile templates, or validate whole actions, conditions and triggers.
@@ -83,4 +80,6 @@ def _is_listed(validator: Any) -> bool:
         return name in _HOME_ASSISTANT
     if named.__module__.startswith("homeassistant.components."):
         return name in _CORE_ACTION_VALIDATORS or isinstance(validator, Enum)
-    return name in _PROBATIO if named.__module__.startswith("probatio") else isinstance(validator, _CONSTANTS)
+    if named.__module__.startswith("probatio"):
+        return name in _PROBATIO or named.__module__ in _PROBATIO_MODULES
+    return isinstance(validator, _CONSTANTS)

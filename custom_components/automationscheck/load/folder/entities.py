@@ -20,7 +20,7 @@ from ...engine.model.home import Home
 from ...engine.model.switch_as_x import source_switch
 from ..capabilities import TEMPERATURES, capabilities, is_numeric
 from ..entities import GROUP_PLATFORMS, WORKDAY, workday_sensor, working_days
-from ..snapshot import async_surroundings, scene_settings
+from ..snapshot import async_home_without_routines, scene_settings
 from .blueprints import BlueprintLoader
 from .entity_ids import add_entity
 from .notices import place_of
@@ -60,7 +60,7 @@ class DeclaredEntities:
         self._add_templates(config)
         self._add_scenes(config)
         self._add_config_entries()
-        home = await async_surroundings(self._hass, language)
+        home = await async_home_without_routines(self._hass, language)
         entities = dict(home.entities)
         for entity_id, custom in plain(config["homeassistant"]["customize"]).items():
             for key, field in (("friendly_name", "name"), ("device_class", "device_class")):
@@ -122,7 +122,9 @@ class DeclaredEntities:
             switch = er.async_get(self._hass).async_get(switch_id)
             unique_id = switch.unique_id if switch else None
             if entity := add_entity(self._hass, "light", "switch", unique_id, name, _attributes(light)):
-                self._overrides[entity.entity_id] = {"stand_in": source_switch(entity.entity_id, switch_id)}
+                self._overrides[entity.entity_id] = {
+                    "switch_as_x": source_switch(entity.entity_id, switch_id)
+                }
 
     def _add_groups(self, config: dict[str, Any]) -> None:
         for key, group in self._keyed(config, "group").items():

@@ -12,7 +12,7 @@ from homeassistant.util.yaml import SECRET_YAML
 import yaml
 
 from ...engine.model.messages import Text, text
-from ...redaction.origins import RecordedOrigins
+from ...redaction.secret_tags import RecordedOrigins
 from ..ha_internals.yaml_hooks import intercepted_yaml, yaml_constructor
 from .notices import CannotRunError, FilePosition, Notice
 from .read_errors import unreadable

@@ -141,7 +141,7 @@ def platforms_in_setup(hass: HomeAssistant) -> Iterator[tuple[entity_platform.En
 
 
 @cache
-def meaning(cls: Any) -> PurposeSpec | None:
+def purpose_spec(cls: Any) -> PurposeSpec | None:
     """Return what a purpose-specific trigger or condition class tests, or None if it has custom logic."""
     specs = getattr(cls, "_domain_specs", None)
     usual = issubclass(cls, trigger.EntityTriggerBase | condition.EntityConditionBase)

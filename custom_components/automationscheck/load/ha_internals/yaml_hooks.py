@@ -1,4 +1,4 @@
-"""Patches the YAML loader and templates for the command line. `tests/cli/test_offline.py` guards each."""
+"""Patches the YAML loader and templates for the command line. `tests/cli/test_yaml_hooks.py` guards each."""
 
 from collections.abc import Callable, Iterator, Mapping
 from contextlib import contextmanager

@@ -41,7 +41,9 @@ def async_targets_of(hass: HomeAssistant, catalog: Catalog, call: Mapping[str, A
 
 
 @callback
-def async_orders(hass: HomeAssistant, catalog: Catalog, call: Mapping[str, Any]) -> dict[Var, PropertyWrite]:
+def async_call_effects(
+    hass: HomeAssistant, catalog: Catalog, call: Mapping[str, Any]
+) -> dict[Var, PropertyWrite]:
     """Return the value that a call sets for each state and attribute. Relative ones use current states."""
     data, states = call["service_data"], cast(HomeFunctions, _CurrentStates(hass, catalog))
     return {

@@ -110,7 +110,7 @@ def async_traces(hass: HomeAssistant, routine: Routine) -> list[BaseTrace]:
 
 
 @callback
-def async_all_went_well(hass: HomeAssistant, entity_id: str) -> bool:
+def async_has_no_failed_run(hass: HomeAssistant, entity_id: str) -> bool:
     """Whether no stored trace of a routine shows an error or a dropped run."""
     # This is called often, so it reads the traces without converting them.
     domain = entity_id.partition(".")[0]
@@ -129,7 +129,7 @@ def async_trace(hass: HomeAssistant, entity_id: str, context_id: str) -> BaseTra
 
 
 @callback
-def async_traced(hass: HomeAssistant) -> dict[str, BaseTrace]:
+def async_traces_by_context(hass: HomeAssistant) -> dict[str, BaseTrace]:
     """Return all stored traces by context id. Where a script shares its caller's, the automation wins."""
     traces = [each for bucket in hass.data.get(DATA_TRACE, {}).values() for each in bucket.runs.values()]
     return {each.context.id: each for each in sorted(traces, key=lambda trace: trace.key, reverse=True)}
@@ -143,7 +143,7 @@ def async_child(hass: HomeAssistant, step: TraceStep) -> BaseTrace | None:
     return bucket.runs.get(step.child[1])
 
 
-def ending(trace: BaseTrace) -> RunEnding | None:
+def run_ending(trace: BaseTrace) -> RunEnding | None:
     """Return how a traced run ended, or None while it runs and for a trace from before a restart."""
     if not isinstance(trace, ActionTrace) or trace._timestamp_finish is None:
         return None
@@ -160,7 +160,7 @@ def _error(trace: ActionTrace) -> BaseException | None:
     return None if intended else error
 
 
-def account(trace: BaseTrace) -> RunTrace:
+def read_trace(trace: BaseTrace) -> RunTrace:
     """Convert a trace to a `RunTrace`. In a trace from before a restart, states are plain mappings."""
     data = trace.as_extended_dict()
     elements = [element for each in data["trace"].values() for element in each]

@@ -17,8 +17,8 @@ from ...engine.logic.values import Values, only
 from ...engine.model.home import Routine
 from ...engine.observations.model import Observation, Participant
 from ...engine.templates.evaluate.symbols import Symbol
-from ...load.live.call_effects import async_orders
-from ...load.live.traces import RunTrace, account, async_child
+from ...load.live.call_effects import async_call_effects
+from ...load.live.traces import RunTrace, async_child, read_trace
 from ..check_result import entity_in
 from ..context import MonitorContext
 from ..journal import JournalRun
@@ -99,7 +99,7 @@ class ConflictDetector:
         hass = self._context.hass
         if len(member.calls) >= _CALLS or call.time_fired_timestamp - member.run.time > AT_ONCE:
             return
-        writes = async_orders(hass, self._context.check_result.catalog, call.data)
+        writes = async_call_effects(hass, self._context.check_result.catalog, call.data)
         for var, write in writes.items():
             # A helper may have changed before the event of its call arrives.
             state = hass.states.get(var.entity)
@@ -127,7 +127,7 @@ class ConflictDetector:
         live = self._context.routine(member.run)
         if live is None or live.config is not member.routine.config:
             return None
-        run_trace = account(member.trace) if member.trace else None
+        run_trace = read_trace(member.trace) if member.trace else None
         behaviour = self._context.check_result.behaviour(live)
         never_waits = behaviour is not None and not behaviour.wait_steps
         end, sure = self._first_wait(run_trace) if run_trace else (inf, never_waits)
@@ -142,7 +142,7 @@ class ConflictDetector:
                 return step.time, sure
             if step.child and step.child[0].startswith("script."):
                 child = async_child(self._context.hass, step)
-                end, known = self._first_wait(account(child)) if child else (inf, False)
+                end, known = self._first_wait(read_trace(child)) if child else (inf, False)
                 sure &= known
                 if end < inf:
                     return end, sure
@@ -163,7 +163,7 @@ class ConflictDetector:
                     proofs.append(kind == "conflict" and sure and one.sure and other.sure and not slight)
         catalog = self._context.check_result.catalog
         # A light that is made from a switch passes each call on.
-        behind = {source.switch for _, var in found if (source := catalog[var.entity].stand_in)}
+        behind = {source.switch for _, var in found if (source := catalog[var.entity].switch_as_x)}
         for (kind, var), (parties, proofs) in found.items():
             proven = all(proofs) and var.entity not in behind
             yield self._observation(kind, var, list(parties.values()), proven)

@@ -12,20 +12,20 @@ from ...engine.config.nodes import Config, Node
 from ...engine.config.trace_paths import node_at
 from ...engine.config.tree import parse
 from ...engine.model.home import Routine
-from ...engine.observations.model import ERROR, FAILURES, NAMING, Observation
+from ...engine.observations.model import CONFIRMED_BY_NAME, ERROR, FAILURES, Observation
 from ...load.live.traces import (
     DROPPED,
     UNMET,
     RunEnding,
     RunTrace,
-    account,
-    async_all_went_well,
     async_child,
+    async_has_no_failed_run,
     async_live_routine,
     async_routine_by_key,
     async_traces,
-    ending,
     key_of,
+    read_trace,
+    run_ending,
 )
 from ...redaction.patterns import is_sensitive
 from ..context import MonitorContext
@@ -43,7 +43,7 @@ class ErrorDetector:
         """For each routine, the run ids of the traces last read, and whether each run had ended."""
         self._streaks: dict[str, tuple[Config, int]] = {
             routine.entity_id: (routine.config, observation.times)
-            for observation in context.store.async_marks()
+            for observation in context.store.async_observations()
             if observation.kind == "failing"
             and observation.proven
             and (routine := async_routine_by_key(context.hass, observation.routines[0]))
@@ -58,12 +58,12 @@ class ErrorDetector:
     def read_traces(self, entity_id: str) -> None:
         """Record errors and dropped runs from the traces that a routine has finished since the last call."""
         started = self.started.pop(entity_id, 0)
-        if entity_id not in self._streaks and async_all_went_well(self._context.hass, entity_id):
+        if entity_id not in self._streaks and async_has_no_failed_run(self._context.hass, entity_id):
             return
         routine = async_live_routine(self._context.hass, entity_id)
         if routine is None or not (traces := async_traces(self._context.hass, routine)):
             return
-        known, ends = self._known.get(entity_id, {}), {trace: ending(trace) for trace in traces}
+        known, ends = self._known.get(entity_id, {}), {trace: run_ending(trace) for trace in traces}
         self._known[entity_id] = {trace.run_id: end is not None for trace, end in ends.items()}
         new = [end for trace, end in ends.items() if trace.run_id not in known]
         if started > sum(end is None or _began(routine, end) for end in new):
@@ -87,17 +87,19 @@ class ErrorDetector:
     def _dropped(self, routine: Routine, trace: BaseTrace, end: RunEnding) -> None:
         if routine.is_script or ("dropped_run", routine.key) not in self._context.check_result.confirmable:
             return
-        key, path = routine.key, f"triggers/{account(trace).trigger.get('idx')}"
+        key, path = routine.key, f"triggers/{read_trace(trace).trigger.get('idx')}"
         places, traces = ((key, path),), ((key, trace.run_id),)
         observation = Observation("dropped_run", (key,), path, places=places, traces=traces, last=end.time)
         self._context.store.async_add(observation)
 
     def _failed(self, routine: Routine, trace: BaseTrace, end: RunEnding) -> None:
-        if (run_trace := account(trace)).config is not routine.config:
+        if (run_trace := read_trace(trace)).config is not routine.config:
             return  # It ran before an edit.
         stack, message = self._error_stack(routine, run_trace), run_trace.error or ""
         where = tuple((each.key, node.path) for each, node in reversed(stack))
-        findings = (each for each in self._context.check_result.report.findings if each.type in NAMING)
+        findings = (
+            each for each in self._context.check_result.report.findings if each.type in CONFIRMED_BY_NAME
+        )
         named = (each.subject for each in findings if each.extent.entities and each.subject in message)
         observation = Observation(
             ERROR,
@@ -129,7 +131,7 @@ class ErrorDetector:
             return [(routine, root)]
         child = async_child(self._context.hass, step)
         script = async_routine_by_key(self._context.hass, key_of(child)) if child else None
-        inner = account(child) if child else None
+        inner = read_trace(child) if child else None
         deeper = self._error_stack(script, inner) if script and inner and inner.error is not None else []
         return [(routine, node_at(root, step.path)), *deeper]
 

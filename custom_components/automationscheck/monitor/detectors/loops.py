@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 from ...engine.domains.states import domain_of
 from ...engine.observations.model import RUNAWAY, Observation
-from ...load.live.traces import RunTrace, account, async_child, async_live_routine
+from ...load.live.traces import RunTrace, async_child, async_live_routine, read_trace
 from ..check_result import entity_in
 from ..context import MonitorContext
 from ..journal import JournalRun
@@ -77,14 +77,14 @@ class LoopDetector:
         listener, starter = self._context.behaviour(run), self._context.behaviour(parent)
         if listener is None or any(firing.hold for firing in listener.firings):
             trace = self._context.trace(run)
-            if trace is None or account(trace).trigger.get("for"):
+            if trace is None or read_trace(trace).trigger.get("for"):
                 return True
         # A queued run is announced before it waits for the one ahead of it.
         if starter and starter.wait_steps and starter.mode == "queued":
             return True
         if starter is None or starter.wait_steps:
             trace = self._context.trace(parent)
-            return trace is None or any(self._waits(account(trace))[:-1])
+            return trace is None or any(self._waits(read_trace(trace))[:-1])
         return False
 
     def _waits(self, run_trace: RunTrace) -> list[bool]:
@@ -94,7 +94,7 @@ class LoopDetector:
             found.append(step.waits)
             if step.child and step.child[0].startswith("script."):
                 child = async_child(self._hass, step)
-                found += self._waits(account(child)) if child else [True, False]
+                found += self._waits(read_trace(child)) if child else [True, False]
         return found
 
     def _was_interrupted(self, run: JournalRun, parent: JournalRun) -> bool:
@@ -108,7 +108,7 @@ class LoopDetector:
         if any(requested.rule_out_state(change.state) for change in changes):
             return True
         trace = self._context.trace(run)
-        trigger = account(trace).trigger if trace else {}
+        trigger = read_trace(trace).trigger if trace else {}
         old, new = trigger.get("from_state"), trigger.get("to_state")
         if not old or not new or old.state != new.state:
             return False

@@ -11,7 +11,7 @@ from ...engine.logic.values import NUMBERS, Values, canonical, is_number, span
 from ...engine.model.behaviour import Firing
 from ...engine.model.home import Routine
 from ...engine.model.messages import Text, Value, text
-from ...load.live.traces import RunTrace, account, async_traces
+from ...load.live.traces import RunTrace, async_traces, read_trace
 from ..check_result import CheckResult
 from ..journal import Journal, JournalRun
 from .entity import MAX_EVENTS
@@ -39,7 +39,7 @@ class RoutineQuestion:
         routine, state = self._routine, self._hass.states.get(self._routine.entity_id)
         traces = async_traces(self._hass, routine)
         if traces:
-            every = [self._traced(account(trace), trace.context.parent_id) for trace in traces]
+            every = [self._traced(read_trace(trace), trace.context.parent_id) for trace in traces]
         else:
             every = list(map(self._watched, self._journal.recent.get(routine.entity_id, ())))
         events = sorted(every, key=lambda each: each.time)[::-1]

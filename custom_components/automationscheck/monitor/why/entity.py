@@ -14,7 +14,7 @@ from ...engine.logic.values import DOWN
 from ...engine.model.home import Routine
 from ...engine.model.location import Location
 from ...engine.model.messages import Argument, NamedTarget, Text, Value, listing, text
-from ...load.live.traces import account, async_live_routine, async_trace
+from ...load.live.traces import async_live_routine, async_trace, read_trace
 from ..check_result import CheckResult
 from ..journal import Journal, JournalChange, JournalRun
 from ..requested_values import RequestedValues
@@ -107,7 +107,7 @@ class EntityQuestion:
             user = self._users.get(change.user_id) or text("why_somebody")
             return "person", text("why_person", user=user, **what)
         entity = self._result.catalog[entity_id]
-        if not entity.stand_in and (sources := sorted(self._result.roots(entity_id) - {entity_id})):
+        if not entity.switch_as_x and (sources := sorted(self._result.roots(entity_id) - {entity_id})):
             return "unknown", text("why_followed", sources=listing(map(NamedTarget, sources), "or"), **what)
         # A device keeps the context of a command for whatever it does next.
         if is_helper(entity_id) or not (change.spontaneous or change.run or change.user_id):
@@ -136,7 +136,7 @@ class EntityQuestion:
             if stack is None:
                 break
             behaviour = self._result.behaviour(routine)
-            start = trigger_of(each, account(trace) if trace else None, behaviour, self._journal)
+            start = trigger_of(each, read_trace(trace) if trace else None, behaviour, self._journal)
             links.append(_Link(replace(each, entity_id=stack[0].routine.entity_id), trace, start, stack))
             changed, state, time = start.entity_id, start.state, each.time
         return links[::-1]

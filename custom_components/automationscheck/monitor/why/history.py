@@ -6,10 +6,10 @@ from homeassistant.core import HomeAssistant, State
 
 from ...engine.domains.states import domain_of, is_helper
 from ...engine.logic.formulas import STATE, Var
-from ...load.live.call_effects import async_orders
-from ...load.live.traces import account, async_routine_by_key, async_traced, key_of
+from ...load.live.call_effects import async_call_effects
+from ...load.live.traces import async_routine_by_key, async_traces_by_context, key_of, read_trace
 from ..check_result import CheckResult
-from ..journal import CHAIN, Journal, JournalChange, JournalRun
+from ..journal import MAX_CHAIN, Journal, JournalChange, JournalRun
 from ..step_locator import contradicts, settled_states
 
 _SLOW = 120
@@ -21,7 +21,7 @@ class EntityChanges:
 
     def __init__(self, hass: HomeAssistant, check_result: CheckResult, journal: Journal) -> None:
         self._hass, self._catalog, self._journal = hass, check_result.catalog, journal
-        self._traced = async_traced(hass)
+        self._traced = async_traces_by_context(hass)
 
     def changes(self, entity_id: str) -> list[JournalChange]:
         """Return the entity's changes, oldest first. If the journal has none, return only the latest."""
@@ -50,9 +50,9 @@ class EntityChanges:
             return self._journal.runs[context_id]
         trace = self._traced.get(context_id or "")
         routine = async_routine_by_key(self._hass, key_of(trace)) if trace else None
-        if trace is None or routine is None or depth > CHAIN:
+        if trace is None or routine is None or depth > MAX_CHAIN:
             return None
-        run_trace, context = account(trace), trace.context
+        run_trace, context = read_trace(trace), trace.context
         source, start, cause = run_trace.trigger.get("description"), run_trace.start, context.parent_id
         run = JournalRun(context.id, routine.entity_id, start, source, cause, user_id=context.user_id)
         if parent := self._run(cause, depth + 1):
@@ -68,7 +68,7 @@ class EntityChanges:
         since, domain = max(change.time - _SLOW, before.time if before else 0), domain_of(entity_id)
         for call in reversed(self._journal.calls):
             if since <= call.time_fired_timestamp <= change.time and call.data["domain"] == domain:
-                write = async_orders(self._hass, self._catalog, call.data).get(Var(entity_id))
+                write = async_call_effects(self._hass, self._catalog, call.data).get(Var(entity_id))
                 if write and not write.relative:
                     asked = not contradicts(entity_id, write.value, change.state)
                     return self._journal.runs.get(call.context.id) if asked else None

@@ -16,7 +16,7 @@ from ...engine.logic.variables import (
     SUN_EVENTS,
     WEEKDAY,
     ZONE,
-    is_telling,
+    is_worth_showing,
 )
 from ...engine.model.messages import (
     Argument,
@@ -43,7 +43,7 @@ def requirement(required: Requirement, depth: int = 0) -> Argument:
         case Opaque():
             return text("is_true" if formula.holds else "is_false", test=formula.source)
         case In():
-            return _fact(formula.var, formula.values) if is_telling(formula) else None
+            return _fact(formula.var, formula.values) if is_worth_showing(formula) else None
         case Compare():
             return text(_RELATIONS[formula.relation], left=formula.left, right=formula.right)
         case Fired():

@@ -74,7 +74,7 @@ _BY_VALUE = {
 }
 
 
-def steps(target: Target, known: Descriptions) -> list[Candidate]:
+def action_candidates(target: Target, known: Descriptions) -> list[Candidate]:
     """Return a candidate for each action of the target's own domain that it supports."""
     if target.domain == "notify":
         return [_notifier(target)]
@@ -85,7 +85,7 @@ def steps(target: Target, known: Descriptions) -> list[Candidate]:
     return found
 
 
-def general_steps(known: Descriptions) -> Iterator[Candidate]:
+def untargeted_candidates(known: Descriptions) -> Iterator[Candidate]:
     """Yield the action candidates that need no target: a persistent notification and a delay."""
     if known.can_notify:
         action = "persistent_notification.create"

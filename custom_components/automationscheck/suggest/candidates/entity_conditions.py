@@ -23,7 +23,7 @@ _PLAIN_PRESS = {"single", "single_press", "press", "pressed", "short_press", "sh
 _SENSING = {"motion", "occupancy", "moisture", "smoke"}
 
 
-def events(target: Target, known: Descriptions, targets: list[Target]) -> list[Candidate]:
+def condition_candidates(target: Target, known: Descriptions, targets: list[Target]) -> list[Candidate]:
     """Return an entity's candidates: Home Assistant's triggers for it, and state triggers for the rest."""
     if target.is_group or target.action_target is None:
         return []

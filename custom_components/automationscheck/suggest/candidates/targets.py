@@ -116,7 +116,7 @@ class Target:
         return max(longest - 0.5 * self.is_group, 0)
 
 
-async def async_things(hass: HomeAssistant, user_id: str | None = None) -> list[Target]:
+async def async_targets(hass: HomeAssistant, user_id: str | None = None) -> list[Target]:
     """Return the entities and notifiers, less hidden and configuration ones. "I" means `user_id`."""
     users = {state.entity_id: state.attributes.get("user_id") for state in hass.states.async_all("person")}
     has_person = user_id in users.values()

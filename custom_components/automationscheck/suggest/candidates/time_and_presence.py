@@ -16,7 +16,7 @@ _ON_DAYS = Param("days", "Only on", "enum", options=_DAY_OPTIONS)
 _INTERVALS = (1, 2, 3, 4, 5, 6, 10, 12, 15, 20, 30, 60, 120, 180, 240, 360, 480, 720)
 
 
-def moments(targets: list[Target]) -> list[Candidate]:
+def time_and_presence_candidates(targets: list[Target]) -> list[Candidate]:
     """Return the candidates for times of day, the sun and who is home."""
     return [*_clock(), *_sun(), *_presence(targets)]
 

@@ -7,8 +7,8 @@ from homeassistant.core import Context, HomeAssistant, callback
 
 from ...const import NAME
 from ...errors import failure
-from ..candidates.listing import CandidateList
 from ..candidates.model import Config
+from ..candidates.ranking import CandidateList
 from .prompt import write_retry, write_structure
 from .verify import BadAnswerError, Match, verify
 

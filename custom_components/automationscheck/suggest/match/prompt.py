@@ -3,8 +3,8 @@
 from collections.abc import Sequence
 import json
 
-from ..candidates.listing import CandidateList
 from ..candidates.model import Config
+from ..candidates.ranking import CandidateList
 
 _RULES = """\
 You match the phrases of a home automation to a fixed list. Each row of the list is one phrase ("query") \

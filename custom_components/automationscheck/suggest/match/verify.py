@@ -4,8 +4,8 @@ from collections.abc import Iterable, Mapping, Sequence
 import json
 from typing import Any
 
-from ..candidates.listing import CandidateList
 from ..candidates.model import Candidate, ChosenCandidate, Config
+from ..candidates.ranking import CandidateList
 
 MAX_ANSWER = 100_000
 _OPTIONAL_PARAM_KEYS = {"paramName", "paramUnit", "paramEnum"}

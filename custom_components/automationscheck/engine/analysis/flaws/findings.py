@@ -108,7 +108,7 @@ def _situation(occurrence: ReachableFlaw) -> Iterator[Text]:
         yield text("flaw_doubtful")
 
 
-def softened(finding: Finding, reason: Text, *facts: Fact) -> Finding:
+def as_note(finding: Finding, reason: Text, *facts: Fact) -> Finding:
     """Return the finding downgraded to a note, with a paragraph that gives the reason."""
     message = (*finding.message, paragraph(reason))
     return replace(finding, severity=Severity.NOTE, message=message, facts=(*finding.facts, *facts))

@@ -43,7 +43,7 @@ class ReachableFlaw(NamedTuple):
         return (self.flaw_site.flaw.subject,)
 
 
-def occurrences(graph: Graph, kind: str) -> list[ReachableFlaw]:
+def reachable_flaws(graph: Graph, kind: str) -> list[ReachableFlaw]:
     """Return all reachable flaws of one type in the home."""
     flawed = (each for each in graph.flawed if any(site.flaw.type == kind for site in each.flaw_sites))
     return [found for each in flawed for found in graph.search((each,), _of_behaviour, each, kind)]
@@ -54,13 +54,17 @@ def _of_behaviour(graph: Graph, behaviour: Behaviour, kind: str) -> Iterator[Rea
     for flaw_site in behaviour.flaw_sites:
         flaw = flaw_site.flaw
         place = (flaw.subject, flaw.severity, flaw_site.location)
-        if flaw.type == kind and place not in certain and (found := occurs(graph, behaviour, flaw_site)):
+        if (
+            flaw.type == kind
+            and place not in certain
+            and (found := reachable_flaw(graph, behaviour, flaw_site))
+        ):
             if found.severity is flaw.severity:
                 certain.add(place)
             yield found
 
 
-def occurs(graph: Graph, behaviour: Behaviour, flaw_site: FlawSite) -> ReachableFlaw | None:
+def reachable_flaw(graph: Graph, behaviour: Behaviour, flaw_site: FlawSite) -> ReachableFlaw | None:
     """Return how a run reaches a flaw, or None if none does or a blueprint's inputs intend it."""
     flaw, party = flaw_site.flaw, responsible_for(flaw_site)
     if party is Responsible.NOBODY:

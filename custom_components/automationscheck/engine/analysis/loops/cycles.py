@@ -83,7 +83,9 @@ def cycles_of(graph: Graph, loop: Sequence[Behaviour]) -> list[Cycle]:
             if endless.issuperset(loop) and (len(loop) == 1 or any(len(members) > 1 for members in worst)):
                 break
     except OutOfBudgetError:
-        graph.searches.leave_open((each for each in loop if each not in endless), text("limit_situations"))
+        graph.searches.mark_partly_checked(
+            (each for each in loop if each not in endless), text("limit_situations")
+        )
     return list(worst.values())
 
 
@@ -120,7 +122,9 @@ def _simulate_all(scope: LoopScope, choices: ChoiceEnumerator) -> Iterator[list[
                 break
         if twice or start.channel.kind != "state" or start.hold:
             continue
-        if came_back or (echoed and len({behaviour for behaviour, _ in scope.hearers(start.channel)}) > 1):
+        if came_back or (
+            echoed and len({behaviour for behaviour, _ in scope.listeners_on(start.channel)}) > 1
+        ):
             todo.append((start, True, not came_back))
 
 

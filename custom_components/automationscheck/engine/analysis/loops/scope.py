@@ -52,7 +52,7 @@ class LoopScope:
         writers = {each for channel in matters for each in graph.writers(Var(channel.name))} - members
         bystanders = sorted(writers, key=lambda behaviour: behaviour.routine.key)[:_BYSTANDERS]
         if len(writers) > _BYSTANDERS:
-            graph.searches.leave_open(loop, text("limit_search_depth"))
+            graph.searches.mark_partly_checked(loop, text("limit_search_depth"))
         self.actions = {
             behaviour: [action for action in _immediate(behaviour) if action.channel in matters]
             for behaviour in (*loop, *bystanders)
@@ -101,10 +101,12 @@ class LoopScope:
                     starts[OutsideChange(channel, attribute, firing.hold)] = None
         return list(starts)
 
-    def hearers(self, channel: Channel) -> list[Listener]:
+    def listeners_on(self, channel: Channel) -> list[Listener]:
         """Return the triggers on a channel that belong to the simulated automations."""
         if channel not in self._hearers:
-            self._hearers[channel] = [each for each in self.graph.hearers(channel) if each[0] in self.actions]
+            self._hearers[channel] = [
+                each for each in self.graph.listeners_on(channel) if each[0] in self.actions
+            ]
         return self._hearers[channel]
 
     def candidates(self, key: StateKey) -> list[Hashable]:

@@ -156,7 +156,7 @@ class LoopRun:
     def _dispatch(self, event: SimulatedEvent, cause: ChangeCause | None, hold: float | str = 0) -> None:
         state = self.state
         seen = StateView(state, event, event.time)
-        for behaviour, firing in self.scope.hearers(event.channel):
+        for behaviour, firing in self.scope.listeners_on(event.channel):
             self.choices.spend()
             if firing.hold != hold or not self._can_start(behaviour, event.time):
                 continue

@@ -12,7 +12,7 @@ from ...model.findings import DiagramNode, Extent, Finding, Paragraph, Severity,
 from ...model.home import Routine
 from ...model.location import Location
 from ...model.messages import Argument, NamedTarget, Requirement, Text, Value, listing, text
-from ..diagrams import detour, route
+from ..diagrams import describe_indirection, route
 from ..graph import Graph
 from ..witness_conditions import assumptions, describe_conditions, facts
 from .shared_triggers import TriggeredRun
@@ -53,7 +53,7 @@ class Clash:
     @property
     def subject(self) -> str:
         """The entity as both steps name it, not the switch behind a light. Finding ids depend on this."""
-        named = {action.stand_in for action in self.actions if isinstance(action, Effect)}
+        named = {action.switch_as_x for action in self.actions if isinstance(action, Effect)}
         return (named.pop() if len(named) == 1 else None) or self.entity
 
     @property
@@ -191,7 +191,7 @@ def _message(
         alike.setdefault((*starts, *paths, clash.link and clash.link.step), []).append(clash)
     groups = list(alike.values())
     for clash, *rest in groups[:_MAX_DESCRIBED]:
-        detours = map(detour, clash.routines, clash.actions, strict=True)
+        detours = map(describe_indirection, clash.routines, clash.actions, strict=True)
         subjects = [_further_subject(each, clash) for each in rest]
         likewise = text("likewise", entities=listing(subjects)) if rest else None
         own = wording if clash is clashes[0] else describe(graph, clash)

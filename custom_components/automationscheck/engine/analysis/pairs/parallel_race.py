@@ -16,7 +16,7 @@ from .grouping import Clash
 from .shared_triggers import TriggeredRun, assigned, differ
 
 
-def between_branches(graph: Graph, behaviour: Behaviour) -> Iterator[Clash]:
+def parallel_branch_clashes(graph: Graph, behaviour: Behaviour) -> Iterator[Clash]:
     """Yield clashes in which two branches of a `parallel` step set a property differently at once."""
     own: dict[Var, list[Effect]] = {}
     for effect in behaviour.effects:
@@ -56,7 +56,7 @@ def _branch_clash(graph: Graph, behaviour: Behaviour, one: Effect, other: Effect
     return None
 
 
-def over_a_snapshot(graph: Graph, behaviour: Behaviour) -> Iterator[Clash]:
+def snapshot_clashes(graph: Graph, behaviour: Behaviour) -> Iterator[Clash]:
     """Yield clashes in which a restored snapshot undoes a command that the device had not yet answered."""
     for taken, restored in combinations(behaviour.snapshots, 2):
         if taken.scene != restored.scene or restored.entities is not None or taken.step.pause:

@@ -33,7 +33,7 @@ def search_entities(
                 yield replace(clash, entity=twin, actions=(same[one], same.get(other, other)))
 
 
-def opponents_meet(graph: Graph, commands: Commands) -> bool:
+def may_conflict(graph: Graph, commands: Commands) -> bool:
     """Whether two automations may share a trigger channel and set different values. It is a quick filter."""
     listeners: dict[Channel, Behaviour] = {}
     for behaviour, effects in commands.items():

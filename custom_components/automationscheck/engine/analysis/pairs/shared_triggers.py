@@ -56,7 +56,7 @@ def runs_on_one_event(graph: Graph, effects: Commands) -> Iterator[list[Triggere
     return (runs for runs in found.values() if runs[0].behaviour is not runs[-1].behaviour)
 
 
-def one_event(first: TriggeredRun, second: TriggeredRun) -> bool:
+def worth_comparing(first: TriggeredRun, second: TriggeredRun) -> bool:
     """Whether two runs are worth comparing: different automations, not reached through the same group."""
     # Triggers on one group are already compared on the group's own channel.
     through = first.firing.through

@@ -26,7 +26,7 @@ class StartFilter:
         self._known: dict[tuple[Hashable, Step | None], bool] = {}
         """Cached answers. The step is None where the answer holds for every step that makes the change."""
 
-    def onwards(
+    def reachable_runs(
         self, behaviour: Behaviour, link: Effect | Signal
     ) -> Iterator[tuple[ChainLinks, TriggeredRun]]:
         """Yield each run that a change may start, directly or through others, the nearest first."""
@@ -53,7 +53,7 @@ class StartFilter:
             if action.step.late is not TRUE
             and action.guard.firings & run.firing.bit
             and (action.entity if isinstance(action, Effect) else EVENT) not in used
-            and self.graph.hearers(action.channel)
+            and self.graph.listeners_on(action.channel)
         ]
 
     def possible(self, behaviour: Behaviour, link: Effect | Signal, second: TriggeredRun) -> bool:
@@ -64,8 +64,10 @@ class StartFilter:
         for step in (None, link.step):
             if (known := self._known.get((change, step))) is not None:
                 return known
-        theirs, renamed = heard_as(link, second, second.behaviour.gate, lambda var: var.at(ANOTHER_TIME))
-        parts, _ = passed_on(behaviour, link, renamed)
+        theirs, renamed = guard_after_change(
+            link, second, second.behaviour.gate, lambda var: var.at(ANOTHER_TIME)
+        )
+        parts, _ = values_after_change(behaviour, link, renamed)
         known = self.graph.solver.possible(theirs, parts) is not NoWitness.IMPOSSIBLE
         # Another step that sets the same value may set the other attributes differently.
         reads_more = any(var.entity == link.entity and var.attribute != link.attribute for var in renamed)
@@ -77,7 +79,7 @@ def _has_parent_context(behaviour: Behaviour) -> bool:
     return all(firing.channel.kind in ("state", "event") for firing in behaviour.firings)
 
 
-def heard_as(
+def guard_after_change(
     link: Effect | Signal, second: TriggeredRun, guard: Formula, others: Callable[[Var], Var]
 ) -> tuple[Formula, list[Var]]:
     """Return the second run's trigger and guard as read after a change, and the changed variables read."""
@@ -93,7 +95,9 @@ def heard_as(
     return Rewriter(rename, second.firing.bit)(second.firing.test & guard), list(renamed)
 
 
-def passed_on(behaviour: Behaviour, link: Effect | Signal, variables: list[Var]) -> tuple[Formula, bool]:
+def values_after_change(
+    behaviour: Behaviour, link: Effect | Signal, variables: list[Var]
+) -> tuple[Formula, bool]:
     """Return a formula for the values that a change gives these variables, and whether any is unknown."""
     if isinstance(link, Signal):
         values = {var: link.data.get(var.attribute) for var in variables}

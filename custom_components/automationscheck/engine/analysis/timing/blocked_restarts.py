@@ -12,7 +12,7 @@ from ...model.messages import Duration, NamedTarget, text
 from ..graph import Graph
 from ..pairs.grouping import Clash
 from ..pairs.shared_triggers import TriggeredRun
-from .scenarios import ScenarioBuilder, delay_before, held, is_sure, timeline
+from .scenarios import ScenarioBuilder, delay_before, for_seconds, is_sure, timeline
 
 _EFFECTS_TRIED = 8
 
@@ -37,7 +37,7 @@ def blocked_restarts(graph: Graph, behaviour: Behaviour) -> Iterator[Clash]:
 
 def _blocked(graph: Graph, first: TriggeredRun, effect: Effect, second: TriggeredRun) -> Clash | None:
     behaviour, pause, entity_id = first.behaviour, effect.step.pause, first.firing.channel.name
-    length, hold = delay_before(effect.step), held(second.firing)
+    length, hold = delay_before(effect.step), for_seconds(second.firing)
     assert pause
     looks = any(var.when >= pause.since and var.entity == entity_id for var in effect.guard.reads)
     if looks or pause.watched or hold is None or (length is not None and length <= 2 * hold + 2):

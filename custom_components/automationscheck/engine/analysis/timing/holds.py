@@ -13,7 +13,7 @@ from ...read.scope import seconds
 from ..graph import Graph
 from ..pairs.pruning import required_values
 from ..pairs.shared_triggers import TriggeredRun
-from .scenarios import delay_before, delay_of, held
+from .scenarios import delay_before, delay_of, for_seconds
 
 # A hold of fewer seconds than this is only a blink, or a pulse for a relay.
 _SHORTEST_HOLD = 15
@@ -133,7 +133,7 @@ def _own_wait(graph: Graph, on: _Command, off: Effect) -> Hold | None:
         length = delay_of(wait_steps)
         return None if _is_pulse(length) else Hold(*on, run, off, None, length, None, tuple(wait_steps))
     until = next(iter(waits[0].until or ()), None)
-    too_short = _is_pulse(waits[0].seconds or inf)
+    too_short = _is_pulse(waits[0].seconds)
     if waits != wait_steps[:1] or until is None or not _clears(graph, until) or too_short:
         return None
     return Hold(*on, run, off, until, delay_of(wait_steps[1:]), None, tuple(wait_steps))
@@ -196,7 +196,7 @@ def _clears(graph: Graph, firing: Firing) -> bool:
     states = new_states(firing)
     falls = -LARGEST in states if _is_range(states) else "off" in states and "on" not in states
     leaves = graph.catalog.leaves(firing.channel.name)
-    return falls and held(firing) is not None and all(_is_sensor(graph, leaf) for leaf in leaves)
+    return falls and for_seconds(firing) is not None and all(_is_sensor(graph, leaf) for leaf in leaves)
 
 
 def _is_range(states: Values) -> bool:

@@ -14,7 +14,7 @@ from ...model.messages import Duration, Text, text
 from ..graph import Graph
 from ..pairs.shared_triggers import TriggeredRun
 from .holds import finished_timer, timer_length
-from .scenarios import ScenarioBuilder, ScenarioRun, held
+from .scenarios import ScenarioBuilder, ScenarioRun, for_seconds
 
 # A device is taken to report within this many seconds.
 _REPORT_SECONDS = 2
@@ -100,8 +100,8 @@ def _own_effect(
 def _outlasted(
     graph: Graph, first: TriggeredRun, wait_step: WaitStep, second: TriggeredRun
 ) -> Iterator[OverlappingRuns]:
-    one, other, hold = first.firing, second.firing, held(second.firing)
-    if wait_step.before is not None or hold is None or held(one) is None:
+    one, other, hold = first.firing, second.firing, for_seconds(second.firing)
+    if wait_step.before is not None or hold is None or for_seconds(one) is None:
         return
     scenario, moment, cause = ScenarioBuilder(graph), None, None
     run = scenario.start(first)
@@ -168,7 +168,7 @@ def always_with(graph: Graph, one: Firing, other: Firing) -> bool:
 
 def _comes_no_sooner(graph: Graph, awaited: Firing, other: Firing) -> bool:
     """Whether `other` always fires before the awaited trigger. On a tie, waits are notified last."""
-    length, hold = held(awaited), held(other)
+    length, hold = for_seconds(awaited), for_seconds(other)
     if awaited.channel != other.channel or length is None or hold is None or length < hold:
         return False
     return always_with(graph, awaited, other)
@@ -184,7 +184,7 @@ def _seconds_between(graph: Graph, one: Firing, other: Firing) -> float | None:
         if not daily or not isinstance(start, (int, float)) or not isinstance(end, (int, float)):
             return None
         return (end - start) % DAY or None
-    apart = (held(other) or 0) - (held(one) or 0)
+    apart = (for_seconds(other) or 0) - (for_seconds(one) or 0)
     follows = apart > 0 or (not apart and one.index < other.index)
     return apart if follows and always_with(graph, one, other) else None
 

@@ -151,9 +151,9 @@ def soonest(step: Step) -> float:
 
 def due_after(firing: Firing, step: Step) -> float:
     """Return the least seconds from a state change to a step, including the trigger's `for` time."""
-    return (held(firing) or 0) + soonest(step)
+    return (for_seconds(firing) or 0) + soonest(step)
 
 
-def held(firing: Firing) -> float | None:
+def for_seconds(firing: Firing) -> float | None:
     """Return a trigger's `for` time in seconds, or None if it is a template."""
     return None if isinstance(firing.hold, str) else firing.hold

@@ -8,7 +8,7 @@ from ...analysis.diagrams import route
 from ...analysis.graph import Graph
 from ...analysis.pairs.grouping import Clash, ClashText, KnownClashes, group_clashes
 from ...analysis.pairs.shared_triggers import HelperChanges, TriggeredRun, differ, is_final_command, undelayed
-from ...analysis.pairs.trigger_chains import ChainLinks, StartFilter, heard_as, passed_on
+from ...analysis.pairs.trigger_chains import ChainLinks, StartFilter, guard_after_change, values_after_change
 from ...analysis.witness_conditions import assumptions
 from ...domains.states import is_helper
 from ...logic.formulas import FALSE, TRUE, Formula, Var, equals
@@ -43,7 +43,7 @@ def _started_by(
             continue
         for clash in _candidates(graph, behaviour, link, chain, second, var):
             if (tries := tries + 1) > limits.PAIRS:
-                graph.searches.leave_open((behaviour,), text("limit_chains"))
+                graph.searches.mark_partly_checked((behaviour,), text("limit_chains"))
                 return
             if clash and not known_clashes.has(*pair, clash.severity):
                 yield known_clashes.add(clash)
@@ -62,7 +62,7 @@ def _chains(
         flag = link.entity if isinstance(link, Effect) and is_helper(link.entity) else None
         if not (eligible := [var for var in contested if var.entity != flag]):
             continue
-        for chain, second in starts.onwards(behaviour, link):
+        for chain, second in starts.reachable_runs(behaviour, link):
             graph.budget.spend(len(eligible))
             shared = [var for var in eligible if second.behaviour in graph.writers(var)]
             # An automation on the way that sets it too is the nearer party, and its link is no conflict.
@@ -121,11 +121,11 @@ def _clash(
         guard &= equals(switch, "on")
     passed, unsure, sender, last = TRUE, False, first.behaviour, link
     for run, onward in chain:
-        heard, renamed = heard_as(last, run, undelayed(onward.step, onward.guard), after.rename)
-        values, vague = passed_on(sender, last, renamed)
+        heard, renamed = guard_after_change(last, run, undelayed(onward.step, onward.guard), after.rename)
+        values, vague = values_after_change(sender, last, renamed)
         passed, unsure, sender, last = passed & heard & values, unsure or vague, run.behaviour, onward
-    theirs, renamed = heard_as(last, second, guard, after.rename)
-    values, vague = passed_on(sender, last, renamed)
+    theirs, renamed = guard_after_change(last, second, guard, after.rename)
+    values, vague = values_after_change(sender, last, renamed)
     passed, unsure = passed & values, unsure or vague or _reads_chain_changes(theirs, chain, link)
     result = graph.solver.possible(first.firing.test, mine, theirs, passed, after.helper_values())
     if not isinstance(witness := graph.settle(first.behaviour, result), Witness):

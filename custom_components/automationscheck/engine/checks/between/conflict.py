@@ -11,17 +11,17 @@ from ...analysis.home_solver import is_doubtful
 from ...analysis.pairs.grouping import Clash, ClashText, KnownClashes, group_clashes
 from ...analysis.pairs.pruning import RequiredValues, pairs, required_values
 from ...analysis.pairs.readiness import run_limits
-from ...analysis.pairs.search import opponents_meet, search_entities
+from ...analysis.pairs.search import may_conflict, search_entities
 from ...analysis.pairs.shared_triggers import (
     HelperChanges,
     TriggeredRun,
     both_ready,
     differ,
     is_final_command,
-    one_event,
     runs_on_one_event,
     same_clock,
     undelayed,
+    worth_comparing,
 )
 from ...domains.levels import too_close
 from ...edits.conditions import InexpressibleError, conditions, copied, is_satisfiable, simplified
@@ -57,7 +57,7 @@ type _Setter = tuple[TriggeredRun, tuple[int, ...]]
 
 
 def _is_contested(graph: Graph, _: str, commands: Commands) -> bool:
-    if len(commands) < 2 or not opponents_meet(graph, commands):
+    if len(commands) < 2 or not may_conflict(graph, commands):
         return False
     return len({e.value for effects in commands.values() for e in effects if e.step.late is not TRUE}) > 1
 
@@ -110,7 +110,9 @@ class _Search:
             is_spent = work > limits.PAIRS
             witness = NoWitness.OUT_OF_BUDGET if is_spent else self.possible(*event, *guards, ready)
             if witness is NoWitness.OUT_OF_BUDGET:
-                self.graph.searches.leave_open((first.behaviour, second.behaviour), text("limit_solver"))
+                self.graph.searches.mark_partly_checked(
+                    (first.behaviour, second.behaviour), text("limit_solver")
+                )
                 return note
             if isinstance(witness, NoWitness) or not self._in_some_order(runs, actions, event, guards):
                 continue
@@ -173,7 +175,7 @@ def _opponents(graph: Graph, effects: Commands) -> Iterator[tuple[_Pair, _Indexe
             if (unequal := differ(one, other)) is FALSE:
                 continue
             for first, second in pairs(ones, others, needs, graph.budget):
-                if one_event(first[0], second[0]):
+                if worth_comparing(first[0], second[0]):
                     yield (first[0], second[0]), (first[1], second[1]), unequal
 
 
@@ -257,7 +259,7 @@ def _disagreements(context: FixContext) -> Iterator[_Disagreement]:
         writers = {each: own for each, own in graph.writers(var).items() if each in context.behaviours}
         for runs in runs_on_one_event(graph, writers):
             for mine, rival in permutations(runs, 2):
-                if one_event(mine, rival):
+                if worth_comparing(mine, rival):
                     yield from _between(context, var, mine, rival)
 
 

@@ -5,7 +5,7 @@ from contextlib import suppress
 
 from networkx.utils import UnionFind
 
-from ...analysis.diagrams import detour, route
+from ...analysis.diagrams import describe_indirection, route
 from ...analysis.graph import Graph
 from ...analysis.loops.cycles import Cycle, CycleKind, CycleLink, cycles_of
 from ...edits.conditions import InexpressibleError, conditions, is_satisfiable
@@ -73,7 +73,7 @@ def _cycles(graph: Graph, candidate: tuple[Behaviour, ...]) -> Iterator[Cycle]:
         first, *others = cycle.links
         own_run = isinstance(first.action, Effect) and first.action.attribute == LAST_TRIGGERED
         if cycle.verdict is CycleKind.ASSUMED and own_run and first.firing.in_blueprint and not others:
-            graph.searches.leave_open((first.behaviour,), text("limit_blueprint_loop"))
+            graph.searches.mark_partly_checked((first.behaviour,), text("limit_blueprint_loop"))
         else:
             yield cycle
 
@@ -153,7 +153,7 @@ def _finding(_: Graph, cycle: Cycle, routines: tuple[Routine, ...]) -> Finding:
     message = [paragraph(lead, result, items=sentences, ordered=True)]
     on_chain = _members(cycle._replace(partners=()))
     others = [routine for routine in routines if routine.entity_id not in on_chain]
-    detours = [detour(link.behaviour.routine, link.action) for link in shown]
+    detours = [describe_indirection(link.behaviour.routine, link.action) for link in shown]
     if others or any(detours):
         also = text("loop_others", automations=listing(others)) if others else None
         message.append(paragraph(*detours, also))

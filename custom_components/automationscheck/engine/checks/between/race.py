@@ -8,17 +8,17 @@ from ...analysis.diagrams import route
 from ...analysis.graph import Commands, Graph
 from ...analysis.home_solver import is_doubtful
 from ...analysis.pairs.grouping import Clash, ClashText, KnownClashes, group_clashes
-from ...analysis.pairs.parallel_race import between_branches, over_a_snapshot
+from ...analysis.pairs.parallel_race import parallel_branch_clashes, snapshot_clashes
 from ...analysis.pairs.pruning import RequiredValues, pairs, required_values
 from ...analysis.pairs.search import search_entities
 from ...analysis.pairs.shared_triggers import (
     HelperChanges,
     TriggeredRun,
     both_ready,
-    one_event,
     runs_on_one_event,
     same_clock,
     undelayed,
+    worth_comparing,
 )
 from ...analysis.witness_conditions import assumptions
 from ...domains.states import is_helper
@@ -41,8 +41,8 @@ def _races(graph: Graph) -> list[Clash]:
     snapshotting = (each for each in graph.automations if each.snapshots[1:])
     return [
         *search_entities(graph, _clashes, _is_contested),
-        *graph.each(branching, between_branches),
-        *graph.each(snapshotting, over_a_snapshot),
+        *graph.each(branching, parallel_branch_clashes),
+        *graph.each(snapshotting, snapshot_clashes),
     ]
 
 
@@ -70,7 +70,7 @@ def _toggles(graph: Graph, entity_id: str, writers: Commands) -> Iterator[Clash]
         for first, second in pairs(runs, runs, lambda run: required_values([run.started()]), graph.budget):
             pair = (first.behaviour, second.behaviour)
             is_in_order = position[first] <= position[second]
-            if not (is_in_order and one_event(first, second)) or known_clashes.has(entity_id, *pair):
+            if not (is_in_order and worth_comparing(first, second)) or known_clashes.has(entity_id, *pair):
                 continue
             mine, theirs = (graph.first(_CHANGES_TRIED, toggles[each], each) for each in pair)
             found = (_both_toggle(graph, (first, second), actions) for actions in product(mine, theirs))
@@ -109,8 +109,8 @@ def _helper_races(graph: Graph, entity_id: str, writers: Commands) -> Iterator[C
     """Yield the races over a helper. It changes at once, so a second run sees what the first did."""
     known_clashes, readers = KnownClashes(), cache(partial(_readers, entity_id))
     for (channel, hold), changes in _changes(writers).items():
-        hearers = starmap(TriggeredRun, graph.hearers(channel))
-        others = [run for run in hearers if run.firing.hold == hold and readers(run.behaviour)]
+        listeners_on = starmap(TriggeredRun, graph.listeners_on(channel))
+        others = [run for run in listeners_on if run.firing.hold == hold and readers(run.behaviour)]
         for first, second in pairs(changes, others, _required, graph.budget):
             behaviours = (first.behaviour, second.behaviour)
             if first.behaviour is second.behaviour or known_clashes.has(entity_id, *behaviours):

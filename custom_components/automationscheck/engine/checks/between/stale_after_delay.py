@@ -5,7 +5,7 @@ from contextlib import suppress
 
 from ...analysis.graph import Commands, Graph
 from ...analysis.pairs.grouping import Clash, ClashText, KnownClashes, group_clashes
-from ...analysis.pairs.search import opponents_meet, search_entities
+from ...analysis.pairs.search import may_conflict, search_entities
 from ...analysis.pairs.shared_triggers import ANOTHER_TIME, LATER, TriggeredRun, differ, is_final_command
 from ...analysis.timing.blocked_restarts import blocked_restarts
 from ...analysis.witness_conditions import assumptions
@@ -49,7 +49,7 @@ def _stale_steps(graph: Graph) -> list[Clash]:
 
 def _is_contested(graph: Graph, _: str, commands: Commands) -> bool:
     late = [effect for effects in commands.values() for effect in effects if effect.step.pause]
-    return len(commands) > 1 and bool(late) and opponents_meet(graph, commands)
+    return len(commands) > 1 and bool(late) and may_conflict(graph, commands)
 
 
 def _clashes(graph: Graph, entity_id: str) -> Iterator[Clash]:
@@ -76,11 +76,11 @@ def _opponents(graph: Graph, behaviour: Behaviour, effect: Effect) -> Iterator[_
     for firing in behaviour.firings:
         kind, watched = firing.channel
         if kind == "state" and firing.bit & effect.guard.firings and watched != effect.entity:
-            hearers = graph.hearers(firing.channel)
-            graph.budget.spend(len(hearers))
+            listeners_on = graph.listeners_on(firing.channel)
+            graph.budget.spend(len(listeners_on))
             yield from (
                 (TriggeredRun(behaviour, firing), TriggeredRun(other, reversal))
-                for other, reversal in hearers
+                for other, reversal in listeners_on
                 if other is not behaviour and other in writers and not reversal.through
             )
 
@@ -167,7 +167,7 @@ def _restarts(graph: Graph, first: TriggeredRun, answer: Formula, reversed_: Cal
     behaviour = first.behaviour
     return behaviour.mode == "restart" and any(
         graph.solver.possible(answer, Rewriter(reversed_)(TriggeredRun(behaviour, firing).started()))
-        for other, firing in graph.hearers(first.firing.channel)
+        for other, firing in graph.listeners_on(first.firing.channel)
         if other is behaviour
     )
 
@@ -215,8 +215,8 @@ def propose_recheck(context: FixContext) -> Iterator[Proposal]:
 
 def _staleness_tests(context: FixContext, late: Behaviour, firing: Firing) -> list[Test]:
     """Return tests that this firing has been reversed, and that another automation ran during the wait."""
-    hearers = dict.fromkeys(each for each, _ in context.graph.hearers(firing.channel))
-    others = [each for each in hearers if each in context.behaviours and each is not late]
+    listeners_on = dict.fromkeys(each for each, _ in context.graph.listeners_on(firing.channel))
+    others = [each for each in listeners_on if each in context.behaviours and each is not late]
     has_run: list[list[Test]] = [
         [is_on(each), has_run_since(each.routine.entity_id, firing)] for each in others
     ]

@@ -7,9 +7,9 @@ from typing import NamedTuple
 
 from ...analysis.diagrams import route_to
 from ...analysis.flaws.findings import flaw_findings
-from ...analysis.flaws.reachability import ReachableFlaw, occurrences
+from ...analysis.flaws.reachability import ReachableFlaw, reachable_flaws
 from ...analysis.graph import Graph
-from ...edits.conversions import convert
+from ...edits.type_conversions import convert
 from ...logic.formulas import ANY_FIRING, FALSE, TRUE, And, Formula, In, Rewriter, all_of
 from ...logic.solver import NoWitness
 from ...model.behaviour import Behaviour, Branch, Firing, WrittenConditions, path_conditions
@@ -94,7 +94,7 @@ def _is_dead(graph: Graph, behaviour: Behaviour, branch: Branch) -> bool:
     """Whether a branch never runs although what encloses it does."""
     test, context = branch.test, _context(branch)
     if isinstance(branch.context, And) and len(branch.context.parts) > _CONTEXT:
-        graph.searches.leave_open((behaviour,), text("limit_search_depth"))
+        graph.searches.mark_partly_checked((behaviour,), text("limit_search_depth"))
     if test is TRUE or test is FALSE or _independent(behaviour, test, context):
         return False
     if _holds(graph, behaviour, branch.context.firings & test.firings, (*context, test)):
@@ -166,7 +166,7 @@ def _explanation(graph: Graph, behaviour: Behaviour, branch: Branch, shadowed: b
 
 def _faults(graph: Graph) -> list[_DeadBranch | ReachableFlaw]:
     branching = (each for each in graph.behaviours if each.branches)
-    return [*graph.each(branching, _dead_branches), *occurrences(graph, "impossible_condition")]
+    return [*graph.each(branching, _dead_branches), *reachable_flaws(graph, "impossible_condition")]
 
 
 def _findings(graph: Graph, dead: list[_DeadBranch | ReachableFlaw]) -> Iterator[Finding]:

@@ -17,7 +17,7 @@ from ...logic.formulas import Var
 from ...logic.values import MISSING, canonical
 from ...model.behaviour import Behaviour, StateMention
 from ...model.facts import Misspelling
-from ...model.findings import Extent, Finding, Severity, counted, paragraph
+from ...model.findings import Extent, Finding, Severity, counted_branches, paragraph
 from ...model.messages import NamedTarget, Value, listing, quoted, text
 from ...near_matches import FAIR, LOOSE, is_slip, nearest
 from ...read.result_types import is_numeric
@@ -98,7 +98,7 @@ def _finding(
         {**details, "states": list(states), "suggestion": guess},
         route_to(routine, text("hop_impossible_state", entity=entity, state=quoted(state))),
         frozenset({entity_id}),
-        Extent((entity_id,), counted(places)),
+        Extent((entity_id,), counted_branches(places)),
         facts=(Misspelling("state", state, guess, states),),
     )
 

@@ -4,8 +4,8 @@ from collections.abc import Iterator
 from dataclasses import replace
 from typing import Literal
 
-from ...analysis.flaws.findings import flaw_findings, softened
-from ...analysis.flaws.reachability import ReachableFlaw, occurrences
+from ...analysis.flaws.findings import as_note, flaw_findings
+from ...analysis.flaws.reachability import ReachableFlaw, reachable_flaws
 from ...analysis.graph import Graph
 from ...config.entity_ids import pattern_for
 from ...config.tokens import Code
@@ -48,7 +48,7 @@ def _findings(graph: Graph, found: list[ReachableFlaw]) -> Iterator[Finding]:
 
 def _with_entity_history(graph: Graph, finding: Finding, occurrence: ReachableFlaw) -> Finding:
     entity_id = finding.subject
-    disabled, renamed = graph.catalog.fate(entity_id)
+    disabled, renamed = graph.catalog.disabled_or_renamed(entity_id)
     finding = replace(finding, extent=Extent((entity_id,)))
     if disabled:
         return _with_cause(finding, text("entity_disabled"), (text("entity_disabled_advice"),), None)
@@ -69,7 +69,7 @@ def _with_suggestion(graph: Graph, finding: Finding) -> Finding:
     if finding.type == "unknown_target":
         known = graph.catalog.alternatives(f"{finding.details['kind']}_id", "")
         guess = known.get(nearest(name, known) or "")
-    elif finding.type == "unknown_entity" and graph.catalog.fate(name)[0]:
+    elif finding.type == "unknown_entity" and graph.catalog.disabled_or_renamed(name)[0]:
         return finding
     else:
         guess = _nearest_id(graph, ACTION if finding.type == "unknown_action" else "entity_id", name)
@@ -101,12 +101,12 @@ def _nearest_id(graph: Graph, kind: str, name: str) -> str | None:
 def _reported_by_spook(graph: Graph, found: list[ReachableFlaw]) -> set[str]:
     """Return the names that Spook already reports for every routine that uses them."""
     uses = {(each.flaw_site.location.routine.entity_id, each.flaw_site.flaw.subject) for each in found}
-    unreported = uses - graph.catalog.inventory.told_by_spook
+    unreported = uses - graph.catalog.inventory.reported_by_spook
     return {name for _, name in uses} - {name for _, name in unreported}
 
 
 def _softened(graph: Graph, finding: Finding) -> Finding:
-    return softened(finding, text("told_by_spook"), Harmless())
+    return as_note(finding, text("told_by_spook"), Harmless())
 
 
 def respell(context: FixContext) -> Iterator[Proposal]:
@@ -158,7 +158,7 @@ def _was_seen(observation: Observation, finding: Finding) -> bool:
 
 CHECK = Check(
     tuple(_TYPES),
-    lambda graph: [each for kind in _TYPES for each in occurrences(graph, kind)],
+    lambda graph: [each for kind in _TYPES for each in reachable_flaws(graph, kind)],
     _findings,
     claims_never=True,
     fixes=(respell,),

@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from dataclasses import replace
 
 from ...analysis.flaws.findings import flaw_findings
-from ...analysis.flaws.reachability import ReachableFlaw, occurrences, occurs
+from ...analysis.flaws.reachability import ReachableFlaw, reachable_flaw, reachable_flaws
 from ...analysis.graph import Graph
 from ...edits.spelling import respell_in_call
 from ...model.behaviour import Behaviour, CallData, FlawSite
@@ -22,7 +22,7 @@ type _Refused = tuple[tuple[CallData, SchemaError], ...]
 
 
 def _invalid(graph: Graph) -> Iterator[ReachableFlaw]:
-    yield from occurrences(graph, "invalid_action")
+    yield from reachable_flaws(graph, "invalid_action")
     call_data = {step.asked for behaviour in graph.behaviours for step in behaviour.steps}
     if not (refusals := _refusals(graph, {call for each in call_data for call in each})):
         return
@@ -44,13 +44,17 @@ def _refusals(graph: Graph, call_data: set[CallData]) -> dict[CallData, SchemaEr
         call: refusal
         for call in known
         if (refusal := answers[call.request])
-        and (not call.wordy or (refusal.key == call.wordy and not answers[_with_number(call)]))
+        and (
+            not call.example_field or (refusal.key == call.example_field and not answers[_with_number(call)])
+        )
     }
 
 
 def _with_number(call: CallData) -> SchemaRequest:
     action, data = call.request
-    return SchemaRequest(action, tuple((key, "1" if key == call.wordy else value) for key, value in data))
+    return SchemaRequest(
+        action, tuple((key, "1" if key == call.example_field else value) for key, value in data)
+    )
 
 
 def _refused_steps(graph: Graph, behaviour: Behaviour, refused: _Refused) -> Iterator[ReachableFlaw]:
@@ -61,7 +65,7 @@ def _refused_steps(graph: Graph, behaviour: Behaviour, refused: _Refused) -> Ite
         for call in own[:1] if own[:1] == [*step.asked[:1]] else own:
             flaw = _flaw(graph, call, refusals[call])
             site = FlawSite(flaw, step.location, step.guard, step.way, step.caller)
-            if found := occurs(graph, behaviour, site):
+            if found := reachable_flaw(graph, behaviour, site):
                 yield found
 
 
@@ -75,7 +79,7 @@ def _flaw(graph: Graph, call: CallData, refusal: SchemaError) -> Flaw:
         typos = tuple(each for each in known.fields if _is_typo(str(key), each))
         fact = Misspelling("field", str(key), suggestion if suggestion in typos else None, typos)
     reason = text(
-        "refused_words" if call.wordy else f"refused_{cause}",
+        "refused_words" if call.example_field else f"refused_{cause}",
         field=quoted(key),
         value=quoted(str(value)),
         complaint=ValidationMessage(message),

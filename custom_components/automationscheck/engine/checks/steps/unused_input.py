@@ -4,7 +4,7 @@ from collections.abc import Iterator
 
 from ...analysis.flaws.blueprint_blame import Responsible
 from ...analysis.flaws.findings import flaw_findings
-from ...analysis.flaws.reachability import ReachableFlaw, occurrences
+from ...analysis.flaws.reachability import ReachableFlaw, reachable_flaws
 from ...analysis.graph import Graph
 from ...config.jinja import words_in
 from ...config.keys import VARIABLE_KEYS
@@ -23,7 +23,7 @@ from ..check import Check
 
 def _unused(graph: Graph) -> list[ReachableFlaw]:
     instances = (each for each in graph.behaviours if each.routine.inputs)
-    return occurrences(graph, "unused_input") + graph.each(instances, _of_blueprint)
+    return reachable_flaws(graph, "unused_input") + graph.each(instances, _of_blueprint)
 
 
 def _of_blueprint(graph: Graph, behaviour: Behaviour) -> Iterator[ReachableFlaw]:

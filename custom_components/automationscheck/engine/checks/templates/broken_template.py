@@ -3,15 +3,15 @@
 from functools import partial
 
 from ...analysis.flaws.findings import flaw_findings
-from ...analysis.flaws.reachability import occurrences
-from ...edits.conversions import convert
+from ...analysis.flaws.reachability import reachable_flaws
 from ...edits.spelling import respell_in_template
+from ...edits.type_conversions import convert
 from ...observations.confirmation import BY_AN_ERROR_BEFORE_THE_CALL
 from ..check import Check
 
 CHECK = Check(
     ("broken_template",),
-    partial(occurrences, kind="broken_template"),
+    partial(reachable_flaws, kind="broken_template"),
     flaw_findings,
     claims_never=True,
     fixes=(convert, respell_in_template),

@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 
 from ...analysis.flaws.findings import flaw_findings
-from ...analysis.flaws.reachability import ReachableFlaw, occurrences
+from ...analysis.flaws.reachability import ReachableFlaw, reachable_flaws
 from ...analysis.graph import Graph
 from ...edits.spelling import respell_in_template
 from ...model.findings import Severity
@@ -13,7 +13,7 @@ from ..check import Check
 
 def _undefined(graph: Graph) -> Iterator[ReachableFlaw]:
     """Yield the undefined variables. One that another caller passes is optional: a note, unless it raises."""
-    for each in occurrences(graph, "undefined_variable"):
+    for each in reachable_flaws(graph, "undefined_variable"):
         optional = each.flaw_site.flaw.severity is Severity.WARNING and _is_given_elsewhere(graph, each)
         yield each._replace(severity=Severity.NOTE) if optional else each
 

@@ -12,19 +12,11 @@ from ...analysis.pairs.grouping import Clash, ClashText, KnownClashes, group_cla
 from ...analysis.pairs.search import search_entities
 from ...analysis.pairs.shared_triggers import TriggeredRun
 from ...analysis.timing.holds import Hold, finished_timer, holds_on, stops_scripts, timer_length
-from ...analysis.timing.scenarios import ScenarioBuilder, due_after, held, is_sure, timeline
+from ...analysis.timing.scenarios import ScenarioBuilder, due_after, for_seconds, is_sure, timeline
 from ...domains.states import domain_of, is_helper
 from ...edits.conditions import InexpressibleError, is_satisfiable
 from ...edits.context import FixContext, keys_of, own_location
-from ...edits.guards import (
-    Test,
-    dropout_warnings,
-    either,
-    is_on,
-    reversal_tests,
-    skip_step,
-    started_by,
-)
+from ...edits.guards import Test, dropout_warnings, either, is_on, reversal_tests, skip_step, started_by
 from ...edits.operations import Edits, Guard, Proposal, at
 from ...logic.formulas import STATE, TRUE, Var, equals
 from ...logic.solver import NoWitness
@@ -104,7 +96,7 @@ def _indicators(graph: Graph, hold: Hold, helpers: set[str]) -> set[str]:
 def _helpers(graph: Graph, hold: Hold) -> set[str]:
     """Return the helpers that any automation on the same trigger sets as a hold starts."""
     start, found = hold.on.firing, set()
-    for behaviour, firing in graph.hearers(start.channel):
+    for behaviour, firing in graph.listeners_on(start.channel):
         graph.budget.spend()
         own = (each for each in behaviour.effects if each.guard.firings & firing.bit)
         helpers = {each.entity for each in own if each.attribute == STATE and is_helper(each.entity)}
@@ -142,11 +134,11 @@ def _is_shared(graph: Graph, cutter: Hold, victim: Hold) -> bool:
 
 def _schedules(cutter: Hold, victim: Hold) -> Iterator[_Times]:
     """Yield timings in which the holds overlap: with the victim starting second, then first."""
-    lasts, hold = victim.longest, held(victim.on.firing)
-    if lasts is None or hold is None or held(cutter.on.firing) is None:
+    lasts, hold = victim.longest, for_seconds(victim.on.firing)
+    if lasts is None or hold is None or for_seconds(cutter.on.firing) is None:
         return
     for start in (0, _JOINS):
-        clears = start + _CLEARS + (held(cutter.until) or 0) if cutter.until else None
+        clears = start + _CLEARS + (for_seconds(cutter.until) or 0) if cutter.until else None
         if clears is not None and clears - start >= (cutter.longest or 0):
             return
         end = None if cutter.seconds is None else (start if clears is None else clears) + cutter.seconds
@@ -164,7 +156,7 @@ def _clash(graph: Graph, cutter: Hold, victim: Hold) -> Clash | None:
         for hold in (victim, cutter) if times.start else (cutter, victim):
             runs[hold] = run = scenario.start(hold.on)
             # The moment of the change, which is earlier than its trigger's by any `for`.
-            moment = (times.start if hold is cutter else times.other) - (held(hold.on.firing) or 0)
+            moment = (times.start if hold is cutter else times.other) - (for_seconds(hold.on.firing) or 0)
             _keep_on(scenario, hold.on.firing.channel, (times.end or inf) - moment, (cutter, victim))
             scenario.require(run, hold.start.guard if hold.start else TRUE)
             guards.append(scenario.perform(run, hold.switch_on))
@@ -181,7 +173,7 @@ def _clash(graph: Graph, cutter: Hold, victim: Hold) -> Clash | None:
         elif cutter.until:
             scenario.fire(cutter.until)
         if cutter.until and times.clears is not None:
-            left = (times.end or inf) - times.clears + (held(cutter.until) or 0)
+            left = (times.end or inf) - times.clears + (for_seconds(cutter.until) or 0)
             _keep_on(scenario, cutter.until.channel, left, (cutter, victim))
         for guard in (*(wait_step.guard for wait_step in cutter.wait_steps), cutter.switch_off.guard):
             guards.append(scenario.require(runs[cutter], guard, cutter.switch_off.step.pause))
@@ -219,7 +211,7 @@ def _keep_on(scenario: ScenarioBuilder, channel: Channel, seconds: float, holds:
         for firing in behaviour.firings
         if any(each.value != "on" and each.guard.firings & firing.bit for each in effects)
     }
-    for run in starmap(TriggeredRun, graph.hearers(channel)):
+    for run in starmap(TriggeredRun, graph.listeners_on(channel)):
         ends: list[tuple[Effect, object, float]] = [
             (each, each, 0.0) for each in writers.get(run.behaviour, ()) if each.value != "on"
         ]

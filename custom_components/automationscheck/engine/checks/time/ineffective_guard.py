@@ -135,7 +135,7 @@ def _late_report(
 def _forbid_earlier_writers(scenario: ScenarioBuilder, changer: TriggeredRun, change: Effect) -> None:
     """Rule out that another run on the same event sets the value first, leaving no change to report."""
     due, writers = due_after(changer.firing, change.step), scenario.graph.writers(change.var)
-    for other in starmap(TriggeredRun, scenario.graph.hearers(changer.firing.channel)):
+    for other in starmap(TriggeredRun, scenario.graph.listeners_on(changer.firing.channel)):
         for effect in writers.get(other.behaviour, ()):
             sooner = due_after(other.firing, effect.step) < due
             if sooner and effect.value == change.value and effect.guard.firings & other.firing.bit:

@@ -3,9 +3,9 @@
 from functools import partial
 
 from ...analysis.flaws.findings import flaw_findings
-from ...analysis.flaws.reachability import occurrences
+from ...analysis.flaws.reachability import reachable_flaws
 from ..check import Check
 
 CHECK = Check(
-    ("missed_trigger",), partial(occurrences, kind="missed_trigger"), flaw_findings, claims_never=True
+    ("missed_trigger",), partial(reachable_flaws, kind="missed_trigger"), flaw_findings, claims_never=True
 )

@@ -13,7 +13,7 @@ from ...edits.spelling import choices
 from ...edits.text_edits import replace_compared, replace_texts
 from ...model.behaviour import Behaviour
 from ...model.facts import Misspelling
-from ...model.findings import TRIGGER_IDS, Extent, Finding, Severity, counted, paragraph
+from ...model.findings import TRIGGER_IDS, Extent, Finding, Severity, counted_branches, paragraph
 from ...model.messages import Text, listing, quoted, text
 from ...near_matches import LOOSE, is_slip, nearest, words_of
 from ..check import Check
@@ -85,7 +85,7 @@ def _finding(behaviour: Behaviour, name: str, tested: set[str]) -> Finding:
         {"automation": routine.name, "ids": name, "defined": all_ids, "suggestion": guess},
         route_to(routine, text("hop_unknown_trigger_id", id=quoted(name))),
         frozenset({TRIGGER_IDS}),
-        Extent(branches=counted(places)),
+        Extent(branches=counted_branches(places)),
         facts=(Misspelling("trigger_id", name, guess),),
     )
 

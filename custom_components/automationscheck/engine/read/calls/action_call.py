@@ -13,8 +13,8 @@ from ... import limits
 from ...config.jinja import has_template
 from ...config.keys import DATA_KEYS, TARGET_KEYS, action_of
 from ...config.nodes import Config, as_list
-from ...domains.actions import ACTIONS, EntityCall, PropertyWrite, stamp
-from ...domains.scenes import looked_at, scene_writes
+from ...domains.actions import ACTIONS, EntityCall, PropertyWrite, set_to_now
+from ...domains.scenes import compared_writes, scene_writes
 from ...domains.states import domain_of, is_helper
 from ...logic.formulas import STATE, TRUE, Formula, Var, any_of
 from ...logic.values import Values, canonical, only
@@ -194,7 +194,7 @@ class ActionCall:
         if domain == "scene" and name == "turn_on":
             if self.scope.builder.is_heard(Channel("state", entity_id)):
                 call = EntityCall(self.scope.home(), entity_id, self.field)
-                self.write(step, guard, entity_id, stamp(call))
+                self.write(step, guard, entity_id, set_to_now(call))
             if guard is TRUE and any(each.scene == entity_id for each in self.scope.builder.snapshots):
                 self.scope.builder.snapshots.append(SceneSnapshot(step, entity_id, None))
             self._scene(step, guard, catalog.scene(entity_id), entity_id)
@@ -222,7 +222,7 @@ class ActionCall:
         for entity_id, setting in entities.items():
             for leaf in self.scope.builder.catalog.leaves(str(entity_id).lower()):
                 writes, test = scene_writes(domain_of(leaf), setting), guard
-                compared = None if is_helper(leaf) else looked_at(domain_of(leaf), writes)
+                compared = None if is_helper(leaf) else compared_writes(domain_of(leaf), writes)
                 if compared and not any(isinstance(write.value, Symbol) for write in compared):
                     # A scene sends nothing to an entity that is already as it should be.
                     test &= any_of(
@@ -269,7 +269,7 @@ class ActionCall:
         """Record the effects of property writes on an entity, one for each value that can be written."""
         scope, helper = self.scope, is_helper(entity_id)
         named = None
-        if not helper and (source := scope.builder.catalog[entity_id].stand_in):
+        if not helper and (source := scope.builder.catalog[entity_id].switch_as_x):
             named, through = entity_id, through or entity_id
             entity_id, writes = source.switch, switch_writes(source, writes)
         if len(scope.builder.effects) > limits.EFFECTS:

@@ -31,10 +31,14 @@ def requests(call: ActionCall, action: str) -> tuple[CallData, ...]:
 def _requests(call: ActionCall, action: str) -> tuple[CallData, ...]:
     tolerant, target = bool(call.config.get("continue_on_error")), _target(call)
     return tuple(
-        CallData(SchemaRequest(action, tuple((fields | target).items())), guard & when, tolerant, wordy)
+        CallData(
+            SchemaRequest(action, tuple((fields | target).items())), guard & when, tolerant, example_field
+        )
         for guard, data in options(call.values if call.whole is None else call.whole)
         if isinstance(data, dict)
-        for fields, when, wordy in _variants({str(key): value for key, value in data.items()}, call.flawed)
+        for fields, when, example_field in _variants(
+            {str(key): value for key, value in data.items()}, call.flawed
+        )
     )
 
 

@@ -162,11 +162,11 @@ def _numeric_state(scope: Scope, kind: str, config: Config) -> Iterator[Firing]:
         if attribute == STATE and (flaw := missed_number(entity_id)):
             scope.flag(flaw)
         accepts = inside.values if type(inside) is In and attribute is not None else ANYTHING
-        test = inside & ~earlier(inside, entity_id)
+        test = inside & ~before_change(inside, entity_id)
         yield Firing(Channel("state", entity_id), test, kind, config, entity_id, 0, attribute, accepts)
 
 
-def earlier(formula: Formula, entity_id: str) -> Formula:
+def before_change(formula: Formula, entity_id: str) -> Formula:
     """Return the formula with one entity's variables replaced by their values before the change."""
     return Rewriter(lambda var: var.at(BEFORE) if var.entity == entity_id else var)(formula)
 
@@ -177,7 +177,7 @@ def _template(scope: Scope, kind: str, config: Config) -> Iterator[Firing]:
     owners = sorted({var.entity for var in holds.reads})
     for entity_id in owners:
         if "." in entity_id:
-            yield Firing(Channel("state", entity_id), holds & ~earlier(holds, entity_id), kind, config)
+            yield Firing(Channel("state", entity_id), holds & ~before_change(holds, entity_id), kind, config)
     if not all("." in owner for owner in owners) or (holds.atoms and not owners):
         yield Firing(Channel("template", template), holds, kind, config)
 

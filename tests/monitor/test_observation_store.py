@@ -5,8 +5,8 @@ import json
 from homeassistant.core import callback
 import pytest
 
-from custom_components.automationscheck.monitor.journal import CHAIN
-from custom_components.automationscheck.monitor.observation_store import MAX_MARKS
+from custom_components.automationscheck.monitor.journal import MAX_CHAIN
+from custom_components.automationscheck.monitor.observation_store import MAX_OBSERVATIONS
 from tests.house import SENSOR
 
 from .parts import LIVE, NOTIFY, RELAY, on_door, rule, turn, when
@@ -154,11 +154,11 @@ async def test_a_runaway_is_told_and_written_once_and_takes_no_more_room(stage, 
     journal = stage.house.entry.runtime_data.watching.monitor.journal
     assert len(journal.runs) <= 20
     assert len(journal.changes[RELAY]) <= 50
-    assert max(len(run.ancestry()) for run in journal.runs.values()) == CHAIN + 1
+    assert max(len(run.ancestry()) for run in journal.runs.values()) == MAX_CHAIN + 1
 
 
 async def test_the_store_is_bounded(stage, hass_storage):
-    switches = [f"switch.s{number}" for number in range(MAX_MARKS + 20)]
+    switches = [f"switch.s{number}" for number in range(MAX_OBSERVATIONS + 20)]
     for entity_id in switches:
         stage.hass.states.async_set(entity_id, "off")
     every = "{{ states.switch | map(attribute='entity_id') | list }}"
@@ -166,4 +166,4 @@ async def test_the_store_is_bounded(stage, hass_storage):
     await stage.open_door()
     assert await stage.seen() == OBSERVED
     await reload_entry(stage)
-    assert len(hass_storage[STORE]["data"]["marks"]) == MAX_MARKS
+    assert len(hass_storage[STORE]["data"]["marks"]) == MAX_OBSERVATIONS

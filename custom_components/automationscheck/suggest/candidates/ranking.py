@@ -10,12 +10,12 @@ from ..match.matcher import choose, interpret
 from ..match.no_match_reasons import why_not
 from ..parse.phrases import FILLER, Phrase, parse, words
 from ..parse.request import SuggestRequest
-from .actions import general_steps, steps
+from .actions import action_candidates, untargeted_candidates
 from .descriptions import Descriptions
-from .entity_conditions import events
+from .entity_conditions import condition_candidates
 from .model import Candidate, ChosenCandidate, Config, Param
 from .targets import Target, groups
-from .time_and_presence import moments
+from .time_and_presence import time_and_presence_candidates
 
 MAX_CANDIDATES = 8
 MAX_OPTIONS = 20
@@ -73,10 +73,16 @@ def _row(
     unsaid = {domain for domain in _ONLY_IF_SAID[kind] if not words(domain) <= phrase.words}
     targets = [target for target in targets if target.domain not in unsaid]
     scores = _scores(phrase, targets)
-    candidates = moments(targets) if kind == "condition" else list(general_steps(known))
+    candidates = (
+        time_and_presence_candidates(targets) if kind == "condition" else list(untargeted_candidates(known))
+    )
     tried = 0
     for target in sorted(scores, key=lambda each: (-scores[each], not _senses_motion(each, room), each.id)):
-        offered = events(target, known, targets) if kind == "condition" else steps(target, known)
+        offered = (
+            condition_candidates(target, known, targets)
+            if kind == "condition"
+            else action_candidates(target, known)
+        )
         candidates += offered
         if (tried := tried + bool(offered)) == _TARGETS_TRIED:
             break

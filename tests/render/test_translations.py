@@ -8,11 +8,11 @@ from string import Formatter
 import pytest
 
 from custom_components.automationscheck.engine.checks import TYPES
-from custom_components.automationscheck.render.translations import FOLDER, catalogue, languages
+from custom_components.automationscheck.render.translations import FOLDER, languages, load_translations
 
 PYTHON = "\n".join(file.read_text(encoding="utf-8") for file in FOLDER.parent.rglob("*.py"))
 CARD = "\n".join(file.read_text(encoding="utf-8") for file in FOLDER.parent.rglob("*.js"))
-ENGLISH = catalogue("en")
+ENGLISH = load_translations("en")
 
 
 def flat(texts, prefix=""):
@@ -60,7 +60,7 @@ def test_a_language_has_every_key_and_placeholder(language):
 
 def test_german_is_shipped_and_english_stands_in_for_the_rest():
     assert languages() == ("de", "en")
-    assert catalogue("fi") == ENGLISH
+    assert load_translations("fi") == ENGLISH
 
 
 def test_every_text_that_is_asked_for_exists_and_is_filled():

@@ -19,7 +19,7 @@ from homeassistant.util.yaml import SECRET_YAML, load_yaml_dict
 from ..engine.config.annotations import annotation
 from ..engine.config.walk import walk
 from ..engine.logic.values import canonical, is_number
-from .patterns import Labelled, leaves
+from .patterns import LabelledSecrets, leaves
 
 _TAG = re.compile(r"""!(secret|env_var)\s+['"]?([^\s,'"\]}]+)(?=[ \t]*([^\r\n#]*))""")
 _ANY_TAG = re.compile("!(secret|env_var|include|input)")
@@ -57,7 +57,7 @@ class Origins:
         self._secrets: dict[Path, dict[str, Any]] = {}
         self._labelled: dict[str, _Labels] = {}
 
-    def __call__(self, config: Any) -> Labelled:
+    def __call__(self, config: Any) -> LabelledSecrets:
         """Return each secret value in a configuration with its tag, such as `!secret pin`, if known."""
         # A key's annotation names the file even where every value is a secret.
         keys = config if isinstance(config, dict) else ()
@@ -116,7 +116,7 @@ class RecordedOrigins:
     def __init__(self) -> None:
         self._labels: dict[Hashable, tuple[Any, str]] = {}
 
-    def __call__(self, config: Any) -> Labelled:
+    def __call__(self, config: Any) -> LabelledSecrets:
         """Return each recorded secret that a configuration holds, with the tag that it was written as."""
         if not self._labels:
             return []
@@ -127,7 +127,7 @@ class RecordedOrigins:
         return list(filter(None, (self._labels.get(canonical(each)) for each in (*leaves(config), *keys))))
 
     @property
-    def labelled(self) -> Labelled:
+    def labelled(self) -> LabelledSecrets:
         """All recorded secrets, each with the tag that it was written as."""
         return list(self._labels.values())
 

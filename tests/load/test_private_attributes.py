@@ -4,7 +4,7 @@ from homeassistant.setup import async_setup_component
 import pytest
 
 from custom_components.automationscheck.load.snapshot import async_snapshot
-from custom_components.automationscheck.load.trigger_specs import async_meanings
+from custom_components.automationscheck.load.trigger_specs import async_purpose_specs
 
 
 async def test_the_reason_for_a_rejection(hass):
@@ -54,7 +54,7 @@ async def test_the_state_template(hass):
     ],
 )
 async def test_meanings(hass, name, kind, domain, facts):
-    meanings = await async_meanings(
+    meanings = await async_purpose_specs(
         hass, "condition" if ".is_" in name else "trigger", [name.partition(".")[0]]
     )
     assert meanings[name].kind == kind
@@ -62,7 +62,7 @@ async def test_meanings(hass, name, kind, domain, facts):
 
 
 async def test_units_categories_and_what_stays_opaque(hass):
-    meanings = await async_meanings(
+    meanings = await async_purpose_specs(
         hass, "trigger", ["temperature", "battery", "counter", "timer", "no_such"]
     )
     assert meanings["temperature.changed"].convert(212, "°F", "°C") == 100
