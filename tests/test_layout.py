@@ -19,7 +19,7 @@ LAYERS = [
     "engine.model", "engine.internal_errors", "engine.templates", "engine.domains", "engine.read",
     "engine.analysis", "engine.observations", "engine.edits", "engine.checks", "engine",
     "redaction", "render", "load",
-    "runtime.store", "editing.undo_store", "editing.yaml", "editing.transaction", "editing.planning",
+    "runtime.store", "editing.undo_store", "editing.yaml", "editing.transaction", "editing.fix_file_changes",
     "cli", "runtime", "monitor", "coordinator", "monitor.why", "editing", "suggest", "api", "frontend", "",
 ]  # fmt: skip
 

@@ -23,7 +23,7 @@ from .engine.observations.model import Observation
 from .errors import failure, refusal
 from .monitor.check_result import CheckResult
 from .monitor.run_monitor import MonitorSwitch
-from .runtime.entity_history import EntityHistoryStore
+from .runtime.missing_and_renamed_entities import EntityHistoryStore
 from .runtime.publisher import SIGNAL_UPDATED, Publisher
 from .runtime.schedule import CheckSchedule
 from .runtime.snapshots import Snapshots

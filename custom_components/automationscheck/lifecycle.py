@@ -15,8 +15,8 @@ from .editing.undo_store import async_undo_store
 from .frontend import async_keep_resource, async_setup_card
 from .monitor.observation_store import ObservationStore
 from .runtime import repair_issues
-from .runtime.entity_history import EntityHistoryStore
 from .runtime.ignored_findings import IgnoredFindings
+from .runtime.missing_and_renamed_entities import EntityHistoryStore
 from .runtime.new_finding_events import NewFindingEvents
 
 _PLATFORMS = [Platform.SENSOR]

@@ -121,7 +121,7 @@ def test_a_file_included_twice_is_one_finding(folder):
     )
 
 
-@pytest.mark.parametrize("stand_in", ["!secret gone", "!include gone.yaml", "!env_var NOT_SET_ANYWHERE"])
+@pytest.mark.parametrize("placeholder", ["!secret gone", "!include gone.yaml", "!env_var NOT_SET_ANYWHERE"])
 @pytest.mark.parametrize(
     "part",
     [
@@ -141,7 +141,7 @@ def test_a_file_included_twice_is_one_finding(folder):
         "variables: {a: %s }\n  actions: {condition: template, value_template: '{{ a > 1 }}'}",
     ],
 )
-def test_a_stand_in_is_no_fault(home, part, switch_as_x):
+def test_a_placeholder_is_no_fault(home, part, placeholder):
     home.write(
         "scripts.yaml",
         """
@@ -149,7 +149,7 @@ def test_a_stand_in_is_no_fault(home, part, switch_as_x):
         outer: {fields: {time: {}}, sequence: {action: script.wait, data: {time: "{{ time }}"}}}
         """,
     )
-    home.automations(START + part % switch_as_x, HELPERS + "script more: !include scripts.yaml")
+    home.automations(START + part % placeholder, HELPERS + "script more: !include scripts.yaml")
     assert alarms(home) == []
 
 

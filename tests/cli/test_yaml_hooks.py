@@ -1,4 +1,4 @@
-"""Fails when a Home Assistant release moves what `adapter/offline.py` relies on."""
+"""Fails when a Home Assistant release moves what `load/ha_internals/yaml_hooks.py` relies on."""
 
 from homeassistant.exceptions import HomeAssistantError
 from homeassistant.helpers import config_validation as cv
@@ -6,7 +6,7 @@ from homeassistant.util.yaml import load_yaml
 import probatio
 import pytest
 
-from custom_components.automationscheck.engine.config.annotations import annotation
+from custom_components.automationscheck.engine.config.yaml_line_numbers import annotation
 from custom_components.automationscheck.engine.templates.evaluate.builtins import environment
 from custom_components.automationscheck.load.ha_internals.yaml_hooks import (
     checked_templates,

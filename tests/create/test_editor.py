@@ -1,4 +1,4 @@
-"""Fails when a release changes what `adapter/editor.py` takes from the editor's private side."""
+"""Fails when a release changes what `editor_lock` takes from the editor's private side."""
 
 import asyncio
 

@@ -1,4 +1,4 @@
-"""Why `adapter/stray_repairs.py` is needed, and that it deletes nothing else."""
+"""Why `load/live/validation_repairs.py` is needed, and that it deletes nothing else."""
 
 import asyncio
 

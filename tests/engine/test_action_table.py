@@ -8,7 +8,7 @@ import pytest
 
 from custom_components.automationscheck.engine.domains.actions import ACTIONS, EntityCall
 from custom_components.automationscheck.engine.logic.formulas import NOW, STATE
-from custom_components.automationscheck.engine.logic.values import canonical
+from custom_components.automationscheck.engine.logic.value_sets import canonical
 from custom_components.automationscheck.engine.model.catalog import Catalog
 from custom_components.automationscheck.engine.templates.evaluate.home_functions import HomeFunctions
 from custom_components.automationscheck.engine.templates.evaluate.symbols import UNDEFINED

@@ -9,7 +9,7 @@ import pytest
 from custom_components.automationscheck.engine import limits
 from custom_components.automationscheck.engine.logic.formulas import In, Var, all_of, any_of, compare, equals
 from custom_components.automationscheck.engine.logic.solver import NoWitness, solve
-from custom_components.automationscheck.engine.logic.values import one_of, span
+from custom_components.automationscheck.engine.logic.value_sets import one_of, span
 
 VARIABLES = [Var(name) for name in "xyz"]
 UNIVERSE = ["red", "green", 1, 2, 3]

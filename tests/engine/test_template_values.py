@@ -11,7 +11,7 @@ from custom_components.automationscheck.engine.budget import Budget
 from custom_components.automationscheck.engine.config.jinja import TemplateParser
 from custom_components.automationscheck.engine.logic.formulas import NOW, Var, equals
 from custom_components.automationscheck.engine.logic.solver import NoWitness, solve
-from custom_components.automationscheck.engine.logic.values import ANYTHING
+from custom_components.automationscheck.engine.logic.value_sets import ANYTHING
 from custom_components.automationscheck.engine.model.catalog import Catalog
 from custom_components.automationscheck.engine.templates.evaluate.evaluator import TemplateEvaluator
 from custom_components.automationscheck.engine.templates.evaluate.home_functions import HomeFunctions

@@ -4,7 +4,7 @@ import pytest
 
 from custom_components.automationscheck.engine.budget import Budget
 from custom_components.automationscheck.engine.checker import Checker
-from custom_components.automationscheck.engine.edits.operations import Guard, Proposal, Put, Wrap
+from custom_components.automationscheck.engine.edits.operations import Proposal, Put, SkipLimits, Wrap
 from custom_components.automationscheck.engine.edits.verification import Safety, verify, with_callers
 from custom_components.automationscheck.engine.fixer import with_edits
 from custom_components.automationscheck.engine.model.behaviour import Channel
@@ -23,7 +23,9 @@ def safety(automations, edit, guard=None):
         tuple(Routine(f"automation.{each['id']}", each["id"], each["id"], each) for each in automations)
     )
     edited = before.automations[-1]
-    guard = guard and Guard({edited: 1}, {Channel("state", HALL)}, before.automations, guard == "same event")
+    guard = guard and SkipLimits(
+        {edited: 1}, {Channel("state", HALL)}, before.automations, guard == "same event"
+    )
     proposal, checker = Proposal(text("fix_state"), {edited: [edit]}, guard=guard), Checker()
     old = checker.study(with_callers(before, [edited]), lambda graph: graph.behaviours, Budget())
     after = with_callers(with_edits(before, proposal.edits), [edited])

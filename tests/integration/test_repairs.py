@@ -15,7 +15,7 @@ from custom_components.automationscheck.engine.model.home import Home
 from custom_components.automationscheck.engine.model.location import Location
 from custom_components.automationscheck.engine.observations.observed_findings import TYPES as OBSERVED
 from custom_components.automationscheck.redaction.redactor import Redactor
-from custom_components.automationscheck.render.arguments import ArgumentRenderer
+from custom_components.automationscheck.render.message_arguments import ArgumentRenderer
 from custom_components.automationscheck.render.names import DisplayNames
 from custom_components.automationscheck.render.rich_text import escape
 from custom_components.automationscheck.runtime.repair_issues import EXCESS, MAX_REPAIRS, SET_ASIDE

@@ -10,8 +10,8 @@ from typing import Any, NamedTuple
 from homeassistant.core import Context, Event, callback
 
 from custom_components.automationscheck.engine.checker import check
-from custom_components.automationscheck.engine.logic.values import canonical
-from custom_components.automationscheck.engine.logic.variables import CLOCK
+from custom_components.automationscheck.engine.logic.special_variables import CLOCK
+from custom_components.automationscheck.engine.logic.value_sets import canonical
 from custom_components.automationscheck.engine.model.findings import Finding, TimelineEntry
 from custom_components.automationscheck.load.snapshot import async_snapshot
 

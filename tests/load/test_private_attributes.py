@@ -1,4 +1,4 @@
-"""These fail when a release of Home Assistant moves a private attribute that the adapter reads."""
+"""These fail when a release of Home Assistant moves a private attribute that we read."""
 
 from homeassistant.setup import async_setup_component
 import pytest

@@ -14,8 +14,8 @@ from custom_components.automationscheck.suggest.candidates.actions import (
     action_candidates,
     untargeted_candidates,
 )
-from custom_components.automationscheck.suggest.candidates.descriptions import async_descriptions
 from custom_components.automationscheck.suggest.candidates.entity_conditions import condition_candidates
+from custom_components.automationscheck.suggest.candidates.ha_descriptions import async_descriptions
 from custom_components.automationscheck.suggest.candidates.model import ChosenCandidate
 from custom_components.automationscheck.suggest.candidates.targets import async_targets, groups
 from custom_components.automationscheck.suggest.candidates.time_and_presence import (

@@ -9,7 +9,7 @@ from homeassistant.helpers import config_validation as cv
 from ..client.draft import Draft
 from ..const import DOMAIN
 from ..editing import drafts
-from ..editing.preview import Preview
+from ..editing.draft_findings import Preview
 from ..engine.model.findings import Severity
 from ..monitor.why import answer
 from ..render.rich_text import plain

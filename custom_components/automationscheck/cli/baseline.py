@@ -10,7 +10,8 @@ import probatio
 
 from ..engine.model.findings import Severity
 from ..engine.suppression import Suppression, covering
-from ..load.folder.notices import CannotRunError, FilePosition, Notice
+from ..load.folder.file_positions import FilePosition
+from ..load.folder.notices import CannotRunError, Notice
 from ..render.finding import RenderedFinding
 
 _ENTRY = probatio.Schema(

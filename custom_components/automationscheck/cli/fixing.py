@@ -12,7 +12,7 @@ from typing import Any
 from homeassistant.components.automation.config import PLATFORM_SCHEMA
 from homeassistant.components.script.config import SCRIPT_ENTITY_SCHEMA
 
-from ..editing.planning import Fix, FixPlanner
+from ..editing.fix_file_changes import Fix, FixPlanner
 from ..editing.transaction import RollbackError, async_commit
 from ..editing.yaml.documents import RefusedError
 from ..editing.yaml.rewriting import rewrite
@@ -24,8 +24,9 @@ from ..engine.model.findings import Finding, Severity
 from ..engine.model.home import Home
 from ..engine.model.messages import text
 from ..load.folder import configuration
+from ..load.folder.file_positions import FilePosition
 from ..load.folder.home import LoadedFolder, async_load
-from ..load.folder.notices import CannotRunError, FilePosition, Notice
+from ..load.folder.notices import CannotRunError, Notice
 from ..load.folder.storage import StorageFolder, scratch_hass
 from ..load.folder.validation import OfflineValidator, RejectedError
 from ..load.folder.yaml_files import YamlReader

@@ -5,7 +5,8 @@ import json
 import re
 from typing import Any
 
-from ..load.folder.notices import FilePosition, Notice
+from ..load.folder.file_positions import FilePosition
+from ..load.folder.notices import Notice
 from ..render.translations import Translations
 
 type Response = Mapping[str, Any]

@@ -7,8 +7,8 @@ from typing import Any
 from homeassistant.util import dt as dt_util
 
 from ..engine.model.findings import Report
+from ..load.folder.file_positions import FilePosition, locate
 from ..load.folder.home import LoadedFolder
-from ..load.folder.notices import FilePosition, locate
 from ..load.folder.yaml_files import YamlReader
 from ..render.renderer import Renderer
 from . import baseline

@@ -5,7 +5,7 @@ from dataclasses import replace
 from typing import Any
 
 from ..engine.checks import TYPES
-from ..engine.config.keys import DATA_KEYS, LABEL_KEYS, VARIABLE_KEYS, action_of
+from ..engine.config.key_spellings import DATA_KEYS, LABEL_KEYS, VARIABLE_KEYS, action_of
 from ..engine.config.tree import parse
 from ..engine.model.findings import Finding, Report, Severity, paragraph
 from ..engine.model.home import Routine

@@ -20,17 +20,17 @@ from ..client.exceptions import (
     RedeployError,
 )
 from ..coordinator import async_get_coordinator
-from ..engine.config.annotations import annotation
+from ..engine.config.yaml_line_numbers import annotation
 from ..engine.model.messages import quoted, text
 from ..errors import refusal
 from ..load.live.draft_validation import async_validate
 from ..load.live.traces import async_routine_by_key
 from ..render.rich_text import plain
-from .preview import Preview, async_preview
+from .draft_findings import Preview, async_preview
 from .saving import async_exclusively, async_save, async_say, one_at_a_time
 from .unrendered_templates import refuse_rendered, typed_under_tools
+from .yaml.automation_entries import with_entry_added, with_entry_replaced
 from .yaml.documents import Document, FileChange, RefusedError
-from .yaml.entries import with_entry_added, with_entry_replaced
 
 _ERRORS_NAMED = 3
 

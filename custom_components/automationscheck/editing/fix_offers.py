@@ -14,7 +14,7 @@ from ..errors import refusal
 from ..load.config_on_disk import ConfigOnDisk
 from ..load.live.draft_validation import async_accepts
 from ..render.translations import load_translations
-from .planning import Fix, FixPlanner
+from .fix_file_changes import Fix, FixPlanner
 from .reloading import EDITED_FILES
 
 if TYPE_CHECKING:

@@ -14,7 +14,7 @@ from .model.findings import Finding, Report, Severity
 from .model.home import Home, Routine, Skipped
 from .read.cache import BehaviourCache, ReadHome
 from .references.explain import explain
-from .references.usage import Explanation
+from .references.model import Explanation
 
 _ORDER = {name: position for position, name in enumerate(TYPES)}
 

@@ -9,10 +9,10 @@ from .analysis.graph import Graph
 from .budget import Budget, StoppedError
 from .checker import Checker
 from .checks import FIXABLE, TYPES
-from .edits.context import FixContext
-from .edits.duplicates import repeats_an_item
-from .edits.guards import trigger_id_edits
+from .edits.duplicate_items import repeats_an_item
+from .edits.fix_context import FixContext
 from .edits.operations import Edit, Proposal, Wrap, edited
+from .edits.skipping_steps import trigger_id_edits
 from .edits.verification import Safety, verify, with_callers
 from .internal_errors import log_internal_error
 from .model.findings import Finding, Report, Severity

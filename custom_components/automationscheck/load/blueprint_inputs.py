@@ -9,7 +9,7 @@ from homeassistant.core import HomeAssistant
 from homeassistant.exceptions import HomeAssistantError
 
 from ..engine.config.jinja import words_in
-from ..engine.config.nodes import Config
+from ..engine.config.tree_nodes import Config
 from ..engine.config.walk import Keys, walk
 from ..engine.model.inventory import UsedInputs
 from .config_on_disk import ConfigOnDisk

@@ -13,8 +13,8 @@ from weakref import WeakSet
 from homeassistant.core import HomeAssistant
 from homeassistant.util import ensure_unique_string, slugify
 
-from ..engine.config.annotations import annotation
-from ..engine.config.nodes import Config
+from ..engine.config.tree_nodes import Config
+from ..engine.config.yaml_line_numbers import annotation
 from ..engine.model.home import Routine, Skipped
 from ..engine.model.messages import ValidationMessage, text
 from .config_on_disk import ConfigOnDisk

@@ -13,7 +13,7 @@ from ..engine.model.home import Entity
 from ..engine.model.switch_as_x import SourceSwitch, source_switch
 from .capabilities import CapabilityCache, is_numeric
 from .ha_internals import private_attributes
-from .pacing import paced
+from .yield_to_event_loop import paced
 
 # Scenes and statistics sensors also list entities, but pass no command on to them.
 GROUP_PLATFORMS = ("binary_sensor", "cover", "fan", "light", "lock", "media_player", "switch", "valve")

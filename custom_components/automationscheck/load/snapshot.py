@@ -8,8 +8,8 @@ from homeassistant.core import HomeAssistant, State
 from homeassistant.helpers.condition import CONDITIONS
 from homeassistant.helpers.trigger import TRIGGERS
 
-from ..engine.config.annotations import has_secret_id
-from ..engine.config.nodes import Config
+from ..engine.config.tree_nodes import Config
+from ..engine.config.yaml_line_numbers import has_secret_id
 from ..engine.model.daylight import HomeLocation
 from ..engine.model.home import Entity, Home, Routine, Skipped
 from ..engine.model.inventory import ACTION
@@ -22,10 +22,10 @@ from .duplicate_ids import DuplicateIdCache
 from .entities import EntityCache, async_entities
 from .ha_internals import private_attributes
 from .ha_translations import async_terms
-from .inventory import builtin_template_names, registered
-from .pacing import paced
+from .registry_lists import builtin_template_names, registered
 from .targets import ResolvedTargets, async_targets
 from .trigger_specs import async_purpose_specs
+from .yield_to_event_loop import paced
 
 
 class SnapshotCache:

@@ -13,7 +13,7 @@ from homeassistant.helpers import (
 from homeassistant.helpers.target import TargetSelection, async_extract_referenced_entity_ids
 
 from ..engine.model.home import LISTING_FUNCTIONS
-from .pacing import paced
+from .yield_to_event_loop import paced
 
 type _EntitiesByTarget = dict[tuple[str, str], tuple[str, ...]]
 

@@ -13,7 +13,7 @@ from ..engine.logic.formulas import STATE
 from ..load.live.call_effects import async_targets_of
 from .context import MonitorContext
 from .detectors.conflicts import CAUSES, ConflictDetector
-from .detectors.errors import ErrorDetector
+from .detectors.failed_and_dropped_runs import ErrorDetector
 from .detectors.loops import LoopDetector
 from .detectors.reversals import ReversalDetector
 from .journal import JournalChange, JournalRun, changed_setting
@@ -59,7 +59,7 @@ class EventListeners:
                 del followed[entity_id]
         self._journal.fit(routines, wanted)
         self._reversals.forget()
-        self.errors.forget(routines)
+        self.errors.keep_only(routines)
         return list(wanted - followed.keys())
 
     @callback

@@ -10,7 +10,7 @@ from homeassistant.core import HomeAssistant, callback
 from homeassistant.util import dt as dt_util
 import probatio
 
-from ..engine.config.nodes import Config
+from ..engine.config.tree_nodes import Config
 from ..engine.config.walk import mapped
 from ..engine.model.home import Routine
 from ..engine.observations.model import FAILURES, Observation, Participant

@@ -9,9 +9,9 @@ from typing import Any
 from homeassistant.core import Event, HomeAssistant
 
 from ..engine.domains.actions import PropertyWrite
-from ..engine.domains.levels import is_on_the_way
+from ..engine.domains.level_tolerances import is_on_the_way
 from ..engine.logic.formulas import STATE
-from ..engine.logic.values import Values, canonical
+from ..engine.logic.value_sets import Values, canonical
 from ..engine.model.catalog import Catalog
 from ..engine.templates.evaluate.symbols import Symbol
 from ..load.live.call_effects import async_call_effects

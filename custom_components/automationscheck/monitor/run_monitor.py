@@ -10,7 +10,7 @@ from homeassistant.util import dt as dt_util
 
 from ..const import DOMAIN
 from ..engine.observations.model import Observation
-from ..load.pacing import paced
+from ..load.yield_to_event_loop import paced
 from .check_result import CheckResult
 from .context import MonitorContext
 from .detectors.conflicts import AT_ONCE

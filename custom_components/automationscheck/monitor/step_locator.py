@@ -11,7 +11,7 @@ from ..engine.config.trace_paths import node_at
 from ..engine.config.tree import parse
 from ..engine.domains.states import CLOSED_STATES, domain_of
 from ..engine.logic.formulas import STATE, Var
-from ..engine.logic.values import DOWN, Values, canonical
+from ..engine.logic.value_sets import DOWN, Values, canonical
 from ..engine.model.behaviour import Step
 from ..engine.model.home import Routine
 from ..engine.templates.evaluate.symbols import Symbol

@@ -10,7 +10,7 @@ import re
 from typing import Any
 
 from ..engine.config.jinja import has_template
-from ..engine.config.keys import DATA_KEYS, LABEL_KEYS
+from ..engine.config.key_spellings import DATA_KEYS, LABEL_KEYS
 from ..engine.config.walk import walk
 
 _WORD = re.compile(r"\w+")

@@ -10,7 +10,7 @@ from homeassistant.core import valid_entity_id
 from homeassistant.util import dt as dt_util
 
 from ..engine.config.jinja import is_template
-from ..engine.logic.values import DOWN, canonical, is_number
+from ..engine.logic.value_sets import DOWN, canonical, is_number
 from ..engine.model.catalog import Catalog
 from ..engine.model.home import Home
 from ..engine.model.messages import Value

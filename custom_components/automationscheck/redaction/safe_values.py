@@ -11,10 +11,10 @@ from typing import Any
 
 from homeassistant.core import valid_entity_id
 
-from ..engine.config.tokens import lex
+from ..engine.config.template_tokens import lex
 from ..engine.domains.states import domain_of
-from ..engine.logic.values import canonical, is_number
-from ..engine.logic.variables import EVENT
+from ..engine.logic.special_variables import EVENT
+from ..engine.logic.value_sets import canonical, is_number
 from ..engine.model.catalog import Catalog
 from ..engine.model.messages import Value
 from ..engine.near_matches import LOOSE, nearest

@@ -16,9 +16,9 @@ from typing import Any
 from homeassistant.exceptions import HomeAssistantError
 from homeassistant.util.yaml import SECRET_YAML, load_yaml_dict
 
-from ..engine.config.annotations import annotation
 from ..engine.config.walk import walk
-from ..engine.logic.values import canonical, is_number
+from ..engine.config.yaml_line_numbers import annotation
+from ..engine.logic.value_sets import canonical, is_number
 from .patterns import LabelledSecrets, leaves
 
 _TAG = re.compile(r"""!(secret|env_var)\s+['"]?([^\s,'"\]}]+)(?=[ \t]*([^\r\n#]*))""")

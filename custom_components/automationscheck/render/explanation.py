@@ -7,8 +7,8 @@ from ..engine.domains.states import domain_of
 from ..engine.model.home import Routine
 from ..engine.model.location import Location
 from ..engine.model.messages import Argument, NamedTarget, Text, listing, quoted, text
-from ..engine.references.usage import Explanation, Usage
-from .arguments import ArgumentRenderer
+from ..engine.references.model import Explanation, Usage
+from .message_arguments import ArgumentRenderer
 from .renderer import Renderer
 from .rich_text import shorten
 

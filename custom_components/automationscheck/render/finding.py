@@ -14,7 +14,7 @@ from ..engine.model.home import Routine, Source
 from ..engine.model.location import Location
 from ..engine.model.messages import Argument, Duration, NamedTarget, Text, Timestamp, listing, quoted, text
 from ..redaction.safe_values import SafeValues
-from .arguments import ArgumentRenderer
+from .message_arguments import ArgumentRenderer
 from .names import trace_link
 from .phrases.conditions import separately
 from .phrases.values import Verbatim

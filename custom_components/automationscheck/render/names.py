@@ -6,7 +6,7 @@ from urllib.parse import quote
 
 from homeassistant.util import slugify
 
-from ..engine.config.annotations import has_secret_id
+from ..engine.config.yaml_line_numbers import has_secret_id
 from ..engine.domains.states import domain_of
 from ..engine.model.catalog import Catalog
 from ..engine.model.home import Home, Routine

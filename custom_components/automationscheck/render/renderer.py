@@ -7,8 +7,8 @@ from ..engine.model.findings import Finding, Report
 from ..engine.model.home import Home, Routine, Skipped
 from ..engine.model.messages import NamedTarget, text
 from ..redaction.home_secrets import FindOrigins, HomeSecrets, SecretCache
-from .arguments import ArgumentRenderer
 from .finding import RenderedFinding
+from .message_arguments import ArgumentRenderer
 from .names import DisplayNames
 from .report import RenderedReport, RenderedSkip, RenderSettings
 from .translations import ENGLISH, load_translations

@@ -27,9 +27,9 @@ from homeassistant.util.event_type import EventType
 from ..engine.model.findings import Report
 from ..engine.model.home import Home
 from ..load.entities import describe
-from ..load.pacing import paced
 from ..load.snapshot import SnapshotCache
-from .entity_listener import EntityListener
+from ..load.yield_to_event_loop import paced
+from .entity_presence_listener import EntityListener
 from .grace_periods import GracePeriods
 from .schedule import CheckSchedule
 

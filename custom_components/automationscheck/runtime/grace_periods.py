@@ -17,7 +17,7 @@ from ..engine.model.home import Home
 from ..engine.model.inventory import EVERYTHING
 from ..load.live import pending_integrations
 from ..load.spook import reported_by_spook
-from .entity_history import EntityHistoryStore
+from .missing_and_renamed_entities import EntityHistoryStore
 
 _MISSING = ("unknown_entity", "unknown_action")
 _RELOAD_GRACE = 3.0

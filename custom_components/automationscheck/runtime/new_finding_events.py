@@ -10,7 +10,7 @@ from ..const import DOMAIN
 from ..engine.model.findings import Report
 from ..engine.model.home import Home
 from ..engine.suppression import Suppression
-from ..load.pacing import paced
+from ..load.yield_to_event_loop import paced
 from ..render.finding import RenderedFinding
 from ..render.report import RenderedReport
 from ..render.rich_text import shorten

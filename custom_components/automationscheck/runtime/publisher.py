@@ -13,7 +13,7 @@ from homeassistant.helpers.dispatcher import async_dispatcher_send
 from ..const import CONF_INCLUDE_DISABLED, CONF_SHOW_NOTES, DOMAIN
 from ..engine.model.findings import Report
 from ..engine.model.home import Home
-from ..load.pacing import paced
+from ..load.yield_to_event_loop import paced
 from ..render.report import RenderedReport
 from . import repair_issues
 from .ignored_findings import IgnoredFindings

@@ -6,7 +6,7 @@ from homeassistant.core import HomeAssistant, callback
 from homeassistant.helpers import issue_registry as ir
 
 from ..const import DOMAIN
-from ..load.pacing import paced
+from ..load.yield_to_event_loop import paced
 from ..render.finding import RenderedFinding
 
 MAX_REPAIRS = 50

@@ -9,8 +9,8 @@ from ..engine.model.home import Home
 from ..errors import refusal
 from ..load.snapshot import SnapshotCache, async_snapshot
 from .change_listener import ChangeListener
-from .entity_history import EntityHistoryStore
 from .grace_periods import GracePeriods
+from .missing_and_renamed_entities import EntityHistoryStore
 from .schedule import CheckSchedule
 
 _RETAKES = 4

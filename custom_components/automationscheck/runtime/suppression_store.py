@@ -11,7 +11,7 @@ from homeassistant.helpers import entity_registry as er
 from ..engine.model.findings import Finding, Report
 from ..engine.model.home import Home
 from ..engine.suppression import Suppression, covering
-from ..load.pacing import paced
+from ..load.yield_to_event_loop import paced
 from .store import StoredData
 
 

@@ -13,7 +13,7 @@ from ..editing.drafts import async_check, async_create
 from ..errors import refusal
 from . import pending
 from .assemble import assemble
-from .candidates.descriptions import async_descriptions
+from .candidates.ha_descriptions import async_descriptions
 from .candidates.ranking import CandidateList, build_rows
 from .candidates.targets import async_targets
 from .match import ai_task

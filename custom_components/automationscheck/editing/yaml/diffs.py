@@ -5,7 +5,7 @@ from difflib import SequenceMatcher
 import re
 
 from ...engine.config.jinja import is_template
-from ...engine.config.keys import DATA_KEYS
+from ...engine.config.key_spellings import DATA_KEYS
 from ...redaction.patterns import HIDDEN, is_sensitive
 from ...redaction.redactor import Redactor
 from .documents import Document, FileChange, YamlNode

@@ -4,8 +4,8 @@ from collections.abc import Callable
 from pathlib import Path
 from typing import Any, NamedTuple
 
-from ...engine.config.annotations import annotation
 from ...engine.config.walk import Keys, walk
+from ...engine.config.yaml_line_numbers import annotation
 from ...engine.model.messages import text
 from .documents import Document, RefusedError, YamlNode
 

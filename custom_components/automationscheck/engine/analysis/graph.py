@@ -9,7 +9,7 @@ import networkx as nx
 
 from ..logic.formulas import BEFORE, NOW, TRUE, Formula, Var, compare
 from ..logic.solver import NoWitness, Witness
-from ..logic.values import ANYTHING, Values
+from ..logic.value_sets import ANYTHING, Values
 from ..model.behaviour import ANY_STATE, Behaviour, Channel, Effect, Firing, Signal
 from ..model.findings import Finding
 from ..model.home import Routine

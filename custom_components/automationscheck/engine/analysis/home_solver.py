@@ -5,8 +5,18 @@ from collections.abc import Iterable, Iterator
 from ..budget import Budget
 from ..logic.formulas import STATE, Compare, Formula, In, Opaque, Var, equals
 from ..logic.solver import NoWitness, Witness, solve
-from ..logic.values import ANYTHING, MISSING, PRESENT, Values, one_of, only, span
-from ..logic.variables import CLOCK, CONTEXT, EVENT, FAULTS, LAST_TRIGGERED, MOMENTS, SUN, TIME_RANGES, ZONE
+from ..logic.special_variables import (
+    CLOCK,
+    CONTEXT,
+    EVENT,
+    FAULTS,
+    LAST_TRIGGERED,
+    MOMENTS,
+    SUN,
+    TIME_RANGES,
+    ZONE,
+)
+from ..logic.value_sets import ANYTHING, MISSING, PRESENT, Values, one_of, only, span
 from ..model.catalog import Catalog
 from ..read.derived_entities import DerivedStates
 from .invariants import Invariants

@@ -2,8 +2,8 @@
 
 from ..domains.states import domain_of
 from ..logic.formulas import BEFORE, STATE, TRUE, Formula, In, Rewriter, Var, any_of, equals
-from ..logic.values import Values, one_of, span
-from ..logic.variables import CLOCK, DAY, SUN, SUN_EVENTS, WEEKDAY, ZONE, sun_is_up
+from ..logic.special_variables import CLOCK, DAY, SUN, SUN_EVENTS, WEEKDAY, ZONE, sun_is_up
+from ..logic.value_sets import Values, one_of, span
 from ..model.catalog import Catalog
 from ..model.daylight import Daylight
 from ..read.derived_entities import DerivedStates

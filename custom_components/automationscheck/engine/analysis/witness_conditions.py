@@ -4,8 +4,8 @@ from collections.abc import Iterable, Iterator, Sequence
 
 from ..logic.formulas import BEFORE, NOW, TRUE, Atom, Compare, Formula, In, Opaque
 from ..logic.solver import NoWitness, Witness
-from ..logic.values import only
-from ..logic.variables import is_worth_showing
+from ..logic.special_variables import is_worth_showing
+from ..logic.value_sets import only
 from ..model.behaviour import PathCondition
 from ..model.messages import LISTED, Argument, Requirement, text
 from .graph import Graph

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from typing import Any, Protocol
 
 from ..analysis.graph import Graph
-from ..edits.context import FixContext
+from ..edits.fix_context import FixContext
 from ..edits.operations import Proposal
 from ..model.findings import Finding
 from ..model.home import Routine

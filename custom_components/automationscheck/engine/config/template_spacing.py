@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from functools import lru_cache
 from itertools import pairwise, product
 
-from .tokens import lex
+from .template_tokens import lex
 
 _WORDS = frozenset({"float", "integer", "name", "string"})
 _KEYWORDS = frozenset({"and", "else", "if", "in", "is", "not", "or"})

@@ -2,7 +2,7 @@
 
 from itertools import batched
 
-from .nodes import Node
+from .tree_nodes import Node
 
 _BLOCKS = {"action": "actions", "condition": "conditions", "trigger": "triggers"}
 

@@ -5,7 +5,7 @@ from typing import Any
 
 from homeassistant.helpers import config_validation as cv
 
-from .nodes import Block, Config, Node, Parse, path_to
+from .tree_nodes import Block, Config, Node, Parse, path_to
 from .walk import Keys
 
 type _Blocks = Mapping[str, Block]

@@ -4,7 +4,7 @@ from collections.abc import Callable, Iterable, Iterator
 from typing import Any, NamedTuple
 
 from ..logic.formulas import STATE, Formula
-from ..logic.values import canonical, is_number, one_of, only
+from ..logic.value_sets import canonical, is_number, one_of, only
 from ..model.messages import NamedTarget, text
 from ..templates.evaluate.home_functions import HomeFunctions
 from ..templates.evaluate.operators import among, arithmetic, as_number

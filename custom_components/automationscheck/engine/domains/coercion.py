@@ -6,7 +6,7 @@ from typing import Any
 from homeassistant.helpers import config_validation as cv
 import probatio
 
-from ..logic.values import canonical
+from ..logic.value_sets import canonical
 from ..templates.evaluate.symbols import Choice, Symbol, lift, unknown
 
 

@@ -3,7 +3,7 @@
 from typing import Any
 
 from ..logic.formulas import STATE
-from ..logic.values import DOWN
+from ..logic.value_sets import DOWN
 from ..templates.evaluate.symbols import UNDEFINED, options
 from .actions import ACTIONS, PropertyWrite, tint
 from .coercion import coerced

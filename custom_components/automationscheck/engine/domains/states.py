@@ -12,7 +12,7 @@ from homeassistant.components.vacuum.const import VacuumActivity
 from homeassistant.components.valve.const import ValveState
 from homeassistant.const import STATE_HOME, STATE_NOT_HOME, STATE_OFF, STATE_ON
 
-from ..logic.values import canonical, is_number
+from ..logic.value_sets import canonical, is_number
 
 ON_OFF = (STATE_OFF, STATE_ON)
 _PRESENCE = (STATE_NOT_HOME, STATE_HOME)

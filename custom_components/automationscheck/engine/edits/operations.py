@@ -6,7 +6,7 @@ from functools import reduce
 from operator import getitem
 from typing import Any
 
-from ..config.nodes import Config, as_list
+from ..config.tree_nodes import Config, as_list
 from ..config.walk import Keys
 from ..model.behaviour import Channel
 from ..model.home import Routine
@@ -52,7 +52,7 @@ type Edits = dict[Routine, list[Edit]]
 
 
 @dataclass(frozen=True)
-class Guard:
+class SkipLimits:
     """The limits on what a fix that skips steps may skip. The verification enforces them."""
 
     firings: Mapping[Routine, int]
@@ -77,8 +77,11 @@ class Proposal:
     """Whether the fix is beyond doubt: it leaves no choice, and guesses no entity or action."""
     cost: int = field(default=0, compare=False)
     """The rank of the fix among others. The lowest is offered first."""
-    guard: Guard | None = None
-    """What the fix may skip. It is None for a correction, which applies however the run starts."""
+    guard: SkipLimits | None = None
+    """For a fix that makes an automation skip steps: which commands it may skip, and on which triggers.
+
+    It is None for a fix that corrects a mistake in every run.
+    """
 
 
 def at(config: Any, keys: Keys) -> Any:

@@ -5,8 +5,8 @@ from collections.abc import Callable, Iterable, Iterator
 from homeassistant.core import valid_entity_id
 
 from ..config.jinja import templates_in
-from ..config.keys import ACTION_KEYS, DATA_KEYS, TARGET_KEYS, VARIABLE_KEYS
-from ..config.tokens import Code
+from ..config.key_spellings import ACTION_KEYS, DATA_KEYS, TARGET_KEYS, VARIABLE_KEYS
+from ..config.template_tokens import Code
 from ..config.tree import parse
 from ..config.walk import Keys, last_name
 from ..model.facts import Misspelling
@@ -14,7 +14,7 @@ from ..model.home import Routine
 from ..model.location import Location
 from ..model.messages import Argument, Text, quoted, text
 from ..near_matches import FAIR, is_slip, near_matches
-from .context import FixContext
+from .fix_context import FixContext
 from .operations import Edit, Edits, Proposal, Rename, at
 from .text_edits import renamed, replace_texts
 

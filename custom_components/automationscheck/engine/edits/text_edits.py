@@ -3,11 +3,11 @@
 from collections.abc import Callable, Iterable, Iterator
 from typing import Any
 
-from ..config.keys import LABEL_KEYS
-from ..config.tokens import Code
+from ..config.key_spellings import LABEL_KEYS
+from ..config.template_tokens import Code
 from ..config.walk import Keys, scalars
 from ..model.location import Location
-from .context import by_routine, keys_of
+from .fix_context import by_routine, keys_of
 from .operations import Edits, Put, Rename, at
 
 type TextChange = Callable[[Keys, str], str]

@@ -4,15 +4,15 @@ from collections.abc import Callable, Iterator
 from functools import partial
 
 from ..config.entity_ids import entity_ids_in_code
-from ..config.tokens import Code
+from ..config.template_tokens import Code
 from ..config.tree import parse
 from ..config.walk import Keys
 from ..domains.states import domain_of
 from ..model.catalog import Catalog
 from ..model.facts import WrongType
 from ..model.messages import text
-from ..read.result_types import is_numeric
-from .context import FixContext
+from ..read.template_result_types import is_numeric
+from .fix_context import FixContext
 from .operations import Proposal
 from .text_edits import replace_texts
 

@@ -14,10 +14,10 @@ from functools import cached_property
 from itertools import product
 
 from ..analysis.graph import Graph
-from ..analysis.pairs.readiness import has_room, is_switched_on, run_limits
 from ..analysis.pairs.shared_triggers import ANOTHER_TIME, TriggeredRun
+from ..analysis.pairs.switched_on_and_not_busy import has_room, is_switched_on, run_limits
 from ..config.jinja import templates_in
-from ..config.tokens import Code
+from ..config.template_tokens import Code
 from ..config.tree import parse
 from ..domains.states import is_activating_state, is_safe_state
 from ..logic.formulas import (
@@ -37,13 +37,13 @@ from ..logic.formulas import (
     compare,
 )
 from ..logic.solver import NoWitness, Witness
-from ..logic.values import DOWN, one_of, only
-from ..logic.variables import AFTER_TEMPLATE_ERROR, CONTEXT, LAST_TRIGGERED, MOMENTS
+from ..logic.special_variables import AFTER_TEMPLATE_ERROR, CONTEXT, LAST_TRIGGERED, MOMENTS
+from ..logic.value_sets import DOWN, one_of, only
 from ..model.behaviour import Behaviour, Effect
 from ..model.home import Home, Routine
 from ..templates.evaluate.functions import NUMBER_FILTERS
-from .context import keys_of
-from .operations import Guard, Proposal, at
+from .fix_context import keys_of
+from .operations import Proposal, SkipLimits, at
 from .run_effects import RunEffect, outcomes
 
 _CALLER = "automation.automationscheck_caller"
@@ -183,8 +183,8 @@ def _read_by_correction(run: _EditedRun) -> set[str]:
     return read
 
 
-def _keeps_to(guard: Guard, run: _EditedRun) -> bool:
-    """Whether the edit skips no more than its `Guard` allows."""
+def _keeps_to(guard: SkipLimits, run: _EditedRun) -> bool:
+    """Whether the edit skips no more than its `SkipLimits` allows."""
     is_aimed = guard.firings.get(run.old.behaviour.routine, 0) & run.old.firing.bit
     rivals = [each for each in run.graph.automations if _is_rival(guard, each, run)]
     for run_effect, before, after in run.changes:
@@ -204,7 +204,7 @@ def _keeps_to(guard: Guard, run: _EditedRun) -> bool:
     return True
 
 
-def _is_rival(guard: Guard, behaviour: Behaviour, run: _EditedRun) -> bool:
+def _is_rival(guard: SkipLimits, behaviour: Behaviour, run: _EditedRun) -> bool:
     entity_id = behaviour.routine.entity_id
     return behaviour is not run.new.behaviour and any(each.entity_id == entity_id for each in guard.rivals)
 

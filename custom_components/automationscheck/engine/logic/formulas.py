@@ -3,7 +3,7 @@
 from collections.abc import Callable, Hashable, Iterable
 from typing import Literal, NamedTuple
 
-from .values import ANYTHING, MISSING, NUMBERS, PRESENT, Values, only
+from .value_sets import ANYTHING, MISSING, NUMBERS, PRESENT, Values, only
 
 NOW = 0
 """The time at which a run starts. Higher numbers are later points of the same run."""

@@ -7,8 +7,8 @@ from enum import Enum
 from .. import limits
 from ..budget import Budget
 from .formulas import FALSE, TRUE, And, Atom, Compare, Formula, In, Or, Var
-from .relations import assignable
-from .values import ANYTHING, Values
+from .value_sets import ANYTHING, Values
+from .variable_comparisons import assignable
 
 # Open alternatives looked at before each choice. Looking at all would be quadratic.
 _LOOKAHEAD = 40

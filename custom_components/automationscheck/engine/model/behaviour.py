@@ -4,9 +4,9 @@ from collections.abc import Callable, Hashable, Mapping
 from dataclasses import dataclass, field
 from typing import Any, NamedTuple
 
-from ..config.nodes import Config, Node
+from ..config.tree_nodes import Config, Node
 from ..logic.formulas import AFTER, BEFORE, FALSE, NOW, Formula, Rewriter, Var
-from ..logic.values import ANYTHING, Values
+from ..logic.value_sets import ANYTHING, Values
 from .flaws import Flaw
 from .home import Routine
 from .inventory import SchemaRequest

@@ -8,8 +8,8 @@ from typing import Any, cast
 from homeassistant.core import valid_entity_id
 from homeassistant.helpers.normalized_name_base_registry import normalize_name
 
-from ..config.keys import TARGET_KEYS
-from ..config.nodes import Config, as_list
+from ..config.key_spellings import TARGET_KEYS
+from ..config.tree_nodes import Config, as_list
 from ..domains.states import CLOSED_STATES, GROUP_STATES, ON_OFF, domain_of
 from .created_entities import MADE_DOMAINS, made_by
 from .daylight import USUAL, Daylight, daylight_at

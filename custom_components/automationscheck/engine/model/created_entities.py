@@ -7,9 +7,9 @@ from typing import Any
 from homeassistant.util import slugify
 
 from ..config.jinja import is_template
-from ..config.keys import action_of
-from ..config.nodes import Config
+from ..config.key_spellings import action_of
 from ..config.tree import parse
+from ..config.tree_nodes import Config
 
 # Each action with the domain of what it makes, and the field that names that.
 _MAKERS = {

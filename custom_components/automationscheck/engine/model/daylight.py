@@ -8,7 +8,7 @@ from zoneinfo import ZoneInfo
 
 from astral import Observer, sun  # type: ignore[import-untyped]
 
-from ..logic.variables import DAY
+from ..logic.special_variables import DAY
 
 _HOUR = 3600
 # Any year will do in which each time zone follows its latest rules.

@@ -11,7 +11,7 @@ from typing import TYPE_CHECKING, NamedTuple
 
 from ..config.template_spacing import spacings
 from ..logic.formulas import Var
-from ..logic.values import Values
+from ..logic.value_sets import Values
 from .facts import Fact, Harmless
 from .home import Routine, Skipped, Source
 from .location import Location

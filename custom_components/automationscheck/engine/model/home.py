@@ -8,7 +8,7 @@ from typing import Any, NamedTuple
 
 from jinja2 import nodes
 
-from ..config.nodes import Config
+from ..config.tree_nodes import Config
 from .daylight import HomeLocation
 from .inventory import Inventory, UsedInputs
 from .messages import Text

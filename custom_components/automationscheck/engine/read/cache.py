@@ -10,7 +10,7 @@ from ..internal_errors import log_internal_error
 from ..model.behaviour import Behaviour, Channel, Firing
 from ..model.catalog import Answer, Catalog
 from ..model.home import Home, Routine, Skipped
-from .builder import BehaviourBuilder, ReadContext
+from .behaviour_builder import BehaviourBuilder, ReadContext
 from .routines import read_behaviour
 from .triggers.reader import may_hear_runs
 

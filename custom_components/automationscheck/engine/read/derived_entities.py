@@ -8,7 +8,7 @@ from ..config.jinja import TemplateParser
 from ..domains.states import GROUP_ACTIVE, GROUP_RANKS, ON_OFF, domain_of
 from ..internal_errors import log_internal_error
 from ..logic.formulas import NOW, STATE, TRUE, Formula, Var, all_of, any_of, compare, equals
-from ..logic.values import one_of, only
+from ..logic.value_sets import one_of, only
 from ..model.catalog import Catalog
 from ..model.home import Entity
 from ..templates.evaluate.evaluator import TemplateEvaluator

@@ -7,8 +7,8 @@ from typing import Any
 from homeassistant.core import valid_entity_id
 
 from ..config.jinja import is_template
-from ..config.keys import TARGET_KEYS
-from ..config.nodes import Config, Node, as_list, with_options
+from ..config.key_spellings import TARGET_KEYS
+from ..config.tree_nodes import Config, Node, as_list, with_options
 from ..model.catalog import Catalog
 from ..model.findings import Severity
 from ..model.flaws import Flaw

@@ -4,10 +4,10 @@ from functools import partial
 from typing import Any
 
 from .. import limits
-from ..config.nodes import Block, Node
+from ..config.tree_nodes import Block, Node
 from ..logic.formulas import FALSE, STATE, TRUE, Formula, In, Var, all_of, fired
-from ..logic.values import span
-from ..logic.variables import LAST_CHANGED, LAST_TRIGGERED, SOME_PARENT
+from ..logic.special_variables import LAST_CHANGED, LAST_TRIGGERED, SOME_PARENT
+from ..logic.value_sets import span
 from ..model.behaviour import ANY_STATE, Behaviour, Channel, Effect, Firing, Signal, Step, Trigger
 from ..model.location import Location
 from ..model.messages import text
@@ -22,7 +22,7 @@ from ..templates.evaluate.symbols import (
     mapping,
     unknown,
 )
-from .builder import BehaviourBuilder
+from .behaviour_builder import BehaviourBuilder
 from .calls.log_events import log_failures
 from .scope import RunVariables, Scope
 from .steps.readers import READERS

@@ -12,10 +12,10 @@ import probatio
 
 from .. import limits
 from ..config.jinja import TemplateSite, is_template, templates_in
-from ..config.nodes import Node, as_list
+from ..config.tree_nodes import Node, as_list
 from ..logic.formulas import FALSE, STATE, TRUE, Formula, In, Var
-from ..logic.values import canonical
-from ..logic.variables import AFTER_TEMPLATE_ERROR
+from ..logic.special_variables import AFTER_TEMPLATE_ERROR
+from ..logic.value_sets import canonical
 from ..model.behaviour import FlawSite, PathCondition, Pause, StateMention, Step, TriggerIdTest
 from ..model.findings import Severity
 from ..model.flaws import Flaw
@@ -39,7 +39,7 @@ from ..templates.evaluate.symbols import (
     unknown,
 )
 from ..templates.lint.inspector import where
-from .builder import BehaviourBuilder
+from .behaviour_builder import BehaviourBuilder
 from .missing_names import missing_flaw, named_by, unlisted_flaw
 
 _UNITS = ("days", "hours", "minutes", "seconds", "milliseconds")

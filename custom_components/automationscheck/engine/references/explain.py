@@ -3,13 +3,13 @@
 from collections.abc import Iterator
 
 from ..analysis.graph import Graph
-from ..config.nodes import Config
+from ..config.tree_nodes import Config
 from ..logic.formulas import Var
 from ..model.catalog import closure
 from ..model.home import Home, Routine
 from ..model.messages import Value, text
+from .model import Explanation, Usage
 from .resolved import ResolvedReferences
-from .usage import Explanation, Usage
 from .written import CHANGES, READS, TRIGGERS, WrittenReferences
 
 

@@ -9,7 +9,7 @@ from ..config.tree import parse
 from ..domains.states import domain_of
 from ..logic.formulas import FALSE, STATE, TRUE, Formula
 from ..logic.solver import NoWitness
-from ..logic.values import DOWN
+from ..logic.value_sets import DOWN
 from ..model.behaviour import (
     ANY_STATE,
     Behaviour,
@@ -23,7 +23,7 @@ from ..model.behaviour import (
 )
 from ..model.location import Location
 from ..model.messages import Argument, text
-from .usage import Usage
+from .model import Usage
 
 # The most solver queries. After that, only plainly impossible steps are left out.
 _QUESTIONS = 2_000

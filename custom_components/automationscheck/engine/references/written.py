@@ -5,9 +5,9 @@ from typing import Any, NamedTuple
 
 from ..config.entity_ids import pattern_for
 from ..config.jinja import is_template
-from ..config.keys import ACTION_KEYS, DATA_KEYS, LABEL_KEYS, VARIABLE_KEYS, action_of
-from ..config.nodes import Node
+from ..config.key_spellings import ACTION_KEYS, DATA_KEYS, LABEL_KEYS, VARIABLE_KEYS, action_of
 from ..config.tree import parse
+from ..config.tree_nodes import Node
 from ..config.walk import Keys, walk
 from ..domains.actions import ACTIONS
 from ..model.home import Routine

@@ -12,7 +12,7 @@ from homeassistant.core import HomeAssistant, Service
 from ...engine.domains.states import domain_of
 from ...engine.model.inventory import ActionInfo, SchemaError, SchemaRequest, SchemaValidator
 from ..ha_internals import private_attributes
-from ..pacing import paced
+from ..yield_to_event_loop import paced
 from .partial_validation import PartialValidator, field_names
 
 _POLL_SECONDS = 0.05

@@ -13,13 +13,13 @@ from homeassistant.core import HomeAssistant
 from homeassistant.helpers import config_validation as cv
 import probatio
 
-from ...engine.config.annotations import has_secret_id
+from ...engine.config.yaml_line_numbers import has_secret_id
 from ...engine.model.home import Routine, Skipped
 from ...engine.model.messages import Text, ValidationMessage, text
 from ..duplicate_ids import placeholder_routine
 from .blueprints import BlueprintLoader
-from .entity_ids import add_entity
-from .notices import FilePosition, locate, place_of
+from .file_positions import FilePosition, locate, place_of
+from .generated_entity_ids import add_entity
 from .storage import StorageFolder
 from .validation import OfflineValidator, RejectedError
 from .yaml_files import MissingPart, YamlReader

@@ -14,7 +14,8 @@ import probatio
 
 from ...engine.model.inventory import UsedInputs
 from ..blueprint_inputs import inputs_of
-from .notices import CannotRunError, FilePosition, place_of
+from .file_positions import FilePosition, place_of
+from .notices import CannotRunError
 from .validation import RejectedError
 from .yaml_files import YamlReader, refuse_oversized
 from .yaml_values import plain

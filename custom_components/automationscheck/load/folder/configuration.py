@@ -10,8 +10,9 @@ from homeassistant.core import HomeAssistant
 import probatio
 
 from ...engine.model.daylight import HomeLocation
-from .entities import DOMAINS
-from .notices import CannotRunError, FilePosition, locate, place_of
+from .declared_entities import DOMAINS
+from .file_positions import FilePosition, locate, place_of
+from .notices import CannotRunError
 from .yaml_files import YamlReader
 from .yaml_values import Placeholder, mapping
 

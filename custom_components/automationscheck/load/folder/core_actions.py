@@ -10,10 +10,10 @@ import re
 from homeassistant.core import HomeAssistant
 from homeassistant.helpers.entity_component import EntityComponent
 
-from ...engine.config.keys import ACTION_KEYS
+from ...engine.config.key_spellings import ACTION_KEYS
 from ...engine.config.walk import scalars
 from ...engine.model.home import Routine
-from .entities import HELPERS
+from .declared_entities import HELPERS
 
 # Not `notify` or `tts`, under which integrations register actions of their own.
 DOMAINS = frozenset(

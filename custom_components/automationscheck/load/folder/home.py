@@ -9,10 +9,11 @@ from homeassistant.util.yaml import SECRET_YAML
 from ...engine.model.home import Home, Skipped
 from ...render.translations import ENGLISH
 from ..ha_internals.yaml_hooks import checked_templates
-from . import complete_lists, configuration, core_settings
+from . import configuration, core_settings, what_can_be_missing
 from .automations import RoutineCollector, RoutineSource
-from .entities import DOMAINS, DeclaredEntities
-from .notices import CannotRunError, FilePosition
+from .declared_entities import DOMAINS, DeclaredEntities
+from .file_positions import FilePosition
+from .notices import CannotRunError
 from .storage import StorageFolder, scratch_hass
 from .yaml_files import YamlReader
 from .yaml_values import mapping
@@ -56,9 +57,11 @@ async def async_load(path: Path, reader: YamlReader, language: str = ENGLISH) ->
         )
         all_read = file == folder / YAML_CONFIG_FILE and not reader.incomplete
         complete = {*DOMAINS, "automation", "script"} - entities.incomplete if all_read else set()
-        inventory = await complete_lists.async_inventory(hass, home, storage, complete, routines.script_keys)
+        inventory = await what_can_be_missing.async_inventory(
+            hass, home, storage, complete, routines.script_keys
+        )
         home = replace(home, inventory=replace(inventory, dropped=(*unloadable, *inventory.dropped)))
-        reader.note(None, complete_lists.not_checked_notice(home))
+        reader.note(None, what_can_be_missing.not_checked_notice(home))
     return LoadedFolder(home, routines.sources, tuple(place for _, place in routines.skipped))
 
 

@@ -5,7 +5,8 @@ from pathlib import Path
 from annotatedyaml import SECRET_YAML
 import yaml
 
-from .notices import CannotRunError, FilePosition
+from .file_positions import FilePosition
+from .notices import CannotRunError
 
 # YAML's own messages do not name these, and editors do not show them.
 _INVISIBLE = {"\u00a0": "a no-break space", "\u3000": "a wide space", "\t": "a tab"}

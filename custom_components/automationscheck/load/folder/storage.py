@@ -26,7 +26,7 @@ from homeassistant.helpers.storage import STORAGE_DIR
 from homeassistant.util.json import load_json_object
 
 from ..ha_internals.yaml_hooks import only_check_templates
-from .notices import FilePosition
+from .file_positions import FilePosition
 from .yaml_files import YamlReader
 from .yaml_values import mapping
 

@@ -13,7 +13,7 @@ from homeassistant.util import slugify
 import probatio
 
 from ...engine.model.messages import Argument, Text, ValidationMessage, listing, text
-from .notices import locate
+from .file_positions import locate
 from .yaml_files import YamlReader
 from .yaml_values import plain
 

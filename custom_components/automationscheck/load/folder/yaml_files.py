@@ -14,7 +14,8 @@ import yaml
 from ...engine.model.messages import Text, text
 from ...redaction.secret_tags import RecordedOrigins
 from ..ha_internals.yaml_hooks import intercepted_yaml, yaml_constructor
-from .notices import CannotRunError, FilePosition, Notice
+from .file_positions import FilePosition
+from .notices import CannotRunError, Notice
 from .read_errors import unreadable
 from .yaml_values import Placeholder
 

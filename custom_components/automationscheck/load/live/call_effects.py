@@ -10,7 +10,7 @@ from homeassistant.helpers.target import TargetSelection, async_extract_referenc
 from ...engine.domains.actions import ACTIONS, EntityCall, PropertyWrite
 from ...engine.domains.states import domain_of
 from ...engine.logic.formulas import STATE, Var
-from ...engine.logic.values import canonical
+from ...engine.logic.value_sets import canonical
 from ...engine.model.catalog import Catalog
 from ...engine.templates.evaluate.home_functions import HomeFunctions
 from ...engine.templates.evaluate.symbols import UNDEFINED

@@ -15,8 +15,8 @@ from homeassistant.core import HomeAssistant, callback
 from homeassistant.helpers import entity_registry as er
 from homeassistant.util import dt as dt_util
 
-from ...engine.config.annotations import has_secret_id
-from ...engine.config.nodes import Config
+from ...engine.config.tree_nodes import Config
+from ...engine.config.yaml_line_numbers import has_secret_id
 from ...engine.model.home import Routine
 
 DROPPED = ("disallowed_recursion_detected", "failed_max_runs", "failed_single")

@@ -11,9 +11,9 @@ from homeassistant.components.trace.models import BaseTrace
 from homeassistant.core import Event
 
 from ...engine.domains.actions import PropertyWrite
-from ...engine.domains.levels import too_close
+from ...engine.domains.level_tolerances import too_close
 from ...engine.logic.formulas import STATE, Var
-from ...engine.logic.values import Values, only
+from ...engine.logic.value_sets import Values, only
 from ...engine.model.home import Routine
 from ...engine.observations.model import Observation, Participant
 from ...engine.templates.evaluate.symbols import Symbol

@@ -14,8 +14,8 @@ from ...engine.model.home import Routine
 from ...engine.model.messages import Listing, Text, listing
 from ...errors import refusal
 from ...load.live.traces import async_live_routine
-from ...load.pacing import paced
-from ...render.arguments import ArgumentRenderer
+from ...load.yield_to_event_loop import paced
+from ...render.message_arguments import ArgumentRenderer
 from ...render.names import trace_link
 from ...render.renderer import Renderer
 from ...render.rich_text import plain

@@ -7,7 +7,7 @@ from homeassistant.const import STATE_OFF, STATE_UNAVAILABLE
 from homeassistant.core import HomeAssistant, State
 
 from ...engine.logic.formulas import STATE, Var
-from ...engine.logic.values import NUMBERS, Values, canonical, is_number, span
+from ...engine.logic.value_sets import NUMBERS, Values, canonical, is_number, span
 from ...engine.model.behaviour import Firing
 from ...engine.model.home import Routine
 from ...engine.model.messages import Text, Value, text

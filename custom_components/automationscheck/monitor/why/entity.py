@@ -10,7 +10,7 @@ from homeassistant.core import HomeAssistant
 
 from ...engine.domains.states import ON_OFF, is_helper
 from ...engine.logic.formulas import Var
-from ...engine.logic.values import DOWN
+from ...engine.logic.value_sets import DOWN
 from ...engine.model.home import Routine
 from ...engine.model.location import Location
 from ...engine.model.messages import Argument, NamedTarget, Text, Value, listing, text

@@ -3,9 +3,9 @@
 from collections.abc import Iterator
 from typing import NamedTuple
 
-from ...engine.config.nodes import Node
 from ...engine.config.trace_paths import node_at
 from ...engine.config.tree import parse
+from ...engine.config.tree_nodes import Node
 from ...engine.logic.formulas import STATE, Var
 from ...engine.model.behaviour import WrittenConditions
 from ...engine.model.catalog import Catalog

@@ -3,10 +3,10 @@
 from collections.abc import Callable, Iterator
 from typing import Any
 
-from ...engine.config.keys import TARGET_KEYS
-from ...engine.config.nodes import Config, Node, as_list, with_options
+from ...engine.config.key_spellings import TARGET_KEYS
 from ...engine.config.tree import JUNCTIONS, parse
-from ...engine.domains import devices
+from ...engine.config.tree_nodes import Config, Node, as_list, with_options
+from ...engine.domains import device_automations
 from ...engine.logic.formulas import STATE, Var
 from ...engine.model.behaviour import WrittenConditions
 from ...engine.model.catalog import Catalog
@@ -73,9 +73,9 @@ class _Phrases:
             # A `not` says that none of its conditions holds.
             joint = "or" if (kind == "or") == holds else "and"
             return self.joined(node.block("conditions").nodes, joint, holds != (kind == "not"), depth)
-        if kind == "device" and (plain := devices.plain_condition(config, self.catalog)):
+        if kind == "device" and (plain := device_automations.plain_condition(config, self.catalog)):
             kind, config = plain
-        if kind == devices.NOT_IN_STATE:
+        if kind == device_automations.NOT_IN_STATE:
             kind, holds = "state", not holds
         settings = with_options(config)
         if kind in _ON_ENTITIES:

@@ -5,8 +5,7 @@ from math import inf
 from homeassistant.const import WEEKDAYS
 
 from ...engine.logic.formulas import And, Compare, Fired, In, Junction, Opaque, Var
-from ...engine.logic.values import DOWN, Edge, Values, span
-from ...engine.logic.variables import (
+from ...engine.logic.special_variables import (
     CLOCK,
     DAY,
     LAST_TRIGGERED,
@@ -18,6 +17,7 @@ from ...engine.logic.variables import (
     ZONE,
     is_worth_showing,
 )
+from ...engine.logic.value_sets import DOWN, Edge, Values, span
 from ...engine.model.messages import (
     Argument,
     Duration,

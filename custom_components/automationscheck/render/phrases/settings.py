@@ -4,7 +4,7 @@ from typing import Any, NamedTuple
 
 from homeassistant.core import valid_entity_id
 
-from ...engine.config.nodes import Config, as_list
+from ...engine.config.tree_nodes import Config, as_list
 from ...engine.logic.formulas import Var
 from ...engine.model.messages import Argument, Duration, Listing, NamedTarget, Text, Value, listing, text
 

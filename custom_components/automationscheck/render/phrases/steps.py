@@ -1,7 +1,7 @@
 """Describes in words what a step does, and where it is in its automation."""
 
 from ...engine.logic.formulas import BEFORE, Var
-from ...engine.logic.variables import CLOCK, EVENT
+from ...engine.logic.special_variables import CLOCK, EVENT
 from ...engine.model.behaviour import Effect, Signal, Step
 from ...engine.model.messages import Argument, AttributeName, Listing, NamedTarget, Text, Value, listing, text
 from .settings import PublicText

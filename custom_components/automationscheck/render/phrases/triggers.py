@@ -3,10 +3,10 @@
 from collections.abc import Callable
 from typing import Any
 
-from ...engine.config.nodes import as_list
+from ...engine.config.tree_nodes import as_list
 from ...engine.logic.formulas import STATE, Var
-from ...engine.logic.values import PRESENT, one_of
-from ...engine.logic.variables import EVENT
+from ...engine.logic.special_variables import EVENT
+from ...engine.logic.value_sets import PRESENT, one_of
 from ...engine.model.behaviour import ANY_STATE, Firing
 from ...engine.model.messages import (
     Argument,

@@ -6,8 +6,8 @@ from homeassistant.const import PERCENTAGE
 
 from ...engine.domains.states import domain_of
 from ...engine.logic.formulas import STATE, Var
-from ...engine.logic.values import DOWN, Values, canonical, is_number
-from ...engine.logic.variables import CONTEXT
+from ...engine.logic.special_variables import CONTEXT
+from ...engine.logic.value_sets import DOWN, Values, canonical, is_number
 from ...engine.model.home import Entity, Home
 from ...engine.model.messages import Argument, Duration, HaTerm, Text, Value, listing, quoted, text
 from ...engine.templates.evaluate.symbols import Ref, Symbol

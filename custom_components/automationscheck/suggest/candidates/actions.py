@@ -6,7 +6,7 @@ from functools import partial
 from math import inf
 
 from ..parse.phrases import FILLER, words
-from .descriptions import Description, Descriptions, accepts, fields, shows
+from .ha_descriptions import Description, Descriptions, accepts, fields, shows
 from .model import Candidate, Config, Form, FormName, Keywords, Param, ParamValues, duration, enum
 from .targets import Target
 

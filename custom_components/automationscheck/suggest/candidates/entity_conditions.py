@@ -6,7 +6,7 @@ from functools import partial
 from typing import Any
 
 from ..parse.phrases import concept, words
-from .descriptions import Description, Descriptions, accepts, fields
+from .ha_descriptions import Description, Descriptions, accepts, fields
 from .model import Candidate, Config, Form, FormName, Keywords, Param, ParamValues, duration, enum
 from .targets import Target
 

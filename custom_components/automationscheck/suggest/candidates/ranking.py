@@ -11,8 +11,8 @@ from ..match.no_match_reasons import why_not
 from ..parse.phrases import FILLER, Phrase, parse, words
 from ..parse.request import SuggestRequest
 from .actions import action_candidates, untargeted_candidates
-from .descriptions import Descriptions
 from .entity_conditions import condition_candidates
+from .ha_descriptions import Descriptions
 from .model import Candidate, ChosenCandidate, Config, Param
 from .targets import Target, groups
 from .time_and_presence import time_and_presence_candidates

@@ -11,7 +11,7 @@ from homeassistant.const import ATTR_RESTORED, EntityCategory
 from homeassistant.core import HomeAssistant
 from homeassistant.helpers import area_registry as ar, entity_registry as er, floor_registry as fr
 
-from ...load.pacing import paced
+from ...load.yield_to_event_loop import paced
 from ...render.rich_text import shorten
 from ..parse import vocabulary
 from ..parse.phrases import FILLER, Words, concept, tokens, words

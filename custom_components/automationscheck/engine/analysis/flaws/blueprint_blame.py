@@ -5,7 +5,7 @@ from functools import reduce
 from operator import getitem
 from typing import Any
 
-from ...config.nodes import Config
+from ...config.tree_nodes import Config
 from ...config.walk import Keys, walk
 from ...model.behaviour import FlawSite
 from ...model.inventory import UsedInputs

@@ -5,7 +5,7 @@ from collections.abc import Hashable, Iterable, Sequence
 from typing import NamedTuple
 
 from ...logic.formulas import STATE, TRUE, Atom, Compare, In, Var
-from ...logic.values import MISSING, NUMBERS, Values
+from ...logic.value_sets import MISSING, NUMBERS, Values
 from ...model.behaviour import ANY_STATE, Behaviour, Channel, Effect, Signal
 from ...model.messages import text
 from ...templates.evaluate.symbols import Ref, options

@@ -8,8 +8,7 @@ from typing import NamedTuple
 
 from ...domains.states import is_helper
 from ...logic.formulas import FALSE, STATE
-from ...logic.values import Values
-from ...logic.variables import (
+from ...logic.special_variables import (
     CONTEXT,
     JUST_NOW,
     LAST_CHANGED,
@@ -18,6 +17,7 @@ from ...logic.variables import (
     SOME_PARENT,
     context_of,
 )
+from ...logic.value_sets import Values
 from ...model.behaviour import Behaviour, Channel, Effect, Firing, Signal, Step, step_of
 from ...templates.evaluate.symbols import Ref, Symbol, Unknown, unknown
 from .scope import LoopScope, OutsideChange

@@ -5,7 +5,7 @@ from itertools import product
 
 from ...budget import Budget
 from ...logic.formulas import And, Formula, In, Var
-from ...logic.values import Values
+from ...logic.value_sets import Values
 
 type RequiredValues = dict[Var, Values]
 

@@ -7,11 +7,11 @@ from typing import Any, NamedTuple
 
 from ...domains.states import is_helper
 from ...logic.formulas import BEFORE, FALSE, NOW, TRUE, Formula, In, Rewriter, Var, all_of, compare
-from ...logic.values import Values, only
+from ...logic.value_sets import Values, only
 from ...model.behaviour import Behaviour, Channel, Effect, Firing, Signal, Step, timeless
 from ...templates.evaluate.symbols import Ref, Symbol
 from ..graph import Commands, Graph
-from .readiness import was_ready
+from .switched_on_and_not_busy import was_ready
 
 LATER = 1_000_000
 """The time at which the second automation reads variables, after the first has acted."""

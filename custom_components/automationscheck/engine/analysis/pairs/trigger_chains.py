@@ -6,7 +6,7 @@ from itertools import starmap
 
 from ...logic.formulas import BEFORE, NOW, TRUE, Formula, Rewriter, Var, all_of, compare, equals
 from ...logic.solver import NoWitness
-from ...logic.variables import CONTEXT, EVENT, LAST_CHANGED, LAST_TRIGGERED, SOME_PARENT
+from ...logic.special_variables import CONTEXT, EVENT, LAST_CHANGED, LAST_TRIGGERED, SOME_PARENT
 from ...model.behaviour import Behaviour, Effect, Signal, Step
 from ...templates.evaluate.symbols import Symbol
 from ..graph import Graph

@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 from ...domains.states import domain_of
 from ...logic.formulas import TRUE, Var
-from ...logic.values import ANYTHING, LARGEST, Values
+from ...logic.value_sets import ANYTHING, LARGEST, Values
 from ...model.behaviour import Behaviour, Effect, Firing, WaitStep, waits_of
 from ...read.scope import seconds
 from ..graph import Graph

@@ -7,7 +7,7 @@ from typing import NamedTuple
 from ...domains.states import is_helper
 from ...logic.formulas import TRUE, Var
 from ...logic.solver import NoWitness
-from ...logic.variables import DAY
+from ...logic.special_variables import DAY
 from ...model.behaviour import Behaviour, Effect, Firing, WaitStep, waits_of
 from ...model.findings import TimelineEntry
 from ...model.messages import Duration, Text, text

@@ -8,7 +8,7 @@ from typing import Any, NamedTuple
 from ...domains.states import is_helper
 from ...logic.formulas import BEFORE, NOW, STATE, Formula, Rewriter, Var, equals
 from ...logic.solver import NoWitness, Witness
-from ...logic.variables import CONTEXT, EVENT, MOMENTS, SOME_PARENT
+from ...logic.special_variables import CONTEXT, EVENT, MOMENTS, SOME_PARENT
 from ...model.behaviour import Behaviour, Effect, Firing, Pause, Step, WaitStep, waits_of
 from ...model.findings import Timeline, TimelineEntry
 from ..graph import Graph

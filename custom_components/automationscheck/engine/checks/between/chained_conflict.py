@@ -6,7 +6,7 @@ from functools import partial
 from ... import limits
 from ...analysis.diagrams import route
 from ...analysis.graph import Graph
-from ...analysis.pairs.grouping import Clash, ClashText, KnownClashes, group_clashes
+from ...analysis.pairs.clash_findings import Clash, ClashText, KnownClashes, group_clashes
 from ...analysis.pairs.shared_triggers import HelperChanges, TriggeredRun, differ, is_final_command, undelayed
 from ...analysis.pairs.trigger_chains import ChainLinks, StartFilter, guard_after_change, values_after_change
 from ...analysis.witness_conditions import assumptions

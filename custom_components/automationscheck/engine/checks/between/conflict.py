@@ -8,10 +8,9 @@ from typing import Any, NamedTuple
 from ... import limits
 from ...analysis.graph import Commands, Graph
 from ...analysis.home_solver import is_doubtful
-from ...analysis.pairs.grouping import Clash, ClashText, KnownClashes, group_clashes
+from ...analysis.pairs.clash_findings import Clash, ClashText, KnownClashes, group_clashes
 from ...analysis.pairs.pruning import RequiredValues, pairs, required_values
-from ...analysis.pairs.readiness import run_limits
-from ...analysis.pairs.search import may_conflict, search_entities
+from ...analysis.pairs.search_by_entity import may_conflict, search_entities
 from ...analysis.pairs.shared_triggers import (
     HelperChanges,
     TriggeredRun,
@@ -23,14 +22,15 @@ from ...analysis.pairs.shared_triggers import (
     undelayed,
     worth_comparing,
 )
-from ...domains.levels import too_close
-from ...edits.conditions import InexpressibleError, conditions, copied, is_satisfiable, simplified
-from ...edits.context import Conditions, FixContext, own_location
-from ...edits.guards import Test, either, has_just_run, is_on, skip_step, started_by
-from ...edits.operations import Edits, Guard, Proposal
+from ...analysis.pairs.switched_on_and_not_busy import run_limits
+from ...domains.level_tolerances import too_close
+from ...edits.fix_context import Conditions, FixContext, own_location
+from ...edits.formula_to_conditions import InexpressibleError, conditions, copied, is_satisfiable, simplified
+from ...edits.operations import Edits, Proposal, SkipLimits
+from ...edits.skipping_steps import Test, either, has_just_run, is_on, skip_step, started_by
 from ...logic.formulas import FALSE, TRUE, Formula, Opaque, Var, all_of, any_of
 from ...logic.solver import NoWitness, Witness
-from ...logic.variables import LAST_TRIGGERED
+from ...logic.special_variables import LAST_TRIGGERED
 from ...model.behaviour import Behaviour, Effect, Firing, path_conditions
 from ...model.findings import Finding, Severity
 from ...model.home import Routine
@@ -304,7 +304,7 @@ def _proposal(context: FixContext, clashes: list[_Disagreement], order: tuple[Be
             details.append(text("fix_yields_always", routine=routine))
             cost += _SILENCING_COST
     channels = {each.theirs.channel for each in clashes}
-    guard = Guard(firing_bits, channels, [each.routine for each in order], same_event=True)
+    guard = SkipLimits(firing_bits, channels, [each.routine for each in order], same_event=True)
     title = text("fix_let_win", routine=order[0].routine)
     return Proposal(title, edits, tuple(details), cost=cost, guard=guard)
 

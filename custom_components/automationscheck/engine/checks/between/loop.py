@@ -8,12 +8,12 @@ from networkx.utils import UnionFind
 from ...analysis.diagrams import describe_indirection, route
 from ...analysis.graph import Graph
 from ...analysis.loops.cycles import Cycle, CycleKind, CycleLink, cycles_of
-from ...edits.conditions import InexpressibleError, conditions, is_satisfiable
-from ...edits.context import FixContext, keys_of, own_location
-from ...edits.guards import Test, skip_run, skip_step, started_by
-from ...edits.operations import Edits, Guard, Proposal, Put
+from ...edits.fix_context import FixContext, keys_of, own_location
+from ...edits.formula_to_conditions import InexpressibleError, conditions, is_satisfiable
+from ...edits.operations import Edits, Proposal, Put, SkipLimits
+from ...edits.skipping_steps import Test, skip_run, skip_step, started_by
 from ...logic.formulas import ANY_FIRING, STATE, Var, equals
-from ...logic.variables import LAST_TRIGGERED
+from ...logic.special_variables import LAST_TRIGGERED
 from ...model.behaviour import Behaviour, Effect, Firing, Signal, Step, step_of
 from ...model.facts import Harmless
 from ...model.findings import Extent, Finding, Severity, paragraph
@@ -265,7 +265,7 @@ def _only_if_it_differs(context: FixContext, heard: _LoopFirings) -> Proposal:
             when = [started_by(behaviour, heard[behaviour]), *already]
             edit = skip_step(context, place, [effect.entity], text("fix_alias_differs"), when)
             edits.setdefault(behaviour.routine, []).append(edit)
-    guard = Guard(_firing_bits(heard), {action.channel for _, action in _links(heard)})
+    guard = SkipLimits(_firing_bits(heard), {action.channel for _, action in _links(heard)})
     return Proposal(text("fix_differs"), edits, cost=1, guard=guard)
 
 
@@ -290,7 +290,7 @@ def _not_after_the_loop(context: FixContext, heard: _LoopFirings, guarded: _Loop
         for place, entities in steps.items():
             edit = skip_step(context, place, entities, text("fix_alias_echo"), when)
             edits.setdefault(behaviour.routine, []).append(edit)
-    guard = Guard(_firing_bits(guarded), {action.channel for _, action in _links(heard)})
+    guard = SkipLimits(_firing_bits(guarded), {action.channel for _, action in _links(heard)})
     title = text("fix_echo", routines=listing(edits))
     return Proposal(title, edits, (text("fix_echo_limit"),), cost=3, guard=guard)
 
@@ -302,7 +302,7 @@ def _no_run_after_the_loop(context: FixContext, heard: _LoopFirings, guarded: _L
     edits = {each.routine: [skip_run(context, each, alias, when)] for each, when in tests.items()}
     # A run that an automation starts in itself is a fault as a whole. Any other may do things that matter.
     channels = {action.channel for _, action in _links(heard)} if len(heard) > 1 else None
-    title, guard = text("fix_echo", routines=listing(edits)), Guard(_firing_bits(guarded), channels)
+    title, guard = text("fix_echo", routines=listing(edits)), SkipLimits(_firing_bits(guarded), channels)
     return Proposal(title, edits, (text("fix_echo_limit"),), cost=3, guard=guard)
 
 

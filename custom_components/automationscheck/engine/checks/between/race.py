@@ -7,10 +7,10 @@ from itertools import product, starmap
 from ...analysis.diagrams import route
 from ...analysis.graph import Commands, Graph
 from ...analysis.home_solver import is_doubtful
-from ...analysis.pairs.grouping import Clash, ClashText, KnownClashes, group_clashes
-from ...analysis.pairs.parallel_race import parallel_branch_clashes, snapshot_clashes
+from ...analysis.pairs.clash_findings import Clash, ClashText, KnownClashes, group_clashes
+from ...analysis.pairs.parallel_and_snapshot_races import parallel_branch_clashes, snapshot_clashes
 from ...analysis.pairs.pruning import RequiredValues, pairs, required_values
-from ...analysis.pairs.search import search_entities
+from ...analysis.pairs.search_by_entity import search_entities
 from ...analysis.pairs.shared_triggers import (
     HelperChanges,
     TriggeredRun,

@@ -4,15 +4,16 @@ from collections.abc import Callable, Iterator
 from contextlib import suppress
 
 from ...analysis.graph import Commands, Graph
-from ...analysis.pairs.grouping import Clash, ClashText, KnownClashes, group_clashes
-from ...analysis.pairs.search import may_conflict, search_entities
+from ...analysis.pairs.clash_findings import Clash, ClashText, KnownClashes, group_clashes
+from ...analysis.pairs.search_by_entity import may_conflict, search_entities
 from ...analysis.pairs.shared_triggers import ANOTHER_TIME, LATER, TriggeredRun, differ, is_final_command
-from ...analysis.timing.blocked_restarts import blocked_restarts
+from ...analysis.timing.conditions_block_restart import blocked_restarts
 from ...analysis.witness_conditions import assumptions
 from ...domains.states import domain_of
-from ...edits.conditions import InexpressibleError
-from ...edits.context import FixContext, own_location
-from ...edits.guards import (
+from ...edits.fix_context import FixContext, own_location
+from ...edits.formula_to_conditions import InexpressibleError
+from ...edits.operations import Edits, Proposal, SkipLimits
+from ...edits.skipping_steps import (
     Test,
     dropout_warnings,
     either,
@@ -22,7 +23,6 @@ from ...edits.guards import (
     skip_step,
     started_by,
 )
-from ...edits.operations import Edits, Guard, Proposal
 from ...logic.formulas import BEFORE, FALSE, NOW, TRUE, Formula, Opaque, Rewriter, Var
 from ...logic.solver import NoWitness, Witness
 from ...model.behaviour import Behaviour, Channel, Effect, Firing, Pause
@@ -209,7 +209,9 @@ def propose_recheck(context: FixContext) -> Iterator[Proposal]:
                     firing_bits[routine] = firing_bits.get(routine, 0) | sum(each.bit for each in firings)
                     details += (one for each in firings for one in dropout_warnings(context, behaviour, each))
                     sensors += (NamedTarget(each.channel.name) for each in firings)
-        guard = Guard(firing_bits, {Channel("state", each) for each in entities}, context.finding.routines)
+        guard = SkipLimits(
+            firing_bits, {Channel("state", each) for each in entities}, context.finding.routines
+        )
         yield Proposal(text("fix_look_again", entities=listing(sensors)), edits, tuple(details), guard=guard)
 
 

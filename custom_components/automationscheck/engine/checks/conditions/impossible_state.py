@@ -6,21 +6,21 @@ from dataclasses import dataclass
 from ...analysis.diagrams import route_to
 from ...analysis.graph import Graph
 from ...config.entity_ids import entity_ids_in_code
-from ...config.tokens import Code
+from ...config.template_tokens import Code
 from ...config.walk import Keys, last_name
 from ...domains.states import ON_OFF, domain_of
-from ...edits.context import FixContext
+from ...edits.fix_context import FixContext
 from ...edits.operations import Edits, Proposal, at
 from ...edits.spelling import choices, replacement_title
 from ...edits.text_edits import comparisons, replace_compared, replace_texts
 from ...logic.formulas import Var
-from ...logic.values import MISSING, canonical
+from ...logic.value_sets import MISSING, canonical
 from ...model.behaviour import Behaviour, StateMention
 from ...model.facts import Misspelling
 from ...model.findings import Extent, Finding, Severity, counted_branches, paragraph
 from ...model.messages import NamedTarget, Value, listing, quoted, text
 from ...near_matches import FAIR, LOOSE, is_slip, nearest
-from ...read.result_types import is_numeric
+from ...read.template_result_types import is_numeric
 from ...read.triggers.reader import STATE_FILTERS
 from ..check import Check
 

@@ -6,7 +6,7 @@ from homeassistant.util import ensure_unique_string, slugify
 
 from ...analysis.diagrams import route_to
 from ...analysis.graph import Graph
-from ...edits.context import FixContext
+from ...edits.fix_context import FixContext
 from ...edits.operations import Proposal, Put
 from ...model.findings import Finding, Severity, paragraph
 from ...model.home import Skipped

@@ -8,10 +8,10 @@ from ...analysis.flaws.findings import as_note, flaw_findings
 from ...analysis.flaws.reachability import ReachableFlaw, reachable_flaws
 from ...analysis.graph import Graph
 from ...config.entity_ids import pattern_for
-from ...config.tokens import Code
+from ...config.template_tokens import Code
 from ...config.walk import Keys, last_name
 from ...domains.states import domain_of
-from ...edits.context import FixContext
+from ...edits.fix_context import FixContext
 from ...edits.operations import Edits, Proposal
 from ...edits.spelling import MAX_CHOICES, choices, replace_here_or_anywhere
 from ...edits.text_edits import renamed

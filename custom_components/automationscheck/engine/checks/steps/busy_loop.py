@@ -6,7 +6,7 @@ from ...analysis.diagrams import route_to
 from ...analysis.graph import Graph
 from ...analysis.pairs.shared_triggers import assigned
 from ...config.tree import parse
-from ...edits.context import FixContext, by_routine
+from ...edits.fix_context import FixContext, by_routine
 from ...edits.operations import Insert, Proposal
 from ...logic.formulas import BEFORE, TRUE, Rewriter, Var
 from ...logic.solver import NoWitness

@@ -7,7 +7,7 @@ from ...analysis.flaws.findings import flaw_findings
 from ...analysis.flaws.reachability import ReachableFlaw, reachable_flaws
 from ...analysis.graph import Graph
 from ...config.jinja import words_in
-from ...config.keys import VARIABLE_KEYS
+from ...config.key_spellings import VARIABLE_KEYS
 from ...edits.spelling import respell_in_call
 from ...logic.formulas import TRUE
 from ...model.behaviour import Behaviour, FlawSite

@@ -8,16 +8,24 @@ from math import inf
 from typing import NamedTuple
 
 from ...analysis.graph import Commands, Graph
-from ...analysis.pairs.grouping import Clash, ClashText, KnownClashes, group_clashes
-from ...analysis.pairs.search import search_entities
+from ...analysis.pairs.clash_findings import Clash, ClashText, KnownClashes, group_clashes
+from ...analysis.pairs.search_by_entity import search_entities
 from ...analysis.pairs.shared_triggers import TriggeredRun
 from ...analysis.timing.holds import Hold, finished_timer, holds_on, stops_scripts, timer_length
 from ...analysis.timing.scenarios import ScenarioBuilder, due_after, for_seconds, is_sure, timeline
 from ...domains.states import domain_of, is_helper
-from ...edits.conditions import InexpressibleError, is_satisfiable
-from ...edits.context import FixContext, keys_of, own_location
-from ...edits.guards import Test, dropout_warnings, either, is_on, reversal_tests, skip_step, started_by
-from ...edits.operations import Edits, Guard, Proposal, at
+from ...edits.fix_context import FixContext, keys_of, own_location
+from ...edits.formula_to_conditions import InexpressibleError, is_satisfiable
+from ...edits.operations import Edits, Proposal, SkipLimits, at
+from ...edits.skipping_steps import (
+    Test,
+    dropout_warnings,
+    either,
+    is_on,
+    reversal_tests,
+    skip_step,
+    started_by,
+)
 from ...logic.formulas import STATE, TRUE, Var, equals
 from ...logic.solver import NoWitness
 from ...model.behaviour import Channel, Effect
@@ -305,7 +313,7 @@ def _leaving_it_on(context: FixContext, ending: dict[Location, list[tuple[Hold, 
             firing_bits[place.routine] = firing_bits.get(place.routine, 0) | own.off.firing.bit
             rivals.append(other.off.behaviour.routine)
         sensors += names.items
-    guard = Guard(firing_bits, {Channel("state", each) for each in entities}, rivals)
+    guard = SkipLimits(firing_bits, {Channel("state", each) for each in entities}, rivals)
     others = (other for pairs in ending.values() for _, other in pairs)
     relied_on = dict.fromkeys((other.off.behaviour, other.until) for other in others if other.until)
     warnings = (each for trigger in relied_on for each in dropout_warnings(context, *trigger))

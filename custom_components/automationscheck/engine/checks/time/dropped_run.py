@@ -10,7 +10,7 @@ from ...analysis.pairs.shared_triggers import TriggeredRun
 from ...analysis.timing.holds import stops_scripts
 from ...analysis.timing.overlapping_runs import OverlappingRuns, always_with, overlaps
 from ...analysis.timing.scenarios import ScenarioBuilder, is_sure, timeline
-from ...edits.context import FixContext
+from ...edits.fix_context import FixContext
 from ...edits.operations import Proposal, Put
 from ...model.behaviour import Behaviour, ScriptCall, Step
 from ...model.facts import BusyRoutine

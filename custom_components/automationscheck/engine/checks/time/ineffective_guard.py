@@ -12,7 +12,7 @@ from ...analysis.timing.scenarios import ScenarioBuilder, delay_before, due_afte
 from ...domains.states import is_helper
 from ...logic.formulas import STATE, TRUE, Formula, Var, all_of, any_of, equals
 from ...logic.solver import NoWitness
-from ...logic.variables import CONTEXT, SOME_PARENT
+from ...logic.special_variables import CONTEXT, SOME_PARENT
 from ...model.behaviour import Behaviour, Effect
 from ...model.findings import Extent, Finding, Severity, Timeline, TimelineEntry, paragraph
 from ...model.home import Routine

@@ -6,7 +6,7 @@ from homeassistant.util import ensure_unique_string
 
 from ...analysis.diagrams import route_to
 from ...analysis.graph import Graph
-from ...edits.context import FixContext, keys_of
+from ...edits.fix_context import FixContext, keys_of
 from ...edits.operations import Proposal, Put
 from ...model.behaviour import Behaviour
 from ...model.findings import Finding, Severity, paragraph

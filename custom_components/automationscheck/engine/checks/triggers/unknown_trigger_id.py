@@ -7,7 +7,7 @@ from ...analysis.graph import Graph
 from ...config.tree import parse
 from ...config.walk import Keys, last_name, scalars
 from ...domains.states import CLOSED_STATES
-from ...edits.context import FixContext
+from ...edits.fix_context import FixContext
 from ...edits.operations import Edit, Edits, Proposal, Put
 from ...edits.spelling import choices
 from ...edits.text_edits import replace_compared, replace_texts

@@ -11,13 +11,13 @@ from homeassistant.util import slugify
 
 from ... import limits
 from ...config.jinja import has_template
-from ...config.keys import DATA_KEYS, TARGET_KEYS, action_of
-from ...config.nodes import Config, as_list
+from ...config.key_spellings import DATA_KEYS, TARGET_KEYS, action_of
+from ...config.tree_nodes import Config, as_list
 from ...domains.actions import ACTIONS, EntityCall, PropertyWrite, set_to_now
 from ...domains.scenes import compared_writes, scene_writes
 from ...domains.states import domain_of, is_helper
 from ...logic.formulas import STATE, TRUE, Formula, Var, any_of
-from ...logic.values import Values, canonical, only
+from ...logic.value_sets import Values, canonical, only
 from ...model.behaviour import CallData, Channel, Effect, SceneSnapshot, Signal, Step
 from ...model.location import Location
 from ...model.messages import NamedTarget, Text, text

@@ -6,7 +6,7 @@ from typing import Any
 from homeassistant.core import valid_entity_id
 
 from ...config.jinja import templates_in
-from ...config.keys import TARGET_KEYS, action_of
+from ...config.key_spellings import TARGET_KEYS, action_of
 from ...domains.actions import ACTIONS
 from ...domains.capabilities import CAPABILITIES, LIMITS, FieldLimit
 from ...domains.states import domain_of, is_helper
@@ -20,7 +20,7 @@ from ...model.messages import NamedTarget, Text, Value, listing, quoted, text
 from ...near_matches import LOOSE, nearest
 from ...templates.evaluate.symbols import Symbol, options
 from ..missing_names import ids_in
-from ..result_types import is_entities, is_numeric, wrong_results
+from ..template_result_types import is_entities, is_numeric, wrong_results
 from .action_call import ActionCall
 from .targets import ReachedEntity, named
 

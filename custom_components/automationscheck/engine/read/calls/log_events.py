@@ -8,7 +8,7 @@ from ...model.behaviour import Channel, FlawSite, Signal, Step
 from ...model.findings import Severity
 from ...model.messages import text
 from ...templates.evaluate.symbols import UNDEFINED, Symbol, unknown
-from ..builder import BehaviourBuilder
+from ..behaviour_builder import BehaviourBuilder
 from ..scope import Scope
 
 _LOG = Channel("event", "system_log_event")

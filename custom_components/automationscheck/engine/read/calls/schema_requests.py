@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 from typing import Any
 
-from ...config.nodes import as_list
+from ...config.tree_nodes import as_list
 from ...domains.states import domain_of
 from ...logic.formulas import TRUE, Formula
 from ...model.behaviour import CallData

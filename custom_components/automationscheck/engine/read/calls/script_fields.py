@@ -5,7 +5,7 @@ from dataclasses import replace
 from typing import Any
 
 from ...config.jinja import templates_in
-from ...config.nodes import Config
+from ...config.tree_nodes import Config
 from ...model.behaviour import FlawSite
 from ...model.facts import Misspelling
 from ...model.findings import Severity
@@ -15,7 +15,7 @@ from ...model.messages import quoted, text
 from ...near_matches import nearest
 from ...templates.evaluate import signatures
 from ...templates.lint.inspector import UNDEFINED_NAME
-from ..builder import ReadContext
+from ..behaviour_builder import ReadContext
 from .action_call import ActionCall
 from .flaws import invalid
 

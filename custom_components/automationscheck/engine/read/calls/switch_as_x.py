@@ -7,7 +7,7 @@ from typing import Any
 from ...domains.actions import PropertyWrite
 from ...domains.states import ON_OFF
 from ...logic.formulas import STATE
-from ...logic.values import Values
+from ...logic.value_sets import Values
 from ...model.switch_as_x import SourceSwitch
 from ...templates.evaluate.symbols import UNDEFINED, Symbol, lift, unknown
 

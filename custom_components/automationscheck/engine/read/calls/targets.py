@@ -5,12 +5,12 @@ from typing import Any, NamedTuple
 
 from homeassistant.core import valid_entity_id
 
-from ...config.keys import TARGET_KEYS
-from ...config.nodes import Config, as_list
+from ...config.key_spellings import TARGET_KEYS
+from ...config.tree_nodes import Config, as_list
 from ...logic.formulas import Formula
 from ...model.catalog import Catalog
 from ...model.messages import NamedTarget
-from ...templates.evaluate.subsets import Subset
+from ...templates.evaluate.filtered_lists import Subset
 from ...templates.evaluate.symbols import FAILED, UNDEFINED, Symbol, options
 from ..scope import Scope
 

@@ -5,7 +5,7 @@ from math import inf
 from typing import Any
 
 from ...logic.formulas import BEFORE, Formula, In, OpaqueSource, Var, all_of, compare
-from ...logic.values import ANYTHING, Values, is_number, span
+from ...logic.value_sets import ANYTHING, Values, is_number, span
 from ...templates.evaluate.operators import as_number, comparison, truth
 from ...templates.evaluate.symbols import FAILED, Ref, Symbol, lift
 from ..scope import Scope

@@ -5,7 +5,7 @@ from typing import Any
 
 from homeassistant.exceptions import HomeAssistantError
 
-from ...config.nodes import Config, as_list
+from ...config.tree_nodes import Config, as_list
 from ...domains.states import domain_of
 from ...logic.formulas import (
     BEFORE,
@@ -20,7 +20,7 @@ from ...logic.formulas import (
     any_of,
     compare,
 )
-from ...logic.values import ANYTHING, PRESENT, Values, is_number, one_of, only
+from ...logic.value_sets import ANYTHING, PRESENT, Values, is_number, one_of, only
 from ...model.behaviour import Channel, Firing
 from ...model.home import DomainSpec, PurposeSpec
 from ...model.messages import NamedTarget, text

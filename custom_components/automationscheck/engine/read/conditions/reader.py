@@ -6,10 +6,10 @@ from typing import Any
 
 from homeassistant.helpers import config_validation as cv
 
-from ...config.keys import LABEL_KEYS
-from ...config.nodes import Block, Config, Node, as_list, with_options
+from ...config.key_spellings import LABEL_KEYS
 from ...config.tree import JUNCTIONS
-from ...domains import devices
+from ...config.tree_nodes import Block, Config, Node, as_list, with_options
+from ...domains import device_automations
 from ...domains.states import is_misspelt_number
 from ...logic.formulas import (
     FALSE,
@@ -25,15 +25,15 @@ from ...logic.formulas import (
     equals,
     fired,
 )
-from ...logic.values import PRESENT, one_of, span
-from ...logic.variables import AFTER_TEMPLATE_ERROR, LAST_CHANGED, ZONE, sun_is_up
+from ...logic.special_variables import AFTER_TEMPLATE_ERROR, LAST_CHANGED, ZONE, sun_is_up
+from ...logic.value_sets import PRESENT, one_of, span
 from ...model.behaviour import TriggerIdTest
 from ...model.location import Location
 from ...model.messages import NamedTarget, text
 from ...templates.evaluate.operators import among, comparison, truth
 from ...templates.evaluate.symbols import ANY_NAME, FAILED, Handle, Ref, lift, unknown
-from ..result_types import empty_range, range_flaw
 from ..scope import Scope, member, seconds
+from ..template_result_types import empty_range, range_flaw
 from . import times
 from .comparisons import bounded, bounds_of
 from .purpose_specific import PurposeReader
@@ -87,7 +87,7 @@ def read_condition(scope: Scope, node: Node) -> Formula:
     if kind in JUNCTIONS:
         return _joined(scope, node)
     scope.visit(node)
-    if kind == "device" and (plain := devices.plain_condition(config, catalog)):
+    if kind == "device" and (plain := device_automations.plain_condition(config, catalog)):
         kind, config = plain
     if reader := _READERS.get(kind):
         return reader(scope, with_options(config))
@@ -206,7 +206,7 @@ def _trigger(scope: Scope, config: Config) -> Formula:
 
 
 _READERS: dict[str, Callable[[Scope, Config], Formula]] = {
-    devices.NOT_IN_STATE: lambda *args: ~_state(*args),
+    device_automations.NOT_IN_STATE: lambda *args: ~_state(*args),
     "numeric_state": _numeric_state,
     "state": _state,
     "sun": lambda scope, config: times.sun_window(config, scope.builder.when),

@@ -7,10 +7,10 @@ from typing import Any
 from homeassistant.const import WEEKDAYS
 from homeassistant.util import dt as dt_util
 
-from ...config.nodes import Config, as_list
+from ...config.tree_nodes import Config, as_list
 from ...logic.formulas import TRUE, Formula, In, Var, all_of, compare
-from ...logic.values import Edge, Values, one_of, span
-from ...logic.variables import CLOCK, DAY, SECOND, SUN, SUN_EVENTS, WEEKDAY
+from ...logic.special_variables import CLOCK, DAY, SECOND, SUN, SUN_EVENTS, WEEKDAY
+from ...logic.value_sets import Edge, Values, one_of, span
 from ...model.daylight import Daylight
 from ..scope import seconds
 

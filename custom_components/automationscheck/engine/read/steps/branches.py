@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable
 
-from ...config.nodes import Block, Node
+from ...config.tree_nodes import Block, Node
 from ...logic.formulas import TRUE, Formula
 from ...model.behaviour import PathCondition, WrittenConditions
 from ...model.findings import Severity

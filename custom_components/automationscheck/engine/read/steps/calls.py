@@ -2,14 +2,14 @@
 
 from typing import Any
 
-from ...config.nodes import Config
+from ...config.tree_nodes import Config
 from ...domains.actions import PropertyWrite
 from ...logic.formulas import FALSE, STATE, TRUE, Formula
 from ...model.behaviour import Channel, ScriptCall, Step
 from ...model.home import Routine
 from ...model.messages import text
 from ...templates.evaluate.symbols import ANY_NAME, UNDEFINED, Handle, Symbol, forced, mapping, unknown
-from ..builder import BehaviourBuilder
+from ..behaviour_builder import BehaviourBuilder
 from ..calls.action_call import ActionCall
 from ..calls.flaws import inspect_call, inspect_settings
 from ..calls.schema_requests import requests

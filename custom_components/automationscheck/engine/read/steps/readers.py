@@ -4,8 +4,8 @@ from typing import Any
 
 from homeassistant.helpers import config_validation as cv
 
-from ...config.nodes import Node
-from ...domains import devices
+from ...config.tree_nodes import Node
+from ...domains import device_automations
 from ...logic.formulas import TRUE
 from ...model.messages import text
 from ...templates.evaluate.symbols import unknown
@@ -56,7 +56,7 @@ READERS: dict[str, StepReader] = {
     cv.SCRIPT_ACTION_CHOOSE: read_choose,
     cv.SCRIPT_ACTION_DELAY: read_delay,
     cv.SCRIPT_ACTION_DEVICE_AUTOMATION: lambda walker, scope, step: read_call(
-        walker, scope, devices.plain_action(step.config), step.path, written=False
+        walker, scope, device_automations.plain_action(step.config), step.path, written=False
     ),
     cv.SCRIPT_ACTION_FIRE_EVENT: _event,
     cv.SCRIPT_ACTION_IF: read_if,

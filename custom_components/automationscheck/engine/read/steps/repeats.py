@@ -5,14 +5,14 @@ from dataclasses import replace
 from typing import Any
 
 from ... import limits
-from ...config.nodes import Block, Node
+from ...config.tree_nodes import Block, Node
 from ...logic.formulas import FALSE, TRUE, Formula, all_of
 from ...model.behaviour import RepeatLoop, WrittenConditions
 from ...model.location import Location
 from ...templates.evaluate.symbols import FAILED, UNDEFINED, mapping, options, unknown
 from ..conditions.reader import read_conditions, read_each
-from ..result_types import is_numeric, wrong_results
 from ..scope import Scope
+from ..template_result_types import is_numeric, wrong_results
 from .walker import GOES_ON, BlockOutcome, StepWalker, any_outcome, read_branch
 
 _UNROLLED_COUNT = 4

@@ -6,13 +6,13 @@ from typing import Any
 from homeassistant.const import MAJOR_VERSION, MINOR_VERSION
 
 from ...config.jinja import templates_in
-from ...config.nodes import Node
+from ...config.tree_nodes import Node
 from ...logic.formulas import FALSE, TRUE, Formula, any_of
 from ...model.behaviour import Firing, Pause, WaitStep
 from ...model.location import Location
 from ...templates.evaluate.symbols import UNDEFINED, ClosedRecord, options, unknown
-from ..result_types import wrong_results
 from ..scope import RunVariables, Scope, seconds
+from ..template_result_types import wrong_results
 from ..triggers.reader import change_to, read_trigger
 from .walker import GOES_ON, BlockOutcome, StepWalker
 

@@ -6,7 +6,7 @@ from typing import NamedTuple
 from homeassistant.const import MAJOR_VERSION, MINOR_VERSION
 
 from ... import limits
-from ...config.nodes import Block, Node
+from ...config.tree_nodes import Block, Node
 from ...logic.formulas import FALSE, TRUE, Formula, all_of, any_of
 from ...model.behaviour import Branch, PathCondition, WrittenConditions
 from ...model.location import Location

@@ -3,7 +3,7 @@
 from typing import Any
 
 from ...domains.states import CLOSED_STATES, domain_of
-from ...logic.values import DOWN
+from ...logic.value_sets import DOWN
 from ...model.catalog import Catalog
 from ...model.findings import Severity
 from ...model.flaws import Flaw

@@ -7,8 +7,8 @@ from typing import Any
 from homeassistant.const import MAJOR_VERSION, MINOR_VERSION
 
 from ... import limits
-from ...config.nodes import Config, Node, as_list, with_options
-from ...domains import devices
+from ...config.tree_nodes import Config, Node, as_list, with_options
+from ...domains import device_automations
 from ...domains.states import is_misspelt_number
 from ...logic.formulas import (
     AFTER,
@@ -25,8 +25,8 @@ from ...logic.formulas import (
     compare,
     equals,
 )
-from ...logic.values import ANYTHING, Values, one_of, span
-from ...logic.variables import CLOCK, EVENT, SUN
+from ...logic.special_variables import CLOCK, EVENT, SUN
+from ...logic.value_sets import ANYTHING, Values, one_of, span
 from ...model.behaviour import ANY_STATE, Channel, Firing
 from ...model.home import Routine
 from ...model.messages import text
@@ -36,8 +36,8 @@ from ..conditions import times
 from ..conditions.comparisons import change
 from ..conditions.purpose_specific import PurposeReader
 from ..conditions.reader import identity, in_range, in_zone
-from ..result_types import wrong_results
 from ..scope import Scope, seconds
+from ..template_result_types import wrong_results
 from .missed_trigger import missed_change, missed_number
 
 STATE_FILTERS = ("from", "not_from", "to", "not_to")
@@ -53,10 +53,10 @@ def read_trigger(scope: Scope, node: Node) -> list[Firing]:
     """Return each way for a trigger to fire. An unreadable one coincides only with identical triggers."""
     kind, config, catalog = node.kind, node.config, scope.builder.catalog
     scope.visit(node)
-    if kind == "device" and (plain := devices.plain_trigger(config, catalog)):
+    if kind == "device" and (plain := device_automations.plain_trigger(config, catalog)):
         kind, config = plain
-    elif devices.is_mqtt(kind, config):
-        return [_opaque(kind, devices.mqtt_identity(config))]
+    elif device_automations.is_mqtt(kind, config):
+        return [_opaque(kind, device_automations.mqtt_identity(config))]
     settings = with_options(config)
     if reader := _READERS.get(kind):
         firings = list(reader(scope, kind, settings))

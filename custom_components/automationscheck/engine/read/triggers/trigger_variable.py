@@ -3,11 +3,11 @@
 from datetime import timedelta
 from typing import Any
 
-from ...config.nodes import Config, Node
-from ...domains import devices
+from ...config.tree_nodes import Config, Node
+from ...domains import device_automations
 from ...logic.formulas import AFTER, BEFORE, HELD, NOW, Var
-from ...logic.values import is_number
-from ...logic.variables import EVENT
+from ...logic.special_variables import EVENT
+from ...logic.value_sets import is_number
 from ...model.behaviour import Firing
 from ...near_matches import nearest
 from ...templates.evaluate.base import UnreadableError
@@ -92,12 +92,12 @@ def trigger_variable(firing: Firing, trigger: Node) -> Record:
     data = _TriggerVariable(
         id=str(config.get("id", firing.index)), idx=str(firing.index), alias=config.get("alias")
     )
-    data.config, data.is_device_message = config, devices.is_mqtt(kind, config)
+    data.config, data.is_device_message = config, device_automations.is_mqtt(kind, config)
     if platform := _platform(firing, kind, config):
         data["platform"] = platform
     if data.is_device_message:
         data.given = _KEYS["mqtt"]
-        if (payload := devices.mqtt_payload(config)) is not None:
+        if (payload := device_automations.mqtt_payload(config)) is not None:
             data["payload"] = payload
     elif firing.kind:
         plain = firing.kind if kind == "device" else kind
@@ -110,7 +110,7 @@ def trigger_variable(firing: Firing, trigger: Node) -> Record:
 
 def _platform(firing: Firing, kind: str, config: Config) -> str | None:
     if kind == "device":
-        return "device" if firing.kind else devices.platform(config)
+        return "device" if firing.kind else device_automations.platform(config)
     return kind if "." in kind or kind in _NAMED_PLATFORMS else None
 
 

@@ -10,7 +10,7 @@ from ...logic.formulas import NOW
 from ...model.messages import quoted, text
 from ..lint import constant_tests, entity_references, error_causes, misused_calls
 from ..lint.inspector import ErrorCause
-from . import operators, signatures, subsets
+from . import filtered_lists, operators, signatures
 from .base import EvaluatorBase, UnreadableError, bounded
 from .functions import NUMBER_FILTERS, call
 from .symbols import UNDEFINED, Handle, Ref, Symbol, Unknown, either, mapping, unknown
@@ -97,9 +97,9 @@ class CallEvaluator(EvaluatorBase):
         self, node: CallNode, args: list[Any], keywords: dict[str, Any], parts: list[nodes.Expr]
     ) -> Any:
         kind, name, _ = _named(node)
-        if name in subsets.FILTERS:
+        if name in filtered_lists.FILTERS:
             # Each member of one list may be compared with each of another.
-            sizes = (len(subsets.members_of(arg) or [arg]) for arg in args if isinstance(arg, Symbol))
+            sizes = (len(filtered_lists.members_of(arg) or [arg]) for arg in args if isinstance(arg, Symbol))
             self.spend(prod(sizes) - 1)
         if name in _ON_TEXT and args:
             args[0] = self.spread(args[0])

@@ -13,7 +13,7 @@ from ...budget import Budget
 from ...config.entity_ids import entity_ids_in_code
 from ...config.jinja import TemplateParser, is_template
 from ...logic.formulas import FALSE, TRUE, Formula, Var, any_of, equals
-from ...logic.variables import AFTER_TEMPLATE_ERROR
+from ...logic.special_variables import AFTER_TEMPLATE_ERROR
 from ...model.messages import text
 from ..lint.constant_tests import never_passes, never_true
 from ..lint.inspector import TemplateNotes

@@ -13,7 +13,7 @@ from jinja2.runtime import new_context
 from jinja2.sandbox import modifies_known_mutable
 
 from ...logic.formulas import Var
-from . import builtins, operators, signatures, subsets, value_types
+from . import builtins, filtered_lists, operators, signatures, value_types
 from .home_functions import READING, Absent, HomeFunctions
 from .symbols import FAILED, UNDEFINED, Ref, Symbol, Unknown, boolean, either, unknown
 from .text_tests import JoinedText, text_test
@@ -50,7 +50,7 @@ def call(
         result = home.method(args[0], name, args[1:])
     else:
         result = None if keywords else home.call(name, text, *args)
-    is_list_filter = kind == "filter" and name in subsets.FILTERS
+    is_list_filter = kind == "filter" and name in filtered_lists.FILTERS
     if result is None and is_list_filter and _needs_symbols(name, args, operands):
         result = _filters(home, text)(name, args, keywords)
     if result is None and any(isinstance(operand, Symbol) for operand in operands):
@@ -114,8 +114,8 @@ def _needs_symbols(name: str, args: tuple[Any, ...], operands: tuple[Any, ...]) 
     return name in ("map", "reject", "select") and len(args) > 1 and args[1] in READING
 
 
-def _filters(home: HomeFunctions, text: str) -> subsets.ListFilters:
-    return subsets.ListFilters(
+def _filters(home: HomeFunctions, text: str) -> filtered_lists.ListFilters:
+    return filtered_lists.ListFilters(
         home.member,
         lambda kind, name, *args: call(home, text, kind, name, args, {}),
         lambda value: operators.truth(value, text),

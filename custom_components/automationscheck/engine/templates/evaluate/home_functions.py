@@ -8,8 +8,7 @@ from typing import Any
 from homeassistant.util import dt as dt_util
 
 from ...logic.formulas import FALSE, NOW, STATE, TRUE, Formula, In, Var, any_of, equals
-from ...logic.values import DOWN, span
-from ...logic.variables import (
+from ...logic.special_variables import (
     CLOCK,
     CONTEXT,
     EVENT,
@@ -20,11 +19,12 @@ from ...logic.variables import (
     WEEKDAY,
     context_of,
 )
+from ...logic.value_sets import DOWN, span
 from ...model.catalog import Catalog
 from ...model.home import LISTING_FUNCTIONS
 from . import value_types
+from .filtered_lists import Subset, members_of, subset
 from .operators import comparison, constant, truth
-from .subsets import Subset, members_of, subset
 from .symbols import (
     FAILED,
     UNDEFINED,

@@ -9,7 +9,8 @@ import operator
 from typing import Any
 
 from ...logic.formulas import FALSE, TRUE, Formula, In, OpaqueSource, Relation, any_of, compare
-from ...logic.values import (
+from ...logic.special_variables import CLOCK, LAST_TRIGGERED, MOMENTS
+from ...logic.value_sets import (
     LARGEST,
     MISSING,
     NOTHING,
@@ -21,9 +22,8 @@ from ...logic.values import (
     only,
     span,
 )
-from ...logic.variables import CLOCK, LAST_TRIGGERED, MOMENTS
 from . import builtins, value_types
-from .subsets import Subset, SubsetCount, members_of, subset
+from .filtered_lists import Subset, SubsetCount, members_of, subset
 from .symbols import (
     FAILED,
     UNDEFINED,

@@ -10,7 +10,7 @@ from typing import Any, ClassVar, Literal
 
 from ... import limits
 from ...logic.formulas import ANY_FIRING, FALSE, NOW, TRUE, Formula, Opaque, OpaqueSource, Var, any_of
-from ...logic.variables import EVENT, UNREAD
+from ...logic.special_variables import EVENT, UNREAD
 
 # A value is given up once the guards of its alternatives grow past this.
 _GUARD_SIZE = 120

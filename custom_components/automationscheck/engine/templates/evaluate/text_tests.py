@@ -5,7 +5,7 @@ from dataclasses import dataclass, field
 from typing import Any
 
 from ...logic.formulas import Formula, Opaque, OpaqueSource, TextJudge, Var, all_of, any_of
-from ...logic.variables import UNREAD
+from ...logic.special_variables import UNREAD
 from .symbols import Ref, Unknown, unknown
 from .value_types import TEXT, pattern_of, typed
 

@@ -11,7 +11,7 @@ from typing import Any
 
 from homeassistant.helpers.template.states import TemplateState
 
-from ...logic.variables import MOMENTS
+from ...logic.special_variables import MOMENTS
 from .symbols import Handle, Now, Record, Ref, Symbol, SymbolList, Unknown, unknown
 
 TEXT, NUMBER, BOOLEAN, LIST, MAPPING = "text", "number", "boolean", "list", "mapping"

@@ -7,7 +7,7 @@ from jinja2 import nodes
 
 from ...logic.formulas import ANY_FIRING, FALSE, NOW, STATE, TRUE, Formula, In, Junction
 from ...logic.solver import NoWitness, solve
-from ...logic.values import NUMBERS, canonical, is_number
+from ...logic.value_sets import NUMBERS, canonical, is_number
 from ...model.catalog import Catalog
 from ...model.findings import Severity
 from ...model.flaws import Flaw

@@ -6,7 +6,7 @@ from typing import Any
 from homeassistant.core import valid_entity_id
 
 from ...logic.formulas import STATE, TRUE, Formula
-from ...logic.values import DOWN
+from ...logic.value_sets import DOWN
 from ...model.findings import Severity
 from ...model.home import LISTING_FUNCTIONS
 from ..evaluate.home_functions import READING
@@ -26,9 +26,9 @@ def note_call(inspector: Inspector, name: str, args: list[Any]) -> None:
     for guard, entity_id in _ids(args if name == "expand" else args[0]):
         inspector.refer("entity_id", entity_id, guard)
         if name == "has_value":
-            inspector.notes.tested[entity_id] = None
+            inspector.notes.existence_tested[entity_id] = None
         elif name == "is_state" and len(args) > 1 and _names_down(args[1]):
-            inspector.notes.tested.setdefault(entity_id, Severity.NOTE)
+            inspector.notes.existence_tested.setdefault(entity_id, Severity.NOTE)
 
 
 def note_listing(inspector: Inspector, name: str, item: Any) -> None:
@@ -37,7 +37,7 @@ def note_listing(inspector: Inspector, name: str, item: Any) -> None:
     if name in LISTING_FUNCTIONS and item and isinstance(item, str):
         inspector.refer(LISTING_FUNCTIONS[name], item)
     elif name in _FINDING:
-        inspector.notes.tested[item] = None
+        inspector.notes.existence_tested[item] = None
 
 
 def note_state(inspector: Inspector, value: Any) -> None:
@@ -51,7 +51,7 @@ def note_test(inspector: Inspector, value: Any) -> None:
     """Record that the template tests whether a state object exists."""
     for _, option in options(value):
         if isinstance(option, Handle) and option.kind == "state":
-            inspector.notes.tested[option.name] = None
+            inspector.notes.existence_tested[option.name] = None
 
 
 def note_comparison(inspector: Inspector, name: str, left: Any, right: Any) -> None:
@@ -59,9 +59,9 @@ def note_comparison(inspector: Inspector, name: str, left: Any, right: Any) -> N
     if right is None:
         note_test(inspector, left)
     elif isinstance(left, Ref) and left.var.attribute == STATE and _names_down(right):
-        inspector.notes.tested.setdefault(left.var.entity, Severity.NOTE)
+        inspector.notes.existence_tested.setdefault(left.var.entity, Severity.NOTE)
     elif name == "in" and isinstance(left, str):
-        inspector.notes.tested[left] = None
+        inspector.notes.existence_tested[left] = None
 
 
 def _names_down(states: Any) -> bool:

@@ -6,7 +6,7 @@ from typing import Any
 from homeassistant.helpers.template.states import TemplateState
 from jinja2.sandbox import modifies_known_mutable
 
-from ...logic.values import DOWN
+from ...logic.value_sets import DOWN
 from ...model.facts import WrongType
 from ...model.findings import Severity
 from ...model.messages import Text, listing, quoted, text

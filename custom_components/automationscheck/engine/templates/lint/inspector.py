@@ -59,8 +59,11 @@ class TemplateNotes:
         """The condition under which any template has raised an error since this was last reset."""
         self.varied: set[int] = set()
         """The ids of the tests and steps that were free of mistakes in at least one evaluation."""
-        self.tested: dict[str, Severity | None] = {}
-        """The names that a template checks for, each with the severity (or None) if it is missing."""
+        self.existence_tested: dict[str, Severity | None] = {}
+        """The entity ids and other names whose existence a template tests, as with `has_value`.
+
+        Each has the severity to report if it does not exist, or None to report nothing.
+        """
         self.unguarded: dict[Var, str] = {}
         """The attributes guarded by `default` or `is defined`, which let None through, and by which."""
 

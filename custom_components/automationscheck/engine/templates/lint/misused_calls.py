@@ -8,9 +8,9 @@ from jinja2 import nodes
 from ...model.catalog import Catalog
 from ...model.messages import NamedTarget, quoted, text
 from ..evaluate import value_types
+from ..evaluate.filtered_lists import members_of
 from ..evaluate.functions import NUMBER_FILTERS
 from ..evaluate.home_functions import READING
-from ..evaluate.subsets import members_of
 from ..evaluate.symbols import Symbol
 from .constant_tests import states_of
 from .inspector import ErrorCause

@@ -1,6 +1,6 @@
 """Compares levels such as a brightness or a position, allowing for rounding and small differences."""
 
-from ..logic.values import is_number
+from ..logic.value_sets import is_number
 
 _FULL_SCALE = {"brightness": 255, "current_position": 100, "percentage": 100, "volume_level": 1}
 _SLIGHT = 0.03

@@ -2,8 +2,8 @@
 
 from typing import Any
 
-from ..config.nodes import Config
 from ..config.tree import parse
+from ..config.tree_nodes import Config
 from ..config.walk import Keys
 from ..read.conditions.reader import identity
 from .operations import Proposal, Put, at, edited

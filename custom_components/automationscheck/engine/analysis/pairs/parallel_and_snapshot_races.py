@@ -12,7 +12,7 @@ from ...model.messages import NamedTarget, text
 from ..graph import Graph
 from ..timing.scenarios import ScenarioBuilder, delay_before, is_sure, timeline
 from ..witness_conditions import assumptions
-from .grouping import Clash
+from .clash_findings import Clash
 from .shared_triggers import TriggeredRun, assigned, differ
 
 

@@ -7,7 +7,7 @@ from typing import Any
 from ...domains.states import domain_of, is_helper
 from ...model.behaviour import Behaviour, Channel, Effect
 from ..graph import Commands, Graph
-from .grouping import Clash
+from .clash_findings import Clash
 
 
 def search_entities(

@@ -7,7 +7,7 @@ from homeassistant.const import WEEKDAYS
 
 from ..analysis.graph import Graph
 from ..config.jinja import TemplateParser, templates_in
-from ..config.nodes import Config
+from ..config.tree_nodes import Config
 from ..logic.formulas import (
     BEFORE,
     FALSE,
@@ -23,11 +23,11 @@ from ..logic.formulas import (
     any_of,
 )
 from ..logic.solver import NoWitness
-from ..logic.values import DOWN, NUMBERS, Edge, Values, canonical
-from ..logic.variables import AFTER_TEMPLATE_ERROR, CLOCK, DAY, EVENT, MOMENTS, WEEKDAY
+from ..logic.special_variables import AFTER_TEMPLATE_ERROR, CLOCK, DAY, EVENT, MOMENTS, WEEKDAY
+from ..logic.value_sets import DOWN, NUMBERS, Edge, Values, canonical
 from ..model.behaviour import Firing, WrittenConditions
 from ..templates.evaluate import signatures
-from .context import Conditions, every, none, some, template
+from .fix_context import Conditions, every, none, some, template
 
 _MAX_ATOMS = 60
 _SIGNS = {"above": ">", "below": "<"}

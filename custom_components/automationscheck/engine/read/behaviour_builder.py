@@ -8,8 +8,8 @@ from jinja2 import nodes
 
 from ..budget import Budget
 from ..config.jinja import TemplateParser, words_in
-from ..config.nodes import Node
 from ..config.tree import parse
+from ..config.tree_nodes import Node
 from ..logic.formulas import FALSE, NOW, TRUE, Formula
 from ..model.behaviour import (
     Behaviour,
@@ -180,8 +180,8 @@ def _reportable(flaw_sites: list[tuple[FlawSite, int | None]], notes: TemplateNo
         flaw = flaw_site.flaw
         if test in notes.varied:
             continue
-        if flaw.subject in notes.tested and _may_be_intended(flaw_site):
-            if (severity := notes.tested[flaw.subject]) is None:
+        if flaw.subject in notes.existence_tested and _may_be_intended(flaw_site):
+            if (severity := notes.existence_tested[flaw.subject]) is None:
                 continue
             flaw_site = flaw_site._replace(flaw=replace(flaw, severity=severity))
         kept.setdefault((flaw.type, flaw.subject, flaw.severity, flaw_site.location), []).append(flaw_site)

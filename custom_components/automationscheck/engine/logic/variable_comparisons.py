@@ -6,7 +6,7 @@ from itertools import pairwise
 from math import inf, isfinite
 
 from .formulas import Compare, Relation, Var
-from .values import OtherWord, Values, between, is_number
+from .value_sets import OtherWord, Values, between, is_number
 
 
 def related(left: Hashable, relation: Relation, right: Hashable) -> bool:

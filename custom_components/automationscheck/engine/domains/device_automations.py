@@ -5,7 +5,7 @@ from typing import Any
 from homeassistant.components.binary_sensor.device_condition import IS_ON
 from homeassistant.components.binary_sensor.device_trigger import TURNED_ON
 
-from ..config.nodes import Config
+from ..config.tree_nodes import Config
 from ..model.catalog import Catalog
 from .states import domain_of
 

@@ -7,19 +7,19 @@ from typing import Any
 from homeassistant.util import ensure_unique_string, slugify
 
 from ..config.jinja import has_template, templates_in
-from ..config.keys import TARGET_KEYS, action_of
-from ..config.nodes import Config, as_list
-from ..config.tokens import Code
+from ..config.key_spellings import TARGET_KEYS, action_of
+from ..config.template_tokens import Code
 from ..config.tree import parse
+from ..config.tree_nodes import Config, as_list
 from ..domains.states import domain_of
 from ..logic.formulas import BEFORE, In, Var, equals
-from ..logic.values import ANYTHING, NOTHING, NUMBERS, PRESENT, one_of
+from ..logic.value_sets import ANYTHING, NOTHING, NUMBERS, PRESENT, one_of
 from ..model.behaviour import Behaviour, Firing
 from ..model.catalog import Catalog
 from ..model.location import Location
 from ..model.messages import NamedTarget, Text, text
-from .conditions import InexpressibleError, conditions
-from .context import Conditions, FixContext, every, keys_of, none, some, template
+from .fix_context import Conditions, FixContext, every, keys_of, none, some, template
+from .formula_to_conditions import InexpressibleError, conditions
 from .operations import Edit, Insert, Put, Wrap, at
 
 type Test = Config | str

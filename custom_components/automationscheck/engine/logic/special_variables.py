@@ -1,7 +1,7 @@
 """Defines the special variables of formulas: the clock, the sun, event fields and state metadata."""
 
 from .formulas import Formula, In, SkippedIfMissing, Var, equals
-from .values import one_of, span
+from .value_sets import one_of, span
 
 DAY = 86_400
 CLOCK = Var("clock")

@@ -8,9 +8,9 @@ from homeassistant.exceptions import ServiceValidationError, TemplateError
 from homeassistant.util import dt as dt_util
 import probatio
 
-from ...engine.config.nodes import Config, Node
 from ...engine.config.trace_paths import node_at
 from ...engine.config.tree import parse
+from ...engine.config.tree_nodes import Config, Node
 from ...engine.model.home import Routine
 from ...engine.observations.model import CONFIRMED_BY_NAME, ERROR, FAILURES, Observation
 from ...load.live.traces import (
@@ -50,7 +50,7 @@ class ErrorDetector:
         }
         """For each routine whose last run failed: its configuration, and how many runs failed in a row."""
 
-    def forget(self, entity_ids: set[str]) -> None:
+    def keep_only(self, entity_ids: set[str]) -> None:
         """Forget all automations and scripts except these."""
         self._known = {name: each for name, each in self._known.items() if name in entity_ids}
         self._streaks = {name: each for name, each in self._streaks.items() if name in entity_ids}

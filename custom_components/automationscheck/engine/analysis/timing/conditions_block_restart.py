@@ -5,12 +5,12 @@ from dataclasses import replace
 from itertools import product
 
 from ...logic.formulas import STATE
-from ...logic.values import ANYTHING
+from ...logic.value_sets import ANYTHING
 from ...model.behaviour import Behaviour, Effect
 from ...model.findings import Severity, TimelineEntry
 from ...model.messages import Duration, NamedTarget, text
 from ..graph import Graph
-from ..pairs.grouping import Clash
+from ..pairs.clash_findings import Clash
 from ..pairs.shared_triggers import TriggeredRun
 from .scenarios import ScenarioBuilder, delay_before, for_seconds, is_sure, timeline
 

@@ -3,7 +3,7 @@
 from homeassistant.helpers.script import DEFAULT_MAX
 
 from ...logic.formulas import TRUE, Formula, In, Var, all_of, equals
-from ...logic.values import span
+from ...logic.value_sets import span
 from ...model.behaviour import Behaviour, Step
 from ..graph import Graph
 

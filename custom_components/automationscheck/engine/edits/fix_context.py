@@ -5,8 +5,8 @@ from dataclasses import dataclass
 from functools import cached_property
 
 from ..analysis.graph import Graph
-from ..config.nodes import Config, as_list
 from ..config.tree import parse
+from ..config.tree_nodes import Config, as_list
 from ..config.walk import Keys
 from ..model.behaviour import Behaviour, Step
 from ..model.findings import Finding

@@ -16,7 +16,7 @@ from ...engine.model.inventory import ACTION, ActionInfo, Inventory
 from ..actions.registered import RegisteredActions
 from ..spook import SPOOK
 from . import core_actions
-from .entities import HELPERS
+from .declared_entities import HELPERS
 from .storage import StorageFolder
 
 _REGISTRIES = {

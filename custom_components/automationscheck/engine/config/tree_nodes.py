@@ -6,7 +6,7 @@ from functools import lru_cache
 from typing import Any, Literal
 
 from .jinja import TemplateSite, templates_in
-from .keys import LABEL_KEYS
+from .key_spellings import LABEL_KEYS
 from .walk import Keys
 
 type Config = Mapping[str, Any]

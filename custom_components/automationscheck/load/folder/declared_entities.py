@@ -15,15 +15,15 @@ from homeassistant.helpers import entity_registry as er
 from homeassistant.helpers.template import is_template_string
 import probatio
 
-from ...engine.config.nodes import Config
+from ...engine.config.tree_nodes import Config
 from ...engine.model.home import Home
 from ...engine.model.switch_as_x import source_switch
 from ..capabilities import TEMPERATURES, capabilities, is_numeric
 from ..entities import GROUP_PLATFORMS, WORKDAY, workday_sensor, working_days
 from ..snapshot import async_home_without_routines, scene_settings
 from .blueprints import BlueprintLoader
-from .entity_ids import add_entity
-from .notices import place_of
+from .file_positions import place_of
+from .generated_entity_ids import add_entity
 from .storage import StorageFolder
 from .validation import SCHEMA_ERRORS, RejectedError
 from .yaml_files import YamlReader

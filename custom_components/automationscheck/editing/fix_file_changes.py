@@ -15,7 +15,7 @@ from ..engine.model.home import Routine
 from ..engine.model.messages import Text, listing, text
 from ..redaction.patterns import leaves, literals
 from ..redaction.redactor import Redactor
-from ..render.arguments import ArgumentRenderer
+from ..render.message_arguments import ArgumentRenderer
 from ..render.renderer import Renderer
 from .yaml.diffs import diff
 from .yaml.documents import FileChange, RefusedError

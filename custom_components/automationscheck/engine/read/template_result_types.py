@@ -7,9 +7,9 @@ from typing import Any
 from homeassistant.core import valid_entity_id
 
 from ..config.jinja import templates_in
-from ..config.nodes import Config
+from ..config.tree_nodes import Config
 from ..logic.formulas import TRUE, Var
-from ..logic.values import canonical, is_number
+from ..logic.value_sets import canonical, is_number
 from ..model.findings import Severity
 from ..model.flaws import Flaw
 from ..model.messages import Value, quoted, text
