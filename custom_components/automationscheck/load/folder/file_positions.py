@@ -5,6 +5,9 @@ import os
 from pathlib import Path
 from typing import Any, NamedTuple
 
+from ...engine.config.tree import parse
+from ...engine.config.yaml_line_numbers import annotation
+
 
 class FilePosition(NamedTuple):
     """A file, and a line in it where one is known."""
