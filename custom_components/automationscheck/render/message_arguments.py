@@ -32,7 +32,7 @@ from ..engine.model.messages import (
 from ..redaction.redactor import PUBLIC_PLACEHOLDER, Redactor
 from .names import DisplayNames
 from .phrases import conditions, formulas, steps, triggers, values
-from .phrases.settings import PublicText, RawOrWorded
+from .phrases.trigger_and_condition_options import PublicText, RawOrWorded
 from .phrases.values import Decimal, Verbatim
 from .rich_text import Span, Spans, around, one_line, plain
 from .translations import ENGLISH, load_translations

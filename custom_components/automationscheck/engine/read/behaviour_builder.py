@@ -93,7 +93,10 @@ class BehaviourBuilder:
         """Whether the condition being read is inside a `not` condition."""
         self.heard: set[Channel] = set()
         self.unheard: set[Channel] = set()
-        """The channels for which `is_heard` returned False. `heard` holds the others."""
+        """The states and events that were looked up and had no listener; `heard` holds those that had one.
+
+        The cached behaviour is out of date once one of them gains a listener.
+        """
         self.changing: dict[Location, bool] = {}
         """Each step that changes a state, and whether its target could be resolved."""
         self.triggers: list[Trigger] = []

@@ -24,7 +24,7 @@ from ...engine.model.messages import (
 )
 from ...engine.read.conditions.times import time_of_day
 from ...engine.read.scope import seconds
-from .settings import bounds, threshold, value_or_entity, weekdays
+from .trigger_and_condition_options import bounds, threshold, value_or_entity, weekdays
 
 _PARTS = 4
 _DEPTH = 2

@@ -30,7 +30,7 @@ from ...engine.model.messages import (
     quoted,
     text,
 )
-from .settings import RawOrWorded, weekdays
+from .trigger_and_condition_options import RawOrWorded, weekdays
 
 _DEPTH = 2
 _MINUTE = 60

@@ -4,7 +4,7 @@ from ...engine.logic.formulas import BEFORE, Var
 from ...engine.logic.special_variables import CLOCK, EVENT
 from ...engine.model.behaviour import Effect, Signal, Step
 from ...engine.model.messages import Argument, AttributeName, Listing, NamedTarget, Text, Value, listing, text
-from .settings import PublicText
+from .trigger_and_condition_options import PublicText
 
 _PLACE_DEPTH = 8
 _PARTS = {"and": "conditions", "or": "conditions", "not": "conditions", "condition": "conditions"}

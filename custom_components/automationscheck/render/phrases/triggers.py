@@ -22,7 +22,7 @@ from ...engine.model.messages import (
 )
 from ...engine.read.triggers.reader import STATE_FILTERS
 from ...engine.templates.evaluate.symbols import Symbol
-from .settings import RawOrWorded, bounds, sun_event, threshold, weekdays
+from .trigger_and_condition_options import RawOrWorded, bounds, sun_event, threshold, weekdays
 
 _EVERYTHING = 1_000
 _ORDERS = {"all": "trigger_as_last", "first": "trigger_as_first", "last": "trigger_as_last"}

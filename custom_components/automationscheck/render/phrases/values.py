@@ -12,7 +12,7 @@ from ...engine.model.home import Entity, Home
 from ...engine.model.messages import Argument, Duration, HaTerm, Text, Value, listing, quoted, text
 from ...engine.templates.evaluate.symbols import Ref, Symbol
 from ...redaction.redactor import Redactor
-from .settings import PublicText, RawOrWorded
+from .trigger_and_condition_options import PublicText, RawOrWorded
 
 # What 100% is in each attribute that the interface shows as a percentage.
 _PERCENT = {
