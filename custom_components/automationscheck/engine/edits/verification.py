@@ -69,10 +69,10 @@ def with_callers(home: Home, automations: Iterable[Routine]) -> Home:
 
 
 def verify(proposal: Proposal, before: Iterable[Behaviour], graph: Graph) -> Safety:
-    """Judge whether a fix is safe, by comparing the behaviours before it with those in the graph of the edited home.
+    """Judge whether a fix is safe, by comparing the behaviours from before it with the edited home's.
 
-    A missing value must not newly switch something on, or keep it from being switched off. A fix that skips steps
-    must also stay within its `SkipLimits`, and needs both homes to come from `with_callers`.
+    A missing value must not newly switch something on, or keep it from being switched off. A fix that
+    skips steps must also stay within its `SkipLimits`, and needs both homes to come from `with_callers`.
     """
     guard, edited = proposal.guard, {routine.entity_id for routine in proposal.edits}
     if guard and any(routine.is_script for routine in proposal.edits):
@@ -172,7 +172,7 @@ def _new_reads(before: Formula, after: Formula) -> set[Var]:
 
 
 def _read_by_correction(run: _EditedRun) -> set[str]:
-    """Return the entities read by the comparisons that a fix adds or changes, on steps that were reachable before."""
+    """Return the entities read by the comparisons that a fix changes, on steps that were reachable before."""
     old, new = ({b.location.path: b.test for b in each.behaviour.branches} for each in (run.old, run.new))
     pairs = [(run.old.firing.test, run.new.firing.test)]
     pairs += ((old[path], new[path]) for path in old.keys() & new)

@@ -160,7 +160,7 @@ def _samples(value: Any) -> Iterator[Any]:
 
 
 def attribute_type(owner: Any, name: str) -> str | None:
-    """Return None if the owner has no such attribute, `FUNCTION` if it is a method, and otherwise an empty string."""
+    """Return None if the owner lacks the attribute, `FUNCTION` for a method, and otherwise an empty string."""
     if not isinstance(owner, Symbol):
         samples = (owner,)
     elif (kind := type_of(owner)) == STATE_OBJECT:
