@@ -88,7 +88,7 @@ def test_from_adding_to_fixing(page, demo):
     assert file.read_text() == original
 
 
-def test_a_repair_leads_to_the_editor_and_another_has_its_own_ignore(page, demo):
+def test_a_repair_leads_to_the_editor_and_one_without_a_fix_can_be_ignored(page, demo):
     page.goto(f"{demo.origin}/config/repairs")
     open_repair(page, "asks for a trigger that does not exist")
     page.get_by_role("link", name="Garage light").first.click()
@@ -97,5 +97,5 @@ def test_a_repair_leads_to_the_editor_and_another_has_its_own_ignore(page, demo)
 
     page.goto(f"{demo.origin}/config/repairs")
     open_repair(page, "has a trigger that does nothing")
-    page.get_by_role("button", name="Ignore").click()
+    choose(page, "Ignore, since it is intended")
     wait_for_count(page, FINDINGS - 1)

@@ -131,3 +131,15 @@ def test_inputs(folder):
 def test_only_scripts(folder, content):
     folder.write("some.yaml", content)
     assert folder.json(path="some.yaml")["checked"] == 1
+
+
+@pytest.mark.parametrize(("name", "is_known"), [("", True), (", name: Flux", True), (", name: Den", False)])
+def test_a_flux_switch_adds_an_action(folder, name, is_known):
+    step = {"action": "switch.flux_update"}
+    folder.automations([{"triggers": [], "actions": [step]}], f"switch: [{{platform: flux{name}}}]")
+    assert ("switch.flux_update" in folder.home().inventory.actions) == is_known
+
+
+def test_a_missing_themes_folder_could_hold_no_script(home):
+    home.automations(automation("Up"), HOME + "frontend: {themes: !include_dir_merge_named themes}")
+    assert ("action", "script") in home.home().inventory.complete_domains

@@ -6,7 +6,7 @@ import pytest
 
 from custom_components.automationscheck.engine.checker import check
 
-from .build import GATE, LAMP, NOTIFY, do, event, off, on, rule, state, when
+from .build import GATE, LAMP, NOTIFY, do, event, number, off, on, rule, state, when
 
 GROUPS = {"up": {"entities": [LAMP, "group.down"]}, "down": {"entities": ["group.up"]}}
 
@@ -72,3 +72,16 @@ async def test_a_group_that_lists_itself_passes_calls_on_but_gets_stuck(lab):
     assert sorted(verdict.split(", ")) == ["warning conflict", "warning group_cycle"]
     await lab.set(LAMP, "off")
     assert lab.hass.states.is_state("group.own", "on")
+
+
+@pytest.mark.parametrize(("written", "meant"), [("ligth.hall", "light.hall"), ("light.pump", None)])
+async def test_no_entity_of_another_domain_is_suggested(flat, written, meant):
+    told = await flat.lab.render_report(rule("A", when(written), NOTIFY))
+    assert (told["type"], told["suggestion"]) == ("unknown_entity", meant)
+
+
+async def test_a_range_that_must_not_hold_is_said_as_one(lab):
+    mild = number("sensor.heat", above=10, below=20)
+    first = rule("A", GATE, on(LAMP), only_if={"not": [mild]})
+    told = await lab.render_report(first, rule("B", GATE, off(LAMP)))
+    assert "sensor.heat is not between 10 and 20" in told["message"]

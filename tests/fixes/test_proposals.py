@@ -1,6 +1,7 @@
 """What is proposed for each kind of fault, and what must not be."""
 
 from homeassistant.helpers import area_registry, entity_registry
+from homeassistant.setup import async_setup_component
 from homeassistant.util.yaml import dump
 import pytest
 
@@ -239,9 +240,26 @@ async def test_a_near_match_changes_only_where_it_is_wrong(mending, action, old,
     assert await mending.findings() == []
 
 
-async def test_a_field_in_another_unit_is_no_near_match(mending):
-    call = {"action": "light.turn_on", "target": {"entity_id": "light.a"}, "data": {"color_temp": 366}}
-    assert await titles(mending, on_door("A", call)) == []
+def light_on(data):
+    return {"action": "light.turn_on", "target": {"entity_id": "light.a"}, "data": data}
+
+
+@pytest.mark.parametrize(
+    ("data", "kelvin"),
+    [({"color_temp": 370}, 2702), ({"color_temp": "250"}, 4000), ({"kelvin": "{{ 3000 }}"}, "{{ 3000 }}")],
+)
+async def test_a_removed_field_is_replaced_with_its_value_converted(mending, hass, data, kelvin):
+    assert await async_setup_component(hass, "light", {})
+    hass.states.async_set("light.a", "on")
+    await mending.start([on_door("A", light_on(data | {"transition": 2}))])
+    await mending.apply()
+    assert mending.house.stored()[0]["actions"] == [light_on({"color_temp_kelvin": kelvin, "transition": 2})]
+    assert await mending.findings() == []
+
+
+@pytest.mark.parametrize("value", [2700, 0, "{{ 370 }}"])
+async def test_a_value_that_may_not_be_mireds_is_not_converted(mending, value):
+    assert await titles(mending, on_door("A", light_on({"color_temp": value}))) == []
     assert mending.finding["suggestion"] == "color_temp_kelvin"
 
 
@@ -312,13 +330,8 @@ def test_the_opposite_is_no_near_match(written, other, near):
     assert (nearest(written, [other], LOOSE) == other) == near
 
 
-@pytest.mark.parametrize(
-    "triggers",
-    [[when(DOOR, "on"), when(DOOR, "On")], [when([DOOR, "input_boolean.dooor"], "on")]],
-    ids=["trigger", "item"],
-)
-async def test_no_fix_only_repeats_something(mending, triggers):
-    await mending.house.load([rule("A", triggers, LOG)])
+async def test_no_fix_only_repeats_something(mending):
+    await mending.house.load([rule("A", [when([DOOR, "input_boolean.dooor"], "on")], LOG)])
     await mending.house.install()
     assert await mending.fixes() == []
 

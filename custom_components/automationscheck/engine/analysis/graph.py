@@ -10,15 +10,17 @@ import networkx as nx
 from ..logic.formulas import BEFORE, NOW, TRUE, Formula, Var, compare
 from ..logic.solver import NoWitness, Witness
 from ..logic.value_sets import ANYTHING, Values
-from ..model.behaviour import ANY_STATE, Behaviour, Channel, Effect, Firing, Signal
+from ..model.behaviour import ANY_STATE, Behaviour, CallData, Channel, Effect, Firing, Signal
 from ..model.findings import Finding
 from ..model.home import Routine
+from ..model.inventory import SchemaError
 from ..model.messages import NamedTarget, text
 from ..read.cache import ReadHome
 from ..read.derived_entities import DerivedStates
 from ..read.triggers.reader import before_change
 from ..templates.evaluate.symbols import Ref, Symbol, unknown
 from .home_solver import HomeSolver
+from .refused_calls import refused_calls
 from .search_cache import SearchCache, SearchRunner
 
 type Listener = tuple[Behaviour, Firing]
@@ -112,7 +114,7 @@ class Graph:
         everything = ANY_STATE in self._listeners
         found: dict[Behaviour, list[Effect | Signal]] = {}
         for behaviour in self.automations:
-            for effect in behaviour.effects:
+            for effect in self._accepted(behaviour):
                 if everything or effect.entity in entities:
                     found.setdefault(behaviour, []).append(effect)
             for signal in behaviour.signals:
@@ -199,9 +201,24 @@ class Graph:
         found: dict[str, Commands] = {}
         for behaviour in self.automations:
             self.budget.spend()
-            for effect in behaviour.effects:
+            for effect in self._accepted(behaviour):
                 found.setdefault(effect.entity, {}).setdefault(behaviour, []).append(effect)
         return dict(sorted(found.items()))
+
+    @cached_property
+    def refusals(self) -> dict[CallData, SchemaError]:
+        """The forms of call data that Home Assistant rejects, each with its error."""
+        return refused_calls(self.behaviours, self.catalog.inventory, self.budget)
+
+    def _accepted(self, behaviour: Behaviour) -> Sequence[Effect]:
+        """Return a behaviour's effects, without those of calls that Home Assistant always rejects."""
+        if not (refusals := self.refusals):
+            return behaviour.effects
+
+        def is_refused(asked: tuple[CallData, ...]) -> bool:
+            return any(call.when is TRUE and call in refusals for call in asked)
+
+        return [effect for effect in behaviour.effects if not is_refused(effect.step.asked)]
 
     @cached_property
     def _with_attributes(self) -> set[str]:

@@ -8,6 +8,7 @@ CAPABILITIES: dict[str, tuple[str, ...]] = {
     "fan": ("preset_modes",),
     "humidifier": ("available_modes", "min_humidity", "max_humidity"),
     "input_number": ("min", "max"),
+    "input_text": ("min", "max"),
     "number": ("min", "max"),
     "water_heater": ("operation_list",),
 }
@@ -19,6 +20,8 @@ class FieldLimit(NamedTuple):
 
     field: str
     attributes: tuple[str, ...]
+    is_length: bool = False
+    """Whether the minimum and maximum limit the length of a text."""
 
 
 _OPTION = (FieldLimit("option", ("options",)),)
@@ -37,6 +40,7 @@ LIMITS: dict[str, tuple[FieldLimit, ...]] = {
     "humidifier.set_humidity": (FieldLimit("humidity", ("min_humidity", "max_humidity")),),
     "input_number.set_value": _VALUE,
     "input_select.select_option": _OPTION,
+    "input_text.set_value": (FieldLimit("value", ("min", "max"), is_length=True),),
     "number.set_value": _VALUE,
     "select.select_option": _OPTION,
     "water_heater.set_operation_mode": (FieldLimit("operation_mode", ("operation_list",)),),

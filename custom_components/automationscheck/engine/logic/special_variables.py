@@ -9,6 +9,7 @@ CLOCK = Var("clock")
 SECOND = Var("clock", "second")
 WEEKDAY = Var("clock", "weekday")
 """The day of the week. Monday is 0."""
+DAY_OF_MONTH = Var("clock", "day")
 MONTH = Var("clock", "month")
 """The month of the year. January is 1."""
 
@@ -20,6 +21,7 @@ TIME_RANGES = {
     CLOCK[:2]: span(0, DAY, from_low=True),
     SECOND[:2]: span(0, 60, from_low=True),
     WEEKDAY[:2]: one_of(range(7)),
+    DAY_OF_MONTH[:2]: one_of(range(1, 32)),
     MONTH[:2]: one_of(range(1, 13)),
     SUN[:2]: span(0, 3_000_000),
 }

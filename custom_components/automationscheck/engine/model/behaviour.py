@@ -92,6 +92,8 @@ class WaitStep:
     """The number of the behaviour's steps that come before the wait."""
     detached: bool
     """Whether the wait is in a script that the calling run does not wait for."""
+    may_time_out: bool = True
+    """Whether the run can go on just because the time is up, as it does after a delay."""
 
 
 def waits_of(pause: Pause | None) -> list[WaitStep] | None:
@@ -236,12 +238,16 @@ class Branch:
     """A block of conditions (`test`), and the guard under which a run evaluates it (`context`)."""
 
     location: Location
+    outer: Formula
+    """The guard under which a run reaches the step that holds the branch."""
     context: Formula
     test: Formula
     turn: Formula
     """The part of the context which says that no earlier option of the same `choose` was taken."""
     way: PathCondition | None
     """The path to the branch, ending with the branch's own conditions."""
+    is_default: bool = False
+    """Whether this is an `else` or `default`, whose test is that no other option is taken."""
 
 
 class RepeatLoop(NamedTuple):

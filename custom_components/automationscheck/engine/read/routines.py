@@ -5,7 +5,7 @@ from typing import Any
 
 from .. import limits
 from ..config.tree_nodes import Block, Node
-from ..logic.formulas import FALSE, STATE, TRUE, Formula, In, Var, all_of, fired
+from ..logic.formulas import FALSE, STATE, TRUE, Formula, In, Var, fired
 from ..logic.special_variables import LAST_CHANGED, LAST_TRIGGERED, SOME_PARENT
 from ..logic.value_sets import span
 from ..model.behaviour import ANY_STATE, Behaviour, Channel, Effect, Firing, Signal, Step, Trigger
@@ -27,7 +27,7 @@ from .calls.log_events import log_failures
 from .scope import RunVariables, Scope
 from .steps.readers import READERS
 from .steps.walker import StepWalker, read_branch
-from .triggers.reader import read_trigger
+from .triggers.reader import never_firing, read_trigger
 from .triggers.trigger_variable import trigger_variable
 
 # A script on its own is read only for the faults in its own steps.
@@ -53,13 +53,17 @@ def read_behaviour(builder: BehaviourBuilder, *, steps: bool = True) -> Behaviou
 def _read_triggers(scope: Scope, triggers: Block) -> None:
     builder = scope.builder
     if "trigger_variables" in scope.routine.config:
-        scope.path = "trigger_variables"
+        scope.path, scope.limited = "trigger_variables", True
         scope.assign(scope.routine.config["trigger_variables"])
+        scope.limited = False
+    # After an error in `trigger_variables`, Home Assistant attaches none of the triggers.
+    is_attached = builder.templates.notes.raises is not TRUE
     sources: list[tuple[Firing, Node]] = []
     for index, trigger in enumerate(triggers.nodes):
         bits, config, scope.path = 0, trigger.config, trigger.path
         if "enabled" not in config or scope.enabled(config) is not FALSE:
-            for firing in read_trigger(scope, trigger):
+            firings = read_trigger(scope, trigger)
+            for firing in firings if is_attached else [never_firing(scope, trigger.kind, config)]:
                 firing.index, firing.bit = index, 1 << len(sources)
                 firing.in_blueprint = bool(scope.routine.blueprint)
                 bits |= firing.bit
@@ -136,11 +140,14 @@ def _record_start(scope: Scope, gate: Formula) -> None:
 
 
 def _add_state_ages(builder: BehaviourBuilder) -> None:
-    """Add to each state firing how long the state has lasted, if a condition tests that."""
-    if not builder.branches or not any(firing.states for firing in builder.firings):
+    """Add to each state firing how long the state has lasted, if a condition or template tests that."""
+    if not any(firing.states for firing in builder.firings):
         return
-    tests = all_of([branch.test for branch in builder.branches if branch.test is not FALSE])
-    asked = {var.entity for atom in tests.atoms for var in atom.variables if var.attribute == LAST_CHANGED}
+    tests = [branch.test for branch in builder.branches] + [
+        site.flaw.inside for site, _ in builder.flaw_sites
+    ]
+    variables = (var for test in tests for atom in test.atoms for var in atom.variables)
+    asked = {var.entity for var in variables if var.attribute == LAST_CHANGED}
     for firing in builder.firings if asked else ():
         names_states = firing.states and firing.attribute == STATE
         if firing.subject in asked and names_states and not isinstance(firing.hold, str):

@@ -92,6 +92,8 @@ class Scope:
     way: PathCondition | None = None
     path: str = ""
     """The path of the trigger, condition or step that is being read."""
+    limited: bool = False
+    """Whether Home Assistant renders the templates here as limited ones, which cannot read the home."""
 
     def enter(self, test: Formula, way: PathCondition | None = None) -> Scope:
         """Return the scope of a nested block that runs if `test` holds. `way` is that test as written."""
@@ -136,7 +138,13 @@ class Scope:
     def home(self) -> HomeFunctions:
         """Return the functions through which templates read the home at this point of the run."""
         read = partial(_read, self.run_vars.helpers, self.builder.when)
-        return HomeFunctions(self.builder.catalog, read, self.builder.when, self.builder.clock)
+        home = HomeFunctions(self.builder.catalog, read, self.builder.when, self.builder.clock)
+        home.limited = self.limited
+        return home
+
+    def limited_value(self, config: Any) -> Any:
+        """Evaluate a setting that takes only limited templates, such as a trigger's time or event data."""
+        return (replace(self, limited=True) if templates_in(config) else self).value(config)
 
     def value(self, config: Any, **names: Any) -> Any:
         """Return a piece of configuration with its templates evaluated, and record their flaws."""
@@ -235,13 +243,14 @@ class Scope:
             self.guard &= ~notes.raises | AFTER_TEMPLATE_ERROR
         notes.raises = FALSE
 
-    def enabled(self, config: Mapping[str, Any], *, variables: bool = True) -> Formula:
-        """Return the formula of an `enabled` setting. `variables` says if its template sees variables."""
+    def enabled(self, config: Mapping[str, Any], *, variables: bool = True, limited: bool = True) -> Formula:
+        """Return the formula of an `enabled` setting. The flags say how its template is rendered."""
         if (setting := config.get("enabled", True)) is True:
             return TRUE
         if is_template(setting):
             names = self.run_vars.names if variables else {}
-            test = truth(self.builder.templates.value(setting, names, self.home()), setting)
+            home = replace(self, limited=limited).home()
+            test = truth(self.builder.templates.value(setting, names, home), setting)
             self._collect()
         else:
             test = TRUE if cv.boolean(setting) else FALSE

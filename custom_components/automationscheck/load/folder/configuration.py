@@ -9,6 +9,7 @@ from homeassistant.config import YAML_CONFIG_FILE, merge_packages_config
 from homeassistant.core import HomeAssistant
 import probatio
 
+from ...engine.config.walk import walk
 from ...engine.model.daylight import HomeLocation
 from .declared_entities import DOMAINS
 from .file_positions import FilePosition, locate, place_of
@@ -52,6 +53,8 @@ async def async_read(hass: HomeAssistant, reader: YamlReader, file: Path, folder
     sections = [value for part in parts for key, value in mapping(part).items() if _is_needed(key)]
     if any(isinstance(each, Placeholder) for each in (*parts, *sections, packages, written_core)):
         reader.incomplete = True
+    if reader.stand_ins and not _are_all_elsewhere(reader.stand_ins, parts):
+        reader.incomplete = True
     if isinstance(packages, dict):
         packages = {name: _relevant(package) for name, package in packages.items()}
     kept = {"unit_system": core.get("unit_system"), "customize": _customized(core)}
@@ -71,6 +74,13 @@ async def async_read(hass: HomeAssistant, reader: YamlReader, file: Path, folder
     # No message shows the location, so its secrets need not be hidden, and would hide numbers like them.
     site = {key: core[key] for key in HomeLocation._fields if key in core}
     return config | {"homeassistant": kept | {"site": site}}
+
+
+def _are_all_elsewhere(stand_ins: list[Any], parts: list[Any]) -> bool:
+    """Whether every missing include belongs to an integration that the checks do not read, such as themes."""
+    items = (item for part in parts for item in mapping(part).items())
+    others = [value for key, value in items if not _is_needed(key) and key != "homeassistant"]
+    return {id(each) for each in stand_ins} <= {id(value) for _, value in walk(others)}
 
 
 def _is_needed(key: Any) -> bool:

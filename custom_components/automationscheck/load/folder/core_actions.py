@@ -6,9 +6,12 @@ from importlib.util import find_spec
 import logging
 from pathlib import Path
 import re
+from typing import Any
 
+from homeassistant.config import config_per_platform
 from homeassistant.core import HomeAssistant
 from homeassistant.helpers.entity_component import EntityComponent
+from homeassistant.util import slugify
 
 from ...engine.config.key_spellings import ACTION_KEYS
 from ...engine.config.walk import scalars
@@ -34,6 +37,14 @@ def called_domains(routines: Iterable[Routine]) -> set[str]:
     values = (pair for routine in routines for pair in scalars(routine.config))
     names = (value for keys, value in values if keys and keys[-1] in ACTION_KEYS and isinstance(value, str))
     return {name.partition(".")[0].strip().lower() for name in names}
+
+
+def of_platforms(config: dict[str, Any]) -> set[str]:
+    """Return the actions that platforms in the YAML add to an entity domain, as each Flux switch does."""
+    switches = (
+        settings for platform, settings in config_per_platform(config, "switch") if platform == "flux"
+    )
+    return {f"switch.{slugify(str(settings.get('name', 'Flux')))}_update" for settings in switches}
 
 
 async def async_register(hass: HomeAssistant, domain: str) -> set[str] | None:

@@ -9,7 +9,7 @@ from homeassistant.util.yaml import SECRET_YAML
 from ...engine.model.home import Home, Skipped
 from ...render.translations import ENGLISH
 from ..ha_internals.yaml_hooks import checked_templates
-from . import configuration, core_settings, what_can_be_missing
+from . import configuration, core_actions, core_settings, what_can_be_missing
 from .automations import RoutineCollector, RoutineSource
 from .declared_entities import DOMAINS, DeclaredEntities
 from .file_positions import FilePosition
@@ -57,9 +57,8 @@ async def async_load(path: Path, reader: YamlReader, language: str = ENGLISH) ->
         )
         all_read = file == folder / YAML_CONFIG_FILE and not reader.incomplete
         complete = {*DOMAINS, "automation", "script"} - entities.incomplete if all_read else set()
-        inventory = await what_can_be_missing.async_inventory(
-            hass, home, storage, complete, routines.script_keys
-        )
+        declared = {f"script.{key}" for key in routines.script_keys} | core_actions.of_platforms(config)
+        inventory = await what_can_be_missing.async_inventory(hass, home, storage, complete, declared)
         home = replace(home, inventory=replace(inventory, dropped=(*unloadable, *inventory.dropped)))
         reader.note(None, what_can_be_missing.not_checked_notice(home))
     return LoadedFolder(home, routines.sources, tuple(place for _, place in routines.skipped))

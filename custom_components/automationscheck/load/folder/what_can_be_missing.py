@@ -30,13 +30,16 @@ _EXTENDED_BY_SPOOK = frozenset({"input_number", "input_select", "number", "selec
 
 
 async def async_inventory(
-    hass: HomeAssistant, home: Home, storage: StorageFolder, complete_yaml: set[str], script_keys: set[str]
+    hass: HomeAssistant, home: Home, storage: StorageFolder, complete_yaml: set[str], declared: set[str]
 ) -> Inventory:
-    """Return the `Inventory` of a folder. `complete_yaml` has the domains whose YAML was all read."""
+    """Return the `Inventory` of a folder.
+
+    `complete_yaml` has the domains whose YAML was all read, and `declared` the actions that the YAML defines.
+    """
     entries = {entry.get("domain") for entry in storage.config_entries()}
     has_spook = SPOOK in entries or (storage.config_dir / "custom_components" / SPOOK).is_dir()
     domains = core_actions.called_domains((*home.automations, *home.scripts)) & core_actions.DOMAINS
-    names, complete = {f"script.{key}" for key in script_keys}, set()
+    names, complete = set(declared), set()
     for domain in sorted(domains - _EXTENDED_BY_SPOOK if has_spook else domains):
         if (described := await core_actions.async_register(hass, domain)) is not None:
             names |= described

@@ -49,7 +49,9 @@ class YamlReader:
         self.notices: list[Notice] = []
         self.secrets = RecordedOrigins()
         self.incomplete = False
-        """Whether a part of the configuration is missing or was left out."""
+        """Whether a part of the configuration that the checks need is missing or was left out."""
+        self.stand_ins: list[Any] = []
+        """The values that were read in place of included files and folders that are missing."""
         self.missing: list[MissingPart] = []
         self.has_secrets = False
         """Whether there is a `secrets.yaml`. A folder without any is taken for a partial checkout."""
@@ -116,15 +118,16 @@ class YamlReader:
     def _include(self, construct: _Constructor, loader: LoaderType, node: yaml.Node) -> Any:
         if (target := _target(loader, node)).is_file():
             return construct(loader, node)
-        self.incomplete = True
         notice = f"the included file {FilePosition.at(target)} is missing"
-        return self._placeholder(loader, node, notice, text("missing_file", path=node.value))
+        self.stand_ins.append(self._placeholder(loader, node, notice, text("missing_file", path=node.value)))
+        return self.stand_ins[-1]
 
     def _folder(self, construct: _Constructor, loader: LoaderType, node: yaml.Node) -> Any:
-        if not (target := _target(loader, node)).is_dir():
-            self.incomplete = True
-            self.note(_place(loader, node), f"the included folder {FilePosition.at(target)} is missing")
-        return construct(loader, node)
+        if (target := _target(loader, node)).is_dir():
+            return construct(loader, node)
+        self.note(_place(loader, node), f"the included folder {FilePosition.at(target)} is missing")
+        self.stand_ins.append(construct(loader, node))
+        return self.stand_ins[-1]
 
     def _secret(self, loader: LoaderType, node: yaml.Node) -> Any:
         name = _argument(loader, node)

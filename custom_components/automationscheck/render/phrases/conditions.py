@@ -129,9 +129,18 @@ def _state(settings: Config, entity_id: str, holds: bool) -> Text:
 def _numeric_state(settings: Config, entity_id: str, holds: bool) -> Text:
     if template := settings.get("value_template"):
         computed = text("computed", template=str(template), entity=NamedTarget(entity_id))
-        return _is(computed, bounds(Var(""), settings), holds)
+        return _is(computed, _range(Var(""), settings, holds), holds)
     var = Var(entity_id, settings.get("attribute") or STATE)
-    return _is(var, bounds(var, settings), holds)
+    return _is(var, _range(var, settings, holds), holds)
+
+
+def _range(var: Var, settings: Config, holds: bool) -> Argument:
+    """Describe the bounds. After a "not", two are said as one range, so that the "not" is for both."""
+    above, below = settings.get("above"), settings.get("below")
+    if holds or above is None or below is None:
+        return bounds(var, settings)
+    low, high = (value_or_entity(var, each, bound=True) for each in (above, below))
+    return text("in_range", low=low, high=high)
 
 
 def _zone(settings: Config, entity_id: str, holds: bool) -> Text:

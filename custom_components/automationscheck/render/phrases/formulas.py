@@ -8,6 +8,7 @@ from ...engine.logic.formulas import And, Compare, Fired, In, Junction, Opaque, 
 from ...engine.logic.special_variables import (
     CLOCK,
     DAY,
+    DAY_OF_MONTH,
     LAST_TRIGGERED,
     MOMENTS,
     MONTH,
@@ -61,6 +62,8 @@ def _fact(var: Var, values: Values) -> Text:
         return text("it_is", what=weekdays([day for number, day in enumerate(WEEKDAYS) if number in values]))
     if var[:2] == MONTH[:2]:
         return text("month_is", months=listing((str(n) for n in range(1, 13) if n in values), "or", most=12))
+    if var[:2] == DAY_OF_MONTH[:2]:
+        return text("day_is", days=listing((str(n) for n in range(1, 32) if n in values), "or"))
     if var[:2] == CLOCK[:2]:
         return _clock(values)
     if var[:2] == SUN[:2]:

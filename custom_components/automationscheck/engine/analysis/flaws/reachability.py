@@ -6,8 +6,10 @@ from typing import NamedTuple
 
 from ...logic.formulas import ANY_FIRING, FALSE, NOW, TRUE, Formula, Opaque, Rewriter
 from ...logic.solver import NoWitness, Witness
+from ...logic.special_variables import AFTER_TEMPLATE_ERROR
 from ...model.behaviour import Behaviour, Firing, FlawSite, timeless
 from ...model.findings import Severity
+from ...model.flaws import Flaw
 from ...model.home import Routine
 from ...templates.lint.inspector import UNDEFINED_NAME
 from ..graph import Graph
@@ -74,6 +76,9 @@ def reachable_flaw(graph: Graph, behaviour: Behaviour, flaw_site: FlawSite) -> R
     plain = flaw.when is TRUE and flaw.inside.firings == ANY_FIRING
     for firing, test, view in _views(behaviour, flaw_site):
         guard, inside, when = view(flaw_site.guard), view(flaw.inside), view(flaw.when)
+        if flaw.when is not TRUE and AFTER_TEMPLATE_ERROR in flaw_site.guard.atoms:
+            # What goes wrong only at times is not reached at those times if an earlier test raises.
+            guard &= ~view(AFTER_TEMPLATE_ERROR)
         ask = graph.solver.available if when.atoms else graph.solver.conceivable
         answer = graph.settle(behaviour, ask(test, guard, inside, when))
         escapes = when is not TRUE and ask(test, guard, inside, ~when) is not NoWitness.IMPOSSIBLE
@@ -85,7 +90,7 @@ def reachable_flaw(graph: Graph, behaviour: Behaviour, flaw_site: FlawSite) -> R
     if not hits:
         return None
     witness = next(iter(hits.values()))
-    doubtful = all(_is_doubtful(flaw_site, each) for each in hits.values())
+    doubtful = _depends_on_caller(behaviour, flaw) or all(_is_doubtful(flaw_site, w) for w in hits.values())
     if doubtful and flaw_site.location.routine.blueprint and party is not Responsible.USER:
         return None
     severity = Severity.WARNING if avoidable and flaw.severity is Severity.ERROR else flaw.severity
@@ -112,6 +117,14 @@ def _views(behaviour: Behaviour, flaw_site: FlawSite) -> Iterator[tuple[Firing |
             tried[alike := (firing.index, bool(firing.bit & concerned))] += 1
             if tried[alike] <= _FIRINGS_PER_TRIGGER:
                 yield firing, firing.test, behaviour.timed_view(firing) if timed else behaviour.view(firing)
+
+
+def _depends_on_caller(behaviour: Behaviour, flaw: Flaw) -> bool:
+    """Whether a script that is read on its own gives a blank only for values that nobody may ever pass."""
+    unread = (atom for atom in flaw.when.atoms if isinstance(atom, Opaque))
+    return (
+        behaviour.routine.is_script and flaw.values[-1:] == ("",) and any(not atom.inputs for atom in unread)
+    )
 
 
 def _is_doubtful(flaw_site: FlawSite, witness: Witness) -> bool:

@@ -119,7 +119,10 @@ def _clash(graph: Graph, runs: _Pair, effect: Effect, pause: Pause, answers: lis
             continue
         soonest = _SOONEST_REVERSAL.get(_kind(graph, entity_id), _SETTLING_SECONDS)
         brief = pause.seconds is not None and pause.seconds < soonest
-        severity = Severity.NOTE if _harmless(effect) or brief or assumptions(witness) else Severity.WARNING
+        # A step that answers the end of a wait, and no timeout, acts on news of its own.
+        awaited = pause.last is not None and not pause.last.may_time_out
+        is_mild = _harmless(effect) or brief or awaited or assumptions(witness)
+        severity = Severity.NOTE if is_mild else Severity.WARNING
         guards = (timed(effect.step.guard), Rewriter(reversed_)(second.at_once(answers[index])))
         actions = (effect, answers[index])
         return Clash(effect.entity, severity, runs, actions, witness, guards, changed=[entity_id])

@@ -17,6 +17,7 @@ from ...model.findings import TRIGGER_IDS, Extent, Finding, Paragraph, Severity,
 from ...model.home import Routine
 from ...model.messages import Requirement, Text, listing, text
 from ...read.conditions.reader import identity
+from ...templates.lint.constant_tests import has_firings
 from ..check import Check
 
 # Only this many of the conditions that lead to a branch are held against it.
@@ -103,7 +104,10 @@ def _is_dead(graph: Graph, behaviour: Behaviour, branch: Branch) -> bool:
     all_bits = sum(firing.bit for firing in behaviour.firings)
     if behaviour.firings and not test.firings & all_bits and not isinstance(test, And):
         return False
-    if not _holds(graph, behaviour, branch.context.firings, (branch.context,)):
+    if not _holds(graph, behaviour, branch.outer.firings, (branch.outer,)):
+        return False
+    # A default is often there just in case. It is a mistake only if the conditions before rule it out.
+    if branch.is_default and (has_firings(test) or not _holds(graph, behaviour, ANY_FIRING, (test,))):
         return False
     # The trigger that would suit it, or a wait before it, may be switched off for now.
     if behaviour.switched_off or not all(trigger.firings for trigger in behaviour.triggers):

@@ -16,7 +16,7 @@ from ...edits.text_edits import comparisons, replace_compared, replace_texts
 from ...logic.formulas import Var
 from ...logic.value_sets import MISSING, canonical
 from ...model.behaviour import Behaviour, StateMention
-from ...model.facts import Misspelling
+from ...model.facts import Harmless, Misspelling
 from ...model.findings import Extent, Finding, Severity, counted_branches, paragraph
 from ...model.messages import NamedTarget, Value, listing, quoted, text
 from ...near_matches import FAIR, LOOSE, is_slip, nearest
@@ -85,11 +85,14 @@ def _finding(
     hint = [text("impossible_state_guess", state=Value(var, guess, spelt=True))] if guess else []
     # A device's select, or a sensor's list of values, can change with the device's mode.
     open_ended = domain_of(entity_id) in ("select", "sensor") and len(states) == 1
+    is_spare = all(
+        _has_working_twin(behaviour, mention, _meant(str(each), states)) for mention, each in wrong
+    )
     places = tuple(dict.fromkeys(mention.location for mention, _ in wrong))
     details = {"automation": routine.name, "entity": entity_id, "state": state}
     return Finding(
         "impossible_state",
-        Severity.NOTE if open_ended else Severity.WARNING,
+        Severity.NOTE if open_ended or is_spare else Severity.WARNING,
         (routine,),
         (paragraph(lead, real),),
         (*hint, text("impossible_state_advice" if states else "impossible_state_advice_number")),
@@ -99,8 +102,19 @@ def _finding(
         route_to(routine, text("hop_impossible_state", entity=entity, state=quoted(state))),
         frozenset({entity_id}),
         Extent((entity_id,), counted_branches(places)),
-        facts=(Misspelling("state", state, guess, states),),
+        facts=(Harmless() if is_spare else Misspelling("state", state, guess, states),),
     )
+
+
+def _has_working_twin(behaviour: Behaviour, mention: StateMention, meant: str | None) -> bool:
+    """Whether a trigger has a twin that differs only in the spelling of its state, and that works."""
+    settings = [
+        (behaviour.location(each).path == mention.location.path, each.states, {**each.settings, "to": None})
+        for each in behaviour.firings
+        if each.subject == mention.entity
+    ]
+    own = [rest for is_own, _, rest in settings if is_own]
+    return any(meant in states and rest in own for is_own, states, rest in settings if not is_own)
 
 
 def respell(context: FixContext) -> Iterator[Proposal]:

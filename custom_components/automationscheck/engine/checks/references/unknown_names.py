@@ -20,7 +20,7 @@ from ...model.findings import Extent, Finding, paragraph
 from ...model.home import LISTING_FUNCTIONS
 from ...model.inventory import ACTION
 from ...model.messages import NamedTarget, Text, quoted, text
-from ...near_matches import FAIR, LOOSE, near_matches, nearest
+from ...near_matches import FAIR, LOOSE, is_slip, near_matches, nearest
 from ...observations.confirmation import BY_AN_ERROR, is_at_its_step
 from ...observations.model import Observation
 from ..check import Check
@@ -85,17 +85,16 @@ def _suggesting(finding: Finding, meant: str | None) -> Finding:
 
 
 def _nearest_id(graph: Graph, kind: str, name: str) -> str | None:
-    """Return the likeliest intended id: a similar name in the same domain, or the same name in another."""
+    """Return the likeliest intended id: a similar name in the same domain, or a similar domain's name."""
     domain, _, rest = name.partition(".")
     own = {each.partition(".")[2]: each for each in graph.catalog.alternatives(kind, domain)}
     namesakes = [each for each in graph.catalog.alternatives(kind, "") if each.endswith(f".{rest}")]
-    if kind != ACTION and namesakes:
-        return nearest(name, namesakes, 0)
     # A domain has few actions.
     if near := (nearest(rest, own, LOOSE) if kind == ACTION else nearest(rest, own)):
         return own[near]
     near = nearest(domain, map(domain_of, namesakes))
-    return f"{near}.{rest}" if near else None
+    # An entity of another domain is another thing, unless the domain itself is misspelt.
+    return f"{near}.{rest}" if near and (kind == ACTION or is_slip(domain, near)) else None
 
 
 def _reported_by_spook(graph: Graph, found: list[ReachableFlaw]) -> set[str]:

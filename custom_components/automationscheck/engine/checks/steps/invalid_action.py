@@ -6,12 +6,13 @@ from dataclasses import replace
 from ...analysis.flaws.findings import flaw_findings
 from ...analysis.flaws.reachability import ReachableFlaw, reachable_flaw, reachable_flaws
 from ...analysis.graph import Graph
+from ...edits.removed_fields import replace_removed_field, successor_of
 from ...edits.spelling import respell_in_call
 from ...model.behaviour import Behaviour, CallData, FlawSite
 from ...model.facts import Misspelling
 from ...model.findings import Severity
 from ...model.flaws import Flaw
-from ...model.inventory import SchemaError, SchemaRequest, decode_value
+from ...model.inventory import SchemaError, decode_value
 from ...model.messages import ValidationMessage, quoted, text
 from ...near_matches import FAIR, LOOSE, nearest
 from ...observations.confirmation import BY_AN_ERROR
@@ -23,38 +24,12 @@ type _Refused = tuple[tuple[CallData, SchemaError], ...]
 
 def _invalid(graph: Graph) -> Iterator[ReachableFlaw]:
     yield from reachable_flaws(graph, "invalid_action")
-    call_data = {step.asked for behaviour in graph.behaviours for step in behaviour.steps}
-    if not (refusals := _refusals(graph, {call for each in call_data for call in each})):
+    if not (refusals := graph.refusals):
         return
     for behaviour in graph.behaviours:
         calls = (call for step in behaviour.steps for call in step.asked)
         if own := {call: refusals[call] for call in calls if call in refusals}:
             yield from graph.search((behaviour,), _refused_steps, behaviour, tuple(own.items()))
-
-
-def _refusals(graph: Graph, call_data: set[CallData]) -> dict[CallData, SchemaError]:
-    """Return the calls that their schema rejects. Sample text counts only where a number is accepted."""
-    inventory = graph.catalog.inventory
-    known = [call for call in call_data if call.request.action in inventory.actions]
-    if not inventory.judge or not known:
-        return {}
-    requests = sorted({request for call in known for request in (call.request, _with_number(call))})
-    answers = dict(zip(requests, inventory.judge(requests, lambda: graph.budget.spend(0)), strict=True))
-    return {
-        call: refusal
-        for call in known
-        if (refusal := answers[call.request])
-        and (
-            not call.example_field or (refusal.key == call.example_field and not answers[_with_number(call)])
-        )
-    }
-
-
-def _with_number(call: CallData) -> SchemaRequest:
-    action, data = call.request
-    return SchemaRequest(
-        action, tuple((key, "1" if key == call.example_field else value) for key, value in data)
-    )
 
 
 def _refused_steps(graph: Graph, behaviour: Behaviour, refused: _Refused) -> Iterator[ReachableFlaw]:
@@ -85,6 +60,11 @@ def _flaw(graph: Graph, call: CallData, refusal: SchemaError) -> Flaw:
         complaint=ValidationMessage(message),
     )
     advice = text("did_you_mean", name=quoted(suggestion)) if suggestion else None
+    if cause == "extra" and (successor := successor_of(action, str(key))):
+        suggestion = successor.field
+        advice = text(
+            "removed_field_mireds" if successor.convert else "removed_field", name=quoted(suggestion)
+        )
     flaw = invalid(action, f"{cause} {key}", reason, advice, *([value] if cause == "value" else ()))
     severity = Severity.NOTE if call.excused and cause == "value" else Severity.ERROR
     details = {**flaw.details, "suggestion": suggestion}
@@ -101,6 +81,6 @@ CHECK = Check(
     _invalid,
     flaw_findings,
     claims_never=True,
-    fixes=(respell_in_call,),
+    fixes=(replace_removed_field, respell_in_call),
     confirmed_by=BY_AN_ERROR,
 )

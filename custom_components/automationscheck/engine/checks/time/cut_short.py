@@ -82,6 +82,8 @@ def _clashes(graph: Graph, entity_id: str) -> Iterator[Clash]:
         pair = frozenset((cutter, victim))
         if pair in reported or known_clashes.has(entity_id, victim.on.behaviour, cutter.off.behaviour):
             continue
+        if _suspends(graph, cutter, victim):
+            continue
         if _is_blind(graph, cutter, victim, helpers(victim)) and (clash := _clash(graph, cutter, victim)):
             # A hold that leaves the entity alone for the other's sensor has handed its end over to that.
             apart = cutter.switch_off is not victim.switch_off
@@ -89,6 +91,15 @@ def _clashes(graph: Graph, entity_id: str) -> Iterator[Clash]:
                 clash.severity = Severity.NOTE
             reported.add(pair)
             yield known_clashes.add(clash)
+
+
+def _suspends(graph: Graph, cutter: Hold, victim: Hold) -> bool:
+    """Whether the first hold starts on a helper, such as a night mode, that the other's conditions reject."""
+    start, gate = cutter.on.firing, victim.off.behaviour.gate
+    if not is_helper(start.channel.name) or all(var.entity != start.channel.name for var in gate.reads):
+        return False
+    passes = victim.off.behaviour.view(victim.off.firing)(gate)
+    return graph.solver.conceivable(start.test, passes) is NoWitness.IMPOSSIBLE
 
 
 def _sensors(hold: Hold) -> set[str]:

@@ -16,7 +16,7 @@ from ...config.tree_nodes import Config, as_list
 from ...domains.actions import ACTIONS, EntityCall, PropertyWrite, set_to_now
 from ...domains.scenes import compared_writes, scene_writes
 from ...domains.states import domain_of, is_helper
-from ...logic.formulas import STATE, TRUE, Formula, Var, any_of
+from ...logic.formulas import FALSE, STATE, TRUE, Formula, Var, any_of
 from ...logic.value_sets import Values, canonical, only
 from ...model.behaviour import CallData, Channel, Effect, SceneSnapshot, Signal, Step
 from ...model.location import Location
@@ -64,6 +64,8 @@ class ActionCall:
         """The call's data if a single template gives all of it, otherwise None."""
         self.flawed: set[str] = set()
         """The names of the fields and settings whose templates have a flaw."""
+        self.refused: Formula = FALSE
+        """The condition under which Home Assistant refuses the call, so that it changes nothing."""
         self.is_templated = has_template(config)
         setting = self._setting if self.is_templated else _as_written
         self.name = setting("action", action_of(config))
@@ -248,7 +250,8 @@ class ActionCall:
         name = str(self.config["event"])
         written = {**self.config.get("event_data", {}), **self.config.get("event_data_template", {})}
         given = self.scope.deferred(written)
-        self.scope.stop_on_error(self.config)
+        if self.scope.builder.templates.notes.raises is TRUE:
+            given = {}  # Home Assistant only logs the error, and fires the event without its data.
         step, channel = self.step(text("step_event", event=name), TRUE), Channel("event", name)
         data = paths("data", forced(given)) if self.scope.builder.is_heard(channel) else {}
         self.signal(step, TRUE, channel, data | {"event_type": name})
@@ -272,6 +275,8 @@ class ActionCall:
         if not helper and (source := scope.builder.catalog[entity_id].switch_as_x):
             named, through = entity_id, through or entity_id
             entity_id, writes = source.switch, switch_writes(source, writes)
+        if self.refused is not FALSE:
+            test &= ~self.refused
         if len(scope.builder.effects) > limits.EFFECTS:
             raise limits.TooLargeError(text("limit_effects", limit=limits.EFFECTS))
         for attribute, values, relative in writes:

@@ -1,16 +1,17 @@
 """Finds flaws in action calls: missing actions and targets, and values that an entity would refuse."""
 
 from collections.abc import Iterator
+from dataclasses import replace
 from typing import Any
 
 from homeassistant.core import valid_entity_id
 
 from ...config.jinja import templates_in
-from ...config.key_spellings import TARGET_KEYS, action_of
+from ...config.key_spellings import DATA_KEYS, TARGET_KEYS, action_of
 from ...domains.actions import ACTIONS
 from ...domains.capabilities import CAPABILITIES, LIMITS, FieldLimit
 from ...domains.states import domain_of, is_helper
-from ...logic.formulas import Formula, Var
+from ...logic.formulas import FALSE, TRUE, Formula, Var, any_of, equals
 from ...model.catalog import Catalog
 from ...model.facts import Misspelling
 from ...model.findings import Severity
@@ -18,7 +19,8 @@ from ...model.flaws import Flaw
 from ...model.inventory import ACTION, ActionInfo
 from ...model.messages import NamedTarget, Text, Value, listing, quoted, text
 from ...near_matches import LOOSE, nearest
-from ...templates.evaluate.symbols import Symbol, options
+from ...templates.evaluate.symbols import Ref, Symbol, options
+from ...templates.lint.error_causes import described
 from ..missing_names import ids_in
 from ..template_result_types import is_entities, is_numeric, wrong_results
 from .action_call import ActionCall
@@ -32,6 +34,8 @@ _ENTITY_FIELDS = {
     "tts.speak": "media_player_entity_id",
 }
 _CHECKED_ACTIONS = frozenset({*LIMITS, *_ENTITY_FIELDS, "scene.turn_on"})
+_LIGHT_ON = ("light.turn_on", "light.toggle")
+_NONE_WHILE_OFF = ("brightness", "color_temp_kelvin", "hs_color", "rgb_color", "xy_color")
 _SELECTS = ("input_select", "select")
 
 
@@ -55,8 +59,17 @@ def inspect_settings(call: ActionCall) -> None:
         settings.append(("data", written, call.whole, "mapping", lambda each: isinstance(each, dict)))
     for name, written, value, need, fits in settings:
         for flaw in wrong_results(written, value, need, fits) if name not in call.flawed else ():
+            # A last step that sometimes names no action logs an error then, but nothing is lost.
+            if name == "action" and flaw.values[-1] == "" and flaw.when is not TRUE and _is_last(call):
+                flaw.severity = Severity.NOTE
             call.scope.flag(flaw)
             call.flawed.add(name)
+
+
+def _is_last(call: ActionCall) -> bool:
+    routine = call.scope.routine
+    steps = call.scope.builder.context.tree(routine).block("sequence" if routine.is_script else "actions")
+    return not call.scope.via and steps.nodes[-1].path == call.location.path
 
 
 def _is_action(value: Any) -> bool:
@@ -67,6 +80,11 @@ def inspect_call(call: ActionCall, action: str | None, test: Formula) -> None:
     """Flag missing names, wrong targets and refused values of a call, for one possible action name."""
     scope, catalog = call.scope, call.scope.builder.catalog
     known = catalog.action(action) if action else None
+    call.refused = _copies_none(call) if call.is_templated and action in _LIGHT_ON else FALSE
+    if action and isinstance(call.whole, str) and not templates_in([call.config.get(k) for k in DATA_KEYS]):
+        scope.flag(
+            replace(invalid(action, "data", text("data_is_text"), text("data_is_text_advice")), when=test)
+        )
     if known and call.single and _is_plainly_sound(call, known, str(action), call.single):
         return
     if action and known is None and "action" not in call.flawed:
@@ -82,6 +100,16 @@ def inspect_call(call: ActionCall, action: str | None, test: Formula) -> None:
     for flaw in flaws:
         flaw.when &= test
         scope.flag(flaw, id(call.config) if flaw.subject == f"{action} nothing" else None)
+
+
+def _copies_none(call: ActionCall) -> Formula:
+    """Return the condition under which a field copies an attribute that a light lacks while it is off."""
+    return any_of(
+        guard & equals(value.var, None)
+        for field in _NONE_WHILE_OFF
+        for guard, value in options(call.field(field))
+        if isinstance(value, Ref) and value.kind == "any" and value.var.attribute == field
+    )
 
 
 def _is_plainly_sound(call: ActionCall, known: ActionInfo, action: str, entity_id: str) -> bool:
@@ -122,6 +150,16 @@ def _responses(call: ActionCall, action: str, known: ActionInfo) -> Iterator[Fla
         yield invalid(action, "response", reason, advice)
 
 
+def wrong_responses(action: str, responses: list[tuple[Formula, Any]]) -> Iterator[Flaw]:
+    """Yield a flaw for each response of a script that is no mapping, which ends the caller's run."""
+    for guard, response in responses:
+        for inner, value in options(response):
+            if isinstance(value, (str, int, float, list)) and value:
+                reason = text("response_no_mapping", what=described(value))
+                flaw = invalid(action, "response", reason, text("response_no_mapping_advice"))
+                yield replace(flaw, when=inner, inside=guard)
+
+
 def _entity_flaws(call: ActionCall, action: str, domain: str, known: ActionInfo) -> Iterator[Flaw]:
     catalog = call.scope.builder.catalog
     reached, resolved = call.targets(domain)
@@ -132,7 +170,7 @@ def _entity_flaws(call: ActionCall, action: str, domain: str, known: ActionInfo)
         others = [each for each in reached if each not in own]
         yield from _other_domains(call, action, others, some_served=bool(own))
     ignores_errors = call.config.get("continue_on_error")
-    for guard, entity_id, target in own if not ignores_errors else ():
+    for guard, entity_id, target in own:
         flaws = [*_scene_flaws(catalog, entity_id)] if domain == "scene" else []
         if known.features and (target is None or target.key == "entity_id"):
             flaws += _missing_feature(catalog, action, entity_id, known)
@@ -140,7 +178,10 @@ def _entity_flaws(call: ActionCall, action: str, domain: str, known: ActionInfo)
             flaws += _past_limit(call, action, entity_id, limit)
         for flaw in flaws if flaws and not _is_tested_first(call, entity_id) else ():
             flaw.when &= guard
-            yield flaw
+            if len(own) == 1 and domain != "scene":
+                call.refused |= flaw.when
+            if not ignores_errors:
+                yield flaw
 
 
 def _is_tested_first(call: ActionCall, entity_id: str) -> bool:
@@ -197,7 +238,12 @@ def _refusal(catalog: Catalog, action: str, entity_id: str, limit: FieldLimit, v
     entity, suggestion = NamedTarget(entity_id), None
     if None in bounds or isinstance(value, (list, dict)):
         return None
-    if len(bounds) > 1:
+    if limit.is_length:
+        if bounds[0] <= len(str(value)) <= bounds[1]:
+            return None
+        reason = text("wrong_length", entity=entity, length=len(str(value)), low=bounds[0], high=bounds[1])
+        value = "length"  # The text itself may be a secret.
+    elif len(bounds) > 1:
         if not is_numeric(value) or bounds[0] <= float(value) <= bounds[1]:
             return None
         low, high, given = (Value(Var(""), float(each)) for each in (*bounds, value))

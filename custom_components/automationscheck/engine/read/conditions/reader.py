@@ -1,6 +1,7 @@
 """Reads each type of condition into a logical formula."""
 
 from collections.abc import Callable, Iterable
+from dataclasses import replace
 import json
 from typing import Any
 
@@ -32,6 +33,7 @@ from ...model.location import Location
 from ...model.messages import NamedTarget, text
 from ...templates.evaluate.operators import among, comparison, truth
 from ...templates.evaluate.symbols import ANY_NAME, FAILED, Handle, Ref, lift, unknown
+from ...templates.lint.constant_tests import covering_or
 from ..scope import Scope, member, seconds
 from ..template_result_types import empty_range, range_flaw
 from . import times
@@ -72,7 +74,10 @@ def read_each(scope: Scope, conditions: Iterable[Node], *, one_suffices: bool = 
         counts = ~any_of(others) if one_suffices else all_of(others)
         for position in positions:
             flaw_site, identity = flaw_sites[position]
-            flaw_sites[position] = flaw_site._replace(guard=flaw_site.guard & counts), identity
+            # Another member may well settle an `or` just when this one lacks a value.
+            uncertain = one_suffices and len(flawed) > 1 and bool(flaw_site.flaw.when.atoms)
+            flaw = replace(flaw_site.flaw, only_if_certain=True) if uncertain else flaw_site.flaw
+            flaw_sites[position] = flaw_site._replace(flaw=flaw, guard=flaw_site.guard & counts), identity
     return tests
 
 
@@ -102,6 +107,9 @@ def _joined(scope: Scope, node: Node) -> Formula:
     scope.builder.negated ^= node.kind == "not"
     tests = read_each(scope, node.block("conditions").nodes, one_suffices=node.kind != "and").values()
     scope.builder.negated ^= node.kind == "not"
+    if node.kind == "or" and (flaw := covering_or(list(tests))):
+        scope.path = node.path
+        scope.flag(flaw)
     if node.kind == "not" and AFTER_TEMPLATE_ERROR in tests:
         return AFTER_TEMPLATE_ERROR  # An error is passed on, not negated.
     return ~any_of(tests) if node.kind == "not" else any_of(tests) if node.kind == "or" else all_of(tests)

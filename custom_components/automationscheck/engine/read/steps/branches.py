@@ -4,9 +4,10 @@ from collections.abc import Iterable
 
 from ...config.tree_nodes import Block, Node
 from ...logic.formulas import TRUE, Formula
-from ...model.behaviour import PathCondition, WrittenConditions
+from ...model.behaviour import Branch, PathCondition, WrittenConditions
 from ...model.findings import Severity
 from ...model.flaws import Flaw
+from ...model.location import Location
 from ...model.messages import text
 from ...templates.evaluate.symbols import unknown
 from ...templates.lint.inspector import NEVER
@@ -30,6 +31,9 @@ def _fork(walker: StepWalker, scope: Scope, arms: list[tuple[Block, Block]], def
             remaining &= (fails := ~test)
             passed_over = PathCondition(WrittenConditions(scope.routine, enabled, False), fails, passed_over)
     ways.append((remaining, default_steps, passed_over))
+    if default_steps and not scope.via:
+        location, guard = Location(scope.routine, default.path), scope.guard
+        scope.builder.branches.append(Branch(location, guard, guard, remaining, TRUE, passed_over, True))
     builder, outcomes, branch_vars = scope.builder, [], []
     when = latest = builder.when
     for taken, nodes, way in ways:

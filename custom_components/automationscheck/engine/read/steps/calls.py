@@ -11,7 +11,7 @@ from ...model.messages import text
 from ...templates.evaluate.symbols import ANY_NAME, UNDEFINED, Handle, Symbol, forced, mapping, unknown
 from ..behaviour_builder import BehaviourBuilder
 from ..calls.action_call import ActionCall
-from ..calls.flaws import inspect_call, inspect_settings
+from ..calls.flaws import inspect_call, inspect_settings, wrong_responses
 from ..calls.schema_requests import requests
 from ..calls.script_fields import inspect_fields
 from ..conditions.reader import read_conditions
@@ -37,6 +37,9 @@ def read_call(
         if script:
             outer, builder.responses = builder.responses, []
             waits |= test & _run(walker, call, test, script, call.data())
+            if step.get("response_variable") and action:
+                for flaw in wrong_responses(action, builder.responses):
+                    scope.flag(flaw)
             response = _response(builder.responses, script, builder) if test is TRUE else None
             builder.responses = outer
         elif action == "automation.trigger":

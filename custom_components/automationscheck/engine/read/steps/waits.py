@@ -13,6 +13,7 @@ from ...model.location import Location
 from ...templates.evaluate.symbols import UNDEFINED, ClosedRecord, options, unknown
 from ..scope import RunVariables, Scope, seconds
 from ..template_result_types import wrong_results
+from ..triggers.missed_trigger import endless_wait
 from ..triggers.reader import change_to, read_trigger
 from .walker import GOES_ON, BlockOutcome, StepWalker
 
@@ -41,6 +42,7 @@ def _record_wait(
     wait_step = WaitStep(
         location, scope.guard, length, until, test, pause, len(builder.steps), builder.detached
     )
+    wait_step.may_time_out = length != inf and step.config.get("continue_on_timeout") is not False
     builder.wait_steps.append(wait_step)
     return wait_step
 
@@ -75,6 +77,8 @@ def read_wait(walker: StepWalker, scope: Scope, step: Node) -> BlockOutcome:
             if scope.enabled(trigger.config) is not FALSE:
                 until += read_trigger(scope, trigger)
                 enabled.append(trigger)
+        if enabled and not until and not has_timeout:
+            scope.flag(endless_wait())
         watched = {str(firing.data.get("data.entity_id", firing.channel.name)) for firing in until}
     begin_pause(scope, None, watched, _record_wait(scope, step, timeout, tuple(until), test))
     fields = ("completed", "remaining", *(() if "wait_template" in step.config else ("trigger",)))

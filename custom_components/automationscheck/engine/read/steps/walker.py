@@ -36,7 +36,8 @@ def any_outcome(outcomes: Sequence[BlockOutcome]) -> BlockOutcome:
     return BlockOutcome(any_of([each.stops for each in outcomes]), any_of([each.waits for each in outcomes]))
 
 
-_ENABLED_HAS_VARIABLES = (MAJOR_VERSION, MINOR_VERSION) >= (2026, 11)
+# Whether a step's `enabled` is a limited template without variables.
+_ENABLED_IS_LIMITED = (MAJOR_VERSION, MINOR_VERSION) < (2026, 11)
 
 type StepReader = Callable[[StepWalker, Scope, Node], BlockOutcome]
 type Tested = tuple[Formula, PathCondition | None, tuple[Node, ...]]
@@ -57,7 +58,9 @@ def branch(
         way = PathCondition(WrittenConditions(scope.routine, (node,)), each, way)
     if not scope.via:
         context = scope.guard if turn is TRUE else scope.guard & turn
-        scope.builder.branches.append(Branch(Location(scope.routine, path), context, test, turn, way))
+        scope.builder.branches.append(
+            Branch(Location(scope.routine, path), scope.guard, context, test, turn, way)
+        )
     return test, way, tuple(tests)
 
 
@@ -91,7 +94,9 @@ class StepWalker:
             self._count(scope)
             scope.path, enabled = step.path, TRUE
             if "enabled" in step.config:
-                enabled = scope.enabled(step.config, variables=_ENABLED_HAS_VARIABLES)
+                enabled = scope.enabled(
+                    step.config, variables=not _ENABLED_IS_LIMITED, limited=_ENABLED_IS_LIMITED
+                )
                 if enabled is FALSE:
                     continue
             if step.role == "condition":

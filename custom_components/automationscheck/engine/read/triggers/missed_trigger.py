@@ -1,7 +1,12 @@
-"""Finds state and numeric state triggers that miss the change that they are meant to catch."""
+"""Finds triggers that miss the change or the event that they are meant to catch."""
 
+from dataclasses import replace
 from typing import Any
 
+from homeassistant.const import EVENT_STATE_CHANGED
+from homeassistant.core import EventStateChangedData
+
+from ...config.tree_nodes import Config
 from ...domains.states import CLOSED_STATES, domain_of
 from ...logic.value_sets import DOWN
 from ...model.catalog import Catalog
@@ -13,6 +18,8 @@ from ...model.messages import NamedTarget, Text, listing, quoted, text
 _TIMESTAMP_DOMAINS = frozenset({"button", "event", "input_button", "scene"})
 # A device that reports one of these sends another type of event between two presses.
 _PHASES = ("initial", "release", "_up", "_down", "_end", "_start")
+_STATE_CHANGED_FIELDS = EventStateChangedData.__required_keys__
+_TIMER_EVENTS = ("cancelled", "finished", "paused", "restarted", "started", "changed")
 
 
 def missed_change(
@@ -41,6 +48,27 @@ def missed_number(entity_id: str) -> Flaw | None:
     return _flaw(entity_id, text("missed_number", entity=NamedTarget(entity_id)), "number")
 
 
-def _flaw(entity_id: str, reason: Text, remedy: str) -> Flaw:
-    advice, details = text(f"missed_advice_{remedy}"), {"reason": reason, "entity": entity_id}
-    return Flaw("missed_trigger", entity_id, reason, Severity.WARNING, advice, details, values=(entity_id,))
+def missed_event(catalog: Catalog, event_type: Any, data: Config) -> Flaw | None:
+    """Return a flaw if an event trigger waits for an event or a field that Home Assistant never sends."""
+    if not isinstance(event_type, str):
+        return None
+    if event_type == EVENT_STATE_CHANGED and (extra := sorted(map(str, data.keys() - _STATE_CHANGED_FIELDS))):
+        reason = text("missed_field", fields=listing(map(quoted, extra), "or"))
+        return _flaw(event_type, reason, "field", is_entity=False)
+    domain, _, name = event_type.partition(".")
+    if domain == "timer" and name not in _TIMER_EVENTS and catalog[event_type].exists:
+        return _flaw(event_type, text("missed_timer", entity=NamedTarget(event_type)), "timer")
+    return None
+
+
+def endless_wait() -> Flaw:
+    """Return the flaw for a wait without a timeout whose triggers name no entity."""
+    return replace(_flaw("wait", text("missed_nothing"), "nothing", is_entity=False), fragile=True)
+
+
+def _flaw(subject: str, reason: Text, remedy: str, *, is_entity: bool = True) -> Flaw:
+    advice, details = (
+        text(f"missed_advice_{remedy}"),
+        {"reason": reason, "entity": subject if is_entity else None},
+    )
+    return Flaw("missed_trigger", subject, reason, Severity.WARNING, advice, details, values=(subject,))

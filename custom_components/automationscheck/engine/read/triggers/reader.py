@@ -38,11 +38,13 @@ from ..conditions.purpose_specific import PurposeReader
 from ..conditions.reader import identity, in_range, in_zone
 from ..scope import Scope, seconds
 from ..template_result_types import wrong_results
-from .missed_trigger import missed_change, missed_number
+from .missed_trigger import missed_change, missed_event, missed_number
 
 STATE_FILTERS = ("from", "not_from", "to", "not_to")
 _TIMER_STATES = {"timer.finished": "idle", "timer.cancelled": "idle", "timer.started": "active"}
 _OF_RUNS = re.compile(r"\b(automation|scene|script)\.")
+# An error in the templates of these triggers keeps them from being attached.
+_RENDERED_AT_SETUP = ("event", "time")
 _SUN_STATE_LAG = 300
 # Which way the offset of `sun.sunrise` and `sun.sunset` goes, unless the trigger says.
 _OFFSET_TYPE = "after" if (MAJOR_VERSION, MINOR_VERSION) >= (2026, 12) else "before"
@@ -59,7 +61,12 @@ def read_trigger(scope: Scope, node: Node) -> list[Firing]:
         return [_opaque(kind, device_automations.mqtt_identity(config))]
     settings = with_options(config)
     if reader := _READERS.get(kind):
+        notes = scope.builder.templates.notes
+        earlier, notes.raises = notes.raises, FALSE
         firings = list(reader(scope, kind, settings))
+        if notes.raises is TRUE and kind in _RENDERED_AT_SETUP:
+            firings = [never_firing(scope, kind, config)]
+        notes.raises |= earlier
     elif (spec := catalog.meaning("trigger", kind)) and spec.covers(config.get("options") or {}):
         purpose = PurposeReader(scope, kind, spec, config)
         firings = list(purpose.firings())
@@ -98,6 +105,14 @@ def _opaque(kind: str, config: Config) -> Firing:
     return Firing(Channel(kind, identity(config)), TRUE, "", {**config, "trigger": kind})
 
 
+def never_firing(scope: Scope, kind: str, config: Config, entity_id: str | None = None) -> Firing:
+    """Return the firing of a trigger that never fires. On a channel of its own, it coincides with nothing."""
+    never = Channel("never", f"{scope.routine.entity_id} {scope.path} {entity_id}")
+    if entity_id is None:
+        return Firing(never, TRUE, "", {**config, "trigger": kind})
+    return Firing(never, TRUE, kind, config, entity_id)
+
+
 def _allowed(config: Config, key: str) -> Values:
     if (named := config.get(key)) is not None and named != "*":
         return one_of(as_list(named))
@@ -124,9 +139,7 @@ def _state(scope: Scope, kind: str, config: Config) -> Iterator[Firing]:
         if flaw := missed_change(scope.builder.catalog, entity_id, attribute, named, never=test is FALSE):
             scope.flag(flaw)
         if test is FALSE:
-            # It never fires. On a channel of its own, it coincides with nothing and causes no other finding.
-            never = Channel("never", f"{scope.routine.entity_id} {scope.path} {entity_id}")
-            yield Firing(never, TRUE, kind, config, entity_id)
+            yield never_firing(scope, kind, config, entity_id)
             continue
         if entity_id == "sun.sun" and states in _SUN_STATES and not config.get("for"):
             # The state turns within minutes of the event, on either side of it.
@@ -199,7 +212,7 @@ def _zone(scope: Scope, kind: str, config: Config) -> Iterator[Firing]:
 def _time(scope: Scope, kind: str, config: Config) -> Iterator[Firing]:
     days = times.on_days(config.get("weekday"), NOW)
     for entry in as_list(config.get("at")):
-        at = scope.value(entry)
+        at = scope.limited_value(entry)
         if isinstance(at, Symbol):
             yield _opaque("time", config)
         elif not isinstance(at, dict) and (moment := times.time_of_day(at)) is not None:
@@ -245,13 +258,15 @@ def _fields(fields: dict[str, Any]) -> Formula:
 
 
 def _event(scope: Scope, kind: str, config: Config) -> Iterator[Firing]:
-    data = paths("data", scope.value(config.get("event_data") or {}))
+    data = paths("data", scope.limited_value(config.get("event_data") or {}))
     test = _fields(data) & all_of(
         In(Var(EVENT, f"context.{key}"), one_of(as_list(value)))
         for key, value in (config.get("context") or {}).items()
     )
-    for name in as_list(scope.value(config.get("event_type"))):
+    for name in as_list(scope.limited_value(config.get("event_type"))):
         fixed = data | {"event_type": name}
+        if flaw := missed_event(scope.builder.catalog, name, config.get("event_data") or {}):
+            scope.flag(flaw)
         if isinstance(name, Symbol):
             yield _opaque("event", config)
         elif name == "state_changed" and isinstance(entity_id := data.get("data.entity_id"), str):
@@ -268,7 +283,7 @@ def _event(scope: Scope, kind: str, config: Config) -> Iterator[Firing]:
 
 
 def _mqtt(scope: Scope, kind: str, config: Config) -> Iterator[Firing]:
-    topic, payload = scope.value(config.get("topic")), scope.value(config.get("payload"))
+    topic, payload = scope.limited_value(config.get("topic")), scope.value(config.get("payload"))
     if isinstance(topic, Symbol) or isinstance(payload, Symbol):
         yield _opaque("mqtt", config)
         return

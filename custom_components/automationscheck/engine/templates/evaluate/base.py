@@ -12,7 +12,7 @@ from jinja2 import nodes
 from ... import limits
 from ...logic.formulas import FALSE, TRUE, Formula, any_of, equals
 from ...model.findings import Severity
-from ...model.messages import AttributeName, NamedTarget, text
+from ...model.messages import AttributeName, NamedTarget, quoted, text
 from ..lint import error_causes
 from ..lint.constant_tests import values_of
 from ..lint.inspector import ErrorCause, Inspector, TemplateNotes, where
@@ -74,6 +74,12 @@ class EvaluatorBase(ABC):
                 return known
             return value_types.typed(unknown(("global", name)), value_types.FUNCTION)
         return unknown(("global", name)) if self.home.catalog.is_template_name(name) else UNDEFINED
+
+    def check_allowed(self, node: nodes.Node, kind: str, name: str) -> None:
+        """Report a function, filter or test that raises because the template is a limited one."""
+        if self.home.limited and signatures.is_unsupported_if_limited(kind, name):
+            cause = ErrorCause(text("limited", name=quoted(name)), text("limited_advice"), word=name)
+            self.inspector.report(node, cause, raises=True)
 
     def spend(self, work: int = 1) -> None:
         """Charge work to the template's budget, and raise `UnreadableError` once that is used up."""
@@ -151,7 +157,7 @@ class EvaluatorBase(ABC):
             reason, advice = text("none_while_off", **names), text("hollow_default_advice")
         else:
             return
-        cause = ErrorCause(reason, advice, word=var.attribute)
+        cause = ErrorCause(reason, advice, word=var.attribute, of_entity=True)
         self.inspector.report_possible(node, cause, equals(var, None), only_if_certain=not guard)
 
     def under[T](self, test: Formula, work: Callable[[], T]) -> T:

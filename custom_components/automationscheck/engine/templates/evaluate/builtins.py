@@ -53,6 +53,17 @@ class DictView(list[Any]):
     """A mapping's keys, values or items as a list, marked because Python can subtract such views."""
 
 
+class RangeItems(list[int]):
+    """The numbers of a `range` as a list. It prints as the range does, which is not as a list."""
+
+    def __init__(self, numbers: range) -> None:
+        super().__init__(numbers)
+        self._numbers = numbers
+
+    def __repr__(self) -> str:
+        return repr(self._numbers)
+
+
 def size(value: Any) -> int:
     """Return roughly a value's length as text, or raise `TooCostlyError` as soon as it passes the limit."""
     if isinstance(value, str) and len(value) < limits.VALUE_SIZE:
@@ -79,6 +90,8 @@ def settled(value: Any) -> Any:
             items.append(item)
             if (total := total + size(item)) > limits.VALUE_SIZE:
                 raise TooCostlyError
+        if isinstance(value, range):
+            return RangeItems(value)
         return DictView(items) if isinstance(value, MappingView) else items
     size(value)
     return value

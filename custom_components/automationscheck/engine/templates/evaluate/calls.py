@@ -21,6 +21,7 @@ _IIF = ("value", "if_true", "if_false", "if_none")
 _ON_TEXT = frozenset({"lower", "upper", "title", "capitalize", "replace", "split", "startswith", "endswith"})
 _DEFAULTS = ("default", "d")
 _FOR_UNDEFINED = (*_DEFAULTS, "defined", "undefined")
+_RAISE_FOR_NONE = frozenset({*NUMBER_FILTERS, "count", "length"})
 _MACRO_DEPTH = 8
 
 
@@ -59,6 +60,7 @@ class CallEvaluator(EvaluatorBase):
         if callee is not None or kind == "other":
             owner = args[0] if kind == "other" else callee
             return call(self.home, self.text, "other", "", (owner, *args), keywords)
+        self.check_allowed(node, kind, name)
         if kind == "function" and name == "dict" and len(args) < 2 and all(isinstance(a, dict) for a in args):
             return bounded(mapping(dict(*args, **keywords)))
         if kind == "function" and name == "namespace":
@@ -137,7 +139,7 @@ class CallEvaluator(EvaluatorBase):
             # `state_attr` gives None for a missing attribute, and None counts as defined.
             if len(args) + len(node.kwargs) < 3:
                 inspector.notes.unguarded[args[0].var.at(NOW)] = "default" if name in _DEFAULTS else "defined"
-        elif kind == "method" or (name in NUMBER_FILTERS and len(args) == 1 and not node.kwargs):
+        elif kind == "method" or (name in _RAISE_FOR_NONE and len(args) == 1 and not node.kwargs):
             self.needs_value(node, args[0])
         is_literal = all(type(part) in (nodes.Const, nodes.List) for part in parts[:2])
         if name == "is_state" and is_literal and args[1:]:
@@ -155,7 +157,7 @@ class CallEvaluator(EvaluatorBase):
         never_matches = name in ("startswith", "endswith") and not result
         if never_matches and args[1:] and constant_tests.follows_states(args[0]):
             return constant_tests.never_among(constant_tests.values_of(args[0]), args[1:2])
-        return constant_tests.explain_type_test(name, parts[0])
+        return constant_tests.explain_type_test(name, parts[0], args[0])
 
     def _macro(
         self, macro: nodes.Macro, args: list[Any], keywords: dict[str, Any], parts: list[nodes.Expr]

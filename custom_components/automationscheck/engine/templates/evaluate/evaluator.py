@@ -165,10 +165,14 @@ def native(value: Any) -> Any:
     """Convert a rendered result as Home Assistant does: text that looks like a literal becomes one."""
     if value is UNDEFINED:
         return ""
-    if isinstance(value, timedelta):
+    if isinstance(value, (timedelta, builtins.RangeItems)):
         return str(value)
-    if value_types.type_of(value) == value_types.MOMENT:
+    if value_types.type_of(value) in (value_types.MOMENT, value_types.NAIVE_MOMENT):
         return value_types.as_text(value)
+    items = value if isinstance(value, list) else [value]
+    if value_types.STATE_OBJECT in map(value_types.type_of, items):
+        # A printed state object is no literal, so it stays text, and so does a list that holds one.
+        return value_types.typed(unknown("printed", value), value_types.TEXT, "<state …>")
     if isinstance(value, Ref) and value_types.type_of(value) == value_types.TEXT:
         return replace(value, kind="any" if value.kind == "text" else value.kind, type=None)
     if isinstance(value, Unknown) and value.type in (value_types.TEXT, value_types.FUNCTION):

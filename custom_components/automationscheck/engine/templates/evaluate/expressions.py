@@ -118,6 +118,8 @@ class ExpressionEvaluator(CallEvaluator):
         member, explain = self.home.member, lambda values: error_causes.missing_member(*values)
         value = self.attempt(node, self.home.lookup(owner), member, (owner, key), [node.node], explain)
         if isinstance(owner, Handle) and owner.kind == "states":
+            if owner.name:
+                self.check_allowed(node, "function", "states")
             entity_references.note_state(self.inspector, value)
         if (undefined := where(value, UNDEFINED)) is not FALSE:
             self.note_undefined(node, undefined, partial(self._explain_missing, owner, key), guarded=guarded)

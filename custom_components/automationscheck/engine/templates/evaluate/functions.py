@@ -98,6 +98,10 @@ def _result_type(kind: str, name: str, args: tuple[Any, ...], keywords: dict[str
         return found
     if kind == "method" and name == "strftime":
         return value_types.TEXT
+    if kind == "method" and name == "replace" and value_types.type_of(args[0]) == value_types.MOMENT:
+        return "" if "tzinfo" in keywords else value_types.MOMENT
+    if name == "strptime" and len(args) == 2 and not keywords and isinstance(args[1], str):
+        return "" if "%z" in args[1] or "%:z" in args[1] else value_types.NAIVE_MOMENT
     if kind == "method":
         return found if value_types.type_of(args[0]) == value_types.TEXT else ""
     if name in NUMBER_FILTERS:

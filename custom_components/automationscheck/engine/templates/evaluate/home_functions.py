@@ -11,6 +11,7 @@ from ...logic.formulas import FALSE, NOW, STATE, TRUE, Formula, In, Var, any_of,
 from ...logic.special_variables import (
     CLOCK,
     CONTEXT,
+    DAY_OF_MONTH,
     EVENT,
     LAST_CHANGED,
     LAST_UPDATED,
@@ -61,6 +62,8 @@ class HomeFunctions:
         """Read states at point `when` of the run, and the time of day at point `clock` if that is given."""
         self.catalog, self.read, self.when = catalog, read, when
         self.clock = when if clock is None else clock
+        self.limited = False
+        """Whether Home Assistant renders the template as a limited one, which cannot read the home."""
 
     def call(self, name: str, text: str, *args: Any) -> Any:
         """Return the result of a function, filter or test that reads the home, or None for any other."""
@@ -174,6 +177,8 @@ class HomeFunctions:
         match owner, key:
             case Now(offset=0, local=True), "hour":
                 return Ref(CLOCK.at(owner.when), "number", 1 / 3600, rounding="down")
+            case Now(offset=0, local=True), "day":
+                return Ref(DAY_OF_MONTH.at(owner.when), "number")
             case Now(offset=0, local=True), "month":
                 return Ref(MONTH.at(owner.when), "number")
         if isinstance(owner, Ref) and owner.var.attribute in MOMENTS and key == "seconds":

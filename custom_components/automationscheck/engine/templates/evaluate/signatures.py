@@ -10,9 +10,9 @@ from jinja2 import Environment
 
 
 @cache
-def _environment() -> Environment:
+def _environment(*, limited: bool = False) -> Environment:
     """Return a template environment with all functions, for inspection only: it never runs anything."""
-    environment = TemplateEnvironment(None)
+    environment = TemplateEnvironment(None, limited=limited)
     environment.hass = cast(Any, object())
     for extension in environment.extensions.values():
         type(extension)(environment)
@@ -21,7 +21,7 @@ def _environment() -> Environment:
 
 def global_names() -> dict[str, Any]:
     """Return the global functions and constants that every template can use, by name."""
-    return _environment().globals
+    return _table("function")
 
 
 def exists(kind: str, name: str) -> bool:
@@ -29,8 +29,14 @@ def exists(kind: str, name: str) -> bool:
     return name in _table(kind)
 
 
-def _table(kind: str) -> dict[str, Any]:
-    env = _environment()
+def is_unsupported_if_limited(kind: str, name: str) -> bool:
+    """Whether Home Assistant replaces a function, filter or test with an error in limited templates."""
+    function = _table(kind, limited=True).get(name)
+    return inspect.isfunction(function) and function.__name__ == "unsupported"
+
+
+def _table(kind: str, *, limited: bool = False) -> dict[str, Any]:
+    env = _environment(limited=limited)
     tables: dict[str, Any] = {"function": env.globals, "filter": env.filters, "test": env.tests}
     return cast(dict[str, Any], tables.get(kind, {}))
 

@@ -9,13 +9,17 @@ from math import prod
 import re
 from typing import Any
 
+from homeassistant.core import State
 from homeassistant.helpers.template.states import TemplateState
 
+from ...logic.formulas import NOW
 from ...logic.special_variables import MOMENTS
 from .symbols import Handle, Now, Record, Ref, Symbol, SymbolList, Unknown, unknown
 
 TEXT, NUMBER, BOOLEAN, LIST, MAPPING = "text", "number", "boolean", "list", "mapping"
 STATE_OBJECT, FUNCTION, NOTHING, MOMENT = "state", "function", "none", "moment"
+NAIVE_MOMENT = "naive_moment"
+"""A date and time without a time zone, which cannot be compared with one that has a zone."""
 
 _SAMPLES: dict[str, tuple[Any, ...]] = {
     TEXT: ("1",),
@@ -27,6 +31,7 @@ _SAMPLES: dict[str, tuple[Any, ...]] = {
     FUNCTION: (len,),
     NOTHING: (None,),
     MOMENT: (datetime(2000, 1, 1, tzinfo=UTC),),
+    NAIVE_MOMENT: (datetime.fromisoformat("2000-01-01"),),
 }
 _OF_CONSTANTS = (
     (str, TEXT),
@@ -39,7 +44,7 @@ _OF_CONSTANTS = (
 # The types that can pass each test of a type.
 _TESTED = {
     "boolean": (BOOLEAN,),
-    "datetime": (MOMENT,),
+    "datetime": (MOMENT, NAIVE_MOMENT),
     "float": (NUMBER,),
     "integer": (NUMBER,),
     "iterable": (TEXT, LIST, MAPPING),
@@ -92,7 +97,7 @@ def typed(value: Unknown, name: str, pattern: str = "") -> Unknown:
 
 def as_text(value: Any) -> Any:
     """Return a symbol as printed text. It keeps its reference, so a number filter can convert it back."""
-    if isinstance(value, Symbol) and (isinstance(value, Now) or type_of(value) == MOMENT):
+    if isinstance(value, Symbol) and (isinstance(value, Now) or type_of(value) in (MOMENT, NAIVE_MOMENT)):
         return typed(unknown("printed", value), TEXT)
     if isinstance(value, (Ref, Unknown)) and type_of(value) not in ("", TEXT):
         return replace(value, type=TEXT)
@@ -160,11 +165,12 @@ def _samples(value: Any) -> Iterator[Any]:
 
 
 def attribute_type(owner: Any, name: str) -> str | None:
-    """Return None if the owner lacks the attribute, `FUNCTION` for a method, and otherwise an empty string."""
+    """Return None if the owner lacks the attribute, `FUNCTION` for a method, and otherwise empty text."""
     if not isinstance(owner, Symbol):
         samples = (owner,)
     elif (kind := type_of(owner)) == STATE_OBJECT:
-        return "" if hasattr(TemplateState, name) else None
+        # A trigger's states are plain ones, without the extras of `states.light.hall`.
+        return "" if hasattr(State if getattr(owner, "when", NOW) < NOW else TemplateState, name) else None
     elif not kind:
         return ""
     else:

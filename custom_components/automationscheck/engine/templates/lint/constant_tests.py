@@ -5,8 +5,9 @@ from typing import Any, NamedTuple
 
 from jinja2 import nodes
 
-from ...logic.formulas import ANY_FIRING, FALSE, NOW, STATE, TRUE, Formula, In, Junction
+from ...logic.formulas import ANY_FIRING, FALSE, NOW, STATE, TRUE, Formula, In, Junction, any_of
 from ...logic.solver import NoWitness, solve
+from ...logic.special_variables import TIME_RANGES
 from ...logic.value_sets import NUMBERS, canonical, is_number
 from ...model.catalog import Catalog
 from ...model.findings import Severity
@@ -16,7 +17,7 @@ from ..evaluate import value_types
 from ..evaluate.operators import truth
 from ..evaluate.symbols import UNDEFINED, Choice, Handle, Ref, Symbol, options
 from . import error_causes
-from .inspector import NEVER, ErrorCause, template_flaw
+from .inspector import ALWAYS, NEVER, ErrorCause, template_flaw
 
 _NEVER_TRUE = (value_types.LIST, value_types.NUMBER, value_types.STATE_OBJECT)
 
@@ -87,7 +88,7 @@ def explain_truth(node: nodes.Node, value: Any, catalog: Catalog) -> ErrorCause 
         return ErrorCause(text("bare_function"), text("not_called_advice"))
     if isinstance(value, Ref) and states_of(value, catalog):
         reason = text("bare_state", entity=NamedTarget(value.var.entity))
-        return ErrorCause(reason, text("text_for_boolean_advice"))
+        return ErrorCause(reason, text("text_for_boolean_advice"), of_entity=True)
     if follows_states(value) and (false := [v for v in values_of(value) if v in ("false", "off", "no")]):
         return ErrorCause(text("bare_text", text=quoted(false[0])), text("text_for_boolean_advice"))
     return None
@@ -118,9 +119,12 @@ def never_among(values: list[Any], wanted: list[Any]) -> ErrorCause:
     return ErrorCause(reason, word=str(wanted[0]), fragile=True)
 
 
-def explain_type_test(name: str, node: nodes.Node) -> ErrorCause | None:
-    """Explain why `is defined` or `is none` on `states()` or `state_attr()` has only one outcome."""
+def explain_type_test(name: str, node: nodes.Node, value: Any) -> ErrorCause | None:
+    """Explain why `is defined` or `is none` on a state, an attribute or a trigger's key has one outcome."""
     match name, node:
+        case (("defined" | "undefined"), nodes.Getattr(node=nodes.Name(name="trigger"), attr=key)):
+            if isinstance(value, Choice) and None in values_of(value):
+                return ErrorCause(text("always_given", key=key), text("always_defined_advice"), word=name)
         case (("defined" | "undefined"), nodes.Call(node=nodes.Name(name="state_attr"))):
             return ErrorCause(text("always_defined"), text("always_defined_advice"), Severity.NOTE, word=name)
         case (("defined" | "undefined" | "none"), nodes.Call(node=nodes.Name(name="states"))):
@@ -137,6 +141,20 @@ def explain_or(left: Formula, right: Formula) -> ErrorCause | None:
     if ((left | right) is TRUE or covers_numbers) and not alone:
         return ErrorCause(text("covers_all"), text("covers_all_advice"), word=" or ", fragile=True)
     return None
+
+
+def covering_or(tests: list[Formula]) -> Flaw | None:
+    """Return a flaw for an "Or" block whose members all test one value, and together cover all of it."""
+    variables = {var for test in tests for var in test.reads}
+    if len(tests) < 2 or len(variables) != 1 or any(not each.atoms or has_firings(each) for each in tests):
+        return None
+    (var,) = variables
+    within = In(var, TIME_RANGES[var[:2]]) if var[:2] in TIME_RANGES else TRUE
+    if solve((within, ~any_of(tests))) is not NoWitness.IMPOSSIBLE:
+        return None
+    reason, subject = text("covers_all"), f"or {var.entity} {var.attribute}"
+    details = {"template": None, "reason": reason}
+    return Flaw(ALWAYS, subject, reason, Severity.WARNING, text("covers_all_advice"), details, fragile=True)
 
 
 def is_shadowed(earlier: Formula, test: Formula) -> bool:

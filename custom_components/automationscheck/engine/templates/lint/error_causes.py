@@ -74,6 +74,8 @@ def missing_member(owner: Any, key: Any) -> ErrorCause:
     what = text("type_this") if isinstance(owner, Handle) and owner.kind == "this" else described(owner)
     reason = text("lacks", what=what, key=quoted(name))
     severity = Severity.WARNING if (fixed or suggestion) and isinstance(key, str) else None
+    if severity and owner == "":
+        severity = Severity.NOTE  # A variable that is left empty is a placeholder.
     return ErrorCause(reason, advice, severity, suggestion=suggestion, word=name)
 
 
@@ -94,6 +96,8 @@ def failed_operator(name: str, operands: tuple[Any, ...]) -> ErrorCause:
         wrong_type = WrongType("number", sure=name != "+")
     elif types == {value_types.TEXT} and name in ("-", "*", "/"):
         advice, wrong_type = text("mixed_advice_number"), WrongType("number")
+    elif types == {value_types.MOMENT, value_types.NAIVE_MOMENT}:
+        advice = text("naive_moment_advice")
     elif value_types.MOMENT in types:
         advice = text("moment_advice")
     elif value_types.STATE_OBJECT in types:

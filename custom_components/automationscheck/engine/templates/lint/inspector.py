@@ -3,6 +3,7 @@
 from collections.abc import Mapping
 from typing import Any, NamedTuple
 
+from homeassistant.core import valid_entity_id
 from jinja2 import nodes
 
 from ...logic.formulas import FALSE, TRUE, Formula, Var, any_of
@@ -31,6 +32,8 @@ class ErrorCause(NamedTuple):
     fragile: bool = False
     """Whether other values of the variables could make the template correct."""
     wrong_type: WrongType | None = None
+    of_entity: bool = False
+    """Whether the mistake depends on which entity is read, so that another entity could be right."""
 
 
 class TemplateReference(NamedTuple):
@@ -108,7 +111,10 @@ class Inspector:
         about = {"name": cause.name} if cause.name else {"template": self.template, "reason": cause.reason}
         details: dict[str, Any] = {**about, "suggestion": cause.suggestion}
         names = {each.name for each in (node, *node.find_all(nodes.Name)) if isinstance(each, nodes.Name)}
-        given = (forced(self.variables[name]) for name in names if name in self.variables)
+        values = (forced(self.variables[name]) for name in names if name in self.variables)
+        # A state is text whichever entity has it, so a valid entity id is not to blame for its type.
+        is_read = not cause.of_entity and any(map(_reads_a_state, (node, *node.find_all(nodes.Call))))
+        given = (each for each in values if not (is_read and isinstance(each, str) and valid_entity_id(each)))
         return Flaw(
             kind,
             cause.name or self.template,
@@ -123,6 +129,10 @@ class Inspector:
             fact=cause.wrong_type
             or Misspelling("variable" if cause.name else "key", cause.name or cause.word, cause.suggestion),
         )
+
+
+def _reads_a_state(node: nodes.Node) -> bool:
+    return isinstance(node, nodes.Call) and isinstance(node.node, nodes.Name) and node.node.name == "states"
 
 
 def template_flaw(kind: str, template: str, reason: Text, advice: Text) -> Flaw:

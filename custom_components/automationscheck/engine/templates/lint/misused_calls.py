@@ -45,7 +45,7 @@ def _not_a_number(name: str, subject: Any, catalog: Catalog) -> ErrorCause | Non
         return ErrorCause(text("never_a_number", name=quoted(name), what=what), advice, word=name)
     if states_of(subject, catalog):
         what = text("state_of", entity=NamedTarget(subject.var.entity))
-        return ErrorCause(text("never_a_number", name=quoted(name), what=what), word=name)
+        return ErrorCause(text("never_a_number", name=quoted(name), what=what), word=name, of_entity=True)
     return None
 
 

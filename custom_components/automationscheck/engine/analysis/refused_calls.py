@@ -1,0 +1,35 @@
+"""Finds the action calls whose data the action's own schema rejects."""
+
+from collections.abc import Iterable
+
+from ..budget import Budget
+from ..model.behaviour import Behaviour, CallData
+from ..model.inventory import Inventory, SchemaError, SchemaRequest
+
+
+def refused_calls(
+    behaviours: Iterable[Behaviour], inventory: Inventory, budget: Budget
+) -> dict[CallData, SchemaError]:
+    """Return the calls that their schema rejects. Sample text counts only where a number is accepted."""
+    variants = {step.asked for behaviour in behaviours for step in behaviour.steps}
+    call_data = {call for each in variants for call in each}
+    known = [call for call in call_data if call.request.action in inventory.actions]
+    if not inventory.judge or not known:
+        return {}
+    requests = sorted({request for call in known for request in (call.request, _with_number(call))})
+    answers = dict(zip(requests, inventory.judge(requests, lambda: budget.spend(0)), strict=True))
+    return {
+        call: refusal
+        for call in known
+        if (refusal := answers[call.request])
+        and (
+            not call.example_field or (refusal.key == call.example_field and not answers[_with_number(call)])
+        )
+    }
+
+
+def _with_number(call: CallData) -> SchemaRequest:
+    action, data = call.request
+    return SchemaRequest(
+        action, tuple((key, "1" if key == call.example_field else value) for key, value in data)
+    )
