@@ -408,3 +408,15 @@ async def test_a_light_is_left_on_only_for_one_that_surely_switches_it_off(
     timed = on_door("B", turn("on", RELAY), {"delay": 180}, turn("off", RELAY))
     assert bool(await titles(mending, following, timed)) == offered
     assert mending.finding["type"] == "cut_short"
+
+
+@pytest.mark.parametrize(("second", "is_offered"), [(when(RELAY, "on"), False), (when(DOOR, "on"), True)])
+async def test_no_guard_relies_on_the_context_of_an_automation_that_runs_twice(mending, second, is_offered):
+    first = rule(
+        "A", [when(RELAY, ["on", "off"]), second], turn("off", OTHER), turn("on", OTHER), mode="parallel"
+    )
+    other = rule("B", [when(OTHER, "on")], turn("off", RELAY), turn("on", RELAY), mode="parallel")
+    await mending.start([first, other])
+    guarding = [each["title"] for each in await mending.fixes() if "automation.a'].context" in each["diff"]]
+    assert mending.finding["type"] == "loop"
+    assert bool(guarding) == is_offered

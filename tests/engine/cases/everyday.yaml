@@ -77,3 +77,4 @@ fine:
   a default just in case: [{choose: [{conditions: [*away], sequence: [*hi]}, {conditions: [{not: [*away]}], sequence: [*hi]}], default: [*hi]}]
   a timer's own event: {triggers: [{trigger: event, event_type: timer.finished, event_data: {entity_id: timer.egg}}]}
   a wait for no entity that times out: [{wait_for_trigger: [{trigger: state, entity_id: []}], timeout: 0.001}]
+  a delay as a printed mapping: [{delay: "{{ {'seconds': states('counter.visits') | int(0)} }}"}]

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import suppress
+from itertools import combinations
 
 from networkx.utils import UnionFind
 
@@ -286,7 +287,7 @@ def _not_after_the_loop(context: FixContext, heard: _LoopFirings, guarded: _Loop
         for sender, action in _links(heard):
             if sender is behaviour:
                 steps.setdefault(own_location(action.step), set()).add(action.channel.name)
-        when = _started_by_the_loop(behaviour, firings)
+        when = _started_by_the_loop(context.graph, behaviour, firings)
         for place, entities in steps.items():
             edit = skip_step(context, place, entities, text("fix_alias_echo"), when)
             edits.setdefault(behaviour.routine, []).append(edit)
@@ -298,7 +299,7 @@ def _not_after_the_loop(context: FixContext, heard: _LoopFirings, guarded: _Loop
 def _no_run_after_the_loop(context: FixContext, heard: _LoopFirings, guarded: _LoopFirings) -> Proposal:
     """Propose skipping the whole run, for when even a run that does nothing would end or block another."""
     alias = text("fix_alias_no_echo")
-    tests = {each: _started_by_the_loop(each, firings) for each, firings in guarded.items()}
+    tests = {each: _started_by_the_loop(context.graph, each, firings) for each, firings in guarded.items()}
     edits = {each.routine: [skip_run(context, each, alias, when)] for each, when in tests.items()}
     # A run that an automation starts in itself is a fault as a whole. Any other may do things that matter.
     channels = {action.channel for _, action in _links(heard)} if len(heard) > 1 else None
@@ -306,10 +307,15 @@ def _no_run_after_the_loop(context: FixContext, heard: _LoopFirings, guarded: _L
     return Proposal(title, edits, (text("fix_echo_limit"),), cost=3, guard=guard)
 
 
-def _started_by_the_loop(behaviour: Behaviour, firings: dict[Firing, list[_Link]]) -> list[Test]:
+def _started_by_the_loop(
+    graph: Graph, behaviour: Behaviour, firings: dict[Firing, list[_Link]]
+) -> list[Test]:
     """Return tests that the loop started this run: the change has the context of a sender's own state."""
     kinds = {each.channel.kind for each in firings}
     if len(kinds) > 1 or (context := _CONTEXTS.get(kinds.pop())) is None:
+        raise InexpressibleError
+    # An automation's state has only its latest run's context, so what a twin run changes would get through.
+    if any(_runs_twice(graph, sender) for links in firings.values() for sender, _ in links):
         raise InexpressibleError
     senders = dict.fromkeys(sender.routine.entity_id for links in firings.values() for sender, _ in links)
     tests = [
@@ -319,6 +325,16 @@ def _started_by_the_loop(behaviour: Behaviour, firings: dict[Firing, list[_Link]
         for sender in senders
     ]
     return [started_by(behaviour, firings), f"({' or '.join(tests)})" if tests[1:] else tests[0]]
+
+
+def _runs_twice(graph: Graph, behaviour: Behaviour) -> bool:
+    """Whether one change can start two runs of an automation, because two of its triggers hear it."""
+    return behaviour.mode in ("parallel", "queued") and any(
+        one.channel == other.channel
+        and one.hold == other.hold
+        and is_satisfiable(graph, one.test, other.test)
+        for one, other in combinations(behaviour.firings, 2)
+    )
 
 
 def _was_seen(observation: Observation, finding: Finding) -> bool:

@@ -178,7 +178,7 @@ def native(value: Any) -> Any:
     if isinstance(value, Unknown) and value.type in (value_types.TEXT, value_types.FUNCTION):
         return value if value_types.is_wordy(value) else replace(value, type="", pattern="")
     for kind, wrapper in RESULT_WRAPPERS.items():
-        if isinstance(value, kind):
+        if isinstance(value, kind) and not isinstance(value, Symbol):
             # A printed list or mapping keeps its text, for a field that wants text.
             return wrapper(value, render_result=str(value))
     return _parse_result(value.strip()) if isinstance(value, str) else value
