@@ -39,7 +39,7 @@ class Lab:
         self.home = await async_snapshot(self.hass)
         if not self.complete:
             self.home = replace(self.home, inventory=replace(self.home.inventory, complete=frozenset()))
-        assert not self.home.skipped
+        assert not self.home.skipped, self.home.skipped
         return self.home
 
     async def check(self, *automations, **config):

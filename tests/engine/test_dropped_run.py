@@ -117,6 +117,7 @@ WARNINGS = {
 NOTES = {
     "vague condition": jobs(OPENS, OPENS, other=[VAGUE, NOTIFY]),
     "vague caller": [say(), callers(only_if=VAGUE)],
+    "second call has no step after its wait": [say({"repeat": {"for_each": "{{ text }}", "sequence": [NOTIFY, delay(8)]}}), callers(one=["a", "b"], other=["c"])],
     "started twice after a wait": [say(), rule("a", OPENS, delay(5), start("a"), start("b"))],
 }
 SILENT = {

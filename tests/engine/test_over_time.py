@@ -120,7 +120,7 @@ CHAINS = table(
     },
 )
 RESTARTS = table(
-    warning={"both states": countdown(), "two triggers": countdown([OPENS, SHUTS]), "other work first": countdown(EITHER, on(LAMP), delay(300), off(PUMP))},
+    warning={"both states": countdown(), "any state": countdown(when(DOOR, None)), "two triggers": countdown([OPENS, SHUTS]), "other work first": countdown(EITHER, on(LAMP), delay(300), off(PUMP))},
     note={
         "any change": countdown(when(DOOR)),
         "vague": countdown(only_if=[state(DOOR, "on"), VAGUE]),

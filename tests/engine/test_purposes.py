@@ -19,6 +19,16 @@ def purpose(role, name, entity_id, **options):
     return {role: name, "target": {"entity_id": entity_id}, "options": options}
 
 
+@NEWER
+@pytest.mark.parametrize(("excluded", "expected"), [("light.b", ""), ("light.gone", "error unknown_entity")])
+async def test_the_names_under_exclude_must_exist(lab, hass, excluded, expected):
+    lab.complete = True
+    for entity_id in (*LIGHTS, "binary_sensor.gate"):
+        hass.states.async_set(entity_id, "off")
+    step = {"action": "light.turn_on", "target": {"entity_id": LIGHTS, "exclude": {"entity_id": excluded}}}
+    assert await lab.verdict(rule("A", GATE, step), light=[]) == expected
+
+
 @pytest.mark.parametrize(
     ("role", "name", "option"),
     [

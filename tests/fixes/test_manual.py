@@ -77,6 +77,7 @@ PLAYS = {
     "constant_condition": ("", *AT_THE_PORCH),
     "undefined_variable": ("", *AT_THE_PORCH),
     "unknown_entity": ("", *AT_THE_PORCH),
+    "unknown_attribute": ("", *AT_THE_PORCH),
     "unknown_target": ("", *AT_THE_PORCH),
     "unknown_action": ("", *AT_THE_PORCH),
     "not_loaded": ("", *AT_THE_PORCH),

@@ -86,6 +86,15 @@ async def test_a_duplicate_alone_in_its_file(house):
     assert await dropped(house) == []
 
 
+async def test_an_automation_whose_condition_cannot_be_set_up(house):
+    condition = {"condition": "state", "entity_id": "input_boolean.other", "state": "on"}
+    await house.load([ONE | {"conditions": [condition | {"enabled": "{{ is_state('light.a', 'on') }}"}]}])
+    await house.install()
+    assert await dropped(house) == [("One", None)]
+    await house.load([ONE | {"conditions": [condition | {"enabled": "{{ 1 > 0 }}"}]}])
+    assert await dropped(house) == []
+
+
 async def test_the_later_one_is_kept_if_it_was_loaded_first(house):
     await house.load([ONE])
     await house.install()

@@ -38,7 +38,18 @@ class Fixer:
     def fixes(
         self, finding: Finding, render: Callable[[Text], str], *, only_certain: bool = False
     ) -> list[Proposal]:
-        """Return the verified fixes for a finding, best first."""
+        """Return the verified fixes for a finding, best first. An internal error only costs those fixes."""
+        try:
+            return self._verified(finding, render, only_certain) if finding.type in FIXABLE else []
+        except StoppedError:
+            raise
+        except Exception as error:
+            log_internal_error(finding.id, error)
+            return []
+
+    def _verified(
+        self, finding: Finding, render: Callable[[Text], str], only_certain: bool
+    ) -> list[Proposal]:
         # A fix that leaves a note or uncovers a fault comes last, and loses to a clean one with its title.
         proposals = self._proposals(finding, render)
         if only_certain and not any(each.certain for each in proposals):
@@ -78,15 +89,7 @@ class Fixer:
             proposals = (each for fix in TYPES[finding.type].fixes for each in islice(fix(context), _TRIED))
             return [_with_trigger_ids(context, each) for each in proposals]
 
-        if finding.type not in FIXABLE:
-            return []
-        try:
-            return self._study(self.home, propose)
-        except StoppedError:
-            raise
-        except Exception as error:
-            log_internal_error(finding.id, error)
-            return []
+        return self._study(self.home, propose)
 
 
 def _with_trigger_ids(context: FixContext, proposal: Proposal) -> Proposal:

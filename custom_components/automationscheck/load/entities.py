@@ -3,14 +3,16 @@
 from collections.abc import Mapping
 from typing import Any
 
-from homeassistant.const import WEEKDAYS
+from homeassistant.const import STATE_UNAVAILABLE, WEEKDAYS
 from homeassistant.core import HomeAssistant, State, valid_entity_id
 from homeassistant.helpers import entity_registry as er
 from homeassistant.helpers.entity import entity_sources
 from homeassistant.helpers.entity_platform import async_get_platforms
 
+from ..engine.domains.attributes import unusual_attributes
 from ..engine.model.home import Entity
 from ..engine.model.switch_as_x import SourceSwitch, source_switch
+from .attributes import helper_attributes, template_attributes
 from .capabilities import CapabilityCache, is_numeric
 from .ha_internals import private_attributes
 from .yield_to_event_loop import paced
@@ -49,6 +51,8 @@ def describe(
         password=attributes.get("mode") == "password",
         # Nothing checks a state that is set from outside.
         numeric=domain == "sensor" and entry is not None and is_numeric(attributes),
+        attributes=helper_attributes(domain, attributes),
+        unusual=unusual_attributes(domain).intersection(attributes),
     )
 
 
@@ -85,6 +89,11 @@ async def async_entities(
         listed, last = registry.async_get(entity_id), cache.get(entity_id)
         if last is None or last[0] is not state or last[1] is not listed:
             entity = describe(hass, entity_id, state.attributes, listed)
+            if state.state == STATE_UNAVAILABLE:
+                # An unavailable entity shows none of the attributes that its integration adds.
+                entity = entity._replace(
+                    unusual=last[2].unusual if last else unusual_attributes(state.domain)
+                )
             last = cache[entity_id] = state, listed, capabilities.add_to(entity, entity_id, state)
         entities[entity_id] = last[2]
     for entity_id in cache.keys() - entities.keys():
@@ -113,7 +122,12 @@ async def async_entities(
     for platform in list(async_get_platforms(hass, "template")):
         async for entity_id, live in paced(platform.entities.items()):
             if known := entities.get(entity_id):
-                entities[entity_id] = known._replace(template=private_attributes.state_template(live))
+                present = cache[entity_id][0].attributes if entity_id in cache else ()
+                defined = private_attributes.defined_attributes(live)
+                entities[entity_id] = known._replace(
+                    template=private_attributes.state_template(live),
+                    attributes=template_attributes(platform.domain, defined, present),
+                )
     for platform in list(async_get_platforms(hass, "switch")):
         async for entity_id, live in paced(platform.entities.items() if platform.domain == "light" else ()):
             if (known := entities.get(entity_id)) and (switch := private_attributes.wrapped_switch(live)):

@@ -18,7 +18,7 @@ from .actions.registered import RegisteredActions
 from .blueprint_inputs import BlueprintInputCache
 from .capabilities import CapabilityCache
 from .config_on_disk import ConfigOnDisk
-from .duplicate_ids import DuplicateIdCache
+from .dropped_automations import DroppedAutomations
 from .entities import EntityCache, async_entities
 from .ha_internals import private_attributes
 from .ha_translations import async_terms
@@ -38,7 +38,7 @@ class SnapshotCache:
         self.entities: tuple[dict[str, Entity], dict[str, str]] = {}, {}
         self.actions = RegisteredActions(hass)
         self.inputs = BlueprintInputCache(hass)
-        self.duplicates = DuplicateIdCache(hass)
+        self.dropped = DroppedAutomations(hass)
         self.builtin_names: frozenset[str] = frozenset()
 
 
@@ -48,7 +48,7 @@ async def async_snapshot(
     """Return a `Home` of all that is loaded. Configurations are shared, since nothing changes them."""
     skipped: list[Skipped] = []
     cache, on_disk = cache or SnapshotCache(hass), ConfigOnDisk(hass)
-    dropped = await cache.duplicates.async_skips(on_disk)
+    dropped = await cache.dropped.async_skips(on_disk)
     automations = await _async_routines(hass, "automation", skipped, cache, on_disk)
     scripts = await _async_routines(hass, "script", skipped, cache, on_disk)
     home = await async_home_without_routines(hass, hass.config.language, cache)

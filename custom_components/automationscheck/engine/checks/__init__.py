@@ -5,7 +5,7 @@ from typing import Any
 from .between import chained_conflict, conflict, loop, race, stale_after_delay
 from .check import Check
 from .conditions import constant_condition, impossible_condition, impossible_state
-from .references import group_cycle, not_loaded, unknown_names
+from .references import group_cycle, not_loaded, unknown_attribute, unknown_names
 from .steps import busy_loop, invalid_action, unused_input
 from .templates import broken_template, undefined_variable
 from .time import cut_short, dropped_run, ineffective_guard
@@ -28,6 +28,7 @@ CHECKS: tuple[Check[Any], ...] = (
     busy_loop.CHECK,
     not_loaded.CHECK,
     unknown_names.CHECK,
+    unknown_attribute.CHECK,
     undefined_variable.CHECK,
     broken_template.CHECK,
     invalid_action.CHECK,

@@ -182,10 +182,17 @@ def _date_and_time(call: EntityCall) -> Iterator[PropertyWrite]:
 
 
 def _play_media(call: EntityCall) -> Iterator[PropertyWrite]:
-    """Set a player to playing, unless the call only queues the media or makes an announcement."""
+    """Make a player play some media, unless the call only queues the media or makes an announcement."""
     queued = among(call.field("enqueue"), one_of(("add", "next", True)), "enqueue")
     announced = among(call.field("announce"), one_of((True, "true")), "announce")
     yield PropertyWrite(STATE, either(queued | announced, UNDEFINED, "playing"))
+    media = call.field("media")
+    content = (
+        media.get("media_content_id", UNDEFINED)
+        if isinstance(media, dict)
+        else call.field("media_content_id")
+    )
+    yield PropertyWrite("media_content_id", either(queued | announced, UNDEFINED, content))
 
 
 def _play_or_pause(call: EntityCall) -> Iterator[PropertyWrite]:

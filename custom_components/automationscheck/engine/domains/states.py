@@ -15,7 +15,7 @@ from homeassistant.const import STATE_HOME, STATE_NOT_HOME, STATE_OFF, STATE_ON
 from ..logic.value_sets import canonical, is_number
 
 ON_OFF = (STATE_OFF, STATE_ON)
-_PRESENCE = (STATE_NOT_HOME, STATE_HOME)
+PRESENCE = (STATE_NOT_HOME, STATE_HOME)
 _SWITCHED = (
     "automation", "binary_sensor", "calendar", "fan", "humidifier", "input_boolean", "light", "remote",
     "schedule", "script", "siren", "switch", "update",
@@ -43,8 +43,8 @@ CLOSED_STATES: dict[str, tuple[str, ...]] = dict.fromkeys(_SWITCHED, ON_OFF) | {
 
 GROUP_STATES: dict[str, tuple[str, ...]] = {
     **{domain: CLOSED_STATES[domain][:2] for domain in (*_SWITCHED, "cover", "lock")},
-    "device_tracker": _PRESENCE,
-    "person": _PRESENCE,
+    "device_tracker": PRESENCE,
+    "person": PRESENCE,
 }
 """The off and on state of a group whose members are all of one domain."""
 
@@ -81,6 +81,16 @@ def is_misspelt_number(entity_id: str, state: object) -> bool:
     if spell is None or not isinstance(state, str) or not is_number(number := canonical(state)):
         return False
     return str(spell(number)) != state
+
+
+def is_tracked(entity_id: str) -> bool:
+    """Whether an entity's state is a place: at home, away, a zone, or any that its integration names."""
+    return GROUP_STATES.get(domain_of(entity_id)) is PRESENCE
+
+
+def is_presence_label(state: object) -> bool:
+    """Whether a text is what the interface shows for being at home or away, and not the state itself."""
+    return str(state).lower().replace(" ", "_") in (*PRESENCE, "away") and state not in PRESENCE
 
 
 def is_helper(entity_id: str) -> bool:

@@ -270,7 +270,8 @@ class ScriptCall(NamedTuple):
     step: Step
     given: Any
     wait_steps: tuple[WaitStep, ...]
-    """The script's waits that are followed by more of its steps."""
+    works_after_wait: bool
+    """Whether a wait is followed by more steps. A wait at the very end is there to keep other calls out."""
     detached: bool
     """Whether the caller continues without waiting for the script."""
 

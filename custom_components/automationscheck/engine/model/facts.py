@@ -8,7 +8,9 @@ from .home import Routine
 class Misspelling(NamedTuple):
     """A name that does not exist, and the one that was probably meant."""
 
-    kind: Literal["action", "entity", "field", "key", "option", "state", "target", "trigger_id", "variable"]
+    kind: Literal[
+        "action", "attribute", "entity", "field", "key", "option", "state", "target", "trigger_id", "variable"
+    ]
     written: str
     meant: str | None
     known: tuple[str, ...] = ()

@@ -131,6 +131,10 @@ class Entity(NamedTuple):
     """The default duration of a timer."""
     password: bool = False
     """Whether the entity is a text in password mode, which the interface hides."""
+    attributes: frozenset[str] | None = None
+    """Every attribute that the entity can have. It is known only for helpers and template sensors."""
+    unusual: frozenset[str] = frozenset()
+    """The `unusual_attributes` that the entity has, or may have once it is available."""
     exists: bool = True
 
 

@@ -117,7 +117,7 @@ class BehaviourBuilder:
         """Whether the step being read is in a script that the run does not wait for."""
         self.arms: tuple[tuple[Node, int], ...] = ()
         self.mentions: list[StateMention] = []
-        self.flaw_sites: list[tuple[FlawSite, int | None]] = []
+        self.flaw_sites: list[tuple[FlawSite, Hashable]] = []
         """Each flaw found, with the id of its test or step if one sound use of that cancels the flaw."""
         self.responses: list[tuple[Formula, Any]] = []
         """The responses that the script being read can return, each with its guard."""
@@ -176,7 +176,7 @@ class BehaviourBuilder:
 _SITES_PER_FLAW = 8
 
 
-def _reportable(flaw_sites: list[tuple[FlawSite, int | None]], notes: TemplateNotes) -> tuple[FlawSite, ...]:
+def _reportable(flaw_sites: list[tuple[FlawSite, Hashable]], notes: TemplateNotes) -> tuple[FlawSite, ...]:
     """Return the flaws to report, dropping or downgrading missing names that a template checks for."""
     kept: dict[object, list[FlawSite]] = {}
     for flaw_site, test in flaw_sites:

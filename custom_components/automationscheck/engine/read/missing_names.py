@@ -14,6 +14,7 @@ from ..model.findings import Severity
 from ..model.flaws import Flaw
 from ..model.inventory import ACTION
 from ..model.messages import NamedTarget, listing, text
+from ..templates.lint.missing_attributes import missing_attribute
 
 _NAMING_NOTHING = frozenset({"template", "trigger"})
 _NO_IDS = ("", "all", "none")
@@ -80,8 +81,8 @@ def named_by(node: Node, catalog: Catalog) -> Iterable[tuple[str, str]]:
 def _named_in(node: Node, catalog: Catalog) -> Iterator[tuple[str, str]]:
     config = with_options(node.config)
     if "." in node.kind and isinstance(target := config.get("target"), dict):
-        for key in TARGET_KEYS:
-            yield from ((key, item) for item in ids_in(catalog, key, target.get(key)))
+        yield from named_in_target(catalog, target)
+        yield from named_in_target(catalog, target.get("exclude"))
     for key in _ENTITY_SETTINGS.get(node.kind) or (("zone",) if node.kind.startswith("zone.") else ()):
         if key in config:
             yield from (("entity_id", item) for item in ids_in(catalog, "entity_id", config[key]))
@@ -89,10 +90,24 @@ def _named_in(node: Node, catalog: Catalog) -> Iterator[tuple[str, str]]:
         yield from (("entity_id", item) for item in ids_in(catalog, "entity_id", config["event_data"]))
 
 
+def missing_attributes(node: Node, catalog: Catalog) -> Iterator[Flaw]:
+    """Yield a flaw for each entity of a state trigger or condition that never has the attribute it tests."""
+    if node.kind in ("numeric_state", "state") and isinstance(attribute := node.config["attribute"], str):
+        for entity_id in ids_in(catalog, "entity_id", node.config.get("entity_id")):
+            if flaw := missing_attribute(catalog, entity_id, attribute):
+                yield flaw
+
+
 def _is_about_entity(config: Config) -> bool:
     names = map(str, as_list(config.get("event_type")))
     about_entity = all(name == "state_changed" or name.startswith("timer.") for name in names)
     return about_entity and "event_data" in config
+
+
+def named_in_target(catalog: Catalog, target: Any) -> Iterator[tuple[str, str]]:
+    """Yield the (target key, id) pairs of a target, or of what it has under `exclude`."""
+    for key in TARGET_KEYS if isinstance(target, dict) else ():
+        yield from ((key, item) for item in ids_in(catalog, key, target.get(key)))
 
 
 def ids_in(catalog: Catalog, key: str, value: Any) -> list[str]:

@@ -47,7 +47,8 @@ def read_behaviour(builder: BehaviourBuilder, *, steps: bool = True) -> Behaviou
     if not steps:
         builder.incomplete = text("limit_reading")
         return builder.result()
-    return (_read_script if routine.is_script else _read_automation)(scope, tree)
+    is_only_called = routine.is_script or not builder.triggers
+    return (_read_called if is_only_called else _read_automation)(scope, tree)
 
 
 def _read_triggers(scope: Scope, triggers: Block) -> None:
@@ -70,7 +71,7 @@ def _read_triggers(scope: Scope, triggers: Block) -> None:
                 sources.append((firing, trigger))
                 builder.firings.append(firing)
         builder.triggers.append(Trigger(str(config.get("id", index)), "id" in config, bits))
-    builder.bits = (1 << len(sources)) - 1
+    builder.bits = (1 << len(sources)) - 1 if triggers.nodes else 1
 
     names = {"this": scope.run_vars.names["this"], "trigger": Lazy(partial(_by_firing, sources), ())}
     own = {
@@ -155,10 +156,11 @@ def _add_state_ages(builder: BehaviourBuilder) -> None:
             firing.test &= In(Var(firing.channel.name, LAST_CHANGED), age, numeric=True)
 
 
-def _read_script(scope: Scope, tree: Node) -> Behaviour:
-    steps = tree.block("sequence").nodes
+def _read_called(scope: Scope, tree: Node) -> Behaviour:
+    """Read a script, or an automation without triggers, whose caller may pass in any variable."""
+    steps = tree.block("sequence" if scope.routine.is_script else "actions").nodes
     fields = dict.fromkeys(tree.config.get("fields") or ())
-    scope.run_vars = RunVariables({**scope.run_vars.names, ANY_NAME: True}, {})
+    scope.run_vars = RunVariables({"this": scope.run_vars.names["this"], ANY_NAME: True}, {})
     scope.path = "variables"
     scope.assign(tree.config.get("variables"), keep=fields)
     StepWalker(READERS, _SCRIPT_REPEATED_STEPS).block(scope, TRUE, steps)

@@ -1,6 +1,6 @@
 """Tracks the guard and variables at one point of a run, and evaluates templates there."""
 
-from collections.abc import Mapping
+from collections.abc import Hashable, Mapping
 from dataclasses import dataclass, replace
 from datetime import timedelta
 from functools import partial
@@ -13,6 +13,7 @@ import probatio
 from .. import limits
 from ..config.jinja import TemplateSite, is_template, templates_in
 from ..config.tree_nodes import Node, as_list
+from ..domains.states import is_presence_label, is_tracked
 from ..logic.formulas import FALSE, STATE, TRUE, Formula, In, Var
 from ..logic.special_variables import AFTER_TEMPLATE_ERROR
 from ..logic.value_sets import canonical
@@ -40,7 +41,7 @@ from ..templates.evaluate.symbols import (
 )
 from ..templates.lint.inspector import where
 from .behaviour_builder import BehaviourBuilder
-from .missing_names import missing_flaw, named_by, unlisted_flaw
+from .missing_names import missing_attributes, missing_flaw, named_by, unlisted_flaw
 
 _UNITS = ("days", "hours", "minutes", "seconds", "milliseconds")
 # A bound on the count of one unit, far below what would overflow a `timedelta`.
@@ -216,7 +217,7 @@ class Scope:
             self.mention(entity_id, as_list(states), excluded=excluded)
         notes.flaws, notes.references, notes.states = [], [], []
 
-    def flag(self, flaw: Flaw, identity: int | None = None) -> None:
+    def flag(self, flaw: Flaw, identity: Hashable = None) -> None:
         """Record a flaw here. With an `identity`, one sound use of that test or step cancels the flaw."""
         if self.guard is FALSE or (self.via and flaw.fragile):
             return
@@ -231,10 +232,13 @@ class Scope:
             self.flag(flaw)
 
     def visit(self, node: Node) -> None:
-        """Move to a trigger or condition, and flag the missing entities and targets that it names."""
+        """Move to a trigger or condition, and flag the missing entities and other names in it."""
         self.path = node.path
         for kind, name in named_by(node, self.builder.catalog):
             self.refer(kind, name)
+        if "attribute" in node.config:
+            for flaw in missing_attributes(node, self.builder.catalog):
+                self.flag(flaw)
 
     def stop_on_error(self, step: Mapping[str, Any]) -> None:
         """Narrow the guard to exclude the firings for which a template of this step raises an error."""
@@ -282,6 +286,9 @@ class Scope:
             return
         if known := catalog.states(entity_id):
             if all(state in known for state in states):
+                return
+        elif is_tracked(entity_id):
+            if not any(map(is_presence_label, states)):
                 return
         elif not catalog[entity_id].numeric and not catalog[entity_id].template:
             return

@@ -16,7 +16,7 @@ import probatio
 from ...engine.config.yaml_line_numbers import has_secret_id
 from ...engine.model.home import Routine, Skipped
 from ...engine.model.messages import Text, ValidationMessage, text
-from ..duplicate_ids import placeholder_routine
+from ..dropped_automations import placeholder_routine
 from .blueprints import BlueprintLoader
 from .file_positions import FilePosition, locate, place_of
 from .generated_entity_ids import add_entity

@@ -16,8 +16,9 @@ from homeassistant.helpers.template import is_template_string
 import probatio
 
 from ...engine.config.tree_nodes import Config
-from ...engine.model.home import Home
+from ...engine.model.home import Entity, Home
 from ...engine.model.switch_as_x import source_switch
+from ..attributes import template_attributes
 from ..capabilities import TEMPERATURES, capabilities, is_numeric
 from ..entities import GROUP_PLATFORMS, WORKDAY, workday_sensor, working_days
 from ..snapshot import async_home_without_routines, scene_settings
@@ -68,6 +69,8 @@ class DeclaredEntities:
                     self._overrides.setdefault(entity_id, {})[field] = value
         for entity_id in self._overrides.keys() & entities.keys():
             entities[entity_id] = entities[entity_id]._replace(**self._overrides[entity_id])
+        if added := _customized(config):
+            entities = {entity_id: _with_attributes(each, added) for entity_id, each in entities.items()}
         return replace(home, entities=entities, scenes=self._scenes)
 
     def _valid(self, what: str, item: Any, schema: Callable[[Any], Any], written: Any = None) -> Any:
@@ -171,6 +174,9 @@ class DeclaredEntities:
         entity = add_entity(self._hass, domain, "template", unique_id, object_id, attributes)
         if entity and state is not None and not (triggered or "delay_on" in item or "delay_off" in item):
             self._overrides[entity.entity_id] = {"template": str(state).strip()}
+        if entity:
+            known = template_attributes(domain, item.get("attributes"), ())
+            self._overrides.setdefault(entity.entity_id, {})["attributes"] = known
         if entity and domain == "sensor":
             self._overrides.setdefault(entity.entity_id, {})["numeric"] = is_numeric(item)
 
@@ -203,6 +209,16 @@ class DeclaredEntities:
                 self._add_template(options["template_type"], entry_id, options, triggered=False)
             elif entry.get("domain") == WORKDAY and (sensor := workday_sensor(self._hass, str(entry_id))):
                 self._overrides[sensor] = {"workdays": working_days(options)}
+
+
+def _customized(config: dict[str, Any]) -> frozenset[str]:
+    """Return every attribute that `customize` gives to any entity."""
+    sections = (config["homeassistant"].get(f"customize{kind}") for kind in ("", "_domain", "_glob"))
+    return frozenset(str(key) for each in sections for own in mapping(each).values() for key in mapping(own))
+
+
+def _with_attributes(entity: Entity, added: frozenset[str]) -> Entity:
+    return entity._replace(attributes=entity.attributes | added) if entity.attributes else entity
 
 
 def _component(name: str) -> Any:

@@ -45,6 +45,11 @@ def state_template(entity: Entity) -> str | None:
     return template.template if isinstance(template, Template) else None
 
 
+def defined_attributes(entity: Entity) -> Any:
+    """Return the `attributes` of a template entity's configuration: a mapping, one template, or None."""
+    return vars(entity)["_config"].get("attributes")
+
+
 def wrapped_switch(entity: Entity) -> str | None:
     """Return the entity id of the switch behind a light of the `switch` platform."""
     return getattr(entity, "_switch_entity_id", None)

@@ -57,8 +57,12 @@ def _blocked(graph: Graph, first: TriggeredRun, effect: Effect, second: Triggere
         TimelineEntry(blocked_at, text("restart_blocked", entity=NamedTarget(entity_id)), second.firing),
         TimelineEntry(length, text("restart_goes_on", deed=effect)),
     )
-    # A trigger on any change is more often a short way to write the condition's state.
-    meant = second.firing.accepts is not ANYTHING or second.firing is not first.firing
+    # A trigger with no `to` at all is more often a short way to write the condition's state.
+    meant = (
+        second.firing.accepts is not ANYTHING
+        or second.firing is not first.firing
+        or "to" in second.firing.settings
+    )
     warn = meant and is_sure(witness) and not _ends_own_hold(behaviour, effect)
     severity = Severity.WARNING if warn else Severity.NOTE
     clash = Clash(effect.entity, severity, (first, second), (effect, effect), witness, (guard,))

@@ -285,7 +285,8 @@ def _not_after_the_loop(context: FixContext, heard: _LoopFirings, guarded: _Loop
     for behaviour, firings in guarded.items():
         steps: dict[Location, set[str]] = {}
         for sender, action in _links(heard):
-            if sender is behaviour:
+            # The start of a run changes `last_triggered`, but is no step that could be skipped.
+            if sender is behaviour and action.step.location.path:
                 steps.setdefault(own_location(action.step), set()).add(action.channel.name)
         when = _started_by_the_loop(context.graph, behaviour, firings)
         for place, entities in steps.items():

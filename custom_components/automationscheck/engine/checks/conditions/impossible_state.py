@@ -8,7 +8,7 @@ from ...analysis.graph import Graph
 from ...config.entity_ids import entity_ids_in_code
 from ...config.template_tokens import Code
 from ...config.walk import Keys, last_name
-from ...domains.states import ON_OFF, domain_of
+from ...domains.states import ON_OFF, PRESENCE, domain_of, is_presence_label, is_tracked
 from ...edits.fix_context import FixContext
 from ...edits.operations import Edits, Proposal, at
 from ...edits.spelling import choices, replacement_title
@@ -46,6 +46,9 @@ def _states(graph: Graph, entity_id: str) -> tuple[str, ...]:
     """Return the states that an entity can have, or an empty tuple if they cannot be listed."""
     if states := graph.catalog.states(entity_id):
         return states
+    if is_tracked(entity_id):
+        zones = (graph.catalog[each].name for each in graph.catalog.of_domain("zone") if each != "zone.home")
+        return (*PRESENCE, *filter(None, zones))
     definition = graph.definitions.get(entity_id) if domain_of(entity_id) == "sensor" else None
     return tuple(word for word in (definition and definition.words) or () if word not in MISSING)
 
@@ -55,6 +58,8 @@ def _impossible(graph: Graph, behaviour: Behaviour, mention: StateMention) -> li
     if states := _states(graph, mention.entity):
         real = {*states, *map(canonical, states)}
         absent = [state for state in mention.states if state not in real and state not in MISSING]
+        if is_tracked(mention.entity):
+            absent = [state for state in absent if is_presence_label(state)]
     else:
         numeric = graph.catalog[mention.entity].numeric
         absent = [each for each in mention.states if numeric and not is_numeric(each) and each not in MISSING]

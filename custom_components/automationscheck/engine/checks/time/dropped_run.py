@@ -115,6 +115,8 @@ def _call(graph: Graph, first: _RunCall, second: _RunCall) -> _Drop | None:
     wait_step = next((each for each in earlier.wait_steps if each.test is None and each.seconds != 0), None)
     if not together or wait_step is None or not _differ(earlier.given, later.given):
         return None
+    if not (earlier.works_after_wait or later.works_after_wait):
+        return None
     # Whoever asks whether it runs, or stops it first, has thought of the overlap.
     asked = {var.entity for call in (earlier, later) for var in call.step.guard.reads}
     if earlier.script.entity_id in asked or stops_scripts(one.behaviour) or stops_scripts(other.behaviour):

@@ -4,6 +4,8 @@ from collections.abc import Iterator
 
 from ...analysis.diagrams import start
 from ...analysis.graph import Graph
+from ...edits.fix_context import keys_of
+from ...edits.operations import at
 from ...logic.formulas import FALSE, TRUE
 from ...logic.solver import NoWitness
 from ...model.behaviour import Behaviour, Firing
@@ -14,7 +16,7 @@ from ..check import Check
 
 def _is_suspect(behaviour: Behaviour) -> bool:
     """Whether an automation could have an idle trigger. A blueprint's are not the user's mistake."""
-    if len(behaviour.triggers) < 2 or behaviour.routine.blueprint or behaviour.incomplete:
+    if len(behaviour.firings) < 2 or behaviour.routine.blueprint or behaviour.incomplete:
         return False
     return all(step.guard is not TRUE for step in behaviour.steps)
 
@@ -23,10 +25,28 @@ def _findings(graph: Graph, behaviour: Behaviour) -> Iterator[Finding]:
     idle: dict[str, list[Firing]] = {}
     for trigger in behaviour.triggers:
         firings = [firing for firing in behaviour.firings if firing.bit & trigger.firings]
-        if firings and not any(_serves(graph, behaviour, firing) for firing in firings):
-            idle.setdefault(trigger.id, []).extend(firings)
+        if not any(_serves(graph, behaviour, firing) for firing in firings):
+            unserved = firings
+        else:
+            unserved = [each for each in firings if _is_ruled_out(graph, behaviour, each)]
+        if unserved:
+            idle.setdefault(trigger.id, []).extend(unserved)
     if sum(map(len, idle.values())) < len(behaviour.firings):
         yield from (_finding(behaviour, name, firings) for name, firings in idle.items())
+
+
+def _is_ruled_out(graph: Graph, behaviour: Behaviour, firing: Firing) -> bool:
+    """Whether the conditions contradict the trigger for one of the entities that it lists."""
+    tested = any(var.entity == firing.subject for var in behaviour.gate.reads)
+    if not tested or firing.kind != "state" or firing.subject not in _listed(graph, behaviour, firing):
+        return False
+    answer = graph.solver.conceivable(firing.test, behaviour.timed_view(firing)(behaviour.gate))
+    return graph.settle(behaviour, answer) is NoWitness.IMPOSSIBLE
+
+
+def _listed(graph: Graph, behaviour: Behaviour, firing: Firing) -> list[str]:
+    trigger = at(behaviour.routine.config, keys_of(behaviour.location(firing)))
+    return graph.catalog.entity_ids(trigger.get("entity_id"))
 
 
 def _serves(graph: Graph, behaviour: Behaviour, firing: Firing) -> bool:
@@ -45,12 +65,13 @@ def _serves(graph: Graph, behaviour: Behaviour, firing: Firing) -> bool:
 
 def _finding(behaviour: Behaviour, name: str, firings: list[Firing]) -> Finding:
     routine, firing = behaviour.routine, firings[0]
+    is_whole = all(each in firings for each in behaviour.firings if each.index == firing.index)
     return Finding(
         "idle_trigger",
         Severity.NOTE if behaviour.switched_off else Severity.WARNING,
         (routine,),
         (paragraph(text("idle_trigger", automation=routine, trigger=firing, number=firing.index + 1)),),
-        (text("idle_trigger_advice", number=firing.index + 1),),
+        (text("idle_trigger_advice" if is_whole else "idle_entity_advice", number=firing.index + 1),),
         tuple(dict.fromkeys(map(behaviour.location, firings))),
         name,
         {"automation": routine.name, "ids": name},

@@ -21,7 +21,7 @@ from ...model.messages import NamedTarget, Text, Value, listing, quoted, text
 from ...near_matches import LOOSE, nearest
 from ...templates.evaluate.symbols import Ref, Symbol, options
 from ...templates.lint.error_causes import described
-from ..missing_names import ids_in
+from ..missing_names import ids_in, named_in_target
 from ..template_result_types import is_entities, is_numeric, wrong_results
 from .action_call import ActionCall
 from .targets import ReachedEntity, named
@@ -138,6 +138,9 @@ def _refer_to_targets(call: ActionCall, action: str, test: Formula, *, with_data
         for guard, key, item, _ in named(scope, call.target, data, whole):
             for name in ids_in(catalog, key, item) if key in TARGET_KEYS else ():
                 scope.refer(key, name, test & guard)
+        excluded = call.target.get("exclude") if isinstance(call.target, dict) else None
+        for key, name in named_in_target(catalog, excluded):
+            scope.refer(key, name, test)
     if field := _ENTITY_FIELDS.get(action):
         for guard, value in options(call.field(field)):
             for name in ids_in(catalog, "entity_id", list(value) if isinstance(value, dict) else value):
@@ -169,6 +172,8 @@ def _entity_flaws(call: ActionCall, action: str, domain: str, known: ActionInfo)
     if len(own) < len(reached):
         others = [each for each in reached if each not in own]
         yield from _other_domains(call, action, others, some_served=bool(own))
+    if call.is_templated and own and not _is_written_out(call):
+        _flag_unserved_firings(call, action, reached, own)
     ignores_errors = call.config.get("continue_on_error")
     for guard, entity_id, target in own:
         flaws = [*_scene_flaws(catalog, entity_id)] if domain == "scene" else []
@@ -184,6 +189,31 @@ def _entity_flaws(call: ActionCall, action: str, domain: str, known: ActionInfo)
                 yield flaw
 
 
+def _flag_unserved_firings(
+    call: ActionCall, action: str, reached: list[ReachedEntity], own: list[ReachedEntity]
+) -> None:
+    """Flag an entity of another domain that is a trigger's only target, unless some other step serves it."""
+    served = any_of(each.guard for each in own).firings
+    call.scope.builder.templates.notes.varied.update(each.entity_id for each in own)
+    for guard, entity_id, target in reached:
+        if target is None and not guard.firings & served:
+            flaw = _other_domain(call.scope.builder.catalog, action, entity_id, "nothing")
+            call.scope.flag(replace(flaw, when=guard, fragile=True), entity_id)
+
+
+def _is_written_out(call: ActionCall) -> bool:
+    return not templates_in(call.config.get("target")) and not templates_in(call.values.get("entity_id"))
+
+
+def _other_domain(catalog: Catalog, action: str, entity_id: str, about: str) -> Flaw:
+    other = f"{domain_of(entity_id)}.{action.partition('.')[2]}"
+    advice = text("use_action", action=other) if catalog.action(other) else None
+    reason = text("other_domain", entity=NamedTarget(entity_id), domain=domain_of(entity_id))
+    flaw = invalid(action, about, reason, advice, entity_id)
+    flaw.fact = Misspelling("action", action, other) if advice else None
+    return flaw
+
+
 def _is_tested_first(call: ActionCall, entity_id: str) -> bool:
     """Whether a condition before the call tests the entity's options, features or limits."""
     attributes = ("options", "supported_features", *CAPABILITIES.get(domain_of(entity_id), ()))
@@ -196,15 +226,13 @@ def _other_domains(
     """Yield flaws for targets that belong to another domain than the action."""
     # An area, a group or a templated list may mix domains; the action then picks its own entities.
     catalog, domain = call.scope.builder.catalog, domain_of(action)
-    written = not templates_in(call.config.get("target")) and not templates_in(call.values.get("entity_id"))
+    written = _is_written_out(call)
     for guard, entity_id, target in others:
         if target is None and (written or not some_served) and not catalog.is_missing("entity_id", entity_id):
-            other = f"{domain_of(entity_id)}.{action.partition('.')[2]}"
-            advice = text("use_action", action=other) if catalog.action(other) else None
-            reason = text("other_domain", entity=NamedTarget(entity_id), domain=domain_of(entity_id))
-            flaw = invalid(action, "other domain" if written else "nothing", reason, advice, entity_id)
-            flaw.when, flaw.fact = guard, Misspelling("action", action, other) if advice else None
-            yield flaw
+            yield replace(
+                _other_domain(catalog, action, entity_id, "other domain" if written else "nothing"),
+                when=guard,
+            )
     if not some_served and all(each.target for each in others):
         holders = dict.fromkeys(each.target for each in others if each.target)
         reason = text("holds_none", targets=listing(holders), domain=domain)

@@ -1,6 +1,6 @@
 """Reads the steps that contain other steps: `choose`, `if`, `sequence` and `parallel`."""
 
-from collections.abc import Iterable
+from collections.abc import Sequence
 
 from ...config.tree_nodes import Block, Node
 from ...logic.formulas import TRUE, Formula
@@ -19,7 +19,7 @@ from .walker import GOES_ON, BlockOutcome, StepWalker, any_outcome, read_branch
 def _fork(walker: StepWalker, scope: Scope, arms: list[tuple[Block, Block]], default: Block) -> BlockOutcome:
     """Read branches of which the first matching one runs. All conditions are read before any steps."""
     tests: list[Formula] = []
-    ways: list[tuple[Formula, Iterable[Node], PathCondition | None]] = []
+    ways: list[tuple[Formula, Sequence[Node], PathCondition | None]] = []
     remaining, passed_over, default_steps = TRUE, scope.way, default.nodes
     for conditions, steps in arms:
         if not scope.reaches(remaining):

@@ -124,9 +124,13 @@ def _run(
     scope.builder.templates.tested_ids.clear()
     if is_script and (given or len(builder.flaw_sites) > first):
         inspect_fields(call, routine, {} if given is UNDEFINED else given, first)
-    wait_steps = [each for each in builder.wait_steps[first_wait:] if each.position < len(builder.steps)]
-    if entry and wait_steps:
-        builder.script_calls.append(ScriptCall(routine, entry, given, tuple(wait_steps), detached))
+    if entry and (waits := builder.wait_steps[first_wait:]):
+        followed_by_steps = tuple(each for each in waits if each.position < len(builder.steps))
+        builder.script_calls.append(
+            ScriptCall(
+                routine, entry, given, followed_by_steps or tuple(waits), bool(followed_by_steps), detached
+            )
+        )
     scope.run_vars = scope.merged(test & allowed, run_vars.with_names(scope.run_vars.names), scope.run_vars)
     if start:
         _end(call, start, test, entity_id, outcome.waits)

@@ -7,13 +7,13 @@ from homeassistant.const import MAJOR_VERSION, MINOR_VERSION
 
 from ...config.jinja import templates_in
 from ...config.tree_nodes import Node
-from ...logic.formulas import FALSE, TRUE, Formula, any_of
+from ...logic.formulas import FALSE, STATE, TRUE, Formula, Var, any_of
 from ...model.behaviour import Firing, Pause, WaitStep
 from ...model.location import Location
 from ...templates.evaluate.symbols import UNDEFINED, ClosedRecord, options, unknown
 from ..scope import RunVariables, Scope, seconds
 from ..template_result_types import wrong_results
-from ..triggers.missed_trigger import endless_wait
+from ..triggers.missed_trigger import endless_wait, late_wait
 from ..triggers.reader import change_to, read_trigger
 from .walker import GOES_ON, BlockOutcome, StepWalker
 
@@ -79,6 +79,8 @@ def read_wait(walker: StepWalker, scope: Scope, step: Node) -> BlockOutcome:
                 enabled.append(trigger)
         if enabled and not until and not has_timeout:
             scope.flag(endless_wait())
+        elif until and all(_has_just_happened(scope, firing) for firing in until):
+            scope.flag(late_wait(until[0]))
         watched = {str(firing.data.get("data.entity_id", firing.channel.name)) for firing in until}
     begin_pause(scope, None, watched, _record_wait(scope, step, timeout, tuple(until), test))
     fields = ("completed", "remaining", *(() if "wait_template" in step.config else ("trigger",)))
@@ -86,6 +88,22 @@ def read_wait(walker: StepWalker, scope: Scope, step: Node) -> BlockOutcome:
     if _PASSES_VARIABLES:
         _take_variables(scope, step, enabled)
     return BlockOutcome(waits=TRUE)
+
+
+def _has_just_happened(scope: Scope, firing: Firing) -> bool:
+    """Whether the run has just set the awaited helper, or called a script that fired the awaited event."""
+    if firing.channel.kind == "state":
+        is_plain = firing.attribute == STATE and not firing.hold
+        return is_plain and scope.run_vars.helpers.get(Var(firing.channel.name)) in firing.states
+    # A run that fires the event itself may be telling older runs to stop, and waiting to be told so too.
+    return not any(path.startswith("data.") for path in firing.data) and any(
+        each.channel == firing.channel
+        and each.guard is scope.guard
+        and each.step.pause is scope.run_vars.pause is None
+        and len(each.step.via) > len(scope.via)
+        and each.step.arms == scope.builder.arms
+        for each in scope.builder.signals
+    )
 
 
 def _duration(scope: Scope, step: Node, key: str) -> Any:

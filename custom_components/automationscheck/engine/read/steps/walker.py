@@ -1,6 +1,6 @@
 """Walks a sequence of steps, keeping track of guards, stops and waits."""
 
-from collections.abc import Callable, Iterable, Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from typing import NamedTuple
 
 from homeassistant.const import MAJOR_VERSION, MINOR_VERSION
@@ -13,6 +13,7 @@ from ...model.location import Location
 from ...model.messages import text
 from ..conditions.reader import read_condition, read_each
 from ..scope import RunVariables, Scope
+from .idle_conditions import flag_idle_conditions
 
 
 class BlockOutcome(NamedTuple):
@@ -79,7 +80,7 @@ class StepWalker:
         self.followed: dict[tuple[str, int], tuple[set[Formula], Formula]] = {}
 
     def block(
-        self, outer: Scope, test: Formula, steps: Iterable[Node], way: PathCondition | None = None
+        self, outer: Scope, test: Formula, steps: Sequence[Node], way: PathCondition | None = None
     ) -> tuple[BlockOutcome, RunVariables]:
         """Read steps that run if the test holds. A failed condition ends only this block."""
         scope = outer.enter(test, way)
@@ -106,6 +107,9 @@ class StepWalker:
                 passed, scope.guard = passed & holds, scope.guard & holds
                 scope.way = way if enabled is TRUE else scope.way
                 continue
+            if step.blocks and step is not steps[-1] and not scope.via:
+                flag_idle_conditions(scope, step)
+                scope.path = step.path
             builder.templates.notes.raises = FALSE
             read = self.readers[step.kind]
             outcome = read(self, scope, step) if enabled is TRUE else self._maybe(read, scope, enabled, step)

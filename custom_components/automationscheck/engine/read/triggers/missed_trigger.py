@@ -9,6 +9,7 @@ from homeassistant.core import EventStateChangedData
 from ...config.tree_nodes import Config
 from ...domains.states import CLOSED_STATES, domain_of
 from ...logic.value_sets import DOWN
+from ...model.behaviour import Firing
 from ...model.catalog import Catalog
 from ...model.findings import Severity
 from ...model.flaws import Flaw
@@ -64,6 +65,14 @@ def missed_event(catalog: Catalog, event_type: Any, data: Config) -> Flaw | None
 def endless_wait() -> Flaw:
     """Return the flaw for a wait without a timeout whose triggers name no entity."""
     return replace(_flaw("wait", text("missed_nothing"), "nothing", is_entity=False), fragile=True)
+
+
+def late_wait(firing: Firing) -> Flaw:
+    """Return the flaw for a wait that begins after the run itself has caused what it waits for."""
+    flaw = _flaw(
+        firing.channel.name, text("missed_already"), "already", is_entity=firing.channel.kind == "state"
+    )
+    return replace(flaw, fragile=True)
 
 
 def _flaw(subject: str, reason: Text, remedy: str, *, is_entity: bool = True) -> Flaw:

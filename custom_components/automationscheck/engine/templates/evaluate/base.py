@@ -18,7 +18,20 @@ from ..lint.constant_tests import values_of
 from ..lint.inspector import ErrorCause, Inspector, TemplateNotes, where
 from . import builtins, operators, signatures, value_types
 from .home_functions import HomeFunctions
-from .symbols import ANY_NAME, FAILED, UNDEFINED, Choice, Handle, Ref, choice, either, forced, lift, unknown
+from .symbols import (
+    ANY_NAME,
+    FAILED,
+    UNDEFINED,
+    Choice,
+    Handle,
+    Ref,
+    Unknown,
+    choice,
+    either,
+    forced,
+    lift,
+    unknown,
+)
 
 _WORDS_OF_A_NAME = 3
 _OPTIONS_PER_OPERATION = 4
@@ -46,6 +59,8 @@ class EvaluatorBase(ABC):
         """The reason why a value is undefined, by the id of its node or by its local name."""
         self.generators: set[str] = set()
         """The local names that hold a generator, such as the result of `map` or `select`."""
+        self.maybe_none: set[int] = set()
+        """The keys of the unknown attributes whose `default` lets None through."""
         self.loops = 0
         """The number of loops and macros around the current node."""
         self.budget = limits.TEMPLATE_WORK
@@ -146,6 +161,11 @@ class EvaluatorBase(ABC):
 
     def needs_value(self, node: nodes.Node, value: Any) -> None:
         """Report an operation on an attribute that may be None, since the operation then raises."""
+        if isinstance(value, Unknown) and value.key in self.maybe_none:
+            cause = ErrorCause(text("hollow_any"), text("hollow_default_advice"), word="default")
+            self.inspector.report_possible(
+                node, cause, unknown("none", value).test(self.text), only_if_certain=False
+            )
         if not isinstance(value, Ref) or value.kind != "any" or not value.var.attribute:
             return
         var = value.var

@@ -74,6 +74,8 @@ class CallEvaluator(EvaluatorBase):
             result = self._call(node, args, keywords, parts)
         if isinstance(result, bool):
             self.constant_cause = self._explain(name, args, parts, result)
+        elif isinstance(result, Unknown) and lets_none_through(node):
+            self.maybe_none.add(result.key)
         return result
 
     def _callee(self, node: CallNode, name: str) -> Any:
@@ -130,6 +132,9 @@ class CallEvaluator(EvaluatorBase):
             tested = isinstance(args[0], Ref) and args[0].var in inspector.path.reads
             if not tested and (cause := misused_calls.misuse(node, name, args, self.home.catalog)):
                 inspector.report(node, cause, raises=False)
+        if name in ("is_state_attr", "state_attr") and len(parts) > 1:
+            named = isinstance(subject, nodes.Const)
+            entity_references.note_attribute(inspector, self.home.catalog, parts[1], *args[:2], named=named)
         if kind == "filter" and name in misused_calls.NEED_A_LIST and self.is_generator(subject):
             reason, advice = text("no_list", name=quoted(name)), text("no_list_advice", name=name)
             inspector.report(node, ErrorCause(reason, advice, word=name), raises=True)
@@ -139,7 +144,7 @@ class CallEvaluator(EvaluatorBase):
             # `state_attr` gives None for a missing attribute, and None counts as defined.
             if len(args) + len(node.kwargs) < 3:
                 inspector.notes.unguarded[args[0].var.at(NOW)] = "default" if name in _DEFAULTS else "defined"
-        elif kind == "method" or (name in _RAISE_FOR_NONE and len(args) == 1 and not node.kwargs):
+        elif kind == "method" or (name in _RAISE_FOR_NONE and not _has_default(node, name, args)):
             self.needs_value(node, args[0])
         is_literal = all(type(part) in (nodes.Const, nodes.List) for part in parts[:2])
         if name == "is_state" and is_literal and args[1:]:
@@ -227,6 +232,18 @@ def _passes_on(node: CallNode, name: str, position: int) -> bool:
     first = node.args[0] if node.args else None
     tests_defined = isinstance(first, nodes.Const) and first.value in _FOR_UNDEFINED
     return name in misused_calls.GENERATORS and tests_defined
+
+
+def _has_default(node: CallNode, name: str, args: list[Any]) -> bool:
+    return len(args) > NUMBER_FILTERS.get(name, 1) or any(pair.key == "default" for pair in node.kwargs)
+
+
+def lets_none_through(node: nodes.Node) -> bool:
+    """Whether a node is `state_attr(…) | default(…)`, which gives None and never its default."""
+    match node:
+        case nodes.Filter(name="default" | "d", node=nodes.Node() as subject, args=[_], kwargs=[]):
+            return _is_state_attr(subject)
+    return False
 
 
 def _is_state_attr(node: nodes.Node) -> bool:

@@ -121,6 +121,12 @@ class ExpressionEvaluator(CallEvaluator):
             if owner.name:
                 self.check_allowed(node, "function", "states")
             entity_references.note_state(self.inspector, value)
+        if all(isinstance(each, Handle) and each.kind == "attributes" for each in values_of(owner)):
+            named = {each.name for each in node.find_all(nodes.Name)} == {"states"}
+            if not hasattr(dict, str(key)):
+                entity_references.note_attribute(
+                    self.inspector, self.home.catalog, node.node, owner, key, named=named
+                )
         if (undefined := where(value, UNDEFINED)) is not FALSE:
             self.note_undefined(node, undefined, partial(self._explain_missing, owner, key), guarded=guarded)
         return value
@@ -137,6 +143,8 @@ class ExpressionEvaluator(CallEvaluator):
             left = timedelta()
         if name == "+" and (isinstance(left, str) or isinstance(right, str)):
             left, right = self.spread(left), self.spread(right)
+        if isinstance(node, nodes.Sub):
+            self.inspector.report_unless_varied(node, constant_tests.explain_difference(node, left, right))
         self.needs_value(node, left)
         if name != "%":
             self.needs_value(node, right)
@@ -174,6 +182,8 @@ class ExpressionEvaluator(CallEvaluator):
                 value, self.constant_cause = self.expression(node, guarded=guarded), None
         if as_test:
             entity_references.note_test(self.inspector, value)
+            if mistake := constant_tests.explain_false_text(node, value, self.text):
+                self.inspector.report(node, mistake, raises=False)
         if (passes := outcome_of(value)) is None:
             return value, OPEN
         if isinstance(value, bool):

@@ -15,7 +15,7 @@ from jinja2.sandbox import modifies_known_mutable
 from ...logic.formulas import Var
 from . import builtins, filtered_lists, operators, signatures, value_types
 from .home_functions import READING, Absent, HomeFunctions
-from .symbols import FAILED, UNDEFINED, Ref, Symbol, Unknown, boolean, either, unknown
+from .symbols import FAILED, UNDEFINED, AnyState, Ref, Symbol, Unknown, boolean, either, unknown
 from .text_tests import JoinedText, text_test
 
 _TEXT_TESTS = ("endswith", "match", "regex_match", "regex_search", "search", "startswith")
@@ -69,7 +69,11 @@ def call(
     named = [item for arg in args for item in (arg if isinstance(arg, list) else [arg])]
     entities = [item for item in named if isinstance(item, str) and valid_entity_id(item)]
     reads = {Var(leaf, when=home.when) for e in entities for leaf in (e, *home.catalog.leaves(e))}
-    return replace(unread, reads=unread.reads | reads, type=result_type)
+    if name == "states" and args and isinstance(args[0], Unknown):
+        return AnyState(unread.key, unread.reads, unread.when, type=result_type)
+    # Quotation marks between the items can turn the text around them into a literal.
+    quoting = name == "join" and any(isinstance(each, str) and {*each} & {*"'\""} for each in args[1:])
+    return replace(unread, reads=unread.reads | reads, type=result_type, pattern="1'\"1" if quoting else "")
 
 
 def _cannot_be_called(kind: str, name: str, args: tuple[Any, ...], keywords: dict[str, Any]) -> bool:

@@ -30,6 +30,7 @@ from .symbols import (
     FAILED,
     UNDEFINED,
     Choice,
+    ClockText,
     Handle,
     Now,
     Record,
@@ -201,6 +202,9 @@ class HomeFunctions:
                 clock = CLOCK.at(owner.when)
                 hours = {hour: span(hour * 3600, (hour + 1) * 3600, from_low=True) for hour in range(24)}
                 return choice((In(clock, hours[hour]), time(hour).strftime(form)) for hour in hours)
+            case Now(offset=0, local=True), "strftime", ("%H:%M" | "%H:%M:%S" as form,):
+                base = unknown("strftime", owner, form)
+                return ClockText(base.key, base.reads, owner.when, base.volatile, form, type=value_types.TEXT)
             case Now(), "timestamp", ():
                 return replace(owner, stamp=True)
             case Ref(), ("total_seconds" | "timestamp"), () if owner.var.attribute in MOMENTS:

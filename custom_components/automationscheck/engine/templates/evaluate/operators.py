@@ -1,8 +1,9 @@
 """Evaluates comparisons, arithmetic and truth for values that may be symbols, but not choices."""
 
+from bisect import bisect_left, bisect_right
 from collections.abc import Callable
 from dataclasses import replace
-from datetime import timedelta
+from datetime import datetime, timedelta
 from functools import partial
 from math import ceil, floor, inf
 import operator
@@ -27,6 +28,7 @@ from .filtered_lists import Subset, SubsetCount, members_of, subset
 from .symbols import (
     FAILED,
     UNDEFINED,
+    ClockText,
     Handle,
     Now,
     Record,
@@ -55,7 +57,7 @@ _LARGEST_FACTOR = 1e12
 _POWER_DIGITS = 1000
 _REPEATED_SIZE = 100_000
 _FREE_TEXT = ("input_text.", "sensor.", "text.")
-_PARTLY_KNOWN = (SubsetCount, Subset, TodayAt)
+_PARTLY_KNOWN = (SubsetCount, Subset, TodayAt, ClockText)
 FORMAT_ERRORS = (LookupError, TypeError, ValueError)
 """The exceptions that a format string raises when it does not suit the types of its values."""
 _FALSY = one_of(("", 0, False, None, []))
@@ -151,7 +153,23 @@ def _partly_known(name: str, left: Any, right: Any) -> Formula | None:
             # The clock is always a little past its whole second.
             past = In(CLOCK.at(right.when), span(left.seconds - right.offset, from_low=True))
             return past if name in ("lt", "lteq") else ~past
+        case ClockText(), str():
+            return In(CLOCK.at(left.when), _times_that_compare(name, left.form, right))
     return None
+
+
+def _times_that_compare(name: str, form: str, other: str) -> Values:
+    """Return the times of day whose text, in this format, passes a comparison with another text."""
+
+    def printed(seconds: int) -> str:
+        return (datetime.min + timedelta(seconds=seconds)).strftime(form)
+
+    day = range(24 * 3600)
+    start, end = bisect_left(day, other, key=printed), bisect_right(day, other, key=printed)
+    low, high = {"lt": (0, start), "lteq": (0, end), "gt": (end, inf), "gteq": (start, inf)}.get(
+        name, (start, end)
+    )
+    return span(low, high, from_low=True)
 
 
 def _same_state(left: Handle, right: Handle) -> Formula | None:

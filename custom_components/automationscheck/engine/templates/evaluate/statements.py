@@ -3,18 +3,18 @@
 from collections.abc import Iterable
 from typing import Any
 
-from homeassistant.core import valid_entity_id
 from jinja2 import nodes
 
 from ...logic.formulas import FALSE, TRUE, Formula
+from ...model.findings import Severity
 from ...model.messages import text
 from ..lint import constant_tests, misused_calls
 from ..lint.inspector import ErrorCause
 from . import operators, value_types
 from .base import UnreadableError
-from .calls import Macro, fields_of
+from .calls import Macro, fields_of, lets_none_through
 from .expressions import ExpressionEvaluator
-from .symbols import UNDEFINED, Handle, Symbol, mapping, unknown
+from .symbols import UNDEFINED, Handle, Ref, Symbol, mapping, unknown
 
 
 class StatementEvaluator(ExpressionEvaluator):
@@ -46,7 +46,15 @@ class StatementEvaluator(ExpressionEvaluator):
         elif isinstance(node, nodes.Filter) and self.is_generator(node):
             reason, advice = text("prints_generator", name=node.name), text("prints_generator_advice")
             self.inspector.report(node, ErrorCause(reason, advice, word=node.name), raises=False)
+        elif lets_none_through(node) and isinstance(value, Ref) and not self._tests(value.var.entity):
+            reason, advice = text("hollow_printed"), text("hollow_default_advice")
+            cause = ErrorCause(reason, advice, Severity.NOTE, word="default", fragile=True)
+            self.inspector.report(node, cause, raises=False)
         return value
+
+    def _tests(self, entity_id: str) -> bool:
+        """Whether the template has tested an entity on the way to the current node."""
+        return any(var.entity == entity_id for var in self.inspector.path.reads)
 
     def _define(self, node: nodes.Node) -> None:
         match node:
@@ -114,7 +122,7 @@ class StatementEvaluator(ExpressionEvaluator):
         items = self.expression(node.iter)
         if items is UNDEFINED:
             items = []
-        if isinstance(items, str) and valid_entity_id(items):
+        if misused_calls.is_one_id(items):
             self.inspector.report(node.iter, misused_calls.explain_letters(items), raises=False)
         plain = not (node.test and node.else_) and not (node.find(nodes.Break) or node.find(nodes.Continue))
         lost_in_loop, before = set(self.lost_in_loop), self.locals

@@ -121,6 +121,18 @@ class TodayAt(Unknown):
     seconds: float = 0
 
 
+@dataclass(slots=True, unsafe_hash=True)
+class ClockText(Unknown):
+    """The time of day as text, such as "06:30". It sorts as times do, so it can be compared with any text."""
+
+    form: str = "%H:%M"
+
+
+@dataclass(slots=True, unsafe_hash=True)
+class AnyState(Unknown):
+    """The state of an entity that is not known, such as one that a script is given."""
+
+
 @dataclass(slots=True, eq=False)
 class Choice(Symbol):
     """A value that is one of several alternatives, each under a guard that excludes the others."""

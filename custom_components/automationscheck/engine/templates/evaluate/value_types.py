@@ -63,6 +63,8 @@ _MOST_SAMPLES = 16
 # Text with one of these is neither a number nor a duration, whatever stands beside it.
 _WORDY = re.compile(r"[^\d\s:.+\-eE_]")
 _LITERAL = re.compile(r"""[,\[\](){}'"]""")
+# Home Assistant leaves the quotation marks on a result that is one quoted text.
+_QUOTED = re.compile(r"""(['"])[^'"]*\1""")
 
 
 def type_of(value: Any) -> str:
@@ -114,7 +116,9 @@ def pattern_of(value: Any) -> str:
 def is_wordy(value: Any) -> bool:
     """Whether an unknown is text that Home Assistant will not parse, and that is no number or duration."""
     pattern = value.pattern if isinstance(value, Unknown) else ""
-    return bool(_WORDY.search(pattern)) and not _LITERAL.search(pattern)
+    return bool(
+        _QUOTED.fullmatch(pattern.strip()) or (_WORDY.search(pattern) and not _LITERAL.search(pattern))
+    )
 
 
 def never_equal(left: Any, right: Any) -> bool:

@@ -1,6 +1,7 @@
 """Explains template tests that a mistake leaves with one outcome. Other constant tests count as intended."""
 
 from dataclasses import replace
+import re
 from typing import Any, NamedTuple
 
 from jinja2 import nodes
@@ -15,7 +16,7 @@ from ...model.flaws import Flaw
 from ...model.messages import NamedTarget, Text, listing, quoted, text
 from ..evaluate import value_types
 from ..evaluate.operators import truth
-from ..evaluate.symbols import UNDEFINED, Choice, Handle, Ref, Symbol, options
+from ..evaluate.symbols import UNDEFINED, AnyState, Choice, Handle, Ref, Symbol, options
 from . import error_causes
 from .inspector import ALWAYS, NEVER, ErrorCause, template_flaw
 
@@ -94,6 +95,26 @@ def explain_truth(node: nodes.Node, value: Any, catalog: Catalog) -> ErrorCause 
     return None
 
 
+def explain_false_text(node: nodes.Node, value: Any, template: str) -> ErrorCause | None:
+    """Explain a variable that holds the text "false" and is used as a test, if that is unexpected."""
+    if not isinstance(node, nodes.Name) or not isinstance(value, str) or value.lower() != "false":
+        return None
+    if re.search(r"""['"]false['"]|\bbool\b""", template, re.IGNORECASE):
+        return None
+    advice = text("false_as_text_advice", name=node.name)
+    return ErrorCause(text("false_as_text", name=quoted(node.name)), advice, word=node.name)
+
+
+def explain_difference(node: nodes.Node, left: Any, right: Any) -> ErrorCause | None:
+    """Explain that a reading is subtracted from itself. A trigger's state may be older than it seems."""
+    if not isinstance(left, Ref) or left != right or left.kind == "text" or "." not in left.var.entity:
+        return None
+    if any(each.name == "trigger" for each in node.find_all(nodes.Name)):
+        return None
+    reason = text("minus_itself", entity=NamedTarget(left.var.entity))
+    return ErrorCause(reason, text("minus_itself_advice"), word="-", fragile=True)
+
+
 def explain_comparison(name: str, left: Any, right: Any) -> ErrorCause | None:
     """Explain why an `eq` or `in` comparison never holds, or return None if it is no mistake."""
     if name == "in" and not isinstance(right, (list, tuple)):
@@ -168,6 +189,8 @@ def never_true(result: Any, catalog: Catalog) -> Text | None:
     """Return the reason why a template condition never prints "true", or None if it can."""
     if (words := states_of(result, catalog)) and not any(word.lower() == "true" for word in words):
         return text("never_true", what=text("state_of", entity=NamedTarget(result.var.entity)))
+    if isinstance(result, AnyState):
+        return text("never_true", what=text("any_state"))
     kind = value_types.type_of(result)
     if value_types.is_wordy(result) or (isinstance(result, Symbol) and kind in _NEVER_TRUE):
         return text("never_true", what=text(f"type_{kind}"))

@@ -1,17 +1,22 @@
 """Records which entities and areas a template reads, and which of them it first tests for existence."""
 
 from collections.abc import Iterator
+from dataclasses import replace
 from typing import Any
 
 from homeassistant.core import valid_entity_id
+from jinja2 import nodes
 
 from ...logic.formulas import STATE, TRUE, Formula
 from ...logic.value_sets import DOWN
+from ...model.catalog import Catalog
 from ...model.findings import Severity
 from ...model.home import LISTING_FUNCTIONS
+from ...model.messages import TemplateExcerpt
 from ..evaluate.home_functions import READING
 from ..evaluate.symbols import Handle, Ref, options
-from .inspector import Inspector
+from .inspector import BROKEN, Inspector
+from .missing_attributes import is_unusual, missing_attribute
 
 _LOOKING_UP = frozenset({*READING, "state_attr_translated", "state_translated"})
 _FINDING = frozenset(f"{kind}_{key}" for kind in ("area", "floor", "label") for key in ("id", "name"))
@@ -75,3 +80,25 @@ def _ids(value: Any, outer: Formula = TRUE) -> Iterator[tuple[Formula, str]]:
                 yield from _ids(item, outer & guard)
         elif isinstance(option, str) and valid_entity_id(option := option.lower()):
             yield outer & guard, option
+
+
+def note_attribute(
+    inspector: Inspector, catalog: Catalog, node: nodes.Node, owners: Any, attribute: Any, *, named: bool
+) -> None:
+    """Record an attribute that none of the entities ever has. `named` says that the entity is written out."""
+    entity_ids = [each.name if isinstance(each, Handle) else each for _, each in options(owners)]
+    flaws = [
+        missing_attribute(catalog, each.lower(), attribute) if isinstance(each, str) else None
+        for each in (entity_ids if isinstance(attribute, str) else [None])
+    ]
+    if None in flaws or not (flaw := flaws[0]):
+        inspector.notes.varied.add(id(node))
+        return
+    excerpt = TemplateExcerpt(inspector.template, node.lineno or 1, attribute)
+    # A template that serves several entities may ask for an attribute that only some of them have.
+    flaw = replace(flaw, excerpt=excerpt, inside=inspector.path, fragile=not named)
+    if is_unusual(entity_ids[0], attribute):
+        # The mistake is in the template, and not in how this entity is defined.
+        details = {"template": inspector.template, "reason": flaw.reason}
+        flaw = replace(flaw, type=BROKEN, subject=inspector.template, details=details)
+    inspector.notes.flaws.append((flaw, id(node)))

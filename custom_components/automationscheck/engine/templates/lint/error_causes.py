@@ -106,7 +106,7 @@ def failed_operator(name: str, operands: tuple[Any, ...]) -> ErrorCause:
         advice = text("not_called_advice")
     what = listing(map(described, operands[: 1 if name == "slice" else 2]))
     reason = text("cannot_apply", sign=quoted(sign), what=what)
-    return ErrorCause(reason, advice, word=sign, wrong_type=wrong_type)
+    return ErrorCause(reason, advice, word=sign, fact=wrong_type)
 
 
 def failed_call(kind: str, name: str, args: tuple[Any, ...], keywords: tuple[str, ...]) -> ErrorCause:
@@ -140,7 +140,7 @@ def mismatch(left: Any, right: Any) -> ErrorCause:
         advice = text("mismatch_advice_in")
     cautious = value_types.STATE_OBJECT not in types and any(map(is_blank, (left, right)))
     reason = text("mismatch", left=described(left), right=described(right))
-    return ErrorCause(reason, advice, Severity.NOTE if cautious else Severity.WARNING, wrong_type=wrong_type)
+    return ErrorCause(reason, advice, Severity.NOTE if cautious else Severity.WARNING, fact=wrong_type)
 
 
 def is_blank(value: Any) -> bool:

@@ -1,13 +1,13 @@
 """Records the flaws and entity references found while a template is evaluated."""
 
-from collections.abc import Mapping
+from collections.abc import Hashable, Mapping
 from typing import Any, NamedTuple
 
 from homeassistant.core import valid_entity_id
 from jinja2 import nodes
 
 from ...logic.formulas import FALSE, TRUE, Formula, Var, any_of
-from ...model.facts import Misspelling, WrongType
+from ...model.facts import Fact, Misspelling
 from ...model.findings import Severity
 from ...model.flaws import Flaw
 from ...model.messages import TemplateExcerpt, Text
@@ -31,7 +31,8 @@ class ErrorCause(NamedTuple):
     """The word that locates the mistake in the template's text."""
     fragile: bool = False
     """Whether other values of the variables could make the template correct."""
-    wrong_type: WrongType | None = None
+    fact: Fact | None = None
+    """What a fix needs to know, unless the mistake is a misspelling."""
     of_entity: bool = False
     """Whether the mistake depends on which entity is read, so that another entity could be right."""
 
@@ -60,8 +61,8 @@ class TemplateNotes:
         """Each entity that a template compares with states, the states, and whether the test is negated."""
         self.raises: Formula = FALSE
         """The condition under which any template has raised an error since this was last reset."""
-        self.varied: set[int] = set()
-        """The ids of the tests and steps that were free of mistakes in at least one evaluation."""
+        self.varied: set[Hashable] = set()
+        """The ids of the tests, steps and entities that were free of mistakes in at least one evaluation."""
         self.existence_tested: dict[str, Severity | None] = {}
         """The entity ids and other names whose existence a template tests, as with `has_value`.
 
@@ -107,6 +108,13 @@ class Inspector:
         flaw = self._flaw(ALWAYS if passes else NEVER, node, cause, cause.severity or Severity.NOTE)
         self.notes.flaws.append((flaw, id(node)))
 
+    def report_unless_varied(self, node: nodes.Node, cause: ErrorCause | None) -> None:
+        """Record a mistake that counts only if every evaluation of the node has it. None is a sound one."""
+        if cause is None:
+            self.notes.varied.add(id(node))
+        else:
+            self.notes.flaws.append((self._flaw(BROKEN, node, cause, Severity.WARNING), id(node)))
+
     def _flaw(self, kind: str, node: nodes.Node, cause: ErrorCause, severity: Severity) -> Flaw:
         about = {"name": cause.name} if cause.name else {"template": self.template, "reason": cause.reason}
         details: dict[str, Any] = {**about, "suggestion": cause.suggestion}
@@ -126,7 +134,7 @@ class Inspector:
             (self.template, *(value for value in given if not isinstance(value, Symbol))),
             self.path,
             fragile=cause.fragile,
-            fact=cause.wrong_type
+            fact=cause.fact
             or Misspelling("variable" if cause.name else "key", cause.name or cause.word, cause.suggestion),
         )
 

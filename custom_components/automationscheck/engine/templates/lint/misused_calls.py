@@ -1,5 +1,6 @@
 """Finds template calls that Jinja accepts but that cannot work, such as `float` on a state object."""
 
+import re
 from typing import Any
 
 from homeassistant.core import valid_entity_id
@@ -18,6 +19,7 @@ from .inspector import ErrorCause
 GENERATORS = frozenset({"map", "reject", "rejectattr", "select", "selectattr", "unique"})
 """The filters that return a generator instead of a list."""
 NEED_A_LIST = frozenset({"count", "last", "length", "random"})
+_DEVICE_ID = re.compile("[0-9a-f]{32}")
 _EQUALITY = ("eq", "==", "equalto", "ne", "!=")
 
 
@@ -50,7 +52,7 @@ def _not_a_number(name: str, subject: Any, catalog: Catalog) -> ErrorCause | Non
 
 
 def _wrong_items(name: str, subject: Any, rest: list[Any]) -> ErrorCause | None:
-    if isinstance(subject, str) and valid_entity_id(subject):
+    if is_one_id(subject):
         return explain_letters(subject)
     members = members_of(subject) if isinstance(subject, Symbol) else None
     compares = name in ("select", "reject") and len(rest) == 2 and rest[0] in _EQUALITY
@@ -61,6 +63,11 @@ def _wrong_items(name: str, subject: Any, rest: list[Any]) -> ErrorCause | None:
     return None
 
 
-def explain_letters(entity_id: str) -> ErrorCause:
-    """Explain that looping over a single entity id, instead of a list, gives its letters."""
-    return ErrorCause(text("letters", text=quoted(entity_id)), text("letters_advice"))
+def is_one_id(value: Any) -> bool:
+    """Whether a value is the id of a single entity or device."""
+    return isinstance(value, str) and (valid_entity_id(value) or bool(_DEVICE_ID.fullmatch(value)))
+
+
+def explain_letters(one_id: str) -> ErrorCause:
+    """Explain that looping over a single id, instead of a list, gives its letters."""
+    return ErrorCause(text("letters", text=quoted(one_id)), text("letters_advice"))

@@ -1,4 +1,4 @@
-"""Finds the automations that Home Assistant dropped because another automation has the same id.
+"""Finds the automations that Home Assistant dropped without a repair, as it does for a duplicate id.
 
 A dropped automation gets no entity, but its steps were made into a `Script`, which stays in Home Assistant's
 list of all scripts. The files are read only when that list has a script that no automation owns.
@@ -13,7 +13,9 @@ from weakref import WeakSet
 from homeassistant.core import HomeAssistant
 from homeassistant.util import ensure_unique_string, slugify
 
+from ..engine.config.jinja import templates_in
 from ..engine.config.tree_nodes import Config
+from ..engine.config.walk import last_name
 from ..engine.config.yaml_line_numbers import annotation
 from ..engine.model.home import Routine, Skipped
 from ..engine.model.messages import ValidationMessage, text
@@ -38,13 +40,28 @@ def _duplicates(written: list[tuple[str | None, dict[str, Any]]]) -> _Duplicates
     duplicates: _Duplicates = {}
     for position, (config_id, item) in enumerate(written):
         if config_id is not None and counts[config_id] > 1:
-            name = str(item.get("alias") or f"{_DOMAIN} {position}")
-            duplicates.setdefault(config_id, []).append((name, item))
+            duplicates.setdefault(config_id, []).append((_name(item, position), item))
     return duplicates
 
 
-class DuplicateIdCache:
-    """Finds automations that were dropped for a duplicate id, and caches them until the next reload."""
+def _with_computed_conditions(written: list[tuple[str | None, dict[str, Any]]]) -> dict[str, Config]:
+    """Return, by name, the automations in which a template decides whether a condition is enabled."""
+    return {
+        _name(item, position): item
+        for position, (_, item) in enumerate(written)
+        if any(
+            last_name(site.keys) == "enabled"
+            for site in templates_in(item.get("conditions", item.get("condition")))
+        )
+    }
+
+
+def _name(item: Config, position: int) -> str:
+    return str(item.get("alias") or f"{_DOMAIN} {position}")
+
+
+class DroppedAutomations:
+    """Finds automations that were dropped, and caches them until the next reload."""
 
     def __init__(self, hass: HomeAssistant) -> None:
         self.reloaded = False
@@ -52,11 +69,13 @@ class DuplicateIdCache:
         self._hass = hass
         self._seen: WeakSet[Any] = WeakSet()
         self._dropped: list[tuple[str, Routine]] = []
+        self._not_set_up: list[Routine] = []
+        """The automations with a condition that raised an error while it was set up."""
         self._dropped_names: set[str] = set()
         """The names of the automations that were, or are about to be, dropped."""
 
     async def async_skips(self, on_disk: ConfigOnDisk) -> tuple[Skipped, ...]:
-        """Return a `Skipped` for each automation that was dropped for a duplicate id."""
+        """Return a `Skipped` for each automation that was dropped."""
         component = self._hass.data.get(_DOMAIN)
         entities = list(component.entities) if component else []
         owned = {getattr(entity, "action_script", None) for entity in entities}
@@ -65,13 +84,27 @@ class DuplicateIdCache:
         kept = {entity.unique_id: entity for entity in entities if entity.unique_id is not None}
         reloaded, self.reloaded = self.reloaded, False
         if orphans or (reloaded and self._dropped_names):
-            duplicates = _duplicates(await on_disk.async_routines(_DOMAIN))
-            names = {name for each in duplicates.values() for name, _ in each}
+            written = await on_disk.async_routines(_DOMAIN)
+            duplicates, risky = _duplicates(written), _with_computed_conditions(written)
+            names = {name for each in duplicates.values() for name, _ in each} | risky.keys()
             # In the middle of a reload, the automation that is kept may have no entity yet.
             self._dropped_names = (self._dropped_names | orphans) & names
             self._dropped = self._find(duplicates, kept)
+            taken = self._hass.states.async_entity_ids(_DOMAIN)
+            self._not_set_up = [
+                placeholder_routine(_DOMAIN, name, risky[name], taken)
+                for name in sorted(self._dropped_names & risky.keys())
+            ]
         self._seen.update(new)
-        return tuple(self._skip(each, kept[key]) for key, each in self._dropped if key in kept)
+        loaded, reason = {entity.name for entity in entities}, text("condition_not_set_up")
+        return (
+            *(self._skip(each, kept[key]) for key, each in self._dropped if key in kept),
+            *(
+                Skipped(each.name, reason, config=each.config, dropped=each)
+                for each in self._not_set_up
+                if each.name not in loaded
+            ),
+        )
 
     def _find(self, duplicates: _Duplicates, kept: Mapping[str, Any]) -> list[tuple[str, Routine]]:
         dropped, taken = [], set(self._hass.states.async_entity_ids(_DOMAIN))

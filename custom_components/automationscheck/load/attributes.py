@@ -1,0 +1,38 @@
+"""Works out all attributes that a helper or a template sensor can ever have."""
+
+from collections.abc import Iterable, Mapping
+from enum import EnumType
+from functools import cache
+from importlib import import_module
+from typing import Any
+
+HELPERS = frozenset(
+    {"counter", "input_boolean", "input_datetime", "input_number", "input_select", "input_text", "timer"}
+)
+"""The helpers that have only the attributes which Home Assistant gives them."""
+
+
+def helper_attributes(domain: str, present: Iterable[str]) -> frozenset[str] | None:
+    """Return all attributes of a helper, or None for any other entity. `customize` adds to `present`."""
+    return _standard(domain).union(present) if domain in HELPERS else None
+
+
+def template_attributes(domain: str, defined: Any, present: Iterable[str]) -> frozenset[str] | None:
+    """Return all attributes of a template sensor, or None if one template computes even their names."""
+    if domain not in ("binary_sensor", "sensor") or not isinstance(defined or {}, Mapping):
+        return None
+    return _standard(domain).union(map(str, defined or ()), present)
+
+
+@cache
+def _standard(domain: str) -> frozenset[str]:
+    """Return the attributes that Home Assistant declares for a domain. An `input_number` is a number too."""
+    domains = {domain, domain.removeprefix("input_")} - {"boolean"}
+    modules = ["homeassistant.const", *(f"homeassistant.components.{each}" for each in domains)]
+    return frozenset(
+        str(declared[member])
+        for module in modules
+        for name, declared in vars(import_module(module)).items()
+        if name.endswith("Attribute") and isinstance(declared, EnumType)
+        for member in declared.__members__
+    )
