@@ -15,7 +15,7 @@ FILES = sorted(PACKAGE.rglob("*.py"))
 LAYERS = [
     "const", "errors", "engine.config.walk", "client", "ha_client",
     "engine.limits", "engine.budget", "engine.near_matches",
-    "engine.logic", "engine.config", "engine.domains.states",
+    "engine.logic", "engine.config", "engine.domains.states", "engine.domains.attributes",
     "engine.model", "engine.internal_errors", "engine.templates", "engine.domains", "engine.read",
     "engine.analysis", "engine.observations", "engine.edits", "engine.checks", "engine",
     "redaction", "render", "load",

@@ -89,6 +89,7 @@ APART = {
     "ranges": (crosses("sensor.heat", above=25), crosses("sensor.heat", below=20)),
 }
 WARNINGS = {
+    "second call has no step after its wait": [say({"repeat": {"for_each": "{{ text }}", "sequence": [NOTIFY, delay(8)]}}), callers(one=["a", "b"], other=["c"])],
     "another message": jobs(OPENS, OPENS, [NOTIFY | {"data": {"message": "Bye"}}, *SLOW]),
     "own flag and a brief delay": jobs(OPENS, when(FLAG, "on"), [on(FLAG), delay(1), off(LAMP)]),
     "closing wait": jobs(OPENS, SHUTS, [on(LAMP), until(SHUTS)]),
@@ -117,7 +118,6 @@ WARNINGS = {
 NOTES = {
     "vague condition": jobs(OPENS, OPENS, other=[VAGUE, NOTIFY]),
     "vague caller": [say(), callers(only_if=VAGUE)],
-    "second call has no step after its wait": [say({"repeat": {"for_each": "{{ text }}", "sequence": [NOTIFY, delay(8)]}}), callers(one=["a", "b"], other=["c"])],
     "started twice after a wait": [say(), rule("a", OPENS, delay(5), start("a"), start("b"))],
 }
 SILENT = {

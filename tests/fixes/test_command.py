@@ -34,8 +34,9 @@ def test_the_example_home(command, tmp_path, pytestconfig):
     findings = json.loads(command("--diff", "--format", "json")[1])["findings"]
     assert contents(tmp_path) == before
     assert {each["type"] for each in findings if not each["fixes"]} == {
-        "chained_conflict", "idle_trigger", "impossible_condition", "race",
-    }  # fmt: skip
+        "chained_conflict",
+        "impossible_condition",
+    }
     automatic = {each["type"] for each in findings if any(fix["can_apply"] for fix in each["fixes"])}
     assert automatic == {
         "broken_template", "impossible_state", "trigger_id_collision", "undefined_variable",

@@ -82,8 +82,8 @@ PLAYS = {
     "unknown_action": ("", *AT_THE_PORCH),
     "not_loaded": ("", *AT_THE_PORCH),
 }
-# Only the author knows what these were meant to be.
-WITHOUT = ("impossible_condition", "invalid_action", "unused_input")
+# Only the author knows what these were meant to be, so no fix gives the manual's own example.
+WITHOUT = ("idle_trigger", "race", "impossible_condition", "invalid_action", "unused_input")
 COMMANDS = {
     **{f"{domain}.turn_{state}": state for domain in ("light", "siren", "switch") for state in ("on", "off")},
     "lock.lock": "locked",

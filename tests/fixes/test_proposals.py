@@ -257,7 +257,7 @@ async def test_a_removed_field_is_replaced_with_its_value_converted(mending, has
     assert await mending.findings() == []
 
 
-@pytest.mark.parametrize("value", [2700, 0, "{{ 370 }}"])
+@pytest.mark.parametrize("value", [2700, 0])
 async def test_a_value_that_may_not_be_mireds_is_not_converted(mending, value):
     assert await titles(mending, on_door("A", light_on({"color_temp": value}))) == []
     assert mending.finding["suggestion"] == "color_temp_kelvin"
@@ -333,7 +333,7 @@ def test_the_opposite_is_no_near_match(written, other, near):
 async def test_no_fix_only_repeats_something(mending):
     await mending.house.load([rule("A", [when([DOOR, "input_boolean.dooor"], "on")], LOG)])
     await mending.house.install()
-    assert await mending.fixes() == []
+    assert [each["title"] for each in await mending.fixes()] == ["Remove what uses “input_boolean.dooor”"]
 
 
 async def test_a_trigger_gets_no_id_if_a_template_reads_it(mending):

@@ -6,7 +6,7 @@ import pytest
 from custom_components.automationscheck.editing.yaml.documents import RefusedError
 from custom_components.automationscheck.editing.yaml.rewriting import rewrite
 from custom_components.automationscheck.editing.yaml.source_positions import SourceFiles
-from custom_components.automationscheck.engine.edits.operations import Insert, Put, Rename, Wrap
+from custom_components.automationscheck.engine.edits.operations import Insert, Put, Remove, Rename, Wrap
 
 TEST = {"condition": "state", "state": "on"}
 GUARD = {"alias": "Why", "if": [TEST]}
@@ -28,6 +28,14 @@ def edit(tmp_path):
 
 
 CASES = [
+    ("a:\n  - x: 1\n    y: 2  # z\n  - w: 3\n", Remove(("a", 0)), "a:\n  # z\n  - w: 3\n"),
+    ("a:\n- 1\n- 2\nb: 1\n", Remove(("a", 1)), "a:\n- 1\nb: 1\n"),
+    ("a: [1, 2]\n", Remove(("a", 1)), "a: [1]\n"),
+    ("a:\n- x: |\n    text\n  y: 2\n", Remove(("a", 0, "x")), "a:\n- y: 2\n"),
+    ("a:\n  x: 1\n  # why\n  y: 2\n", Remove(("a", "x")), "a:\n  # why\n  y: 2\n"),
+    ("a:\n  x: 1  # one\n  y:\n    z: 2\nb: 1", Remove(("a", "y")), "a:\n  x: 1  # one\nb: 1"),
+    ("a: {x: 1, y: 2}\n", Remove(("a", "x")), "a: {y: 2}\n"),
+    ("a: {x: 1, y: 2}\n", Remove(("a", "y")), "a: {x: 1}\n"),
     ("a: opend  # why\nb: !secret word\n", Put(("a",), "opened"), "a: opened  # why\nb: !secret word\n"),
     ("a: 'Open'\n", Put(("a",), "on"), "a: 'on'\n"),
     ("a: Open\n", Put(("a",), "on"), 'a: "on"\n'),

@@ -86,6 +86,15 @@ async def test_a_loop_returns_when_it_gains_an_entity(ignored):
     assert await shown_with(flipper("input_boolean.other", "input_boolean.lamp")) == 1
 
 
+async def test_a_merged_finding_stays_ignored_when_its_first_entity_leaves(ignored):
+    def covers(*names):
+        return rule("a", when([f"cover.{name}" for name in names], "opened"), NOTIFY)
+
+    shown_with = await ignored(covers("a", "b", "c"))
+    assert await shown_with(covers("a", "b", "c")) == 0
+    assert await shown_with(covers("b", "c")) == 0
+
+
 async def test_it_returns_when_it_gains_severity(ignored):
     first = rule("first", GATE, do("light.a", "turn_on", brightness=100))
     slight, plain = (rule("second", GATE, do("light.a", "turn_on", brightness=n)) for n in (101, 200))

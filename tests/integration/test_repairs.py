@@ -63,7 +63,13 @@ def test_every_type_has_its_own_texts(texts):
     for kind in TYPES:
         whole = texts[kind]["title"] + description(texts[kind])
         used = {name for _, name, _, _ in Formatter().parse(whole) if name}
-        assert used - {"choices"} == {"prefix", "names", "message", "where", "fix"}
+        assert used - {"choices", kind.removeprefix("unknown_")} == {
+            "prefix",
+            "names",
+            "message",
+            "where",
+            "fix",
+        }
         # The list of repairs leaves private values out, so each repair needs a dialog that shows them.
         assert texts[kind].keys() == {"title", "fix_flow"}
 

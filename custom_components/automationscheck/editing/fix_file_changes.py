@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING, Any, NamedTuple
 
 from ..engine.config.jinja import is_template
 from ..engine.config.walk import last_name, walk
-from ..engine.edits.operations import Edit, Insert, Proposal, Put, Rename, Wrap, at
+from ..engine.edits.operations import Edit, Insert, Proposal, Put, Remove, Rename, Wrap, at
 from ..engine.model.findings import Finding
 from ..engine.model.home import Routine
 from ..engine.model.messages import Text, listing, text
@@ -91,7 +91,7 @@ def _reveals_a_secret(proposal: Proposal, redactor: Redactor) -> bool:
         _is_revealing(routine, edit, redactor)
         for routine, edits in proposal.edits.items()
         for edit in edits
-        if not isinstance(edit, Rename)
+        if not isinstance(edit, Rename | Remove)
     )
 
 

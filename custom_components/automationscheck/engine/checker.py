@@ -1,7 +1,8 @@
-"""Runs all checks on a home, and drops findings that another finding already explains."""
+"""Runs all checks on a home, drops findings that another explains, and merges those with one cause."""
 
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Hashable, Iterable, Iterator
 from contextlib import contextmanager
+from dataclasses import replace
 from graphlib import TopologicalSorter
 
 from . import limits
@@ -10,8 +11,9 @@ from .analysis.search_cache import SearchCache
 from .budget import Budget
 from .checks import CHECKS, CONFIRMATIONS, FIXABLE, TYPES
 from .checks.check import Fault
-from .model.findings import Finding, Report, Severity
+from .model.findings import Finding, Report, Severity, paragraph
 from .model.home import Home, Routine, Skipped
+from .model.messages import text
 from .read.cache import BehaviourCache, ReadHome
 from .references.explain import explain
 from .references.model import Explanation
@@ -93,7 +95,26 @@ def _findings(graph: Graph) -> tuple[Finding, ...]:
     unique: dict[str, Finding] = {}
     for finding in sorted(found, key=lambda finding: (finding.severity.rank, _ORDER[finding.type])):
         unique.setdefault(finding.id, finding)
-    return tuple(unique.values())
+    groups: dict[Hashable, list[Finding]] = {}
+    for finding in unique.values():
+        key = (finding.type, finding.severity, finding.cause.key) if finding.cause else finding
+        groups.setdefault(key, []).append(finding)
+    return tuple(graph.finding(_merged, *group) if group[1:] else group[0] for group in groups.values())
+
+
+def _merged(_: Graph, *parts: Finding) -> Finding:
+    """Return one finding for several with a common cause. It shows the first in full, and lists the rest."""
+    first, *others = parts
+    labels = (each.cause.label for each in others if each.cause)
+    return replace(
+        first,
+        routines=tuple(
+            sorted({routine for each in parts for routine in each.routines}, key=lambda each: each.key)
+        ),
+        message=(*first.message, paragraph(text("same_mistake"), items=labels)),
+        locations=tuple(dict.fromkeys(place for each in parts for place in each.locations)),
+        parts=parts,
+    )
 
 
 def _explained_by(findings: Iterable[Finding]) -> Callable[[Fault], bool]:

@@ -55,7 +55,7 @@ class Fixer:
         if only_certain and not any(each.certain for each in proposals):
             return []
         found: dict[Text, Proposal] = {}
-        for proposal in sorted(proposals, key=lambda each: each.cost)[:_TRIED]:
+        for proposal in sorted(proposals, key=lambda each: (each.gives_up, each.cost))[:_TRIED]:
             earlier = found.get(proposal.title)
             wanted = earlier.cost if earlier else len(found) < MAX_FIXES
             if wanted and proposal.edits:
@@ -70,7 +70,9 @@ class Fixer:
                 if (safety := self._safety(proposal, home)) is not Safety.HARMFUL:
                     certain = proposal.certain and not noted and safety is Safety.SAFE
                     found[proposal.title] = replace(_with_copy_notice(proposal), cost=noted, certain=certain)
-        fixes = sorted(found.values(), key=lambda each: each.cost)
+        fixes = sorted(found.values(), key=lambda each: (each.gives_up, each.cost))
+        if any(each.certain for each in fixes):
+            fixes = [each for each in fixes if not each.gives_up]
         return [replace(each, certain=False) for each in fixes] if fixes[1:] else fixes
 
     def _safety(self, proposal: Proposal, edited_home: Home) -> Safety:

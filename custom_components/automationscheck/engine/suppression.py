@@ -120,7 +120,13 @@ class Suppression(NamedTuple):
 def covering(
     entries: Iterable[Suppression], finding: Finding, renamed: Lookup = lambda _: None
 ) -> list[Suppression]:
-    """Return the suppressions that together cover a finding, or an empty list if they do not."""
+    """Return the suppressions that cover a finding or any part of it, or an empty list if there are none."""
+    entries = list(entries)
+    found = (entry for each in (finding, *finding.parts) for entry in _covering(entries, each, renamed))
+    return list(dict.fromkeys(found))
+
+
+def _covering(entries: list[Suppression], finding: Finding, renamed: Lookup) -> list[Suppression]:
     # It can take several, because two findings become one when an automation leaves them.
     wanted = set(finding.extent.entities)
     covered = {
@@ -136,11 +142,15 @@ def covering(
 def new_findings(before: Report, after: Report) -> tuple[Finding, ...]:
     """Return the findings that are new in `after`. What remains of an earlier finding is not new."""
     earlier = defaultdict(list)
-    for finding in before.findings:
+    for finding in (part for each in before.findings for part in each.parts or (each,)):
         suppression = Suppression.of(finding)
         for routine in finding.routines:
             earlier[routine.key].append(suppression)
-    return tuple(each for each in after.findings if not covering(earlier[each.routines[0].key], each))
+    return tuple(
+        each
+        for each in after.findings
+        if not all(covering(earlier[part.routines[0].key], part) for part in each.parts or (each,))
+    )
 
 
 def _subject(finding: Finding) -> str:

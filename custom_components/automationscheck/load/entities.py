@@ -10,6 +10,7 @@ from homeassistant.helpers.entity import entity_sources
 from homeassistant.helpers.entity_platform import async_get_platforms
 
 from ..engine.domains.attributes import unusual_attributes
+from ..engine.domains.states import is_helper
 from ..engine.model.home import Entity
 from ..engine.model.switch_as_x import SourceSwitch, source_switch
 from .attributes import helper_attributes, template_attributes
@@ -89,7 +90,7 @@ async def async_entities(
         listed, last = registry.async_get(entity_id), cache.get(entity_id)
         if last is None or last[0] is not state or last[1] is not listed:
             entity = describe(hass, entity_id, state.attributes, listed)
-            if state.state == STATE_UNAVAILABLE:
+            if state.state == STATE_UNAVAILABLE and not is_helper(entity_id):
                 # An unavailable entity shows none of the attributes that its integration adds.
                 entity = entity._replace(
                     unusual=last[2].unusual if last else unusual_attributes(state.domain)

@@ -26,6 +26,7 @@ _MAX_ITEMS = 8
 _MAX_STEPS = 3
 _MAX_TITLE_NAME = 80
 _TITLE_NAMES = 2
+_TITLE_KEYS = {"unknown_action": "action", "unknown_entity": "entity"}
 
 
 class RenderedLocation(NamedTuple):
@@ -74,13 +75,16 @@ class RenderedFinding:
 
     @cached_property
     def _heading(self) -> dict[str, str]:
-        routines = self.finding.routines
+        routines = self.finding.blamed or self.finding.routines
         names = (shorten(self.name(each), _MAX_TITLE_NAME) for each in routines[:_TITLE_NAMES])
         parts = [quoted(Verbatim(name)) for name in names]
         if len(routines) > _TITLE_NAMES:
             parts.append(text("more", count=len(routines) - _TITLE_NAMES))
         prefix = f"{self.words.texts['note_prefix']} " if self.finding.severity is Severity.NOTE else ""
-        return {"prefix": prefix, "names": self.words.plain(listing(parts))}
+        heading = {"prefix": prefix, "names": self.words.plain(listing(parts))}
+        if key := _TITLE_KEYS.get(self.finding.type):
+            heading[key] = shorten(self.words.plain(self.finding.subject, key), _MAX_TITLE_NAME)
+        return heading
 
     @property
     def title(self) -> str:

@@ -49,13 +49,14 @@ class SuppressionStore(StoredData):
         ids, outgrown = set[str](), set[Suppression]()
         async for finding in paced(report.findings if entries else ()):
             keys = (name for each in finding.routines for name in (each.stored_key, each.entity_id))
-            names = (finding.id, *keys)
+            names = (finding.id, *(each.id for each in finding.parts), *keys)
             candidates = dict.fromkeys(entry for name in names for entry in by_name.get(name, ()))
             if used := covering(candidates, finding, self._entity_id):
                 ids.add(finding.id)
+                now = [Suppression.of(each, self._registry_id) for each in (finding, *finding.parts)]
                 for entry in used:
                     if entry in followed or not entry.type:
-                        followed.setdefault(entry, []).append(Suppression.of(finding, self._registry_id))
+                        followed.setdefault(entry, []).extend(now)
             else:
                 outgrown.update(entry for entry in candidates if entry.is_part_of(finding, self._entity_id))
         if self._entries != entries:  # The user ignored something meanwhile.

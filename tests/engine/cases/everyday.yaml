@@ -56,7 +56,6 @@ note broken_template:
         triggers: [{trigger: state, entity_id: binary_sensor.door, to: "on"}]
         actions: [{action: notify.phone, data: {message: "It is {{ states(lamp).state }}"}}]
     use_blueprint: {path: theirs.yaml, input: {lamp: light.hall}}
-note broken_template, note broken_template:
   missing values among alternatives:
     conditions: [{or: ["{{ state_attr('media_player.radio', 'volume_level') | default(0) < 0.5 }}", "{{ state_attr('sensor.heat', 'level') | default(0) < 0.5 }}"]}]
 error invalid_action:

@@ -4,7 +4,7 @@ from collections.abc import Iterable, Iterator
 from dataclasses import replace
 from typing import Any, NamedTuple
 
-from ...engine.edits.operations import Edit, Insert, Put, Rename, Wrap, at, edited, in_order
+from ...engine.edits.operations import Edit, Insert, Put, Remove, Rename, Wrap, at, edited, in_order
 from ...engine.model.messages import text
 from .documents import Document, FileChange, RefusedError, YamlNode
 from .source_positions import SourceFiles
@@ -33,7 +33,7 @@ def rewrite(files: SourceFiles, edits: Iterable[tuple[Any, Edit]]) -> list[FileC
 def _place(files: SourceFiles, config: Any, edit: Edit) -> tuple[Document, PlacedEdit]:
     name, owner = edit.keys[-1], edit.keys[:-1]
     is_new = isinstance(edit, Put) and isinstance(name, str) and name not in at(config, owner)
-    if not is_new and not isinstance(edit, Rename):
+    if not is_new and not isinstance(edit, Rename | Remove):
         document, node = files.locate(config, edit.keys)
         if node.kind == "alias" and not isinstance(edit, Wrap):
             raise RefusedError(text("fix_shared"))
@@ -41,6 +41,8 @@ def _place(files: SourceFiles, config: Any, edit: Edit) -> tuple[Document, Place
             raise RefusedError(text("fix_not_found"))
         return document, PlacedEdit(replace(edit, keys=node.keys), node)
     document, node = files.locate(config, owner, near=("actions" if "actions" in config else "action",))
+    if isinstance(edit, Remove) and isinstance(name, int) and node.kind == "list":
+        return document, PlacedEdit(replace(edit, keys=(*node.keys, name)), node.items[name])
     entry = node.entry(name)
     if node.kind != "mapping" or not (is_new or entry):
         raise RefusedError(text("fix_shared"))
@@ -92,6 +94,8 @@ def _splices(splicer: Splicer, placed: PlacedEdit) -> Iterator[Splice]:
         return splicer.wrap(node, edit)
     if isinstance(edit, Rename):
         return splicer.replace(node, edit.name)
+    if isinstance(edit, Remove):
+        return splicer.remove(node) if isinstance(edit.keys[-1], int) else splicer.remove_key(node)
     return splicer.add(node, edit) if is_new else splicer.replace(node, edit.value)
 
 

@@ -151,6 +151,21 @@ class Splicer:
         else:
             yield Splice(items[index - 1].end if index else item.start, item.end, "")
 
+    def remove_key(self, key: YamlNode) -> Iterator[Splice]:
+        """Take a key and its value out of a mapping that has other keys. A comment after it stays."""
+        assert key.parent is not None
+        entries = key.parent.entries
+        index = [each for each, _ in entries].index(key)
+        end = entries[index][1].end
+        if entries[index + 1 :]:
+            following = entries[index + 1][0].start
+            gap = self._text[end:following]
+            yield Splice(key.start, following - len(gap.lstrip()) * (not key.parent.style), "")
+        elif key.parent.style:
+            yield Splice(entries[index - 1][1].end, end, "")
+        else:
+            yield Splice(key.start - len(self._break(key.column)), end, "")
+
     def update(self, node: YamlNode, old: dict[str, Any], new: dict[str, Any]) -> Iterator[Splice]:
         """Give a block mapping new content. The keys that keep their values keep their text too."""
         keys = [key for key, _ in node.entries]

@@ -63,7 +63,7 @@ class Code:
         """Return the template's text from one token to another."""
         return self.template[self[first].start : self[last].end]
 
-    def _partner(self, index: int) -> int:
+    def partner(self, index: int) -> int:
         """Return the index of the bracket that matches the bracket at `index`."""
         step, depth = 1 if self[index].text in _OPENING else -1, 0
         while (token := self[index]).kind:
@@ -79,15 +79,15 @@ class Code:
             if is_name and self[first - 1].text not in (".", "|", "is"):
                 last = first
                 while (following := self[last + 1].text) in (".", "(", "["):
-                    last = last + 2 if following == "." else self._partner(last + 1)
+                    last = last + 2 if following == "." else self.partner(last + 1)
                 yield first, last
 
     def test_around(self, first: int, last: int) -> tuple[int, int]:
         """Widen some tokens to the whole test that holds them, up to the next `and`, `or` or the like."""
         while not self._ends_test(first - 1, _OPENING):
-            first = self._partner(first - 1) if self[first - 1].text in _CLOSING else first - 1
+            first = self.partner(first - 1) if self[first - 1].text in _CLOSING else first - 1
         while not self._ends_test(last + 1, _CLOSING):
-            last = self._partner(last + 1) if self[last + 1].text in _OPENING else last + 1
+            last = self.partner(last + 1) if self[last + 1].text in _OPENING else last + 1
         # Brackets that a calculation or a comparison goes on from hold only a part of the test.
         is_part = self[first - 1].text == "(" and self[last + 1].text == ")"
         if is_part and not (self._ends_test(first - 2, _OPENING) and self._ends_test(last + 2, _CLOSING)):

@@ -47,7 +47,14 @@ class Wrap:
     value: Config
 
 
-type Edit = Put | Rename | Insert | Wrap
+@dataclass(frozen=True)
+class Remove:
+    """An edit that takes an item out of its list, or a key out of its mapping. Another must remain."""
+
+    keys: Keys
+
+
+type Edit = Put | Rename | Insert | Wrap | Remove
 type Edits = dict[Routine, list[Edit]]
 
 
@@ -82,6 +89,8 @@ class Proposal:
 
     It is None for a fix that corrects a mistake in every run.
     """
+    gives_up: bool = False
+    """Whether the fix removes the part that does not work. It is left out beside one that is beyond doubt."""
 
 
 def at(config: Any, keys: Keys) -> Any:
@@ -122,4 +131,6 @@ def _applied(owner: Any, keys: Keys, edit: Edit) -> Any:
         copy[key] = {**edit.value, "else": [owner[key]]}
     elif isinstance(edit, Put):
         copy[key] = edit.value
+    else:
+        del copy[key]
     return copy

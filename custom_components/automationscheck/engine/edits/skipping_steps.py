@@ -57,6 +57,17 @@ def _trigger_ids(behaviour: Behaviour) -> list[str | None]:
     return ids
 
 
+def reads_positions(behaviour: Behaviour, first: int) -> bool:
+    """Whether a run could change if the triggers from this position on moved up in their list."""
+    later, templates = (
+        behaviour.triggers[first:],
+        [each.text for each in templates_in(behaviour.routine.config)],
+    )
+    reads_ids = behaviour.tested_ids or any(map(_reads_trigger_id, templates))
+    reads_index = any(token.text == "idx" for each in templates for _, token in Code(each))
+    return bool(later and (reads_index or (reads_ids and not all(each.named for each in later))))
+
+
 def _reads_trigger_id(template: str) -> bool:
     """Whether a template reads the trigger's id, or passes the whole trigger on."""
     code = Code(template)

@@ -5,7 +5,6 @@ from functools import partial
 
 from ..config.entity_ids import entity_ids_in_code
 from ..config.template_tokens import Code
-from ..config.tree import parse
 from ..config.walk import Keys
 from ..domains.states import domain_of
 from ..model.catalog import Catalog
@@ -14,6 +13,7 @@ from ..model.messages import text
 from ..read.template_result_types import is_numeric
 from .fix_context import FixContext
 from .operations import Proposal
+from .template_guards import FAILS, HOLDS, guards, is_a_test
 from .text_edits import replace_texts
 
 _TIME_DOMAINS = ("button", "date", "datetime", "event", "input_button", "input_datetime", "scene", "time")
@@ -24,7 +24,7 @@ _EQUALITY = ("==", "!=")
 _ARITHMETIC = ("*", "-", "/", "//")
 _OPERATORS = (*_ORDERING, *_EQUALITY, *_ARITHMETIC, "+")
 # How a test is guarded, so that it fails or holds while a value is missing. A default would be a guess.
-_GUARDS = {"{} and ": "fix_number_fails", "not {} or ": "fix_number_holds", "": "fix_number_no_default"}
+_GUARDS = {FAILS: "fix_number_fails", HOLDS: "fix_number_holds", "": "fix_number_no_default"}
 
 type _Picker = Callable[[Code, int, int], bool]
 """A function that says whether the operand between two tokens should be converted to a number."""
@@ -89,15 +89,9 @@ def _with_numbers(context: FixContext, picks: _Picker, guard: str, keys: Keys, t
             is_plain = code[first].text == "states" and last == first + 3
             check = f"has_value({code[first + 2].text})" if is_plain else f"is_number({operand})"
             tests.setdefault(code.test_around(first, last), {})[check] = None
-    if guard and tests and not _is_a_test(context, keys):
+    if guard and tests and not is_a_test(context, keys):
         return template
-    for (first, last), checks in tests.items() if guard else ():
-        neighbours = {code[first - 1].text, code[last + 1].text}
-        needs_brackets = neighbours & {"not", "or", "and" if "or" in guard else "or"}
-        opening, closing = ("(", ")") if needs_brackets else ("", "")
-        changes.append((code[first].start, code[first].start, opening + "".join(map(guard.format, checks))))
-        changes.append((code[last].end, code[last].end, closing))
-    return code.with_changes(changes)
+    return code.with_changes([*changes, *(guards(code, tests, guard) if guard else ())])
 
 
 def _with_state(template: str) -> str:
@@ -115,17 +109,6 @@ def _with_state(template: str) -> str:
         if code[last + 1].text in (*_ORDERING, *_EQUALITY, "in", "not")
         and code[last + 2].text.lower() != "none"
         and last + 2 not in objects
-    )
-
-
-def _is_a_test(context: FixContext, keys: Keys) -> bool:
-    """Whether the template at these keys is asked for true or false.
-
-    An `until` is left out: while the entity has no value, a test that is merely false would repeat for ever.
-    """
-    nodes = (node for place in context.finding.locations for node in parse(place.routine.config).walk())
-    return "until" not in keys and any(
-        node.kind in ("template", "wait_template") and node.keys in (keys, keys[:-1]) for node in nodes
     )
 
 

@@ -98,7 +98,7 @@ class Catalog:
         """Whether something certainly does not exist. `kind` is `ACTION` or a target key (`area_id`)."""
         inventory, domain = self._home.inventory, domain_of(name)
         if kind not in inventory.complete and (kind, domain) not in inventory.complete_domains:
-            return name in inventory.disabled and kind == "entity_id"
+            return kind == "entity_id" and (name in inventory.disabled or name in inventory.deleted)
         if kind not in (ACTION, "entity_id"):
             return name not in inventory.things.get(kind, ())
         if kind == ACTION:

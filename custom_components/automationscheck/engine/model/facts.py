@@ -25,6 +25,16 @@ class WrongType(NamedTuple):
     """Whether the needed type is certain. It is not at a plus sign, which may be meant to join texts."""
 
 
+class MissingTriggerKey(NamedTuple):
+    """The fact that a template reads a key of `trigger` which some of the triggers do not have."""
+
+    key: str
+
+
+class GuardsNothing(NamedTuple):
+    """The fact that a condition is the last step of its block, so that nothing depends on it."""
+
+
 class BusyRoutine(NamedTuple):
     """The automation or script that drops a run because it is still running."""
 
@@ -35,4 +45,4 @@ class Harmless(NamedTuple):
     """Marks a finding as a note because it matters little or is reported elsewhere, not out of doubt."""
 
 
-type Fact = Misspelling | WrongType | BusyRoutine | Harmless
+type Fact = Misspelling | WrongType | MissingTriggerKey | GuardsNothing | BusyRoutine | Harmless

@@ -1,7 +1,7 @@
 """Defines findings and the report of a check, as data. The `render` package puts them into words."""
 
 import builtins
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Hashable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 from enum import StrEnum
 from functools import cached_property
@@ -92,6 +92,14 @@ class Seen(NamedTuple):
     """The latest runs that showed the fault, each as its routine and trace id."""
 
 
+class CommonCause(NamedTuple):
+    """Marks the findings of one type that come from one mistake, so that they are reported as one."""
+
+    key: Hashable
+    label: Argument
+    """What stands for this finding in the message of the one that it is merged into."""
+
+
 @dataclass(frozen=True, eq=False)
 class Finding:
     """One fault that is reported to the user, with its message, advice and locations."""
@@ -119,6 +127,11 @@ class Finding:
     observed: bool = False
     """Whether the finding comes only from observed runs, and not from a check."""
     facts: tuple[Fact, ...] = ()
+    cause: CommonCause | None = None
+    parts: tuple[Finding, ...] = ()
+    """The findings that were merged into this one. A suppression of any of them covers it."""
+    blamed: tuple[Routine, ...] = ()
+    """The automations that the title names, if the others only suffer from the fault."""
 
     def fact[T: Fact](self, kind: builtins.type[T]) -> T | None:
         """Return the finding's fact of this class, or None if it has none."""
@@ -142,8 +155,9 @@ class Finding:
 
     @cached_property
     def ids(self) -> frozenset[str]:
-        """The finding's id, and the ids that it would have with other usual spacings of its template."""
-        return frozenset({self.id, *map(self._id_for, spacings(self.subject))})
+        """The finding's id, those of its parts, and those that other usual spacings of a template give."""
+        own = frozenset({self.id, *map(self._id_for, spacings(self.subject))})
+        return own.union(*(each.ids for each in self.parts))
 
     def _id_for(self, subject: str) -> str:
         identity = json.dumps([sorted(routine.key for routine in self.routines), subject])

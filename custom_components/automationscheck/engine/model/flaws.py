@@ -6,7 +6,7 @@ from typing import Any
 
 from ..logic.formulas import TRUE, Formula
 from .facts import Fact
-from .findings import Severity
+from .findings import CommonCause, Severity
 from .messages import Argument, Text
 
 
@@ -35,5 +35,7 @@ class Flaw:
     """Whether the flaw is only a note unless some trigger always causes it."""
     fragile: bool = False
     """Whether the flaw can come from just one of several uses of a blueprint or script."""
+    cause: CommonCause | None = None
+    """What the flaw has in common with others, in any routine, that are to be reported with it."""
     fact: Fact | None = None
     """The fact that a fix needs to know about the flaw."""

@@ -4,7 +4,7 @@ from collections.abc import Callable, Collection, Mapping, Sequence
 from dataclasses import dataclass, field
 from hashlib import sha256
 from operator import attrgetter
-from typing import Any, NamedTuple
+from typing import Any, Literal, NamedTuple
 
 from jinja2 import nodes
 
@@ -83,8 +83,8 @@ class Skipped:
     """The automation or script, if it is certain that Home Assistant drops it and raises no repair."""
     kept: str | None = None
     """The entity id of the automation that was loaded instead, if a duplicate id is the cause."""
-    stops_loading: bool = False
-    """Whether the cause keeps Home Assistant from loading the whole configuration."""
+    lost: Literal["all", "routine", "part"] = "routine"
+    """What Home Assistant does not load: the whole configuration, the routine, or a part of a file."""
 
 
 LISTING_FUNCTIONS = {

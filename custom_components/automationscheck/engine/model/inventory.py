@@ -7,6 +7,8 @@ from typing import TYPE_CHECKING, Any, Literal, NamedTuple, cast
 
 from homeassistant.helpers.template import RESULT_WRAPPERS, ResultWrapper
 
+from .messages import Text
+
 if TYPE_CHECKING:
     from .home import Skipped
 
@@ -56,6 +58,8 @@ class SchemaError(NamedTuple):
     """The field at fault. None if the cause is the `whole`."""
     complaint: str
     """Home Assistant's own error message."""
+    expected: Text | None = None
+    """What the schema expects, in plain words, if the error is a common one."""
 
 
 type SchemaValidator = Callable[[Sequence[SchemaRequest], Callable[[], None]], Sequence[SchemaError | None]]
@@ -111,6 +115,8 @@ class Inventory:
     actions: Mapping[str, ActionInfo] = field(default_factory=dict)
     disabled: frozenset[str] = frozenset()
     """The entities that are disabled in the registry."""
+    deleted: frozenset[str] = frozenset()
+    """The entities that the registry lists as deleted, which counts where the whole list is not known."""
     renamed: Mapping[str, str] = field(default_factory=dict)
     """The present id of each entity whose id was changed."""
     awaited: frozenset[str] = frozenset()

@@ -10,6 +10,7 @@ from homeassistant.const import ATTR_ENTITY_ID
 import probatio
 
 from ...engine.model.inventory import SchemaError, SchemaRequest, decode_value
+from .plain_errors import expectation
 from .pure_validators import is_pure
 
 type _Data = dict[str, Any]
@@ -65,7 +66,7 @@ def _schema_error(error: probatio.Invalid, request: SchemaRequest) -> SchemaErro
     # The name of a group of exclusive keys stands in the path as if it were a key.
     of_group = isinstance(error, probatio.ExclusiveInvalid | probatio.InclusiveInvalid)
     if not isinstance(first, str) or (of_group and len(error.path) == 1):
-        return SchemaError("whole", None, error.msg)
+        return SchemaError("whole", None, error.msg, expectation(error))
     key = str(first)
     if key == ATTR_ENTITY_ID and isinstance(error, probatio.InInvalid | probatio.MatchInvalid):
         return None  # The request has only the entities' domains.
@@ -73,7 +74,9 @@ def _schema_error(error: probatio.Invalid, request: SchemaRequest) -> SchemaErro
         return SchemaError("value", key, str(error))
     if isinstance(error, probatio.ExtraKeysInvalid):
         return SchemaError("extra", key, error.msg)
-    return SchemaError("value" if key in dict(request.data) else "missing", key, error.msg)
+    return SchemaError(
+        "value" if key in dict(request.data) else "missing", key, error.msg, expectation(error)
+    )
 
 
 def _validator(schema: Any, extra: int, required: bool) -> _Validator:

@@ -3,7 +3,7 @@
 from collections.abc import Callable
 from dataclasses import replace
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import Any, Literal, NamedTuple
 
 from homeassistant.components.automation.config import AUTOMATION_BLUEPRINT_SCHEMA, PLATFORM_SCHEMA
 from homeassistant.components.blueprint.schemas import BLUEPRINT_SCHEMA, is_blueprint_instance_config
@@ -22,7 +22,7 @@ from .file_positions import FilePosition, locate, place_of
 from .generated_entity_ids import add_entity
 from .storage import StorageFolder
 from .validation import OfflineValidator, RejectedError
-from .yaml_files import MissingPart, YamlReader
+from .yaml_files import MissingPart, RepeatedKey, YamlReader
 from .yaml_values import Placeholder, mapping, missing_in, plain
 
 type _Place = FilePosition | None
@@ -104,12 +104,13 @@ class RoutineCollector:
                     self.script_keys.add(str(key))
                     await self._async_add("script", str(key), str(key), item, place)
 
-    def skip_for_missing(self, part: MissingPart) -> Skipped:
-        """Record a missing secret or file under a placeholder automation, since each finding needs one."""
+    def skip_for_part(self, part: MissingPart | RepeatedKey) -> Skipped:
+        """Record a fault of a file under a placeholder automation, since each finding needs one."""
         name = Path(part.place.file).name
         routine = replace(placeholder_routine("automation", part.name, {}, self.sources), name=name)
         self.sources[routine.entity_id] = RoutineSource(part.place, {})
-        return Skipped(name, part.reason, dropped=routine, stops_loading=True)
+        lost: Literal["all", "part"] = "all" if isinstance(part, MissingPart) else "part"
+        return Skipped(name, part.reason, dropped=routine, lost=lost)
 
     def _drop(
         self, domain: str, name: str, reason: Text, config: Any, place: _Place, kept: str | None = None

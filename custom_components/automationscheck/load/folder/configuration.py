@@ -11,7 +11,8 @@ import probatio
 
 from ...engine.config.walk import walk
 from ...engine.model.daylight import HomeLocation
-from .declared_entities import DOMAINS
+from .core_actions import COMMANDS
+from .declared_entities import CUSTOMIZE, DOMAINS
 from .file_positions import FilePosition, locate, place_of
 from .notices import CannotRunError
 from .yaml_files import YamlReader
@@ -57,7 +58,7 @@ async def async_read(hass: HomeAssistant, reader: YamlReader, file: Path, folder
         reader.incomplete = True
     if isinstance(packages, dict):
         packages = {name: _relevant(package) for name, package in packages.items()}
-    kept = {"unit_system": core.get("unit_system"), "customize": _customized(core)}
+    kept = {"unit_system": core.get("unit_system"), **{key: _customized(core, key) for key in CUSTOMIZE}}
     reader.secrets.narrow_to([config, kept, packages])
 
     def left_out(_hass: HomeAssistant, name: str, _domain: str | None, _config: Any, problem: str) -> None:
@@ -73,7 +74,33 @@ async def async_read(hass: HomeAssistant, reader: YamlReader, file: Path, folder
             reader.note(locate(core, ["packages"]), f"Home Assistant loads none of the packages: {err}")
     # No message shows the location, so its secrets need not be hidden, and would hide numbers like them.
     site = {key: core[key] for key in HomeLocation._fields if key in core}
-    return config | {"homeassistant": kept | {"site": site}}
+    _keep_relevant_repeats(reader, parts, sections)
+    return config | {"homeassistant": kept | {"site": site, "commands": _commands(reader, parts)}}
+
+
+def _commands(reader: YamlReader, parts: list[Any]) -> dict[str, set[str]]:
+    """Return the names of the shell and REST commands, for each of the two that the files define in full."""
+    found: dict[str, list[Any]] = {}
+    for key, section in (item for part in parts for item in mapping(part).items()):
+        if (domain := str(key).partition(" ")[0]) in COMMANDS:
+            found.setdefault(domain, []).append(section)
+    missing = set(map(id, reader.stand_ins))
+    return {
+        domain: {"reload", *(str(name) for each in sections for name in each)}
+        for domain, sections in found.items()
+        if all(isinstance(each, dict) and id(each) not in missing for each in sections)
+    }
+
+
+def _keep_relevant_repeats(reader: YamlReader, parts: list[Any], sections: list[Any]) -> None:
+    """Forget the repeated keys in the configuration of other integrations."""
+    if reader.repeated:
+        inside, tops = {id(value) for _, value in walk(sections)}, set(map(id, parts))
+        reader.repeated = [
+            each
+            for each in reader.repeated
+            if id(each.owner) in inside or (id(each.owner) in tops and _is_needed(each.name))
+        ]
 
 
 def _are_all_elsewhere(stand_ins: list[Any], parts: list[Any]) -> bool:
@@ -102,8 +129,8 @@ def _relevant(config: Any) -> dict[str, Any]:
     }
 
 
-def _customized(core: dict[str, Any]) -> dict[str, Any]:
-    customized = dict(mapping(core.get("customize")))
+def _customized(core: dict[str, Any], key: str) -> dict[str, Any]:
+    customized = dict(mapping(core.get(key)))
     for package in mapping(core.get("packages")).values():
-        customized |= mapping(mapping(mapping(package).get("homeassistant")).get("customize"))
+        customized |= mapping(mapping(mapping(package).get("homeassistant")).get(key))
     return customized

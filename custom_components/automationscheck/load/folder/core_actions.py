@@ -9,9 +9,11 @@ import re
 from typing import Any
 
 from homeassistant.config import config_per_platform
-from homeassistant.core import HomeAssistant
+from homeassistant.core import HomeAssistant, SupportsResponse, valid_entity_id
+from homeassistant.helpers import config_validation as cv
 from homeassistant.helpers.entity_component import EntityComponent
 from homeassistant.util import slugify
+import probatio
 
 from ...engine.config.key_spellings import ACTION_KEYS
 from ...engine.config.walk import scalars
@@ -28,15 +30,26 @@ DOMAINS = frozenset(
         "persistent_notification",
     }
 )
+COMMANDS = ("rest_command", "shell_command")
+"""The integrations whose actions are the keys of their YAML."""
 _DESCRIBED = re.compile(r"^(\w+):", re.MULTILINE)
 _LOGGER = logging.getLogger(__name__)
 
 
-def called_domains(routines: Iterable[Routine]) -> set[str]:
-    """Return the domains of the actions that these automations and scripts call by name."""
+def called_actions(routines: Iterable[Routine]) -> set[str]:
+    """Return the actions that these automations and scripts call by name."""
     values = (pair for routine in routines for pair in scalars(routine.config))
     names = (value for keys, value in values if keys and keys[-1] in ACTION_KEYS and isinstance(value, str))
-    return {name.partition(".")[0].strip().lower() for name in names}
+    return {name.strip().lower() for name in names}
+
+
+def register_notifiers(hass: HomeAssistant, called: Iterable[str]) -> None:
+    """Register the `notify` actions that are called. Whichever integration has one, it needs a message."""
+    schema = probatio.Schema({probatio.Required("message"): cv.match_all}, extra=probatio.ALLOW_EXTRA)
+    for action in (each for each in called if each.startswith("notify.") and valid_entity_id(each)):
+        hass.services.async_register(
+            "notify", action.removeprefix("notify."), lambda _: None, schema, SupportsResponse.OPTIONAL
+        )
 
 
 def of_platforms(config: dict[str, Any]) -> set[str]:

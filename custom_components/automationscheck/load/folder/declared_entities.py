@@ -35,6 +35,7 @@ HELPERS = (
     *("counter", "schedule", "timer"),
 )
 DOMAINS = frozenset({*HELPERS, *GROUP_PLATFORMS, "group", "scene", "template"})
+CUSTOMIZE = ("customize", "customize_domain", "customize_glob")
 # In other domains, what the registry last saw may have been true of that moment only.
 _STABLE_FEATURES = frozenset({"cover", "fan", "lock", "siren", "valve"})
 
@@ -213,7 +214,7 @@ class DeclaredEntities:
 
 def _customized(config: dict[str, Any]) -> frozenset[str]:
     """Return every attribute that `customize` gives to any entity."""
-    sections = (config["homeassistant"].get(f"customize{kind}") for kind in ("", "_domain", "_glob"))
+    sections = (config["homeassistant"][key] for key in CUSTOMIZE)
     return frozenset(str(key) for each in sections for own in mapping(each).values() for key in mapping(own))
 
 

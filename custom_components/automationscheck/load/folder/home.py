@@ -39,6 +39,7 @@ async def async_load(path: Path, reader: YamlReader, language: str = ENGLISH) ->
         config = await configuration.async_read(hass, reader, file, folder)
         routines = RoutineCollector(hass, reader, storage)
         unloadable = _missing_parts(reader, routines)
+        repeated = list(map(routines.skip_for_part, reader.repeated))
         await routines.async_add_automations(config)
         await routines.async_add_scripts(config)
         if not (routines.automations or routines.scripts or routines.skipped or unloadable):
@@ -58,8 +59,12 @@ async def async_load(path: Path, reader: YamlReader, language: str = ENGLISH) ->
         all_read = file == folder / YAML_CONFIG_FILE and not reader.incomplete
         complete = {*DOMAINS, "automation", "script"} - entities.incomplete if all_read else set()
         declared = {f"script.{key}" for key in routines.script_keys} | core_actions.of_platforms(config)
+        declared |= {f"{domain}.{name}" for domain, names in core["commands"].items() for name in names}
+        complete |= core["commands"].keys() if all_read else set()
         inventory = await what_can_be_missing.async_inventory(hass, home, storage, complete, declared)
-        home = replace(home, inventory=replace(inventory, dropped=(*unloadable, *inventory.dropped)))
+        home = replace(
+            home, inventory=replace(inventory, dropped=(*unloadable, *repeated, *inventory.dropped))
+        )
         reader.note(None, what_can_be_missing.not_checked_notice(home))
     return LoadedFolder(home, routines.sources, tuple(place for _, place in routines.skipped))
 
@@ -67,7 +72,7 @@ async def async_load(path: Path, reader: YamlReader, language: str = ENGLISH) ->
 def _missing_parts(reader: YamlReader, routines: RoutineCollector) -> list[Skipped]:
     """Return missing secrets and files as faults. In a partial checkout they become only notices."""
     if reader.has_secrets:
-        return list(map(routines.skip_for_missing, reader.missing))
+        return list(map(routines.skip_for_part, reader.missing))
     for part in reader.missing:
         reader.note(part.place, part.notice)
     return []

@@ -11,6 +11,7 @@ from homeassistant.helpers import (
     label_registry as lr,
 )
 
+from ...engine.domains.states import domain_of
 from ...engine.model.home import Home
 from ...engine.model.inventory import ACTION, ActionInfo, Inventory
 from ..actions.registered import RegisteredActions
@@ -38,8 +39,10 @@ async def async_inventory(
     """
     entries = {entry.get("domain") for entry in storage.config_entries()}
     has_spook = SPOOK in entries or (storage.config_dir / "custom_components" / SPOOK).is_dir()
-    domains = core_actions.called_domains((*home.automations, *home.scripts)) & core_actions.DOMAINS
-    names, complete = set(declared), set()
+    called = core_actions.called_actions((*home.automations, *home.scripts))
+    domains = set(map(domain_of, called)) & core_actions.DOMAINS
+    core_actions.register_notifiers(hass, called)
+    names, complete = set(declared), {(ACTION, each) for each in complete_yaml & set(core_actions.COMMANDS)}
     for domain in sorted(domains - _EXTENDED_BY_SPOOK if has_spook else domains):
         if (described := await core_actions.async_register(hass, domain)) is not None:
             names |= described
@@ -57,6 +60,8 @@ async def async_inventory(
         complete=frozenset(kind for kind, key in _REGISTRIES.items() if storage.file(key)),
         complete_domains=frozenset(complete),
         actions=dict.fromkeys(sorted(names), ActionInfo()) | actions,
+        deleted=frozenset(each.entity_id for each in er.async_get(hass).deleted_entities.values())
+        - home.entities.keys(),
         dropped=tuple(skip for skip in home.skipped if skip.dropped),
         judge=validator,
     )

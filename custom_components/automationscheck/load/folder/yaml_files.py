@@ -11,7 +11,7 @@ from annotatedyaml.loader import LoaderType, Secrets, load_yaml
 from homeassistant.util.yaml import SECRET_YAML
 import yaml
 
-from ...engine.model.messages import Text, text
+from ...engine.model.messages import Text, quoted, text
 from ...redaction.secret_tags import RecordedOrigins
 from ..ha_internals.yaml_hooks import intercepted_yaml, yaml_constructor
 from .file_positions import FilePosition
@@ -25,6 +25,7 @@ MAX_VALUES = 2_000_000
 MAX_DEPTH = 100
 _TOO_DEEP = f"it is nested deeper than the limit of {MAX_DEPTH} levels"
 _DATE_TAG = "tag:yaml.org,2002:timestamp"
+_MAPPING_TAG = "tag:yaml.org,2002:map"
 
 type _Constructor = Callable[[LoaderType, yaml.Node], Any]
 
@@ -42,6 +43,16 @@ class MissingPart(NamedTuple):
     """The notice to print instead of a finding if the folder is only a partial checkout."""
 
 
+class RepeatedKey(NamedTuple):
+    """A key that a mapping has twice with different values. Home Assistant keeps only the later one."""
+
+    place: FilePosition
+    name: str
+    reason: Text
+    owner: Any
+    """The mapping as it was loaded."""
+
+
 class YamlReader:
     """Reads the YAML files of one check, and collects notices, secrets and missing parts on the way."""
 
@@ -53,6 +64,7 @@ class YamlReader:
         self.stand_ins: list[Any] = []
         """The values that were read in place of included files and folders that are missing."""
         self.missing: list[MissingPart] = []
+        self.repeated: list[RepeatedKey] = []
         self.has_secrets = False
         """Whether there is a `secrets.yaml`. A folder without any is taken for a partial checkout."""
         self._noted: set[str] = set()
@@ -67,7 +79,7 @@ class YamlReader:
 
     def read(self, path: Path, secrets: Secrets | None = None) -> Any:
         """Return the content of a YAML file, with its includes and secrets resolved."""
-        wrappers = {"!include": self._include, "!env_var": self._variable}
+        wrappers = {"!include": self._include, "!env_var": self._variable, _MAPPING_TAG: self._mapping}
         wrappers |= dict.fromkeys(_FOLDER_TAGS, self._folder)
         tags: dict[str, _Constructor] = {"!secret": self._secret, _DATE_TAG: _date}
         tags |= {tag: partial(wrapper, yaml_constructor(tag)) for tag, wrapper in wrappers.items()}
@@ -114,6 +126,23 @@ class YamlReader:
         elif all(each.notice != notice for each in self.missing):
             self.missing.append(MissingPart(_place(loader, node), node.value, reason, notice))
         return Placeholder(f"{node.tag} {node.value}")
+
+    def _mapping(self, construct: _Constructor, loader: LoaderType, node: yaml.Node) -> Any:
+        # Constructing adds the keys that are merged in with "<<", which are there to be overridden.
+        written = [
+            (key, value)
+            for key, value in node.value
+            if isinstance(key, yaml.ScalarNode) and key.value != "<<"
+        ]
+        content = construct(loader, node)
+        last = {key.value: (key, value) for key, value in written}
+        for key, value in written if len(last) < len(written) else ():
+            later, kept = last[key.value]
+            if loader.construct_object(value) != loader.construct_object(kept):
+                lines = {"first": key.start_mark.line + 1, "second": later.start_mark.line + 1}
+                reason = text("repeated_key", name=quoted(key.value), **lines)
+                self.repeated.append(RepeatedKey(_place(loader, key), key.value, reason, content))
+        return content
 
     def _include(self, construct: _Constructor, loader: LoaderType, node: yaml.Node) -> Any:
         if (target := _target(loader, node)).is_file():

@@ -3,8 +3,9 @@
 from collections.abc import Callable, Hashable, Iterable, Iterator
 from dataclasses import replace
 
+from ...model.behaviour import FlawSite
 from ...model.facts import Fact
-from ...model.findings import Finding, Paragraph, Severity, paragraph
+from ...model.findings import CommonCause, Finding, Paragraph, Severity, paragraph
 from ...model.home import Routine
 from ...model.location import Location
 from ...model.messages import Argument, Requirement, Text, listing, text
@@ -14,6 +15,7 @@ from .blueprint_blame import Responsible
 from .reachability import ReachableFlaw
 
 _MAX_REASONS = 3
+_CONDITION_LISTS = ("/and", "conditions", "/if", "/not", "/or", "/until", "/while")
 
 type Refine = Callable[[Graph, Finding, ReachableFlaw], Finding]
 """A function that adds the details of one finding type to a generic flaw finding."""
@@ -65,9 +67,20 @@ def _finding(graph: Graph, subject: str, refine: Refine | None, *group: Reachabl
         subject,
         {"automation": routines[0].name, "suggestion": None, **flaw.details},
         route_to(routines[0], text(f"hop_{flaw.type}")),
-        facts=(flaw.fact,) if flaw.fact and not foreign else (),
+        facts=(flaw.fact,) if flaw.fact is not None and not foreign else (),
+        cause=None if foreign else flaw.cause or _like_its_neighbours(worst.flaw_site, routines),
     )
     return refine(graph, finding, worst) if refine and not foreign else finding
+
+
+def _like_its_neighbours(site: FlawSite, routines: tuple[Routine, ...]) -> CommonCause | None:
+    """Return the cause shared by the templates that fail alike in one step or list of conditions."""
+    flaw, (routine, path) = site.flaw, site.location
+    if not flaw.details.get("template"):
+        return None
+    block = path.rpartition("/")[0]
+    place = block if block.endswith(_CONDITION_LISTS) else path
+    return CommonCause((routines, routine, place, flaw.reason.key), flaw.excerpt)
 
 
 def _routines(group: list[ReachableFlaw]) -> tuple[Routine, ...]:

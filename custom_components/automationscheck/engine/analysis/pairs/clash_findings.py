@@ -103,6 +103,8 @@ class ClashText(NamedTuple):
     trigger: Argument
     second_route: tuple[DiagramNode, ...] | None = None
     """The second run's diagram, if it is not simply the path from its trigger to its step."""
+    blames_second: bool = False
+    """Whether only the second automation is at fault, so that the title names it alone."""
 
 
 type DescribeClash = Callable[[Graph, Clash], ClashText]
@@ -173,6 +175,9 @@ def _finding(graph: Graph, kind: str, clashes: tuple[Clash, ...], describe: Desc
         Extent(tuple(entities)),
         clash.timeline,
         facts=(Harmless(),) if all(each.is_harmless for each in clashes) else (),
+        blamed=tuple(
+            dict.fromkeys(each.sides[1].behaviour.routine for each in clashes if wording.blames_second)
+        ),
     )
 
 

@@ -227,8 +227,13 @@ def _shared_trigger(graph: Graph, first: Firing, second: Firing) -> Argument:
     """Return the trigger to name in the message: the narrower of two on one subject, or else both."""
     for narrow, wide in ((first, second), (second, first)):
         if graph.solver.conceivable(narrow.test, ~wide.test) is NoWitness.IMPOSSIBLE:
-            alike = (narrow.kind, narrow.subject) == (wide.kind, wide.subject) and wide.channel.kind != "time"
-            return narrow if alike else listing((wide, narrow))
+            if (narrow.kind, narrow.subject) == (wide.kind, wide.subject) and wide.kind != "time_pattern":
+                return narrow
+            return (
+                text("trigger_and_so", narrow=narrow, wide=wide)
+                if wide.kind == "time_pattern"
+                else listing((wide, narrow))
+            )
     return listing((first, second))
 
 

@@ -22,11 +22,17 @@ from ...analysis.pairs.shared_triggers import (
 )
 from ...analysis.witness_conditions import assumptions
 from ...domains.states import is_helper
+from ...edits.fix_context import FixContext
+from ...edits.formula_to_conditions import is_satisfiable
+from ...edits.operations import Edits, Proposal, SkipLimits
+from ...edits.skipping_steps import either, has_just_run, is_on, skip_run, started_by
 from ...logic.formulas import NOW, STATE, TRUE, Var
 from ...logic.solver import NoWitness, Witness
-from ...model.behaviour import Behaviour, Channel, Effect, Step
+from ...logic.special_variables import LAST_TRIGGERED
+from ...model.behaviour import Behaviour, Channel, Effect, Firing, Step
 from ...model.findings import Severity
-from ...model.messages import NamedTarget, Value, text
+from ...model.home import Routine
+from ...model.messages import NamedTarget, Value, listing, text
 from ...observations.confirmation import between_its_automations
 from ..check import Check
 
@@ -138,6 +144,8 @@ def _order_clash(
     """Return a clash if the second automation takes a step only when the first has run before it."""
     first, second = runs
     graph.budget.spend(len(first.behaviour.effects) + len(second.behaviour.effects))
+    if any(var[:2] == (first.behaviour.routine.entity_id, LAST_TRIGGERED) for var in step.guard.reads):
+        return None  # It asks whether the first has just run, so its author has thought of the order.
     results = {(e.var, e.value) for e in second.behaviour.effects if e.step is step}
     alongside = ((e.var, e.value) for e in first.behaviour.effects if e.step.guard is effect.step.guard)
     if results and results.issubset(alongside):
@@ -181,10 +189,60 @@ def _describe(_: Graph, clash: Clash) -> ClashText:
     return ClashText((lead, order, text("race_helper_order")), text("race_helper_advice"), first.firing, way)
 
 
+def run_only_one(context: FixContext) -> Iterator[Proposal]:
+    """Propose that, of automations whose conditions exclude each other, none runs after another just has."""
+    edits: Edits = {}
+    firing_bits: dict[Routine, int] = {}
+    for behaviour in context.behaviours:
+        rivals = [
+            each
+            for other in context.behaviours
+            if other is not behaviour
+            for each in _alternatives(context, behaviour, other)
+        ]
+        if rivals:
+            alike: dict[tuple[str, str], list[Firing]] = {}
+            for firing, (other, theirs) in rivals:
+                alike.setdefault(
+                    (is_on(other), has_just_run(other.routine.entity_id, firing, theirs)), []
+                ).append(firing)
+            ways = [[started_by(behaviour, firings), *tests] for tests, firings in alike.items()]
+            alias = text(
+                "fix_alias_single_run", others=listing((run.behaviour.routine for _, run in rivals), "or")
+            )
+            edits[behaviour.routine] = [skip_run(context, behaviour, alias, either(ways))]
+            firing_bits[behaviour.routine] = sum({firing.bit for firing, _ in rivals})
+    guard = SkipLimits(firing_bits, None, context.finding.routines)
+    yield Proposal(text("fix_single_run"), edits, (text("fix_single_run_detail"),), guard=guard)
+
+
+def _alternatives(
+    context: FixContext, own: Behaviour, other: Behaviour
+) -> Iterator[tuple[Firing, TriggeredRun]]:
+    """Yield the firings on which only the other run's change of a helper lets this one's conditions pass."""
+    # Only two that both test and set a helper are alternatives. A mere reader may want the new value.
+    graph, tested = (
+        context.graph,
+        {var.entity for var in own.gate.reads} & {each.entity for each in own.effects},
+    )
+    if not any(each.entity in tested and is_helper(each.entity) for each in other.effects):
+        return
+    for firing, theirs in product(own.firings, other.firings):
+        mine, run = TriggeredRun(own, firing), TriggeredRun(other, theirs)
+        together = (firing.channel, firing.hold) == (theirs.channel, theirs.hold)
+        if (
+            together
+            and is_satisfiable(graph, firing.test, theirs.test)
+            and not is_satisfiable(graph, mine.started(), run.started())
+        ):
+            yield firing, run
+
+
 CHECK = Check(
     ("race",),
     _races,
     lambda graph, clashes: group_clashes(graph, "race", clashes, _describe),
     superseded_by=("conflict",),
+    fixes=(run_only_one,),
     confirmed_by=between_its_automations("race"),
 )

@@ -9,14 +9,22 @@ from ...analysis.diagrams import route_to
 from ...analysis.flaws.findings import flaw_findings
 from ...analysis.flaws.reachability import ReachableFlaw, reachable_flaws
 from ...analysis.graph import Graph
+from ...config.key_spellings import LABEL_KEYS
+from ...config.tree import parse
+from ...edits.dead_parts import remove_nodes
+from ...edits.fix_context import FixContext, by_routine
+from ...edits.operations import Edit, Proposal, Put
+from ...edits.template_repairs import repair
 from ...edits.type_conversions import convert
 from ...logic.formulas import ANY_FIRING, FALSE, TRUE, And, Formula, In, Rewriter, all_of
 from ...logic.solver import NoWitness
 from ...model.behaviour import Behaviour, Branch, Firing, WrittenConditions, path_conditions
 from ...model.findings import TRIGGER_IDS, Extent, Finding, Paragraph, Severity, paragraph
 from ...model.home import Routine
+from ...model.location import Location
 from ...model.messages import Requirement, Text, listing, text
 from ...read.conditions.reader import identity
+from ...read.template_result_types import empty_range
 from ...templates.lint.constant_tests import has_firings
 from ..check import Check
 
@@ -217,11 +225,40 @@ def _fingerprint(branch: Branch) -> str:
     return sha256("".join(written).encode()).hexdigest()[:_FINGERPRINT_LENGTH]
 
 
+def mend_range(context: FixContext) -> Iterator[Proposal]:
+    """Propose what an `above` that is not under its `below` can mean: outside the two, or between them."""
+    outside, between = list[tuple[Location, Edit]](), list[tuple[Location, Edit]]()
+    for place in context.finding.locations:
+        for node in parse(place.routine.config).walk():
+            if node.kind != "numeric_state" or node.role != "condition" or not empty_range(node.config):
+                continue
+            if f"{node.path}/".startswith(f"{place.path}/"):
+                config = node.config
+                sides = [
+                    {k: v for k, v in config.items() if k not in (other, *LABEL_KEYS)}
+                    for other in ("below", "above")
+                ]
+                labels = {key: value for key, value in config.items() if key in LABEL_KEYS}
+                outside.append((place, Put(node.keys, labels | {"condition": "or", "conditions": sides})))
+                between.append((place, Put((*node.keys, "above"), config["below"])))
+                between.append((place, Put((*node.keys, "below"), config["above"])))
+    yield Proposal(text("fix_range_outside"), by_routine(outside))
+    yield Proposal(text("fix_range_between"), by_routine(between))
+
+
+def remove(context: FixContext) -> Iterator[Proposal]:
+    """Propose removing the options of a "Choose" that are never taken."""
+    paths = [place.path.rpartition("/") for place in context.finding.locations]
+    if context.finding.extent.branches and all(option and last == "conditions" for option, _, last in paths):
+        options = [Location(context.finding.routines[0], option) for option, _, _ in paths]
+        yield from remove_nodes(context, options, text("fix_nothing_changes"))
+
+
 CHECK = Check(
     ("impossible_condition",),
     _faults,
     _findings,
     claims_never=True,
     superseded_by=("impossible_state", "unknown_trigger_id"),
-    fixes=(convert,),
+    fixes=(convert, mend_range, repair, remove),
 )

@@ -7,8 +7,10 @@ from ...analysis.diagrams import route_to
 from ...analysis.graph import Graph
 from ...config.entity_ids import entity_ids_in_code
 from ...config.template_tokens import Code
+from ...config.tree_nodes import Node, as_list
 from ...config.walk import Keys, last_name
 from ...domains.states import ON_OFF, PRESENCE, domain_of, is_presence_label, is_tracked
+from ...edits.dead_parts import is_alternative, node_at, remove_nodes
 from ...edits.fix_context import FixContext
 from ...edits.operations import Edits, Proposal, at
 from ...edits.spelling import choices, replacement_title
@@ -17,7 +19,7 @@ from ...logic.formulas import Var
 from ...logic.value_sets import MISSING, canonical
 from ...model.behaviour import Behaviour, StateMention
 from ...model.facts import Harmless, Misspelling
-from ...model.findings import Extent, Finding, Severity, counted_branches, paragraph
+from ...model.findings import CommonCause, Extent, Finding, Severity, counted_branches, paragraph
 from ...model.messages import NamedTarget, Value, listing, quoted, text
 from ...near_matches import FAIR, LOOSE, is_slip, nearest
 from ...read.template_result_types import is_numeric
@@ -108,6 +110,7 @@ def _finding(
         frozenset({entity_id}),
         Extent((entity_id,), counted_branches(places)),
         facts=(Harmless() if is_spare else Misspelling("state", state, guess, states),),
+        cause=CommonCause((places, frozenset(each for _, each in wrong), states), entity),
     )
 
 
@@ -147,6 +150,32 @@ def respell(context: FixContext) -> Iterator[Proposal]:
         yield from choices(context, old, best, states, edits, guess=trial.guessed)
 
 
+def remove(context: FixContext) -> Iterator[Proposal]:
+    """Propose removing the triggers, and the members of "Or" blocks, that wait only for impossible states."""
+    (behaviour,), places = context.behaviours, context.finding.locations
+    for mention in (each for each in behaviour.mentions if each.location in places):
+        node, wrong = node_at(mention.location), _impossible(context.graph, behaviour, mention)
+        if (
+            node is None
+            or mention.excluded
+            or len(wrong) < len(mention.states)
+            or not _tests_one_entity(node)
+        ):
+            return
+        if not (node.path.startswith("triggers/") or is_alternative(mention.location)):
+            return
+    yield from remove_nodes(context, places, text("fix_never_worked"))
+
+
+def _tests_one_entity(node: Node) -> bool:
+    """Whether a trigger or condition is nothing but one test of one entity's state."""
+    if node.kind != "template":
+        return node.kind == "state" and len(as_list(node.config.get("entity_id"))) == 1
+    code = Code(str(node.config.get("value_template")))
+    last = len(code.tokens) - 2
+    return code[0].kind == "variable_begin" and code.test_around(1, 1) == (1, last)
+
+
 @dataclass
 class _Respelling:
     context: FixContext
@@ -182,4 +211,4 @@ class _Respelling:
         return all(self.corrections[wrong] in states and wrong not in states for states in theirs)
 
 
-CHECK = Check(("impossible_state",), _findings, claims_never=True, fixes=(respell,))
+CHECK = Check(("impossible_state",), _findings, claims_never=True, fixes=(respell, remove))

@@ -34,15 +34,20 @@ def _finding(*skips: Skipped, copied: bool = False) -> Finding:
     lead, advice = text("not_loaded_lead", routine=names, reason=first.reason), text("not_loaded_advice")
     if copied:
         lead, advice = text("not_loaded_copies", routines=names), text("not_loaded_advice_twice")
-    elif first.stops_loading:
+    elif first.lost == "part":
+        lead, advice = (
+            text("not_loaded_part", file=names, reason=first.reason),
+            text("not_loaded_advice_part"),
+        )
+    elif first.lost == "all":
         lead = text("not_loaded_at_all", reason=first.reason)
     elif first.kept:
         lead = text("not_loaded_id", routine=names, kept=quoted(NamedTarget(first.kept)))
         advice = text("not_loaded_advice_id")
     return Finding(
         "not_loaded",
-        # The first of each still runs.
-        Severity.WARNING if copied else Severity.ERROR,
+        # The automations still run then.
+        Severity.WARNING if copied or first.lost == "part" else Severity.ERROR,
         routines,
         (paragraph(lead),),
         (advice,),

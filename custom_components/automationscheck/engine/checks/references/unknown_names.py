@@ -8,12 +8,15 @@ from ...analysis.flaws.findings import as_note, flaw_findings
 from ...analysis.flaws.reachability import ReachableFlaw, reachable_flaws
 from ...analysis.graph import Graph
 from ...config.entity_ids import pattern_for
+from ...config.key_spellings import action_of
 from ...config.template_tokens import Code
 from ...config.walk import Keys, last_name
 from ...domains.states import domain_of
+from ...edits.dead_parts import Part, listed, node_at, removal, target_ids
 from ...edits.fix_context import FixContext
 from ...edits.operations import Edits, Proposal
 from ...edits.spelling import MAX_CHOICES, choices, replace_here_or_anywhere
+from ...edits.template_repairs import repair
 from ...edits.text_edits import renamed
 from ...model.facts import Harmless, Misspelling
 from ...model.findings import Extent, Finding, paragraph
@@ -133,6 +136,25 @@ def respell(context: FixContext) -> Iterator[Proposal]:
     yield from choices(context, old, best, [f"{domain_of(old)}.{each}" for each in near], edits, guess=True)
 
 
+def remove(context: FixContext) -> Iterator[Proposal]:
+    """Propose removing each use of the name, if all are triggers or steps that do nothing without it."""
+    finding, name, parts = context.finding, context.finding.subject, list[Part]()
+    for place in finding.locations:
+        node = node_at(place)
+        # Without its trigger, a wait would end on something else or never.
+        if node is None or node.role not in ("step", "trigger") or "wait_for_trigger" in place.path:
+            return
+        if name == action_of(node.config) or target_ids(node) == [name]:
+            parts.append((place, node.keys))
+        elif items := listed(place, name):
+            parts += items
+        else:
+            return
+    detail = "fix_goes_on" if finding.type == "unknown_action" else "fix_never_worked"
+    if all(isinstance(keys[-1], int) for _, keys in parts):
+        yield from removal(context, parts, text("fix_remove_uses", name=quoted(name)), text(detail))
+
+
 def _in_listings(template: str, old: str, new: str) -> str:
     """Respell an area or the like as in `area_entities('hall')` and `'hall' | area_entities`."""
     code = Code(template)
@@ -160,6 +182,6 @@ CHECK = Check(
     lambda graph: [each for kind in _TYPES for each in reachable_flaws(graph, kind)],
     _findings,
     claims_never=True,
-    fixes=(respell,),
+    fixes=(respell, repair, remove),
     confirmed_by=BY_AN_ERROR._replace(shows=_was_seen),
 )

@@ -6,8 +6,13 @@ from dataclasses import replace
 from ...analysis.flaws.findings import flaw_findings
 from ...analysis.flaws.reachability import ReachableFlaw, reachable_flaw, reachable_flaws
 from ...analysis.graph import Graph
-from ...edits.removed_fields import replace_removed_field, successor_of
-from ...edits.spelling import respell_in_call
+from ...config.key_spellings import DATA_KEYS, TARGET_KEYS
+from ...edits.dead_parts import node_at, target_ids
+from ...edits.fix_context import FixContext
+from ...edits.operations import Proposal
+from ...edits.removed_fields import replace_removed_field, successor_of, use_other_field
+from ...edits.spelling import MAX_CHOICES, replacement_title, respell_in_call
+from ...edits.text_edits import replace_texts
 from ...model.behaviour import Behaviour, CallData, FlawSite
 from ...model.facts import Misspelling
 from ...model.findings import Severity
@@ -45,7 +50,7 @@ def _refused_steps(graph: Graph, behaviour: Behaviour, refused: _Refused) -> Ite
 
 
 def _flaw(graph: Graph, call: CallData, refusal: SchemaError) -> Flaw:
-    (action, data), (cause, key, message) = call.request, refusal
+    (action, data), (cause, key, message, expected) = call.request, refusal
     written = dict(data).get(key or "")
     value = decode_value(written) if written else None
     suggestion = fact = None
@@ -57,8 +62,10 @@ def _flaw(graph: Graph, call: CallData, refusal: SchemaError) -> Flaw:
         "refused_words" if call.example_field else f"refused_{cause}",
         field=quoted(key),
         value=quoted(str(value)),
-        complaint=ValidationMessage(message),
+        complaint=expected or ValidationMessage(message),
     )
+    if expected and cause == "whole":
+        reason = expected
     advice = text("did_you_mean", name=quoted(suggestion)) if suggestion else None
     if cause == "extra" and (successor := successor_of(action, str(key))):
         suggestion = successor.field
@@ -76,11 +83,29 @@ def _is_typo(written: str, field: str) -> bool:
     return len(written.split("_")) == len(field.split("_")) and nearest(written, [field], FAIR) is not None
 
 
+def use_generic_action(context: FixContext) -> Iterator[Proposal]:
+    """Propose the action that works on any domain, for a step whose targets are of several."""
+    fact, action = context.finding.fact(Misspelling), str(context.finding.details.get("action"))
+    nodes = [node for place in context.finding.locations if (node := node_at(place))]
+    # Data such as a brightness would be passed on to entities that refuse it.
+    has_data = any(
+        key not in TARGET_KEYS for node in nodes for name in DATA_KEYS for key in node.config.get(name) or ()
+    )
+    is_mixed = any(node.templates or target_ids(node)[1:] for node in nodes)
+    switches = action.endswith((".turn_on", ".turn_off", ".toggle"))
+    if fact and fact.kind == "action" and is_mixed and switches and not has_data:
+        new = f"homeassistant.{action.partition('.')[2]}"
+        edits = replace_texts(
+            context.finding.locations, lambda _, written: new if written == action else written
+        )
+        yield Proposal(replacement_title(action, quoted(new)), edits, cost=MAX_CHOICES)
+
+
 CHECK = Check(
     ("invalid_action",),
     _invalid,
     flaw_findings,
     claims_never=True,
-    fixes=(replace_removed_field, respell_in_call),
+    fixes=(replace_removed_field, respell_in_call, use_other_field, use_generic_action),
     confirmed_by=BY_AN_ERROR,
 )

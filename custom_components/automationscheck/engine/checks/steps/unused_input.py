@@ -7,7 +7,11 @@ from ...analysis.flaws.findings import flaw_findings
 from ...analysis.flaws.reachability import ReachableFlaw, reachable_flaws
 from ...analysis.graph import Graph
 from ...config.jinja import words_in
-from ...config.key_spellings import VARIABLE_KEYS
+from ...config.key_spellings import DATA_KEYS, VARIABLE_KEYS
+from ...config.walk import walk
+from ...edits.dead_parts import removal
+from ...edits.fix_context import FixContext, keys_of
+from ...edits.operations import Proposal, at
 from ...edits.spelling import respell_in_call
 from ...logic.formulas import TRUE
 from ...model.behaviour import Behaviour, FlawSite
@@ -56,4 +60,22 @@ def _is_read(inputs: UsedInputs, name: str, words: frozenset[str]) -> bool:
     )
 
 
-CHECK = Check(("unused_input",), _unused, flaw_findings, claims_never=True, fixes=(respell_in_call,))
+def remove(context: FixContext) -> Iterator[Proposal]:
+    """Propose no longer passing the value to the script."""
+    if (fact := context.finding.fact(Misspelling)) is None:
+        return
+    parts = []
+    for place in (each for each in context.finding.locations if each.path):
+        keys = keys_of(place)
+        for inner, _ in walk(at(place.routine.config, keys), keys):
+            if inner[-1] == fact.written and inner[-2] in (*DATA_KEYS, "variables"):
+                # A mapping that would be left empty goes too.
+                while len(at(place.routine.config, inner[:-1])) == 1:
+                    inner = inner[:-1]
+                parts.append((place, inner))
+    yield from removal(
+        context, parts, text("fix_remove_listed", names=quoted(fact.written)), text("fix_nothing_changes")
+    )
+
+
+CHECK = Check(("unused_input",), _unused, flaw_findings, claims_never=True, fixes=(respell_in_call, remove))

@@ -5,6 +5,8 @@ from functools import partial
 from ...analysis.flaws.findings import flaw_findings
 from ...analysis.flaws.reachability import reachable_flaws
 from ...edits.spelling import respell_in_template
+from ...edits.template_guards import guard_trigger_key
+from ...edits.template_repairs import repair
 from ...edits.type_conversions import convert
 from ...observations.confirmation import BY_AN_ERROR_BEFORE_THE_CALL
 from ..check import Check
@@ -14,6 +16,6 @@ CHECK = Check(
     partial(reachable_flaws, kind="broken_template"),
     flaw_findings,
     claims_never=True,
-    fixes=(convert, respell_in_template),
+    fixes=(convert, respell_in_template, guard_trigger_key, repair),
     confirmed_by=BY_AN_ERROR_BEFORE_THE_CALL,
 )

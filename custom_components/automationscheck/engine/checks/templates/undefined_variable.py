@@ -6,6 +6,7 @@ from ...analysis.flaws.findings import flaw_findings
 from ...analysis.flaws.reachability import ReachableFlaw, reachable_flaws
 from ...analysis.graph import Graph
 from ...edits.spelling import respell_in_template
+from ...edits.template_repairs import repair
 from ...model.findings import Severity
 from ...observations.confirmation import BY_AN_ERROR_BEFORE_THE_CALL
 from ..check import Check
@@ -29,6 +30,6 @@ CHECK = Check(
     _undefined,
     flaw_findings,
     claims_never=True,
-    fixes=(respell_in_template,),
+    fixes=(respell_in_template, repair),
     confirmed_by=BY_AN_ERROR_BEFORE_THE_CALL,
 )

@@ -283,7 +283,7 @@ def _describe(_: Graph, clash: Clash) -> ClashText:
     key = "cut_short_self" if first.behaviour is second.behaviour else "cut_short"
     names = {"first": first.behaviour.routine, "second": second.behaviour.routine}
     lead = text(key, entity=NamedTarget(clash.entity), **names)
-    return ClashText((lead,), clash.advice, first.firing)
+    return ClashText((lead,), clash.advice, first.firing, blames_second=True)
 
 
 def propose_hold_check(context: FixContext) -> Iterator[Proposal]:

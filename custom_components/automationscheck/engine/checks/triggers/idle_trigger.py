@@ -4,13 +4,14 @@ from collections.abc import Iterator
 
 from ...analysis.diagrams import start
 from ...analysis.graph import Graph
-from ...edits.fix_context import keys_of
-from ...edits.operations import at
+from ...edits.dead_parts import listed, removal, remove_nodes
+from ...edits.fix_context import FixContext, keys_of
+from ...edits.operations import Proposal, at
 from ...logic.formulas import FALSE, TRUE
 from ...logic.solver import NoWitness
 from ...model.behaviour import Behaviour, Firing
 from ...model.findings import DiagramNode, Finding, Severity, paragraph
-from ...model.messages import text
+from ...model.messages import NamedTarget, listing, text
 from ..check import Check
 
 
@@ -79,9 +80,23 @@ def _finding(behaviour: Behaviour, name: str, firings: list[Firing]) -> Finding:
     )
 
 
+def remove(context: FixContext) -> Iterator[Proposal]:
+    """Propose removing the idle triggers, or the idle entities from a trigger's list."""
+    (behaviour,), graph, places = context.behaviours, context.graph, context.finding.locations
+    firings = [each for each in behaviour.firings if behaviour.location(each) in places]
+    if not any(_serves(graph, behaviour, each) for each in firings):
+        yield from remove_nodes(context, places, text("fix_nothing_changes"))
+        return
+    idle = [each for each in firings if _is_ruled_out(graph, behaviour, each)]
+    parts = [part for each in idle for part in listed(behaviour.location(each), str(each.subject))]
+    title = text("fix_remove_listed", names=listing(NamedTarget(str(each.subject)) for each in idle))
+    yield from removal(context, parts, title, text("fix_nothing_changes"))
+
+
 CHECK = Check(
     ("idle_trigger",),
     lambda graph: graph.each(filter(_is_suspect, graph.automations), _findings),
     claims_never=True,
     superseded_by=("impossible_condition", "constant_condition"),
+    fixes=(remove,),
 )

@@ -8,7 +8,7 @@ from ...config.jinja import templates_in
 from ...config.tree_nodes import Config
 from ...model.behaviour import FlawSite
 from ...model.facts import Misspelling
-from ...model.findings import Severity
+from ...model.findings import CommonCause, Severity
 from ...model.flaws import Flaw
 from ...model.home import Routine
 from ...model.messages import quoted, text
@@ -50,6 +50,10 @@ def _not_given(call: ActionCall, flaw_site: FlawSite, given: dict[str, Any]) -> 
     flaw.fact = Misspelling("field", near, name) if near else None
     expected = field.get("required") or "default" in field or near or old.severity is Severity.ERROR
     severity = old.severity if expected else Severity.NOTE
+    if severity is Severity.NOTE:
+        flaw.cause = CommonCause(
+            script.key, text("field_omitted", routine=call.location.routine, name=quoted(name))
+        )
     flaw = replace(flaw, severity=severity, excerpt=old.excerpt, inside=old.inside, when=old.when)
     return flaw_site._replace(flaw=flaw, location=call.location, caller=call.scope.caller)
 

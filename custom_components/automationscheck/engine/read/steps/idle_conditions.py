@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 
 from ...config.tree_nodes import Node
+from ...model.facts import GuardsNothing
 from ...model.findings import Severity
 from ...model.flaws import Flaw
 from ...model.messages import text
@@ -19,7 +20,11 @@ def flag_idle_conditions(scope: Scope, step: Node) -> None:
     for node in _last_conditions(step):
         scope.path, details = node.path, {"template": None, "reason": reason}
         subject = f"last {identity(node.config)}"
-        scope.flag(Flaw(ALWAYS, subject, reason, Severity.WARNING, advice, details, fragile=True))
+        scope.flag(
+            Flaw(
+                ALWAYS, subject, reason, Severity.WARNING, advice, details, fragile=True, fact=GuardsNothing()
+            )
+        )
 
 
 def _last_conditions(step: Node) -> Iterator[Node]:

@@ -7,7 +7,7 @@ from homeassistant.helpers.template.states import TemplateState
 from jinja2.sandbox import modifies_known_mutable
 
 from ...logic.value_sets import DOWN
-from ...model.facts import WrongType
+from ...model.facts import MissingTriggerKey, WrongType
 from ...model.findings import Severity
 from ...model.messages import Text, listing, quoted, text
 from ...near_matches import FAIR, nearest
@@ -62,7 +62,8 @@ def missing_member(owner: Any, key: Any) -> ErrorCause:
         suggestion = nearest(name, list(getattr(owner, "given", None) or ()), FAIR)
         advice = _guess(suggestion) or text("trigger_lacks_advice", key=name)
         reason = text("trigger_lacks", key=name)
-        return ErrorCause(reason, advice, suggestion=suggestion, word=name, fragile=True)
+        fact = None if suggestion else MissingTriggerKey(name)
+        return ErrorCause(reason, advice, suggestion=suggestion, word=name, fragile=True, fact=fact)
     keys = _keys_of(owner)
     suggestion = nearest(name, [str(each) for each in keys], FAIR) if isinstance(key, str) else None
     fixed = not isinstance(owner, (dict, list, tuple)) or (isinstance(owner, Record) and owner.shape)
