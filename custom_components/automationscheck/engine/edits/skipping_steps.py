@@ -120,7 +120,8 @@ def has_run_since(entity_id: str, firing: Firing) -> str:
 def has_just_run(entity_id: str, firing: Firing, theirs: Firing) -> str:
     """Return an expression for "the routine has already started for the event that fired both triggers"."""
     is_direct = not (firing.hold or firing.through or theirs.through)
-    if is_direct and firing.kind in ("event", "numeric_state", "state", "zone") and firing.settings:
+    has_state = firing.kind in ("numeric_state", "state", "zone") and firing.settings
+    if is_direct and (has_state or firing.kind == "event"):
         return has_run_since(entity_id, firing)
     # Other triggers give no timestamp that the two runs share.
     return f"as_timestamp(now()) - as_timestamp(state_attr('{entity_id}', 'last_triggered'), 0) < 1"
