@@ -27,6 +27,7 @@ from .runtime.missing_and_renamed_entities import EntityHistoryStore
 from .runtime.publisher import SIGNAL_UPDATED, Publisher
 from .runtime.schedule import CheckSchedule
 from .runtime.snapshots import Snapshots
+from .runtime.usage_store import UsageStore
 from .runtime.worker import Worker
 
 type CheckEntry = ConfigEntry[Coordinator]
@@ -54,6 +55,7 @@ class Coordinator:
         """The class of the exception that ended the latest check, if one did."""
         self._schedule = CheckSchedule(hass, self.async_check_now)
         self.entity_history = EntityHistoryStore(hass)
+        self.usage = UsageStore(hass)
         self.snapshots = Snapshots(hass, self._schedule, self.entity_history)
         self.worker = Worker(hass)
         self.watching = MonitorSwitch(hass, lambda: self._async_spawn(self._async_publish_observations()))
@@ -73,7 +75,7 @@ class Coordinator:
         """Abandon a running check, and start no other."""
         self._stopped = True
         self._schedule.async_cancel()
-        for part in (self.worker, self.watching, self.snapshots):
+        for part in (self.worker, self.watching, self.snapshots, self.usage):
             part.async_stop()
         for task in self._tasks:
             task.cancel()
@@ -139,17 +141,36 @@ class Coordinator:
         if self._stopped or self.snapshots.listener is None:
             return False
         self.snapshots.listener.async_checked(home, result.report)
+        self.usage.async_follow(home)
         if monitor:
             await monitor.async_checked(result)
         self.check_result, self.last_failure = result, None
         return await self._async_publish(result, observations, dt_util.utcnow())
 
+    @callback
+    def async_dashboard_saved(self, _: object = None) -> None:
+        """Update the notes about dashboards in the background. No automation is checked again."""
+        self._async_spawn(self._async_publish_sources())
+
+    async def _async_publish_sources(self) -> None:
+        async with self._checking:
+            if earlier := self.check_result:
+                with suppress(HomeAssistantError):  # It was unloaded meanwhile.
+                    home = await self.snapshots.async_home()
+                    self.check_result = await self.worker.async_run(
+                        lambda session: CheckResult(
+                            earlier.home, session.with_new_sources(earlier.report, home)
+                        )
+                    )
+        await self._async_publish_observations()
+
     async def _async_publish_observations(self) -> None:
         """Publish the latest check's findings again with new observations, without checking again."""
         async with self._checking:
-            if self.check_result and (monitor := self.watching.monitor):
+            if result := self.check_result:
                 with suppress(HomeAssistantError):  # It was unloaded meanwhile.
-                    result, observations = self.check_result, await monitor.async_observations()
+                    monitor = self.watching.monitor
+                    observations = await monitor.async_observations() if monitor else []
                     await self._async_publish(result, observations, self.publisher.checked_at)
 
     async def _async_publish(

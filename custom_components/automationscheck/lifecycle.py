@@ -18,6 +18,7 @@ from .runtime import repair_issues
 from .runtime.ignored_findings import IgnoredFindings
 from .runtime.missing_and_renamed_entities import EntityHistoryStore
 from .runtime.new_finding_events import NewFindingEvents
+from .runtime.usage_store import UsageStore
 
 _PLATFORMS = [Platform.SENSOR]
 _INTERVAL = timedelta(hours=6)
@@ -36,12 +37,14 @@ async def async_start(hass: HomeAssistant, entry: CheckEntry) -> None:
     await async_keep_resource(hass, wanted=True)
     entry.runtime_data = coordinator = Coordinator(hass, entry)
     await coordinator.entity_history.async_load()
+    await coordinator.usage.async_load()
     await coordinator.publisher.async_load()
     await hass.config_entries.async_forward_entry_setups(entry, _PLATFORMS)
     for stop in (
         coordinator.publisher.async_listen(),
         coordinator.entity_history.async_listen(),
         hass.bus.async_listen(EVENT_HOMEASSISTANT_STOP, coordinator.async_stop),
+        hass.bus.async_listen("lovelace_updated", coordinator.async_dashboard_saved),
         entry.add_update_listener(_async_options_changed),
         async_track_time_interval(hass, coordinator.async_check_now, _INTERVAL, cancel_on_shutdown=True),
         async_at_started(hass, coordinator.async_check_now),
@@ -60,6 +63,7 @@ async def async_stop(hass: HomeAssistant, entry: CheckEntry) -> bool:
     coordinator.async_stop()
     await coordinator.publisher.async_stop()
     await coordinator.entity_history.async_flush()
+    await coordinator.usage.async_flush()
     if monitor := coordinator.watching.monitor:
         await monitor.evidence.async_flush()
     return await hass.config_entries.async_unload_platforms(entry, _PLATFORMS)
@@ -68,7 +72,7 @@ async def async_stop(hass: HomeAssistant, entry: CheckEntry) -> bool:
 async def async_remove(hass: HomeAssistant) -> None:
     """Delete the repairs, the dashboard resource and all that is stored."""
     await repair_issues.async_withdraw(hass)
-    for store in (IgnoredFindings, NewFindingEvents, EntityHistoryStore, ObservationStore):
+    for store in (IgnoredFindings, NewFindingEvents, EntityHistoryStore, ObservationStore, UsageStore):
         await store(hass).async_remove()
     undos = await async_undo_store(hass)
     undos.records.clear()

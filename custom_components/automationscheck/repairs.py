@@ -7,12 +7,15 @@ from typing import Any
 from homeassistant.components.repairs import RepairsFlow, RepairsFlowResult
 from homeassistant.core import HomeAssistant
 from homeassistant.exceptions import HomeAssistantError
-from homeassistant.helpers import issue_registry as ir
+from homeassistant.helpers import issue_registry as ir, selector
+import probatio
 
 from .const import DOMAIN
 from .coordinator import async_get_coordinator
-from .editing.fix_offers import FixOffer, async_offers
+from .editing.fix_offers import FixOffer, async_offers, async_replace_offers
 from .editing.fixes import async_apply
+from .engine.model.facts import RemovedDevice
+from .engine.model.findings import Finding
 from .render.rich_text import escape, fenced
 from .render.translations import Translations, load_translations
 
@@ -24,6 +27,14 @@ async def async_create_fix_flow(hass: HomeAssistant, issue_id: str, data: object
     return FixFlow(await hass.async_add_executor_job(load_translations, hass.config.language))
 
 
+def _replaceable(finding: Finding) -> str | None:
+    """Return the id of the entity or device that a finding misses, if it misses one."""
+    if device := finding.fact(RemovedDevice):
+        return device.device_id
+    is_missing = finding.type == "unknown_entity" or finding.details.get("kind") == "device"
+    return finding.subject if is_missing else None
+
+
 class FixFlow(RepairsFlow):
     """The repair dialog: it explains a finding, offers fixes and Ignore, and shows a diff before saving."""
 
@@ -31,6 +42,9 @@ class FixFlow(RepairsFlow):
         self._texts = texts
         self._offers: list[FixOffer] | None = None
         self._chosen: FixOffer | None = None
+        self._missing: str | None = None
+        """The missing entity or device for which the user can pick a replacement."""
+        self._picked: str | None = None
 
     def __getattr__(self, name: str) -> Any:
         """Provide a step method for each fix, since a menu calls the step that is named like its option."""
@@ -56,9 +70,11 @@ class FixFlow(RepairsFlow):
         if (issue := ir.async_get(self.hass).async_get_issue(DOMAIN, self.issue_id)) is None:
             return self.async_create_entry(data={})
         values = rendered.placeholders if rendered else issue.translation_placeholders or {}
-        options = {f"{_FIX}{number}": each.fix.title for number, each in enumerate(self._offers)}
+        options = {f"{_FIX}{number}": each.title for number, each in enumerate(self._offers)}
+        self._missing = _replaceable(rendered.finding) if rendered else None
+        options |= {"pick": self._texts["flow_pick"]} if self._missing else {}
         ignore = "unignore" if issue.dismissed_version else "ignore"
-        choices = self._texts["flow_choose" if self._offers else "flow_no_fix"]
+        choices = self._texts["flow_choose" if options else "flow_no_fix"]
         return self.async_show_menu(
             step_id="init",
             menu_options=options | {ignore: self._texts[f"flow_{ignore}"]},
@@ -66,13 +82,32 @@ class FixFlow(RepairsFlow):
         )
 
     async def _async_choose(self, number: int, _: object = None) -> RepairsFlowResult:
-        self._chosen = (self._offers or [])[number]
+        self._chosen, self._picked = (self._offers or [])[number], None
         return await self.async_step_review()
+
+    async def async_step_pick(self, answer: dict[str, str] | None = None) -> RepairsFlowResult:
+        """Ask for the entity or device that takes the missing one's place, with Home Assistant's picker."""
+        assert self._missing is not None
+        problem = ""
+        if answer:
+            try:
+                (self._chosen,) = await async_replace_offers(self.hass, self._missing, answer["new"])
+            except HomeAssistantError as error:
+                problem = escape(str(error))
+            else:
+                self._picked = answer["new"]
+                return await self.async_step_review()
+        domain, dot, _ = self._missing.partition(".")
+        picker = selector.selector({"entity": {"filter": {"domain": domain}}} if dot else {"device": {}})
+        schema = probatio.Schema({probatio.Required("new"): picker})
+        return self.async_show_form(
+            step_id="pick", data_schema=schema, description_placeholders={"problem": problem}
+        )
 
     async def async_step_review(self, _: object = None) -> RepairsFlowResult:
         """Show the chosen fix with its diff, and ask for confirmation before anything is written."""
         assert self._chosen is not None
-        fix, obstacle = self._chosen
+        fix, obstacle = self._chosen, self._chosen.obstacle
         parts = (
             f"**{escape(fix.title)}**",
             escape(fix.description),
@@ -102,7 +137,10 @@ class FixFlow(RepairsFlow):
     async def _async_apply(self, *, stop_running: bool) -> RepairsFlowResult:
         assert self._chosen is not None
         try:
-            await async_apply(self.hass, self.issue_id, self._chosen.fix.id, stop_running=stop_running)
+            find = partial(async_offers, async_get_coordinator(self.hass), self.issue_id)
+            if self._missing and self._picked:
+                find = partial(async_replace_offers, self.hass, self._missing, self._picked)
+            _, left = await async_apply(self.hass, find, self._chosen.id, stop_running=stop_running)
         except HomeAssistantError as error:
             if error.translation_key != "running":
                 return self._end(str(error))
@@ -112,6 +150,8 @@ class FixFlow(RepairsFlow):
                 "stop_running": self._texts["flow_stop_running"],
             }
             return self._review_menu(options, escape(running))
+        if left:
+            return self._end(f"{self._texts['flow_partly']} {left}")
         if ir.async_get(self.hass).async_get_issue(DOMAIN, self.issue_id):
             return self._end(self._texts["flow_now_a_note"])
         return self.async_create_entry(data={})

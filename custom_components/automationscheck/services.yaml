@@ -3,9 +3,11 @@ run:
 explain:
   fields:
     entity_id:
-      required: true
       selector:
         entity:
+    device_id:
+      selector:
+        device:
 
 why:
   fields:
@@ -114,3 +116,22 @@ approve:
         text:
     allow_findings: *off
     stop_running: *off
+
+replace:
+  fields:
+    old:
+      required: true
+      example: light.hall
+      selector:
+        text:
+    new:
+      required: true
+      example: light.entrance
+      selector:
+        text:
+    apply: *off
+    stop_running: *off
+
+unused:
+
+export_inventory:

@@ -92,7 +92,9 @@ def _headline(rendered: RenderedFinding) -> dict[str, Any]:
         "title": rendered.title,
         "seen": finding.seen.times if finding.seen else 0,
         "names": _truncated(
-            finding.routines, _MAX_NAMES, lambda routine: shorten(rendered.name(routine), _MAX_NAME)
+            finding.routines or finding.sources,
+            _MAX_NAMES,
+            lambda routine: shorten(rendered.name(routine), _MAX_NAME),
         ),
     }
 

@@ -1,16 +1,27 @@
 """Handles the operations that read the findings or explain an entity."""
 
-from typing import Any
+from datetime import timedelta
+from functools import partial
+from typing import TYPE_CHECKING, Any
 
 from homeassistant.core import CoreState, ServiceCall
 from homeassistant.helpers import entity_registry as er
+from homeassistant.util import dt as dt_util
 
 from ..const import DOMAIN
-from ..coordinator import async_get_coordinator
+from ..coordinator import Coordinator, async_get_coordinator
+from ..editing.inventory_export import async_export
+from ..editing.saving import async_exclusively
 from ..editing.undo_store import async_undo_store
+from ..engine.model.messages import text
 from ..errors import refusal
 from ..monitor.why.answer import async_why
 from . import card_replies
+
+if TYPE_CHECKING:
+    from ..runtime.engine_session import EngineSession
+
+_UNUSED_DAYS = 90
 
 
 async def async_run(call: ServiceCall) -> dict[str, Any]:
@@ -29,13 +40,25 @@ async def async_run(call: ServiceCall) -> dict[str, Any]:
     )
 
 
-async def async_explain(call: ServiceCall) -> dict[str, Any]:
-    """List what changes an entity, what it triggers and what reads it."""
-    coordinator, entity_id = async_get_coordinator(call.hass), call.data["entity_id"]
+def _started(call: ServiceCall) -> Coordinator:
     if call.hass.state is not CoreState.running:
         raise refusal("not_started")
+    return async_get_coordinator(call.hass)
+
+
+def _asked_for(call: ServiceCall) -> str:
+    if len(call.data.keys() & {"entity_id", "device_id"}) != 1:
+        raise refusal("entity_or_device")
+    return str(call.data.get("entity_id") or call.data["device_id"])
+
+
+async def async_explain(call: ServiceCall) -> dict[str, Any]:
+    """List what changes an entity or a device, what it triggers, what reads it and where it is shown."""
+    coordinator, entity_id = _started(call), _asked_for(call)
     home = await coordinator.snapshots.async_home()
     explained = await coordinator.worker.async_run(lambda session: session.explain(home, entity_id))
+    if explained.is_unknown and "device_id" in call.data:
+        raise refusal("unknown_device", device_id=entity_id)
     if explained.is_unknown and not er.async_get(call.hass).async_is_registered(entity_id):
         raise refusal("unknown_entity", entity_id=entity_id)
     return await coordinator.worker.async_run(lambda _: explained.as_dict())
@@ -43,14 +66,50 @@ async def async_explain(call: ServiceCall) -> dict[str, Any]:
 
 async def async_explain_for_card(call: ServiceCall) -> dict[str, Any]:
     """Return what uses an entity, with links for the card. An unknown entity is not an error here."""
-    coordinator = async_get_coordinator(call.hass)
+    coordinator, name = async_get_coordinator(call.hass), _asked_for(call)
     if coordinator.publisher.report is None:
         raise refusal("not_started")
     home = await coordinator.snapshots.async_home()
     disabled = call.data["disabled"] or coordinator.include_disabled
     return await coordinator.worker.async_run(
-        lambda session: session.explain(home, call.data["entity_id"]).for_card(with_disabled=disabled)
+        lambda session: session.explain(home, name).for_card(with_disabled=disabled)
     )
+
+
+async def async_unused(call: ServiceCall) -> dict[str, Any]:
+    """List the automations, scripts, scenes and helpers that nothing has needed for a long time."""
+    coordinator = _started(call)
+    home, usage = await coordinator.snapshots.async_home(), coordinator.usage
+    long_ago = dt_util.utcnow() - timedelta(days=_UNUSED_DAYS)
+    candidates = await coordinator.worker.async_run(lambda session: session.unused(home))
+    used = {each: usage.last_used(each) for each in candidates if usage.known_since(each) < long_ago}
+
+    def worded(session: EngineSession) -> list[dict[str, Any]]:
+        renderer, items = session.renderer(home), []
+        for entity_id, last in used.items():
+            if last is None or last < long_ago:
+                words = renderer.words(filter(None, [renderer.names.catalog.routine(entity_id)]), {})
+                reason = text(
+                    "unused_automation" if entity_id.startswith("automation.") else "unused_thing",
+                    days=_UNUSED_DAYS,
+                )
+                items.append(
+                    {
+                        "entity_id": words.redactor.name(entity_id),
+                        "reason": words.plain(reason),
+                        "last_used": last and dt_util.as_utc(last).isoformat(),
+                    }
+                )
+        return items
+
+    return {"items": await coordinator.worker.async_run(worded)}
+
+
+async def async_export_inventory(call: ServiceCall) -> dict[str, Any]:
+    """Write what the home has to a file beside its configuration, for the command line."""
+    coordinator = _started(call)
+    home = await coordinator.snapshots.async_home()
+    return {"path": await async_exclusively(call.hass, partial(async_export, call.hass, home))}
 
 
 async def async_why_for_card(call: ServiceCall) -> dict[str, Any]:

@@ -9,6 +9,7 @@ import probatio
 from ..const import CONF_ASSISTANTS_MAY_WRITE, DOMAIN, NAME
 from .operations import OPERATIONS, Operation, Tool
 from .reply_limits import bounded
+from .tool_names import async_suggestion, with_ids
 
 _PROMPT = (
     "Automationscheck finds faults in this home's automations and scripts. Check every automation that you "
@@ -62,12 +63,12 @@ class _LlmTool(llm.Tool):
             return _error("Assistants may not save automations or apply fixes here.")
         operation, handler = self._operation, self._tool.handler
         try:
-            data = self.parameters(tool_input.tool_args)
+            data = with_ids(hass, self.parameters(tool_input.tool_args))
             data = data if handler else probatio.Schema(operation.fields)(data)
             call = ServiceCall(hass, DOMAIN, operation.name, data, context, return_response=True)
             return llm.ToolResult(bounded(await (handler or operation.handler)(call) or {}))
         except (probatio.Invalid, HomeAssistantError) as error:
-            return _error(str(error))
+            return _error(str(error) + await async_suggestion(hass, tool_input.tool_args))
 
 
 def _error(reason: str) -> llm.ToolResult:

@@ -8,9 +8,9 @@ from homeassistant.core import ServiceCall, SupportsResponse
 from homeassistant.helpers import config_validation as cv
 from homeassistant.helpers.typing import VolDictType
 import probatio
-from probatio import All, Maybe, Optional, Range, Required
+from probatio import All, Match, Maybe, Optional, Range, Required
 
-from ..editing import drafts, fixes
+from ..editing import drafts, fixes, replacing
 from ..monitor.why.answer import async_handle_why
 from ..suggest.actions import async_handle_approve, async_handle_suggest
 from . import handlers, tool_handlers
@@ -58,6 +58,12 @@ _DRAFT: VolDictType = {
 }
 _SAVING = _flag("allow_findings") | _flag("stop_running")
 _ENTITY: VolDictType = {Required("entity_id"): All(cv.string, cv.entity_id)}
+_ID = All(cv.string, probatio.Strip, probatio.Lower)
+_NAMED: VolDictType = {Required("entity_id", description="The id or the name of an entity"): str}
+_REPLACE: VolDictType = {
+    Required(key, description=f"The id or the name of the {key} entity or device"): str
+    for key in ("old", "new")
+}
 _FINDING: VolDictType = {Required("finding_id"): cv.string}
 _FIX: VolDictType = {**_FINDING, Required("fix_id"): cv.string}
 _UNDO: VolDictType = {Required("undo_id"): cv.string}
@@ -91,10 +97,20 @@ OPERATIONS = (
     Operation(
         "explain",
         handlers.async_explain,
-        _ENTITY,
+        {
+            Optional("entity_id"): All(cv.string, cv.entity_id),
+            Optional("device_id"): All(cv.string, Match(r"[^.]+$")),
+        },
         card_handler=handlers.async_explain_for_card,
         card_fields=_flag("disabled"),
-        tools=(Tool("explain", "List what changes an entity, what it triggers and what reads it.", _ENTITY),),
+        tools=(
+            Tool(
+                "explain",
+                "List what changes an entity or a device, what it triggers and what reads it.",
+                _NAMED,
+                tool_handlers.async_explain,
+            ),
+        ),
     ),
     Operation(
         "why",
@@ -105,7 +121,7 @@ OPERATIONS = (
             Tool(
                 "why",
                 "Say who changed an entity and why, or why an automation did or did not run.",
-                {**_ENTITY, Optional("at", description="Leave out what came after this ISO 8601 time"): str},
+                {**_NAMED, Optional("at", description="Leave out what came after this ISO 8601 time"): str},
                 tool_handlers.async_why,
             ),
         ),
@@ -197,6 +213,38 @@ OPERATIONS = (
         SupportsResponse.OPTIONAL,
         tools=(Tool("undo_fix", "Take a saved automation or an applied fix back.", _UNDO, writes=True),),
     ),
+    Operation(
+        "replace",
+        replacing.async_handle_replace,
+        {Required("old"): _ID, Required("new"): _ID} | _flag("apply") | _flag("stop_running"),
+        SupportsResponse.OPTIONAL,
+        tools=(
+            Tool(
+                "preview_replace",
+                "Show every change that putting one entity or device in another's place would make.",
+                _REPLACE,
+            ),
+            Tool(
+                "replace",
+                "Put one entity or device in another's place everywhere.",
+                _REPLACE,
+                tool_handlers.async_replace,
+                writes=True,
+            ),
+        ),
+    ),
+    Operation(
+        "unused",
+        handlers.async_unused,
+        tools=(
+            Tool(
+                "list_unused",
+                "List the automations, scripts, scenes and helpers that are no longer used.",
+                {},
+            ),
+        ),
+    ),
+    Operation("export_inventory", handlers.async_export_inventory, response=SupportsResponse.OPTIONAL),
     Operation("overview", handlers.async_overview, response=None),
     Operation("finding", handlers.async_finding, _FINDING, response=None),
     Operation("ignore", handlers.async_ignore, {**_FINDING, Required("ignore"): bool}, response=None),

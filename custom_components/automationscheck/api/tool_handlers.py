@@ -10,11 +10,12 @@ from ..client.draft import Draft
 from ..const import DOMAIN
 from ..editing import drafts
 from ..editing.draft_findings import Preview
+from ..editing.replacing import async_handle_replace
 from ..engine.model.findings import Severity
 from ..monitor.why import answer
 from ..render.rich_text import plain
 from ..suggest.actions import async_handle_suggest, async_prompt
-from .handlers import async_run
+from . import handlers
 
 type Reply = dict[str, Any]
 
@@ -37,9 +38,23 @@ def _findings(reply: Reply) -> list[Reply]:
 
 async def async_list_findings(call: ServiceCall) -> Reply:
     """Check now, and list the findings that are not ignored."""
-    reply = await async_run(call)
+    reply = await handlers.async_run(call)
     findings = _findings(reply)[call.data.get("skip", 0) :]
     return _only(reply, *_COUNTS, "checked", "skipped") | {"findings": findings}
+
+
+async def async_explain(call: ServiceCall) -> Reply:
+    """List all that uses an entity or a device, which the tool takes in one field."""
+    name = call.data["entity_id"]
+    data = {"entity_id" if "." in name else "device_id": name}
+    return await handlers.async_explain(ServiceCall(call.hass, DOMAIN, "explain", data, call.context))
+
+
+async def async_replace(call: ServiceCall) -> Reply:
+    """Write a replacement. Unlike the action, this cannot end a run."""
+    data = {**call.data, "apply": True, "stop_running": False}
+    reply = await async_handle_replace(ServiceCall(call.hass, DOMAIN, "replace", data, call.context))
+    return _only(reply, "message", "undo_id")
 
 
 async def async_why(call: ServiceCall) -> Reply:

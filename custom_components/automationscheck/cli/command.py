@@ -14,6 +14,7 @@ from homeassistant.core import valid_entity_id
 
 from ..engine.checker import Checker, check
 from ..engine.checks import TYPES
+from ..engine.config.entity_ids import REGISTRY_ID
 from ..engine.model.findings import Report
 from ..engine.near_matches import LOOSE, near_matches
 from ..load.folder.home import async_load
@@ -34,8 +35,12 @@ def run(argv: Sequence[str]) -> int:
     args = (parser := _parser()).parse_args(argv)
     if args.explain and (args.diff or args.fix):
         parser.error("--explain cannot be combined with --diff or --fix")
+    if args.replace and (args.explain or args.fix):
+        parser.error("--replace cannot be combined with --explain or --fix")
     reader = YamlReader()
     try:
+        if args.replace:
+            return _replace(args, reader)
         if args.explain:
             return _explain(args, reader)
         if args.diff or args.fix:
@@ -70,7 +75,7 @@ def _explain(args: argparse.Namespace, reader: YamlReader) -> int:
     renderer = Renderer(checker.intern(loaded.home), args.language, reader.secrets)
     explained = RenderedExplanation(renderer, args.explain, checker.explain(loaded.home, args.explain))
     if explained.is_unknown:
-        raise CannotRunError(None, f"{args.explain} is not known here, and no automation or script uses it")
+        raise CannotRunError(None, f"{args.explain} is not known here, and nothing uses it")
     response = with_places(explained.as_dict(), loaded)
     _print_notices(_notices(reader))
     if args.format == "json":
@@ -78,6 +83,15 @@ def _explain(args: argparse.Namespace, reader: YamlReader) -> int:
     else:
         _print(*output.explanation_lines(response, load_translations(args.language)))
     return CLEAN
+
+
+def _replace(args: argparse.Namespace, reader: YamlReader) -> int:
+    from .replacing import replace
+
+    response = replace(args, reader)
+    _print_notices(_notices(reader))
+    _print(*([output.as_json(response)] if args.format == "json" else output.replacement_lines(response)))
+    return CLEAN if response["complete"] or args.exit_zero else FOUND
 
 
 def _run_fixes(args: argparse.Namespace, reader: YamlReader) -> tuple[YamlReader, Report, dict[str, Any]]:
@@ -122,9 +136,11 @@ def _parser() -> argparse.ArgumentParser:
         default=[],
         help=f"leave out one finding or a whole type; repeatable. Types: {', '.join(TYPES)}",
     )
-    explain = "list all that uses an entity, instead of findings"
+    explain = "list all that uses an entity or a device, instead of findings"
     add("--explain", metavar="ENTITY", type=_entity_id, help=explain)
-    add("--diff", action="store_true", help="print every fix as a diff; change nothing")
+    replace = "put one entity or device in another's place in all YAML files, instead of checking"
+    add("--replace", metavar=("OLD", "NEW"), nargs=2, type=_entity_id, help=replace)
+    add("--diff", action="store_true", help="print every fix, or the edits of --replace; change nothing")
     add("--fix", action="store_true", help="apply the fixes that leave no choice, then check")
     baseline = parser.add_mutually_exclusive_group().add_argument
     baseline("--baseline", metavar="FILE", type=Path, help="fail only for what is new or has grown since")
@@ -135,8 +151,8 @@ def _parser() -> argparse.ArgumentParser:
 
 
 def _entity_id(value: str) -> str:
-    if not valid_entity_id(value.lower()):
-        raise argparse.ArgumentTypeError(f"{value!r} is no entity id, such as light.hall")
+    if not valid_entity_id(value.lower()) and not REGISTRY_ID.fullmatch(value):
+        raise argparse.ArgumentTypeError(f"{value!r} is no entity id, such as light.hall, and no device id")
     return value.lower()
 
 

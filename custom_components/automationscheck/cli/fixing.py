@@ -46,8 +46,7 @@ class FolderState:
         self.report = fixer.report
         renderer = Renderer(loaded.home, args.language, reader.secrets)
         self.arguments = renderer.words((), {})
-        sources = loaded.sources
-        self.planner = FixPlanner(fixer, renderer, lambda each: sources[each.entity_id].config, Path.cwd())
+        self.planner = FixPlanner(fixer, renderer, lambda each: loaded.written(each).config, Path.cwd())
 
     def fixes(self, wanted: Callable[[Finding], bool], *, only_certain: bool = False) -> dict[str, list[Fix]]:
         """Return the fixes of the wanted findings by id. One that depends on a missing secret gets none."""

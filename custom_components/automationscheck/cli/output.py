@@ -36,7 +36,9 @@ def as_text(
         yield from (*_fix_lines(paint("bold", texts["cli_fixed"]), fix), "")
     for finding in _shown(response):
         locations = list(_locations(finding, texts))
-        title = Notice(locations[0].place if locations else None, ", ".join(finding["automations"]))
+        title = Notice(
+            locations[0].place if locations else None, ", ".join(finding["automations"]) or locations[0].text
+        )
         yield notice_line(paint(finding["severity"], f"{finding['severity']}[{finding['type']}]"), title)
         yield from (f"  | {_escaped(line)}" for line in finding["message"].split("\n"))
         yield from (f"  --> {_escaped(f'{each.place}: {each.text}')}" for each in locations)
@@ -52,7 +54,11 @@ def _fix_lines(label: str, fix: Mapping[str, Any]) -> Iterator[str]:
     """Yield a fix's title, description and diff. The diff is not indented, so that `patch` finds it."""
     yield f"{label}: {_escaped(fix['title'])}"
     yield from (f"    {_escaped(line)}" for line in (fix["description"], fix.get("reason")) if line)
-    yield from ("\t".join(map(_escaped, line.split("\t"))) for line in fix["diff"].splitlines())
+    yield from _diff_lines(fix["diff"])
+
+
+def _diff_lines(diff: str) -> Iterator[str]:
+    return ("\t".join(map(_escaped, line.split("\t"))) for line in diff.splitlines())
 
 
 def explanation_lines(explanation: Response, texts: Translations) -> Iterator[str]:
@@ -61,8 +67,17 @@ def explanation_lines(explanation: Response, texts: Translations) -> Iterator[st
         yield f"{texts[f'cli_{part}']}:{'' if explanation[part] else ' -'}"
         for entry in explanation[part]:
             yield f"  {_escaped(f'{_place(entry) or entry["entity_id"]}: {entry["message"]}')}"
+    yield f"{texts['cli_shown_on']}:{'' if explanation['shown_on'] else ' -'}"
+    yield from (f"  {_escaped(f'{each["url"]}: {each["message"]}')}" for each in explanation["shown_on"])
     yield f"{texts['cli_not_included']}:"
     yield from (f"  {line}" for line in explanation["not_included"])
+
+
+def replacement_lines(response: Response) -> Iterator[str]:
+    """Yield the lines that `--replace` prints: each file's diff, then what was done."""
+    for change in response["changes"]:
+        yield from _diff_lines(change["diff"])
+    yield _escaped(response["message"])
 
 
 def as_json(response: Response) -> str:
@@ -124,7 +139,9 @@ def _place(entry: Mapping[str, Any]) -> FilePosition | None:
 
 def _locations(finding: Mapping[str, Any], texts: Translations) -> Iterator[Notice]:
     for entry in finding["locations"]:
-        text = texts["cli_script"].format(name=entry["script"]) if "script" in entry else entry["automation"]
+        kind, name = next(iter(entry.items()))
+        text = {"automation": name, "script": texts["cli_script"].format(name=name)}.get(kind)
+        text = text or texts[f"source_{kind}"].format(name=name)
         if entry["path"]:
             text += f" ({entry['path']})"
         if "used_at" in entry:

@@ -6,13 +6,24 @@ from typing import Any
 
 from homeassistant.util import dt as dt_util
 
-from ..engine.model.findings import Report
+from ..engine.model.findings import Finding, Report, paragraph
+from ..engine.model.messages import text
 from ..load.folder.file_positions import FilePosition, locate
 from ..load.folder.home import LoadedFolder
 from ..load.folder.yaml_files import YamlReader
+from ..load.inventory_file import FILE_NAME
 from ..render.renderer import Renderer
 from . import baseline
 from .uncertain_findings import downgrade_if_uncertain
+
+_FROM_INVENTORY = (
+    "impossible_state",
+    "invalid_action",
+    "unknown_action",
+    "unknown_attribute",
+    "unknown_entity",
+    "unknown_target",
+)
 
 
 def build_response(
@@ -20,6 +31,7 @@ def build_response(
 ) -> dict[str, Any]:
     """Return the data that every output format prints. It also reads or writes the baseline file."""
     findings = [downgrade_if_uncertain(finding, report, loaded) for finding in report.findings]
+    findings = list(map(_with_inventory_notice, findings)) if loaded.has_inventory else findings
     findings.sort(key=lambda finding: finding.severity.rank)
     report = replace(report, findings=tuple(findings))
     ignored = {finding.id for finding in findings if not {*finding.ids, finding.type}.isdisjoint(args.ignore)}
@@ -36,8 +48,11 @@ def build_response(
 
     for each, shown in zip(rendered.listed(show_notes=args.show_notes), response["findings"], strict=True):
         for location, entry in zip(each.finding.locations, shown["locations"], strict=True):
-            source = loaded.sources[location.routine.entity_id]
-            place = locate(source.config, location.path.split("/")) if location.path else None
+            source, is_routine = (
+                loaded.written(location.source),
+                location.source.kind in ("automation", "script"),
+            )
+            place = locate(source.config, location.path.split("/")) if location.path and is_routine else None
             entry |= _fields(place or source.place)
             if place and source.place and location.routine.blueprint and place.file != source.place.file:
                 entry["used_at"] = _fields(source.place)
@@ -52,12 +67,19 @@ def build_response(
     return response | extra
 
 
+def _with_inventory_notice(finding: Finding) -> Finding:
+    """Name the inventory in a finding that says what the home lacks, since that file can be out of date."""
+    if finding.type not in _FROM_INVENTORY:
+        return finding
+    return replace(finding, message=(*finding.message, paragraph(text("from_inventory", file=FILE_NAME))))
+
+
 def with_places(explanation: dict[str, Any], loaded: LoadedFolder) -> dict[str, Any]:
     """Add the file and line to each entry of an entity's explanation, and return the explanation."""
     for entry in (each for part in ("changed_by", "triggers", "read_by") for each in explanation[part]):
         source = loaded.sources.get(entry["entity_id"])
         place = locate(source.config, entry["path"].split("/")) if source and entry["path"] else None
-        entry |= _fields(place or (source.place if source else None))
+        entry |= _fields(place or (source.place if source else loaded.other_places.get(entry["entity_id"])))
     return explanation
 
 

@@ -24,7 +24,7 @@ def downgrade_if_uncertain(finding: Finding, report: Report, loaded: LoadedFolde
         # One automation that has the fault without any placeholder proves it.
         missing = sorted(set().union(*per_routine)) if all(per_routine) else []
     else:
-        configs = [loaded.sources[location.routine.entity_id].config for location in finding.locations]
+        configs = [loaded.written(location.source).config for location in finding.locations]
         values = [each.value for each in finding.details.values() if isinstance(each, Value)]
         missing = [written for written in missing_in(configs) if written in values]
     if not missing:
@@ -38,13 +38,15 @@ def _placeholders_behind(
 ) -> Iterator[str]:
     run = {routine, *report.called.get(routine, ())}
     others = set(finding.routines) - run
-    places = [each for each in finding.locations if each.routine not in others]
+    places = [
+        each for each in finding.locations if isinstance(each.source, Routine) and each.source not in others
+    ]
     passed_on = any(each.routine != routine for each in places)
     for each in run.union(place.routine for place in places) if passed_on else [routine]:
-        yield from _control_placeholders(loaded.sources[each.entity_id].config, passed_on=passed_on)
+        yield from _control_placeholders(loaded.written(each).config, passed_on=passed_on)
     if finding.type == "invalid_action":
         for place in places:
-            step = mapping(_value_at(loaded.sources[place.routine.entity_id].config, place.path))
+            step = mapping(_value_at(loaded.written(place.source).config, place.path))
             yield from missing_in([step.get(key) for key in DATA_KEYS])
 
 

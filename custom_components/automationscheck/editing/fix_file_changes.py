@@ -59,7 +59,7 @@ class FixPlanner:
 
     def fixes(self, finding: Finding, *, only_certain: bool = False) -> list[Fix]:
         """Return a finding's fixes, best first. `only_certain` skips a finding that leaves a choice."""
-        routines = (*finding.routines, *(place.routine for place in finding.locations))
+        routines = finding.sources
         words = self._renderer.words(routines, self._fixer.report.called, finding)
         proposals = self._fixer.fixes(finding, words.plain, only_certain=only_certain)
         return [self._fix(each, words) for each in proposals]

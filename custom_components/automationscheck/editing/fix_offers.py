@@ -1,21 +1,27 @@
 """Works out the fixes to offer for a finding in a running Home Assistant, from its files on disk."""
 
+from collections.abc import Awaitable, Callable
 from dataclasses import replace
+from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, NamedTuple
 
 from homeassistant.core import HomeAssistant
 
 from ..coordinator import Coordinator
+from ..engine.domains.states import domain_of
 from ..engine.edits.operations import edited
 from ..engine.model.findings import Finding
 from ..engine.model.home import Home, Routine
+from ..engine.references.index import ReferenceIndex
 from ..errors import refusal
 from ..load.config_on_disk import ConfigOnDisk
 from ..load.live.draft_validation import async_accepts
-from ..render.translations import load_translations
+from ..render.translations import Translations, load_translations
 from .fix_file_changes import Fix, FixPlanner
 from .reloading import EDITED_FILES
+from .replacing import async_plan
+from .saving import async_save
 
 if TYPE_CHECKING:
     from ..runtime.engine_session import EngineSession
@@ -24,13 +30,40 @@ if TYPE_CHECKING:
 class FixOffer(NamedTuple):
     """A fix whose result passes Home Assistant's validation, and whether it can be applied."""
 
-    fix: Fix
+    id: str
+    title: str
+    description: str
+    diff: str
     obstacle: str | None
     """The reason why the fix cannot be applied here, or None if it can."""
+    save: Callable[..., Awaitable[str]]
+    """Writes the fix, given a context and `stop_running`, and returns the id that undoes it."""
+    left: str = ""
+    """The sentences that name what is still broken after the fix."""
 
     def as_dict(self) -> dict[str, Any]:
         """Return the fix as `propose_fixes` reports it."""
-        return self.fix.as_dict() | {"can_apply": self.obstacle is None, "reason": self.obstacle}
+        shown = {"id": self.id, "title": self.title, "description": self.description, "diff": self.diff}
+        return shown | {"can_apply": self.obstacle is None, "reason": self.obstacle}
+
+
+async def async_replace_offers(hass: HomeAssistant, old: str, new: str) -> list[FixOffer]:
+    """Return, as the only offer, the fix that replaces an entity or a device in every source."""
+    plan = await async_plan(hass, old, new)
+    diff = "".join(each["diff"] for each in plan.changes)
+    obstacle = None if plan.files or plan.stored else plan.summary
+    return [
+        FixOffer(plan.id, plan.title, plan.summary, diff, obstacle, partial(plan.async_save, hass), plan.left)
+    ]
+
+
+def _needs_replacing(home: Home, finding: Finding) -> bool:
+    """Whether a missing entity was renamed, or is named somewhere that the check's own fixes do not edit."""
+    if finding.type != "unknown_entity":
+        return False
+    checked = {each.key for each in finding.sources if isinstance(each, Routine)}
+    elsewhere = any(each.key not in checked for each in ReferenceIndex(home).naming(finding.subject))
+    return elsewhere or finding.subject in home.inventory.renamed
 
 
 def after(fix: Fix) -> list[Routine]:
@@ -47,24 +80,43 @@ async def async_offers(coordinator: Coordinator, finding_id: str) -> list[FixOff
     assert coordinator.publisher.report is not None
     if (rendered := coordinator.publisher.report.find(finding_id)) is None:
         raise refusal("unknown_finding", finding_id=finding_id)
-    home = await _async_as_written(hass, await coordinator.snapshots.async_home(), rendered.finding)
+    finding, home = rendered.finding, await coordinator.snapshots.async_home()
+    if await coordinator.worker.async_run(lambda session: _needs_replacing(session.intern(home), finding)):
+        new = None if finding.parts else finding.details["suggestion"]
+        fits = new and domain_of(new) == domain_of(finding.subject)
+        return await async_replace_offers(hass, finding.subject, str(new)) if fits else []
+    home = await _async_as_written(hass, home, finding)
     include_disabled, language = coordinator.include_disabled, hass.config.language
 
-    def plan(session: EngineSession) -> list[FixOffer]:
+    def plan(session: EngineSession) -> dict[FixOffer, Fix]:
         fixer = session.fixer(home, include_disabled)
         renderer = session.renderer(fixer.home)
         planner = FixPlanner(fixer, renderer, lambda each: each.config, Path(hass.config.config_dir))
         findings = (each for each in fixer.report.findings if each.id == finding_id)
-        fixes = [fix for each in findings for fix in planner.fixes(each)]
-        return [
-            FixOffer(fix, fix.obstacle or load_translations(language).get(_obstacle(hass, fix)))
-            for fix in fixes
-        ]
+        return {
+            _offer(hass, fix, load_translations(language)): fix
+            for each in findings
+            for fix in planner.fixes(each)
+        }
 
     offers = await coordinator.worker.async_run(plan)
     return [
-        each for each in offers if all([await async_accepts(hass, routine) for routine in after(each.fix)])
+        offer
+        for offer, fix in offers.items()
+        if all([await async_accepts(hass, each) for each in after(fix)])
     ]
+
+
+def _offer(hass: HomeAssistant, fix: Fix, texts: Translations) -> FixOffer:
+    obstacle = fix.obstacle or texts.get(_obstacle(hass, fix))
+    return FixOffer(
+        fix.id,
+        fix.title,
+        fix.description,
+        fix.diff,
+        obstacle,
+        partial(async_save, hass, fix.title, fix.files),
+    )
 
 
 async def _async_as_written(hass: HomeAssistant, home: Home, finding: Finding) -> Home:

@@ -1,16 +1,15 @@
 """Handles the actions `propose_fixes`, `apply_fix` and `undo_fix`."""
 
-from contextlib import suppress
+from collections.abc import Awaitable, Callable
 from functools import partial
 from typing import Any
 
 from homeassistant.core import Context, HomeAssistant, ServiceCall
-from homeassistant.exceptions import HomeAssistantError
 
 from ..coordinator import async_get_coordinator
 from ..errors import refusal
-from .fix_offers import async_offers
-from .saving import async_exclusively, async_save, async_undo
+from .fix_offers import FixOffer, async_offers
+from .saving import async_check_again, async_exclusively, async_undo
 
 
 async def async_handle_propose_fixes(call: ServiceCall) -> dict[str, Any]:
@@ -22,10 +21,11 @@ async def async_handle_propose_fixes(call: ServiceCall) -> dict[str, Any]:
 async def async_handle_apply_fix(call: ServiceCall) -> dict[str, Any]:
     """Handle the `apply_fix` action: save one fix and return the id that undoes it."""
     data = call.data
-    undo_id = await async_apply(
-        call.hass, data["finding_id"], data["fix_id"], call.context, stop_running=data["stop_running"]
+    find = partial(async_offers, async_get_coordinator(call.hass), data["finding_id"])
+    undo_id, left = await async_apply(
+        call.hass, find, data["fix_id"], call.context, stop_running=data["stop_running"]
     )
-    return {"success": True, "undo_id": undo_id}
+    return {"success": True, "undo_id": undo_id} | ({"left": left} if left else {})
 
 
 async def async_handle_undo_fix(call: ServiceCall) -> dict[str, Any]:
@@ -33,28 +33,27 @@ async def async_handle_undo_fix(call: ServiceCall) -> dict[str, Any]:
     hass, data = call.hass, call.data
     undo = partial(async_undo, hass, data["undo_id"], call.context, stop_running=data["stop_running"])
     await async_exclusively(hass, undo)
-    await _async_check_again(hass)
+    await async_check_again(hass)
     return {"success": True}
 
 
 async def async_apply(
-    hass: HomeAssistant, finding_id: str, fix_id: str, context: Context | None = None, *, stop_running: bool
-) -> str:
-    """Save a fix, reload what it changes and return the id that undoes it."""
+    hass: HomeAssistant,
+    find: Callable[[], Awaitable[list[FixOffer]]],
+    fix_id: str,
+    context: Context | None = None,
+    *,
+    stop_running: bool,
+) -> tuple[str, str]:
+    """Save the fix with this id, if `find` still offers it. Return its undo id, and what it leaves broken."""
 
-    async def apply() -> str:
-        offers = await async_offers(async_get_coordinator(hass), finding_id)
-        if (offer := next((each for each in offers if each.fix.id == fix_id), None)) is None:
+    async def apply() -> tuple[str, str]:
+        if (offer := next((each for each in await find() if each.id == fix_id), None)) is None:
             raise refusal("unknown_fix", fix_id=fix_id)
         if offer.obstacle:
             raise refusal("cannot_write", reason=offer.obstacle)
-        return await async_save(hass, offer.fix.title, offer.fix.files, context, stop_running=stop_running)
+        return await offer.save(context, stop_running=stop_running), offer.left
 
-    undo_id = await async_exclusively(hass, apply)
-    await _async_check_again(hass)
-    return undo_id
-
-
-async def _async_check_again(hass: HomeAssistant) -> None:
-    with suppress(HomeAssistantError):  # The change stands, and a failed check has logged why.
-        await async_get_coordinator(hass).async_check()
+    result = await async_exclusively(hass, apply)
+    await async_check_again(hass)
+    return result

@@ -1,4 +1,4 @@
-"""Reloads the automations and scripts that a write changes, and no others."""
+"""Reloads the automations that a write changes, and the scripts or scenes if it changes one."""
 
 from contextlib import suppress
 from io import StringIO
@@ -6,7 +6,7 @@ from pathlib import Path
 from typing import Any
 
 from homeassistant.components.script.helpers import async_get_blueprints
-from homeassistant.config import AUTOMATION_CONFIG_PATH, SCRIPT_CONFIG_PATH
+from homeassistant.config import AUTOMATION_CONFIG_PATH, SCENE_CONFIG_PATH, SCRIPT_CONFIG_PATH
 from homeassistant.const import STATE_UNAVAILABLE
 from homeassistant.core import Context, HomeAssistant, State, callback
 from homeassistant.exceptions import ServiceNotFound
@@ -19,8 +19,12 @@ from ..errors import refusal
 from ..load.live.validation_repairs import no_new_repairs
 from .yaml.documents import Document, FileChange, RefusedError
 
-EDITED_FILES = {"script": SCRIPT_CONFIG_PATH, "automation": AUTOMATION_CONFIG_PATH}
-"""The files that we write, by domain. Scripts come first, since automations call them."""
+EDITED_FILES = {
+    "scene": SCENE_CONFIG_PATH,
+    "script": SCRIPT_CONFIG_PATH,
+    "automation": AUTOMATION_CONFIG_PATH,
+}
+"""The files that we write, by domain. Automations come last, since they call the others."""
 
 type _Key = tuple[str, str]
 """Identifies a routine by its domain and its automation id or script key."""
@@ -39,7 +43,7 @@ class Reload:
         """Work out what the changes touch, and add the automation id `also`. This blocks."""
         self._hass, self._context = hass, context
         before, after = (
-            {key: config for change in changes for key, config in _configs(hass, change[version]).items()}
+            {key: config for change in changes for key, config in configs_in(hass, change[version]).items()}
             for version in (0, 1)
         )
         self._touched = [
@@ -77,18 +81,23 @@ class Reload:
 
     async def async_load(self, *, stop_running: bool, must_be_valid: bool) -> None:
         """Reload, and raise `ReloadError` unless all that was written is there afterwards."""
-        scripts = [key for key in self._touched if key[0] == "script"]
-        for keys in filter(None, (scripts, *([key] for key in self._touched if key not in scripts))):
+        scenes, scripts, automations = (
+            [key for key in self._touched if key[0] == each] for each in EDITED_FILES
+        )
+        rejected = {
+            key for key in self._touched if (old := self._state(key)) and old.state == STATE_UNAVAILABLE
+        }
+        for keys in filter(None, (scenes, scripts, *([key] for key in automations))):
             if not stop_running:
                 self.async_refuse_if_running(keys)  # A run may have begun meanwhile.
             self._reloaded.append(keys[0])
             await self._async_reload(keys[0])
-        for key in self._touched:
+        for key in (*scripts, *automations):
             if key in self._removed or self._is_disabled(key):
                 continue
             if (state := self._state(key)) is None:
                 raise ReloadError(NOT_INCLUDED)
-            if must_be_valid and state.state == STATE_UNAVAILABLE:
+            if must_be_valid and state.state == STATE_UNAVAILABLE and key not in rejected:
                 raise ReloadError(reload_failed(""))
         self._async_unregister(self._removed)
 
@@ -100,7 +109,7 @@ class Reload:
         self._async_unregister(self._added)
 
     async def _async_reload(self, key: _Key) -> None:
-        """Reload one automation, or all scripts."""
+        """Reload one automation, all scripts or all scenes."""
         data = {"id": key[1]} if key[0] == "automation" else {}
         try:
             await self._hass.services.async_call(key[0], "reload", data, True, self._context)
@@ -129,8 +138,8 @@ class Reload:
         return None if state is None or state.attributes.get("restored") else state
 
 
-def _configs(hass: HomeAssistant, document: Document) -> dict[_Key, Any]:
-    """Parse a file's automations or scripts as Home Assistant does. Of two with one id, the first counts."""
+def configs_in(hass: HomeAssistant, document: Document) -> dict[_Key, Any]:
+    """Parse a file's entries as Home Assistant does. Of two automations with one id, the first counts."""
     stream = StringIO(document.text)
     stream.name = str(document.path)  # Includes and secrets are looked up from there.
     try:
@@ -139,6 +148,9 @@ def _configs(hass: HomeAssistant, document: Document) -> dict[_Key, Any]:
         if document.path.name == AUTOMATION_CONFIG_PATH:
             raise refusal("unreadable_file") from None
         raise RefusedError(text("fix_unreadable")) from None
+    if document.path.name == SCENE_CONFIG_PATH:
+        scenes = (each for each in (data if isinstance(data, list) else ()) if isinstance(each, dict))
+        return {("scene", str(each.get("id", each.get("name")))): each for each in scenes}
     if isinstance(data, dict):
         return {("script", str(key)): config for key, config in data.items()}
     entries = [each for each in data or () if isinstance(each, dict) and isinstance(each.get("id"), str)]

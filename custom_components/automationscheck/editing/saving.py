@@ -1,24 +1,25 @@
 """Runs the write transaction in a running Home Assistant, for drafts, fixes and undo alike."""
 
 import asyncio
-from collections.abc import Awaitable, Callable
-from contextlib import AsyncExitStack
-from functools import partial
+from collections.abc import Awaitable, Callable, Sequence
+from contextlib import AsyncExitStack, suppress
 from pathlib import Path
 
 from homeassistant.core import Context, HomeAssistant
-from homeassistant.exceptions import ServiceValidationError
+from homeassistant.exceptions import HomeAssistantError, ServiceValidationError
 from homeassistant.helpers.singleton import singleton
 
 from ..const import DOMAIN
+from ..coordinator import async_get_coordinator
 from ..engine.model.home import Home
-from ..engine.model.messages import Text
+from ..engine.model.messages import Text, quoted, text
 from ..errors import failure, refusal
 from ..load.ha_internals.private_attributes import editor_lock
 from ..render.renderer import Renderer
 from .reloading import EDITED_FILES, Reload, ReloadError
+from .stored_sources import StoredChange, async_store_all, async_stored
 from .transaction import RollbackError, async_commit
-from .undo_store import MAX_UNDOS, async_undo_store
+from .undo_store import MAX_UNDOS, SourceRecord, async_undo_store
 from .yaml import undoing
 from .yaml.documents import Document, FileChange, RefusedError
 
@@ -61,6 +62,7 @@ async def async_save(
     *,
     stop_running: bool,
     automation_id: str | None = None,
+    stored: Sequence[StoredChange] = (),
 ) -> str:
     """Write and load the changes, inside `async_exclusively`. Returns the id with which they are undone.
 
@@ -68,8 +70,18 @@ async def async_save(
     """
     records = await hass.async_add_executor_job(lambda: list(map(undoing.record, changes)))
     reload = await hass.async_add_executor_job(Reload, hass, changes, context, automation_id)
-    await _async_write(changes, reload, stop_running=stop_running, must_be_valid=True)
-    return await (await async_undo_store(hass)).async_add(title, records)
+    await _async_write(hass, changes, list(stored), reload, stop_running=stop_running, must_be_valid=True)
+    olds = [
+        SourceRecord(
+            storage=each.storage,
+            key=each.key,
+            name=each.name,
+            hash=undoing.hashed(each.after),
+            old=each.before,
+        )
+        for each in stored
+    ]
+    return await (await async_undo_store(hass)).async_add(title, records, olds)
 
 
 async def async_undo(hass: HomeAssistant, undo_id: str, context: Context, *, stop_running: bool) -> None:
@@ -82,18 +94,33 @@ async def async_undo(hass: HomeAssistant, undo_id: str, context: Context, *, sto
         lambda: [undoing.undone(each, Document.read(path)) for each, path in files]
     )
     reload = await hass.async_add_executor_job(Reload, hass, changes, context)
+    stored = []
+    for each in record["sources"]:
+        if undoing.hashed(now := await async_stored(hass, each["storage"], each["key"])) != each["hash"]:
+            raise RefusedError(text("source_changed_since", name=quoted(each["name"])))
+        stored.append(StoredChange(each["storage"], each["key"], each["name"], now, each["old"]))
     # The version from before may be one that Home Assistant rejects.
-    await _async_write(changes, reload, stop_running=stop_running, must_be_valid=False)
+    await _async_write(hass, changes, stored, reload, stop_running=stop_running, must_be_valid=False)
     await store.async_discard(undo_id)
 
 
 async def _async_write(
-    changes: list[FileChange], reload: Reload, *, stop_running: bool, must_be_valid: bool
+    hass: HomeAssistant,
+    changes: list[FileChange],
+    stored: list[StoredChange],
+    reload: Reload,
+    *,
+    stop_running: bool,
+    must_be_valid: bool,
 ) -> None:
     await reload.async_refuse_unloaded_scripts()
     if not stop_running:
         reload.async_refuse_if_running()
-    load = partial(reload.async_load, stop_running=stop_running, must_be_valid=must_be_valid)
+
+    async def load() -> None:
+        await reload.async_load(stop_running=stop_running, must_be_valid=must_be_valid)
+        await async_store_all(hass, stored)
+
     try:
         await async_commit(changes, load)
     except RollbackError as error:
@@ -104,3 +131,9 @@ async def _async_write(
     except ServiceValidationError:
         await reload.async_load_old()
         raise
+
+
+async def async_check_again(hass: HomeAssistant) -> None:
+    """Check the home after a write, so that the findings are up to date when the caller hears of it."""
+    with suppress(HomeAssistantError):  # The change stands, and a failed check has logged why.
+        await async_get_coordinator(hass).async_check()

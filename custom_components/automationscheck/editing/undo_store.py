@@ -4,7 +4,7 @@ from contextlib import suppress
 from secrets import token_hex
 from typing import Any, TypedDict
 
-from homeassistant.config import AUTOMATION_CONFIG_PATH, SCRIPT_CONFIG_PATH
+from homeassistant.config import AUTOMATION_CONFIG_PATH, SCENE_CONFIG_PATH, SCRIPT_CONFIG_PATH
 from homeassistant.core import HomeAssistant
 from homeassistant.helpers.singleton import singleton
 from homeassistant.util.hass_dict import HassKey
@@ -37,12 +37,23 @@ class FileRecord(TypedDict):
     entries: list[EntryRecord]
 
 
+class SourceRecord(TypedDict):
+    """The undo data of a helper, person or page. While it still has `hash`, it can be set to `old`."""
+
+    storage: str
+    key: str | None
+    name: str
+    hash: str
+    old: Any
+
+
 class UndoRecord(TypedDict):
-    """The undo data of one write: its id, its title and the files that it changed."""
+    """The undo data of one write: its id, its title, and the files and other sources that it changed."""
 
     id: str
     title: str
     files: list[FileRecord]
+    sources: list[SourceRecord]
 
 
 _ENTRY = {
@@ -52,14 +63,15 @@ _ENTRY = {
     "old_text": probatio.Maybe(str),
 }
 _FILE = {
-    "name": probatio.In((AUTOMATION_CONFIG_PATH, SCRIPT_CONFIG_PATH)),
+    "name": probatio.In((AUTOMATION_CONFIG_PATH, SCENE_CONFIG_PATH, SCRIPT_CONFIG_PATH)),
     "text_hash": str,
     "start": int,
     "end": int,
     "old_text": str,
     "entries": [_ENTRY],
 }
-_RECORD = probatio.Schema({"id": str, "title": str, "files": [_FILE]}, required=True)
+_SOURCE = {"storage": str, "key": probatio.Maybe(str), "name": str, "hash": str, "old": dict}
+_RECORD = probatio.Schema({"id": str, "title": str, "files": [_FILE], "sources": [_SOURCE]}, required=True)
 
 
 class UndoStore(StoredData):
@@ -80,9 +92,9 @@ class UndoStore(StoredData):
     def _dump(self) -> dict[str, Any]:
         return {"undos": self.records}
 
-    async def async_add(self, title: str, files: list[FileRecord]) -> str:
+    async def async_add(self, title: str, files: list[FileRecord], sources: list[SourceRecord]) -> str:
         """Store a write, and return the id with which it is undone."""
-        record = UndoRecord(id=token_hex(8), title=title, files=files)
+        record = UndoRecord(id=token_hex(8), title=title, files=files, sources=sources)
         await self._async_keep([*self.records, record][-MAX_UNDOS:])
         return record["id"]
 

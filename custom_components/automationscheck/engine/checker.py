@@ -11,11 +11,14 @@ from .analysis.search_cache import SearchCache
 from .budget import Budget
 from .checks import CHECKS, CONFIRMATIONS, FIXABLE, TYPES
 from .checks.check import Fault
+from .model.catalog import Catalog
 from .model.findings import Finding, Report, Severity, paragraph
 from .model.home import Home, Routine, Skipped
 from .model.messages import text
 from .read.cache import BehaviourCache, ReadHome
 from .references.explain import explain
+from .references.index import ReferenceIndex
+from .references.missing import with_other_sources
 from .references.model import Explanation
 
 _ORDER = {name: position for position, name in enumerate(TYPES)}
@@ -32,28 +35,36 @@ class Checker:
 
     def check(self, home: Home, budget: Budget | None = None, *, include_disabled: bool = False) -> Report:
         """Run all checks and return the report. Raises `StoppedError` if the budget is stopped."""
+        home = self.intern(home)
         with self._graph(home, budget, include_disabled, self._results) as (graph, read):
             findings = _findings(graph)
             unfinished = sorted(graph.searches.unfinished.items(), key=lambda each: each[0].key)
-            return Report(
-                findings=findings,
+            report = Report(
+                findings=(),
+                of_routines=findings,
                 checked=len(graph.behaviours),
                 skipped=(*home.skipped, *read.skipped),
                 partly_checked=tuple(Skipped(each.name, why, each.entity_id) for each, why in unfinished),
                 changing_steps=sum(each.changing_steps for each in graph.automations),
-                unresolved={each.routine: each.unresolved for each in graph.automations if each.unresolved},
+                unresolved={
+                    each.routine: len(each.unresolved) for each in graph.automations if each.unresolved
+                },
                 called=graph.called,
-                consulted=read.catalog.consulted(),
                 behaviours=graph.behaviours,
                 confirmations=CONFIRMATIONS,
                 fixable=FIXABLE,
             )
+            return _completed(report, home, read.catalog, graph.finding)
 
-    def explain(self, home: Home, entity_id: str, budget: Budget | None = None) -> Explanation:
-        """Return everything that uses an entity, including automations that are switched off."""
+    def with_new_sources(self, report: Report, home: Home) -> Report:
+        """Bring a report up to date after only a dashboard has changed, without checking any automation."""
+        return _completed(report, self.intern(home), Catalog(home), lambda make, *parts: make(None, *parts))
+
+    def explain(self, home: Home, name: str, budget: Budget | None = None) -> Explanation:
+        """Return everything that uses an entity or a device, including automations that are switched off."""
         home = self.intern(home)
         with self._graph(home, budget, True, SearchCache()) as (graph, read):
-            return explain(graph, home, entity_id, len(read.skipped))
+            return explain(graph, ReferenceIndex(home), name, len(read.skipped))
 
     def study[T](
         self, home: Home, work: Callable[[Graph], T], budget: Budget, *, include_disabled: bool = False
@@ -92,26 +103,31 @@ def _findings(graph: Graph) -> tuple[Finding, ...]:
         graph.searches.allow(limits.CHECK_WORK + limits.CHECK_WORK_PER_ROUTINE * len(graph.behaviours))
         superseded = _explained_by(finding for finding in found if finding.type in each.superseded_by)
         found += each.join(graph, [fault for fault in each.find(graph) if not superseded(fault)])
+    return tuple(found)
+
+
+def _completed(report: Report, home: Home, catalog: Catalog, make: Callable[..., Finding]) -> Report:
+    """Add the other sources to a report's findings, then sort and merge them."""
+    found = with_other_sources(report.of_routines, home, catalog, report.behaviours)
     unique: dict[str, Finding] = {}
     for finding in sorted(found, key=lambda finding: (finding.severity.rank, _ORDER[finding.type])):
         unique.setdefault(finding.id, finding)
     groups: dict[Hashable, list[Finding]] = {}
     for finding in unique.values():
-        key = (finding.type, finding.severity, finding.cause.key) if finding.cause else finding
-        groups.setdefault(key, []).append(finding)
-    return tuple(graph.finding(_merged, *group) if group[1:] else group[0] for group in groups.values())
+        groups.setdefault(finding.cause.key if finding.cause else finding, []).append(finding)
+    findings = tuple(make(_merged, *group) if group[1:] else group[0] for group in groups.values())
+    return replace(report, findings=findings, consulted=report.consulted | catalog.consulted())
 
 
-def _merged(_: Graph, *parts: Finding) -> Finding:
+def _merged(_: Graph | None, first: Finding, *others: Finding) -> Finding:
     """Return one finding for several with a common cause. It shows the first in full, and lists the rest."""
-    first, *others = parts
-    labels = (each.cause.label for each in others if each.cause)
+    assert first.cause
+    parts, labels = (first, *others), (each.cause.label for each in others if each.cause)
+    routines = {routine for each in parts for routine in each.routines}
     return replace(
         first,
-        routines=tuple(
-            sorted({routine for each in parts for routine in each.routines}, key=lambda each: each.key)
-        ),
-        message=(*first.message, paragraph(text("same_mistake"), items=labels)),
+        routines=tuple(sorted(routines, key=lambda each: each.key)),
+        message=(*first.message, paragraph(text(first.cause.lead), items=labels)),
         locations=tuple(dict.fromkeys(place for each in parts for place in each.locations)),
         parts=parts,
     )

@@ -39,6 +39,8 @@ class Fixer:
         self, finding: Finding, render: Callable[[Text], str], *, only_certain: bool = False
     ) -> list[Proposal]:
         """Return the verified fixes for a finding, best first. An internal error only costs those fixes."""
+        if not all(isinstance(each, Routine) for each in finding.sources):
+            return []  # Edits of automations alone would leave the other sources broken.
         try:
             return self._verified(finding, render, only_certain) if finding.type in FIXABLE else []
         except StoppedError:
@@ -156,5 +158,5 @@ def _script_key(finding: Finding) -> Hashable:
     """Return a key for a finding located in a script, or None for any other finding."""
     # A script's fault is not new just because a fixed automation now gets as far as calling the script.
     place = next(iter(finding.locations), None)
-    in_script = place and place.routine.is_script
+    in_script = place and isinstance(place.source, Routine) and place.source.is_script
     return (finding.type, finding.subject, finding.severity, place) if in_script else None

@@ -144,12 +144,15 @@ def new_findings(before: Report, after: Report) -> tuple[Finding, ...]:
     earlier = defaultdict(list)
     for finding in (part for each in before.findings for part in each.parts or (each,)):
         suppression = Suppression.of(finding)
-        for routine in finding.routines:
-            earlier[routine.key].append(suppression)
+        for key in [routine.key for routine in finding.routines] + [finding.subject]:
+            earlier[key].append(suppression)
     return tuple(
         each
         for each in after.findings
-        if not all(covering(earlier[part.routines[0].key], part) for part in each.parts or (each,))
+        if not all(
+            covering(earlier[part.routines[0].key if part.routines else part.subject], part)
+            for part in each.parts or (each,)
+        )
     )
 
 

@@ -14,18 +14,18 @@ HELPERS = frozenset(
 
 def helper_attributes(domain: str, present: Iterable[str]) -> frozenset[str] | None:
     """Return all attributes of a helper, or None for any other entity. `customize` adds to `present`."""
-    return _standard(domain).union(present) if domain in HELPERS else None
+    return standard_attributes(domain).union(present) if domain in HELPERS else None
 
 
 def template_attributes(domain: str, defined: Any, present: Iterable[str]) -> frozenset[str] | None:
     """Return all attributes of a template sensor, or None if one template computes even their names."""
     if domain not in ("binary_sensor", "sensor") or not isinstance(defined or {}, Mapping):
         return None
-    return _standard(domain).union(map(str, defined or ()), present)
+    return standard_attributes(domain).union(map(str, defined or ()), present)
 
 
 @cache
-def _standard(domain: str) -> frozenset[str]:
+def standard_attributes(domain: str) -> frozenset[str]:
     """Return the attributes that Home Assistant declares for a domain. An `input_number` is a number too."""
     domains = {domain, domain.removeprefix("input_")} - {"boolean"}
     modules = ["homeassistant.const", *(f"homeassistant.components.{each}" for each in domains)]

@@ -38,6 +38,7 @@ def registered(hass: HomeAssistant) -> Inventory:
             "label_id": frozenset(label.normalized_name for label in labels),
         },
         disabled=frozenset(entry.entity_id for entry in entities if entry.disabled_by),
+        former_ids={entry.id: entry.entity_id for entry in er.async_get(hass).deleted_entities.values()},
     )
 
 

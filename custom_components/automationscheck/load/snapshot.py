@@ -23,6 +23,8 @@ from .entities import EntityCache, async_entities
 from .ha_internals import private_attributes
 from .ha_translations import async_terms
 from .registry_lists import builtin_template_names, registered
+from .sources.helpers import with_actions
+from .sources.live import LiveSources
 from .targets import ResolvedTargets, async_targets
 from .trigger_specs import async_purpose_specs
 from .yield_to_event_loop import paced
@@ -39,6 +41,7 @@ class SnapshotCache:
         self.actions = RegisteredActions(hass)
         self.inputs = BlueprintInputCache(hass)
         self.dropped = DroppedAutomations(hass)
+        self.sources = LiveSources(hass)
         self.builtin_names: frozenset[str] = frozenset()
 
 
@@ -62,8 +65,11 @@ async def async_snapshot(
         dropped=dropped,
         judge=validator,
     )
+    sources = await cache.sources.async_read(on_disk)
     return replace(
         home,
+        entities=with_actions(home.entities, sources),
+        sources=sources,
         inventory=inventory,
         automations=automations,
         scripts=scripts,

@@ -10,14 +10,14 @@ from homeassistant.util import slugify
 
 from ..engine.config.jinja import is_template
 from ..engine.model.findings import Finding
-from ..engine.model.home import Home, Routine
+from ..engine.model.home import Home, Routine, Source
 from .codes import codes_in
 from .patterns import HIDDEN, LabelledSecrets, literals
 from .redactor import Redactor
 
 type FindOrigins = Callable[[Any], LabelledSecrets]
 """A function that returns the values in a configuration that came from `!secret` or `!env_var`."""
-type SecretCache = WeakKeyDictionary[Routine, LabelledSecrets]
+type SecretCache = WeakKeyDictionary[Source, LabelledSecrets]
 """The secrets found in each routine. A value stays secret even if the files change later."""
 
 
@@ -29,7 +29,7 @@ class HomeSecrets:
         self._cache: SecretCache = WeakKeyDictionary() if cache is None else cache
 
     def redactor(
-        self, routines: Iterable[Routine], finding: Finding | None = None, *, of_runs: bool = False
+        self, routines: Iterable[Source], finding: Finding | None = None, *, of_runs: bool = False
     ) -> Redactor:
         """Return the redactor for texts about these routines, their runs or a finding in them."""
         routines = list(routines)
@@ -54,9 +54,10 @@ class HomeSecrets:
         """The secrets in the home's scenes. Any finding can quote what a scene sets."""
         return self._origins(self._scenes)
 
-    def _of_routine(self, routine: Routine) -> LabelledSecrets:
+    def _of_routine(self, routine: Source) -> LabelledSecrets:
         if routine not in self._cache:
-            given = codes_in(dict(routine.inputs.given), self._home) if routine.inputs else []
+            inputs = routine.inputs if isinstance(routine, Routine) else None
+            given = codes_in(dict(inputs.given), self._home) if inputs else []
             secrets = self._of_config(routine.config) + given
             self._cache[routine] = _with_entity_id(secrets, routine.name, routine.entity_id)
         return self._cache[routine]

@@ -15,6 +15,7 @@ from .rich_text import shorten
 MAX_PHRASES = 5
 """The most triggers or actions that one entry lists."""
 _MAX_CONDITION = 480
+_MAX_UNRESOLVED = 20
 
 
 class RenderedExplanation:
@@ -28,8 +29,11 @@ class RenderedExplanation:
     def is_unknown(self) -> bool:
         """Whether the entity neither exists nor is used, and so is most likely mistyped."""
         found, catalog = self._found, self._renderer.names.catalog
-        there = catalog.knows(self._entity_id) or catalog.routine(self._entity_id)
-        return not (there or found.changed_by or found.triggers or found.read_by)
+        devices = self._renderer.names.home.inventory.things.get("device_id", ())
+        there = (
+            catalog.knows(self._entity_id) or catalog.routine(self._entity_id) or self._entity_id in devices
+        )
+        return not (there or found.changed_by or found.triggers or found.read_by or found.shown_on)
 
     def as_dict(self) -> dict[str, Any]:
         """Return the response of the `explain` action."""
@@ -40,7 +44,16 @@ class RenderedExplanation:
             changed_by.insert(0, Usage(self._entity_id, "", (follows,)))
         parts = {"changed_by": changed_by, "triggers": found.triggers, "read_by": found.read_by}
         rendered = {key: _unique(list(map(self._as_message, entries))) for key, entries in parts.items()}
-        return {"entity_id": self._entity_id, **rendered, "not_included": self._not_included()}
+        asked = {"entity_id" if "." in self._entity_id else "device_id": self._entity_id}
+        return {**asked, **rendered, "shown_on": self._shown_on(), "not_included": self._not_included()}
+
+    def _shown_on(self) -> list[dict[str, Any]]:
+        pages = []
+        for source, count in self._found.shown_on.items():
+            words, where = self._renderer.words([source], {}), text(f"source_{source.role}", name=source)
+            message = words.plain(text("use_shows", source=where, count=count))
+            pages.append({"name": words.plain(source), "url": source.url, "message": message})
+        return pages
 
     def for_card(self, *, with_disabled: bool = True) -> dict[str, Any]:
         """Return the explanation in separate parts for the card. No list is cut here, so each `more` is 0."""
@@ -59,7 +72,8 @@ class RenderedExplanation:
         }
         reply = {key: {"items": _unique(items), "more": 0} for key, items in lists.items()} | {
             "unknown": self.is_unknown,
-            "unresolved": found.unresolved,
+            "shown_on": self._shown_on(),
+            "unresolved": len(found.unresolved),
             "skipped": found.skipped,
             "disabled": len(off),
             "not_included": self._not_included(),
@@ -75,7 +89,7 @@ class RenderedExplanation:
 
     def _words(self, entity_id: str) -> ArgumentRenderer:
         if entity_id not in self._words_by_id:
-            routines = filter(None, [self._routine(entity_id)])
+            routines = filter(None, [self._routine(entity_id) or self._found.sources.get(entity_id)])
             self._words_by_id[entity_id] = self._renderer.words(routines, self._found.called)
         return self._words_by_id[entity_id]
 
@@ -127,12 +141,19 @@ class RenderedExplanation:
 
     def _not_included(self) -> list[str]:
         found = self._found
+        steps = [
+            self._renderer.words([place.source], {}).plain(
+                text("unseen_step", step=text("flaw_place", whole=place.source, place=place))
+            )
+            for place in found.unresolved[:_MAX_UNRESOLVED]
+        ]
+        more = len(found.unresolved) - len(steps)
         omissions = (
-            text("unseen_unresolved", count=found.unresolved) if found.unresolved else None,
+            text("unseen_unresolved", count=more) if more else None,
             text("unseen_skipped", count=found.skipped) if found.skipped else None,
             text("unseen_elsewhere"),
         )
-        return [self._renderer.words((), {}).plain(each) for each in omissions if each]
+        return steps + [self._renderer.words((), {}).plain(each) for each in omissions if each]
 
 
 def _conditions(entry: Usage) -> Argument:

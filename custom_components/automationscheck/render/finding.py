@@ -10,7 +10,7 @@ from homeassistant.util import dt as dt_util
 from ..engine.internal_errors import log_internal_error
 from ..engine.model.behaviour import WrittenConditions
 from ..engine.model.findings import DiagramNode, Finding, Paragraph, Severity, TimelineEntry, paragraph
-from ..engine.model.home import Routine, Source
+from ..engine.model.home import OtherSource, Routine, Source
 from ..engine.model.location import Location
 from ..engine.model.messages import Argument, Duration, NamedTarget, Text, Timestamp, listing, quoted, text
 from ..redaction.safe_values import SafeValues
@@ -75,7 +75,7 @@ class RenderedFinding:
 
     @cached_property
     def _heading(self) -> dict[str, str]:
-        routines = self.finding.blamed or self.finding.routines
+        routines = self.finding.named
         names = (shorten(self.name(each), _MAX_TITLE_NAME) for each in routines[:_TITLE_NAMES])
         parts = [quoted(Verbatim(name)) for name in names]
         if len(routines) > _TITLE_NAMES:
@@ -141,7 +141,9 @@ class RenderedFinding:
         """Return the first `most` automations and scripts that take part, and how many more there are."""
         paths: dict[Source, list[Location]] = {source: [] for source in self.finding.sources}
         for location in self.finding.locations:
-            paths[location.source].extend([location] if location.path else ())
+            paths[location.source].extend(
+                [location] if location.path and isinstance(location.source, Routine) else ()
+            )
         places = [_place(self.words, source, paths[source]) for source in list(paths)[:most]]
         return places, len(paths) - len(places)
 
@@ -177,7 +179,11 @@ class RenderedFinding:
             "message": self.message,
             "fix": self.fix,
             "locations": [
-                {routine.kind: self.name(routine), "entity_id": redact(routine.entity_id), "path": path}
+                {
+                    routine.kind: self.name(routine),
+                    "entity_id": redact(routine.entity_id) or None,
+                    "path": path,
+                }
                 for routine, path in finding.locations[:most]
             ],
             # A copy, since the caller may change it.
@@ -226,14 +232,16 @@ def _detail(raw: ArgumentRenderer, value: Argument, key: str) -> Any:
 def _place(words: ArgumentRenderer, routine: Source, locations: list[Location]) -> RenderedLocation:
     steps, more = [words.plain(each) for each in locations[:_MAX_STEPS]], max(len(locations) - _MAX_STEPS, 0)
     who: Argument = NamedTarget(routine.entity_id)
-    if routine.kind == "script":
+    if isinstance(routine, OtherSource):
+        who = text(f"source_{routine.role}", name=routine)
+    elif routine.kind == "script":
         who = text("place_script", name=who)
     if blueprint := routine.blueprint if isinstance(routine, Routine) else None:
         who = text("place_blueprint", name=who, blueprint=blueprint)
     where = "; ".join([*steps, *([words.plain(text("and_more", count=more))] if more else ())])
     line = [*words.spans(who), *([Span(f": {where}")] if where else ())]
     name, entity_id = words.redactor.name(routine.name), words.redactor.name(routine.entity_id)
-    link = words.names.link(NamedTarget(routine.entity_id))
+    link = getattr(routine, "url", None) or words.names.link(NamedTarget(routine.entity_id))
     return RenderedLocation(name, entity_id, link, blueprint, steps, more, line)
 
 

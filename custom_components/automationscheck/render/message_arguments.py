@@ -9,7 +9,7 @@ from homeassistant.util import dt as dt_util
 
 from ..engine.logic.formulas import Var
 from ..engine.model.behaviour import Effect, Firing, Signal, Step, WrittenConditions
-from ..engine.model.home import Routine
+from ..engine.model.home import OtherSource, Routine, TemplateActions
 from ..engine.model.location import Location
 from ..engine.model.messages import (
     Argument,
@@ -64,6 +64,13 @@ class ArgumentRenderer:
             return self._listing(argument, placeholder)
         if isinstance(argument, NamedTarget):
             return self._named(argument)
+        if isinstance(argument, OtherSource):
+            return [
+                Span(
+                    one_line(self.redactor.name(argument.name)),
+                    argument.url or self.names.link(NamedTarget(argument.entity_id)),
+                )
+            ]
         if isinstance(argument, Verbatim):
             return [Span(one_line(argument.text))]
         if isinstance(argument, ValidationMessage):
@@ -166,6 +173,7 @@ _SIMPLER: dict[type, Callable[[ArgumentRenderer, Any], Argument]] = {
     TimeOfDay: ArgumentRenderer._time_of_day,
     Requirement: lambda _, each: formulas.requirement(each),
     Routine: ArgumentRenderer._routine,
+    TemplateActions: ArgumentRenderer._routine,
     RunError: ArgumentRenderer._run_error,
     Signal: lambda _, each: steps.describe_action(each),
     Step: lambda _, each: steps.describe_action(each),

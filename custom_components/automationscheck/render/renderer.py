@@ -2,9 +2,10 @@
 
 from collections.abc import Iterable, Mapping
 from dataclasses import replace
+from typing import Any
 
 from ..engine.model.findings import Finding, Report
-from ..engine.model.home import Home, Routine, Skipped
+from ..engine.model.home import Home, Routine, Skipped, Source
 from ..engine.model.messages import NamedTarget, text
 from ..redaction.home_secrets import FindOrigins, HomeSecrets, SecretCache
 from .finding import RenderedFinding
@@ -21,14 +22,16 @@ class Renderer:
         self, home: Home, language: str, origins: FindOrigins = lambda _: [], cache: SecretCache | None = None
     ) -> None:
         # Findings hold on to their names, so these get no more of the home than they need.
-        self.names = DisplayNames(replace(home, targets={}, secondary={}, listed={}, parsed={}, scenes={}))
+        self.names = DisplayNames(
+            replace(home, targets={}, secondary={}, listed={}, parsed={}, scenes={}, sources=())
+        )
         self._language, self._secrets = language, HomeSecrets(self.names.home, home.scenes, origins, cache)
         load_translations(ENGLISH)  # Load it now, since the JSON keys first need it on the event loop.
 
     def words(
         self,
-        routines: Iterable[Routine],
-        called: Mapping[Routine, tuple[Routine, ...]],
+        routines: Iterable[Source],
+        called: Mapping[Any, tuple[Routine, ...]],
         finding: Finding | None = None,
         *,
         of_runs: bool = False,
@@ -62,8 +65,7 @@ class Renderer:
         )
 
     def _finding(self, finding: Finding, report: Report) -> RenderedFinding:
-        routines = (each for each in finding.sources if isinstance(each, Routine))
-        return RenderedFinding(finding, self.words(routines, report.called, finding))
+        return RenderedFinding(finding, self.words(finding.sources, report.called, finding))
 
     def _skip(self, skip: Skipped, steps: int = 0) -> RenderedSkip:
         routine = self.names.catalog.routine(skip.entity_id) if skip.entity_id else None

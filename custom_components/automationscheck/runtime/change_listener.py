@@ -28,6 +28,7 @@ from ..engine.model.findings import Report
 from ..engine.model.home import Home
 from ..load.entities import describe
 from ..load.snapshot import SnapshotCache
+from ..load.sources.helpers import HELPER_PLATFORMS
 from ..load.yield_to_event_loop import paced
 from .entity_presence_listener import EntityListener
 from .grace_periods import GracePeriods
@@ -61,7 +62,7 @@ _ROUTINES = ("automation", "script")
 # Followed even while empty, since they can gain options or members.
 _LIST_DOMAINS = ("group", "input_select", "select")
 _LIST_ATTRIBUTES = ("options", "entity_id", "group_entities")
-_READ_HELPERS = ("group", "switch_as_x", "template", "workday")
+_READ_HELPERS = ("group", "template", "workday")
 
 
 def _signature(hass: HomeAssistant, state: State) -> Hashable:
@@ -70,6 +71,8 @@ def _signature(hass: HomeAssistant, state: State) -> Hashable:
         # A script is on while it runs. A reload leaves a restored state behind for a moment.
         mode = state.state if state.domain == "automation" else state.state == STATE_UNAVAILABLE
         return mode, ATTR_RESTORED in state.attributes
+    if state.domain == "person":
+        return tuple(state.attributes.get("device_trackers", ()))
     if state.domain not in _LIST_DOMAINS and state.attributes.keys().isdisjoint(_LIST_ATTRIBUTES):
         return None
     entity = describe(hass, state.entity_id, state.attributes)
@@ -160,7 +163,7 @@ class ChangeListener:
     @callback
     def _on_entry(self, _: ConfigEntryChange, entry: ConfigEntry) -> None:
         """Schedule a check when a helper's entry changes, as its template or options show in no state."""
-        if entry.domain in _READ_HELPERS:
+        if entry.domain in _READ_HELPERS or entry.domain in HELPER_PLATFORMS:
             self._schedule.async_changed(edit=False)
 
     @callback
@@ -187,7 +190,7 @@ class ChangeListener:
         if entity_id.partition(".")[0] in _ROUTINES:
             self.routine_changes += 1
             self._schedule.async_changed(edit=loaded)
-        elif self._consulted is None or entity_id in self._consulted:
+        elif self._consulted is None or entity_id in self._consulted or entity_id.startswith("person."):
             self._schedule.async_changed(edit=False)
         else:
             self._changed_unused.add(entity_id)

@@ -1,5 +1,6 @@
 """Gives the worker's jobs access to the engine. Every method blocks, and caches last from job to job."""
 
+from functools import partial
 from weakref import WeakKeyDictionary
 
 from homeassistant.core_config import Config
@@ -11,6 +12,8 @@ from ..engine.model.findings import Report
 from ..engine.model.home import Home
 from ..engine.observations.merging import with_observations
 from ..engine.observations.model import Observation
+from ..engine.references.index import ReferenceIndex
+from ..engine.references.unused import not_needed
 from ..redaction.home_secrets import SecretCache
 from ..redaction.secret_tags import Origins
 from ..render.explanation import RenderedExplanation
@@ -32,6 +35,20 @@ class EngineSession:
         """Run all checks on a home, and return the findings before they are rendered."""
         return self._checker.check(home, self.budget, include_disabled=include_disabled)
 
+    def intern(self, home: Home) -> Home:
+        """Return the home with each unchanged routine as the object that earlier jobs have read."""
+        return self._checker.intern(home)
+
+    def unused(self, home: Home) -> list[str]:
+        """Return the entities that count as unused unless they were used lately."""
+        return self._checker.study(
+            home, partial(not_needed, ReferenceIndex(self.intern(home))), self.budget, include_disabled=True
+        )
+
+    def with_new_sources(self, report: Report, home: Home) -> Report:
+        """Return a report that is brought up to date with the home's dashboards."""
+        return self._checker.with_new_sources(report, home)
+
     def render_report(
         self, home: Home, report: Report, earlier: RenderedReport | None = None
     ) -> RenderedReport:
@@ -45,10 +62,9 @@ class EngineSession:
         report = with_observations(report, observations)
         return report, self.render_report(home, report, earlier)
 
-    def explain(self, home: Home, entity_id: str) -> RenderedExplanation:
-        """Return what changes an entity, what it triggers and what reads it. The result's methods block."""
-        found = self._checker.explain(home, entity_id, self.budget)
-        return RenderedExplanation(self.renderer(home), entity_id, found)
+    def explain(self, home: Home, name: str) -> RenderedExplanation:
+        """Return all that uses an entity or a device. The result's methods block."""
+        return RenderedExplanation(self.renderer(home), name, self._checker.explain(home, name, self.budget))
 
     def fixer(self, home: Home, include_disabled: bool) -> Fixer:
         """Return a `Fixer`, which proposes and verifies fixes for the home's findings."""

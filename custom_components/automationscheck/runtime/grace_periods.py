@@ -74,8 +74,10 @@ class GracePeriods:
         """Return the home with what is awaited, long gone, renamed or reported by Spook filled in."""
         # `awaited` is from before the snapshot, during which a grace period can begin or end.
         self._unregistered = entity_sources(self._hass).keys() - er.async_get(self._hass).entities.keys()
+        self._history.async_note_devices(home)
         inventory = replace(
             home.inventory,
+            former_devices=self._history.former_devices,
             awaited=awaited | self.async_awaited(),
             long_gone=self._history.gone,
             renamed=self._history.renamed(home.registry_ids),
@@ -124,7 +126,12 @@ class GracePeriods:
     def async_checked(self, home: Home, report: Report) -> None:
         """Record what a check found missing, and poll for the end of grace periods that hid a finding."""
         inventory, sources = home.inventory, entity_sources(self._hass)
-        gone = frozenset(finding.subject for finding in report.findings if finding.type in _MISSING)
+        gone = frozenset(
+            part.subject
+            for each in report.findings
+            for part in each.parts or (each,)
+            if part.type in _MISSING
+        )
         registered = er.async_get(self._hass).entities
         entity_domains = self._hass.data.get(DATA_INSTANCES, ())
         self._excused, late = set(), set()

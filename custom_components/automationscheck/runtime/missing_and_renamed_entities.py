@@ -6,6 +6,8 @@ from typing import Any
 from homeassistant.core import CALLBACK_TYPE, Event, HomeAssistant, callback
 from homeassistant.helpers import entity_registry as er
 
+from ..engine.model.home import Entity, Home
+from ..engine.model.inventory import FormerDevice
 from .store import StoredData
 
 _MAX_RENAMES = 1000
@@ -27,6 +29,9 @@ class EntityHistoryStore(StoredData):
         """The entity ids and action names that the latest check found missing."""
         self.late: frozenset[str] = frozenset()
         """The entity ids and action names in use that exist now, but may appear late after a start."""
+        self.former_devices: dict[str, FormerDevice] = {}
+        """The device that each removed entity had, which the registry forgets."""
+        self._earlier: Home | None = None
         self._registry_ids: dict[str, str] = {}
         """The registry id of each renamed entity by its former entity id, which the registry forgets."""
 
@@ -44,6 +49,29 @@ class EntityHistoryStore(StoredData):
                 del self._registry_ids[next(iter(self._registry_ids))]
             self._async_save_within()
 
+    @callback
+    def async_note_devices(self, home: Home) -> None:
+        """Record the devices of the entities that have gone since the last snapshot."""
+        earlier, self._earlier = (
+            self._earlier,
+            Home(entities=home.entities, listed=home.listed, names=home.names),
+        )
+        if earlier is None or earlier.listed is home.listed:
+            return
+        gone = {
+            entity_id: FormerDevice(
+                item,
+                earlier.names.get(("device_id", item), item),
+                earlier.entities.get(entity_id, Entity()).device_class,
+            )
+            for (function, item), entity_ids in earlier.listed.items()
+            for entity_id in (entity_ids if function == "device_entities" else ())
+        }
+        known = [each for each in (self.former_devices | gone).items() if each[0] not in home.entities]
+        if (kept := dict(known[-_MAX_RENAMES:])) != self.former_devices:
+            self.former_devices = kept
+            self._async_save_within()
+
     def renamed(self, registry_ids: Mapping[str, str]) -> dict[str, str]:
         """Return the current entity id for each former one, given `Home.registry_ids`."""
         pairs = ((old, registry_ids.get(registry_id)) for old, registry_id in self._registry_ids.items())
@@ -59,6 +87,9 @@ class EntityHistoryStore(StoredData):
     def _restore(self, data: dict[str, Any]) -> None:
         self.gone, self.late = (frozenset(map(str, data[key])) for key in ("gone", "late"))
         self._registry_ids = {str(old): str(now) for old, now in data["renamed"].items()}
+        devices = data.get("devices", {}).items()
+        self.former_devices = {str(entity_id): FormerDevice(*each) for entity_id, each in devices}
 
     def _dump(self) -> dict[str, Any]:
-        return {"gone": sorted(self.gone), "late": sorted(self.late), "renamed": dict(self._registry_ids)}
+        names = {"gone": sorted(self.gone), "late": sorted(self.late), "renamed": dict(self._registry_ids)}
+        return names | {"devices": {key: list(each) for key, each in self.former_devices.items()}}

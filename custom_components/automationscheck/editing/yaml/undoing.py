@@ -1,6 +1,6 @@
 """Records how to take a change to a file back, and does so, also if the file has changed elsewhere since.
 
-A record holds the old text of the changed entries alone. All else in it is a position or a hash.
+A record holds the old text from the first change to the last. All else in it is a position or a hash.
 """
 
 from collections import Counter
@@ -20,14 +20,14 @@ type _Entries = list[tuple[str, YamlNode]]
 
 
 def record(change: FileChange) -> FileRecord:
-    """Return the record that `undone` needs to revert a change to `automations.yaml` or `scripts.yaml`."""
+    """Return the record that `undone` needs to revert a change to one of the editor's files."""
     before, after = change
     start = _common_length(before.text, after.text)
     common_end = _common_length(before.text[start:][::-1], after.text[start:][::-1])
     old, new = _entries(before), _entries(after)
     return FileRecord(
         name=after.path.name,
-        text_hash=_hash(after.text),
+        text_hash=hashed(after.text),
         start=start,
         end=len(after.text) - common_end,
         old_text=before.text[start : len(before.text) - common_end],
@@ -51,7 +51,7 @@ def _common_length(first: str, second: str) -> int:
 
 def undone(recorded: FileRecord, now: Document) -> FileChange:
     """Return the change that reverts a write: exactly if the file is unchanged since, else entry by entry."""
-    if _hash(now.text) == recorded["text_hash"]:
+    if hashed(now.text) == recorded["text_hash"]:
         patch = Splice(recorded["start"], recorded["end"], recorded["old_text"])
         return FileChange(now, now.with_text(spliced(now.text, [patch])))
     result = now
@@ -83,8 +83,8 @@ def _entries(document: Document) -> _Entries:
     """Return the data hash and the node of each automation or script in a file."""
     data, root = document.data, document.root
     if isinstance(data, dict):
-        return [(_hash({key.value: data.get(key.value)}), value) for key, value in root.entries]
-    return list(zip(map(_hash, data), root.items, strict=True)) if isinstance(data, list) else []
+        return [(hashed({key.value: data.get(key.value)}), value) for key, value in root.entries]
+    return list(zip(map(hashed, data), root.items, strict=True)) if isinstance(data, list) else []
 
 
 def _only_in(entries: _Entries, others: _Entries) -> _Entries:
@@ -108,10 +108,10 @@ def _source(document: Document, node: YamlNode) -> str:
 
 def _comment_hashes(document: Document, node: YamlNode) -> set[str]:
     inside = range(node.start, _end(document, node))
-    return {_hash(document.text[start:end].strip()) for start, end in document.comments() if start in inside}
+    return {hashed(document.text[start:end].strip()) for start, end in document.comments() if start in inside}
 
 
-def _hash(data: Any) -> str:
+def hashed(data: Any) -> str:
     """Return a hash that is equal for equal data, whatever the order of its keys."""
     written = data if isinstance(data, str) else pformat(data, width=sys.maxsize)
     return sha256(written.encode()).hexdigest()

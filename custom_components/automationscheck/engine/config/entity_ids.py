@@ -6,6 +6,14 @@ import re
 _ID = r"[a-z_]+\.\w+"
 _ANYWHERE = re.compile(rf"\b{_ID}")
 _IN_CODE = re.compile(rf"""(?:['"]|\bstates\.)({_ID})""")
+REGISTRY_ID = re.compile("[0-9a-f]{32}")
+"""The form of a device's id, and of the id that the registry gives an entity."""
+_ANY_ID = re.compile(rf"(?:(?<![\w.])|(?<=\bstates\.))(?=(\w+\.\w+|{REGISTRY_ID.pattern}\b))")
+
+
+def ids_in_text(text: str) -> list[str]:
+    """Return each entity id, device id and registry id that `pattern_for` could find in a text."""
+    return _ANY_ID.findall(text)
 
 
 def entity_ids_in_text(text: str) -> list[str]:

@@ -340,8 +340,8 @@ class Behaviour:
     """Whether a step or condition is disabled, or constantly false."""
     changing_steps: int
     """The number of steps that change a state."""
-    unresolved: int
-    """The number of state-changing steps whose target could not be resolved."""
+    unresolved: tuple[Location, ...]
+    """The state-changing steps whose target could not be resolved."""
     incomplete: Text | None
     """The reason why the routine was read only in part, or None if it was read in full."""
     _views: dict[int, Rewriter] | None = None

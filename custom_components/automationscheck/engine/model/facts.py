@@ -35,6 +35,12 @@ class GuardsNothing(NamedTuple):
     """The fact that a condition is the last step of its block, so that nothing depends on it."""
 
 
+class RemovedDevice(NamedTuple):
+    """The removed device that a missing entity belonged to."""
+
+    device_id: str
+
+
 class BusyRoutine(NamedTuple):
     """The automation or script that drops a run because it is still running."""
 
@@ -45,4 +51,6 @@ class Harmless(NamedTuple):
     """Marks a finding as a note because it matters little or is reported elsewhere, not out of doubt."""
 
 
-type Fact = Misspelling | WrongType | MissingTriggerKey | GuardsNothing | BusyRoutine | Harmless
+type Fact = (
+    Misspelling | WrongType | MissingTriggerKey | GuardsNothing | RemovedDevice | BusyRoutine | Harmless
+)

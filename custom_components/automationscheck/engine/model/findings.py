@@ -93,11 +93,13 @@ class Seen(NamedTuple):
 
 
 class CommonCause(NamedTuple):
-    """Marks the findings of one type that come from one mistake, so that they are reported as one."""
+    """Marks the findings that come from one mistake, so that they are reported as one."""
 
     key: Hashable
     label: Argument
     """What stands for this finding in the message of the one that it is merged into."""
+    lead: str = "same_mistake"
+    """The key of the sentence that leads to the list of labels."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -148,6 +150,11 @@ class Finding:
         """The finding's automations and scripts, and the other sources in which it has a location."""
         return list(dict.fromkeys((*self.routines, *(each.source for each in self.locations))))
 
+    @property
+    def named(self) -> Sequence[Source]:
+        """The sources that stand for the finding in a title or a list."""
+        return self.blamed or self.routines or self.sources
+
     @cached_property
     def id(self) -> str:
         """The finding's stable id. Ignored repairs are stored under it, so its formula must never change."""
@@ -186,6 +193,8 @@ class Report:
     consulted: frozenset[str] = frozenset()
     """The entities that the check asked about. A change to any other leaves the findings as they are."""
     behaviours: Sequence[Behaviour] = ()
+    of_routines: tuple[Finding, ...] = ()
+    """The findings as the checks gave them, before other sources were added and findings were merged."""
     lapsed: frozenset[tuple[str, str]] = frozenset()
     """The type and routine key of each observed fault that has stopped without being fixed."""
     confirmations: Mapping[str, Confirmation] = field(default_factory=dict)

@@ -70,6 +70,48 @@ class Routine(Source):
         return f"automation:{sha256(self.key.encode()).hexdigest()[:16]}" if self.secret_id else self.key
 
 
+@dataclass(frozen=True, slots=True, eq=False)
+class TemplateActions(Routine):
+    """The steps that a template entity runs for one command, such as `turn_on`. They are read as a script."""
+
+    @property
+    def kind(self) -> str:
+        return "template"
+
+    @property
+    def is_script(self) -> bool:
+        return True
+
+
+type SourceKind = Literal["scene", "group", "helper", "template", "person", "dashboard", "energy"]
+type Storage = Literal["yaml", "entry", "people", "dashboards", "energy"]
+
+
+@dataclass(frozen=True, slots=True, eq=False)
+class OtherSource(Source):
+    """Configuration other than an automation or script that names entities. `entity_id` may be empty."""
+
+    role: SourceKind = "helper"
+    storage: Storage = "yaml"
+    """Where Home Assistant keeps the source. Outside YAML, `config_id` is its key there."""
+    url: str | None = None
+    more_entities: tuple[str, ...] = ()
+    """The other entities that it provides, such as the tariffs of a utility meter."""
+
+    @property
+    def kind(self) -> str:
+        return self.role
+
+    @property
+    def key(self) -> str:
+        return f"{self.role}:{self.entity_id or self.config_id}"
+
+    @property
+    def only_shows(self) -> bool:
+        """Whether the source only displays entities, so that nothing stops working without them."""
+        return self.role in ("dashboard", "energy")
+
+
 @dataclass(frozen=True, slots=True)
 class Skipped:
     """An automation or script that was not checked, or only in part, with the reason."""
@@ -135,6 +177,8 @@ class Entity(NamedTuple):
     """Every attribute that the entity can have. It is known only for helpers and template sensors."""
     unusual: frozenset[str] = frozenset()
     """The `unusual_attributes` that the entity has, or may have once it is available."""
+    actions: Mapping[str, TemplateActions] | None = None
+    """The steps of a template entity, by their key in its configuration."""
     exists: bool = True
 
 
@@ -181,6 +225,7 @@ class Home:
     automations: tuple[Routine, ...] = ()
     scripts: tuple[Routine, ...] = ()
     skipped: tuple[Skipped, ...] = ()
+    sources: tuple[OtherSource, ...] = ()
     scenes: Mapping[str, Mapping[str, Config]] = field(default_factory=dict)
     """The `state` and attributes that each scene sets, by scene and then by entity."""
     entities: Mapping[str, Entity] = field(default_factory=dict)

@@ -78,6 +78,14 @@ class ActionInfo(NamedTuple):
     """The action's known field names, for suggestions. It may accept others too."""
 
 
+class FormerDevice(NamedTuple):
+    """The device that a removed entity belonged to, and the entity's device class."""
+
+    id: str
+    name: str
+    device_class: str | None
+
+
 class UsedInputs(NamedTuple):
     """The inputs that a routine gives its blueprint, and where the blueprint uses them."""
 
@@ -117,6 +125,10 @@ class Inventory:
     """The entities that are disabled in the registry."""
     deleted: frozenset[str] = frozenset()
     """The entities that the registry lists as deleted, which counts where the whole list is not known."""
+    former_ids: Mapping[str, str] = field(default_factory=dict)
+    """The entity id of each registry id that was deleted. Device triggers name entities by those."""
+    former_devices: Mapping[str, FormerDevice] = field(default_factory=dict)
+    """The device that each removed entity belonged to."""
     renamed: Mapping[str, str] = field(default_factory=dict)
     """The present id of each entity whose id was changed."""
     awaited: frozenset[str] = frozenset()

@@ -167,7 +167,7 @@ class BehaviourBuilder:
             tuple(self.reshapes),
             self.switched_off,
             len(self.changing),
-            list(self.changing.values()).count(False),
+            tuple(place for place, resolved in self.changing.items() if not resolved),
             self.incomplete or (text("limit_value") if self.templates.too_large else None),
         )
 

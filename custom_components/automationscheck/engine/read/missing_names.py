@@ -86,6 +86,8 @@ def _named_in(node: Node, catalog: Catalog) -> Iterator[tuple[str, str]]:
     for key in _ENTITY_SETTINGS.get(node.kind) or (("zone",) if node.kind.startswith("zone.") else ()):
         if key in config:
             yield from (("entity_id", item) for item in ids_in(catalog, "entity_id", config[key]))
+    if node.kind == "device":
+        yield from (("device_id", item) for item in ids_in(catalog, "device_id", config.get("device_id")))
     if node.kind == "event" and _is_about_entity(config):
         yield from (("entity_id", item) for item in ids_in(catalog, "entity_id", config["event_data"]))
 

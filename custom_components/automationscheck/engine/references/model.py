@@ -3,7 +3,8 @@
 from collections.abc import Container, Mapping
 from dataclasses import dataclass, field, replace
 
-from ..model.home import Routine
+from ..model.home import OtherSource, Routine
+from ..model.location import Location
 from ..model.messages import Argument
 
 
@@ -25,17 +26,21 @@ class Usage:
 class Explanation:
     """The complete lists of what changes an entity, what it triggers, and what reads it."""
 
-    changed_by: list[Usage]
-    triggers: list[Usage]
-    read_by: list[Usage]
-    follows: list[str]
-    """The entities from which a group or template entity gets its state."""
-    unresolved: int
-    """The number of steps in the home whose target is unknown, and so may be this entity."""
+    unresolved: list[Location]
+    """The steps in the home whose target is unknown, and so may be this entity."""
     skipped: int
     """The number of automations and scripts that could only be searched as text."""
     called: Mapping[Routine, tuple[Routine, ...]]
     """The scripts and automations that each routine calls."""
+    changed_by: list[Usage] = field(default_factory=list)
+    triggers: list[Usage] = field(default_factory=list)
+    read_by: list[Usage] = field(default_factory=list)
+    shown_on: dict[OtherSource, int] = field(default_factory=dict)
+    """The dashboards and energy settings that name the entity, and how often."""
+    follows: list[str] = field(default_factory=list)
+    """The entities from which a group or template entity gets its state."""
+    sources: dict[str, OtherSource] = field(default_factory=dict)
+    """The listed helpers, people and template entities, by entity id."""
     unloaded: dict[str, Routine] = field(default_factory=dict)
     """The listed routines that Home Assistant has not loaded, by entity id."""
 

@@ -7,7 +7,7 @@ from itertools import takewhile
 from ..analysis.graph import Graph
 from ..config.tree import parse
 from ..domains.states import domain_of
-from ..logic.formulas import FALSE, STATE, TRUE, Formula
+from ..logic.formulas import FALSE, STATE, TRUE, Formula, any_of
 from ..logic.solver import NoWitness
 from ..logic.value_sets import DOWN
 from ..model.behaviour import (
@@ -36,7 +36,7 @@ class ResolvedReferences:
     """Finds the uses of one entity in behaviours, also through areas, groups, scripts and variables."""
 
     def __init__(self, graph: Graph, entity_id: str, groups: set[str]) -> None:
-        """Prepare the search. `holders` are the groups that contain the entity, at any depth."""
+        """Prepare the search. `groups` are the groups that contain the entity, at any depth."""
         self._graph, self._entity_id, self._groups = graph, entity_id, groups
         source_switch = graph.catalog[entity_id].switch_as_x
         self._switch = source_switch.switch if source_switch else None
@@ -48,13 +48,16 @@ class ResolvedReferences:
         self._graph.budget.spend()
         by_step: dict[tuple[Step, tuple[str, ...]], list[Argument]] = {}
         for step, via, does in self._changing_steps(behaviour):
-            by_step.setdefault((step, via), []).append(_timed(step, does))
-        for (step, via), actions in by_step.items():
+            by_step.setdefault((step, via), []).append(does)
+        for (step, via), done in by_step.items():
+            # A templated target can reach this entity on some of the step's triggers only.
+            guard = any_of(each.guard if isinstance(each, Effect) else step.guard for each in done)
+            actions = [_timed(step, each) for each in done]
             triggers: dict[tuple[Argument, ...], list[Argument]] = {}
             if behaviour.routine.is_script:
                 triggers[self._conditions_of(behaviour, None, step)] = [text("script_is_run")]
             for firing in behaviour.firings:
-                if self._can_hold(behaviour, firing, step.guard):
+                if self._can_hold(behaviour, firing, guard):
                     triggers.setdefault(self._conditions_of(behaviour, firing, step), []).append(firing)
             path = (step.caller or step.location).path
             for conditions, when in triggers.items():
@@ -80,11 +83,13 @@ class ResolvedReferences:
         for step in calls.values():
             yield _call_of(step, entity_id), step.via[: step.via.index(entity_id)], text("deed_runs_it")
 
-    def reactions(self) -> Iterator[Usage]:
-        """Yield a usage for each trigger that the entity fires, with what the run then does."""
+    def reactions(self, *, only_its_own: bool = False) -> Iterator[Usage]:
+        """Yield a usage for each trigger that the entity fires, or that names it, with what the run does."""
         heard: dict[Behaviour, list[Firing]] = {}
         for source in filter(None, (self._entity_id, self._switch)):
             for behaviour, firing in self._graph.listeners_on(Channel("state", source)):
+                if only_its_own and firing.channel == ANY_STATE:
+                    continue
                 own = heard.setdefault(behaviour, [])
                 own += [] if any(each.bit == firing.bit for each in own) else [firing]
         # Triggers on any state change come last, since they say least about this entity.

@@ -1,17 +1,18 @@
 """Finds each place where a routine's text names an entity, whether or not a run can get there."""
 
-from collections.abc import Container, Iterator
+from collections.abc import Iterator
 from typing import Any, NamedTuple
 
 from ..config.entity_ids import pattern_for
 from ..config.jinja import is_template
-from ..config.key_spellings import ACTION_KEYS, DATA_KEYS, LABEL_KEYS, VARIABLE_KEYS, action_of
+from ..config.key_spellings import ACTION_KEYS, DATA_KEYS, VARIABLE_KEYS, action_of
 from ..config.tree import parse
 from ..config.tree_nodes import Node
-from ..config.walk import Keys, walk
+from ..config.walk import Keys
 from ..domains.actions import ACTIONS
 from ..model.home import Routine
 from ..model.messages import Text, text
+from .names import texts
 
 CHANGES, TRIGGERS, READS = "changed_by", "triggers", "read_by"
 
@@ -29,24 +30,12 @@ class WrittenReference(NamedTuple):
 class WrittenReferences:
     """Searches configuration for an entity's id, and for the registry ids that device automations use."""
 
-    def __init__(self, entity_id: str, registry_ids: list[str]) -> None:
-        self._entity_id = entity_id
-        self._hints = (entity_id, *registry_ids, *(["sun"] if entity_id == "sun.sun" else ()))
-        self._pattern = pattern_for((entity_id, *registry_ids))
-
-    def is_in(self, written: str) -> bool:
-        """Whether a text contains one of the entity's ids as a whole word."""
-        return bool(self._pattern.search(written))
+    def __init__(self, spellings: list[str]) -> None:
+        self._entity_id, self._pattern = spellings[0], pattern_for(spellings)
 
     def within(self, routine: Routine) -> Iterator[WrittenReference]:
         """Yield each reference to the entity in a routine, in the order in which they are written."""
-        whole = repr((routine.config, routine.inputs and routine.inputs.given)).lower()
-        if not any(hint in whole for hint in self._hints):
-            return
-        found = list(self._below(parse(routine.config), disabled=False))
-        yield from found
-        if not found and routine.inputs and any(self._places(dict(routine.inputs.given))):
-            yield WrittenReference("", READS, text("use_input"))
+        return self._below(parse(routine.config), disabled=False)
 
     def _below(self, node: Node, *, disabled: bool) -> Iterator[WrittenReference]:
         disabled = disabled or node.config.get("enabled") is False
@@ -62,21 +51,12 @@ class WrittenReferences:
             for inner in block.nodes:
                 yield from self._below(inner, disabled=disabled)
 
-    def _places(self, config: Any, blocks: Container[Keys] = ()) -> Iterator[tuple[Keys, str]]:
-        def skip(keys: Keys) -> bool:
-            # In a call's data, a description is a value like any other. An alias is listed as what it is.
-            is_label = keys[-1] in LABEL_KEYS and keys[-1] != "alias"
-            return (is_label and (not keys[1:] or keys[0] == "fields")) or keys in blocks
-
-        for keys, value in walk(config, skip=skip):
-            texts = (each for each in (*keys[-1:], value) if isinstance(each, str))
-            yield from ((keys, each) for each in texts if self.is_in(each))
+    def _places(self, config: Any, blocks: list[Keys]) -> Iterator[tuple[Keys, str]]:
+        return (each for each in texts(config, blocks) if self._pattern.search(each[1]))
 
 
 def _classify(node: Node, keys: Keys, written: str) -> tuple[str, Text]:
     """Return the section of the explanation that a reference belongs in, and the reference's wording."""
-    if keys[0] == "alias":
-        return READS, text("use_alias")
     if keys[0] in VARIABLE_KEYS:
         return READS, text("use_variable")
     if any(key in _BOUNDS for key in keys) and node.role in ("trigger", "condition"):

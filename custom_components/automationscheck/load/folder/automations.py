@@ -1,6 +1,6 @@
 """Loads automations and scripts from YAML, and names or rejects them as Home Assistant would."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from dataclasses import replace
 from pathlib import Path
 from typing import Any, Literal, NamedTuple
@@ -52,7 +52,9 @@ class _FirstWithId(NamedTuple):
 class RoutineCollector:
     """Validates and collects the automations and scripts of a configuration, and lists those skipped."""
 
-    def __init__(self, hass: HomeAssistant, reader: YamlReader, storage: StorageFolder) -> None:
+    def __init__(
+        self, hass: HomeAssistant, reader: YamlReader, storage: StorageFolder, switched_off: Iterable[str]
+    ) -> None:
         self.automations: list[Routine] = []
         self.scripts: list[Routine] = []
         self.skipped: list[tuple[Skipped, _Place]] = []
@@ -71,7 +73,7 @@ class RoutineCollector:
         self._last_states = {
             (state := mapping(item.get("state"))).get("entity_id"): state.get("state")
             for item in storage.items("core.restore_state")
-        }
+        } or dict.fromkeys(switched_off, "off")
         self._ids: dict[tuple[str, str], _FirstWithId] = {}
 
     async def async_add_automations(self, config: dict[str, Any]) -> None:

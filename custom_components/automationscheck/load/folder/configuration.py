@@ -9,8 +9,10 @@ from homeassistant.config import YAML_CONFIG_FILE, merge_packages_config
 from homeassistant.core import HomeAssistant
 import probatio
 
+from ...engine.config.tree_nodes import as_list
 from ...engine.config.walk import walk
 from ...engine.model.daylight import HomeLocation
+from ..sources.helpers import yaml_helpers
 from .core_actions import COMMANDS
 from .declared_entities import CUSTOMIZE, DOMAINS
 from .file_positions import FilePosition, locate, place_of
@@ -58,8 +60,22 @@ async def async_read(hass: HomeAssistant, reader: YamlReader, file: Path, folder
         reader.incomplete = True
     if isinstance(packages, dict):
         packages = {name: _relevant(package) for name, package in packages.items()}
-    kept = {"unit_system": core.get("unit_system"), **{key: _customized(core, key) for key in CUSTOMIZE}}
+    kept: dict[str, Any] = {
+        "unit_system": core.get("unit_system"),
+        **{key: _customized(core, key) for key in CUSTOMIZE},
+    }
+    mappings = list(map(mapping, parts))
+    kept["helpers"] = [each for part in mappings for each in yaml_helpers(part)]
+    kept["people"] = [
+        each for part in mappings for each in as_list(part.get("person")) if isinstance(each, dict)
+    ]
     reader.secrets.narrow_to([config, kept, packages])
+    boards = (
+        each
+        for part in mappings
+        for each in mapping(mapping(part.get("lovelace")).get("dashboards")).values()
+    )
+    kept["dashboards"] = ["ui-lovelace.yaml", *(str(mapping(each).get("filename")) for each in boards)]
 
     def left_out(_hass: HomeAssistant, name: str, _domain: str | None, _config: Any, problem: str) -> None:
         reader.incomplete = True

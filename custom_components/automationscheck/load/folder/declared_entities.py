@@ -10,20 +10,21 @@ from typing import Any
 from homeassistant.components.blueprint.schemas import is_blueprint_instance_config
 from homeassistant.config import config_per_platform
 from homeassistant.const import Platform
-from homeassistant.core import HomeAssistant
+from homeassistant.core import HomeAssistant, State
 from homeassistant.helpers import entity_registry as er
 from homeassistant.helpers.template import is_template_string
 import probatio
 
-from ...engine.config.tree_nodes import Config
-from ...engine.model.home import Entity, Home
+from ...engine.config.tree_nodes import Config, as_list
+from ...engine.model.home import Entity, Home, OtherSource, SourceKind
 from ...engine.model.switch_as_x import source_switch
 from ..attributes import template_attributes
 from ..capabilities import TEMPERATURES, capabilities, is_numeric
 from ..entities import GROUP_PLATFORMS, WORKDAY, workday_sensor, working_days
 from ..snapshot import async_home_without_routines, scene_settings
+from ..sources.helpers import HELPER_PLATFORMS, of_entry, of_yaml
 from .blueprints import BlueprintLoader
-from .file_positions import place_of
+from .file_positions import FilePosition, place_of
 from .generated_entity_ids import add_entity
 from .storage import StorageFolder
 from .validation import SCHEMA_ERRORS, RejectedError
@@ -46,6 +47,8 @@ class DeclaredEntities:
     def __init__(self, hass: HomeAssistant, reader: YamlReader, storage: StorageFolder) -> None:
         self.incomplete: set[str] = set()
         """The domains in which at least one declared entity was left out."""
+        self.sources: dict[OtherSource, FilePosition | None] = {}
+        """The scenes, groups, helpers, template entities and people, each with its place in the files."""
         self._scenes: dict[str, dict[str, Config]] = {}
         self._hass = hass
         self._reader = reader
@@ -62,6 +65,7 @@ class DeclaredEntities:
         self._add_templates(config)
         self._add_scenes(config)
         self._add_config_entries()
+        self._add_others(config["homeassistant"])
         home = await async_home_without_routines(self._hass, language)
         entities = dict(home.entities)
         for entity_id, custom in plain(config["homeassistant"]["customize"]).items():
@@ -72,7 +76,7 @@ class DeclaredEntities:
             entities[entity_id] = entities[entity_id]._replace(**self._overrides[entity_id])
         if added := _customized(config):
             entities = {entity_id: _with_attributes(each, added) for entity_id, each in entities.items()}
-        return replace(home, entities=entities, scenes=self._scenes)
+        return replace(home, entities=entities, scenes=self._scenes, sources=tuple(self.sources))
 
     def _valid(self, what: str, item: Any, schema: Callable[[Any], Any], written: Any = None) -> Any:
         """Return an item as the schema validates it, or record a notice and return None."""
@@ -132,17 +136,31 @@ class DeclaredEntities:
 
     def _add_groups(self, config: dict[str, Any]) -> None:
         for key, group in self._keyed(config, "group").items():
-            self._add_group("group", None, key, {"name": key} | group)
+            self._add_group("group", None, key, {"name": key} | group, place_of(config["group"][key]))
         for domain in GROUP_PLATFORMS:
             for group in self._platform_items(config, domain, "group", f"a {domain} group"):
-                self._add_group(domain, group.get("unique_id"), group["name"], group)
+                self._add_group(domain, group.get("unique_id"), group["name"], group, place_of(group))
 
-    def _add_group(self, domain: str, unique_id: str | None, object_id: str | None, group: Config) -> None:
+    def _add_group(
+        self,
+        domain: str,
+        unique_id: str | None,
+        object_id: str | None,
+        group: Config,
+        place: FilePosition | None = None,
+    ) -> None:
         registry = er.async_get(self._hass)
         members = [er.async_resolve_entity_id(registry, member) for member in group.get("entities") or ()]
         attributes = _attributes(group) | {"entity_id": [member for member in members if member]}
         if entity := add_entity(self._hass, domain, "group", unique_id, object_id, attributes):
             self._overrides[entity.entity_id] = {"needs_all": bool(group.get("all"))}
+            if "group_type" not in group:
+                self._add_source(entity, "group", {"entities": attributes["entity_id"]}, place)
+
+    def _add_source(
+        self, entity: State, role: SourceKind, config: Config, place: FilePosition | None
+    ) -> None:
+        self.sources[OtherSource(entity.entity_id, entity.name, None, config, role)] = place
 
     def _add_templates(self, config: dict[str, Any]) -> None:
         """Add the template entities without validating them. Only names and state templates are used."""
@@ -164,9 +182,13 @@ class DeclaredEntities:
                 for item in section[domain] if isinstance(section[domain], list) else [section[domain]]:
                     item = mapping(item) | shared
                     unique_id = f"{prefix}{item['unique_id']}" if "unique_id" in item else None
-                    self._add_template(str(domain), unique_id, item, triggered=triggered)
+                    if entity := self._add_template(str(domain), unique_id, item, triggered=triggered):
+                        own = {key: value for key, value in section.items() if key not in Platform} | item
+                        self._add_source(entity, "template", plain(own), place_of(item))
 
-    def _add_template(self, domain: str, unique_id: str | None, item: Config, *, triggered: bool) -> None:
+    def _add_template(
+        self, domain: str, unique_id: str | None, item: Config, *, triggered: bool
+    ) -> State | None:
         state = None if missing_in(item.get("state")) else item.get("state")
         attributes = _attributes(plain(item)) | {"options": _literal(plain(item.get("options")))}
         if is_template_string(attributes["friendly_name"] or ""):
@@ -180,6 +202,7 @@ class DeclaredEntities:
             self._overrides.setdefault(entity.entity_id, {})["attributes"] = known
         if entity and domain == "sensor":
             self._overrides.setdefault(entity.entity_id, {})["numeric"] = is_numeric(item)
+        return entity
 
     def _add_scenes(self, config: dict[str, Any]) -> None:
         for platform, item in config_per_platform(config, "scene"):
@@ -197,12 +220,19 @@ class DeclaredEntities:
                     self._hass, "scene", "homeassistant", scene.get("id"), name, attributes
                 ):
                     self._scenes[entity.entity_id] = scene_settings(scene["entities"])
+                    self._add_source(
+                        entity, "scene", {"entities": self._scenes[entity.entity_id]}, place_of(item)
+                    )
 
     def _add_config_entries(self) -> None:
         for entry in self._storage.config_entries():
             options, entry_id = mapping(entry.get("options")), entry.get("entry_id")
             if entry.get("disabled_by"):
                 continue
+            if options and (domain := str(entry.get("domain"))) in (*HELPER_PLATFORMS, "group", "template"):
+                self.sources[
+                    of_entry(self._hass, str(entry_id), domain, str(entry.get("title")), options)
+                ] = None
             if entry.get("domain") == "group" and options.get("group_type") in GROUP_PLATFORMS:
                 title = entry.get("title")
                 self._add_group(options["group_type"], entry_id, title, options | {"name": title})
@@ -210,6 +240,19 @@ class DeclaredEntities:
                 self._add_template(options["template_type"], entry_id, options, triggered=False)
             elif entry.get("domain") == WORKDAY and (sensor := workday_sensor(self._hass, str(entry_id))):
                 self._overrides[sensor] = {"workdays": working_days(options)}
+
+    def _add_others(self, core: dict[str, Any]) -> None:
+        """Add the helpers in YAML that follow other entities, and the people."""
+        for helper in core["helpers"]:
+            self.sources[of_yaml(self._hass, helper._replace(config=plain(helper.config)))] = place_of(
+                helper.config
+            )
+        for person in (*core["people"], *self._storage.items("person", "items")):
+            name, trackers = str(mapping(person).get("name")), as_list(mapping(person).get("device_trackers"))
+            if entity := add_entity(
+                self._hass, "person", "person", mapping(person).get("id"), name, {"friendly_name": name}
+            ):
+                self._add_source(entity, "person", {"device_trackers": plain(trackers)}, place_of(person))
 
 
 def _customized(config: dict[str, Any]) -> frozenset[str]:

@@ -4,11 +4,15 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 
 from homeassistant.config import YAML_CONFIG_FILE
+from homeassistant.core import HomeAssistant
+from homeassistant.helpers import entity_registry as er
 from homeassistant.util.yaml import SECRET_YAML
 
-from ...engine.model.home import Home, Skipped
+from ...engine.model.home import Home, Skipped, Source
 from ...render.translations import ENGLISH
 from ..ha_internals.yaml_hooks import checked_templates
+from ..inventory_file import FILE_NAME, InventoryFile
+from ..sources.helpers import with_actions
 from . import configuration, core_actions, core_settings, what_can_be_missing
 from .automations import RoutineCollector, RoutineSource
 from .declared_entities import DOMAINS, DeclaredEntities
@@ -28,6 +32,16 @@ class LoadedFolder:
     """Where each automation and script is written, by entity id."""
     skip_places: tuple[FilePosition | None, ...]
     """The file position of each entry of `home.skipped`, in the same order."""
+    other_places: dict[str, FilePosition | None]
+    """Where each scene, group, helper, template entity and person is written, by entity id."""
+    dashboards: list[Path]
+    """The files of the YAML dashboards. They are not read."""
+    has_inventory: bool
+
+    def written(self, source: Source) -> RoutineSource:
+        """Return where any source is written. Only an automation's or script's has its lines noted."""
+        known = self.sources.get(source.entity_id) if source.kind in ("automation", "script") else None
+        return known or RoutineSource(self.other_places.get(source.entity_id), source.config)
 
 
 async def async_load(path: Path, reader: YamlReader, language: str = ENGLISH) -> LoadedFolder:
@@ -37,7 +51,8 @@ async def async_load(path: Path, reader: YamlReader, language: str = ENGLISH) ->
     async with scratch_hass(storage) as hass:
         reader.has_secrets = (folder / SECRET_YAML).is_file()
         config = await configuration.async_read(hass, reader, file, folder)
-        routines = RoutineCollector(hass, reader, storage)
+        exported = _inventory(hass, folder / FILE_NAME)
+        routines = RoutineCollector(hass, reader, storage, exported.switched_off if exported else ())
         unloadable = _missing_parts(reader, routines)
         repeated = list(map(routines.skip_for_part, reader.repeated))
         await routines.async_add_automations(config)
@@ -65,8 +80,33 @@ async def async_load(path: Path, reader: YamlReader, language: str = ENGLISH) ->
         home = replace(
             home, inventory=replace(inventory, dropped=(*unloadable, *repeated, *inventory.dropped))
         )
-        reader.note(None, what_can_be_missing.not_checked_notice(home))
-    return LoadedFolder(home, routines.sources, tuple(place for _, place in routines.skipped))
+        if exported:
+            home = exported.added_to(home, complete & {"automation", "script"})
+        else:
+            reader.note(None, what_can_be_missing.not_checked_notice(home))
+    return LoadedFolder(
+        replace(home, entities=with_actions(home.entities, home.sources)),
+        routines.sources,
+        tuple(place for _, place in routines.skipped),
+        {source.entity_id: place for source, place in entities.sources.items()},
+        [folder / name for name in core["dashboards"] if (folder / name).is_file()],
+        exported is not None,
+    )
+
+
+def _inventory(hass: HomeAssistant, path: Path) -> InventoryFile | None:
+    """Read the inventory if there is one, and register the ids that it knows for what the YAML defines."""
+    if not path.exists():
+        return None
+    registry = er.async_get(hass)
+    try:
+        exported = InventoryFile(path)
+    except ValueError as error:
+        raise CannotRunError(FilePosition.at(path), f"this inventory cannot be used: {error}") from None
+    for entity_id, (platform, unique_id) in exported.unique_ids.items():
+        domain, _, object_id = entity_id.partition(".")
+        registry.async_get_or_create(domain, platform, unique_id, suggested_object_id=object_id)
+    return exported
 
 
 def _missing_parts(reader: YamlReader, routines: RoutineCollector) -> list[Skipped]:

@@ -60,8 +60,7 @@ async def async_inventory(
         complete=frozenset(kind for kind, key in _REGISTRIES.items() if storage.file(key)),
         complete_domains=frozenset(complete),
         actions=dict.fromkeys(sorted(names), ActionInfo()) | actions,
-        deleted=frozenset(each.entity_id for each in er.async_get(hass).deleted_entities.values())
-        - home.entities.keys(),
+        deleted=frozenset(home.inventory.former_ids.values()) - home.entities.keys(),
         dropped=tuple(skip for skip in home.skipped if skip.dropped),
         judge=validator,
     )
@@ -73,7 +72,8 @@ def not_checked_notice(home: Home) -> str:
     if not home.registry_ids:
         return (
             "there is no entity registry in .storage, so areas, floors, labels, devices and helpers made "
-            f"in the editor are unknown; not judged: whether entities exist, and {actions}"
+            f"in the editor are unknown; not judged: whether entities exist, and {actions}; "
+            "the action automationscheck.export_inventory writes a file with which they are"
         )
     some = any(kind == "entity_id" for kind, _ in home.inventory.complete_domains)
     entities = "entities other than helpers, scripts and automations" if some else "entities"

@@ -67,6 +67,8 @@ class YamlReader:
         self.repeated: list[RepeatedKey] = []
         self.has_secrets = False
         """Whether there is a `secrets.yaml`. A folder without any is taken for a partial checkout."""
+        self.files: dict[Path, None] = {}
+        """The files that were read, each once, with links resolved."""
         self._noted: set[str] = set()
         self._open: list[str] = []
         self._files = 0
@@ -114,6 +116,7 @@ class YamlReader:
             raise unreadable(Path(name), err) from err
         finally:
             self._open.pop()
+        self.files[Path(real)] = None
         self.has_secrets |= os.path.basename(name) == SECRET_YAML
         return content
 

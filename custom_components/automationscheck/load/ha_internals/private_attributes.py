@@ -50,6 +50,16 @@ def defined_attributes(entity: Entity) -> Any:
     return vars(entity)["_config"].get("attributes")
 
 
+def template_config(entity: Entity) -> dict[str, Any]:
+    """Return a template entity's validated configuration, with the triggers and steps of its section."""
+    section = getattr(getattr(entity, "coordinator", None), "config", {})
+    shared = {
+        key: section[key] for key in ("triggers", "conditions", "actions", "variables") if key in section
+    }
+    own: dict[str, Any] = vars(entity)["_config"]
+    return shared | {key: value for key, value in own.items() if not key.startswith("raw_")}
+
+
 def wrapped_switch(entity: Entity) -> str | None:
     """Return the entity id of the switch behind a light of the `switch` platform."""
     return getattr(entity, "_switch_entity_id", None)

@@ -3,7 +3,6 @@
 from collections.abc import Callable, Hashable, Iterable, Iterator
 from dataclasses import replace
 
-from ...model.behaviour import FlawSite
 from ...model.facts import Fact
 from ...model.findings import CommonCause, Finding, Paragraph, Severity, paragraph
 from ...model.home import Routine
@@ -68,19 +67,19 @@ def _finding(graph: Graph, subject: str, refine: Refine | None, *group: Reachabl
         {"automation": routines[0].name, "suggestion": None, **flaw.details},
         route_to(routines[0], text(f"hop_{flaw.type}")),
         facts=(flaw.fact,) if flaw.fact is not None and not foreign else (),
-        cause=None if foreign else flaw.cause or _like_its_neighbours(worst.flaw_site, routines),
+        cause=None if foreign else flaw.cause or _like_its_neighbours(worst, routines),
     )
     return refine(graph, finding, worst) if refine and not foreign else finding
 
 
-def _like_its_neighbours(site: FlawSite, routines: tuple[Routine, ...]) -> CommonCause | None:
+def _like_its_neighbours(found: ReachableFlaw, routines: tuple[Routine, ...]) -> CommonCause | None:
     """Return the cause shared by the templates that fail alike in one step or list of conditions."""
-    flaw, (routine, path) = site.flaw, site.location
+    flaw, (routine, path) = found.flaw_site.flaw, found.flaw_site.location
     if not flaw.details.get("template"):
         return None
     block = path.rpartition("/")[0]
     place = block if block.endswith(_CONDITION_LISTS) else path
-    return CommonCause((routines, routine, place, flaw.reason.key), flaw.excerpt)
+    return CommonCause((flaw.type, found.severity, routines, routine, place, flaw.reason.key), flaw.excerpt)
 
 
 def _routines(group: list[ReachableFlaw]) -> tuple[Routine, ...]:

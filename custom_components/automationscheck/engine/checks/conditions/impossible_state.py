@@ -110,7 +110,9 @@ def _finding(
         frozenset({entity_id}),
         Extent((entity_id,), counted_branches(places)),
         facts=(Harmless() if is_spare else Misspelling("state", state, guess, states),),
-        cause=CommonCause((places, frozenset(each for _, each in wrong), states), entity),
+        cause=CommonCause(
+            ("state", is_spare, open_ended, places, frozenset(each for _, each in wrong), states), entity
+        ),
     )
 
 

@@ -18,6 +18,7 @@ from ...edits.operations import Edits, Proposal
 from ...edits.spelling import MAX_CHOICES, choices, replace_here_or_anywhere
 from ...edits.template_repairs import repair
 from ...edits.text_edits import renamed
+from ...model.catalog import Catalog
 from ...model.facts import Harmless, Misspelling
 from ...model.findings import Extent, Finding, paragraph
 from ...model.home import LISTING_FUNCTIONS
@@ -34,24 +35,33 @@ _TYPES: dict[str, Literal["entity", "target", "action"]] = {
     "unknown_action": "action",
 }
 # Only this many names get a suggestion, since each is compared with all that the home has.
-_MAX_SUGGESTED = 100
+MAX_SUGGESTED = 100
 
 
 def _findings(graph: Graph, found: list[ReachableFlaw]) -> Iterator[Finding]:
     for kind in _TYPES:
         own = [each for each in found if each.flaw_site.flaw.type == kind]
-        refine = _with_entity_history if kind == "unknown_entity" else None
-        first = set(sorted({each.flaw_site.flaw.subject for each in own})[:_MAX_SUGGESTED])
+        refine = _refined if kind == "unknown_entity" else None
+        first = set(sorted({each.flaw_site.flaw.subject for each in own})[:MAX_SUGGESTED])
         in_spook = _reported_by_spook(graph, own)
         for finding in flaw_findings(graph, own, refine, everywhere=True):
             wanted = finding.subject in first and not finding.details["suggestion"]
-            whole = graph.finding(_with_suggestion, finding) if wanted else finding
+            whole = graph.finding(_suggested, finding) if wanted else finding
             yield graph.finding(_softened, whole) if finding.subject in in_spook else whole
 
 
-def _with_entity_history(graph: Graph, finding: Finding, occurrence: ReachableFlaw) -> Finding:
+def _refined(graph: Graph, finding: Finding, _: ReachableFlaw) -> Finding:
+    return with_entity_history(graph.catalog, finding)
+
+
+def _suggested(graph: Graph, finding: Finding) -> Finding:
+    return with_suggestion(graph.catalog, finding)
+
+
+def with_entity_history(catalog: Catalog, finding: Finding) -> Finding:
+    """Return a missing entity's finding with the cause, if the entity is disabled or was renamed."""
     entity_id = finding.subject
-    disabled, renamed = graph.catalog.disabled_or_renamed(entity_id)
+    disabled, renamed = catalog.disabled_or_renamed(entity_id)
     finding = replace(finding, extent=Extent((entity_id,)))
     if disabled:
         return _with_cause(finding, text("entity_disabled"), (text("entity_disabled_advice"),), None)
@@ -62,20 +72,21 @@ def _with_entity_history(graph: Graph, finding: Finding, occurrence: ReachableFl
 
 
 def _with_cause(finding: Finding, cause: Text, advice: tuple[Text, ...], suggestion: str | None) -> Finding:
-    first, *rest = finding.message
-    message = (paragraph(first.sentences[0], cause, *first.sentences[1:]), *rest)
+    first, *rest = finding.message or [paragraph()]
+    message = (paragraph(*first.sentences[:1], cause, *first.sentences[1:]), *rest)
     return _suggesting(replace(finding, message=message, advice=advice), suggestion)
 
 
-def _with_suggestion(graph: Graph, finding: Finding) -> Finding:
+def with_suggestion(catalog: Catalog, finding: Finding) -> Finding:
+    """Return a missing name's finding with the existing name that is nearest to it, if any is near."""
     name = finding.subject
     if finding.type == "unknown_target":
-        known = graph.catalog.alternatives(f"{finding.details['kind']}_id", "")
+        known = catalog.alternatives(f"{finding.details['kind']}_id", "")
         guess = known.get(nearest(name, known) or "")
-    elif finding.type == "unknown_entity" and graph.catalog.disabled_or_renamed(name)[0]:
+    elif finding.type == "unknown_entity" and catalog.disabled_or_renamed(name)[0]:
         return finding
     else:
-        guess = _nearest_id(graph, ACTION if finding.type == "unknown_action" else "entity_id", name)
+        guess = _nearest_id(catalog, ACTION if finding.type == "unknown_action" else "entity_id", name)
     if not guess:
         return finding
     advice = (text("did_you_mean", name=quoted(guess)), *finding.advice)
@@ -87,11 +98,11 @@ def _suggesting(finding: Finding, meant: str | None) -> Finding:
     return replace(finding, details={**finding.details, "suggestion": meant}, facts=(fact,))
 
 
-def _nearest_id(graph: Graph, kind: str, name: str) -> str | None:
+def _nearest_id(catalog: Catalog, kind: str, name: str) -> str | None:
     """Return the likeliest intended id: a similar name in the same domain, or a similar domain's name."""
     domain, _, rest = name.partition(".")
-    own = {each.partition(".")[2]: each for each in graph.catalog.alternatives(kind, domain)}
-    namesakes = [each for each in graph.catalog.alternatives(kind, "") if each.endswith(f".{rest}")]
+    own = {each.partition(".")[2]: each for each in catalog.alternatives(kind, domain)}
+    namesakes = [each for each in catalog.alternatives(kind, "") if each.endswith(f".{rest}")]
     # A domain has few actions.
     if near := (nearest(rest, own, LOOSE) if kind == ACTION else nearest(rest, own)):
         return own[near]

@@ -1,6 +1,6 @@
 """Reads one action call into a step, its effects on entities, and the events that it fires."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 from contextlib import suppress
 from dataclasses import replace
 import json
@@ -19,6 +19,7 @@ from ...domains.states import domain_of, is_helper
 from ...logic.formulas import FALSE, STATE, TRUE, Formula, Var, any_of
 from ...logic.value_sets import Values, canonical, only
 from ...model.behaviour import CallData, Channel, Effect, SceneSnapshot, Signal, Step
+from ...model.home import Routine
 from ...model.location import Location
 from ...model.messages import NamedTarget, Text, text
 from ...templates.evaluate.operators import among
@@ -66,6 +67,8 @@ class ActionCall:
         """The names of the fields and settings whose templates have a flaw."""
         self.refused: Formula = FALSE
         """The condition under which Home Assistant refuses the call, so that it changes nothing."""
+        self.passed_on: list[tuple[Formula, Routine]] = []
+        """The steps of template entities that the call runs, each with its guard."""
         self.is_templated = has_template(config)
         setting = self._setting if self.is_templated else _as_written
         self.name = setting("action", action_of(config))
@@ -216,6 +219,19 @@ class ActionCall:
                 guard &= ~idle
         for leaf in catalog.leaves(entity_id):
             self.write(step, guard, leaf, writes, entity_id if leaf != entity_id else None, target)
+            if actions := catalog[leaf].actions:
+                self._pass_on(guard, actions, name, call)
+
+    def _pass_on(self, guard: Formula, actions: Mapping[str, Routine], name: str, call: EntityCall) -> None:
+        """Record which of a template entity's own steps a command runs."""
+        keys = [(TRUE, name.removeprefix("alarm_"))]
+        if name == "toggle":
+            keys = [(call.is_now("on"), "turn_off"), (~call.is_now("on"), "turn_on")]
+        # A light that is given a brightness or a colour runs the steps for that setting instead.
+        if name in ("toggle", "turn_on") and self.values and any(key.startswith("set_") for key in actions):
+            self.count(resolved=False)
+            return
+        self.passed_on += ((guard & test, actions[key]) for test, key in keys if key in actions)
 
     def _scene(self, step: Step, guard: Formula, entities: Any, scene: str | None) -> None:
         if not isinstance(entities, dict):

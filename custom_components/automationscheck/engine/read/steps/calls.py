@@ -55,6 +55,9 @@ def read_call(
             for guard, entity_id in call.perform(action, test, asked):
                 if script := catalog.routine(entity_id):
                     _start(walker, call, guard, script)
+            while call.passed_on:
+                guard, steps = call.passed_on.pop(0)
+                waits |= test & guard & _run(walker, call, test & guard, steps, unknown(("command", path)))
             if action and action.startswith("script.") and action not in _SCRIPT_ACTIONS:
                 # A script that is not known here may well wait.
                 begin_pause(scope, None, set())
@@ -97,6 +100,8 @@ def _run(
     """Read a script or triggered automation inside its caller, and return the formula for it waiting."""
     scope, builder = call.scope, call.scope.builder
     entity_id, is_script = routine.entity_id, routine.is_script
+    if routine.kind == "template" and entity_id in scope.via:
+        return FALSE  # Its steps command the entity itself.
     if routine is builder.routine or entity_id in scope.via:
         step = call.step(entity_id if is_script else "automation.trigger", test)
         if routine is builder.routine and not is_script:
@@ -111,12 +116,16 @@ def _run(
         if scope.guard & test not in followed[0] and builder.firings:
             builder.incomplete = text("limit_script_calls")
         return FALSE if followed[1] is FALSE else TRUE
-    is_heard = is_script and builder.is_heard(Channel("state", entity_id))
+    is_heard = routine.kind == "script" and builder.is_heard(Channel("state", entity_id))
     start = call.step(entity_id, test) if is_heard else None
     if start:
         call.write(start, TRUE, entity_id, [PropertyWrite(STATE, "on")])
     first, first_wait = len(builder.flaw_sites), len(builder.wait_steps)
-    entry = scope.step(call.location, entity_id, test) if is_script and routine.drops_runs else None
+    entry = (
+        scope.step(call.location, entity_id, test)
+        if routine.kind == "script" and routine.drops_runs
+        else None
+    )
     inner, allowed = _enter(call, test, routine, given)
     builder.called[routine] = None
     steps = builder.context.tree(routine).block("sequence" if is_script else "actions")
@@ -134,7 +143,7 @@ def _run(
     scope.run_vars = scope.merged(test & allowed, run_vars.with_names(scope.run_vars.names), scope.run_vars)
     if start:
         _end(call, start, test, entity_id, outcome.waits)
-    if is_script and outcome.waits is not FALSE and scope.late is not TRUE:
+    if routine.kind == "script" and outcome.waits is not FALSE and scope.late is not TRUE:
         builder.lingering.append((routine, inner.guard & ~scope.late & outcome.waits))
     if key:
         walker.followed.setdefault(key, (set(), outcome.waits))[0].add(inner.guard)

@@ -22,6 +22,11 @@ def _call(walker: StepWalker, scope: Scope, step: Node) -> BlockOutcome:
     return read_call(walker, scope, step.config, step.path)
 
 
+def _device_action(walker: StepWalker, scope: Scope, step: Node) -> BlockOutcome:
+    scope.refer("device_id", str(step.config["device_id"]))
+    return read_call(walker, scope, device_automations.plain_action(step.config), step.path, written=False)
+
+
 def _variables(walker: StepWalker, scope: Scope, step: Node) -> BlockOutcome:
     scope.assign(step.config["variables"])
     scope.stop_on_error(step.config)
@@ -55,9 +60,7 @@ READERS: dict[str, StepReader] = {
     cv.SCRIPT_ACTION_CALL_SERVICE: _call,
     cv.SCRIPT_ACTION_CHOOSE: read_choose,
     cv.SCRIPT_ACTION_DELAY: read_delay,
-    cv.SCRIPT_ACTION_DEVICE_AUTOMATION: lambda walker, scope, step: read_call(
-        walker, scope, device_automations.plain_action(step.config), step.path, written=False
-    ),
+    cv.SCRIPT_ACTION_DEVICE_AUTOMATION: _device_action,
     cv.SCRIPT_ACTION_FIRE_EVENT: _event,
     cv.SCRIPT_ACTION_IF: read_if,
     cv.SCRIPT_ACTION_PARALLEL: read_parallel,

@@ -1,11 +1,11 @@
 """Finds template calls that Jinja accepts but that cannot work, such as `float` on a state object."""
 
-import re
 from typing import Any
 
 from homeassistant.core import valid_entity_id
 from jinja2 import nodes
 
+from ...config.entity_ids import REGISTRY_ID
 from ...model.catalog import Catalog
 from ...model.messages import NamedTarget, quoted, text
 from ..evaluate import value_types
@@ -19,7 +19,6 @@ from .inspector import ErrorCause
 GENERATORS = frozenset({"map", "reject", "rejectattr", "select", "selectattr", "unique"})
 """The filters that return a generator instead of a list."""
 NEED_A_LIST = frozenset({"count", "last", "length", "random"})
-_DEVICE_ID = re.compile("[0-9a-f]{32}")
 _EQUALITY = ("eq", "==", "equalto", "ne", "!=")
 
 
@@ -65,7 +64,7 @@ def _wrong_items(name: str, subject: Any, rest: list[Any]) -> ErrorCause | None:
 
 def is_one_id(value: Any) -> bool:
     """Whether a value is the id of a single entity or device."""
-    return isinstance(value, str) and (valid_entity_id(value) or bool(_DEVICE_ID.fullmatch(value)))
+    return isinstance(value, str) and (valid_entity_id(value) or bool(REGISTRY_ID.fullmatch(value)))
 
 
 def explain_letters(one_id: str) -> ErrorCause:

@@ -1,0 +1,1 @@
+"""Loads the configuration other than automations and scripts that names entities."""
