@@ -14,7 +14,7 @@ from tests.fixes.test_applying import MENDED, TYPO
 from tests.house import DOMAIN, fight, switches
 
 TOOLS = {tool.name: tool for operation in OPERATIONS for tool in operation.tools}
-WRITING = {"save_automation", "apply_fix", "undo_fix"}
+WRITING = {"save_automation", "apply_fix", "undo_fix", "replace"}
 SOUND = switches("Sound", "turn_on", target="input_boolean.other")
 
 
@@ -62,6 +62,18 @@ async def test_writing_is_offered_only_with_the_option(house, mcp):
     assert "error" in await mcp.call("save_automation", automation=dump(SOUND))
     await house.set_options(assistants_may_write=True)
     assert (await mcp.tools()).keys() == TOOLS.keys()
+
+
+async def test_a_name_serves_as_an_id_and_a_slip_gets_a_suggestion(house, hass, mcp):
+    await house.load([SOUND])
+    hass.states.async_set("input_boolean.other", "off", {"friendly_name": "Reading lamp"})
+    assert (await mcp.call("explain", entity_id="reading lamp"))["changed_by"]
+    for slip in ("Reading lmap", "input_boolean.othr"):
+        assert "Did you mean input_boolean.other" in (await mcp.call("explain", entity_id=slip))["error"]
+    assert (await mcp.call("preview_replace", old="Reading lamp", new="input_boolean.lamp"))["changes"]
+    assert house.stored() == [SOUND]
+    await house.set_options(assistants_may_write=True)
+    assert (await mcp.call("replace", old="Reading lamp", new="input_boolean.lamp"))["undo_id"]
 
 
 async def test_from_a_finding_to_its_fix_and_why(house, mcp):

@@ -1,5 +1,7 @@
 """Purpose-specific triggers and conditions mean what their classes do."""
 
+from pathlib import Path
+
 from homeassistant.components.event.trigger import EventReceivedTrigger
 from homeassistant.components.light.trigger import TRIGGERS
 from homeassistant.const import MAJOR_VERSION, MINOR_VERSION
@@ -27,6 +29,33 @@ async def test_the_names_under_exclude_must_exist(lab, hass, excluded, expected)
         hass.states.async_set(entity_id, "off")
     step = {"action": "light.turn_on", "target": {"entity_id": LIGHTS, "exclude": {"entity_id": excluded}}}
     assert await lab.verdict(rule("A", GATE, step), light=[]) == expected
+
+
+@NEWER
+@pytest.mark.parametrize(("value", "expected"), [("42", ""), ("abc", "error invalid_action")])
+async def test_a_text_must_match_its_pattern(lab, value, expected):
+    step = do("input_text.code", "set_value", value=value)
+    assert await lab.verdict(rule("A", GATE, step), input_text={"code": {"pattern": "[0-9]+"}}) == expected
+
+
+@NEWER
+@pytest.mark.parametrize(
+    ("more", "expected"), [({}, "warning unused_input"), ({"own": True}, ""), ({"own": False}, "")]
+)
+async def test_an_input_that_is_hidden_by_default_has_no_effect(lab, hass, more, expected):
+    inputs = "{own: {default: false}, lamp: {default: light.a, visible: {field: own, value: true}}}"
+    path = Path(hass.config.path("blueprints/automation/b.yaml"))
+    path.parent.mkdir(parents=True)
+    path.write_text(
+        f"blueprint: {{name: B, domain: automation, input: {inputs}}}\n"
+        "triggers: [{trigger: event, event_type: tap, enabled: !input own}]\n"
+        "actions: [{action: light.turn_on, target: {entity_id: !input lamp}}]\n",
+        encoding="utf-8",
+    )
+    assert (
+        await lab.verdict({"use_blueprint": {"path": "b.yaml", "input": {"lamp": "light.b", **more}}})
+        == expected
+    )
 
 
 @pytest.mark.parametrize(

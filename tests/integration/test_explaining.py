@@ -196,7 +196,8 @@ async def test_refusals_and_what_is_not_included(house, hass_read_only_user):
     )
     await house.install()
     answer = await house.ask("explain", entity_id="input_boolean.gone")
-    assert (len(answer["changed_by"]), answer["not_included"][0][:12]) == (1, "1 step has a")
+    assert len(answer["changed_by"]) == 1
+    assert answer["not_included"][0].startswith("The target of “A” (action 1) could not be worked out")
     with pytest.raises(ServiceValidationError, match=r"light\.typo"):
         await house.ask("explain", entity_id="light.typo")
     with pytest.raises(Unauthorized):

@@ -111,6 +111,8 @@ def _content(home: Home, unique_ids: dict[str, list[str]], secrets: list[str]) -
         private = {
             key for key in _USERS_TEXT if (is_private if key == "template" else has_secret)(fields.get(key))
         }
+        if entity.password:
+            private.add("capabilities")  # Its pattern can give the password away.
         entities[entity_id] = {key: value for key, value in fields.items() if key not in private}
     sources = (each for each in home.sources if each.storage != "yaml" or each.only_shows)
     return lists_as_json(home) | {

@@ -5,6 +5,7 @@ from typing import Any, NamedTuple
 from weakref import WeakKeyDictionary
 
 from annotatedyaml import Input
+from homeassistant.components.blueprint.models import BlueprintInputs
 from homeassistant.core import HomeAssistant
 from homeassistant.exceptions import HomeAssistantError
 
@@ -37,7 +38,27 @@ def inputs_of(blueprint: Any, instance: Config, filled: Config) -> UsedInputs:
         )
     }
     foreign = bool(blueprint.metadata.get("source_url"))
-    return UsedInputs(_given(instance), frozenset(map(str, blueprint.inputs)), uses, words, foreign)
+    return UsedInputs(
+        _given(instance),
+        frozenset(map(str, blueprint.inputs)),
+        uses,
+        words,
+        foreign,
+        _hidden(blueprint, instance),
+    )
+
+
+def _hidden(blueprint: Any, instance: Config) -> frozenset[str]:
+    """Return the inputs that lose their value by being hidden, which blueprints can do since 2026.12."""
+    given, visibility = _given(instance), getattr(blueprint, "input_visibility", {})
+    used = BlueprintInputs(blueprint, dict(instance)).inputs_with_default if visibility and given else given
+    # Whoever sets the option that hides an input has chosen that, and the editor just keeps the old value.
+    return frozenset(
+        name
+        for name, value in given.items()
+        if used[name] != value
+        and not any(keys[-1:] == ("field",) and each in given for keys, each in walk(visibility.get(name)))
+    )
 
 
 async def async_draft_inputs(hass: HomeAssistant, valid: Any) -> UsedInputs | None:

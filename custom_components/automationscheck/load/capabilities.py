@@ -29,6 +29,8 @@ def capabilities(domain: str, attributes: Mapping[str, Any]) -> dict[str, Any]:
         if key.startswith(("min", "max")):
             if isinstance(value, int | float) and not isinstance(value, bool):
                 found[key] = float(value)
+        elif key == "pattern":
+            found |= {key: str(value)} if value else {}
         elif value and isinstance(value, list | tuple) and all(isinstance(each, str) for each in value):
             found[key] = tuple(map(str, value))
     return found
@@ -94,7 +96,7 @@ class CapabilityCache:
             values = {}
         seen = self._seen.get(entity_id)
         # A reload makes a new object. Only a helper is edited in place.
-        if seen and seen.live() is live and domain != "input_number":
+        if seen and seen.live() is live and not domain.startswith("input_"):
             changed = (key for key, value in seen.values.items() if values.get(key) != value)
             values |= dict.fromkeys(changed)
         if values or seen or domain in CAPABILITIES:

@@ -119,7 +119,9 @@ async def async_entities(
                 extra = group.extra_state_attributes or {}
                 members = known.members or describe(hass, entity_id, extra).members
                 needs_all = getattr(group, "mode", any) is all
-                entities[entity_id] = known._replace(members=members, needs_all=needs_all)
+                entities[entity_id] = known._replace(
+                    members=members, needs_all=needs_all, unusual=frozenset()
+                )
     for platform in list(async_get_platforms(hass, "template")):
         async for entity_id, live in paced(platform.entities.items()):
             if known := entities.get(entity_id):

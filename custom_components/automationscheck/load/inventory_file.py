@@ -121,10 +121,12 @@ class InventoryFile:
             for name, each in known.inventory.actions.items()
             if name.partition(".")[0] not in domains
         }
+        # Without an inventory any notifier is assumed to exist. With one, it says which do.
+        assumed = {name: each for name, each in own.actions.items() if not name.startswith("notify.")}
         inventory = replace(
             known.inventory,
             # What the running integration knew of an action is more than a stand-in here can say.
-            actions={**own.actions, **actions},
+            actions={**assumed, **actions},
             things={kind: {*ids, *own.things.get(kind, ())} for kind, ids in known.inventory.things.items()},
             dropped=own.dropped,
             judge=own.judge,

@@ -2,13 +2,18 @@
 
 from typing import NamedTuple
 
+from homeassistant.const import MAJOR_VERSION, MINOR_VERSION
+
 CAPABILITIES: dict[str, tuple[str, ...]] = {
     "climate": ("hvac_modes", "preset_modes", "fan_modes", "swing_modes", "min_temp", "max_temp"),
     "event": ("event_types",),
     "fan": ("preset_modes",),
     "humidifier": ("available_modes", "min_humidity", "max_humidity"),
     "input_number": ("min", "max"),
-    "input_text": ("min", "max"),
+    # An input text's pattern is enforced since 2026.12.
+    "input_text": ("min", "max", "pattern")
+    if (MAJOR_VERSION, MINOR_VERSION) >= (2026, 12)
+    else ("min", "max"),
     "number": ("min", "max"),
     "water_heater": ("operation_list",),
 }
@@ -16,7 +21,7 @@ CAPABILITIES: dict[str, tuple[str, ...]] = {
 
 
 class FieldLimit(NamedTuple):
-    """A field of a call and the attributes that limit it: a list of values, or a minimum and maximum."""
+    """A field of a call and the attributes that limit it: a list, a pattern, or a minimum and maximum."""
 
     field: str
     attributes: tuple[str, ...]
@@ -40,7 +45,10 @@ LIMITS: dict[str, tuple[FieldLimit, ...]] = {
     "humidifier.set_humidity": (FieldLimit("humidity", ("min_humidity", "max_humidity")),),
     "input_number.set_value": _VALUE,
     "input_select.select_option": _OPTION,
-    "input_text.set_value": (FieldLimit("value", ("min", "max"), is_length=True),),
+    "input_text.set_value": (
+        FieldLimit("value", ("min", "max"), is_length=True),
+        FieldLimit("value", ("pattern",)),
+    ),
     "number.set_value": _VALUE,
     "select.select_option": _OPTION,
     "water_heater.set_operation_mode": (FieldLimit("operation_mode", ("operation_list",)),),

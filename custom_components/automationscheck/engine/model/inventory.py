@@ -97,6 +97,8 @@ class UsedInputs(NamedTuple):
     """All words that occur in the blueprint's templates."""
     foreign: bool
     """Whether the blueprint has a `source_url`, which means that its user is not the one to fix it."""
+    hidden: frozenset[str] = frozenset()
+    """The given inputs that the blueprint passes over, because of another input that was not set."""
 
     def given_places(self) -> tuple[str, ...]:
         """Return the path prefixes of the steps, conditions and triggers that the user gave as inputs."""

@@ -1,13 +1,16 @@
 """Finds the automations, scripts, scenes and helpers that nothing else needs."""
 
 import re
+from typing import TYPE_CHECKING
 
-from ..analysis.graph import Graph
 from ..domains.states import domain_of
 from ..model.behaviour import Behaviour
 from ..model.home import Home
 from .index import ReferenceIndex
 from .names import SWITCHED_KEYS
+
+if TYPE_CHECKING:
+    from ..analysis.graph import Graph
 
 HELPER_DOMAINS = frozenset(
     {

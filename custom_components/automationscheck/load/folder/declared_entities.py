@@ -272,7 +272,17 @@ def _component(name: str) -> Any:
 
 def _attributes(item: Config) -> dict[str, Any]:
     name = item.get("name")
-    keys = ("options", "device_class", "unit_of_measurement", "min", "max", "event_types", "duration", "mode")
+    keys = (
+        "options",
+        "device_class",
+        "unit_of_measurement",
+        "min",
+        "max",
+        "event_types",
+        "duration",
+        "mode",
+        "pattern",
+    )
     return {"friendly_name": None if name is None else str(name)} | {key: item.get(key) for key in keys}
 
 

@@ -39,9 +39,14 @@ def _of_blueprint(graph: Graph, behaviour: Behaviour) -> Iterator[ReachableFlaw]
         meant, responsible = None, Responsible.AUTHOR if inputs.foreign else Responsible.BLUEPRINT
         if name not in inputs.declared:
             meant, responsible = nearest(name, inputs.declared - inputs.given.keys()), Responsible.USER
-        if meant or (name in inputs.declared and not _is_read(inputs, name, words)):
-            reason = text("input_unknown" if meant else "input_unread", name=quoted(name))
-            advice = text("input_unread_advice", name=name)
+        if is_hidden := name in inputs.hidden:
+            responsible = Responsible.USER
+        if meant or is_hidden or (name in inputs.declared and not _is_read(inputs, name, words)):
+            reason = text(
+                "input_unknown" if meant else "input_hidden" if is_hidden else "input_unread",
+                name=quoted(name),
+            )
+            advice = text("input_hidden_advice" if is_hidden else "input_unread_advice", name=name)
             if meant:
                 advice = text("did_you_mean", name=quoted(meant))
             details = {"name": name, "suggestion": meant}

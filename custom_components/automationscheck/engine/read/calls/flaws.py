@@ -1,7 +1,9 @@
 """Finds flaws in action calls: missing actions and targets, and values that an entity would refuse."""
 
 from collections.abc import Iterator
+from contextlib import suppress
 from dataclasses import replace
+import re
 from typing import Any
 
 from homeassistant.core import valid_entity_id
@@ -19,6 +21,7 @@ from ...model.flaws import Flaw
 from ...model.inventory import ACTION, ActionInfo
 from ...model.messages import NamedTarget, Text, Value, listing, quoted, text
 from ...near_matches import LOOSE, nearest
+from ...templates.evaluate.builtins import TooCostlyError, refuse_costly
 from ...templates.evaluate.symbols import Ref, Symbol, options
 from ...templates.lint.error_causes import described
 from ..missing_names import ids_in, named_in_target
@@ -271,6 +274,10 @@ def _refusal(catalog: Catalog, action: str, entity_id: str, limit: FieldLimit, v
             return None
         reason = text("wrong_length", entity=entity, length=len(str(value)), low=bounds[0], high=bounds[1])
         value = "length"  # The text itself may be a secret.
+    elif limit.attributes == ("pattern",):
+        if not _fails_to_match(bounds[0], str(value)):
+            return None
+        reason, value = text("wrong_pattern", entity=entity), "pattern"
     elif len(bounds) > 1:
         if not is_numeric(value) or bounds[0] <= float(value) <= bounds[1]:
             return None
@@ -288,6 +295,13 @@ def _refusal(catalog: Catalog, action: str, entity_id: str, limit: FieldLimit, v
     flaw.fact = Misspelling("option", str(value), suggestion, tuple(bounds[0])) if suggestion else None
     flaw.severity = Severity.ERROR if is_helper(entity_id) else Severity.WARNING
     return flaw
+
+
+def _fails_to_match(pattern: str, value: str) -> bool:
+    with suppress(TooCostlyError, re.error):
+        refuse_costly("match", (value, pattern))
+        return re.match(pattern, value) is None
+    return False
 
 
 def _scene_flaws(catalog: Catalog, scene: str) -> Iterator[Flaw]:
