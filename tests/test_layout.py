@@ -18,7 +18,7 @@ LAYERS = [
     "engine.logic", "engine.config", "engine.domains.states", "engine.domains.attributes",
     "engine.model", "engine.internal_errors", "engine.templates", "engine.domains", "engine.read",
     "engine.analysis", "engine.observations", "engine.edits", "engine.checks", "engine",
-    "redaction", "render", "load",
+    "redaction", "render", "load", "sandbox",
     "runtime.store", "editing.undo_store", "editing.yaml", "editing.transaction", "editing.fix_file_changes",
     "cli", "runtime", "monitor", "coordinator", "monitor.why", "editing", "suggest", "api", "frontend", "",
 ]  # fmt: skip

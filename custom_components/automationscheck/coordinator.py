@@ -5,7 +5,7 @@ due during a refresh, which would leave an edit made in mid-check unchecked.
 """
 
 import asyncio
-from collections.abc import Coroutine
+from collections.abc import Callable, Coroutine
 from contextlib import suppress
 from datetime import datetime
 import logging
@@ -60,6 +60,8 @@ class Coordinator:
         self.worker = Worker(hass)
         self.watching = MonitorSwitch(hass, lambda: self._async_spawn(self._async_publish_observations()))
         self.publisher = Publisher(hass, entry, self._async_spawn)
+        self.on_stop: set[Callable[[], None]] = set()
+        """The functions that end work which must not outlast the integration."""
         self._checking = asyncio.Lock()
         self._last_request = self._last_served = 0
         self._tasks: set[asyncio.Task[None]] = set()
@@ -79,6 +81,8 @@ class Coordinator:
             part.async_stop()
         for task in self._tasks:
             task.cancel()
+        for end in self.on_stop:
+            end()
 
     @callback
     def async_check_now(self, _: object = None) -> None:

@@ -135,3 +135,37 @@ replace:
 unused:
 
 export_inventory:
+
+simulate:
+  fields:
+    steps:
+      required: true
+      example: '[{"set": {"binary_sensor.front_door": "on"}}, {"wait": 60}, {"expect": {"light.hall": "on"}}]'
+      selector:
+        object:
+    states:
+      example: '{"input_select.house_mode": "Away"}'
+      selector:
+        object:
+    at: &moment
+      selector:
+        datetime:
+    automation:
+      selector:
+        object:
+    automation_id: &replaced
+      example: automation.hall_light
+      selector:
+        text:
+    allow_rendered: *off
+
+replay:
+  fields:
+    automation:
+      required: true
+      selector:
+        object:
+    automation_id: *replaced
+    start: *moment
+    end: *moment
+    allow_rendered: *off

@@ -102,7 +102,7 @@ async def test_what_cannot_be_written_is_named_and_left(whole, house):
     await house.install()
     result = await whole.replace(LAMP, OTHER)
     assert {each["name"] for each in result["changes"] if not each["can_apply"]} == {"automation 1", "Both"}
-    assert "“B” keeps the old one" in result["message"]
+    assert "“automation 1” keeps the old one" in result["message"]
     assert text(house, "automations") == WRITTEN.replace("NAME", OTHER) + secret
 
 

@@ -12,8 +12,9 @@ from probatio import All, Match, Maybe, Optional, Range, Required
 
 from ..editing import drafts, fixes, replacing
 from ..monitor.why.answer import async_handle_why
+from ..sandbox.scenario import SCENARIO_FIELDS, moment
 from ..suggest.actions import async_handle_approve, async_handle_suggest
-from . import handlers, tool_handlers
+from . import handlers, simulation, tool_handlers
 
 type Handler = Callable[[ServiceCall], Awaitable[dict[str, Any] | None]]
 """A function that carries out an operation. It gets a `ServiceCall` from commands and tools too."""
@@ -44,6 +45,8 @@ class Operation:
     """The handler for the websocket command, if the card needs a reply with links and diagrams."""
     card_fields: VolDictType = field(default_factory=dict)
     tools: tuple[Tool, ...] = ()
+    is_long: bool = False
+    """Whether the command can report its progress, and be cancelled."""
 
 
 def _flag(name: str, *, default: bool = False) -> VolDictType:
@@ -51,8 +54,9 @@ def _flag(name: str, *, default: bool = False) -> VolDictType:
 
 
 _TARGET: VolDictType = {Optional("automation_id"): Maybe(cv.string)}
+_AUTOMATION = probatio.Any(str, dict, list)
 _DRAFT: VolDictType = {
-    Required("automation"): probatio.Any(str, dict, list),
+    Required("automation"): _AUTOMATION,
     **_TARGET,
     **_flag("allow_rendered"),
 }
@@ -67,10 +71,15 @@ _REPLACE: VolDictType = {
 _FINDING: VolDictType = {Required("finding_id"): cv.string}
 _FIX: VolDictType = {**_FINDING, Required("fix_id"): cv.string}
 _UNDO: VolDictType = {Required("undo_id"): cv.string}
-_TOOL_DRAFT: VolDictType = {
-    Required("automation", description="One automation, as YAML"): str,
-    Optional("replaces", description="The id, entity id or name of an automation that it replaces"): str,
+_REPLACES: VolDictType = {
+    Optional("replaces", description="The id, entity id or name of an automation that it replaces"): str
 }
+_TOOL_DRAFT: VolDictType = {Required("automation", description="One automation, as YAML"): str, **_REPLACES}
+_SCENARIO = (
+    "YAML with `steps`, and optionally `at` (a date and time) and `states` (by entity id). Each step is one "
+    "of `set: {entity_id: state}`, `wait: seconds`, `event: type` with `event_data`, `action: name` with "
+    "`target` and `data`, `restart: true` and `expect: {entity_id: state}`."
+)
 _PAGE: VolDictType = {
     Optional("skip", description="How many to pass over, for the next page"): All(int, Range(min=0))
 }
@@ -241,6 +250,40 @@ OPERATIONS = (
                 "list_unused",
                 "List the automations, scripts, scenes and helpers that are no longer used.",
                 {},
+            ),
+        ),
+    ),
+    Operation(
+        "simulate",
+        simulation.async_simulate,
+        {**SCENARIO_FIELDS, Optional("automation"): _AUTOMATION, **_TARGET, **_flag("allow_rendered")},
+        is_long=True,
+        tools=(
+            Tool(
+                "simulate",
+                "Play a scenario on a copy of the home, with or without a draft, and tell what would happen. "
+                "It touches nothing.",
+                {
+                    Required("scenario", description=_SCENARIO): str,
+                    Optional("automation", description="A draft to try, as YAML"): str,
+                    **_REPLACES,
+                },
+                tool_handlers.async_simulate,
+            ),
+        ),
+    ),
+    Operation(
+        "replay",
+        simulation.async_replay,
+        {**_DRAFT, Optional("start"): moment, Optional("end"): moment},
+        is_long=True,
+        tools=(
+            Tool(
+                "replay",
+                "Play the last week again with a draft, and list the calls that it would have changed. "
+                "It touches nothing.",
+                _TOOL_DRAFT,
+                tool_handlers.async_replay,
             ),
         ),
     ),

@@ -1,10 +1,12 @@
 """Handles the assistants' tools that differ from their action. The caller is known to be an administrator."""
 
+from itertools import batched
 from typing import Any
 
 from homeassistant.core import ServiceCall
 from homeassistant.exceptions import HomeAssistantError
 from homeassistant.helpers import config_validation as cv
+import probatio
 
 from ..client.draft import Draft
 from ..const import DOMAIN
@@ -14,8 +16,9 @@ from ..editing.replacing import async_handle_replace
 from ..engine.model.findings import Severity
 from ..monitor.why import answer
 from ..render.rich_text import plain
+from ..sandbox.scenario import SCENARIO_FIELDS
 from ..suggest.actions import async_handle_suggest, async_prompt
-from . import handlers
+from . import handlers, simulation
 
 type Reply = dict[str, Any]
 
@@ -76,6 +79,30 @@ async def async_check_draft(call: ServiceCall) -> Reply:
     """Return a draft's findings, including those that the automation it replaces already had."""
     reply = (await drafts.async_preview_draft(call.hass, *await _async_draft(call))).whole
     return _only(reply, *_COUNTS) | {"findings": _findings(reply)}
+
+
+async def async_simulate(call: ServiceCall) -> Reply:
+    """Play a scenario that is given as YAML, and reduce its timeline to times and messages."""
+    fields = probatio.Schema(SCENARIO_FIELDS)(await drafts.async_parse(call.hass, call.data["scenario"]))
+    reply = await simulation.async_simulate(_with_draft(call, fields))
+    lines = (f"{each['seconds']:g} s: {each['message']}" for each in reply["timeline"])
+    # A list would be cut to its first few items.
+    return reply | {"timeline": ["\n".join(each) for each in batched(lines, 10, strict=False)]}
+
+
+async def async_replay(call: ServiceCall) -> Reply:
+    """Replay the last week with a draft, and reduce the differences to times and messages."""
+    reply = await simulation.async_replay(_with_draft(call, {}))
+    return reply | {"differences": [_only(each, "time", "message") for each in reply["differences"]]}
+
+
+def _with_draft(call: ServiceCall, fields: Reply) -> ServiceCall:
+    data = {
+        **_only(dict(call.data), "automation"),
+        "automation_id": call.data.get("replaces"),
+        "allow_rendered": True,
+    }
+    return ServiceCall(call.hass, DOMAIN, call.service, fields | data, call.context)
 
 
 async def async_list_choices(call: ServiceCall) -> Reply:

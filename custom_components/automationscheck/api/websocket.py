@@ -1,5 +1,8 @@
 """Registers the operations as websocket commands, and the two commands that only the card needs."""
 
+import asyncio
+from collections.abc import Awaitable, Callable
+from functools import partial
 from typing import Any
 
 from homeassistant.components.websocket_api import async_register_command
@@ -8,7 +11,7 @@ from homeassistant.components.websocket_api.const import WebSocketCommandHandler
 from homeassistant.components.websocket_api.decorators import async_response, require_admin, websocket_command
 from homeassistant.config_entries import SIGNAL_CONFIG_ENTRY_CHANGED, ConfigEntry, ConfigEntryChange
 from homeassistant.core import HomeAssistant, ServiceCall, callback
-from homeassistant.exceptions import ServiceValidationError
+from homeassistant.exceptions import HomeAssistantError, ServiceValidationError
 from homeassistant.helpers.dispatcher import async_dispatcher_connect
 from homeassistant.helpers.typing import VolDictType
 import probatio
@@ -17,6 +20,7 @@ from ..const import DOMAIN
 from ..runtime.publisher import SIGNAL_UPDATED
 from . import card_replies
 from .operations import OPERATIONS, Operation
+from .simulation import progress_listener
 
 
 @callback
@@ -28,12 +32,16 @@ def async_register_commands(hass: HomeAssistant) -> None:
 
 def _command(operation: Operation) -> WebSocketCommandHandler:
     command_type: VolDictType = {probatio.Required("type"): f"{DOMAIN}/{operation.name}"}
+    progress: VolDictType = {probatio.Optional("progress"): bool} if operation.is_long else {}
 
     @require_admin
-    @websocket_command({**command_type, **operation.fields, **operation.card_fields})
+    @websocket_command({**command_type, **operation.fields, **operation.card_fields, **progress})
     @async_response
     async def handle(hass: HomeAssistant, connection: ActiveConnection, msg: dict[str, Any]) -> None:
         call = ServiceCall(hass, DOMAIN, operation.name, msg, connection.context(msg), return_response=True)
+        if operation.is_long:
+            await _async_long(connection, msg, partial(operation.handler, call))
+            return
         try:
             connection.send_result(msg["id"], await (operation.card_handler or operation.handler)(call))
         except ServiceValidationError as error:
@@ -42,6 +50,27 @@ def _command(operation: Operation) -> WebSocketCommandHandler:
             connection.send_error(msg["id"], "not_found", str(error))
 
     return handle
+
+
+async def _async_long(
+    connection: ActiveConnection, msg: dict[str, Any], work: Callable[[], Awaitable[Any]]
+) -> None:
+    """Do work that ends when its caller unsubscribes or leaves. With `progress`, it answers in events."""
+    task, send = asyncio.current_task(), partial(connection.send_event, msg["id"])
+    assert task
+    connection.subscriptions[msg["id"]] = task.cancel
+    if not msg.get("progress"):
+        try:
+            connection.send_result(msg["id"], await work())
+        finally:
+            connection.subscriptions.pop(msg["id"], None)
+        return
+    connection.send_result(msg["id"])
+    progress_listener.set(lambda done: send({"progress": done}))
+    try:
+        send({"result": await work()})
+    except HomeAssistantError as error:
+        send({"error": str(error)})
 
 
 @websocket_command({probatio.Required("type"): f"{DOMAIN}/texts"})

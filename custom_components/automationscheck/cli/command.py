@@ -37,8 +37,12 @@ def run(argv: Sequence[str]) -> int:
         parser.error("--explain cannot be combined with --diff or --fix")
     if args.replace and (args.explain or args.fix):
         parser.error("--replace cannot be combined with --explain or --fix")
+    if args.test and (args.replace or args.explain or args.fix or args.diff):
+        parser.error("--test cannot be combined with --replace, --explain, --fix or --diff")
     reader = YamlReader()
     try:
+        if args.test:
+            return _test(args, reader)
         if args.replace:
             return _replace(args, reader)
         if args.explain:
@@ -94,6 +98,18 @@ def _replace(args: argparse.Namespace, reader: YamlReader) -> int:
     return CLEAN if response["complete"] or args.exit_zero else FOUND
 
 
+def _test(args: argparse.Namespace, reader: YamlReader) -> int:
+    from .testing import run_tests, scenario_lines
+
+    scenarios = run_tests(args, reader)
+    _print_notices(_notices(reader))
+    if args.format == "json":
+        _print(output.as_json({"scenarios": scenarios}))
+    else:
+        _print(*scenario_lines(scenarios, load_translations(args.language), args.format))
+    return CLEAN if all(each["passed"] for each in scenarios) or args.exit_zero else FOUND
+
+
 def _run_fixes(args: argparse.Namespace, reader: YamlReader) -> tuple[YamlReader, Report, dict[str, Any]]:
     """Check with `--fix` or `--diff`. Their code is imported only here, since most runs do not need it."""
     from .fixing import FolderState, apply_fixes, fix_as_json
@@ -140,6 +156,7 @@ def _parser() -> argparse.ArgumentParser:
     add("--explain", metavar="ENTITY", type=_entity_id, help=explain)
     replace = "put one entity or device in another's place in all YAML files, instead of checking"
     add("--replace", metavar=("OLD", "NEW"), nargs=2, type=_entity_id, help=replace)
+    add("--test", metavar="FILE", type=Path, help="play the scenarios in this file, instead of checking")
     add("--diff", action="store_true", help="print every fix, or the edits of --replace; change nothing")
     add("--fix", action="store_true", help="apply the fixes that leave no choice, then check")
     baseline = parser.add_mutually_exclusive_group().add_argument

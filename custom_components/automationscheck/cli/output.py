@@ -40,9 +40,9 @@ def as_text(
             locations[0].place if locations else None, ", ".join(finding["automations"]) or locations[0].text
         )
         yield notice_line(paint(finding["severity"], f"{finding['severity']}[{finding['type']}]"), title)
-        yield from (f"  | {_escaped(line)}" for line in finding["message"].split("\n"))
-        yield from (f"  --> {_escaped(f'{each.place}: {each.text}')}" for each in locations)
-        yield f"  = {paint('bold', texts['cli_fix'])}: {_escaped(' '.join(finding['fix'].split('\n')))}"
+        yield from (f"  | {escaped(line)}" for line in finding["message"].split("\n"))
+        yield from (f"  --> {escaped(f'{each.place}: {each.text}')}" for each in locations)
+        yield f"  = {paint('bold', texts['cli_fix'])}: {escaped(' '.join(finding['fix'].split('\n')))}"
         yield f"  = {paint('bold', 'id')}: {finding['id']}"
         for fix in finding.get("fixes", ()):
             yield from _fix_lines(f"  = {paint('bold', texts['cli_proposed'])}", fix)
@@ -52,13 +52,13 @@ def as_text(
 
 def _fix_lines(label: str, fix: Mapping[str, Any]) -> Iterator[str]:
     """Yield a fix's title, description and diff. The diff is not indented, so that `patch` finds it."""
-    yield f"{label}: {_escaped(fix['title'])}"
-    yield from (f"    {_escaped(line)}" for line in (fix["description"], fix.get("reason")) if line)
+    yield f"{label}: {escaped(fix['title'])}"
+    yield from (f"    {escaped(line)}" for line in (fix["description"], fix.get("reason")) if line)
     yield from _diff_lines(fix["diff"])
 
 
 def _diff_lines(diff: str) -> Iterator[str]:
-    return ("\t".join(map(_escaped, line.split("\t"))) for line in diff.splitlines())
+    return ("\t".join(map(escaped, line.split("\t"))) for line in diff.splitlines())
 
 
 def explanation_lines(explanation: Response, texts: Translations) -> Iterator[str]:
@@ -66,9 +66,9 @@ def explanation_lines(explanation: Response, texts: Translations) -> Iterator[st
     for part in ("changed_by", "triggers", "read_by"):
         yield f"{texts[f'cli_{part}']}:{'' if explanation[part] else ' -'}"
         for entry in explanation[part]:
-            yield f"  {_escaped(f'{_place(entry) or entry["entity_id"]}: {entry["message"]}')}"
+            yield f"  {escaped(f'{_place(entry) or entry["entity_id"]}: {entry["message"]}')}"
     yield f"{texts['cli_shown_on']}:{'' if explanation['shown_on'] else ' -'}"
-    yield from (f"  {_escaped(f'{each["url"]}: {each["message"]}')}" for each in explanation["shown_on"])
+    yield from (f"  {escaped(f'{each["url"]}: {each["message"]}')}" for each in explanation["shown_on"])
     yield f"{texts['cli_not_included']}:"
     yield from (f"  {line}" for line in explanation["not_included"])
 
@@ -77,7 +77,7 @@ def replacement_lines(response: Response) -> Iterator[str]:
     """Yield the lines that `--replace` prints: each file's diff, then what was done."""
     for change in response["changes"]:
         yield from _diff_lines(change["diff"])
-    yield _escaped(response["message"])
+    yield escaped(response["message"])
 
 
 def as_json(response: Response) -> str:
@@ -107,7 +107,7 @@ def as_annotations(response: Response, notices: Sequence[Notice], texts: Transla
 
 def notice_line(label: str, notice: Notice) -> str:
     """Format a notice as `file:line: label: text`."""
-    return f"{_escaped(str(notice.place or 'automationscheck'))}: {label}: {_escaped(notice.text)}"
+    return f"{escaped(str(notice.place or 'automationscheck'))}: {label}: {escaped(notice.text)}"
 
 
 def annotation(level: str, title: str, notice: Notice) -> str:
@@ -122,10 +122,11 @@ def annotation(level: str, title: str, notice: Notice) -> str:
 
 
 def _command_data(text: str) -> str:
-    return "%0A".join(_escaped(line).replace("%", "%25") for line in text.split("\n"))
+    return "%0A".join(escaped(line).replace("%", "%25") for line in text.split("\n"))
 
 
-def _escaped(text: str) -> str:
+def escaped(text: str) -> str:
+    """Return a text with its control characters written out."""
     return _CONTROLS.sub(lambda match: match[0].encode("unicode_escape").decode(), text)
 
 

@@ -42,7 +42,7 @@ async def async_preview(coordinator: Coordinator, draft: Draft, config_id: str) 
     """Check the home with the draft saved under this id. Nothing is changed."""
     hass = coordinator.hass
     # First, because validation registers the draft's trigger types for the snapshot.
-    routine = await _async_routine(hass, draft, config_id)
+    routine = await async_routine(hass, draft, config_id)
     home = await coordinator.snapshots.async_home()
     include_disabled, show_notes = coordinator.include_disabled, coordinator.publisher.show_notes
 
@@ -68,7 +68,8 @@ async def async_preview(coordinator: Coordinator, draft: Draft, config_id: str) 
     return Preview(response, errors, routine.entity_id, whole.findings, complete)
 
 
-async def _async_routine(hass: HomeAssistant, draft: Draft, config_id: str) -> Routine:
+async def async_routine(hass: HomeAssistant, draft: Draft, config_id: str) -> Routine:
+    """Validate a draft, and return it as the automation that it would be under this id."""
     valid = await async_validate(hass, {"id": config_id, **ids.without_id(draft)})
     assert valid.raw_config is not None
     name = valid.get("alias") or "New automation"

@@ -21,12 +21,13 @@ from ..client.exceptions import (
 )
 from ..coordinator import async_get_coordinator
 from ..engine.config.yaml_line_numbers import annotation
+from ..engine.model.home import Routine
 from ..engine.model.messages import quoted, text
 from ..errors import refusal
 from ..load.live.draft_validation import async_validate
 from ..load.live.traces import async_routine_by_key
 from ..render.rich_text import plain
-from .draft_findings import Preview, async_preview
+from .draft_findings import Preview, async_preview, async_routine
 from .saving import async_exclusively, async_save, async_say, one_at_a_time
 from .unrendered_templates import refuse_rendered, typed_under_tools
 from .yaml.automation_entries import with_entry_added, with_entry_replaced
@@ -48,6 +49,19 @@ async def async_handle_create_automation(call: ServiceCall) -> dict[str, Any]:
     """Handle the `create_automation` action: check a draft and save it."""
     draft = await _async_parse(call)
     return await async_create(call, draft, force_new=call.data["force_new"])
+
+
+async def async_draft_routine(call: ServiceCall) -> Routine:
+    """Return the call's draft as an automation: a new one, or the one that `automation_id` names."""
+    draft, name = await _async_parse(call), call.data.get("automation_id")
+    with _translated():
+        known = async_known(call.hass)
+        config_id = (
+            ids.existing_id(async_resolve_automation(call.hass, name), known)
+            if name
+            else ids.new_id(draft, None)
+        )
+        return await async_routine(call.hass, draft, config_id)
 
 
 async def _async_parse(call: ServiceCall) -> Draft:

@@ -7,6 +7,7 @@ from homeassistant.config_entries import ConfigEntryState
 from homeassistant.core import HomeAssistant
 from homeassistant.exceptions import HomeAssistantError
 
+from ..load.ha_internals.private_attributes import stored_people
 from ..load.sources.live import async_energy, dashboards
 from .reloading import ReloadError
 
@@ -27,7 +28,7 @@ async def async_stored(hass: HomeAssistant, storage: str, key: str | None) -> An
         if storage == "entry":
             return dict(hass.config_entries.async_get_known_entry(str(key)).options)
         if storage == "people":
-            return {"device_trackers": list(hass.data["person"][1].data[key]["device_trackers"])}
+            return {"device_trackers": list(stored_people(hass).data[key]["device_trackers"])}
         if storage == "dashboards":
             return await dashboards(hass)[key].async_load(False)
         return (await async_energy(hass)).data
@@ -60,7 +61,7 @@ async def _async_store(hass: HomeAssistant, change: StoredChange, config: Any) -
         if change.storage == "entry":
             await _async_store_options(hass, str(change.key), config)
         elif change.storage == "people":
-            await hass.data["person"][1].async_update_item(change.key, config)
+            await stored_people(hass).async_update_item(change.key, config)
         elif change.storage == "dashboards":
             await dashboards(hass)[change.key].async_save(config)
         else:

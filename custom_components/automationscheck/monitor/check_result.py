@@ -2,17 +2,11 @@
 
 from functools import cached_property
 
-from ..engine.config.entity_ids import entity_ids_in_code, entity_ids_in_text
+from ..engine.config.entity_ids import entity_ids_in_code
 from ..engine.model.behaviour import Behaviour
 from ..engine.model.catalog import Catalog, closure
 from ..engine.model.findings import Report
 from ..engine.model.home import Home, Routine
-
-
-def entity_in(source: str | None) -> str | None:
-    """Return the entity id in a trigger's description, such as "state of light.hall", if it has one."""
-    found = entity_ids_in_text(source or "")
-    return found[0] if found and not (source or "").startswith(("event ", "mqtt ")) else None
 
 
 class CheckResult:

@@ -14,9 +14,10 @@ from ..engine.logic.formulas import STATE, Var
 from ..engine.logic.value_sets import DOWN, Values, canonical
 from ..engine.model.behaviour import Step
 from ..engine.model.home import Routine
+from ..engine.model.trace import RunTrace
 from ..engine.templates.evaluate.symbols import Symbol
 from ..load.live.call_effects import async_call_effects, async_targets_of
-from ..load.live.traces import RunTrace, async_child, async_routine_by_key, key_of, read_trace
+from ..load.live.traces import async_child, async_routine_by_key, key_of, read_trace
 from .check_result import CheckResult
 
 _ANY_VALUE = Values(inverted=True)

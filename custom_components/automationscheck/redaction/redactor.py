@@ -177,6 +177,28 @@ class Redactor:
         quotes_one = any(contains(message.casefold(), each) for each in others)
         return None if self._labels or self._safe or is_sensitive(shown) or quotes_one else shown or None
 
+    def run_data(self, value: Any, key: Hashable = "") -> Any:
+        """Redact the data that a run has produced, which can hold a secret from anywhere in the home."""
+        if isinstance(value, dict):
+            is_inside = is_sensitive(key)
+            return {
+                self.run_data(name): self.run_data(each, key if is_inside else name)
+                for name, each in value.items()
+            }
+        if isinstance(value, list):
+            return [self.run_data(each, key) for each in value]
+        if value is None or isinstance(value, bool):
+            return value
+        if label := self.label(value) or (HIDDEN if is_sensitive(key) else None):
+            return label
+        if self._others and value not in self._written_texts and not self._exists(value):
+            folded, texts = str(value).casefold(), self._others._texts
+            if label := next((label for each, label in texts.items() if contains(folded, each)), None):
+                return label
+        if isinstance(value, str):
+            return self._without_secrets(value, "")
+        return HIDDEN if self._written and self._written.lacks_number(value) else value
+
     def notice(self, notice: str) -> str:
         """Replace the secrets in a command line notice, which quotes YAML and Home Assistant errors."""
         for secret, label in sorted(self._texts.items(), key=lambda each: -len(each[0])):

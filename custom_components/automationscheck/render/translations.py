@@ -27,6 +27,12 @@ def load_translations(language: str) -> Translations:
     return {**texts["common"], **titles}
 
 
+def error_text(key: str, language: str) -> str:
+    """Return the text of one of the actions' errors, with its placeholders. This blocks."""
+    file = FOLDER / f"{supported_language(language)}.json"
+    return str(json.loads(file.read_text(encoding="utf-8"))["exceptions"][key]["message"])
+
+
 def supported_language(language: str) -> str:
     """Return this language if it has a translation, and otherwise English."""
     return language if language in languages() else ENGLISH

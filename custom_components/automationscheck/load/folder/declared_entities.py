@@ -49,6 +49,10 @@ class DeclaredEntities:
         """The domains in which at least one declared entity was left out."""
         self.sources: dict[OtherSource, FilePosition | None] = {}
         """The scenes, groups, helpers, template entities and people, each with its place in the files."""
+        self.helpers: dict[str, Config] = {}
+        """The settings of each input helper, counter, timer and schedule, as they are written."""
+        self.template_sections: list[tuple[Config, list[str]]] = []
+        """Each section of `template:` with any blueprint filled in, and the ids of its entities."""
         self._scenes: dict[str, dict[str, Config]] = {}
         self._hass = hass
         self._reader = reader
@@ -120,9 +124,15 @@ class DeclaredEntities:
     def _add_helpers(self, config: dict[str, Any]) -> None:
         for domain in HELPERS:
             for key, item in self._keyed(config, domain).items():
-                add_entity(self._hass, domain, domain, key, key, _attributes(item))
+                self._add_helper(domain, key, key, item, mapping(plain(config[domain][key])))
             for item in self._storage.items(domain, "items"):
-                add_entity(self._hass, domain, domain, item.get("id"), item.get("name"), _attributes(item))
+                self._add_helper(domain, item.get("id"), item.get("name"), item, item)
+
+    def _add_helper(
+        self, domain: str, key: object, object_id: str | None, valid: Config, written: Config
+    ) -> None:
+        if entity := add_entity(self._hass, domain, domain, key, object_id, _attributes(valid)):
+            self.helpers[entity.entity_id] = written
 
     def _add_switch_lights(self, config: dict[str, Any]) -> None:
         for light in self._platform_items(config, "light", "switch", "a light made from a switch"):
@@ -178,11 +188,19 @@ class DeclaredEntities:
                 shared = {key: section.pop(key) for key in ("name", "unique_id") if key in section}
             prefix = f"{section['unique_id']}-" if section.get("unique_id") else ""
             triggered = "trigger" in section or "triggers" in section
+            made: list[str] = []
+            items = {
+                key: [mapping(each) | shared for each in as_list(section[key])]
+                for key in section
+                if key in Platform
+            }
+            self.template_sections.append((section | items, made))
             for domain in (key for key in section if key in Platform):
                 for item in section[domain] if isinstance(section[domain], list) else [section[domain]]:
                     item = mapping(item) | shared
                     unique_id = f"{prefix}{item['unique_id']}" if "unique_id" in item else None
                     if entity := self._add_template(str(domain), unique_id, item, triggered=triggered):
+                        made.append(entity.entity_id)
                         own = {key: value for key, value in section.items() if key not in Platform} | item
                         self._add_source(entity, "template", plain(own), place_of(item))
 

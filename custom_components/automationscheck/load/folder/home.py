@@ -1,7 +1,10 @@
 """Loads a configuration folder or a single YAML file into a `Home`."""
 
+from collections.abc import AsyncIterator
+from contextlib import asynccontextmanager
 from dataclasses import dataclass, replace
 from pathlib import Path
+from typing import Any, NamedTuple
 
 from homeassistant.config import YAML_CONFIG_FILE
 from homeassistant.core import HomeAssistant
@@ -44,8 +47,26 @@ class LoadedFolder:
         return known or RoutineSource(self.other_places.get(source.entity_id), source.config)
 
 
+class OpenFolder(NamedTuple):
+    """A loaded folder, with the temporary Home Assistant and the raw parts from which it was made."""
+
+    loaded: LoadedFolder
+    hass: HomeAssistant
+    storage: StorageFolder
+    entities: DeclaredEntities
+    core: dict[str, Any]
+    """What was kept of `homeassistant:`."""
+
+
 async def async_load(path: Path, reader: YamlReader, language: str = ENGLISH) -> LoadedFolder:
     """Load the configuration at a path, or raise `CannotRunError`. Notices go to `reader.notices`."""
+    async with async_open(path, reader, language) as folder:
+        return folder.loaded
+
+
+@asynccontextmanager
+async def async_open(path: Path, reader: YamlReader, language: str) -> AsyncIterator[OpenFolder]:
+    """Load a configuration as `async_load` does, and keep its temporary Home Assistant for a while."""
     file, folder = configuration.find(path)
     storage = StorageFolder(folder, reader)
     async with scratch_hass(storage) as hass:
@@ -84,14 +105,15 @@ async def async_load(path: Path, reader: YamlReader, language: str = ENGLISH) ->
             home = exported.added_to(home, complete & {"automation", "script"})
         else:
             reader.note(None, what_can_be_missing.not_checked_notice(home))
-    return LoadedFolder(
-        replace(home, entities=with_actions(home.entities, home.sources)),
-        routines.sources,
-        tuple(place for _, place in routines.skipped),
-        {source.entity_id: place for source, place in entities.sources.items()},
-        [folder / name for name in core["dashboards"] if (folder / name).is_file()],
-        exported is not None,
-    )
+        loaded = LoadedFolder(
+            replace(home, entities=with_actions(home.entities, home.sources)),
+            routines.sources,
+            tuple(place for _, place in routines.skipped),
+            {source.entity_id: place for source, place in entities.sources.items()},
+            [folder / name for name in core["dashboards"] if (folder / name).is_file()],
+            exported is not None,
+        )
+        yield OpenFolder(loaded, hass, storage, entities, core)
 
 
 def _inventory(hass: HomeAssistant, path: Path) -> InventoryFile | None:

@@ -10,12 +10,13 @@ from types import SimpleNamespace
 from typing import Any
 
 from homeassistant import setup
+from homeassistant.config_entries import ConfigEntry
 from homeassistant.core import HomeAssistant, Service, State
 from homeassistant.helpers import condition, entity_platform, service, trigger
 from homeassistant.helpers.automation import ANY_DEVICE_CLASS
 from homeassistant.helpers.entity import Entity
 from homeassistant.helpers.script import DATA_SCRIPTS, Script, script_stack_cv
-from homeassistant.helpers.template import _ENVIRONMENT, Template
+from homeassistant.helpers.template import _ENVIRONMENT, HassLoader, Template, _get_hass_loader
 
 from ...engine.model.home import DomainSpec, PurposeSpec
 
@@ -117,6 +118,42 @@ def entity_action(hass: HomeAssistant, action: Service) -> tuple[str | None, tup
 def template_globals(hass: HomeAssistant) -> set[str]:
     """Return the global names that templates can use. It is empty before the first template is made."""
     return set(hass.data[_ENVIRONMENT].globals) if _ENVIRONMENT in hass.data else set()
+
+
+def stored_people(hass: HomeAssistant) -> Any:
+    """Return the collection of the people who were added in the editor. Until 2026.12 it is in a tuple."""
+    data = hass.data["person"]
+    return data[1] if isinstance(data, tuple) else data.storage_collection
+
+
+def add_entry_without_setup(hass: HomeAssistant, entry: ConfigEntry) -> None:
+    """Add a config entry to a temporary instance. The public way would set its integration up."""
+    hass.config_entries._entries[entry.entry_id] = entry
+
+
+def macro_loader(hass: HomeAssistant) -> HassLoader:
+    """Return the loader that holds the files of `custom_templates` as they were last read."""
+    return _get_hass_loader(hass)
+
+
+def template_section(entity: Entity) -> dict[str, Any]:
+    """Return the section of `template:` that made an entity, as written and with a blueprint filled in."""
+    coordinator = getattr(entity, "coordinator", None)
+    section: dict[str, Any] = (
+        coordinator.config.raw_config if coordinator else vars(entity)["_config"]["raw_configs"]
+    )
+    return section
+
+
+def helper_settings(entity: Entity) -> dict[str, Any]:
+    """Return the configuration of an input helper, counter, timer or schedule, as far as it keeps that."""
+    initial = getattr(entity, "_initial_value", None)
+    return dict(getattr(entity, "_config", {} if initial is None else {"initial": initial}))
+
+
+def registry_data(registry: Any) -> dict[str, Any]:
+    """Return what a registry would save, without its deleted entries."""
+    return {key: [] if key.startswith("deleted") else each for key, each in registry._data_to_save().items()}
 
 
 def automation_scripts(hass: HomeAssistant) -> list[Script]:

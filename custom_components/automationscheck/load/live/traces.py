@@ -5,7 +5,6 @@ The trace integration's public functions restore and copy all traces, which is t
 """
 
 from collections.abc import Mapping
-from dataclasses import dataclass
 from datetime import datetime
 from typing import Any, NamedTuple
 
@@ -15,60 +14,9 @@ from homeassistant.core import HomeAssistant, callback
 from homeassistant.helpers import entity_registry as er
 from homeassistant.util import dt as dt_util
 
-from ...engine.config.tree_nodes import Config
 from ...engine.config.yaml_line_numbers import has_secret_id
 from ...engine.model.home import Routine
-
-DROPPED = ("disallowed_recursion_detected", "failed_max_runs", "failed_single")
-UNMET = "failed_conditions"
-
-
-class TraceStep(NamedTuple):
-    """One execution of a condition or step in a trace."""
-
-    path: str
-    """The step's path as traces write it, such as `action/0`."""
-    time: float
-    result: Mapping[str, Any]
-    error: str | None
-    child: tuple[str, str] | None
-    """The key and run id of the trace that this step started, if any."""
-
-    @property
-    def waits(self) -> bool:
-        """Whether the step is a delay or a wait."""
-        return "delay" in self.result or "wait" in self.result
-
-    @property
-    def is_waiting(self) -> bool:
-        """Whether the step is a delay or a wait that has not ended."""
-        if wait := self.result.get("wait"):
-            return not wait.get("completed") and wait.get("remaining") != 0
-        return self.waits and not self.result.get("done")
-
-
-@dataclass(frozen=True, slots=True)
-class RunTrace:
-    """The contents of one run's trace: its trigger, its steps and how it ended."""
-
-    run_id: str
-    context_id: str
-    start: float
-    config: Config
-    execution: str | None
-    """How the run ended, as Home Assistant's `script_execution` value."""
-    running: bool
-    error: str | None
-    trigger: Mapping[str, Any]
-    """The run's `trigger` variable."""
-    steps: list[TraceStep]
-    """The executed conditions and steps, in the order in which they began."""
-
-    @property
-    def failed_step(self) -> TraceStep | None:
-        """The innermost step that has the run's error. The steps that enclose it have the error too."""
-        failed = [step for step in self.steps if step.error and self.error in (step.error, "")]
-        return failed[-1] if failed else None
+from ...engine.model.trace import DROPPED, RunTrace, TraceStep
 
 
 class RunEnding(NamedTuple):
@@ -148,6 +96,14 @@ def run_ending(trace: BaseTrace) -> RunEnding | None:
     if not isinstance(trace, ActionTrace) or trace._timestamp_finish is None:
         return None
     return RunEnding(trace._timestamp_finish.timestamp(), trace._script_execution, _error(trace))
+
+
+def has_hitch(trace: ActionTrace) -> bool:
+    """Whether a finished run was dropped or ended early, or had an error or a condition that failed."""
+    elements = (each for same_path in (trace._trace or {}).values() for each in same_path)
+    return trace._script_execution not in ("cancelled", "finished", "not_triggered") or any(
+        each._error or (each._result or {}).get("result") is False for each in elements
+    )
 
 
 def _error(trace: ActionTrace) -> BaseException | None:

@@ -97,7 +97,9 @@ class LiveSources:
             yield (entity.entity_id, "template"), entity, partial(_template, entity, self._name(entity))
 
     def _people(self) -> Iterator[_Found]:
-        for person in self._hass.data["person"][2].entities if "person" in self._hass.data else ():
+        platforms = async_get_platforms(self._hass, "person")
+        people: list[Any] = [person for each in platforms for person in each.entities.values()]
+        for person in people:
             trackers, name = list(person.device_trackers), self._name(person)
             config = {"device_trackers": trackers}
             storage: Storage = "people" if person.editable else "yaml"

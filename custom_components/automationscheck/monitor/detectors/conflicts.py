@@ -15,11 +15,11 @@ from ...engine.domains.level_tolerances import too_close
 from ...engine.logic.formulas import STATE, Var
 from ...engine.logic.value_sets import Values, only
 from ...engine.model.home import Routine
+from ...engine.model.trace import RunTrace, entity_in
 from ...engine.observations.model import Observation, Participant
 from ...engine.templates.evaluate.symbols import Symbol
 from ...load.live.call_effects import async_call_effects
-from ...load.live.traces import RunTrace, async_child, read_trace
-from ..check_result import entity_in
+from ...load.live.traces import async_child, read_trace
 from ..context import MonitorContext
 from ..journal import JournalRun
 from ..step_locator import places

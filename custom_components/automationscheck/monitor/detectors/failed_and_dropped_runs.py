@@ -12,12 +12,10 @@ from ...engine.config.trace_paths import node_at
 from ...engine.config.tree import parse
 from ...engine.config.tree_nodes import Config, Node
 from ...engine.model.home import Routine
+from ...engine.model.trace import DROPPED, UNMET, RunTrace
 from ...engine.observations.model import CONFIRMED_BY_NAME, ERROR, FAILURES, Observation
 from ...load.live.traces import (
-    DROPPED,
-    UNMET,
     RunEnding,
-    RunTrace,
     async_child,
     async_has_no_failed_run,
     async_live_routine,

@@ -4,9 +4,9 @@ from itertools import takewhile
 from typing import NamedTuple
 
 from ...engine.domains.states import domain_of
+from ...engine.model.trace import RunTrace, entity_in
 from ...engine.observations.model import RUNAWAY, Observation
-from ...load.live.traces import RunTrace, async_child, async_live_routine, read_trace
-from ..check_result import entity_in
+from ...load.live.traces import async_child, async_live_routine, read_trace
 from ..context import MonitorContext
 from ..journal import JournalRun
 from ..requested_values import RequestedValues

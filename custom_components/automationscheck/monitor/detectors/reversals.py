@@ -7,8 +7,8 @@ from homeassistant.const import ATTR_DEVICE_CLASS, ATTR_UNIT_OF_MEASUREMENT
 from homeassistant.helpers import entity_registry as er
 
 from ...engine.domains.states import domain_of, is_helper
+from ...engine.model.trace import entity_in
 from ...engine.observations.model import FLAPS, Observation
-from ..check_result import entity_in
 from ..context import MonitorContext
 from ..journal import JournalChange, JournalRun
 from ..step_locator import places

@@ -11,12 +11,13 @@ from ...engine.logic.value_sets import NUMBERS, Values, canonical, is_number, sp
 from ...engine.model.behaviour import Firing
 from ...engine.model.home import Routine
 from ...engine.model.messages import Text, Value, text
-from ...load.live.traces import RunTrace, async_traces, read_trace
+from ...engine.model.trace import RunTrace
+from ...load.live.traces import async_traces, read_trace
+from ...render.run_outcome import RunOutcome, TraceReader
 from ..check_result import CheckResult
 from ..journal import Journal, JournalRun
 from .entity import MAX_EVENTS
 from .model import WhyAnswer, WhyEvent, instant
-from .run_outcome import RunOutcome, TraceReader
 from .run_trigger import trigger_of
 
 _KEPT_BY_DEFAULT = 5

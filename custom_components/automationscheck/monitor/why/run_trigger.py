@@ -8,8 +8,7 @@ from homeassistant.core import State
 from ...engine.logic.formulas import Var
 from ...engine.model.behaviour import Behaviour, Firing
 from ...engine.model.messages import NamedTarget, Text, Value, quoted, text
-from ...load.live.traces import RunTrace
-from ..check_result import entity_in
+from ...engine.model.trace import RunTrace, entity_in
 from ..journal import Journal, JournalRun
 
 

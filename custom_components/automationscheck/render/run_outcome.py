@@ -1,21 +1,25 @@
 """Reads from a trace how a run went: finished, dropped, failed, or stopped by a condition."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from typing import NamedTuple
 
-from ...engine.config.trace_paths import node_at
-from ...engine.config.tree import parse
-from ...engine.config.tree_nodes import Node
-from ...engine.logic.formulas import STATE, Var
-from ...engine.model.behaviour import WrittenConditions
-from ...engine.model.catalog import Catalog
-from ...engine.model.home import Routine
-from ...engine.model.location import Location
-from ...engine.model.messages import Argument, RunError, Text, Value, listing, text
-from ...load.live.traces import DROPPED, UNMET, RunTrace, TraceStep
-from ...redaction.patterns import is_sensitive
+from ..engine.config.trace_paths import node_at
+from ..engine.config.tree import parse
+from ..engine.config.tree_nodes import Node
+from ..engine.logic.formulas import STATE, Var
+from ..engine.model.behaviour import WrittenConditions
+from ..engine.model.catalog import Catalog
+from ..engine.model.home import Routine
+from ..engine.model.location import Location
+from ..engine.model.messages import Argument, RunError, Text, Value, listing, text
+from ..engine.model.trace import DROPPED, UNMET, RunTrace, TraceStep
+from ..redaction.patterns import is_sensitive
 
 _ACTION_RESULT_KEYS = ("event", "params", "scene")
+
+
+type StateThen = Callable[[str], str | None]
+"""A function that returns the state that an entity had during the run, or None if that is not known."""
 
 
 class RunOutcome(NamedTuple):
@@ -29,8 +33,10 @@ class RunOutcome(NamedTuple):
 class TraceReader:
     """Explains one trace. A trace from before an edit is not quoted, since its secrets are not known."""
 
-    def __init__(self, routine: Routine, trace: RunTrace, catalog: Catalog) -> None:
-        self._routine, self._trace, self._catalog = routine, trace, catalog
+    def __init__(
+        self, routine: Routine, trace: RunTrace, catalog: Catalog, state_then: StateThen = lambda _: None
+    ) -> None:
+        self._routine, self._trace, self._catalog, self._state_then = routine, trace, catalog, state_then
         self._current = trace.config == routine.config
         self._root = parse(routine.config if self._current else trace.config)
 
@@ -107,9 +113,12 @@ class TraceReader:
         yield text("why_needs", condition=WrittenConditions(self._routine, (node,)))
         scope = step.path.partition("/entity_id/")[0]
         inner = [each for each in self._trace.steps if f"{each.path}/".startswith(f"{scope}/")]
-        if found := [value for each in inner if (value := self._found(each))]:
+        read = sorted({name for each in inner for name in each.result.get("entities") or ()})
+        states = ((Var(name), state) for name in read if (state := self._state_then(name)) is not None)
+        found = [value for each in inner if (value := self._found(each))]
+        if found := found + [text("why_was", what=var, value=Value(var, state)) for var, state in states]:
             yield text("why_found", values=listing(found))
-        elif error := next(filter(None, (each.error for each in inner)), None):
+        if error := next(filter(None, (each.error for each in inner)), None):
             yield text("why_untestable", error=RunError("", "" if is_sensitive(str(node.config)) else error))
 
     def _found(self, step: TraceStep) -> Text | None:

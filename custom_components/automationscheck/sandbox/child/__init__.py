@@ -1,0 +1,1 @@
+"""The code of the child process. It patches Home Assistant, so the integration imports only its tables."""

@@ -1,0 +1,55 @@
+"""Takes from the child process the means to reach anything outside it."""
+
+from contextlib import suppress
+import os
+from pathlib import Path
+import resource
+import socket
+import sys
+from threading import Thread
+from typing import Any
+
+MEMORY_BYTES = 1024**3
+
+_FORBIDDEN = frozenset(
+    {
+        *("os.chmod", "os.chown", "os.link", "os.mkdir", "os.remove", "os.rename", "os.rmdir", "os.symlink"),
+        *("os.exec", "os.fork", "os.forkpty", "os.kill", "os.killpg", "os.posix_spawn", "os.system"),
+        *("os.truncate", "os.utime", "socket.bind", "socket.connect", "socket.getaddrinfo"),
+        *("socket.gethostbyaddr", "socket.gethostbyname", "socket.sendmsg", "socket.sendto"),
+        "subprocess.Popen",
+    }
+)
+_WRITING = os.O_WRONLY | os.O_RDWR | os.O_CREAT
+
+
+def isolate(processor_seconds: int) -> None:
+    """Limit time and memory, and forbid network sockets, programs and writing. This cannot be undone."""
+    # If the machine runs out of memory, Linux should end this process and not Home Assistant.
+    with suppress(OSError):
+        Path("/proc/self/oom_score_adj").write_text("1000", encoding="ascii")
+    limits = {resource.RLIMIT_CPU: processor_seconds, resource.RLIMIT_DATA: MEMORY_BYTES}
+    for kind, limit in (limits | {resource.RLIMIT_CORE: 0, resource.RLIMIT_FSIZE: 0}).items():
+        with suppress(ValueError):  # A lower limit is already set.
+            resource.setrlimit(kind, (limit, limit))
+    sys.addaudithook(_audit)
+
+
+def _audit(event: str, arguments: tuple[Any, ...]) -> None:
+    if (
+        event in _FORBIDDEN
+        # The event loop wakes itself through a pair of local sockets.
+        or (event == "socket.__new__" and arguments[1] != socket.AF_UNIX)
+        or (event == "open" and arguments[2] & _WRITING)
+    ):
+        raise PermissionError(f"The sandbox forbids {event}")
+
+
+def end_with_the_parent() -> None:
+    """End this process once its input is closed, which also happens when the parent crashes."""
+
+    def watch() -> None:
+        os.read(sys.stdin.fileno(), 1)
+        os._exit(1)
+
+    Thread(target=watch, daemon=True).start()
