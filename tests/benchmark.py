@@ -59,7 +59,7 @@ def configuration(size):
     return {"automation": automations, "script": scripts}
 
 
-async def start(folder, size, source=None):
+async def start(folder, size, source=None, prepare=None):
     """With generated automations, or with those of a configuration folder. None of them ever runs."""
     AutomationEntity.async_trigger = AsyncMock()
     hass = core.HomeAssistant(folder)
@@ -67,6 +67,8 @@ async def start(folder, size, source=None):
     loader.async_setup(hass)
     hass.config_entries = config_entries.ConfigEntries(hass, {})
     await bootstrap.async_load_base_functionality(hass)
+    if prepare:
+        await prepare(hass)
     registry = er.async_get(hass)
     for room in (f"room{n}" for n in range(size // 10)):
         area = ar.async_get(hass).async_create(room)

@@ -178,3 +178,12 @@ async def test_the_option_is_asked_at_each_call_and_unloading_withdraws_the_api(
     assert (result.error, house.stored()) == (True, [])
     assert await hass.config_entries.async_unload(house.entry.entry_id)
     assert DOMAIN not in [each.id for each in llm.async_get_apis(hass)]
+
+
+async def test_a_draft_can_be_tried_before_it_is_saved(house, mcp):
+    scenario = "steps:\n- set: {input_boolean.door: on}\n- expect: {input_boolean.other: on}"
+    reply = await mcp.call("simulate", scenario=scenario, automation=dump(SOUND))
+    assert reply["passed"] and "0 s: “Sound” calls input_boolean.turn_on" in reply["timeline"][0]
+    assert "jump" in (await mcp.call("simulate", scenario="steps: [{jump: 1}]"))["error"]
+    assert "recorder" in (await mcp.call("replay", automation=dump(SOUND)))["error"]
+    assert house.stored() == []

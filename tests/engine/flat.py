@@ -19,7 +19,7 @@ from homeassistant.setup import async_setup_component
 from homeassistant.util.yaml import parse_yaml
 from pytest_homeassistant_custom_component.common import MockConfigEntry, async_mock_service
 
-from ..judge.devices import DEVICES, Wire
+from ..judge.wire import Wire
 from .build import NOTIFY
 from .lab import verdict_of
 
@@ -100,13 +100,16 @@ class Flat:
     async def furnish(self):
         hass, wire = self.hass, Wire()
         self.write("custom_templates/tools.jinja", _MACROS)
-        for domain in ("homeassistant", *DEVICES, "climate", "media_player"):
+        for domain in ("homeassistant", "climate", "media_player"):
             assert await async_setup_component(hass, domain, {})
         await hass.services.async_call("homeassistant", "reload_custom_templates", blocking=True)
-        things = [
-            DEVICES[name.split(".")[0]](name, {"states": each}, wire) for name, each in _DEVICES.items()
-        ]
-        for thing in (*things, _Radiator(), _Speaker()):
+        for entity_id, states in _DEVICES.items():
+            domain, name = entity_id.split(".")
+            entity_registry.async_get(hass).async_get_or_create(
+                domain, "test", name, suggested_object_id=name
+            )
+            await wire.connect(hass, entity_id, states)
+        for thing in (_Radiator(), _Speaker()):
             await hass.data[thing.entity_id.split(".")[0]].async_add_entities([thing])
         for entity_id, (state, attributes) in _STATES.items():
             hass.states.async_set(entity_id, state, attributes)

@@ -13,9 +13,9 @@ from typing import Any, NamedTuple
 
 from homeassistant.core import Context
 
-from .clock import Clock
 from .home import DOMAIN, Home, running
 from .replay import Replay
+from .wire import DayClock
 
 Finding = dict[str, Any]
 TIMING = ("cut_short", "stale_after_delay")
@@ -49,7 +49,7 @@ class Player(Replay):
         """After its last step, a scenario goes on for that many seconds."""
         super().__init__(home)
         self.seconds = seconds
-        self.clock = Clock(home.hass)
+        self.clock = DayClock(home.hass)
         self.everyone = tuple(sorted(self.hass.states.async_entity_ids("automation")))
 
     async def load(self, text: str) -> None:
@@ -92,7 +92,7 @@ class Player(Replay):
                         automation,
                         parent == hand.id,
                         command.device.entity_id,
-                        command.values["state"],
+                        command.changes["state"],
                     )
                 ] += 1
             self.home.wire.sent.clear()

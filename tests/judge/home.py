@@ -20,7 +20,7 @@ from homeassistant.setup import async_setup_component
 from homeassistant.util import dt as dt_util
 from homeassistant.util.yaml import dump
 
-from .devices import DEVICES, Device, Wire
+from .wire import ATTRIBUTES, Wire
 
 DOMAIN = "automationscheck"
 LAST = ("scene", "script", "automation")
@@ -30,7 +30,7 @@ LAST = ("scene", "script", "automation")
 class Home:
     hass: core.HomeAssistant
     entities: dict[str, dict[str, Any]]
-    devices: dict[str, Device]
+    devices: dict[str, Any]
     wire: Wire
 
     async def install(self) -> None:
@@ -96,7 +96,7 @@ async def _furnish(hass: core.HomeAssistant, description: dict[str, Any]) -> Hom
     entities = description.get("entities", {})
     home = Home(hass, entities, {}, Wire())
     config = description["config"]
-    for domain in {entity_id.split(".")[0] for entity_id in entities} & DEVICES.keys():
+    for domain in {entity_id.split(".")[0] for entity_id in entities} & ATTRIBUTES.keys():
         await async_setup_component(hass, domain, config)
         # Scenes import this in a thread on first use, which the replay would not wait for.
         await (await loader.async_get_integration(hass, domain)).async_get_platform("reproduce_state")
@@ -131,13 +131,10 @@ async def _add_entities(home: Home) -> dict[str, str]:
     hass.config_entries._entries[owner.entry_id] = owner
     for entity_id, spec in home.entities.items():
         domain, name = entity_id.split(".")
-        if domain in DEVICES:
-            home.devices[entity_id] = DEVICES[domain](entity_id, spec, home.wire)
-            await hass.data[domain].async_add_entities([home.devices[entity_id]])
+        registry.async_get_or_create(domain, "demo", entity_id, suggested_object_id=name, original_name=name)
+        if domain in ATTRIBUTES:
+            home.devices[entity_id] = await home.wire.connect(hass, entity_id, spec["states"])
         else:
-            registry.async_get_or_create(
-                domain, "demo", entity_id, suggested_object_id=name, original_name=name
-            )
             hass.states.async_set(entity_id, str(spec["states"][0]))
         changes: dict[str, Any] = {"labels": {_label(hass, label) for label in spec.get("labels", [])}}
         if "area" in spec:

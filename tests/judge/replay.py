@@ -88,7 +88,7 @@ class Replay:
             if not batch or len(self.runs) > MOST_RUNS:
                 break
             for command in batch:
-                command.device.report(command.values, command.context)
+                command.answer()
                 if not together:
                     await self._settle()
             await self._settle()
@@ -131,7 +131,7 @@ class Replay:
             quiet = quiet + 1 if self.activity == before else 0
 
     def _note_conflicts(self, cause: Context, truth: Truth) -> None:
-        commands = [(c.context.id, c.device.entity_id, c.values) for c in self.home.wire.sent]
+        commands = [(c.context.id, c.device.entity_id, c.changes) for c in self.home.wire.sent]
         final: dict[tuple[str, str], dict[tuple[str, str], Any]] = {}
         for context_id, entity_id, values in commands + self.helper_writes:
             automation, parent = self.runs.get(context_id, (None, None))

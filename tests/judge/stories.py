@@ -15,8 +15,8 @@ from custom_components.automationscheck.engine.logic.value_sets import canonical
 from custom_components.automationscheck.engine.model.findings import Finding, TimelineEntry
 from custom_components.automationscheck.load.snapshot import async_snapshot
 
-from .clock import Clock
 from .home import Home, running
+from .wire import DayClock
 
 LATENCY = 0.2
 NOON = 43_200
@@ -36,7 +36,7 @@ class Deed(NamedTuple):
 class Stage(logging.Handler):
     def __init__(self, home: Home) -> None:
         super().__init__(logging.WARNING)
-        self.home, self.hass, self.clock = home, home.hass, Clock(home.hass)
+        self.home, self.hass, self.clock = home, home.hass, DayClock(home.hass)
         self.deeds: list[Deed] = []
         self._runs: dict[str, str] = {}
         self._start = 0.0
@@ -143,7 +143,7 @@ class _Answers(list):
 
     def append(self, command: Any) -> None:
         super().append(command)
-        self.stage.hass.loop.call_later(LATENCY, command.device.report, command.values, command.context)
+        self.stage.hass.loop.call_later(LATENCY, command.answer)
 
 
 def _time_of_day(story: Any) -> float:

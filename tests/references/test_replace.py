@@ -1,5 +1,6 @@
 """Replacing an entity or a device in a running Home Assistant."""
 
+from homeassistant.components.person import async_create_person
 from homeassistant.components.repairs import repairs_flow_manager
 from homeassistant.exceptions import HomeAssistantError
 from homeassistant.helpers import entity_registry as er
@@ -188,3 +189,15 @@ async def test_the_fix_of_a_typo_also_mends_an_automation_that_is_switched_off(w
     (fix,) = (await house.ask("propose_fixes", finding_id=finding["id"]))["fixes"]
     await house.ask("apply_fix", finding_id=finding["id"], fix_id=fix["id"])
     assert "lampp" not in text(house, "automations")
+
+
+async def test_a_person_from_the_editor_follows_and_is_undone(whole, house, hass):
+    for each in ("old", "new"):
+        hass.states.async_set(f"device_tracker.{each}", "home")
+    await whole.yaml("", "person")
+    await async_create_person(hass, "Ann", device_trackers=["device_tracker.old"])
+    await house.install()
+    result = await whole.replace("device_tracker.old", "device_tracker.new")
+    assert hass.states.get("person.ann").attributes["device_trackers"] == ["device_tracker.new"]
+    await house.ask("undo_fix", undo_id=result["undo_id"])
+    assert hass.states.get("person.ann").attributes["device_trackers"] == ["device_tracker.old"]

@@ -2,9 +2,11 @@
 
 import asyncio
 from collections.abc import AsyncIterator, Callable
-from contextlib import asynccontextmanager
+from contextlib import asynccontextmanager, suppress
 from contextvars import ContextVar
 from dataclasses import replace
+from functools import partial
+from itertools import count
 from typing import TYPE_CHECKING, Any
 
 from homeassistant.core import CoreState, HomeAssistant, ServiceCall
@@ -25,6 +27,8 @@ from ..sandbox.wording import PlayWording
 
 if TYPE_CHECKING:
     from ..runtime.engine_session import EngineSession
+
+_WIDENING_SECONDS = 60
 
 progress_listener: ContextVar[Progress] = ContextVar("progress_listener", default=lambda _: None)
 """The function that hears how far the present task's play is."""
@@ -73,7 +77,8 @@ async def async_simulate(call: ServiceCall) -> dict[str, Any]:
             return reach, Job([scenario_play(own, reach, scenario)])
 
         reach, job = await coordinator.worker.async_run(prepare)
-        (result,), (play,) = await sandbox.async_play(job, progress_listener.get()), job.plays
+        (play,) = job.plays
+        (result,) = [each async for each in sandbox.async_play(job, progress_listener.get())]
 
     def worded(session: EngineSession) -> dict[str, Any]:
         wording = PlayWording(session.renderer(play.copy.home), reach, play)
@@ -100,9 +105,28 @@ async def async_replay(call: ServiceCall) -> dict[str, Any]:
                 checked.report.behaviours if checked else (),
             )
         )
-        await comparison.async_read(hass)
-        job = await coordinator.worker.async_run(lambda _: comparison.job())
-        results = await sandbox.async_play(job, progress_listener.get())
+        job, results = await _async_round(coordinator, sandbox, comparison, 0)
+        # If following the edit further takes too long, the answer so far says where it stopped.
+        with suppress(SandboxError, TimeoutError):
+            async with asyncio.timeout(_WIDENING_SECONDS):
+                for number in count(1):
+                    if not await coordinator.worker.async_run(partial(_widen, comparison, results)):
+                        break
+                    job, results = await _async_round(coordinator, sandbox, comparison, number)
     return await coordinator.worker.async_run(
         lambda session: comparison.response(session.renderer, job, results)
     )
+
+
+def _widen(comparison: replay.ReplayComparison, results: list[dict[str, Any]], _: EngineSession) -> bool:
+    return comparison.widen(results)
+
+
+async def _async_round(
+    coordinator: Coordinator, sandbox: Sandbox, comparison: replay.ReplayComparison, number: int
+) -> tuple[Job, list[dict[str, Any]]]:
+    """Play one round. Nobody knows how many there will be, so each counts as half of what is left."""
+    await comparison.async_read(coordinator.hass)
+    job, report = await coordinator.worker.async_run(lambda _: comparison.job()), progress_listener.get()
+    results = sandbox.async_play(job, lambda done: report(1 - (2 - done) / 2 ** (number + 1)))
+    return job, [each async for each in results]

@@ -78,12 +78,11 @@ async def _async_play(
             if name := unknown_entity(copy, reach, scenario):
                 raise CannotRunError(place, f"{name} is not known here; give it a state under `states`")
         job = Job([scenario_play(copy, reach, each) for each in scenarios])
-        results = await sandbox.async_play(job, _show_progress)
-    renderer = Renderer(copy.home, args.language, reader.secrets)
-    return [
-        PlayWording(renderer, reach, play, reader.secrets.labelled).simulation(job, result)
-        for play, result in zip(job.plays, results, strict=True)
-    ]
+        renderer, secrets = Renderer(copy.home, args.language, reader.secrets), reader.secrets.labelled
+        wordings = (PlayWording(renderer, reach, play, secrets) for play in job.plays)
+        return [
+            next(wordings).simulation(job, each) async for each in sandbox.async_play(job, _show_progress)
+        ]
 
 
 def _show_progress(done: float) -> None:

@@ -114,9 +114,11 @@ def _of_inventory(builder: PartBuilder, home: Home, provided: set[str]) -> Itera
     ):
         entity, config = home.entities.get(source.entity_id), dict(source.config)
         if source.role == "group" and entity:
-            yield from builder.of_source(replace(source, config={"entities": entity.members}))
+            yield from builder.of_source(replace(source, config={"entities": list(entity.members)}))
         elif source.role == "template" and (domain := config.pop("template_type", None)):
-            config |= config.pop("additional_options", {}) | {"default_entity_id": source.entity_id}
+            config |= config.pop("additional_options", {}) | {
+                "unique_id": builder.unique_id(source.entity_id, "template")[0]
+            }
             config.pop("device_id", None)
             yield template_part({domain: [config]}, [source.entity_id])
 

@@ -114,7 +114,8 @@ class PartBuilder:
     def __init__(self, hass: HomeAssistant, home: Home) -> None:
         self._home, self._registry = home, er.async_get(hass)
 
-    def _unique_id(self, entity_id: str, platform: str) -> tuple[str, dict[str, tuple[str, str]]]:
+    def unique_id(self, entity_id: str, platform: str) -> tuple[str, dict[str, tuple[str, str]]]:
+        """Return an entity's unique id, and the `unique_ids` of its part if the registry lacks it."""
         entry = self._registry.async_get(entity_id)
         unique_id = entry.unique_id if entry else entity_id.partition(".")[2]
         return unique_id, {} if entry else {entity_id: (platform, unique_id)}
@@ -138,7 +139,7 @@ class PartBuilder:
     def _of_source(self, source: OtherSource) -> Part | None:
         entity_id, domain, config = source.entity_id, domain_of(source.entity_id), source.config
         platform = {"scene": "homeassistant", "helper": config.get("platform")}.get(source.role, source.role)
-        key, unregistered = self._unique_id(entity_id, str(platform))
+        key, unregistered = self.unique_id(entity_id, str(platform))
         named = {"name": source.name}
         if source.role == "scene" and entity_id in self._home.scenes:
             config = {"id": key, "entities": self._home.scenes[entity_id]}
@@ -163,7 +164,7 @@ class PartBuilder:
     def helper(self, entity_id: str, attributes: Mapping[str, Any], settings: Mapping[str, Any]) -> Part:
         """Return the part of an input helper, from its attributes and as much of its settings as is known."""
         domain = domain_of(entity_id)
-        key, unregistered = self._unique_id(entity_id, domain)
+        key, unregistered = self.unique_id(entity_id, domain)
         shown = {name: attributes.get(name) for name in _HELPER_ATTRIBUTES.get(domain, ())}
         config = {"name": attributes.get("friendly_name"), **shown, **mapped(dict(settings), _as_written)}
         config = {name: value for name, value in config.items() if value is not None and name != "id"}
@@ -181,7 +182,7 @@ class PartBuilder:
         """Yield a part for each zone whose place is known. Home Assistant makes the home's own by itself."""
         for entity_id, (_, attributes, *_) in states.items():
             if entity_id.startswith("zone.") and "latitude" in attributes:
-                key, unregistered = self._unique_id(entity_id, "zone")
+                key, unregistered = self.unique_id(entity_id, "zone")
                 config = {
                     name: attributes.get(name) for name in ("latitude", "longitude", "passive", "radius")
                 }

@@ -41,7 +41,9 @@ def registries_with_inventory(hass: HomeAssistant, home: Home) -> dict[str, Any]
             entry = registry.async_get_or_create(domain, platform, object_id, suggested_object_id=object_id)
         own = changes.get(entity_id, {})
         own |= {"device_id": made_ids[own["device_id"]]} if "device_id" in own else {}
-        registry.async_update_entity(entry.entity_id, **own)
+        # Only an entity with a name can have an area of its own.
+        name = home.entities[entity_id].name if entity_id in home.entities else None
+        registry.async_update_entity(entry.entity_id, name=name or object_id, **own)
         real_ids[entry.id] = registry_id
     # A registry chooses its own ids, but automations name devices and entities by the real ones.
     return dict(mapped(json_loads(json_bytes(registries_of(hass))), lambda each: real_ids.get(each, each)))
@@ -50,7 +52,9 @@ def registries_with_inventory(hass: HomeAssistant, home: Home) -> dict[str, Any]
 def _platform(home: Home, entity_id: str) -> str:
     """Return the platform under which the child sets an entity up."""
     role = next((each.role for each in home.sources if each.entity_id == entity_id), None)
-    return {"group": "group", "person": "person", "scene": "homeassistant"}.get(role or "", _PLATFORM)
+    return {"group": "group", "person": "person", "scene": "homeassistant", "template": "template"}.get(
+        role or "", _PLATFORM
+    )
 
 
 def _add_targets(hass: HomeAssistant, home: Home) -> dict[str, str]:

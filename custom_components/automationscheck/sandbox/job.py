@@ -18,12 +18,13 @@ from ..engine.domains.states import domain_of
 from .child.device_commands import Values
 from .child.integrations import DEVICE_DOMAINS
 from .home_copy import HomeCopy, Part
-from .reach import EVERYTHING, TIME, Reach, Reached, event
+from .reach import EVERYTHING, TIME, Reach, Reached, event, minute
 from .scenario import Scenario, timestamp
 from .unsupported import supported
 
-SCENARIO_PROCESSOR_SECONDS = 60
+PROCESSOR_SECONDS = 120
 MOST_ENTRIES = 5000
+_DAY_MINUTES = 24 * 60
 
 type HistoryEntry = tuple[float, str, str, Any]
 """A timestamp, then `set`, `event`, `call`, `stop` or `start`, then a name and its values or data."""
@@ -44,12 +45,16 @@ class Play:
     """Whether the job's history is the input."""
     kinds: tuple[str, ...] = ("call", "change", "error", "run", "trace")
     most_entries: int = MOST_ENTRIES
-    processor_seconds: int = SCENARIO_PROCESSOR_SECONDS
+    processor_seconds: int = PROCESSOR_SECONDS
 
 
 def scenario_play(copy: HomeCopy, reach: Reach, scenario: Scenario) -> Play:
     """Return the play of a scenario, with the parts that it can reach."""
+    zone = dt_util.get_time_zone(copy.core["time_zone"]) or dt_util.UTC
+    start = timestamp(scenario.at, zone) if scenario.at else copy.taken_at
     changed, commanded = {TIME, *(name for name, _ in scenario.values("set"))}, set[str]()
+    minutes = range(-1, min(int(scenario.seconds) // 60 + 2, 2 * _DAY_MINUTES))
+    changed.update(minute(datetime.fromtimestamp(start + 60 * each, zone).time()) for each in minutes)
     for step in scenario.steps:
         if "action" in step:
             target = {key: step["data"][key] for key in TARGET_KEYS if key in step["data"]}
@@ -68,8 +73,6 @@ def scenario_play(copy: HomeCopy, reach: Reach, scenario: Scenario) -> Play:
         if not reached.changed.isdisjoint(part.provides) or not copy.states.keys() >= {*part.provides}
         if not (sets_the_sun and "sun.sun" in part.provides)
     ]
-    zone = dt_util.get_time_zone(copy.core["time_zone"]) or dt_util.UTC
-    start = timestamp(scenario.at, zone) if scenario.at else copy.taken_at
     return Play(copy, parts, reached, start, scenario.seconds, scenario.steps, scenario.states)
 
 

@@ -14,7 +14,7 @@ import psutil  # type: ignore[import-untyped]
 from .job import Job
 
 NEEDED_BYTES = 400 * 1024**2
-_LONGEST_LINE = 128 * 1024**2
+_SHORT_LINE, _LONGEST_LINE = 1000, 128 * 1024**2
 # The child reports twice for each second of processor time. At its low priority, that can take a while.
 _SILENT_SECONDS = 300
 _ENTRY_POINT = Path(__file__).parent / "child" / "__main__.py"
@@ -36,46 +36,41 @@ class SandboxError(Exception):
 
 
 class Sandbox:
-    """A child process that waits for its one job."""
+    """A child process that waits for jobs."""
 
     def __init__(self, process: asyncio.subprocess.Process) -> None:
         self._process = process
-        self.peak_kilobytes = 0
 
-    async def async_play(self, job: Job, progress: Progress = lambda _: None) -> list[dict[str, Any]]:
-        """Return the result of each play of the job, or raise `SandboxError`."""
-        stdin, stdout, results = self._process.stdin, self._process.stdout, list[dict[str, Any]]()
-        assert stdin and stdout
-        stdin.write(job.data)
+    async def async_play(self, job: Job, progress: Progress) -> AsyncIterator[dict[str, Any]]:
+        """Yield the result of each play of the job as it comes, or raise `SandboxError`."""
+        assert self._process.stdin
+        self._process.stdin.write(job.data)
+        for done in range(len(job.plays)):
+            while (message := await self._async_next()) and "progress" in message:
+                progress(message["progress"])
+            if not message:
+                raise SandboxError("crashed", done)
+            if error := message["result"].get("error"):
+                raise SandboxError(play=done, **error)
+            yield message["result"]
+
+    async def _async_next(self) -> Any:
+        """Return the child's next message, or None once it has ended."""
+        assert self._process.stdout
         try:
-            while line := await asyncio.wait_for(stdout.readline(), _SILENT_SECONDS):
-                message = await _async_parse(line)
-                if "progress" in message:
-                    progress(message["progress"])
-                elif "peak_kilobytes" in message:
-                    self.peak_kilobytes = message["peak_kilobytes"]
-                elif error := message["result"].get("error"):
-                    raise SandboxError(play=len(results), **error)
-                else:
-                    results.append(message["result"])
+            line = await asyncio.wait_for(self._process.stdout.readline(), _SILENT_SECONDS)
+            if len(line) < _SHORT_LINE:
+                return json.loads(line or "null")
+            return await asyncio.get_running_loop().run_in_executor(None, json.loads, line)
         except TimeoutError:
             raise SandboxError("too_slow") from None
         except ValueError:  # The line is too long or was cut off.
             raise SandboxError("crashed") from None
-        if len(results) < len(job.plays):
-            raise SandboxError("crashed")
-        return results
 
     def end(self) -> None:
         """End the child, if it still runs."""
         with suppress(ProcessLookupError):
             self._process.kill()
-
-
-async def _async_parse(line: bytes) -> Any:
-    if len(line) < 1000:
-        return json.loads(line)
-    return await asyncio.get_running_loop().run_in_executor(None, json.loads, line)
 
 
 @asynccontextmanager
@@ -92,7 +87,7 @@ async def async_sandbox() -> AsyncIterator[Sandbox]:
             stdin=asyncio.subprocess.PIPE,
             stdout=asyncio.subprocess.PIPE,
             # A traceback could quote a secret.
-            stderr=None if os.environ.get("DBG") else asyncio.subprocess.DEVNULL,
+            stderr=asyncio.subprocess.DEVNULL,
             cwd=os.sep,
             env=environment,
             limit=_LONGEST_LINE,

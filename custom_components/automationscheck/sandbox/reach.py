@@ -1,15 +1,18 @@
 """Works out which automations, scripts and helpers a change can reach. In doubt, it includes them."""
 
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping, Set
 from dataclasses import dataclass, field
+from datetime import time
 from functools import cached_property
 import re
 from typing import Any
 
+from homeassistant.util import dt as dt_util
+
 from ..engine.config.jinja import has_template, is_template
 from ..engine.config.key_spellings import DATA_KEYS, TARGET_KEYS, VARIABLE_KEYS, action_of
 from ..engine.config.tree import parse
-from ..engine.config.tree_nodes import Node, as_list
+from ..engine.config.tree_nodes import Node, as_list, with_options
 from ..engine.config.walk import last_name, scalars
 from ..engine.domains.states import domain_of
 from ..engine.model.behaviour import Behaviour
@@ -21,15 +24,20 @@ from .child.integrations import CLOCK_HELPERS, DEVICE_DOMAINS, INPUT_HELPERS
 from .home_copy import HomeCopy
 from .unsupported import integration_of
 
-# Beside entity ids, the sets here hold these words, `light.*` for a domain, and the results of `event`.
+# Beside entity ids, the sets here hold these words, `light.*` for a domain, events and minutes.
 EVERYTHING = "*"
 TIME = "time"
 """Stands for all that changes without a visible cause: the time, and whatever a computed name may mean."""
 ANY_EVENT = "event"
 
 _COMMANDED = DEVICE_DOMAINS | INPUT_HELPERS | {"automation", "group", "scene", "script"}
-_OWN_EVENTS = frozenset({"automation_triggered", "call_service", "script_started", "state_changed"})
-_TIME_TRIGGERS = frozenset({"sun", "time", "time_pattern"})
+_OWN_EVENTS = {
+    "automation_triggered": "automation",
+    "script_started": "script",
+    "state_changed": "",
+    "timer": "timer",
+}
+_TIME_TRIGGERS = frozenset({"sun", "time_pattern"})
 _READS_ALL = re.compile(r"\bstates\s*[|%}\[)]")
 _READS_DOMAIN = re.compile(r"""\bstates\.(\w+)\b(?!\.\w)|['"](\w+)\.\w*(?:['"]\s*[~+]|%s|\{)""")
 _LISTED = re.compile(r"""\b(\w+_entities)\(\s*['"]([^'"]+)""")
@@ -43,6 +51,11 @@ _UNFORESEEABLE = re.compile(
 def event(event_type: object) -> str:
     """Return the word for an event of this type."""
     return f"{ANY_EVENT} {event_type}"
+
+
+def minute(at: time) -> str:
+    """Return the word for the minute of the day in which this time lies."""
+    return f"{TIME} {at:%H:%M}"
 
 
 @dataclass
@@ -66,8 +79,8 @@ class Reach:
         self.sources: dict[str, Source] = {name: each for each in sources for name in _provided(each)}
         self._commands: dict[Source, set[str]] = {}
 
-    def of(self, changed: Iterable[str], commanded: Iterable[str]) -> Reached:
-        """Return all that follows from these changes and commands."""
+    def of(self, changed: Iterable[str], commanded: Iterable[str], *, listeners: bool = True) -> Reached:
+        """Return all that follows from these changes and commands. Without `listeners`, none hears them."""
         found = Reached()
         todo = [(each, False) for each in changed] + [(each, True) for each in commanded]
         todo.append((EVERYTHING, False))  # Some sources hear any change.
@@ -78,20 +91,37 @@ class Reach:
             (found.commanded if is_command else found.changed).add(name)
             source = self.sources.get(name)
             if is_command:
-                todo += [(name, False), *((each, True) for each in self._meant_by(name))]
-            else:
-                heard = (name, ANY_EVENT if name.startswith(event("")) else f"{domain_of(name)}.*")
-                todo += ((each, False) for word in heard for each in self._hearers.get(word, ()))
+                todo += [(name, False), *((each, True) for each in self._meant_by(name, listeners))]
+            elif listeners:
+                todo += ((each, False) for word in _words_for(name) for each in self._hearers.get(word, ()))
             if source and (is_command or _acts_by_itself(source)):
                 todo += ((each, True) for each in self._commands_of(source))
         return found
 
-    def _meant_by(self, name: str) -> Iterable[str]:
+    def users(self, names: Set[str]) -> set[str]:
+        """Return the entities of the sources that hear, read or command any of these entities or events."""
+        words = {word for name in names for word in (EVERYTHING, *_words_for(name))}
+        found = {each for word in words for each in self._hearers.get(word, ())}
+        found |= {name for name, used in self._used.items() if not used.isdisjoint(words)}
+        # A script or a scene does nothing without the automations that run it.
+        passive = {each for each in found if domain_of(each) in ("scene", "script")}
+        return found | (self.users(names | passive) if passive - names else set())
+
+    @cached_property
+    def _used(self) -> dict[str, set[str]]:
+        return {
+            name: self.named(source.config)
+            | {each for each in self._commands_of(source) if EVERYTHING not in each}
+            for name, source in self.sources.items()
+        }
+
+    def _meant_by(self, name: str, with_automations: bool) -> Iterable[str]:
         if name == EVERYTHING or name.endswith(".*"):
-            domains = _COMMANDED if name == EVERYTHING else {domain_of(name)}
+            domains = {*_COMMANDED, "persistent_notification"} if name == EVERYTHING else {domain_of(name)}
+            domains -= set() if with_automations else {"automation"}
             return [
                 each
-                for each in {*self._copy.states, *self.sources, *self._home.entities}
+                for each in {*self._copy.states, *self._home.entities, *self._hearers}
                 if domain_of(each) in domains
             ]
         return list(self._copy.created_scenes.get(name.removeprefix("scene."), ()))
@@ -147,17 +177,27 @@ class Reach:
     def _heard_by_trigger(self, node: Node) -> Iterator[str]:
         kind, named = node.kind, self._read_by(node.config)
         yield from named
-        if kind.partition(".")[0] in _TIME_TRIGGERS:
+        if kind == "time":
+            times = (dt_util.parse_time(str(each)) for each in as_list(with_options(node.config).get("at")))
+            yield from (TIME if each is None else minute(each) for each in times)
+        elif kind.partition(".")[0] in _TIME_TRIGGERS:
             yield TIME
         elif kind == "tag":
             yield event("tag_scanned")
         elif kind == "persistent_notification":
-            yield EVERYTHING
+            yield "persistent_notification.*"
         elif kind == "event":
-            for each in map(str, as_list(node.config.get("event_type"))):
-                is_any_timer = each.startswith("timer.") and not node.config.get("event_data")
-                yield EVERYTHING if each in _OWN_EVENTS or is_template(each) else event(each)
-                yield from ["timer.*"] * is_any_timer
+            data = with_options(node.config).get("event_data") or {}
+            for each in map(str, as_list(with_options(node.config).get("event_type"))):
+                yield EVERYTHING if is_template(each) else event(each)
+                # Home Assistant fires these by itself, for something that a play can change or command.
+                domain = (
+                    data.get("domain", "")
+                    if each == "call_service"
+                    else _OWN_EVENTS.get(each.partition(".")[0])
+                )
+                if domain is not None and not isinstance(data.get("entity_id"), str):
+                    yield f"{domain}.*" if re.fullmatch(r"\w+", str(domain)) else EVERYTHING
         elif domain := integration_of(kind, node.config):
             # It cannot fire here. It is loaded where it might have, so that the answer says so.
             yield "mqtt.publish" if domain == "mqtt" else ANY_EVENT
@@ -211,6 +251,11 @@ class Reach:
         if is_computed or is_all or (has_template(action) and domain in ("homeassistant", "script")):
             found.add(EVERYTHING if domain in ("homeassistant", "scene") else f"{domain}.*")
         return found
+
+
+def _words_for(name: str) -> tuple[str, str]:
+    """Return the words under which a source can hear of this entity or event."""
+    return name, ANY_EVENT if name.startswith(event("")) else f"{domain_of(name)}.*"
 
 
 def _provided(source: Source) -> tuple[str, ...]:

@@ -19,8 +19,7 @@ from ..engine.references.names import texts
 from ..errors import refusal
 from ..load.live.recorder import RecorderReader
 from ..render.renderer import Renderer
-from .child.integrations import INPUT_HELPERS
-from .history import Period, RecordedInput
+from .history import SET_FROM_OUTSIDE, Period, RecordedInput, RecordedPeriod
 from .home_copy import HomeCopy
 from .job import Job, Play
 from .not_simulated import Remark, not_simulated, remark
@@ -29,7 +28,6 @@ from .scenario import timestamp
 from .wording import PlayWording
 
 _DEFAULT_SECONDS = 7 * 86_400
-_PROCESSOR_SECONDS = 120
 _MOST_CALLS = 200_000
 MOST_DIFFERENCES = 2000
 _SAME_SECONDS = 1
@@ -39,69 +37,72 @@ _REPRODUCED_SECONDS = 5
 type _Entry = dict[str, Any]
 
 
-def period_of(hass: HomeAssistant, start: datetime | time | None, end: datetime | time | None) -> Period:
+def period_of(
+    hass: HomeAssistant, start: datetime | time | None, end: datetime | time | None
+) -> RecordedPeriod:
     """Return the part of the requested period that the recorder holds, or refuse the request."""
     if "recorder" not in hass.config.components:
         raise refusal("no_recorder")
     zone, now = dt_util.get_default_time_zone(), dt_util.utcnow().timestamp()
     last = min(timestamp(end, zone), now) if end else now
     first = timestamp(start, zone) if start else last - _DEFAULT_SECONDS
-    if (first := max(first, RecorderReader(hass).oldest or now)) >= last:
+    reader = RecorderReader(hass)
+    if (first := max(first, reader.oldest or now)) >= last:
         raise refusal("no_history")
-    return Period(first, last)
+    return RecordedPeriod(reader, Period(first, last))
 
 
 class ReplayComparison:
-    """One replay, from the question to the response. All but `async_read` blocks."""
+    """One replay, from the question to the response. All but `async_read` blocks.
+
+    It first plays only the edited automation. Each further round adds the automations that use an entity
+    which the two plays left different, so the rest of the home is never loaded.
+    """
 
     def __init__(
-        self, copy: HomeCopy, draft: Routine, period: Period, behaviours: Iterable[Behaviour]
+        self, copy: HomeCopy, draft: Routine, recorded: RecordedPeriod, behaviours: Iterable[Behaviour]
     ) -> None:
-        self._draft, self._period = draft, period
+        self._draft, self._recorded, self._period = draft, recorded, recorded.period
         self._copies = (copy, copy.with_draft(draft))
         self._reaches = [Reach(each, behaviours) for each in self._copies]
-        # Both plays load all that either can reach, so that both get the same input.
-        self._reached, other = (each.of([draft.entity_id], ()) for each in self._reaches)
+        self._unrecorded: dict[str, frozenset[str]] = {}
+        self._played: set[str] = set()
+        self._wanted = {draft.entity_id}
+        self._plan()
+
+    def _plan(self) -> None:
+        """Choose what the next round loads and reads. Both plays load all that either needs."""
+        self._reached, other = (each.of(self._wanted, (), listeners=False) for each in self._reaches)
         self._reached.changed |= other.changed
         self._reached.commanded |= other.commanded
         parts = (part for each in self._copies for part in each.parts)
         self._parts = {part for part in parts if not self._reached.changed.isdisjoint(part.provides)}
-        self._played = {name for part in self._parts for name in part.provides}
+        self._loaded = {name for part in self._parts for name in part.provides}
         self._sources = [
             (each, each.sources[name])
             for each in self._reaches
-            for name in self._played & each.sources.keys()
+            for name in self._loaded & each.sources.keys()
         ]
         named = {name for reach, source in self._sources for name in reach.named(source.config)}
-        named |= self._reached.changed | {"sun.sun"}
-        known = (name for name in copy.states if name in named or f"{domain_of(name)}.*" in named)
-        # The copy works out its own groups and templates, but people also change helpers and automations.
-        self._inputs = [
-            each
-            for each in known
-            if each not in self._played or domain_of(each) in (*INPUT_HELPERS - {"schedule"}, "automation")
-        ]
+        named |= self._reached.changed
+        known = (name for name in self._copies[0].states if name in named or f"{domain_of(name)}.*" in named)
+        self._inputs = {
+            each for each in known if each not in self._loaded or domain_of(each) in SET_FROM_OUTSIDE
+        }
+        heard = {word for reach, source in self._sources for word in reach.heard_by(source)}
+        self._event_types = {each.removeprefix(event("")) for each in heard if each.startswith(event(""))}
 
     async def async_read(self, hass: HomeAssistant) -> None:
-        """Read the input from the recorder."""
-        heard = {word for reach, source in self._sources for word in reach.heard_by(source)}
-        types = sorted(each.removeprefix(event("")) for each in heard if each.startswith(event("")))
-        self._history = RecordedInput(RecorderReader(hass), self._period, self._played)
-        await self._history.async_read(self._inputs, types)
-        states = filter(None, map(hass.states.get, self._inputs))
-        self._unrecorded = {
-            each.entity_id: each.state_info["unrecorded_attributes"] for each in states if each.state_info
-        }
+        """Read the next round's input from the recorder."""
+        await self._recorded.async_read(self._inputs, self._event_types)
+        for state in filter(None, map(hass.states.get, self._inputs)):
+            if state.state_info:
+                self._unrecorded[state.entity_id] = state.state_info["unrecorded_attributes"]
 
     def job(self) -> Job:
-        """Return the job with the two plays."""
-        start, end = self._period
-        states = self._copies[0].states | self._history.states_at_start(self._copies[0].states)
-        states = {
-            name: each._replace(changed=min(each.changed, start), updated=min(each.updated, start))
-            for name, each in states.items()
-        }
-        if states.get(self._draft.entity_id, [""])[0] == "unavailable":
+        """Return the job with the next round's two plays."""
+        (start, end), states = self._period, self._recorded.first_states(self._copies[0].states)
+        if self._draft.entity_id in states and states[self._draft.entity_id].state == "unavailable":
             del states[self._draft.entity_id]
         plays = [
             Play(
@@ -113,11 +114,23 @@ class ReplayComparison:
                 replays=True,
                 kinds=("call", "run"),
                 most_entries=_MOST_CALLS,
-                processor_seconds=_PROCESSOR_SECONDS,
             )
             for copy in self._copies
         ]
-        return Job(plays, self._history.entries())
+        return Job(plays, RecordedInput(self._recorded, self._loaded, self._reached.commanded).entries())
+
+    def widen(self, results: list[dict[str, Any]]) -> bool:
+        """Take a round's results. Returns whether more of the home could be affected, and plans for that."""
+        one, other = (each["digests"] for each in results)
+        different = {name for name in {*one, *other} if one.get(name) != other.get(name)}
+        different |= {entry["action"] for entry, _ in _differences(results)}
+        self._played = self._loaded
+        users = {name for reach in self._reaches for name in reach.users(different)}
+        self._wanted |= users & {name for part in self._copies[1].parts for name in part.provides}
+        if self._wanted <= self._played:
+            return False
+        self._plan()
+        return True
 
     def response(
         self, renderer: Callable[[Home], Renderer], job: Job, results: list[dict[str, Any]]
@@ -127,15 +140,9 @@ class ReplayComparison:
             PlayWording(renderer(play.copy.home), reach, play)
             for reach, play in zip(self._reaches, job.plays, strict=True)
         ]
-        before, after = (
-            [each for each in result["entries"] if each["kind"] == "call" and each["entity_id"]]
-            for result in results
-        )
-        found = [(each, "removed", wordings[0]) for each in _without(before, after)]
-        found += [(each, "added", wordings[1]) for each in _without(after, before)]
-        found.sort(key=lambda each: each[0]["seconds"])
+        found = [(entry, kind, wordings[kind == "added"]) for entry, kind in _differences(results)]
         runs = [self._runs(result) for result in results]
-        recorded = self._history.runs.get(self._draft.entity_id, [])
+        recorded = [each.time for each in self._recorded.runs({self._draft.entity_id})]
         remarks = wordings[1].sentences(self._remarks(len(found)))
         for wording, play, reach, result in zip(wordings, job.plays, self._reaches, results, strict=True):
             remarks += wording.sentences(not_simulated(job, play, reach, result))
@@ -160,8 +167,9 @@ class ReplayComparison:
         return {"time": _iso(self._period.start + entry["seconds"]), "kind": kind, **said, **keys}
 
     def _remarks(self, differences: int) -> Iterator[Remark]:
-        needed = (each for each in self._inputs if each not in self._played and each != "sun.sun")
-        yield from remark("sim_no_history", (each for each in needed if each not in self._history.first))
+        yield from remark("sim_not_followed", self._wanted - self._played)
+        rows = self._recorded.states
+        yield from remark("sim_no_history", (each for each in rows.keys() - self._played if not rows[each]))
         written = [(keys, each) for _, source in self._sources for keys, each in texts(source.config)]
         read = {each for keys, each in written if keys[-1] == "attribute"}
         read |= {word for _, each in written if "attr" in each for word in re.findall(r"\w+", each)}
@@ -173,6 +181,18 @@ class ReplayComparison:
         yield from remark("sim_no_attribute_history", lacking)
         if differences > MOST_DIFFERENCES:
             yield text("sim_left_out", count=differences - MOST_DIFFERENCES), ()
+
+
+def _differences(results: list[dict[str, Any]]) -> list[tuple[_Entry, str]]:
+    """Return the calls that only one play made, in order, each with `added` or `removed`."""
+    before, after = (
+        [each for each in result["entries"] if each["kind"] == "call" and each["entity_id"]]
+        for result in results
+    )
+    found = [(each, "removed") for each in _without(before, after)] + [
+        (each, "added") for each in _without(after, before)
+    ]
+    return sorted(found, key=lambda each: each[0]["seconds"])
 
 
 def _without(calls: list[_Entry], others: list[_Entry]) -> Iterator[_Entry]:

@@ -20,12 +20,13 @@ _BOUND_AS = ("monotonic", "now", "time", "time_tracker_timestamp", "time_tracker
 class Clock:
     """The time of one event loop and of the whole process, while it is installed."""
 
-    def __init__(self, loop: asyncio.AbstractEventLoop, epoch: float) -> None:
+    def __init__(self, loop: asyncio.AbstractEventLoop, epoch: float, most_turns: float = inf) -> None:
+        """`most_turns` limits the turns of the event loop at one instant, where nothing else ends a loop."""
         self.epoch = epoch
         """The timestamp at which `elapsed` is 0."""
         self.elapsed = 0.0
         self._loop: Any = loop
-        self._base = loop.time()
+        self._base, self._most_turns = loop.time(), most_turns
 
     def timestamp(self) -> float:
         """Return the time as `time.time` does."""
@@ -59,8 +60,9 @@ class Clock:
 
     async def settle(self) -> None:
         """Let everything happen that needs no time to pass."""
-        await asyncio.sleep(0)
-        while self._loop._ready:
+        turns = 0
+        while not turns or (self._loop._ready and turns < self._most_turns):
+            turns += 1
             await asyncio.sleep(0)
 
     async def run_until(self, elapsed: float, is_done: Callable[[], object] = bool) -> None:

@@ -46,7 +46,7 @@ from .patches import Patches
 ANSWER_SECONDS = 0.2
 RETURN_SECONDS = 2
 _DOWN = (STATE_UNAVAILABLE, STATE_UNKNOWN)
-_LAST = ("scene", "script", "automation")
+_FIRST, _LAST = ("homeassistant", "persistent_notification"), ("scene", "script", "automation")
 _KEEPS_STATE: dict[str, dict[str, Any]] = {"counter": {"restore": True}, "timer": {"restore": True}}
 
 
@@ -191,7 +191,7 @@ class SandboxHome:
 
     def _config(self, *, as_now: bool) -> dict[str, Any]:
         """Return the configuration by integration. With `as_now`, nothing in it resets a present state."""
-        config: dict[str, Any] = {each: [] for each in ("homeassistant", *self._play["domains"])}
+        config: dict[str, Any] = {each: [] for each in (*_FIRST, *self._play["domains"])}
         for part in self._parts:
             key, own = part["key"], deepcopy(part["config"])
             if as_now and self._states.keys() >= {*part["provides"]} and key != "entry":

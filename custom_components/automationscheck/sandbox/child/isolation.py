@@ -4,6 +4,7 @@ from contextlib import suppress
 import os
 from pathlib import Path
 import resource
+import select
 import socket
 import sys
 from threading import Thread
@@ -14,7 +15,7 @@ MEMORY_BYTES = 1024**3
 _FORBIDDEN = frozenset(
     {
         *("os.chmod", "os.chown", "os.link", "os.mkdir", "os.remove", "os.rename", "os.rmdir", "os.symlink"),
-        *("os.exec", "os.fork", "os.forkpty", "os.kill", "os.killpg", "os.posix_spawn", "os.system"),
+        *("os.exec", "os.forkpty", "os.kill", "os.killpg", "os.posix_spawn", "os.system"),
         *("os.truncate", "os.utime", "socket.bind", "socket.connect", "socket.getaddrinfo"),
         *("socket.gethostbyaddr", "socket.gethostbyname", "socket.sendmsg", "socket.sendto"),
         "subprocess.Popen",
@@ -23,13 +24,16 @@ _FORBIDDEN = frozenset(
 _WRITING = os.O_WRONLY | os.O_RDWR | os.O_CREAT
 
 
-def isolate(processor_seconds: int) -> None:
-    """Limit time and memory, and forbid network sockets, programs and writing. This cannot be undone."""
+def isolate() -> None:
+    """Limit memory, and forbid network sockets, programs and writing. A fork inherits all this."""
     # If the machine runs out of memory, Linux should end this process and not Home Assistant.
     with suppress(OSError):
         Path("/proc/self/oom_score_adj").write_text("1000", encoding="ascii")
-    limits = {resource.RLIMIT_CPU: processor_seconds, resource.RLIMIT_DATA: MEMORY_BYTES}
-    for kind, limit in (limits | {resource.RLIMIT_CORE: 0, resource.RLIMIT_FSIZE: 0}).items():
+    for kind, limit in (
+        (resource.RLIMIT_DATA, MEMORY_BYTES),
+        (resource.RLIMIT_CORE, 0),
+        (resource.RLIMIT_FSIZE, 0),
+    ):
         with suppress(ValueError):  # A lower limit is already set.
             resource.setrlimit(kind, (limit, limit))
     sys.addaudithook(_audit)
@@ -49,7 +53,9 @@ def end_with_the_parent() -> None:
     """End this process once its input is closed, which also happens when the parent crashes."""
 
     def watch() -> None:
-        os.read(sys.stdin.fileno(), 1)
+        # Without any event to wait for, this returns only when the pipe's other end is gone.
+        (waiting := select.poll()).register(sys.stdin.fileno(), 0)
+        waiting.poll()
         os._exit(1)
 
     Thread(target=watch, daemon=True).start()

@@ -1,12 +1,13 @@
-"""Reads one job from the parent, plays it, and writes progress and results as lines of JSON."""
+"""Reads jobs from the parent, plays them, and writes progress and results as lines of JSON."""
 
+from collections.abc import Sequence
 from functools import partial
 import gc
+from itertools import batched
 import json
 import logging
 import os
 import pickle
-import resource
 import sys
 from typing import Any
 
@@ -16,24 +17,41 @@ from .isolation import end_with_the_parent, isolate
 from .patches import Patches
 from .player import Player
 
-_SPARE_SECONDS = 30
+_OWN_PLAYS = _PLAYS_PER_FORK = 4
 
 
 def main() -> None:
-    """Serve the parent, and end the process without the cost of cleaning up."""
+    """Serve the parent until it ends this process."""
     logging.disable()
     patches = Patches()
-    job = pickle.load(sys.stdin.buffer)
     end_with_the_parent()
-    isolate(_SPARE_SECONDS + sum(play["processor_seconds"] for play in job["plays"]))
-    gc.freeze()
+    isolate()
     gc.set_threshold(50_000)
     gc.enable()
-    for done, play in enumerate(job["plays"]):
-        _send({"result": Player(job, play, patches, partial(_progress, done, len(job["plays"]))).result()})
-        _progress(done, len(job["plays"]), 1)
-    _send({"peak_kilobytes": resource.getrusage(resource.RUSAGE_SELF).ru_maxrss})
-    os._exit(0)
+    own = _OWN_PLAYS
+    while True:
+        job = pickle.load(sys.stdin.buffer)
+        gc.freeze()
+        numbers = range(len(job["plays"]))
+        _play(job, numbers[:own], patches)
+        # Home Assistant's caches keep each instance alive, so later plays get a fork, whose end frees them.
+        gc.freeze()
+        for batch in batched(numbers[own:], _PLAYS_PER_FORK, strict=False):
+            if (fork := os.fork()) == 0:
+                end_with_the_parent()
+                _play(job, batch, patches)
+                os._exit(0)
+            if os.waitpid(fork, 0)[1]:
+                os._exit(1)
+        own = max(own - len(numbers), 0)
+
+
+def _play(job: dict[str, Any], numbers: Sequence[int], patches: Patches) -> None:
+    for number in numbers:
+        report = partial(_progress, number, len(job["plays"]))
+        result = Player(job, job["plays"][number], patches, report).result()
+        report(1)
+        _send({"result": result})
 
 
 def _progress(done: int, total: int, part: float) -> None:

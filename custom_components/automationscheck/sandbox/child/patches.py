@@ -5,7 +5,7 @@ from collections.abc import Callable
 from functools import cache, partial
 from typing import Any, Protocol
 
-from homeassistant import loader, requirements
+from homeassistant import config, loader, requirements
 from homeassistant.components.blueprint.models import DomainBlueprints
 from homeassistant.components.trace.models import ActionTrace
 from homeassistant.core import Context, EventBus, ServiceRegistry
@@ -76,11 +76,11 @@ class Patches:
             finish(trace)
             self.listener.trace_finished(trace)
 
-        async def attach_muted(hass: Any, config: Any, action: Any, *given: Any, **named: Any) -> Any:
+        async def attach_muted(hass: Any, triggers: Any, action: Any, *given: Any, **named: Any) -> Any:
             async def fire(variables: dict[str, Any], context: Context | None = None) -> Any:
                 return None if self.listener.is_muted else await action(variables, context)
 
-            return await attach(hass, config, fire, *given, **named)
+            return await attach(hass, triggers, fire, *given, **named)
 
         def observed_call(services: ServiceRegistry, *given: Any, **named: Any) -> Any:
             return self.listener.async_call(partial(call, services), *given, **named)
@@ -144,6 +144,7 @@ def _share_work_between_starts() -> None:
 
     _replace(Environment, compile=compile_once)
     _replace(template.Template, ensure_valid=lambda _: None, _ensure_compiled=compile_now)
+    _replace(config, async_drop_config_annotations=lambda validated, _: validated.config)  # There are none.
     _replace(translation, load_json=cache(vars(translation)["load_json"]))
 
 

@@ -64,6 +64,7 @@ class Player:
             "entries": timeline.entries,
             "left_out": timeline.left_out,
             "changed": timeline.changed,
+            "digests": timeline.digests,
             "failures": self._failures,
             "runaway": sorted(timeline.guard.latest) if is_runaway else None,
             "stood_in": sorted(timeline.stood_in),
@@ -81,8 +82,11 @@ class Player:
     def _on_tick(self, *_: object) -> None:
         """Report progress, and stop a play that takes too long, even in the middle of a template."""
         self._ticks += 1
-        self._report(min(self._clock.elapsed / (self._play["seconds"] + _LEAD_SECONDS), 1))
-        if self._ticks * _TICK > self._play["processor_seconds"]:
+        done = min(self._clock.elapsed / (self._play["seconds"] + _LEAD_SECONDS), 1)
+        self._report(done)
+        spent, most = self._ticks * _TICK, self._play["processor_seconds"]
+        is_hopeless = self._timeline.is_recording and spent > most / 8 and spent > 4 * most * done
+        if spent > most or is_hopeless:
             raise _StopPlayError({"key": "too_slow"})
 
     async def _async_play(self) -> None:

@@ -6,7 +6,7 @@ import random
 from typing import Any
 
 from homeassistant.components.trace.models import ActionTrace
-from homeassistant.const import ENTITY_MATCH_ALL, EVENT_STATE_CHANGED
+from homeassistant.const import ENTITY_MATCH_ALL, EVENT_CALL_SERVICE, EVENT_STATE_CHANGED
 from homeassistant.core import Context, HomeAssistant, State, SupportsResponse, callback
 from homeassistant.helpers import entity_registry as er
 from homeassistant.helpers.target import TargetSelection, async_extract_referenced_entity_ids
@@ -44,6 +44,8 @@ class TimelineRecorder:
         self.left_out = 0
         self.changed: dict[str, dict[str, Any]] = {}
         """The latest change of each entity whose state has changed."""
+        self.digests: dict[str, int] = {}
+        """For each entity and each `event <type>`, a hash of all that happened to it, and when."""
         self.stood_in: set[str] = set()
         """The actions that were called and had no effect here."""
         self.zero = 0.0
@@ -100,8 +102,22 @@ class TimelineRecorder:
             # So two plays draw the same numbers, even if one of them has more runs.
             random.seed(f"{data['entity_id']} {round(self._clock.timestamp())}")
             self.add("run", data["entity_id"], context, source=data.get("source"))
+        elif (
+            event_type not in (EVENT_CALL_SERVICE, EVENT_STATE_CHANGED)
+            and context
+            and self.guard.behind(context)
+        ):
+            self._digest(f"event {event_type}", str(data))
+
+    def _digest(self, name: str, *values: str) -> None:
+        if self.is_recording:
+            self.digests[name] = hash((self.digests.get(name, 0), round(self._clock.elapsed), values))
 
     def _add_change(self, old: State | None, new: State) -> None:
+        if "change" not in self._kinds:
+            self._digest(
+                new.entity_id, new.state, str(new.attributes) if self.guard.behind(new.context) else ""
+            )
         if not self.is_recording or "change" not in self._kinds:
             return
         if old is None or old.state != new.state:
