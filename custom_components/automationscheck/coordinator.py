@@ -8,6 +8,7 @@ import asyncio
 from collections.abc import Callable, Coroutine
 from contextlib import suppress
 from datetime import datetime
+from functools import partial
 import logging
 from traceback import format_tb
 from typing import Any
@@ -15,14 +16,16 @@ from typing import Any
 from homeassistant.config_entries import ConfigEntry
 from homeassistant.core import CoreState, HomeAssistant, callback
 from homeassistant.exceptions import HomeAssistantError
+from homeassistant.helpers.device_registry import DeviceEntryType, DeviceInfo
 from homeassistant.helpers.dispatcher import async_dispatcher_send
 from homeassistant.util import dt as dt_util
 
-from .const import CONF_INCLUDE_DISABLED, CONF_WATCH_RUNS, DOMAIN, OPTIONS
+from .const import CONF_INCLUDE_DISABLED, CONF_WATCH_RUNS, DOMAIN, NAME, OPTIONS
 from .engine.observations.model import Observation
 from .errors import failure, refusal
 from .monitor.check_result import CheckResult
 from .monitor.run_monitor import MonitorSwitch
+from .monitor.waiting_runs import PendingStep, WaitingRuns
 from .runtime.missing_and_renamed_entities import EntityHistoryStore
 from .runtime.publisher import SIGNAL_UPDATED, Publisher
 from .runtime.schedule import CheckSchedule
@@ -32,6 +35,7 @@ from .runtime.worker import Worker
 
 type CheckEntry = ConfigEntry[Coordinator]
 
+SIGNAL_WAITING = f"{DOMAIN}_waiting"
 _LOGGER = logging.getLogger(__name__)
 
 
@@ -59,6 +63,9 @@ class Coordinator:
         self.snapshots = Snapshots(hass, self._schedule, self.entity_history)
         self.worker = Worker(hass)
         self.watching = MonitorSwitch(hass, lambda: self._async_spawn(self._async_publish_observations()))
+        self.waiting_runs = WaitingRuns(
+            hass, partial(async_dispatcher_send, hass, SIGNAL_WAITING), self._async_lost
+        )
         self.publisher = Publisher(hass, entry, self._async_spawn)
         self.on_stop: set[Callable[[], None]] = set()
         """The functions that end work which must not outlast the integration."""
@@ -66,6 +73,13 @@ class Coordinator:
         self._last_request = self._last_served = 0
         self._tasks: set[asyncio.Task[None]] = set()
         self._stopped = False
+
+    @property
+    def device_info(self) -> DeviceInfo:
+        """The service device that the integration's entities belong to."""
+        return DeviceInfo(
+            identifiers={(DOMAIN, self.entry.entry_id)}, name=NAME, entry_type=DeviceEntryType.SERVICE
+        )
 
     @property
     def include_disabled(self) -> bool:
@@ -77,12 +91,21 @@ class Coordinator:
         """Abandon a running check, and start no other."""
         self._stopped = True
         self._schedule.async_cancel()
-        for part in (self.worker, self.watching, self.snapshots, self.usage):
+        for part in (self.worker, self.watching, self.waiting_runs, self.snapshots, self.usage):
             part.async_stop()
         for task in self._tasks:
             task.cancel()
         for end in self.on_stop:
             end()
+
+    async def async_watch(self) -> None:
+        """Start or stop watching runs, as the option says."""
+        await self.watching.async_set(self.entry.options.get(CONF_WATCH_RUNS, OPTIONS[CONF_WATCH_RUNS]))
+
+    @callback
+    def _async_lost(self, steps: list[PendingStep]) -> None:
+        if monitor := self.watching.monitor:
+            monitor.interruptions.async_lost(steps)
 
     @callback
     def async_check_now(self, _: object = None) -> None:
@@ -135,7 +158,7 @@ class Coordinator:
 
     async def _async_check_and_publish(self, attended: bool) -> bool:
         """Run one check and publish it. Return whether the findings have changed."""
-        await self.watching.async_set(self.entry.options.get(CONF_WATCH_RUNS, OPTIONS[CONF_WATCH_RUNS]))
+        await self.async_watch()
         home, include_disabled = await self.snapshots.async_settled_home(), self.include_disabled
         monitor = self.watching.monitor
         observations = await monitor.async_observations(complete=attended) if monitor else []
@@ -146,6 +169,7 @@ class Coordinator:
             return False
         self.snapshots.listener.async_checked(home, result.report)
         self.usage.async_follow(home)
+        self.waiting_runs.async_checked(result)
         if monitor:
             await monitor.async_checked(result)
         self.check_result, self.last_failure = result, None

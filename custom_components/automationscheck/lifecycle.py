@@ -3,7 +3,7 @@
 from datetime import timedelta
 
 from homeassistant.const import EVENT_HOMEASSISTANT_STOP, Platform
-from homeassistant.core import HomeAssistant, callback
+from homeassistant.core import CoreState, HassJob, HomeAssistant, callback
 from homeassistant.helpers.event import async_track_time_interval
 from homeassistant.helpers.start import async_at_started
 
@@ -14,37 +14,43 @@ from .coordinator import CheckEntry, Coordinator
 from .editing.undo_store import async_undo_store
 from .frontend import async_keep_resource, async_setup_card
 from .monitor.observation_store import ObservationStore
+from .monitor.why.starts import async_note_start
 from .runtime import repair_issues
 from .runtime.ignored_findings import IgnoredFindings
 from .runtime.missing_and_renamed_entities import EntityHistoryStore
 from .runtime.new_finding_events import NewFindingEvents
 from .runtime.usage_store import UsageStore
 
-_PLATFORMS = [Platform.SENSOR]
+_PLATFORMS = [Platform.BINARY_SENSOR, Platform.SENSOR]
 _INTERVAL = timedelta(hours=6)
 
 
 @callback
 def async_register(hass: HomeAssistant) -> None:
     """Register the actions, the websocket commands and the card."""
+    if hass.state is not CoreState.running:
+        async_at_started(hass, async_note_start)
     async_register_actions(hass)
     async_register_commands(hass)
     async_setup_card(hass)
 
 
 async def async_start(hass: HomeAssistant, entry: CheckEntry) -> None:
-    """Read the stores, add the sensor, and check as soon as Home Assistant has started."""
+    """Read the stores, add the sensors, and check as soon as Home Assistant has started."""
     await async_keep_resource(hass, wanted=True)
     entry.runtime_data = coordinator = Coordinator(hass, entry)
     await coordinator.entity_history.async_load()
     await coordinator.usage.async_load()
     await coordinator.publisher.async_load()
+    await coordinator.async_watch()
     await hass.config_entries.async_forward_entry_setups(entry, _PLATFORMS)
     for stop in (
         coordinator.publisher.async_listen(),
         coordinator.entity_history.async_listen(),
         hass.bus.async_listen(EVENT_HOMEASSISTANT_STOP, coordinator.async_stop),
         hass.bus.async_listen("lovelace_updated", coordinator.async_dashboard_saved),
+        # This comes before the stop ends the runs.
+        hass.async_add_shutdown_job(HassJob(coordinator.waiting_runs.async_shut_down)),
         entry.add_update_listener(_async_options_changed),
         async_track_time_interval(hass, coordinator.async_check_now, _INTERVAL, cancel_on_shutdown=True),
         async_at_started(hass, coordinator.async_check_now),
@@ -58,7 +64,7 @@ async def _async_options_changed(hass: HomeAssistant, entry: CheckEntry) -> None
 
 
 async def async_stop(hass: HomeAssistant, entry: CheckEntry) -> bool:
-    """Stop checking, write the stores and remove the sensor."""
+    """Stop checking, write the stores and remove the sensors."""
     coordinator = entry.runtime_data
     coordinator.async_stop()
     await coordinator.publisher.async_stop()

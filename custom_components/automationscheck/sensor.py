@@ -5,12 +5,11 @@ from typing import Any
 
 from homeassistant.components.sensor import SensorEntity, SensorStateClass
 from homeassistant.core import HomeAssistant, callback
-from homeassistant.helpers.device_registry import DeviceEntryType, DeviceInfo
 from homeassistant.helpers.dispatcher import async_dispatcher_connect
 from homeassistant.helpers.entity_platform import AddConfigEntryEntitiesCallback
 from homeassistant.helpers.json import json_bytes
 
-from .const import DOMAIN, NAME
+from .const import DOMAIN
 from .coordinator import CheckEntry, Coordinator
 from .render.rich_text import shorten
 from .runtime.publisher import SIGNAL_UPDATED
@@ -45,9 +44,7 @@ class FindingsSensor(SensorEntity):
         self.entity_id = f"sensor.{DOMAIN}_findings"
         entry_id = coordinator.entry.entry_id
         self._attr_unique_id = f"{entry_id}_findings"
-        self._attr_device_info = DeviceInfo(
-            identifiers={(DOMAIN, entry_id)}, name=NAME, entry_type=DeviceEntryType.SERVICE
-        )
+        self._attr_device_info = coordinator.device_info
 
     async def async_added_to_hass(self) -> None:
         """Update the sensor now, and whenever the findings change."""

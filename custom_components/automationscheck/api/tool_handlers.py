@@ -65,7 +65,7 @@ async def async_why(call: ServiceCall) -> Reply:
     at = cv.datetime(call.data["at"]) if "at" in call.data else None
     reply = await answer.async_why(call.hass, call.data["entity_id"], at)
     events = [_only(each, "time", "message") for each in reply["events"]]
-    return {"message": reply["message"], "events": events}
+    return _only(reply, "message", "findings") | {"events": events}
 
 
 async def _async_draft(call: ServiceCall) -> tuple[Draft, str | None]:

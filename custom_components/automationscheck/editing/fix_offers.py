@@ -13,6 +13,7 @@ from ..engine.domains.states import domain_of
 from ..engine.edits.operations import edited
 from ..engine.model.findings import Finding
 from ..engine.model.home import Home, Routine
+from ..engine.model.location import Location
 from ..engine.references.index import ReferenceIndex
 from ..errors import refusal
 from ..load.config_on_disk import ConfigOnDisk
@@ -74,7 +75,7 @@ def after(fix: Fix) -> list[Routine]:
 
 
 async def async_offers(coordinator: Coordinator, finding_id: str) -> list[FixOffer]:
-    """Return a finding's fixes, best first. A finding seen only in runs has none, as none can be verified."""
+    """Return a finding's fixes, best first. Most findings that only runs show have none."""
     hass = coordinator.hass
     await coordinator.async_check()
     assert coordinator.publisher.report is not None
@@ -92,7 +93,11 @@ async def async_offers(coordinator: Coordinator, finding_id: str) -> list[FixOff
         fixer = session.fixer(home, include_disabled)
         renderer = session.renderer(fixer.home)
         planner = FixPlanner(fixer, renderer, lambda each: each.config, Path(hass.config.config_dir))
-        findings = (each for each in fixer.report.findings if each.id == finding_id)
+        findings = [each for each in fixer.report.findings if each.id == finding_id]
+        if finding.observed and finding.type == "fires_on_reconnect":
+            # Its fix follows from the trigger alone, and is verified like any other.
+            own = [each for each in fixer.home.automations if each.key == finding.routines[0].key]
+            findings = [replace(finding, routines=(each,), locations=(Location(each, ""),)) for each in own]
         return {
             _offer(hass, fix, load_translations(language)): fix
             for each in findings

@@ -48,6 +48,7 @@ def describe(
         editor_id=entry.unique_id if entry and _EDITORS.get(domain) == entry.platform else None,
         date_and_time=bool(attributes.get("has_date") and attributes.get("has_time")),
         switch_as_x=_source_switch(entry) if entry and entry.platform == _SWITCH_AS_X else None,
+        restores=domain == "timer" and bool(attributes.get("restore")),
         duration=_text(attributes.get("duration")) if domain == "timer" else None,
         password=attributes.get("mode") == "password",
         # Nothing checks a state that is set from outside.

@@ -1,12 +1,32 @@
 """The result of the latest check, indexed for the run monitor."""
 
 from functools import cached_property
+from weakref import WeakKeyDictionary
 
+from ..engine.analysis.reconnects import exposed_firings
 from ..engine.config.entity_ids import entity_ids_in_code
-from ..engine.model.behaviour import Behaviour
+from ..engine.config.tree import parse
+from ..engine.domains.dangers import makes_safe
+from ..engine.domains.states import domain_of
+from ..engine.model.behaviour import Behaviour, Effect, Firing
 from ..engine.model.catalog import Catalog, closure
 from ..engine.model.findings import Report
 from ..engine.model.home import Home, Routine
+
+_READ: WeakKeyDictionary[Routine, set[str]] = WeakKeyDictionary()
+
+
+def _read_by_templates(routine: Routine) -> set[str]:
+    if routine not in _READ:
+        tests = (
+            each
+            for each in parse(routine.config).walk()
+            if (each.role, each.kind) == ("condition", "template")
+        )
+        _READ[routine] = {
+            name for each in tests for name in entity_ids_in_code(str(each.config["value_template"]))
+        }
+    return _READ[routine]
 
 
 class CheckResult:
@@ -23,6 +43,24 @@ class CheckResult:
         }
         self.unresolved = {each.routine.entity_id for each in report.behaviours if each.unresolved}
         """The routines with a step whose target is unknown, and which may so command other entities too."""
+        self.exposed: dict[str, dict[str, Firing]] = {}
+        """For each entity whose mere return can fire a trigger, that firing by its automation."""
+        self.late_switch_offs: dict[str, tuple[Routine, list[Effect]]] = {}
+        """Each routine that switches something off after a wait, with those effects."""
+        self.readers: dict[str, list[Routine]] = {}
+        """For each entity that a template condition may read, the routines with such a condition."""
+        for behaviour in report.behaviours:
+            self._add(behaviour)
+
+    def _add(self, behaviour: Behaviour) -> None:
+        routine = behaviour.routine
+        for firing in exposed_firings(behaviour, self.catalog):
+            self.exposed.setdefault(firing.channel.name, {}).setdefault(routine.entity_id, firing)
+        late = (each for each in behaviour.effects if each.step.pause and makes_safe(each))
+        if effects := [each for each in late if domain_of(each.entity) not in ("automation", "script")]:
+            self.late_switch_offs[routine.entity_id] = routine, effects
+        for entity_id in _read_by_templates(routine):
+            self.readers.setdefault(entity_id, []).append(routine)
 
     @cached_property
     def confirmable(self) -> set[tuple[str, str]]:

@@ -4,15 +4,18 @@ Each automation and entity has its own queue, so a busy one cannot push out the 
 """
 
 from collections import defaultdict, deque
+from collections.abc import Iterable
 from dataclasses import dataclass
 from math import inf
-from typing import Any
+from typing import Any, NamedTuple
 
 from homeassistant.core import Event, State
 
+from ..engine.model.home import Routine
+
 MAX_CHAIN = 16
 """The most runs that are kept of a chain of runs that start each other, counted from its first cause."""
-_CALLS = 256
+_CALLS, _READ_EACH = 256, 10
 # The total for the whole home, and the least and most for one automation or entity.
 _RUNS, _RUNS_EACH = 2000, (3, 20)
 _CHANGES, _CHANGES_EACH = 4000, (2, 50)
@@ -42,6 +45,10 @@ class JournalRun:
     """The user who started the script, if any."""
     called: float = 0
     """When the run last called an action that can set something."""
+    mattered: bool = False
+    """Whether the run has sent a message or changed an entity."""
+    is_judged: bool = False
+    """Whether it has been decided if a mere return started the run."""
     chain: Any = None
     """The loop detector's record of the chain of runs that led to this one."""
     member: Any = None
@@ -64,6 +71,7 @@ class JournalChange:
     time: float
     attribute: str
     old: Any
+    """The value before, or None if the entity has just appeared."""
     new: Any
     state: str
     run: JournalRun | None
@@ -71,6 +79,14 @@ class JournalChange:
     context_id: str
     spontaneous: bool
     """Whether the change began its own context, so that nothing in Home Assistant caused it."""
+
+
+class HeldState(NamedTuple):
+    """A state, and the time during which an entity had it."""
+
+    since: float
+    until: float
+    state: str
 
 
 def changed_setting(old: State, new: State) -> str | None:
@@ -94,6 +110,10 @@ class Journal:
         self.changes: dict[str, deque[JournalChange]] = {}
         """The recent changes of each followed entity, oldest first."""
         self.followed_since: dict[str, float] = {}
+        self.read_values: defaultdict[str, deque[HeldState]] = defaultdict(lambda: deque(maxlen=_READ_EACH))
+        """The earlier states of entities during which a template condition that reads them was tested."""
+        self.loaded: dict[str, tuple[object, float]] = {}
+        """Each routine's configuration, and a time from which all its runs are known to have used that."""
         self.runs_each, self._changes_each = _RUNS_EACH[1], _CHANGES_EACH[1]
 
     def fit(self, routines: set[str], entities: set[str]) -> None:
@@ -110,6 +130,20 @@ class Journal:
             for entity_id, changes in self.changes.items()
             if entity_id in entities
         }
+
+    def note_versions(self, routines: Iterable[Routine], now: float) -> None:
+        """Record the routines' present configurations. One that is new counts from `now`."""
+        earlier, self.loaded = self.loaded, {}
+        for routine in routines:
+            known = earlier.get(routine.entity_id)
+            self.loaded[routine.entity_id] = (
+                known if known and known[0] is routine.config else (routine.config, now)
+            )
+
+    def is_unedited(self, routine: Routine, time: float) -> bool:
+        """Whether a run at this time is known to have used the routine's present configuration."""
+        config, since = self.loaded.get(routine.entity_id, (None, inf))
+        return config is routine.config and since <= time
 
     def first_change(self, entity_id: str) -> deque[JournalChange]:
         """Create and return an entity's queue of changes. Most never change, and an empty queue is large."""

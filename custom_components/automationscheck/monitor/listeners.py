@@ -3,27 +3,33 @@
 from collections.abc import Callable, Iterable, Mapping
 from typing import Any
 
-from homeassistant.const import EVENT_CALL_SERVICE
-from homeassistant.core import CALLBACK_TYPE, Event, EventStateChangedData, HassJobType, callback
+from homeassistant.const import EVENT_CALL_SERVICE, EVENT_STATE_CHANGED
+from homeassistant.core import CALLBACK_TYPE, CoreState, Event, EventStateChangedData, HassJobType, callback
 from homeassistant.helpers.event import async_track_state_change_event
 from homeassistant.util import dt as dt_util
 
 from ..engine.domains.actions import ACTIONS
 from ..engine.logic.formulas import STATE
+from ..engine.logic.value_sets import DOWN
 from ..load.live.call_effects import async_targets_of
+from ..load.live.recorder import RecorderReader
+from ..load.live.traces import async_ran_since
 from .context import MonitorContext
 from .detectors.conflicts import CAUSES, ConflictDetector
 from .detectors.failed_and_dropped_runs import ErrorDetector
 from .detectors.loops import LoopDetector
+from .detectors.reconnects import ReconnectDetector
 from .detectors.reversals import ReversalDetector
-from .journal import JournalChange, JournalRun, changed_setting
+from .journal import HeldState, JournalChange, JournalRun, changed_setting
 
 _MAX_DISCOVERED = 500
+_MESSAGES = ("assist_satellite", "notify", "persistent_notification", "telegram_bot", "tts")
+_HEARD = frozenset({*ACTIONS, *_MESSAGES, "scene"})
 
 
 @callback
 def _can_set(call: Mapping[str, Any]) -> bool:
-    return call["domain"] in ACTIONS
+    return call["domain"] in _HEARD
 
 
 class EventListeners:
@@ -34,6 +40,7 @@ class EventListeners:
         self.asleep = True
         self.errors, self.conflicts = ErrorDetector(context), ConflictDetector(context)
         self._loops, self._reversals = LoopDetector(context), ReversalDetector(context)
+        self.reconnects = ReconnectDetector(context)
         self._context, self._journal, self._woken = context, context.journal, woken
         self._hass, self._runs = context.hass, context.journal.runs
         self._discovered: set[str] = set()
@@ -46,10 +53,57 @@ class EventListeners:
             bus.async_listen("script_started", self._on_script),
             bus.async_listen(EVENT_CALL_SERVICE, self._on_call, _can_set),
         ]
+        # Until the first check says which entities matter, any return and any run's change may.
+        self._of_inputs = bus.async_listen(EVENT_STATE_CHANGED, self._on_early_change, self._is_early_news)
+        self._inputs: set[str] | None = None
+
+    @callback
+    def _is_early_news(self, data: EventStateChangedData) -> bool:
+        old, new = data["old_state"], data["new_state"]
+        return new is not None and (
+            new.context.id in self._runs or old is None or old.state in DOWN or new.state in DOWN
+        )
+
+    @callback
+    def _on_early_change(self, event: Event[EventStateChangedData]) -> None:
+        old, new = event.data["old_state"], event.data["new_state"]
+        assert new
+        if new.context.id in self._runs and new.domain not in ("automation", "script"):
+            self._on_change(event)
+        if old or self._hass.state is CoreState.running:
+            self.reconnects.note(old, new)
+
+    @callback
+    def _on_input(self, event: Event[EventStateChangedData]) -> None:
+        """Take a change of an entity that triggers are exposed to, or that template conditions read."""
+        entity_id, old, new = event.data["entity_id"], event.data["old_state"], event.data["new_state"]
+        result = self._context.check_result
+        if new and entity_id in result.exposed:
+            self.reconnects.note(old, new)
+        if old and new and old.state != new.state and (readers := result.readers.get(entity_id)):
+            since = old.last_changed_timestamp
+            if any(async_ran_since(self._hass, each, since) for each in readers):
+                self._journal.read_values[entity_id].append(
+                    HeldState(since, new.last_changed_timestamp, old.state)
+                )
+
+    @callback
+    def _async_follow_inputs(self) -> None:
+        result, reader = self._context.check_result, RecorderReader.of(self._hass)
+        unrecorded = {each for each in result.readers if not (reader and reader.records(each))}
+        if (inputs := unrecorded | result.exposed.keys()) != self._inputs:
+            self._of_inputs()
+            self._inputs = inputs
+            self._of_inputs = async_track_state_change_event(
+                self._hass, inputs, self._on_input, HassJobType.Callback
+            )
+        for entity_id in self._journal.read_values.keys() - inputs:
+            del self._journal.read_values[entity_id]
 
     @callback
     def async_fit(self, routines: set[str]) -> list[str]:
         """Drop the entities and routines that the latest check lacks. Return the new entities to follow."""
+        self._async_follow_inputs()
         wanted = self._context.check_result.commanded | self._discovered
         followed = self._journal.followed_since
         for batch in [each for each in self._following if not each <= wanted]:
@@ -78,9 +132,9 @@ class EventListeners:
     @callback
     def async_stop(self) -> None:
         """Stop listening."""
-        for stop in (*self._listeners, *self._following.values()):
+        for stop in (*self._listeners, *self._following.values(), self._of_inputs):
             stop()
-        self._listeners, self._following = [], {}
+        self._listeners, self._following, self._of_inputs = [], {}, lambda: None
 
     @callback
     def _on_run(self, event: Event[Any]) -> None:
@@ -122,9 +176,12 @@ class EventListeners:
     @callback
     def _on_call(self, event: Event[Any]) -> None:
         if (run := self._runs.get(event.context.id)) is None:
-            # Only the call's context shows who ran an automation by hand.
-            if event.context.user_id and event.data["domain"] == "automation":
+            # Only the call's context shows who ran an automation by hand, or through which scene.
+            if event.context.user_id and event.data["domain"] in ("automation", "scene"):
                 self._journal.calls.append(event)
+            return
+        if event.data["domain"] in _MESSAGES:
+            run.mattered = run.mattered or event.data["service"] not in ("dismiss", "dismiss_all")
             return
         self._journal.calls.append(event)
         run.called = event.time_fired_timestamp
@@ -140,12 +197,14 @@ class EventListeners:
     def _on_change(self, event: Event[EventStateChangedData]) -> None:
         data, context = event.data, event.context
         old, new, entity_id = data["old_state"], data["new_state"], data["entity_id"]
-        if old is None or new is None:
+        if new is None:
             return
         run, time, user_id = self._runs.get(context.id), event.time_fired_timestamp, context.user_id
         changes = self._journal.changes.get(entity_id)
         last = changes[-1] if changes else None
-        if old.state != new.state:
+        if old is None:
+            name, before, now, run = STATE, None, new.state, None
+        elif old.state != new.state:
             name, before, now = STATE, old.state, new.state
         elif not (run or user_id) or (setting := changed_setting(old, new)) is None:
             return
@@ -156,6 +215,8 @@ class EventListeners:
         is_origin = context.origin_event is event and not context.parent_id
         change = JournalChange(time, name, before, now, new.state, run, user_id, context.id, is_origin)
         (changes or self._journal.first_change(entity_id)).append(change)
+        if run:
+            run.mattered = True
         if run and last and (earlier := last.run) and earlier is not run:
             # Skip the usual case: the same automation again, started by a press or by motion.
             usual = run.source in self._reversals.unaffected and run.entity_id == earlier.entity_id

@@ -13,7 +13,7 @@ import probatio
 from ..engine.config.tree_nodes import Config
 from ..engine.config.walk import mapped
 from ..engine.model.home import Routine
-from ..engine.observations.model import FAILURES, Observation, Participant
+from ..engine.observations.model import FAILURES, GROWING, Observation, Participant
 from ..load.live.traces import async_live_routine, async_routine_by_key
 from ..runtime.store import StoredData
 
@@ -75,7 +75,11 @@ class ObservationStore(StoredData):
         Without `again`, the fault is only continuing and its count stays.
         """
         kinds = ((observation.kind, key) for key in observation.routines)
-        if not observation.proven and self.confirmable().isdisjoint(kinds):
+        if (
+            not observation.proven
+            and observation.kind not in GROWING
+            and self.confirmable().isdisjoint(kinds)
+        ):
             return
         earlier = self._by_identity.pop(observation.identity, None)
         if earlier and not self._is_valid(earlier):
@@ -90,6 +94,21 @@ class ObservationStore(StoredData):
         if len(self._by_identity) > MAX_OBSERVATIONS:
             del self._by_identity[next(iter(self._by_identity))]
         self._async_changed(is_new=not earlier or observation.proven > earlier.proven)
+
+    def earlier(self, observation: Observation) -> Observation | None:
+        """Return what is stored of the same fault, proven or not."""
+        found = self._by_identity.get(observation.identity)
+        return found if found and self._is_valid(found) else None
+
+    def of_kind(self, kind: str) -> list[Observation]:
+        """Return all valid observations of one kind."""
+        return [each for each in self._by_identity.values() if each.kind == kind and self._is_valid(each)]
+
+    @callback
+    def async_forget(self, observation: Observation) -> None:
+        """Drop an observation whose fault has ended."""
+        if self._by_identity.pop(observation.identity, None):
+            self._async_changed(is_new=observation.proven)
 
     @callback
     def async_unprove(self, observation: Observation) -> None:

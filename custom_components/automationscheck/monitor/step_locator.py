@@ -121,6 +121,12 @@ class StepLocator:
 
     def _reaches(self, call: Mapping[str, Any], entity_id: str) -> bool:
         targets = async_targets_of(self._hass, self._result.catalog, call)
+        if call["domain"] == "scene" and call["service"] == "turn_on":
+            # The check does not know what a snapshot holds, but the scene itself does.
+            snapshots = (
+                self._hass.states.get(each) for each in targets if not self._result.catalog.scene(each)
+            )
+            targets = [name for each in snapshots if each for name in each.attributes.get("entity_id", ())]
         return not self._result.roots(entity_id).isdisjoint(targets)
 
     def _from_behaviour(self, routine: Routine, entity_id: str) -> Iterator[CandidateStep]:
@@ -131,6 +137,11 @@ class StepLocator:
             counts = effect.attribute == STATE or effect.step not in set_state
             if counts and (stack := self._stack_of(routine, effect.step)):
                 yield CandidateStep(stack, effect.value if effect.var == Var(entity_id) else _ANY_VALUE)
+        for restore in (each for each in (behaviour.snapshots if behaviour else ()) if each.entities is None):
+            scene = self._hass.states.get(restore.scene)
+            holds_it = scene is None or not roots.isdisjoint(scene.attributes.get("entity_id", ()))
+            if holds_it and (stack := self._stack_of(routine, restore.step)):
+                yield CandidateStep(stack, _ANY_VALUE)
 
     def _stack_of(self, routine: Routine, step: Step) -> tuple[CallFrame, ...]:
         """Return a step's call stack. It is empty for a step of another automation, which has its own run."""

@@ -144,6 +144,7 @@ def _attributes(entity: Entity) -> dict[str, Any]:
         "duration": entity.duration,
         "entity_id": entity.members or None,
         "options": entity.options,
+        "restore": entity.restores or None,
         "supported_features": entity.features,
         "unit_of_measurement": entity.unit,
         **(entity.capabilities or {}),

@@ -28,7 +28,7 @@ _HELPER_ATTRIBUTES = {
     "input_number": ("min", "max", "step", "mode", "unit_of_measurement"),
     "input_select": ("options",),
     "input_text": ("min", "max", "pattern", "mode", "unit_of_measurement"),
-    "timer": ("duration",),
+    "timer": ("duration", "restore"),
 }
 
 

@@ -41,12 +41,11 @@ def period_of(
     hass: HomeAssistant, start: datetime | time | None, end: datetime | time | None
 ) -> RecordedPeriod:
     """Return the part of the requested period that the recorder holds, or refuse the request."""
-    if "recorder" not in hass.config.components:
+    if (reader := RecorderReader.of(hass)) is None:
         raise refusal("no_recorder")
     zone, now = dt_util.get_default_time_zone(), dt_util.utcnow().timestamp()
     last = min(timestamp(end, zone), now) if end else now
     first = timestamp(start, zone) if start else last - _DEFAULT_SECONDS
-    reader = RecorderReader(hass)
     if (first := max(first, reader.oldest or now)) >= last:
         raise refusal("no_history")
     return RecordedPeriod(reader, Period(first, last))

@@ -170,13 +170,15 @@ class PlayWording:
             return None
         steps = [TraceStep(*each) for each in entry["steps"]]
         trace = RunTrace("", "", 0, routine.config, entry["execution"], False, entry["error"], {}, steps)
-        outcome = TraceReader(routine, trace, self._renderer.names.catalog, entry["read"].get).outcome()
-        kind = _KINDS.get(outcome.name)
+        outcome = TraceReader(
+            routine, trace, self._renderer.names.catalog, lambda name, _: entry["read"].get(name)
+        ).outcome()
+        kind, keys = _KINDS.get(outcome.name), {each.key for each in outcome.sentences}
         if entry["by_restart"] and outcome.name == "stopped":
             kind = "dropped"
-        elif outcome.name == "ran" and outcome.sentences[0].key == "why_ran_idle":
+        elif outcome.name == "ran" and keys & {"why_ran_idle", "why_no_option"}:
             kind = "condition"
-        elif outcome.name == "ran" and outcome.sentences[1:]:
+        elif "why_excused" in keys:
             kind = "error"
         sentences = listing(outcome.sentences, "space", len(outcome.sentences))
         return (kind, text("sim_outcome", routine=routine, outcome=sentences)) if kind else None

@@ -8,8 +8,14 @@ from .conditions import constant_condition, impossible_condition, impossible_sta
 from .references import group_cycle, not_loaded, unknown_attribute, unknown_names
 from .steps import busy_loop, invalid_action, unused_input
 from .templates import broken_template, undefined_variable
-from .time import cut_short, dropped_run, ineffective_guard
-from .triggers import idle_trigger, missed_trigger, trigger_id_collision, unknown_trigger_id
+from .time import cut_short, dropped_run, ineffective_guard, interrupted_run
+from .triggers import (
+    fires_on_reconnect,
+    idle_trigger,
+    missed_trigger,
+    trigger_id_collision,
+    unknown_trigger_id,
+)
 
 CHECKS: tuple[Check[Any], ...] = (
     conflict.CHECK,
@@ -36,6 +42,8 @@ CHECKS: tuple[Check[Any], ...] = (
     unused_input.CHECK,
     missed_trigger.CHECK,
     group_cycle.CHECK,
+    fires_on_reconnect.CHECK,
+    interrupted_run.CHECK,
 )
 TYPES = {name: check for check in CHECKS for name in check.types}
 FIXABLE = frozenset(name for name, check in TYPES.items() if check.fixes)

@@ -20,6 +20,7 @@ class RunEffect(NamedTuple):
     value: Hashable
     late: bool
     """Whether the step comes after a delay or wait."""
+    toggles: bool = False
 
 
 def outcomes(behaviour: Behaviour, firing: Firing) -> dict[RunEffect, Formula]:
@@ -29,7 +30,8 @@ def outcomes(behaviour: Behaviour, firing: Firing) -> dict[RunEffect, Formula]:
     for channel, attribute, value, step, guard in _actions(behaviour):
         since = _first_wait(step)
         view = views.setdefault(since, Rewriter(partial(_at_two_times, since), firing.bit))
-        outcome = RunEffect(channel, attribute, value, since is not None)
+        toggles = isinstance(step.action, str) and step.action.endswith(".toggle")
+        outcome = RunEffect(channel, attribute, value, since is not None, toggles)
         found[outcome] = found.get(outcome, FALSE) | view(guard)
     return found
 

@@ -129,7 +129,7 @@ def _while_unavailable(run: _EditedRun, *, is_guard: bool) -> Iterator[Safety]:
     for run_effect, before, after in run.changes:
         if run_effect.attribute != STATE:
             continue
-        if is_safe_state(run_effect.value):
+        if is_safe_state(run_effect.value) and not run_effect.toggles:
             earlier, harmful = before, ~after
         elif is_activating_state(run_effect.channel.name, run_effect.value):
             earlier, harmful = ~before, after

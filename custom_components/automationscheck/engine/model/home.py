@@ -171,6 +171,8 @@ class Entity(NamedTuple):
     """Whether the entity is a sensor whose state Home Assistant requires to be a number."""
     duration: str | None = None
     """The default duration of a timer."""
+    restores: bool = False
+    """Whether the entity is a timer that goes on after a restart."""
     password: bool = False
     """Whether the entity is a text in password mode, which the interface hides."""
     attributes: frozenset[str] | None = None

@@ -35,7 +35,7 @@ class TraceStep(NamedTuple):
         return self.waits and not self.result.get("done")
 
 
-@dataclass(frozen=True, slots=True)
+@dataclass(frozen=True, slots=True, eq=False)
 class RunTrace:
     """The contents of one run's trace: its trigger, its steps and how it ended."""
 

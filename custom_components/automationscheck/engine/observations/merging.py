@@ -5,7 +5,7 @@ from dataclasses import replace
 
 from ..model.findings import Confidence, Finding, Report, Severity
 from .confirmation import confirmed, routine_keys, seen_in
-from .model import CYCLES, ERROR, Observation
+from .model import CYCLES, ERROR, GROWING, Observation
 from .observed_findings import observed_findings
 
 
@@ -58,6 +58,8 @@ def _explains(report: Report, finding: Finding, observation: Observation) -> boo
         return False
     if observation.kind == "conflict":
         return _shows(report, observation, finding) and routine_keys(finding).issuperset(observation.routines)
+    if observation.kind in GROWING:
+        return _shows(report, observation, finding)
     is_loop = finding.type in CYCLES and finding.severity is not Severity.NOTE
     return is_loop or _shows(report, observation, finding)
 

@@ -12,12 +12,16 @@ ERROR = "error"
 
 CONFIRMED_BY_NAME = ("unknown_entity", "unknown_target")
 """The finding types that explain an error only if the error names their subject."""
+GROWING = ("fires_on_reconnect", "interrupted_run")
+"""The kinds of observation that are kept while unproven, since they may become proven."""
 CYCLES = ("loop", "self_trigger")
 
 FLAPS = 20
 """The number of reversals in a row that counts as flapping."""
 FAILURES = 3
 """The number of errors in a row that counts as failing."""
+RECONNECTS = 3
+"""The number of runs, started by a mere return, that make a finding of one that is not dangerous."""
 RUNAWAY = 50
 """The number of runs starting each other that counts as a loop, whatever the checks say."""
 

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Hashable, Iterator, Mapping, Sequence
 from dataclasses import replace
+from functools import partial
 from typing import Any
 
 from networkx.utils import UnionFind
@@ -13,7 +14,7 @@ from ..model.home import Routine
 from ..model.location import Location
 from ..model.messages import Argument, NamedTarget, RunError, Value, listing, text
 from .confirmation import seen_in
-from .model import FAILURES, FLAPS, RUNAWAY, Observation, Participant
+from .model import FAILURES, FLAPS, GROWING, RUNAWAY, Observation, Participant
 
 type Routines = Mapping[str, Routine]
 """The automations and scripts, by key."""
@@ -168,7 +169,30 @@ def _failing(group: _Group, routines: Routines) -> Finding:
     )
 
 
-_KINDS = {
+def _of_one_entity(kind: str, group: _Group, routines: Routines) -> Finding:
+    """Return the finding for a return that starts a run, or for something that a lost run left on."""
+    common, entity_id = _common_fields(group, routines), group[0].subject
+    (routine,), entity = common["routines"], NamedTarget(entity_id)
+    key = "reconnect" if kind == "fires_on_reconnect" else "interrupted"
+    return Finding(
+        kind,
+        Severity.WARNING,
+        message=(paragraph(text(f"seen_{key}", automation=routine, entity=entity)),),
+        advice=(text(f"{key}_advice"),),
+        subject=entity_id,
+        details={"automation": routine.name, "entity": entity_id},
+        routes=route_to(routine, text(f"hop_{key}", entity=entity)),
+        extent=Extent((entity_id,)),
+        **common,
+    )
+
+
+def _each_alone(observations: _Group) -> list[_Group]:
+    return _grouped(observations, lambda each: each.identity)
+
+
+_KINDS: dict[str, tuple[Callable[[_Group], list[_Group]], Callable[[_Group, Routines], Finding]]] = {
+    **{kind: (_each_alone, partial(_of_one_entity, kind)) for kind in GROWING},
     "conflict": (_by_participants, _conflict),
     "loop": (_by_member, _loop),
     "flapping": (_by_entity, _flapping),

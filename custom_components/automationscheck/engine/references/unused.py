@@ -1,8 +1,8 @@
 """Finds the automations, scripts, scenes and helpers that nothing else needs."""
 
-import re
 from typing import TYPE_CHECKING
 
+from ..domains.dangers import DANGER_CLASSES, DANGER_WORDS
 from ..domains.states import domain_of
 from ..model.behaviour import Behaviour
 from ..model.home import Home
@@ -25,10 +25,6 @@ HELPER_DOMAINS = frozenset(
         "timer",
     }
 )
-
-_DANGERS = frozenset({"carbon_monoxide", "gas", "moisture", "safety", "smoke", "tamper"})
-# A sensor may have no device class, and an event or a topic never has one.
-_DANGER_WORDS = re.compile(r"(?<![a-z])(alarm|co|fire|flood|gas|leak|moisture|monoxide|smoke)(?![a-z])")
 
 
 def made_helpers(home: Home) -> set[str]:
@@ -58,7 +54,7 @@ def not_needed(index: ReferenceIndex, graph: Graph) -> list[str]:
 def _waits_for_danger(graph: Graph, behaviour: Behaviour) -> bool:
     """Whether a trigger is for smoke, gas, water or an alarm. Such an automation is meant not to run."""
     watched = graph.definitions.with_sources(name for each in behaviour.firings if (name := each.subject))
-    if any(graph.catalog[each].device_class in _DANGERS for each in watched):
+    if any(graph.catalog[each].device_class in DANGER_CLASSES for each in watched):
         return True
     triggers = behaviour.routine.config.get("triggers", behaviour.routine.config.get("trigger"))
-    return bool(_DANGER_WORDS.search(f"{watched} {triggers}".lower()))
+    return bool(DANGER_WORDS.search(f"{watched} {triggers}".lower()))

@@ -300,6 +300,7 @@ def _attributes(item: Config) -> dict[str, Any]:
         "duration",
         "mode",
         "pattern",
+        "restore",
     )
     return {"friendly_name": None if name is None else str(name)} | {key: item.get(key) for key in keys}
 

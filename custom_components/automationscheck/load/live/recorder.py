@@ -4,19 +4,21 @@ Each query runs in the recorder's executor, and fetches a limited piece. `tests/
 fail when a release changes the tables.
 """
 
-from collections.abc import AsyncIterator, Callable, Mapping
+import asyncio
+from collections.abc import AsyncIterator, Callable, Iterable, Mapping
 from functools import cache
 from typing import Any, NamedTuple
 
 from homeassistant.core import HomeAssistant
-from homeassistant.helpers.recorder import get_instance, session_scope
+from homeassistant.helpers.recorder import async_migration_in_progress, get_instance, session_scope
 from homeassistant.util.json import json_loads_object
-from homeassistant.util.ulid import bytes_to_ulid_or_none
+from homeassistant.util.ulid import bytes_to_ulid_or_none, ulid_to_bytes_or_none
 
 _PIECE = 10_000
+_COMMIT_SECONDS = 0.5
 _STATES = """
     SELECT s.last_updated_ts, s.state, a.shared_attrs, s.last_changed_ts,
-        s.context_id_bin, s.context_parent_id_bin, s.context_user_id_bin, m.entity_id
+        s.context_id_bin, s.context_parent_id_bin, s.context_user_id_bin, m.entity_id, s.old_state_id
     FROM states s JOIN states_meta m ON m.metadata_id = s.metadata_id
     LEFT JOIN state_attributes a ON a.attributes_id = s.attributes_id
 """
@@ -48,6 +50,8 @@ class RecordedState(NamedTuple):
     changed: float
     """When the state itself last changed."""
     context: RecordedContext
+    is_first: bool
+    """Whether the entity had no state before, as at a start."""
 
 
 class RecordedEvent(NamedTuple):
@@ -67,6 +71,17 @@ class RecorderReader:
         self._parsed: Callable[[str | None], Mapping[str, Any]] = cache(
             lambda each: json_loads_object(each or "{}")
         )
+
+    @classmethod
+    def of(cls, hass: HomeAssistant) -> RecorderReader | None:
+        """Return a reader, or None if the home has no recorder that can be asked just now."""
+        is_ready = "recorder" in hass.config.components and not async_migration_in_progress(hass)
+        return cls(hass) if is_ready else None
+
+    async def async_wait_for_commit(self) -> None:
+        """Give the recorder a moment to write what it has just heard."""
+        if future := self._instance.async_get_commit_future():
+            await asyncio.wait([future], timeout=_COMMIT_SECONDS)
 
     @property
     def oldest(self) -> float | None:
@@ -97,10 +112,25 @@ class RecorderReader:
         ):
             yield piece
 
-    async def async_latest_states(self, entity_id: str, end: float, most: int) -> list[RecordedState]:
-        """Return an entity's last rows up to `end`, newest first."""
-        query = f"{_STATES} WHERE {_OF_ENTITY} AND s.last_updated_ts <= :end ORDER BY s.last_updated_ts DESC"
+    async def async_latest_states(
+        self, entity_id: str, end: float, most: int, *, only_changes: bool = False
+    ) -> list[RecordedState]:
+        """Return an entity's last rows up to `end`, newest first. `only_changes` skips new attributes."""
+        changes = "AND (s.last_changed_ts IS NULL OR s.last_changed_ts = s.last_updated_ts)" * only_changes
+        query = f"{_STATES} WHERE {_OF_ENTITY} AND s.last_updated_ts <= :end {changes}"
+        query += " ORDER BY s.last_updated_ts DESC"
         return await self._async_rows(query, most, self._state, name=entity_id, end=end)
+
+    async def async_of_contexts(self, ids: Iterable[str]) -> tuple[list[RecordedEvent], list[RecordedState]]:
+        """Return the events and the states that have one of these contexts, oldest first."""
+        given = {f"id{number}": ulid_to_bytes_or_none(each) for number, each in enumerate(ids)}
+        among = f"IN ({', '.join(f':{name}' for name in given)})"
+        events = f"{_EVENTS} WHERE e.context_id_bin {among} ORDER BY e.time_fired_ts"
+        states = f"{_STATES} WHERE s.context_id_bin {among} ORDER BY s.last_updated_ts"
+        return (
+            await self._async_rows(events, _PIECE, self._event, **given),
+            await self._async_rows(states, _PIECE, self._state, **given),
+        )
 
     async def _async_pieces[T: (RecordedState, RecordedEvent)](
         self, query: str, convert: Callable[..., T], name: str, start: float, end: float
@@ -126,9 +156,15 @@ class RecorderReader:
     def _state(
         self, time: float, state: str | None, attributes: str | None, changed: float | None, *rest: Any
     ) -> RecordedState:
-        *context, entity_id = rest
+        *context, entity_id, old_state_id = rest
         return RecordedState(
-            entity_id, time, state, self._parsed(attributes), changed or time, _context(*context)
+            entity_id,
+            time,
+            state,
+            self._parsed(attributes),
+            changed or time,
+            _context(*context),
+            old_state_id is None,
         )
 
     def _event(self, time: float, event_type: str, data: str | None, *context: Any) -> RecordedEvent:

@@ -11,12 +11,18 @@ from typing import Any, NamedTuple
 from homeassistant.components.trace.const import DATA_TRACE
 from homeassistant.components.trace.models import ActionTrace, BaseTrace
 from homeassistant.core import HomeAssistant, callback
+from homeassistant.exceptions import TemplateError
 from homeassistant.helpers import entity_registry as er
+from homeassistant.helpers.trace import TraceElement
 from homeassistant.util import dt as dt_util
 
+from ...engine.config.trace_paths import node_at
+from ...engine.config.tree import parse
 from ...engine.config.yaml_line_numbers import has_secret_id
 from ...engine.model.home import Routine
-from ...engine.model.trace import DROPPED, RunTrace, TraceStep
+from ...engine.model.trace import DROPPED, UNMET, RunTrace, TraceStep
+
+_CONDITION_ERROR = TemplateError("the condition could not be worked out, and the log says why")
 
 
 class RunEnding(NamedTuple):
@@ -55,6 +61,13 @@ def async_traces(hass: HomeAssistant, routine: Routine) -> list[BaseTrace]:
     """Return the stored traces of a routine, oldest first. An automation without an id has none."""
     bucket = hass.data.get(DATA_TRACE, {}).get(routine.key.replace(":", ".", 1))
     return list(bucket.runs.values()) if bucket and routine.config_id is not None else []
+
+
+@callback
+def async_ran_since(hass: HomeAssistant, routine: Routine, time: float) -> bool:
+    """Whether a routine has a trace that is under way, or that ended after this time."""
+    ends = (run_ending(each) for each in async_traces(hass, routine) if isinstance(each, ActionTrace))
+    return any(end is None or end.time >= time for end in ends)
 
 
 @callback
@@ -107,13 +120,28 @@ def has_hitch(trace: ActionTrace) -> bool:
 
 
 def _error(trace: ActionTrace) -> BaseException | None:
-    """Return a run's error. A delay or repeat that fails to render leaves the error only on its step."""
+    """Return a run's error. A condition, delay or repeat that fails to render leaves it only on its step."""
+    if trace._script_execution == UNMET and not trace._error:
+        tests = [each[-1] for path, each in (trace._trace or {}).items() if path.startswith("condition/")]
+        # A condition that is false stops the run whatever an earlier one has raised.
+        if not any(
+            each.path.count("/") == 1 and (each._result or {}).get("result") is False for each in tests
+        ):
+            return next((each._error for each in tests if each._error), None)
     if trace._error or trace._script_execution != "aborted":
         return trace._error
     steps = [each[-1] for each in (trace._trace or {}).values()]
+    if steps and _condition_step_raised(trace, steps[-1]):
+        return _CONDITION_ERROR
     error = next((step._error for step in reversed(steps) if step.path.count("/") == 1), None)
     intended = isinstance(error, TimeoutError) or any("stop" in (step._result or ()) for step in steps)
     return None if intended else error
+
+
+def _condition_step_raised(trace: ActionTrace, last: TraceElement) -> bool:
+    """Whether a run ended at a template condition that raised. Its trace only lacks the entities it read."""
+    is_bare = last._result == {"result": False} and last.path.count("/") == 1
+    return is_bare and node_at(parse(trace._config or {}), last.path).kind == "template"
 
 
 def read_trace(trace: BaseTrace) -> RunTrace:
@@ -123,6 +151,8 @@ def read_trace(trace: BaseTrace) -> RunTrace:
     first = elements[0] if elements and elements[0]["path"].startswith("trigger") else {}
     steps = [_trace_step(element) for element in elements if element is not first]
     error = _error(trace) if isinstance(trace, ActionTrace) else None
+    if error is _CONDITION_ERROR:
+        steps[-1] = steps[-1]._replace(error=str(error))
     return RunTrace(
         trace.run_id,
         trace.context.id,

@@ -2,7 +2,7 @@
 
 from datetime import datetime
 from math import inf
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from homeassistant.components.trace.util import async_restore_traces
 from homeassistant.core import HomeAssistant, ServiceCall
@@ -10,13 +10,18 @@ from homeassistant.helpers import entity_registry as er
 from homeassistant.util import dt as dt_util
 
 from ...coordinator import Coordinator, async_get_coordinator
+from ...engine.model.findings import Finding
 from ...engine.model.home import Routine
-from ...engine.model.messages import Listing, Text, listing
+from ...engine.model.messages import Listing, Text, listing, quoted, text
+from ...engine.references.index import ReferenceIndex
+from ...engine.references.names import names_in
 from ...errors import refusal
 from ...load.live.traces import async_live_routine
 from ...load.yield_to_event_loop import paced
+from ...render.finding import RenderedFinding
 from ...render.message_arguments import ArgumentRenderer
 from ...render.names import trace_link
+from ...render.phrases.values import Verbatim
 from ...render.renderer import Renderer
 from ...render.rich_text import plain
 from ..check_result import CheckResult
@@ -24,6 +29,12 @@ from ..journal import Journal
 from .automation import RoutineQuestion
 from .entity import EntityQuestion
 from .model import WhyAnswer, WhyEvent
+from .past import Past
+
+if TYPE_CHECKING:
+    from ...runtime.engine_session import EngineSession
+
+_MOST_ASKED, _MOST_TOLD = 20, 3
 
 
 async def async_handle_why(call: ServiceCall) -> dict[str, Any]:
@@ -47,10 +58,15 @@ async def async_why(
         await async_restore_traces(hass)
     home = await coordinator.snapshots.async_home()
     check_result = await coordinator.worker.async_run(lambda _: CheckResult(home, report))
-    answer = await _async_answer(coordinator, check_result, entity_id, _timestamp(at) if at else inf)
-    return await coordinator.worker.async_run(
-        lambda session: _render_answer(session.renderer(home), check_result, entity_id, answer, links)
-    )
+    answer, others = await _async_answer(coordinator, check_result, entity_id, _timestamp(at) if at else inf)
+    findings = _findings_about(coordinator, check_result, entity_id)
+
+    def render(session: EngineSession) -> dict[str, Any]:
+        return _AnswerRenderer(session.renderer(home), check_result, links).response(
+            entity_id, answer, others, findings
+        )
+
+    return await coordinator.worker.async_run(render)
 
 
 def _timestamp(at: datetime) -> float:
@@ -60,43 +76,117 @@ def _timestamp(at: datetime) -> float:
 
 async def _async_answer(
     coordinator: Coordinator, check_result: CheckResult, entity_id: str, at: float
-) -> WhyAnswer:
+) -> tuple[WhyAnswer, list[WhyAnswer]]:
+    """Return the answer, and for an entity those about the automations that could have changed it."""
     hass, monitor = coordinator.hass, coordinator.watching.monitor
-    journal = monitor.journal if monitor else Journal()
+    past, watched_since = (
+        Past(hass, monitor.journal if monitor else Journal()),
+        monitor.journal.since if monitor else None,
+    )
+    if past.reader:
+        await past.reader.async_wait_for_commit()
     if entity_id.startswith(("automation.", "script.")):
-        routine = async_live_routine(hass, entity_id) or Routine(entity_id, entity_id, "", {})
-        watched_since = journal.since if monitor else None
-        return RoutineQuestion(hass, check_result, journal, routine).answer(at, watched_since)
+        return await _question(hass, check_result, past, entity_id).async_answer(at, watched_since), []
+    await past.async_add_changes(entity_id, at)
     users = {user.id: user.name for user in await hass.auth.async_get_users() if user.name}
-    question = EntityQuestion(hass, check_result, journal, users)
+    question = EntityQuestion(hass, check_result, past, users)
     events = [question.event(entity_id, *pair) async for pair in paced(question.changes(entity_id, at))]
-    return question.answer(entity_id, events, watching=monitor is not None)
+    commanding = await coordinator.worker.async_run(lambda _: _commanding(check_result, entity_id))
+    others = [
+        await _question(hass, check_result, past, each).async_answer(at, watched_since, 1)
+        for each in commanding
+    ]
+    # The run that made the latest change has been told already.
+    told = {each.trace for each in events[:1]} - {None}
+    others = [each for each in others if not (each.events and each.events[0].trace in told)]
+    others.sort(key=lambda each: -each.events[0].time if each.events else 0)
+    return question.answer(entity_id, events, watching=monitor is not None), others
 
 
-def _render_answer(
-    renderer: Renderer, check_result: CheckResult, entity_id: str, answer: WhyAnswer, links: bool
-) -> dict[str, Any]:
-    catalog, called = renderer.names.catalog, check_result.report.called
+def _question(hass: HomeAssistant, check_result: CheckResult, past: Past, entity_id: str) -> RoutineQuestion:
+    routine = async_live_routine(hass, entity_id) or Routine(entity_id, entity_id, "", {})
+    return RoutineQuestion(hass, check_result, past, routine)
 
-    def words(routines: list[Routine]) -> ArgumentRenderer:
-        checked = (catalog.routine(each.entity_id) or each for each in routines)
-        return renderer.words(checked, called, of_runs=True)
 
-    def event(each: WhyEvent) -> dict[str, Any]:
-        arguments = words(each.routines)
-        spans = arguments.spans(_joined(each.sentences))
-        whole = {"time": _iso(each.time), "message": plain(spans), **each.keys}
-        if each.state:
-            whole["state"] = arguments.redactor.value(each.state) or each.state.value
-        whole["trace"] = trace_link(*each.trace) if each.trace else None
-        return whole | ({"spans": [span._asdict() for span in spans]} if links else {})
+def _commanding(check_result: CheckResult, entity_id: str) -> list[str]:
+    """Return the automations that can change an entity, and those that name it but were not checked."""
+    checked = {each.routine.entity_id: each for each in check_result.report.behaviours}
+    found = [
+        name
+        for name, behaviour in checked.items()
+        if any(entity_id in (each.entity, each.through, each.switch_as_x) for each in behaviour.effects)
+    ]
+    for source in ReferenceIndex(check_result.home).naming(entity_id):
+        steps = source.config.get("actions", source.config.get("action"))
+        found += [source.entity_id] * (source.entity_id not in checked and entity_id in names_in({"": steps}))
+    return [each for each in found if each.startswith("automation.")][:_MOST_ASKED]
 
-    return {
-        "entity_id": entity_id,
-        "message": words(answer.routines).plain(_joined(answer.remarks)),
-        "since": _iso(answer.since),
-        "events": list(map(event, answer.events)),
-    }
+
+def _findings_about(
+    coordinator: Coordinator, check_result: CheckResult, entity_id: str
+) -> list[RenderedFinding]:
+    """Return the open findings on an entity or an automation, or on what that automation's triggers name."""
+    publisher, behaviour = (
+        coordinator.publisher,
+        check_result.behaviour(check_result.catalog.routine(entity_id)),
+    )
+    names = {entity_id, *(each.subject for each in (behaviour.firings if behaviour else ()))}
+
+    def concerns_it(finding: Finding) -> bool:
+        subjects = {
+            name for each in (finding, *finding.parts) for name in (each.subject, *each.extent.entities)
+        }
+        return not names.isdisjoint(subjects) or any(each.entity_id == entity_id for each in finding.sources)
+
+    listed = publisher.report.listed(show_notes=publisher.show_notes) if publisher.report else []
+    return [each for each in listed if each.id not in publisher.ignored.ids and concerns_it(each.finding)]
+
+
+class _AnswerRenderer:
+    """Puts an answer into words, each part with the secrets of its own routines hidden. It blocks."""
+
+    def __init__(self, renderer: Renderer, check_result: CheckResult, links: bool) -> None:
+        self._renderer, self._called, self._links = renderer, check_result.report.called, links
+
+    def _words(self, routines: list[Routine]) -> ArgumentRenderer:
+        checked = (self._renderer.names.catalog.routine(each.entity_id) or each for each in routines)
+        return self._renderer.words(checked, self._called, of_runs=True)
+
+    def response(
+        self, entity_id: str, answer: WhyAnswer, others: list[WhyAnswer], findings: list[RenderedFinding]
+    ) -> dict[str, Any]:
+        words, could_have = self._words(answer.routines), list(map(self._other, others))
+        parts = [words.plain(_joined(answer.remarks)), *(each["message"] for each in could_have[:_MOST_TOLD])]
+        if findings:
+            titles = listing(quoted(Verbatim(each.title)) for each in findings)
+            parts.append(words.plain(text("why_findings", titles=titles, count=len(findings))))
+        limits = [each for each in answer.limits if each.key != "why_not_followed" or not others]
+        return {
+            "entity_id": entity_id,
+            "message": " ".join(filter(None, (*parts, words.plain(_joined(limits))))),
+            "since": _iso(answer.since),
+            "events": list(map(self._event, answer.events)),
+            "could_have": could_have,
+            "findings": [each.id for each in findings],
+        }
+
+    def _other(self, answer: WhyAnswer) -> dict[str, Any]:
+        (routine,), words = answer.routines, self._words(answer.routines)
+        sentences = [text("why_could_have", routine=routine), *(answer.remarks or answer.limits)]
+        return {
+            "entity_id": words.redactor.name(routine.entity_id),
+            "message": words.plain(_joined(sentences)),
+        }
+
+    def _event(self, event: WhyEvent) -> dict[str, Any]:
+        words = self._words(event.routines)
+        spans = words.spans(_joined(event.sentences))
+        whole = {"time": _iso(event.time), "message": plain(spans), **event.keys}
+        whole |= {
+            key: each and (words.redactor.value(each) or each.value) for key, each in event.states.items()
+        }
+        whole["trace"] = trace_link(*event.trace) if event.trace else None
+        return whole | ({"spans": [span._asdict() for span in spans]} if self._links else {})
 
 
 def _joined(sentences: list[Text]) -> Listing:

@@ -9,9 +9,11 @@ from ...engine.logic.formulas import STATE, Var
 from ...load.live.call_effects import async_call_effects
 from ...load.live.traces import async_routine_by_key, async_traces_by_context, key_of, read_trace
 from ..check_result import CheckResult
-from ..journal import MAX_CHAIN, Journal, JournalChange, JournalRun
+from ..journal import MAX_CHAIN, JournalChange, JournalRun
 from ..step_locator import contradicts, settled_states
+from .past import Past
 
+_ROUNDING = 0.001
 _SLOW = 120
 """The most seconds that a cover takes to move. Home Assistant drops the command's context after five."""
 
@@ -19,16 +21,17 @@ _SLOW = 120
 class EntityChanges:
     """Reads an entity's changes from the journal, or else from its present state and the traces."""
 
-    def __init__(self, hass: HomeAssistant, check_result: CheckResult, journal: Journal) -> None:
-        self._hass, self._catalog, self._journal = hass, check_result.catalog, journal
+    def __init__(self, hass: HomeAssistant, check_result: CheckResult, past: Past) -> None:
+        self._hass, self._catalog, self._journal = hass, check_result.catalog, past.journal
+        self._is_at_a_start = past.is_at_a_start
         self._traced = async_traces_by_context(hass)
 
     def changes(self, entity_id: str) -> list[JournalChange]:
-        """Return the entity's changes, oldest first. If the journal has none, return only the latest."""
-        if changes := list(self._journal.changes.get(entity_id, ())):
-            return changes
-        state = self._hass.states.get(entity_id)
-        return [self._last_change(state)] if state else []
+        """Return the entity's changes, oldest first. The latest is known even without a journal."""
+        changes, state = list(self._journal.changes.get(entity_id, ())), self._hass.states.get(entity_id)
+        if state and (not changes or changes[-1].time < state.last_changed_timestamp - _ROUNDING):
+            changes.append(self._last_change(state))
+        return changes
 
     def _last_change(self, state: State) -> JournalChange:
         """Rebuild the last change from a state. Its context is the last update's, which may be later."""
@@ -40,8 +43,9 @@ class EntityChanges:
         # it, which we do for new entities.
         if origin := context.origin_event:
             moved = origin.data.get("new_state") is state and origin.data["old_state"]
+            change.old = moved.state if moved else None
         else:
-            moved = time > self._journal.since
+            moved = time > self._journal.since and not self._is_at_a_start(time)
         run, is_origin = self._run(context.id), bool(moved) and not context.parent_id
         return replace(change, run=run, user_id=context.user_id, context_id=context.id, spontaneous=is_origin)
 

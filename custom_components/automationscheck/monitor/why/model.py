@@ -1,11 +1,13 @@
 """The answer of the `why` action as data, before it is rendered."""
 
+from collections.abc import Mapping
+from types import MappingProxyType
 from typing import Any, NamedTuple
 
 from homeassistant.util import dt as dt_util
 
 from ...engine.model.home import Routine
-from ...engine.model.messages import Argument, Duration, Text, Timestamp
+from ...engine.model.messages import Duration, Text, Timestamp, Value
 
 # Beyond each of these, smaller units are left out.
 _ROUNDING = ((2 * 3600, 3600), (90, 60), (0, 1))
@@ -21,7 +23,8 @@ class WhyEvent(NamedTuple):
     routines: list[Routine]
     """The automations and scripts that the sentences mention."""
     trace: tuple[Routine, str] | None = None
-    state: Argument = None
+    states: Mapping[str, Value | None] = MappingProxyType({})
+    """The keys of the response whose values are states, which may have to be hidden."""
 
 
 class WhyAnswer(NamedTuple):
@@ -33,6 +36,8 @@ class WhyAnswer(NamedTuple):
     remarks: list[Text]
     routines: list[Routine]
     """The automations and scripts that the remarks mention."""
+    limits: list[Text]
+    """The sentences on what the answer cannot know, which come last."""
 
 
 def instant(timestamp: float) -> Timestamp:

@@ -3,9 +3,13 @@
 from collections.abc import Mapping
 from typing import Any, NamedTuple
 
+from homeassistant.const import STATE_UNKNOWN
 from homeassistant.core import State
 
+from ...engine.analysis.reconnects import PRESSED
+from ...engine.domains.states import domain_of, is_helper
 from ...engine.logic.formulas import Var
+from ...engine.logic.value_sets import DOWN
 from ...engine.model.behaviour import Behaviour, Firing
 from ...engine.model.messages import NamedTarget, Text, Value, quoted, text
 from ...engine.model.trace import RunTrace, entity_in
@@ -57,12 +61,15 @@ def trigger_of(
     if (state := _as_state(trigger.get("to_state"))) is not None:
         before = _as_state(trigger.get("from_state"))
         moved = before is None or before.state != state.state
-        return _changed(firing, state.entity_id, state.state if moved else None, state.context.user_id)
+        old = before.state if before else None
+        return _changed(firing, state.entity_id, state.state if moved else None, state.context.user_id, old)
     if entity_id and not (run.source or "").startswith("time"):
         changes = reversed(journal.changes.get(entity_id, ()))
         earlier = (each for each in changes if each.context_id == run.cause and each.time <= run.time)
         if known := next(earlier, None):
-            return _changed(firing, entity_id, None if known.attribute else known.state, known.user_id)
+            return _changed(
+                firing, entity_id, None if known.attribute else known.state, known.user_id, known.old
+            )
         only = firing.states[0] if firing and len(firing.states) == 1 and not firing.attribute else None
         return _changed(firing, entity_id, only, None)
     # The trace of a run whose variables failed has no trigger at all.
@@ -73,13 +80,24 @@ def trigger_of(
     return RunTrigger(firing=firing, user_id=context.user_id if context else None)
 
 
+def is_a_return(entity_id: str, old: object, new: str) -> bool:
+    """Whether a change only ends a dropout. For a button or a helper, `unknown` means not yet used."""
+    was_unused = old == STATE_UNKNOWN and (is_helper(entity_id) or domain_of(entity_id) in PRESSED)
+    return old in DOWN and new not in DOWN and not was_unused
+
+
 def _as_state(value: Any) -> State | None:
     return State.from_dict(value) if isinstance(value, dict) else value
 
 
-def _changed(firing: Firing | None, entity_id: str, state: str | None, user_id: str | None) -> RunTrigger:
+def _changed(
+    firing: Firing | None, entity_id: str, state: str | None, user_id: str | None, old: object = None
+) -> RunTrigger:
     # The state of a button or an event is only the time of its last use.
-    if state is None or entity_id.startswith(("button.", "event.", "input_button.", "scene.")):
+    if state and is_a_return(entity_id, old, state):
+        arguments = {"entity": NamedTarget(entity_id), "old": Value(Var(entity_id), old)}
+        change, user_id = text("why_came_back", **arguments), None
+    elif state is None or entity_id.startswith(("button.", "event.", "input_button.", "scene.")):
         change = text("why_changed", entity=NamedTarget(entity_id))
     else:
         change = text("why_changed_to", entity=NamedTarget(entity_id), value=Value(Var(entity_id), state))

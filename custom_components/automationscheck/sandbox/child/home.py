@@ -36,6 +36,7 @@ from homeassistant.setup import async_setup_component
 from homeassistant.util import dt as dt_util
 from homeassistant.util.unit_system import get_unit_system
 
+from ...engine.logic.value_sets import DOWN
 from ...load.ha_internals.private_attributes import live_entity, macro_loader
 from .clock import Clock
 from .device_commands import Values
@@ -45,7 +46,6 @@ from .patches import Patches
 
 ANSWER_SECONDS = 0.2
 RETURN_SECONDS = 2
-_DOWN = (STATE_UNAVAILABLE, STATE_UNKNOWN)
 _FIRST, _LAST = ("homeassistant", "persistent_notification"), ("scene", "script", "automation")
 _KEEPS_STATE: dict[str, dict[str, Any]] = {"counter": {"restore": True}, "timer": {"restore": True}}
 
@@ -235,7 +235,7 @@ class SandboxHome:
             is_rejected = state and state.domain in _LAST and state.state == STATE_UNAVAILABLE
             if state is None or is_rejected:
                 self.not_loaded.append(entity_id)
-            if real and (state is None or (state.state in _DOWN and real[0] not in _DOWN)):
+            if real and (state is None or (state.state in DOWN and real[0] not in DOWN)):
                 self._add_states({entity_id: real})
             elif real and state and state.state == real[0]:
                 self._date(entity_id, *real[2:])

@@ -87,7 +87,7 @@ class Player:
         spent, most = self._ticks * _TICK, self._play["processor_seconds"]
         is_hopeless = self._timeline.is_recording and spent > most / 8 and spent > 4 * most * done
         if spent > most or is_hopeless:
-            raise _StopPlayError({"key": "too_slow"})
+            raise RunawayError if self._timeline.guard.is_stuck() else _StopPlayError({"key": "too_slow"})
 
     async def _async_play(self) -> None:
         clock, timeline = self._clock, self._timeline

@@ -10,7 +10,7 @@ MOST_LINKS = 1000
 """How many runs may start each other in a row, each at most `_PAUSE` seconds after the last."""
 _PAUSE = 2
 # The work that one second may hold, where a step counts 1.
-_WORK, _WORK_PER_PART = 200_000, 200
+_WORK, _WORK_PER_PART = 100_000, 200
 CALL_WORK, _RUN_WORK = 20, 50
 
 
@@ -63,6 +63,10 @@ class RunawayGuard:
     def behind(self, context: Context) -> frozenset[str]:
         """Return the automations and scripts that led to something with this context."""
         return self._cause(context).routines
+
+    def is_stuck(self) -> bool:
+        """Whether the present second has already held far more work than a home ever does."""
+        return self._work > self._most / 10
 
     def is_calm(self) -> bool:
         """Whether no automation has just been started again through its own run."""

@@ -1,0 +1,40 @@
+"""Picks the triggers that can fire when an entity merely comes back from unavailable or unknown."""
+
+from collections.abc import Iterator
+
+from ..config.tree import parse
+from ..config.tree_nodes import as_list
+from ..domains.dangers import is_alarming_or_momentary
+from ..domains.states import domain_of, is_helper
+from ..logic.value_sets import DOWN
+from ..model.behaviour import ANY_STATE, Behaviour, Firing
+from ..model.catalog import Catalog
+
+# Purpose-specific triggers pass over a return.
+_KINDS = ("device", "numeric_state", "state", "template", "zone")
+# These have their state before automations start, and never drop out.
+_ALWAYS_THERE = ("schedule", "sun")
+PRESSED = ("button", "event")
+"""The domains in which `unknown` means never pressed, so that leaving it is a real press."""
+
+
+def exposed_firings(behaviour: Behaviour, catalog: Catalog) -> Iterator[Firing]:
+    """Yield the firings that a return may cause, and for which that is not meant."""
+    own = [each for each in behaviour.firings if each.channel.kind == "state" and each.channel != ANY_STATE]
+    own = [each for each in own if each.kind in _KINDS and not _is_exempt(each, catalog)]
+    triggers = parse(behaviour.routine.config).block("triggers").nodes if own else ()
+    return (each for each in own if triggers[each.index].kind in _KINDS)
+
+
+def _is_exempt(firing: Firing, catalog: Catalog) -> bool:
+    entity_id, settings = firing.channel.name, firing.settings
+    if any(each in DOWN for key in ("from", "to") for each in as_list(settings.get(key))):
+        return True  # The trigger is about dropouts.
+    if as_list(settings.get("from")) not in ([], ["*"]) and domain_of(entity_id) != "zone":
+        return True
+    if domain_of(entity_id) == "alarm_control_panel" and firing.states == ("triggered",):
+        return True
+    return all(
+        is_helper(each) or domain_of(each) in _ALWAYS_THERE or is_alarming_or_momentary(each, catalog[each])
+        for each in ([entity_id] if catalog[entity_id].device_class else catalog.leaves(entity_id))
+    )
