@@ -60,9 +60,9 @@ async def running(description: dict[str, Any], *, live: bool = False) -> AsyncIt
     """Unless `live`, automations load but never run, so a runaway one cannot hang the process."""
     inert = patch("homeassistant.components.automation.AutomationEntity.async_trigger", _never_run)
     with tempfile.TemporaryDirectory() as folder, nullcontext() if live else inert:
-        hass = await _core(Path(folder))
+        hass = await new_instance(Path(folder))
         try:
-            yield await _furnish(hass, description)
+            yield await furnish(hass, description)
         finally:
             await hass.async_stop(force=True)
             # The time zone belongs to the process, and would outlast this home.
@@ -73,11 +73,11 @@ async def _never_run(*_: Any, **__: Any) -> None:
     pass
 
 
-async def _core(folder: Path) -> core.HomeAssistant:
+async def new_instance(folder: Path) -> core.HomeAssistant:
     with socket.socket() as probe:
         probe.bind(("127.0.0.1", 0))
         bind = {"server_host": ["127.0.0.1"], "server_port": probe.getsockname()[1]}
-    (folder / ".storage").mkdir()
+    (folder / ".storage").mkdir(exist_ok=True)
     (folder / ".storage/http").write_text(json.dumps({"version": 1, "key": "http", "data": bind}))
     hass = core.HomeAssistant(str(folder))
     hass.config.skip_pip = True
@@ -92,7 +92,7 @@ async def _core(folder: Path) -> core.HomeAssistant:
     return hass
 
 
-async def _furnish(hass: core.HomeAssistant, description: dict[str, Any]) -> Home:
+async def furnish(hass: core.HomeAssistant, description: dict[str, Any]) -> Home:
     entities = description.get("entities", {})
     home = Home(hass, entities, {}, Wire())
     config = description["config"]
@@ -115,6 +115,8 @@ async def _furnish(hass: core.HomeAssistant, description: dict[str, Any]) -> Hom
     domains = dict.fromkeys(key.split(" ")[0] for key in config)
     for domain in [*(d for d in domains if d not in LAST), *LAST]:
         await async_setup_component(hass, domain, config)
+    if hass.config_entries.async_entries(DOMAIN):
+        await async_setup_component(hass, DOMAIN, config)
     await hass.async_start()
     return home
 
@@ -124,8 +126,8 @@ async def _add_entities(home: Home) -> dict[str, str]:
     hass, ids = home.hass, {}
     registry = entity_registry.async_get(hass)
     owner = config_entries.ConfigEntry(
-        data={}, discovery_keys=MappingProxyType({}), domain="demo", minor_version=1, options={},
-        source="user", subentries_data=None, title="Simulated", unique_id=None, version=1,
+        entry_id="simulated", data={}, discovery_keys=MappingProxyType({}), domain="demo", minor_version=1,
+        options={}, source="user", subentries_data=None, title="Simulated", unique_id=None, version=1,
     )  # fmt: skip
     # Adding it the public way would set its integration up.
     hass.config_entries._entries[owner.entry_id] = owner
