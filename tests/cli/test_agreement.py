@@ -163,7 +163,7 @@ async def test_the_same_home(hass, home):
     offline = await hass.async_add_executor_job(Folder(home.folder, None).home)
 
     assert offline.entities.keys() >= {"light.made_here", "binary_sensor.chosen", "group.lamps"}
-    declared = offline.entities.keys() - {"sensor.automationscheck_findings"}
+    declared = {each for each in offline.entities if ".automationscheck_" not in each}
     assert {key: offline.entities[key] for key in declared} == {
         key: running.entities[key] for key in declared
     }

@@ -124,6 +124,7 @@ class Flat:
         )
         lamp = entity_registry.async_get(hass).async_update_entity(
             "light.hall",
+            name="hall",
             device_id=device.id,
             area_id=hall.id,
             labels={label_registry.async_get(hass).async_create("Cosy").label_id},

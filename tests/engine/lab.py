@@ -17,6 +17,8 @@ LAST = ("scene", "script", "automation")
 
 def verdict_of(findings):
     """Such as "warning conflict", or "" if all is well. Notes count only if there is nothing worse."""
+    # Most tests use bare triggers for brevity, so that a return also fires them. That has its own tests.
+    findings = [f for f in findings if f.type != "fires_on_reconnect"]
     worst = [f for f in findings if f.severity != "note"] or findings
     return ", ".join(f"{f.severity} {f.type}" for f in worst)
 

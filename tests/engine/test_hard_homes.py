@@ -35,9 +35,9 @@ def report(*automations, scripts=None, entities=None):
 def only_finding(*automations, **home):
     result = report(*automations, **home)
     assert result.skipped == ()
-    (finding,) = result.findings
+    (finding,) = (each for each in result.findings if each.type != "fires_on_reconnect")
     home = Home(finding.routines)
-    assert len(Renderer(home, "en").report(result).findings[0].message) < 1500
+    assert all(len(each.message) < 1500 for each in Renderer(home, "en").report(result).findings)
     return finding
 
 

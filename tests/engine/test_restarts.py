@@ -3,7 +3,6 @@
 import pytest
 
 from .build import do, rule, when
-from .lab import verdict_of
 
 PHONE = {"trigger": "state", "entity_id": "device_tracker.phone", "to": "home"}
 UNLOCK, TOGGLE = do("lock.front", "unlock"), do("light.hall", "toggle")
@@ -23,7 +22,7 @@ CLASSES = {
 
 
 def of_type(findings, kind):
-    return verdict_of([each for each in findings if each.type == kind]).removesuffix(f" {kind}")
+    return ", ".join(each.severity for each in findings if each.type == kind)
 
 
 @pytest.mark.parametrize(

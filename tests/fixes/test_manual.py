@@ -39,8 +39,15 @@ PLAYS = {
     ),
     "stale_after_delay": (
         "",
-        {"person.me": "away", "lock.side_door": "locked"},
-        *({"person.me": "home"}, 60, {"person.me": "away"}, 120, {"person.me": "home"}, 120),
+        {"person.me": "not_home", "lock.side_door": "locked"},
+        *({"person.me": "home"}, 60, {"person.me": "not_home"}, 120, {"person.me": "home"}, 120),
+    ),
+    "fires_on_reconnect": (
+        "",
+        {"device_tracker.phone": "home", "lock.front_door": "locked"},
+        *({"device_tracker.phone": each} for each in ("unavailable", "home")),
+        60,
+        *({"device_tracker.phone": each} for each in ("not_home", "home")),
     ),
     "cut_short": (
         "",

@@ -43,7 +43,9 @@ async def test_the_step_and_the_time_since_the_trigger(stage, automation):
         [("automation.door_light", "actions/2")],
     )
     assert (on["state"], chain(on)) == ("on", [("automation.door_light", "actions/0")])
-    assert (answer["message"], answer["since"][11:16]) == ("The record begins at 22:10.", "22:10")
+    assert answer["message"].startswith(off["message"])
+    assert "The record begins at 22:10." in answer["message"]
+    assert answer["since"][11:16] == "22:10"
     assert (await stage.why(LAMP, at=between.replace(tzinfo=None)))["events"] == [on]
 
 
@@ -228,7 +230,8 @@ async def test_it_sees_as_far_back_as_the_traces(stage):
         await stage.wait(60)
         await stage.open_door()
     answer = await stage.why("automation.a")
-    assert (len(answer["events"]), answer["message"]) == (5, "The record begins at 22:13.")
+    assert len(answer["events"]) == 5
+    assert answer["message"].endswith("The record begins at 22:13.")
 
 
 @pytest.mark.parametrize(("value", "past"), [(30, True), (20, False)])

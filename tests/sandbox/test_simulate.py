@@ -51,7 +51,8 @@ async def test_it_tells_what_happens_and_touches_nothing(home, hass):
 
 
 @pytest.mark.parametrize("expected_lingering_timers", [True])
-async def test_helpers_from_yaml_and_the_editor_go_on_from_their_present_state(home, whole, hass):
+async def test_helpers_from_yaml_and_the_editor_go_on_from_their_present_state(house, whole, hass):
+    home = house
     await whole.yaml(
         """
 counter: {visits: {initial: 2}}
@@ -76,6 +77,7 @@ template:
             "template",
         ),
     )
+    await home.install()
     await whole.template("Open", "{{ is_state('input_boolean.door', 'on') }}")
     er.async_get(hass).async_update_entity("counter.visits", new_entity_id="counter.guests")
     await hass.async_block_till_done()

@@ -61,6 +61,8 @@ class SandboxHome:
         self._provided = {each for part in self._parts for each in part["provides"]}
         self._states: dict[str, Any] = _moved(job["states"], play["start"] - job["taken_at"])
         self._devices: dict[str, StandIn] = {}
+        self._written: dict[str, Any] = {}
+        """What `configuration.yaml` holds. A config entry sets up its domains with the platforms in it."""
         self.not_loaded: list[str] = []
         """The entities whose configuration did not load here."""
         self.being_set = ""
@@ -164,7 +166,7 @@ class SandboxHome:
             http=SimpleNamespace(register_view=lambda _: None),
             auth=SimpleNamespace(async_get_user=_async_owner),
         )
-        hass.config_entries = ConfigEntries(hass, {})
+        hass.config_entries = ConfigEntries(hass, self._written)
         await hass.config_entries.async_initialize()
         for registry in (lr, fr, ar, cr, dr, er, ir, restore_state):
             await registry.async_load(hass)
@@ -205,15 +207,15 @@ class SandboxHome:
             else:
                 config.setdefault(key, []).append(own)
         last = {key: config.pop(key, []) for key in _LAST}
-        # A scene without a platform provides `scene.create` and `scene.apply`.
-        return config | last | {"scene": last["scene"] or [{"platform": "homeassistant"}]}
+        return config | last
 
     async def _async_set_up(self, domains: Iterable[str], config: dict[str, Any]) -> None:
-        hass, written = self.hass, {key: value for key, value in config.items() if value}
+        hass = self.hass
+        self._written.update({key: value for key, value in config.items() if value})
 
         async def set_up() -> None:
             for domain in domains:
-                await async_setup_component(hass, domain, written)
+                await async_setup_component(hass, domain, self._written)
                 if domain in self._play["domains"]:
                     self._add_devices(domain)
             await hass.async_block_till_done()
