@@ -1,5 +1,6 @@
 """What the sandbox costs on a configuration folder. Run it through `scripts/benchmark sandbox FOLDER`."""
 
+from homeassistant import auth
 import asyncio
 import json
 import logging
@@ -75,6 +76,7 @@ async def with_recorder(folder, size, source):
     """Start the home with the recorder and the integration."""
 
     async def add_recorder(hass):
+        hass.auth = await auth.auth_manager_from_config(hass, [], [])
         recorder.async_initialize_recorder(hass)
         assert await async_setup_component(hass, "recorder", {"recorder": {}})
 

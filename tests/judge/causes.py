@@ -25,6 +25,12 @@ class Life:
     def __init__(self, seed, folder):
         self.rng, self.folder, self.description = Random(seed), folder, generate(2 * seed, rich=seed % 2 == 1)
         self.truth, self.runs, self.cause, self.user = {}, {}, "start", None
+        self.kept = {}
+        """A device gives the context of a command to all that it reports in the next few seconds."""
+
+    def report(self, device, state):
+        kept = self.kept.get(device.entity_id)
+        device.report({"state": state}, kept.pop() if kept else None)
 
     async def start(self):
         hass = self.hass = await new_instance(self.folder)
@@ -49,7 +55,7 @@ class Life:
     def _on_change(self, event):
         old, new = event.data["old_state"], event.data["new_state"]
         if new and new.domain in ("cover", "light") and (old is None or old.state != new.state):
-            self.truth[new.entity_id, round(new.last_changed_timestamp, 3), new.state] = self.cause
+            self.truth[new.entity_id, new.last_changed, new.state] = self.cause
 
     async def settle(self):
         """Let the runs go on, and the devices answer a moment later."""
@@ -59,6 +65,7 @@ class Life:
             for command in commands:
                 self.cause = self.runs.get(command.context.id, "person")
                 command.answer()
+                self.kept[command.device.entity_id] = [command.context] * self.rng.choice([0, 0, 1, 4])
                 await asyncio.sleep(0.002)
             if not commands:
                 return
@@ -72,7 +79,7 @@ class Life:
             await self.restart()
         elif luck < 0.2:
             for self.cause, state in (("device", "unavailable"), ("reconnect", old)):
-                device.report({"state": state}) if device else hass.states.async_set(entity_id, state)
+                self.report(device, state) if device else hass.states.async_set(entity_id, state)
                 await asyncio.sleep(0.003)
         elif not device:
             hass.states.async_set(entity_id, new)
@@ -83,8 +90,7 @@ class Life:
             )
         else:
             self.cause = "device"
-            # A device keeps the context of its last command for a few seconds, whatever it does next.
-            device.report({"state": new}, device._context if rng.random() < 0.3 else None)
+            self.report(device, new)
         await self.settle()
 
     async def restart(self):
@@ -92,6 +98,7 @@ class Life:
             state = self.hass.states.get(entity_id).state
             spec["states"] = sorted(spec["states"], key=lambda each: str(each) != state)
         await self.hass.async_stop()
+        self.kept.clear()
         await self.start()
 
     async def told(self):
@@ -101,11 +108,12 @@ class Life:
             at = time()
             while events := (await self.why(entity_id, at))["events"]:
                 for each in events:
-                    at = dt_util.parse_datetime(each["time"]).timestamp()
+                    when = dt_util.parse_datetime(each["time"])
+                    at = when.timestamp()
                     automations = [
                         link["entity_id"] for link in each["chain"] if link["entity_id"].startswith("auto")
                     ]
-                    found[entity_id, round(at, 3), each["state"]] = (
+                    found[entity_id, when, each["state"]] = (
                         automations[-1] if automations else each["by"]
                     )
                 at -= 1e-5

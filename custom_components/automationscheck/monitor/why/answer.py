@@ -156,7 +156,10 @@ class _AnswerRenderer:
         self, entity_id: str, answer: WhyAnswer, others: list[WhyAnswer], findings: list[RenderedFinding]
     ) -> dict[str, Any]:
         words, could_have = self._words(answer.routines), list(map(self._other, others))
-        parts = [words.plain(_joined(answer.remarks)), *(each["message"] for each in could_have[:_MOST_TOLD])]
+        # The card lists the events above the message.
+        shown = [each for event in answer.events for each in event.sentences] if self._links else []
+        remarks = [each for each in answer.remarks if each not in shown]
+        parts = [words.plain(_joined(remarks)), *(each["message"] for each in could_have[:_MOST_TOLD])]
         if findings:
             titles = listing(quoted(Verbatim(each.title)) for each in findings)
             parts.append(words.plain(text("why_findings", titles=titles, count=len(findings))))

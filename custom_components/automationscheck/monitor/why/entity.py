@@ -97,7 +97,10 @@ class EntityQuestion:
         has_cause = change.run or change.user_id
         late = None if has_cause else self._history.late_answer_to(entity_id, before, change)
         # One command changes a state once, so a change back needs a second.
-        back = bool(before and before.context_id == change.context_id and before.old == change.new)
+        back = any(
+            each.time < change.time and each.context_id == change.context_id and each.old == change.new
+            for each in self._history.changes(entity_id)
+        )
         run, chain = change.run or late, []
         if run and self._may_have_set(run, var, change, 1 + back):
             chain = self._chain(run, entity_id, change, 1 + back)
@@ -139,9 +142,8 @@ class EntityQuestion:
         requested = RequestedValues(self._hass, self._result.catalog, calls, var.entity)
         if var.attribute:
             return not requested.rule_out_setting(var.attribute, change.old, change.new)
-        # The recorder holds all the calls of a run, while the journal may have lost some.
-        asked, is_recorded = requested.asked.get(STATE, ()), run.id in self._past.scripts
-        is_plain = is_recorded and all(each.data["domain"] != "scene" for each in calls)
+        asked = requested.asked.get(STATE, ())
+        is_plain = self._past.has_all_calls(run) and all(each.data["domain"] != "scene" for each in calls)
         return not (is_plain and asked and (requested.rule_out_state(change.state) or len(asked) < commands))
 
     def _without_a_run(

@@ -44,6 +44,12 @@ class Past:
         """Whether an entity that appeared at this time did so because Home Assistant started."""
         return any(abs(time - each) < START_SECONDS for each in self.starts)
 
+    def has_all_calls(self, run: JournalRun) -> bool:
+        """Whether every call of a run is known. The recorder holds all, but the journal only the latest."""
+        calls = self._live.calls
+        is_whole = len(calls) != calls.maxlen or calls[0].time_fired_timestamp <= run.time
+        return run.id in self.scripts or (run.id in self._live.runs and is_whole)
+
     async def async_add_changes(self, entity_id: str, at: float) -> None:
         """Add the entity's recorded changes up to `at` that the journal lacks, with the runs behind them."""
         if not (reader := self.reader) or not reader.records(entity_id):
