@@ -1,6 +1,5 @@
 """What the sandbox costs on a configuration folder. Run it through `scripts/benchmark sandbox FOLDER`."""
 
-from homeassistant import auth
 import asyncio
 import json
 import logging
@@ -14,6 +13,7 @@ import sys
 from tempfile import TemporaryDirectory
 from time import perf_counter, time
 
+from homeassistant import auth
 from homeassistant.exceptions import HomeAssistantError
 from homeassistant.helpers import recorder
 from homeassistant.setup import async_setup_component

@@ -2,11 +2,19 @@
 
 from typing import Any
 
-from homeassistant.config_entries import ConfigEntry, ConfigFlow, ConfigFlowResult, OptionsFlow
+from homeassistant.config_entries import (
+    ConfigEntry,
+    ConfigFlow,
+    ConfigFlowResult,
+    ConfigSubentryFlow,
+    OptionsFlow,
+)
 from homeassistant.core import callback
 import probatio
 
 from .const import DOMAIN, NAME, OPTIONS
+from .engine.model.rules import RULE
+from .rule_flow import RuleFlow
 
 
 class CheckConfigFlow(ConfigFlow, domain=DOMAIN):
@@ -23,6 +31,14 @@ class CheckConfigFlow(ConfigFlow, domain=DOMAIN):
     def async_get_options_flow(config_entry: ConfigEntry) -> OptionsFlow:
         """Return the flow that edits the options."""
         return CheckOptionsFlow()
+
+    @classmethod
+    @callback
+    def async_get_supported_subentry_types(
+        cls, config_entry: ConfigEntry
+    ) -> dict[str, type[ConfigSubentryFlow]]:
+        """Return the flow that adds and edits house rules."""
+        return {RULE: RuleFlow}
 
 
 class CheckOptionsFlow(OptionsFlow):

@@ -19,6 +19,7 @@ from .runtime import repair_issues
 from .runtime.ignored_findings import IgnoredFindings
 from .runtime.missing_and_renamed_entities import EntityHistoryStore
 from .runtime.new_finding_events import NewFindingEvents
+from .runtime.rule_upkeep import async_follow_renames
 from .runtime.usage_store import UsageStore
 
 _PLATFORMS = [Platform.BINARY_SENSOR, Platform.SENSOR]
@@ -47,6 +48,7 @@ async def async_start(hass: HomeAssistant, entry: CheckEntry) -> None:
     for stop in (
         coordinator.publisher.async_listen(),
         coordinator.entity_history.async_listen(),
+        async_follow_renames(hass),
         hass.bus.async_listen(EVENT_HOMEASSISTANT_STOP, coordinator.async_stop),
         hass.bus.async_listen("lovelace_updated", coordinator.async_dashboard_saved),
         # This comes before the stop ends the runs.

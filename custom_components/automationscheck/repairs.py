@@ -18,6 +18,7 @@ from .engine.model.facts import RemovedDevice
 from .engine.model.findings import Finding
 from .render.rich_text import escape, fenced
 from .render.translations import Translations, load_translations
+from .runtime.rule_upkeep import async_make_exception, can_be_an_exception
 
 _FIX = "fix_"
 
@@ -73,6 +74,11 @@ class FixFlow(RepairsFlow):
         options = {f"{_FIX}{number}": each.title for number, each in enumerate(self._offers)}
         self._missing = _replaceable(rendered.finding) if rendered else None
         options |= {"pick": self._texts["flow_pick"]} if self._missing else {}
+        options |= (
+            {"exception": self._texts["flow_exception"]}
+            if rendered and can_be_an_exception(rendered.finding)
+            else {}
+        )
         ignore = "unignore" if issue.dismissed_version else "ignore"
         choices = self._texts["flow_choose" if options else "flow_no_fix"]
         return self.async_show_menu(
@@ -155,6 +161,15 @@ class FixFlow(RepairsFlow):
         if ir.async_get(self.hass).async_get_issue(DOMAIN, self.issue_id):
             return self._end(self._texts["flow_now_a_note"])
         return self.async_create_entry(data={})
+
+    async def async_step_exception(self, _: object = None) -> RepairsFlowResult:
+        """Add the automation to the exceptions of the rule that it breaks."""
+        report = async_get_coordinator(self.hass).publisher.report
+        if (rendered := report and report.find(self.issue_id)) and async_make_exception(
+            self.hass, rendered.finding
+        ):
+            return self.async_create_entry(data={})
+        return self._end(self._texts["flow_gone"])
 
     async def async_step_ignore(self, _: object = None) -> RepairsFlowResult:
         """Ignore the repair, which hides it."""

@@ -134,6 +134,8 @@ replace:
 
 unused:
 
+rules:
+
 export_inventory:
 
 simulate:

@@ -113,9 +113,7 @@ class Life:
                     automations = [
                         link["entity_id"] for link in each["chain"] if link["entity_id"].startswith("auto")
                     ]
-                    found[entity_id, when, each["state"]] = (
-                        automations[-1] if automations else each["by"]
-                    )
+                    found[entity_id, when, each["state"]] = automations[-1] if automations else each["by"]
                 at -= 1e-5
         return found
 

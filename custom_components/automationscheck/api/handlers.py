@@ -16,6 +16,8 @@ from ..editing.undo_store import async_undo_store
 from ..engine.model.messages import text
 from ..errors import refusal
 from ..monitor.why.answer import async_why
+from ..render.verdicts import verdict
+from ..runtime.rule_upkeep import async_make_exception
 from . import card_replies
 
 if TYPE_CHECKING:
@@ -103,6 +105,29 @@ async def async_unused(call: ServiceCall) -> dict[str, Any]:
         return items
 
     return {"items": await coordinator.worker.async_run(worded)}
+
+
+async def async_rules(call: ServiceCall) -> dict[str, Any]:
+    """Check now, and return the verdict on each house rule."""
+    coordinator = async_get_coordinator(call.hass)
+    await coordinator.async_check()
+    result, report = coordinator.check_result, coordinator.publisher.report
+    assert result and report
+
+    def worded(session: EngineSession) -> list[dict[str, Any]]:
+        renderer = session.renderer(result.home)
+        return [verdict(renderer, each, report.findings) for each in result.report.rules]
+
+    return {"rules": await coordinator.worker.async_run(worded)}
+
+
+async def async_make_exception_for(call: ServiceCall) -> None:
+    """Add a finding's automation to the exceptions of the rule that it breaks."""
+    report, finding_id = async_get_coordinator(call.hass).publisher.report, call.data["finding_id"]
+    if not (rendered := report and report.find(finding_id)) or not async_make_exception(
+        call.hass, rendered.finding
+    ):
+        raise refusal("unknown_finding", finding_id=finding_id)
 
 
 async def async_export_inventory(call: ServiceCall) -> dict[str, Any]:

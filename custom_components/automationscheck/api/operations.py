@@ -287,6 +287,18 @@ OPERATIONS = (
             ),
         ),
     ),
+    Operation(
+        "rules",
+        handlers.async_rules,
+        tools=(
+            Tool(
+                "list_rules",
+                "List the house rules, which no automation may break, each with its verdict.",
+                {},
+            ),
+        ),
+    ),
+    Operation("make_exception", handlers.async_make_exception_for, _FINDING, response=None),
     Operation("export_inventory", handlers.async_export_inventory, response=SupportsResponse.OPTIONAL),
     Operation("overview", handlers.async_overview, response=None),
     Operation("finding", handlers.async_finding, _FINDING, response=None),

@@ -121,7 +121,11 @@ def _content(home: Home, unique_ids: dict[str, list[str]], secrets: list[str]) -
         "unique_ids": {name: each for name, each in unique_ids.items() if not has_secret(each[1])},
         "switched_off": sorted(each.entity_id for each in home.automations if not each.enabled),
         "sources": [
-            asdict(each if each.role == "template" and not is_private(each.config) else _names_only(each))
+            asdict(
+                each
+                if each.role in ("rule", "template") and not is_private(each.config)
+                else _names_only(each)
+            )
             for each in sources
         ],
     }

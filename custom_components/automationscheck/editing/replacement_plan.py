@@ -153,6 +153,6 @@ def _entries(document: Document) -> dict[Any, YamlNode]:
     return {entry[1].value: node for entry, node in named if entry}
 
 
-def replaced(routine: Routine, substitution: Substitution) -> Routine:
-    """Return an automation or script as it is after the replacement."""
-    return replace(routine, config=substitution.data(routine.config))
+def replaced[S: Source](source: S, substitution: Substitution) -> S:
+    """Return an automation, a script or another source as it is after the replacement."""
+    return replace(source, config=substitution.data(source.config))

@@ -8,9 +8,11 @@ from homeassistant.core import Context, CoreState, HomeAssistant, ServiceCall
 
 from ..coordinator import async_get_coordinator
 from ..engine.domains.states import domain_of
+from ..engine.model.facts import OfRule
 from ..engine.model.findings import Severity
 from ..engine.model.home import Home, OtherSource, Routine
 from ..engine.model.messages import NamedTarget, Text, listing, quoted, text
+from ..engine.model.rules import rules_in
 from ..engine.references.index import ReferenceIndex
 from ..engine.references.names import SWITCHED_KEYS
 from ..engine.references.substitution import Substitution, substitution
@@ -24,6 +26,8 @@ from .yaml.documents import FileChange
 
 if TYPE_CHECKING:
     from ..runtime.engine_session import EngineSession
+
+_HARM = {"broken_rule": "replace_breaks_rule", "loop": "replace_loops", "self_trigger": "replace_loops"}
 
 
 @dataclass(frozen=True)
@@ -89,7 +93,7 @@ async def async_plan(hass: HomeAssistant, old: str, new: str) -> Replacement:
         _refuse_bad_ids(index, old, new)
         found = substitution(index, old, new)
         changes = source_changes(index, found)
-        _hold_back_loops(session, index.home, found, changes)
+        _hold_back_harm(session, index.home, found, changes)
         return index.home, found, changes
 
     home, found, changes = await coordinator.worker.async_run(prepare)
@@ -126,23 +130,38 @@ def _refuse_bad_ids(index: ReferenceIndex, old: str, new: str) -> None:
         raise refusal("replace_other_domain", old=old, new=new)
 
 
-def _hold_back_loops(
+def _hold_back_harm(
     session: EngineSession, home: Home, found: Substitution, changes: list[SourceChange]
 ) -> None:
-    """Give an obstacle to the automations and scripts that the replacement would put in an endless loop."""
-    own = {each.source: each for each in changes if isinstance(each.source, Routine) and not each.obstacle}
-    if not own:
+    """Give an obstacle to the sources whose change would make an endless loop or break a house rule."""
+    own = {each.source: each for each in changes if not each.obstacle}
+    if not any(isinstance(each, Routine) for each in own) and not rules_in(home.sources):
         return
     automations, scripts = (
         tuple(replaced(each, found) if each in own else each for each in part)
         for part in (home.automations, home.scripts)
     )
-    after = session.check(replace(home, automations=automations, scripts=scripts), True)
-    for finding in new_findings(session.check(home, True), after):
-        if finding.type in ("loop", "self_trigger") and finding.severity is Severity.ERROR:
-            keys = {each.key for each in finding.sources}
-            for change in (each for source, each in own.items() if source.key in keys):
-                change.obstacle = text("replace_loops")
+    sources = tuple(replaced(each, found) if each in own else each for each in home.sources)
+    changed = {each.entity_id for each in own if isinstance(each, OtherSource)}
+    scenes = {name: found.data(each) if name in changed else each for name, each in home.scenes.items()}
+    entities = {
+        name: each._replace(members=tuple(found.data(each.members))) if name in changed else each
+        for name, each in home.entities.items()
+    }
+    after = replace(
+        home, automations=automations, scripts=scripts, sources=sources, scenes=scenes, entities=entities
+    )
+    for finding in new_findings(session.check(home, True), session.check(after, True)):
+        if finding.type in _HARM and finding.severity is Severity.ERROR:
+            on_the_way = (
+                {node.entity_id for route in finding.routes for node in route}
+                if finding.fact(OfRule)
+                else set()
+            )
+            keys = {each.key for each in finding.sources if isinstance(each, Routine)}
+            for source, change in own.items():
+                if source.key in keys or source.entity_id in on_the_way:
+                    change.obstacle = text(_HARM[finding.type])
 
 
 def _worded(

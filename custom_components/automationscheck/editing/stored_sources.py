@@ -1,4 +1,4 @@
-"""Reads and writes helpers, people, dashboards and the energy settings, each as Home Assistant does."""
+"""Reads and writes helpers, people, house rules, dashboards and the energy settings."""
 
 from contextlib import suppress
 from typing import Any, NamedTuple
@@ -8,6 +8,7 @@ from homeassistant.core import HomeAssistant
 from homeassistant.exceptions import HomeAssistantError
 
 from ..load.ha_internals.private_attributes import stored_people
+from ..load.live.rules import async_rule_entries, async_update_rule
 from ..load.sources.live import async_energy, dashboards
 from .reloading import ReloadError
 
@@ -29,6 +30,8 @@ async def async_stored(hass: HomeAssistant, storage: str, key: str | None) -> An
             return dict(hass.config_entries.async_get_known_entry(str(key)).options)
         if storage == "people":
             return {"device_trackers": list(stored_people(hass).data[key]["device_trackers"])}
+        if storage == "rules":
+            return dict(async_rule_entries(hass)[str(key)].data)
         if storage == "dashboards":
             return await dashboards(hass)[key].async_load(False)
         return (await async_energy(hass)).data
@@ -62,6 +65,8 @@ async def _async_store(hass: HomeAssistant, change: StoredChange, config: Any) -
             await _async_store_options(hass, str(change.key), config)
         elif change.storage == "people":
             await stored_people(hass).async_update_item(change.key, config)
+        elif change.storage == "rules":
+            async_update_rule(hass, str(change.key), config)
         elif change.storage == "dashboards":
             await dashboards(hass)[change.key].async_save(config)
         else:

@@ -15,6 +15,7 @@ from .model.catalog import Catalog
 from .model.findings import Finding, Report, Severity, paragraph
 from .model.home import Home, Routine, Skipped
 from .model.messages import text
+from .model.rules import rules_in
 from .read.cache import BehaviourCache, ReadHome
 from .references.explain import explain
 from .references.index import ReferenceIndex
@@ -53,6 +54,7 @@ class Checker:
                 behaviours=graph.behaviours,
                 confirmations=CONFIRMATIONS,
                 fixable=FIXABLE,
+                rules=rules_in(home.sources),
             )
             return _completed(report, home, read.catalog, graph.finding)
 
@@ -134,7 +136,7 @@ def _merged(_: Graph | None, first: Finding, *others: Finding) -> Finding:
 
 
 def _explained_by(findings: Iterable[Finding]) -> Callable[[Fault], bool]:
-    causes: dict[Routine, list[tuple[set[Routine], frozenset[str]]]] = {}
+    causes: dict[Routine | None, list[tuple[set[Routine], frozenset[str]]]] = {}
     for finding in findings:
         if finding.severity is not Severity.NOTE:
             cause = (set(finding.routines), finding.topics)
@@ -144,7 +146,7 @@ def _explained_by(findings: Iterable[Finding]) -> Callable[[Fault], bool]:
     def explained(fault: Fault) -> bool:
         return any(
             routines.issuperset(fault.routines) and (not topics or not topics.isdisjoint(fault.topics))
-            for routines, topics in causes.get(next(iter(fault.routines)), ())
+            for routines, topics in causes.get(next(iter(fault.routines), None), ())
         )
 
     return explained

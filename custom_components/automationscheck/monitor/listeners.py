@@ -15,6 +15,7 @@ from ..load.live.call_effects import async_targets_of
 from ..load.live.recorder import RecorderReader
 from ..load.live.traces import async_ran_since
 from .context import MonitorContext
+from .detectors.breaches import BreachDetector
 from .detectors.conflicts import CAUSES, ConflictDetector
 from .detectors.failed_and_dropped_runs import ErrorDetector
 from .detectors.loops import LoopDetector
@@ -40,7 +41,7 @@ class EventListeners:
         self.asleep = True
         self.errors, self.conflicts = ErrorDetector(context), ConflictDetector(context)
         self._loops, self._reversals = LoopDetector(context), ReversalDetector(context)
-        self.reconnects = ReconnectDetector(context)
+        self.reconnects, self.breaches = ReconnectDetector(context), BreachDetector(context)
         self._context, self._journal, self._woken = context, context.journal, woken
         self._hass, self._runs = context.hass, context.journal.runs
         self._discovered: set[str] = set()
@@ -132,6 +133,7 @@ class EventListeners:
     @callback
     def async_stop(self) -> None:
         """Stop listening."""
+        self.breaches.stop()
         for stop in (*self._listeners, *self._following.values(), self._of_inputs):
             stop()
         self._listeners, self._following, self._of_inputs = [], {}, lambda: None
@@ -154,6 +156,8 @@ class EventListeners:
     @callback
     def _on_script(self, event: Event[Any]) -> None:
         context, entity_id = event.context, event.data["entity_id"]
+        if entity_id in self.breaches.exceptions:
+            self.breaches.note_script(entity_id, context.id)
         if context.id in self._runs:
             self.errors.started[entity_id] += 1
         else:
@@ -185,6 +189,8 @@ class EventListeners:
             return
         self._journal.calls.append(event)
         run.called = event.time_fired_timestamp
+        if event.data["domain"] in self.breaches.by_domain:
+            self.breaches.note_call(run, event)
         if run.member:
             self.conflicts.record_call(run.member, event)
         if run.entity_id in self._context.check_result.unresolved and len(self._discovered) < _MAX_DISCOVERED:

@@ -62,6 +62,7 @@ class RunMonitor:
         self._context.check_result, routines = check_result, (*home.automations, *home.scripts)
         self._routines = {each.entity_id for each in routines}
         self.journal.note_versions(routines, self.journal.since if is_first else dt_util.utcnow().timestamp())
+        await listeners.breaches.async_follow_rules()
         async for batch in paced(batched(listeners.async_fit(self._routines), _BATCH, strict=False)):
             listeners.async_follow(batch)
         if is_first and not self._stopped:

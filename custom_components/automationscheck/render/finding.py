@@ -9,6 +9,7 @@ from homeassistant.util import dt as dt_util
 
 from ..engine.internal_errors import log_internal_error
 from ..engine.model.behaviour import WrittenConditions
+from ..engine.model.facts import OfRule
 from ..engine.model.findings import DiagramNode, Finding, Paragraph, Severity, TimelineEntry, paragraph
 from ..engine.model.home import OtherSource, Routine, Source
 from ..engine.model.location import Location
@@ -82,6 +83,8 @@ class RenderedFinding:
             parts.append(text("more", count=len(routines) - _TITLE_NAMES))
         prefix = f"{self.words.texts['note_prefix']} " if self.finding.severity is Severity.NOTE else ""
         heading = {"prefix": prefix, "names": self.words.plain(listing(parts))}
+        if fact := self.finding.fact(OfRule):
+            heading["rule"] = shorten(self.name(fact.rule.source), _MAX_TITLE_NAME)
         if key := _TITLE_KEYS.get(self.finding.type):
             heading[key] = shorten(self.words.plain(self.finding.subject, key), _MAX_TITLE_NAME)
         return heading

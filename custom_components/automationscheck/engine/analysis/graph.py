@@ -10,12 +10,11 @@ import networkx as nx
 from ..logic.formulas import BEFORE, NOW, TRUE, Formula, Var, compare
 from ..logic.solver import NoWitness, Witness
 from ..logic.value_sets import ANYTHING, Values
-from ..model.behaviour import ANY_STATE, Behaviour, CallData, Channel, Effect, Firing, Signal
-from ..model.findings import Finding
-from ..model.home import Routine
+from ..model.behaviour import ANY_STATE, Behaviour, CallData, Channel, Effect, Firing, Signal, Step
+from ..model.home import Routine, Skipped
 from ..model.inventory import SchemaError
 from ..model.messages import NamedTarget, text
-from ..read.cache import ReadHome
+from ..read.cache import ReadHome, read_alone
 from ..read.derived_entities import DerivedStates
 from ..read.triggers.reader import before_change
 from ..templates.evaluate.symbols import Ref, Symbol, unknown
@@ -35,7 +34,9 @@ class Graph:
         self.behaviours, self.budget = read.behaviours, read.sources.budget
         """`behaviours` lists the automations first, then each script on its own."""
         self.automations = [each for each in self.behaviours if not each.routine.is_script]
-        self.routine = read.catalog.routine
+        self.routine, self._context = read.catalog.routine, read.sources
+        self.home, self.skipped = read.home, read.skipped
+        """Access to `home` is not recorded, so use it only in work that is never cached."""
         # A weak proxy avoids a reference cycle, which only the garbage collector could free.
         neighbours = partial(Graph._neighbours, proxy(self))
         self.searches = SearchRunner(before_change, read.catalog, neighbours, self.budget)
@@ -66,9 +67,13 @@ class Graph:
         """Return the results of `work(graph, *args)`, run within the budget or taken from the cache."""
         return self.searches.run(involved, partial(work, self, *args), (work, *args))
 
-    def finding(self, make: Callable[..., Finding], *args: Hashable) -> Finding:
-        """Return `make(graph, *args)`, reusing the last check's finding so that it is not rendered again."""
+    def finding[T](self, make: Callable[..., T], *args: Hashable) -> T:
+        """Return `make(graph, *args)`, reusing the last check's result so that it is not rendered again."""
         return self.searches.made((make, *args), partial(make, self, *args))
+
+    def read_alone(self, routine: Routine) -> Behaviour | Skipped:
+        """Read a routine that the graph leaves out, such as one that is switched off."""
+        return read_alone(routine, self.catalog, self._context)
 
     def each[F](
         self, behaviours: Iterable[Behaviour], work: Callable[[Graph, Behaviour], Iterable[F]]
@@ -212,13 +217,13 @@ class Graph:
 
     def _accepted(self, behaviour: Behaviour) -> Sequence[Effect]:
         """Return a behaviour's effects, without those of calls that Home Assistant always rejects."""
-        if not (refusals := self.refusals):
+        if not self.refusals:
             return behaviour.effects
+        return [effect for effect in behaviour.effects if not self.is_refused(effect.step)]
 
-        def is_refused(asked: tuple[CallData, ...]) -> bool:
-            return any(call.when is TRUE and call in refusals for call in asked)
-
-        return [effect for effect in behaviour.effects if not is_refused(effect.step.asked)]
+    def is_refused(self, step: Step) -> bool:
+        """Whether Home Assistant always rejects a step's call."""
+        return any(call.when is TRUE and call in self.refusals for call in step.asked)
 
     @cached_property
     def _with_attributes(self) -> set[str]:

@@ -3,7 +3,8 @@
 from collections.abc import Iterable, Iterator
 
 from ..budget import Budget
-from ..logic.formulas import STATE, Compare, Formula, In, Opaque, Var, equals
+from ..domains.states import is_helper
+from ..logic.formulas import BEFORE, STATE, Compare, Formula, In, Opaque, Var, any_of, equals
 from ..logic.solver import NoWitness, Witness, solve
 from ..logic.special_variables import (
     CLOCK,
@@ -35,6 +36,24 @@ class HomeSolver:
     def conceivable(self, *formulas: Formula) -> Witness | NoWitness:
         """Solve with entities in any state at all. Use this to prove that something never happens."""
         return solve(formulas, _widest, self._budget)
+
+    def with_dropouts(self, *formulas: Formula) -> Witness | NoWitness:
+        """Solve with entities in their real states or unavailable. Use this to prove a house rule."""
+        variables = list({var: None for formula in formulas for var in sorted(formula.reads)})
+
+        def can_be_missing(var: Var) -> bool:
+            is_always_there = var.when != BEFORE and is_helper(var.entity) and self.catalog.states(var.entity)
+            return "." in var.entity and (bool(var.attribute) or not is_always_there)
+
+        def universe(var: Var) -> Values:
+            return self.usual(var) | MISSING if can_be_missing(var) else self.usual(var)
+
+        invariants = [
+            any_of((each, In(var, MISSING))) if can_be_missing(var) else each
+            for var in variables
+            for each in self._invariants.about(var, variables)
+        ]
+        return solve((*formulas, *invariants), universe, self._budget)
 
     def available(self, *formulas: Formula) -> Witness | NoWitness:
         """Solve with every entity available. Use this to show that a step fails."""
@@ -126,10 +145,10 @@ def is_doubtful(witness: Witness, first: Iterable[Formula], second: Iterable[For
             continue
         if isinstance(atom, Opaque) and atom.judge and all(_is_named(witness, var) for var in atom.inputs):
             continue
-        owners = {_topic(var) for var in atom.variables}
+        owners = {topic_of(var) for var in atom.variables}
         for own, other in (sides, sides[::-1]):
             if atom in own and not any(_alike(atom, each) for each in other):
-                tested = {_topic(var) for each in other for var in each.variables}
+                tested = {topic_of(var) for each in other for var in each.variables}
                 if owners & tested or owners & {topic.partition(".")[0] for topic in tested}:
                     return True
     return False
@@ -141,7 +160,7 @@ def _is_named(witness: Witness, var: Var) -> bool:
     return values is not None and not values.inverted and not values.edges
 
 
-def _topic(var: Var) -> str:
+def topic_of(var: Var) -> str:
     """Return what a variable is about. Clock, time sensors and sun are one topic; event fields each one."""
     if var.entity == EVENT and var.attribute.startswith("data."):
         return f"{EVENT}.{'.'.join(var.attribute.split('.')[:2])}"

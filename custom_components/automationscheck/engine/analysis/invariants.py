@@ -21,22 +21,23 @@ class Invariants:
 
     def among(self, variables: list[Var]) -> list[Formula]:
         """Return the invariants that concern these variables."""
-        invariants = []
-        for var in variables:
-            if (invariant := self._known.get(var)) is None:
-                invariant = self._known[var] = self._of(var)
-            if invariant is not TRUE:
-                invariants.append(invariant)
-            if var.attribute:
-                continue
-            same_time = (other for other in variables if other.when == var.when)
-            if var.entity == CLOCK.entity:
-                if any(other.entity in (SUN.entity, "sun.sun") for other in same_time):
-                    invariants.append(_daylight(self.catalog.daylight(), var.when))
-            elif var.entity.startswith("zone."):
-                people = [each for each in same_time if not each.attribute and self._is_people(each.entity)]
-                inside = self._zone_name(var.entity)
-                invariants += [~equals(each, inside) | In(var, span(1, from_low=True)) for each in people]
+        return [each for var in variables for each in self.about(var, variables)]
+
+    def about(self, var: Var, variables: list[Var]) -> list[Formula]:
+        """Return the invariants of one variable, also those that relate it to these others."""
+        if (invariant := self._known.get(var)) is None:
+            invariant = self._known[var] = self._of(var)
+        invariants = [] if invariant is TRUE else [invariant]
+        if var.attribute:
+            return invariants
+        same_time = (other for other in variables if other.when == var.when)
+        if var.entity == CLOCK.entity:
+            if any(other.entity in (SUN.entity, "sun.sun") for other in same_time):
+                invariants.append(_daylight(self.catalog.daylight(), var.when))
+        elif var.entity.startswith("zone."):
+            people = [each for each in same_time if not each.attribute and self._is_people(each.entity)]
+            inside = self._zone_name(var.entity)
+            invariants += [~equals(each, inside) | In(var, span(1, from_low=True)) for each in people]
         return invariants
 
     def _is_people(self, entity_id: str) -> bool:

@@ -6,6 +6,7 @@ from .between import chained_conflict, conflict, loop, race, stale_after_delay
 from .check import Check
 from .conditions import constant_condition, impossible_condition, impossible_state
 from .references import group_cycle, not_loaded, unknown_attribute, unknown_names
+from .rules import broken_rule
 from .steps import busy_loop, invalid_action, unused_input
 from .templates import broken_template, undefined_variable
 from .time import cut_short, dropped_run, ineffective_guard, interrupted_run
@@ -18,6 +19,7 @@ from .triggers import (
 )
 
 CHECKS: tuple[Check[Any], ...] = (
+    broken_rule.CHECK,
     conflict.CHECK,
     loop.CHECK,
     race.CHECK,

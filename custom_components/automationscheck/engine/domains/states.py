@@ -107,3 +107,9 @@ def is_activating_state(entity_id: str, state: object) -> bool:
     """Whether a command for this state may switch on, open, unlock or disarm."""
     switched = domain_of(entity_id) in (*CLOSED_STATES, "water_heater")
     return switched and not is_safe_state(state) and state not in ("docked", "idle", "paused", "returning")
+
+
+def may_change_the_state(domain: str, attribute: str, *, relative: bool) -> bool:
+    """Whether setting an attribute can also switch an entity on or off, as stepping a fan's speed does."""
+    is_step = relative and attribute in ("brightness", "percentage")
+    return is_step or (domain, attribute) in (("fan", "preset_mode"), ("media_player", "source"))

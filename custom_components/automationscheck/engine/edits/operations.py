@@ -70,6 +70,8 @@ class SkipLimits:
     """The automations for whose sake a step is skipped. While they are all off, nothing may be skipped."""
     same_event: bool = False
     """Whether a step may be skipped only if a rival sets the same thing on the same event."""
+    any_start: bool = False
+    """Whether a step may be skipped however the run starts, as for a house rule."""
 
 
 @dataclass(frozen=True)

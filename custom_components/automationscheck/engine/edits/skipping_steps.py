@@ -4,7 +4,9 @@ from collections.abc import Collection, Iterable
 from itertools import groupby
 from typing import Any
 
+from homeassistant.helpers.json import json_bytes
 from homeassistant.util import ensure_unique_string, slugify
+from homeassistant.util.json import json_loads
 
 from ..config.jinja import has_template, templates_in
 from ..config.key_spellings import TARGET_KEYS, action_of
@@ -156,6 +158,21 @@ def _without(
     target = {key: part[key] for part in parts for key in TARGET_KEYS if key in part}
     domain = domain_of(action)
     reached = [each for each in catalog.select(target) if domain in (domain_of(each), "homeassistant")]
+    if len(reached) == 1 and (scene := catalog.scene(reached[0])) and not scene.keys().isdisjoint(entities):
+        others = {name: dict(setting) for name, setting in scene.items() if name not in entities}
+        settings = {key: value for key, value in data.items() if key not in TARGET_KEYS}
+        return (
+            [{"action": "scene.apply", "data": {"entities": json_loads(json_bytes(others)), **settings}}]
+            if others
+            else []
+        )
+    # A group that holds one of the entities gives way to its members.
+    members = (catalog.leaves(each) for each in reached)
+    reached = [
+        name
+        for each, own in zip(reached, members, strict=True)
+        for name in ((each,) if set(own).isdisjoint(entities) else own)
+    ]
     if set(reached).isdisjoint(entities):
         return [] if depth == _SCRIPT_DEPTH else [step]
     rest = [each for each in reached if each not in entities]

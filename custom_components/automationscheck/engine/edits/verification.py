@@ -75,7 +75,7 @@ def verify(proposal: Proposal, before: Iterable[Behaviour], graph: Graph) -> Saf
     skips steps must also stay within its `SkipLimits`, and needs both homes to come from `with_callers`.
     """
     guard, edited = proposal.guard, {routine.entity_id for routine in proposal.edits}
-    if guard and any(routine.is_script for routine in proposal.edits):
+    if guard and not guard.any_start and any(routine.is_script for routine in proposal.edits):
         return Safety.HARMFUL  # A script cannot tell who started it.
     after = {each.routine.entity_id: each for each in graph.behaviours}
     safety = Safety.SAFE
@@ -186,7 +186,7 @@ def _read_by_correction(run: _EditedRun) -> set[str]:
 
 def _keeps_to(guard: SkipLimits, run: _EditedRun) -> bool:
     """Whether the edit skips no more than its `SkipLimits` allows."""
-    is_aimed = guard.firings.get(run.old.behaviour.routine, 0) & run.old.firing.bit
+    is_aimed = guard.any_start or guard.firings.get(run.old.behaviour.routine, 0) & run.old.firing.bit
     rivals = [each for each in run.graph.automations if _is_rival(guard, each, run)]
     for run_effect, before, after in run.changes:
         lost = before & ~after

@@ -73,6 +73,8 @@ class Pause:
     """The entities that the pause waits for."""
     last: WaitStep | None = None
     """The last wait of the pause, or None if several paths or loop iterations lead here."""
+    resumed: int = NOW
+    """The first `Var.when` whose variables were read after the last wait."""
 
 
 @dataclass(slots=True, eq=False)
@@ -155,6 +157,16 @@ class FlawSite(NamedTuple):
     """The automation's own step that leads to the flaw, if the flaw is in a script."""
 
 
+class UnreadCall(NamedTuple):
+    """The most that a call can do whose action or target was not understood."""
+
+    domain: str
+    """The domain of the entities that it can command. It is empty if that can be any."""
+    entities: frozenset[str] | None = None
+    """The entities that it can command, or None if they are not known."""
+    states: Values = ANYTHING
+
+
 @dataclass(slots=True, eq=False)
 class Step:
     """A step that does something outside the run, such as calling an action or firing an event."""
@@ -180,6 +192,13 @@ class Step:
     asked: tuple[CallData, ...] = ()
     arms: tuple[tuple[Node, int], ...] = ()
     """Each `parallel` step that contains this step, with the index of its branch."""
+    when: int = NOW
+    """The `Var.when` of the variables that are read just before the step."""
+    stale_before: int = NOW
+    """What was read before this time may be old, since the run was queued or a loop has waited."""
+    loop_test: Formula | None = None
+    """What is tested before each round of the loops around the step, or None if it is in no loop."""
+    unread: UnreadCall | None = None
 
 
 @dataclass(slots=True, eq=False)

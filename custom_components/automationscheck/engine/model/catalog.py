@@ -45,9 +45,9 @@ def _question[F: Callable[..., Any]](method: F) -> F:
     return cast(F, ask_of if method.__code__.co_argcount == 2 else ask)
 
 
-def closure(entity_ids: Iterable[str], members: Callable[[str], Sequence[str]]) -> list[str]:
+def closure[T](entity_ids: Iterable[T], members: Callable[[T], Sequence[T]]) -> list[T]:
     """Return these entities and their members at any depth, each once, even if a group contains itself."""
-    found: dict[str, None] = {}
+    found: dict[T, None] = {}
     todo = list(entity_ids)[::-1]
     while todo:
         if (entity_id := todo.pop()) not in found:

@@ -3,6 +3,7 @@
 from typing import Literal, NamedTuple
 
 from .home import Routine
+from .rules import Rule
 
 
 class Misspelling(NamedTuple):
@@ -47,10 +48,23 @@ class BusyRoutine(NamedTuple):
     routine: Routine
 
 
+class OfRule(NamedTuple):
+    """The house rule that a finding is about."""
+
+    rule: Rule
+
+
 class Harmless(NamedTuple):
     """Marks a finding as a note because it matters little or is reported elsewhere, not out of doubt."""
 
 
 type Fact = (
-    Misspelling | WrongType | MissingTriggerKey | GuardsNothing | RemovedDevice | BusyRoutine | Harmless
+    Misspelling
+    | WrongType
+    | MissingTriggerKey
+    | GuardsNothing
+    | RemovedDevice
+    | BusyRoutine
+    | OfRule
+    | Harmless
 )

@@ -16,6 +16,7 @@ from .facts import Fact, Harmless
 from .home import Routine, Skipped, Source
 from .location import Location
 from .messages import Argument, Text
+from .rules import Rule
 
 if TYPE_CHECKING:
     from ..observations.model import Confirmation
@@ -201,6 +202,7 @@ class Report:
     """The rule by which observed runs confirm a finding, for each type that has one."""
     fixable: frozenset[str] = frozenset()
     """The finding types that can have fixes. A finding's actual fixes are worked out only on request."""
+    rules: Sequence[Rule] = ()
 
 
 class TimelineEntry(NamedTuple):

@@ -83,8 +83,8 @@ class TemplateActions(Routine):
         return True
 
 
-type SourceKind = Literal["scene", "group", "helper", "template", "person", "dashboard", "energy"]
-type Storage = Literal["yaml", "entry", "people", "dashboards", "energy"]
+type SourceKind = Literal["scene", "group", "helper", "template", "person", "dashboard", "energy", "rule"]
+type Storage = Literal["yaml", "entry", "people", "dashboards", "energy", "rules"]
 
 
 @dataclass(frozen=True, slots=True, eq=False)

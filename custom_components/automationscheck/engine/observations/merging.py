@@ -5,8 +5,8 @@ from dataclasses import replace
 
 from ..model.findings import Confidence, Finding, Report, Severity
 from .confirmation import confirmed, routine_keys, seen_in
-from .model import CYCLES, ERROR, GROWING, Observation
-from .observed_findings import observed_findings
+from .model import BREACH, CYCLES, ERROR, GROWING, Observation
+from .observed_findings import observed_breach, observed_findings
 
 
 def with_observations(report: Report, observations: Sequence[Observation]) -> Report:
@@ -16,6 +16,10 @@ def with_observations(report: Report, observations: Sequence[Observation]) -> Re
         return report
     routines = {each.routine.key: each.routine for each in report.behaviours}
     observations = [each for each in observations if all(key in routines for key in each.routines)]
+    rules = {(each.id, each.version): each for each in report.rules}
+    observations = [
+        each for each in observations if each.kind != BREACH or (each.subject, each.attribute) in rules
+    ]
     about: dict[str, list[Finding]] = {key: [] for key in routines}
     for finding in report.findings:
         for key in {source.key for source in finding.sources}:
@@ -35,7 +39,12 @@ def with_observations(report: Report, observations: Sequence[Observation]) -> Re
     for finding, own in shown.items():
         findings[finding.id] = confirmed(finding, seen_in(own, routines), report.confirmations[finding.type])
     causes = [each for each in unexplained if not any(_comes_from(each, other) for other in unexplained)]
-    for finding in observed_findings(causes, routines):
+    breaches = (
+        observed_breach(each, rules[each.subject, each.attribute], routines)
+        for each in causes
+        if each.kind == BREACH
+    )
+    for finding in (*observed_findings(causes, routines), *breaches):
         if finding.id not in findings or findings[finding.id].severity is Severity.NOTE:
             findings[finding.id] = finding
     ranked = sorted(findings.values(), key=lambda finding: (finding.severity.rank, finding.seen is None))
@@ -58,7 +67,7 @@ def _explains(report: Report, finding: Finding, observation: Observation) -> boo
         return False
     if observation.kind == "conflict":
         return _shows(report, observation, finding) and routine_keys(finding).issuperset(observation.routines)
-    if observation.kind in GROWING:
+    if observation.kind in (*GROWING, BREACH):
         return _shows(report, observation, finding)
     is_loop = finding.type in CYCLES and finding.severity is not Severity.NOTE
     return is_loop or _shows(report, observation, finding)

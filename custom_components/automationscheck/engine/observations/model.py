@@ -14,6 +14,8 @@ CONFIRMED_BY_NAME = ("unknown_entity", "unknown_target")
 """The finding types that explain an error only if the error names their subject."""
 GROWING = ("fires_on_reconnect", "interrupted_run")
 """The kinds of observation that are kept while unproven, since they may become proven."""
+BREACH = "broken_rule"
+"""The kind of observation whose subject is the id of a house rule, and whose attribute is its version."""
 CYCLES = ("loop", "self_trigger")
 
 FLAPS = 20

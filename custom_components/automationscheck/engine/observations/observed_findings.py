@@ -8,11 +8,13 @@ from typing import Any
 from networkx.utils import UnionFind
 
 from ..analysis.diagrams import route_to, routine_node
+from ..analysis.rules.findings import rule_finding
 from ..logic.formulas import Var
 from ..model.findings import DiagramNode, Extent, Finding, Severity, paragraph
 from ..model.home import Routine
 from ..model.location import Location
 from ..model.messages import Argument, NamedTarget, RunError, Value, listing, text
+from ..model.rules import Rule
 from .confirmation import seen_in
 from .model import FAILURES, FLAPS, GROWING, RUNAWAY, Observation, Participant
 
@@ -29,6 +31,15 @@ def observed_findings(observations: Sequence[Observation], routines: Routines) -
     for kind, (join, make) in _KINDS.items():
         for group in join([each for each in observations if each.kind == kind]):
             yield replace(make(group, routines), seen=seen_in(group, routines), observed=True)
+
+
+def observed_breach(observation: Observation, rule: Rule, routines: Routines) -> Finding:
+    """Return the finding for a command that was seen to break a house rule."""
+    common, entity = _common_fields([observation], routines), NamedTarget(rule.entity_id)
+    (routine,) = common["routines"]
+    message = paragraph(text("seen_breach", automation=routine, entity=entity, state=rule.forbidden_value))
+    finding = rule_finding(rule, Severity.ERROR, (message,), common["locations"], routine)
+    return replace(finding, seen=seen_in([observation], routines), observed=True)
 
 
 def _grouped(observations: _Group, key: Callable[[Observation], Hashable]) -> list[_Group]:

@@ -138,6 +138,11 @@ class BehaviourBuilder:
         (self.heard if heard else self.unheard).add(channel)
         return heard
 
+    def mark_stale(self, first_step: int, when: int) -> None:
+        """Record for the steps from this one on that time may have passed before `when`."""
+        for step in self.steps[first_step:]:
+            step.stale_before = max(step.stale_before, when)
+
     def result(self, gate: Formula = TRUE, waits: Formula = FALSE) -> Behaviour:
         """Return everything collected so far as an immutable `Behaviour`."""
         # Positional, because matching this many keywords takes longer than reading a short script.

@@ -42,6 +42,7 @@ class ReadHome(NamedTuple):
     sources: ReadContext
     behaviours: list[Behaviour]
     skipped: list[Skipped]
+    home: Home
 
 
 class BehaviourCache:
@@ -90,6 +91,7 @@ class BehaviourCache:
             context,
             [result for result in results if isinstance(result, Behaviour)],
             [result for result in results if isinstance(result, Skipped)],
+            home,
         )
 
     def _round(self, routines: list[Routine], catalog: Catalog, context: ReadContext) -> list[_Entry]:
@@ -114,6 +116,14 @@ class BehaviourCache:
             work += entry.work or 0
             done.append(entry)
         return done
+
+
+def read_alone(routine: Routine, catalog: Catalog, context: ReadContext) -> Behaviour | Skipped:
+    """Read a routine that is not part of the graph. The catalog records what that depends on."""
+    builder = BehaviourBuilder(routine, catalog, context, ())
+    result = _read(builder, steps=True).result
+    catalog.answers.update(builder.catalog.answers)
+    return result
 
 
 def _read(builder: BehaviourBuilder, *, steps: bool) -> _Entry:

@@ -112,9 +112,12 @@ def _read_automation(scope: Scope, tree: Node) -> Behaviour:
     if builder.mode == "queued":
         # A queued run may start long after its trigger.
         builder.instant = builder.when = builder.when + 1
+    started = builder.when
     _record_start(scope, gate)
     scope.define(context=Lazy(partial(_context, builder.firings, scope.routine.entity_id), ()))
     outcome, _ = StepWalker(READERS, limits.REPEATED_STEPS).block(scope, gate, tree.block("actions").nodes)
+    if builder.mode == "queued" and outcome.waits is not FALSE:
+        builder.mark_stale(0, started)
     _add_state_ages(builder)
     log_failures(builder)
     return builder.result(gate, outcome.waits)

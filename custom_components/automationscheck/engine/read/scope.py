@@ -125,7 +125,7 @@ class Scope:
             self.caller,
             self.way,
         )
-        step.arms = self.builder.arms
+        step.arms, step.when = self.builder.arms, self.builder.when
         return step
 
     def reaches(self, test: Formula = TRUE) -> bool:
@@ -355,7 +355,8 @@ def longer(first: Pause | None, second: Pause | None) -> Pause | None:
     if first is None or second is None or first is second:
         return first or second
     length = None if first.seconds is None or second.seconds is None else max(first.seconds, second.seconds)
-    return Pause(length, min(first.since, second.since), first.watched | second.watched)
+    since, resumed = min(first.since, second.since), max(first.resumed, second.resumed)
+    return Pause(length, since, first.watched | second.watched, None, resumed)
 
 
 def seconds(duration: Any) -> float | None:

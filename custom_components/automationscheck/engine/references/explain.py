@@ -108,7 +108,7 @@ def _add_other_sources(found: Explanation, index: ReferenceIndex, name: str, lis
             continue
         places = [keys for keys, written in texts(source.config) if pattern.search(written)]
         commands = [keys for keys in places if _is_command(source, keys)]
-        if source.only_shows:
+        if source.only_shows or source.role == "rule":
             found.shown_on[source] = found.shown_on.get(source, 0) + len(places)
             continue
         found.sources[source.entity_id] = source

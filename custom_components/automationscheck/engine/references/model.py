@@ -36,7 +36,7 @@ class Explanation:
     triggers: list[Usage] = field(default_factory=list)
     read_by: list[Usage] = field(default_factory=list)
     shown_on: dict[OtherSource, int] = field(default_factory=dict)
-    """The dashboards and energy settings that name the entity, and how often."""
+    """The dashboards, energy settings and house rules that name the entity, and how often."""
     follows: list[str] = field(default_factory=list)
     """The entities from which a group or template entity gets its state."""
     sources: dict[str, OtherSource] = field(default_factory=dict)

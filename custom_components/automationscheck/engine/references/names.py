@@ -87,6 +87,8 @@ def references_in(source: OtherSource) -> Iterator[Reference]:
 def _holds_entities(source: OtherSource, keys: Keys, key: str) -> bool:
     if source.role == "helper":
         return key not in CALLING_KEYS and not _NO_ENTITY_KEY.search(key)
+    if source.role == "rule" and key == "except":
+        return True
     # Filters and events may name what is not there, and a card has no schema that would tell.
     return bool(_ENTITY_KEY.search(key)) and {"event_data", "exclude", "filter"}.isdisjoint(keys)
 

@@ -19,6 +19,7 @@ from ...engine.config.walk import mapped
 from ...engine.model.home import OtherSource, Storage
 from ..config_on_disk import ConfigOnDisk
 from ..ha_internals import private_attributes
+from ..live.rules import async_rule_entries, rule_source
 from ..yield_to_event_loop import paced
 from .helpers import HELPER_PLATFORMS, YamlHelper, of_entry, of_yaml, yaml_helpers
 
@@ -38,6 +39,8 @@ class LiveSources:
     async def async_read(self, on_disk: ConfigOnDisk) -> tuple[OtherSource, ...]:
         """Return all sources other than automations and scripts, in a fixed order."""
         found = [*self._scenes(), *self._entries(), *self._groups(), *self._templates(), *self._people()]
+        rules = async_rule_entries(self._hass).items()
+        found += (((key, each.title), each.data, partial(rule_source, each)) for key, each in rules)
         found += await self._async_yaml_helpers(on_disk)
         found += [each async for each in self._async_pages()]
         known = {}

@@ -18,7 +18,7 @@ from ...domains.scenes import compared_writes, scene_writes
 from ...domains.states import domain_of, is_helper
 from ...logic.formulas import FALSE, STATE, TRUE, Formula, Var, any_of
 from ...logic.value_sets import Values, canonical, only
-from ...model.behaviour import CallData, Channel, Effect, SceneSnapshot, Signal, Step
+from ...model.behaviour import CallData, Channel, Effect, SceneSnapshot, Signal, Step, UnreadCall
 from ...model.home import Routine
 from ...model.location import Location
 from ...model.messages import NamedTarget, Text, text
@@ -42,6 +42,13 @@ from ..triggers.reader import paths
 from .log_events import log_written
 from .switch_as_x import switch_writes
 from .targets import ReachedEntity, read_targets, single_target
+from .unread_calls import (
+    add_template_steps,
+    add_unread,
+    of_unknown_action,
+    with_unknown_name,
+    with_unknown_target,
+)
 
 CALLS = Channel("event", "call_service")
 _TIMER_EVENTS = {"start": "started", "pause": "paused", "cancel": "cancelled", "finish": "finished"}
@@ -147,7 +154,8 @@ class ActionCall:
         started: list[tuple[Formula, str]] = []
         generic = domain == "homeassistant" and name in ("turn_on", "turn_off", "toggle")
         if generic or name in ACTIONS.get(domain, ()) or action in _STARTING:
-            targets, step.understood = self.targets(domain)
+            targets, resolved = self.targets(domain)
+            step.understood = resolved
             for guard, entity_id, target in targets:
                 kind = domain_of(entity_id)
                 if kind == "script" and (generic or domain == kind) and name != "turn_off":
@@ -155,6 +163,8 @@ class ActionCall:
                 elif generic or kind == domain:
                     self._command(step, guard, entity_id, name, target)
             step.delegates = bool(started) and step.understood
+            if not resolved:
+                step.unread = with_unknown_target(self.scope, domain, name, self.field)
             if not started or not step.understood:
                 self.count(resolved=step.understood)
         elif action == "scene.apply":
@@ -167,8 +177,11 @@ class ActionCall:
             step.understood = domain_of(written) in _HARMLESS
             if not step.understood:
                 self.count(resolved=False)
+                step.unread = with_unknown_name(written, *self.targets(domain_of(written)))
         else:
             step.understood = domain in _HARMLESS
+            if not step.understood:
+                step.unread = of_unknown_action(self.scope, action, self.values, *self.targets(domain))
             self.scope.run_vars = self.scope.run_vars.after_yield()
             if action == "scene.create":
                 self._snapshot(step)
@@ -220,9 +233,11 @@ class ActionCall:
         for leaf in catalog.leaves(entity_id):
             self.write(step, guard, leaf, writes, entity_id if leaf != entity_id else None, target)
             if actions := catalog[leaf].actions:
-                self._pass_on(guard, actions, name, call)
+                self._pass_on(step, guard, actions, name, call)
 
-    def _pass_on(self, guard: Formula, actions: Mapping[str, Routine], name: str, call: EntityCall) -> None:
+    def _pass_on(
+        self, step: Step, guard: Formula, actions: Mapping[str, Routine], name: str, call: EntityCall
+    ) -> None:
         """Record which of a template entity's own steps a command runs."""
         keys = [(TRUE, name.removeprefix("alarm_"))]
         if name == "toggle":
@@ -230,12 +245,14 @@ class ActionCall:
         # A light that is given a brightness or a colour runs the steps for that setting instead.
         if name in ("toggle", "turn_on") and self.values and any(key.startswith("set_") for key in actions):
             self.count(resolved=False)
+            add_template_steps(step, actions)
             return
         self.passed_on += ((guard & test, actions[key]) for test, key in keys if key in actions)
 
     def _scene(self, step: Step, guard: Formula, entities: Any, scene: str | None) -> None:
         if not isinstance(entities, dict):
             step.understood = False
+            add_unread(step, UnreadCall("scene", frozenset({scene})) if scene else UnreadCall(""))
             return
         for entity_id, setting in entities.items():
             for leaf in self.scope.builder.catalog.leaves(str(entity_id).lower()):
@@ -247,6 +264,8 @@ class ActionCall:
                         ~among(self.scope.read(leaf, w.attribute), only(w.value), leaf) for w in compared
                     )
                 self.write(step, test, leaf, writes, scene)
+                if actions := self.scope.builder.catalog[leaf].actions:
+                    add_template_steps(step, actions)
 
     def _publish(self, step: Step) -> None:
         step.understood = False

@@ -5,7 +5,7 @@ from typing import Any
 from ...config.tree_nodes import Config
 from ...domains.actions import PropertyWrite
 from ...logic.formulas import FALSE, STATE, TRUE, Formula
-from ...model.behaviour import Channel, ScriptCall, Step
+from ...model.behaviour import Channel, ScriptCall, Step, UnreadCall
 from ...model.home import Routine
 from ...model.messages import text
 from ...templates.evaluate.symbols import ANY_NAME, UNDEFINED, Handle, Symbol, forced, mapping, unknown
@@ -46,6 +46,7 @@ def read_call(
             targets, resolved = call.targets("automation")
             caller = call.step(action, test)
             caller.understood = caller.delegates = resolved
+            caller.unread = None if resolved else UnreadCall("automation")
             for guard, entity_id, _ in targets:
                 if automation := catalog.routine(entity_id):
                     taken = test & guard
@@ -104,6 +105,7 @@ def _run(
         return FALSE  # Its steps command the entity itself.
     if routine is builder.routine or entity_id in scope.via:
         step = call.step(entity_id if is_script else "automation.trigger", test)
+        step.unread = UnreadCall(routine.kind, frozenset({entity_id}))
         if routine is builder.routine and not is_script:
             builder.recalls.append(step)
             step.guard &= _enter(call, TRUE, routine, given)[1]
@@ -126,10 +128,14 @@ def _run(
         if routine.kind == "script" and routine.drops_runs
         else None
     )
+    is_queued = routine.config.get("mode") == "queued"
     inner, allowed = _enter(call, test, routine, given)
-    builder.called[routine] = None
+    begun = builder.when = builder.when + is_queued
+    first_step, builder.called[routine] = len(builder.steps), None
     steps = builder.context.tree(routine).block("sequence" if is_script else "actions")
     outcome, run_vars = walker.block(inner, allowed, steps.nodes)
+    if is_queued and outcome.waits is not FALSE:
+        builder.mark_stale(first_step, begun)
     scope.builder.templates.tested_ids.clear()
     if is_script and (given or len(builder.flaw_sites) > first):
         inspect_fields(call, routine, {} if given is UNDEFINED else given, first)

@@ -6,7 +6,7 @@ from typing import Any
 
 from ... import limits
 from ...config.tree_nodes import Block, Node
-from ...logic.formulas import FALSE, TRUE, Formula, all_of
+from ...logic.formulas import ANY_FIRING, FALSE, TRUE, Formula, Rewriter, all_of
 from ...model.behaviour import RepeatLoop, WrittenConditions
 from ...model.location import Location
 from ...templates.evaluate.symbols import FAILED, UNDEFINED, mapping, options, unknown
@@ -63,8 +63,14 @@ def _looped(walker: StepWalker, scope: Scope, step: Node) -> BlockOutcome:
     scope.define(**changing)
     entered, way = read_branch(scope, step.block("while"))[:2] if "while" in step.blocks else (TRUE, None)
     first, before, first_wait = len(builder.steps), scope.run_vars, len(builder.wait_steps)
-    builder.when += 1
+    begun = builder.when = builder.when + 1
     outcome, run_vars = walker.block(scope, entered, step.block("sequence").nodes, way)
+    each_round = Rewriter(lambda var: var.at(begun) if var.when == begun - 1 else var)
+    retested = entered if entered.firings != ANY_FIRING else each_round(entered)
+    for inner in builder.steps[first:]:
+        inner.loop_test = retested & (inner.loop_test or TRUE)
+    if outcome.waits is not FALSE:
+        builder.mark_stale(first, begun)
     scope.run_vars = replace(run_vars, names=before.names, helpers={})
     if run_vars.pause and run_vars.pause is not before.pause:
         scope.run_vars = scope.run_vars.with_pause(replace(run_vars.pause, last=None))

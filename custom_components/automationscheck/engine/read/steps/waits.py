@@ -32,6 +32,7 @@ def begin_pause(
     if earlier := scope.run_vars.pause:
         total = None if length is None or earlier.seconds is None else length + earlier.seconds
         pause = Pause(total, earlier.since, earlier.watched | watched, wait_step)
+    pause.resumed = scope.builder.when
     scope.run_vars = RunVariables(scope.run_vars.names, {}, pause, prompt=False)
 
 

@@ -1,0 +1,1 @@
+"""Proves house rules, or finds how they break."""

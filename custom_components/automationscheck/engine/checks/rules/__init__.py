@@ -1,0 +1,1 @@
+"""Holds the check of the house rules."""
