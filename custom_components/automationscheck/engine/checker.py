@@ -7,6 +7,7 @@ from graphlib import TopologicalSorter
 
 from . import limits
 from .analysis.graph import Graph
+from .analysis.rules.reading import read_rule
 from .analysis.search_cache import SearchCache
 from .budget import Budget
 from .checks import CHECKS, CONFIRMATIONS, FIXABLE, TYPES
@@ -54,7 +55,7 @@ class Checker:
                 behaviours=graph.behaviours,
                 confirmations=CONFIRMATIONS,
                 fixable=FIXABLE,
-                rules=rules_in(home.sources),
+                rules={each: graph.finding(read_rule, each).holds for each in rules_in(home.sources)},
             )
             return _completed(report, home, read.catalog, graph.finding)
 

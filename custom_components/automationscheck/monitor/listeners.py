@@ -156,8 +156,7 @@ class EventListeners:
     @callback
     def _on_script(self, event: Event[Any]) -> None:
         context, entity_id = event.context, event.data["entity_id"]
-        if entity_id in self.breaches.exceptions:
-            self.breaches.note_script(entity_id, context.id)
+        self.breaches.note_script(entity_id, context.id)
         if context.id in self._runs:
             self.errors.started[entity_id] += 1
         else:

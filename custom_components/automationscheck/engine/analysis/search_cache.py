@@ -87,7 +87,7 @@ class SearchRunner:
 
     def made[T](self, key: Hashable, make: Callable[[], T]) -> T:
         """Return the cached result of `make`, which must not ask for neighbours or be cut short."""
-        if (done := self._earlier.pop(key, None)) is None:
+        if (done := self._earlier.pop(key, None) or self._results.done.get(key)) is None:
             spent = self._budget.spent
             done = _SearchResult((make(),), _NOTHING, _NOTHING, 0)
             self._budget.spent = spent

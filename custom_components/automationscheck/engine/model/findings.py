@@ -10,7 +10,7 @@ import json
 from typing import TYPE_CHECKING, NamedTuple
 
 from ..config.template_spacing import spacings
-from ..logic.formulas import Var
+from ..logic.formulas import Formula, Var
 from ..logic.value_sets import Values
 from .facts import Fact, Harmless
 from .home import Routine, Skipped, Source
@@ -202,7 +202,8 @@ class Report:
     """The rule by which observed runs confirm a finding, for each type that has one."""
     fixable: frozenset[str] = frozenset()
     """The finding types that can have fixes. A finding's actual fixes are worked out only on request."""
-    rules: Sequence[Rule] = ()
+    rules: Mapping[Rule, Formula] = field(default_factory=dict)
+    """The house rules, each with its conditions."""
 
 
 class TimelineEntry(NamedTuple):

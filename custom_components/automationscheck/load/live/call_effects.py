@@ -1,10 +1,10 @@
 """Works out which entities a live action call targets, and which values it sets on them."""
 
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from typing import Any, NamedTuple, cast
 
 from homeassistant.const import ATTR_ENTITY_ID, ENTITY_MATCH_ALL
-from homeassistant.core import HomeAssistant, callback
+from homeassistant.core import HomeAssistant, State, callback
 from homeassistant.helpers.target import TargetSelection, async_extract_referenced_entity_ids
 
 from ...engine.domains.actions import ACTIONS, EntityCall, PropertyWrite
@@ -19,11 +19,11 @@ from ...engine.templates.evaluate.symbols import UNDEFINED
 class _CurrentStates(NamedTuple):
     """Gives the action setters the current states, in place of the engine's symbolic `HomeFunctions`."""
 
-    hass: HomeAssistant
+    get: Callable[[str], State | None]
     catalog: Catalog
 
     def read(self, entity_id: str, attribute: str = STATE) -> Any:
-        state = self.hass.states.get(entity_id)
+        state = self.get(entity_id)
         return state and canonical(state.attributes.get(attribute) if attribute else state.state)
 
 
@@ -42,10 +42,16 @@ def async_targets_of(hass: HomeAssistant, catalog: Catalog, call: Mapping[str, A
 
 @callback
 def async_call_effects(
-    hass: HomeAssistant, catalog: Catalog, call: Mapping[str, Any]
+    hass: HomeAssistant,
+    catalog: Catalog,
+    call: Mapping[str, Any],
+    before: Callable[[str], State | None] | None = None,
 ) -> dict[Var, PropertyWrite]:
-    """Return the value that a call sets for each state and attribute. Relative ones use current states."""
-    data, states = call["service_data"], cast(HomeFunctions, _CurrentStates(hass, catalog))
+    """Return the value that a call sets for each state and attribute. `before` replaces current states."""
+    data, states = (
+        call["service_data"],
+        cast(HomeFunctions, _CurrentStates(before or hass.states.get, catalog)),
+    )
     return {
         Var(entity_id, write.attribute): write
         for entity_id in async_targets_of(hass, catalog, call)

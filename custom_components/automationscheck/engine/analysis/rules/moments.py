@@ -5,7 +5,7 @@ from enum import IntEnum
 from itertools import pairwise
 from typing import NamedTuple
 
-from ...domains.states import is_helper
+from ...domains.states import domain_of, is_helper
 from ...logic.formulas import (
     AFTER,
     BEFORE,
@@ -137,8 +137,15 @@ class Moment:
     def _can_come_between(self, change: Change, earlier: int, later: int) -> bool:
         if change.certainty is Certainty.CERTAIN:
             return later == LATER  # The run's own tests have been read with the new value already.
-        # Nothing comes between a test and the step right after it.
-        return earlier != self.step.when if later == LATER else change.after < later
+        if later != LATER:
+            return change.after < later
+        return earlier != self.step.when or not self._is_direct()
+
+    def _is_direct(self) -> bool:
+        """Whether the step reaches its entity at once. Other runs get a turn while a call is passed on."""
+        effects = [each for each in self.run.behaviour.effects if each.step is self.step]
+        reached = {(domain_of(each.entity), each.entity, each.through) for each in effects}
+        return bool(effects) and reached == {(domain_of(str(self.step.action)), effects[0].entity, None)}
 
     def _changes(self) -> Iterator[Change]:
         behaviour, step, read = self.run.behaviour, self.step, self._read.entities
