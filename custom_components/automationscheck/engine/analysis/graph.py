@@ -58,6 +58,7 @@ class Graph:
                     self._followers.setdefault(source, []).append(channel)
         self._wildcards = [c for c in self._listeners if c.kind == "mqtt" and {"+", "#"} & set(c.name)]
         self._hearers: dict[Channel, list[Listener]] = {}
+        self._started: dict[Firing, tuple[set[Channel], list[Listener]]] = {}
         self._follows: dict[tuple[Var, str], Formula] = {}
         self._source_firings: dict[tuple[Firing, str], Firing] = {}
 
@@ -189,6 +190,17 @@ class Graph:
         for behaviour, firing in listeners:
             if not firing.hold and (isinstance(action, Signal) or _may_fire(action, firing)):
                 yield behaviour, firing
+
+    def started_at_once(self, behaviour: Behaviour, firing: Firing) -> list[Listener]:
+        """Return the triggers that a run may fire before it waits. Conditions are not considered."""
+        if (known := self._started.get(firing)) is None:
+            own = (each for each in behaviour.actions if each.guard.firings & firing.bit)
+            actions = [each for each in own if each.step.late is not TRUE]
+            started = dict.fromkeys(each for action in actions for each in self.started_by(action))
+            known = self._started[firing] = {each.channel for each in actions}, list(started)
+        for channel in known[0]:
+            self.searches.asked(channel)
+        return known[1]
 
     @property
     def called(self) -> dict[Routine, tuple[Routine, ...]]:

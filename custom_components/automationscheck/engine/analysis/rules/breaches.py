@@ -3,8 +3,9 @@
 from collections.abc import Iterator
 from typing import NamedTuple
 
-from ...logic.formulas import FALSE, TRUE, Formula, Opaque
+from ...logic.formulas import BEFORE, FALSE, TRUE, Formula, Opaque
 from ...logic.solver import NoWitness, Witness
+from ...logic.value_sets import PRESENT
 from ...model.behaviour import Behaviour, step_of
 from ...references.names import names_in
 from ..graph import Graph
@@ -41,20 +42,35 @@ def breaches(graph: Graph, read: ReadRule, behaviour: Behaviour, request: Reques
 
 def _breach(graph: Graph, read: ReadRule, moment: Moment, request: Request) -> Breach | None:
     solver, run = graph.solver, moment.run
-    proof = solver.with_dropouts(*moment.formulas(request.guard, Certainty.DOUBTFUL))
+    reached, holds, facts = moment.formulas(request.guard, Certainty.DOUBTFUL)
+    proof = solver.with_dropouts(reached, holds, facts)
     if proof is NoWitness.IMPOSSIBLE:
         return None
     if request.doubt or not isinstance(proof, Witness):
         return Breach(request, run, None, request.doubt or "rule_too_complex")
     # The plainest story has no other run and no unavailable entity in it.
     for most in (Certainty.CERTAIN, Certainty.POSSIBLE)[: 1 + bool(moment.changes)]:
-        reached, holds, facts = moment.formulas(request.guard, most)
-        witness = solver.possible(reached, holds, facts) or solver.with_dropouts(reached, holds, facts)
+        witness: Witness | NoWitness = proof
+        if moment.changes:
+            reached, holds, facts = moment.formulas(request.guard, most)
+            witness = solver.with_dropouts(reached, holds, facts)
+        if isinstance(witness, Witness) and (reached.opaque or unavailable_in(witness)):
+            witness = solver.possible(reached, holds, facts) or witness
         if isinstance(witness, Witness):
             doubt = "rule_unread_test" * _is_unsure(graph, read, run, witness, reached, holds)
+            if moment.longest_wait is None and (at_once := list(moment.time_that_passed(holds, 0))):
+                doubt = doubt if solver.with_dropouts(reached, holds, facts, *at_once) else "rule_unread_wait"
             changes = tuple(each for each in moment.changes if each.certainty <= most)
             return Breach(request, run, witness, doubt, bool(moment.resumed), changes)
     return Breach(request, run, None, "rule_chain")
+
+
+def unavailable_in(witness: Witness) -> list[str]:
+    """Return the entities that a witness needs to be unavailable."""
+    down = (var for var, values in witness.domains.items() if not values & PRESENT)
+    return sorted(
+        {var.entity for var in down if "." in var.entity and not var.attribute and var.when != BEFORE}
+    )
 
 
 def _is_unsure(

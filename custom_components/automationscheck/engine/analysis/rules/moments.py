@@ -2,7 +2,9 @@
 
 from collections.abc import Iterator
 from enum import IntEnum
+from functools import cached_property
 from itertools import pairwise
+from math import inf
 from typing import NamedTuple
 
 from ...domains.states import domain_of, is_helper
@@ -101,7 +103,9 @@ class Moment:
         reads = reached.reads.union(holds.reads, *(each.happens.reads for each in changes))
         changing = sorted({var.at(NOW) for var in reads if var.entity in self._changing})
         facts = [each for var in changing for each in self._history(var, reads, changes, most)]
-        return reached, holds, all_of((*facts, self._awaited(), *self._time_that_passed(holds)))
+        if self.resumed and self.longest_wait is not None:
+            facts += self.time_that_passed(holds, self.longest_wait)
+        return reached, holds, all_of((*facts, self._awaited()))
 
     def _happens(self, change: Change) -> Formula:
         if change.behaviour is self.run.behaviour:
@@ -187,10 +191,7 @@ class Moment:
         ]
 
         def starts(listener: tuple[Behaviour, Firing]) -> list[tuple[Behaviour, Firing]]:
-            actions = (
-                each for each in listener[0].actions if listener[0].at_once(each, listener[1]) is not FALSE
-            )
-            return [each for action in actions for each in graph.started_by(action)]
+            return graph.started_at_once(*listener)
 
         later = closure([*started, *(each for listener in together for each in starts(listener))], starts)
         for listeners, certainty in ((together, Certainty.POSSIBLE), (later, Certainty.DOUBTFUL)):
@@ -219,12 +220,21 @@ class Moment:
         resumed = Rewriter(lambda var: var.at(ANOTHER_TIME if var.when == BEFORE else self.resumed))
         return any_of(resumed(each.test) for each in wait.until) if wait.until else TRUE
 
-    def _time_that_passed(self, holds: Formula) -> Iterator[Formula]:
-        """Yield what the time of day at the step says about that at the start, if the waits are known."""
-        if not self._pause or (most := self._pause.seconds) is None or self.step.stale_before:
-            return
+    @cached_property
+    def longest_wait(self) -> float | None:
+        """The most seconds that the run can have waited, or None if a template, loop or queue decides."""
         waits = waits_of(self._pause) or []
-        least = (waits[0].seconds or 0) if len(waits) == 1 else 0
+        if any(each.seconds == inf for each in waits):
+            return inf
+        if self.step.stale_before or not self._pause:
+            return None if self.resumed else 0
+        lengths = [each.seconds for each in waits if each.seconds is not None]
+        return sum(lengths) if waits and len(lengths) == len(waits) else self._pause.seconds
+
+    def time_that_passed(self, holds: Formula, most: float) -> Iterator[Formula]:
+        """Yield what the time of day at the step says about that at the start, at most so long before."""
+        waits = waits_of(self._pause) or []
+        least = (waits[0].seconds or 0) if len(waits) == 1 and waits[0].until is None else 0
         atoms: list[Formula] = [*holds.atoms]
         if any(var.entity == "sun.sun" for var in holds.reads):
             atoms += sun_is_up(self.resumed), ~sun_is_up(self.resumed)

@@ -61,6 +61,7 @@ class RequestIndex:
 
     def __init__(self, graph: Graph, behaviours: Iterable[Behaviour]) -> None:
         self._graph, self._behaviours = graph, list(behaviours)
+        self._members: dict[frozenset[str], set[str]] = {}
 
     @cached_property
     def _by_call(self) -> dict[UnreadCall, list[tuple[Behaviour, Step]]]:
@@ -120,26 +121,32 @@ class RequestIndex:
     def _reaches(self, call: UnreadCall, read: ReadRule, ways: dict[str, object]) -> bool:
         if call.domain == "scene" and self._may_be_restored(call, read):
             return True
-        named = (
-            None
-            if call.entities is None
-            else {leaf for each in call.entities for leaf in (each, *self._graph.catalog.leaves(each))}
-        )
-        return any(
-            state in call.states and _can_command(call.domain, name) and (named is None or name in named)
-            for name, state in ways.items()
-        )
+        named = ways if call.entities is None else self._with_members(call.entities) & ways.keys()
+        return any(ways[name] in call.states and _can_command(call.domain, name) for name in named)
+
+    def _with_members(self, entities: frozenset[str]) -> set[str]:
+        if entities not in self._members:
+            self._members[entities] = {*entities}.union(*map(self._graph.catalog.leaves, entities))
+        return self._members[entities]
 
     def _may_be_restored(self, call: UnreadCall, read: ReadRule) -> bool:
         """Whether a scene with unknown content may hold the entity: a snapshot, or a hub's lights."""
-        steps = (step for each in self._by_call.values() for _, step in each if step.action == "scene.create")
-        for entities in (step.unread.entities for step in steps if step.unread):
-            leaves = {leaf for each in entities or () for leaf in (each, *self._graph.catalog.leaves(each))}
-            if entities is None or not leaves.isdisjoint((read.rule.entity_id, *read.forbidden)):
-                return True
+        own = (read.rule.entity_id, *read.forbidden)
+        if any(each is None or not self._with_members(each).isdisjoint(own) for each in self._saved):
+            return True
+        if domain_of(read.rule.entity_id) != "light":
+            return False
         snapshots = {each.scene for behaviour in self._behaviours for each in behaviour.snapshots}
-        is_foreign = call.entities is None or not call.entities <= snapshots
-        return is_foreign and domain_of(read.rule.entity_id) == "light"
+        return call.entities is None or not call.entities <= snapshots
+
+    @cached_property
+    def _saved(self) -> set[frozenset[str] | None]:
+        """The entities that each `scene.create` step puts into its scene."""
+        return {
+            call.entities
+            for call, own in self._by_call.items()
+            if any(step.action == "scene.create" for _, step in own)
+        }
 
 
 def _can_command(domain: str, entity_id: str) -> bool:

@@ -5,7 +5,7 @@ from dataclasses import replace
 
 from ...analysis.diagrams import describe_indirection, route
 from ...analysis.graph import Graph
-from ...analysis.rules.breaches import Breach, breaches
+from ...analysis.rules.breaches import Breach, breaches, unavailable_in
 from ...analysis.rules.findings import rule_finding
 from ...analysis.rules.keeping import Lapse, lapses
 from ...analysis.rules.moments import Certainty
@@ -13,9 +13,8 @@ from ...analysis.rules.reading import ReadRule, read_rule
 from ...analysis.rules.requests import Request, RequestIndex, commanding_helpers, is_allowed
 from ...analysis.witness_conditions import describe_conditions
 from ...edits.fix_context import own_location
-from ...logic.formulas import BEFORE, STATE, In, Var
+from ...logic.formulas import In, Var
 from ...logic.special_variables import CLOCK, is_worth_showing
-from ...logic.value_sets import PRESENT
 from ...model.behaviour import Behaviour, path_conditions, step_of
 from ...model.facts import Harmless, OfRule
 from ...model.findings import Finding, Paragraph, Severity, paragraph
@@ -163,15 +162,8 @@ def _story(graph: Graph, read: ReadRule, breach: Breach) -> tuple[Paragraph, ...
             else "rule_other_change"
         )
         sentences.append(text(key, automation=change.behaviour.routine, deed=change.effect))
-    down = {
-        var.entity
-        for var, values in witness.domains.items()
-        if "." in var.entity and var.attribute == STATE and var.when != BEFORE and not values & PRESENT
-    }
-    if down:
-        sentences.append(
-            text("rule_dropout", entities=listing(map(NamedTarget, sorted(down))), count=len(down))
-        )
+    if down := unavailable_in(witness):
+        sentences.append(text("rule_dropout", entities=listing(map(NamedTarget, down)), count=len(down)))
     conditions = describe_conditions(graph, witness, [(breach.run, path_conditions(step.way))], ())
     return (
         paragraph(*sentences),

@@ -173,7 +173,8 @@ class ActionCall:
         elif action == "mqtt.publish":
             self._publish(step)
         elif action is None:
-            written = str(action_of(self.config))
+            # A name from a variable may still be known to begin with a domain.
+            written = getattr(self.name, "pattern", "") or str(action_of(self.config))
             step.understood = domain_of(written) in _HARMLESS
             if not step.understood:
                 self.count(resolved=False)

@@ -20,7 +20,7 @@ from .targets import ReachedEntity
 
 _GENERIC = {"turn_on": ~only("off"), "turn_off": only("off")}
 # The actions whose names begin like this ask for no state.
-_ONLY_LOOKING = ("get_", "reload", "stop_cover", "stop_valve", "update_entity")
+_ONLY_LOOKING = ("get_", "reload", "stop_cover", "stop_valve")
 
 
 def with_unknown_target(scope: Scope, domain: str, name: str, field: Callable[[str], Any]) -> UnreadCall:
@@ -43,7 +43,7 @@ def with_unknown_target(scope: Scope, domain: str, name: str, field: Callable[[s
 
 def with_unknown_name(written: str, targets: list[ReachedEntity], resolved: bool) -> UnreadCall:
     """Return what a call can do whose action comes from a template, as in `light.turn_{{ state }}`."""
-    domain = domain_of(written) if domain_of(written).isidentifier() else ""
+    domain = domain_of(written) if domain_of(written).replace("_", "").isalpha() else ""
     is_aimed = resolved and targets and domain != "script"
     return UnreadCall(domain, frozenset(each.entity_id for each in targets) if is_aimed else None)
 
@@ -59,7 +59,7 @@ def of_unknown_action(
         is_known = not any(isinstance(item, Symbol) for each in given for item in as_list(each))
         named = {item for each in given for item in scope.builder.catalog.entity_ids(_keys(each))}
         return UnreadCall("", frozenset(named) if is_known else None, NOTHING)
-    if name.startswith(_ONLY_LOOKING) or action == "script.turn_off":
+    if name.startswith(_ONLY_LOOKING) or domain == "homeassistant" or action == "script.turn_off":
         return None
     if domain == "script":
         return None if scope.builder.catalog.is_missing(ACTION, action) else UnreadCall("")
