@@ -184,6 +184,7 @@
         entity_id: input_boolean.reading_lamp
 
 # stale_after_delay: the pump starts even if the valve has closed again meanwhile.
+# broken_rule: that also breaks the house rule “The pump never runs dry”.
 - id: start_the_garden_pump
   alias: Start the garden pump
   triggers:

@@ -1,5 +1,5 @@
-# A small home with fifteen faults, each of another type. Helpers stand in for the
-# devices, so it also runs in a real Home Assistant.
+# A small home with sixteen faults, each of another type. One is a broken house rule from the
+# inventory file. Helpers stand in for the devices, so it also runs in a real Home Assistant.
 homeassistant:
   packages: !include_dir_named packages
 

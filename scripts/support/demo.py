@@ -16,7 +16,7 @@ import time
 from typing import Any
 from urllib.request import ProxyHandler, Request, build_opener
 
-from demo_home import DASHBOARD, DOMAIN, HOST, USERNAME, add_owner, lay_out
+from demo_home import DASHBOARD, DOMAIN, HOST, USERNAME, lay_out, move_in, rules
 from homeassistant.const import RESTART_EXIT_CODE
 
 _PATIENCE = 180
@@ -96,12 +96,17 @@ def _run(folder: Path, port: int, *, add: bool) -> None:
     password = secrets.token_hex(6)
     lay_out(folder, port)
     print("Starting Home Assistant…", file=sys.stderr)
-    server = Server(folder, port, asyncio.run(add_owner(folder, password)))
+    server = Server(folder, port, asyncio.run(move_in(folder, password)))
     try:
         server.wait_until(lambda: server.ask("config")["state"] == "RUNNING")
         if add:
             flow = server.ask("config/config_entries/flow", {"handler": DOMAIN})
-            server.ask(f"config/config_entries/flow/{flow['flow_id']}", {})
+            entry = server.ask(f"config/config_entries/flow/{flow['flow_id']}", {})["result"]
+            for rule in rules(folder):
+                flow = server.ask(
+                    "config/config_entries/subentries/flow", {"handler": [entry["entry_id"], "rule"]}
+                )
+                server.ask(f"config/config_entries/subentries/flow/{flow['flow_id']}", rule)
             server.wait_until(lambda: server.ask(f"states/{_SENSOR}")["state"].isdecimal())
         print(
             f"Address:  {server.address}/{DASHBOARD}",
