@@ -85,7 +85,7 @@ def _add_areas(hass: core.HomeAssistant) -> None:
 
 
 async def move_in(folder: Path, password: str) -> str:
-    """Store the user, areas and history with Home Assistant's own code. Returns a short-lived access token."""
+    """Store the user, areas and history with Home Assistant's own code, and return an access token."""
     hass = core.HomeAssistant(str(folder))
     hass.config.skip_pip = True
     loader.async_setup(hass)
