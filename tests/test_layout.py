@@ -13,10 +13,11 @@ PACKAGE = ROOT / "custom_components/automationscheck"
 FILES = sorted(PACKAGE.rglob("*.py"))
 # Each may import only itself and what stands before it.
 LAYERS = [
-    "const", "errors", "engine.config.walk", "client", "ha_client",
+    "const", "render.translations", "errors", "engine.config.walk", "client", "ha_client",
     "engine.limits", "engine.budget", "engine.near_matches",
     "engine.logic", "engine.config", "engine.domains.states", "engine.domains.attributes",
-    "engine.model", "engine.internal_errors", "engine.templates", "engine.domains", "engine.read",
+    "engine.model", "engine.references.names", "engine.internal_errors",
+    "engine.templates", "engine.domains", "engine.read",
     "engine.analysis", "engine.observations", "engine.edits", "engine.checks", "engine",
     "redaction", "render", "load", "sandbox",
     "runtime.store", "editing.undo_store", "editing.yaml", "editing.transaction", "editing.fix_file_changes",

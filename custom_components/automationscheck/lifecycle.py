@@ -12,7 +12,7 @@ from .api.llm_api import async_register_tools
 from .api.websocket import async_register_commands
 from .coordinator import CheckEntry, Coordinator
 from .editing.undo_store import async_undo_store
-from .frontend import async_keep_resource, async_setup_card
+from .frontend import async_keep_page, async_keep_resource, async_setup_card
 from .monitor.observation_store import ObservationStore
 from .monitor.why.starts import async_note_start
 from .runtime import repair_issues
@@ -39,6 +39,7 @@ def async_register(hass: HomeAssistant) -> None:
 async def async_start(hass: HomeAssistant, entry: CheckEntry) -> None:
     """Read the stores, add the sensors, and check as soon as Home Assistant has started."""
     await async_keep_resource(hass, wanted=True)
+    await async_keep_page(hass, wanted=True)
     entry.runtime_data = coordinator = Coordinator(hass, entry)
     await coordinator.entity_history.async_load()
     await coordinator.usage.async_load()
@@ -69,6 +70,9 @@ async def async_stop(hass: HomeAssistant, entry: CheckEntry) -> bool:
     """Stop checking, write the stores and remove the sensors."""
     coordinator = entry.runtime_data
     coordinator.async_stop()
+    # A reload must not throw the user off the page.
+    if entry.disabled_by:
+        await async_keep_page(hass, wanted=False)
     await coordinator.publisher.async_stop()
     await coordinator.entity_history.async_flush()
     await coordinator.usage.async_flush()
@@ -78,7 +82,7 @@ async def async_stop(hass: HomeAssistant, entry: CheckEntry) -> bool:
 
 
 async def async_remove(hass: HomeAssistant) -> None:
-    """Delete the repairs, the dashboard resource and all that is stored."""
+    """Delete the repairs, the page, the dashboard resource and all that is stored."""
     await repair_issues.async_withdraw(hass)
     for store in (IgnoredFindings, NewFindingEvents, EntityHistoryStore, ObservationStore, UsageStore):
         await store(hass).async_remove()
@@ -86,3 +90,4 @@ async def async_remove(hass: HomeAssistant) -> None:
     undos.records.clear()
     await undos.async_remove()
     await async_keep_resource(hass, wanted=False)
+    await async_keep_page(hass, wanted=False)

@@ -16,11 +16,14 @@ from .editing.fix_offers import FixOffer, async_offers, async_replace_offers
 from .editing.fixes import async_apply
 from .engine.model.facts import RemovedDevice
 from .engine.model.findings import Finding
+from .errors import async_worded
 from .render.rich_text import escape, fenced
 from .render.translations import Translations, load_translations
 from .runtime.rule_upkeep import async_make_exception, can_be_an_exception
 
 _FIX = "fix_"
+# The errors of the actions name an id, which the user of a dialog has never seen.
+_STALE = {"unknown_finding": "flow_gone", "unknown_fix": "flow_fix_gone"}
 
 
 async def async_create_fix_flow(hass: HomeAssistant, issue_id: str, data: object) -> RepairsFlow:
@@ -71,7 +74,11 @@ class FixFlow(RepairsFlow):
         if (issue := ir.async_get(self.hass).async_get_issue(DOMAIN, self.issue_id)) is None:
             return self.async_create_entry(data={})
         values = rendered.placeholders if rendered else issue.translation_placeholders or {}
-        options = {f"{_FIX}{number}": each.title for number, each in enumerate(self._offers)}
+        # The menu cuts a long label off, so the text above it lists the fixes in full.
+        options = {
+            f"{_FIX}{number}": f"{number + 1}. {each.title}" for number, each in enumerate(self._offers)
+        }
+        listed = "".join(f"\n{number}. {escape(each.title)}" for number, each in enumerate(self._offers, 1))
         self._missing = _replaceable(rendered.finding) if rendered else None
         options |= {"pick": self._texts["flow_pick"]} if self._missing else {}
         options |= (
@@ -84,7 +91,7 @@ class FixFlow(RepairsFlow):
         return self.async_show_menu(
             step_id="init",
             menu_options=options | {ignore: self._texts[f"flow_{ignore}"]},
-            description_placeholders={**values, "choices": choices},
+            description_placeholders={**values, "choices": f"{choices}\n{listed}".strip()},
         )
 
     async def _async_choose(self, number: int, _: object = None) -> RepairsFlowResult:
@@ -99,7 +106,7 @@ class FixFlow(RepairsFlow):
             try:
                 (self._chosen,) = await async_replace_offers(self.hass, self._missing, answer["new"])
             except HomeAssistantError as error:
-                problem = escape(str(error))
+                problem = escape(await async_worded(self.hass, error))
             else:
                 self._picked = answer["new"]
                 return await self.async_step_review()
@@ -148,8 +155,10 @@ class FixFlow(RepairsFlow):
                 find = partial(async_replace_offers, self.hass, self._missing, self._picked)
             _, left = await async_apply(self.hass, find, self._chosen.id, stop_running=stop_running)
         except HomeAssistantError as error:
+            if stale := _STALE.get(error.translation_key or ""):
+                return self._end(self._texts[stale])
             if error.translation_key != "running":
-                return self._end(str(error))
+                return self._end(await async_worded(self.hass, error))
             running = self._texts["flow_running"].format_map(error.translation_placeholders or {})
             options = {
                 "later": self._texts["flow_let_it_finish"],

@@ -9,11 +9,11 @@ from homeassistant.helpers import selector
 from homeassistant.helpers.typing import VolDictType
 import probatio
 
-from .engine.analysis.rules.reading import askable_states
 from .engine.config.tree_nodes import as_list
 from .engine.domains.actions import ACTIONS
 from .engine.model.catalog import Catalog
 from .engine.model.home import Home
+from .engine.model.rules import askable_states
 from .load.entities import describe
 from .load.live.rules import async_condition_test
 

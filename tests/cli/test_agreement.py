@@ -73,7 +73,9 @@ automation:
 async def home(hass, hass_storage, enable_custom_integrations):
     """The example home with more on top, running, and with its `.storage` written out."""
     house = House(hass)
-    shutil.copytree(EXAMPLE, house.folder, dirs_exist_ok=True)
+    shutil.copytree(
+        EXAMPLE, house.folder, dirs_exist_ok=True, ignore=shutil.ignore_patterns("*.inventory.json")
+    )
     house.write("packages/more.yaml", PACKAGE)
     house.write("blueprints/automation/me/follow.yaml", BLUEPRINT)
     season = {"id": "season", "name": "Season", "options": ["summer", "winter"]}

@@ -11,6 +11,9 @@ from custom_components.automationscheck.engine.checks import TYPES
 
 from ..judge.examples import FURNISHED, example
 
+# A rule is no YAML, and has a page of its own.
+KINDS = [kind for kind in TYPES if kind != "broken_rule"]
+
 
 async def findings(lab, kind, label):
     config, hass = example(kind, label), lab.hass
@@ -29,12 +32,12 @@ async def findings(lab, kind, label):
     return [each for each in await lab.check(*config.pop("automation"), **config) if each.severity != "note"]
 
 
-@pytest.mark.parametrize("kind", TYPES)
+@pytest.mark.parametrize("kind", KINDS)
 async def test_the_faulty_example_is_found(lab, kind):
     assert [each.type for each in await findings(lab, kind, "Faulty")] == [kind]
     assert all(f.message and f.advice and f.locations and f.routes for f in lab.report.findings)
 
 
-@pytest.mark.parametrize("kind", TYPES)
+@pytest.mark.parametrize("kind", KINDS)
 async def test_the_fixed_example_is_quiet(lab, kind):
     assert await findings(lab, kind, "Fixed") == []

@@ -144,7 +144,7 @@ def automations(kind, label):
 
 
 def test_each_type_is_played():
-    assert {*PLAYS, *WITHOUT} == FIXABLE
+    assert {*PLAYS, *WITHOUT} == FIXABLE - {"broken_rule"}  # Its fix is played with the rules.
 
 
 @pytest.mark.parametrize("kind", PLAYS)

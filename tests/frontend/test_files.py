@@ -8,7 +8,7 @@ import re
 from homeassistant import components
 import pytest
 
-from custom_components.automationscheck.frontend.card import FOLDER
+from custom_components.automationscheck.frontend.serving import FOLDER
 
 
 def test_no_module_parses_html_or_names_another_host():

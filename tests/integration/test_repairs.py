@@ -65,7 +65,7 @@ def test_every_type_has_its_own_texts(texts):
         used = {name for _, name, _, _ in Formatter().parse(whole) if name}
         assert used - {"choices", kind.removeprefix("unknown_")} == {
             "prefix",
-            "names",
+            "rule" if kind == "broken_rule" else "names",
             "message",
             "where",
             "fix",

@@ -40,19 +40,16 @@ actions:
       title: Automationscheck
       message: >-
         {% set found = trigger.event.data -%}
-        {% set others = found.get('others', []) -%}
-        {% set unnamed = found.get('count', 1) - 1 - others | length -%}
         {% set markdown = 'persistent_notification' in notify_action -%}
-        {% set lines = [found.get('title') or found.automations | join(', '), found.message.splitlines() | first]
-          + (['Also new: ' ~ others | join('; ') ~ (' and %d more' % unnamed if unnamed else '') ~ '.'] if others else []) -%}
-        {% for line in lines -%}
+        {% for line in [found.title, found.message.splitlines() | first, found.words.also_new] if line -%}
         {{ line | regex_replace('([][\\\\`*_<>&|~#]|:(?=//))', '\\\\\\1') if markdown else line }}{{ '\n\n' }}
         {%- endfor -%}
-        Errors: {{ state_attr(findings_sensor, 'errors') }},
-        warnings: {{ state_attr(findings_sensor, 'warnings') }},
-        notes: {{ state_attr(findings_sensor, 'notes') }}.
-        See {{ '[Repairs](/config/repairs).' if markdown
-          else 'Repairs (/config/repairs): https://my.home-assistant.io/redirect/repairs/' }}
+        {{ found.words.counts.format(
+          errors=state_attr(findings_sensor, 'errors'),
+          warnings=state_attr(findings_sensor, 'warnings'),
+          notes=state_attr(findings_sensor, 'notes')) }} {{ found.words.see.format(
+          link='[%s](/config/repairs).' % found.words.repairs if markdown
+          else found.words.repairs ~ ' (/config/repairs): https://my.home-assistant.io/redirect/repairs/') }}
 
 mode: single
 max_exceeded: silent

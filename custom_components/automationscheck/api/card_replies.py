@@ -1,12 +1,14 @@
-"""Builds the replies for the dashboard card, each of a bounded size. They run in the executor."""
+"""Builds the replies for the dashboard card and the page. They run in the executor."""
 
 from collections.abc import Callable, Container, Iterable, Sequence
 from typing import Any
 
+from ..engine.references.names import names_in
 from ..render.finding import RenderedFinding, RenderedLocation, RenderedNode
 from ..render.report import RenderedReport, RenderedSkip
 from ..render.rich_text import Spans, shorten
 from ..render.translations import load_translations, supported_language
+from ..runtime.rule_upkeep import can_be_an_exception
 
 MAX_FINDINGS = 100
 """The most findings that the card is sent for each severity, and for the ignored ones."""
@@ -23,15 +25,16 @@ def texts(language: str) -> dict[str, Any]:
     return {"language": supported_language(language), "texts": own}
 
 
-def overview(report: RenderedReport, ignored: Container[str]) -> dict[str, Any]:
-    """Return the card's overview: the headline of each finding, and what was and was not checked."""
+def overview(report: RenderedReport, ignored: Container[str], for_the_page: bool) -> dict[str, Any]:
+    """Return the findings' headlines, and what was and was not checked. The page gets all, to filter them."""
+    most, shape = (len(report.findings), _searchable) if for_the_page else (MAX_FINDINGS, _headline)
     groups: dict[str, list[RenderedFinding]] = {"error": [], "warning": [], "note": [], "ignored": []}
     for rendered in report.findings:
         groups["ignored" if rendered.id in ignored else rendered.finding.severity].append(rendered)
     skip_lists = (report.skipped, report.partly_checked, report.unresolved)
     return {
         "language": supported_language(report.language),
-        "groups": {name: _truncated(findings, MAX_FINDINGS, _headline) for name, findings in groups.items()},
+        "groups": {name: _truncated(findings, most, shape) for name, findings in groups.items()},
         "checked": report.checked,
         "skipped": _truncated(report.skipped, MAX_ITEMS, _skip),
         "partly_checked": _truncated(report.partly_checked, MAX_ITEMS, _skip),
@@ -96,6 +99,22 @@ def _headline(rendered: RenderedFinding) -> dict[str, Any]:
             _MAX_NAMES,
             lambda routine: shorten(rendered.name(routine), _MAX_NAME),
         ),
+    }
+
+
+def _searchable(rendered: RenderedFinding) -> dict[str, Any]:
+    """Return a headline with the entities that the finding is about, or else with all that it names."""
+    finding, redactor = rendered.finding, rendered.words.redactor
+    sources = [each.entity_id for each in finding.sources]
+    on_the_way = {node.entity_id or "" for route in finding.routes for node in route}
+    about = on_the_way.union(finding.extent.entities).difference(sources, [""]) or {
+        name for each in finding.routines for name in names_in(each.config)
+    }
+    known = filter(rendered.words.names.catalog.knows, (*sources, *sorted(about)))
+    safe = [each for each in known if redactor.name(each) == each and not redactor.entity(each)]
+    return _headline(rendered) | {
+        "entity_ids": safe[:MAX_FINDINGS],
+        "can_be_excepted": can_be_an_exception(finding),
     }
 
 

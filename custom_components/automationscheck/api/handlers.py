@@ -13,7 +13,7 @@ from ..coordinator import Coordinator, async_get_coordinator
 from ..editing.inventory_export import async_export
 from ..editing.saving import async_exclusively
 from ..editing.undo_store import async_undo_store
-from ..engine.model.messages import text
+from ..engine.model.messages import NamedTarget, text
 from ..errors import refusal
 from ..monitor.why.answer import async_why
 from ..render.verdicts import verdict
@@ -78,6 +78,21 @@ async def async_explain_for_card(call: ServiceCall) -> dict[str, Any]:
     )
 
 
+async def async_map(call: ServiceCall) -> dict[str, Any]:
+    """Return the page's map around some entities, as the latest check saw the home."""
+    coordinator = async_get_coordinator(call.hass)
+    result, publisher = coordinator.check_result, coordinator.publisher
+    if result is None or publisher.report is None:
+        raise refusal("not_started")
+    listed = publisher.report.listed(show_notes=publisher.show_notes)
+    marked = [each for each in listed if each.id not in publisher.ignored.ids]
+    return await coordinator.worker.async_run(
+        lambda session: session.home_map(result.home, result.report, marked).reply(
+            call.data.get("start"), call.data["opened"]
+        )
+    )
+
+
 async def async_unused(call: ServiceCall) -> dict[str, Any]:
     """List the automations, scripts, scenes and helpers that nothing has needed for a long time."""
     coordinator = _started(call)
@@ -98,6 +113,8 @@ async def async_unused(call: ServiceCall) -> dict[str, Any]:
                 items.append(
                     {
                         "entity_id": words.redactor.name(entity_id),
+                        "name": words.plain(NamedTarget(entity_id)),
+                        "url": renderer.names.link(NamedTarget(entity_id)),
                         "reason": words.plain(reason),
                         "last_used": last and dt_util.as_utc(last).isoformat(),
                     }
@@ -108,9 +125,10 @@ async def async_unused(call: ServiceCall) -> dict[str, Any]:
 
 
 async def async_rules(call: ServiceCall) -> dict[str, Any]:
-    """Check now, and return the verdict on each house rule."""
+    """Return the verdict on each house rule. It checks first, unless the page asks for the latest result."""
     coordinator = async_get_coordinator(call.hass)
-    await coordinator.async_check()
+    if not call.data.get("latest") or coordinator.publisher.report is None:
+        await coordinator.async_check()
     result, report = coordinator.check_result, coordinator.publisher.report
     assert result and report
 
@@ -157,8 +175,10 @@ async def async_overview(call: ServiceCall) -> dict[str, Any]:
         "failed": failed,
         "last_check": checked_at.isoformat(),
         "show_notes": publisher.show_notes,
-        "undos": [{"id": each["id"], "title": each["title"]} for each in undos],
-    } | await hass.async_add_executor_job(card_replies.overview, report, publisher.ignored.ids)
+        "undos": [{key: each[key] for key in ("id", "title", "time", "touched")} for each in undos],
+    } | await hass.async_add_executor_job(
+        card_replies.overview, report, publisher.ignored.ids, call.data["all"]
+    )
 
 
 async def async_finding(call: ServiceCall) -> dict[str, Any]:

@@ -276,6 +276,7 @@ OPERATIONS = (
         "replay",
         simulation.async_replay,
         {**_DRAFT, Optional("start"): moment, Optional("end"): moment},
+        card_fields=_flag("lanes"),
         is_long=True,
         tools=(
             Tool(
@@ -290,6 +291,7 @@ OPERATIONS = (
     Operation(
         "rules",
         handlers.async_rules,
+        card_fields=_flag("latest"),
         tools=(
             Tool(
                 "list_rules",
@@ -300,7 +302,14 @@ OPERATIONS = (
     ),
     Operation("make_exception", handlers.async_make_exception_for, _FINDING, response=None),
     Operation("export_inventory", handlers.async_export_inventory, response=SupportsResponse.OPTIONAL),
-    Operation("overview", handlers.async_overview, response=None),
+    Operation("overview", handlers.async_overview, _flag("all"), response=None),
+    Operation(
+        "map",
+        handlers.async_map,
+        {Optional("start"): [str], Optional("opened", default=list): All([str], probatio.Length(max=500))},
+        response=None,
+    ),
+    Operation("editable", drafts.async_handle_editable, _ENTITY, response=None),
     Operation("finding", handlers.async_finding, _FINDING, response=None),
     Operation("ignore", handlers.async_ignore, {**_FINDING, Required("ignore"): bool}, response=None),
 )

@@ -103,6 +103,7 @@ async def async_replay(call: ServiceCall) -> dict[str, Any]:
                 draft,
                 period,
                 checked.report.behaviours if checked else (),
+                with_lanes=call.data.get("lanes", False),
             )
         )
         job, results = await _async_round(coordinator, sandbox, comparison, 0)

@@ -17,6 +17,7 @@ from homeassistant.helpers.typing import VolDictType
 import probatio
 
 from ..const import DOMAIN
+from ..errors import async_worded
 from ..runtime.publisher import SIGNAL_UPDATED
 from . import card_replies
 from .operations import OPERATIONS, Operation
@@ -40,20 +41,26 @@ def _command(operation: Operation) -> WebSocketCommandHandler:
     async def handle(hass: HomeAssistant, connection: ActiveConnection, msg: dict[str, Any]) -> None:
         call = ServiceCall(hass, DOMAIN, operation.name, msg, connection.context(msg), return_response=True)
         if operation.is_long:
-            await _async_long(connection, msg, partial(operation.handler, call))
+            await _async_long(hass, connection, msg, partial(operation.handler, call))
             return
         try:
             connection.send_result(msg["id"], await (operation.card_handler or operation.handler)(call))
         except ServiceValidationError as error:
-            if error.translation_key != "unknown_finding":
-                raise
-            connection.send_error(msg["id"], "not_found", str(error))
+            code = "not_found" if error.translation_key == "unknown_finding" else "home_assistant_error"
+            connection.send_error(
+                msg["id"],
+                code,
+                await async_worded(hass, error),
+                error.translation_key,
+                error.translation_domain,
+                error.translation_placeholders,
+            )
 
     return handle
 
 
 async def _async_long(
-    connection: ActiveConnection, msg: dict[str, Any], work: Callable[[], Awaitable[Any]]
+    hass: HomeAssistant, connection: ActiveConnection, msg: dict[str, Any], work: Callable[[], Awaitable[Any]]
 ) -> None:
     """Do work that ends when its caller unsubscribes or leaves. With `progress`, it answers in events."""
     task, send = asyncio.current_task(), partial(connection.send_event, msg["id"])
@@ -70,7 +77,7 @@ async def _async_long(
     try:
         send({"result": await work()})
     except HomeAssistantError as error:
-        send({"error": str(error)})
+        send({"error": await async_worded(hass, error)})
 
 
 @websocket_command({probatio.Required("type"): f"{DOMAIN}/texts"})

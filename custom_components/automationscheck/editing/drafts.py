@@ -31,7 +31,7 @@ from .draft_findings import Preview, async_preview, async_routine
 from .saving import async_exclusively, async_save, async_say, one_at_a_time
 from .unrendered_templates import refuse_rendered, typed_under_tools
 from .yaml.automation_entries import with_entry_added, with_entry_replaced
-from .yaml.documents import Document, FileChange, RefusedError
+from .yaml.documents import Document, FileChange, RefusedError, holds_a_tag
 
 _ERRORS_NAMED = 3
 
@@ -49,6 +49,24 @@ async def async_handle_create_automation(call: ServiceCall) -> dict[str, Any]:
     """Handle the `create_automation` action: check a draft and save it."""
     draft = await _async_parse(call)
     return await async_create(call, draft, force_new=call.data["force_new"])
+
+
+async def async_handle_editable(call: ServiceCall) -> dict[str, Any]:
+    """Return an automation as `automations.yaml` has it. `config` is None if no draft can replace it.
+
+    An editor would turn a tag such as `!secret` into its value, so an entry with one is not given out.
+    """
+    hass = call.hass
+    config_id = async_known(hass).get(call.data["entity_id"])
+    file = await hass.async_add_executor_job(_read_automations, hass)
+
+    def entry() -> Draft | None:
+        positions = _positions(file, config_id) if config_id else []
+        if len(positions) != 1 or holds_a_tag(file.data[positions[0]]):
+            return None
+        return ids.without_id(file.data[positions[0]])
+
+    return {"config": await hass.async_add_executor_job(entry)}
 
 
 async def async_draft_routine(call: ServiceCall) -> Routine:

@@ -53,6 +53,11 @@ class Reload:
         self._reloaded: list[_Key] = []
 
     @callback
+    def async_entity_ids(self) -> list[str]:
+        """Return the entity ids of the changed automations, scripts and scenes that are registered."""
+        return [entry.entity_id for key in self._touched if (entry := self._registry_entry(key))]
+
+    @callback
     def async_refuse_if_running(self, keys: list[_Key] | None = None) -> None:
         """Raise if a changed routine is running: a reload ends the run, and what it switched on stays on."""
         states = filter(None, map(self._state, keys or self._touched))

@@ -81,7 +81,7 @@ async def async_save(
         )
         for each in stored
     ]
-    return await (await async_undo_store(hass)).async_add(title, records, olds)
+    return await (await async_undo_store(hass)).async_add(title, reload.async_entity_ids(), records, olds)
 
 
 async def async_undo(hass: HomeAssistant, undo_id: str, context: Context, *, stop_running: bool) -> None:

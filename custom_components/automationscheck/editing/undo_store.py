@@ -7,6 +7,7 @@ from typing import Any, TypedDict
 from homeassistant.config import AUTOMATION_CONFIG_PATH, SCENE_CONFIG_PATH, SCRIPT_CONFIG_PATH
 from homeassistant.core import HomeAssistant
 from homeassistant.helpers.singleton import singleton
+from homeassistant.util import dt as dt_util
 from homeassistant.util.hass_dict import HassKey
 import probatio
 
@@ -52,6 +53,9 @@ class UndoRecord(TypedDict):
 
     id: str
     title: str
+    time: str
+    touched: list[str]
+    """The entity ids of the automations, scripts and scenes that it changed."""
     files: list[FileRecord]
     sources: list[SourceRecord]
 
@@ -71,7 +75,10 @@ _FILE = {
     "entries": [_ENTRY],
 }
 _SOURCE = {"storage": str, "key": probatio.Maybe(str), "name": str, "hash": str, "old": dict}
-_RECORD = probatio.Schema({"id": str, "title": str, "files": [_FILE], "sources": [_SOURCE]}, required=True)
+_RECORD = probatio.Schema(
+    {"id": str, "title": str, "time": str, "touched": [str], "files": [_FILE], "sources": [_SOURCE]},
+    required=True,
+)
 
 
 class UndoStore(StoredData):
@@ -92,9 +99,18 @@ class UndoStore(StoredData):
     def _dump(self) -> dict[str, Any]:
         return {"undos": self.records}
 
-    async def async_add(self, title: str, files: list[FileRecord], sources: list[SourceRecord]) -> str:
+    async def async_add(
+        self, title: str, touched: list[str], files: list[FileRecord], sources: list[SourceRecord]
+    ) -> str:
         """Store a write, and return the id with which it is undone."""
-        record = UndoRecord(id=token_hex(8), title=title, files=files, sources=sources)
+        record = UndoRecord(
+            id=token_hex(8),
+            title=title,
+            time=dt_util.utcnow().isoformat(),
+            touched=touched,
+            files=files,
+            sources=sources,
+        )
         await self._async_keep([*self.records, record][-MAX_UNDOS:])
         return record["id"]
 

@@ -83,10 +83,4 @@ class CheckResult:
 
     def roots(self, entity_id: str) -> set[str]:
         """Return the entity and all that its state follows: group members, template inputs, source switch."""
-
-        def followed(each: str) -> list[str]:
-            entity = self.catalog[each]
-            switch = [entity.switch_as_x.switch] if entity.switch_as_x else []
-            return [*entity.members, *entity_ids_in_code(entity.template or ""), *switch]
-
-        return set(closure([entity_id], followed))
+        return set(closure([entity_id], self.catalog.followed))

@@ -20,6 +20,8 @@ from ..runtime.store import StoredData
 MAX_OBSERVATIONS = 300
 _WEEK = 7 * 24 * 3600
 # A runaway loop may end in a power cut, so a new fault is saved soon. A higher count can wait.
+# A user who tries a fault out expects to see its count go up.
+_COUNTED_AT_ONCE = 10
 _SAVE_NEW, _SAVE_COUNTS = 30, 3600
 _PAIRS = [probatio.ExactSequence([str, str])]
 _OBSERVATION = probatio.Schema(
@@ -38,7 +40,7 @@ _OBSERVATION = probatio.Schema(
 
 
 class ObservationStore(StoredData):
-    """Stores observations. It calls `changed` with True for a new fault, and False for a repeat."""
+    """Stores observations. It calls `changed` with True for a fault's first times, and later with False."""
 
     KEY = "evidence"
 
@@ -93,7 +95,10 @@ class ObservationStore(StoredData):
         )
         if len(self._by_identity) > MAX_OBSERVATIONS:
             del self._by_identity[next(iter(self._by_identity))]
-        self._async_changed(is_new=not earlier or observation.proven > earlier.proven)
+        is_new = not earlier or observation.proven > earlier.proven
+        self._async_changed(
+            is_new=is_new, is_early=bool(again and earlier and earlier.times < _COUNTED_AT_ONCE)
+        )
 
     def earlier(self, observation: Observation) -> Observation | None:
         """Return what is stored of the same fault, proven or not."""
@@ -142,9 +147,9 @@ class ObservationStore(StoredData):
         return self._versions[key][1]
 
     @callback
-    def _async_changed(self, *, is_new: bool) -> None:
+    def _async_changed(self, *, is_new: bool, is_early: bool = False) -> None:
         self._async_save_within(_SAVE_NEW if is_new else _SAVE_COUNTS)
-        self._changed(is_new)
+        self._changed(is_new or is_early)
 
     def _dump(self) -> dict[str, Any]:
         stored = map(_as_stored, self._by_identity.values())

@@ -5,6 +5,7 @@ from weakref import WeakKeyDictionary
 
 from homeassistant.core_config import Config
 
+from ..engine.analysis.connections import Connections
 from ..engine.budget import Budget
 from ..engine.checker import Checker
 from ..engine.fixer import Fixer
@@ -17,6 +18,8 @@ from ..engine.references.unused import not_needed
 from ..redaction.home_secrets import SecretCache
 from ..redaction.secret_tags import Origins
 from ..render.explanation import RenderedExplanation
+from ..render.finding import RenderedFinding
+from ..render.home_map import HomeMap
 from ..render.renderer import Renderer
 from ..render.report import RenderedReport
 
@@ -65,6 +68,11 @@ class EngineSession:
     def explain(self, home: Home, name: str) -> RenderedExplanation:
         """Return all that uses an entity or a device. The result's methods block."""
         return RenderedExplanation(self.renderer(home), name, self._checker.explain(home, name, self.budget))
+
+    def home_map(self, home: Home, report: Report, findings: list[RenderedFinding]) -> HomeMap:
+        """Return a `HomeMap`, which draws who starts whom in a checked home."""
+        renderer = self.renderer(home)
+        return HomeMap(Connections(report.behaviours, renderer.names.catalog), renderer, findings)
 
     def fixer(self, home: Home, include_disabled: bool) -> Fixer:
         """Return a `Fixer`, which proposes and verifies fixes for the home's findings."""

@@ -9,9 +9,11 @@ from homeassistant.loader import async_get_loaded_integration
 from ..const import DOMAIN
 from ..engine.model.findings import Report
 from ..engine.model.home import Home
+from ..engine.model.messages import text
 from ..engine.suppression import Suppression
 from ..load.yield_to_event_loop import paced
 from ..render.finding import RenderedFinding
+from ..render.message_arguments import ArgumentRenderer
 from ..render.report import RenderedReport
 from ..render.rich_text import shorten
 from .suppression_store import SuppressionStore
@@ -58,7 +60,20 @@ class NewFindingEvents(SuppressionStore):
         async for each in paced(new):
             others = [other.title for other in new[: _MAX_OTHERS + 1] if other is not each][:_MAX_OTHERS]
             data = _event(each) | {"others": others, "count": len(new)}
+            data["words"] = _words(each.words, others, len(new) - 1 - len(others))
             self._hass.bus.async_fire(EVENT_NEW_FINDING, data)
+
+
+def _words(words: ArgumentRenderer, others: list[str], unnamed: int) -> dict[str, str]:
+    """Return the sentences with which a notification ends, since a blueprint cannot be translated."""
+    more = [text("more", count=unnamed)] * bool(unnamed)
+    titles = f" {words.texts['and']} ".join(["; ".join(others), *map(words.plain, more)])
+    return {
+        "also_new": words.texts["notify_also_new"].format(titles=titles) if others else "",
+        "counts": words.texts["notify_counts"],
+        "see": words.texts["notify_see"],
+        "repairs": words.texts["notify_repairs"],
+    }
 
 
 def _event(rendered: RenderedFinding) -> dict[str, Any]:

@@ -24,6 +24,7 @@ from .unsupported import supported
 
 PROCESSOR_SECONDS = 120
 MOST_ENTRIES = 5000
+MOST_LANE_STATES = 2000
 _DAY_MINUTES = 24 * 60
 
 type HistoryEntry = tuple[float, str, str, Any]
@@ -44,6 +45,9 @@ class Play:
     replays: bool = False
     """Whether the job's history is the input."""
     kinds: tuple[str, ...] = ("call", "change", "error", "run", "trace")
+    lanes: frozenset[str] = frozenset()
+    """The entities whose states the child lists over time."""
+    longest_lane: int = MOST_LANE_STATES
     most_entries: int = MOST_ENTRIES
     processor_seconds: int = PROCESSOR_SECONDS
 

@@ -21,7 +21,7 @@ from ..load.live.recorder import RecorderReader
 from ..render.renderer import Renderer
 from .history import SET_FROM_OUTSIDE, Period, RecordedInput, RecordedPeriod
 from .home_copy import HomeCopy
-from .job import Job, Play
+from .job import MOST_LANE_STATES, Job, Play
 from .not_simulated import Remark, not_simulated, remark
 from .reach import Reach, event
 from .scenario import timestamp
@@ -30,6 +30,7 @@ from .wording import PlayWording
 _DEFAULT_SECONDS = 7 * 86_400
 _MOST_CALLS = 200_000
 MOST_DIFFERENCES = 2000
+_MOST_LANES = 20
 _SAME_SECONDS = 1
 # A real device answers sooner or later than a stand-in, and the runs that follow it move with it.
 _REPRODUCED_SECONDS = 5
@@ -59,8 +60,15 @@ class ReplayComparison:
     """
 
     def __init__(
-        self, copy: HomeCopy, draft: Routine, recorded: RecordedPeriod, behaviours: Iterable[Behaviour]
+        self,
+        copy: HomeCopy,
+        draft: Routine,
+        recorded: RecordedPeriod,
+        behaviours: Iterable[Behaviour],
+        *,
+        with_lanes: bool,
     ) -> None:
+        self._with_lanes = with_lanes
         self._draft, self._recorded, self._period = draft, recorded, recorded.period
         self._copies = (copy, copy.with_draft(draft))
         self._reaches = [Reach(each, behaviours) for each in self._copies]
@@ -112,6 +120,7 @@ class ReplayComparison:
                 end - start,
                 replays=True,
                 kinds=("call", "run"),
+                lanes=frozenset(self._reached.commanded & self._reached.changed if self._with_lanes else ()),
                 most_entries=_MOST_CALLS,
             )
             for copy in self._copies
@@ -154,7 +163,27 @@ class ReplayComparison:
             "reproduced": _matches(recorded, runs[0]),
             "differences": [self._difference(*each) for each in found[:MOST_DIFFERENCES]],
             "not_simulated": list(dict.fromkeys(remarks)),
-        }
+        } | ({"lanes": self._lanes(wordings, results)} if self._with_lanes else {})
+
+    def _lanes(self, wordings: list[PlayWording], results: list[dict[str, Any]]) -> list[dict[str, Any]]:
+        """Return the states over time of the entities that got a command, those with a difference first."""
+        differing = [name for entry, _ in _differences(results) for name in entry["targets"]]
+        called = (
+            name for result in results for each in result["entries"] for name in each.get("targets", ())
+        )
+        names = [each for each in dict.fromkeys((*differing, *called)) if results[1]["lanes"].get(each)]
+        return [
+            wordings[1].lane_name(name)
+            | {
+                side: [
+                    [_iso(self._period.start + each["seconds"]), wording.state(each)]
+                    for each in result["lanes"][name]
+                ]
+                for side, wording, result in zip(("before", "after"), wordings, results, strict=True)
+            }
+            | {"is_cut": any(len(result["lanes"][name]) == MOST_LANE_STATES for result in results)}
+            for name in names[:_MOST_LANES]
+        ]
 
     def _runs(self, result: dict[str, Any]) -> list[float]:
         own = (each for each in result["entries"] if each["entity_id"] == self._draft.entity_id)

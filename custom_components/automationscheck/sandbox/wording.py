@@ -75,6 +75,16 @@ class PlayWording:
         )
         return self.words(*result["runaway"]).plain(remark)
 
+    def lane_name(self, entity_id: str) -> dict[str, str]:
+        """Return the `entity_id` and the `name` of an entity that any of the play's sources may command."""
+        words = self.words(*(name for part in self._play.parts for name in part.provides))
+        shown = words.redactor.entity(entity_id) or words.redactor.name(entity_id)
+        return {"entity_id": shown, "name": words.plain(NamedTarget(entity_id))}
+
+    def state(self, entry: dict[str, Any]) -> str:
+        """Return the state in an entry of a lane, or what to show in its place."""
+        return str(self._shown(entry, "", entry["state"]))
+
     def _name(self, entity_id: str) -> str:
         return self.words(entity_id).redactor.name(entity_id)
 

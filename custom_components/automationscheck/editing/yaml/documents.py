@@ -10,7 +10,7 @@ from typing import Any, Literal, NamedTuple
 
 import yaml
 
-from ...engine.config.walk import Keys
+from ...engine.config.walk import Keys, walk
 from ...engine.model.messages import Text, text
 
 _BOM = "\ufeff"
@@ -67,6 +67,11 @@ class _Tagged:
 
     tag: str
     value: str
+
+
+def holds_a_tag(data: Any) -> bool:
+    """Whether a part of a document's data has a value such as `!secret name` anywhere in it."""
+    return any(isinstance(value, _Tagged) for _, value in walk(data))
 
 
 class _TagKeepingLoader(yaml.CSafeLoader):

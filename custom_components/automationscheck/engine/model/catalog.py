@@ -8,6 +8,7 @@ from typing import Any, cast
 from homeassistant.core import valid_entity_id
 from homeassistant.helpers.normalized_name_base_registry import normalize_name
 
+from ..config.entity_ids import entity_ids_in_code
 from ..config.key_spellings import TARGET_KEYS
 from ..config.tree_nodes import Config, as_list
 from ..domains.states import CLOSED_STATES, GROUP_STATES, ON_OFF, domain_of
@@ -264,6 +265,12 @@ class Catalog:
     def _is_made(self, entity_id: str) -> bool:
         patterns = self._made if domain_of(entity_id) in MADE_DOMAINS else ()
         return any(fnmatchcase(entity_id, each) for each in patterns)
+
+    def followed(self, entity_id: str) -> list[str]:
+        """Return what an entity's state follows directly: group members, template inputs, a source switch."""
+        entity = self[entity_id]
+        switch = [entity.switch_as_x.switch] if entity.switch_as_x else []
+        return [*entity.members, *sorted(entity_ids_in_code(entity.template or "")), *switch]
 
     def entity_ids(self, value: Any) -> list[str]:
         """Return the entity ids in a list or comma-separated text of entity ids and registry ids."""

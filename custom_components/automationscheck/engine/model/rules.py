@@ -8,13 +8,31 @@ import json
 from ..config.tree_nodes import Config, as_list
 from ..domains.states import ON_OFF
 from ..logic.formulas import Var
-from ..logic.value_sets import canonical
+from ..logic.value_sets import DOWN, canonical
 from .catalog import Catalog
 from .home import OtherSource, Routine
 from .messages import Value
 
 RULE = "rule"
 """The type of the config subentry that holds a rule, and the role of its source."""
+
+
+# A device passes through these or ends up in them, but no action asks for them.
+_NEVER_ASKED = frozenset(
+    {
+        *DOWN,
+        "arming",
+        "buffering",
+        "closing",
+        "disarming",
+        "error",
+        "jammed",
+        "locking",
+        "opening",
+        "pending",
+        "unlocking",
+    }
+)
 
 
 @dataclass(frozen=True, slots=True)
@@ -83,3 +101,10 @@ class Rule:
 def rules_in(sources: Iterable[OtherSource]) -> list[Rule]:
     """Return the rules among a home's sources."""
     return [Rule(each) for each in sources if each.role == RULE]
+
+
+def askable_states(catalog: Catalog, entity_id: str) -> list[str] | None:
+    """Return the states that an action can ask an entity for, or None if they are not known."""
+    states = catalog.states(entity_id)
+    is_fixed = states is not None and not catalog[entity_id].options
+    return None if states is None else [each for each in states if not (is_fixed and each in _NEVER_ASKED)]

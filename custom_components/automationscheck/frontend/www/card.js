@@ -1,18 +1,19 @@
 // The card itself: joins its parts to Home Assistant.
 
-import { button, fill, h } from "./dom.js";
+import { button, editorLink, fill, h } from "./dom.js";
 import { Draft } from "./draft.js";
 import { Explorer } from "./explorer.js";
 import { Feed } from "./feed.js";
 import { Findings } from "./findings.js";
-import { refused, undos } from "./fixes.js";
-import { kept } from "./place.js";
+import { attempt, undos } from "./fixes.js";
+import { keep, keepSearch, kept, keptSearch } from "./place.js";
 import { STYLES } from "./styles.js";
 import { sensorId, summary, tally } from "./summary.js";
 import { language, loadTexts, t } from "./words.js";
 
 export class Card extends HTMLElement {
   #hass;
+  #config;
   #feed;
   #sensorId;
   #tallied;
@@ -20,12 +21,15 @@ export class Card extends HTMLElement {
   #checking = false;
   #host = {
     ask: (command, fields) => this.#hass.callWS({ type: `automationscheck/${command}`, ...fields }),
-    act: async (service, data) => {
-      const call = { domain: "automationscheck", service, service_data: data, return_response: true };
-      return (await this.#hass.callWS({ type: "call_service", ...call })).response;
+    // The button that was pressed is gone by now, so the focus moves to where the change is listed.
+    applied: () => {
+      this.#undos.focus({ preventScroll: true });
+      this.#undos.scrollIntoView({ block: "center" });
     },
-    applied: () => this.#undos.scrollIntoView({ block: "center" }),
-    attempt: (work) => this.#attempt(work),
+    attempt: (work) => attempt(this.#problem, work),
+    kept,
+    keep,
+    searched: (entityId) => keepSearch(this.#config, entityId),
     explore: (entityId) => this.#explorer.reveal(entityId),
     states: () => this.#hass.states,
   };
@@ -34,8 +38,9 @@ export class Card extends HTMLElement {
   #draft = new Draft(this.#host);
   #title = h("h2");
   #check = button(t("check"), "check", () => this.#checkNow());
+  #toPage = h("p", { class: "to-page inset" });
   #summary = h("div", { class: "inset", role: "status" });
-  #undos = h("div", { class: "undos", "aria-live": "polite" });
+  #undos = h("div", { class: "undos", tabindex: "-1", "aria-live": "polite" });
   #problem = h("p", { class: "problem inset", role: "alert" });
 
   static getStubConfig() {
@@ -55,17 +60,18 @@ export class Card extends HTMLElement {
 
   constructor() {
     super();
-    this.#check.hidden = true;
+    this.#check.hidden = this.#toPage.hidden = true;
     const header = h("header", {}, this.#title, this.#check);
     const sections = [this.#findings, this.#explorer, this.#draft].map((section) => section.element);
-    const parts = [header, this.#summary, this.#undos, this.#problem, sections];
+    const parts = [header, this.#summary, this.#undos, this.#problem, sections, this.#toPage];
     this.attachShadow({ mode: "open" }).append(h("style", {}, STYLES), h("ha-card", {}, parts));
   }
 
-  setConfig({ title, entity }) {
+  setConfig(config) {
+    const { title, entity } = (this.#config = config);
     if (entity && !/^\w+\.\w+$/.test(entity)) throw new Error(t("bad_entity"));
     this.#title.textContent = title ?? "Automationscheck";
-    this.#explorer.select(kept().entityId ?? entity);
+    this.#explorer.select(keptSearch(config) ?? entity);
   }
 
   getCardSize() {
@@ -105,7 +111,8 @@ export class Card extends HTMLElement {
     if (overview.last_check !== this.#lastCheck && !overview.failed) fill(this.#problem);
     this.#lastCheck = overview.last_check;
     this.#setChecking(this.#checking);
-    this.#check.hidden = overview.status === "stopped";
+    this.#check.hidden = this.#toPage.hidden = overview.status === "stopped";
+    fill(this.#toPage, editorLink(t("to_page"), "/automationscheck"));
     fill(this.#summary, summary(overview, this.#hass));
     fill(this.#undos, undos(overview.undos ?? [], this.#host));
     this.#findings.show(overview);
@@ -116,7 +123,7 @@ export class Card extends HTMLElement {
   async #checkNow() {
     if (this.#checking) return;
     this.#setChecking(true);
-    await this.#attempt(() => this.#hass.callWS({ type: "call_service", domain: "automationscheck", service: "run" }));
+    await this.#host.attempt(() => this.#host.ask("run"));
     this.#setChecking(false);
   }
 
@@ -125,13 +132,5 @@ export class Card extends HTMLElement {
     this.#checking = checking;
     this.#check.setAttribute("aria-disabled", checking);
     this.#check.textContent = t(checking ? "checking" : "check");
-  }
-
-  async #attempt(work, stop = false) {
-    fill(this.#problem);
-    await work(stop).catch((error) => {
-      refused(this.#problem, error, () => this.#attempt(work, true));
-      this.#problem.scrollIntoView({ block: "nearest" });
-    });
   }
 }

@@ -12,7 +12,7 @@ export class Draft {
   #host;
   #busy = false;
 
-  /** `host` has `act`. */
+  /** `host` has `ask`. */
   constructor(host) {
     this.#host = host;
   }
@@ -33,7 +33,7 @@ export class Draft {
     this.#busy = true;
     fill(this.#result, h("p", { class: "quiet" }, t("checking")));
     const problem = (error) => h("p", { class: "problem" }, failure(error));
-    fill(this.#result, await this.#host.act(action, { automation: this.#text.value }).then(show, problem));
+    fill(this.#result, await this.#host.ask(action, { automation: this.#text.value }).then(show, problem));
     this.#result.scrollIntoView({ block: "nearest" });
     this.#busy = false;
   }
@@ -46,9 +46,9 @@ export class Draft {
   }
 }
 
-const checked = ({ findings }) => (findings.length ? listed(findings) : h("p", {}, t("draft_clean")));
+export const checked = ({ findings }) => (findings.length ? listed(findings) : h("p", {}, t("draft_clean")));
 
-function listed(findings) {
+export function listed(findings) {
   const item = ({ severity, message, fix }) => h("li", { class: `evidence ${severity}` }, `${message}\n${fix}`);
   return findings.length > 0 && h("ul", {}, findings.map(item));
 }

@@ -3,7 +3,6 @@
 import { button, editorLink, fill, h } from "./dom.js";
 import { Happened } from "./happened.js";
 import { Picker } from "./picker.js";
-import { keep } from "./place.js";
 import { andMore, failure, listing, parts, t, total } from "./words.js";
 
 const AT_FIRST = 30;
@@ -18,7 +17,7 @@ export class Explorer {
   #checkedAt;
   #asked = 0;
 
-  /** `host` has `ask`, `states` and `explore`. */
+  /** `host` has `ask`, `states`, `searched` and `explore`. */
   constructor(host) {
     this.#host = host;
     this.#happened = new Happened(host);
@@ -44,7 +43,7 @@ export class Explorer {
   }
 
   #choose(entityId) {
-    keep({ entityId });
+    this.#host.searched(entityId);
     return this.select(entityId);
   }
 
@@ -66,7 +65,7 @@ export class Explorer {
   }
 }
 
-function explanation(entityId, answer, happened, explore) {
+export function explanation(entityId, answer, happened, explore, shownOn) {
   if (answer.unknown) return h("p", { class: "problem" }, t("unknown", { id: entityId }));
   const { changed_by: changedBy, follows, starts, read_by: readBy, names, links } = answer;
   const name = (id) =>
@@ -92,6 +91,7 @@ function explanation(entityId, answer, happened, explore) {
     part("changes", t("changed_by"), changedBy, "then", !following && quiet(t("nothing_changes")), following),
     part("reacts", t("reacts"), starts, "actions", quiet(t("nothing_reacts"))),
     part("reads", t("reads"), readBy, undefined, quiet(t("nothing_reads"))),
+    shownOn,
     answer.not_included.map(quiet),
   ];
 }

@@ -5,14 +5,16 @@ const RETRY_MS = 3000;
 export class Feed {
   #connection;
   #show;
+  #fields;
   #unsubscribe;
   #retry;
   #stopped = false;
   #asking = false;
   #stale = false;
 
-  /** `show` is called with each new overview. */
-  constructor(connection, show) {
+  /** `show` is called with each new overview, which is asked for with `fields`. */
+  constructor(connection, show, fields = {}) {
+    this.#fields = fields;
     this.#connection = connection;
     this.#show = show;
     connection.addEventListener("ready", this.#subscribe);
@@ -45,7 +47,8 @@ export class Feed {
   };
 
   // After a lost connection, subscribing asks again.
-  #ask = () => this.#connection.sendMessagePromise({ type: "automationscheck/overview" }).catch(() => null);
+  #ask = () =>
+    this.#connection.sendMessagePromise({ type: "automationscheck/overview", ...this.#fields }).catch(() => null);
 
   #lost = () => {
     clearTimeout(this.#retry);

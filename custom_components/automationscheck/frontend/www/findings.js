@@ -3,7 +3,6 @@
 import { chain } from "./chain.js";
 import { button, fill, h, icon, keyed, linked } from "./dom.js";
 import { Fixes } from "./fixes.js";
-import { keep, kept } from "./place.js";
 import { coverage } from "./summary.js";
 import { andMore, failure, t, total } from "./words.js";
 
@@ -14,16 +13,19 @@ export class Findings {
   element = h("div", { class: "findings" });
   #host;
   #overview;
-  #unfolded = kept().unfolded ?? {};
-  #openId = kept().openId;
-  #returning = Boolean(this.#openId);
+  #unfolded;
+  #openId;
+  #returning;
   #followFocus = false;
   #details;
   #fixes;
 
-  /** `host` has `ask`, `act`, `attempt` and `explore`. */
+  /** `host` has `ask`, `applied`, `attempt`, `explore`, `kept` and `keep`, and may have `moreActions`. */
   constructor(host) {
     this.#host = host;
+    this.#unfolded = host.kept().unfolded ?? {};
+    this.#openId = host.kept().openId;
+    this.#returning = Boolean(this.#openId);
   }
 
   show(overview) {
@@ -39,7 +41,7 @@ export class Findings {
   #toggle(id) {
     this.#openId = id === this.#openId ? undefined : id;
     this.#details = this.#fixes = undefined;
-    keep({ openId: this.#openId });
+    this.#host.keep({ openId: this.#openId });
     if (this.#openId) this.#load();
     this.#render();
     keyed(this.element, id).scrollIntoView({ block: "nearest" });
@@ -63,7 +65,7 @@ export class Findings {
     this.#followFocus = true;
     const close = () => {
       if (this.#openId === id) this.#openId = undefined;
-      keep({ openId: this.#openId });
+      this.#host.keep({ openId: this.#openId });
       this.#render();
     };
     await this.#host.attempt(() => this.#host.ask("ignore", { finding_id: id, ignore }).then(close));
@@ -93,7 +95,7 @@ export class Findings {
     const unfolded = this.#unfolded[name] ?? byDefault;
     const toggle = () => {
       this.#unfolded[name] = !unfolded;
-      keep({ unfolded: this.#unfolded });
+      this.#host.keep({ unfolded: this.#unfolded });
       this.#render();
     };
     const fold = disclosure([h("span", { class: "text" }, heading)], name, unfolded, toggle, "fold");
@@ -141,6 +143,7 @@ export class Findings {
       h(
         "div",
         { class: "actions" },
+        this.#host.moreActions?.(finding),
         details.fixable && button(t("show_fixes"), "fixes", showFixes),
         button(t(ignored ? "stop_ignoring" : "ignore"), "ignore", ignore),
       ),

@@ -11,7 +11,7 @@ export class Fixes {
   #findingId;
   #applying = false;
 
-  /** `host` has `act`. */
+  /** `host` has `ask` and `applied`. */
   constructor(host, findingId) {
     this.#host = host;
     this.#findingId = findingId;
@@ -19,7 +19,7 @@ export class Fixes {
 
   async load() {
     fill(this.element, h("p", { class: "quiet" }, t("working_out")));
-    const content = await this.#host.act("propose_fixes", { finding_id: this.#findingId }).then(
+    const content = await this.#host.ask("propose_fixes", { finding_id: this.#findingId }).then(
       ({ fixes }) => (fixes.length ? fixes.map((fix) => this.#fix(fix)) : h("p", { class: "quiet" }, t("no_fix"))),
       (error) => h("p", { class: "problem" }, failure(error)),
     );
@@ -29,13 +29,12 @@ export class Fixes {
   #fix(fix) {
     const problem = h("p", { class: "problem", role: "alert" });
     const apply = button(t("apply"), `apply:${fix.id}`, () => this.#apply(fix, apply, problem));
-    const line = (text) => h("span", { class: /^(\+{3}|-{3}) /.test(text) ? "quiet" : MARKS[text[0]] }, `${text}\n`);
     return h(
       "div",
       { class: "entry fix" },
       h("div", { class: "headline" }, fix.title),
       fix.description && h("p", {}, fix.description),
-      fix.diff && h("pre", { tabindex: "0" }, fix.diff.trimEnd().split("\n").slice(1).map(line)),
+      fix.diff && diff(fix.diff),
       fix.can_apply ? h("div", { class: "actions" }, apply) : h("p", { class: "quiet" }, fix.reason),
       problem,
     );
@@ -51,10 +50,15 @@ export class Fixes {
     busy(true);
     fill(problem);
     await this.#host
-      .act("apply_fix", { finding_id: this.#findingId, fix_id: fix.id, stop_running: stop })
+      .ask("apply_fix", { finding_id: this.#findingId, fix_id: fix.id, stop_running: stop })
       .then(this.#host.applied, (error) => refused(problem, error, () => this.#apply(fix, apply, problem, true)));
     busy(false);
   }
+}
+
+export function diff(whole) {
+  const line = (text) => h("span", { class: /^(\+{3}|-{3}) /.test(text) ? "quiet" : MARKS[text[0]] }, `${text}\n`);
+  return h("pre", { tabindex: "0" }, whole.trimEnd().split("\n").slice(1).map(line));
 }
 
 /** Says why a write was refused. If it would have ended a run, the user chooses between that and waiting. */
@@ -69,12 +73,21 @@ export function refused(problem, error, stopAndRetry) {
 
 /** The latest fixes and saves, wherever they were made. */
 export function undos(list, host) {
-  const undo = ({ id, title }) =>
-    h(
-      "div",
-      { class: "status" },
-      h("span", { class: "text" }, t("applied", { title })),
-      button(t("undo"), `undo:${id}`, () => host.attempt((stop) => host.act("undo_fix", { undo_id: id, stop_running: stop }))),
-    );
-  return list.slice(0, 3).map(undo);
+  const row = (undo) =>
+    h("div", { class: "status" }, h("span", { class: "text" }, t("applied", undo)), undoButton(undo, host));
+  return list.slice(0, 3).map(row);
+}
+
+export function undoButton({ id }, host) {
+  const undo = (stop) => host.ask("undo_fix", { undo_id: id, stop_running: stop }).then(host.applied);
+  return button(t("undo"), `undo:${id}`, () => host.attempt(undo));
+}
+
+/** Runs `work`, and says in `problem` why it was refused. `work` is told whether it may end a run. */
+export async function attempt(problem, work, stop = false) {
+  fill(problem);
+  await work(stop).catch((error) => {
+    refused(problem, error, () => attempt(problem, work, true));
+    problem.scrollIntoView({ block: "nearest" });
+  });
 }

@@ -85,7 +85,7 @@ export class Picker {
   }
 }
 
-const folded = (text) => text.normalize("NFD").replace(/\p{M}/gu, "").toLowerCase();
+export const folded = (text) => text.normalize("NFD").replace(/\p{M}/gu, "").toLowerCase();
 
 /** Entities that contain every word. Automations come last: they are often named after what they switch. */
 function search(states, text) {

@@ -64,7 +64,8 @@ const FINDINGS = `
   .fix pre > span { display: block; width: max-content; min-width: 100%; }
   .added { background: color-mix(in srgb, var(--success-color) 20%, transparent); }
   .removed { background: color-mix(in srgb, var(--error-color) 16%, transparent); }
-  .actions { display: flex; justify-content: end; margin-inline-end: -8px; }
+  .to-page { margin-top: 16px; }
+  .actions { display: flex; flex-wrap: wrap; justify-content: end; margin-inline-end: -8px; }
 `;
 
 const CHAIN = `

@@ -30,7 +30,8 @@ export function summary(overview, hass) {
 
 /** The sensor, under whatever entity id the user gave it. */
 export function sensorId(entities) {
-  return Object.values(entities).find((entity) => entity.platform === "automationscheck")?.entity_id ?? SENSOR;
+  const isOurs = ({ platform, entity_id: id }) => platform === "automationscheck" && id.startsWith("sensor.");
+  return Object.values(entities).find(isOurs)?.entity_id ?? SENSOR;
 }
 
 /** All that users other than administrators see. */

@@ -17,7 +17,7 @@ export function parts(key, values = {}) {
   return template.split(/\{(\w+)\}/).map((part, index) => (index % 2 ? shown(values[part]) : part));
 }
 
-export const t = (key, values) => parts(key, values).flat(Infinity).filter(Boolean).join("");
+export const t = (key, values = {}) => parts(key, values).flat(Infinity).filter(Boolean).join("");
 
 export const total = (list) => list.items.length + list.more;
 
@@ -31,18 +31,22 @@ export function listing(list, word = "and", show = (item) => item) {
   return all.map((part, index) => [index > 0 && (index < all.length - 1 ? ", " : ` ${t(word)} `), part]);
 }
 
-/** A moment, as the user's profile asks for it. */
+/** A moment in the home's time zone, which is also the zone of the times in the integration's sentences. */
 export function moment(iso, hass) {
-  const { language, time_format: format, time_zone: zone } = hass.locale;
+  const { language, time_format: format } = hass.locale;
   return new Date(iso).toLocaleString(language, {
     month: "short",
     day: "numeric",
     hour: "numeric",
     minute: "2-digit",
     hourCycle: { 12: "h12", 24: "h23" }[format],
-    timeZone: zone === "server" ? hass.config.time_zone : undefined,
+    timeZone: hass.config.time_zone,
   });
 }
 
+// These errors name an id, which the user has never seen.
+const STALE = { unknown_finding: "finding_gone", unknown_fix: "fix_gone", unknown_undo: "undo_gone" };
+
 /** A lost connection rejects with a bare number, or with the error one level down. */
-export const failure = (error) => error?.message ?? error?.error?.message ?? t("no_answer");
+export const failure = (error) =>
+  t(STALE[error?.translation_key]) || (error?.message ?? error?.error?.message ?? t("no_answer"));

@@ -51,14 +51,15 @@ async def async_why(
         await coordinator.async_check()
     assert coordinator.check_result is not None
     report = coordinator.check_result.report
-    known = hass.states.get(entity_id) or er.async_get(hass).async_get(entity_id)
-    if not known and entity_id not in report.consulted:
-        raise refusal("unknown_entity", entity_id=entity_id)
     if "trace" in hass.config.components:
         await async_restore_traces(hass)
     home = await coordinator.snapshots.async_home()
     check_result = await coordinator.worker.async_run(lambda _: CheckResult(home, report))
     answer, others = await _async_answer(coordinator, check_result, entity_id, _timestamp(at) if at else inf)
+    known = hass.states.get(entity_id) or er.async_get(hass).async_get(entity_id)
+    # The recorder still knows an entity that has been removed.
+    if not (known or answer.events or entity_id in report.consulted):
+        raise refusal("unknown_entity", entity_id=entity_id)
     findings = _findings_about(coordinator, check_result, entity_id)
 
     def render(session: EngineSession) -> dict[str, Any]:

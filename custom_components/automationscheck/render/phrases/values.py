@@ -3,13 +3,14 @@
 from typing import Any, NamedTuple
 
 from homeassistant.const import PERCENTAGE
+from homeassistant.util import dt as dt_util
 
 from ...engine.domains.states import domain_of
 from ...engine.logic.formulas import STATE, Var
 from ...engine.logic.special_variables import CONTEXT
 from ...engine.logic.value_sets import DOWN, Values, canonical, is_number
 from ...engine.model.home import Entity, Home
-from ...engine.model.messages import Argument, Duration, HaTerm, Text, Value, listing, quoted, text
+from ...engine.model.messages import Argument, Duration, HaTerm, Text, Timestamp, Value, listing, quoted, text
 from ...engine.templates.evaluate.symbols import Ref, Symbol
 from ...redaction.redactor import Redactor
 from .trigger_and_condition_options import PublicText, RawOrWorded
@@ -77,6 +78,9 @@ def value(home: Home, redactor: Redactor, given: Value) -> Argument:
     if label := redactor.value(given, is_known=word is not None):
         return Verbatim(label)
     if not given.spelt:
+        # The state of a scene or a button is the time of its last use.
+        if (moment := dt_util.parse_datetime(str(held))) and moment.tzinfo:
+            word = Timestamp(moment.timestamp())
         return RawOrWorded(word or written, written)
     if isinstance(word, Verbatim):
         return text("with_detail", text=word, detail=quoted(written))

@@ -64,6 +64,7 @@ class Player:
             "entries": timeline.entries,
             "left_out": timeline.left_out,
             "changed": timeline.changed,
+            "lanes": timeline.lanes,
             "digests": timeline.digests,
             "failures": self._failures,
             "runaway": sorted(timeline.guard.latest) if is_runaway else None,
@@ -93,7 +94,7 @@ class Player:
         clock, timeline = self._clock, self._timeline
         await self._async_prepare()
         await clock.run_until(_LEAD_SECONDS)
-        timeline.zero, timeline.is_muted, timeline.is_recording = clock.elapsed, False, True
+        timeline.begin()
         for number, step in enumerate(self._play["steps"], 1):
             await self._async_step(number, step)
             await clock.run_until(clock.elapsed + SETTLE_SECONDS)

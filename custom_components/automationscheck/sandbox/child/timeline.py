@@ -46,11 +46,14 @@ class TimelineRecorder:
         """The latest change of each entity whose state has changed."""
         self.digests: dict[str, int] = {}
         """For each entity and each `event <type>`, a hash of all that happened to it, and when."""
+        self.lanes: dict[str, list[dict[str, Any]]] = {name: [] for name in play["lanes"]}
+        """The states of some entities over time, up to a limit for each."""
         self.stood_in: set[str] = set()
         """The actions that were called and had no effect here."""
         self.zero = 0.0
         self._clock, self._actions = clock, job["actions"]
         self._kinds, self._most = play["kinds"], play["most_entries"]
+        self._longest_lane = play["longest_lane"]
         self._before_restart: dict[str, State] = {}
         self._is_starting = True
         self._stand_ins: set[str] = set()
@@ -60,6 +63,17 @@ class TimelineRecorder:
         self.hass, self._stand_ins, self._is_starting = hass, set(), False
         for state in hass.states.async_all() if self._before_restart else ():
             self._add_change(self._before_restart.get(state.entity_id), state)
+
+    def begin(self) -> None:
+        """Start recording, now that the copy is set up."""
+        self.zero, self.is_muted, self.is_recording = self._clock.elapsed, False, True
+        for state in filter(None, map(self.hass.states.get, self.lanes)):
+            self._add_to_lane(state)
+
+    def _add_to_lane(self, state: State) -> None:
+        lane = self.lanes.get(state.entity_id)
+        if lane is not None and self.is_recording and len(lane) < self._longest_lane:
+            lane.append(self.add("", state.entity_id, state.context, state=state.state))
 
     def stopping(self) -> None:
         """Note that a restart begins."""
@@ -114,6 +128,8 @@ class TimelineRecorder:
             self.digests[name] = hash((self.digests.get(name, 0), round(self._clock.elapsed), values))
 
     def _add_change(self, old: State | None, new: State) -> None:
+        if old is None or old.state != new.state:
+            self._add_to_lane(new)
         if "change" not in self._kinds:
             self._digest(
                 new.entity_id, new.state, str(new.attributes) if self.guard.behind(new.context) else ""

@@ -10,28 +10,10 @@ from ...logic.formulas import FALSE, Formula
 from ...logic.solver import NoWitness
 from ...logic.value_sets import DOWN, canonical
 from ...model.behaviour import Behaviour, WrittenConditions
-from ...model.catalog import Catalog
 from ...model.findings import Severity
 from ...model.messages import NamedTarget, Text, quoted, text
-from ...model.rules import Rule
+from ...model.rules import Rule, askable_states
 from ..graph import Graph
-
-# A device passes through these or ends up in them, but no action asks for them.
-_NEVER_ASKED = frozenset(
-    {
-        *DOWN,
-        "arming",
-        "buffering",
-        "closing",
-        "disarming",
-        "error",
-        "jammed",
-        "locking",
-        "opening",
-        "pending",
-        "unlocking",
-    }
-)
 
 
 @dataclass(frozen=True, eq=False)
@@ -47,13 +29,6 @@ class ReadRule:
     """The entities that the conditions read, with those from which they get their states."""
     mistakes: tuple[Text, ...]
     """Why the rule cannot be judged as it is written."""
-
-
-def askable_states(catalog: Catalog, entity_id: str) -> list[str] | None:
-    """Return the states that an action can ask an entity for, or None if they are not known."""
-    states = catalog.states(entity_id)
-    is_fixed = states is not None and not catalog[entity_id].options
-    return None if states is None else [each for each in states if not (is_fixed and each in _NEVER_ASKED)]
 
 
 def read_rule(graph: Graph, rule: Rule) -> ReadRule:

@@ -13,6 +13,7 @@ from ...analysis.rules.reading import ReadRule, read_rule
 from ...analysis.rules.requests import Request, RequestIndex, commanding_helpers, is_allowed
 from ...analysis.witness_conditions import describe_conditions
 from ...edits.fix_context import own_location
+from ...edits.rule_guards import guard_the_steps
 from ...logic.formulas import In, Var
 from ...logic.special_variables import CLOCK, is_worth_showing
 from ...model.behaviour import Behaviour, path_conditions, step_of
@@ -24,7 +25,6 @@ from ...model.rules import Rule, rules_in
 from ...observations.confirmation import routine_keys
 from ...observations.model import Confirmation, Observation
 from ..check import Check
-from .rule_guards import guard_the_steps
 
 _NOT_LOADED = ("rejected", "rejects")
 

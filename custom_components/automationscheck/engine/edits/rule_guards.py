@@ -3,18 +3,18 @@
 from collections.abc import Iterator
 from copy import deepcopy
 
-from ...analysis.rules.reading import read_rule
-from ...analysis.rules.requests import request_of
-from ...edits.fix_context import FixContext, by_routine, none, own_location
-from ...edits.operations import Edit, Proposal, Put, SkipLimits, Wrap
-from ...edits.skipping_steps import Test, skip_step
-from ...logic.formulas import STATE
-from ...model.behaviour import Effect
-from ...model.facts import OfRule
-from ...model.findings import Severity
-from ...model.location import Location
-from ...model.messages import NamedTarget, listing, quoted, text
-from ...model.rules import Rule
+from ..analysis.rules.reading import read_rule
+from ..analysis.rules.requests import request_of
+from ..logic.formulas import STATE
+from ..model.behaviour import Effect
+from ..model.facts import OfRule
+from ..model.findings import Severity
+from ..model.location import Location
+from ..model.messages import NamedTarget, listing, quoted, text
+from ..model.rules import Rule
+from .fix_context import FixContext, by_routine, none, own_location
+from .operations import Edit, Proposal, Put, SkipLimits, Wrap
+from .skipping_steps import Test, skip_step
 
 
 def guard_the_steps(context: FixContext) -> Iterator[Proposal]:
