@@ -12,6 +12,7 @@ from homeassistant.util import dt as dt_util
 _DAYS = 8
 _HOUR = 3600
 _DOOR, _DAYLIGHT, _DARK = "input_boolean.front_door", "input_number.daylight", "binary_sensor.dark_outside"
+_REMOVED = "switch.old_fountain"
 _LAMPS = ("input_boolean.hall_light", "input_boolean.living_room_lamp")
 
 type _Change = tuple[float, dict[str, str], dict[str, str]]
@@ -23,6 +24,9 @@ def _day(number: int) -> Iterator[_Change]:
     yield 7, {_DAYLIGHT: "80.0", _DARK: "off"}, {}
     yield 8, {_DOOR: "on"}, {}
     yield 8.02, {_DOOR: "off"}, {}
+    if number < _DAYS / 2:
+        yield 12, {_REMOVED: "on"}, {}
+        yield 13, {_REMOVED: "off"}, {}
     yield 17, {_DAYLIGHT: "10.0", _DARK: "on"}, {}
     yield home, {_DOOR: "on"}, dict.fromkeys(_LAMPS, "on")
     yield home + 0.02, {_DOOR: "off"}, {}
@@ -33,7 +37,6 @@ async def async_record_a_week(hass: HomeAssistant, user_id: str, resting: dict[s
     """Write the history through the recorder itself. `resting` has each entity's state at its start."""
     recorder.async_initialize_recorder(hass)
     await async_setup_component(hass, "recorder", {"recorder": {"auto_purge": False}})
-    await hass.async_start()
     first, now = dt_util.start_of_local_day() - timedelta(days=_DAYS), dt_util.utcnow().timestamp()
 
     def change(states: dict[str, str], at: float, context: Context) -> None:
@@ -41,6 +44,8 @@ async def async_record_a_week(hass: HomeAssistant, user_id: str, resting: dict[s
             hass.states.async_set(entity_id, state, context=context, timestamp=at)
 
     change(resting | {_DARK: "on"}, first.timestamp(), Context())
+    # The start would give each registered entity that has no state yet the state `unavailable`.
+    await hass.async_start()
     for number in range(_DAYS + 1):
         for hour, by_hand, answer in _day(number):
             if (at := (first + timedelta(days=number)).timestamp() + hour * _HOUR) < now - _HOUR:

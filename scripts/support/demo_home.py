@@ -104,11 +104,10 @@ async def move_in(folder: Path, password: str) -> str:
     token = hass.auth.async_create_access_token(
         await hass.auth.async_create_refresh_token(user, f"http://{HOST}/")
     )
+    _add_areas(hass)
     resting = {f"input_boolean.{each}": "off" for helpers in _ROOMS.values() for each in helpers}
     await async_record_a_week(
         hass, user.id, resting | {"input_select.house_mode": "Home", "input_number.daylight": "10.0"}
     )
-    # Registered before the start, the helpers would be recorded as unavailable.
-    _add_areas(hass)
     await hass.async_stop(force=True)
     return token

@@ -67,8 +67,10 @@ def test_a_fix_is_applied_and_undone(card, page, demo, request):
     undo = card.get_by_role("button", name="Undo", exact=True)
     expect(undo).to_be_in_viewport()
     assert file.read_text() == original.replace("id: opend", "id: opened")
+    expect(card.locator(".undos")).to_be_focused()
     undo.click()
     expect(undo).to_have_count(0)
+    expect(card.locator(".undos")).to_be_focused()
     expect(card.locator(".finding")).to_have_count(FINDINGS)
     assert file.read_text() == original
 
@@ -122,7 +124,7 @@ def test_on_a_phone_nothing_lands_out_of_sight(card, page):
 
 
 def test_a_failure_goes_with_the_next_check(card, page):
-    page.evaluate(FAIL, "call_service")
+    page.evaluate(FAIL, "automationscheck/run")
     card.get_by_role("button", name="Check now").click()
     expect(card).to_contain_text("It failed")
     ask(page, "call_service", domain="automationscheck", service="run")
@@ -252,7 +254,7 @@ def test_all_clear_says_what_was_skipped(card, page, demo):
     broken = "- {id: broken, alias: Half written, triggers: [{trigger: state}], actions: []}"
     with automations(page, demo, broken):
         expect(card).to_contain_text("No errors or warnings")
-        expect(card).to_contain_text(re.compile(r"Checked 1 automation or script .* Skipped 1\."))
+        expect(card).to_contain_text(re.compile(r"Checked 2 automations and scripts .* 1 was skipped\."))
         card.get_by_role("button", name="Not checked").click()
         expect(card.locator("[data-group=gaps] li")).to_contain_text("Half writtenHome Assistant rejected it")
         shoot(card, "all-clear")

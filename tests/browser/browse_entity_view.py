@@ -73,3 +73,19 @@ def test_the_search_and_a_long_answer(card, page, demo):
 def test_a_mistyped_entity_is_said_to_be_unknown(card):
     card.evaluate("card => card.setConfig({entity: 'light.typo'})")
     expect(card).to_contain_text("There is no entity light.typo")
+
+
+def test_a_search_stays_in_its_card_and_ends_with_a_reload(card, page):
+    def configure(**config):
+        card.evaluate("(card, config) => card.setConfig(config)", config)
+
+    configure(entity="input_boolean.television")
+    explore(card, "hall light")
+    configure(entity="input_boolean.heating")
+    expect(card.locator(".subject")).to_contain_text("Heating")
+    configure(entity="input_boolean.television")
+    expect(card.locator(".subject")).to_contain_text("Hall light")
+    page.reload()
+    expect(card.locator(".finding").first).to_be_visible()
+    configure(entity="input_boolean.television")
+    expect(card.locator(".subject")).to_contain_text("Television")

@@ -2,11 +2,11 @@
 
 import re
 
+from cards import FINDINGS
 from demo import PHONE, ask, shoot, wait_for, wait_for_count
 from playwright.sync_api import expect
 import pytest
 
-FINDINGS = 15
 DIALOG = ":is(dialog-repairs-issue, step-flow-menu)"
 AWKWARD = "Garage](https://example.com) [light"
 

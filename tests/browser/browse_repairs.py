@@ -6,6 +6,7 @@ from demo import DESKTOP, PHONE, shoot, wait_for_count
 from playwright.sync_api import expect
 
 DEMO_OPTIONS = ["--not-added"]
+# Without the house rules, which the demo adds together with the integration.
 FINDINGS = 15
 
 
@@ -16,7 +17,7 @@ def open_repair(page, title):
 
 
 def choose(page, option):
-    page.locator("step-flow-menu").get_by_text(option, exact=True).click(force=True)
+    page.locator("step-flow-menu").locator("ha-list-item", has_text=option).click(force=True)
 
 
 def test_from_adding_to_fixing(page, demo):
@@ -53,11 +54,15 @@ def test_from_adding_to_fixing(page, demo):
     original = file.read_text()
     page.goto(f"{demo.origin}/config/repairs")
     open_repair(page, "Conflict between")
+    expect(page.locator("step-flow-menu ol")).to_contain_text("Let “Welcome light” win")
     choose(page, "Let “Welcome light” win")
     expect(page.get_by_text("decides otherwise")).to_be_visible()
     shoot(page, "fix")
     page.set_viewport_size(PHONE)
     shoot(page, "fix-phone")
+    for part in page.locator("step-flow-menu :is(pre, ha-list-item)").all():
+        box = part.bounding_box()
+        assert box["x"] + box["width"] <= PHONE["width"]
     page.set_viewport_size(DESKTOP)
     assert file.read_text() == original
     choose(page, "Apply")

@@ -7,7 +7,7 @@ from demo import ask, post, wait_for_count
 from playwright.sync_api import expect
 import pytest
 
-FINDINGS = 15
+FINDINGS = 16
 
 
 @pytest.fixture

@@ -1,5 +1,6 @@
 """The demo, started and signed in to as its user would."""
 
+import os
 from pathlib import Path
 import signal
 import subprocess
@@ -15,7 +16,13 @@ PHONE = {"width": 360, "height": 740}
 
 class Demo:
     def __init__(self, *options):
-        command = [sys.executable, ROOT / "scripts/support/demo.py", "--port", "0", *options]
+        command = [
+            os.environ.get("DEMO_PYTHON", sys.executable),
+            ROOT / "scripts/support/demo.py",
+            "--port",
+            "0",
+            *options,
+        ]
         self.process = subprocess.Popen(command, stdout=subprocess.PIPE, text=True)
 
     def __enter__(self):

@@ -30,6 +30,8 @@ async def only_finding(card, group):
     [
         ("subscribe", {}),
         ("overview", {}),
+        ("map", {}),
+        ("editable", {"entity_id": "automation.x"}),
         ("finding", {"finding_id": "x"}),
         ("ignore", {"finding_id": "x", "ignore": True}),
         ("explain", {"entity_id": "input_boolean.lamp"}),

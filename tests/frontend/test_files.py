@@ -12,9 +12,13 @@ from custom_components.automationscheck.frontend.serving import FOLDER
 
 
 def test_no_module_parses_html_or_names_another_host():
-    sources = {file.name: file.read_text() for file in FOLDER.glob("*.js")}
+    sources = {file.name: file.read_text() for file in FOLDER.rglob("*.js")}
     assert "card.js" in sources
-    assert [name for name, text in sources.items() if re.search(r"erHTML|AdjacentHTML|https?:", text)] == []
+    assert [
+        name
+        for name, text in sources.items()
+        if re.search(r"erHTML|AdjacentHTML|https?:", text.replace("http://www.w3.org/2000/svg", ""))
+    ] == []
 
 
 def test_the_demo_is_pinned_as_home_assistant_asks(pytestconfig):

@@ -11,6 +11,7 @@ from pytest_homeassistant_custom_component.components.recorder.common import asy
 
 from custom_components.automationscheck.load.live import recorder
 from custom_components.automationscheck.sandbox import history
+from tests.frontend.conftest import Card
 
 from .conftest import LAMP, OTHER, do, rule
 
@@ -113,3 +114,13 @@ async def test_an_automation_that_only_reads_what_differs_is_played_too(lived):
     await lived.load([airing(), FOLLOWER, bell])
     result = await lived.ask("replay", automation=airing(80), automation_id="Airing")
     assert [kind for kind, name, _ in changes(result) if name == "bell"] == ["removed", "added"]
+
+
+async def test_the_page_gets_a_lane_for_each_entity_that_a_run_changed(lived, hass, hass_ws_client):
+    page = Card(await hass_ws_client(hass))
+    result = await page.ask("replay", automation=airing(80), automation_id="Airing", lanes=True)
+    lanes = {each["entity_id"]: each for each in result["lanes"]}
+    assert [state for _, state in lanes[OTHER]["before"]] == ["off", "on", "off"]
+    assert [state for _, state in lanes[OTHER]["after"]] == ["off", "on"]
+    assert not any(name.startswith("sensor.") for name in lanes)
+    assert "lanes" not in await page.ask("replay", automation=airing(80), automation_id="Airing")

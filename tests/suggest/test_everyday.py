@@ -276,3 +276,27 @@ async def test_the_outcome_leads_the_response(sample):
     made = await sample.ask("suggest", request="At sunset mute the TV")
     assert list(made) == ["automation", "suggestion_id", "findings", "yaml", *rest]
     assert list(await sample.ask("suggest", request="At sunset mute the moon")) == rest
+
+
+async def test_a_helper_that_is_named_a_door_opens(sample, hass):
+    assert await async_setup_component(hass, "input_boolean", {})
+    for name in ("Shed door", "Door chime"):
+        hass.states.async_set(
+            f"input_boolean.{name.lower().replace(' ', '_')}", "off", {"friendly_name": name}
+        )
+    for verb, state in (("opens", "on"), ("closes", "off")):
+        result = await sample.ask("suggest", request=f"When the shed door {verb}, turn on the hall light")
+        (trigger,) = result["automation"]["triggers"]
+        assert "input_boolean.shed_door" in str(trigger)
+        assert trigger.get("to") == state or trigger["trigger"].endswith(f"turned_{state}")
+    assert await choices(sample, "When the door chime opens, turn on the hall light") is None
+
+
+async def test_the_light_is_the_one_in_the_room_of_the_motion(sample, hass):
+    request = "Turn off the light after 10 minutes without motion"
+    assert await steps(sample, f"{request} in the hall") == ["light.turn_off light.hall"]
+    assert await choices(sample, request) is None
+    assert await choices(sample, "When the front door opens, turn on the light") is None
+    for name in ("bathroom_motion", "garden_motion_1", "garden_motion_2", "office_presence"):
+        hass.states.async_remove(f"binary_sensor.{name}")
+    assert await steps(sample, request) == ["light.turn_off light.hall"]

@@ -31,6 +31,8 @@ _DEFAULT_SECONDS = 7 * 86_400
 _MOST_CALLS = 200_000
 MOST_DIFFERENCES = 2000
 _MOST_LANES = 20
+# Their states only repeat the calls.
+_WITHOUT_A_LANE = ("button", "input_button", "notify", "scene", "script")
 _SAME_SECONDS = 1
 # A real device answers sooner or later than a stand-in, and the runs that follow it move with it.
 _REPRODUCED_SECONDS = 5
@@ -111,6 +113,9 @@ class ReplayComparison:
         (start, end), states = self._period, self._recorded.first_states(self._copies[0].states)
         if self._draft.entity_id in states and states[self._draft.entity_id].state == "unavailable":
             del states[self._draft.entity_id]
+        lanes = {
+            each for each in self._reached.changed & states.keys() if domain_of(each) not in _WITHOUT_A_LANE
+        }
         plays = [
             Play(
                 replace(copy, states=states, taken_at=start, restore_data={}),
@@ -120,7 +125,7 @@ class ReplayComparison:
                 end - start,
                 replays=True,
                 kinds=("call", "run"),
-                lanes=frozenset(self._reached.commanded & self._reached.changed if self._with_lanes else ()),
+                lanes=frozenset(lanes if self._with_lanes else ()),
                 most_entries=_MOST_CALLS,
             )
             for copy in self._copies
@@ -166,12 +171,17 @@ class ReplayComparison:
         } | ({"lanes": self._lanes(wordings, results)} if self._with_lanes else {})
 
     def _lanes(self, wordings: list[PlayWording], results: list[dict[str, Any]]) -> list[dict[str, Any]]:
-        """Return the states over time of the entities that got a command, those with a difference first."""
-        differing = [name for entry, _ in _differences(results) for name in entry["targets"]]
-        called = (
-            name for result in results for each in result["entries"] for name in each.get("targets", ())
+        """Return the states over time of the entities that a run changed, those with a difference first."""
+        before, after = (result["lanes"] for result in results)
+        differing = {name for entry, _ in _differences(results) for name in entry["targets"]}
+        differing |= {name for name in before if _course(before[name]) != _course(after[name])}
+        changed = {
+            name for lanes in (before, after) for name in lanes for each in lanes[name][1:] if each["behind"]
+        }
+        names = sorted(
+            (each for each in differing | changed if after.get(each)),
+            key=lambda each: (each not in differing, each),
         )
-        names = [each for each in dict.fromkeys((*differing, *called)) if results[1]["lanes"].get(each)]
         return [
             wordings[1].lane_name(name)
             | {
@@ -209,6 +219,10 @@ class ReplayComparison:
         yield from remark("sim_no_attribute_history", lacking)
         if differences > MOST_DIFFERENCES:
             yield text("sim_left_out", count=differences - MOST_DIFFERENCES), ()
+
+
+def _course(lane: list[_Entry]) -> list[tuple[int, str]]:
+    return [(round(each["seconds"]), each["state"]) for each in lane]
 
 
 def _differences(results: list[dict[str, Any]]) -> list[tuple[_Entry, str]]:

@@ -108,6 +108,8 @@ def _states(target: Target, known: Descriptions) -> Iterator[tuple[str, Candidat
         if domain == "binary_sensor":
             key = {"on": "detected", "off": "cleared"}[state] if target.device_class in _SENSING else name
             keywords = Keywords(Keywords.for_key(target, key).plain, (words(state),))
+        if target.opens:
+            keywords = keywords._replace(loose=(*keywords.loose, words("open" if state == "on" else "close")))
         allows = words("mode" if domain in (*_MODAL, "alarm_control_panel") else "")
         forms: Any = {"trigger": partial(_becomes, target, state), "condition": partial(_is, target, [state])}
         candidate_id, label = f"state.{state}:{target.id}", f"{target.label}: {name}"

@@ -23,6 +23,7 @@ _MIN_CANDIDATES = 3
 _PER_TARGET = 4
 _TARGETS_TRIED = 40
 _ROOM_WEIGHT = 0.5
+_MOTION = ("motion", "occupancy")
 _ONLY_IF_SAID = {"condition": ("automation", "script"), "action": ("automation",)}
 
 type Kind = Literal["condition", "action"]
@@ -55,19 +56,35 @@ class CandidateList:
 def build_rows(request: SuggestRequest, targets: list[Target], known: Descriptions) -> list[CandidateList]:
     """Return the candidate list of each phrase, conditions first and numbered from 1. This blocks."""
     targets = [*targets, *groups(targets)]
-    numbered_actions = enumerate(request.actions, len(request.conditions) + 1)
-    actions = [_row(serial, "action", query, targets, known) for serial, query in numbered_actions]
-    acted_on = (choice.candidate.target for row in actions for choice in row.match)
-    rooms = {target.area_id for target in acted_on if target and target.domain != "notify"}
-    room = rooms.pop() if len(rooms) == 1 else None
-    numbered = enumerate(request.conditions, 1)
-    return [_row(serial, "condition", query, targets, known, room) for serial, query in numbered] + actions
+
+    def rows(kind: Kind, room: str | None) -> list[CandidateList]:
+        queries = request.conditions if kind == "condition" else request.actions
+        first = 1 if kind == "condition" else len(request.conditions) + 1
+        return [
+            _row(serial, kind, query, targets, known, room) for serial, query in enumerate(queries, first)
+        ]
+
+    actions = rows("action", None)
+    conditions = rows("condition", _one_room(each for each in _chosen(actions) if each.domain != "notify"))
+    room = _one_room(each for each in _chosen(conditions) if each.device_class in _MOTION)
+    if room and not all(row.match for row in actions):
+        actions = rows("action", room)
+    return conditions + actions
+
+
+def _chosen(rows: list[CandidateList]) -> Iterator[Target]:
+    return filter(None, (choice.candidate.target for row in rows for choice in row.match))
+
+
+def _one_room(targets: Iterator[Target]) -> str | None:
+    rooms = {target.area_id for target in targets}
+    return rooms.pop() if len(rooms) == 1 else None
 
 
 def _row(
     serial: int, kind: Kind, query: str, targets: list[Target], known: Descriptions, room: str | None = None
 ) -> CandidateList:
-    """Rank and match the candidates of one phrase. `room` is the area where the actions take place."""
+    """Rank and match the candidates of one phrase. `room` is the area of the request's other half."""
     phrase = parse(query)
     # Routines are named after the devices that they control, so the phrase must say "automation" or "script".
     unsaid = {domain for domain in _ONLY_IF_SAID[kind] if not words(domain) <= phrase.words}
@@ -77,7 +94,9 @@ def _row(
         time_and_presence_candidates(targets) if kind == "condition" else list(untargeted_candidates(known))
     )
     tried = 0
-    for target in sorted(scores, key=lambda each: (-scores[each], not _senses_motion(each, room), each.id)):
+    for target in sorted(
+        scores, key=lambda each: (-scores[each], not _is_implied(each, kind, room), each.id)
+    ):
         offered = (
             condition_candidates(target, known, targets)
             if kind == "condition"
@@ -92,9 +111,9 @@ def _row(
     ]
     parses = [each for candidate in candidates if (each := interpret(phrase, candidate))]
     match, tied = choose(phrase, parses, targets, several=kind == "condition")
-    if tied and (near := [each for each in parses if _senses_motion(each.target, room)]):
-        sensors = [target for target in targets if _senses_motion(target, room)]
-        match = choose(phrase, near, sensors, several=True).match
+    if tied and (near := [each for each in parses if _is_implied(each.target, kind, room)]):
+        implied = [target for target in targets if _is_implied(target, kind, room)]
+        match = choose(phrase, near, implied, several=kind == "condition").match
     if len(match) > MAX_CANDIDATES:
         match, tied = [], [choice.candidate.name for choice in match]
     chosen = {choice.candidate for choice in match}
@@ -116,9 +135,11 @@ def _row(
     return CandidateList(serial, kind, query, listed, match, no_match)
 
 
-def _senses_motion(target: Target | None, room: str | None) -> bool:
-    """Whether the target senses motion in the room. Unlike a door, "motion" implies the actions' room."""
-    return bool(target and room and target.area_id == room and target.device_class in ("motion", "occupancy"))
+def _is_implied(target: Target | None, kind: Kind, room: str | None) -> bool:
+    """Whether the room goes without saying. "Motion" and "the light" share one, but a door may not."""
+    if not (target and room and target.area_id == room):
+        return False
+    return target.device_class in _MOTION if kind == "condition" else target.domain == "light"
 
 
 def _scores(phrase: Phrase, targets: list[Target]) -> dict[Target, float]:

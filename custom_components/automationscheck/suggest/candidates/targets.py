@@ -76,6 +76,12 @@ class Target:
         return next((key for key, ways in indicators if names & set(map(words, ways))), None)
 
     @cached_property
+    def opens(self) -> bool:
+        """Whether only the entity's name says that it is a door or window, which is on while it is open."""
+        is_plain = self.domain in ("binary_sensor", "input_boolean") and not self.device_class
+        return is_plain and not self.head_nouns.isdisjoint(words(vocabulary.OPENINGS))
+
+    @cached_property
     def kinds(self) -> Words:
         """The generic words for this kind of target, such as "light" or "thermostat"."""
         if self.is_other:

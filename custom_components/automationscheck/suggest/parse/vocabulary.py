@@ -135,6 +135,8 @@ KINDS = {
     "vacuum": "vacuum robot hoover cleaner",
 }
 
+OPENINGS = "door gate window"
+
 # The names of a home's own sensors for darkness and workdays, which win over the sun and the calendar.
 INDICATOR_NAMES = {
     "dark": ("dark", "dark outside"),
