@@ -21,6 +21,7 @@ jobs:
           cache-dependency-path: requirements-dev.txt
       - run: scripts/test
       - run: scripts/test-install
+      - run: scripts/lint-page
 
   browser:
     runs-on: ubuntu-latest

@@ -110,8 +110,7 @@ async def test_the_blueprint_sends_one_message_for_a_burst(house, hass, told, py
 async def test_the_words_for_a_notification_are_in_the_language_of_the_home(house, hass, told):
     hass.config.language = "de"
     await house.install()
-    await house.load([*fight(), flipper()])
-    await house.ask("run")
-    words = (await told())[0]["words"]
+    await told([*fight(), flipper()])
+    words = told.events[0]["words"]
     assert words["also_new"].startswith("Außerdem neu: Konflikt")
     assert words["see"].format(link=words["repairs"]) == "Siehe Reparaturen"
