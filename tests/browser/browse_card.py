@@ -254,7 +254,7 @@ def test_all_clear_says_what_was_skipped(card, page, demo):
     broken = "- {id: broken, alias: Half written, triggers: [{trigger: state}], actions: []}"
     with automations(page, demo, broken):
         expect(card).to_contain_text("No errors or warnings")
-        expect(card).to_contain_text(re.compile(r"Checked 2 automations and scripts .* 1 was skipped\."))
+        expect(card).to_contain_text(re.compile(r"Checked 3 automations and scripts .* 1 was skipped\."))
         card.get_by_role("button", name="Not checked").click()
         expect(card.locator("[data-group=gaps] li")).to_contain_text("Half writtenHome Assistant rejected it")
         shoot(card, "all-clear")

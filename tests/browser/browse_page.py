@@ -143,7 +143,7 @@ def test_an_entity_tells_its_past_and_is_replaced(visit, page, file):
         if each["time"].endswith("23:00:00+00:00")
     ]
     day = evenings[2]["time"][:10]
-    ours = visit(f"entity?entity=input_boolean.hall_light&at={day} 23:30:00")
+    ours = visit(f"entity?entity=input_boolean.hall_light&day={day}&time=23:30:00")
     expect(ours.locator(".past li").first).to_contain_text(f"at 23:00 on {day}")
 
     ours = visit("entity?entity=input_boolean.stairs_light")
@@ -230,7 +230,8 @@ def test_an_edit_is_replayed_and_saved(visit, page, file):
     assert any("19:00: On" in each for each in before)
     assert any("8:00: On" in each for each in after)
     assert not any("19:00: On" in each for each in after)
-    shoot(ours.locator("ha-card", has=page.locator(".lanes")), "page/replay")
+    lane.get_by_role("img").last.scroll_into_view_if_needed()
+    shoot(page, "page/replay")
     press(ours, "Save the edit")
     expect(ours).to_contain_text("Saved as Welcome light.")
     saved = ask(page, "automation/config", entity_id="automation.welcome_light")["config"]

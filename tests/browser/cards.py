@@ -6,8 +6,14 @@ import re
 from demo import ask, post, wait_for_count
 from playwright.sync_api import expect
 import pytest
+import yaml
 
 FINDINGS = 16
+# Without it, one of the demo's house rules would be broken.
+_KEEPS_THE_RULE = """
+- triggers: {trigger: state, entity_id: input_boolean.office_window, to: "on"}
+  actions: {action: input_boolean.turn_off, entity_id: input_boolean.office_heater}
+"""
 
 
 @pytest.fixture
@@ -47,7 +53,7 @@ def automations(page, demo, text):
     file = demo.folder / "automations.yaml"
     before = file.read_text()
     try:
-        file.write_text(text)
+        file.write_text(yaml.safe_dump(yaml.safe_load(text) + yaml.safe_load(_KEEPS_THE_RULE)))
         ask(page, "call_service", domain="automation", service="reload")
         yield
     finally:

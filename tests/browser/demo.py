@@ -69,7 +69,7 @@ def post(page, path, **fields):
 
 
 def wait_for(page, expression):
-    page.wait_for_function(_with_hass(expression), timeout=120_000)
+    page.wait_for_function(_with_hass(expression), timeout=90_000)
 
 
 def wait_for_count(page, count):

@@ -2,7 +2,7 @@
 
 /** @import { Hass, Host } from "./types.js" */
 
-import { fill, h } from "../dom.js";
+import { button, fill, h } from "../dom.js";
 import { failure, t } from "../words.js";
 
 /** The elements that need a current `hass`. */
@@ -65,13 +65,14 @@ export const dropdown = (choices) => ({
 });
 
 /**
+ * Returns a button. One without an appearance keeps the keyboard focus when it is drawn again.
  * @param {string} label
  * @param {() => unknown} onclick
- * @param {"accent" | "filled" | "plain"} appearance
+ * @param {"accent" | "filled"} [appearance]
  * @returns {HTMLElement}
  */
-export const action = (label, onclick, appearance = "plain") =>
-  h("ha-button", { appearance, onclick, "data-key": label }, label);
+export const action = (label, onclick, appearance) =>
+  appearance ? h("ha-button", { appearance, onclick }, label) : button(label, label, onclick);
 
 /**
  * Returns a link that looks like a button.

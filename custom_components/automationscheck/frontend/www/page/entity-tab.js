@@ -51,9 +51,11 @@ export class EntityTab {
     };
     this.#subject.addEventListener("keydown", (event) => event.key === "Enter" && askForTyped());
     this.#subject.addEventListener("focusout", askForTyped);
-    this.#time = form(host, [{ name: "at", label: t("until"), selector: { datetime: {} } }], ({ at }) =>
-      choose({ at, before: null }, true),
-    );
+    const moment = [
+      { name: "day", label: t("until"), selector: { date: {} } },
+      { name: "time", selector: { time: { no_second: true } } },
+    ];
+    this.#time = form(host, moment, ({ day, time }) => choose({ day, time, before: null }, true), "140px");
     this.#cards = [
       card(t("happened"), this.#time, this.#happened.element),
       h("div", { class: "stack" }, card(t("what_uses_it"), this.#uses.element), this.#replacement.element),
@@ -66,12 +68,13 @@ export class EntityTab {
    * @param {Overview} overview
    */
   show(query, overview) {
-    const [entity, device, at] = ["entity", "device", "at"].map((name) => query.get(name) ?? undefined);
+    const [entity, device, day, time] = ["entity", "device", "day", "time"].map((name) => query.get(name) ?? undefined);
     const [id, hass] = [entity ?? device, this.#host.hass()];
     const exists = entity && (entity in hass.states || entity in hass.entities);
     if (id !== this.#content.dataset.id) this.#subject.data = { device, [exists ? "entity" : "removed"]: entity };
     this.#content.dataset.id = id;
-    this.#time.data = { at };
+    this.#time.data = { day, time };
+    const at = day && `${day} ${time ?? "23:59:59"}`;
     fill(this.#links, entity && linkAction(t("on_the_map"), address("map", { entity })));
     if (!id) return fill(this.#content, card(null, quiet(t("entity_empty"))));
     if (!this.#cards[0].isConnected) fill(this.#content, this.#cards);
@@ -103,7 +106,9 @@ export class EntityTab {
         : quiet(t("device_empty")),
       actions(
         events.length === MOST_EVENTS && action(t("earlier"), earlier),
-        at ? action(t("latest"), () => choose({ at: null, before: null })) : action(t("ask_again"), refresh),
+        at
+          ? action(t("latest"), () => choose({ day: null, time: null, before: null }))
+          : action(t("ask_again"), refresh),
       ),
     ];
   }

@@ -119,7 +119,7 @@ function placed(node, { width, height }, on) {
     { class: "widen", "data-key": `widen:${key}` },
     t("map_widen_from", { count: hidden, name }),
     () => on.widen(node),
-    badge("", width - 14, 4, 13, `+${Math.min(hidden, 99)}`),
+    badge("", width - 4, 4, 13, `+${Math.min(hidden, 99)}`),
   );
   return svg("g", { transform: `translate(${node.x} ${node.y - height / 2})` }, shape, hidden > 0 && more);
 }

@@ -95,13 +95,11 @@ export class MapTab {
     if (!this.#drawing) return;
     const fitting = Math.min(this.#canvas.clientWidth / this.#drawing.viewBox.baseVal.width, 1);
     this.#zoom(start === this.#start ? this.#scale : Math.max(fitting, SMALLEST_READABLE));
-    const after = (
-      selected() ??
-      this.#canvas.querySelector(".start") ??
-      this.#canvas.querySelector(".automation")
-    )?.getBoundingClientRect();
-    // The selected node stays where it was, or else the map begins with it in the middle.
-    if (start !== this.#start) this.#scrollBy(after, this.#canvas.getBoundingClientRect());
+    const starts = this.#canvas.querySelectorAll(".start");
+    const after = (selected() ?? (starts.length === 1 ? starts[0] : undefined))?.getBoundingClientRect();
+    // The selected node stays where it was, and a new map begins with its start in the middle.
+    if (start !== this.#start && !after) this.#canvas.scrollTo(0, 0);
+    else if (start !== this.#start) this.#scrollBy(after, this.#canvas.getBoundingClientRect());
     else if (before) this.#scrollBy(after, before);
     if (hadFocus) (selected() ?? this.#canvas).focus({ preventScroll: true });
     this.#start = start;
@@ -123,7 +121,11 @@ export class MapTab {
     this.#drawing.style.width = `${Math.floor(this.#drawing.viewBox.baseVal.width * this.#scale)}px`;
   }
 
-  #select = (/** @type {MapNode} */ { key }) => choose({ node: key === currentQuery().get("node") ? null : key }, true);
+  #select = (/** @type {MapNode} */ { key }) => {
+    choose({ node: key === currentQuery().get("node") ? null : key }, true);
+    // On a phone the answer stands below the map.
+    this.#selection.querySelector("h2")?.scrollIntoView({ block: "nearest", behavior: "smooth" });
+  };
 
   #widen = (/** @type {MapNode} */ { key }) => choose({ open: [...currentQuery().getAll("open"), key], node: key });
 

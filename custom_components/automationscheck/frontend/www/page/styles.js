@@ -34,7 +34,7 @@ const FRAME = `
     main { padding: 8px; }
     .toolbar { padding-inline: 4px; }
     nav { flex-basis: 100%; }
-    nav a { flex: auto; justify-content: center; padding: 0 7px; }
+    nav a { flex: auto; justify-content: center; padding: 0 5px; }
   }
 
   .stack, .columns {
@@ -51,7 +51,7 @@ const FRAME = `
   ha-card > header > .text { flex-basis: 200px; }
   ha-form { display: block; }
   h2 { font-size: 1.3em; }
-  a.action, button.action { display: inline-flex; align-items: center; text-decoration: none; }
+  a.action, button.action { display: inline-flex; align-items: center; max-width: 100%; text-decoration: none; }
   .actions { gap: 4px; margin-inline-end: 0; }
   .answer > :is(p, .actions, .entry, div), .answer > ol, p[role="status"].inset:not(:empty) { margin-top: 12px; }
   .answer > :first-child, .answer > .evidence { margin-bottom: 0; }
@@ -109,7 +109,7 @@ const MAP = `
   .edge.selected { color: var(--primary-text-color); }
   .edge:is(.error, .warning, .note) { color: var(--mark); }
   .edge:is(.error, .warning, .note, .selected) path { stroke-width: 2; }
-  .has-selection .edge:not(.selected) { opacity: 0.35; }
+  .has-selection .edge:not(.selected) { opacity: 0.5; }
 `;
 
 const TRY = `
