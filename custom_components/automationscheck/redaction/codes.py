@@ -1,6 +1,7 @@
 """Finds the values in a configuration that are secret wherever they came from, such as an alarm's code."""
 
 from collections.abc import Callable, Collection
+from functools import lru_cache
 import re
 from typing import Any
 
@@ -37,7 +38,7 @@ def codes_in(config: Any, home: Home) -> LabelledSecrets:
     templates, variables = [], set[str]()
     for path, value in walk(config):
         key = path[-1] if path else ""
-        if isinstance(key, str) and (is_sensitive(key) or any(is_slip(key, each) for each in _MISSPELT)):
+        if isinstance(key, str) and _is_for_a_code(key):
             found += [each for leaf in leaves(value) for each in _given_by(leaf)]
             # A table of codes often has them as its keys.
             found += filter(_looks_like_a_code, map(str, value)) if isinstance(value, dict) else ()
@@ -50,6 +51,11 @@ def codes_in(config: Any, home: Home) -> LabelledSecrets:
     # The id of the helper that holds a code is not itself a code.
     actions = home.inventory.actions
     return [(each, HIDDEN) for each in found if each not in home.entities and each not in actions]
+
+
+@lru_cache(maxsize=1024)
+def _is_for_a_code(key: str) -> bool:
+    return is_sensitive(key) or any(is_slip(key, each) for each in _MISSPELT)
 
 
 def _mentions(template: str, variables: Collection[str], is_holder: Callable[[str], bool]) -> bool:

@@ -25,11 +25,24 @@ class DisplayNames:
         self._shown: dict[NamedTarget, Spans] = {}
         self._dropped = {each.entity_id: each for skip in home.inventory.dropped if (each := skip.dropped)}
 
-    @property
-    def vocabulary(self) -> tuple[object, ...]:
-        """The data that all names depend on. It is equal for two homes that name everything the same."""
-        home = self.home
-        return home.entities, home.names, home.terms, home.temperature_unit
+    def is_like(self, other: DisplayNames) -> bool:
+        """Whether both name everything the same. Automations may have been added or removed in between."""
+        mine, theirs = self.home, other.home
+        if (mine.names, mine.terms, mine.temperature_unit) != (
+            theirs.names,
+            theirs.terms,
+            theirs.temperature_unit,
+        ):
+            return False
+        if mine.entities == theirs.entities:
+            return True
+        changed = mine.entities.keys() ^ theirs.entities.keys()
+        kept = (each for each in mine.entities if each not in changed)
+        return (
+            all(domain_of(each) == "automation" for each in changed)
+            and all(mine.entities[each] == theirs.entities[each] for each in kept)
+            and self._ambiguous == other._ambiguous
+        )
 
     def prepare(self, alike: DisplayNames) -> None:
         """Find the ambiguous names now, not on first use. They come from `alike`, whose names are equal."""

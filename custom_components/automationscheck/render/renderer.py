@@ -45,7 +45,8 @@ class Renderer:
         """Render a report. The findings of an `earlier` one are reused, unless a name has changed."""
         settings, kept = RenderSettings(self._language, self._secrets.of_scenes, self.names), {}
         if earlier and earlier.settings.is_like(settings):
-            kept, settings = {rendered.finding: rendered for rendered in earlier.findings}, earlier.settings
+            kept = {rendered.finding: rendered for rendered in earlier.findings}
+            self.names.prepare(earlier.settings.names)
         unresolved = [
             self._skip(Skipped(routine.name, text("unresolved", count=steps), routine.entity_id), steps)
             for routine, steps in report.unresolved.items()

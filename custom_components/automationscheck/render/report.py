@@ -35,7 +35,7 @@ class RenderSettings(NamedTuple):
     def is_like(self, other: RenderSettings) -> bool:
         """Whether both settings would render a finding in the same way."""
         alike = self.language == other.language and self.scene_secrets == other.scene_secrets
-        return alike and self.names.vocabulary == other.names.vocabulary
+        return alike and self.names.is_like(other.names)
 
 
 @dataclass(frozen=True, slots=True)

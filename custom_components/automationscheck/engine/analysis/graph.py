@@ -58,7 +58,6 @@ class Graph:
                     self._followers.setdefault(source, []).append(channel)
         self._wildcards = [c for c in self._listeners if c.kind == "mqtt" and {"+", "#"} & set(c.name)]
         self._hearers: dict[Channel, list[Listener]] = {}
-        self._started: dict[Firing, tuple[set[Channel], list[Listener]]] = {}
         self._follows: dict[tuple[Var, str], Formula] = {}
         self._source_firings: dict[tuple[Firing, str], Firing] = {}
 
@@ -128,6 +127,15 @@ class Graph:
                     found.setdefault(behaviour, []).append(signal)
         return found
 
+    def heard_by_others(self, behaviour: Behaviour) -> list[Effect | Signal]:
+        """Return an automation's actions that some other automation's trigger listens to."""
+        actions: list[Effect | Signal] = [*self._accepted(behaviour), *behaviour.signals]
+        channels = {each.channel for each in actions}
+        heard = {
+            each for each in channels if any(other is not behaviour for other, _ in self.listeners_on(each))
+        }
+        return [each for each in actions if each.channel in heard]
+
     def _hearers_of(self, channel: Channel) -> list[Listener]:
         if (found := self._hearers.get(channel)) is None:
             found = list(self._listeners.get(channel, ()))
@@ -193,14 +201,13 @@ class Graph:
 
     def started_at_once(self, behaviour: Behaviour, firing: Firing) -> list[Listener]:
         """Return the triggers that a run may fire before it waits. Conditions are not considered."""
-        if (known := self._started.get(firing)) is None:
+
+        def started() -> list[Listener]:
             own = (each for each in behaviour.actions if each.guard.firings & firing.bit)
-            actions = [each for each in own if each.step.late is not TRUE]
-            started = dict.fromkeys(each for action in actions for each in self.started_by(action))
-            known = self._started[firing] = {each.channel for each in actions}, list(started)
-        for channel in known[0]:
-            self.searches.asked(channel)
-        return known[1]
+            actions = (each for each in own if each.step.late is not TRUE)
+            return list(dict.fromkeys(each for action in actions for each in self.started_by(action)))
+
+        return self.searches.shared(("started at once", firing), started)
 
     @property
     def called(self) -> dict[Routine, tuple[Routine, ...]]:

@@ -48,12 +48,14 @@ class SearchRunner:
         self.unfinished: dict[Routine, Text] = {}
         """The routines that were checked only in part, each with the reason."""
         self._results, self._neighbours, self._budget = earlier, neighbours, budget
+        self._whole_catalog = catalog
         holds = catalog.agrees(earlier.answers.values())
         self._earlier = earlier.done if holds else {}
         if holds:
             self.catalog.answers = earlier.answers
         earlier.done, earlier.answers = {}, self.catalog.answers
         self._end = inf
+        self._shared: dict[Hashable, tuple[Any, dict[Hashable, tuple[Behaviour, ...]]]] = {}
         self._current = _SearchResult((), self.unfinished, {}, 0)
 
     def allow(self, work: int) -> None:
@@ -69,6 +71,20 @@ class SearchRunner:
         """Record that the running search depends on the neighbours of this channel or entity."""
         if about not in self._current.neighbours:
             self._current.neighbours[about] = self._neighbours(about)
+
+    def shared[T](self, key: Hashable, work: Callable[[], T]) -> T:
+        """Return what `work` gives, working it out once for all searches of this check that ask for it."""
+        search = self._current
+        if (known := self._shared.get(key)) is None:
+            outer, search.neighbours = search.neighbours, {}
+            try:
+                known = self._shared[key] = work(), search.neighbours
+            finally:
+                outer |= search.neighbours
+                search.neighbours = outer
+        else:
+            search.neighbours |= known[1]
+        return cast(T, known[0])
 
     def run[F](
         self, involved: Collection[Behaviour], work: Callable[[], Iterable[F]], key: Hashable = None
@@ -91,6 +107,18 @@ class SearchRunner:
             spent = self._budget.spent
             done = _SearchResult((make(),), _NOTHING, _NOTHING, 0)
             self._budget.spent = spent
+        self._results.done[key] = done
+        return cast(T, done.found[0])
+
+    def looked_up[T](self, make: Callable[..., T], *args: Hashable) -> T:
+        """Return the cached result of `make(catalog, *args)`, which uses nothing but that catalog.
+
+        Its answers outdate only this result. That suits questions about the whole home, which often change.
+        """
+        done = self._earlier.pop(key := (make, *args), None) or self._results.done.get(key)
+        if done is None or not self._whole_catalog.agrees(done.found[1]):
+            own = self._whole_catalog.noting()
+            done = _SearchResult((make(own, *args), tuple(own.answers.values())), _NOTHING, _NOTHING, 0)
         self._results.done[key] = done
         return cast(T, done.found[0])
 

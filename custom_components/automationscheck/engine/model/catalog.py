@@ -116,14 +116,25 @@ class Catalog:
 
     @_question
     def alternatives(self, kind: str, domain: str) -> dict[str, str]:
-        """Map existing names and ids of a kind to their ids, for suggestions. An empty domain means all."""
+        """Map existing names and ids of a kind to their ids, for suggestions. Only ids have a domain."""
         inventory = self._home.inventory
         if kind in (ACTION, "entity_id"):
-            names = (*inventory.actions, *self._scripts) if kind == ACTION else self._home.entities
-            return {name: name for name in sorted(names) if name.startswith(f"{domain}." if domain else "")}
+            prefix = f"{domain}."
+            return {
+                name: name for name in sorted(each for each in self._ids(kind) if each.startswith(prefix))
+            }
         ids = sorted(inventory.things.get(kind, ()))
         named = {name: item for item in ids if (name := self._home.names.get((kind, item)))}
         return named | {item: item for item in ids}
+
+    @_question
+    def namesakes(self, kind: str, name: str) -> list[str]:
+        """Return the actions or entities of any domain that have this name after the dot."""
+        suffix = f".{name}"
+        return sorted(each for each in self._ids(kind) if each.endswith(suffix))
+
+    def _ids(self, kind: str) -> Iterable[str]:
+        return (*self._home.inventory.actions, *self._scripts) if kind == ACTION else self._home.entities
 
     @_question
     def disabled_or_renamed(self, entity_id: str) -> tuple[bool, str | None]:

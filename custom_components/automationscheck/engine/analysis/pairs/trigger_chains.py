@@ -1,7 +1,7 @@
 """Follows chains in which one automation's change or event starts another automation."""
 
 from collections import deque
-from collections.abc import Callable, Hashable, Iterator
+from collections.abc import Callable, Hashable, Iterator, Set
 from itertools import starmap
 
 from ...logic.formulas import BEFORE, NOW, TRUE, Formula, Rewriter, Var, all_of, compare, equals
@@ -27,34 +27,57 @@ class StartFilter:
         """Cached answers. The step is None where the answer holds for every step that makes the change."""
 
     def reachable_runs(
-        self, behaviour: Behaviour, link: Effect | Signal
+        self, behaviour: Behaviour, link: Effect | Signal, wanted: Set[Behaviour]
     ) -> Iterator[tuple[ChainLinks, TriggeredRun]]:
-        """Yield each run that a change may start, directly or through others, the nearest first."""
+        """Yield each run of the wanted automations that a change may start, the nearest first."""
         todo: deque[tuple[ChainLinks, Behaviour, Effect | Signal]] = deque([((), behaviour, link)])
         followed = {behaviour}
         while todo:
             chain, sender, last = todo.popleft()
+            passed, left = (
+                [behaviour, *(each.behaviour for each, _ in chain)],
+                _MAX_INTERMEDIATES - len(chain),
+            )
             for run in starmap(TriggeredRun, self.graph.started_by(last)):
-                if run.behaviour is behaviour or any(run.behaviour is each.behaviour for each, _ in chain):
+                if run.behaviour in passed:
                     continue
-                yield chain, run
-                if len(chain) < _MAX_INTERMEDIATES and run.behaviour not in followed:
-                    links = self._passes_on(run, (link, *(each for _, each in chain)))
+                if run.behaviour in wanted:
+                    yield chain, run
+                if left and run.behaviour not in followed:
+                    used = {_subject(link), *(_subject(each) for _, each in chain)}
+                    links = [each for each in self._onward(run, left) if _subject(each[0]) not in used]
                     if links and self.possible(sender, last, run):
                         followed.add(run.behaviour)
-                        todo += [((*chain, (run, each)), run.behaviour, each) for each in links]
+                        todo += [
+                            ((*chain, (run, each)), run.behaviour, each)
+                            for each, reached in links
+                            if not wanted.isdisjoint(reached)
+                        ]
 
-    def _passes_on(self, run: TriggeredRun, earlier: tuple[Effect | Signal, ...]) -> list[Effect | Signal]:
-        """Return a run's actions that can extend a chain, which holds each entity and event only once."""
-        used = {each.entity if isinstance(each, Effect) else EVENT for each in earlier}
-        return [
-            action
-            for action in run.behaviour.actions
-            if action.step.late is not TRUE
-            and action.guard.firings & run.firing.bit
-            and (action.entity if isinstance(action, Effect) else EVENT) not in used
-            and self.graph.listeners_on(action.channel)
-        ]
+    def may_reach(self, action: Effect | Signal, intermediates: int = _MAX_INTERMEDIATES) -> set[Behaviour]:
+        """Return the automations that a change may start through so many others, conditions aside."""
+
+        def reached() -> set[Behaviour]:
+            runs = list(starmap(TriggeredRun, self.graph.started_by(action)))
+            onward = (each for run in runs if intermediates for _, each in self._onward(run, intermediates))
+            return {run.behaviour for run in runs}.union(*onward)
+
+        change = (action.var, action.value) if isinstance(action, Effect) else action.channel
+        return self.graph.searches.shared(("may reach", change, intermediates), reached)
+
+    def _onward(self, run: TriggeredRun, left: int) -> list[tuple[Effect | Signal, set[Behaviour]]]:
+        """Return a run's actions that can extend a chain, each with the automations that it may reach."""
+
+        def onward() -> list[tuple[Effect | Signal, set[Behaviour]]]:
+            return [
+                (action, self.may_reach(action, left - 1))
+                for action in run.behaviour.actions
+                if action.step.late is not TRUE
+                and action.guard.firings & run.firing.bit
+                and self.graph.listeners_on(action.channel)
+            ]
+
+        return self.graph.searches.shared(("onward", run, left), onward)
 
     def possible(self, behaviour: Behaviour, link: Effect | Signal, second: TriggeredRun) -> bool:
         """Whether the second automation's trigger and top-level conditions allow this change to start it."""
@@ -73,6 +96,11 @@ class StartFilter:
         reads_more = any(var.entity == link.entity and var.attribute != link.attribute for var in renamed)
         self._known[change, link.step if reads_more else None] = known
         return known
+
+
+def _subject(action: Effect | Signal) -> str:
+    """Return what an action changes. A chain holds each entity only once, and only one event."""
+    return action.entity if isinstance(action, Effect) else EVENT
 
 
 def _has_parent_context(behaviour: Behaviour) -> bool:

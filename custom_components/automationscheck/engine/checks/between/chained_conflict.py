@@ -24,16 +24,16 @@ _FIRINGS_TRIED = 4
 
 def _clashes(graph: Graph) -> Iterator[Clash]:
     starts, known_clashes = StartFilter(graph), KnownClashes()
-    for behaviour in graph.heard_actions:
-        # The result depends on the clashes found so far, so it cannot be cached for the next check.
-        if not behaviour.incomplete:
-            search = partial(_started_by, graph, behaviour, starts, known_clashes)
-            yield from graph.searches.run((behaviour,), search)
+    for behaviour in (each for each in graph.heard_actions if not each.incomplete):
+        search = partial(_started_by, graph, behaviour, starts)
+        for clash in graph.searches.run((behaviour,), search, (_started_by, behaviour)):
+            pair = (clash.entity, behaviour, clash.sides[1].behaviour)
+            if not known_clashes.has(*pair) and not known_clashes.has(*pair, clash.severity):
+                yield known_clashes.add(clash)
 
 
-def _started_by(
-    graph: Graph, behaviour: Behaviour, starts: StartFilter, known_clashes: KnownClashes
-) -> Iterator[Clash]:
+def _started_by(graph: Graph, behaviour: Behaviour, starts: StartFilter) -> Iterator[Clash]:
+    known_clashes = KnownClashes()
     tries = 0
     for link, chain, second, var in _chains(graph, behaviour, starts):
         pair = (var.entity, behaviour, second.behaviour)
@@ -55,19 +55,21 @@ def _chains(
     graph: Graph, behaviour: Behaviour, starts: StartFilter
 ) -> Iterator[tuple[Effect | Signal, ChainLinks, TriggeredRun, Var]]:
     """Yield each chain by which an automation starts another, with each property that both set."""
-    written = dict.fromkeys(effect.var for effect in behaviour.effects)
-    contested = [var for var in written if len(graph.writers(var)) > 1]
-    for link in graph.heard_actions[behaviour] if contested else ():
+    rivals: dict[Behaviour, list[Var]] = {}
+    for var in dict.fromkeys(effect.var for effect in behaviour.effects):
+        graph.budget.spend(len(writers := graph.writers(var)))
+        for rival in (each for each in writers if each is not behaviour):
+            rivals.setdefault(rival, []).append(var)
+    for link in graph.heard_by_others(behaviour) if rivals else ():
+        if rivals.keys().isdisjoint(starts.may_reach(link)):
+            continue
         # Resetting the flag that started it is how a flag is used.
         flag = link.entity if isinstance(link, Effect) and is_helper(link.entity) else None
-        if not (eligible := [var for var in contested if var.entity != flag]):
-            continue
-        for chain, second in starts.reachable_runs(behaviour, link):
-            graph.budget.spend(len(eligible))
-            shared = [var for var in eligible if second.behaviour in graph.writers(var)]
+        for chain, second in starts.reachable_runs(behaviour, link, rivals.keys()):
+            graph.budget.spend(len(rivals[second.behaviour]))
             # An automation on the way that sets it too is the nearer party, and its link is no conflict.
-            between = [run.behaviour for run, _ in chain]
-            shared = [var for var in shared if not any(each in graph.writers(var) for each in between)]
+            nearer = {var for run, _ in chain for var in rivals.get(run.behaviour, ())}
+            shared = [var for var in rivals[second.behaviour] if var.entity != flag and var not in nearer]
             sender, last = (chain[-1][0].behaviour, chain[-1][1]) if chain else (behaviour, link)
             if shared and starts.possible(sender, last, second):
                 yield from ((link, chain, second, var) for var in shared)

@@ -46,16 +46,12 @@ def _findings(graph: Graph, found: list[ReachableFlaw]) -> Iterator[Finding]:
         in_spook = _reported_by_spook(graph, own)
         for finding in flaw_findings(graph, own, refine, everywhere=True):
             wanted = finding.subject in first and not finding.details["suggestion"]
-            whole = graph.finding(_suggested, finding) if wanted else finding
+            whole = graph.searches.looked_up(with_suggestion, finding) if wanted else finding
             yield graph.finding(_softened, whole) if finding.subject in in_spook else whole
 
 
 def _refined(graph: Graph, finding: Finding, _: ReachableFlaw) -> Finding:
     return with_entity_history(graph.catalog, finding)
-
-
-def _suggested(graph: Graph, finding: Finding) -> Finding:
-    return with_suggestion(graph.catalog, finding)
 
 
 def with_entity_history(catalog: Catalog, finding: Finding) -> Finding:
@@ -102,7 +98,7 @@ def _nearest_id(catalog: Catalog, kind: str, name: str) -> str | None:
     """Return the likeliest intended id: a similar name in the same domain, or a similar domain's name."""
     domain, _, rest = name.partition(".")
     own = {each.partition(".")[2]: each for each in catalog.alternatives(kind, domain)}
-    namesakes = [each for each in catalog.alternatives(kind, "") if each.endswith(f".{rest}")]
+    namesakes = catalog.namesakes(kind, rest)
     # A domain has few actions.
     if near := (nearest(rest, own, LOOSE) if kind == ACTION else nearest(rest, own)):
         return own[near]

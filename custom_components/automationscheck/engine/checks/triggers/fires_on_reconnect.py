@@ -1,10 +1,11 @@
 """Finds a trigger that an entity fires by merely coming back, where the run unlocks, opens or toggles."""
 
 from collections.abc import Iterator
+from functools import partial
 from typing import NamedTuple
 
 from ...analysis.diagrams import describe_indirection, route
-from ...analysis.graph import Graph
+from ...analysis.graph import Graph, Listener
 from ...analysis.reconnects import PRESSED, exposed_firings
 from ...config.tree import parse
 from ...config.tree_nodes import Node, as_list
@@ -90,16 +91,40 @@ def _doubt_about(graph: Graph, link: _Link, first: Firing) -> str | None:
     ]
 
 
+def _matters(action: Effect | Signal) -> bool:
+    return isinstance(action, Effect) and (action.toggles or is_dangerous(action, Entity()) is not False)
+
+
+def _onward(graph: Graph, action: Effect | Signal, depth: int) -> list[Listener]:
+    """Return the triggers that an action may fire, and that may lead to harm within so many runs."""
+
+    def may_harm(behaviour: Behaviour, firing: Firing) -> bool:
+        own = (each for each in behaviour.actions if each.guard.firings & firing.bit)
+        return any(_matters(each) or _onward(graph, each, depth - 1) for each in own)
+
+    def onward() -> list[Listener]:
+        started = graph.started_by(action)
+        return [
+            each
+            for each in started
+            if graph.searches.shared((_onward, each, depth), partial(may_harm, *each))
+        ]
+
+    return (
+        graph.searches.shared((_onward, action, depth), onward)
+        if depth and graph.listeners_on(action.channel)
+        else []
+    )
+
+
 def _harms(graph: Graph, before: tuple[_Link, ...], behaviour: Behaviour, firing: Firing) -> Iterator[_Harm]:
     """Yield the ways from a firing to a command that matters, through the runs that it starts."""
-    first = before[0].firing if before else firing
+    first, seen = before[0].firing if before else firing, {behaviour, *(each.behaviour for each in before)}
     for action in (each for each in behaviour.actions if each.guard.firings & firing.bit):
         graph.budget.spend()
-        link, seen = _Link(behaviour, firing, action), {behaviour, *(each.behaviour for each in before)}
+        link = _Link(behaviour, firing, action)
         doubt = _doubt_about(graph, link, first)
-        started = (
-            [each for each in graph.started_by(action) if each[0] not in seen] if len(before) < _DEPTH else []
-        )
+        started = [each for each in _onward(graph, action, _DEPTH - len(before)) if each[0] not in seen]
         later = [harm for each in started for harm in _harms(graph, (*before, link), *each)]
         if (doubt is not None or later) and (witness := _witness(graph, link, on_return=not before)):
             is_unread = any(
@@ -169,10 +194,7 @@ def _finding(graph: Graph, entity_id: str, harm: _Harm) -> Finding:
 
 
 def _find(graph: Graph) -> list[Finding]:
-    def matters(effect: Effect) -> bool:
-        return effect.toggles or is_dangerous(effect, Entity()) is not False
-
-    direct = [each for each in graph.automations if any(map(matters, each.effects))]
+    direct = [each for each in graph.automations if any(map(_matters, each.effects))]
     suspects = {*direct, *graph.heard_actions} if direct else set()
     return graph.each((each for each in graph.automations if each in suspects), _findings)
 
