@@ -16,3 +16,9 @@ async def house(hass, enable_custom_integrations):
     house = House(hass)
     await house.build()
     return house
+
+
+@pytest.fixture(autouse=True)
+def patient_dialogs(monkeypatch):
+    """What a repair's dialog offers at first must not depend on the speed of the machine."""
+    monkeypatch.setattr("custom_components.automationscheck.repairs._PATIENCE", None)

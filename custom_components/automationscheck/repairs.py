@@ -1,27 +1,31 @@
 """The dialog of a repair: the finding in full, its fixes and Ignore. Only administrators can open it."""
 
+import asyncio
 from contextlib import suppress
 from functools import partial
 from typing import Any
 
 from homeassistant.components.repairs import RepairsFlow, RepairsFlowResult
-from homeassistant.core import HomeAssistant
+from homeassistant.core import HomeAssistant, callback
 from homeassistant.exceptions import HomeAssistantError
 from homeassistant.helpers import issue_registry as ir, selector
 import probatio
 
 from .const import DOMAIN
 from .coordinator import async_get_coordinator
-from .editing.fix_offers import FixOffer, async_offers, async_replace_offers
+from .editing.fix_offers import FixOffer, async_offers, async_offers_to_apply, async_replace_offers
 from .editing.fixes import async_apply
 from .engine.model.facts import RemovedDevice
 from .engine.model.findings import Finding
 from .errors import async_worded
+from .render.finding import RenderedFinding
 from .render.rich_text import escape, fenced
 from .render.translations import Translations, load_translations
 from .runtime.rule_upkeep import async_make_exception, can_be_an_exception
 
 _FIX = "fix_"
+_PATIENCE = 1
+"""The seconds for which opening the dialog waits for the fixes."""
 # The errors of the actions name an id, which the user of a dialog has never seen.
 _STALE = {"unknown_finding": "flow_gone", "unknown_fix": "flow_fix_gone"}
 
@@ -44,7 +48,8 @@ class FixFlow(RepairsFlow):
 
     def __init__(self, texts: Translations) -> None:
         self._texts = texts
-        self._offers: list[FixOffer] | None = None
+        self._offers: list[FixOffer] = []
+        self._working: asyncio.Task[None] | None = None
         self._chosen: FixOffer | None = None
         self._missing: str | None = None
         """The missing entity or device for which the user can pick a replacement."""
@@ -59,26 +64,45 @@ class FixFlow(RepairsFlow):
 
     async def async_step_init(self, _: object = None) -> RepairsFlowResult:
         """Show the finding with a menu of its fixes and Ignore, which a fixable repair otherwise lacks."""
-        rendered = None
+        return await self._async_menu(_PATIENCE)
+
+    async def async_step_fixes(self, _: object = None) -> RepairsFlowResult:
+        """Wait for the fixes that were not ready when the dialog opened."""
+        return await self._async_menu(None)
+
+    @callback
+    def async_remove(self) -> None:
+        """Stop working out fixes when the dialog is closed."""
+        if self._working:
+            self._working.cancel()
+
+    def _rendered(self) -> RenderedFinding | None:
+        with suppress(HomeAssistantError):
+            report = async_get_coordinator(self.hass).publisher.report
+            return report.find(self.issue_id) if report else None
+        return None
+
+    async def _async_work_out_fixes(self) -> None:
         # The explanation and Ignore are there even if the check fails.
         with suppress(HomeAssistantError):
-            coordinator = async_get_coordinator(self.hass)
+            coordinator, rendered = async_get_coordinator(self.hass), self._rendered()
             report = coordinator.publisher.report
-            rendered = report and report.find(self.issue_id)
-            if self._offers is None and not (
-                report and rendered and rendered.finding.type not in report.fixable
-            ):
+            if not (report and rendered and rendered.finding.type not in report.fixable):
                 self._offers = await async_offers(coordinator, self.issue_id)
-                rendered = (report := coordinator.publisher.report) and report.find(self.issue_id)
-        self._offers = self._offers or []
+
+    async def _async_menu(self, patience: float | None) -> RepairsFlowResult:
+        self._working = self._working or self.hass.async_create_background_task(
+            self._async_work_out_fixes(), DOMAIN
+        )
+        await asyncio.wait([self._working], timeout=patience)
+        rendered, offers, is_working = self._rendered(), self._offers, not self._working.done()
         if (issue := ir.async_get(self.hass).async_get_issue(DOMAIN, self.issue_id)) is None:
             return self.async_create_entry(data={})
         values = rendered.placeholders if rendered else issue.translation_placeholders or {}
         # The menu cuts a long label off, so the text above it lists the fixes in full.
-        options = {
-            f"{_FIX}{number}": f"{number + 1}. {each.title}" for number, each in enumerate(self._offers)
-        }
-        listed = "".join(f"\n{number}. {escape(each.title)}" for number, each in enumerate(self._offers, 1))
+        options = {f"{_FIX}{number}": f"{number + 1}. {each.title}" for number, each in enumerate(offers)}
+        listed = "".join(f"\n{number}. {escape(each.title)}" for number, each in enumerate(offers, 1))
+        options |= {"fixes": self._texts["flow_show_fixes"]} if is_working else {}
         self._missing = _replaceable(rendered.finding) if rendered else None
         options |= {"pick": self._texts["flow_pick"]} if self._missing else {}
         options |= (
@@ -87,7 +111,7 @@ class FixFlow(RepairsFlow):
             else {}
         )
         ignore = "unignore" if issue.dismissed_version else "ignore"
-        choices = self._texts["flow_choose" if options else "flow_no_fix"]
+        choices = self._texts["flow_working" if is_working else "flow_choose" if options else "flow_no_fix"]
         return self.async_show_menu(
             step_id="init",
             menu_options=options | {ignore: self._texts[f"flow_{ignore}"]},
@@ -95,7 +119,7 @@ class FixFlow(RepairsFlow):
         )
 
     async def _async_choose(self, number: int, _: object = None) -> RepairsFlowResult:
-        self._chosen, self._picked = (self._offers or [])[number], None
+        self._chosen, self._picked = self._offers[number], None
         return await self.async_step_review()
 
     async def async_step_pick(self, answer: dict[str, str] | None = None) -> RepairsFlowResult:
@@ -150,7 +174,7 @@ class FixFlow(RepairsFlow):
     async def _async_apply(self, *, stop_running: bool) -> RepairsFlowResult:
         assert self._chosen is not None
         try:
-            find = partial(async_offers, async_get_coordinator(self.hass), self.issue_id)
+            find = partial(async_offers_to_apply, async_get_coordinator(self.hass), self.issue_id)
             if self._missing and self._picked:
                 find = partial(async_replace_offers, self.hass, self._missing, self._picked)
             _, left = await async_apply(self.hass, find, self._chosen.id, stop_running=stop_running)

@@ -66,8 +66,8 @@ def test_the_search_and_a_long_answer(card, page, demo):
         explore(card, "hall light")
         changes = card.locator("[data-part=changes]")
         expect(changes.locator(".entry", has_text="Scene")).to_have_count(1)
-        changes.get_by_role("button", name="Show all 42").click()
-        expect(changes.locator(".entry")).to_have_count(42)
+        changes.get_by_role("button", name="Show all 43").click()
+        expect(changes.locator(".entry")).to_have_count(43)
 
 
 def test_a_mistyped_entity_is_said_to_be_unknown(card):

@@ -333,8 +333,7 @@ def test_every_part_fits(visit, page, options, request):
         shoot(page, f"page/{request.node.callspec.id}/{path.partition('?')[0]}")
 
 
-def test_the_page_goes_with_the_integration(visit, page):
-    visit("findings")
+def test_the_page_goes_with_the_integration(card, page):
     (entry,) = ask(page, "config_entries/get", domain="automationscheck")
     assert ask(page, "get_panels")["automationscheck"]["require_admin"]
     ask(page, "config_entries/disable", entry_id=entry["entry_id"], disabled_by="user")

@@ -14,10 +14,14 @@ def open_repair(page, title):
     # Not forced, since the launch screen still covers the list for a moment after it is drawn.
     page.get_by_role("button", name=title).click()
     expect(page.get_by_text("The usual fix")).to_be_visible()
+    if page.get_by_text("still being worked out").count():
+        choose(page, "Show fixes")
+        expect(page.get_by_text("still being worked out")).to_have_count(0)
+        expect(page.get_by_text("The usual fix")).to_be_visible()
 
 
 def choose(page, option):
-    page.locator("step-flow-menu").locator("ha-list-item", has_text=option).click(force=True)
+    page.locator("step-flow-menu .options").get_by_text(option).click(force=True)
 
 
 def test_from_adding_to_fixing(page, demo):
@@ -60,7 +64,7 @@ def test_from_adding_to_fixing(page, demo):
     shoot(page, "fix")
     page.set_viewport_size(PHONE)
     shoot(page, "fix-phone")
-    for part in page.locator("step-flow-menu :is(pre, ha-list-item)").all():
+    for part in page.locator("step-flow-menu :is(pre, .options)").all():
         box = part.bounding_box()
         assert box["x"] + box["width"] <= PHONE["width"]
     page.set_viewport_size(DESKTOP)

@@ -1,6 +1,7 @@
 """Proposing, applying and undoing on the real instance."""
 
 from datetime import timedelta
+from unittest.mock import patch
 
 from homeassistant.core import Context, callback
 from homeassistant.exceptions import HomeAssistantError, ServiceValidationError, Unauthorized
@@ -10,6 +11,9 @@ from homeassistant.util.yaml import dump
 import pytest
 from pytest_homeassistant_custom_component.common import async_fire_time_changed
 
+from custom_components.automationscheck import repairs
+from custom_components.automationscheck.editing.yaml import excerpts
+from custom_components.automationscheck.engine.fixer import Fixer
 from tests.house import CONFIGURATION, DOMAIN, switches
 
 TYPO = """\
@@ -311,3 +315,46 @@ async def test_a_script_is_not_written_while_another_has_edits_that_are_not_load
     with pytest.raises(ServiceValidationError, match=r"script\.half_done"):
         await mending.apply()
     assert mending.file.with_name("scripts.yaml").read_text() == edited
+
+
+async def test_the_dialog_does_not_wait_for_slow_fixes(mending, dialog):
+    await mending.start(TYPO)
+    with patch.object(repairs, "_PATIENCE", 0):
+        assert list((await dialog())["menu_options"]) == ["fixes", "ignore"]
+        assert list((await dialog("fixes"))["menu_options"]) == ["fix_0", "ignore"]
+
+
+async def test_a_fix_is_worked_out_again_only_if_the_home_has_changed(mending, hass):
+    await mending.start(TYPO)
+    with patch.object(Fixer, "fixes", autospec=True, side_effect=Fixer.fixes) as working_out:
+        await mending.undo(await mending.apply())
+        assert working_out.call_count == 1
+        (fix,) = await mending.fixes()
+        hass.states.async_set("light.new", "on")
+        await mending.apply(fix)
+        assert working_out.call_count == 3
+
+
+@pytest.mark.parametrize(
+    ("others", "newline"),
+    [
+        ("- id: other_%d  # Note\n  triggers: []\n\n  actions:\n  - event: >\n      - text\n", "\n"),
+        ("- {id: other_%d, triggers: [], actions: []}\n", "\r\n"),
+        ("- id: other_%d\n  triggers: &t%d []\n  actions: *t%d\n", "\n"),
+    ],
+    ids=["blocks", "lines", "anchors"],
+)
+async def test_a_fix_in_a_long_file_is_the_same_as_in_a_short_one(mending, others, newline):
+    before, after = (
+        "".join(others.replace("%d", str(n)) for n in range(start, start + 8)) for start in (0, 8)
+    )
+    content = (before + TYPO.lstrip() + after).replace("\n", newline)
+    await mending.start(content)
+    (whole,) = await mending.fixes()
+    await mending.apply(whole)
+    fixed = mending.file.read_bytes()
+    await mending.house.load_whole(content)
+    with patch.object(excerpts, "LONG_FILE", 0):
+        assert await mending.fixes() == [whole]
+        await mending.apply(whole)
+    assert mending.file.read_bytes() == fixed

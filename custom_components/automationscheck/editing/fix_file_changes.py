@@ -1,6 +1,6 @@
 """Turns a finding's verified proposals into fixes with a title, file changes and a diff."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from contextlib import suppress
 from hashlib import sha256
 import os
@@ -19,6 +19,7 @@ from ..render.message_arguments import ArgumentRenderer
 from ..render.renderer import Renderer
 from .yaml.diffs import diff
 from .yaml.documents import FileChange, RefusedError
+from .yaml.excerpts import Excerpt
 from .yaml.rewriting import rewrite
 from .yaml.source_positions import SourceFiles
 
@@ -51,10 +52,18 @@ class FixPlanner:
     """Builds the fixes for the findings of one home. Its methods block."""
 
     def __init__(
-        self, fixer: Fixer, renderer: Renderer, written: Callable[[Routine], Any], folder: Path
+        self,
+        fixer: Fixer,
+        renderer: Renderer,
+        written: Callable[[Routine], Any],
+        folder: Path,
+        excerpts: Mapping[str, Excerpt] | None = None,
     ) -> None:
-        """`written` returns a routine's config with loader annotations. Diff paths start at `folder`."""
-        self.files = SourceFiles()
+        """`written` returns a routine's config with loader annotations. Diff paths start at `folder`.
+
+        `excerpts` has, by a routine's key, the excerpt of its file that it was read from.
+        """
+        self.files, self._excerpts = SourceFiles(), excerpts or {}
         self._fixer, self._renderer, self._written, self._folder = fixer, renderer, written, folder
 
     def fixes(self, finding: Finding, *, only_certain: bool = False) -> list[Fix]:
@@ -68,12 +77,31 @@ class FixPlanner:
         """Return a proposal's edits, each paired with its annotated configuration, for `rewrite`."""
         return [(self._written(routine), edit) for routine, edits in proposal.edits.items() for edit in edits]
 
+    def _in_excerpts(self, proposal: Proposal) -> dict[FileChange, FileChange] | None:
+        """Return each change of an excerpt with that of its file, or None if the excerpts do not suffice."""
+        if any(each.key not in self._excerpts for each in proposal.edits):
+            return None
+        excerpts, found = {each.document: each for each in self._excerpts.values()}, {}
+        try:
+            changes = rewrite(SourceFiles(excerpts), self.edits(proposal))
+        except RefusedError:
+            return None
+        for change in changes:
+            whole = excerpts[change.before].in_the_whole_file(change) if change.before in excerpts else change
+            if whole is None:
+                return None
+            found[change] = whole
+        return found
+
     def _fix(self, proposal: Proposal, words: ArgumentRenderer) -> Fix:
-        files, obstacle = [], None
+        files: dict[FileChange, FileChange] = {}
+        obstacle = None
         try:
             if _reveals_a_secret(proposal, words.redactor):
                 raise RefusedError(text("fix_secret"))
-            files = rewrite(self.files, self.edits(proposal))
+            files = self._in_excerpts(proposal) or {
+                each: each for each in rewrite(self.files, self.edits(proposal))
+            }
         except RefusedError as error:
             obstacle = words.plain(error.reason)
         identity = repr([(routine.key, routine.config, edits) for routine, edits in proposal.edits.items()])
@@ -82,7 +110,7 @@ class FixPlanner:
         title, description = words.plain(proposal.title), words.plain(listing(details, "space", len(details)))
         names = (os.path.relpath(each.before.path, self._folder) for each in files)
         diffs = (diff(each, name, words.redactor) for each, name in zip(files, names, strict=True))
-        return Fix(fix_id, title, description, proposal, files, "".join(diffs), obstacle)
+        return Fix(fix_id, title, description, proposal, list(files.values()), "".join(diffs), obstacle)
 
 
 def _reveals_a_secret(proposal: Proposal, redactor: Redactor) -> bool:

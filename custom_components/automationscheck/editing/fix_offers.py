@@ -5,6 +5,7 @@ from dataclasses import replace
 from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, NamedTuple
+from weakref import WeakKeyDictionary
 
 from homeassistant.core import HomeAssistant
 
@@ -16,13 +17,14 @@ from ..engine.model.home import Home, Routine
 from ..engine.model.location import Location
 from ..engine.references.index import ReferenceIndex
 from ..errors import refusal
-from ..load.config_on_disk import ConfigOnDisk
 from ..load.live.draft_validation import async_accepts
 from ..render.translations import Translations, load_translations
+from .as_written import async_as_written
 from .fix_file_changes import Fix, FixPlanner
 from .reloading import EDITED_FILES
 from .replacing import async_plan
 from .saving import async_save
+from .yaml.documents import content_of
 
 if TYPE_CHECKING:
     from ..runtime.engine_session import EngineSession
@@ -46,6 +48,18 @@ class FixOffer(NamedTuple):
         """Return the fix as `propose_fixes` reports it."""
         shown = {"id": self.id, "title": self.title, "description": self.description, "diff": self.diff}
         return shown | {"can_apply": self.obstacle is None, "reason": self.obstacle}
+
+
+class _Proposed(NamedTuple):
+    """The fixes of one finding, with the home and the files that they were verified on."""
+
+    finding_id: str
+    home: Home
+    files: dict[Path, bytes | None]
+    offers: list[FixOffer]
+
+
+_LATEST: WeakKeyDictionary[Coordinator, _Proposed] = WeakKeyDictionary()
 
 
 async def async_replace_offers(hass: HomeAssistant, old: str, new: str) -> list[FixOffer]:
@@ -86,13 +100,16 @@ async def async_offers(coordinator: Coordinator, finding_id: str) -> list[FixOff
         new = None if finding.parts else finding.details["suggestion"]
         fits = new and domain_of(new) == domain_of(finding.subject)
         return await async_replace_offers(hass, finding.subject, str(new)) if fits else []
-    home = await _async_as_written(hass, home, finding)
+    checked = coordinator.check_result
+    home, excerpts = await async_as_written(hass, home, {each.key for each in finding.sources})
     include_disabled, language = coordinator.include_disabled, hass.config.language
 
     def plan(session: EngineSession) -> dict[FixOffer, Fix]:
         fixer = session.fixer(home, include_disabled)
         renderer = session.renderer(fixer.home)
-        planner = FixPlanner(fixer, renderer, lambda each: each.config, Path(hass.config.config_dir))
+        planner = FixPlanner(
+            fixer, renderer, lambda each: each.config, Path(hass.config.config_dir), excerpts
+        )
         findings = [each for each in fixer.report.findings if each.id == finding_id]
         if finding.observed and finding.type == "fires_on_reconnect":
             # Its fix follows from the trigger alone, and is verified like any other.
@@ -105,11 +122,41 @@ async def async_offers(coordinator: Coordinator, finding_id: str) -> list[FixOff
         }
 
     offers = await coordinator.worker.async_run(plan)
-    return [
-        offer
+    valid = {
+        offer: fix
         for offer, fix in offers.items()
         if all([await async_accepts(hass, each) for each in after(fix)])
-    ]
+    }
+    if checked:
+        files = {each.before.path: each.before.content for fix in valid.values() for each in fix.files}
+        _LATEST[coordinator] = _Proposed(finding_id, checked.home, files, list(valid))
+    return list(valid)
+
+
+async def async_offers_to_apply(coordinator: Coordinator, finding_id: str) -> list[FixOffer]:
+    """Return the fixes that were just proposed, or work them out again if the home or a file has changed."""
+    if (latest := _LATEST.pop(coordinator, None)) and latest.finding_id == finding_id:
+        now = await coordinator.snapshots.async_home()
+
+        def still_holds() -> bool:
+            is_same = all(content_of(path) == content for path, content in latest.files.items())
+            return is_same and _is_unchanged(latest.home, now)
+
+        if await coordinator.hass.async_add_executor_job(still_holds):
+            return latest.offers
+    return await async_offers(coordinator, finding_id)
+
+
+def _is_unchanged(before: Home, now: Home) -> bool:
+    old, new = ((*each.automations, *each.scripts) for each in (before, now))
+    return (
+        len(old) == len(new)
+        and all(
+            one.entity_id == other.entity_id and one.is_like(other)
+            for one, other in zip(old, new, strict=True)
+        )
+        and replace(before, automations=now.automations, scripts=now.scripts) == now
+    )
 
 
 def _offer(hass: HomeAssistant, fix: Fix, texts: Translations) -> FixOffer:
@@ -122,30 +169,6 @@ def _offer(hass: HomeAssistant, fix: Fix, texts: Translations) -> FixOffer:
         obstacle,
         partial(async_save, hass, fix.title, fix.files),
     )
-
-
-async def _async_as_written(hass: HomeAssistant, home: Home, finding: Finding) -> Home:
-    """Return the home with the finding's routines read again from disk.
-
-    Validation rewrites the keys of loaded configuration, and a reload keeps its old line numbers.
-    """
-    wanted = {each.key for each in finding.sources}
-    written, fresh = ConfigOnDisk(hass), {}
-    for domain, routines in (("automation", home.automations), ("script", home.scripts)):
-        items = await written.async_routines(domain)
-        if written.unreadable:
-            raise refusal("unreadable_configuration")
-        for routine in (each for each in routines if each.key in wanted and not each.blueprint):
-            same = [config for config_id, config in items if config_id == routine.config_id]
-            # Without an id, or with a shared one, the alias identifies the routine.
-            if same[1:]:
-                same = [config for config in same if config.get("alias") == routine.config.get("alias")]
-            if len(same) == 1:
-                fresh[routine] = replace(routine, config=same[0])
-    automations, scripts = (
-        tuple(fresh.get(each, each) for each in part) for part in (home.automations, home.scripts)
-    )
-    return replace(home, automations=automations, scripts=scripts)
 
 
 def _obstacle(hass: HomeAssistant, fix: Fix) -> str:

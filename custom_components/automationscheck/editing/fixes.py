@@ -8,7 +8,7 @@ from homeassistant.core import Context, HomeAssistant, ServiceCall
 
 from ..coordinator import async_get_coordinator
 from ..errors import refusal
-from .fix_offers import FixOffer, async_offers
+from .fix_offers import FixOffer, async_offers, async_offers_to_apply
 from .saving import async_check_again, async_exclusively, async_undo
 
 
@@ -21,7 +21,7 @@ async def async_handle_propose_fixes(call: ServiceCall) -> dict[str, Any]:
 async def async_handle_apply_fix(call: ServiceCall) -> dict[str, Any]:
     """Handle the `apply_fix` action: save one fix and return the id that undoes it."""
     data = call.data
-    find = partial(async_offers, async_get_coordinator(call.hass), data["finding_id"])
+    find = partial(async_offers_to_apply, async_get_coordinator(call.hass), data["finding_id"])
     undo_id, left = await async_apply(
         call.hass, find, data["fix_id"], call.context, stop_running=data["stop_running"]
     )

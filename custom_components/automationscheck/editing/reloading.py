@@ -79,9 +79,9 @@ class Reload:
         written = {
             key: each.raw_config for key, each in on_disk.items() if not self._is_disabled(("script", key))
         }
-        loaded = {entity.unique_id: entity.raw_config for entity in component.entities}
-        others = (written | loaded).keys() - own
-        if edited := sorted(key for key in others if written.get(key) != loaded.get(key)):
+        running = {entity.unique_id: entity.raw_config for entity in component.entities}
+        others = (written | running).keys() - own
+        if edited := sorted(key for key in others if written.get(key) != running.get(key)):
             raise refusal("unloaded_scripts", names=", ".join(f"script.{key}" for key in edited))
 
     async def async_load(self, *, stop_running: bool, must_be_valid: bool) -> None:
@@ -143,16 +143,21 @@ class Reload:
         return None if state is None or state.attributes.get("restored") else state
 
 
-def configs_in(hass: HomeAssistant, document: Document) -> dict[_Key, Any]:
-    """Parse a file's entries as Home Assistant does. Of two automations with one id, the first counts."""
+def loaded(hass: HomeAssistant, document: Document) -> Any:
+    """Parse a document as Home Assistant does, with its secrets and includes."""
     stream = StringIO(document.text)
     stream.name = str(document.path)  # Includes and secrets are looked up from there.
     try:
-        data = parse_yaml(stream, Secrets(Path(hass.config.config_dir)))
+        return parse_yaml(stream, Secrets(Path(hass.config.config_dir)))
     except Exception:  # Its error can quote a secret.
         if document.path.name == AUTOMATION_CONFIG_PATH:
             raise refusal("unreadable_file") from None
         raise RefusedError(text("fix_unreadable")) from None
+
+
+def configs_in(hass: HomeAssistant, document: Document) -> dict[_Key, Any]:
+    """Return the entries of a file that we write. Of two automations with one id, the first counts."""
+    data = loaded(hass, document)
     if document.path.name == SCENE_CONFIG_PATH:
         scenes = (each for each in (data if isinstance(data, list) else ()) if isinstance(each, dict))
         return {("scene", str(each.get("id", each.get("name")))): each for each in scenes}

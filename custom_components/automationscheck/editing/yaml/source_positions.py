@@ -1,6 +1,6 @@
 """Finds the file and the YAML node that a value in loaded configuration was read from."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -23,8 +23,9 @@ class SourcePosition(NamedTuple):
 class SourceFiles:
     """Locates loaded configuration in its YAML files. It reads each file once, and blocks."""
 
-    def __init__(self) -> None:
-        self._documents: dict[Path, Document] = {}
+    def __init__(self, known: Iterable[Document] = ()) -> None:
+        """The `known` documents stand for their files."""
+        self._documents = {each.path: each for each in known}
 
     def open(self, name: str | Path) -> Document:
         """Return a file's document, reading it on first use. Raises `RefusedError`."""
