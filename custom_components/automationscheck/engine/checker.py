@@ -34,6 +34,13 @@ class Checker:
 
     def __init__(self) -> None:
         self._cache, self._results = BehaviourCache(), SearchCache()
+        self._only: Callable[[Routine], bool] = lambda _: True
+
+    def narrowed(self, only: Callable[[Routine], bool]) -> Checker:
+        """Return a checker that looks only at some routines. It starts with a copy of these caches."""
+        other = Checker()
+        other._cache, other._results, other._only = self._cache.copy(), self._results.copy(), only
+        return other
 
     def check(self, home: Home, budget: Budget | None = None, *, include_disabled: bool = False) -> Report:
         """Run all checks and return the report. Raises `StoppedError` if the budget is stopped."""
@@ -86,7 +93,7 @@ class Checker:
     ) -> Iterator[tuple[Graph, ReadHome]]:
         home = self.intern(home)
         wanted = [routine for routine in home.automations if routine.enabled or include_disabled]
-        read = self._cache.read(home, (*wanted, *home.scripts), budget or Budget())
+        read = self._cache.read(home, filter(self._only, (*wanted, *home.scripts)), budget or Budget())
         graph = Graph(read, results)
         try:
             yield graph, read

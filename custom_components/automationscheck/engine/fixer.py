@@ -1,8 +1,8 @@
 """Collects the proposed fixes for a finding, and keeps those that pass a second check and verification."""
 
-from collections.abc import Callable, Hashable
+from collections.abc import Callable, Container, Hashable
 from dataclasses import replace
-from functools import partial
+from functools import cached_property, partial
 from itertools import islice
 
 from .analysis.graph import Graph
@@ -11,10 +11,12 @@ from .checker import Checker
 from .checks import FIXABLE, TYPES
 from .edits.duplicate_items import repeats_an_item
 from .edits.fix_context import FixContext
+from .edits.neighbourhood import Neighbourhoods
 from .edits.operations import Edit, Proposal, Wrap, edited
 from .edits.skipping_steps import trigger_id_edits
 from .edits.verification import Safety, verify, with_callers
 from .internal_errors import log_internal_error
+from .model.catalog import Catalog
 from .model.findings import Finding, Report, Severity
 from .model.home import Home, Routine
 from .model.messages import Text, text
@@ -30,10 +32,30 @@ class Fixer:
     def __init__(self, checker: Checker, home: Home, budget: Budget, *, include_disabled: bool) -> None:
         self._checker, self._budget, self._include_disabled = checker, budget, include_disabled
         self.home = checker.intern(home)
-        self.report = self._check(self.home)
+        self.report = self._check(checker, self.home)
 
-    def _check(self, home: Home) -> Report:
-        return self._checker.check(home, self._budget, include_disabled=self._include_disabled)
+    def _check(self, checker: Checker, home: Home) -> Report:
+        return checker.check(home, self._budget, include_disabled=self._include_disabled)
+
+    @cached_property
+    def _neighbourhoods(self) -> Neighbourhoods:
+        return Neighbourhoods(self.report.behaviours, Catalog(self.home))
+
+    def _checker_for(self, finding: Finding, proposal: Proposal, edited_home: Home) -> Checker:
+        """Return a checker of only what the proposal can affect, and of the routines that are new."""
+        edited = {each.key for each in proposal.edits}
+        edited |= {
+            caller.key
+            for caller, called in self.report.called.items()
+            if any(each.key in edited for each in called)
+        }
+        known = {each.key for each in (*self.home.automations, *self.home.scripts)}
+
+        def only(keys: Container[str]) -> Checker:
+            return self._checker.narrowed(lambda routine: routine.key in keys or routine.key not in known)
+
+        behaviours = self._study(only(edited), edited_home, lambda graph: graph.behaviours)
+        return only(self._neighbourhoods.of(edited.union(each.key for each in finding.sources), behaviours))
 
     def fixes(
         self, finding: Finding, render: Callable[[Text], str], *, only_certain: bool = False
@@ -62,14 +84,13 @@ class Fixer:
             wanted = earlier.cost if earlier else len(found) < MAX_FIXES
             if wanted and proposal.edits:
                 home = with_edits(self.home, proposal.edits)
-                after = self._check(home)
+                checker = self._checker_for(finding, proposal, home)
+                before, after = self._check(checker, self.home), self._check(checker, home)
                 remains = any(each.id == finding.id for each in after.findings)
-                noted = remains or any(
-                    _was_hidden_by(finding, each) for each in new_findings(self.report, after)
-                )
-                if not _resolves(finding, self.report, after) or (earlier and noted):
+                noted = remains or any(_was_hidden_by(finding, each) for each in new_findings(before, after))
+                if not _resolves(finding, before, after) or (earlier and noted):
                     continue
-                if (safety := self._safety(proposal, home)) is not Safety.HARMFUL:
+                if (safety := self._safety(checker, proposal, home)) is not Safety.HARMFUL:
                     certain = proposal.certain and not noted and safety is Safety.SAFE
                     found[proposal.title] = replace(_with_copy_notice(proposal), cost=noted, certain=certain)
         fixes = sorted(found.values(), key=lambda each: (each.gives_up, each.cost))
@@ -77,15 +98,15 @@ class Fixer:
             fixes = [each for each in fixes if not each.gives_up]
         return [replace(each, certain=False) for each in fixes] if fixes[1:] else fixes
 
-    def _safety(self, proposal: Proposal, edited_home: Home) -> Safety:
+    def _safety(self, checker: Checker, proposal: Proposal, edited_home: Home) -> Safety:
         if repeats_an_item(proposal):
             return Safety.HARMFUL
         started = list(proposal.edits) if proposal.guard else []
-        before = self._study(with_callers(self.home, started), lambda graph: graph.behaviours)
-        return self._study(with_callers(edited_home, started), partial(verify, proposal, before))
+        before = self._study(checker, with_callers(self.home, started), lambda graph: graph.behaviours)
+        return self._study(checker, with_callers(edited_home, started), partial(verify, proposal, before))
 
-    def _study[T](self, home: Home, work: Callable[[Graph], T]) -> T:
-        return self._checker.study(home, work, self._budget, include_disabled=self._include_disabled)
+    def _study[T](self, checker: Checker, home: Home, work: Callable[[Graph], T]) -> T:
+        return checker.study(home, work, self._budget, include_disabled=self._include_disabled)
 
     def _proposals(self, finding: Finding, render: Callable[[Text], str]) -> list[Proposal]:
         def propose(graph: Graph) -> list[Proposal]:
@@ -93,7 +114,7 @@ class Fixer:
             proposals = (each for fix in TYPES[finding.type].fixes for each in islice(fix(context), _TRIED))
             return [_with_trigger_ids(context, each) for each in proposals]
 
-        return self._study(self.home, propose)
+        return self._study(self._checker, self.home, propose)
 
 
 def _with_trigger_ids(context: FixContext, proposal: Proposal) -> Proposal:

@@ -36,6 +36,12 @@ class SearchCache:
         self.done: dict[Hashable, _SearchResult] = {}
         self.answers: dict[Question, Answer] = {}
 
+    def copy(self) -> SearchCache:
+        """Return a cache with the same results, which changes on its own from now on."""
+        other = SearchCache()
+        other.done, other.answers = dict(self.done), dict(self.answers)
+        return other
+
 
 class SearchRunner:
     """Runs searches, and reuses a result while its arguments, catalog and neighbours are unchanged."""

@@ -53,6 +53,12 @@ class BehaviourCache:
         self._entries: dict[Routine, tuple[_Entry, ...]] = {}
         self._channels: set[Channel] = set()
 
+    def copy(self) -> BehaviourCache:
+        """Return a cache with the same entries, which changes on its own from now on."""
+        other = BehaviourCache()
+        other._routines, other._entries, other._channels = self._routines, self._entries, set(self._channels)
+        return other
+
     def intern(self, home: Home) -> Home:
         """Return the home with each unchanged routine replaced by the previous check's object."""
         automations, scripts = (tuple(map(self._interned, each)) for each in (home.automations, home.scripts))

@@ -26,13 +26,16 @@ const COLOURS = 8;
  */
 export function lanes(result, hass) {
   if (!result.lanes.length) return null;
+  const hasMarks = result.lanes.some((lane) =>
+    result.differences.some((each) => each.targets.includes(lane.entity_id)),
+  );
   const axis = [result.start, result.end].map((time) => h("span", {}, moment(time, hass)));
   return h(
     "div",
     { class: "lanes" },
     result.lanes.map((lane) => pair(lane, result, hass)),
     h("div", { class: "axis kind" }, axis),
-    result.differences.length > 0 && quiet(t("lane_marks")),
+    hasMarks && quiet(t("lane_marks")),
   );
 }
 
