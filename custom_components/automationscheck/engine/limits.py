@@ -19,6 +19,8 @@ VALUE_SIZE = 20_000
 """The most characters or items in a value that a template builds."""
 ALTERNATIVES = 1_024
 """The most alternative values that are tracked for one expression."""
+ACCUMULATED = 16
+"""The most alternatives that a loop builds up in a value which is more than texts and numbers."""
 UNROLLED = 100
 """The most items of a `for_each` that are read one by one."""
 SOLVER_WORK = 200_000

@@ -35,6 +35,7 @@ from .symbols import (
 
 _WORDS_OF_A_NAME = 3
 _OPTIONS_PER_OPERATION = 4
+_ITEMS_PER_OPERATION = 16
 _COMBINATIONS = 256
 
 type CauseFinder = Callable[[], ErrorCause]
@@ -104,8 +105,13 @@ class EvaluatorBase(ABC):
 
     def lift(self, name: Any, operation: Callable[..., Any], *operands: Any) -> Any:
         """Apply an operation to each combination of its operands' alternatives, and charge the budget."""
-        sizes = (len(each.options) for each in operands if isinstance(each, Choice))
-        self.spend(1 + sum(size // _OPTIONS_PER_OPERATION for size in sizes))
+        work = 1
+        for each in operands:
+            if isinstance(each, Choice):
+                # An operation on a list copies it, so its items count too.
+                items = sum(len(option) for _, option in each.options if isinstance(option, list))
+                work += len(each.options) // _OPTIONS_PER_OPERATION + items // _ITEMS_PER_OPERATION
+        self.spend(work)
         return lift(name, operation, *operands)
 
     def spread(self, value: Any) -> Any:

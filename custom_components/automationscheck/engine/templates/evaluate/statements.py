@@ -1,5 +1,6 @@
 """Evaluates a template's statements: its output, assignments, branches and loops."""
 
+from ... import limits
 from collections.abc import Iterable
 from typing import Any
 
@@ -14,7 +15,7 @@ from . import operators, value_types
 from .base import UnreadableError
 from .calls import Macro, fields_of, lets_none_through
 from .expressions import ExpressionEvaluator
-from .symbols import UNDEFINED, Handle, Ref, Symbol, mapping, unknown
+from .symbols import UNDEFINED, Choice, Handle, Ref, Symbol, mapping, unknown
 
 
 class StatementEvaluator(ExpressionEvaluator):
@@ -151,7 +152,7 @@ class StatementEvaluator(ExpressionEvaluator):
         self.locals["loop"] = position
         selected = self.test(node.test) if node.test else TRUE
         result = self.fork(selected, lambda: self.block(node.body), lambda: "")
-        self.locals = outer | fields_of(self.locals)
+        self.locals = outer | {name: _widened(each) for name, each in fields_of(self.locals).items()}
         return result
 
     def _summarised(self, node: nodes.For, items: Any) -> Any:
@@ -174,6 +175,16 @@ class StatementEvaluator(ExpressionEvaluator):
             return list(fields_of(self.locals))
         owners = ((self.name(each.name), each.attr) for each in node.find_all(nodes.NSRef))
         return [f"{owner.name}.{field}" for owner, field in owners if isinstance(owner, Handle)]
+
+
+def _widened(value: Any) -> Any:
+    """Give up a value whose alternatives multiply in a loop, unless they could be targets or settings."""
+    if not isinstance(value, Choice) or len(value.options) <= limits.ACCUMULATED:
+        return value
+    items = (item for _, each in value.options for item in (each if isinstance(each, list) else [each]))
+    if all(isinstance(each, (str, int, float)) for each in items):
+        return value
+    return unknown("choice", value)
 
 
 def _lost_assignments(loop: nodes.For) -> set[str]:
