@@ -47,7 +47,14 @@ def trivial(number):
     }
 
 
-async def start(folder, *, watch, record):
+def opposed(number):
+    """Two automations that hear one sensor, and set one helper to opposite values."""
+    for action in ("turn_on", "turn_off"):
+        step = {"action": f"input_boolean.{action}", "target": {"entity_id": f"input_boolean.h{number}"}}
+        yield trivial(number) | {"id": f"{action}_{number}", "actions": step}
+
+
+async def start(folder, *, watch, record, conflict=False):
     hass = core.HomeAssistant(folder)
     hass.config.skip_pip = True
     loader.async_setup(hass)
@@ -63,9 +70,10 @@ async def start(folder, *, watch, record):
         hass.bus.async_listen(MATCH_ALL, core.callback(lambda _: None))
     for number in range(AUTOMATIONS):
         hass.states.async_set(f"binary_sensor.s{number}", "off")
+    pairs = (each for number in range(AUTOMATIONS) for each in opposed(number))
     config = {
         "input_boolean": {f"h{number}": {} for number in range(AUTOMATIONS)},
-        "automation": list(map(trivial, range(AUTOMATIONS))),
+        "automation": list(pairs if conflict else map(trivial, range(AUTOMATIONS))),
     }
     for domain in ("homeassistant", *config):
         await async_setup_component(hass, domain, config)
@@ -128,9 +136,9 @@ class Instance:
         return self._pipe.recv()
 
 
-def compare(label, *, record):
+def compare(label, **settings):
     """In short turns, since speeds drift. Means, so that rare work counts too."""
-    plain, watched = (Instance(watch=watch, record=record) for watch in (False, True))
+    plain, watched = (Instance(watch=watch, **settings) for watch in (False, True))
     pairs = [(plain.ask(AUTOMATIONS), watched.ask(AUTOMATIONS)) for _ in range(TURNS)]
     without, with_it = (mean(times) * 1e6 for times in zip(*pairs, strict=True))
     added = with_it - without
@@ -150,4 +158,6 @@ if __name__ == "__main__":
     os.sched_setaffinity(0, {min(os.sched_getaffinity(0))})
     compare("With the recorder", record=True)
     compare("Without it", record=False)
+    compare("In a conflict, with the recorder", record=True, conflict=True)
+    compare("In a conflict, without it", record=False, conflict=True)
     weigh(int(sys.argv[1]) if sys.argv[1:] else 1_000_000)

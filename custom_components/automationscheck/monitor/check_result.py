@@ -5,10 +5,9 @@ from weakref import WeakKeyDictionary
 
 from ..engine.analysis.reconnects import exposed_firings
 from ..engine.config.entity_ids import entity_ids_in_code
-from ..engine.config.tree import parse
 from ..engine.domains.dangers import makes_safe
 from ..engine.domains.states import domain_of
-from ..engine.model.behaviour import Behaviour, Effect, Firing
+from ..engine.model.behaviour import Behaviour, Effect, Firing, path_conditions
 from ..engine.model.catalog import Catalog, closure
 from ..engine.model.findings import Report
 from ..engine.model.home import Home, Routine
@@ -16,13 +15,12 @@ from ..engine.model.home import Home, Routine
 _READ: WeakKeyDictionary[Routine, set[str]] = WeakKeyDictionary()
 
 
-def _read_by_templates(routine: Routine) -> set[str]:
-    if routine not in _READ:
-        tests = (
-            each
-            for each in parse(routine.config).walk()
-            if (each.role, each.kind) == ("condition", "template")
-        )
+def _read_by_templates(behaviour: Behaviour) -> set[str]:
+    """Return the entities that a routine's template conditions name, as far as a run can reach those."""
+    if (routine := behaviour.routine) not in _READ:
+        ways = {way for each in behaviour.branches for way in path_conditions(each.way)}
+        written = {node for way in ways for node in way.clause.conditions}
+        tests = (each for node in written for each in node.walk() if each.kind == "template")
         _READ[routine] = {
             name for each in tests for name in entity_ids_in_code(str(each.config["value_template"]))
         }
@@ -59,7 +57,7 @@ class CheckResult:
         late = (each for each in behaviour.effects if each.step.pause and makes_safe(each))
         if effects := [each for each in late if domain_of(each.entity) not in ("automation", "script")]:
             self.late_switch_offs[routine.entity_id] = routine, effects
-        for entity_id in _read_by_templates(routine):
+        for entity_id in _read_by_templates(behaviour):
             self.readers.setdefault(entity_id, []).append(routine)
 
     @cached_property

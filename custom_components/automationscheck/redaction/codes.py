@@ -1,7 +1,6 @@
 """Finds the values in a configuration that are secret wherever they came from, such as an alarm's code."""
 
-from collections.abc import Callable, Collection
-from functools import lru_cache
+from functools import cache, lru_cache
 import re
 from typing import Any
 
@@ -31,11 +30,12 @@ def holds_a_code(home: Home, entity_id: str) -> bool:
 def codes_in(config: Any, home: Home) -> LabelledSecrets:
     """Return the values under keys such as `code`, and the codes in templates that read such a value."""
 
-    def is_holder(word: str) -> bool:
-        return word in home.entities and holds_a_code(home, word)
+    @cache
+    def reads_a_code(template: str) -> bool:
+        return any(word in home.entities and holds_a_code(home, word) for word in _words(template))
 
     found: list[Any] = []
-    templates, variables = [], set[str]()
+    templates, variables = dict[str, None](), set[str]()
     for path, value in walk(config):
         key = path[-1] if path else ""
         if isinstance(key, str) and _is_for_a_code(key):
@@ -43,11 +43,12 @@ def codes_in(config: Any, home: Home) -> LabelledSecrets:
             # A table of codes often has them as its keys.
             found += filter(_looks_like_a_code, map(str, value)) if isinstance(value, dict) else ()
         elif is_template(value):
-            templates.append(value)
-            variables.update([str(key)] if is_sensitive(value) or _mentions(value, (), is_holder) else ())
+            templates[value] = None
+            variables.update([str(key)] if _speaks_of_a_code(value) or reads_a_code(value) else ())
         elif isinstance(value, str) and '"' in value and any(map(is_sensitive, _JSON_KEY.findall(value))):
             found.append(value)
-    found += [code for each in templates if _mentions(each, variables, is_holder) for code in _codes(each)]
+    reading = (each for each in templates if reads_a_code(each) or not variables.isdisjoint(_words(each)))
+    found += [code for each in reading for code in _codes(each)]
     # The id of the helper that holds a code is not itself a code.
     actions = home.inventory.actions
     return [(each, HIDDEN) for each in found if each not in home.entities and each not in actions]
@@ -58,9 +59,13 @@ def _is_for_a_code(key: str) -> bool:
     return is_sensitive(key) or any(is_slip(key, each) for each in _MISSPELT)
 
 
-def _mentions(template: str, variables: Collection[str], is_holder: Callable[[str], bool]) -> bool:
-    words = (word.removeprefix("states.").removesuffix(".state") for word in _NAME.findall(template))
-    return any(word in variables or is_holder(word) for word in words)
+# All uses of a blueprint have the same templates.
+_speaks_of_a_code = lru_cache(maxsize=1024)(is_sensitive)
+
+
+@lru_cache(maxsize=1024)
+def _words(template: str) -> tuple[str, ...]:
+    return tuple({word.removeprefix("states.").removesuffix(".state") for word in _NAME.findall(template)})
 
 
 def _given_by(value: Any) -> list[Any]:

@@ -22,6 +22,17 @@ def walk(value: Any, keys: Keys = (), skip: Skip | None = None) -> Iterator[tupl
             todo += reversed([each for each in inner if not skip(each[0])] if skip else inner)
 
 
+def strings(value: Any) -> set[str]:
+    """Return the texts inside a value, without its keys. This is far quicker than `walk`."""
+    found, todo = set(), [value]
+    while todo:
+        if isinstance(item := todo.pop(), str):
+            found.add(item)
+        elif isinstance(item, (dict, list, tuple)):
+            todo += item.values() if isinstance(item, dict) else item
+    return found
+
+
 def scalars(value: Any, keys: Keys = (), skip: Skip | None = None) -> Iterator[tuple[Keys, Any]]:
     """Yield the values that are neither lists nor mappings, with the keys that lead there."""
     return (each for each in walk(value, keys, skip) if not isinstance(each[1], (dict, list, tuple)))

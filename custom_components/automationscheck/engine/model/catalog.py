@@ -267,7 +267,7 @@ class Catalog:
 
     @cached_property
     def _made(self) -> list[str]:
-        return [pattern for routine in self._routines.values() for pattern in made_by(routine.config)]
+        return [pattern for routine in self._routines.values() for pattern in made_by(routine)]
 
     @cached_property
     def _scripts(self) -> dict[str, Routine]:

@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 import re
 from typing import Any
+from weakref import WeakKeyDictionary
 
 from homeassistant.util import slugify
 
@@ -10,6 +11,8 @@ from ..config.jinja import is_template
 from ..config.key_spellings import action_of
 from ..config.tree import parse
 from ..config.tree_nodes import Config
+from ..config.walk import strings
+from .home import Routine
 
 # Each action with the domain of what it makes, and the field that names that.
 _MAKERS = {
@@ -21,8 +24,18 @@ MADE_DOMAINS = frozenset(domain for domain, _ in _MAKERS.values())
 _TEMPLATED = re.compile(r"\s*\{.*\}\s*", re.DOTALL)
 
 
-def made_by(config: Config) -> Iterator[str]:
-    """Yield the entity ids that an automation or script creates, with `*` for any templated part."""
+_MADE: WeakKeyDictionary[Routine, list[str]] = WeakKeyDictionary()
+
+
+def made_by(routine: Routine) -> list[str]:
+    """Return the entity ids that an automation or script creates, with `*` for any templated part."""
+    if routine not in _MADE:
+        names_a_maker = not _MAKERS.keys().isdisjoint(map(str.lower, strings(routine.config)))
+        _MADE[routine] = list(_made(routine.config)) if names_a_maker else []
+    return _MADE[routine]
+
+
+def _made(config: Config) -> Iterator[str]:
     for node in parse(config).walk():
         if maker := _MAKERS.get(str(action_of(node.config)).lower()):
             domain, field = maker

@@ -6,7 +6,7 @@ from operator import getitem
 from typing import Any
 
 from ...config.tree_nodes import Config
-from ...config.walk import Keys, walk
+from ...config.walk import Keys, strings, walk
 from ...model.behaviour import FlawSite
 from ...model.inventory import UsedInputs
 from ...templates.lint.inspector import ALWAYS, NEVER
@@ -45,7 +45,7 @@ def responsible_for(flaw_site: FlawSite) -> Responsible:
     # An input can supply only the part after the dot, as in `notify.{{ phone }}`.
     if flaw.type in _ABSENT and (name := flaw.subject.partition(".")[2]) and _is_among(name, given):
         return Responsible.USER
-    if flaw.type in _ABSENT and _is_among(flaw.subject, _defaults(routine.config, inputs)):
+    if flaw.type in _ABSENT and _is_among(flaw.subject, list(strings(_defaults(routine.config, inputs)))):
         return Responsible.NOBODY
     return Responsible.AUTHOR if inputs.foreign else Responsible.BLUEPRINT
 
@@ -60,8 +60,7 @@ def _is_among(value: Any, parts: list[Any]) -> bool:
 
 def _defaults(config: Config, inputs: UsedInputs) -> list[Any]:
     """Return the default values that are used for the blueprint inputs which are not given."""
-    places = (keys for name, uses in inputs.uses.items() if name not in inputs.given for keys in uses)
-    return [part for _, part in walk([_at(config, keys) for keys in places])][1:]
+    return [_at(config, uses[0]) for name, uses in inputs.uses.items() if name not in inputs.given]
 
 
 def _at(config: Any, keys: Keys) -> Any:

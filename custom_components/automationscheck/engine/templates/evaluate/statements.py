@@ -1,11 +1,11 @@
 """Evaluates a template's statements: its output, assignments, branches and loops."""
 
-from ... import limits
 from collections.abc import Iterable
 from typing import Any
 
 from jinja2 import nodes
 
+from ... import limits
 from ...logic.formulas import FALSE, TRUE, Formula
 from ...model.findings import Severity
 from ...model.messages import text
