@@ -105,8 +105,9 @@ class Devices:
     def __init__(self, hass, freezer):
         self.hass, self.freezer, self.log = hass, freezer, []
         for action, state in COMMANDS.items():
-            hass.services.async_register(*action.split("."), callback(partial(self._command, state)))
+            hass.services.async_register(*action.split("."), partial(self._command, state))
 
+    @callback
     def _command(self, state, call):
         named = async_extract_referenced_entity_ids(self.hass, TargetSelection(call.data))
         settings = {key: value for key, value in call.data.items() if not key.endswith("_id")}

@@ -25,7 +25,7 @@ async def test_a_known_conflict_is_counted_and_linked_to_its_traces(stage):
     assert abs(dt_util.parse_datetime(after["seen"]["last"]) - dt_util.utcnow()).total_seconds() < 1
     assert after | {"seen": None} == before
     message = stage.house.repairs[after["id"]].translation_placeholders["message"]
-    assert message.startswith("This happened 3 times, last on ")
+    assert message.startswith("This happened 3 times, last at ")
     assert "[A](/config/automation/trace/a?run_id=" in message
 
 
