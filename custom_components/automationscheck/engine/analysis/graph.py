@@ -269,14 +269,14 @@ class Graph:
     def network(self) -> nx.DiGraph[Hashable]:
         """A directed graph from automations to their immediate changes, and on to what those may start."""
         network: nx.DiGraph[Hashable] = nx.DiGraph()
+        is_heard: dict[Hashable, bool] = {}
         for behaviour, actions in self.heard_actions.items():
-            for action in actions:
-                if action.step.late is TRUE:
-                    continue
-                change = (action.var, action.value) if isinstance(action, Effect) else action.channel
-                if change not in network:
+            changes = {change_of(each): each for each in actions if each.step.late is not TRUE}
+            for change, action in changes.items():
+                if change not in is_heard:
                     network.add_edges_from((change, hearer) for hearer, _ in self.started_by(action))
-                network.add_edge(behaviour, change)
+                    is_heard[change] = change in network
+            network.add_edges_from((behaviour, change) for change in changes if is_heard[change])
         return network
 
     def release(self) -> None:
@@ -295,6 +295,11 @@ class Graph:
         components = (each for each in nx.strongly_connected_components(self.network) if len(each) > 1)
         found = [sorted(order.keys() & component, key=order.__getitem__) for component in components]
         return sorted(found, key=lambda members: order[members[0]])
+
+
+def change_of(action: Effect | Signal) -> Hashable:
+    """Return a key that is equal for all actions for which `Graph.started_by` gives the same triggers."""
+    return (action.var, action.value) if isinstance(action, Effect) else action.channel
 
 
 def _may_fire(effect: Effect, firing: Firing) -> bool:

@@ -219,21 +219,18 @@ class Effect:
     """The area, label or group that the step names, if it does not name the entity itself."""
     switch_as_x: str | None = None
     """The Switch as X entity, such as a light, that the step names, if `entity` is its source switch."""
+    var: Var = field(init=False)
+    """The variable that the effect sets."""
+    channel: Channel = field(init=False)
+    """The channel on which triggers see the change."""
 
-    @property
-    def var(self) -> Var:
-        """The variable that the effect sets."""
-        return Var(self.entity, self.attribute)
+    def __post_init__(self) -> None:
+        self.var, self.channel = Var(self.entity, self.attribute), Channel("state", self.entity)
 
     @property
     def toggles(self) -> bool:
         """Whether the effect is one of the two outcomes of a toggle."""
         return self.relative and isinstance(action := self.step.action, str) and action.endswith("toggle")
-
-    @property
-    def channel(self) -> Channel:
-        """The channel on which triggers see the change."""
-        return Channel("state", self.entity)
 
 
 @dataclass(slots=True, eq=False)

@@ -88,8 +88,11 @@ class LoopScope:
         # A bystander adds something new only if its trigger brings two commands at once.
         commands: Counter[Channel] = Counter()
         for behaviour, actions in self.actions.items():
-            for channel in {firing.channel for firing in behaviour.firings}:
-                commands[channel] += sum(action.channel in carried for action in actions)
+            bits: Counter[Channel] = Counter()
+            for firing in behaviour.firings:
+                bits[firing.channel] |= firing.bit
+            for channel, own in bits.items():
+                commands[channel] += sum(bool(a.guard.firings & own) for a in actions if a.channel in carried)
         for behaviour in self.actions:
             for firing in behaviour.firings:
                 if firing.channel == ANY_STATE or (behaviour in bystanders and commands[firing.channel] <= 1):
@@ -108,6 +111,11 @@ class LoopScope:
                 each for each in self.graph.listeners_on(channel) if each[0] in self.actions
             ]
         return self._hearers[channel]
+
+    def is_derived(self, key: StateKey) -> bool:
+        """Whether a variable's value follows from other entities, as that of a group does."""
+        definition = self.graph.definitions.get(key[0]) if key[1] == STATE else None
+        return definition is not None and definition.value is not None
 
     def candidates(self, key: StateKey) -> list[Hashable]:
         """Return the values to try for a variable: one for each outcome of its tests, and a few spares."""

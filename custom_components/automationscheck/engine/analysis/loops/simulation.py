@@ -248,7 +248,7 @@ class LoopRun:
         state, key = self.state, effect.var[:2]
         if isinstance(value, UniqueValue):
             return True
-        unseen = key not in state.initial and key not in state.history
+        unseen = all(key not in each for each in (state.initial, state.narrowed, state.history))
         if unseen and not self.scope.graph.definitions.get(key[0]):
             if len(self._guessed) >= _GUESSES:
                 others = [each for each in self.scope.candidates(key) if each != value]

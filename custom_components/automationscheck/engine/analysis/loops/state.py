@@ -9,7 +9,7 @@ from typing import Any
 from ...budget import Budget
 from ...logic.formulas import AFTER, ANY_FIRING, BEFORE, STATE, And, Compare, Formula, In, Opaque, Or, Var
 from ...logic.special_variables import CONTEXT, EVENT
-from ...logic.value_sets import OtherWord, canonical, is_number
+from ...logic.value_sets import OtherWord, Values, canonical, is_number
 from ...logic.variable_comparisons import related
 from ...model.behaviour import Channel
 from ...templates.evaluate.symbols import Ref, Symbol, options
@@ -92,6 +92,8 @@ class SimulatedState:
         self.scope, self.choices = scope, choices
         self.time = 0
         self.initial: dict[StateKey, Hashable] = {}
+        self.narrowed: dict[StateKey, list[Hashable]] = {}
+        """The starting values that are still possible for variables that were only tested so far."""
         self.history: dict[StateKey, list[tuple[int, Hashable]]] = {}
         self.fingerprint = 0
         """A hash of all current values, to notice a state that recurs."""
@@ -108,12 +110,26 @@ class SimulatedState:
                 view = StateView(self, SimulatedEvent(Channel("state", key[0]), time), time)
                 values = (view.value(each) for guard, each in options(definition.value) if view.holds(guard))
                 return next(values, None)
-            candidates = self.scope.candidates(key)
-            if extra := [hint for hint in hints if hint not in candidates]:
+            candidates = self.narrowed.get(key) or self.scope.candidates(key)
+            if key not in self.narrowed and (extra := [hint for hint in hints if hint not in candidates]):
                 usual = self.scope.graph.solver.usual(Var(*key))
                 candidates = [*candidates, *(hint for hint in extra if hint in usual)]
             self.initial[key] = self.choices.pick(candidates)
         return self.initial[key]
+
+    def is_in(self, key: StateKey, time: int, values: Values) -> bool | None:
+        """Test a starting value that is not chosen yet, or return None if the variable has a value.
+
+        Only the outcome is chosen, so that values which no test tells apart share one simulation.
+        """
+        history = self.history.get(key)
+        if key in self.initial or (history and history[0][0] <= time) or self.scope.is_derived(key):
+            return None
+        sides: dict[bool, list[Hashable]] = {}
+        for each in self.narrowed.get(key) or self.scope.candidates(key):
+            sides.setdefault(each in values, []).append(each)
+        outcome, self.narrowed[key] = self.choices.pick(list(sides.items()))
+        return outcome
 
     def set(self, key: StateKey, value: Hashable) -> None:
         """Give a variable a value from the present time on."""
@@ -143,11 +159,16 @@ class StateView:
                 path = path.rpartition(".")[0]
             found = event.data.get(path)
             return found if path == var.attribute or isinstance(found, Symbol) else None
-        if var.when == AFTER and var.attribute.startswith(CONTEXT):
+        return self.state.get(*self._place(var), hints)
+
+    def _place(self, var: Var) -> tuple[StateKey, int]:
+        """Return the key under which the state keeps a variable, and the time at which it is read."""
+        entity_id, attribute, when = var
+        if when == AFTER and attribute.startswith(CONTEXT):
             # A group or template entity takes over the context of the change it follows.
-            var = var._replace(entity=event.channel.name)
-        time = event.time - 1 if var.when == BEFORE else event.time if var.when == AFTER else self.time
-        return self.state.get(var[:2], time, hints)
+            entity_id = self.event.channel.name
+        time = self.event.time - 1 if when == BEFORE else self.event.time if when == AFTER else self.time
+        return (entity_id, attribute), time
 
     def value(self, value: Any) -> Any:
         """Resolve a reference to the value that it has now. Other symbols are returned unchanged."""
@@ -181,6 +202,12 @@ class StateView:
         if isinstance(formula, Opaque):
             return self._guess(formula.var, formula.holds)
         if isinstance(formula, In):
+            is_stored = formula.var.entity != EVENT or self.event.data is None
+            if (
+                is_stored
+                and (found := self.state.is_in(*self._place(formula.var), formula.values)) is not None
+            ):
+                return Truth.YES if found else Truth.NO
             value = self.read(formula.var)
             if isinstance(value, Symbol) or (isinstance(value, UniqueValue) and not formula.values.inverted):
                 return self._guess(Var(repr(formula.values), formula.var.attribute), True)

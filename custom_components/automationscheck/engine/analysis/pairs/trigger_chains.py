@@ -9,7 +9,7 @@ from ...logic.solver import NoWitness
 from ...logic.special_variables import CONTEXT, EVENT, LAST_CHANGED, LAST_TRIGGERED, SOME_PARENT
 from ...model.behaviour import Behaviour, Effect, Signal, Step
 from ...templates.evaluate.symbols import Symbol
-from ..graph import Graph
+from ..graph import Graph, change_of
 from .shared_triggers import ANOTHER_TIME, LATER, TriggeredRun, assigned
 
 _MAX_INTERMEDIATES = 2
@@ -62,8 +62,7 @@ class StartFilter:
             onward = (each for run in runs if intermediates for _, each in self._onward(run, intermediates))
             return {run.behaviour for run in runs}.union(*onward)
 
-        change = (action.var, action.value) if isinstance(action, Effect) else action.channel
-        return self.graph.searches.shared(("may reach", change, intermediates), reached)
+        return self.graph.searches.shared(("may reach", change_of(action), intermediates), reached)
 
     def _onward(self, run: TriggeredRun, left: int) -> list[tuple[Effect | Signal, set[Behaviour]]]:
         """Return a run's actions that can extend a chain, each with the automations that it may reach."""

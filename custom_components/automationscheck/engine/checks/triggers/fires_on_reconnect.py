@@ -26,6 +26,7 @@ from ...observations.model import Confirmation
 from ..check import Check
 
 _DEPTH = 3
+_ANY_ENTITY = Entity()
 
 
 class _Link(NamedTuple):
@@ -92,7 +93,7 @@ def _doubt_about(graph: Graph, link: _Link, first: Firing) -> str | None:
 
 
 def _matters(action: Effect | Signal) -> bool:
-    return isinstance(action, Effect) and (action.toggles or is_dangerous(action, Entity()) is not False)
+    return isinstance(action, Effect) and (action.toggles or is_dangerous(action, _ANY_ENTITY) is not False)
 
 
 def _onward(graph: Graph, action: Effect | Signal, depth: int) -> list[Listener]:
