@@ -9,7 +9,7 @@ from homeassistant.helpers.template import TemplateEnvironment, is_template_stri
 from jinja2 import Environment, TemplateSyntaxError, meta, nodes, pass_context
 
 from .. import limits
-from .walk import Keys, walk
+from .walk import Keys, strings, walk
 
 _WORD = re.compile(r"\w+")
 
@@ -28,7 +28,7 @@ def is_template(value: object) -> TypeGuard[str]:
 
 def has_template(config: Any) -> bool:
     """Whether the configuration contains a template at any depth."""
-    return any(is_template(value) for _, value in walk(config))
+    return any(map(is_template, strings(config)))
 
 
 def templates_in(
@@ -45,7 +45,7 @@ def templates_in(
 
 def words_in(config: Any) -> frozenset[str]:
     """Return every word in the configuration's templates, which includes all variables that they read."""
-    return frozenset(_WORD.findall(" ".join({site.text for site in templates_in(config)})))
+    return frozenset(_WORD.findall(" ".join(filter(is_template, strings(config)))))
 
 
 @pass_context

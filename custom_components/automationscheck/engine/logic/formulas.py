@@ -155,6 +155,7 @@ class In(Atom):
 
 
 _NUMERIC = NUMBERS | MISSING
+_HOLDS = only(True)
 
 
 type OpaqueSource = Hashable
@@ -180,7 +181,7 @@ class Opaque(In):
         holds: bool = True,
     ) -> None:
         """`judge` computes the test's outcome from the text of its only input."""
-        super().__init__(var, only(True) if holds else ~only(True))
+        super().__init__(var, _HOLDS if holds else ~_HOLDS)
         self.source, self.inputs, self.judge = source, inputs, judge
 
     @property

@@ -15,6 +15,7 @@ LARGEST = 1e30
 """The size from which numbers are treated as words, so that arithmetic on bounds cannot overflow."""
 _LOWEST: Edge = (-inf, 1)
 _HIGHEST: Edge = (inf, 0)
+_EVERY_NUMBER = (_LOWEST, _HIGHEST)
 _NUMBER = re.compile(r"-?(0|[1-9]\d{0,30})(\.\d+)?", re.ASCII)
 
 
@@ -117,6 +118,8 @@ def between(low: float, high: float, count: int) -> list[float]:
 
 
 def _overlap(first: tuple[Edge, ...], second: tuple[Edge, ...]) -> tuple[Edge, ...]:
+    if _EVERY_NUMBER in (first, second):
+        return second if first == _EVERY_NUMBER else first
     found: list[Edge] = []
     i = j = 0
     while i < len(first) and j < len(second):
@@ -162,7 +165,7 @@ def span(low: float = -inf, high: float = inf, *, from_low: bool = False, to_hig
 
 
 NOTHING = Values()
-ANYTHING = Values(inverted=True, edges=(_LOWEST, _HIGHEST))
+ANYTHING = Values(inverted=True, edges=_EVERY_NUMBER)
 NUMBERS = span()
 DOWN = ("unavailable", "unknown")
 MISSING = Values(frozenset({*DOWN, None}))

@@ -3,6 +3,7 @@
 from collections.abc import Callable, Mapping
 from dataclasses import replace
 from datetime import time, timedelta
+from functools import lru_cache
 from typing import Any
 
 from homeassistant.util import dt as dt_util
@@ -199,9 +200,7 @@ class HomeFunctions:
             case Now(offset=0, local=True), ("weekday" | "isoweekday"), ():
                 return Ref(WEEKDAY.at(owner.when), "number", offset=name == "isoweekday", rounding="down")
             case Now(offset=0, local=True), "strftime", ("%H" | "%-H" as form,):
-                clock = CLOCK.at(owner.when)
-                hours = {hour: span(hour * 3600, (hour + 1) * 3600, from_low=True) for hour in range(24)}
-                return choice((In(clock, hours[hour]), time(hour).strftime(form)) for hour in hours)
+                return Choice(_hours(owner.when, form))
             case Now(offset=0, local=True), "strftime", ("%H:%M" | "%H:%M:%S" as form,):
                 base = unknown("strftime", owner, form)
                 return ClockText(base.key, base.reads, owner.when, base.volatile, form, type=value_types.TEXT)
@@ -257,6 +256,13 @@ class HomeFunctions:
             case "state", "name":
                 return value_types.typed(unknown("item", handle, key), value_types.TEXT)
         return _attribute_of(handle, key)
+
+
+@lru_cache(maxsize=64)
+def _hours(when: int, form: str) -> tuple[tuple[Formula, str], ...]:
+    """Return each hour of the day as a test of the clock, with its text."""
+    hours = {hour: span(hour * 3600, (hour + 1) * 3600, from_low=True) for hour in range(24)}
+    return tuple((In(CLOCK.at(when), hours[hour]), time(hour).strftime(form)) for hour in hours)
 
 
 def _attribute_of(owner: Any, name: str) -> Any:

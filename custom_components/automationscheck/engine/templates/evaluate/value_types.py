@@ -70,7 +70,10 @@ _QUOTED = re.compile(r"""(['"])[^'"]*\1""")
 def type_of(value: Any) -> str:
     """Return the name of a value's type, or an empty string if it is not certain."""
     if not isinstance(value, Symbol):
-        return next((name for types, name in _OF_CONSTANTS if isinstance(value, types)), "")
+        for types, name in _OF_CONSTANTS:
+            if isinstance(value, types):
+                return name
+        return ""
     match value:
         case Unknown():
             return value.type
