@@ -198,3 +198,35 @@ async def test_a_late_step_is_not_seen_when_the_other_ran_for_another_reason(sta
     await stage.set(OTHER, "on")
     await stage.wait(60)
     assert [each["seen"] for each in await stage.findings("stale_after_delay")] == [None]
+
+
+async def test_a_repeated_conflict_links_its_latest_traces(stage):
+    await stage.start([ON, LIVE_OFF])
+    await stage.open_door(3)
+    (found,) = await stage.findings()
+    latest = list(stage.hass.data["trace"]["automation.a"].runs)[-1]
+    assert found["seen"]["count"] == 3
+    assert latest in stage.house.repairs[found["id"]].translation_placeholders["message"]
+
+
+IS_OTHER_ON = f"is_state('{OTHER}', 'on')"
+
+
+@pytest.mark.parametrize(
+    "steps",
+    [
+        pytest.param(
+            [turn("off", LIVE) | {"action": f"input_boolean.turn_{{{{ iif({IS_OTHER_ON}, 'on', 'off') }}}}"}],
+            id="it agrees",
+        ),
+        pytest.param(
+            [{"if": f"{{{{ {IS_OTHER_ON} }}}}", "then": [{"delay": 1}]}, turn("off", LIVE)], id="it waits"
+        ),
+    ],
+)
+async def test_runs_that_take_another_course_are_not_counted_with_the_earlier_ones(stage, steps):
+    await stage.start([ON, on_door("B", *steps)])
+    await stage.open_door(2)
+    await stage.set(OTHER, "on")
+    await stage.open_door(2)
+    assert [count for kind, *_, count in await stage.seen() if kind == "conflict"] == [2]

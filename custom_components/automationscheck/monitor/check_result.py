@@ -32,6 +32,7 @@ class CheckResult:
 
     def __init__(self, home: Home, report: Report) -> None:
         self.home, self.report, self.catalog = home, report, Catalog(home)
+        self.routines = {each.routine.entity_id: each.routine for each in report.behaviours}
         self.commanded = {
             entity_id
             for behaviour in report.behaviours

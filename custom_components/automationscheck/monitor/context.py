@@ -30,7 +30,7 @@ class MonitorContext:
 
     def routine(self, run: JournalRun) -> Routine | None:
         """Return the automation or script that a run belongs to, or None if it has been deleted."""
-        return async_live_routine(self.hass, run.entity_id)
+        return async_live_routine(self.hass, run.entity_id, self.check_result.routines.get(run.entity_id))
 
     def behaviour(self, run: JournalRun) -> Behaviour | None:
         """Return the behaviour of the run's routine, or None if the latest check has no current one."""

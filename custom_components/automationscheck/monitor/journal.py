@@ -6,6 +6,7 @@ Each automation and entity has its own queue, so a busy one cannot push out the 
 from collections import defaultdict, deque
 from collections.abc import Iterable
 from dataclasses import dataclass
+from itertools import takewhile
 from math import inf
 from typing import Any, NamedTuple
 
@@ -152,7 +153,8 @@ class Journal:
 
     def calls_of(self, run: JournalRun) -> list[Event[Any]]:
         """Return the action calls of a run that the journal still holds."""
-        return [call for call in self.calls if call.context.id == run.id]
+        since = takewhile(lambda call: call.time_fired_timestamp >= run.time, reversed(self.calls))
+        return [call for call in since if call.context.id == run.id][::-1]
 
 
 def _share(room: int, among: int, bounds: tuple[int, int]) -> int:

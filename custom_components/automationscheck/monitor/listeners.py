@@ -114,6 +114,7 @@ class EventListeners:
                 del followed[entity_id]
         self._journal.fit(routines, wanted)
         self._reversals.forget()
+        self.conflicts.forget()
         self.errors.keep_only(routines)
         return list(wanted - followed.keys())
 

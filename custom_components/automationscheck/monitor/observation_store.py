@@ -100,6 +100,23 @@ class ObservationStore(StoredData):
             is_new=is_new, is_early=bool(again and earlier and earlier.times < _COUNTED_AT_ONCE)
         )
 
+    def holds(self, observation: Observation) -> bool:
+        """Whether a fault is stored with the same places and values, and at least as well proven."""
+        stored = self._by_identity.get(observation.identity)
+        return (
+            stored is not None
+            and (stored.places, stored.shares) == (observation.places, observation.shares)
+            and stored.proven >= observation.proven
+            and dt_util.utcnow().timestamp() - stored.last < _WEEK
+        )
+
+    @callback
+    def async_count(self, observation: Observation, traces: tuple[tuple[str, str], ...], time: float) -> None:
+        """Count another time of a fault that the store `holds`. This is far cheaper than `async_add`."""
+        stored = self._by_identity.pop(identity := observation.identity)
+        self._by_identity[identity] = replace(stored, times=stored.times + 1, traces=traces, last=time)
+        self._async_changed(is_new=False, is_early=stored.times < _COUNTED_AT_ONCE)
+
     def earlier(self, observation: Observation) -> Observation | None:
         """Return what is stored of the same fault, proven or not."""
         found = self._by_identity.get(observation.identity)

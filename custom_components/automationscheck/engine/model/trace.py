@@ -9,6 +9,8 @@ from ..config.tree_nodes import Config
 
 DROPPED = ("disallowed_recursion_detected", "failed_max_runs", "failed_single")
 UNMET = "failed_conditions"
+WAIT_RESULTS = frozenset({"delay", "wait"})
+"""The keys of a step's result which show that it is a delay or a wait."""
 
 
 class TraceStep(NamedTuple):
@@ -25,7 +27,7 @@ class TraceStep(NamedTuple):
     @property
     def waits(self) -> bool:
         """Whether the step is a delay or a wait."""
-        return "delay" in self.result or "wait" in self.result
+        return not WAIT_RESULTS.isdisjoint(self.result)
 
     @property
     def is_waiting(self) -> bool:

@@ -4,7 +4,7 @@ The trace integration's public functions restore and copy all traces, which is t
 `tests/monitor` fails when a release moves what is used here instead.
 """
 
-from collections.abc import Mapping
+from collections.abc import Hashable, Mapping, Reversible
 from datetime import datetime
 from typing import Any, NamedTuple
 
@@ -20,7 +20,7 @@ from ...engine.config.trace_paths import node_at
 from ...engine.config.tree import parse
 from ...engine.config.yaml_line_numbers import has_secret_id
 from ...engine.model.home import Routine
-from ...engine.model.trace import DROPPED, UNMET, RunTrace, TraceStep
+from ...engine.model.trace import DROPPED, UNMET, WAIT_RESULTS, RunTrace, TraceStep
 
 _CONDITION_ERROR = TemplateError("the condition could not be worked out, and the log says why")
 
@@ -33,13 +33,23 @@ class RunEnding(NamedTuple):
     error: BaseException | None
 
 
+class TraceOutline(NamedTuple):
+    """As much of a trace as tells whether a later run took the same course."""
+
+    trigger: Mapping[str, Any]
+    course: Hashable
+    """The steps that the run has passed, which of them waited, and whether it is still running."""
+
+
 @callback
-def async_live_routine(hass: HomeAssistant, entity_id: str) -> Routine | None:
-    """Return an automation or script as it is loaded now, which can be newer than the latest check."""
+def async_live_routine(hass: HomeAssistant, entity_id: str, known: Routine | None = None) -> Routine | None:
+    """Return an automation or script as it is loaded now. That is the `known` one, unless it was edited."""
     component = hass.data.get(entity_id.partition(".")[0])
     entity: Any = component.get_entity(entity_id) if component else None
     if (config := getattr(entity, "raw_config", None)) is None:
         return None
+    if known and known.config is config:
+        return known
     return Routine(entity_id, str(entity.name), entity.unique_id, config, secret_id=has_secret_id(config))
 
 
@@ -73,20 +83,25 @@ def async_ran_since(hass: HomeAssistant, routine: Routine, time: float) -> bool:
 @callback
 def async_has_no_failed_run(hass: HomeAssistant, entity_id: str) -> bool:
     """Whether no stored trace of a routine shows an error or a dropped run."""
-    # This is called often, so it reads the traces without converting them.
-    domain = entity_id.partition(".")[0]
-    entity = hass.data[domain].get_entity(entity_id)
-    bucket = entity and hass.data[DATA_TRACE].get(f"{domain}.{entity.unique_id}")
-    traces = (trace for trace in (bucket.runs.values() if bucket else ()) if isinstance(trace, ActionTrace))
+    traces = (trace for trace in _stored(hass, entity_id) if isinstance(trace, ActionTrace))
     return not any(_error(trace) or trace._script_execution in DROPPED for trace in traces)
 
 
 @callback
 def async_trace(hass: HomeAssistant, entity_id: str, context_id: str) -> BaseTrace | None:
     """Return the trace of a routine's run with this context id, if Home Assistant still has it."""
-    routine = async_live_routine(hass, entity_id)
-    traces = async_traces(hass, routine) if routine else []
-    return next((trace for trace in reversed(traces) if trace.context.id == context_id), None)
+    for trace in reversed(_stored(hass, entity_id)):
+        if trace.context.id == context_id:
+            return trace
+    return None
+
+
+def _stored(hass: HomeAssistant, entity_id: str) -> Reversible[BaseTrace]:
+    """Return a routine's stored traces without copying them, since this is called for many runs."""
+    domain = entity_id.partition(".")[0]
+    entity = hass.data[domain].get_entity(entity_id) if domain in hass.data else None
+    bucket = entity and hass.data[DATA_TRACE].get(f"{domain}.{entity.unique_id}")
+    return bucket.runs.values() if bucket else ()
 
 
 @callback
@@ -142,6 +157,20 @@ def _condition_step_raised(trace: ActionTrace, last: TraceElement) -> bool:
     """Whether a run ended at a template condition that raised. Its trace only lacks the entities it read."""
     is_bare = last._result == {"result": False} and last.path.count("/") == 1
     return is_bare and node_at(parse(trace._config or {}), last.path).kind == "template"
+
+
+def trace_outline(trace: BaseTrace | None) -> TraceOutline | None:
+    """Return a trace's outline, which is far cheaper than `read_trace`, or None if it has other traces."""
+    if not isinstance(trace, ActionTrace) or not trace._trace:
+        return None
+    course: list[Hashable] = [trace._timestamp_finish is None]
+    for same_path in trace._trace.values():
+        for element in same_path:
+            if element._child_key:
+                return None
+            course += element.path, WAIT_RESULTS.isdisjoint(element._result or ())
+    first = next(iter(trace._trace.values()))[0]
+    return TraceOutline(first._variables.get("trigger") or {}, tuple(course))
 
 
 def read_trace(trace: BaseTrace) -> RunTrace:

@@ -8,7 +8,7 @@ from math import inf
 from typing import Any, NamedTuple
 
 from homeassistant.components.trace.models import BaseTrace
-from homeassistant.core import Event
+from homeassistant.core import Event, State
 
 from ...engine.domains.actions import PropertyWrite
 from ...engine.domains.level_tolerances import too_close
@@ -19,7 +19,7 @@ from ...engine.model.trace import RunTrace, entity_in
 from ...engine.observations.model import Observation, Participant
 from ...engine.templates.evaluate.symbols import Symbol
 from ...load.live.call_effects import async_call_effects
-from ...load.live.traces import async_child, read_trace
+from ...load.live.traces import async_child, read_trace, trace_outline
 from ..context import MonitorContext
 from ..journal import JournalRun
 from ..step_locator import places
@@ -30,6 +30,7 @@ CAUSES = 256
 _MAX_GROUPS = 64
 _MAX_MEMBERS = 32
 _CALLS = 64
+_CACHED = 1000
 _CLOCKS = ("sun", "time", "time_pattern")
 # Two messages on one topic are seldom closer than this.
 _ONE_MESSAGE = 0.05
@@ -61,6 +62,15 @@ class ConflictDetector:
         self.first: dict[Hashable, JournalRun] = {}
         """The first run of each cause: a context id or, for a run without one, the second when it began."""
         self._open: list[list[_GroupMember]] = []
+        self._verdicts: dict[Hashable, list[Observation]] = {}
+        """What was observed in groups that took a certain course. A conflict mostly repeats itself."""
+        self._writes: dict[tuple[str, str, str], dict[Var, PropertyWrite]] = {}
+        """The values that each call requests, unless they depend on a current state."""
+
+    def forget(self) -> None:
+        """Clear what is cached about calls and conflicts, as the home may have changed."""
+        self._verdicts.clear()
+        self._writes.clear()
 
     def drop_old_causes(self) -> None:
         """Forget the older half of the recorded causes."""
@@ -96,16 +106,29 @@ class ConflictDetector:
 
     def record_call(self, member: _GroupMember, call: Event[Any]) -> None:
         """Record the values that an action call of a grouped run requests."""
-        hass = self._context.hass
-        if len(member.calls) >= _CALLS or call.time_fired_timestamp - member.run.time > AT_ONCE:
-            return
-        writes = async_call_effects(hass, self._context.check_result.catalog, call.data)
+        if len(member.calls) < _CALLS and call.time_fired_timestamp - member.run.time <= AT_ONCE:
+            key = (call.data["domain"], call.data["service"], repr(call.data["service_data"]))
+            writes = self._writes.get(key) or self._requested(key, call, member.run)
+            member.calls.append((call.time_fired_timestamp, writes))
+
+    def _requested(
+        self, key: tuple[str, str, str], call: Event[Any], run: JournalRun
+    ) -> dict[Var, PropertyWrite]:
+        hass, read = self._context.hass, []
+
+        def current(entity_id: str) -> State | None:
+            read.append(entity_id)
+            return hass.states.get(entity_id)
+
+        writes = async_call_effects(hass, self._context.check_result.catalog, call.data, current)
         for var, write in writes.items():
             # A helper may have changed before the event of its call arrives.
-            state = hass.states.get(var.entity)
-            if write.relative and var.attribute == STATE and state and state.context.id == member.run.id:
+            state = current(var.entity) if write.relative and var.attribute == STATE else None
+            if state and state.context.id == run.id:
                 writes[var] = write._replace(value=state.state)
-        member.calls.append((call.time_fired_timestamp, writes))
+        if not read and len(self._writes) < _CACHED:
+            self._writes[key] = writes
+        return writes
 
     def close(self, before: float = inf) -> bool:
         """Evaluate the groups that began before this time. Return whether any groups are still open."""
@@ -118,9 +141,38 @@ class ConflictDetector:
             member.run.member = None
         asked = [{var for _, writes in member.calls for var in writes} for member in group]
         if len(set().union(*asked)) < sum(map(len, asked)):
-            for observation in self._observations([each for each in map(self._requests, group) if each]):
-                self._context.store.async_add(observation)
+            self._record(group)
         group.clear()
+
+    def _record(self, group: list[_GroupMember]) -> None:
+        store, course = self._context.store, self._course(group)
+        if (known := self._verdicts.get(course)) is not None and all(map(store.holds, known)):
+            latest = {each.routine.key: each for each in group}
+            for observation in known:
+                parties = [(key, latest[key].trace) for key in observation.routines]
+                traces = tuple((key, trace.run_id) for key, trace in parties if trace)
+                store.async_count(observation, traces, latest[observation.routines[0]].run.time)
+            return
+        requests = [each for each in map(self._requests, group) if each]
+        found = list(self._observations(requests))
+        for observation in found:
+            store.async_add(observation)
+        if course and len(requests) == len(group) and len(self._verdicts) < _CACHED:
+            self._verdicts[course] = found
+
+    def _course(self, group: list[_GroupMember]) -> Hashable:
+        """Return a key for all that a group's verdict depends on, or None unless one event started it."""
+        parts, events, automations = [], set(), set()
+        for member in group:
+            behaviour = self._context.check_result.behaviour(member.routine)
+            if behaviour is None or (outline := trace_outline(member.trace)) is None:
+                return None
+            trigger = outline.trigger
+            events.add(id(trigger.get("to_state") or trigger.get("event") or member))
+            automations.add(behaviour)
+            calls = [tuple(writes.items()) for _, writes in member.calls]
+            parts.append((behaviour, member.run.source, str(trigger.get("for")), outline.course, *calls))
+        return tuple(parts) if len(events) == 1 and len(automations) == len(group) else None
 
     def _requests(self, member: _GroupMember) -> _Requests | None:
         """Return what a run requested, or None if its automation has been edited since."""
