@@ -1,32 +1,38 @@
 """Time and memory of a check on a real Home Assistant. Run it through `scripts/benchmark`."""
 
 import asyncio
-from contextlib import contextmanager
+from concurrent.futures import ProcessPoolExecutor
 import gc
 import logging
 from pathlib import Path
 from random import Random
+import re
 import shutil
 from statistics import median
 import sys
 from tempfile import TemporaryDirectory
-from time import perf_counter, thread_time
-import tracemalloc
+from time import perf_counter, process_time
+from typing import NamedTuple
 from unittest.mock import AsyncMock
 
 from homeassistant import bootstrap, config_entries, core, loader
 from homeassistant.components.automation import AutomationEntity
 from homeassistant.config import async_hass_config_yaml
-from homeassistant.const import EVENT_HOMEASSISTANT_FINAL_WRITE
+from homeassistant.const import EVENT_HOMEASSISTANT_FINAL_WRITE, Platform
 from homeassistant.helpers import area_registry as ar, entity_registry as er
 from homeassistant.setup import async_setup_component
 from homeassistant.util.yaml import dump
+import psutil
 
 from .engine.build import do, if_, number, rule, state, when
 
 DOMAIN = "automationscheck"
 ROUNDS = 3
 SURROUNDINGS = ("counter", "group", "input_", "scene", "timer")
+NOT_COPIED = shutil.ignore_patterns(
+    ".*", "*.db*", "*.log*", "backups", "custom_components", "deps", "media", "tts", "www"
+)
+POLL = 0.01
 
 
 def configuration(size):
@@ -79,8 +85,9 @@ async def start(folder, size, source=None, prepare=None):
             hass.states.async_set(entry.entity_id, "off")
     config = {"input_select": {"mode": {"options": ["home", "away", "night"]}}}
     if source:
-        shutil.copytree(source, folder, dirs_exist_ok=True, copy_function=shutil.copyfile)
-    written = await async_hass_config_yaml(hass) if source else configuration(size)
+        shutil.copytree(source, folder, dirs_exist_ok=True, ignore=NOT_COPIED, copy_function=shutil.copyfile)
+    whole = await async_hass_config_yaml(hass) if source else configuration(size)
+    written = {key: whole[key] for key in whole if key.startswith(("automation", "script", *SURROUNDINGS))}
     config |= {key: value for key, value in written.items() if key.startswith(SURROUNDINGS)}
     for domain in ("homeassistant", "light", "switch", *config, "script", "automation"):
         await async_setup_component(hass, domain, config)
@@ -89,105 +96,125 @@ async def start(folder, size, source=None, prepare=None):
     return hass, written
 
 
-async def save_one(hass, written, number):
-    """Edits one automation, and returns how long the check after that takes."""
-    automations = written["automation"]
-    automations[len(automations) * number // (ROUNDS + 1)]["description"] = "Edited"
-    Path(hass.config.path("configuration.yaml")).write_text(dump(written), encoding="utf-8")
-    await hass.services.async_call("automation", "reload", blocking=True)
-    started = perf_counter()
-    await hass.services.async_call(DOMAIN, "run", blocking=True)
-    return perf_counter() - started
+class Figures(NamedTuple):
+    """Times are in seconds of processor time, but for the stall. Memory is in bytes."""
+
+    automations: int
+    loading: float
+    cold: float
+    after_a_save: float
+    stall: float
+    imports: int
+    peak: int
+    held: int
 
 
-@contextmanager
-def longest_stretch():
-    """The most processor time that one callback took on the event loop."""
-    run, longest = asyncio.Handle._run, [0.0]
-
-    def timed(handle):
-        started = thread_time()
-        run(handle)
-        longest[0] = max(longest[0], thread_time() - started)
-
-    asyncio.Handle._run = timed
-    try:
-        yield longest
-    finally:
-        asyncio.Handle._run = run
+def stand_in_for_devices(hass, text):
+    """Make the entities and actions that a configuration names exist, as they do for its owner."""
+    for domain, name in re.findall(r"^[ -]*(?:action|service): (\w+)\.(\w+)$", text, re.MULTILINE):
+        if domain != "script" and not hass.services.has_service(domain, name):
+            hass.services.async_register(domain, name, core.callback(lambda _: None))
+    domains = "|".join((*Platform, "counter", "group", r"input_[a-z]+", "person", "sun", "timer", "zone"))
+    for domain, name in re.findall(rf"\b({domains})\.([a-z0-9]+(?:_[a-z0-9]+)*)\b", text):
+        if not hass.services.has_service(domain, name) and not hass.states.get(f"{domain}.{name}"):
+            hass.states.async_set(f"{domain}.{name}", "unknown")
 
 
-async def cold_check(hass, entry_id):
-    """From setting the entry up to the sensor's value. Returns that time and the longest wait of a timer."""
-    started, stall = perf_counter(), 0.0
+def resident():
+    return psutil.Process().memory_info().rss
+
+
+async def timed(work):
+    """The processor time of all threads."""
+    gc.collect()
+    started = process_time()
+    await work
+    return process_time() - started
+
+
+async def reload(hass):
+    for domain in ("script", "automation"):
+        await hass.services.async_call(domain, "reload", blocking=True)
+
+
+async def check(hass):
+    await hass.services.async_call(DOMAIN, "run", blocking=True, return_response=True)
+
+
+async def cold_check(hass, entry_id, samples):
+    """From the entry's set-up to the sensor's value. Each sample is a timer's delay and the resident size."""
     setup = hass.async_create_task(hass.config_entries.async_setup(entry_id))
     while not hass.states.get(f"sensor.{DOMAIN}_findings").state.isdigit():
-        before = perf_counter()
-        await asyncio.sleep(0.001)
-        stall = max(stall, perf_counter() - before)
-    elapsed = perf_counter() - started
+        due = perf_counter() + POLL
+        await asyncio.sleep(POLL)
+        samples.append((perf_counter() - due, resident()))
     await setup
-    return elapsed, stall
-
-
-async def unload(hass, entry_id):
-    await hass.config_entries.async_unload(entry_id)
-    await hass.async_block_till_done()
-    gc.unfreeze()
-    gc.collect()
-    # Collecting Home Assistant's own objects is not the check's work.
-    gc.freeze()
 
 
 async def measure(subject):
     with TemporaryDirectory() as folder:
-        hass, written = await (
-            start(folder, int(subject)) if subject.isdecimal() else start(folder, 0, subject)
-        )
-        started = perf_counter()
-        for domain in ("script", "automation"):
-            await hass.services.async_call(domain, "reload", blocking=True)
-        reload = perf_counter() - started
+        size, source = (int(subject), None) if subject.isdecimal() else (0, subject)
+        hass, written = await start(folder, size, source)
+        if source:
+            stand_in_for_devices(hass, dump(written))
 
-        flow = await hass.config_entries.flow.async_init(DOMAIN, context={"source": "user"})
-        if flow["type"] == "form":
-            flow = await hass.config_entries.flow.async_configure(flow["flow_id"], {})
-        entry_id = flow["result"].entry_id
-        result = await hass.services.async_call(DOMAIN, "run", blocking=True, return_response=True)
+        # No automation is loaded yet, so this is what importing costs.
+        bare = resident()
+        flow = await hass.config_entries.flow.async_init(DOMAIN, context={"source": "user"}, data={})
+        await check(hass)
+        imports = resident() - bare
+        await hass.config_entries.async_unload(entry_id := flow["result"].entry_id)
 
+        loading = await timed(reload(hass))
+        automations = hass.states.async_entity_ids_count("automation")
         # Or the registries' delayed saves would land in a measurement.
         hass.bus.async_fire(EVENT_HOMEASSISTANT_FINAL_WRITE)
-        rounds = []
-        for _ in range(ROUNDS):
-            await unload(hass, entry_id)
-            with longest_stretch() as stretch:
-                await asyncio.sleep(0)
-                rounds.append((*await cold_check(hass, entry_id), stretch[0]))
-        check, stall, stretch = (sorted(column)[ROUNDS // 2] for column in zip(*rounds, strict=True))
-        again = median([await save_one(hass, written, number + 1) for number in range(ROUNDS)])
+        await hass.async_block_till_done()
 
-        await unload(hass, entry_id)
-        tracemalloc.start()
-        await cold_check(hass, entry_id)
-        await hass.services.async_call(DOMAIN, "run", blocking=True, return_response=True)
-        await asyncio.sleep(0.2)  # until the executor's thread has let go of its job
-        gc.collect()
-        held, peak = (amount / 1e6 for amount in tracemalloc.get_traced_memory())
-        tracemalloc.stop()
+        without, samples = resident() - imports, []
+        cold = await timed(cold_check(hass, entry_id, samples))
+        await check(hass)
+        saved = rule("saved", {"trigger": "event", "event_type": "ping"}, {"event": "pong"})
+        Path(folder, "configuration.yaml").write_text(dump(written | {"automation saved": [saved]}), "utf-8")
+        held = resident() - without
+        await reload(hass)
+        after_a_save = await timed(check(hass))
         await hass.async_stop(force=True)
-        gc.unfreeze()
-    print(
-        f"| {Path(subject).name} | {result['errors'] + result['warnings']:,} "
-        f"| {reload:.2f} s | {check:.2f} s "
-        f"| {check / reload:.2f} | {again:.2f} s | {stretch * 1000:.0f} ms | {stall * 1000:.0f} ms "
-        f"| {peak:.1f} MB | {held:.1f} MB |",
-        flush=True,
+    stall, highest = map(max, zip(*samples, strict=True))
+    peak = max(highest - without, held)
+    return Figures(automations, loading, cold, after_a_save, stall, imports, peak, held)
+
+
+def measure_afresh(subject):
+    logging.disable(logging.CRITICAL)  # A real home's devices and integrations are absent.
+    return asyncio.run(measure(subject))
+
+
+def row(subject):
+    """Each round has a process of its own, so that nothing is imported or cached beforehand."""
+    with ProcessPoolExecutor(1, max_tasks_per_child=1) as pool:
+        rounds = list(pool.map(measure_afresh, [subject] * ROUNDS))
+    usual = Figures(*map(median, zip(*rounds, strict=True)))
+    cold = median(each.cold / each.loading for each in rounds)
+    after_a_save = median(each.after_a_save / each.loading for each in rounds)
+    cells = (
+        "Generated" if subject.isdecimal() else Path(subject).resolve().name,
+        f"{usual.automations:,}",
+        f"{usual.loading:.2f} s",
+        f"{usual.cold:.2f} s ({cold:.2f})",
+        f"{usual.after_a_save:.3f} s ({after_a_save:.2f})",
+        f"{usual.stall * 1000:.0f} ms",
+        *(f"{each / 1e6:.0f} MB" for each in (usual.imports, usual.peak, usual.held)),
     )
+    return f"| {' | '.join(cells)} |"
 
 
 if __name__ == "__main__":
-    logging.disable(logging.ERROR)  # A real home's devices and integrations are absent.
-    print("| Automations | Findings | Reload | Check | Ratio | Again | Stretch | Stall | Peak | Held |")
-    print("|---" * 10 + "|")
-    for each in sys.argv[1:] or ("300", "1000", "3000", "10000"):
-        asyncio.run(measure(each))
+    subjects = sys.argv[1:] or ["300", "1000", "3000"]
+    for subject in subjects:
+        if not subject.isdecimal() and not Path(subject, "configuration.yaml").is_file():
+            sys.exit(f"{subject} is neither a number of automations nor a folder with a configuration.yaml.")
+    print("| Home | Automations | Loading | Cold check | After a save | Stall | Imports | Peak | Held |")
+    print("|---" * 9 + "|")
+    for subject in subjects:
+        print(row(subject), flush=True)

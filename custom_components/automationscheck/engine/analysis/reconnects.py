@@ -2,7 +2,6 @@
 
 from collections.abc import Iterator
 
-from ..config.tree import parse
 from ..config.tree_nodes import as_list
 from ..domains.dangers import is_alarming_or_momentary
 from ..domains.states import domain_of, is_helper
@@ -20,10 +19,9 @@ PRESSED = ("button", "event")
 
 def exposed_firings(behaviour: Behaviour, catalog: Catalog) -> Iterator[Firing]:
     """Yield the firings that a return may cause, and for which that is not meant."""
-    own = [each for each in behaviour.firings if each.channel.kind == "state" and each.channel != ANY_STATE]
-    own = [each for each in own if each.kind in _KINDS and not _is_exempt(each, catalog)]
-    triggers = parse(behaviour.routine.config).block("triggers").nodes if own else ()
-    return (each for each in own if triggers[each.index].kind in _KINDS)
+    own = (each for each in behaviour.firings if each.channel.kind == "state" and each.channel != ANY_STATE)
+    plain = (each for each in own if each.kind in _KINDS and each.written_kind in _KINDS)
+    return (each for each in plain if not _is_exempt(each, catalog))
 
 
 def _is_exempt(firing: Firing, catalog: Catalog) -> bool:

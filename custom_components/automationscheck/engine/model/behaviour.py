@@ -50,6 +50,8 @@ class Firing:
     through: str | None = None
     """The group or template entity that passes the channel's change on to the trigger."""
     in_blueprint: bool = False
+    written_kind: str = ""
+    """The trigger's type as it is written, where `kind` may be the plain one that it stands for."""
 
 
 class Trigger(NamedTuple):

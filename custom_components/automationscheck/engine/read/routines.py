@@ -66,7 +66,7 @@ def _read_triggers(scope: Scope, triggers: Block) -> None:
             firings = read_trigger(scope, trigger)
             for firing in firings if is_attached else [never_firing(scope, trigger.kind, config)]:
                 firing.index, firing.bit = index, 1 << len(sources)
-                firing.in_blueprint = bool(scope.routine.blueprint)
+                firing.in_blueprint, firing.written_kind = bool(scope.routine.blueprint), trigger.kind
                 bits |= firing.bit
                 sources.append((firing, trigger))
                 builder.firings.append(firing)
