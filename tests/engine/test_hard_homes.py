@@ -303,3 +303,30 @@ def test_two_hundred_holds_on_one_light(shape):
     assert (result.skipped, result.partly_checked) == ((), ())
     for told in Renderer(Home(()), "en").report(result).findings:
         assert len(told.message) < 6000
+
+
+def test_a_list_of_records_that_a_loop_builds_is_given_up_early():
+    def work_for(count):
+        listing = (
+            "{% set found = namespace(cells=[]) %}{% for cell in "
+            + str([f"sensor.cell_{n}" for n in range(count)])
+            + " %}"
+            "{% if not has_value(cell) %}{% set found.cells = found.cells + [{'id': cell}] %}"
+            "{% elif states(cell) | float(100) < 20 %}{% set found.cells = found.cells + [{'id': cell, 'low': true}] %}"
+            "{% endif %}{% endfor %}{{ found.cells | count > 0 }}"
+        )
+        config, budget = rule("x", GATE, on(LAMP), only_if=listing), Budget()
+        result = Checker().check(Home((Routine("automation.x", "x", "x", config),)), budget)
+        assert (result.skipped, result.partly_checked) == ((), ())
+        return budget.spent
+
+    assert work_for(60) < 3 * work_for(30)
+
+
+@pytest.mark.parametrize(("last", "loops"), [("person.guest", True), ("person.number_0", False)])
+def test_a_loop_behind_tests_of_many_people_is_played_through(last, loops):
+    nobody = [{"condition": "not", "conditions": [state(f"person.number_{n}", "home")]} for n in range(12)]
+    step = if_([*nobody, state(last, "home")], toggle("switch.plug"))
+    result = report(rule("x", when("switch.plug"), step, mode="queued"))
+    assert ("self_trigger" in {each.type for each in result.findings}) == loops
+    assert result.partly_checked == ()

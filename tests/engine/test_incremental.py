@@ -5,13 +5,15 @@ from datetime import UTC, datetime
 
 import pytest
 
+from custom_components.automationscheck.engine import limits
+from custom_components.automationscheck.engine.analysis.search_cache import SearchRunner
 from custom_components.automationscheck.engine.budget import Budget
 from custom_components.automationscheck.engine.checker import Checker, check
 from custom_components.automationscheck.engine.model.home import Entity, Home, Routine
 from custom_components.automationscheck.engine.read import cache
 from custom_components.automationscheck.render.renderer import Renderer
 
-from .build import GATE, LAMP, off, on, rule
+from .build import GATE, LAMP, event, off, on, rule, toggle, when
 from .test_any_configuration import Generator, accepted
 
 ENTITIES = {
@@ -92,3 +94,29 @@ def test_only_what_a_change_touches_is_read_again(monkeypatch):
     assert read == []
     assert read_for(entities={"fan.f": Entity(members=("fan.g",))}) == ["c"]
     assert read_for(scripts=(Routine("script.s", "s", "s", {"sequence": off(LAMP)}),)) == ["b", "c", "s"]
+
+
+def test_no_search_is_done_again_after_an_unrelated_save(monkeypatch):
+    searched, once = [], SearchRunner._search
+    monkeypatch.setattr(
+        SearchRunner,
+        "_search",
+        lambda runner, involved, work: searched.extend(involved) or once(runner, involved, work),
+    )
+    monkeypatch.setattr(limits, "LOOP_WORK", 0)
+    monkeypatch.setattr(limits, "LOOP_WORK_PER_MEMBER", 1)
+    configs = (
+        rule("first", GATE, on("input_boolean.flag"), on(LAMP)),
+        rule("second", when("input_boolean.flag", "on"), off(LAMP)),
+        rule("looping", when("switch.plug"), toggle("switch.plug")),
+        rule("unrelated", event("ping"), {"event": "pong"}),
+    )
+    routines = tuple(Routine(f"automation.{c['id']}", c["id"], c["id"], c) for c in configs)
+    checker = Checker()
+    before = checker.check(Home(routines[:-1]))
+    assert "chained_conflict" in {each.type for each in before.findings}
+    assert [each.name for each in before.partly_checked] == ["looping"]
+    searched.clear()
+    after = checker.check(Home(routines))
+    assert {each.routine.name for each in searched} <= {"unrelated"}
+    assert (after.findings, after.partly_checked) == (before.findings, before.partly_checked)
