@@ -1,5 +1,7 @@
 """Faults that the files alone prove, each beside a near miss."""
 
+from homeassistant.components.light import VALID_BRIGHTNESS_PCT
+import probatio
 import pytest
 
 from .folder import automation
@@ -93,13 +95,17 @@ def test_an_attribute_that_nothing_defines(folder, customize, types):
     assert folder.types() == types
 
 
+IS_A_PERCENTAGE = any(isinstance(each, probatio.Percentage) for each in VALID_BRIGHTNESS_PCT.validators)
+OVER_100 = "it needs a number from 0 to 100" if IS_A_PERCENTAGE else "the most is 100"
+
+
 @pytest.mark.parametrize(
     ("data", "reason"),
     [
         ({}, "it has no target"),
         (
             {"entity_id": "light.a", "brightness_pct": 255},
-            "it refuses “255” for “brightness_pct” (the most is 100)",
+            f"it refuses “255” for “brightness_pct” ({OVER_100})",
         ),
         (
             {"entity_id": "light.a", "brightness": "high"},

@@ -4,6 +4,7 @@ from collections.abc import Iterable, Mapping
 from enum import EnumType
 from functools import cache
 from importlib import import_module
+import sys
 from typing import Any
 
 HELPERS = frozenset(
@@ -28,11 +29,13 @@ def template_attributes(domain: str, defined: Any, present: Iterable[str]) -> fr
 def standard_attributes(domain: str) -> frozenset[str]:
     """Return the attributes that Home Assistant declares for a domain. An `input_number` is a number too."""
     domains = {domain, domain.removeprefix("input_")} - {"boolean"}
-    modules = ["homeassistant.const", *(f"homeassistant.components.{each}" for each in domains)]
+    packages = ["homeassistant", *(f"homeassistant.components.{each}" for each in domains)]
+    modules = [import_module(each) for each in packages]
+    modules += filter(None, (sys.modules.get(f"{each}.const") for each in packages))
     return frozenset(
         str(declared[member])
         for module in modules
-        for name, declared in vars(import_module(module)).items()
+        for name, declared in vars(module).items()
         if name.endswith("Attribute") and isinstance(declared, EnumType)
         for member in declared.__members__
     )

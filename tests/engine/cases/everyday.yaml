@@ -4,7 +4,7 @@ error broken_template:
   a state in a trigger's event data: {triggers: [{trigger: event, event_type: tap, event_data: {level: "{{ states.sensor.heat.state }}"}}]}
   the time in trigger_variables: {trigger_variables: {hour: "{{ now().hour }}"}, triggers: [{trigger: event, event_type: tap}]}
   a test in a trigger's enabled: {triggers: [{trigger: event, event_type: tap, enabled: "{{ 'light.hall' is is_state('on') }}"}]}
-  a state in awaited event data silently: [{wait_for_trigger: [{trigger: event, event_type: tap, event_data: {level: "{{ 'sensor.heat' | states }}"}}], timeout: 1}]
+  a state in awaited event data: [{wait_for_trigger: [{trigger: event, event_type: tap, event_data: {level: "{{ 'sensor.heat' | has_value }}"}}]}]
   for_each over a range: [{repeat: {for_each: "{{ range(2) }}", sequence: [&hi {action: notify.phone, data: {message: Hi}}]}}]
   for_each over state objects: [{repeat: {for_each: "{{ expand('light.hall', 'light.desk') | list }}", sequence: [*hi]}}]
   a state object in a variable is text: {variables: {door: "{{ trigger.to_state }}"}, actions: [{delay: "{{ door.attributes.wait }}"}]}

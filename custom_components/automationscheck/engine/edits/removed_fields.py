@@ -29,6 +29,7 @@ _LIGHT = {
     "kelvin": Successor("color_temp_kelvin"),
 }
 _SUCCESSORS = {"light.turn_on": _LIGHT, "light.toggle": _LIGHT}
+_OF_EVERY_ACTION = (*TARGET_KEYS, "exclude", "metadata")
 # A larger colour temperature is not in mireds, so it is unclear what it should be converted to.
 _MOST_MIREDS = 1000
 
@@ -77,7 +78,7 @@ def use_other_field(context: FixContext) -> Iterator[Proposal]:
     """Propose the action's only other field for one that it does not have, as `option` for `value`."""
     fact, action = context.finding.fact(Misspelling), str(context.finding.details.get("action"))
     known = context.graph.catalog.action(action)
-    fields = [each for each in known.fields if each not in (*TARGET_KEYS, "metadata")] if known else []
+    fields = [each for each in known.fields if each not in _OF_EVERY_ACTION] if known else []
     if not fact or fact.kind != "field" or fact.meant or len(fields) != 1:
         return
     edits = renamed(context.finding.locations, fact.written, fields[0], DATA_KEYS)

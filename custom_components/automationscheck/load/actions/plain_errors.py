@@ -34,6 +34,8 @@ def expectation(error: probatio.Invalid) -> Text | None:
             return text("expects_at_most", limit=str(limit))
         case "range_min", {"min": limit}:
             return text("expects_at_least", limit=str(limit))
+        case "expected_percentage", _:
+            return text("expects_percentage")
         case "value_one_of", {"values": values}:
             return text("expects_one_of", options=listing((quoted(str(each)) for each in values), "or"))
         case "expected_sequence_of_items", {"count": count}:
