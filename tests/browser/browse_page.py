@@ -111,6 +111,7 @@ def test_the_map_widens_and_leads_to_a_finding(visit, page):
     expect(light).to_have_count(0)
     ours.get_by_role("button", name=re.compile("more around Welcome$")).focus()
     page.keyboard.press("Enter")
+    expect(light).to_be_visible()
     assert door.bounding_box()["x"] < light.bounding_box()["x"]
     page.go_back()
     expect(light).to_have_count(0)
