@@ -65,7 +65,7 @@ def test_the_sidebar_and_the_card_lead_to_the_page(card, page, demo):
     card.get_by_role("link", name="Open the Automationscheck page").click()
     expect(page).to_have_url(f"{demo.origin}/automationscheck/findings")
     page.go_back()
-    page.get_by_text("Automationscheck", exact=True).first.click()
+    page.locator("#sidebar-panel-automationscheck").click()
     expect(page.locator("automationscheck-page .finding")).to_have_count(FINDINGS)
 
 
