@@ -7,6 +7,7 @@ from graphlib import TopologicalSorter
 
 from . import limits
 from .analysis.graph import Graph
+from .analysis.reconnects import exposed_firings
 from .analysis.rules.reading import read_rule
 from .analysis.search_cache import SearchCache
 from .budget import Budget
@@ -63,6 +64,7 @@ class Checker:
                 confirmations=CONFIRMATIONS,
                 fixable=FIXABLE,
                 rules={each: graph.finding(read_rule, each).holds for each in rules_in(home.sources)},
+                exposed={each: graph.finding(exposed_firings, each) for each in graph.automations},
             )
             return _completed(report, home, read.catalog, graph.finding)
 

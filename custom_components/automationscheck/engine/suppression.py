@@ -91,8 +91,9 @@ class Suppression(NamedTuple):
         """Whether the finding has the same type and subject. Older entries hash a template as spaced."""
         if finding.type != self.type:
             return False
-        spellings = (finding.subject, *spacings(finding.subject))
-        return self.subject == _subject(finding) or self.subject in map(_hash, spellings)
+        if self.subject == _subject(finding):
+            return True
+        return self.subject in map(_hash, (finding.subject, *spacings(finding.subject)))
 
     def fits(self, finding: Finding) -> bool:
         """Whether the finding matches and is no more severe or wider than when ignored, entities aside."""

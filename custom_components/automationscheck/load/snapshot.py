@@ -38,6 +38,7 @@ class SnapshotCache:
         self.capability_cache = CapabilityCache(hass)
         self.entity_cache: EntityCache = {}
         self.entities: tuple[dict[str, Entity], dict[str, str]] = {}, {}
+        self.routines: dict[str, dict[str, Routine]] = {}
         self.actions = RegisteredActions(hass)
         self.inputs = BlueprintInputCache(hass)
         self.dropped = DroppedAutomations(hass)
@@ -125,7 +126,7 @@ def _loaded(hass: HomeAssistant, domain: str) -> Iterable[Any]:
 async def _async_routines(
     hass: HomeAssistant, domain: str, skipped: list[Skipped], cache: SnapshotCache, on_disk: ConfigOnDisk
 ) -> tuple[Routine, ...]:
-    routines = []
+    routines, earlier = [], cache.routines.get(domain, {})
     async for entity in paced(_loaded(hass, domain)):
         entity_id, config = entity.entity_id, entity.raw_config
         renamed = entity.registry_entry and entity.registry_entry.name
@@ -135,9 +136,13 @@ async def _async_routines(
             skipped.append(Skipped(name, message, entity_id, config))
             continue
         enabled, blueprint = domain == "script" or entity.is_on, entity.referenced_blueprint
-        used, secret_id = await cache.inputs.async_get(domain, entity, on_disk), has_secret_id(config)
-        routine = Routine(entity_id, name, entity.unique_id, config, enabled, blueprint, used, secret_id)
+        used, routine = await cache.inputs.async_get(domain, entity, on_disk), earlier.get(entity_id)
+        kept = routine and routine.config is config and (routine.name, routine.enabled, routine.inputs)
+        if routine is None or kept != (name, enabled, used):
+            secret_id = has_secret_id(config)
+            routine = Routine(entity_id, name, entity.unique_id, config, enabled, blueprint, used, secret_id)
         routines.append(routine)
+    cache.routines[domain] = {each.entity_id: each for each in routines}
     return tuple(routines)
 
 

@@ -3,7 +3,6 @@
 from functools import cached_property
 from weakref import WeakKeyDictionary
 
-from ..engine.analysis.reconnects import exposed_firings
 from ..engine.config.entity_ids import entity_ids_in_code
 from ..engine.domains.dangers import makes_safe
 from ..engine.domains.states import domain_of
@@ -53,7 +52,7 @@ class CheckResult:
 
     def _add(self, behaviour: Behaviour) -> None:
         routine = behaviour.routine
-        for firing in exposed_firings(behaviour, self.catalog):
+        for firing in self.report.exposed.get(behaviour, ()):
             self.exposed.setdefault(firing.channel.name, {}).setdefault(routine.entity_id, firing)
         late = (each for each in behaviour.effects if each.step.pause and makes_safe(each))
         if effects := [each for each in late if domain_of(each.entity) not in ("automation", "script")]:

@@ -1,13 +1,12 @@
 """Picks the triggers that can fire when an entity merely comes back from unavailable or unknown."""
 
-from collections.abc import Iterator
-
 from ..config.tree_nodes import as_list
 from ..domains.dangers import is_alarming_or_momentary
 from ..domains.states import domain_of, is_helper
 from ..logic.value_sets import DOWN
 from ..model.behaviour import ANY_STATE, Behaviour, Firing
 from ..model.catalog import Catalog
+from .graph import Graph
 
 # Purpose-specific triggers pass over a return.
 _KINDS = ("device", "numeric_state", "state", "template", "zone")
@@ -17,11 +16,11 @@ PRESSED = ("button", "event")
 """The domains in which `unknown` means never pressed, so that leaving it is a real press."""
 
 
-def exposed_firings(behaviour: Behaviour, catalog: Catalog) -> Iterator[Firing]:
-    """Yield the firings that a return may cause, and for which that is not meant."""
+def exposed_firings(graph: Graph, behaviour: Behaviour) -> tuple[Firing, ...]:
+    """Return the firings that a return may cause, and for which that is not meant."""
     own = (each for each in behaviour.firings if each.channel.kind == "state" and each.channel != ANY_STATE)
     plain = (each for each in own if each.kind in _KINDS and each.written_kind in _KINDS)
-    return (each for each in plain if not _is_exempt(each, catalog))
+    return tuple(each for each in plain if not _is_exempt(each, graph.catalog))
 
 
 def _is_exempt(firing: Firing, catalog: Catalog) -> bool:

@@ -204,6 +204,8 @@ class Report:
     """The finding types that can have fixes. A finding's actual fixes are worked out only on request."""
     rules: Mapping[Rule, Formula] = field(default_factory=dict)
     """The house rules, each with its conditions."""
+    exposed: Mapping[Behaviour, Sequence[Firing]] = field(default_factory=dict)
+    """Each automation's firings that an entity can cause by merely coming back."""
 
 
 class TimelineEntry(NamedTuple):

@@ -142,7 +142,7 @@ def _is_about_the_change(test: Opaque, firing: Firing) -> bool:
 
 def _findings(graph: Graph, behaviour: Behaviour) -> Iterator[Finding]:
     worst: dict[str, _Harm] = {}
-    for firing in exposed_firings(behaviour, graph.catalog):
+    for firing in exposed_firings(graph, behaviour):
         entity_id = firing.channel.name
         sources = graph.definitions.with_sources([entity_id]) - {entity_id}
         if graph.catalog.is_missing("entity_id", entity_id) or (
@@ -204,9 +204,7 @@ def rule_out_the_return(context: FixContext) -> Iterator[Proposal]:
     """Propose to pass over a return, unless a change during the dropout must still switch something off."""
     (behaviour,), finding = context.behaviours, context.finding
     entities = {each.subject for each in finding.parts or (finding,)}
-    firings = [
-        each for each in exposed_firings(behaviour, context.graph.catalog) if each.channel.name in entities
-    ]
+    firings = [each for each in exposed_firings(context.graph, behaviour) if each.channel.name in entities]
     indexes = {each.index for each in firings}
     affected = [each for each in behaviour.firings if each.index in indexes]
     bits = sum(each.bit for each in affected)
