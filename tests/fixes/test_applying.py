@@ -290,6 +290,15 @@ async def test_a_fix_waits_for_the_run(mending, hass):
     await mending.apply()
 
 
+async def test_a_secret_name_is_not_said_to_be_running(mending):
+    mending.house.write("secrets.yaml", "name: Sesame")
+    await mending.start(WATERING.replace("alias: Hall", "alias: !secret name"))
+    await mending.house.call("input_boolean.turn_on", entity_id="input_boolean.door")
+    with pytest.raises(ServiceValidationError, match="the run of “•••”"):
+        await mending.apply()
+    await mending.house.call("automation.turn_off", entity_id="all")
+
+
 @pytest.mark.parametrize(("choice", "applied"), [("apply", False), ("stop_running", True)])
 async def test_the_dialog_says_what_is_running_and_offers_both_choices(mending, dialog, choice, applied):
     await start_watering(mending)

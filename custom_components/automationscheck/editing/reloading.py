@@ -14,9 +14,12 @@ from homeassistant.helpers import entity_registry as er
 from homeassistant.util.yaml import Secrets, parse_yaml
 
 from ..client.exceptions import NOT_INCLUDED, reload_failed
+from ..engine.config.yaml_line_numbers import is_secret
 from ..engine.model.messages import text
 from ..errors import refusal
+from ..load.live.traces import async_live_routine
 from ..load.live.validation_repairs import no_new_repairs
+from ..redaction.patterns import HIDDEN
 from .yaml.documents import Document, FileChange, RefusedError
 
 EDITED_FILES = {
@@ -61,8 +64,12 @@ class Reload:
     def async_refuse_if_running(self, keys: list[_Key] | None = None) -> None:
         """Raise if a changed routine is running: a reload ends the run, and what it switched on stays on."""
         states = filter(None, map(self._state, keys or self._touched))
-        if running := [state.name for state in states if state.attributes.get("current")]:
+        if running := [self._shown_name(state) for state in states if state.attributes.get("current")]:
             raise refusal("running", names=", ".join(f"“{name}”" for name in running))
+
+    def _shown_name(self, state: State) -> str:
+        routine = async_live_routine(self._hass, state.entity_id)
+        return HIDDEN if routine and is_secret(routine.config, "alias") else state.name
 
     async def async_refuse_unloaded_scripts(self) -> None:
         """Raise if other scripts have edits on disk that are not loaded, since scripts reload all at once."""

@@ -9,7 +9,7 @@ from homeassistant.helpers.condition import CONDITIONS
 from homeassistant.helpers.trigger import TRIGGERS
 
 from ..engine.config.tree_nodes import Config
-from ..engine.config.yaml_line_numbers import has_secret_id
+from ..engine.config.yaml_line_numbers import is_secret
 from ..engine.model.daylight import HomeLocation
 from ..engine.model.home import Entity, Home, Routine, Skipped
 from ..engine.model.inventory import ACTION
@@ -139,7 +139,7 @@ async def _async_routines(
         used, routine = await cache.inputs.async_get(domain, entity, on_disk), earlier.get(entity_id)
         kept = routine and routine.config is config and (routine.name, routine.enabled, routine.inputs)
         if routine is None or kept != (name, enabled, used):
-            secret_id = has_secret_id(config)
+            secret_id = is_secret(config, "id")
             routine = Routine(entity_id, name, entity.unique_id, config, enabled, blueprint, used, secret_id)
         routines.append(routine)
     cache.routines[domain] = {each.entity_id: each for each in routines}

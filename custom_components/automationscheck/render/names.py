@@ -6,7 +6,7 @@ from urllib.parse import quote
 
 from homeassistant.util import slugify
 
-from ..engine.config.yaml_line_numbers import has_secret_id
+from ..engine.config.yaml_line_numbers import is_secret
 from ..engine.domains.states import domain_of
 from ..engine.model.catalog import Catalog
 from ..engine.model.home import Home, Routine
@@ -84,7 +84,7 @@ class DisplayNames:
 
     @cached_property
     def _skipped_secret_ids(self) -> set[str | None]:
-        return {skip.entity_id for skip in self.home.skipped if has_secret_id(skip.config)}
+        return {skip.entity_id for skip in self.home.skipped if is_secret(skip.config, "id")}
 
     def link(self, named: NamedTarget) -> str | None:
         """Return the URL of the editor or page of an automation, script, scene, area or device, if any."""

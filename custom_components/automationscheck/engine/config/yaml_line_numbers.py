@@ -9,9 +9,9 @@ def annotation(value: object) -> tuple[str, int] | None:
     return (value.__config_file__, line) if isinstance(line, int) else None  # type: ignore[attr-defined]
 
 
-def has_secret_id(config: Any) -> bool:
-    """Whether an automation's id comes from `!secret` or `!env_var`, and so not from its key's file."""
-    key = next((each for each in config if each == "id"), None) if isinstance(config, dict) else None
+def is_secret(config: Any, name: str) -> bool:
+    """Whether a key's text comes from `!secret` or `!env_var`, and so not from the key's own file."""
+    key = next((each for each in config if each == name), None) if isinstance(config, dict) else None
     if (at_key := annotation(key)) is None:
         return False
     return (at_value := annotation(config[key])) is None or at_value[0] != at_key[0]

@@ -13,7 +13,7 @@ from homeassistant.core import HomeAssistant
 from homeassistant.helpers import config_validation as cv
 import probatio
 
-from ...engine.config.yaml_line_numbers import has_secret_id
+from ...engine.config.yaml_line_numbers import is_secret
 from ...engine.model.home import Routine, Skipped
 from ...engine.model.messages import Text, ValidationMessage, text
 from ..dropped_automations import placeholder_routine
@@ -153,7 +153,7 @@ class RoutineCollector:
         if entity is None:
             return
 
-        entity_id, name, secret_id = entity.entity_id, entity.name, has_secret_id(written)
+        entity_id, name, secret_id = entity.entity_id, entity.name, is_secret(written, "id")
         if rejected:
             reason = rejected.reason(missing_in(config))
             # A fault inside a blueprint is this instance's, as its inputs made it.

@@ -18,7 +18,7 @@ from homeassistant.util import dt as dt_util
 
 from ...engine.config.trace_paths import node_at
 from ...engine.config.tree import parse
-from ...engine.config.yaml_line_numbers import has_secret_id
+from ...engine.config.yaml_line_numbers import is_secret
 from ...engine.model.home import Routine
 from ...engine.model.trace import DROPPED, UNMET, WAIT_RESULTS, RunTrace, TraceStep
 
@@ -50,7 +50,7 @@ def async_live_routine(hass: HomeAssistant, entity_id: str, known: Routine | Non
         return None
     if known and known.config is config:
         return known
-    return Routine(entity_id, str(entity.name), entity.unique_id, config, secret_id=has_secret_id(config))
+    return Routine(entity_id, str(entity.name), entity.unique_id, config, secret_id=is_secret(config, "id"))
 
 
 @callback
