@@ -1,12 +1,16 @@
 """Picks the triggers that can fire when an entity merely comes back from unavailable or unknown."""
 
+from typing import TYPE_CHECKING
+
 from ..config.tree_nodes import as_list
 from ..domains.dangers import is_alarming_or_momentary
 from ..domains.states import domain_of, is_helper
 from ..logic.value_sets import DOWN
 from ..model.behaviour import ANY_STATE, Behaviour, Firing
 from ..model.catalog import Catalog
-from .graph import Graph
+
+if TYPE_CHECKING:  # The monitor uses this module before networkx is loaded.
+    from .graph import Graph
 
 # Purpose-specific triggers pass over a return.
 _KINDS = ("device", "numeric_state", "state", "template", "zone")
