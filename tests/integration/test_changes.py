@@ -188,6 +188,7 @@ async def test_a_template_entity_that_lists_entities_is_no_group(house, hass, ch
     )
     sensor = {"name": "Open", "state": "{{ true }}", "attributes": {"entity_id": listed}}
     assert await async_setup_component(hass, "template", {"template": {"binary_sensor": sensor}})
+    await hass.async_block_till_done()
     await house.load([switches("Hears", "turn_on", on="binary_sensor.open")])
     await house.settle()
     before = checks.count

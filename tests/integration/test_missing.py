@@ -75,6 +75,7 @@ async def test_reloads_neither_raise_nor_withdraw_a_repair(house, hass, wait, ch
     assert await async_setup_component(
         hass, "template", {"template": {"sensor": {"name": "Level", "state": "1"}}}
     )
+    await hass.async_block_till_done()  # Its sensor is added after the set-up has returned.
     await house.load({"greet": {"sequence": []}}, "script")
     await house.load([on(["sensor.level", "sensor.gone"], {"action": "script.greet"})])
     await house.install()

@@ -79,6 +79,7 @@ async def test_an_odd_attribute_stops_nothing(house, hass, odd):
 async def test_an_odd_template_entity_stops_nothing(house, hass, odd):
     sensor = {"name": "Odd", "state": f"{{{{ states('sensor.a') | int(0) > {odd} }}}}"}
     assert await async_setup_component(hass, "template", {"template": {"binary_sensor": sensor}})
+    await hass.async_block_till_done()
     await house.load(fight(on="binary_sensor.odd"))
     await house.install()
     result = await house.ask("run")
