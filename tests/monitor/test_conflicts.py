@@ -3,6 +3,8 @@
 from homeassistant.util import dt as dt_util
 import pytest
 
+from custom_components.automationscheck.load.live.traces import async_trace
+
 from .parts import DOOR, LAMP, LIVE, OTHER, RELAY, on_door, rule, turn, when, without_id
 
 ON, OFF, LIVE_OFF = on_door("A", turn("on")), on_door("B", turn("off")), on_door("B", turn("off", LIVE))
@@ -230,3 +232,11 @@ async def test_runs_that_take_another_course_are_not_counted_with_the_earlier_on
     await stage.set(OTHER, "on")
     await stage.open_door(2)
     assert [count for kind, *_, count in await stage.seen() if kind == "conflict"] == [2]
+
+
+@pytest.mark.parametrize(("automation", "is_found"), [(ON, True), (without_id(ON), False)])
+async def test_only_an_automation_with_an_id_has_a_trace(stage, automation, is_found):
+    await stage.start([automation])
+    await stage.open_door()
+    context = stage.hass.states.get(LAMP).context
+    assert (async_trace(stage.hass, "automation.a", context.id) is not None) == is_found

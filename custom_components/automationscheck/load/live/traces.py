@@ -100,7 +100,9 @@ def _stored(hass: HomeAssistant, entity_id: str) -> Reversible[BaseTrace]:
     """Return a routine's stored traces without copying them, since this is called for many runs."""
     domain = entity_id.partition(".")[0]
     entity = hass.data[domain].get_entity(entity_id) if domain in hass.data else None
-    bucket = entity and hass.data[DATA_TRACE].get(f"{domain}.{entity.unique_id}")
+    if entity is None or entity.unique_id is None:
+        return ()  # All automations without an id share one list, to which no link leads.
+    bucket = hass.data[DATA_TRACE].get(f"{domain}.{entity.unique_id}")
     return bucket.runs.values() if bucket else ()
 
 
