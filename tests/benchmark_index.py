@@ -13,7 +13,7 @@ from custom_components.automationscheck.engine.model.home import OtherSource
 from custom_components.automationscheck.engine.references.index import ReferenceIndex
 from custom_components.automationscheck.load.snapshot import async_snapshot
 
-from .benchmark import start
+from .benchmark import reload, start
 
 AUTOMATIONS, DASHBOARDS, CARDS, ROUNDS = 3000, 20, 200, 5
 
@@ -39,8 +39,7 @@ def timed(work, *args):
 async def measure():
     with TemporaryDirectory() as folder:
         hass, _ = await start(folder, AUTOMATIONS)
-        for domain in ("script", "automation"):
-            await hass.services.async_call(domain, "reload", blocking=True)
+        await reload(hass)
         rounds = []
         for _ in range(ROUNDS):
             # Each snapshot has new objects, of which the index knows nothing yet.

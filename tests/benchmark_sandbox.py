@@ -23,7 +23,7 @@ from custom_components.automationscheck.engine.config.tree_nodes import as_list
 from custom_components.automationscheck.load.snapshot import async_snapshot
 from custom_components.automationscheck.sandbox.process import Sandbox
 
-from .benchmark import DOMAIN, start
+from .benchmark import DOMAIN, reload, start
 
 CHANGES, SCENARIOS, WEEK = 200_000, 100, 7 * 86_400
 ON_OFF = ("binary_sensor.", "input_boolean.", "light.", "switch.")
@@ -81,8 +81,7 @@ async def with_recorder(folder, size, source):
         assert await async_setup_component(hass, "recorder", {"recorder": {}})
 
     hass, _ = await start(folder, size, source, add_recorder)
-    for domain in ("script", "automation"):
-        await hass.services.async_call(domain, "reload", blocking=True)
+    await reload(hass)
     await hass.config_entries.flow.async_configure(
         (await hass.config_entries.flow.async_init(DOMAIN, context={"source": "user"}))["flow_id"], {}
     )

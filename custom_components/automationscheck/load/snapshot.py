@@ -39,6 +39,7 @@ class SnapshotCache:
         self.entity_cache: EntityCache = {}
         self.entities: tuple[dict[str, Entity], dict[str, str]] = {}, {}
         self.routines: dict[str, dict[str, Routine]] = {}
+        """The latest automations and scripts, by domain and entity id. Unchanged ones are used again."""
         self.actions = RegisteredActions(hass)
         self.inputs = BlueprintInputCache(hass)
         self.dropped = DroppedAutomations(hass)
@@ -137,8 +138,11 @@ async def _async_routines(
             continue
         enabled, blueprint = domain == "script" or entity.is_on, entity.referenced_blueprint
         used, routine = await cache.inputs.async_get(domain, entity, on_disk), earlier.get(entity_id)
-        kept = routine and routine.config is config and (routine.name, routine.enabled, routine.inputs)
-        if routine is None or kept != (name, enabled, used):
+        if (
+            routine is None
+            or routine.config is not config
+            or (routine.name, routine.enabled, routine.inputs) != (name, enabled, used)
+        ):
             secret_id = is_secret(config, "id")
             routine = Routine(entity_id, name, entity.unique_id, config, enabled, blueprint, used, secret_id)
         routines.append(routine)

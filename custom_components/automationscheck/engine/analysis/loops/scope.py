@@ -1,8 +1,8 @@
 """Selects the part of a home that matters to one loop candidate, and the values to try in it."""
 
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Hashable, Iterable, Sequence
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from ...logic.formulas import STATE, TRUE, Atom, Compare, In, Var
 from ...logic.value_sets import MISSING, NUMBERS, Values
@@ -88,7 +88,7 @@ class LoopScope:
         # A bystander adds something new only if its trigger brings two commands at once.
         commands: Counter[Channel] = Counter()
         for behaviour, actions in self.actions.items():
-            bits: Counter[Channel] = Counter()
+            bits: defaultdict[Channel, int] = defaultdict(int)
             for firing in behaviour.firings:
                 bits[firing.channel] |= firing.bit
             for channel, own in bits.items():
@@ -112,10 +112,10 @@ class LoopScope:
             ]
         return self._hearers[channel]
 
-    def is_derived(self, key: StateKey) -> bool:
-        """Whether a variable's value follows from other entities, as that of a group does."""
+    def derived_value(self, key: StateKey) -> Any:
+        """Return how a state follows from other entities, as that of a group does, or None if it does not."""
         definition = self.graph.definitions.get(key[0]) if key[1] == STATE else None
-        return definition is not None and definition.value is not None
+        return definition.value if definition else None
 
     def candidates(self, key: StateKey) -> list[Hashable]:
         """Return the values to try for a variable: one for each outcome of its tests, and a few spares."""

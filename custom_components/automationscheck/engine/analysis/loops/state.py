@@ -7,7 +7,7 @@ from math import floor
 from typing import Any
 
 from ...budget import Budget
-from ...logic.formulas import AFTER, ANY_FIRING, BEFORE, STATE, And, Compare, Formula, In, Opaque, Or, Var
+from ...logic.formulas import AFTER, ANY_FIRING, BEFORE, And, Compare, Formula, In, Opaque, Or, Var
 from ...logic.special_variables import CONTEXT, EVENT
 from ...logic.value_sets import OtherWord, Values, canonical, is_number
 from ...logic.variable_comparisons import related
@@ -105,10 +105,9 @@ class SimulatedState:
                 if since <= time:
                     return value
         if key not in self.initial:
-            definition = self.scope.graph.definitions.get(key[0]) if key[1] == STATE else None
-            if definition and definition.value is not None:
+            if (derived := self.scope.derived_value(key)) is not None:
                 view = StateView(self, SimulatedEvent(Channel("state", key[0]), time), time)
-                values = (view.value(each) for guard, each in options(definition.value) if view.holds(guard))
+                values = (view.value(each) for guard, each in options(derived) if view.holds(guard))
                 return next(values, None)
             candidates = self.narrowed.get(key) or self.scope.candidates(key)
             if key not in self.narrowed and (extra := [hint for hint in hints if hint not in candidates]):
@@ -123,7 +122,8 @@ class SimulatedState:
         Only the outcome is chosen, so that values which no test tells apart share one simulation.
         """
         history = self.history.get(key)
-        if key in self.initial or (history and history[0][0] <= time) or self.scope.is_derived(key):
+        has_a_value = key in self.initial or (history and history[0][0] <= time)
+        if has_a_value or self.scope.derived_value(key) is not None:
             return None
         sides: dict[bool, list[Hashable]] = {}
         for each in self.narrowed.get(key) or self.scope.candidates(key):
