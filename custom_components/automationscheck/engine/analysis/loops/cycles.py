@@ -1,6 +1,6 @@
 """Simulates a loop candidate from every starting change, and classifies each cycle that appears."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from enum import IntEnum
 from itertools import starmap, takewhile
 from typing import NamedTuple
@@ -9,7 +9,7 @@ import networkx as nx
 
 from ... import limits
 from ...domains.states import domain_of, is_helper
-from ...logic.formulas import TRUE
+from ...logic.formulas import TRUE, And, Formula, Junction
 from ...model.behaviour import Behaviour, Effect, Firing, Signal, Step
 from ...model.messages import text
 from ...templates.evaluate.symbols import Ref, Symbol
@@ -23,6 +23,8 @@ from .state import ChoiceEnumerator, OutOfBudgetError, SimulatedEvent, Truth
 # Up to this many effects, simulating a loop candidate costs less than ruling it out first.
 _SMALL = 12
 _LONG_RING = 8
+
+type _LinkTest = Callable[[Behaviour, Effect | Signal, TriggeredRun], bool]
 
 
 class CycleKind(IntEnum):
@@ -66,40 +68,57 @@ class Cycle(NamedTuple):
 
 def cycles_of(graph: Graph, loop: Sequence[Behaviour]) -> list[Cycle]:
     """Simulate a loop candidate, and return the worst cycle found for each set of its automations."""
-    if sum(len(behaviour.effects) for behaviour in loop) > _SMALL and not _can_cycle(graph, loop):
+    starts = StartFilter(graph)
+    if sum(len(behaviour.effects) for behaviour in loop) > _SMALL and not _can_cycle(graph, loop, starts.possible):
         return []
+    # The search ends once every member is in a cycle of the worst kind that is possible here.
+    worst_possible = CycleKind.ENDLESS if _can_cycle(graph, loop, _is_readable) else CycleKind.ASSUMED
     scope = LoopScope(graph, loop)
     choices = ChoiceEnumerator(limits.LOOP_WORK + limits.LOOP_WORK_PER_MEMBER * len(loop), graph.budget)
     worst: dict[frozenset[Behaviour], Cycle] = {}
-    endless: set[Behaviour] = set()
+    settled: set[Behaviour] = set()
     try:
         for cycles in _simulate_all(scope, choices):
             for cycle in cycles:
                 members = frozenset(link.behaviour for link in cycle.parts)
                 if members not in worst or cycle.verdict < worst[members].verdict:
                     worst[members] = cycle
-                if cycle.verdict is CycleKind.ENDLESS:
-                    endless |= members
-            if endless.issuperset(loop) and (len(loop) == 1 or any(len(members) > 1 for members in worst)):
+                if cycle.verdict <= worst_possible:
+                    settled |= members
+            if settled.issuperset(loop) and (len(loop) == 1 or any(len(members) > 1 for members in worst)):
                 break
     except OutOfBudgetError:
         graph.searches.mark_partly_checked(
-            (each for each in loop if each not in endless), text("limit_situations")
+            (each for each in loop if each not in settled), text("limit_situations")
         )
     return list(worst.values())
 
 
-def _can_cycle(graph: Graph, loop: Sequence[Behaviour]) -> bool:
-    """Whether a cycle remains once top-level conditions are taken into account."""
-    starts, members = StartFilter(graph), set(loop)
+def _can_cycle(graph: Graph, loop: Sequence[Behaviour], counts: _LinkTest) -> bool:
+    """Whether a cycle remains among the links that pass a test."""
+    members = set(loop)
     links: nx.DiGraph[Behaviour] = nx.DiGraph()
     for behaviour in loop:
         for action in behaviour.actions:
             for second in starmap(TriggeredRun, graph.started_by(action)):
                 is_new = second.behaviour in members and not links.has_edge(behaviour, second.behaviour)
-                if is_new and starts.possible(behaviour, action, second):
+                if is_new and counts(behaviour, action, second):
                     links.add_edge(behaviour, second.behaviour)
     return not nx.is_directed_acyclic_graph(links)
+
+
+def _is_readable(_: Behaviour, action: Effect | Signal, second: TriggeredRun) -> bool:
+    """Whether an action can happen and start a run without relying on a test that could not be read."""
+    known: dict[Formula, bool] = {}
+
+    def is_readable(formula: Formula) -> bool:
+        if not formula.opaque or not isinstance(formula, Junction):
+            return not formula.opaque
+        if formula not in known:
+            known[formula] = (all if isinstance(formula, And) else any)(map(is_readable, formula.parts))
+        return known[formula]
+
+    return action.step.late is not TRUE and is_readable(second.started()) and is_readable(action.guard)
 
 
 def _simulate_all(scope: LoopScope, choices: ChoiceEnumerator) -> Iterator[list[Cycle]]:
@@ -116,8 +135,9 @@ def _simulate_all(scope: LoopScope, choices: ChoiceEnumerator) -> Iterator[list[
             simulation.perform(start, twice=twice)
             yield [cycle for cycle in _classify(simulation, twice) if cycle.partners or not needs_partner]
             depth = max((run.depth for run in simulation.runs), default=0)
-            came_back |= not simulation.endless and depth > (1 if simulation.returned else 2)
-            echoed |= not simulation.endless and simulation.returned
+            if not (simulation.endless or simulation.assumed_rounds):
+                came_back |= depth > (1 if simulation.returned else 2)
+                echoed |= simulation.returned
             if not choices.advance():
                 break
         if twice or start.channel.kind != "state" or start.hold:
@@ -129,6 +149,10 @@ def _simulate_all(scope: LoopScope, choices: ChoiceEnumerator) -> Iterator[list[
 
 
 def _classify(simulation: LoopRun, twice: bool) -> Iterator[Cycle]:
+    for run in simulation.assumed_rounds.values():
+        assert run.cause
+        earlier = next(each for each in run.cause.run.lineage() if each.behaviour is run.behaviour)
+        yield Cycle(CycleKind.ASSUMED, _links(earlier, run.cause)[0])
     if simulation.endless:
         yield from _endless(simulation, twice)
     elif not twice:

@@ -1,5 +1,6 @@
 """Selects the part of a home that matters to one loop candidate, and the values to try in it."""
 
+from ...logic.special_variables import CONTEXT, LAST_UPDATED
 from collections import Counter, defaultdict
 from collections.abc import Hashable, Iterable, Sequence
 from typing import Any, NamedTuple
@@ -57,7 +58,6 @@ class LoopScope:
             behaviour: [action for action in _immediate(behaviour) if action.channel in matters]
             for behaviour in (*loop, *bystanders)
         }
-        self.starts = self._starts(carried, bystanders)
         self._hearers: dict[Channel, list[Listener]] = {}
         self._candidates: dict[StateKey, list[Hashable]] = {}
         self.tests: dict[StateKey, list[Atom]] = {}
@@ -71,6 +71,24 @@ class LoopScope:
             if (definition := graph.definitions.get(entity_id)) and definition.value is not None:
                 self._index(atom for guard, _ in options(definition.value) for atom in guard.atoms)
         self.attributes = {attribute for _, attribute in self.tests}
+        self._drop_unnoticed_effects()
+        self.starts = self._starts(carried, bystanders)
+
+    def _drop_unnoticed_effects(self) -> None:
+        """Leave out the changes of attributes that nothing tests, copies or listens to."""
+        effects = [each for actions in self.actions.values() for each in actions if isinstance(each, Effect)]
+        noticed = self.tests.keys() | {each.value.var[:2] for each in effects if isinstance(each.value, Ref)}
+        # These change with every attribute.
+        sensitive = {entity_id for entity_id, name in noticed if name == LAST_UPDATED or name.startswith(CONTEXT)}
+
+        def is_noticed(action: Effect | Signal) -> bool:
+            if isinstance(action, Signal) or action.attribute == STATE:
+                return True
+            watched = (firing.attribute for _, firing in self.listeners_on(action.channel))
+            is_heard = any(each in (None, action.attribute) for each in watched)
+            return is_heard or action.var[:2] in noticed or action.entity in sensitive
+
+        self.actions = {each: list(filter(is_noticed, actions)) for each, actions in self.actions.items()}
 
     def _index(self, atoms: Iterable[Atom]) -> None:
         for atom in dict.fromkeys(atoms):

@@ -93,6 +93,8 @@ class LoopRun:
         self.runs: list[SimulatedRun] = []
         self.echoes: list[tuple[ChangeCause, SimulatedRun]] = []
         """Commands that changed nothing, each with the earlier run that a change would have repeated."""
+        self.assumed_rounds: dict[tuple[Effect | Signal, Firing], SimulatedRun] = {}
+        """The runs at which chains were cut off that rest on an unreadable test and keep coming round."""
         self.endless = False
         self.repeating = False
         """Whether the whole state came round again, which proves that it never ends."""
@@ -120,11 +122,12 @@ class LoopRun:
         state, (kind, entity_id) = self.state, start.channel
         if kind == "state":
             key = (entity_id, start.attribute)
-            old = state.get(key, state.time)
-            if not (values := [value for value in self.scope.candidates(key) if value != old]):
+            values = self.scope.candidates(key)
+            # The first value is the resting one, so a change to it comes last.
+            if not values or state.has(key, new := self.choices.pick([*values[1:], values[0]])):
                 return None
             state.time += 1
-            state.set(key, self.choices.pick(values))
+            state.set(key, new)
             self._set_metadata(entity_id, {} if start.hold else _JUST_CHANGED)
         return SimulatedEvent(start.channel, state.time)
 
@@ -165,7 +168,19 @@ class LoopRun:
                 if passes := view.holds(behaviour.gate):
                     assumed = Truth.ASSUMED in (fires, passes) or bool(cause and cause.assumed)
                     depth = cause.run.depth + 1 if cause else 1
-                    self._run(SimulatedRun(behaviour, firing, view, cause, assumed, depth))
+                    run = SimulatedRun(behaviour, firing, view, cause, assumed, depth)
+                    if not (assumed and cause and self._keeps_coming_round(run, cause)):
+                        self._run(run)
+
+    def _keeps_coming_round(self, run: SimulatedRun, cause: ChangeCause) -> bool:
+        """Whether the same action has started this assumed run often enough. More rounds prove no more."""
+        link = (cause.action, run.firing)
+        if link not in self.assumed_rounds:
+            self.choices.spend(run.depth // RUNS_PER_OPERATION)
+            rounds = sum((each.cause.action, each.firing) == link for each in run.lineage() if each.cause)
+            if rounds >= _RECURRENCES:
+                self.assumed_rounds[link] = run
+        return link in self.assumed_rounds
 
     def _can_start(self, behaviour: Behaviour, time: int) -> bool:
         history = self.state.history.get((behaviour.routine.entity_id, STATE))
@@ -254,8 +269,8 @@ class LoopRun:
                 others = [each for each in self.scope.candidates(key) if each != value]
                 state.initial[key] = others[0] if others and self._guessed[-1] else value
             else:
-                self._guessed.append(state.get(key, state.time, (value,)) != value)
-        return state.get(key, state.time) != value
+                self._guessed.append(not state.has(key, value, (value,)))
+        return not state.has(key, value)
 
     def _note_echo(self, command: SimulatedCommand, event: SimulatedEvent) -> None:
         self.choices.spend(command.run.depth // RUNS_PER_OPERATION)

@@ -1,6 +1,6 @@
 """Holds the state of a home during one loop simulation. Starting values are chosen when first read."""
 
-from collections.abc import Hashable, Mapping, Sequence
+from collections.abc import Container, Hashable, Mapping, Sequence
 from dataclasses import dataclass
 from enum import IntEnum
 from math import floor
@@ -109,27 +109,40 @@ class SimulatedState:
                 view = StateView(self, SimulatedEvent(Channel("state", key[0]), time), time)
                 values = (view.value(each) for guard, each in options(derived) if view.holds(guard))
                 return next(values, None)
-            candidates = self.narrowed.get(key) or self.scope.candidates(key)
-            if key not in self.narrowed and (extra := [hint for hint in hints if hint not in candidates]):
-                usual = self.scope.graph.solver.usual(Var(*key))
-                candidates = [*candidates, *(hint for hint in extra if hint in usual)]
-            self.initial[key] = self.choices.pick(candidates)
+            self.initial[key] = self.choices.pick(self._candidates(key, hints))
         return self.initial[key]
 
-    def is_in(self, key: StateKey, time: int, values: Values) -> bool | None:
-        """Test a starting value that is not chosen yet, or return None if the variable has a value.
+    def _candidates(self, key: StateKey, hints: Sequence[Hashable]) -> list[Hashable]:
+        if narrowed := self.narrowed.get(key):
+            return narrowed
+        candidates = self.scope.candidates(key)
+        if extra := [hint for hint in hints if hint not in candidates]:
+            usual = self.scope.graph.solver.usual(Var(*key))
+            return [*candidates, *(hint for hint in extra if hint in usual)]
+        return candidates
+
+    def is_open(self, key: StateKey, time: int) -> bool:
+        """Whether a variable still has its starting value at a time, and that is not chosen yet."""
+        if key in self.initial or ((history := self.history.get(key)) and history[0][0] <= time):
+            return False
+        return self.scope.derived_value(key) is None
+
+    def is_in(self, key: StateKey, values: Container[Hashable], hints: Sequence[Hashable] = ()) -> bool:
+        """Test a starting value that is not chosen yet.
 
         Only the outcome is chosen, so that values which no test tells apart share one simulation.
         """
-        history = self.history.get(key)
-        has_a_value = key in self.initial or (history and history[0][0] <= time)
-        if has_a_value or self.scope.derived_value(key) is not None:
-            return None
         sides: dict[bool, list[Hashable]] = {}
-        for each in self.narrowed.get(key) or self.scope.candidates(key):
+        for each in self._candidates(key, hints):
             sides.setdefault(each in values, []).append(each)
         outcome, self.narrowed[key] = self.choices.pick(list(sides.items()))
         return outcome
+
+    def has(self, key: StateKey, value: Hashable, hints: Sequence[Hashable] = ()) -> bool:
+        """Whether a variable has this value now. If it has another, that one is left open."""
+        if self.is_open(key, self.time):
+            return self.is_in(key, (value,), hints)
+        return self.get(key, self.time) == value
 
     def set(self, key: StateKey, value: Hashable) -> None:
         """Give a variable a value from the present time on."""
@@ -203,11 +216,8 @@ class StateView:
             return self._guess(formula.var, formula.holds)
         if isinstance(formula, In):
             is_stored = formula.var.entity != EVENT or self.event.data is None
-            if (
-                is_stored
-                and (found := self.state.is_in(*self._place(formula.var), formula.values)) is not None
-            ):
-                return Truth.YES if found else Truth.NO
+            if is_stored and self.state.is_open(*(place := self._place(formula.var))):
+                return Truth.YES if self.state.is_in(place[0], formula.values) else Truth.NO
             value = self.read(formula.var)
             if isinstance(value, Symbol) or (isinstance(value, UniqueValue) and not formula.values.inverted):
                 return self._guess(Var(repr(formula.values), formula.var.attribute), True)
