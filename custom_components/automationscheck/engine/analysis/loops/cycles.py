@@ -17,7 +17,7 @@ from ..graph import Graph
 from ..pairs.shared_triggers import TriggeredRun
 from ..pairs.trigger_chains import StartFilter
 from .scope import LoopScope
-from .simulation import RUNS_PER_OPERATION, ChangeCause, LoopRun, SimulatedRun
+from .simulation import ONE_AT_A_TIME, RUNS_PER_OPERATION, ChangeCause, LoopRun, SimulatedRun
 from .state import ChoiceEnumerator, OutOfBudgetError, SimulatedEvent, Truth
 
 # Up to this many effects, simulating a loop candidate costs less than ruling it out first.
@@ -68,6 +68,8 @@ class Cycle(NamedTuple):
 
 def cycles_of(graph: Graph, loop: Sequence[Behaviour]) -> list[Cycle]:
     """Simulate a loop candidate, and return the worst cycle found for each set of its automations."""
+    if all(each.waits is TRUE and each.mode in ONE_AT_A_TIME for each in loop):
+        return []  # Each is still busy with its first run when the change comes back.
     starts = StartFilter(graph)
     if sum(len(behaviour.effects) for behaviour in loop) > _SMALL and not _can_cycle(graph, loop, starts.possible):
         return []

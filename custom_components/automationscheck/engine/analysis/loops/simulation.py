@@ -33,7 +33,7 @@ _RECURRENCES = 3
 _QUEUED_PER_OPERATION = 4
 RUNS_PER_OPERATION = 8
 """The number of runs that count as one operation when a chain is followed back, which is cheap."""
-_ONE_AT_A_TIME = ("single", "queued")
+ONE_AT_A_TIME = ("single", "queued")
 _JUST_CHANGED = {LAST_CHANGED: JUST_NOW, LAST_UPDATED: JUST_NOW}
 _UNREAD = unknown("state_changed")
 
@@ -198,11 +198,11 @@ class LoopRun:
         self.state.time += 1
         if waits:
             self._set_metadata(run.behaviour.routine.entity_id, {"current": 1})
-            if run.behaviour.mode in _ONE_AT_A_TIME:
+            if run.behaviour.mode in ONE_AT_A_TIME:
                 self._busy.add(run.behaviour)
         for script in lingering:
             self._set_metadata(script.entity_id, {STATE: "on", "current": 1})
-            if script.config.get("mode", "single") in _ONE_AT_A_TIME:
+            if script.config.get("mode", "single") in ONE_AT_A_TIME:
                 self._busy_scripts.add(script.entity_id)
         if LAST_TRIGGERED in self.scope.attributes:
             called = (each for action, _ in done for each in action.step.via)
