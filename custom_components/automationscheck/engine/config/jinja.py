@@ -7,6 +7,8 @@ from typing import Any, NamedTuple, TypeGuard
 
 from homeassistant.helpers.template import TemplateEnvironment, is_template_string
 from jinja2 import Environment, TemplateSyntaxError, meta, nodes, pass_context
+from jinja2.parser import Parser
+from jinja2.sandbox import SandboxedEnvironment
 
 from .. import limits
 from .walk import Keys, strings, walk
@@ -61,7 +63,9 @@ class _AnyName(dict[str, Any]):
 @cache
 def _environment() -> Environment:
     """Return an environment that parses like Home Assistant's, but in which Jinja can evaluate nothing."""
-    environment = TemplateEnvironment(None)
+    # Jinja goes through all extensions for each template, and only those with tags take part in parsing.
+    extensions = [type(each) for each in TemplateEnvironment(None).extensions.values() if each.tags]
+    environment = SandboxedEnvironment(extensions=extensions)
     environment.intercepted_binops = frozenset(environment.default_binop_table)
     environment.filters = environment.tests = _AnyName()
     environment.globals = {}
@@ -82,7 +86,8 @@ class TemplateParser:
             return None
         if text not in self._trees:
             try:
-                self._trees[text] = _environment().parse(text)
+                # `parse` would go on to walk the tree, only to note the environment in each node.
+                self._trees[text] = nodes.Template(Parser(_environment(), text).subparse(), lineno=1)
             except TemplateSyntaxError, RecursionError, ValueError:
                 self._trees[text] = None
         return self._trees[text]

@@ -85,7 +85,10 @@ class Values:
         return Values(words, self.inverted and other.inverted, edges)
 
     def __or__(self, other: Values) -> Values:
-        return ~(~self & ~other)
+        if self.inverted or other.inverted:
+            return ~(~self & ~other)
+        words = self.words | other.words if self.words and other.words else self.words or other.words
+        return Values(words, False, _united(self.edges, other.edges))
 
     def ranges(self) -> Iterator[tuple[Edge, Edge]]:
         """Yield the start and end of each range of numbers."""
@@ -130,6 +133,18 @@ def _overlap(first: tuple[Edge, ...], second: tuple[Edge, ...]) -> tuple[Edge, .
             i += 2
         else:
             j += 2
+    return tuple(found)
+
+
+def _united(first: tuple[Edge, ...], second: tuple[Edge, ...]) -> tuple[Edge, ...]:
+    if not first or not second:
+        return first or second
+    both, found = first + second, list[Edge]()
+    for low, high in sorted(zip(both[::2], both[1::2], strict=True)):
+        if found and low <= found[-1]:
+            found[-1] = max(found[-1], high)
+        else:
+            found += (low, high)
     return tuple(found)
 
 

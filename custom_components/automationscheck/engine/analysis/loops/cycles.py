@@ -70,8 +70,8 @@ def cycles_of(graph: Graph, loop: Sequence[Behaviour]) -> list[Cycle]:
     """Simulate a loop candidate, and return the worst cycle found for each set of its automations."""
     if all(each.waits is TRUE and each.mode in ONE_AT_A_TIME for each in loop):
         return []  # Each is still busy with its first run when the change comes back.
-    starts = StartFilter(graph)
-    if sum(len(behaviour.effects) for behaviour in loop) > _SMALL and not _can_cycle(graph, loop, starts.possible):
+    is_large = sum(len(behaviour.effects) for behaviour in loop) > _SMALL
+    if is_large and not _can_cycle(graph, loop, StartFilter(graph).possible):
         return []
     # The search ends once every member is in a cycle of the worst kind that is possible here.
     worst_possible = CycleKind.ENDLESS if _can_cycle(graph, loop, _is_readable) else CycleKind.ASSUMED

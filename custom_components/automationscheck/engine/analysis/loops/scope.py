@@ -1,11 +1,11 @@
 """Selects the part of a home that matters to one loop candidate, and the values to try in it."""
 
-from ...logic.special_variables import CONTEXT, LAST_UPDATED
 from collections import Counter, defaultdict
 from collections.abc import Hashable, Iterable, Sequence
 from typing import Any, NamedTuple
 
 from ...logic.formulas import STATE, TRUE, Atom, Compare, In, Var
+from ...logic.special_variables import CONTEXT, LAST_UPDATED
 from ...logic.value_sets import MISSING, NUMBERS, Values
 from ...model.behaviour import ANY_STATE, Behaviour, Channel, Effect, Signal
 from ...model.messages import text
@@ -79,7 +79,9 @@ class LoopScope:
         effects = [each for actions in self.actions.values() for each in actions if isinstance(each, Effect)]
         noticed = self.tests.keys() | {each.value.var[:2] for each in effects if isinstance(each.value, Ref)}
         # These change with every attribute.
-        sensitive = {entity_id for entity_id, name in noticed if name == LAST_UPDATED or name.startswith(CONTEXT)}
+        sensitive = {
+            entity_id for entity_id, name in noticed if name == LAST_UPDATED or name.startswith(CONTEXT)
+        }
 
         def is_noticed(action: Effect | Signal) -> bool:
             if isinstance(action, Signal) or action.attribute == STATE:

@@ -9,7 +9,7 @@ from typing import Any
 from ...budget import Budget
 from ...logic.formulas import AFTER, ANY_FIRING, BEFORE, And, Compare, Formula, In, Opaque, Or, Var
 from ...logic.special_variables import CONTEXT, EVENT
-from ...logic.value_sets import OtherWord, Values, canonical, is_number
+from ...logic.value_sets import OtherWord, canonical, is_number
 from ...logic.variable_comparisons import related
 from ...model.behaviour import Channel
 from ...templates.evaluate.symbols import Ref, Symbol, options

@@ -25,6 +25,7 @@ from .symbols import (
     Choice,
     Handle,
     Ref,
+    Symbol,
     Unknown,
     choice,
     either,
@@ -88,7 +89,7 @@ class EvaluatorBase(ABC):
         if (known := signatures.global_names().get(name)) is not None:
             if not callable(known):
                 return known
-            return value_types.typed(unknown(("global", name)), value_types.FUNCTION)
+            return unknown(("global", name), type=value_types.FUNCTION)
         return unknown(("global", name)) if self.home.catalog.is_template_name(name) else UNDEFINED
 
     def check_allowed(self, node: nodes.Node, kind: str, name: str) -> None:
@@ -107,7 +108,7 @@ class EvaluatorBase(ABC):
         """Apply an operation to each combination of its operands' alternatives, and charge the budget."""
         work = 1
         for each in operands:
-            if isinstance(each, Choice):
+            if isinstance(each, Choice) and not each.test:
                 # An operation on a list copies it, so its items count too.
                 items = sum(len(option) for _, option in each.options if isinstance(option, list))
                 work += len(each.options) // _OPTIONS_PER_OPERATION + items // _ITEMS_PER_OPERATION
@@ -116,7 +117,7 @@ class EvaluatorBase(ABC):
 
     def spread(self, value: Any) -> Any:
         """Expand an entity's state into a choice of its possible states, where those are known."""
-        return lift("spread", self.home.spread, value)
+        return lift("spread", self.home.spread, value) if isinstance(value, Symbol) else value
 
     def attempt(
         self,
@@ -212,10 +213,10 @@ class EvaluatorBase(ABC):
         ends.append(inspector.path)
         inspector.path = start if ends == [entered, other] else any_of(ends)
         skipped = self.locals
-        changed = [n for n in taken | skipped if taken.get(n, UNDEFINED) is not skipped.get(n, UNDEFINED)]
         self.locals |= {
             name: either(test, taken[name] if name in taken else self.name(name), self.name(name))
-            for name in changed
+            for name in taken | skipped
+            if taken.get(name, UNDEFINED) is not skipped.get(name, UNDEFINED)
         }
         # The whitespace that a block of assignments prints is not worth a choice.
         both = first + second if isinstance(first, str) and isinstance(second, str) else ""
@@ -225,16 +226,18 @@ class EvaluatorBase(ABC):
 
     def joined(self, pieces: list[Any]) -> Any:
         """Concatenate printed pieces into one value. A lone symbol keeps its type."""
+        if len(pieces) < 2:
+            return pieces[0] if pieces else ""
         texts = [piece.strip() for piece in pieces if isinstance(piece, str)]
         if sum(map(bool, texts)) > _WORDS_OF_A_NAME and len(texts) < len(pieces):
             # A sentence, not a name: its exact wording decides nothing.
-            return value_types.typed(unknown("~", *pieces), value_types.TEXT)
+            return unknown("~", *pieces, type=value_types.TEXT)
         if any(texts):
             pieces = [self.spread(piece) for piece in pieces]
         sizes = [len(piece.options) for piece in pieces if isinstance(piece, Choice)]
         if len(sizes) > 2 and prod(sizes) > limits.ALTERNATIVES:
             return unknown("~", *pieces)
-        return reduce(partial(self.lift, "~", operators.concatenation), pieces) if pieces else ""
+        return reduce(partial(self.lift, "~", operators.concatenation), pieces)
 
     def printed(self, pieces: list[Any]) -> Any:
         """Concatenate pieces into one value that is always text, even if there is only one."""

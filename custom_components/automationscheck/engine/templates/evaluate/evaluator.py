@@ -87,13 +87,16 @@ class TemplateEvaluator:
         return value
 
     def _single(self, template: str, variables: Mapping[str, Any], home: HomeFunctions) -> Any:
-        return lift("native", native, self.rendered(template, variables, home))
+        result = self.rendered(template, variables, home)
+        return result if isinstance(result, Choice) and result.test else lift("native", native, result)
 
     def test(
         self, template: str, variables: Mapping[str, Any], home: HomeFunctions, *, lenient: bool = False
     ) -> Formula:
         """Return the formula for a template being true. `lenient` also accepts "on" or 1, as triggers do."""
         result = self.rendered(template, variables, home)
+        if isinstance(result, Choice) and result.test:
+            return result.test
         if not lenient and (reason := never_true(result, home.catalog)):
             self.notes.flaws.append((never_passes(template, reason), None))
         return any_of([guard & _says_true(value, template, lenient) for guard, value in options(result)])
@@ -165,6 +168,10 @@ def native(value: Any) -> Any:
     """Convert a rendered result as Home Assistant does: text that looks like a literal becomes one."""
     if value is UNDEFINED:
         return ""
+    if isinstance(value, str):
+        return _parse_result(value.strip())
+    if value is None or isinstance(value, (int, float)):
+        return value
     if isinstance(value, (timedelta, builtins.RangeItems)):
         return str(value)
     if value_types.type_of(value) in (value_types.MOMENT, value_types.NAIVE_MOMENT):
@@ -172,7 +179,7 @@ def native(value: Any) -> Any:
     items = value if isinstance(value, list) else [value]
     if value_types.STATE_OBJECT in map(value_types.type_of, items):
         # A printed state object is no literal, so it stays text, and so does a list that holds one.
-        return value_types.typed(unknown("printed", value), value_types.TEXT, "<state …>")
+        return unknown("printed", value, type=value_types.TEXT, pattern="<state …>")
     if isinstance(value, Ref) and value_types.type_of(value) == value_types.TEXT:
         return replace(value, kind="any" if value.kind == "text" else value.kind, type=None)
     if isinstance(value, Unknown) and value.type in (value_types.TEXT, value_types.FUNCTION):
@@ -181,4 +188,4 @@ def native(value: Any) -> Any:
         if isinstance(value, kind) and not isinstance(value, Symbol):
             # A printed list or mapping keeps its text, for a field that wants text.
             return wrapper(value, render_result=str(value))
-    return _parse_result(value.strip()) if isinstance(value, str) else value
+    return value

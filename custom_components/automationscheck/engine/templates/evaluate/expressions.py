@@ -21,6 +21,7 @@ from .home_functions import HomeFunctions
 from .symbols import (
     FAILED,
     UNDEFINED,
+    Choice,
     Handle,
     Ref,
     Symbol,
@@ -29,7 +30,6 @@ from .symbols import (
     either,
     lift,
     mapping,
-    options,
     sequence,
     unknown,
 )
@@ -55,10 +55,12 @@ class ExpressionEvaluator(CallEvaluator):
         match node:
             case nodes.Const():
                 return node.value
-            case nodes.TemplateData():
-                return node.data
             case nodes.Name():
                 return self._variable(node, guarded=guarded)
+            case nodes.Call(node=nodes.Name(name=name) | nodes.Getattr(attr=name)) if name in _TESTING:
+                return self._checked_test(node, as_test=False)
+            case nodes.Filter() | nodes.Call() if node.node:
+                return self.apply(node)
             case nodes.Getitem(arg=nodes.Slice() as part):
                 bounds = [each and self.expression(each) for each in (part.start, part.stop, part.step)]
                 operands = (self.expression(node.node), *bounds)
@@ -89,10 +91,6 @@ class ExpressionEvaluator(CallEvaluator):
                 if all(isinstance(key, (str, int)) for key, _ in pairs):
                     return bounded(mapping(dict(pairs)))
                 return unknown("dict", *(part for pair in pairs for part in pair))
-            case nodes.Call(node=nodes.Name(name=name) | nodes.Getattr(attr=name)) if name in _TESTING:
-                return self._checked_test(node, as_test=False)
-            case nodes.Filter() | nodes.Call() if node.node:
-                return self.apply(node)
         raise UnreadableError
 
     def _variable(self, node: nodes.Name, *, guarded: bool, quotes: bool = False) -> Any:
@@ -158,7 +156,7 @@ class ExpressionEvaluator(CallEvaluator):
     def _checked_test(self, node: nodes.Node, *, as_test: bool, guarded: bool = False) -> Any:
         """Return the value of a whole test, and report it if a mistake leaves it only one outcome."""
         value, (passes, cause) = self._operand(node, as_test=as_test, guarded=guarded)
-        if cause and passes is not None and (as_test or all(type(each) is bool for each in values_of(value))):
+        if cause and passes is not None and (as_test or _is_boolean(value)):
             self.inspector.constant_test(node, cause, passes=passes)
         else:
             self.inspector.notes.varied.add(id(node))
@@ -192,6 +190,8 @@ class ExpressionEvaluator(CallEvaluator):
         return value, ConstantOutcome(passes, cause)
 
     def _not(self, value: Any) -> Any:
+        if isinstance(value, Choice) and value.test:
+            return boolean(~value.test)
         return self.lift("not", lambda each: boolean(~operators.truth(each, self.text)), value)
 
     def _and_or(
@@ -207,8 +207,9 @@ class ExpressionEvaluator(CallEvaluator):
         outcome = first.joined(second, deciding=not is_and)
         if test is TRUE or test is FALSE:
             return right, outcome
-        left = lift("decided", lambda each: False if is_and and isinstance(each, Unknown) else each, left)
-        if not all(isinstance(value, bool) for side in (left, right) for _, value in options(side)):
+        if is_and and not _is_boolean(left):
+            left = lift("decided", lambda each: False if isinstance(each, Unknown) else each, left)
+        if not (_is_boolean(left) and _is_boolean(right)):
             return either(test, right, left) if is_and else either(test, left, right), outcome
         other = operators.truth(right, self.text)
         if not is_and and (cause := constant_tests.explain_or(test, other)):
@@ -262,6 +263,12 @@ class ExpressionEvaluator(CallEvaluator):
         return not names and not (self.loops and isinstance(node, nodes.Name))
 
 
+def _is_boolean(value: Any) -> bool:
+    if isinstance(value, Choice):
+        return bool(value.test) or all(type(each) is bool for _, each in value.options)
+    return type(value) is bool
+
+
 def _is_domain(name: str) -> bool:
     return name in Platform or is_helper(name) or name in ("group", "person", "sun", "zone")
 
@@ -271,5 +278,5 @@ def _slice(owner: Any, *bounds: Any) -> Any:
         return FAILED
     if any(isinstance(each, Symbol) for each in (owner, *bounds)):
         is_text = value_types.type_of(owner) == value_types.TEXT
-        return value_types.typed(unknown("slice", owner, *bounds), value_types.TEXT if is_text else "")
+        return unknown("slice", owner, *bounds, type=value_types.TEXT if is_text else "")
     return operators.constant("slice", lambda: owner[slice(*bounds)])

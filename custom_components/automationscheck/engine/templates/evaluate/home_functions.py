@@ -254,7 +254,7 @@ class HomeFunctions:
                 has_fields = path == "data" or any(known.startswith(f"{path}.") for known in fixed)
                 return Handle("event", path, known=firing) if has_fields else Ref(Var(EVENT, path))
             case "state", "name":
-                return value_types.typed(unknown("item", handle, key), value_types.TEXT)
+                return unknown("item", handle, key, type=value_types.TEXT)
         return _attribute_of(handle, key)
 
 
@@ -268,7 +268,7 @@ def _hours(when: int, form: str) -> tuple[tuple[Formula, str], ...]:
 def _attribute_of(owner: Any, name: str) -> Any:
     """Return an unknown value for an attribute that is not modelled, or UNDEFINED if it cannot exist."""
     kind = value_types.attribute_type(owner, name)
-    return UNDEFINED if kind is None else value_types.typed(unknown("item", owner, name), kind)
+    return UNDEFINED if kind is None else unknown("item", owner, name, type=kind)
 
 
 class Absent:

@@ -28,6 +28,7 @@ from .filtered_lists import Subset, SubsetCount, members_of, subset
 from .symbols import (
     FAILED,
     UNDEFINED,
+    Choice,
     ClockText,
     Handle,
     Now,
@@ -65,10 +66,14 @@ _FALSY = one_of(("", 0, False, None, []))
 
 def truth(value: Any, source: OpaqueSource) -> Formula:
     """Return the formula for a value being truthy, as in `{% if %}`. `source` labels an unreadable test."""
-    return any_of([guard & _truth(option, source) for guard, option in options(value)])
+    if not isinstance(value, Choice):
+        return _truth(value, source)
+    return value.test or any_of([guard & _truth(option, source) for guard, option in value.options])
 
 
 def _truth(value: Any, source: OpaqueSource) -> Formula:
+    if not isinstance(value, Symbol):
+        return TRUE if value else FALSE
     match value:
         case Unknown():
             return TRUE if value.type == value_types.FUNCTION else value.test(source)
@@ -139,7 +144,7 @@ def comparison(name: str, left: Any, right: Any) -> Any:
         is_ref = isinstance(left, Ref)
         test = _relation(name, left, right) if is_ref else _relation(_MIRRORED[name], right, left)
     if test is None:
-        return value_types.typed(unknown(name, left, right), value_types.BOOLEAN)
+        return unknown(name, left, right, type=value_types.BOOLEAN)
     return boolean(test)
 
 
@@ -280,7 +285,7 @@ def arithmetic(name: str, left: Any, right: Any) -> Any:
         return linear
     joins_text = name == "+" and result == value_types.TEXT
     pattern = value_types.pattern_of(left) + value_types.pattern_of(right) if joins_text else ""
-    return value_types.typed(unknown(name, left, right), result, pattern)
+    return unknown(name, left, right, type=result, pattern=pattern)
 
 
 def _result_type(name: str, left: Any, right: Any) -> str | None:

@@ -40,6 +40,9 @@ class StatementEvaluator(ExpressionEvaluator):
         return self.joined(pieces)
 
     def _output(self, node: nodes.Node) -> Any:
+        if isinstance(node, nodes.TemplateData):
+            self.spend()
+            return node.data
         value = self.expression(node)
         if value_types.type_of(value) == value_types.FUNCTION:
             cause = ErrorCause(text("prints_function"), text("not_called_advice"))
@@ -47,7 +50,7 @@ class StatementEvaluator(ExpressionEvaluator):
         elif isinstance(node, nodes.Filter) and self.is_generator(node):
             reason, advice = text("prints_generator", name=node.name), text("prints_generator_advice")
             self.inspector.report(node, ErrorCause(reason, advice, word=node.name), raises=False)
-        elif lets_none_through(node) and isinstance(value, Ref) and not self._tests(value.var.entity):
+        elif isinstance(value, Ref) and lets_none_through(node) and not self._tests(value.var.entity):
             reason, advice = text("hollow_printed"), text("hollow_default_advice")
             cause = ErrorCause(reason, advice, Severity.NOTE, word="default", fragile=True)
             self.inspector.report(node, cause, raises=False)

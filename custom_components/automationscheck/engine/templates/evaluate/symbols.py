@@ -1,11 +1,12 @@
 """Defines the symbolic values of template expressions. Any other Python value stands for a constant."""
 
-from collections.abc import Callable, Hashable, Iterable, Iterator
+from collections.abc import Callable, Hashable, Iterable
 from dataclasses import dataclass, field
 from functools import reduce
-from itertools import islice, product
+from itertools import chain, product, repeat
 from math import prod
 from operator import and_
+from types import NoneType
 from typing import Any, ClassVar, Literal
 
 from ... import limits
@@ -19,6 +20,7 @@ _COMBINATIONS = 32
 _COMBINATIONS_PER_FIRING = 4
 _COMBINATIONS_TRIED = 20_000
 _FEW_READS = 8
+_NO_READS: frozenset[Var] = frozenset()
 # Working out a longer chain of lazy variables at once could overflow the stack.
 _LAZY_DEPTH = 8
 
@@ -138,6 +140,8 @@ class Choice(Symbol):
     """A value that is one of several alternatives, each under a guard that excludes the others."""
 
     options: tuple[tuple[Formula, Any], ...]
+    test: Formula | None = field(default=None, repr=False)
+    """The test, if the value is just True where a test holds and False elsewhere."""
     results: dict[Hashable, Any] = field(default_factory=dict, repr=False)
     """A cache of operations on this choice. A choice over many triggers is used again and again."""
 
@@ -190,14 +194,22 @@ class SymbolList(list[Any], Symbol):
     __slots__ = ()
 
 
+_COMPARED_BY_VALUE = (str, int, float, Unknown, Ref, NoneType)
+
+
+def has_symbols(values: Iterable[Any]) -> bool:
+    """Whether any of the values is a symbol."""
+    return any(map(isinstance, values, repeat(Symbol)))
+
+
 def mapping(items: dict[str, Any]) -> dict[str, Any]:
     """Return the dict as a `Record` if any value is a symbol, otherwise unchanged."""
-    return Record(items) if any(isinstance(value, Symbol) for value in items.values()) else items
+    return Record(items) if has_symbols(items.values()) else items
 
 
 def sequence(items: list[Any]) -> list[Any]:
     """Return the list as a `SymbolList` if any item is a symbol, otherwise unchanged."""
-    return SymbolList(items) if any(isinstance(item, Symbol) for item in items) else items
+    return SymbolList(items) if has_symbols(items) else items
 
 
 def options(value: Any) -> Iterable[tuple[Formula, Any]]:
@@ -209,18 +221,19 @@ def choice(alternatives: Iterable[tuple[Formula, Any]]) -> Any:
     """Combine guarded values into one value, flattening nested choices and merging equal ones."""
     merged: dict[Hashable, tuple[list[Formula], Any]] = {}
     for outer, alternative in alternatives:
-        for inner, value in options(alternative):
-            if (guard := outer & inner).firings:
-                simple = value is None or isinstance(value, (str, int, float, Ref, Unknown))
-                key = (isinstance(value, bool), value) if simple else id(value)
+        for inner, value in alternative.options if type(alternative) is Choice else ((TRUE, alternative),):
+            if (guard := outer if inner is TRUE else outer & inner).firings:
+                key = (type(value) is bool, value) if isinstance(value, _COMPARED_BY_VALUE) else id(value)
                 merged.setdefault(key, ([], value))[0].append(guard)
     if len(merged) < 2:
-        return next((value for _, value in merged.values()), FAILED)
-    guarded = [(any_of(each) if each[1:] else each[0], value) for each, value in merged.values()]
+        return merged.popitem()[1][1] if merged else FAILED
+    guarded, too_large = [], len(merged) > limits.ALTERNATIVES
+    for guards, value in merged.values():
+        guard = any_of(guards) if len(guards) > 1 else guards[0]
+        too_large = too_large or guard.size > _GUARD_SIZE
+        guarded.append((guard, value))
     joined = Choice(tuple(guarded))
-    if len(merged) > limits.ALTERNATIVES or any(guard.size > _GUARD_SIZE for guard, _ in joined.options):
-        return unknown("choice", joined)
-    return joined
+    return unknown("choice", joined) if too_large else joined
 
 
 def either(test: Formula, then: Any, otherwise: Any) -> Any:
@@ -236,27 +249,26 @@ def boolean(test: Formula) -> Any:
         return test is TRUE
     if test.size > _GUARD_SIZE:
         return either(test, True, False)
-    return Choice(((test, True), (~test, False)))
+    fails = ~test
+    return Choice(((test, True), (fails, False)), test if test.firings and fails.firings else None)
 
 
 def lift(name: Hashable, operation: Callable[..., Any], *operands: Any) -> Any:
     """Apply an operation to every combination of its operands' alternatives."""
-    choices = [operand for operand in operands if isinstance(operand, Choice)]
-    if not choices:
-        return FAILED if any(operand is FAILED for operand in operands) else operation(*operands)
-    first = max(choices, key=lambda each: len(each.options)) if choices[1:] else choices[0]
-    key = (name, *(None if operand is first else _identity(operand) for operand in operands))
+    first, failed = None, False
+    for operand in operands:
+        if type(operand) is Choice:
+            if first is None or len(operand.options) > len(first.options):
+                first = operand
+        elif operand is FAILED:
+            failed = True
+    if first is None:
+        return FAILED if failed else operation(*operands)
+    key = (name, *[None if operand is first else _identity(operand) for operand in operands])
     if key not in first.results:
-        # Independent choices multiply, as in a message put together from many optional parts.
-        sizes = [len(each.options) for each in choices]
-        by_firing = first.options[0][0].firings != ANY_FIRING
-        most = max(_COMBINATIONS, max(sizes) * (_COMBINATIONS_PER_FIRING if by_firing else 1))
-        found = list(islice(_combinations(operands), most + 1)) if prod(sizes) < _COMBINATIONS_TRIED else []
-        first.results[key] = (
-            choice((guard, lift(name, operation, *values)) for guard, values in found)
-            if 0 < len(found) <= most
-            else unknown(name, *operands)
-        )
+        found = _combinations(first, operands)
+        results = [(guard, lift(name, operation, *values)) for guard, values in found]
+        first.results[key] = choice(results) if results else unknown(name, *operands)
     return first.results[key]
 
 
@@ -265,59 +277,76 @@ def _identity(operand: Any) -> Hashable:
     return operand if isinstance(operand, (Choice, Ref, Unknown)) else repr(operand)
 
 
-def _combinations(operands: Iterable[Any]) -> Iterator[tuple[Formula, tuple[Any, ...]]]:
+def _combinations(largest: Choice, operands: tuple[Any, ...]) -> list[tuple[Formula, tuple[Any, ...]]]:
+    """Return the operands' values that can occur together, with their guards, unless they are too many."""
+    places = [place for place, operand in enumerate(operands) if type(operand) is Choice]
+    if len(places) == 1:
+        before, after = operands[: places[0]], operands[places[0] + 1 :]
+        return [(guard, (*before, value, *after)) for guard, value in largest.options if guard.firings]
+    # Independent choices multiply, as in a message put together from many optional parts.
+    if prod(len(operands[place].options) for place in places) >= _COMBINATIONS_TRIED:
+        return []
+    by_firing = largest.options[0][0].firings != ANY_FIRING
+    most = max(_COMBINATIONS, len(largest.options) * (_COMBINATIONS_PER_FIRING if by_firing else 1))
+    found = []
     for combination in product(*map(options, operands)):
         guards, values = zip(*combination, strict=True)
         if (guard := reduce(and_, guards)).firings:
-            yield guard, values
+            found.append((guard, values))
+            if len(found) > most:
+                return []
+    return found
 
 
-def unknown(name: Hashable, *operands: Any, when: int = NOW, volatile: bool = False) -> Unknown:
+def unknown(
+    name: Hashable, *operands: Any, when: int = NOW, volatile: bool = False, type: str = "", pattern: str = ""
+) -> Unknown:
     """Return an `Unknown` for an operation's result, with the variables that its operands read."""
-    reads: set[Var] = set()
+    reads = _NO_READS
     parts: list[Hashable] = [name]
-    for operand in _flattened(operands):
-        match operand:
-            case Unknown():
-                parts.append(operand.key)
-                reads |= operand.reads
-                when, volatile = max(when, operand.when), volatile or operand.volatile
-            case Ref(var=var):
-                # Leaves out how far into the run it is read: the result's `when` holds that.
-                linear = repr((operand.scale, operand.offset))
-                parts.append((var.at(min(var.when, NOW)), operand.kind, linear))
-                reads.add(var)
-            case Now():
-                parts.append(("now", repr(operand.offset), operand.local))
-                reads.add(Var("clock", when=operand.when))
-                volatile = True
-            case Handle():
-                parts.append((operand.kind, operand.name, str(min(operand.when, NOW))))
-                owner = EVENT if operand.kind == "event" else operand.name or "states"
-                reads.add(Var(owner, when=operand.when))
-            case Formula():
-                key, variables = operand.summary
-                parts.append(key)
-                reads |= variables
-            case _:
-                parts.append(repr(operand))
-    when = max(when, *(var.when for var in reads), NOW)
+    todo = [*operands[::-1]]
+    while todo:
+        if isinstance(operand := todo.pop(), Choice):
+            if "unknown" not in operand.results:
+                operand.results["unknown"] = unknown("choice", *chain.from_iterable(operand.options))
+            operand = operand.results["unknown"]
+        if isinstance(operand, Unknown):
+            parts.append(operand.key)
+            more = operand.reads
+            when, volatile = max(when, operand.when), volatile or operand.volatile
+        elif isinstance(operand, (Record, SymbolList)):
+            todo += reversed(
+                [*chain.from_iterable(operand.items())] if isinstance(operand, dict) else operand
+            )
+            continue
+        else:
+            part, more = _part_of_key(operand)
+            parts.append(part)
+            volatile = volatile or isinstance(operand, Now)
+            for var in more:
+                when = max(when, var.when)
+        # Most values read nothing new, and share the set of their operand.
+        if not more <= reads:
+            reads = reads | more if reads else more
     if len(reads) > _FEW_READS:
         # Keep only the latest read of each variable, which is all that the checks need.
-        reads = set({var.at(min(var.when, NOW)): var for var in sorted(reads)}.values())
-    return Unknown(hash(tuple(parts)), frozenset(reads), when, volatile)
+        reads = frozenset({(*var[:2], min(var.when, NOW)): var for var in sorted(reads)}.values())
+    return Unknown(hash(tuple(parts)), reads, max(when, NOW), volatile, type=type, pattern=pattern)
 
 
-def _flattened(operands: Iterable[Any]) -> Iterator[Any]:
-    for operand in operands:
-        if isinstance(operand, Choice):
-            if "unknown" not in operand.results:
-                parts = (part for each in operand.options for part in each)
-                operand.results["unknown"] = unknown("choice", *parts)
-            yield operand.results["unknown"]
-        elif isinstance(operand, Record):
-            yield from _flattened(part for item in operand.items() for part in item)
-        elif isinstance(operand, SymbolList):
-            yield from _flattened(operand)
-        else:
-            yield operand
+def _part_of_key(operand: Any) -> tuple[Hashable, frozenset[Var]]:
+    """Return what an operand adds to the key of an unknown result, and the variables that it reads."""
+    match operand:
+        case Formula():
+            return operand.summary
+        case Ref(var=var):
+            # Leaves out how far into the run it is read: the result's `when` holds that.
+            linear = repr((operand.scale, operand.offset))
+            return (var.at(min(var.when, NOW)), operand.kind, linear), frozenset({var})
+        case Now():
+            return ("now", repr(operand.offset), operand.local), frozenset({Var("clock", when=operand.when)})
+        case Handle():
+            owner = EVENT if operand.kind == "event" else operand.name or "states"
+            part = (operand.kind, operand.name, str(min(operand.when, NOW)))
+            return part, frozenset({Var(owner, when=operand.when)})
+    return repr(operand), _NO_READS

@@ -7,7 +7,7 @@ from typing import Any
 from ...logic.formulas import Formula, Opaque, OpaqueSource, TextJudge, Var, all_of, any_of
 from ...logic.special_variables import UNREAD
 from .symbols import Ref, Unknown, unknown
-from .value_types import TEXT, pattern_of, typed
+from .value_types import TEXT, pattern_of
 
 _PATTERN = 200
 
@@ -59,11 +59,12 @@ class _OneOf(Unknown):
 
 def joined(left: Any, right: Any) -> Unknown:
     """Return the concatenation of two pieces of text, at least one of which is a symbol."""
-    base, pattern = unknown("~", left, right), (pattern_of(left) + pattern_of(right))[:_PATTERN]
+    pattern = (pattern_of(left) + pattern_of(right))[:_PATTERN]
+    base = unknown("~", left, right, type=TEXT, pattern=pattern)
     if isinstance(left, JoinedText):
         head, tail = left.head, unknown("~", left.tail, right)
     elif isinstance(left, Ref) and left.kind != "number":
         head, tail = left, right
     else:
-        return typed(base, TEXT, pattern)
+        return base
     return JoinedText(base.key, base.reads, base.when, base.volatile, head, tail, type=TEXT, pattern=pattern)

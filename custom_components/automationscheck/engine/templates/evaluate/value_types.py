@@ -95,15 +95,10 @@ def passes(value: Any, test: str) -> bool | None:
     return kind in _TESTED[test] and (kind == TEXT or None)
 
 
-def typed(value: Unknown, name: str, pattern: str = "") -> Unknown:
-    """Return the unknown value with this type and text pattern."""
-    return replace(value, type=name, pattern=pattern) if name != value.type or pattern else value
-
-
 def as_text(value: Any) -> Any:
     """Return a symbol as printed text. It keeps its reference, so a number filter can convert it back."""
     if isinstance(value, Symbol) and (isinstance(value, Now) or type_of(value) in (MOMENT, NAIVE_MOMENT)):
-        return typed(unknown("printed", value), TEXT)
+        return unknown("printed", value, type=TEXT)
     if isinstance(value, (Ref, Unknown)) and type_of(value) not in ("", TEXT):
         return replace(value, type=TEXT)
     return value

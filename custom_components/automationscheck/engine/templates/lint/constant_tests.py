@@ -49,6 +49,8 @@ def outcome_of(value: Any) -> bool | None:
     """Return whether a value is always truthy or always falsy, or None if it can be either."""
     if isinstance(value, bool):
         return value
+    if isinstance(value, Choice) and value.test:
+        return None
     found = {truth(option, "") for _, option in options(value)}
     return True if found == {TRUE} else False if found == {FALSE} else None
 

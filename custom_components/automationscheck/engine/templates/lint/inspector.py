@@ -154,7 +154,5 @@ def where(value: Any, symbol: Symbol) -> Formula:
     """Return the condition under which a value is the given symbol, `FAILED` or `UNDEFINED`."""
     if not isinstance(value, Choice):
         return TRUE if value is symbol else FALSE
-    if symbol not in value.results:
-        value.results[symbol] = any_of(guard for guard, option in value.options if option is symbol)
-    found: Formula = value.results[symbol]
-    return found
+    guards = [guard for guard, option in value.options if option is symbol]
+    return any_of(guards) if guards else FALSE
