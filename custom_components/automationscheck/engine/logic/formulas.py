@@ -338,6 +338,20 @@ def compare(left: Var, relation: Relation, right: Var) -> Formula:
     return Compare(left, relation, right)
 
 
+def relies_on(formula: Formula, counts: Callable[[Opaque], bool] = lambda _: True) -> bool:
+    """Whether a formula's form alone shows that it needs one of the unreadable tests that count."""
+    return _relies_on(formula, counts, {})
+
+
+def _relies_on(formula: Formula, counts: Callable[[Opaque], bool], known: dict[Formula, bool]) -> bool:
+    if not (formula.opaque and isinstance(formula, Junction)):
+        return isinstance(formula, Opaque) and counts(formula)
+    if formula not in known:
+        needed = (_relies_on(part, counts, known) for part in formula.parts)
+        known[formula] = any(needed) if isinstance(formula, And) else all(needed)
+    return known[formula]
+
+
 class Rewriter:
     """Renames the variables of formulas, and resolves their `Fired` tests for a given firing."""
 

@@ -58,10 +58,13 @@ def solve(
 
 
 class _Search:
-    __slots__ = ("budget", "compares", "failures", "found", "universe")
+    __slots__ = ("budget", "compares", "failures", "found", "universe", "verdicts", "widest")
 
     def __init__(self, universe: Callable[[Var], Values]) -> None:
         self.universe = universe
+        self.widest: dict[Var, Values] = {}
+        self.verdicts: dict[Formula, tuple[Values | None, bool | None]] = {}
+        """Each test's latest truth, with the values that its variable could have then. Most stay the same."""
         self.budget = limits.SOLVER_WORK
         self.found = Witness({}, [], set())
         self.compares = False
@@ -101,7 +104,10 @@ class _Search:
             known: dict[Formula, bool | None] = {}
             undecided: list[tuple[Or, list[Formula]]] = []
             while waiting and len(undecided) < lookahead:
-                if (truth := self._truth(either := waiting.pop(), known)) is False:
+                before = len(known)
+                truth = self._truth(either := waiting.pop(), known)
+                self._spend(len(known) - before)
+                if truth is False:
                     return None
                 if truth is None:
                     options = [part for part in either.parts if known[part] is None]
@@ -148,12 +154,14 @@ class _Search:
         """Return a formula's truth under the current assumptions, or None if it is still open."""
         if formula in known:
             return known[formula]
-        self._spend(1)
         truth: bool | None = None
         if isinstance(formula, In):
             domain = self._domain(formula.var)
-            shared = domain & formula.values
-            truth = False if not shared else True if shared == domain else None
+            judged, truth = self.verdicts.get(formula, (None, None))
+            if judged is not domain:
+                shared = domain & formula.values
+                truth = False if not shared else True if shared == domain else None
+                self.verdicts[formula] = domain, truth
         elif isinstance(formula, (And, Or)):
             decisive = isinstance(formula, Or)
             truth = not decisive
@@ -173,8 +181,9 @@ class _Search:
         return not relations or assignable(relations, self._domain, self._spend)
 
     def _domain(self, var: Var) -> Values:
-        known = self.found.domains.get(var)
-        return self.universe(var) if known is None else known
+        if (known := self.found.domains.get(var)) is None and (known := self.widest.get(var)) is None:
+            known = self.widest[var] = self.universe(var)
+        return known
 
     def _spend(self, work: int) -> None:
         self.budget -= work

@@ -1,10 +1,11 @@
 """Decides whether a run can reach a flaw, on which triggers, and how severe the flaw therefore is."""
 
 from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
+from functools import partial
 from typing import NamedTuple
 
-from ...logic.formulas import ANY_FIRING, FALSE, NOW, TRUE, Formula, Opaque, Rewriter
+from ...logic.formulas import ANY_FIRING, FALSE, NOW, TRUE, Formula, Opaque, Rewriter, relies_on
 from ...logic.solver import NoWitness, Witness
 from ...logic.special_variables import AFTER_TEMPLATE_ERROR
 from ...model.behaviour import Behaviour, Firing, FlawSite, timeless
@@ -71,28 +72,34 @@ def reachable_flaw(graph: Graph, behaviour: Behaviour, flaw_site: FlawSite) -> R
     flaw, party = flaw_site.flaw, responsible_for(flaw_site)
     if party is Responsible.NOBODY:
         return None
+    is_doubt = _doubts(flaw_site)
+    # In a blueprint's own code, a flaw is reported only if a run reaches it without such a test.
+    needs_proof = flaw_site.location.routine.blueprint and party is not Responsible.USER
+    if needs_proof and relies_on(flaw_site.guard & flaw.inside, is_doubt):
+        return None
     hits: dict[Firing | None, Witness] = {}
-    avoidable = certain = False
-    plain = flaw.when is TRUE and flaw.inside.firings == ANY_FIRING
-    for firing, test, view in _views(behaviour, flaw_site):
-        guard, inside, when = view(flaw_site.guard), view(flaw.inside), view(flaw.when)
-        if flaw.when is not TRUE and AFTER_TEMPLATE_ERROR in flaw_site.guard.atoms:
-            # What goes wrong only at times is not reached at those times if an earlier test raises.
-            guard &= ~view(AFTER_TEMPLATE_ERROR)
-        ask = graph.solver.available if when.atoms else graph.solver.conceivable
-        answer = graph.settle(behaviour, ask(test, guard, inside, when))
-        escapes = when is not TRUE and ask(test, guard, inside, ~when) is not NoWitness.IMPOSSIBLE
-        avoidable |= escapes or inside is FALSE
+    tried: list[_Attempt] = []
+    for attempt in _attempts(graph, behaviour, flaw_site):
+        tried.append(attempt)
+        answer = graph.settle(behaviour, attempt.ask(attempt.when))
         if isinstance(answer, Witness):
-            hits[firing], certain = answer, certain or not escapes
-            if plain:
+            hits[attempt.firing] = answer
+            if flaw.when is TRUE and flaw.inside.firings == ANY_FIRING:
                 break
     if not hits:
         return None
     witness = next(iter(hits.values()))
-    doubtful = _depends_on_caller(behaviour, flaw) or all(_is_doubtful(flaw_site, w) for w in hits.values())
-    if doubtful and flaw_site.location.routine.blueprint and party is not Responsible.USER:
+    assumed = ([atom for atom in each.atoms if isinstance(atom, Opaque)] for each in hits.values())
+    doubtful = (
+        _depends_on_caller(behaviour, flaw)
+        or _has_tested_the_state(flaw_site)
+        or all(any(map(is_doubt, each)) for each in assumed)
+    )
+    if doubtful and needs_proof:
         return None
+    escapes = [each.when is not TRUE and each.ask(~each.when) is not NoWitness.IMPOSSIBLE for each in tried]
+    avoidable = any(escapes) or any(each.inside is FALSE for each in tried)
+    certain = any(each.firing in hits and not escape for each, escape in zip(tried, escapes, strict=True))
     severity = Severity.WARNING if avoidable and flaw.severity is Severity.ERROR else flaw.severity
     if doubtful or party is Responsible.AUTHOR or (flaw.only_if_certain and not certain):
         severity = Severity.NOTE
@@ -101,6 +108,27 @@ def reachable_flaw(graph: Graph, behaviour: Behaviour, flaw_site: FlawSite) -> R
     firings = tuple({firing.index: firing for firing in hits if firing}.values()) if some else ()
     needs = tuple(facts(witness, [Rewriter(timeless)(flaw.when)])) if not certain else ()
     return ReachableFlaw(behaviour, flaw_site, severity, party, firings, needs, doubtful)
+
+
+class _Attempt(NamedTuple):
+    """One firing on which to try a flaw."""
+
+    firing: Firing | None
+    ask: Callable[[Formula], Witness | NoWitness]
+    """Asks the solver for a run that gets to the flaw's place, and in which a formula holds."""
+    inside: Formula
+    when: Formula
+
+
+def _attempts(graph: Graph, behaviour: Behaviour, flaw_site: FlawSite) -> Iterator[_Attempt]:
+    flaw = flaw_site.flaw
+    for firing, test, view in _views(behaviour, flaw_site):
+        guard, inside, when = view(flaw_site.guard), view(flaw.inside), view(flaw.when)
+        if flaw.when is not TRUE and AFTER_TEMPLATE_ERROR in flaw_site.guard.atoms:
+            # What goes wrong only at times is not reached at those times if an earlier test raises.
+            guard &= ~view(AFTER_TEMPLATE_ERROR)
+        ask = graph.solver.available if when.atoms else graph.solver.conceivable
+        yield _Attempt(firing, partial(ask, test, guard, inside), inside, when)
 
 
 def _views(behaviour: Behaviour, flaw_site: FlawSite) -> Iterator[tuple[Firing | None, Formula, Rewriter]]:
@@ -127,23 +155,29 @@ def _depends_on_caller(behaviour: Behaviour, flaw: Flaw) -> bool:
     )
 
 
-def _is_doubtful(flaw_site: FlawSite, witness: Witness) -> bool:
-    """Whether the witness assumes an unreadable test that may be there just to rule the flaw out.
+def _has_tested_the_state(flaw_site: FlawSite) -> bool:
+    """Whether a flaw needs a certain attribute of an entity whose state the run has tested."""
+    flaw = flaw_site.flaw
+    if flaw.only_if_certain or not any(var.attribute for var in flaw.when.reads):
+        return False
+    tested = {var[:2] for var in (flaw_site.guard & flaw.inside).reads if var.when >= NOW}
+    return any((var.entity, "") in tested for var in flaw.when.reads)
+
+
+def _doubts(flaw_site: FlawSite) -> Callable[[Opaque], bool]:
+    """Return a function that says whether an unreadable test may be there just to rule the flaw out.
 
     An unconditional flaw is wrong behind any test, unless a blueprint or a caller filled in the values.
     """
     flaw = flaw_site.flaw
-    choosing = {atom.var for atom in flaw.when.atoms if isinstance(atom, Opaque)}
-    assumed = [atom for atom in witness.atoms if isinstance(atom, Opaque) and atom.var not in choosing]
     filled_in = flaw_site.location.routine.blueprint or (flaw_site.caller and flaw.type == UNDEFINED_NAME)
     if flaw.when is TRUE and not filled_in:
-        return False
+        return lambda _: False
+    choosing = {atom.var for atom in flaw.when.atoms if isinstance(atom, Opaque)}
     concerned = {var.entity for var in flaw.when.reads}
-    if not flaw.only_if_certain and any(var.attribute for var in flaw.when.reads):
-        tested = {var[:2] for var in (flaw_site.guard & flaw.inside).reads if var.when >= NOW}
-        if any((entity_id, "") in tested for entity_id in concerned):
-            return True
-    return any(
-        not atom.inputs or any("." not in var.entity or var.entity in concerned for var in atom.inputs)
-        for atom in assumed
-    )
+
+    def is_doubt(test: Opaque) -> bool:
+        related = ("." not in var.entity or var.entity in concerned for var in test.inputs)
+        return test.var not in choosing and (not test.inputs or any(related))
+
+    return is_doubt

@@ -9,7 +9,7 @@ import networkx as nx
 
 from ... import limits
 from ...domains.states import domain_of, is_helper
-from ...logic.formulas import TRUE, And, Formula, Junction
+from ...logic.formulas import TRUE, relies_on
 from ...model.behaviour import Behaviour, Effect, Firing, Signal, Step
 from ...model.messages import text
 from ...templates.evaluate.symbols import Ref, Symbol
@@ -111,16 +111,7 @@ def _can_cycle(graph: Graph, loop: Sequence[Behaviour], counts: _LinkTest) -> bo
 
 def _is_readable(_: Behaviour, action: Effect | Signal, second: TriggeredRun) -> bool:
     """Whether an action can happen and start a run without relying on a test that could not be read."""
-    known: dict[Formula, bool] = {}
-
-    def is_readable(formula: Formula) -> bool:
-        if not formula.opaque or not isinstance(formula, Junction):
-            return not formula.opaque
-        if formula not in known:
-            known[formula] = (all if isinstance(formula, And) else any)(map(is_readable, formula.parts))
-        return known[formula]
-
-    return action.step.late is not TRUE and is_readable(second.started()) and is_readable(action.guard)
+    return action.step.late is not TRUE and not relies_on(second.started()) and not relies_on(action.guard)
 
 
 def _simulate_all(scope: LoopScope, choices: ChoiceEnumerator) -> Iterator[list[Cycle]]:

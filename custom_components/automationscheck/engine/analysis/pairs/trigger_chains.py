@@ -2,12 +2,14 @@
 
 from collections import deque
 from collections.abc import Callable, Hashable, Iterator, Set
+from functools import partial
 from itertools import starmap
+from typing import Any
 
 from ...logic.formulas import BEFORE, NOW, TRUE, Formula, Rewriter, Var, all_of, compare, equals
 from ...logic.solver import NoWitness
 from ...logic.special_variables import CONTEXT, EVENT, LAST_CHANGED, LAST_TRIGGERED, SOME_PARENT
-from ...model.behaviour import Behaviour, Effect, Signal, Step
+from ...model.behaviour import Behaviour, Effect, Signal
 from ...templates.evaluate.symbols import Symbol
 from ..graph import Graph, change_of
 from .shared_triggers import ANOTHER_TIME, LATER, TriggeredRun, assigned
@@ -23,8 +25,8 @@ class StartFilter:
 
     def __init__(self, graph: Graph) -> None:
         self.graph = graph
-        self._known: dict[tuple[Hashable, Step | None], bool] = {}
-        """Cached answers. The step is None where the answer holds for every step that makes the change."""
+        self._known: dict[Hashable, bool] = {}
+        self._guards: dict[tuple[str, TriggeredRun], tuple[Formula, list[Var]]] = {}
 
     def reachable_runs(
         self, behaviour: Behaviour, link: Effect | Signal, wanted: Set[Behaviour]
@@ -82,19 +84,24 @@ class StartFilter:
         """Whether the second automation's trigger and top-level conditions allow this change to start it."""
         if isinstance(link, Signal):
             return True
-        change = (link.var, link.value, _has_parent_context(behaviour), second.firing)
-        for step in (None, link.step):
-            if (known := self._known.get((change, step))) is not None:
-                return known
-        theirs, renamed = guard_after_change(
-            link, second, second.behaviour.gate, lambda var: var.at(ANOTHER_TIME)
-        )
-        parts, _ = values_after_change(behaviour, link, renamed)
-        known = self.graph.solver.possible(theirs, parts) is not NoWitness.IMPOSSIBLE
+        if (link.entity, second) not in self._guards:
+            gate, elsewhere = second.behaviour.gate, partial(Var.at, when=ANOTHER_TIME)
+            self._guards[link.entity, second] = guard_after_change(link, second, gate, elsewhere)
+        theirs, renamed = self._guards[link.entity, second]
         # Another step that sets the same value may set the other attributes differently.
         reads_more = any(var.entity == link.entity and var.attribute != link.attribute for var in renamed)
-        self._known[change, link.step if reads_more else None] = known
-        return known
+        along = tuple(_set_along_with(behaviour, link).items()) if reads_more else ()
+        key = (link.var, link.value, along, _has_parent_context(behaviour), second.firing)
+        if key not in self._known:
+            parts, _ = values_after_change(behaviour, link, renamed)
+            self._known[key] = self.graph.solver.possible(theirs, parts) is not NoWitness.IMPOSSIBLE
+        return self._known[key]
+
+
+def _set_along_with(behaviour: Behaviour, link: Effect) -> dict[str, Any]:
+    """Return the value that a step gives each property of the entity that it changes."""
+    same_step = [each for each in behaviour.effects if each.step is link.step]
+    return {each.attribute: each.value for each in same_step if each.entity == link.entity}
 
 
 def _subject(action: Effect | Signal) -> str:
@@ -132,8 +139,7 @@ def values_after_change(
             values = {var: value for var, value in values.items() if value is not None}
         unsure = len(values) < len(variables) or any(isinstance(value, Symbol) for value in values.values())
         return all_of(TRUE if isinstance(v, Symbol) else equals(var, v) for var, v in values.items()), unsure
-    same_step = (each for each in behaviour.effects if each.step is link.step)
-    known = {each.attribute: each.value for each in same_step if each.entity == link.entity}
+    known = _set_along_with(behaviour, link)
     known |= {link.attribute: link.value, LAST_CHANGED: 0, f"{CONTEXT}user_id": None}
     if _has_parent_context(behaviour):
         known[f"{CONTEXT}parent_id"] = SOME_PARENT

@@ -1,7 +1,9 @@
 """Finds an automation that sets an entity and starts another, which at once sets it to something else."""
 
 from collections.abc import Iterator
-from functools import partial
+from dataclasses import dataclass
+from functools import cache, partial
+from typing import NamedTuple
 
 from ... import limits
 from ...analysis.diagrams import route
@@ -11,15 +13,20 @@ from ...analysis.pairs.shared_triggers import HelperChanges, TriggeredRun, diffe
 from ...analysis.pairs.trigger_chains import ChainLinks, StartFilter, guard_after_change, values_after_change
 from ...analysis.witness_conditions import assumptions
 from ...domains.states import is_helper
-from ...logic.formulas import FALSE, TRUE, Formula, Var, equals
-from ...logic.solver import Witness
-from ...model.behaviour import Behaviour, Effect, Signal
+from ...logic.formulas import FALSE, TRUE, Formula, Var, any_of, equals
+from ...logic.solver import NoWitness, Witness
+from ...model.behaviour import Behaviour, Effect, Firing, Signal
 from ...model.findings import Severity
 from ...model.messages import listing, text
 from ...observations.confirmation import between_its_automations
 from ..check import Check
 
 _FIRINGS_TRIED = 4
+# Up to this many pairs of steps, asking about each costs no more than asking about all of them first.
+_FEW_PAIRS = 2
+
+type _Place = tuple[list[Effect], int]
+"""An automation's effects on one property, and the index of one of them."""
 
 
 def _clashes(graph: Graph) -> Iterator[Clash]:
@@ -75,72 +82,109 @@ def _chains(
                 yield from ((link, chain, second, var) for var in shared)
 
 
+@dataclass(slots=True)
+class _Chain:
+    """One way in which a run starts another, through the runs in between."""
+
+    first: TriggeredRun
+    link: Effect | Signal
+    relays: ChainLinks
+    second: TriggeredRun
+    after_wait: bool
+    """Whether the steps of interest come after the same wait as the link, and not at the start of the run."""
+
+    def happens(self, action: Effect | Signal) -> Formula:
+        """Return the condition under which the first run takes an action together with the link."""
+        if not self.after_wait:
+            return self.first.at_once(action)
+        is_together = action.step.pause is self.link.step.pause
+        return self.first.behaviour.view(self.first.firing)(action.guard) if is_together else FALSE
+
+    def leads_to(self, guard: Formula) -> _Answer:
+        """Return the conditions under which the chain gets through, and the second run passes a guard."""
+        after = HelperChanges(self.first.behaviour, self.happens)
+        switch = Var(self.second.behaviour.routine.entity_id)
+        if switch in after.written:
+            guard &= equals(switch, "on")
+        passed, unsure, sender, last = TRUE, False, self.first.behaviour, self.link
+        for run, onward in self.relays:
+            heard, renamed = guard_after_change(last, run, undelayed(onward.step, onward.guard), after.rename)
+            values, vague = values_after_change(sender, last, renamed)
+            passed, unsure, sender, last = passed & heard & values, unsure or vague, run.behaviour, onward
+        theirs, renamed = guard_after_change(last, self.second, guard, after.rename)
+        values, vague = values_after_change(sender, last, renamed)
+        changed = [var.entity for var in (*after.used, *renamed)]
+        return _Answer(theirs, (passed & values, after.helper_values()), unsure or vague, changed)
+
+
+class _Answer(NamedTuple):
+    """The second run's guard as it reads the home, and what the chain has changed by then."""
+
+    guard: Formula
+    changes: tuple[Formula, ...]
+    unsure: bool
+    changed: list[str]
+
+
 def _candidates(
     graph: Graph,
     behaviour: Behaviour,
     link: Effect | Signal,
-    chain: ChainLinks,
+    relays: ChainLinks,
     second: TriggeredRun,
     var: Var,
 ) -> Iterator[Clash | None]:
     mine, answers = graph.writers(var)[behaviour], graph.writers(var)[second.behaviour]
     theirs = [e for e in answers if e.step.late is not TRUE and e.guard.firings & second.firing.bit]
+
+    @cache
+    def chain_of(firing: Firing, after_wait: bool) -> _Chain | None:
+        chain = _Chain(TriggeredRun(behaviour, firing), link, relays, second, after_wait)
+        return (
+            chain if len(mine) * len(theirs) <= _FEW_PAIRS or _both_act(graph, chain, mine, theirs) else None
+        )
+
     for i, effect in reversed(list(enumerate(mine))):
-        together = effect.step.pause is link.step.pause or TRUE not in (effect.step.late, link.step.late)
+        same_pause = effect.step.pause is link.step.pause
+        together = same_pause or TRUE not in (effect.step.late, link.step.late)
         bits = effect.guard.firings & link.guard.firings
         for j, answer in reversed(list(enumerate(theirs))) if together and bits else ():
             # Values copied from elsewhere are read at different times by the two runs.
             if differ(effect.value, answer.value) is TRUE and not answer.relative:
-                guard = is_final_command(theirs, j, lambda each: undelayed(each.step, each.guard))
                 firings = [firing for firing in behaviour.firings if firing.bit & bits]
                 for firing in graph.first(_FIRINGS_TRIED, firings, behaviour):
-                    first = TriggeredRun(behaviour, firing)
-                    yield _clash(graph, first, link, chain, (mine, i), second, answer, guard)
+                    if chain := chain_of(firing, same_pause and link.step.pause is not None):
+                        yield _clash(graph, chain, (mine, i), (theirs, j))
 
 
-def _clash(
-    graph: Graph,
-    first: TriggeredRun,
-    link: Effect | Signal,
-    chain: ChainLinks,
-    place: tuple[list[Effect], int],
-    second: TriggeredRun,
-    answer: Effect,
-    guard: Formula,
-) -> Clash | None:
-    effect, pause = place[0][place[1]], link.step.pause
+def _both_act(graph: Graph, chain: _Chain, mine: list[Effect], theirs: list[Effect]) -> bool:
+    """Whether both runs may set the property at all. One question often rules out every pair of steps."""
+    if (acts := chain.happens(chain.link) & any_of(map(chain.happens, mine))) is FALSE:
+        return False
+    answer = chain.leads_to(any_of(undelayed(each.step, each.guard) for each in theirs))
+    result = graph.solver.possible(chain.first.firing.test, acts, answer.guard, *answer.changes)
+    return result is not NoWitness.IMPOSSIBLE
 
-    def happens(action: Effect | Signal) -> Formula:
-        if pause is None or effect.step.pause is not pause:
-            return first.at_once(action)
-        return first.behaviour.view(first.firing)(action.guard) if action.step.pause is pause else FALSE
 
-    if (mine := is_final_command(*place, happens) & happens(link)) is FALSE:
+def _clash(graph: Graph, chain: _Chain, own: _Place, other: _Place) -> Clash | None:
+    first, link, effect = chain.first, chain.link, own[0][own[1]]
+    if (mine := is_final_command(*own, chain.happens) & chain.happens(link)) is FALSE:
         return None
-    after = HelperChanges(first.behaviour, happens)
-    switch = Var(second.behaviour.routine.entity_id)
-    if switch in after.written:
-        guard &= equals(switch, "on")
-    passed, unsure, sender, last = TRUE, False, first.behaviour, link
-    for run, onward in chain:
-        heard, renamed = guard_after_change(last, run, undelayed(onward.step, onward.guard), after.rename)
-        values, vague = values_after_change(sender, last, renamed)
-        passed, unsure, sender, last = passed & heard & values, unsure or vague, run.behaviour, onward
-    theirs, renamed = guard_after_change(last, second, guard, after.rename)
-    values, vague = values_after_change(sender, last, renamed)
-    passed, unsure = passed & values, unsure or vague or _reads_chain_changes(theirs, chain, link)
-    result = graph.solver.possible(first.firing.test, mine, theirs, passed, after.helper_values())
+    theirs, changes, unsure, changed = chain.leads_to(
+        is_final_command(*other, lambda each: undelayed(each.step, each.guard))
+    )
+    result = graph.solver.possible(first.firing.test, mine, theirs, *changes)
     if not isinstance(witness := graph.settle(first.behaviour, result), Witness):
         return None
+    unsure |= _reads_chain_changes(theirs, chain.relays, link)
     if isinstance(link, Effect):
         # Devices report in any order, and correcting the very change it hears is a deliberate override.
         devices = {e.entity for e in first.behaviour.effects if not is_helper(e.entity)} - {link.entity}
         unsure |= not is_helper(link.entity) and any(var.entity in devices for var in theirs.reads)
         unsure |= link.entity == effect.entity
     severity = Severity.NOTE if unsure or assumptions(witness) else Severity.WARNING
-    changed = [var.entity for var in (*after.used, *renamed)]
-    runs, actions, guards = (first, second), (effect, answer), (mine, theirs)
-    return Clash(effect.entity, severity, runs, actions, witness, guards, link, changed, relays=chain)
+    runs, actions, guards = (first, chain.second), (effect, other[0][other[1]]), (mine, theirs)
+    return Clash(effect.entity, severity, runs, actions, witness, guards, link, changed, relays=chain.relays)
 
 
 def _reads_chain_changes(guard: Formula, chain: ChainLinks, link: Effect | Signal) -> bool:

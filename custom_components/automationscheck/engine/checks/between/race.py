@@ -121,6 +121,8 @@ def _helper_races(graph: Graph, entity_id: str, writers: Commands) -> Iterator[C
             behaviours = (first.behaviour, second.behaviour)
             if first.behaviour is second.behaviour or known_clashes.has(entity_id, *behaviours):
                 continue
+            if graph.solver.conceivable(first.firing.test, second.firing.test) is NoWitness.IMPOSSIBLE:
+                continue
             effects = graph.first(_CHANGES_TRIED, changes[first], first.behaviour)
             steps = graph.first(_READERS_TRIED, readers(second.behaviour), second.behaviour)
             found = (_order_clash(graph, (first, second), *pair) for pair in product(effects, steps))
