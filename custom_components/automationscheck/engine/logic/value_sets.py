@@ -124,7 +124,8 @@ def _overlap(first: tuple[Edge, ...], second: tuple[Edge, ...]) -> tuple[Edge, .
     if _EVERY_NUMBER in (first, second):
         return second if first == _EVERY_NUMBER else first
     found: list[Edge] = []
-    i = j = 0
+    # A time pattern has hundreds of ranges, and most lie before the other set begins.
+    i, j = bisect_right(first, second[0]) // 2 * 2, bisect_right(second, first[0]) // 2 * 2
     while i < len(first) and j < len(second):
         low, high = max(first[i], second[j]), min(first[i + 1], second[j + 1])
         if low < high:

@@ -7,7 +7,19 @@ from math import floor
 from typing import Any
 
 from ...budget import Budget
-from ...logic.formulas import AFTER, ANY_FIRING, BEFORE, And, Compare, Formula, In, Opaque, Or, Var
+from ...logic.formulas import (
+    AFTER,
+    ANY_FIRING,
+    BEFORE,
+    And,
+    Atom,
+    Compare,
+    Formula,
+    In,
+    Junction,
+    Opaque,
+    Var,
+)
 from ...logic.special_variables import CONTEXT, EVENT
 from ...logic.value_sets import OtherWord, canonical, is_number
 from ...logic.variable_comparisons import related
@@ -63,9 +75,9 @@ class Truth(IntEnum):
     YES = 2
 
 
-# How parts combine, the outcome of none, and the outcome that settles it.
-_ALL = (min, Truth.YES, Truth.NO)
-_ANY = (max, Truth.NO, Truth.YES)
+# The outcome of no parts, and the outcome of one part that settles it.
+_ALL = (Truth.YES, Truth.NO)
+_ANY = (Truth.NO, Truth.YES)
 
 
 @dataclass(frozen=True, slots=True)
@@ -95,6 +107,7 @@ class SimulatedState:
         self.narrowed: dict[StateKey, list[Hashable]] = {}
         """The starting values that are still possible for variables that were only tested so far."""
         self.history: dict[StateKey, list[tuple[int, Hashable]]] = {}
+        self._derived: dict[tuple[StateKey, int], Hashable] = {}
         self.fingerprint = 0
         """A hash of all current values, to notice a state that recurs."""
 
@@ -106,9 +119,11 @@ class SimulatedState:
                     return value
         if key not in self.initial:
             if (derived := self.scope.derived_value(key)) is not None:
-                view = StateView(self, SimulatedEvent(Channel("state", key[0]), time), time)
-                values = (view.value(each) for guard, each in options(derived) if view.holds(guard))
-                return next(values, None)
+                if (key, time) not in self._derived:
+                    view = StateView(self, SimulatedEvent(Channel("state", key[0]), time), time)
+                    values = (view.value(each) for guard, each in options(derived) if view.holds(guard))
+                    self._derived[key, time] = next(values, None)
+                return self._derived[key, time]
             self.initial[key] = self.choices.pick(self._candidates(key, hints))
         return self.initial[key]
 
@@ -136,6 +151,8 @@ class SimulatedState:
         for each in self._candidates(key, hints):
             sides.setdefault(each in values, []).append(each)
         outcome, self.narrowed[key] = self.choices.pick(list(sides.items()))
+        if len(self.narrowed[key]) == 1:
+            self.initial[key] = self.narrowed[key][0]
         return outcome
 
     def has(self, key: StateKey, value: Hashable, hints: Sequence[Hashable] = ()) -> bool:
@@ -196,21 +213,27 @@ class StateView:
 
     def holds(self, formula: Formula) -> Truth:
         """Evaluate a formula. Its parts are evaluated lazily, since each may branch the simulation."""
-        if not formula.firings & self.firing:
-            return Truth.NO
-        if not isinstance(formula, (In, And, Or, Compare)):
-            return Truth.YES  # Only TRUE, or a test for this firing, gets here.
         if (truth := self._known.get(formula)) is None:
-            self.state.choices.spend()
             truth = self._known[formula] = self._work_out(formula)
         return truth
 
     def _work_out(self, formula: Formula) -> Truth:
-        if isinstance(formula, (And, Or)):
-            combine, truth, decisive = _ALL if isinstance(formula, And) else _ANY
+        if not formula.firings & self.firing:
+            return Truth.NO
+        if not isinstance(formula, (Junction, Atom)):
+            return Truth.YES  # Only TRUE, or a test for this firing, gets here.
+        self.state.choices.spend()
+        if isinstance(formula, Junction):
+            truth, decisive = _ALL if type(formula) is And else _ANY
+            known = self._known
             for part in formula.parts:
-                if (truth := combine(truth, self.holds(part))) is decisive:
-                    break
+                # Guards share most of their parts, so the lookup is worth doing without a call.
+                if (outcome := known.get(part)) is None:
+                    outcome = known[part] = self._work_out(part)
+                if outcome is decisive:
+                    return decisive
+                if outcome is Truth.ASSUMED:
+                    truth = outcome
             return truth
         if isinstance(formula, Opaque):
             return self._guess(formula.var, formula.holds)

@@ -1,7 +1,7 @@
 """Finds automations that start on the same event and whose result depends on which runs first."""
 
 from collections.abc import Iterator
-from functools import cache, partial
+from functools import partial
 from itertools import product, starmap
 
 from ...analysis.diagrams import route
@@ -101,22 +101,30 @@ def _both_toggle(
     return Clash(one.entity, Severity.NOTE if unsure else Severity.WARNING, runs, actions, witness, steps)
 
 
-def _readers(entity_id: str, behaviour: Behaviour) -> list[Step]:
-    """Return the steps before any wait whose conditions read an entity's state."""
-    return [
-        step
-        for step in behaviour.steps
-        if step.late is not TRUE
-        and any(var[:2] == (entity_id, STATE) and var.when >= NOW for var in step.guard.reads)
-    ]
+def _readers(behaviour: Behaviour) -> dict[str, list[Step]]:
+    """Return the steps before any wait by the entities whose state their conditions read."""
+    found: dict[str, list[Step]] = {}
+    for step in (each for each in behaviour.steps if each.late is not TRUE):
+        for entity_id in {
+            var.entity for var in step.guard.reads if var.attribute == STATE and var.when >= NOW
+        }:
+            found.setdefault(entity_id, []).append(step)
+    return found
 
 
 def _helper_races(graph: Graph, entity_id: str, writers: Commands) -> Iterator[Clash]:
     """Yield the races over a helper. It changes at once, so a second run sees what the first did."""
-    known_clashes, readers = KnownClashes(), cache(partial(_readers, entity_id))
+
+    def readers(behaviour: Behaviour) -> list[Step]:
+        return graph.searches.shared((_readers, behaviour), partial(_readers, behaviour)).get(entity_id, [])
+
+    known_clashes = KnownClashes()
     for (channel, hold), changes in _changes(writers).items():
         listeners_on = starmap(TriggeredRun, graph.listeners_on(channel))
-        others = [run for run in listeners_on if run.firing.hold == hold and readers(run.behaviour)]
+        together = [run for run in listeners_on if run.firing.hold == hold]
+        if all(run.behaviour is together[0].behaviour for run in together):
+            continue
+        others = [run for run in together if readers(run.behaviour)]
         for first, second in pairs(changes, others, _required, graph.budget):
             behaviours = (first.behaviour, second.behaviour)
             if first.behaviour is second.behaviour or known_clashes.has(entity_id, *behaviours):
