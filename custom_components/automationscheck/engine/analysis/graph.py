@@ -303,10 +303,10 @@ def change_of(action: Effect | Signal) -> Hashable:
 
 
 def _may_fire(effect: Effect, firing: Firing) -> bool:
+    if not firing.watches(effect.attribute):
+        return False
     if firing.attribute is None:
         return True
-    if firing.attribute != effect.attribute:
-        return False
     if isinstance(value := effect.value, Values):
         return bool(value & firing.accepts)
     return isinstance(value, Symbol) or value in firing.accepts

@@ -5,7 +5,8 @@ from dataclasses import dataclass, field
 from typing import Any, NamedTuple
 
 from ..config.tree_nodes import Config, Node
-from ..logic.formulas import AFTER, BEFORE, FALSE, NOW, Formula, Rewriter, Var
+from ..logic.formulas import AFTER, BEFORE, FALSE, NOW, STATE, Formula, Rewriter, Var
+from ..logic.special_variables import LAST_UPDATED
 from ..logic.value_sets import ANYTHING, Values
 from .flaws import Flaw
 from .home import Routine
@@ -52,6 +53,15 @@ class Firing:
     in_blueprint: bool = False
     written_kind: str = ""
     """The trigger's type as it is written, where `kind` may be the plain one that it stands for."""
+
+    def watches(self, attribute: str) -> bool:
+        """Whether a change of just this attribute of the channel's entity, or of its state, can fire it."""
+        if self.attribute is not None:
+            return attribute == self.attribute
+        if self.kind != "template" or self.through or attribute == STATE:
+            return True
+        wanted = ((self.channel.name, attribute), (self.channel.name, LAST_UPDATED))
+        return any(var[:2] in wanted for var in self.test.reads)
 
 
 class Trigger(NamedTuple):

@@ -86,8 +86,9 @@ class LoopScope:
         def is_noticed(action: Effect | Signal) -> bool:
             if isinstance(action, Signal) or action.attribute == STATE:
                 return True
-            watched = (firing.attribute for _, firing in self.listeners_on(action.channel))
-            is_heard = any(each in (None, action.attribute) for each in watched)
+            is_heard = any(
+                firing.watches(action.attribute) for _, firing in self.listeners_on(action.channel)
+            )
             return is_heard or action.var[:2] in noticed or action.entity in sensitive
 
         self.actions = {each: list(filter(is_noticed, actions)) for each, actions in self.actions.items()}

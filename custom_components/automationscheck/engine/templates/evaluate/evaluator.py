@@ -12,7 +12,7 @@ from ... import limits
 from ...budget import Budget
 from ...config.entity_ids import entity_ids_in_code
 from ...config.jinja import TemplateParser, is_template
-from ...logic.formulas import FALSE, TRUE, Formula, Var, any_of, equals
+from ...logic.formulas import FALSE, TRUE, Formula, any_of, equals
 from ...logic.special_variables import AFTER_TEMPLATE_ERROR
 from ...model.messages import text
 from ..lint.constant_tests import never_passes, never_true
@@ -29,6 +29,7 @@ from .symbols import (
     Ref,
     Symbol,
     Unknown,
+    all_of_entity,
     either,
     forced,
     lift,
@@ -114,8 +115,8 @@ class TemplateEvaluator:
         except UnreadableError, RecursionError:
             read = (forced(variables[name]) for name in self.parser.names(template) if name in variables)
             result = unknown(template, *read, when=home.when)
-            named = {Var(entity_id, when=home.when) for entity_id in entity_ids_in_code(template)}
-            return _unless(evaluator.inspector.raises, replace(result, reads=result.reads | named))
+            named = (all_of_entity(entity_id, home.when) for entity_id in entity_ids_in_code(template))
+            return _unless(evaluator.inspector.raises, replace(result, reads=result.reads.union(*named)))
         finally:
             self.notes.raises |= evaluator.inspector.raises
             work = limits.TEMPLATE_WORK - evaluator.budget

@@ -12,10 +12,21 @@ from jinja2 import TemplateError, Undefined
 from jinja2.runtime import new_context
 from jinja2.sandbox import modifies_known_mutable
 
-from ...logic.formulas import Var
 from . import builtins, filtered_lists, operators, signatures, value_types
 from .home_functions import READING, Absent, HomeFunctions
-from .symbols import FAILED, UNDEFINED, AnyState, Ref, Symbol, Unknown, boolean, either, unknown
+from .symbols import (
+    FAILED,
+    UNDEFINED,
+    AnyState,
+    Ref,
+    Symbol,
+    Unknown,
+    all_of_entity,
+    boolean,
+    either,
+    has_symbols,
+    unknown,
+)
 from .text_tests import JoinedText, text_test
 
 _TEXT_TESTS = ("endswith", "match", "regex_match", "regex_search", "search", "startswith")
@@ -53,7 +64,7 @@ def call(
     is_list_filter = kind == "filter" and name in filtered_lists.FILTERS
     if result is None and is_list_filter and _needs_symbols(name, args, operands):
         result = _filters(home, text)(name, args, keywords)
-    if result is None and any(isinstance(operand, Symbol) for operand in operands):
+    if result is None and has_symbols(operands):
         result = _on_symbol(kind, name, args, keywords) if args else None
     elif result is None and (work := _builtin(kind, name, args, keywords)):
         try:
@@ -65,15 +76,22 @@ def call(
         return None if result is Absent else result
     if (result_type := _result_type(kind, name, args, keywords)) is None:
         return FAILED
-    unread = unknown((name, *keywords), *operands, when=home.when, volatile=name == "random")
-    named = [item for arg in args for item in (arg if isinstance(arg, list) else [arg])]
-    entities = [item for item in named if isinstance(item, str) and valid_entity_id(item)]
-    reads = {Var(leaf, when=home.when) for e in entities for leaf in (e, *home.catalog.leaves(e))}
-    if name == "states" and args and isinstance(args[0], Unknown):
-        return AnyState(unread.key, unread.reads, unread.when, type=result_type)
     # Quotation marks between the items can turn the text around them into a literal.
     quoting = name == "join" and any(isinstance(each, str) and {*each} & {*"'\""} for each in args[1:])
-    return replace(unread, reads=unread.reads | reads, type=result_type, pattern="1'\"1" if quoting else "")
+    unread = unknown(
+        (name, *keywords),
+        *operands,
+        when=home.when,
+        volatile=name == "random",
+        type=result_type,
+        pattern="1'\"1" if quoting else "",
+    )
+    if name == "states" and args and isinstance(args[0], Unknown):
+        return AnyState(unread.key, unread.reads, unread.when, type=result_type)
+    named = [item for arg in args for item in (arg if isinstance(arg, list) else [arg])]
+    entities = [item for item in named if isinstance(item, str) and valid_entity_id(item)]
+    reads = [all_of_entity(leaf, home.when) for e in entities for leaf in (e, *home.catalog.leaves(e))]
+    return replace(unread, reads=unread.reads.union(*reads)) if reads else unread
 
 
 def _cannot_be_called(kind: str, name: str, args: tuple[Any, ...], keywords: dict[str, Any]) -> bool:
@@ -117,7 +135,7 @@ def _result_type(kind: str, name: str, args: tuple[Any, ...], keywords: dict[str
 
 def _needs_symbols(name: str, args: tuple[Any, ...], operands: tuple[Any, ...]) -> bool:
     """Whether a list holds symbols, or is put through a test that reads the home."""
-    if any(isinstance(operand, Symbol) for operand in operands):
+    if has_symbols(operands):
         return True
     return name in ("map", "reject", "select") and len(args) > 1 and args[1] in READING
 

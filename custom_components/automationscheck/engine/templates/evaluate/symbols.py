@@ -10,8 +10,8 @@ from types import NoneType
 from typing import Any, ClassVar, Literal
 
 from ... import limits
-from ...logic.formulas import ANY_FIRING, FALSE, NOW, TRUE, Formula, Opaque, OpaqueSource, Var, any_of
-from ...logic.special_variables import EVENT, UNREAD
+from ...logic.formulas import ANY_FIRING, FALSE, NOW, STATE, TRUE, Formula, Opaque, OpaqueSource, Var, any_of
+from ...logic.special_variables import EVENT, LAST_UPDATED, UNREAD
 
 # A value is given up once the guards of its alternatives grow past this.
 _GUARD_SIZE = 120
@@ -334,6 +334,12 @@ def unknown(
     return Unknown(hash(tuple(parts)), reads, max(when, NOW), volatile, type=type, pattern=pattern)
 
 
+def all_of_entity(entity_id: str, when: int) -> frozenset[Var]:
+    """Return the variables that stand for reading anything of an entity: its state, and any update."""
+    attributes = (STATE, LAST_UPDATED) if "." in entity_id else (STATE,)
+    return frozenset(Var(entity_id, attribute, when) for attribute in attributes)
+
+
 def _part_of_key(operand: Any) -> tuple[Hashable, frozenset[Var]]:
     """Return what an operand adds to the key of an unknown result, and the variables that it reads."""
     match operand:
@@ -348,5 +354,5 @@ def _part_of_key(operand: Any) -> tuple[Hashable, frozenset[Var]]:
         case Handle():
             owner = EVENT if operand.kind == "event" else operand.name or "states"
             part = (operand.kind, operand.name, str(min(operand.when, NOW)))
-            return part, frozenset({Var(owner, when=operand.when)})
+            return part, all_of_entity(owner, operand.when)
     return repr(operand), _NO_READS
