@@ -5,7 +5,7 @@ import re
 from typing import Any
 
 from ..engine.config.jinja import is_template
-from ..engine.config.walk import walk
+from ..engine.config.walk import containers
 from ..engine.domains.states import domain_of
 from ..engine.model.home import Entity, Home
 from ..engine.near_matches import is_slip
@@ -36,8 +36,13 @@ def codes_in(config: Any, home: Home) -> LabelledSecrets:
 
     found: list[Any] = []
     templates, variables = dict[str, None](), set[str]()
-    for path, value in walk(config):
-        key = path[-1] if path else ""
+    # YAML anchors repeat the same few entries thousands of times in a large blueprint.
+    entries = {
+        (key, id(value)): value
+        for each in containers({"": config})
+        for key, value in (each.items() if isinstance(each, dict) else enumerate(each))
+    }
+    for (key, _), value in entries.items():
         if isinstance(key, str) and _is_for_a_code(key):
             found += [each for leaf in leaves(value) for each in _given_by(leaf)]
             # A table of codes often has them as its keys.

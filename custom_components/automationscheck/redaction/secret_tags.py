@@ -16,7 +16,7 @@ from typing import Any
 from homeassistant.exceptions import HomeAssistantError
 from homeassistant.util.yaml import SECRET_YAML, load_yaml_dict
 
-from ..engine.config.walk import walk
+from ..engine.config.walk import containers
 from ..engine.config.yaml_line_numbers import annotation
 from ..engine.logic.value_sets import canonical, is_number
 from .patterns import LabelledSecrets, leaves
@@ -65,7 +65,7 @@ class Origins:
         if names and all(self._file(name).is_self_contained for name in names):
             return []
         secret, unnoted = [], []
-        for value, file in _with_files(config, None):
+        for value, file in _with_files(config):
             if file is None:
                 unnoted.append(value)
             elif file.endswith(SECRET_YAML):
@@ -121,7 +121,7 @@ class RecordedOrigins:
         if not self._labels:
             return []
         # A key counts only as that of a secret mapping, or a secret such as "state" would be everywhere.
-        mappings = (value for _, value in walk(config) if isinstance(value, dict))
+        mappings = (each for each in containers(config) if isinstance(each, dict))
         secret = (each for each in mappings if all(canonical(key) in self._labels for key in each))
         keys = [key for each in secret for key in each]
         return list(filter(None, (self._labels.get(canonical(each)) for each in (*leaves(config), *keys))))
@@ -142,20 +142,28 @@ class RecordedOrigins:
 
 def secret_parts(value: Any) -> list[Any]:
     """Return the keys and scalar values that make up one secret."""
-    return [each for each, _ in _with_files(value, SECRET_YAML)]
+    parts = ([*each, *each.values()] if isinstance(each, dict) else each for each in containers([value]))
+    return [part for each in parts for part in each if _is_scalar(part)]
 
 
-def _with_files(value: Any, inherited: str | None) -> Iterator[tuple[Any, str | None]]:
+def _with_files(config: Any) -> Iterator[tuple[Any, str | None]]:
     """Yield each scalar with its source file. All in a secret list or mapping is secret, even the keys."""
-    todo = [(value, inherited)]
-    while todo:
-        item, inherited = todo.pop()
-        file = inherited or (found[0] if (found := annotation(item)) else None)
-        if isinstance(item, dict | list | tuple):
-            inner = file if file and file.endswith(SECRET_YAML) else None
-            todo += [(each, inner) for each in (item.values() if isinstance(item, dict) else item)]
-            # A blueprint rebuilds mappings. Their keys keep their notes, unless they are numbers.
-            keys = item if isinstance(item, dict) else ()
-            todo += [(key, inner) for key in keys if inner or not isinstance(key, str) or annotation(key)]
-        elif item is not None and not isinstance(item, bool):
+    inside = containers([config])
+    # YAML anchors repeat the same few objects thousands of times in a large blueprint.
+    keys = {id(key): key for each in inside if isinstance(each, dict) for key in each}
+    items = (each.values() if isinstance(each, dict) else each for each in inside)
+    values = {id(item): item for each in items for item in each}
+    for item in values.values():
+        file = found[0] if (found := annotation(item)) else None
+        if _is_scalar(item):
             yield item, file
+        elif file and file.endswith(SECRET_YAML):
+            yield from ((part, file) for part in secret_parts(item))
+    for key in filter(_is_scalar, keys.values()):
+        # A blueprint rebuilds mappings. Their keys keep their notes, unless they are numbers.
+        if (found := annotation(key)) or not isinstance(key, str):
+            yield key, found[0] if found else None
+
+
+def _is_scalar(value: Any) -> bool:
+    return value is not None and not isinstance(value, (bool, dict, list, tuple))

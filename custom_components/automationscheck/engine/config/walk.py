@@ -9,6 +9,8 @@ type Keys = tuple[str | int, ...]
 type Skip = Callable[[Keys], object]
 """Says whether to leave out the value at these keys, with all that is inside it."""
 
+_CONTAINERS = (dict, list, tuple)
+
 
 def walk(value: Any, keys: Keys = (), skip: Skip | None = None) -> Iterator[tuple[Keys, Any]]:
     """Yield a value and each one inside it, in reading order, with the keys that lead there."""
@@ -16,7 +18,7 @@ def walk(value: Any, keys: Keys = (), skip: Skip | None = None) -> Iterator[tupl
     while todo:
         keys, value = pair = todo.pop()
         yield pair
-        if isinstance(value, (dict, list, tuple)):
+        if isinstance(value, _CONTAINERS):
             items = value.items() if isinstance(value, dict) else enumerate(value)
             inner = [((*keys, key), item) for key, item in items]
             todo += reversed([each for each in inner if not skip(each[0])] if skip else inner)
@@ -28,14 +30,23 @@ def strings(value: Any) -> set[str]:
     while todo:
         if isinstance(item := todo.pop(), str):
             found.add(item)
-        elif isinstance(item, (dict, list, tuple)):
+        elif isinstance(item, _CONTAINERS):
             todo += item.values() if isinstance(item, dict) else item
+    return found
+
+
+def containers(value: Any) -> list[Any]:
+    """Return the lists and mappings inside a value, outermost first. This is far quicker than `walk`."""
+    found = [value] if isinstance(value, _CONTAINERS) else []
+    for each in found:
+        items = each.values() if isinstance(each, dict) else each
+        found += [item for item in items if isinstance(item, _CONTAINERS)]
     return found
 
 
 def scalars(value: Any, keys: Keys = (), skip: Skip | None = None) -> Iterator[tuple[Keys, Any]]:
     """Yield the values that are neither lists nor mappings, with the keys that lead there."""
-    return (each for each in walk(value, keys, skip) if not isinstance(each[1], (dict, list, tuple)))
+    return (each for each in walk(value, keys, skip) if not isinstance(each[1], _CONTAINERS))
 
 
 def mapped(value: Any, change: Callable[[Any], Any]) -> Any:
