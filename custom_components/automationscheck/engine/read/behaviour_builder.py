@@ -34,6 +34,7 @@ from ..model.home import Routine
 from ..model.location import Location
 from ..model.messages import Text, text
 from ..templates.evaluate.evaluator import TemplateEvaluator
+from ..templates.evaluate.memo import TemplateMemo
 from ..templates.lint.inspector import TemplateNotes
 
 
@@ -41,7 +42,7 @@ class ReadContext:
     """Holds what all routines share during one check: the budget, and parsed scripts and templates."""
 
     def __init__(self, parsed: Mapping[str, nodes.Template], budget: Budget) -> None:
-        self.parser, self.budget = TemplateParser(parsed), budget
+        self.parser, self.budget, self.memo = TemplateParser(parsed), budget, TemplateMemo()
         self._scripts: dict[Routine, Node] = {}
         self._words: dict[Routine, frozenset[str]] = {}
         self.asked: dict[Hashable, tuple[CallData, ...]] = {}
@@ -80,7 +81,7 @@ class BehaviourBuilder:
         """Start an empty behaviour. `channels` are the channels that any automation listens to."""
         self._channels = channels
         self.routine, self.catalog, self.context = routine, catalog.noting(), context
-        self.templates = TemplateEvaluator(context.parser, context.budget)
+        self.templates = TemplateEvaluator(context.parser, context.budget, context.memo)
         self.mode = str(routine.config.get("mode", "single"))
         self.given_places = routine.inputs.given_places() if routine.inputs else ()
         self.bits = 1

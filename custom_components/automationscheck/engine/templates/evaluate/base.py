@@ -1,7 +1,7 @@
 """Provides the template evaluator's base class: name lookup, branching, and operations that can fail."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Callable, Iterable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from functools import partial, reduce
 from itertools import islice, product
 from math import prod
@@ -17,7 +17,7 @@ from ..lint import error_causes
 from ..lint.constant_tests import values_of
 from ..lint.inspector import ErrorCause, Inspector, TemplateNotes, where
 from . import builtins, operators, signatures, value_types
-from .home_functions import HomeFunctions
+from .memo import NOT_GIVEN, TemplateInputs
 from .symbols import (
     ANY_NAME,
     FAILED,
@@ -29,7 +29,6 @@ from .symbols import (
     Unknown,
     choice,
     either,
-    forced,
     lift,
     unknown,
 )
@@ -50,11 +49,9 @@ class UnreadableError(Exception):
 class EvaluatorBase(ABC):
     """Holds the variables, path condition and budget while one template is evaluated."""
 
-    def __init__(
-        self, text: str, variables: Mapping[str, Any], home: HomeFunctions, notes: TemplateNotes
-    ) -> None:
-        self.text, self.variables, self.home = text, variables, home
-        self.inspector = Inspector(text, variables, notes)
+    def __init__(self, text: str, inputs: TemplateInputs, notes: TemplateNotes) -> None:
+        self.text, self.inputs, self.home = text, inputs, inputs.home
+        self.inspector = Inspector(text, inputs.variables, notes)
         self.locals: dict[str, Any] = {}
         """The variables that the template sets. A namespace's fields are stored as `name.field`."""
         self.causes: dict[int | str, CauseFinder] = {}
@@ -79,12 +76,12 @@ class EvaluatorBase(ABC):
         """Return the value of a local, a run variable or a global, or UNDEFINED."""
         if name in self.locals:
             return self.locals[name]
-        if name in self.variables:
-            return forced(self.variables[name])
+        if (value := self.inputs.variable(name)) is not NOT_GIVEN:
+            return value
         if name == "states":
             return Handle("states", "", self.home.when)
         # A script that is read on its own may be given any variable.
-        if ANY_NAME in self.variables:
+        if self.inputs.variable(ANY_NAME) is not NOT_GIVEN:
             return unknown(("given", name))
         if (known := signatures.global_names().get(name)) is not None:
             if not callable(known):
@@ -249,7 +246,8 @@ class EvaluatorBase(ABC):
             return self.causes[name]
         if self.locals.get(name) is UNDEFINED:
             return None
-        return partial(error_causes.undefined_name, name, [*self.locals, *self.variables], quotes=quotes)
+        known = [*self.locals, *self.inputs.variables]
+        return partial(error_causes.undefined_name, name, known, quotes=quotes)
 
 
 def bounded(value: Any) -> Any:

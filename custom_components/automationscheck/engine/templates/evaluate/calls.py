@@ -13,6 +13,7 @@ from ..lint.inspector import ErrorCause
 from . import filtered_lists, operators, signatures
 from .base import EvaluatorBase, UnreadableError, bounded
 from .functions import NUMBER_FILTERS, call
+from .memo import NOT_GIVEN
 from .symbols import UNDEFINED, Handle, Ref, Symbol, Unknown, either, mapping, unknown
 
 type CallNode = nodes.Filter | nodes.Test | nodes.Call
@@ -84,7 +85,7 @@ class CallEvaluator(EvaluatorBase):
             return self.locals[name]
         if signatures.exists("function", name):
             return None
-        if name not in self.variables and not self.home.catalog.is_template_name(name):
+        if self.inputs.variable(name) is NOT_GIVEN and not self.home.catalog.is_template_name(name):
             cause = error_causes.undefined_name(name, self.locals, called=True)
             self.inspector.report(node, cause, raises=True)
         return unknown(("global", name))

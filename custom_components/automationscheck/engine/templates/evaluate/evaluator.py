@@ -20,6 +20,7 @@ from ..lint.inspector import TemplateNotes
 from . import builtins, value_types
 from .base import UnreadableError
 from .home_functions import HomeFunctions
+from .memo import Evaluation, TemplateInputs, TemplateMemo
 from .operators import truth
 from .statements import StatementEvaluator
 from .symbols import (
@@ -31,7 +32,6 @@ from .symbols import (
     Unknown,
     all_of_entity,
     either,
-    forced,
     lift,
     mapping,
     options,
@@ -48,8 +48,10 @@ _TRUE_WORDS = ("1", "enable", "on", "true", "yes")
 class TemplateEvaluator:
     """Evaluates the templates of one routine symbolically, and collects notes on their flaws."""
 
-    def __init__(self, parser: TemplateParser, budget: Budget) -> None:
-        self.parser, self._budget = parser, budget
+    def __init__(self, parser: TemplateParser, budget: Budget, memo: TemplateMemo | None = None) -> None:
+        self.parser, self._budget, self._memo = parser, budget, memo or TemplateMemo()
+        self._routine = object()
+        """Identifies the routine in the memo."""
         self._nests = False
         self.too_large = False
         """Whether any value was treated as unknown because it grew too large."""
@@ -108,29 +110,47 @@ class TemplateEvaluator:
             return unknown(template, when=home.when)
         if self.work > limits.TEMPLATES_WORK:
             raise limits.TooLargeError(text("limit_templates"))
-        evaluator = StatementEvaluator(template, variables, home, self.notes)
+        # An attribute that an earlier template guarded in vain makes flaws where the memo knows of none.
+        found = None if self.notes.unguarded else self._memo.find(template, variables, home, self._routine)
+        found = found or self._evaluate(template, tree, TemplateInputs(variables, home))
+        self.notes.add(found.notes)
+        self.notes.raises |= found.raises
+        home.catalog.answers |= found.answers
+        self.tested_ids += [item for name, item in found.compared if name is None or name in self.id_names]
+        # Charging a remembered evaluation too keeps the result independent of the order of routines.
+        self.work += found.work
+        self._budget.spend(found.work * _OPERATION)
+        return found.result
+
+    def _evaluate(self, template: str, tree: nodes.Template, inputs: TemplateInputs) -> Evaluation:
+        notes, home = TemplateNotes(self.notes.unguarded), inputs.home
+        evaluator = StatementEvaluator(template, inputs, notes)
+
+        def ended_with(result: Any) -> Evaluation:
+            raises, work = evaluator.inspector.raises, limits.TEMPLATE_WORK - evaluator.budget
+            compared = _compared(evaluator)
+            return Evaluation(_unless(raises, result), raises, notes, compared, home.catalog.answers, work)
+
         try:
-            result = evaluator.block(tree.body)
-            return _unless(evaluator.inspector.raises, result)
+            done = ended_with(evaluator.block(tree.body))
+            self._memo.keep(template, inputs, done, self._routine)
         except UnreadableError, RecursionError:
-            read = (forced(variables[name]) for name in self.parser.names(template) if name in variables)
+            read = (inputs.variable(name) for name in self.parser.names(template) if name in inputs.variables)
             result = unknown(template, *read, when=home.when)
             named = (all_of_entity(entity_id, home.when) for entity_id in entity_ids_in_code(template))
-            return _unless(evaluator.inspector.raises, replace(result, reads=result.reads.union(*named)))
-        finally:
-            self.notes.raises |= evaluator.inspector.raises
-            work = limits.TEMPLATE_WORK - evaluator.budget
-            self.work += work
-            self._budget.spend(work * _OPERATION)
-            if "trigger" not in evaluator.locals:
-                id_names = self.id_names - evaluator.locals.keys()
-                self.tested_ids += [
-                    item
-                    for node, value in evaluator.compared
-                    if _is_trigger_id(node) or (isinstance(node, nodes.Name) and node.name in id_names)
-                    for item in (value if isinstance(value, (list, tuple)) else [value])
-                    if item and isinstance(item, str)
-                ]
+            return ended_with(replace(result, reads=result.reads.union(*named)))
+        return done
+
+
+def _compared(evaluator: StatementEvaluator) -> list[tuple[str | None, str]]:
+    """Return the texts that a template compared with a variable of the run, or with `trigger.id`."""
+    found: list[tuple[str | None, str]] = []
+    for node, value in evaluator.compared if "trigger" not in evaluator.locals else ():
+        name = node.name if isinstance(node, nodes.Name) else None
+        if name not in evaluator.locals if name else _is_trigger_id(node):
+            items = value if isinstance(value, (list, tuple)) else [value]
+            found += [(name, item) for item in items if item and isinstance(item, str)]
+    return found
 
 
 def _unless(raises: Formula, result: Any) -> Any:

@@ -1,6 +1,5 @@
 """Evaluates a template's expressions as far as constants allow."""
 
-from collections.abc import Mapping
 from datetime import timedelta
 from functools import partial
 from typing import Any
@@ -17,7 +16,7 @@ from ..lint.inspector import ErrorCause, TemplateNotes, where
 from . import operators, value_types
 from .base import UnreadableError, bounded
 from .calls import CallEvaluator
-from .home_functions import HomeFunctions
+from .memo import TemplateInputs
 from .symbols import (
     FAILED,
     UNDEFINED,
@@ -41,10 +40,8 @@ _TESTING = frozenset({"is_state", "startswith", "endswith"})
 class ExpressionEvaluator(CallEvaluator):
     """Evaluates a template's expressions, and reports tests that can have only one outcome."""
 
-    def __init__(
-        self, text: str, variables: Mapping[str, Any], home: HomeFunctions, notes: TemplateNotes
-    ) -> None:
-        super().__init__(text, variables, home, notes)
+    def __init__(self, text: str, inputs: TemplateInputs, notes: TemplateNotes) -> None:
+        super().__init__(text, inputs, notes)
         self.compared: list[tuple[nodes.Node, Any]] = []
         """Each expression that was tested with `==` or `in`, and the value it was compared with."""
         self.lost_in_loop: set[str] = set()

@@ -50,9 +50,9 @@ class TemplateReference(NamedTuple):
 
 
 class TemplateNotes:
-    """Collects the flaws, references and tested names from the templates of one routine."""
+    """Collects the flaws, references and tested names from one template, or all those of a routine."""
 
-    def __init__(self) -> None:
+    def __init__(self, unguarded: dict[Var, str] | None = None) -> None:
         self.flaws: list[tuple[Flaw, int | None]] = []
         """The flaws that have no location yet. A flaw about a test comes with the test's id."""
         self.references: list[TemplateReference] = []
@@ -68,8 +68,17 @@ class TemplateNotes:
 
         Each has the severity to report if it does not exist, or None to report nothing.
         """
-        self.unguarded: dict[Var, str] = {}
+        self.unguarded = {} if unguarded is None else unguarded
         """The attributes guarded by `default` or `is defined`, which let None through, and by which."""
+
+    def add(self, other: TemplateNotes) -> None:
+        """Take over the notes on one more template."""
+        self.flaws += other.flaws
+        self.references += other.references
+        self.states += other.states
+        self.varied |= other.varied
+        for name, severity in other.existence_tested.items():
+            self.existence_tested[name] = severity and self.existence_tested.get(name, severity)
 
 
 class Inspector:

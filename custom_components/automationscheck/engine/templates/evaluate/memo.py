@@ -1,0 +1,123 @@
+"""Remembers how templates were evaluated, for a script's other callers and a blueprint's other uses."""
+
+from collections.abc import Hashable, Mapping
+from dataclasses import dataclass, field
+from typing import Any, NamedTuple
+
+from ...logic.formulas import FALSE, Formula
+from ...model.catalog import Answer, Question
+from ..lint.inspector import TemplateNotes
+from .home_functions import HomeFunctions
+from .symbols import Choice, Handle, Lazy, Symbol, forced
+
+type _Input = str | tuple[str, str]
+"""A variable's name, or an entity id and an attribute."""
+
+NOT_GIVEN = object()
+"""The value of a name that is none of the run's variables."""
+# Inputs that stand for the point of the run, and for the routine that is being read.
+_MOMENT, _ROUTINE = "<moment>", "<routine>"
+
+
+class TemplateInputs:
+    """Gives one evaluation of a template its variables and states, and records which it asks for."""
+
+    def __init__(self, variables: Mapping[str, Any], home: HomeFunctions) -> None:
+        self.variables, self._read = variables, home.read
+        self.asked: dict[_Input, Any] = {}
+        self.home = HomeFunctions(home.catalog.noting(), self._state, home.when, home.clock)
+        self.home.limited = home.limited
+
+    def variable(self, name: str) -> Any:
+        """Return the value of one of the run's variables, or NOT_GIVEN."""
+        value = self.asked[name] = forced(self.variables.get(name, NOT_GIVEN))
+        return value
+
+    def _state(self, entity_id: str, attribute: str) -> Any:
+        value = self.asked[entity_id, attribute] = self._read(entity_id, attribute)
+        return value
+
+
+class Evaluation(NamedTuple):
+    """Everything that evaluating one template gave."""
+
+    result: Any
+    raises: Formula
+    notes: TemplateNotes
+    compared: list[tuple[str | None, str]]
+    """Each text that a variable was compared with, by its name. None stands for `trigger.id`."""
+    answers: dict[Question, Answer]
+    work: int
+
+
+@dataclass(slots=True)
+class _Fork:
+    """The input that a template asks for next, and what follows for each value that it has had."""
+
+    asks: _Input
+    onward: dict[Hashable, _Fork | Evaluation] = field(default_factory=dict)
+
+
+class TemplateMemo:
+    """Holds evaluations by the inputs that they asked for. The same answers lead to the same questions."""
+
+    def __init__(self) -> None:
+        self._known: dict[Hashable, _Fork | Evaluation] = {}
+
+    def find(
+        self, template: str, variables: Mapping[str, Any], home: HomeFunctions, routine: object
+    ) -> Evaluation | None:
+        """Return an earlier evaluation with the same inputs. It forces only what evaluating would."""
+        found = self._known.get((template, home.limited))
+        while isinstance(found, _Fork):
+            if isinstance(asks := found.asks, tuple):
+                value = home.read(*asks)
+            elif asks in (_MOMENT, _ROUTINE):
+                value = (home.when, home.clock) if asks == _MOMENT else routine
+            else:
+                value = forced(variables.get(asks, NOT_GIVEN))
+            found = found.onward.get(_key(value, []))
+        if found is None or not home.catalog.agrees(found.answers.values()):
+            return None
+        return found._replace(result=_unshared(found.result))
+
+    def keep(self, template: str, inputs: TemplateInputs, evaluation: Evaluation, routine: object) -> None:
+        """Remember an evaluation, unless it found a flaw, whose advice depends on all other variables."""
+        notes, home, result = evaluation.notes, inputs.home, evaluation.result
+        if notes.flaws or notes.unguarded:
+            return
+        choices: list[Choice] = []
+        path = [(asks, _key(value, choices)) for asks, value in inputs.asked.items()]
+        _key([each for _, each in result.options] if isinstance(result, Choice) else [result], choices)
+        if choices or notes.references or isinstance(result, Symbol) or evaluation.raises is not FALSE:
+            path.append((_MOMENT, _key((home.when, home.clock), [])))
+        if choices:
+            # A choice caches operations that read the home, so it has to stay within its routine.
+            path.append((_ROUTINE, routine))
+        key: Hashable = (template, home.limited)
+        place = self._known
+        for asks, value in path:
+            if not isinstance(fork := place.get(key), _Fork) or fork.asks != asks:
+                fork = place[key] = _Fork(asks)
+            place, key = fork.onward, value
+        place[key] = evaluation._replace(result=_unshared(result))
+
+
+def _unshared(result: Any) -> Any:
+    return Choice(result.options, result.test) if isinstance(result, Choice) else result
+
+
+def _key(value: Any, choices: list[Choice]) -> Any:
+    """Return a key that is equal only for values that behave alike, and collect the choices in the value."""
+    if isinstance(value, str):
+        return value
+    if isinstance(value, (dict, list, tuple)):
+        items = value.items() if isinstance(value, dict) else value
+        return type(value), getattr(value, "render_result", None), *[_key(item, choices) for item in items]
+    if isinstance(value, Choice):
+        choices.append(value)
+    elif isinstance(value, Handle):
+        return value, value.known
+    elif not isinstance(value, (Symbol, Lazy)) and type(value) is not object:
+        return type(value), repr(value)
+    return value
