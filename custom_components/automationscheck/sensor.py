@@ -11,6 +11,7 @@ from homeassistant.helpers.json import json_bytes
 
 from .const import DOMAIN
 from .coordinator import CheckEntry, Coordinator
+from .render.finding import RenderedFinding
 from .render.rich_text import shorten
 from .runtime.publisher import SIGNAL_UPDATED
 
@@ -41,6 +42,8 @@ class FindingsSensor(SensorEntity):
     def __init__(self, coordinator: Coordinator) -> None:
         """Set up the sensor with a fixed entity id, which would otherwise depend on the language."""
         self._publisher = coordinator.publisher
+        self._briefs: dict[tuple[RenderedFinding, bool], dict[str, Any]] = {}
+        """The entries of the `findings` attribute, by finding and whether it is ignored."""
         self.entity_id = f"sensor.{DOMAIN}_findings"
         entry_id = coordinator.entry.entry_id
         self._attr_unique_id = f"{entry_id}_findings"
@@ -60,8 +63,10 @@ class FindingsSensor(SensorEntity):
         listed = publisher.report.listed(show_notes=publisher.show_notes)
         shown = [finding for finding in listed if finding.id not in ignored]
         findings, size = [], 2
+        earlier, self._briefs = self._briefs, {}
         for finding in chain(shown, (finding for finding in listed if finding.id in ignored)):
-            brief = _cut(finding.public.as_dict(ignored=finding.id in ignored, most=_MAX_ITEMS))
+            key = (finding, finding.id in ignored)
+            brief = self._briefs[key] = earlier.get(key) or _brief(*key)
             if (size := size + len(json_bytes(brief)) + 1) > MAX_BYTES:
                 break
             findings.append(brief)
@@ -71,6 +76,10 @@ class FindingsSensor(SensorEntity):
             "findings": findings,
         }
         self.async_write_ha_state()
+
+
+def _brief(finding: RenderedFinding, is_ignored: bool) -> Any:
+    return _cut(finding.public.as_dict(ignored=is_ignored, most=_MAX_ITEMS))
 
 
 def _cut(value: Any) -> Any:

@@ -1,11 +1,11 @@
 """Finds the automations that Home Assistant dropped without a repair, as it does for a duplicate id.
 
 A dropped automation gets no entity, but its steps were made into a `Script`, which stays in Home Assistant's
-list of all scripts. The files are read only when that list has a script that no automation owns.
+list of all scripts. The files are read only when that list does not tell what is dropped now.
 """
 
 from collections import Counter
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 import os
 from typing import Any
 from weakref import WeakSet
@@ -64,8 +64,8 @@ class DroppedAutomations:
     """Finds automations that were dropped, and caches them until the next reload."""
 
     def __init__(self, hass: HomeAssistant) -> None:
-        self.reloaded = False
-        """Whether automations were reloaded since the last snapshot. The change listener sets it."""
+        self.reloads = 0
+        """How often automations were reloaded since the last snapshot. The change listener counts."""
         self._hass = hass
         self._seen: WeakSet[Any] = WeakSet()
         self._dropped: list[tuple[str, Routine]] = []
@@ -80,16 +80,22 @@ class DroppedAutomations:
         entities = list(component.entities) if component else []
         owned = {getattr(entity, "action_script", None) for entity in entities}
         new = [each for each in private_attributes.automation_scripts(self._hass) if each not in self._seen]
-        orphans = {script.name for script in new if script not in owned}
+        unowned = [script for script in new if script not in owned]
+        orphans = {script.name for script in unowned}
         kept = {entity.unique_id: entity for entity in entities if entity.unique_id is not None}
-        reloaded, self.reloaded = self.reloaded, False
-        if orphans or (reloaded and self._dropped_names):
+        reloads, self.reloads = self.reloads, 0
+        refused = list(map(private_attributes.entity_of, unowned))
+        if reloads == 1 and refused and self._are_all_duplicates(refused, kept):
+            self._dropped_names = orphans
+            found = ((each.unique_id, each.name, each.raw_config) for each in refused)
+            self._dropped = self._placeholders(found)
+        elif orphans or (reloads and self._dropped_names):
             written = await on_disk.async_routines(_DOMAIN)
             duplicates, risky = _duplicates(written), _with_computed_conditions(written)
             names = {name for each in duplicates.values() for name, _ in each} | risky.keys()
             # In the middle of a reload, the automation that is kept may have no entity yet.
             self._dropped_names = (self._dropped_names | orphans) & names
-            self._dropped = self._find(duplicates, kept)
+            self._dropped = self._placeholders(self._find(duplicates, kept))
             taken = self._hass.states.async_entity_ids(_DOMAIN)
             self._not_set_up = [
                 placeholder_routine(_DOMAIN, name, risky[name], taken)
@@ -106,18 +112,30 @@ class DroppedAutomations:
             ),
         )
 
-    def _find(self, duplicates: _Duplicates, kept: Mapping[str, Any]) -> list[tuple[str, Routine]]:
-        dropped, taken = [], set(self._hass.states.async_entity_ids(_DOMAIN))
+    def _are_all_duplicates(self, refused: list[Any], kept: Mapping[str, Any]) -> bool:
+        """Whether a reload refused these entities for their ids, and among them all that were dropped before.
+
+        A reload of one automation says nothing about the others, so only the files tell if they are mended.
+        """
+        if self._not_set_up or not all(each and each.unique_id in kept for each in refused):
+            return False
+        earlier = Counter((config_id, routine.name) for config_id, routine in self._dropped)
+        return earlier <= Counter((each.unique_id, each.name) for each in refused)
+
+    def _find(self, duplicates: _Duplicates, kept: Mapping[str, Any]) -> Iterator[tuple[str, str, Config]]:
         for config_id, items in duplicates.items():
-            if (entity := kept.get(config_id)) is None:
-                continue
-            items.remove(max(items, key=lambda each: (each[1] == entity.raw_config, each[0] == entity.name)))
-            for name, item in items:
-                if name in self._dropped_names:
-                    routine = placeholder_routine(_DOMAIN, name, item, taken)
-                    dropped.append((str(config_id), routine))
-                    taken.add(routine.entity_id)
-        return dropped
+            if entity := kept.get(config_id):
+                own = max(items, key=lambda each: (each[1] == entity.raw_config, each[0] == entity.name))
+                items.remove(own)
+                yield from ((config_id, name, item) for name, item in items if name in self._dropped_names)
+
+    def _placeholders(self, dropped: Iterable[tuple[str, str, Config]]) -> list[tuple[str, Routine]]:
+        found, taken = [], set(self._hass.states.async_entity_ids(_DOMAIN))
+        for config_id, name, config in dropped:
+            routine = placeholder_routine(_DOMAIN, name, config, taken)
+            found.append((config_id, routine))
+            taken.add(routine.entity_id)
+        return found
 
     def _skip(self, routine: Routine, kept: Any) -> Skipped:
         place = kept.entity_id

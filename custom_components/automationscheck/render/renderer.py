@@ -26,6 +26,7 @@ class Renderer:
             replace(home, targets={}, secondary={}, listed={}, parsed={}, scenes={}, sources=())
         )
         self._language, self._secrets = language, HomeSecrets(self.names.home, home.scenes, origins, cache)
+        self._earlier_skips: dict[tuple[str, str | None], RenderedSkip] = {}
         load_translations(ENGLISH)  # Load it now, since the JSON keys first need it on the event loop.
 
     def words(
@@ -47,6 +48,7 @@ class Renderer:
         if earlier and earlier.settings.is_like(settings):
             kept = {rendered.finding: rendered for rendered in earlier.findings}
             self.names.prepare(earlier.settings.names)
+            self._earlier_skips = {(each.skip.name, each.skip.entity_id): each for each in earlier.skipped}
         unresolved = [
             self._skip(Skipped(routine.name, text("unresolved", count=steps), routine.entity_id), steps)
             for routine, steps in report.unresolved.items()
@@ -72,9 +74,11 @@ class Renderer:
         routine = self.names.catalog.routine(skip.entity_id) if skip.entity_id else None
         if routine:
             redactor = self._secrets.redactor([routine])
+        elif (known := self._earlier_skips.get((skip.name, skip.entity_id))) and known.skip == skip:
+            return known
         else:
             redactor = self._secrets.redactor_for_config(skip.config, skip.name, skip.entity_id)
         link = self.names.link(NamedTarget(skip.entity_id)) if skip.entity_id else None
         reason = ArgumentRenderer(self.names, redactor, self._language).plain(skip.reason)
         entity_id = skip.entity_id and redactor.name(skip.entity_id)
-        return RenderedSkip(redactor.name(skip.name), entity_id, link, reason, skip.reason.key, steps)
+        return RenderedSkip(redactor.name(skip.name), entity_id, link, reason, skip, steps)

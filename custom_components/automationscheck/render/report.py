@@ -7,6 +7,7 @@ from datetime import datetime
 from typing import Any, NamedTuple
 
 from ..engine.model.findings import Severity
+from ..engine.model.home import Skipped
 from ..redaction.patterns import LabelledSecrets
 from .finding import RenderedFinding
 from .names import DisplayNames
@@ -19,10 +20,14 @@ class RenderedSkip(NamedTuple):
     entity_id: str | None
     link: str | None
     reason: str
-    key: str
-    """The translation key of the reason, which identifies it without quoting any configuration."""
+    skip: Skipped
     steps: int = 0
     """The number of steps whose target is unknown."""
+
+    @property
+    def key(self) -> str:
+        """The translation key of the reason, which identifies it without quoting any configuration."""
+        return self.skip.reason.key
 
 
 class RenderSettings(NamedTuple):

@@ -153,7 +153,7 @@ class ChangeListener:
     @callback
     def _on_edit(self, event: Event[Any]) -> None:
         if event.event_type == "automation_reloaded":
-            self._cache.dropped.reloaded = True
+            self._cache.dropped.reloads += 1
         self._schedule.async_changed(edit=True)
 
     @callback

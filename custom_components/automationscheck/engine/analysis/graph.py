@@ -236,9 +236,15 @@ class Graph:
 
     def _accepted(self, behaviour: Behaviour) -> Sequence[Effect]:
         """Return a behaviour's effects, without those of calls that Home Assistant always rejects."""
-        if not self.refusals:
+        if not (refused := self._refused_steps):
             return behaviour.effects
-        return [effect for effect in behaviour.effects if not self.is_refused(effect.step)]
+        return [effect for effect in behaviour.effects if effect.step not in refused]
+
+    @cached_property
+    def _refused_steps(self) -> set[Step]:
+        steps = (step for each in self.behaviours for step in each.steps) if self.refusals else ()
+        actions = {call.request.action for call in self.refusals}
+        return {step for step in steps if step.action in actions and self.is_refused(step)}
 
     def is_refused(self, step: Step) -> bool:
         """Whether Home Assistant always rejects a step's call."""
@@ -265,24 +271,30 @@ class Graph:
                     found[behaviour] = own
         return found
 
-    @cached_property
-    def network(self) -> nx.DiGraph[Hashable]:
-        """A directed graph from automations to their immediate changes, and on to what those may start."""
-        network: nx.DiGraph[Hashable] = nx.DiGraph()
-        is_heard: dict[Hashable, bool] = {}
-        for behaviour, actions in self.heard_actions.items():
+    def _network(self) -> nx.DiGraph[Hashable]:
+        """Link automations to their immediate changes, and those to the automations that they may start.
+
+        Only an automation that both hears a change and makes one can be in a loop.
+        """
+        channels = {action.channel for actions in self.heard_actions.values() for action in actions}
+        hearers = {hearer for channel in channels for hearer, _ in self._hearers_of(channel)}
+        relays = {each: actions for each, actions in self.heard_actions.items() if each in hearers}
+        edges: list[tuple[Hashable, Hashable]] = []
+        started: dict[Hashable, list[Behaviour]] = {}
+        for behaviour, actions in relays.items():
             changes = {change_of(each): each for each in actions if each.step.late is not TRUE}
             for change, action in changes.items():
-                if change not in is_heard:
-                    network.add_edges_from((change, hearer) for hearer, _ in self.started_by(action))
-                    is_heard[change] = change in network
-            network.add_edges_from((behaviour, change) for change in changes if is_heard[change])
+                if change not in started:
+                    started[change] = [hearer for hearer, _ in self.started_by(action) if hearer in relays]
+                    edges += ((change, hearer) for hearer in started[change])
+                if started[change]:
+                    edges.append((behaviour, change))
+        network: nx.DiGraph[Hashable] = nx.DiGraph()
+        network.add_edges_from(edges)
         return network
 
     def release(self) -> None:
         """Free the indexes piece by piece, since freeing a large graph at once blocks other threads."""
-        if "network" in vars(self):
-            self.network.clear()
         for index in (vars(self).get("commands", {}), self._writers, self._hearers, self._listeners):
             while index:
                 index.popitem()
@@ -292,7 +304,9 @@ class Graph:
     def loop_candidates(self) -> list[list[Behaviour]]:
         """Return the sets of automations that might start each other. Conditions are not considered."""
         order = {behaviour: index for index, behaviour in enumerate(self.automations)}
-        components = (each for each in nx.strongly_connected_components(self.network) if len(each) > 1)
+        network = self._network()
+        components = [each for each in nx.strongly_connected_components(network) if len(each) > 1]
+        network.clear()  # Its cached views refer back to it, so only the garbage collector would free it.
         found = [sorted(order.keys() & component, key=order.__getitem__) for component in components]
         return sorted(found, key=lambda members: order[members[0]])
 

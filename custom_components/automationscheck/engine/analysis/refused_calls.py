@@ -11,12 +11,14 @@ def refused_calls(
     behaviours: Iterable[Behaviour], inventory: Inventory, budget: Budget
 ) -> dict[CallData, SchemaError]:
     """Return the calls that their schema rejects. Sample text counts only where a number is accepted."""
-    variants = {step.asked for behaviour in behaviours for step in behaviour.steps}
-    call_data = {call for each in variants for call in each}
+    # Steps share the objects, which take long to hash.
+    variants = {id(step.asked): step.asked for behaviour in behaviours for step in behaviour.steps}
+    call_data = {call for each in variants.values() for call in each}
     known = [call for call in call_data if call.request.action in inventory.actions]
     if not inventory.judge or not known:
         return {}
-    requests = sorted({request for call in known for request in (call.request, _with_number(call))})
+    examples = (_with_number(call) for call in known if call.example_field)
+    requests = sorted({call.request for call in known}.union(examples))
     answers = dict(zip(requests, inventory.judge(requests, lambda: budget.spend(0)), strict=True))
     return {
         call: refusal

@@ -129,7 +129,7 @@ class SearchRunner:
         return cast(T, done.found[0])
 
     def _is_valid(self, done: _SearchResult) -> bool:
-        unchanged = all(self._neighbours(about) == known for about, known in done.neighbours.items())
+        unchanged = list(map(self._neighbours, done.neighbours)) == list(done.neighbours.values())
         return unchanged and self._budget.spent + (done.work or 0) <= self._end
 
     def _search(self, involved: Collection[Behaviour], work: Callable[[], Iterable[Any]]) -> _SearchResult:

@@ -131,7 +131,7 @@ class Catalog:
     def namesakes(self, kind: str, name: str) -> list[str]:
         """Return the actions or entities of any domain that have this name after the dot."""
         suffix = f".{name}"
-        return sorted(each for each in self._ids(kind) if each.endswith(suffix))
+        return sorted([each for each in self._ids(kind) if each.endswith(suffix)])
 
     def _ids(self, kind: str) -> Iterable[str]:
         return (*self._home.inventory.actions, *self._scripts) if kind == ACTION else self._home.entities

@@ -161,6 +161,11 @@ def automation_scripts(hass: HomeAssistant) -> list[Script]:
     return [script for script in _scripts(hass) if script.domain == "automation"]
 
 
+def entity_of(script: Script) -> Any:
+    """Return the entity that was made for an automation's `Script`, even if it was refused, or None."""
+    return getattr(script.change_listener, "__self__", None)
+
+
 def _scripts(hass: HomeAssistant) -> list[Script]:
     return [each["instance"] for each in hass.data.get(DATA_SCRIPTS, {}).values()]
 

@@ -42,7 +42,7 @@ class _Leak(NamedTuple):
 
 
 def _leaks(graph: Graph) -> list[_Leak]:
-    lifting = (each for each in graph.automations if len(each.effects) > 2 and any(_brief_guards(each)))
+    lifting = (each for each in graph.automations if len(each.effects) > 2)
     asking = (each for each in graph.automations if each.branches and _asks_for_parent(each))
     return graph.each(lifting, _reset_too_soon) + graph.each(asking, _mistaken_for_manual)
 

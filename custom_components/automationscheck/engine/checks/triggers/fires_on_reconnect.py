@@ -194,8 +194,12 @@ def _finding(graph: Graph, entity_id: str, harm: _Harm) -> Finding:
     )
 
 
+def _can_do_harm(_: Graph, behaviour: Behaviour) -> bool:
+    return any(map(_matters, behaviour.effects))
+
+
 def _find(graph: Graph) -> list[Finding]:
-    direct = [each for each in graph.automations if any(map(_matters, each.effects))]
+    direct = [each for each in graph.automations if graph.finding(_can_do_harm, each)]
     suspects = {*direct, *graph.heard_actions} if direct else set()
     return graph.each((each for each in graph.automations if each in suspects), _findings)
 
