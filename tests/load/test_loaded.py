@@ -20,6 +20,7 @@ mode: !input how
   - service: !input what
 """
 ONE, TWIN = switches("One", "turn_on"), switches("Twin", "turn_off", id="one")
+OTHER = switches("Other", "toggle")
 
 
 def follow(house, domain="automation", **inputs):
@@ -113,4 +114,27 @@ async def test_a_duplicate_that_is_only_on_disk_and_files_are_read_only_for_caus
         assert (await dropped(house), read.call_count) == ([], 0)
         await house.call("automation.reload")
         for _ in range(2):
-            assert (len(await dropped(house)), read.call_count) == (1, 1)
+            assert (len(await dropped(house)), read.call_count) == (1, 0)
+        # After the reload of one automation, only the files tell whether the duplicate is still there.
+        house.write("automations.yaml", [ONE, TWIN, OTHER])
+        await house.call("automation.reload", id=OTHER["id"])
+        assert (len(await dropped(house)), read.call_count) == (1, 1)
+
+
+async def test_a_duplicate_that_is_mended_before_the_next_check(house):
+    await house.load([ONE])
+    await house.install()
+    for twin in (TWIN, TWIN | {"id": "twin"}):
+        house.write("automations.yaml", [ONE, twin])
+        await house.call("automation.reload")
+    assert await dropped(house) == []
+
+
+async def test_duplicates_come_and_go_one_by_one(house):
+    copy = OTHER | {"alias": "Copy"}
+    await house.load([ONE, TWIN, OTHER])
+    await house.install()
+    await house.load([ONE, TWIN, OTHER, copy])
+    assert await dropped(house) == [("Twin", "automation.one"), ("Copy", "automation.other")]
+    await house.load([ONE, OTHER, copy])
+    assert await dropped(house) == [("Copy", "automation.other")]

@@ -2,8 +2,9 @@
 
 from collections.abc import Callable, Hashable, Iterable, Iterator
 from contextlib import contextmanager
-from dataclasses import replace
+from dataclasses import fields, replace
 from graphlib import TopologicalSorter
+from operator import attrgetter
 
 from . import limits
 from .analysis.graph import Graph
@@ -25,6 +26,7 @@ from .references.missing import with_other_sources
 from .references.model import Explanation
 
 _ORDER = {name: position for position, name in enumerate(TYPES)}
+_FIELDS = attrgetter(*(each.name for each in fields(Finding)))
 
 
 class Checker:
@@ -35,6 +37,8 @@ class Checker:
 
     def __init__(self) -> None:
         self._cache, self._results = BehaviourCache(), SearchCache()
+        self._findings: dict[tuple[str, int], Finding] = {}
+        """The latest findings, by their id and number of parts."""
         self._only: Callable[[Routine], bool] = lambda _: True
 
     def narrowed(self, only: Callable[[Routine], bool]) -> Checker:
@@ -66,11 +70,11 @@ class Checker:
                 rules={each: graph.finding(read_rule, each).holds for each in rules_in(home.sources)},
                 exposed={each: graph.finding(exposed_firings, each) for each in graph.automations},
             )
-            return _completed(report, home, read.catalog, graph.finding)
+            return self._completed(report, home, read.catalog)
 
     def with_new_sources(self, report: Report, home: Home) -> Report:
         """Bring a report up to date after only a dashboard has changed, without checking any automation."""
-        return _completed(report, self.intern(home), Catalog(home), lambda make, *parts: make(None, *parts))
+        return self._completed(report, self.intern(home), Catalog(home))
 
     def explain(self, home: Home, name: str, budget: Budget | None = None) -> Explanation:
         """Return everything that uses an entity or a device, including automations that are switched off."""
@@ -88,6 +92,26 @@ class Checker:
     def intern(self, home: Home) -> Home:
         """Return the home with unchanged routines replaced by the cached objects that findings name."""
         return self._cache.intern(home)
+
+    def _completed(self, report: Report, home: Home, catalog: Catalog) -> Report:
+        """Add the other sources to a report's findings, then sort and merge them."""
+        earlier, self._findings = self._findings, {}
+
+        def interned(finding: Finding) -> Finding:
+            """Return the last check's object for an unchanged finding, so that it is not rendered again."""
+            known = earlier.get(key := (finding.id, len(finding.parts)), finding)
+            self._findings[key] = known if known is finding or _FIELDS(known) == _FIELDS(finding) else finding
+            return self._findings[key]
+
+        found = with_other_sources(report.of_routines, home, catalog, report.behaviours)
+        unique: dict[str, Finding] = {}
+        for finding in sorted(found, key=lambda finding: (finding.severity.rank, _ORDER[finding.type])):
+            unique.setdefault(finding.id, finding)
+        groups: dict[Hashable, list[Finding]] = {}
+        for finding in map(interned, unique.values()):
+            groups.setdefault(finding.cause.key if finding.cause else finding, []).append(finding)
+        findings = tuple(interned(_merged(*group)) if group[1:] else group[0] for group in groups.values())
+        return replace(report, findings=findings, consulted=report.consulted | catalog.consulted())
 
     @contextmanager
     def _graph(
@@ -118,20 +142,7 @@ def _findings(graph: Graph) -> tuple[Finding, ...]:
     return tuple(found)
 
 
-def _completed(report: Report, home: Home, catalog: Catalog, make: Callable[..., Finding]) -> Report:
-    """Add the other sources to a report's findings, then sort and merge them."""
-    found = with_other_sources(report.of_routines, home, catalog, report.behaviours)
-    unique: dict[str, Finding] = {}
-    for finding in sorted(found, key=lambda finding: (finding.severity.rank, _ORDER[finding.type])):
-        unique.setdefault(finding.id, finding)
-    groups: dict[Hashable, list[Finding]] = {}
-    for finding in unique.values():
-        groups.setdefault(finding.cause.key if finding.cause else finding, []).append(finding)
-    findings = tuple(make(_merged, *group) if group[1:] else group[0] for group in groups.values())
-    return replace(report, findings=findings, consulted=report.consulted | catalog.consulted())
-
-
-def _merged(_: Graph | None, first: Finding, *others: Finding) -> Finding:
+def _merged(first: Finding, *others: Finding) -> Finding:
     """Return one finding for several with a common cause. It shows the first in full, and lists the rest."""
     assert first.cause
     parts, labels = (first, *others), (each.cause.label for each in others if each.cause)

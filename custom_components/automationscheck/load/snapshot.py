@@ -40,6 +40,8 @@ class SnapshotCache:
         self.entities: tuple[dict[str, Entity], dict[str, str]] = {}, {}
         self.routines: dict[str, dict[str, Routine]] = {}
         """The latest automations and scripts, by domain and entity id. Unchanged ones are used again."""
+        self.scenes: tuple[list[tuple[str, Any]], dict[str, dict[str, Config]]] = [], {}
+        """The latest scene entities with their ids, and what they set."""
         self.actions = RegisteredActions(hass)
         self.inputs = BlueprintInputCache(hass)
         self.dropped = DroppedAutomations(hass)
@@ -76,7 +78,7 @@ async def async_snapshot(
         automations=automations,
         scripts=scripts,
         skipped=tuple(skipped),
-        scenes=await _async_scenes(hass),
+        scenes=await _async_scenes(hass, cache),
         temperature_unit=hass.config.units.temperature_unit,
         site=_location(hass),
     )
@@ -150,10 +152,11 @@ async def _async_routines(
     return tuple(routines)
 
 
-async def _async_scenes(hass: HomeAssistant) -> dict[str, dict[str, Config]]:
+async def _async_scenes(hass: HomeAssistant, cache: SnapshotCache) -> dict[str, dict[str, Config]]:
     """Return what each scene sets. Other integrations' scenes hide that; `scene.create` ones do not last."""
-    return {
-        scene.entity_id: scene_settings(scene.scene_config.states)
-        async for scene in paced(_loaded(hass, "scene"))
-        if hasattr(scene, "scene_config") and not scene.from_service
-    }
+    own = (each for each in _loaded(hass, "scene") if hasattr(each, "scene_config") and not each.from_service)
+    # A reload makes new entities, so the same ones still set the same.
+    if (scenes := [(each.entity_id, each) for each in own]) != cache.scenes[0]:
+        found = {key: scene_settings(each.scene_config.states) async for key, each in paced(scenes)}
+        cache.scenes = scenes, found
+    return cache.scenes[1]

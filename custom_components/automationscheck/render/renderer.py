@@ -26,6 +26,7 @@ class Renderer:
             replace(home, targets={}, secondary={}, listed={}, parsed={}, scenes={}, sources=())
         )
         self._language, self._secrets = language, HomeSecrets(self.names.home, home.scenes, origins, cache)
+        self._scenes = home.scenes
         self._earlier_skips: dict[tuple[str, str | None], RenderedSkip] = {}
         load_translations(ENGLISH)  # Load it now, since the JSON keys first need it on the event loop.
 
@@ -44,7 +45,9 @@ class Renderer:
 
     def report(self, report: Report, earlier: RenderedReport | None = None) -> RenderedReport:
         """Render a report. The findings of an `earlier` one are reused, unless a name has changed."""
-        settings, kept = RenderSettings(self._language, self._secrets.of_scenes, self.names), {}
+        if earlier and earlier.settings.scenes is self._scenes:
+            self._secrets.of_scenes = earlier.settings.scene_secrets
+        settings, kept = RenderSettings(self._language, self._scenes, self._secrets.of_scenes, self.names), {}
         if earlier and earlier.settings.is_like(settings):
             kept = {rendered.finding: rendered for rendered in earlier.findings}
             self.names.prepare(earlier.settings.names)

@@ -34,6 +34,8 @@ class RenderSettings(NamedTuple):
     """Everything that a report's wording depends on, apart from its findings."""
 
     language: str
+    scenes: object
+    """The home's scenes. While they are the same object, their secrets need no new search."""
     scene_secrets: LabelledSecrets
     names: DisplayNames
 

@@ -3,6 +3,7 @@
 from collections.abc import Callable, Collection, Container, Hashable, Iterable, Iterator, Sequence
 from dataclasses import replace
 from functools import cached_property, partial
+from itertools import chain
 from weakref import proxy
 
 import networkx as nx
@@ -96,7 +97,8 @@ class Graph:
     def _neighbours(self, about: Hashable) -> tuple[Behaviour, ...]:
         if (found := self._known_neighbours.get(about)) is None:
             if isinstance(about, Channel):
-                found = tuple(behaviour for behaviour, _ in self._hearers_of(about))
+                channels = chain(*self._reached_from(about))
+                found = tuple(each for channel in channels for each, _ in self._listeners.get(channel, ()))
             else:
                 found = tuple(self.commands.get(str(about), ()))
             self._known_neighbours[about] = found
@@ -119,12 +121,10 @@ class Graph:
         everything = ANY_STATE in self._listeners
         found: dict[Behaviour, list[Effect | Signal]] = {}
         for behaviour in self.automations:
-            for effect in self._accepted(behaviour):
-                if everything or effect.entity in entities:
-                    found.setdefault(behaviour, []).append(effect)
-            for signal in behaviour.signals:
-                if self._hearers_of(signal.channel):
-                    found.setdefault(behaviour, []).append(signal)
+            effects = [each for each in self._accepted(behaviour) if everything or each.entity in entities]
+            signals = [each for each in behaviour.signals if self._neighbours(each.channel)]
+            if effects or signals:
+                found[behaviour] = [*effects, *signals]
         return found
 
     def heard_by_others(self, behaviour: Behaviour) -> list[Effect | Signal]:
@@ -138,18 +138,19 @@ class Graph:
 
     def _hearers_of(self, channel: Channel) -> list[Listener]:
         if (found := self._hearers.get(channel)) is None:
-            found = list(self._listeners.get(channel, ()))
-            if channel.kind == "state" and channel != ANY_STATE:
-                found += self._listeners.get(ANY_STATE, ())
-                for follower in self._followers.get(channel.name, ()):
-                    for behaviour, firing in self._listeners[follower]:
-                        found.append((behaviour, self._on_source(firing, channel.name)))
-            elif channel.kind == "mqtt":
-                for wildcard in self._wildcards:
-                    if wildcard != channel and _covers(wildcard.name, channel.name):
-                        found += self._listeners[wildcard]
+            direct, followers = self._reached_from(channel)
+            found = [each for heard in direct for each in self._listeners.get(heard, ())]
+            for behaviour, firing in (each for follower in followers for each in self._listeners[follower]):
+                found.append((behaviour, self._on_source(firing, channel.name)))
             self._hearers[channel] = found
         return found
+
+    def _reached_from(self, channel: Channel) -> tuple[Sequence[Channel], Sequence[Channel]]:
+        """Return the channels that carry the same events, and those of the entities that follow this one."""
+        if channel.kind == "state" and channel != ANY_STATE:
+            return (channel, ANY_STATE), self._followers.get(channel.name, ())
+        wildcards = (each for each in self._wildcards if channel.kind == "mqtt" and each != channel)
+        return (channel, *(each for each in wildcards if _covers(each.name, channel.name))), ()
 
     def origins(
         self, firing: Firing, others: Collection[Channel], shared: Container[str]
@@ -277,7 +278,7 @@ class Graph:
         Only an automation that both hears a change and makes one can be in a loop.
         """
         channels = {action.channel for actions in self.heard_actions.values() for action in actions}
-        hearers = {hearer for channel in channels for hearer, _ in self._hearers_of(channel)}
+        hearers = set[Behaviour]().union(*map(self._neighbours, channels))
         relays = {each: actions for each, actions in self.heard_actions.items() if each in hearers}
         edges: list[tuple[Hashable, Hashable]] = []
         started: dict[Hashable, list[Behaviour]] = {}

@@ -1,5 +1,6 @@
 """Answers questions about a home, such as an entity's states or a target's entities, and records them."""
 
+from collections import defaultdict
 from collections.abc import Callable, Hashable, Iterable, Mapping, Sequence
 from fnmatch import fnmatchcase
 from functools import cached_property, wraps
@@ -65,6 +66,7 @@ class Catalog:
         self._home, self._reshaped = home, reshaped
         self._known: dict[Question, Answer] = {}
         self._parent: Catalog | None = None
+        self._by_part: dict[str, dict[str, list[str]]] = {}
         self.answers: dict[Question, Answer] = {}
 
     def noting(self) -> Catalog:
@@ -119,10 +121,7 @@ class Catalog:
         """Map existing names and ids of a kind to their ids, for suggestions. Only ids have a domain."""
         inventory = self._home.inventory
         if kind in (ACTION, "entity_id"):
-            prefix = f"{domain}."
-            return {
-                name: name for name in sorted(each for each in self._ids(kind) if each.startswith(prefix))
-            }
+            return {name: name for name in sorted(self._ids_by_part(kind).get(f"{domain}.", ()))}
         ids = sorted(inventory.things.get(kind, ()))
         named = {name: item for item in ids if (name := self._home.names.get((kind, item)))}
         return named | {item: item for item in ids}
@@ -130,11 +129,18 @@ class Catalog:
     @_question
     def namesakes(self, kind: str, name: str) -> list[str]:
         """Return the actions or entities of any domain that have this name after the dot."""
-        suffix = f".{name}"
-        return sorted([each for each in self._ids(kind) if each.endswith(suffix)])
+        return sorted(self._ids_by_part(kind).get(f".{name}", ()))
 
-    def _ids(self, kind: str) -> Iterable[str]:
-        return (*self._home.inventory.actions, *self._scripts) if kind == ACTION else self._home.entities
+    def _ids_by_part(self, kind: str) -> dict[str, list[str]]:
+        """Return the actions or entities by their domain, as `light.`, and by their name, as `.hall`."""
+        if kind not in self._by_part:
+            found = self._by_part[kind] = defaultdict(list)
+            ids = (*self._home.inventory.actions, *self._scripts) if kind == ACTION else self._home.entities
+            for each in ids:
+                dot = each.find(".")
+                found[each[: dot + 1]].append(each)
+                found[each[dot:]].append(each)
+        return self._by_part[kind]
 
     @_question
     def disabled_or_renamed(self, entity_id: str) -> tuple[bool, str | None]:

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
+from functools import cached_property
 
 from ..checks.references.unknown_names import MAX_SUGGESTED, with_entity_history, with_suggestion
 from ..config.entity_ids import REGISTRY_ID
@@ -52,17 +53,21 @@ class _Needs:
 
     def __init__(self, home: Home, behaviours: Sequence[Behaviour]) -> None:
         self._index, self._behaviours = ReferenceIndex(home), behaviours
+        self._needed: dict[OtherSource, bool] = {}
 
     def severity(self, source: OtherSource) -> Severity:
         if source.only_shows:
             return Severity.NOTE
-        provided = set(self._index.followers(filter(None, (source.entity_id, *source.more_entities))))
-        naming = set(self._index.naming(*provided))
-        is_needed = any(
-            each.routine in naming or any(effect.through in provided for effect in each.effects)
-            for each in self._behaviours
-        )
-        return Severity.ERROR if is_needed else Severity.WARNING
+        if source not in self._needed:
+            provided = self._index.followers(filter(None, (source.entity_id, *source.more_entities)))
+            self._needed[source] = not self._used.isdisjoint((*provided, *self._index.naming(*provided)))
+        return Severity.ERROR if self._needed[source] else Severity.WARNING
+
+    @cached_property
+    def _used(self) -> set[object]:
+        """The routines that are checked, and the scenes and groups that pass their commands on."""
+        through = {effect.through for each in self._behaviours for effect in each.effects}
+        return {*through, *(each.routine for each in self._behaviours)}
 
 
 def _new(catalog: Catalog, flaw: Flaw, place: Location, *, suggest: bool) -> Finding:

@@ -2,12 +2,15 @@
 
 from collections.abc import Callable, Hashable, Iterable, Iterator
 from dataclasses import replace
+from operator import attrgetter
 from typing import Any
 
 from ...domains.states import domain_of, is_helper
 from ...model.behaviour import Behaviour, Channel, Effect
 from ..graph import Commands, Graph
 from .clash_findings import Clash
+
+_WRITE = attrgetter("step", "guard", "attribute", "value", "relative")
 
 
 def search_entities(
@@ -51,8 +54,7 @@ def _equivalence_key(entity_id: str, commands: Commands) -> Hashable:
     # A helper, or an entity that its own writers listen to, always has a key of its own.
     if is_helper(entity_id) or any(f.channel.name == entity_id for each in commands for f in each.firings):
         return entity_id
-    writes = ((e.step, e.guard, e.attribute, e.value, e.relative) for e in _effects(commands))
-    return domain_of(entity_id), *writes
+    return domain_of(entity_id), *map(_WRITE, _effects(commands))
 
 
 def _effects(commands: Commands) -> list[Effect]:

@@ -53,8 +53,8 @@ def _races(graph: Graph) -> list[Clash]:
 
 
 def _is_contested(_: Graph, entity_id: str, commands: Commands) -> bool:
-    toggling = {each for each, effects in commands.items() for effect in effects if effect.toggles}
-    return len(toggling) > 1 or is_helper(entity_id)
+    toggling = (each for each, own in commands.items() for e in own if e.relative and e.toggles)
+    return is_helper(entity_id) or (len(commands) > 1 and len(set(toggling)) > 1)
 
 
 def _clashes(graph: Graph, entity_id: str) -> Iterator[Clash]:
