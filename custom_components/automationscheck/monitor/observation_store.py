@@ -111,10 +111,13 @@ class ObservationStore(StoredData):
         )
 
     @callback
-    def async_count(self, observation: Observation, traces: tuple[tuple[str, str], ...], time: float) -> None:
-        """Count another time of a fault that the store `holds`. This is far cheaper than `async_add`."""
+    def async_count(
+        self, observation: Observation, times: int, traces: tuple[tuple[str, str], ...], time: float
+    ) -> None:
+        """Count more times of a fault that the store `holds`. This is far cheaper than `async_add`."""
         stored = self._by_identity.pop(identity := observation.identity)
-        self._by_identity[identity] = replace(stored, times=stored.times + 1, traces=traces, last=time)
+        newest = replace(stored, traces=traces, last=time) if time >= stored.last else stored
+        self._by_identity[identity] = replace(newest, times=stored.times + times)
         self._async_changed(is_new=False, is_early=stored.times < _COUNTED_AT_ONCE)
 
     def earlier(self, observation: Observation) -> Observation | None:

@@ -54,6 +54,15 @@ class _Requests(NamedTuple):
     sure: bool
 
 
+@dataclass(slots=True)
+class _Repeats:
+    """The groups that took a known course since the store was last told."""
+
+    observations: list[Observation]
+    latest: list[_GroupMember]
+    times: int = 1
+
+
 class ConflictDetector:
     """Groups runs by their cause and records their conflicts. A run without a group costs one look-up."""
 
@@ -64,11 +73,13 @@ class ConflictDetector:
         self._open: list[list[_GroupMember]] = []
         self._verdicts: dict[Hashable, list[Observation]] = {}
         """What was observed in groups that took a certain course. A conflict mostly repeats itself."""
+        self._repeats: dict[Hashable, _Repeats] = {}
         self._writes: dict[tuple[str, str, str], dict[Var, PropertyWrite]] = {}
         """The values that each call requests, unless they depend on a current state."""
 
     def forget(self) -> None:
         """Clear what is cached about calls and conflicts, as the home may have changed."""
+        self._count_repeats()
         self._verdicts.clear()
         self._writes.clear()
 
@@ -134,6 +145,7 @@ class ConflictDetector:
         """Evaluate the groups that began before this time. Return whether any groups are still open."""
         while self._open and (not self._open[0] or self._open[0][0].run.time < before):
             self._evaluate(self._open.pop(0))
+        self._count_repeats()
         return bool(self._open)
 
     def _evaluate(self, group: list[_GroupMember]) -> None:
@@ -146,19 +158,31 @@ class ConflictDetector:
 
     def _record(self, group: list[_GroupMember]) -> None:
         store, course = self._context.store, self._course(group)
-        if (known := self._verdicts.get(course)) is not None and all(map(store.holds, known)):
-            latest = {each.routine.key: each for each in group}
-            for observation in known:
-                parties = [(key, latest[key].trace) for key in observation.routines]
-                traces = tuple((key, trace.run_id) for key, trace in parties if trace)
-                store.async_count(observation, traces, latest[observation.routines[0]].run.time)
+        if repeats := self._repeats.get(course):
+            repeats.times, repeats.latest = repeats.times + 1, list(group)
             return
+        if (known := self._verdicts.get(course)) is not None and all(map(store.holds, known)):
+            self._repeats[course] = _Repeats(known, list(group))
+            return
+        self._count_repeats()
         requests = [each for each in map(self._requests, group) if each]
         found = list(self._observations(requests))
         for observation in found:
             store.async_add(observation)
         if course and len(requests) == len(group) and len(self._verdicts) < _CACHED:
             self._verdicts[course] = found
+
+    def _count_repeats(self) -> None:
+        """Pass the repeats on to the store, which is too slow to be told of each one."""
+        store = self._context.store
+        for repeats in self._repeats.values():
+            latest = {each.routine.key: each for each in repeats.latest}
+            for observation in filter(store.holds, repeats.observations):
+                parties = [(key, latest[key].trace) for key in observation.routines]
+                traces = tuple((key, trace.run_id) for key, trace in parties if trace)
+                time = latest[observation.routines[0]].run.time
+                store.async_count(observation, repeats.times, traces, time)
+        self._repeats.clear()
 
     def _course(self, group: list[_GroupMember]) -> Hashable:
         """Return a key for all that a group's verdict depends on, or None unless one event started it."""
