@@ -244,4 +244,9 @@ async def test_ids_and_the_order_within_lists_make_no_difference(hass, seed):
         entities = {"input_select.d": Entity(options=("Day", "2"))}
         return Home(tuple(generator.sample(routines, len(routines))), entities=entities)
 
-    assert outline(check(home())) == outline(check(home()))
+    reports = [check(home()), check(home())]
+    # A search for loops that runs out of budget gets as far as its order takes it.
+    reasons = {each.reason.key for report in reports for each in report.partly_checked}
+    unsure = ("loop", "self_trigger") if "limit_situations" in reasons else ()
+    first, second = ([each for each in outline(report) if each[0] not in unsure] for report in reports)
+    assert first == second

@@ -177,8 +177,11 @@ class ChangeListener:
         routine = entity_id.partition(".")[0] in _ROUTINES
         if state and state.state == STATE_UNAVAILABLE and not routine:
             return  # A group that drops off the network has not lost its members.
-        signature = _signature(self._hass, state) if state else None
         old = event.data["old_state"]
+        is_alike = old and state and old.attributes is state.attributes and old.state != STATE_UNAVAILABLE
+        if is_alike and not routine:
+            return  # Only the state changed, which is the usual case.
+        signature = _signature(self._hass, state) if state else None
         if signature != (_signature(self._hass, old) if routine and old else self._signatures.get(entity_id)):
             self._signatures[entity_id] = signature
             # Automations can switch each other on and off all day.

@@ -142,10 +142,8 @@ def _simulate_all(scope: LoopScope, choices: ChoiceEnumerator) -> Iterator[list[
 
 
 def _classify(simulation: LoopRun, twice: bool) -> Iterator[Cycle]:
-    for run in simulation.assumed_rounds.values():
-        assert run.cause
-        earlier = next(each for each in run.cause.run.lineage() if each.behaviour is run.behaviour)
-        yield Cycle(CycleKind.ASSUMED, _links(earlier, run.cause)[0])
+    for run in simulation.assumed_rounds:
+        yield from _assumed(simulation, run)
     if simulation.endless:
         yield from _endless(simulation, twice)
     elif not twice:
@@ -168,6 +166,18 @@ def _links(first: SimulatedRun, last: ChangeCause) -> tuple[tuple[CycleLink, ...
     causes = [last, *(run.cause for run in runs[:-1] if run.cause)]
     links = tuple(CycleLink(cause.run.behaviour, cause.run.firing, cause.action) for cause in causes[::-1])
     return links, last.assumed or any(run.assumed for run in runs)
+
+
+def _assumed(simulation: LoopRun, last: SimulatedRun) -> Iterator[Cycle]:
+    """Yield the cycles in the last round of a chain that rests on an unreadable test."""
+    simulation.choices.spend(last.depth)
+    later: dict[Behaviour, SimulatedRun] = {}
+    for run in last.lineage():
+        if (again := later.get(run.behaviour)) and again.cause:
+            yield Cycle(CycleKind.ASSUMED, _links(run, again.cause)[0])
+        later[run.behaviour] = run
+        if run is not last and run.link == last.link:
+            return
 
 
 def _endless(simulation: LoopRun, twice: bool) -> Iterator[Cycle]:

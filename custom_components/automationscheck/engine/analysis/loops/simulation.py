@@ -61,6 +61,11 @@ class SimulatedRun:
     blocked: frozenset[str] = frozenset()
     """The scripts that are still busy with an earlier call, and so drop or queue this run's call."""
 
+    @property
+    def link(self) -> tuple[Effect | Signal | None, Firing]:
+        """The action that started the run, if any, and the firing that heard it."""
+        return self.cause.action if self.cause else None, self.firing
+
     def lineage(self) -> Iterator[SimulatedRun]:
         """Yield this run, the run that started it, and so on back to the first."""
         run: SimulatedRun | None = self
@@ -93,7 +98,7 @@ class LoopRun:
         self.runs: list[SimulatedRun] = []
         self.echoes: list[tuple[ChangeCause, SimulatedRun]] = []
         """Commands that changed nothing, each with the earlier run that a change would have repeated."""
-        self.assumed_rounds: dict[tuple[Effect | Signal, Firing], SimulatedRun] = {}
+        self.assumed_rounds: list[SimulatedRun] = []
         """The runs at which chains were cut off that rest on an unreadable test and keep coming round."""
         self.endless = False
         self.repeating = False
@@ -169,18 +174,15 @@ class LoopRun:
                     assumed = Truth.ASSUMED in (fires, passes) or bool(cause and cause.assumed)
                     depth = cause.run.depth + 1 if cause else 1
                     run = SimulatedRun(behaviour, firing, view, cause, assumed, depth)
-                    if not (assumed and cause and self._keeps_coming_round(run, cause)):
+                    if assumed and self._keeps_coming_round(run):
+                        self.assumed_rounds.append(run)  # More rounds would prove no more.
+                    else:
                         self._run(run)
 
-    def _keeps_coming_round(self, run: SimulatedRun, cause: ChangeCause) -> bool:
-        """Whether the same action has started this assumed run often enough. More rounds prove no more."""
-        link = (cause.action, run.firing)
-        if link not in self.assumed_rounds:
-            self.choices.spend(run.depth // RUNS_PER_OPERATION)
-            rounds = sum((each.cause.action, each.firing) == link for each in run.lineage() if each.cause)
-            if rounds >= _RECURRENCES:
-                self.assumed_rounds[link] = run
-        return link in self.assumed_rounds
+    def _keeps_coming_round(self, run: SimulatedRun) -> bool:
+        """Whether the same action has started this run again and again, in the chain that led to it."""
+        self.choices.spend(run.depth // RUNS_PER_OPERATION)
+        return sum(each.link == run.link for each in run.lineage()) >= _RECURRENCES
 
     def _can_start(self, behaviour: Behaviour, time: int) -> bool:
         history = self.state.history.get((behaviour.routine.entity_id, STATE))
