@@ -41,6 +41,7 @@ def codes_in(config: Any, home: Home) -> LabelledSecrets:
         (key, id(value)): value
         for each in containers({"": config})
         for key, value in (each.items() if isinstance(each, dict) else enumerate(each))
+        if isinstance(value, str) or (isinstance(key, str) and _is_for_a_code(key))
     }
     for (key, _), value in entries.items():
         if isinstance(key, str) and _is_for_a_code(key):

@@ -5,9 +5,10 @@ get no note, and validation drops some. Such a value is secret if a file of its 
 tag and none spells the value out. So nothing rests on `secrets.yaml` being readable, or unchanged.
 """
 
-from collections.abc import Hashable, Iterator
+from collections.abc import Hashable, Iterable, Iterator
 from contextlib import suppress
 from functools import cached_property
+from itertools import chain
 import os
 from pathlib import Path
 import re
@@ -149,20 +150,25 @@ def secret_parts(value: Any) -> list[Any]:
 def _with_files(config: Any) -> Iterator[tuple[Any, str | None]]:
     """Yield each scalar with its source file. All in a secret list or mapping is secret, even the keys."""
     inside = containers([config])
-    # YAML anchors repeat the same few objects thousands of times in a large blueprint.
-    keys = {id(key): key for each in inside if isinstance(each, dict) for key in each}
-    items = (each.values() if isinstance(each, dict) else each for each in inside)
-    values = {id(item): item for each in items for item in each}
-    for item in values.values():
+    mappings = [each for each in inside if isinstance(each, dict)]
+    lists = [each for each in inside if not isinstance(each, dict)]
+    # Plain lists and mappings carry no note.
+    values = [each for each in chain(*map(dict.values, mappings), *lists) if type(each) not in (dict, list)]
+    for item in _distinct(values):
         file = found[0] if (found := annotation(item)) else None
         if _is_scalar(item):
             yield item, file
         elif file and file.endswith(SECRET_YAML):
             yield from ((part, file) for part in secret_parts(item))
-    for key in filter(_is_scalar, keys.values()):
+    for key in filter(_is_scalar, _distinct([*chain(*mappings)])):
         # A blueprint rebuilds mappings. Their keys keep their notes, unless they are numbers.
         if (found := annotation(key)) or not isinstance(key, str):
             yield key, found[0] if found else None
+
+
+def _distinct(values: list[Any]) -> Iterable[Any]:
+    """Return each object once. YAML anchors repeat a few thousands of times in a large blueprint."""
+    return dict(zip(map(id, values), values, strict=True)).values()
 
 
 def _is_scalar(value: Any) -> bool:

@@ -1,9 +1,9 @@
 """Finds the templates in configuration, parses them with Jinja, and lists the names that they read."""
 
-from collections.abc import Container, Mapping
-from functools import cache
+from collections.abc import Callable, Container, Mapping
+from functools import cache, wraps
 import re
-from typing import Any, NamedTuple, TypeGuard
+from typing import Any, NamedTuple, TypeGuard, cast
 
 from homeassistant.helpers.template import TemplateEnvironment, is_template_string
 from jinja2 import Environment, TemplateSyntaxError, meta, nodes, pass_context
@@ -30,13 +30,15 @@ def is_template(value: object) -> TypeGuard[str]:
 
 def has_template(config: Any) -> bool:
     """Whether the configuration contains a template at any depth."""
-    return any(map(is_template, strings(config)))
+    return is_template(config) if isinstance(config, str) else any(map(is_template, strings(config)))
 
 
 def templates_in(
     config: Any, labels: Container[str] = (), blocks: Container[Keys] = ()
 ) -> tuple[TemplateSite, ...]:
     """Return the templates at any depth, except those under the top-level `labels` and in `blocks`."""
+    if not isinstance(config, (dict, list, tuple)):
+        return (TemplateSite((), config),) if is_template(config) else ()
 
     def skip(keys: Keys) -> bool:
         return keys in blocks or (len(keys) == 1 and keys[0] in labels)
@@ -70,6 +72,24 @@ def _environment() -> Environment:
     environment.filters = environment.tests = _AnyName()
     environment.globals = {}
     return environment
+
+
+def per_node[N: nodes.Node, T](find: Callable[[N], T]) -> Callable[[N], T]:
+    """Decorate a search of a syntax tree, so that its result is kept with the node."""
+
+    @wraps(find)
+    def cached(node: N) -> T:
+        if find.__name__ not in (known := vars(node)):
+            known[find.__name__] = find(node)
+        return cast(T, known[find.__name__])
+
+    return cached
+
+
+@per_node
+def names_inside(node: nodes.Node) -> frozenset[str]:
+    """Return the names that occur anywhere inside a node."""
+    return frozenset(each.name for each in node.find_all(nodes.Name))
 
 
 class TemplateParser:

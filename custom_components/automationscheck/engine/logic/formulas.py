@@ -78,14 +78,12 @@ class Formula:
     def summary(self) -> tuple[int, frozenset[Var]]:
         """A structural hash of the formula, and the variables that it reads. Only for shallow formulas."""
         if self._summary is None:
-            if isinstance(self, Junction):
-                keys, reads = zip(*(part.summary for part in self.parts), strict=True)
-                self._summary = hash((type(self).__name__, keys)), frozenset().union(*reads)
-            else:
-                names = ("var", "values", "left", "relation", "right")
-                fields = [getattr(self, name, None) for name in names]
-                self._summary = hash((str(self.firings), *fields)), frozenset(self.reads)
+            self._summary = self._summarise()
         return self._summary
+
+    def _summarise(self) -> tuple[int, frozenset[Var]]:
+        # As text, since Python gives -1 and -2 the same hash.
+        return hash(str(self.firings)), frozenset()
 
 
 class _Never(Formula):
@@ -144,6 +142,9 @@ class In(Atom):
     def _negate(self) -> Formula:
         rest = ~self.values
         return In(self.var, rest & _NUMERIC if self.numeric else rest, self.numeric)
+
+    def _summarise(self) -> tuple[int, frozenset[Var]]:
+        return hash((self.var, self.values)), frozenset(self.variables)
 
     @property
     def variables(self) -> Iterable[Var]:
@@ -223,6 +224,9 @@ class Compare(Atom):
             return Compare(self.left, "!=" if self.relation == "==" else "==", self.right)
         return Compare(self.right, "<=" if self.relation == "<" else "<", self.left)
 
+    def _summarise(self) -> tuple[int, frozenset[Var]]:
+        return hash((self.left, self.relation, self.right)), frozenset(self.variables)
+
     @property
     def variables(self) -> Iterable[Var]:
         return (self.left, self.right)
@@ -249,6 +253,16 @@ class Junction(Formula):
         self.parts, self.firings, self.size = parts, firings, size + by_firing
         self.loose, self.opaque = loose, opaque
         self._atoms: tuple[Atom, ...] | None = None
+
+    def _summarise(self) -> tuple[int, frozenset[Var]]:
+        keys: list[int] = [type(self) is And]
+        reads: frozenset[Var] = frozenset()
+        for part in self.parts:
+            key, more = part._summary or part.summary
+            keys.append(key)
+            if not more <= reads:
+                reads = reads | more if reads else more
+        return hash(tuple(keys)), reads
 
     @property
     def atoms(self) -> tuple[Atom, ...]:

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Collection, Mapping, Sequence
 from dataclasses import dataclass, field
+from functools import lru_cache
 import json
 from typing import TYPE_CHECKING, Any, Literal, NamedTuple, cast
 
@@ -105,6 +106,7 @@ class UsedInputs(NamedTuple):
         return tuple({_path(keys) for name in self.given for keys in self.uses.get(name, ())})
 
 
+@lru_cache(maxsize=1024)
 def _path(keys: tuple[str | int, ...]) -> str:
     first, *rest = map(str, keys)
     return "/".join((f"{first}s" if first in ("action", "condition", "trigger") else first, *rest, ""))

@@ -311,9 +311,11 @@ class Scope:
             return otherwise if test is FALSE else then
         names, helpers = then.names, then.helpers
         if names is not otherwise.names:
-            names = {
-                name: _either(test, names.get(name, UNDEFINED), otherwise.names.get(name, UNDEFINED))
-                for name in {**names, **otherwise.names}
+            both, others = {**names, **otherwise.names}, otherwise.names
+            names = both | {
+                name: _either(test, names.get(name, UNDEFINED), others.get(name, UNDEFINED))
+                for name in both
+                if names.get(name, UNDEFINED) is not others.get(name, UNDEFINED)
             }
         if helpers is not otherwise.helpers:
             unset = {var: Ref(var.at(self.builder.when), "text") for var in {**helpers, **otherwise.helpers}}
@@ -345,8 +347,6 @@ def _is_deferred(value: Any) -> bool:
 
 
 def _either(test: Formula, then: Any, otherwise: Any) -> Any:
-    if then is otherwise:
-        return then
     return Lazy(lambda: either(test, forced(then), forced(otherwise)), (then, otherwise))
 
 

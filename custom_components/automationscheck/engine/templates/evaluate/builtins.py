@@ -8,6 +8,7 @@ from typing import Any
 
 from homeassistant.helpers.template import TemplateEnvironment
 from jinja2 import Environment
+from jinja2.runtime import Context, new_context
 
 from ... import limits
 from .symbols import Choice
@@ -33,6 +34,7 @@ _METHODS = {
 }
 _PATTERNS = frozenset({"match", "search", "regex_findall", "regex_match", "regex_replace", "regex_search"})
 _MULTIPLYING = frozenset({"join", "replace", "regex_replace"})
+_COSTLY = _PATTERNS | _MULTIPLYING | {"format", "round", "to_json", "tojson"}
 # A repeated group, a counted or backward reference: what makes matching exponential.
 _BACKTRACKS = re.compile(r"\)[*+{]|\{\d{2,}|\\\d")
 _WIDE_FORMAT = re.compile(r"%(\([^)]*\))?[-+ #0]*(\d*\.)?(\*|\d{3,})")
@@ -70,20 +72,25 @@ def size(value: Any) -> int:
         return len(value) + 1
     total, todo = 0, [value]
     while todo:
-        item = todo.pop()
-        bits = item.bit_length() if isinstance(item, int) else 0
-        total += 1 + (len(item) if isinstance(item, str) else bits // 3)
-        if isinstance(item, (list, tuple, set, dict)):
-            todo += item.items() if isinstance(item, dict) else item
+        total += 1
+        if isinstance(item := todo.pop(), str):
+            total += len(item)
+        elif isinstance(item, int):
+            total += item.bit_length() // 3 if item.bit_length() <= _INTEGER_BITS else limits.VALUE_SIZE
         elif isinstance(item, Choice):
-            todo += (option for _, option in item.options)
-        if total + len(todo) > limits.VALUE_SIZE or bits > _INTEGER_BITS:
+            todo += [option for _, option in item.options]
+        elif isinstance(item, (list, tuple, set, dict)):
+            todo += item.items() if isinstance(item, dict) else item
+        if total + len(todo) > limits.VALUE_SIZE:
             raise TooCostlyError
     return total
 
 
 def settled(value: Any) -> Any:
     """Return a result with any iterator turned into a list, or raise `TooCostlyError` if it is too large."""
+    if isinstance(value, (str, int, float)):
+        size(value)
+        return value
     if isinstance(value, (Iterator, range, MappingView)) and isinstance(value, Iterable):
         items, total = [], 0
         for item in value:
@@ -99,6 +106,8 @@ def settled(value: Any) -> Any:
 
 def refuse_costly(name: str, arguments: Sequence[Any]) -> None:
     """Raise `TooCostlyError` if a builtin could be too slow or large with these arguments."""
+    if name not in _COSTLY:
+        return
     values = [value for value in arguments if isinstance(value, (str, list, tuple, dict, int))]
     texts = [value for value in values if isinstance(value, str)]
     sizes = sorted(map(size, values))
@@ -137,6 +146,12 @@ def environment() -> Environment:
         table.clear()
         table.update(kept)
     return env
+
+
+@cache
+def context() -> Context:
+    """Return an empty context for the filters that ask for one."""
+    return new_context(environment(), None, {})
 
 
 def method(owner: Any, name: str) -> Callable[..., Any] | None:

@@ -7,6 +7,7 @@ from typing import Any
 from homeassistant.const import Platform
 from jinja2 import nodes
 
+from ...config.jinja import names_inside
 from ...domains.states import is_helper
 from ...logic.formulas import FALSE, STATE, TRUE, Formula, all_of
 from ...model.messages import text
@@ -117,7 +118,7 @@ class ExpressionEvaluator(CallEvaluator):
                 self.check_allowed(node, "function", "states")
             entity_references.note_state(self.inspector, value)
         if all(isinstance(each, Handle) and each.kind == "attributes" for each in values_of(owner)):
-            named = {each.name for each in node.find_all(nodes.Name)} == {"states"}
+            named = names_inside(node) == {"states"}
             if not hasattr(dict, str(key)):
                 entity_references.note_attribute(
                     self.inspector, self.home.catalog, node.node, owner, key, named=named
@@ -256,7 +257,7 @@ class ExpressionEvaluator(CallEvaluator):
         # A test that serves several entities may name states that suit only some.
         if not isinstance(value, Ref) or value.kind == "number" or value.var.attribute != STATE:
             return False
-        names = {each.name for each in node.find_all(nodes.Name)} - {"states", "trigger"}
+        names = names_inside(node) - {"states", "trigger"}
         return not names and not (self.loops and isinstance(node, nodes.Name))
 
 

@@ -9,7 +9,6 @@ from typing import Any
 from homeassistant.core import valid_entity_id
 from homeassistant.exceptions import TemplateError as HassTemplateError
 from jinja2 import TemplateError, Undefined
-from jinja2.runtime import new_context
 from jinja2.sandbox import modifies_known_mutable
 
 from . import builtins, filtered_lists, operators, signatures, value_types
@@ -153,7 +152,7 @@ def _builtin(
 ) -> Callable[[], Any] | None:
     env = builtins.environment()
     if kind == "filter" and name in env.filters:
-        return lambda: env.call_filter(name, args[0], args[1:], keywords, new_context(env, None, {}))
+        return lambda: env.call_filter(name, args[0], args[1:], keywords, builtins.context())
     if kind == "test" and name in env.tests:
         return lambda: env.call_test(name, args[0], args[1:], keywords)
     if kind == "method" and (method := builtins.method(args[0], name)):

@@ -6,6 +6,7 @@ from typing import Any
 from jinja2 import nodes
 
 from ... import limits
+from ...config.jinja import per_node
 from ...logic.formulas import FALSE, TRUE, Formula
 from ...model.findings import Severity
 from ...model.messages import text
@@ -128,7 +129,7 @@ class StatementEvaluator(ExpressionEvaluator):
             items = []
         if misused_calls.is_one_id(items):
             self.inspector.report(node.iter, misused_calls.explain_letters(items), raises=False)
-        plain = not (node.test and node.else_) and not (node.find(nodes.Break) or node.find(nodes.Continue))
+        plain = not (node.test and node.else_) and not _jumps(node)
         lost_in_loop, before = set(self.lost_in_loop), self.locals
         self.loops += 1
         if isinstance(items, (list, tuple, dict)) and plain:
@@ -190,6 +191,13 @@ def _widened(value: Any) -> Any:
     return unknown("choice", value)
 
 
+@per_node
+def _jumps(loop: nodes.For) -> bool:
+    """Whether a loop has a `break` or a `continue`."""
+    return bool(loop.find(nodes.Break) or loop.find(nodes.Continue))
+
+
+@per_node
 def _lost_assignments(loop: nodes.For) -> set[str]:
     """Return the names that a loop accumulates in, or sets and never reads. Each iteration resets them."""
     read = {name.name for name in loop.find_all(nodes.Name) if name.ctx == "load"}

@@ -152,7 +152,11 @@ def outcome(
 
 def trials_of(operands: tuple[Any, ...]) -> list[tuple[Any, ...]]:
     """Return combinations of sample values for the operands, or none if samples cannot represent them."""
-    samples = [list(_samples(operand)) for operand in operands]
+    samples = []
+    for operand in operands:
+        if not (own := list(_samples(operand))):
+            return []
+        samples.append(own)
     return list(product(*samples)) if prod(map(len, samples)) <= _MOST_SAMPLES else []
 
 
