@@ -330,3 +330,31 @@ def test_a_loop_behind_tests_of_many_people_is_played_through(last, loops):
     result = report(rule("x", when("switch.plug"), step, mode="queued"))
     assert ("self_trigger" in {each.type for each in result.findings}) == loops
     assert result.partly_checked == ()
+
+
+def doubts(count):
+    """Tests that cannot be read, each of which doubles the situations to try."""
+    return [f"{{{{ states | count > {n} }}}}" for n in range(count)]
+
+
+def self_triggers(config):
+    result = report(config)
+    assert result.partly_checked == ()
+    return [each.severity for each in result.findings if each.type == "self_trigger"]
+
+
+@pytest.mark.parametrize(("mode", "expected"), [("single", []), ("restart", ["error"])])
+def test_an_automation_that_is_always_busy_needs_no_playing_through(mode, expected):
+    steps = [toggle("switch.plug"), *(if_(test, toggle("switch.plug")) for test in doubts(20)), {"delay": 1}]
+    assert self_triggers(rule("x", when("switch.plug"), *steps, mode=mode)) == expected
+
+
+def test_attributes_that_nothing_notices_do_not_multiply_the_situations():
+    counted = " + ".join(f"(1 if is_state('switch.number_{n}', 'on') else 0)" for n in range(7))
+    step = on(LAMP, brightness="{{ " + counted + " }}", color_temp_kelvin="{{ now().strftime('%H') | int }}")
+    assert self_triggers(rule("x", when(LAMP, "on"), step)) == ["note"]
+
+
+def test_the_search_ends_at_a_note_if_no_loop_could_be_proven():
+    steps = [if_(test, toggle("switch.plug")) for test in doubts(20)]
+    assert self_triggers(rule("x", when("switch.plug"), *steps, mode="queued")) == ["note"]

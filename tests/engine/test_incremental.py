@@ -9,7 +9,8 @@ from custom_components.automationscheck.engine import limits
 from custom_components.automationscheck.engine.analysis.search_cache import SearchRunner
 from custom_components.automationscheck.engine.budget import Budget
 from custom_components.automationscheck.engine.checker import Checker, check
-from custom_components.automationscheck.engine.model.home import Entity, Home, Routine
+from custom_components.automationscheck.engine.model.home import Entity, Home, OtherSource, Routine
+from custom_components.automationscheck.engine.model.inventory import Inventory
 from custom_components.automationscheck.engine.read import cache
 from custom_components.automationscheck.render.renderer import Renderer
 
@@ -120,3 +121,17 @@ def test_no_search_is_done_again_after_an_unrelated_save(monkeypatch):
     after = checker.check(Home(routines))
     assert {each.routine.name for each in searched} <= {"unrelated"}
     assert (after.findings, after.partly_checked) == (before.findings, before.partly_checked)
+
+
+def test_a_finding_that_has_not_changed_is_the_same_object():
+    scene = OtherSource(
+        "scene.evening", "Evening", "evening", {"entities": {"light.gone": "on"}}, role="scene"
+    )
+    config = rule("a", GATE, on("light.gone"))
+    known = Inventory(complete=frozenset({"entity_id"}))
+    home = Home((Routine("automation.a", "a", "a", config),), sources=(scene,), inventory=known)
+    checker = Checker()
+    first = next(each for each in checker.check(home).findings if each.subject == "light.gone")
+    assert len(first.sources) == 2
+    assert first in checker.check(home).findings
+    assert first not in checker.check(replace(home, sources=())).findings

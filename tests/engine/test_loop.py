@@ -30,6 +30,10 @@ def confirm(value, guard=()):
     return rule(value, when(A, value), do(A, f"turn_{value}"), only_if=guard)
 
 
+def template_trigger(test):
+    return {"trigger": "template", "value_template": "{{ " + test + " }}"}
+
+
 def call(name):
     return do(f"automation.{name}", "trigger")
 
@@ -83,6 +87,9 @@ CASES = {
     "confirm-in-two-modes": ("note self_trigger, note self_trigger", confirm("on", state(B, "on")), confirm("off", state(B, "off"))),
     "confirm-with-an-unreadable-guard": ("note loop, note self_trigger, note self_trigger", confirm("on"), confirm("off", "{{ states | count > 1 }}")),
     "guarded-mirror-in-one": ("", rule("x", when([A, B]), {"choose": [{"conditions": f"{{{{ trigger.entity_id == '{s}' and trigger.to_state.state == '{v}' != states('{t}') }}}}", "sequence": do(t, f"turn_{v}")} for s, t in ((A, B), (B, A)) for v in ("on", "off")]}), rule("y", event("state_changed"), NOTIFY, only_if="{{ trigger.event.data.entity_id == 'lock.a' }}")),
+    "template-reads-only-its-own-state": ("", rule("x", template_trigger("states('automation.x') | length > 2"), NOTIFY)),
+    "template-reads-its-last-run": ("note self_trigger", rule("x", template_trigger("state_attr('automation.x', 'last_triggered') | string | length > 4"), NOTIFY)),
+    "template-reads-all-its-attributes": ("note self_trigger", rule("x", template_trigger("states.automation.x.attributes | string | length > 99"), NOTIFY)),
     "switches-itself-off": ("", rule("x", when(A), toggle(A), off("automation.x"))),
     "switches-another-off": (ENDLESS, rule("x", when(A), toggle(A), off("automation.z"))),
     "not-while-running": ("", rule("x", when(A), toggle(A), {"delay": 2}, only_if=state("automation.x", 0, attribute="current"), mode="parallel")),

@@ -84,3 +84,25 @@ def test_it_gives_up_rather_than_hang(monkeypatch):
     pigeons = [Var(f"pigeon {n}") for n in range(10)]
     perched = [any_of(equals(Var(f"hole {n}"), pigeon.entity) for n in range(9)) for pigeon in pigeons]
     assert solve(perched) is NoWitness.OUT_OF_BUDGET
+
+
+@pytest.mark.parametrize("seed", range(5))
+def test_unions_and_intersections_of_values_agree_with_their_members(seed):
+    rng = Random(seed)
+    members = ["on", "off", "other", None, *(half / 2 for half in range(-2, 24))]
+
+    def some_values():
+        low = rng.randrange(10)
+        ends = {"from_low": rng.random() < 0.5, "to_high": rng.random() < 0.5}
+        values = one_of(rng.sample(["on", "off", None, *range(10)], 3)) | span(
+            low, low + rng.randrange(4), **ends
+        )
+        return ~values if rng.random() < 0.3 else values
+
+    for _ in range(200):
+        one, other = some_values(), some_values()
+        assert [each in one | other for each in members] == [each in one or each in other for each in members]
+        assert [each in one & other for each in members] == [
+            each in one and each in other for each in members
+        ]
+        assert one | other == ~(~one & ~other)

@@ -11,19 +11,19 @@ from ..engine.model.catalog import Catalog, closure
 from ..engine.model.findings import Report
 from ..engine.model.home import Home, Routine
 
-_READ: WeakKeyDictionary[Routine, set[str]] = WeakKeyDictionary()
+_READ: WeakKeyDictionary[Behaviour, set[str]] = WeakKeyDictionary()
 
 
 def _read_by_templates(behaviour: Behaviour) -> set[str]:
     """Return the entities that a routine's template conditions name, as far as a run can reach those."""
-    if (routine := behaviour.routine) not in _READ:
+    if behaviour not in _READ:
         ways = {way for each in behaviour.branches for way in path_conditions(each.way)}
         written = {node for way in ways for node in way.clause.conditions}
         tests = (each for node in written for each in node.walk() if each.kind == "template")
-        _READ[routine] = {
+        _READ[behaviour] = {
             name for each in tests for name in entity_ids_in_code(str(each.config["value_template"]))
         }
-    return _READ[routine]
+    return _READ[behaviour]
 
 
 class CheckResult:

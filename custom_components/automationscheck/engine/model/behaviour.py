@@ -331,7 +331,7 @@ class TriggerIdTest(NamedTuple):
     in_template: bool
 
 
-@dataclass(slots=True, eq=False)
+@dataclass(slots=True, eq=False, weakref_slot=True)
 class Behaviour:
     """The immutable model of what an automation does, with all that it calls, or of a script alone."""
 

@@ -141,6 +141,9 @@ class Scope:
         read = partial(_read, self.run_vars.helpers, self.builder.when)
         home = HomeFunctions(self.builder.catalog, read, self.builder.when, self.builder.clock)
         home.limited = self.limited
+        if self.run_vars.helpers:
+            # Two branches can be at the same point of the run, and have set their helpers differently.
+            home.moment = home.when, self.run_vars
         return home
 
     def limited_value(self, config: Any) -> Any:
@@ -384,4 +387,5 @@ def _is_whole_units(part: tuple[Any, Any]) -> bool:
 
 def member(scope: Scope, owner: Any, key: str) -> Any:
     """Return `owner[key]`, where the owner may be symbolic."""
-    return lift(("item", scope.builder.when), scope.home().member, forced(owner), key)
+    home, owner = scope.home(), forced(owner)
+    return lift(home.lookup(owner), home.member, owner, key)

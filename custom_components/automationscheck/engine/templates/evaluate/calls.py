@@ -116,7 +116,7 @@ class CallEvaluator(EvaluatorBase):
         def explain(values: tuple[Any, ...]) -> ErrorCause:
             return error_causes.failed_call(kind, name, values, tuple(keywords))
 
-        key = (kind, name, self.home.when, *keywords)
+        key = (kind, name, self.home.moment, *keywords)
         return self.attempt(node, key, apply, (*args, *keywords.values()), parts, explain)
 
     def _inspect(

@@ -1,6 +1,6 @@
 """Evaluates the template functions and objects that read the home, such as `states`, `now` and `expand`."""
 
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Hashable, Mapping
 from dataclasses import replace
 from datetime import time, timedelta
 from functools import lru_cache
@@ -64,6 +64,8 @@ class HomeFunctions:
         """Read states at point `when` of the run, and the time of day at point `clock` if that is given."""
         self.catalog, self.read, self.when = catalog, read, when
         self.clock = when if clock is None else clock
+        self.moment: Hashable = when
+        """A key that is equal only where reading the home gives the same, for results that are cached."""
         self.limited = False
         """Whether Home Assistant renders the template as a limited one, which cannot read the home."""
 
@@ -155,7 +157,7 @@ class HomeFunctions:
                 return choice((equals(value.var, state), state) for state in (*states, *DOWN))
         return value
 
-    def lookup(self, owner: Any) -> tuple[str, int]:
+    def lookup(self, owner: Any) -> Hashable:
         """Return the cache key for `member` on this owner. Trigger data has one key for the whole run."""
         if isinstance(owner, Choice):
             if "live" not in owner.results:
@@ -163,8 +165,8 @@ class HomeFunctions:
                     isinstance(o, Handle) and o.when >= NOW and o.kind != "event" for _, o in owner.options
                 )
             if not owner.results["live"]:
-                return "item", NOW
-        return "item", self.when
+                return "item"
+        return "item", self.moment
 
     def member(self, owner: Any, key: Any) -> Any:
         """Return the value of `owner.key` or `owner[key]`."""

@@ -15,8 +15,8 @@ type _Input = str | tuple[str, str]
 
 NOT_GIVEN = object()
 """The value of a name that is none of the run's variables."""
-# Inputs that stand for the point of the run, and for the routine that is being read.
-_MOMENT, _ROUTINE = "<moment>", "<routine>"
+# Inputs that stand for the point of a run, in any routine and in just one.
+_TIME, _PLACE = "<time>", "<place>"
 
 
 class TemplateInputs:
@@ -26,7 +26,7 @@ class TemplateInputs:
         self.variables, self._read = variables, home.read
         self.asked: dict[_Input, Any] = {}
         self.home = HomeFunctions(home.catalog.noting(), self._state, home.when, home.clock)
-        self.home.limited = home.limited
+        self.home.limited, self.home.moment = home.limited, home.moment
 
     def variable(self, name: str) -> Any:
         """Return the value of one of the run's variables, or NOT_GIVEN."""
@@ -70,13 +70,13 @@ class TemplateMemo:
         """Return an earlier evaluation with the same inputs. It forces only what evaluating would."""
         found = self._known.get((template, home.limited))
         while isinstance(found, _Fork):
-            if isinstance(asks := found.asks, tuple):
-                value = home.read(*asks)
-            elif asks in (_MOMENT, _ROUTINE):
-                value = (home.when, home.clock) if asks == _MOMENT else routine
+            if (asks := found.asks) in (_TIME, _PLACE):
+                key = _position(asks, home, routine)
+            elif isinstance(asks, tuple):
+                key = _key(home.read(*asks), [])
             else:
-                value = forced(variables.get(asks, NOT_GIVEN))
-            found = found.onward.get(_key(value, []))
+                key = _key(forced(variables.get(asks, NOT_GIVEN)), [])
+            found = found.onward.get(key)
         if found is None or not home.catalog.agrees(found.answers.values()):
             return None
         return found._replace(result=_unshared(found.result))
@@ -89,11 +89,11 @@ class TemplateMemo:
         choices: list[Choice] = []
         path = [(asks, _key(value, choices)) for asks, value in inputs.asked.items()]
         _key([each for _, each in result.options] if isinstance(result, Choice) else [result], choices)
-        if choices or notes.references or isinstance(result, Symbol) or evaluation.raises is not FALSE:
-            path.append((_MOMENT, _key((home.when, home.clock), [])))
         if choices:
-            # A choice caches operations that read the home, so it has to stay within its routine.
-            path.append((_ROUTINE, routine))
+            # A choice caches operations that read the home, so it hides what they have asked for.
+            path.append((_PLACE, _position(_PLACE, home, routine)))
+        elif notes.references or isinstance(result, Symbol) or evaluation.raises is not FALSE:
+            path.append((_TIME, _position(_TIME, home, routine)))
         key: Hashable = (template, home.limited)
         place = self._known
         for asks, value in path:
@@ -101,6 +101,10 @@ class TemplateMemo:
                 fork = place[key] = _Fork(asks)
             place, key = fork.onward, value
         place[key] = evaluation._replace(result=_unshared(result))
+
+
+def _position(asks: _Input, home: HomeFunctions, routine: object) -> Hashable:
+    return (home.when, home.clock) if asks == _TIME else (routine, home.moment, home.clock)
 
 
 def _unshared(result: Any) -> Any:
@@ -118,6 +122,6 @@ def _key(value: Any, choices: list[Choice]) -> Any:
         choices.append(value)
     elif isinstance(value, Handle):
         return value, value.known
-    elif not isinstance(value, (Symbol, Lazy)) and type(value) is not object:
+    elif not isinstance(value, (Symbol, Lazy)) and value is not NOT_GIVEN:
         return type(value), repr(value)
     return value
