@@ -47,6 +47,7 @@ def ours(home, template):
         "{{ 'back_door'.endswith(('door', 'gate')) }}",
         "{{ dict({'a': 1}, **{'b': 2}) }}",
         "{{ max(*[1, 3]) }}",
+        "{{ missing | default(default_value=5) + missing | default(boolean=true, default_value=2) }}",
         "{{ expand(['light.a', 'switch.b'], 'light.a') | map(attribute='entity_id') | list }}",
         "{{ expand('light.a', 'switch.b') | selectattr('domain', 'eq', 'switch') | list | count }}",
         "{{ expand('light.a', 'switch.b') | reject('in', expand('light.a')) | list | count }}",

@@ -176,15 +176,8 @@ def _on_symbol(kind: str, name: str, args: tuple[Any, ...], keywords: dict[str, 
         return operators.type_test(name, value)
     if name == "typeof" and (classes := value_types.CLASSES.get(value_types.type_of(value))):
         return either(operators.truth(unknown(name, value), name), *classes)
-    if name in ("default", "d"):
-        fallback = rest[0] if rest else ""
-        if value is UNDEFINED or (not isinstance(value, Symbol) and not value and rest[1:] == [True]):
-            return Absent if fallback is None else fallback
-        if isinstance(value, Ref) and value.kind == "any" and (rest[1:] == [True] or keywords.get("boolean")):
-            return either(operators.truth(value, name), value, fallback)
-        if isinstance(value, Unknown) and value.type and not rest[1:] and not keywords:
-            return value
-        return None if isinstance(value, Unknown) else Absent if value is None else value
+    if kind == "filter" and name in ("default", "d"):
+        return _with_default(name, value, *rest, **keywords)
     if name in ("float", "int") or (name == "round" and rest in ([], [0]) and not keywords):
         given = [*rest, *keywords.values()] if name != "round" else []
         default = Absent if given[:1] == [None] else given[0] if given else None
@@ -198,6 +191,18 @@ def _on_symbol(kind: str, name: str, args: tuple[Any, ...], keywords: dict[str, 
     if isinstance(value, list) and name in ("count", "length", "list"):
         return value if name == "list" else len(value)
     return None
+
+
+def _with_default(name: str, value: Any, default_value: Any = "", boolean: Any = False) -> Any:
+    """Apply the filter `default` to a symbol, or return None if the result cannot be analysed."""
+    also_if_false = bool(boolean) and not isinstance(boolean, Symbol)
+    if value is UNDEFINED or (also_if_false and not isinstance(value, Symbol) and not value):
+        return Absent if default_value is None else default_value
+    if isinstance(value, Ref) and value.kind == "any" and also_if_false:
+        return either(operators.truth(value, name), value, default_value)
+    if isinstance(value, Unknown):
+        return value if value.type and boolean is False else None
+    return Absent if value is None else value
 
 
 def _judge(kind: str, name: str, rest: list[Any], word: str) -> Any:
