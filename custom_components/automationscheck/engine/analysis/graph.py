@@ -1,9 +1,9 @@
 """Links the automations of a home through the entities and events that they write and listen to."""
 
+from collections import defaultdict
 from collections.abc import Callable, Collection, Container, Hashable, Iterable, Iterator, Sequence
 from dataclasses import replace
 from functools import cached_property, partial
-from itertools import chain
 from weakref import proxy
 
 import networkx as nx
@@ -97,8 +97,9 @@ class Graph:
     def _neighbours(self, about: Hashable) -> tuple[Behaviour, ...]:
         if (found := self._known_neighbours.get(about)) is None:
             if isinstance(about, Channel):
-                channels = chain(*self._reached_from(about))
-                found = tuple(each for channel in channels for each, _ in self._listeners.get(channel, ()))
+                direct, followers = self._reached_from(about)
+                heard = [each for each in (*direct, *followers) if each in self._listeners]
+                found = tuple([behaviour for each in heard for behaviour, _ in self._listeners[each]])
             else:
                 found = tuple(self.commands.get(str(about), ()))
             self._known_neighbours[about] = found
@@ -226,8 +227,11 @@ class Graph:
         found: dict[str, Commands] = {}
         for behaviour in self.automations:
             self.budget.spend()
+            own: defaultdict[str, list[Effect]] = defaultdict(list)
             for effect in self._accepted(behaviour):
-                found.setdefault(effect.entity, {}).setdefault(behaviour, []).append(effect)
+                own[effect.entity].append(effect)
+            for entity_id, effects in own.items():
+                found.setdefault(entity_id, {})[behaviour] = effects
         return dict(sorted(found.items()))
 
     @cached_property

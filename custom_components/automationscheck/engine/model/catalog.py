@@ -18,7 +18,7 @@ from .daylight import USUAL, Daylight, daylight_at
 from .home import Entity, Home, PurposeSpec, Routine
 from .inventory import ACTION, EVERYTHING, ActionInfo, Inventory
 
-type Question = tuple[Hashable, ...]
+type Question = tuple[Any, ...]
 """A call to `Catalog`: the method, followed by its arguments."""
 type Answer = tuple[Question, Any]
 
@@ -81,9 +81,10 @@ class Catalog:
 
     def agrees(self, answers: Iterable[Answer]) -> bool:
         """Whether this catalog gives the same answers to these questions."""
+        known = self._known
         for key, answer in answers:
-            known = self._known.get(key)
-            if (known[1] if known else cast(Any, key[0])(self, *key[1:])) != answer:
+            now = known[key][1] if key in known else key[0](self, *key[1:])
+            if now is not answer and now != answer:
                 return False
         return True
 
@@ -222,7 +223,7 @@ class Catalog:
     @_question
     def of_domain(self, domain: str) -> list[str]:
         """Return the sorted ids of all entities in a domain, which `entity_id: all` targets."""
-        return sorted(entity_id for entity_id in self._home.entities if domain_of(entity_id) == domain)
+        return sorted(self._ids_by_part("entity_id").get(f"{domain}.", ()))
 
     @_question
     def reached(self, key: str, item: str, primary_only: bool) -> list[str] | None:

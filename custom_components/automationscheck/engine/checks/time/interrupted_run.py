@@ -89,9 +89,8 @@ def _finding(behaviour: Behaviour, opening: Effect, closing: Effect, seconds: fl
 
 
 def _is_suspect(behaviour: Behaviour) -> bool:
-    return bool(behaviour.wait_steps) and any(
-        domain_of(each.entity) in _DOMAINS for each in behaviour.effects
-    )
+    entity_ids = {each.entity for each in behaviour.effects} if behaviour.wait_steps else ()
+    return any(domain_of(each) in _DOMAINS for each in entity_ids)
 
 
 CHECK = Check(
