@@ -90,6 +90,8 @@ CASES = {
     "template-reads-only-its-own-state": ("", rule("x", template_trigger("states('automation.x') | length > 2"), NOTIFY)),
     "template-reads-its-last-run": ("note self_trigger", rule("x", template_trigger("state_attr('automation.x', 'last_triggered') | string | length > 4"), NOTIFY)),
     "template-reads-all-its-attributes": ("note self_trigger", rule("x", template_trigger("states.automation.x.attributes | string | length > 99"), NOTIFY)),
+    "second-run-sees-the-new-level": ("note self_trigger", rule("x", when(LAMP, ["on", "off"]), if_(number(LAMP, attribute="brightness", below=100), NOTIFY), on(LAMP, brightness=255))),
+    "second-run-sees-a-low-level": ("warning self_trigger", rule("x", when(LAMP, ["on", "off"]), if_(number(LAMP, attribute="brightness", below=100), NOTIFY), on(LAMP, brightness=50))),
     "switches-itself-off": ("", rule("x", when(A), toggle(A), off("automation.x"))),
     "switches-another-off": (ENDLESS, rule("x", when(A), toggle(A), off("automation.z"))),
     "not-while-running": ("", rule("x", when(A), toggle(A), {"delay": 2}, only_if=state("automation.x", 0, attribute="current"), mode="parallel")),

@@ -11,9 +11,12 @@ from custom_components.automationscheck.engine.templates.evaluate.evaluator impo
 from .build import GATE, LAMP, NOTIFY, do, event, fired, if_, off, on, rule
 
 FLAG, OTHER_FLAG = "input_boolean.flag", "input_boolean.other"
+COPY = "0"
 
 
 def home(*configs, script=None, **rest):
+    """A copy of the first automation is read first, since a template is kept from its second use."""
+    configs = (configs[0] | {"id": COPY}, *configs)
     automations = tuple(Routine(f"automation.{c['id']}", c["id"], c["id"], c) for c in configs)
     scripts = (Routine("script.s", "s", "s", {"sequence": script}),) if script else ()
     return Home(automations, scripts, **rest)
@@ -28,7 +31,7 @@ def lamp_values(report, attribute=""):
     return {
         each.routine.name: [e.value for e in each.effects if (e.entity, e.attribute) == (LAMP, attribute)]
         for each in report.behaviours
-        if not each.routine.is_script
+        if not each.routine.is_script and each.routine.name != COPY
     }
 
 
@@ -43,12 +46,12 @@ def evaluated(monkeypatch):
     return templates
 
 
-def test_a_script_is_evaluated_once_for_each_value_that_it_reads(evaluated):
+def test_a_script_is_evaluated_again_only_for_other_values(evaluated):
     script = [on(LAMP, brightness="{{ level | int * 2 }}")]
-    callers = [rule(f"r{n}", event(f"e{n}"), call(level=n % 2 + 1, unread=n)) for n in range(6)]
+    callers = [rule(f"r{n}", event(f"e{n}"), call(level=n % 2 + 1, unread=n)) for n in range(9)]
     report = check(home(*callers, script=script))
-    assert lamp_values(report, "brightness") == {f"r{n}": [(n % 2 + 1) * 2] for n in range(6)}
-    assert len(evaluated) == 3  # The third is for the script on its own.
+    assert lamp_values(report, "brightness") == {f"r{n}": [(n % 2 + 1) * 2] for n in range(9)}
+    assert len(evaluated) == 4  # The very first is not kept, and the last is for the script on its own.
 
 
 @pytest.mark.parametrize(
@@ -79,7 +82,7 @@ def test_each_branch_sees_the_helpers_that_it_has_set():
     which = {"which": "{{ 'input_boolean.flag' if now().hour < 12 else 'input_boolean.other' }}"}
     triggers = [event("up") | {"id": "up"}, event("down")]
     config = rule("a", triggers, if_(fired("up"), *branch("on"), else_=branch("off")), variables=which)
-    (behaviour,) = check(home(config)).behaviours
+    _, behaviour = check(home(config)).behaviours
     down = behaviour.firings[1]
     sent = {each.value for each in behaviour.effects if each.entity == LAMP and each.guard.firings & down.bit}
     assert sent == {"off"}
@@ -111,7 +114,4 @@ def test_trigger_ids_are_noted_for_each_automation():
         )
 
     report = check(home(tests_an_id("a"), tests_an_id("b")))
-    assert [[each.id for each in behaviour.tested_ids] for behaviour in report.behaviours] == [
-        ["upp"],
-        ["upp"],
-    ]
+    assert [[each.id for each in behaviour.tested_ids] for behaviour in report.behaviours] == [["upp"]] * 3

@@ -87,6 +87,7 @@ class BehaviourCache:
         if reshaped := frozenset(entity_id for behaviour in found for entity_id in behaviour.reshapes):
             catalog = Catalog(home, reshaped)
             rounds.append(self._round(routines, catalog, context))
+        context.memo.clear()  # Values that are evaluated on first use keep the context alive.
         self._entries = {
             routine: tuple([each for each in entries if each.work is not None])
             for routine, *entries in zip(routines, *rounds, strict=True)

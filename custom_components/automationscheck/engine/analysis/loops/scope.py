@@ -1,7 +1,7 @@
 """Selects the part of a home that matters to one loop candidate, and the values to try in it."""
 
 from collections import Counter, defaultdict
-from collections.abc import Hashable, Iterable, Sequence
+from collections.abc import Hashable, Iterable, Iterator, Sequence
 from typing import Any, NamedTuple
 
 from ...logic.formulas import STATE, TRUE, Atom, Compare, In, Var
@@ -76,19 +76,17 @@ class LoopScope:
 
     def _drop_unnoticed_effects(self) -> None:
         """Leave out the changes of attributes that nothing tests, copies or listens to."""
-        effects = [each for actions in self.actions.values() for each in actions if isinstance(each, Effect)]
-        noticed = self.tests.keys() | {each.value.var[:2] for each in effects if isinstance(each.value, Ref)}
-        # These change with every attribute.
-        sensitive = {
-            entity_id for entity_id, name in noticed if name == LAST_UPDATED or name.startswith(CONTEXT)
-        }
+        noticed = self.tests.keys() | {var[:2] for behaviour in self.actions for var in _all_reads(behaviour)}
+        # The time and the context of an update change with every attribute, and so may a template entity.
+        sensitive = {each for each, name in noticed if name == LAST_UPDATED or name.startswith(CONTEXT)}
+        definitions = filter(None, map(self.graph.definitions.get, {each for each, _ in noticed}))
+        sensitive.update(*(each.sources for each in definitions if _copies_an_attribute(each.value)))
 
         def is_noticed(action: Effect | Signal) -> bool:
             if isinstance(action, Signal) or action.attribute == STATE:
                 return True
-            is_heard = any(
-                firing.watches(action.attribute) for _, firing in self.listeners_on(action.channel)
-            )
+            listeners = self.listeners_on(action.channel)
+            is_heard = any(firing.watches(action.attribute) for _, firing in listeners)
             return is_heard or action.var[:2] in noticed or action.entity in sensitive
 
         self.actions = {each: list(filter(is_noticed, actions)) for each, actions in self.actions.items()}
@@ -175,3 +173,15 @@ def _reads(behaviour: Behaviour, actions: list[Effect | Signal]) -> Iterable[Var
     for formula in {behaviour.gate, *tests, *(action.guard for action in actions)}:
         yield from formula.reads
     yield from (a.value.var for a in actions if isinstance(a, Effect) and isinstance(a.value, Ref))
+
+
+def _all_reads(behaviour: Behaviour) -> Iterator[Var]:
+    """Yield what any step tests or copies, since that decides whether a second run repeats its work."""
+    guards = {each.guard for each in behaviour.steps} | {each.guard for each in behaviour.effects}
+    for formula in guards | {step.late for step in behaviour.steps}:
+        yield from formula.reads
+    yield from (each.value.var for each in behaviour.effects if isinstance(each.value, Ref))
+
+
+def _copies_an_attribute(value: Any) -> bool:
+    return any(isinstance(each, Ref) and each.var.attribute != STATE for _, each in options(value))

@@ -1,5 +1,6 @@
 """Remembers how templates were evaluated, for a script's other callers and a blueprint's other uses."""
 
+from collections import Counter
 from collections.abc import Hashable, Mapping
 from dataclasses import dataclass, field
 from typing import Any, NamedTuple
@@ -17,6 +18,8 @@ NOT_GIVEN = object()
 """The value of a name that is none of the run's variables."""
 # Inputs that stand for the point of a run, in any routine and in just one.
 _TIME, _PLACE = "<time>", "<place>"
+# A template's evaluations are forgotten after this many, since it evidently gets new inputs all the time.
+_KEPT = 16
 
 
 class TemplateInputs:
@@ -63,6 +66,11 @@ class TemplateMemo:
 
     def __init__(self) -> None:
         self._known: dict[Hashable, _Fork | Evaluation] = {}
+        self._evaluated: Counter[str] = Counter()
+
+    def clear(self) -> None:
+        """Forget all evaluations."""
+        self._known.clear()
 
     def find(
         self, template: str, variables: Mapping[str, Any], home: HomeFunctions, routine: object
@@ -84,8 +92,12 @@ class TemplateMemo:
     def keep(self, template: str, inputs: TemplateInputs, evaluation: Evaluation, routine: object) -> None:
         """Remember an evaluation, unless it found a flaw, whose advice depends on all other variables."""
         notes, home, result = evaluation.notes, inputs.home, evaluation.result
-        if notes.flaws or notes.unguarded:
+        self._evaluated[template] += 1
+        # Most templates are evaluated only once.
+        if self._evaluated[template] == 1 or notes.flaws or notes.unguarded:
             return
+        if self._evaluated[template] % _KEPT == 0:
+            self._known.pop((template, home.limited), None)
         choices: list[Choice] = []
         path = [(asks, _key(value, choices)) for asks, value in inputs.asked.items()]
         _key([each for _, each in result.options] if isinstance(result, Choice) else [result], choices)
