@@ -6,7 +6,7 @@ from typing import Any, NamedTuple
 
 from ..config.tree_nodes import Config, Node
 from ..logic.formulas import AFTER, BEFORE, FALSE, NOW, STATE, Formula, Rewriter, Var
-from ..logic.special_variables import LAST_UPDATED
+from ..logic.special_variables import CONTEXT, LAST_UPDATED
 from ..logic.value_sets import ANYTHING, Values
 from .flaws import Flaw
 from .home import Routine
@@ -60,8 +60,9 @@ class Firing:
             return attribute == self.attribute
         if self.kind != "template" or self.through or attribute == STATE:
             return True
-        wanted = ((self.channel.name, attribute), (self.channel.name, LAST_UPDATED))
-        return any(var[:2] in wanted for var in self.test.reads)
+        read = (var.attribute for var in self.test.reads if var.entity == self.channel.name)
+        # The time and the context of an update change with every attribute.
+        return any(each in (attribute, LAST_UPDATED) or each.startswith(CONTEXT) for each in read)
 
 
 class Trigger(NamedTuple):

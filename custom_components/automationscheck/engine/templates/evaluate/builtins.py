@@ -34,7 +34,6 @@ _METHODS = {
 }
 _PATTERNS = frozenset({"match", "search", "regex_findall", "regex_match", "regex_replace", "regex_search"})
 _MULTIPLYING = frozenset({"join", "replace", "regex_replace"})
-_COSTLY = _PATTERNS | _MULTIPLYING | {"format", "round", "to_json", "tojson"}
 # A repeated group, a counted or backward reference: what makes matching exponential.
 _BACKTRACKS = re.compile(r"\)[*+{]|\{\d{2,}|\\\d")
 _WIDE_FORMAT = re.compile(r"%(\([^)]*\))?[-+ #0]*(\d*\.)?(\*|\d{3,})")
@@ -106,8 +105,6 @@ def settled(value: Any) -> Any:
 
 def refuse_costly(name: str, arguments: Sequence[Any]) -> None:
     """Raise `TooCostlyError` if a builtin could be too slow or large with these arguments."""
-    if name not in _COSTLY:
-        return
     values = [value for value in arguments if isinstance(value, (str, list, tuple, dict, int))]
     texts = [value for value in values if isinstance(value, str)]
     sizes = sorted(map(size, values))
