@@ -88,6 +88,7 @@ class BlueprintInputCache:
         blueprint = await _async_blueprint(self._hass, domain, instance)
         if blueprint is None or (cached and cached.blueprint is blueprint):
             return cached.inputs if cached else None
+        # Each reload makes a new object of the blueprint, and searching a large one is slow.
         if cached and blueprint not in _USES and blueprint.data == cached.blueprint.data:
             _USES[blueprint] = _USES[cached.blueprint]
         inputs = await _async_inputs(self._hass, blueprint, instance, entity.raw_config)

@@ -131,5 +131,5 @@ def _undeclared(tree: nodes.Template) -> set[str]:
     try:
         analysis.visit(tree)
     except TemplateSyntaxError, RecursionError:
-        return {node.name for node in tree.find_all(nodes.Name)}
+        return set(names_inside(tree))
     return analysis.undeclared_identifiers

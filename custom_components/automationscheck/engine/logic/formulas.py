@@ -258,7 +258,7 @@ class Junction(Formula):
         keys: list[int] = [type(self) is And]
         reads: frozenset[Var] = frozenset()
         for part in self.parts:
-            key, more = part._summary or part.summary
+            key, more = part.summary
             keys.append(key)
             if not more <= reads:
                 reads = reads | more if reads else more

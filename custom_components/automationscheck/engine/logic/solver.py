@@ -63,6 +63,7 @@ class _Search:
     def __init__(self, universe: Callable[[Var], Values]) -> None:
         self.universe = universe
         self.widest: dict[Var, Values] = {}
+        """The answers of `universe`, kept so that `verdicts` can compare them by identity."""
         self.verdicts: dict[Formula, tuple[Values | None, bool | None]] = {}
         """Each test's latest truth, with the values that its variable could have then. Most stay the same."""
         self.budget = limits.SOLVER_WORK

@@ -35,6 +35,7 @@ from ..templates.evaluate.symbols import (
     choice,
     either,
     forced,
+    has_symbols,
     lift,
     options,
     unknown,
@@ -295,7 +296,7 @@ class Scope:
                 return
         elif not catalog[entity_id].numeric and not catalog[entity_id].template:
             return
-        if not any(isinstance(state, Symbol) for state in states):
+        if not has_symbols(states):
             location = Location(self.routine, self.path)
             values, excluded = tuple(map(canonical, states)), excluded != self.builder.negated
             self.builder.mentions.append(StateMention(location, entity_id, values, excluded))

@@ -72,10 +72,10 @@ def reachable_flaw(graph: Graph, behaviour: Behaviour, flaw_site: FlawSite) -> R
     flaw, party = flaw_site.flaw, responsible_for(flaw_site)
     if party is Responsible.NOBODY:
         return None
-    is_doubt = _doubts(flaw_site)
-    # In a blueprint's own code, a flaw is reported only if a run reaches it without such a test.
+    may_rule_out = _protective_tests(flaw_site)
+    # In a blueprint's own code, a flaw is not reported if an unreadable test may rule it out.
     needs_proof = flaw_site.location.routine.blueprint and party is not Responsible.USER
-    if needs_proof and relies_on(flaw_site.guard & flaw.inside, is_doubt):
+    if needs_proof and relies_on(flaw_site.guard & flaw.inside, may_rule_out):
         return None
     hits: dict[Firing | None, Witness] = {}
     tried: list[_Attempt] = []
@@ -93,7 +93,7 @@ def reachable_flaw(graph: Graph, behaviour: Behaviour, flaw_site: FlawSite) -> R
     doubtful = (
         _depends_on_caller(behaviour, flaw)
         or _has_tested_the_state(flaw_site)
-        or all(any(map(is_doubt, each)) for each in assumed)
+        or all(any(map(may_rule_out, each)) for each in assumed)
     )
     if doubtful and needs_proof:
         return None
@@ -164,7 +164,7 @@ def _has_tested_the_state(flaw_site: FlawSite) -> bool:
     return any((var.entity, "") in tested for var in flaw.when.reads)
 
 
-def _doubts(flaw_site: FlawSite) -> Callable[[Opaque], bool]:
+def _protective_tests(flaw_site: FlawSite) -> Callable[[Opaque], bool]:
     """Return a function that says whether an unreadable test may be there just to rule the flaw out.
 
     An unconditional flaw is wrong behind any test, unless a blueprint or a caller filled in the values.
@@ -176,8 +176,8 @@ def _doubts(flaw_site: FlawSite) -> Callable[[Opaque], bool]:
     choosing = {atom.var for atom in flaw.when.atoms if isinstance(atom, Opaque)}
     concerned = {var.entity for var in flaw.when.reads}
 
-    def is_doubt(test: Opaque) -> bool:
+    def may_rule_out(test: Opaque) -> bool:
         related = ("." not in var.entity or var.entity in concerned for var in test.inputs)
         return test.var not in choosing and (not test.inputs or any(related))
 
-    return is_doubt
+    return may_rule_out

@@ -34,6 +34,7 @@ _QUEUED_PER_OPERATION = 4
 RUNS_PER_OPERATION = 8
 """The number of runs that count as one operation when a chain is followed back, which is cheap."""
 ONE_AT_A_TIME = ("single", "queued")
+"""The modes in which no second run starts while the first is waiting."""
 _JUST_CHANGED = {LAST_CHANGED: JUST_NOW, LAST_UPDATED: JUST_NOW}
 _UNREAD = unknown("state_changed")
 

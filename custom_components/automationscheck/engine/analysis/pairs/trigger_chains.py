@@ -10,7 +10,7 @@ from ...logic.formulas import BEFORE, NOW, TRUE, Formula, Rewriter, Var, all_of,
 from ...logic.solver import NoWitness
 from ...logic.special_variables import CONTEXT, EVENT, LAST_CHANGED, LAST_TRIGGERED, SOME_PARENT
 from ...model.behaviour import Behaviour, Effect, Signal
-from ...templates.evaluate.symbols import Symbol
+from ...templates.evaluate.symbols import Symbol, has_symbols
 from ..graph import Graph, change_of
 from .shared_triggers import ANOTHER_TIME, LATER, TriggeredRun, assigned
 
@@ -26,7 +26,9 @@ class StartFilter:
     def __init__(self, graph: Graph) -> None:
         self.graph = graph
         self._known: dict[Hashable, bool] = {}
+        """The answers of `possible`, by the values that a step sets and the firing that hears them."""
         self._guards: dict[tuple[str, TriggeredRun], tuple[Formula, list[Var]]] = {}
+        """Each run's trigger and conditions after an entity has changed, with what they read of it."""
 
     def reachable_runs(
         self, behaviour: Behaviour, link: Effect | Signal, wanted: Set[Behaviour]
@@ -135,9 +137,9 @@ def values_after_change(
     """Return a formula for the values that a change gives these variables, and whether any is unknown."""
     if isinstance(link, Signal):
         values = {var: link.data.get(var.attribute) for var in variables}
-        if any(isinstance(value, Symbol) for value in link.data.values()):
+        if has_symbols(link.data.values()):
             values = {var: value for var, value in values.items() if value is not None}
-        unsure = len(values) < len(variables) or any(isinstance(value, Symbol) for value in values.values())
+        unsure = len(values) < len(variables) or has_symbols(values.values())
         return all_of(TRUE if isinstance(v, Symbol) else equals(var, v) for var, v in values.items()), unsure
     known = _set_along_with(behaviour, link)
     known |= {link.attribute: link.value, LAST_CHANGED: 0, f"{CONTEXT}user_id": None}

@@ -140,9 +140,8 @@ def _candidates(
     @cache
     def chain_of(firing: Firing, after_wait: bool) -> _Chain | None:
         chain = _Chain(TriggeredRun(behaviour, firing), link, relays, second, after_wait)
-        return (
-            chain if len(mine) * len(theirs) <= _FEW_PAIRS or _both_act(graph, chain, mine, theirs) else None
-        )
+        is_small = len(mine) * len(theirs) <= _FEW_PAIRS
+        return chain if is_small or _both_act(graph, chain, mine, theirs) else None
 
     for i, effect in reversed(list(enumerate(mine))):
         same_pause = effect.step.pause is link.step.pause

@@ -53,7 +53,7 @@ def _races(graph: Graph) -> list[Clash]:
 
 
 def _is_contested(_: Graph, entity_id: str, commands: Commands) -> bool:
-    toggling = (each for each, own in commands.items() for e in own if e.relative and e.toggles)
+    toggling = (each for each, own in commands.items() for e in own if e.toggles)
     return is_helper(entity_id) or (len(commands) > 1 and len(set(toggling)) > 1)
 
 
@@ -102,12 +102,11 @@ def _both_toggle(
 
 
 def _readers(behaviour: Behaviour) -> dict[str, list[Step]]:
-    """Return the steps before any wait by the entities whose state their conditions read."""
+    """Map each entity to the steps before any wait whose conditions read its state."""
     found: dict[str, list[Step]] = {}
     for step in (each for each in behaviour.steps if each.late is not TRUE):
-        for entity_id in {
-            var.entity for var in step.guard.reads if var.attribute == STATE and var.when >= NOW
-        }:
+        states = (var for var in step.guard.reads if var.attribute == STATE and var.when >= NOW)
+        for entity_id in {var.entity for var in states}:
             found.setdefault(entity_id, []).append(step)
     return found
 
@@ -123,7 +122,7 @@ def _helper_races(graph: Graph, entity_id: str, writers: Commands) -> Iterator[C
         listeners_on = starmap(TriggeredRun, graph.listeners_on(channel))
         together = [run for run in listeners_on if run.firing.hold == hold]
         if all(run.behaviour is together[0].behaviour for run in together):
-            continue
+            continue  # Only one automation hears the event.
         others = [run for run in together if readers(run.behaviour)]
         for first, second in pairs(changes, others, _required, graph.budget):
             behaviours = (first.behaviour, second.behaviour)

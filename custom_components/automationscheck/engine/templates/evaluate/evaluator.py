@@ -110,7 +110,7 @@ class TemplateEvaluator:
             return unknown(template, when=home.when)
         if self.work > limits.TEMPLATES_WORK:
             raise limits.TooLargeError(text("limit_templates"))
-        # An attribute that an earlier template guarded in vain makes flaws where the memo knows of none.
+        # A useless `default` or `is defined` in an earlier template can make a flaw in this one.
         found = None if self.notes.unguarded else self._memo.find(template, variables, home, self._routine)
         found = found or self._evaluate(template, tree, TemplateInputs(variables, home))
         self.notes.add(found.notes)
@@ -147,7 +147,8 @@ def _compared(evaluator: StatementEvaluator) -> list[tuple[str | None, str]]:
     found: list[tuple[str | None, str]] = []
     for node, value in evaluator.compared if "trigger" not in evaluator.locals else ():
         name = node.name if isinstance(node, nodes.Name) else None
-        if name not in evaluator.locals if name else _is_trigger_id(node):
+        is_run_variable = name is not None and name not in evaluator.locals
+        if is_run_variable or _is_trigger_id(node):
             items = value if isinstance(value, (list, tuple)) else [value]
             found += [(name, item) for item in items if item and isinstance(item, str)]
     return found

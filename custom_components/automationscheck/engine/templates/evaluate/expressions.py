@@ -24,10 +24,10 @@ from .symbols import (
     Choice,
     Handle,
     Ref,
-    Symbol,
     Unknown,
     boolean,
     either,
+    has_symbols,
     lift,
     mapping,
     sequence,
@@ -274,7 +274,7 @@ def _is_domain(name: str) -> bool:
 def _slice(owner: Any, *bounds: Any) -> Any:
     if owner is UNDEFINED:
         return FAILED
-    if any(isinstance(each, Symbol) for each in (owner, *bounds)):
+    if has_symbols((owner, *bounds)):
         is_text = value_types.type_of(owner) == value_types.TEXT
         return unknown("slice", owner, *bounds, type=value_types.TEXT if is_text else "")
     return operators.constant("slice", lambda: owner[slice(*bounds)])

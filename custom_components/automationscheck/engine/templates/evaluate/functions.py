@@ -170,7 +170,7 @@ def _on_symbol(kind: str, name: str, args: tuple[Any, ...], keywords: dict[str, 
     if kind == "test" and name in _DIFFERENT and len(rest) == 1:
         same = operators.comparison("eq", value, rest[0])
         return None if isinstance(same, Unknown) else boolean(~operators.truth(same, name))
-    if name in _TEXT_TESTS and isinstance(value, Ref) and not any(isinstance(arg, Symbol) for arg in rest):
+    if name in _TEXT_TESTS and isinstance(value, Ref) and not has_symbols(rest):
         return None if keywords else text_test(name, value, partial(_judge, kind, name, rest), *rest)
     if kind == "test" or name == "is_number":
         return operators.type_test(name, value)

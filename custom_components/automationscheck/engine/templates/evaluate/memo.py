@@ -3,12 +3,13 @@
 from collections import Counter
 from collections.abc import Hashable, Mapping
 from dataclasses import dataclass, field
+from functools import partial
 from typing import Any, NamedTuple
 
 from ...logic.formulas import FALSE, Formula
 from ...model.catalog import Answer, Question
 from ..lint.inspector import TemplateNotes
-from .home_functions import HomeFunctions
+from .home_functions import HomeFunctions, ReadState
 from .symbols import Choice, Handle, Lazy, Symbol, forced
 
 type _Input = str | tuple[str, str]
@@ -16,8 +17,10 @@ type _Input = str | tuple[str, str]
 
 NOT_GIVEN = object()
 """The value of a name that is none of the run's variables."""
-# Inputs that stand for the point of a run, in any routine and in just one.
-_TIME, _PLACE = "<time>", "<place>"
+_TIME = "<time>"
+"""The last input of an evaluation that holds only at one point of a run, but in any routine."""
+_PLACE = "<place>"
+"""The last input of an evaluation that holds only at one point of one routine."""
 # A template's evaluations are forgotten after this many, since it evidently gets new inputs all the time.
 _KEPT = 16
 
@@ -26,9 +29,11 @@ class TemplateInputs:
     """Gives one evaluation of a template its variables and states, and records which it asks for."""
 
     def __init__(self, variables: Mapping[str, Any], home: HomeFunctions) -> None:
-        self.variables, self._read = variables, home.read
+        self.variables = variables
         self.asked: dict[_Input, Any] = {}
-        self.home = HomeFunctions(home.catalog.noting(), self._state, home.when, home.clock)
+        # A bound method would make a reference cycle, which only the garbage collector could free.
+        read = partial(_recorded_state, self.asked, home.read)
+        self.home = HomeFunctions(home.catalog.noting(), read, home.when, home.clock)
         self.home.limited, self.home.moment = home.limited, home.moment
 
     def variable(self, name: str) -> Any:
@@ -36,9 +41,10 @@ class TemplateInputs:
         value = self.asked[name] = forced(self.variables.get(name, NOT_GIVEN))
         return value
 
-    def _state(self, entity_id: str, attribute: str) -> Any:
-        value = self.asked[entity_id, attribute] = self._read(entity_id, attribute)
-        return value
+
+def _recorded_state(asked: dict[_Input, Any], read: ReadState, entity_id: str, attribute: str) -> Any:
+    value = asked[entity_id, attribute] = read(entity_id, attribute)
+    return value
 
 
 class Evaluation(NamedTuple):
@@ -120,6 +126,7 @@ def _position(asks: _Input, home: HomeFunctions, routine: object) -> Hashable:
 
 
 def _unshared(result: Any) -> Any:
+    """Copy a choice without its cached operations, which may have read another routine's helpers."""
     return Choice(result.options, result.test) if isinstance(result, Choice) else result
 
 

@@ -6,7 +6,7 @@ from typing import Any
 from jinja2 import nodes
 
 from ... import limits
-from ...config.jinja import per_node
+from ...config.jinja import names_inside, per_node
 from ...logic.formulas import FALSE, TRUE, Formula
 from ...model.findings import Severity
 from ...model.messages import text
@@ -204,11 +204,7 @@ def _lost_assignments(loop: nodes.For) -> set[str]:
     assigned = [
         (a.target.name, a.node) for a in loop.find_all(nodes.Assign) if isinstance(a.target, nodes.Name)
     ]
-    return {
-        name
-        for name, value in assigned
-        if name not in read or any(each.name == name for each in value.find_all(nodes.Name))
-    }
+    return {name for name, value in assigned if name not in read or name in names_inside(value)}
 
 
 def _loop_variable(items: list[Any], index: int) -> dict[str, Any]:

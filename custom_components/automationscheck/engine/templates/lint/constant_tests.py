@@ -6,6 +6,7 @@ from typing import Any, NamedTuple
 
 from jinja2 import nodes
 
+from ...config.jinja import names_inside
 from ...logic.formulas import ANY_FIRING, FALSE, NOW, STATE, TRUE, Formula, In, Junction, any_of
 from ...logic.solver import NoWitness, solve
 from ...logic.special_variables import TIME_RANGES
@@ -111,7 +112,7 @@ def explain_difference(node: nodes.Node, left: Any, right: Any) -> ErrorCause | 
     """Explain that a reading is subtracted from itself. A trigger's state may be older than it seems."""
     if not isinstance(left, Ref) or left != right or left.kind == "text" or "." not in left.var.entity:
         return None
-    if any(each.name == "trigger" for each in node.find_all(nodes.Name)):
+    if "trigger" in names_inside(node):
         return None
     reason = text("minus_itself", entity=NamedTarget(left.var.entity))
     return ErrorCause(reason, text("minus_itself_advice"), word="-", fragile=True)

@@ -6,6 +6,7 @@ from typing import Any, NamedTuple
 from homeassistant.core import valid_entity_id
 from jinja2 import nodes
 
+from ...config.jinja import names_inside
 from ...logic.formulas import FALSE, TRUE, Formula, Var, any_of
 from ...model.facts import Fact, Misspelling
 from ...model.findings import Severity
@@ -127,7 +128,7 @@ class Inspector:
     def _flaw(self, kind: str, node: nodes.Node, cause: ErrorCause, severity: Severity) -> Flaw:
         about = {"name": cause.name} if cause.name else {"template": self.template, "reason": cause.reason}
         details: dict[str, Any] = {**about, "suggestion": cause.suggestion}
-        names = {each.name for each in (node, *node.find_all(nodes.Name)) if isinstance(each, nodes.Name)}
+        names = {node.name} if isinstance(node, nodes.Name) else names_inside(node)
         values = (forced(self.variables[name]) for name in names if name in self.variables)
         # A state is text whichever entity has it, so a valid entity id is not to blame for its type.
         is_read = not cause.of_entity and any(map(_reads_a_state, (node, *node.find_all(nodes.Call))))
