@@ -58,6 +58,61 @@ async def test_it_stays_hidden_whatever_happens_to_the_file(house, shown, value,
     assert str(value) not in await shown()
 
 
+async def test_a_broken_secrets_file_is_not_quoted_in_the_log(house, shown, caplog):
+    house.write("secrets.yaml", {"word": "swordfish"})
+    await house.load(KEYPAD % ("who: !secret word", "[]"))
+    house.write("secrets.yaml", "word: 'swordfish")
+    await shown()
+    assert "swordfish" not in caplog.text
+
+
+@pytest.mark.parametrize("value", [480913, "swordfish"])
+@pytest.mark.parametrize("above", ["", "# It was swordfish, and then 480913.\n"])
+@pytest.mark.parametrize("in_a_new_file", [False, True])
+async def test_a_value_is_hidden_once_it_is_made_a_secret(house, shown, value, above, in_a_new_file):
+    await house.load(KEYPAD % (f"who: {value}", "[]"))
+    assert str(value) in await shown()
+    house.write("secrets.yaml", {"word": value})
+    assert str(value) in await shown()
+    automations = above + KEYPAD % ("who: !secret word", "[]")
+    house.write("keypad.yaml", automations)
+    await house.load("!include keypad.yaml" if in_a_new_file else automations)
+    text = await shown()
+    assert "with who !secret word" in text
+    assert str(value) not in text
+
+
+async def test_a_rejection_stops_quoting_a_value_that_is_made_a_secret(house, shown):
+    await house.load("- {alias: Rejected, triggers: {trigger: swordfish}, actions: []}")
+    assert "swordfish" in await shown()
+    house.write("secrets.yaml", {"word": "swordfish"})
+    await house.load("- {alias: Rejected, triggers: {trigger: !secret word }, actions: []}")
+    assert "swordfish" not in await shown()
+
+
+async def test_a_reload_of_scripts_alone_hides_a_value_that_is_made_a_secret(house):
+    script = "greet: {sequence: {action: input_boolean.turn_on, entity_id: %s }}"
+    await house.load(script % "input_boolean.swordfish", "script")
+    await house.install()
+    await house.settle()
+    assert "swordfish" in str(house.sensor.attributes)
+    house.write("secrets.yaml", {"word": "input_boolean.swordfish"})
+    await house.load(script % "!secret word", "script")
+    await house.settle()
+    repairs = [issue.translation_placeholders for issue in house.repairs.values()]
+    assert repairs
+    assert "swordfish" not in str([house.sensor.attributes, repairs])
+
+
+@pytest.mark.parametrize("above", ["", "# A new line.\n"])
+async def test_a_written_value_that_only_equals_a_secret_is_shown(house, shown, above):
+    house.write("secrets.yaml", {"wifi_name": "cottage"})
+    await house.load(KEYPAD % ("who: cottage", "[]"))
+    assert "with who cottage" in await shown()
+    await house.load(above + KEYPAD % ("who: cottage", "[]"))
+    assert "with who cottage" in await shown()
+
+
 async def test_a_secret_of_a_subfolder(house, shown):
     house.write("more/secrets.yaml", {"word": 480913})
     house.write("more/keypad.yaml", KEYPAD % ("who: !secret word", "[]"))

@@ -17,8 +17,23 @@ from .redactor import Redactor
 
 type FindOrigins = Callable[[Any], LabelledSecrets]
 """A function that returns the values in a configuration that came from `!secret` or `!env_var`."""
-type SecretCache = WeakKeyDictionary[Source, LabelledSecrets]
-"""The secrets found in each routine. A value stays secret even if the files change later."""
+
+
+class SecretCache:
+    """Keeps the secrets that were found in each routine. A value stays secret if the files change later."""
+
+    def __init__(self) -> None:
+        self.revision = 0
+        """A number that is raised when the files change so that routines have to be searched again."""
+        self._found: WeakKeyDictionary[Source, tuple[int, LabelledSecrets]] = WeakKeyDictionary()
+
+    def get(self, routine: Source, search: Callable[[Source], LabelledSecrets]) -> LabelledSecrets:
+        """Return a routine's secrets, and search it first unless that was done at this revision."""
+        revision, secrets = self._found.get(routine, (None, []))
+        if revision != self.revision:
+            secrets = secrets + [each for each in search(routine) if each not in secrets]
+            self._found[routine] = self.revision, secrets
+        return secrets
 
 
 class HomeSecrets:
@@ -26,7 +41,8 @@ class HomeSecrets:
 
     def __init__(self, home: Home, scenes: Any, origins: FindOrigins, cache: SecretCache | None) -> None:
         self._home, self._scenes, self._origins = home, scenes, origins
-        self._cache: SecretCache = WeakKeyDictionary() if cache is None else cache
+        self._cache = cache or SecretCache()
+        self.revision = self._cache.revision
 
     def redactor(
         self, routines: Iterable[Source], finding: Finding | None = None, *, of_runs: bool = False
@@ -55,12 +71,12 @@ class HomeSecrets:
         return self._origins(self._scenes)
 
     def _of_routine(self, routine: Source) -> LabelledSecrets:
-        if routine not in self._cache:
-            inputs = routine.inputs if isinstance(routine, Routine) else None
-            given = codes_in(dict(inputs.given), self._home) if inputs else []
-            secrets = self._of_config(routine.config) + given
-            self._cache[routine] = _with_entity_id(secrets, routine.name, routine.entity_id)
-        return self._cache[routine]
+        return self._cache.get(routine, self._search)
+
+    def _search(self, routine: Source) -> LabelledSecrets:
+        inputs = routine.inputs if isinstance(routine, Routine) else None
+        given = codes_in(dict(inputs.given), self._home) if inputs else []
+        return _with_entity_id(self._of_config(routine.config) + given, routine.name, routine.entity_id)
 
     def _of_config(self, config: Any) -> LabelledSecrets:
         return self._origins(config) + codes_in(config, self._home)

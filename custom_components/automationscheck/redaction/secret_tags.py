@@ -3,6 +3,9 @@
 Home Assistant's loader notes on each text the file that it came from. Numbers and environment variables
 get no note, and validation drops some. Such a value is secret if a file of its automation uses either
 tag and none spells the value out. So nothing rests on `secrets.yaml` being readable, or unchanged.
+
+A reload keeps an automation whose values are equal, with its old notes. So a text is also secret if it
+equals a secret and no longer stands where its note says: it has been moved to `secrets.yaml`.
 """
 
 from collections.abc import Hashable, Iterable, Iterator
@@ -12,7 +15,7 @@ from itertools import chain
 import os
 from pathlib import Path
 import re
-from typing import Any
+from typing import Any, NamedTuple
 
 from homeassistant.exceptions import HomeAssistantError
 from homeassistant.util.yaml import SECRET_YAML, load_yaml_dict
@@ -28,87 +31,145 @@ _NUMBER = re.compile(r"(?<![\w.])-?\d+(?:\.\d+)?")
 _UNNAMED = "!secret"
 
 type _Labels = dict[Hashable, str]
+type _Note = tuple[str, int]
+"""The file and the line that a value was loaded from."""
 
 
 class _File:
-    def __init__(self, path: Path) -> None:
-        try:
-            self.text: str | None = path.read_text(encoding="utf-8", errors="replace")
-        except OSError:
-            self.text = None
-        self.tags: list[tuple[str, str, str]] = _TAG.findall(self.text or "")
+    def __init__(self, name: str, text: str | None) -> None:
+        self._name, self.text = name, text
+        self.tags: list[tuple[str, str, str]] = _TAG.findall(text or "")
         """The file's `!secret` and `!env_var` tags, each with its name and the rest of its line."""
-        self.is_self_contained = self.text is not None and not _ANY_TAG.search(self.text)
+        self.is_self_contained = text is not None and not _ANY_TAG.search(text)
         """Whether the file has no tag that takes a value from elsewhere, like one from the UI editor."""
 
     @cached_property
     def _numbers(self) -> set[float]:
         return set(map(float, _NUMBER.findall(self.text or "")))
 
+    @cached_property
+    def _untagged_lines(self) -> dict[int, str]:
+        lines = enumerate((self.text or "").split("\n"), 1)
+        return {number: line for number, line in lines if not _TAG.search(line)}
+
+    @cached_property
+    def secrets(self) -> dict[Any, Any]:
+        """The names and values of a `secrets.yaml`, or nothing if the file is not valid."""
+        # PyYAML raises ValueError for an impossible date.
+        with suppress(OSError, HomeAssistantError, ValueError):
+            # An error in parsing `text` would be logged with the line that it is in.
+            return load_yaml_dict(self._name)
+        return {}
+
     def contains(self, value: Any) -> bool:
         return value in self._numbers if is_number(value) else str(value) in (self.text or "")
 
+    def spells_out(self, value: Any, line: int) -> bool:
+        return str(value) in self._untagged_lines.get(line, "")
+
+
+class _FileSecrets(NamedTuple):
+    """What a configuration file, read together with `secrets.yaml`, says about secret values."""
+
+    tags: list[tuple[str, str, str]]
+    used: _Labels
+    """The values that the file's tags resolve to."""
+    absent: _Labels
+    """The values in `secrets.yaml` that the file does not contain."""
+
 
 class Origins:
-    """Finds the `!secret` and `!env_var` values of a running instance. It reads each file once and blocks."""
+    """Finds the `!secret` and `!env_var` values of a running instance. Its methods block."""
 
     def __init__(self, folder: str) -> None:
         self._folder = Path(folder)
         self._files: dict[str, _File] = {}
-        self._secrets: dict[Path, dict[str, Any]] = {}
-        self._labelled: dict[str, _Labels] = {}
+        self._file_secrets: dict[str, _FileSecrets] = {}
 
     def __call__(self, config: Any) -> LabelledSecrets:
         """Return each secret value in a configuration with its tag, such as `!secret pin`, if known."""
         # A key's annotation names the file even where every value is a secret.
         keys = config if isinstance(config, dict) else ()
         names = {found[0] for key in keys if (found := annotation(key))}
-        if names and all(self._file(name).is_self_contained for name in names):
+        if names and all(self._file(n).is_self_contained and not self._secrets_of(n).absent for n in names):
             return []
         secret, unnoted = [], []
-        for value, file in _with_files(config):
-            if file is None:
+        for value, note in _with_notes(config):
+            if note is None:
                 unnoted.append(value)
-            elif file.endswith(SECRET_YAML):
+            elif note[0].endswith(SECRET_YAML):
                 secret.append(value)
             else:
-                names.add(file)
-        if not secret and not unnoted:
-            return []
+                names.add(note[0])
+                if self._has_moved(value, *note):
+                    secret.append(value)
         files = [self._file(name) for name in names]
-        labels = {value: label for name in names for value, label in self._labels(name).items()}
+        labels = {value: label for name in names for value, label in self._secrets_of(name).used.items()}
+        absent = {value: label for name in names for value, label in self._secrets_of(name).absent.items()}
         if any(file.tags or file.text is None for file in files):
             secret += [v for v in unnoted if canonical(v) in labels or not any(f.contains(v) for f in files)]
+        elif absent:
+            secret += [v for v in unnoted if canonical(v) in absent and not any(f.contains(v) for f in files)]
+        labels = absent | labels
         return [(value, labels.get(canonical(value), _UNNAMED)) for value in secret]
+
+    def refresh(self) -> bool:
+        """Read the files again, and return whether a value that is loaded may have become a secret."""
+        texts = {name: _read(name) for name in self._files}
+        changed = {name for name, text in texts.items() if text != self._files[name].text}
+        self._files |= {name: _File(name, texts[name]) for name in changed}
+        affects_all = any(name.endswith(SECRET_YAML) for name in changed)
+        affected = [name for name in self._file_secrets if affects_all or name in changed]
+        before = [self._file_secrets.pop(name) for name in affected]
+        return before != [self._secrets_of(name) for name in affected]
+
+    def _has_moved(self, value: Any, name: str, line: int) -> bool:
+        """Whether a value that was loaded from a file as plain text has become a secret since."""
+        _, used, absent = self._secrets_of(name)
+        if used and canonical(value) in used:
+            return not self._file(name).spells_out(value, line)
+        return bool(absent) and canonical(value) in absent and not self._file(name).contains(value)
 
     def _file(self, name: str) -> _File:
         if name not in self._files:
-            self._files[name] = _File(Path(name))
+            self._files[name] = _File(name, _read(name))
         return self._files[name]
 
-    def _labels(self, name: str) -> _Labels:
-        """Return the tag text for each value that a file's `!secret` and `!env_var` tags now resolve to."""
-        if name in self._labelled:
-            return self._labelled[name]
-        folders = [folder for folder in Path(name).parents if folder.is_relative_to(self._folder)]
-        labels = self._labelled[name] = {}
-        for tag, key, rest in self._file(name).tags:
-            tables = [os.environ] if tag == "env_var" else map(self._secrets_in, folders)
-            value = next((table[key] for table in tables if key in table), None)
-            # A variable's default ends with its line or, between brackets, at the next sign.
-            defaults = {rest, re.split(r"[,\]}]", rest)[0]} if tag == "env_var" else ()
-            cleaned = (" ".join(each.split()).rstrip("'\"") for each in defaults)
-            values = [*secret_parts(value), *filter(None, cleaned)]
-            labels |= {canonical(each): f"!{tag} {key}" for each in values}
-        return labels
+    def _secrets_of(self, name: str) -> _FileSecrets:
+        if name not in self._file_secrets:
+            file = self._file(name)
+            folders = [folder for folder in Path(name).parents if folder.is_relative_to(self._folder)]
+            tables = [self._file(str(folder / SECRET_YAML)).secrets for folder in folders]
+            absent: _Labels = {
+                canonical(part): f"!secret {key}"
+                for table in tables
+                for key, value in table.items()
+                for part in secret_parts(value)
+                if not file.contains(part)
+            }
+            self._file_secrets[name] = _FileSecrets(file.tags, _labels(file, tables), absent)
+        return self._file_secrets[name]
 
-    def _secrets_in(self, folder: Path) -> dict[str, Any]:
-        if folder not in self._secrets:
-            self._secrets[folder] = {}
-            # PyYAML raises ValueError for an impossible date.
-            with suppress(OSError, HomeAssistantError, ValueError):
-                self._secrets[folder] = load_yaml_dict(folder / SECRET_YAML)
-        return self._secrets[folder]
+
+def _read(name: str) -> str | None:
+    try:
+        return Path(name).read_text(encoding="utf-8", errors="replace")
+    except OSError:
+        return None
+
+
+def _labels(file: _File, secrets: list[dict[Any, Any]]) -> _Labels:
+    """Return the tag text for each value that a file's `!secret` and `!env_var` tags now resolve to."""
+    labels: _Labels = {}
+    for tag, key, rest in file.tags:
+        tables = [os.environ] if tag == "env_var" else secrets
+        value = next((table[key] for table in tables if key in table), None)
+        # A variable's default ends with its line or, between brackets, at the next sign.
+        defaults = {rest, re.split(r"[,\]}]", rest)[0]} if tag == "env_var" else ()
+        cleaned = (" ".join(each.split()).rstrip("'\"") for each in defaults)
+        values = [*secret_parts(value), *filter(None, cleaned)]
+        labels |= {canonical(each): f"!{tag} {key}" for each in values}
+    return labels
 
 
 class RecordedOrigins:
@@ -147,23 +208,23 @@ def secret_parts(value: Any) -> list[Any]:
     return [part for each in parts for part in each if _is_scalar(part)]
 
 
-def _with_files(config: Any) -> Iterator[tuple[Any, str | None]]:
-    """Yield each scalar with its source file. All in a secret list or mapping is secret, even the keys."""
+def _with_notes(config: Any) -> Iterator[tuple[Any, _Note | None]]:
+    """Yield each scalar with its note. All in a secret list or mapping is secret, even the keys."""
     inside = containers([config])
     mappings = [each for each in inside if isinstance(each, dict)]
     lists = [each for each in inside if not isinstance(each, dict)]
     # Plain lists and mappings carry no note.
     values = [each for each in chain(*map(dict.values, mappings), *lists) if type(each) not in (dict, list)]
     for item in _distinct(values):
-        file = found[0] if (found := annotation(item)) else None
+        note = annotation(item)
         if _is_scalar(item):
-            yield item, file
-        elif file and file.endswith(SECRET_YAML):
-            yield from ((part, file) for part in secret_parts(item))
+            yield item, note
+        elif note and note[0].endswith(SECRET_YAML):
+            yield from ((part, note) for part in secret_parts(item))
     for key in filter(_is_scalar, _distinct([*chain(*mappings)])):
         # A blueprint rebuilds mappings. Their keys keep their notes, unless they are numbers.
-        if (found := annotation(key)) or not isinstance(key, str):
-            yield key, found[0] if found else None
+        if (note := annotation(key)) or not isinstance(key, str):
+            yield key, note
 
 
 def _distinct(values: list[Any]) -> Iterable[Any]:

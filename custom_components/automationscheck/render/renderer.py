@@ -47,7 +47,8 @@ class Renderer:
         """Render a report. The findings of an `earlier` one are reused, unless a name has changed."""
         if earlier and earlier.settings.scenes is self._scenes:
             self._secrets.of_scenes = earlier.settings.scene_secrets
-        settings, kept = RenderSettings(self._language, self._scenes, self._secrets.of_scenes, self.names), {}
+        scene_secrets, revision, kept = self._secrets.of_scenes, self._secrets.revision, {}
+        settings = RenderSettings(self._language, self._scenes, scene_secrets, revision, self.names)
         if earlier and earlier.settings.is_like(settings):
             kept = {rendered.finding: rendered for rendered in earlier.findings}
             self.names.prepare(earlier.settings.names)

@@ -37,12 +37,13 @@ class RenderSettings(NamedTuple):
     scenes: object
     """The home's scenes. While they are the same object, their secrets need no new search."""
     scene_secrets: LabelledSecrets
+    secrets_revision: int
     names: DisplayNames
 
     def is_like(self, other: RenderSettings) -> bool:
         """Whether both settings would render a finding in the same way."""
         alike = self.language == other.language and self.scene_secrets == other.scene_secrets
-        return alike and self.names.is_like(other.names)
+        return alike and self.secrets_revision == other.secrets_revision and self.names.is_like(other.names)
 
 
 @dataclass(frozen=True, slots=True)

@@ -6,6 +6,7 @@ from typing import Any
 from homeassistant.config_entries import SIGNAL_CONFIG_ENTRY_CHANGED, ConfigEntry, ConfigEntryChange
 from homeassistant.const import (
     ATTR_RESTORED,
+    EVENT_CALL_SERVICE,
     EVENT_CORE_CONFIG_UPDATE,
     MATCH_ALL,
     STATE_OFF,
@@ -86,6 +87,11 @@ def _matters(data: Mapping[str, Any]) -> bool:
     return data["action"] != "update" or not _IGNORED_FIELDS.issuperset(data["changes"])
 
 
+@callback
+def _reloads_scripts(data: Mapping[str, Any]) -> bool:
+    return bool(data["service"] == "reload" and data["domain"] == "script")
+
+
 class ChangeListener:
     """Schedules a check when automations, scripts, registries, groups or selects change.
 
@@ -110,6 +116,8 @@ class ChangeListener:
             *(hass.bus.async_listen(event, self._on_edit) for event in _EDIT_EVENTS),
             *(hass.bus.async_listen(event, self._on_event) for event in _GROUPING_EVENTS),
             *(hass.bus.async_listen(event, self._on_event, _matters) for event in _REGISTRY_EVENTS),
+            # Scripts have no reload event, and no state changes if a value was only moved to `secrets.yaml`.
+            hass.bus.async_listen(EVENT_CALL_SERVICE, self._on_edit, _reloads_scripts),
             async_track_state_added_domain(hass, MATCH_ALL, self._on_added),
             async_dispatcher_connect(hass, SIGNAL_CONFIG_ENTRY_CHANGED, self._on_entry),
         ]

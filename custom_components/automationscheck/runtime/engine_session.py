@@ -1,7 +1,6 @@
 """Gives the worker's jobs access to the engine. Every method blocks, and caches last from job to job."""
 
 from functools import partial
-from weakref import WeakKeyDictionary
 
 from homeassistant.core_config import Config
 
@@ -32,7 +31,8 @@ class EngineSession:
         """The budget of the running job, through which the job can be stopped."""
         self._config = config
         self._checker = Checker()
-        self._secrets: SecretCache = WeakKeyDictionary()
+        self._origins = Origins(config.config_dir)
+        self._secrets = SecretCache()
 
     def check(self, home: Home, include_disabled: bool) -> Report:
         """Run all checks on a home, and return the findings before they are rendered."""
@@ -80,5 +80,6 @@ class EngineSession:
 
     def renderer(self, home: Home) -> Renderer:
         """Return a `Renderer` for the home, in Home Assistant's language and with secrets redacted."""
-        origins = Origins(self._config.config_dir)
-        return Renderer(self._checker.intern(home), self._config.language, origins, self._secrets)
+        if self._origins.refresh():
+            self._secrets.revision += 1
+        return Renderer(self._checker.intern(home), self._config.language, self._origins, self._secrets)
