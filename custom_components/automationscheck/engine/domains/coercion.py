@@ -1,6 +1,7 @@
 """Normalises the values in an action's data as the action's schema would."""
 
 from collections.abc import Callable
+from datetime import timedelta
 from typing import Any
 
 from homeassistant.helpers import config_validation as cv
@@ -8,6 +9,15 @@ import probatio
 
 from ..logic.value_sets import canonical
 from ..templates.evaluate.symbols import Choice, Symbol, lift, unknown
+
+
+def time_period(duration: Any) -> timedelta:
+    """Validate a duration as `cv.time_period` does, whose failed attempts keep the whole stack alive."""
+    if isinstance(duration, timedelta):
+        return duration
+    as_text = cv.time_period_str if ":" in str(duration) else cv.time_period_seconds
+    period: timedelta = (cv.time_period_dict if isinstance(duration, dict) else as_text)(duration)
+    return period
 
 
 def _numbers(values: Any) -> list[Any]:
@@ -21,7 +31,7 @@ _VALIDATORS: dict[str, Callable[[Any], Any]] = {
     "color_name": lambda name: cv.string(name).replace(" ", "").lower(),
     "date": lambda value: str(cv.date(value)),
     "datetime": lambda value: str(cv.datetime(value)),
-    "duration": lambda value: str(cv.time_period(value)),
+    "duration": lambda value: str(time_period(value)),
     "time": lambda value: str(cv.time(value)),
 }
 

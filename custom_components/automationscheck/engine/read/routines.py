@@ -24,7 +24,7 @@ from ..templates.evaluate.symbols import (
 )
 from .behaviour_builder import BehaviourBuilder
 from .calls.log_events import log_failures
-from .scope import RunVariables, Scope
+from .scope import NO_HELPERS, RunVariables, Scope
 from .steps.readers import READERS
 from .steps.walker import StepWalker, read_branch
 from .triggers.reader import never_firing, read_trigger
@@ -38,7 +38,7 @@ _TRIGGERED = Channel("event", "automation_triggered")
 def read_behaviour(builder: BehaviourBuilder, *, steps: bool = True) -> Behaviour:
     """Read the builder's routine into a behaviour. With `steps` false, only the triggers are read."""
     routine = builder.routine
-    scope = Scope(builder, routine, RunVariables({"this": Handle("this", routine.entity_id)}, {}))
+    scope = Scope(builder, routine, RunVariables({"this": Handle("this", routine.entity_id)}, NO_HELPERS))
     tree = builder.context.tree(routine)
     if not routine.is_script:
         _read_triggers(scope, tree.block("triggers"))
@@ -79,7 +79,7 @@ def _read_triggers(scope: Scope, triggers: Block) -> None:
     }
     for name in {name: None for variables in own.values() for name in variables}:
         names[name] = choice((fired(f.bit), own.get(f, {}).get(name, UNDEFINED)) for f in builder.firings)
-    scope.run_vars = RunVariables(names, {})
+    scope.run_vars = RunVariables(names, NO_HELPERS)
 
 
 def _by_firing(sources: list[tuple[Firing, Node]]) -> Any:
@@ -163,7 +163,7 @@ def _read_called(scope: Scope, tree: Node) -> Behaviour:
     """Read a script, or an automation without triggers, whose caller may pass in any variable."""
     steps = tree.block("sequence" if scope.routine.is_script else "actions").nodes
     fields = dict.fromkeys(tree.config.get("fields") or ())
-    scope.run_vars = RunVariables({"this": scope.run_vars.names["this"], ANY_NAME: True}, {})
+    scope.run_vars = RunVariables({"this": scope.run_vars.names["this"], ANY_NAME: True}, NO_HELPERS)
     scope.path = "variables"
     scope.assign(tree.config.get("variables"), keep=fields)
     StepWalker(READERS, _SCRIPT_REPEATED_STEPS).block(scope, TRUE, steps)

@@ -13,6 +13,7 @@ import probatio
 from .. import limits
 from ..config.jinja import TemplateSite, is_template, templates_in
 from ..config.tree_nodes import Node, as_list
+from ..domains.coercion import time_period
 from ..domains.states import is_presence_label, is_tracked
 from ..logic.formulas import FALSE, STATE, TRUE, Formula, In, Var
 from ..logic.special_variables import AFTER_TEMPLATE_ERROR
@@ -50,13 +51,24 @@ _MANY_UNITS = 1_000_000
 _TRIGGER_ID = re.compile(r"\s*\{\{\s*trigger\.id\s*\}\}\s*")
 
 
+class HelperValues(dict[Var, Any]):
+    """The values of the helpers that a run has just set."""
+
+    def __init__(self, values: Mapping[Var, Any] | None = None) -> None:
+        super().__init__(values or ())
+        self.key = object()
+        """Stands for these values in the caches that they hold, which thus form no reference cycle."""
+
+
+NO_HELPERS = HelperValues()
+
+
 @dataclass(slots=True, eq=False)
 class RunVariables:
     """The variables, helper values and waits that a run carries along. Never mutated: branches share it."""
 
     names: Mapping[str, Any]
-    helpers: Mapping[Var, Any]
-    """The values of the helpers that the run has just set."""
+    helpers: HelperValues
     pause: Pause | None = None
     prompt: bool = True
 
@@ -71,6 +83,9 @@ class RunVariables:
     def after_yield(self) -> RunVariables:
         """Return a copy which notes that another automation may have run in between."""
         return RunVariables(self.names, self.helpers, self.pause, False) if self.prompt else self
+
+
+_NO_VARIABLES = RunVariables({}, NO_HELPERS)
 
 
 class _Deferred(Lazy):
@@ -144,7 +159,7 @@ class Scope:
         home.limited = self.limited
         if self.run_vars.helpers:
             # Two branches can be at the same point of the run, and have set their helpers differently.
-            home.moment = home.when, self.run_vars
+            home.moment = home.when, self.run_vars.helpers.key
         return home
 
     def limited_value(self, config: Any) -> Any:
@@ -167,9 +182,12 @@ class Scope:
         if self._is_worth_inspecting(sites):
             return self.value(config)
         names, parser = self.run_vars.names, self.builder.templates.parser
-        read = [ANY_NAME, *(name for site in sites for name in parser.words(site.text))]
-        needed = {name: names[name] for name in read if name in names}
-        return _Deferred(partial(self.enter(TRUE)._late_value, config, needed, self.home()), needed.values())
+        read = {ANY_NAME}.union(*[parser.words(site.text) for site in sites])
+        needed = {name: names[name] for name in sorted(names.keys() & read)}
+        # The result may become one of the variables, so keeping them all would make a reference cycle.
+        later = self.enter(TRUE)
+        later.run_vars = _NO_VARIABLES
+        return _Deferred(partial(later._late_value, config, needed, self.home()), needed.values())
 
     def _is_worth_inspecting(self, sites: tuple[TemplateSite, ...]) -> bool:
         """Whether to evaluate templates now. A script's long ones are checked when it is read alone."""
@@ -323,10 +341,8 @@ class Scope:
             }
         if helpers is not otherwise.helpers:
             unset = {var: Ref(var.at(self.builder.when), "text") for var in {**helpers, **otherwise.helpers}}
-            helpers = {
-                var: either(test, helpers.get(var, old), otherwise.helpers.get(var, old))
-                for var, old in unset.items()
-            }
+            first, second = unset | helpers, unset | otherwise.helpers
+            helpers = HelperValues({var: either(test, first[var], second[var]) for var in unset})
         pause = longer(then.pause, otherwise.pause)
         return RunVariables(names, helpers, pause, then.prompt and otherwise.prompt)
 
@@ -367,17 +383,12 @@ def seconds(duration: Any) -> float | None:
     """Return a duration in any of Home Assistant's formats as seconds, or None if it is not a constant."""
     if isinstance(duration, Symbol):
         return None
-    if isinstance(duration, timedelta):
-        return duration.total_seconds()
     if isinstance(duration, dict) and duration and all(map(_is_whole_units, duration.items())):
         return timedelta(**duration).total_seconds()
-    # `cv.time_period` tries each spelling in turn, and its exceptions keep the whole stack alive.
-    as_text = cv.time_period_str if ":" in str(duration) else cv.time_period_seconds
     try:
-        period: timedelta = (cv.time_period_dict if isinstance(duration, dict) else as_text)(duration)
+        return time_period(duration).total_seconds()
     except probatio.Invalid, OverflowError, ValueError:
         return None
-    return period.total_seconds()
 
 
 def _is_whole_units(part: tuple[Any, Any]) -> bool:

@@ -37,7 +37,7 @@ from ...templates.evaluate.symbols import (
     unknown,
 )
 from ...templates.evaluate.value_types import as_text
-from ..scope import Scope, member, usable
+from ..scope import HelperValues, Scope, member, usable
 from ..triggers.reader import paths
 from .log_events import log_written
 from .switch_as_x import switch_writes
@@ -332,7 +332,7 @@ class ActionCall:
                 # The scope's guard does not include the part that a templated action name added.
                 taken = test if step.guard is scope.guard else step.guard & test
                 new = either(taken, lift("state", _as_state, values), scope.read(entity_id))
-                helpers = {**scope.run_vars.helpers, Var(entity_id): new}
+                helpers = HelperValues(scope.run_vars.helpers | {Var(entity_id): new})
                 scope.run_vars = replace(scope.run_vars, helpers=helpers)
         if not helper:
             scope.run_vars = scope.run_vars.after_yield()

@@ -11,7 +11,7 @@ from ...model.behaviour import RepeatLoop, WrittenConditions
 from ...model.location import Location
 from ...templates.evaluate.symbols import FAILED, UNDEFINED, mapping, options, unknown
 from ..conditions.reader import read_conditions, read_each
-from ..scope import Scope
+from ..scope import NO_HELPERS, Scope
 from ..template_result_types import is_numeric, wrong_results
 from .walker import GOES_ON, BlockOutcome, StepWalker, any_outcome, read_branch
 
@@ -71,7 +71,7 @@ def _looped(walker: StepWalker, scope: Scope, step: Node) -> BlockOutcome:
         inner.loop_test = retested & (inner.loop_test or TRUE)
     if outcome.waits is not FALSE:
         builder.mark_stale(first, begun)
-    scope.run_vars = replace(run_vars, names=before.names, helpers={})
+    scope.run_vars = replace(run_vars, names=before.names, helpers=NO_HELPERS)
     if run_vars.pause and run_vars.pause is not before.pause:
         scope.run_vars = scope.run_vars.with_pause(replace(run_vars.pause, last=None))
     builder.when += 1

@@ -11,7 +11,7 @@ from ...logic.formulas import FALSE, STATE, TRUE, Formula, Var, any_of
 from ...model.behaviour import Firing, Pause, WaitStep
 from ...model.location import Location
 from ...templates.evaluate.symbols import UNDEFINED, ClosedRecord, options, unknown
-from ..scope import RunVariables, Scope, seconds
+from ..scope import NO_HELPERS, RunVariables, Scope, seconds
 from ..template_result_types import wrong_results
 from ..triggers.missed_trigger import endless_wait, late_wait
 from ..triggers.reader import change_to, read_trigger
@@ -33,7 +33,7 @@ def begin_pause(
         total = None if length is None or earlier.seconds is None else length + earlier.seconds
         pause = Pause(total, earlier.since, earlier.watched | watched, wait_step)
     pause.resumed = scope.builder.when
-    scope.run_vars = RunVariables(scope.run_vars.names, {}, pause, prompt=False)
+    scope.run_vars = RunVariables(scope.run_vars.names, NO_HELPERS, pause, prompt=False)
 
 
 def _record_wait(

@@ -17,6 +17,7 @@ from ..lint.inspector import ErrorCause, TemplateNotes, where
 from . import operators, value_types
 from .base import UnreadableError, bounded
 from .calls import CallEvaluator
+from .home_functions import HomeFunctions
 from .memo import TemplateInputs
 from .symbols import (
     FAILED,
@@ -124,13 +125,9 @@ class ExpressionEvaluator(CallEvaluator):
                     self.inspector, self.home.catalog, node.node, owner, key, named=named
                 )
         if (undefined := where(value, UNDEFINED)) is not FALSE:
-            self.note_undefined(node, undefined, partial(self._explain_missing, owner, key), guarded=guarded)
+            find_cause = partial(_explain_missing, self.home, owner, key)
+            self.note_undefined(node, undefined, find_cause, guarded=guarded)
         return value
-
-    def _explain_missing(self, owners: Any, keys: Any) -> ErrorCause:
-        pairs = [(owner, key) for owner in values_of(owners) for key in values_of(keys)]
-        lacking = (pair for pair in pairs if self.home.member(*pair) is UNDEFINED)
-        return error_causes.missing_member(*next(lacking, pairs[0]))
 
     def _arithmetic(self, node: nodes.BinExpr | nodes.UnaryExpr, *parts: nodes.Node) -> Any:
         name, (left, right) = node.operator, map(self.expression, parts)
@@ -259,6 +256,12 @@ class ExpressionEvaluator(CallEvaluator):
             return False
         names = names_inside(node) - {"states", "trigger"}
         return not names and not (self.loops and isinstance(node, nodes.Name))
+
+
+def _explain_missing(home: HomeFunctions, owners: Any, keys: Any) -> ErrorCause:
+    pairs = [(owner, key) for owner in values_of(owners) for key in values_of(keys)]
+    lacking = (pair for pair in pairs if home.member(*pair) is UNDEFINED)
+    return error_causes.missing_member(*next(lacking, pairs[0]))
 
 
 def _is_boolean(value: Any) -> bool:
