@@ -193,6 +193,29 @@ async def test_a_state_or_an_entity_beside_a_code_is_shown(house, shown, variabl
     assert "input_select.mode is night" in await shown()
 
 
+@pytest.mark.parametrize(
+    ("who", "declared", "given"),
+    [
+        ("!input who", "", "who: !secret word "),
+        ("!input who", "", "who: !secret number "),
+        ("!input who", "{default: !env_var WORD }", ""),
+        ("!env_var WORD", "{default: nobody}", ""),
+    ],
+)
+async def test_a_secret_in_a_blueprint_or_its_inputs(house, shown, monkeypatch, who, declared, given):
+    monkeypatch.setenv("WORD", "swordfish")
+    house.write("secrets.yaml", {"word": "swordfish", "number": 480913})
+    blueprint = """
+    blueprint: {name: Keypad, domain: automation, input: {who: %s }}
+    triggers: {trigger: event, event_type: keypad, event_data: {who: %s }}
+    actions: {action: input_boolean.turn_on, target: {entity_id: input_boolean.lamp}}
+    """
+    house.write("blueprints/automation/keypad.yaml", blueprint % (declared, who))
+    await house.load(f"- use_blueprint: {{path: keypad.yaml, input: {{{given}}}}}" + KEYPAD % ("", "[]"))
+    text = await shown()
+    assert ("swordfish" in text, "480913" in text, "with who !" in text) == (False, False, True)
+
+
 async def test_other_data_is_shown(house, shown):
     house.write("secrets.yaml", {"word": 480913, "port": 739164, "user": "changes"})
     await house.load(KEYPAD % ("who: !secret word, spindle: 739164", "[]"))

@@ -12,23 +12,31 @@ from homeassistant.exceptions import HomeAssistantError
 from ..engine.config.jinja import words_in
 from ..engine.config.tree_nodes import Config
 from ..engine.config.walk import Keys, walk
+from ..engine.config.yaml_line_numbers import annotation
 from ..engine.model.inventory import UsedInputs
 from .config_on_disk import ConfigOnDisk
 from .ha_internals import private_attributes
 
-type _Uses = dict[str, list[Keys]]
-
 _USE = "use_blueprint"
 # Validation renames these in the configuration that it is given.
 _RENAMED: dict[str | int, str] = {"service": "action", "platform": "trigger", "trigger": "platform"}
-_USES: WeakKeyDictionary[Any, tuple[_Uses, frozenset[str]]] = WeakKeyDictionary()
+
+
+class _Uses(NamedTuple):
+    places: dict[str, list[Keys]]
+    words: frozenset[str]
+    is_spelled_out: bool
+    """Whether every text stands in the blueprint's own file, so that none comes from `!env_var`."""
+
+
+_USES: WeakKeyDictionary[Any, _Uses] = WeakKeyDictionary()
 
 
 def inputs_of(blueprint: Any, instance: Config, filled: Config) -> UsedInputs:
     """Return the inputs of a `use_blueprint` instance. `filled` is the blueprint with them substituted."""
     if blueprint not in _USES:
-        _USES[blueprint] = _find_uses(blueprint.data)
-    found, words = _USES[blueprint]
+        _USES[blueprint] = _find_uses(blueprint)
+    found, words, is_spelled_out = _USES[blueprint]
     uses = {
         name: paths
         for name, places in found.items()
@@ -45,6 +53,7 @@ def inputs_of(blueprint: Any, instance: Config, filled: Config) -> UsedInputs:
         words,
         foreign,
         _hidden(blueprint, instance),
+        instance if is_spelled_out else None,
     )
 
 
@@ -118,7 +127,7 @@ async def _async_blueprint(hass: HomeAssistant, domain: str, instance: Config) -
 
 async def _async_inputs(hass: HomeAssistant, blueprint: Any, instance: Config, filled: Config) -> UsedInputs:
     if blueprint not in _USES:
-        _USES[blueprint] = await hass.async_add_executor_job(_find_uses, blueprint.data)
+        _USES[blueprint] = await hass.async_add_executor_job(_find_uses, blueprint)
     return inputs_of(blueprint, instance, filled)
 
 
@@ -128,14 +137,16 @@ def _given(instance: Config) -> Mapping[str, Any]:
     return {str(name): value for name, value in given.items()} if isinstance(given, dict) else {}
 
 
-def _find_uses(data: Config) -> tuple[_Uses, frozenset[str]]:
-    uses: _Uses = {}
-    body = {key: value for key, value in data.items() if key != "blueprint"}
+def _find_uses(blueprint: Any) -> _Uses:
+    uses: dict[str, list[Keys]] = {}
+    body = {key: value for key, value in blueprint.data.items() if key != "blueprint"}
     for keys, value in walk(body):
         if isinstance(value, Input):
             plain_keys = tuple(str(key) if isinstance(key, str) else key for key in keys)
             uses.setdefault(str(value.name), []).append(plain_keys)
-    return uses, words_in(body)
+    defaults = [each.get("default") for each in blueprint.inputs.values() if each]
+    notes = [annotation(each) for _, each in walk([body, defaults]) if isinstance(each, str)]
+    return _Uses(uses, words_in(body), len({note and note[0] for note in notes}) == 1 and all(notes))
 
 
 def _keys_after_validation(keys: Keys, filled: Any) -> Keys:

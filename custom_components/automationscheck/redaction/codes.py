@@ -1,11 +1,11 @@
 """Finds the values in a configuration that are secret wherever they came from, such as an alarm's code."""
 
+from collections.abc import Hashable
 from functools import cache, lru_cache
 import re
 from typing import Any
 
 from ..engine.config.jinja import is_template
-from ..engine.config.walk import containers
 from ..engine.domains.states import domain_of
 from ..engine.model.home import Entity, Home
 from ..engine.near_matches import is_slip
@@ -32,19 +32,12 @@ def codes_in(config: Any, home: Home) -> LabelledSecrets:
 
     @cache
     def reads_a_code(template: str) -> bool:
-        return any(word in home.entities and holds_a_code(home, word) for word in _words(template))
+        return any(holds_a_code(home, word) for word in home.entities.keys() & _words(template))
 
     found: list[Any] = []
     templates, variables = dict[str, None](), set[str]()
-    # YAML anchors repeat the same few entries thousands of times in a large blueprint.
-    entries = {
-        (key, id(value)): value
-        for each in containers({"": config})
-        for key, value in (each.items() if isinstance(each, dict) else enumerate(each))
-        if isinstance(value, str) or (isinstance(key, str) and _is_for_a_code(key))
-    }
-    for (key, _), value in entries.items():
-        if isinstance(key, str) and _is_for_a_code(key):
+    for key, value in _entries(config):
+        if _is_for_a_code(key):
             found += [each for leaf in leaves(value) for each in _given_by(leaf)]
             # A table of codes often has them as its keys.
             found += filter(_looks_like_a_code, map(str, value)) if isinstance(value, dict) else ()
@@ -60,9 +53,27 @@ def codes_in(config: Any, home: Home) -> LabelledSecrets:
     return [(each, HIDDEN) for each in found if each not in home.entities and each not in actions]
 
 
+def _entries(config: Any) -> list[tuple[Hashable, Any]]:
+    """Return each text with its key or position, and each other value that has the key of a code."""
+    # YAML anchors repeat the same few texts thousands of times in a large blueprint.
+    texts: dict[tuple[Hashable, Any], None] = {}
+    others: list[tuple[Hashable, Any]] = []
+    todo: list[Any] = [{"": config}]
+    for each in todo:
+        for entry in each.items() if isinstance(each, dict) else enumerate(each):
+            if isinstance(value := entry[1], str):
+                texts[entry] = None
+                continue
+            if _is_for_a_code(entry[0]):
+                others.append(entry)
+            if isinstance(value, (dict, list, tuple)):
+                todo.append(value)
+    return [*others, *texts]
+
+
 @lru_cache(maxsize=1024)
-def _is_for_a_code(key: str) -> bool:
-    return is_sensitive(key) or any(is_slip(key, each) for each in _MISSPELT)
+def _is_for_a_code(key: Hashable) -> bool:
+    return isinstance(key, str) and (is_sensitive(key) or any(is_slip(key, each) for each in _MISSPELT))
 
 
 # All uses of a blueprint have the same templates.

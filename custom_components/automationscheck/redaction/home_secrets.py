@@ -63,7 +63,8 @@ class HomeSecrets:
 
     def redactor_for_config(self, config: Any, name: str, entity_id: str | None) -> Redactor:
         """Return the redactor for texts about an automation or script that was not loaded."""
-        return Redactor(_with_entity_id(self._of_config(config), name, entity_id), [config], self._home)
+        secrets = self._origins(config) + codes_in(config, self._home)
+        return Redactor(_with_entity_id(secrets, name, entity_id), [config], self._home)
 
     @cached_property
     def of_scenes(self) -> LabelledSecrets:
@@ -76,10 +77,10 @@ class HomeSecrets:
     def _search(self, routine: Source) -> LabelledSecrets:
         inputs = routine.inputs if isinstance(routine, Routine) else None
         given = codes_in(dict(inputs.given), self._home) if inputs else []
-        return _with_entity_id(self._of_config(routine.config) + given, routine.name, routine.entity_id)
-
-    def _of_config(self, config: Any) -> LabelledSecrets:
-        return self._origins(config) + codes_in(config, self._home)
+        # A large blueprint is slow to search, and brings no `!secret` of its own.
+        written = inputs.instance if inputs and inputs.instance else routine.config
+        secrets = self._origins(written) + codes_in(routine.config, self._home) + given
+        return _with_entity_id(secrets, routine.name, routine.entity_id)
 
     @cached_property
     def _of_the_home(self) -> Redactor:

@@ -24,6 +24,7 @@ from ..model.flaws import Flaw
 from ..model.home import Routine
 from ..model.location import Location
 from ..model.messages import TemplateExcerpt, Text
+from ..templates.evaluate.evaluator import written_ids
 from ..templates.evaluate.home_functions import HomeFunctions
 from ..templates.evaluate.operators import truth
 from ..templates.evaluate.symbols import (
@@ -198,8 +199,17 @@ class Scope:
         inputs = self.routine.inputs
         if not inputs or not inputs.foreign or self.builder.templates.work <= limits.INSPECTED_WORK:
             return True
-        given = f"{self.path}/".startswith(self.builder.given_places)
-        return given or any("trigger.id" in site.text for site in sites)
+        return f"{self.path}/".startswith(self.builder.given_places) or not self._note_known_ids(sites)
+
+    def _note_known_ids(self, sites: tuple[TemplateSite, ...]) -> bool:
+        """Record the trigger ids that templates test, and return False instead if one may not exist."""
+        templates = self.builder.templates
+        trees = (templates.parser.tree(site.text) for site in sites if "trigger.id" in site.text)
+        if not (tested := [each for tree in trees if tree for each in written_ids(tree)]):
+            return True
+        if all_exist := {trigger.id for trigger in self.builder.triggers}.issuperset(tested):
+            templates.tested_ids += filter(None, tested)
+        return all_exist
 
     def _late_value(self, config: Any, names: Mapping[str, Any], home: HomeFunctions) -> Any:
         """Evaluate a deferred template in the middle of another one, keeping their notes apart."""

@@ -25,6 +25,8 @@ _TESTS = """
     string true undefined upper
 """
 _FUNCTIONS = "bool dict float int is_number max min range slugify timedelta"
+PURE = frozenset(f"{_FILTERS} {_TESTS} {_FUNCTIONS}".split())
+"""The names of the filters, tests and functions that read nothing of the home."""
 _METHODS = {
     str: "capitalize count endswith find format isdigit join lower lstrip removeprefix removesuffix replace "
     "rsplit rstrip split startswith strip title upper",
@@ -34,6 +36,7 @@ _METHODS = {
 }
 _PATTERNS = frozenset({"match", "search", "regex_findall", "regex_match", "regex_replace", "regex_search"})
 _MULTIPLYING = frozenset({"join", "replace", "regex_replace"})
+_COSTLY = _PATTERNS | _MULTIPLYING | {"format", "round", "to_json", "tojson"}
 # A repeated group, a counted or backward reference: what makes matching exponential.
 _BACKTRACKS = re.compile(r"\)[*+{]|\{\d{2,}|\\\d")
 _WIDE_FORMAT = re.compile(r"%(\([^)]*\))?[-+ #0]*(\d*\.)?(\*|\d{3,})")
@@ -105,9 +108,11 @@ def settled(value: Any) -> Any:
 
 def refuse_costly(name: str, arguments: Sequence[Any]) -> None:
     """Raise `TooCostlyError` if a builtin could be too slow or large with these arguments."""
-    values = [value for value in arguments if isinstance(value, (str, list, tuple, dict, int))]
-    texts = [value for value in values if isinstance(value, str)]
-    sizes = sorted(map(size, values))
+    sizes = [size(value) for value in arguments if isinstance(value, (str, list, tuple, dict, int))]
+    if name not in _COSTLY:
+        return
+    sizes.sort()
+    texts = [value for value in arguments if isinstance(value, str)]
     if name in _PATTERNS:
         repeats = max((sum(map(text.count, "*+?{")) + text.count("|") // 4 for text in texts), default=0)
         if any(map(_BACKTRACKS.search, texts)) or max(sum(sizes), 2) ** (repeats + 1) > _MATCHING_STEPS:

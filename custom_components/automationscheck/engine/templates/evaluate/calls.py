@@ -72,7 +72,7 @@ class CallEvaluator(EvaluatorBase):
         if kind == "test" and name in _FOR_UNDEFINED and _is_state_attr(parts[0]):
             result = name == "defined"
         else:
-            result = self._call(node, args, keywords, parts)
+            result = self._call(node, kind, name, args, keywords, parts)
         if isinstance(result, bool):
             self.constant_cause = self._explain(name, args, parts, result)
         elif isinstance(result, Unknown) and lets_none_through(node):
@@ -91,6 +91,8 @@ class CallEvaluator(EvaluatorBase):
         return unknown(("global", name))
 
     def _with_the_rest(self, node: CallNode, args: list[Any]) -> tuple[list[Any], dict[str, Any]]:
+        if not (node.kwargs or node.dyn_args or node.dyn_kwargs):
+            return args, {}
         keywords = {str(pair.key): self.expression(pair.value, guarded=True) for pair in node.kwargs}
         more = self.expression(node.dyn_args) if node.dyn_args else []
         named = self.expression(node.dyn_kwargs) if node.dyn_kwargs else {}
@@ -99,9 +101,14 @@ class CallEvaluator(EvaluatorBase):
         return [*args, *more], keywords | {str(key): value for key, value in named.items()}
 
     def _call(
-        self, node: CallNode, args: list[Any], keywords: dict[str, Any], parts: list[nodes.Expr]
+        self,
+        node: CallNode,
+        kind: str,
+        name: str,
+        args: list[Any],
+        keywords: dict[str, Any],
+        parts: list[nodes.Expr],
     ) -> Any:
-        kind, name, _ = _named(node)
         if name in filtered_lists.FILTERS:
             # Each member of one list may be compared with each of another.
             sizes = (len(filtered_lists.members_of(arg) or [arg]) for arg in args if isinstance(arg, Symbol))
@@ -110,7 +117,7 @@ class CallEvaluator(EvaluatorBase):
             args[0] = self.spread(args[0])
 
         def apply(*values: Any) -> Any:
-            named = dict(zip(keywords, values[len(args) :], strict=True))
+            named = keywords and dict(zip(keywords, values[len(args) :], strict=True))
             return call(self.home, self.text, kind, name, values[: len(args)], named)
 
         def explain(values: tuple[Any, ...]) -> ErrorCause:
@@ -147,8 +154,7 @@ class CallEvaluator(EvaluatorBase):
                 inspector.notes.unguarded[args[0].var.at(NOW)] = "default" if name in _DEFAULTS else "defined"
         elif kind == "method" or (name in _RAISE_FOR_NONE and not _has_default(node, name, args)):
             self.needs_value(node, args[0])
-        is_literal = all(type(part) in (nodes.Const, nodes.List) for part in parts[:2])
-        if name == "is_state" and is_literal and args[1:]:
+        if name == "is_state" and args[1:] and {*map(type, parts[:2])} <= {nodes.Const, nodes.List}:
             inspector.notes.states.append((str(args[0]).lower(), args[1], False))
 
     def _explain(

@@ -11,7 +11,7 @@ from jinja2 import nodes
 from ... import limits
 from ...budget import Budget
 from ...config.entity_ids import entity_ids_in_code
-from ...config.jinja import TemplateParser, is_template
+from ...config.jinja import TemplateParser, is_template, per_node
 from ...logic.formulas import FALSE, TRUE, Formula, any_of, equals
 from ...logic.special_variables import AFTER_TEMPLATE_ERROR
 from ...model.messages import text
@@ -152,6 +152,21 @@ def _compared(evaluator: StatementEvaluator) -> list[tuple[str | None, str]]:
             items = value if isinstance(value, (list, tuple)) else [value]
             found += [(name, item) for item in items if item and isinstance(item, str)]
     return found
+
+
+@per_node
+def written_ids(tree: nodes.Template) -> tuple[str | None, ...]:
+    """Return the texts that a template compares `trigger.id` with, and None for each that is calculated."""
+    comparisons = ([each.expr, *(op.expr for op in each.ops)] for each in tree.find_all(nodes.Compare))
+    others = [
+        item
+        for sides in comparisons
+        if any(map(_is_trigger_id, sides))
+        for side in sides
+        if not _is_trigger_id(side)
+        for item in (side.items if isinstance(side, (nodes.List, nodes.Tuple)) else [side])
+    ]
+    return tuple(str(each.value) if isinstance(each, nodes.Const) else None for each in others)
 
 
 def _unless(raises: Formula, result: Any) -> Any:

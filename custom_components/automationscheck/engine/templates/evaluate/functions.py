@@ -56,13 +56,15 @@ def call(
     operands = (*args, *keywords.values())
     if _cannot_be_called(kind, name, args, keywords):
         return FAILED
+    result = None
     if kind == "method":
         result = home.method(args[0], name, args[1:])
-    else:
-        result = None if keywords else home.call(name, text, *args)
-    is_list_filter = kind == "filter" and name in filtered_lists.FILTERS
-    if result is None and is_list_filter and _needs_symbols(name, args, operands):
+    elif kind == "filter" and name in ("default", "d"):
+        result = _with_default(name, *args, **keywords)
+    elif kind == "filter" and name in filtered_lists.FILTERS and _needs_symbols(name, args, operands):
         result = _filters(home, text)(name, args, keywords)
+    elif not keywords and name not in builtins.PURE:
+        result = home.call(name, text, *args)
     if result is None and has_symbols(operands):
         result = _on_symbol(kind, name, args, keywords) if args else None
     elif result is None and (work := _builtin(kind, name, args, keywords)):
@@ -87,9 +89,13 @@ def call(
     )
     if name == "states" and args and isinstance(args[0], Unknown):
         return AnyState(unread.key, unread.reads, unread.when, type=result_type)
-    named = [item for arg in args for item in (arg if isinstance(arg, list) else [arg])]
-    entities = [item for item in named if isinstance(item, str) and valid_entity_id(item)]
-    reads = [all_of_entity(leaf, home.when) for e in entities for leaf in (e, *home.catalog.leaves(e))]
+    reads = [
+        all_of_entity(leaf, home.when)
+        for arg in args
+        for item in (arg if isinstance(arg, list) else (arg,))
+        if isinstance(item, str) and valid_entity_id(item)
+        for leaf in (item, *home.catalog.leaves(item))
+    ]
     return replace(unread, reads=unread.reads.union(*reads)) if reads else unread
 
 
@@ -176,8 +182,6 @@ def _on_symbol(kind: str, name: str, args: tuple[Any, ...], keywords: dict[str, 
         return operators.type_test(name, value)
     if name == "typeof" and (classes := value_types.CLASSES.get(value_types.type_of(value))):
         return either(operators.truth(unknown(name, value), name), *classes)
-    if kind == "filter" and name in ("default", "d"):
-        return _with_default(name, value, *rest, **keywords)
     if name in ("float", "int") or (name == "round" and rest in ([], [0]) and not keywords):
         given = [*rest, *keywords.values()] if name != "round" else []
         default = Absent if given[:1] == [None] else given[0] if given else None
@@ -194,7 +198,7 @@ def _on_symbol(kind: str, name: str, args: tuple[Any, ...], keywords: dict[str, 
 
 
 def _with_default(name: str, value: Any, default_value: Any = "", boolean: Any = False) -> Any:
-    """Apply the filter `default` to a symbol, or return None if the result cannot be analysed."""
+    """Apply the filter `default`, or return None if the result cannot be analysed."""
     also_if_false = bool(boolean) and not isinstance(boolean, Symbol)
     if value is UNDEFINED or (also_if_false and not isinstance(value, Symbol) and not value):
         return Absent if default_value is None else default_value
