@@ -50,8 +50,6 @@ class TemplateEvaluator:
 
     def __init__(self, parser: TemplateParser, budget: Budget, memo: TemplateMemo | None = None) -> None:
         self.parser, self._budget, self._memo = parser, budget, memo or TemplateMemo()
-        self._routine = object()
-        """Identifies the routine in the memo."""
         self._nests = False
         self.too_large = False
         """Whether any value was treated as unknown because it grew too large."""
@@ -111,7 +109,7 @@ class TemplateEvaluator:
         if self.work > limits.TEMPLATES_WORK:
             raise limits.TooLargeError(text("limit_templates"))
         # A useless `default` or `is defined` in an earlier template can make a flaw in this one.
-        found = None if self.notes.unguarded else self._memo.find(template, variables, home, self._routine)
+        found = None if self.notes.unguarded else self._memo.find(template, variables, home)
         found = found or self._evaluate(template, tree, TemplateInputs(variables, home))
         self.notes.add(found.notes)
         self.notes.raises |= found.raises
@@ -133,7 +131,7 @@ class TemplateEvaluator:
 
         try:
             done = ended_with(evaluator.block(tree.body))
-            self._memo.keep(template, inputs, done, self._routine)
+            self._memo.keep(template, inputs, done)
         except UnreadableError, RecursionError:
             read = (inputs.variable(name) for name in self.parser.names(template) if name in inputs.variables)
             result = unknown(template, *read, when=home.when)

@@ -19,8 +19,6 @@ NOT_GIVEN = object()
 """The value of a name that is none of the run's variables."""
 _TIME = "<time>"
 """The last input of an evaluation that holds only at one point of a run, but in any routine."""
-_PLACE = "<place>"
-"""The last input of an evaluation that holds only at one point of one routine."""
 # A template's evaluations are forgotten after this many, since it evidently gets new inputs all the time.
 _KEPT = 16
 
@@ -78,14 +76,12 @@ class TemplateMemo:
         """Forget all evaluations."""
         self._known.clear()
 
-    def find(
-        self, template: str, variables: Mapping[str, Any], home: HomeFunctions, routine: object
-    ) -> Evaluation | None:
+    def find(self, template: str, variables: Mapping[str, Any], home: HomeFunctions) -> Evaluation | None:
         """Return an earlier evaluation with the same inputs. It forces only what evaluating would."""
         found = self._known.get((template, home.limited))
         while isinstance(found, _Fork):
-            if (asks := found.asks) in (_TIME, _PLACE):
-                key = _position(asks, home, routine)
+            if (asks := found.asks) == _TIME:
+                key: Hashable = home.when, home.clock
             elif isinstance(asks, tuple):
                 key = _key(home.read(*asks), [])
             else:
@@ -95,23 +91,22 @@ class TemplateMemo:
             return None
         return found._replace(result=_unshared(found.result))
 
-    def keep(self, template: str, inputs: TemplateInputs, evaluation: Evaluation, routine: object) -> None:
+    def keep(self, template: str, inputs: TemplateInputs, evaluation: Evaluation) -> None:
         """Remember an evaluation, unless it found a flaw, whose advice depends on all other variables."""
         notes, home, result = evaluation.notes, inputs.home, evaluation.result
         self._evaluated[template] += 1
         # Most templates are evaluated only once.
         if self._evaluated[template] == 1 or notes.flaws or notes.unguarded:
             return
-        if self._evaluated[template] % _KEPT == 0:
-            self._known.pop((template, home.limited), None)
         choices: list[Choice] = []
         path = [(asks, _key(value, choices)) for asks, value in inputs.asked.items()]
         _key([each for _, each in result.options] if isinstance(result, Choice) else [result], choices)
         if choices:
-            # A choice caches operations that read the home, so it hides what they have asked for.
-            path.append((_PLACE, _position(_PLACE, home, routine)))
-        elif notes.references or isinstance(result, Symbol) or evaluation.raises is not FALSE:
-            path.append((_TIME, _position(_TIME, home, routine)))
+            return  # A choice caches operations that read the home, so it hides what they have asked for.
+        if notes.references or isinstance(result, Symbol) or evaluation.raises is not FALSE:
+            path.append((_TIME, (home.when, home.clock)))
+        if self._evaluated[template] % _KEPT == 0:
+            self._known.pop((template, home.limited), None)
         key: Hashable = (template, home.limited)
         place = self._known
         for asks, value in path:
@@ -119,10 +114,6 @@ class TemplateMemo:
                 fork = place[key] = _Fork(asks)
             place, key = fork.onward, value
         place[key] = evaluation._replace(result=_unshared(result))
-
-
-def _position(asks: _Input, home: HomeFunctions, routine: object) -> Hashable:
-    return (home.when, home.clock) if asks == _TIME else (routine, home.moment, home.clock)
 
 
 def _unshared(result: Any) -> Any:
