@@ -216,6 +216,32 @@ async def test_a_secret_in_a_blueprint_or_its_inputs(house, shown, monkeypatch, 
     assert ("swordfish" in text, "480913" in text, "with who !" in text) == (False, False, True)
 
 
+@pytest.mark.parametrize(
+    ("data", "variable", "test", "given"),
+    [
+        ("code: !input given ", "1", "true", "'739164'"),
+        ("", "'{{ trigger.event.data.code }}'", "!input given", "\"{{ entered == '739164' and nobody }}\""),
+        ("", "!input given", "\"{{ entered == '739164' and nobody }}\"", "'{{ trigger.event.data.code }}'"),
+    ],
+)
+async def test_a_code_that_blueprint_and_input_make_together(house, shown, data, variable, test, given):
+    blueprint = f"""
+    blueprint: {{name: Keypad, domain: automation, input: {{given: }}}}
+    triggers: {{trigger: event, event_type: keypad, event_data: {{{data}}}}}
+    variables:
+      entered: {variable}
+    conditions:
+      - condition: template
+        value_template: {test}
+    actions: {{action: input_boolean.turn_on, target: {{entity_id: input_boolean.lamp}}}}
+    """
+    house.write("blueprints/automation/keypad.yaml", blueprint)
+    instance = f"- use_blueprint: {{path: keypad.yaml, input: {{given: {given}}}}}"
+    await house.load(instance + KEYPAD % ("", "[]"))
+    text = await shown()
+    assert ("739164" in text, "•••" in text) == (False, True)
+
+
 async def test_other_data_is_shown(house, shown):
     house.write("secrets.yaml", {"word": 480913, "port": 739164, "user": "changes"})
     await house.load(KEYPAD % ("who: !secret word, spindle: 739164", "[]"))

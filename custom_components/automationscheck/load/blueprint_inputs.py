@@ -1,6 +1,7 @@
 """Finds which inputs an automation or script gives to its blueprint, and where the blueprint uses them."""
 
 from collections.abc import Mapping
+from itertools import chain
 from typing import Any, NamedTuple
 from weakref import WeakKeyDictionary
 
@@ -11,7 +12,7 @@ from homeassistant.exceptions import HomeAssistantError
 
 from ..engine.config.jinja import words_in
 from ..engine.config.tree_nodes import Config
-from ..engine.config.walk import Keys, walk
+from ..engine.config.walk import Keys, containers, walk
 from ..engine.config.yaml_line_numbers import annotation
 from ..engine.model.inventory import UsedInputs
 from .config_on_disk import ConfigOnDisk
@@ -25,6 +26,7 @@ _RENAMED: dict[str | int, str] = {"service": "action", "platform": "trigger", "t
 class _Uses(NamedTuple):
     places: dict[str, list[Keys]]
     words: frozenset[str]
+    texts: frozenset[str]
     is_spelled_out: bool
     """Whether every text stands in the blueprint's own file, so that none comes from `!env_var`."""
 
@@ -36,7 +38,7 @@ def inputs_of(blueprint: Any, instance: Config, filled: Config) -> UsedInputs:
     """Return the inputs of a `use_blueprint` instance. `filled` is the blueprint with them substituted."""
     if blueprint not in _USES:
         _USES[blueprint] = _find_uses(blueprint)
-    found, words, is_spelled_out = _USES[blueprint]
+    found, words, texts, is_spelled_out = _USES[blueprint]
     uses = {
         name: paths
         for name, places in found.items()
@@ -53,6 +55,7 @@ def inputs_of(blueprint: Any, instance: Config, filled: Config) -> UsedInputs:
         words,
         foreign,
         _hidden(blueprint, instance),
+        texts,
         instance if is_spelled_out else None,
     )
 
@@ -111,6 +114,9 @@ class BlueprintInputCache:
             }
             kept = saved_names | inputs.uses.keys()
             inputs = inputs._replace(given={key: value for key, value in inputs.given.items() if key in kept})
+        if cached and cached.inputs.texts != inputs.texts:
+            # The file has changed, but the entity was made from what it held before.
+            inputs = inputs._replace(texts=cached.inputs.texts, instance=cached.inputs.instance)
         if cached and cached.inputs == inputs:
             inputs = cached.inputs
         self._cache[entity] = _CachedInputs(blueprint, inputs)
@@ -145,8 +151,12 @@ def _find_uses(blueprint: Any) -> _Uses:
             plain_keys = tuple(str(key) if isinstance(key, str) else key for key in keys)
             uses.setdefault(str(value.name), []).append(plain_keys)
     defaults = [each.get("default") for each in blueprint.inputs.values() if each]
-    notes = [annotation(each) for _, each in walk([body, defaults]) if isinstance(each, str)]
-    return _Uses(uses, words_in(body), len({note and note[0] for note in notes}) == 1 and all(notes))
+    inside = containers([body, defaults])
+    values = chain.from_iterable(each.values() if isinstance(each, dict) else each for each in inside)
+    texts = [each for each in values if isinstance(each, str)]
+    files = {note and note[0] for note in map(annotation, texts)}
+    names = (str(key) for each in inside if isinstance(each, dict) for key in each)
+    return _Uses(uses, words_in(body), frozenset((*texts, *names)), len(files) == 1 and None not in files)
 
 
 def _keys_after_validation(keys: Keys, filled: Any) -> Keys:

@@ -1,7 +1,7 @@
 """Finds the values in a configuration that are secret wherever they came from, such as an alarm's code."""
 
-from collections.abc import Hashable
-from functools import cache, lru_cache
+from collections.abc import Hashable, Iterable
+from functools import cache, lru_cache, partial
 import re
 from typing import Any
 
@@ -30,10 +30,7 @@ def holds_a_code(home: Home, entity_id: str) -> bool:
 def codes_in(config: Any, home: Home) -> LabelledSecrets:
     """Return the values under keys such as `code`, and the codes in templates that read such a value."""
 
-    @cache
-    def reads_a_code(template: str) -> bool:
-        return any(holds_a_code(home, word) for word in home.entities.keys() & _words(template))
-
+    reads_a_code = cache(partial(_reads_a_code, home))
     found: list[Any] = []
     templates, variables = dict[str, None](), set[str]()
     for key, value in _entries(config):
@@ -44,13 +41,31 @@ def codes_in(config: Any, home: Home) -> LabelledSecrets:
         elif is_template(value):
             templates[value] = None
             variables.update([str(key)] if _speaks_of_a_code(value) or reads_a_code(value) else ())
-        elif isinstance(value, str) and '"' in value and any(map(is_sensitive, _JSON_KEY.findall(value))):
+        elif isinstance(value, str) and _has_a_json_code(value):
             found.append(value)
     reading = (each for each in templates if reads_a_code(each) or not variables.isdisjoint(_words(each)))
     found += [code for each in reading for code in _codes(each)]
     # The id of the helper that holds a code is not itself a code.
     actions = home.inventory.actions
     return [(each, HIDDEN) for each in found if each not in home.entities and each not in actions]
+
+
+def may_lead_to_a_code(texts: Iterable[str], home: Home) -> bool:
+    """Whether `codes_in` can find anything in a configuration that has just these texts and keys."""
+    return any(
+        _speaks_of_a_code(each) or _reads_a_code(home, each)
+        if is_template(each)
+        else _is_for_a_code(each) or _has_a_json_code(each)
+        for each in texts
+    )
+
+
+def _reads_a_code(home: Home, template: str) -> bool:
+    return any(holds_a_code(home, word) for word in home.entities.keys() & _words(template))
+
+
+def _has_a_json_code(text: str) -> bool:
+    return '"' in text and any(map(is_sensitive, _JSON_KEY.findall(text)))
 
 
 def _entries(config: Any) -> list[tuple[Hashable, Any]]:

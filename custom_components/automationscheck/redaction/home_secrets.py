@@ -1,7 +1,7 @@
 """Finds the secrets of a home's automations and scripts, and makes the redactor for any of them."""
 
 from collections.abc import Callable, Iterable
-from functools import cached_property
+from functools import cached_property, lru_cache, partial
 import re
 from typing import Any
 from weakref import WeakKeyDictionary
@@ -9,9 +9,10 @@ from weakref import WeakKeyDictionary
 from homeassistant.util import slugify
 
 from ..engine.config.jinja import is_template
+from ..engine.config.walk import strings
 from ..engine.model.findings import Finding
 from ..engine.model.home import Home, Routine, Source
-from .codes import codes_in
+from .codes import codes_in, may_lead_to_a_code
 from .patterns import HIDDEN, LabelledSecrets, literals
 from .redactor import Redactor
 
@@ -43,6 +44,7 @@ class HomeSecrets:
         self._home, self._scenes, self._origins = home, scenes, origins
         self._cache = cache or SecretCache()
         self.revision = self._cache.revision
+        self._may_lead_to_a_code = lru_cache(partial(may_lead_to_a_code, home=home))
 
     def redactor(
         self, routines: Iterable[Source], finding: Finding | None = None, *, of_runs: bool = False
@@ -77,9 +79,13 @@ class HomeSecrets:
     def _search(self, routine: Source) -> LabelledSecrets:
         inputs = routine.inputs if isinstance(routine, Routine) else None
         given = codes_in(dict(inputs.given), self._home) if inputs else []
-        # A large blueprint is slow to search, and brings no `!secret` of its own.
-        written = inputs.instance if inputs and inputs.instance else routine.config
-        secrets = self._origins(written) + codes_in(routine.config, self._home) + given
+        with_tags = with_codes = routine.config
+        # A large blueprint is slow to search, and seldom has a secret of its own.
+        if inputs and inputs.instance:
+            with_tags = inputs.instance
+            if not any(map(self._may_lead_to_a_code, (inputs.texts, frozenset(strings(inputs.instance))))):
+                with_codes = inputs.instance
+        secrets = self._origins(with_tags) + codes_in(with_codes, self._home) + given
         return _with_entity_id(secrets, routine.name, routine.entity_id)
 
     @cached_property

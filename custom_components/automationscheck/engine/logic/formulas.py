@@ -261,7 +261,7 @@ class Junction(Formula):
             key, more = part.summary
             keys.append(key)
             if not more <= reads:
-                reads = reads | more if reads else more
+                reads = more if reads <= more else reads | more
         return hash(tuple(keys)), reads
 
     @property

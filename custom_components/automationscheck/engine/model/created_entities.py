@@ -1,6 +1,6 @@
 """Finds the entities that steps create at run time, such as the scenes of `scene.create`."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 import re
 from typing import Any
 from weakref import WeakKeyDictionary
@@ -30,9 +30,15 @@ _MADE: WeakKeyDictionary[Routine, list[str]] = WeakKeyDictionary()
 def made_by(routine: Routine) -> list[str]:
     """Return the entity ids that an automation or script creates, with `*` for any templated part."""
     if routine not in _MADE:
-        names_a_maker = not _MAKERS.keys().isdisjoint(map(str.lower, strings(routine.config)))
+        names_a_maker = not _MAKERS.keys().isdisjoint(map(str.lower, _texts(routine)))
         _MADE[routine] = list(_made(routine.config)) if names_a_maker else []
     return _MADE[routine]
+
+
+def _texts(routine: Routine) -> Iterable[str]:
+    if (inputs := routine.inputs) and inputs.instance:
+        return inputs.texts | strings(inputs.instance)  # A large blueprint is slow to search.
+    return strings(routine.config)
 
 
 def _made(config: Config) -> Iterator[str]:

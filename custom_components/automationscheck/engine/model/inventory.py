@@ -100,6 +100,8 @@ class UsedInputs(NamedTuple):
     """Whether the blueprint has a `source_url`, which means that its user is not the one to fix it."""
     hidden: frozenset[str] = frozenset()
     """The given inputs that the blueprint passes over, because of another input that was not set."""
+    texts: frozenset[str] = frozenset()
+    """All texts and keys in the blueprint and its defaults."""
     instance: Mapping[str, Any] | None = None
     """The `use_blueprint` configuration as written. None if the blueprint too takes texts from elsewhere."""
 

@@ -107,7 +107,7 @@ class EvaluatorBase(ABC):
         for each in operands:
             if isinstance(each, Choice) and not each.test:
                 # An operation on a list copies it, so its items count too.
-                items = sum(len(option) for _, option in each.options if isinstance(option, list))
+                items = sum([len(option) for _, option in each.options if isinstance(option, list)])
                 work += len(each.options) // _OPTIONS_PER_OPERATION + items // _ITEMS_PER_OPERATION
         self.spend(work)
         return lift(name, operation, *operands)
@@ -153,7 +153,7 @@ class EvaluatorBase(ABC):
         self, node: nodes.Node, undefined: Formula, find_cause: CauseFinder | None, *, guarded: bool
     ) -> None:
         """Remember why a name or key can be undefined, and report that unless the use is guarded."""
-        # A name that is only sometimes undefined gives a note, and such a key gives nothing.
+        # A name that is only sometimes undefined gives a note, unless it stands for such a key.
         if find_cause is None:
             return
         self.causes[id(node)] = find_cause

@@ -126,7 +126,8 @@ class ExpressionEvaluator(CallEvaluator):
                 )
         if (undefined := where(value, UNDEFINED)) is not FALSE:
             find_cause = partial(_explain_missing, self.home, owner, key)
-            self.note_undefined(node, undefined, find_cause, guarded=guarded)
+            # A key that is only sometimes missing is not reported.
+            self.note_undefined(node, undefined, find_cause, guarded=guarded or undefined is not TRUE)
         return value
 
     def _arithmetic(self, node: nodes.BinExpr | nodes.UnaryExpr, *parts: nodes.Node) -> Any:

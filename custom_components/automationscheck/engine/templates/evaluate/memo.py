@@ -89,7 +89,7 @@ class TemplateMemo:
             found = found.onward.get(key)
         if found is None or not home.catalog.agrees(found.answers.values()):
             return None
-        return found._replace(result=_unshared(found.result))
+        return _unshared(found)
 
     def keep(self, template: str, inputs: TemplateInputs, evaluation: Evaluation) -> None:
         """Remember an evaluation, unless it found a flaw, whose advice depends on all other variables."""
@@ -113,17 +113,19 @@ class TemplateMemo:
             if not isinstance(fork := place.get(key), _Fork) or fork.asks != asks:
                 fork = place[key] = _Fork(asks)
             place, key = fork.onward, value
-        place[key] = evaluation._replace(result=_unshared(result))
+        place[key] = _unshared(evaluation)
 
 
-def _unshared(result: Any) -> Any:
+def _unshared(evaluation: Evaluation) -> Evaluation:
     """Copy a choice without its cached operations, which may have read another routine's helpers."""
-    return Choice(result.options, result.test) if isinstance(result, Choice) else result
+    if not isinstance(result := evaluation.result, Choice):
+        return evaluation
+    return evaluation._replace(result=Choice(result.options, result.test))
 
 
 def _key(value: Any, choices: list[Choice]) -> Any:
     """Return a key that is equal only for values that behave alike, and collect the choices in the value."""
-    if isinstance(value, str):
+    if isinstance(value, str) or value is NOT_GIVEN:
         return value
     if isinstance(value, (dict, list, tuple)):
         items = value.items() if isinstance(value, dict) else value
@@ -132,6 +134,6 @@ def _key(value: Any, choices: list[Choice]) -> Any:
         choices.append(value)
     elif isinstance(value, Handle):
         return value, value.known
-    elif not isinstance(value, (Symbol, Lazy)) and value is not NOT_GIVEN:
+    elif not isinstance(value, (Symbol, Lazy)):
         return type(value), repr(value)
     return value

@@ -302,17 +302,20 @@ def unknown(
     name: Hashable, *operands: Any, when: int = NOW, volatile: bool = False, type: str = "", pattern: str = ""
 ) -> Unknown:
     """Return an `Unknown` for an operation's result, with the variables that its operands read."""
-    reads = _NO_READS
+    reads = thinned = _NO_READS
     parts: list[Hashable] = [name]
     todo = [*operands[::-1]]
     while todo:
-        if isinstance(operand := todo.pop(), Choice):
+        if not isinstance(operand := todo.pop(), (Symbol, Formula)):
+            parts.append(repr(operand))
+            continue
+        if isinstance(operand, Choice):
             if "unknown" not in operand.results:
                 operand.results["unknown"] = unknown("choice", *chain.from_iterable(operand.options))
             operand = operand.results["unknown"]
         if isinstance(operand, Unknown):
             parts.append(operand.key)
-            more = operand.reads
+            more = thinned = operand.reads
             when, volatile = max(when, operand.when), volatile or operand.volatile
         elif isinstance(operand, (Record, SymbolList)):
             todo += reversed(
@@ -327,8 +330,8 @@ def unknown(
                 when = max(when, var.when)
         # Most values read nothing new, and share the set of their operand.
         if not more <= reads:
-            reads = reads | more if reads else more
-    if len(reads) > _FEW_READS:
+            reads = more if reads <= more else reads | more
+    if len(reads) > _FEW_READS and reads is not thinned:
         # Keep only the latest read of each variable, which is all that the checks need.
         reads = frozenset({(*var[:2], min(var.when, NOW)): var for var in sorted(reads)}.values())
     return Unknown(hash(tuple(parts)), reads, max(when, NOW), volatile, type=type, pattern=pattern)

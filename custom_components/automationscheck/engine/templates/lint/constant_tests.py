@@ -52,8 +52,13 @@ def outcome_of(value: Any) -> bool | None:
         return value
     if isinstance(value, Choice) and value.test:
         return None
-    found = {truth(option, "") for _, option in options(value)}
-    return True if found == {TRUE} else False if found == {FALSE} else None
+    outcome = None
+    for _, option in options(value):
+        found = truth(option, "")
+        if found not in (TRUE, FALSE) or outcome not in (None, found):
+            return None
+        outcome = found
+    return outcome is TRUE
 
 
 def values_of(value: Any) -> list[Any]:
