@@ -76,10 +76,8 @@ async def test_every_result_equals_a_cold_one_over_random_edits(hass, seed):
 
 
 def test_only_what_a_change_touches_is_read_again(monkeypatch):
-    read, once = [], cache._read
-    monkeypatch.setattr(
-        cache, "_read", lambda reading, **rest: read.append(reading.routine.name) or once(reading, **rest)
-    )
+    read, once = [], cache.read_runs
+    monkeypatch.setattr(cache, "read_runs", lambda scope: read.append(scope.routine.name) or once(scope))
     configs = rule("a", GATE, on(LAMP)), rule("b", GATE, {"action": "script.s"}), rule("c", GATE, on("fan.f"))
     home = Home(tuple(Routine(f"automation.{c['id']}", c["id"], c["id"], c) for c in configs))
     checker = Checker()

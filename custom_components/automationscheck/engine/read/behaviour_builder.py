@@ -2,6 +2,7 @@
 
 from collections.abc import Container, Hashable, Mapping
 from dataclasses import replace
+from functools import cached_property
 from typing import Any
 
 from jinja2 import nodes
@@ -127,6 +128,11 @@ class BehaviourBuilder:
         self.reshapes: list[str] = []
         self.switched_off = False
         self.incomplete: Text | None = None
+
+    @cached_property
+    def tree(self) -> Node:
+        """The routine's parsed configuration."""
+        return self.context.tree(self.routine)
 
     @property
     def clock(self) -> int:

@@ -1,6 +1,6 @@
 """Reads all routines of a home into behaviours, and caches each until something it depends on changes."""
 
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from dataclasses import dataclass, replace
 from typing import NamedTuple
 
@@ -10,8 +10,9 @@ from ..internal_errors import log_internal_error
 from ..model.behaviour import Behaviour, Channel, Firing
 from ..model.catalog import Answer, Catalog
 from ..model.home import Home, Routine, Skipped
+from ..model.messages import text
 from .behaviour_builder import BehaviourBuilder, ReadContext
-from .routines import read_behaviour
+from .routines import read_runs, read_triggers
 from .triggers.reader import may_hear_runs
 
 _ROUNDS = 2
@@ -33,6 +34,48 @@ class _Entry:
     def fits(self, channels: set[Channel]) -> bool:
         """Whether the entry's assumptions about which channels have listeners still hold."""
         return channels.issuperset(self.heard) and channels.isdisjoint(self.unheard)
+
+
+class _Reading:
+    """Reads one routine in two stages: its triggers at once, and its steps when listeners are known."""
+
+    def __init__(self, builder: BehaviourBuilder) -> None:
+        self.builder, self._work = builder, 0
+        self._start = self._attempt(read_triggers, builder)
+
+    def finish(self, *, steps: bool) -> _Entry:
+        """Return the entry for the routine. With `steps` false, it is marked as read only in part."""
+        builder = self.builder
+        result: Behaviour | Skipped
+        if isinstance(self._start, Skipped):
+            result = self._start
+        elif steps:
+            result = self._attempt(read_runs, self._start)
+        else:
+            builder.incomplete = text("limit_reading")
+            result = builder.result()
+        return _Entry(
+            result,
+            result.firings if isinstance(result, Behaviour) else tuple(builder.firings),
+            tuple(builder.catalog.answers.values()),
+            tuple(builder.heard),
+            tuple(builder.unheard),
+            self._work if steps else None,
+        )
+
+    def _attempt[A, T](self, read: Callable[[A], T], start: A) -> T | Skipped:
+        routine, budget = self.builder.routine, self.builder.context.budget
+        before = budget.spent
+        try:
+            return read(start)
+        except StoppedError:
+            raise
+        except limits.TooLargeError as error:
+            return Skipped(routine.name, error.args[0], routine.entity_id)
+        except Exception as error:
+            return Skipped(routine.name, log_internal_error(routine.entity_id, error), routine.entity_id)
+        finally:
+            self._work += budget.spent - before
 
 
 class ReadHome(NamedTuple):
@@ -78,15 +121,17 @@ class BehaviourCache:
         self._entries = {routine: self._entries[routine] for routine in routines if routine in self._entries}
         catalog = Catalog(home)
         # Without a good guess at which channels have listeners, many routines would be read twice.
-        for routine in routines:
-            if routine not in self._entries and not routine.is_script and may_hear_runs(routine):
-                firings = _read(BehaviourBuilder(routine, catalog, context, ()), steps=False).firings
-                self._channels.update(firing.channel for firing in firings)
-        rounds = [self._round(routines, catalog, context)]
+        begun = {
+            routine: _Reading(BehaviourBuilder(routine, catalog, context, self._channels))
+            for routine in routines
+            if routine not in self._entries and not routine.is_script and may_hear_runs(routine)
+        }
+        self._channels.update(firing.channel for each in begun.values() for firing in each.builder.firings)
+        rounds = [self._round(routines, catalog, context, begun)]
         found = (entry.result for entry in rounds[0] if isinstance(entry.result, Behaviour))
         if reshaped := frozenset(entity_id for behaviour in found for entity_id in behaviour.reshapes):
             catalog = Catalog(home, reshaped)
-            rounds.append(self._round(routines, catalog, context))
+            rounds.append(self._round(routines, catalog, context, {}))
         context.memo.clear()  # Values that are evaluated on first use keep the context alive.
         self._entries = {
             routine: tuple([each for each in entries if each.work is not None])
@@ -101,14 +146,18 @@ class BehaviourCache:
             home,
         )
 
-    def _round(self, routines: list[Routine], catalog: Catalog, context: ReadContext) -> list[_Entry]:
+    def _round(
+        self, routines: list[Routine], catalog: Catalog, context: ReadContext, begun: dict[Routine, _Reading]
+    ) -> list[_Entry]:
         """Read all routines, and read them again if the guess at which channels have listeners was wrong."""
-        done = self._pass(routines, catalog, context)
+        done = self._pass(routines, catalog, context, begun)
         self._channels = {firing.channel for entry in done for firing in entry.firings}
         fitting = all(entry.fits(self._channels) for entry in done)
-        return done if fitting else self._pass(routines, catalog, context)
+        return done if fitting else self._pass(routines, catalog, context, {})
 
-    def _pass(self, routines: list[Routine], catalog: Catalog, context: ReadContext) -> list[_Entry]:
+    def _pass(
+        self, routines: list[Routine], catalog: Catalog, context: ReadContext, begun: dict[Routine, _Reading]
+    ) -> list[_Entry]:
         done, work = [], 0
         for routine in routines:
             context.budget.spend()
@@ -117,7 +166,9 @@ class BehaviourCache:
                 if entry.fits(self._channels) and catalog.agrees(entry.answers):
                     break
             else:
-                entry = _read(BehaviourBuilder(routine, catalog, context, self._channels), steps=steps)
+                reading = begun.pop(routine, None)
+                reading = reading or _Reading(BehaviourBuilder(routine, catalog, context, self._channels))
+                entry = reading.finish(steps=steps)
                 if steps:
                     self._entries[routine] = (entry, *earlier[:_ROUNDS])
             work += entry.work or 0
@@ -128,28 +179,6 @@ class BehaviourCache:
 def read_alone(routine: Routine, catalog: Catalog, context: ReadContext) -> Behaviour | Skipped:
     """Read a routine that is not part of the graph. The catalog records what that depends on."""
     builder = BehaviourBuilder(routine, catalog, context, ())
-    result = _read(builder, steps=True).result
+    result = _Reading(builder).finish(steps=True).result
     catalog.answers.update(builder.catalog.answers)
     return result
-
-
-def _read(builder: BehaviourBuilder, *, steps: bool) -> _Entry:
-    routine, budget = builder.routine, builder.context.budget
-    before = budget.spent
-    result: Behaviour | Skipped
-    try:
-        result = read_behaviour(builder, steps=steps)
-    except StoppedError:
-        raise
-    except limits.TooLargeError as error:
-        result = Skipped(routine.name, error.args[0], routine.entity_id)
-    except Exception as error:
-        result = Skipped(routine.name, log_internal_error(routine.entity_id, error), routine.entity_id)
-    return _Entry(
-        result,
-        result.firings if isinstance(result, Behaviour) else tuple(builder.firings),
-        tuple(builder.catalog.answers.values()),
-        tuple(builder.heard),
-        tuple(builder.unheard),
-        budget.spent - before if steps else None,
-    )

@@ -35,20 +35,21 @@ _SCRIPT_REPEATED_STEPS = 100
 _TRIGGERED = Channel("event", "automation_triggered")
 
 
-def read_behaviour(builder: BehaviourBuilder, *, steps: bool = True) -> Behaviour:
-    """Read the builder's routine into a behaviour. With `steps` false, only the triggers are read."""
+def read_triggers(builder: BehaviourBuilder) -> Scope:
+    """Read the triggers of the builder's routine, and return the scope in which its runs start."""
     routine = builder.routine
     scope = Scope(builder, routine, RunVariables({"this": Handle("this", routine.entity_id)}, NO_HELPERS))
-    tree = builder.context.tree(routine)
     if not routine.is_script:
-        _read_triggers(scope, tree.block("triggers"))
+        _read_triggers(scope, builder.tree.block("triggers"))
         builder.templates.tested_ids.clear()
         builder.templates.id_names.clear()
-    if not steps:
-        builder.incomplete = text("limit_reading")
-        return builder.result()
-    is_only_called = routine.is_script or not builder.triggers
-    return (_read_called if is_only_called else _read_automation)(scope, tree)
+    return scope
+
+
+def read_runs(scope: Scope) -> Behaviour:
+    """Read the rest of a routine, from the scope that `read_triggers` returned."""
+    is_only_called = scope.routine.is_script or not scope.builder.triggers
+    return (_read_called if is_only_called else _read_automation)(scope, scope.builder.tree)
 
 
 def _read_triggers(scope: Scope, triggers: Block) -> None:
