@@ -86,7 +86,7 @@ class Checker:
         self, home: Home, work: Callable[[Graph], T], budget: Budget, *, include_disabled: bool = False
     ) -> T:
         """Build the home's graph, call `work` with it, and return the result."""
-        with self._graph(home, budget, include_disabled, SearchCache()) as (graph, _):
+        with self._graph(self.intern(home), budget, include_disabled, SearchCache()) as (graph, _):
             return work(graph)
 
     def intern(self, home: Home) -> Home:
@@ -117,7 +117,6 @@ class Checker:
     def _graph(
         self, home: Home, budget: Budget | None, include_disabled: bool, results: SearchCache
     ) -> Iterator[tuple[Graph, ReadHome]]:
-        home = self.intern(home)
         wanted = [routine for routine in home.automations if routine.enabled or include_disabled]
         read = self._cache.read(home, filter(self._only, (*wanted, *home.scripts)), budget or Budget())
         graph = Graph(read, results)

@@ -139,7 +139,8 @@ async def _async_routines(
             skipped.append(Skipped(name, message, entity_id, config))
             continue
         enabled, blueprint = domain == "script" or entity.is_on, entity.referenced_blueprint
-        used, routine = await cache.inputs.async_get(domain, entity, on_disk), earlier.get(entity_id)
+        used = await cache.inputs.async_get(domain, entity, on_disk) if blueprint else None
+        routine = earlier.get(entity_id)
         if (
             routine is None
             or routine.config is not config

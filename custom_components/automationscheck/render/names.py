@@ -1,6 +1,7 @@
 """Looks up the display names of entities, areas and devices, and the links to their editors."""
 
 from collections import Counter
+from collections.abc import Iterable
 from functools import cached_property
 from urllib.parse import quote
 
@@ -38,10 +39,11 @@ class DisplayNames:
             return True
         changed = mine.entities.keys() ^ theirs.entities.keys()
         kept = (each for each in mine.entities if each not in changed)
+        ambiguous = {(kind, name) for kind, name in self._ambiguous if kind == "automation"}
         return (
             all(domain_of(each) == "automation" for each in changed)
             and all(mine.entities[each] == theirs.entities[each] for each in kept)
-            and self._ambiguous == other._ambiguous
+            and other._ambiguous_among("automation.") == ambiguous
         )
 
     def prepare(self, alike: DisplayNames) -> None:
@@ -72,12 +74,16 @@ class DisplayNames:
 
     @cached_property
     def _ambiguous(self) -> set[tuple[str, str]]:
-        home = self.home
-        names = {entity_id: entity.name for entity_id, entity in home.entities.items()}
-        names |= {routine.entity_id: routine.name for routine in (*home.automations, *home.scripts)}
-        uses = Counter((_kind(entity_id), _folded(name)) for entity_id, name in names.items() if name)
-        uses.update((key, _folded(name)) for (key, _), name in home.names.items())
-        return {name_key for name_key, count in uses.items() if count > 1}
+        return self._ambiguous_among("") | _repeated(
+            (key, _folded(name)) for (key, _), name in self.home.names.items()
+        )
+
+    def _ambiguous_among(self, prefix: str) -> set[tuple[str, str]]:
+        """Return the kinds and names that are shared among the entities whose ids have this prefix."""
+        home, routines = self.home, (*self.home.automations, *self.home.scripts)
+        names = {key: entity.name for key, entity in home.entities.items() if key.startswith(prefix)}
+        names |= {each.entity_id: each.name for each in routines if each.entity_id.startswith(prefix)}
+        return _repeated((_kind(entity_id), _folded(name)) for entity_id, name in names.items() if name)
 
     def _name_key(self, named: NamedTarget) -> tuple[str, str]:
         return _kind(named.id) if named.key == "entity_id" else named.key, _folded(self.name(named))
@@ -107,6 +113,10 @@ def trace_link(routine: Routine, run_id: str) -> str | None:
         return None
     domain, key = domain_of(routine.entity_id), quote(routine.config_id or "", safe="")
     return f"/config/{domain}/trace/{key}?run_id={quote(run_id, safe='')}"
+
+
+def _repeated[T](items: Iterable[T]) -> set[T]:
+    return {item for item, count in Counter(items).items() if count > 1}
 
 
 def _kind(entity_id: str) -> str:

@@ -142,10 +142,13 @@ class GracePeriods:
                     name not in sources or sources[name]["domain"] not in _NEVER_LATE
                 ):
                     late.add(name)
-            elif not self._exists(name):
-                if _is_awaited(name, inventory.awaited):
-                    self._excused.add(name)
-            elif name in inventory.actions and name.partition(".")[0] not in entity_domains:
+            elif inventory.awaited and _is_awaited(name, inventory.awaited) and not self._exists(name):
+                self._excused.add(name)
+            elif (
+                name in inventory.actions
+                and name.partition(".")[0] not in entity_domains
+                and self._exists(name)
+            ):
                 late.add(name)
         self._late = {name: end for name, end in self._late.items() if not self._exists(name)}
         self._history.async_update(gone, frozenset(late | (self._excused & self._history.late)))

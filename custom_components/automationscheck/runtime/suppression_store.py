@@ -1,6 +1,6 @@
 """Stores suppressions, each of which covers a finding for as long as its fault lasts and does not grow."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from itertools import chain
 from typing import Any
 
@@ -38,6 +38,9 @@ class SuppressionStore(StoredData):
 
     async def async_follow(self, home: Home, report: Report, *, include_disabled: bool) -> None:
         """Match the suppressions to a new report: narrow each to what is left of its fault, or drop it."""
+        if await self._async_match_exactly(report.findings):
+            self.ids = frozenset(finding.id for finding in report.findings)
+            return
         entries = list(self._entries)
         unchecked = _unchecked(home, report, include_disabled)
         by_name: dict[str, list[Suppression]] = {}
@@ -53,7 +56,7 @@ class SuppressionStore(StoredData):
             candidates = dict.fromkeys(entry for name in names for entry in by_name.get(name, ()))
             if used := covering(candidates, finding, self._entity_id):
                 ids.add(finding.id)
-                now = [Suppression.of(each, self._registry_id) for each in (finding, *finding.parts)]
+                now = self._records(finding)
                 for entry in used:
                     if entry in followed or not entry.type:
                         followed.setdefault(entry, []).extend(now)
@@ -65,6 +68,16 @@ class SuppressionStore(StoredData):
         self.ids = frozenset(ids)
         updated = ([entry] if entry in outgrown else followed.get(entry, [entry]) for entry in entries)
         self._async_set_entries(chain.from_iterable(updated))
+
+    async def _async_match_exactly(self, findings: Sequence[Finding]) -> bool:
+        """Whether the suppressions are just those of these findings, as they are if nothing has changed."""
+        if len(self._entries) < len(findings):
+            return False
+        records = {record async for finding in paced(findings) for record in self._records(finding)}
+        return records == set(self._entries)
+
+    def _records(self, finding: Finding) -> list[Suppression]:
+        return [Suppression.of(each, self._registry_id) for each in (finding, *finding.parts)]
 
     def _was_checked(self, entry: Suppression, report: Report, unchecked: set[str | None]) -> bool:
         """Whether the check would have found this entry's fault. An entry with only an id never qualifies."""

@@ -19,6 +19,7 @@ from .store import StoredData
 _SAVE_SECONDS = 3600
 # Home Assistant itself restores the time at which these were last used.
 _RESTORED = ("automation", "script", "scene")
+_HELPERS = tuple(f"{domain}." for domain in HELPER_DOMAINS)
 
 
 class UsageStore(StoredData):
@@ -36,7 +37,7 @@ class UsageStore(StoredData):
     @callback
     def async_follow(self, home: Home) -> None:
         """Record the new entities of a home, forget those that are gone, and listen to its helpers."""
-        helpers = made_helpers(home) | {each for each in home.entities if domain_of(each) in HELPER_DOMAINS}
+        helpers = made_helpers(home) | {each for each in home.entities if each.startswith(_HELPERS)}
         routines = (each.entity_id for each in (*home.automations, *home.scripts))
         now, present = dt_util.utcnow().timestamp(), {*helpers, *routines, *home.scenes}
         if present != self._known_since.keys():

@@ -1,6 +1,5 @@
 """Links the automations of a home through the entities and events that they write and listen to."""
 
-from collections import defaultdict
 from collections.abc import Callable, Collection, Container, Hashable, Iterable, Iterator, Sequence
 from dataclasses import replace
 from functools import cached_property, partial
@@ -19,19 +18,18 @@ from ..read.cache import ReadHome, read_alone
 from ..read.derived_entities import DerivedStates
 from ..read.triggers.reader import before_change
 from ..templates.evaluate.symbols import Ref, Symbol, unknown
+from .command_index import CommandIndex, Commands
 from .home_solver import HomeSolver
 from .refused_calls import refused_calls
 from .search_cache import SearchCache, SearchRunner
 
 type Listener = tuple[Behaviour, Firing]
-type Commands = dict[Behaviour, list[Effect]]
-"""Each automation's effects on one entity or property, in the order of its steps."""
 
 
 class Graph:
     """The behaviours of a home, indexed by what they write and listen to. It is each check's only input."""
 
-    def __init__(self, read: ReadHome, before_change: SearchCache) -> None:
+    def __init__(self, read: ReadHome, cache: SearchCache) -> None:
         self.behaviours, self.budget = read.behaviours, read.sources.budget
         """`behaviours` lists the automations first, then each script on its own."""
         self.automations = [each for each in self.behaviours if not each.routine.is_script]
@@ -40,7 +38,8 @@ class Graph:
         """Access to `home` is not recorded, so use it only in work that is never cached."""
         # A weak proxy avoids a reference cycle, which only the garbage collector could free.
         neighbours = partial(Graph._neighbours, proxy(self))
-        self.searches = SearchRunner(before_change, read.catalog, neighbours, self.budget)
+        self.searches = SearchRunner(cache, read.catalog, neighbours, self.budget)
+        self._cache = cache
         incomplete = {each.routine: each.incomplete for each in self.behaviours if each.incomplete}
         self.searches.unfinished |= incomplete
         self.catalog = self.searches.catalog
@@ -101,7 +100,7 @@ class Graph:
                 heard = [each for each in (*direct, *followers) if each in self._listeners]
                 found = tuple([behaviour for each in heard for behaviour, _ in self._listeners[each]])
             else:
-                found = tuple(self.commands.get(str(about), ()))
+                found = tuple(self.commands.by_entity.get(str(about), ()))
             self._known_neighbours[about] = found
         return found
 
@@ -222,17 +221,10 @@ class Graph:
         return [each for each in self.behaviours if each.flaw_sites]
 
     @cached_property
-    def commands(self) -> dict[str, Commands]:
+    def commands(self) -> CommandIndex:
         """All effects, by entity and automation. Searches must use `commands_to` or `writers` instead."""
-        found: dict[str, Commands] = {}
-        for behaviour in self.automations:
-            self.budget.spend()
-            own: defaultdict[str, list[Effect]] = defaultdict(list)
-            for effect in self._accepted(behaviour):
-                own[effect.entity].append(effect)
-            for entity_id, effects in own.items():
-                found.setdefault(entity_id, {})[behaviour] = effects
-        return dict(sorted(found.items()))
+        self._cache.commands = CommandIndex(self.automations, self._refused_steps, self._cache.commands)
+        return self._cache.commands
 
     @cached_property
     def refusals(self) -> dict[CallData, SchemaError]:
@@ -262,7 +254,7 @@ class Graph:
     def commands_to(self, entity_id: str) -> Commands:
         """Return each automation's effects on an entity's state and attributes."""
         self.searches.asked(entity_id)
-        return self.commands.get(entity_id, {})
+        return self.commands.by_entity.get(entity_id, {})
 
     def writers(self, var: Var) -> Commands:
         """Return each automation's effects on one state or attribute."""
@@ -276,14 +268,8 @@ class Graph:
                     found[behaviour] = own
         return found
 
-    def _network(self) -> nx.DiGraph[Hashable]:
-        """Link automations to their immediate changes, and those to the automations that they may start.
-
-        Only an automation that both hears a change and makes one can be in a loop.
-        """
-        channels = {action.channel for actions in self.heard_actions.values() for action in actions}
-        hearers = set[Behaviour]().union(*map(self._neighbours, channels))
-        relays = {each: actions for each, actions in self.heard_actions.items() if each in hearers}
+    def _network(self, relays: dict[Behaviour, list[Effect | Signal]]) -> nx.DiGraph[Hashable]:
+        """Link automations to their immediate changes, and those to the automations that they may start."""
         edges: list[tuple[Hashable, Hashable]] = []
         started: dict[Hashable, list[Behaviour]] = {}
         for behaviour, actions in relays.items():
@@ -300,7 +286,7 @@ class Graph:
 
     def release(self) -> None:
         """Free the indexes piece by piece, since freeing a large graph at once blocks other threads."""
-        for index in (vars(self).get("commands", {}), self._writers, self._hearers, self._listeners):
+        for index in (self._writers, self._hearers, self._listeners):
             while index:
                 index.popitem()
         for behaviour in self.behaviours:
@@ -308,8 +294,16 @@ class Graph:
 
     def loop_candidates(self) -> list[list[Behaviour]]:
         """Return the sets of automations that might start each other. Conditions are not considered."""
-        order = {behaviour: index for index, behaviour in enumerate(self.automations)}
-        network = self._network()
+        # Only an automation that both hears a change and makes one can be in a loop.
+        channels = {action.channel for actions in self.heard_actions.values() for action in actions}
+        hearers = set[Behaviour]().union(*map(self._neighbours, channels))
+        relays = {each: actions for each, actions in self.heard_actions.items() if each in hearers}
+        key = ("loop candidates", *[(each, *actions) for each, actions in relays.items()])
+        return self.searches.made(key, partial(self._components, relays))
+
+    def _components(self, relays: dict[Behaviour, list[Effect | Signal]]) -> list[list[Behaviour]]:
+        order = {behaviour: index for index, behaviour in enumerate(relays)}
+        network = self._network(relays)
         components = [each for each in nx.strongly_connected_components(network) if len(each) > 1]
         network.clear()  # Its cached views refer back to it, so only the garbage collector would free it.
         found = [sorted(order.keys() & component, key=order.__getitem__) for component in components]

@@ -12,6 +12,7 @@ from ..model.behaviour import Behaviour
 from ..model.catalog import Answer, Catalog, Question
 from ..model.home import Routine
 from ..model.messages import Text, text
+from .command_index import CommandIndex
 
 type Neighbours = Callable[[Hashable], tuple[Behaviour, ...]]
 """Returns the behaviours that listen to a channel, or that set an entity."""
@@ -35,11 +36,13 @@ class SearchCache:
     def __init__(self) -> None:
         self.done: dict[Hashable, _SearchResult] = {}
         self.answers: dict[Question, Answer] = {}
+        self.commands: CommandIndex | None = None
 
     def copy(self) -> SearchCache:
         """Return a cache with the same results, which changes on its own from now on."""
         other = SearchCache()
         other.done, other.answers = dict(self.done), dict(self.answers)
+        other.commands = self.commands
         return other
 
 
@@ -129,7 +132,8 @@ class SearchRunner:
         return cast(T, done.found[0])
 
     def _is_valid(self, done: _SearchResult) -> bool:
-        unchanged = list(map(self._neighbours, done.neighbours)) == list(done.neighbours.values())
+        asked = done.neighbours
+        unchanged = not asked or list(map(self._neighbours, asked)) == list(asked.values())
         return unchanged and self._budget.spent + (done.work or 0) <= self._end
 
     def _search(self, involved: Collection[Behaviour], work: Callable[[], Iterable[Any]]) -> _SearchResult:

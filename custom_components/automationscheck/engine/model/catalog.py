@@ -4,6 +4,7 @@ from collections import defaultdict
 from collections.abc import Callable, Hashable, Iterable, Mapping, Sequence
 from fnmatch import fnmatchcase
 from functools import cached_property, wraps
+from itertools import chain
 from typing import Any, cast
 
 from homeassistant.core import valid_entity_id
@@ -77,7 +78,8 @@ class Catalog:
 
     def consulted(self) -> frozenset[str]:
         """Return every entity id and other name that any question has mentioned."""
-        return frozenset({part for key in self._known for part in key if isinstance(part, str)})
+        parts = set(chain.from_iterable(self._known))
+        return frozenset([part for part in parts if isinstance(part, str)])
 
     def agrees(self, answers: Iterable[Answer]) -> bool:
         """Whether this catalog gives the same answers to these questions."""

@@ -110,7 +110,7 @@ class BehaviourCache:
 
     def _interned(self, routine: Routine) -> Routine:
         known = self._routines.get(routine.entity_id)
-        return known if known and known.is_like(routine) else routine
+        return known if known is routine or (known and known.is_like(routine)) else routine
 
     def read(self, home: Home, routines: Iterable[Routine], budget: Budget) -> ReadHome:
         """Read the routines into behaviours, reusing the cached ones that are still valid."""

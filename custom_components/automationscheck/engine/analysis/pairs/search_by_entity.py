@@ -7,7 +7,8 @@ from typing import Any
 
 from ...domains.states import domain_of, is_helper
 from ...model.behaviour import Behaviour, Channel, Effect
-from ..graph import Commands, Graph
+from ..command_index import Commands
+from ..graph import Graph
 from .clash_findings import Clash
 
 _WRITE = attrgetter("step", "guard", "attribute", "value", "relative")
@@ -19,17 +20,18 @@ def search_entities(
     is_contested: Callable[[Graph, str, Commands], bool],
 ) -> Iterator[Clash]:
     """Run a clash search on each entity that passes `is_contested`, a quick test that rules most out."""
-    alike: dict[Hashable, list[str]] = {}
-    for entity_id, commands in graph.commands.items():
-        graph.budget.spend(len(commands))
-        if is_contested(graph, entity_id, commands):
-            alike.setdefault(_equivalence_key(entity_id, commands), []).append(entity_id)
-    for first, *twins in alike.values():
-        clashes = graph.search(graph.commands[first], search, first)
+
+    def group_of(entity_id: str, commands: Commands) -> Hashable:
+        graph.budget.spend(0)
+        return _equivalence_key(entity_id, commands) if is_contested(graph, entity_id, commands) else None
+
+    commands = graph.commands.by_entity
+    for first, *twins in graph.commands.grouped((is_contested, *sorted(graph.indirect)), group_of):
+        clashes = graph.search(commands[first], search, first)
         yield from clashes
         for twin in twins if clashes else ():
             graph.budget.spend(len(clashes))
-            matched = zip(_effects(graph.commands[first]), _effects(graph.commands[twin]), strict=True)
+            matched = zip(_effects(commands[first]), _effects(commands[twin]), strict=True)
             same: dict[Any, Effect] = dict(matched)
             for clash in clashes:
                 one, other = clash.actions

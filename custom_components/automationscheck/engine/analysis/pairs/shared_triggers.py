@@ -10,7 +10,8 @@ from ...logic.formulas import BEFORE, FALSE, NOW, TRUE, Formula, In, Rewriter, V
 from ...logic.value_sets import Values, only
 from ...model.behaviour import Behaviour, Channel, Effect, Firing, Signal, Step, timeless
 from ...templates.evaluate.symbols import Ref, Symbol
-from ..graph import Commands, Graph
+from ..command_index import Commands
+from ..graph import Graph
 from .switched_on_and_not_busy import was_ready
 
 LATER = 1_000_000

@@ -6,7 +6,8 @@ from itertools import combinations, permutations, product
 from typing import Any, NamedTuple
 
 from ... import limits
-from ...analysis.graph import Commands, Graph
+from ...analysis.command_index import Commands
+from ...analysis.graph import Graph
 from ...analysis.home_solver import is_doubtful
 from ...analysis.pairs.clash_findings import Clash, ClashText, KnownClashes, group_clashes
 from ...analysis.pairs.pruning import RequiredValues, pairs, required_values

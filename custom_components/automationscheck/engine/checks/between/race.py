@@ -4,8 +4,9 @@ from collections.abc import Iterator
 from functools import partial
 from itertools import product, starmap
 
+from ...analysis.command_index import Commands
 from ...analysis.diagrams import route
-from ...analysis.graph import Commands, Graph
+from ...analysis.graph import Graph
 from ...analysis.home_solver import is_doubtful
 from ...analysis.pairs.clash_findings import Clash, ClashText, KnownClashes, group_clashes
 from ...analysis.pairs.parallel_and_snapshot_races import parallel_branch_clashes, snapshot_clashes

@@ -3,7 +3,8 @@
 from collections.abc import Callable, Iterator
 from contextlib import suppress
 
-from ...analysis.graph import Commands, Graph
+from ...analysis.command_index import Commands
+from ...analysis.graph import Graph
 from ...analysis.pairs.clash_findings import Clash, ClashText, KnownClashes, group_clashes
 from ...analysis.pairs.search_by_entity import may_conflict, search_entities
 from ...analysis.pairs.shared_triggers import ANOTHER_TIME, LATER, TriggeredRun, differ, is_final_command

@@ -7,7 +7,8 @@ from itertools import permutations, starmap
 from math import inf
 from typing import NamedTuple
 
-from ...analysis.graph import Commands, Graph
+from ...analysis.command_index import Commands
+from ...analysis.graph import Graph
 from ...analysis.pairs.clash_findings import Clash, ClashText, KnownClashes, group_clashes
 from ...analysis.pairs.search_by_entity import search_entities
 from ...analysis.pairs.shared_triggers import TriggeredRun
