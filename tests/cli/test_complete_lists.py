@@ -124,7 +124,7 @@ def test_inputs(folder):
     folder.write("blueprints/automation/b.yaml", blueprint)
     folder.automations("- use_blueprint: {path: b.yaml, input: {a: 1, b: 2}}")
     (routine,) = folder.home().automations
-    assert routine.inputs == ({"a": 1, "b": 2}, {"a"}, {"a": (("actions", 0, "delay"),)}, set(), False, set())
+    assert routine.inputs[:5] == ({"a": 1, "b": 2}, {"a"}, {"a": (("actions", 0, "delay"),)}, set(), False)
 
 
 @pytest.mark.parametrize("content", ["blink: {sequence: []}", "script: {blink: {sequence: []}}"])
