@@ -85,3 +85,44 @@ async def test_a_range_that_must_not_hold_is_said_as_one(lab):
     first = rule("A", GATE, on(LAMP), only_if={"not": [mild]})
     told = await lab.render_report(first, rule("B", GATE, off(LAMP)))
     assert "sensor.heat is not between 10 and 20" in told["message"]
+
+
+@pytest.mark.parametrize(
+    ("source", "heard", "verdict"),
+    [
+        (", source_url: 'https://example.com/a'", "status", ""),
+        (", source_url: 'https://example.com/a'", "other", "note self_trigger"),
+        ("", "status", "note self_trigger"),
+    ],
+)
+async def test_a_doubtful_loop_that_only_a_blueprints_author_could_mend(flat, source, heard, verdict):
+    flat.write(
+        "blueprints/automation/theirs.yaml",
+        f"""
+        blueprint: {{name: Theirs, domain: automation, input: {{status: , other: {{default: }}}}{source}}}
+        variables: {{status: !input status }}
+        triggers: [{{trigger: state, entity_id: !input {heard} }}]
+        conditions: "{{{{ (states(status) | from_json).pending }}}}"
+        actions:
+          - {{action: input_text.set_value, entity_id: !input status, data: {{value: "{{{{ now() }}}}"}}}}
+        """,
+    )
+    given = dict.fromkeys(("status", heard), "input_text.status")
+    instance = {"use_blueprint": {"path": "theirs.yaml", "input": given}}
+    assert await flat.lab.verdict(instance, input_text={"status": {}}) == verdict
+    assert not flat.lab.report.partly_checked
+
+
+@pytest.mark.parametrize(("tested", "verdict"), [("tap", ""), ("tab", "error unknown_trigger_id")])
+async def test_a_trigger_id_in_an_unneeded_template_of_a_large_blueprint(flat, tested, verdict):
+    costly = "{% for each in range(200) %}{{ each + 1 }}{% endfor %}"
+    flat.write(
+        "blueprints/automation/theirs.yaml",
+        f"""
+        blueprint: {{name: Theirs, domain: automation, source_url: "https://example.com/a"}}
+        triggers: [{{trigger: event, event_type: tap, id: tap}}]
+        variables: {{costly: "{costly}", unneeded: "{{{{ trigger.id == '{tested}' }}}}"}}
+        actions: [{{event: done}}]
+        """,
+    )
+    assert await flat.lab.verdict({"use_blueprint": {"path": "theirs.yaml"}}) == verdict

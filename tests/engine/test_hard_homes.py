@@ -9,6 +9,7 @@ from custom_components.automationscheck.engine.budget import Budget
 from custom_components.automationscheck.engine.checker import Checker, check
 from custom_components.automationscheck.engine.checks.steps import busy_loop
 from custom_components.automationscheck.engine.model.home import Entity, Home, Routine
+from custom_components.automationscheck.engine.templates.evaluate import builtins
 from custom_components.automationscheck.render.renderer import Renderer
 
 from .build import GATE, LAMP, do, fired, if_, number, off, on, rule, state, toggle, when
@@ -353,6 +354,20 @@ def test_attributes_that_nothing_notices_do_not_multiply_the_situations():
     counted = " + ".join(f"(1 if is_state('switch.number_{n}', 'on') else 0)" for n in range(7))
     step = on(LAMP, brightness="{{ " + counted + " }}", color_temp_kelvin="{{ now().strftime('%H') | int }}")
     assert self_triggers(rule("x", when(LAMP, "on"), step)) == ["note"]
+
+
+@pytest.mark.parametrize(("read", "is_heard"), [("context.user_id", True), ("attributes.source", False)])
+def test_a_context_changes_with_any_attribute(read, is_heard):
+    trigger = {"trigger": "template", "value_template": f"{{{{ states.media_player.tv.{read} is none }}}}"}
+    (behaviour,) = report(rule("x", trigger, on(LAMP))).behaviours
+    assert [each.watches("volume_level") for each in behaviour.firings] == [is_heard]
+
+
+@pytest.mark.parametrize("name", ["count", "first", "join"])
+def test_no_builtin_is_given_an_overgrown_value(name):
+    assert builtins.environment().call_filter(name, ["x"] * 100)
+    with pytest.raises(builtins.TooCostlyError):
+        builtins.environment().call_filter(name, ["x"] * limits.VALUE_SIZE)
 
 
 def test_the_search_ends_at_a_note_if_no_loop_could_be_proven():

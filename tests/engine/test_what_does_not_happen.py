@@ -1,5 +1,7 @@
 """Steps that Home Assistant refuses or never reaches, and that therefore clash with nothing."""
 
+from homeassistant.exceptions import TemplateError
+from homeassistant.helpers import config_validation as cv
 import pytest
 
 from .build import GATE, LAMP, NOTIFY, do, event, if_, off, on, rule, state, when
@@ -79,3 +81,19 @@ async def test_a_wait_for_an_empty_room_is_a_fresh_look(lab, goes_on, severity):
 async def test_a_script_that_nothing_calls_may_lack_an_else(lab, otherwise, severity):
     step = do(f"{{% if room == 'yard' %}}{LAMP}{otherwise}{{% endif %}}", "light.turn_on")
     assert await lab.verdict(script={"lit": {"sequence": [step]}}) == f"{severity} broken_template"
+
+
+@pytest.mark.parametrize(
+    "expression",
+    ["'sensor.heat' | states", "name | states", "'sensor.heat' | has_value", "states('sensor.heat')"],
+)
+async def test_a_limited_template_is_an_error_only_if_it_raises(lab, expression):
+    template = cv.template(f"{{{{ {expression} }}}}")
+    try:
+        template.async_render({"name": "sensor.heat"}, limited=True)
+    except TemplateError:
+        expected = {"error broken_template"}
+    else:
+        expected = {"warning broken_template", CONFLICT}
+    first = rule("A", GATE, on(LAMP), trigger_variables={"name": "sensor.heat", "heat": template.template})
+    assert set((await lab.verdict(first, rule("B", GATE, off(LAMP)))).split(", ")) == expected

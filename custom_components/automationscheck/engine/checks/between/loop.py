@@ -9,6 +9,7 @@ from networkx.utils import UnionFind
 from ...analysis.diagrams import describe_indirection, route
 from ...analysis.graph import Graph
 from ...analysis.loops.cycles import Cycle, CycleKind, CycleLink, cycles_of
+from ...config.walk import strings
 from ...edits.fix_context import FixContext, keys_of, own_location
 from ...edits.formula_to_conditions import InexpressibleError, conditions, is_satisfiable
 from ...edits.operations import Edits, Proposal, Put, SkipLimits
@@ -71,12 +72,25 @@ def _findings(graph: Graph) -> Iterator[Finding]:
 def _cycles(graph: Graph, candidate: tuple[Behaviour, ...]) -> Iterator[Cycle]:
     """Yield a loop candidate's cycles, except a blueprint that may hear its own runs: users cannot fix it."""
     for cycle in cycles_of(graph, candidate):
-        first, *others = cycle.links
+        first, *others = cycle.parts
         own_run = isinstance(first.action, Effect) and first.action.attribute == LAST_TRIGGERED
         if cycle.verdict is CycleKind.ASSUMED and own_run and first.firing.in_blueprint and not others:
             graph.searches.mark_partly_checked((first.behaviour,), text("limit_blueprint_loop"))
-        else:
+        elif cycle.verdict is not CycleKind.ASSUMED or others or not _is_the_authors(first):
             yield cycle
+
+
+def _is_the_authors(link: CycleLink) -> bool:
+    """Whether somebody else's blueprint hears its own change, whichever inputs it is given."""
+    routine, place = link.behaviour.routine, step_of(link.action).location
+    if not routine.inputs or not routine.inputs.foreign or not isinstance(link.action, Effect):
+        return False
+    paths = (f"{place.path}/", f"{link.behaviour.location(link.firing).path}/")
+    is_given = place.routine is not routine or any(
+        each.startswith(routine.inputs.given_places()) for each in paths
+    )
+    naming = [each for each in routine.inputs.given.values() if link.action.entity in strings(each)]
+    return not is_given and len(naming) == 1 and not link.action.through and not link.firing.through
 
 
 def _joined(cycles: list[Cycle]) -> Iterable[tuple[Cycle, set[str]]]:

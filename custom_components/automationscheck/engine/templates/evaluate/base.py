@@ -90,10 +90,14 @@ class EvaluatorBase(ABC):
         return unknown(("global", name)) if self.home.catalog.is_template_name(name) else UNDEFINED
 
     def check_allowed(self, node: nodes.Node, kind: str, name: str) -> None:
-        """Report a function, filter or test that raises because the template is a limited one."""
+        """Report a function, filter or test that does not work because the template is a limited one."""
         if self.home.limited and signatures.is_unsupported_if_limited(kind, name):
-            cause = ErrorCause(text("limited", name=quoted(name)), text("limited_advice"), word=name)
-            self.inspector.report(node, cause, raises=True)
+            is_constant = all(isinstance(each, nodes.Const) for each in node.iter_child_nodes())
+            is_frozen = kind == "filter" and is_constant and signatures.is_precomputed(name)
+            reason = text("limited_frozen" if is_frozen else "limited", name=quoted(name))
+            self.inspector.report(
+                node, ErrorCause(reason, text("limited_advice"), word=name), raises=not is_frozen
+            )
 
     def spend(self, work: int = 1) -> None:
         """Charge work to the template's budget, and raise `UnreadableError` once that is used up."""

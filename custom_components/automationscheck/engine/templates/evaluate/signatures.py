@@ -35,6 +35,11 @@ def is_unsupported_if_limited(kind: str, name: str) -> bool:
     return inspect.isfunction(function) and function.__name__ == "unsupported"
 
 
+def is_precomputed(name: str) -> bool:
+    """Whether Jinja applies a filter to constants while it compiles, when no template is limited yet."""
+    return inspect.getattr_static(_table("filter")[name], "jinja_pass_arg", None) is None
+
+
 def _table(kind: str, *, limited: bool = False) -> dict[str, Any]:
     env = _environment(limited=limited)
     tables: dict[str, Any] = {"function": env.globals, "filter": env.filters, "test": env.tests}
