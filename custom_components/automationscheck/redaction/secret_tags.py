@@ -64,6 +64,10 @@ class _File:
     def contains(self, value: Any) -> bool:
         return value in self._numbers if is_number(value) else str(value) in (self.text or "")
 
+    def lacks(self, value: Any) -> bool:
+        """Whether a secret is not spelled out. Most are not, which shows without listing all numbers."""
+        return str(value) not in (self.text or "") or not self.contains(value)
+
     def spells_out(self, value: Any, line: int) -> bool:
         return str(value) in self._untagged_lines.get(line, "")
 
@@ -145,7 +149,7 @@ class Origins:
                 for table in tables
                 for key, value in table.items()
                 for part in secret_parts(value)
-                if not file.contains(part)
+                if file.lacks(part)
             }
             self._file_secrets[name] = _FileSecrets(file.tags, _labels(file, tables), absent)
         return self._file_secrets[name]
