@@ -26,6 +26,9 @@ from .references.missing import with_other_sources
 from .references.model import Explanation
 
 _ORDER = {name: position for position, name in enumerate(TYPES)}
+_NEEDS = {each: [TYPES[name] for name in each.superseded_by] for each in CHECKS}
+_IN_TURN = tuple(TopologicalSorter(_NEEDS).static_order())
+"""The checks, each after those that can supersede it."""
 _FIELDS = attrgetter(*(each.name for each in fields(Finding)))
 
 
@@ -133,8 +136,7 @@ def check(home: Home, *, include_disabled: bool = False) -> Report:
 
 def _findings(graph: Graph) -> tuple[Finding, ...]:
     found: list[Finding] = []
-    needs = {each: [TYPES[name] for name in each.superseded_by] for each in CHECKS}
-    for each in TopologicalSorter(needs).static_order():
+    for each in _IN_TURN:
         graph.searches.allow(limits.CHECK_WORK + limits.CHECK_WORK_PER_ROUTINE * len(graph.behaviours))
         superseded = _explained_by(finding for finding in found if finding.type in each.superseded_by)
         found += each.join(graph, [fault for fault in each.find(graph) if not superseded(fault)])

@@ -85,10 +85,10 @@ async def async_entities(
     hass: HomeAssistant, capabilities: CapabilityCache, cache: EntityCache
 ) -> tuple[dict[str, Entity], dict[str, str]]:
     """Return all enabled entities by entity id, and the entity id for each registry id."""
-    registry, entities = er.async_get(hass), {}
+    entries, entities = {each.entity_id: each for each in er.async_get(hass).entities.values()}, {}
     async for state in paced(hass.states.async_all()):
         entity_id = state.entity_id
-        listed, last = registry.async_get(entity_id), cache.get(entity_id)
+        listed, last = entries.get(entity_id), cache.get(entity_id)
         if last is None or last[0] is not state or last[1] is not listed:
             entity = describe(hass, entity_id, state.attributes, listed)
             if state.state == STATE_UNAVAILABLE and not is_helper(entity_id):
@@ -100,9 +100,8 @@ async def async_entities(
         entities[entity_id] = last[2]
     for entity_id in cache.keys() - entities.keys():
         del cache[entity_id]
-    entries = list(registry.entities.values())
-    registry_ids = {entry.id: entry.entity_id for entry in entries}
-    async for entry in paced(each for each in entries if each.entity_id not in entities):
+    registry_ids = {entry.id: entity_id for entity_id, entry in entries.items()}
+    async for entry in paced([each for entity_id, each in entries.items() if entity_id not in entities]):
         if not entry.disabled:
             attributes = {
                 "friendly_name": entry.name or entry.original_name,

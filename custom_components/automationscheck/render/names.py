@@ -38,11 +38,11 @@ class DisplayNames:
         if mine.entities == theirs.entities:
             return True
         changed = mine.entities.keys() ^ theirs.entities.keys()
-        kept = (each for each in mine.entities if each not in changed)
+        blank = dict.fromkeys(changed)
         ambiguous = {(kind, name) for kind, name in self._ambiguous if kind == "automation"}
         return (
             all(domain_of(each) == "automation" for each in changed)
-            and all(mine.entities[each] == theirs.entities[each] for each in kept)
+            and {**mine.entities, **blank} == {**theirs.entities, **blank}
             and other._ambiguous_among("automation.") == ambiguous
         )
 

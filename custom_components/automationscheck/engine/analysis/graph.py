@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Collection, Container, Hashable, Iterable, Iterator, Sequence
 from dataclasses import replace
-from functools import cached_property, partial
+from functools import cache, cached_property, partial
 from weakref import proxy
 
 import networkx as nx
@@ -29,7 +29,7 @@ type Listener = tuple[Behaviour, Firing]
 class Graph:
     """The behaviours of a home, indexed by what they write and listen to. It is each check's only input."""
 
-    def __init__(self, read: ReadHome, cache: SearchCache) -> None:
+    def __init__(self, read: ReadHome, earlier: SearchCache) -> None:
         self.behaviours, self.budget = read.behaviours, read.sources.budget
         """`behaviours` lists the automations first, then each script on its own."""
         self.automations = [each for each in self.behaviours if not each.routine.is_script]
@@ -37,15 +37,14 @@ class Graph:
         self.home, self.skipped = read.home, read.skipped
         """Access to `home` is not recorded, so use it only in work that is never cached."""
         # A weak proxy avoids a reference cycle, which only the garbage collector could free.
-        neighbours = partial(Graph._neighbours, proxy(self))
-        self.searches = SearchRunner(cache, read.catalog, neighbours, self.budget)
-        self._cache = cache
+        self._neighbours = cache(partial(Graph._find_neighbours, proxy(self)))
+        self.searches = SearchRunner(earlier, read.catalog, self._neighbours, self.budget)
+        self._cache = earlier
         incomplete = {each.routine: each.incomplete for each in self.behaviours if each.incomplete}
         self.searches.unfinished |= incomplete
         self.catalog = self.searches.catalog
         self.definitions = DerivedStates(self.catalog, read.sources.parser, self.budget)
         self.solver = HomeSolver(self.catalog, self.definitions, self.budget)
-        self._known_neighbours: dict[Hashable, tuple[Behaviour, ...]] = {}
         self._writers: dict[Var, Commands] = {}
         self._listeners: dict[Channel, list[Listener]] = {}
         for behaviour in self.automations:
@@ -93,16 +92,13 @@ class Graph:
             self.searches.mark_partly_checked((behaviour,), text("limit_search_depth"))
         return items[:count]
 
-    def _neighbours(self, about: Hashable) -> tuple[Behaviour, ...]:
-        if (found := self._known_neighbours.get(about)) is None:
-            if isinstance(about, Channel):
-                direct, followers = self._reached_from(about)
-                heard = [each for each in (*direct, *followers) if each in self._listeners]
-                found = tuple([behaviour for each in heard for behaviour, _ in self._listeners[each]])
-            else:
-                found = tuple(self.commands.by_entity.get(str(about), ()))
-            self._known_neighbours[about] = found
-        return found
+    def _find_neighbours(self, about: Hashable) -> tuple[Behaviour, ...]:
+        if not isinstance(about, Channel):
+            return tuple(self.commands.by_entity.get(str(about), ()))
+        direct, followers = self._reached_from(about)
+        return tuple(
+            [each for channel in (*direct, *followers) for each, _ in self._listeners.get(channel, ())]
+        )
 
     def listeners_on(self, channel: Channel) -> list[Listener]:
         """Return the triggers that listen to a channel, also through groups and MQTT wildcards."""
@@ -216,9 +212,13 @@ class Graph:
         return {each.routine: each.called for each in self.behaviours if each.called}
 
     @cached_property
-    def flawed(self) -> list[Behaviour]:
-        """The behaviours in which reading found at least one flaw."""
-        return [each for each in self.behaviours if each.flaw_sites]
+    def flawed(self) -> dict[str, list[Behaviour]]:
+        """The behaviours in which reading found a flaw, by the flaw's type."""
+        found: dict[str, list[Behaviour]] = {}
+        for behaviour in self.behaviours:
+            for kind in {site.flaw.type for site in behaviour.flaw_sites}:
+                found.setdefault(kind, []).append(behaviour)
+        return found
 
     @cached_property
     def commands(self) -> CommandIndex:

@@ -67,7 +67,7 @@ class Catalog:
         self._home, self._reshaped = home, reshaped
         self._known: dict[Question, Answer] = {}
         self._parent: Catalog | None = None
-        self._by_part: dict[str, dict[str, list[str]]] = {}
+        self._by_name: dict[str, dict[str, list[str]]] = {}
         self.answers: dict[Question, Answer] = {}
 
     def noting(self) -> Catalog:
@@ -124,7 +124,7 @@ class Catalog:
         """Map existing names and ids of a kind to their ids, for suggestions. Only ids have a domain."""
         inventory = self._home.inventory
         if kind in (ACTION, "entity_id"):
-            return {name: name for name in sorted(self._ids_by_part(kind).get(f"{domain}.", ()))}
+            return {name: name for name in self._ids_of_domain(kind, domain)}
         ids = sorted(inventory.things.get(kind, ()))
         named = {name: item for item in ids if (name := self._home.names.get((kind, item)))}
         return named | {item: item for item in ids}
@@ -132,18 +132,18 @@ class Catalog:
     @_question
     def namesakes(self, kind: str, name: str) -> list[str]:
         """Return the actions or entities of any domain that have this name after the dot."""
-        return sorted(self._ids_by_part(kind).get(f".{name}", ()))
+        if kind not in self._by_name:
+            self._by_name[kind] = defaultdict(list)
+            for each in self._ids(kind):
+                self._by_name[kind][each.partition(".")[2]].append(each)
+        return sorted(self._by_name[kind].get(name, ()))
 
-    def _ids_by_part(self, kind: str) -> dict[str, list[str]]:
-        """Return the actions or entities by their domain, as `light.`, and by their name, as `.hall`."""
-        if kind not in self._by_part:
-            found = self._by_part[kind] = defaultdict(list)
-            ids = (*self._home.inventory.actions, *self._scripts) if kind == ACTION else self._home.entities
-            for each in ids:
-                dot = each.find(".")
-                found[each[: dot + 1]].append(each)
-                found[each[dot:]].append(each)
-        return self._by_part[kind]
+    def _ids(self, kind: str) -> Iterable[str]:
+        return (*self._home.inventory.actions, *self._scripts) if kind == ACTION else self._home.entities
+
+    def _ids_of_domain(self, kind: str, domain: str) -> list[str]:
+        prefix = f"{domain}."
+        return sorted([each for each in self._ids(kind) if each.startswith(prefix)])
 
     @_question
     def disabled_or_renamed(self, entity_id: str) -> tuple[bool, str | None]:
@@ -225,7 +225,7 @@ class Catalog:
     @_question
     def of_domain(self, domain: str) -> list[str]:
         """Return the sorted ids of all entities in a domain, which `entity_id: all` targets."""
-        return sorted(self._ids_by_part("entity_id").get(f"{domain}.", ()))
+        return self._ids_of_domain("entity_id", domain)
 
     @_question
     def reached(self, key: str, item: str, primary_only: bool) -> list[str] | None:

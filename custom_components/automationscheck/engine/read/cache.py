@@ -151,8 +151,8 @@ class BehaviourCache:
     ) -> list[_Entry]:
         """Read all routines, and read them again if the guess at which channels have listeners was wrong."""
         done = self._pass(routines, catalog, context, begun)
-        self._channels = {firing.channel for entry in done for firing in entry.firings}
-        fitting = all(entry.fits(self._channels) for entry in done)
+        guess, self._channels = self._channels, {firing.channel for entry in done for firing in entry.firings}
+        fitting = guess == self._channels or all(entry.fits(self._channels) for entry in done)
         return done if fitting else self._pass(routines, catalog, context, {})
 
     def _pass(

@@ -42,8 +42,9 @@ class RegisteredActions:
             for name, service in named.items()
         }
         known = self._registered
+        absent = known.keys() - services.keys()
         current = {
-            name: each for name, each in known.items() if name in awaited or domain_of(name) in awaited
+            name: known[name] for name in sorted(absent) if name in awaited or domain_of(name) in awaited
         }
         async for name, service in paced(services.items()):
             old = known.get(name)

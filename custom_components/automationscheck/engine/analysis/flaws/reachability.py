@@ -48,7 +48,7 @@ class ReachableFlaw(NamedTuple):
 
 def reachable_flaws(graph: Graph, kind: str) -> list[ReachableFlaw]:
     """Return all reachable flaws of one type in the home."""
-    flawed = (each for each in graph.flawed if any(site.flaw.type == kind for site in each.flaw_sites))
+    flawed = graph.flawed.get(kind, ())
     return [found for each in flawed for found in graph.search((each,), _of_behaviour, each, kind)]
 
 
