@@ -420,3 +420,13 @@ async def test_no_guard_relies_on_the_context_of_an_automation_that_runs_twice(m
     guarding = [each["title"] for each in await mending.fixes() if "automation.a'].context" in each["diff"]]
     assert mending.finding["type"] == "loop"
     assert bool(guarding) == is_offered
+
+
+@pytest.mark.parametrize(("heard", "is_offered"), [(["on", "off"], False), ("on", True)])
+async def test_no_guard_relies_on_contexts_if_one_change_starts_two_runs(mending, heard, is_offered):
+    first = rule("A", [when(RELAY, heard)], turn("off", RELAY), mode="parallel")
+    other = rule("B", [when(RELAY, "off")], turn("on", RELAY), mode="parallel")
+    await mending.start([first, other])
+    guarding = [each["title"] for each in await mending.fixes() if ".context.id" in each["diff"]]
+    assert mending.finding["type"] == "loop"
+    assert bool(guarding) == is_offered

@@ -14,7 +14,7 @@ from ...edits.fix_context import FixContext, keys_of, own_location
 from ...edits.formula_to_conditions import InexpressibleError, conditions, is_satisfiable
 from ...edits.operations import Edits, Proposal, Put, SkipLimits
 from ...edits.skipping_steps import Test, skip_run, skip_step, started_by
-from ...logic.formulas import ANY_FIRING, STATE, Var, equals
+from ...logic.formulas import ANY_FIRING, STATE, Var, any_of, equals
 from ...logic.special_variables import LAST_TRIGGERED
 from ...model.behaviour import Behaviour, Effect, Firing, Signal, Step, step_of
 from ...model.facts import Harmless
@@ -225,6 +225,8 @@ def break_loop(context: FixContext) -> Iterator[Proposal]:
             yield _narrowed(behaviour, firing, state)
     # Two that mirror each other are alike. A longer ring is best cut at one link, so that the others work on.
     alone = [dict([item]) for item in heard.items()][:_LINKS_TRIED] if len(heard) > 1 else []
+    if _multiplies(context.graph, heard):
+        return  # A guard knows only an automation's latest run, so the changes of earlier ones get through.
     for guarded in (heard, *alone) if len(heard) <= 2 else (*alone, heard):
         with suppress(InexpressibleError):
             yield _not_after_the_loop(context, heard, guarded)
@@ -340,6 +342,26 @@ def _started_by_the_loop(
         for sender in senders
     ]
     return [started_by(behaviour, firings), f"({' or '.join(tests)})" if tests[1:] else tests[0]]
+
+
+def _multiplies(graph: Graph, heard: _LoopFirings) -> bool:
+    """Whether one change in the loop can start two of its automations that both continue it."""
+    links = _links(heard)
+    runs = [
+        (
+            behaviour,
+            firing,
+            behaviour.view(firing)(any_of(each.guard for own, each in links if own is behaviour)),
+        )
+        for behaviour, firings in heard.items()
+        for firing in firings
+    ]
+    return any(
+        first is not second
+        and (one.channel, one.hold) == (other.channel, other.hold)
+        and is_satisfiable(graph, one.test, other.test, mine, theirs)
+        for (first, one, mine), (second, other, theirs) in combinations(runs, 2)
+    )
 
 
 def _runs_twice(graph: Graph, behaviour: Behaviour) -> bool:
