@@ -422,6 +422,16 @@ async def test_no_guard_relies_on_the_context_of_an_automation_that_runs_twice(m
     assert bool(guarding) == is_offered
 
 
+@pytest.mark.parametrize(("changed", "is_offered"), [(RELAY, False), (LAMP, True)])
+async def test_no_guard_relies_on_contexts_if_a_change_comes_back_another_way(mending, changed, is_offered):
+    first = rule("A", [when(RELAY, ["on", "off"])], turn("on", RELAY), turn("off", RELAY), turn("on", OTHER))
+    rare = rule("B", [when(OTHER, "on")], turn("off", changed), conditions="{{ now().microsecond is even }}")
+    await mending.start([first | {"mode": "parallel"}, rare])
+    guarding = [each["title"] for each in await mending.fixes() if ".context.id" in each["diff"]]
+    assert mending.finding["type"] == "self_trigger"
+    assert bool(guarding) == is_offered
+
+
 @pytest.mark.parametrize(("heard", "is_offered"), [(["on", "off"], False), ("on", True)])
 async def test_no_guard_relies_on_contexts_if_one_change_starts_two_runs(mending, heard, is_offered):
     first = rule("A", [when(RELAY, heard)], turn("off", RELAY), mode="parallel")

@@ -225,7 +225,7 @@ def break_loop(context: FixContext) -> Iterator[Proposal]:
             yield _narrowed(behaviour, firing, state)
     # Two that mirror each other are alike. A longer ring is best cut at one link, so that the others work on.
     alone = [dict([item]) for item in heard.items()][:_LINKS_TRIED] if len(heard) > 1 else []
-    if _multiplies(context.graph, heard):
+    if _multiplies(context.graph, heard) or _has_another_way_round(context):
         return  # A guard knows only an automation's latest run, so the changes of earlier ones get through.
     for guarded in (heard, *alone) if len(heard) <= 2 else (*alone, heard):
         with suppress(InexpressibleError):
@@ -342,6 +342,13 @@ def _started_by_the_loop(
         for sender in senders
     ]
     return [started_by(behaviour, firings), f"({' or '.join(tests)})" if tests[1:] else tests[0]]
+
+
+def _has_another_way_round(context: FixContext) -> bool:
+    """Whether the loop's changes can also come back to it through an automation that is no part of it."""
+    members = set(context.behaviours)
+    candidates = (each for each in context.graph.loop_candidates() if not members.isdisjoint(each))
+    return any(not members.issuperset(each) for each in candidates)
 
 
 def _multiplies(graph: Graph, heard: _LoopFirings) -> bool:
