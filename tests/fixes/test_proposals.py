@@ -422,6 +422,16 @@ async def test_no_guard_relies_on_the_context_of_an_automation_that_runs_twice(m
     assert bool(guarding) == is_offered
 
 
+@pytest.mark.parametrize(("also", "is_offered"), [([], False), ([turn("on", LAMP)], True)])
+async def test_a_trigger_is_not_narrowed_to_a_state_in_which_nothing_happens(mending, also, is_offered):
+    stop = {"if": {"condition": "state", "entity_id": RELAY, "state": "on"}, "then": {"stop": "It is on"}}
+    steps = [*also, stop, turn("on", RELAY), turn("off", RELAY)]
+    await mending.start([rule("A", [{"trigger": "state", "entity_id": RELAY}], *steps, mode="parallel")])
+    narrowing = [each for each in await mending.fixes() if 'to: "on"' in each["diff"].replace("'", '"')]
+    assert mending.finding["type"] == "self_trigger"
+    assert bool(narrowing) == is_offered
+
+
 @pytest.mark.parametrize(("changed", "is_offered"), [(RELAY, False), (LAMP, True)])
 async def test_no_guard_relies_on_contexts_if_a_change_comes_back_another_way(mending, changed, is_offered):
     first = rule("A", [when(RELAY, ["on", "off"])], turn("on", RELAY), turn("off", RELAY), turn("on", OTHER))

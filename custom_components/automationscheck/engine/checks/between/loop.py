@@ -222,7 +222,8 @@ def break_loop(context: FixContext) -> Iterator[Proposal]:
     for behaviour, firing in bare[:1]:
         states = context.graph.catalog.states(firing.subject or "") or ()
         for state in states[::-1] if len(states) <= _MAX_STATES else ():
-            yield _narrowed(behaviour, firing, state)
+            if _acts_on(context.graph, behaviour, firing, state):
+                yield _narrowed(behaviour, firing, state)
     # Two that mirror each other are alike. A longer ring is best cut at one link, so that the others work on.
     alone = [dict([item]) for item in heard.items()][:_LINKS_TRIED] if len(heard) > 1 else []
     if _multiplies(context.graph, heard) or _has_another_way_round(context):
@@ -256,6 +257,12 @@ def _firing_bits(heard: _LoopFirings) -> dict[Routine, int]:
 def _is_plain(behaviour: Behaviour, firing: Firing) -> bool:
     own = [each for each in behaviour.firings if each.index == firing.index]
     return own == [firing] and not any(key in firing.settings for key in STATE_FILTERS)
+
+
+def _acts_on(graph: Graph, behaviour: Behaviour, firing: Firing, state: str) -> bool:
+    """Whether a change to this state leads to any step. If not, narrowing to it would silence the trigger."""
+    acts = behaviour.view(firing)(any_of(step.guard for step in behaviour.steps))
+    return is_satisfiable(graph, firing.test, equals(Var(firing.channel.name), state), acts)
 
 
 def _narrowed(behaviour: Behaviour, firing: Firing, state: str | None) -> Proposal:
