@@ -124,7 +124,8 @@ def test_inputs(folder):
     folder.write("blueprints/automation/b.yaml", blueprint)
     folder.automations("- use_blueprint: {path: b.yaml, input: {a: 1, b: 2}}")
     (routine,) = folder.home().automations
-    assert routine.inputs[:5] == ({"a": 1, "b": 2}, {"a"}, {"a": (("actions", 0, "delay"),)}, set(), False)
+    uses, texts = {"a": (("actions", 0, "delay"),)}, {"actions", "delay", "triggers"}
+    assert routine.inputs == ({"a": 1, "b": 2}, {"a"}, uses, set(), False, set(), texts, None)
 
 
 @pytest.mark.parametrize("content", ["blink: {sequence: []}", "script: {blink: {sequence: []}}"])
