@@ -6,6 +6,7 @@ import re
 from typing import Any
 
 from ..engine.config.jinja import is_template
+from ..engine.config.walk import containers
 from ..engine.domains.states import domain_of
 from ..engine.model.home import Entity, Home
 from ..engine.near_matches import is_slip
@@ -68,22 +69,15 @@ def _has_a_json_code(text: str) -> bool:
     return '"' in text and any(map(is_sensitive, _JSON_KEY.findall(text)))
 
 
-def _entries(config: Any) -> list[tuple[Hashable, Any]]:
+def _entries(config: Any) -> Iterable[tuple[Hashable, Any]]:
     """Return each text with its key or position, and each other value that has the key of a code."""
-    # YAML anchors repeat the same few texts thousands of times in a large blueprint.
-    texts: dict[tuple[Hashable, Any], None] = {}
-    others: list[tuple[Hashable, Any]] = []
-    todo: list[Any] = [{"": config}]
-    for each in todo:
-        for entry in each.items() if isinstance(each, dict) else enumerate(each):
-            if isinstance(value := entry[1], str):
-                texts[entry] = None
-                continue
-            if _is_for_a_code(entry[0]):
-                others.append(entry)
-            if isinstance(value, (dict, list, tuple)):
-                todo.append(value)
-    return [*others, *texts]
+    # YAML anchors repeat the same few entries thousands of times in a large blueprint.
+    return {
+        (key, id(value)): (key, value)
+        for each in containers({"": config})
+        for key, value in (each.items() if isinstance(each, dict) else enumerate(each))
+        if isinstance(value, str) or _is_for_a_code(key)
+    }.values()
 
 
 @lru_cache(maxsize=1024)

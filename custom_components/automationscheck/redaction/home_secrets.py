@@ -79,13 +79,13 @@ class HomeSecrets:
     def _search(self, routine: Source) -> LabelledSecrets:
         inputs = routine.inputs if isinstance(routine, Routine) else None
         given = codes_in(dict(inputs.given), self._home) if inputs else []
-        with_tags = with_codes = routine.config
+        searched_for_tags = searched_for_codes = routine.config
         # A large blueprint is slow to search, and seldom has a secret of its own.
         if inputs and inputs.instance:
-            with_tags = inputs.instance
+            searched_for_tags = inputs.instance
             if not any(map(self._may_lead_to_a_code, (inputs.texts, frozenset(strings(inputs.instance))))):
-                with_codes = inputs.instance
-        secrets = self._origins(with_tags) + codes_in(with_codes, self._home) + given
+                searched_for_codes = inputs.instance
+        secrets = self._origins(searched_for_tags) + codes_in(searched_for_codes, self._home) + given
         return _with_entity_id(secrets, routine.name, routine.entity_id)
 
     @cached_property

@@ -57,7 +57,7 @@ class _File:
         """The names and values of a `secrets.yaml`, or nothing if the file is not valid."""
         # PyYAML raises ValueError for an impossible date.
         with suppress(OSError, HomeAssistantError, ValueError):
-            # An error in parsing `text` would be logged with the line that it is in.
+            # The file is read again, because an error in parsing a string is logged with the secret's line.
             return load_yaml_dict(self._name)
         return {}
 
@@ -65,7 +65,7 @@ class _File:
         return value in self._numbers if is_number(value) else str(value) in (self.text or "")
 
     def lacks(self, value: Any) -> bool:
-        """Whether a secret is not spelled out. Most are not, which shows without listing all numbers."""
+        """Whether the file does not spell a value out. A quick text search mostly settles that."""
         return str(value) not in (self.text or "") or not self.contains(value)
 
     def spells_out(self, value: Any, line: int) -> bool:

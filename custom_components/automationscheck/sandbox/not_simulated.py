@@ -5,10 +5,10 @@ from typing import Any
 
 from ..engine.config.tree import parse
 from ..engine.config.tree_nodes import as_list
+from ..engine.domains.durations import seconds
 from ..engine.model.catalog import Catalog
 from ..engine.model.home import OtherSource, Routine
 from ..engine.model.messages import Listing, Text, listing, text
-from ..engine.read.scope import seconds
 from ..render.phrases.values import Verbatim
 from .home_copy import HomeCopy
 from .job import Job, Play

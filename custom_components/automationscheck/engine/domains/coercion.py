@@ -1,7 +1,6 @@
 """Normalises the values in an action's data as the action's schema would."""
 
 from collections.abc import Callable
-from datetime import timedelta
 from typing import Any
 
 from homeassistant.helpers import config_validation as cv
@@ -9,15 +8,7 @@ import probatio
 
 from ..logic.value_sets import canonical
 from ..templates.evaluate.symbols import Choice, Symbol, lift, unknown
-
-
-def time_period(duration: Any) -> timedelta:
-    """Validate a duration as `cv.time_period` does, whose failed attempts keep the whole stack alive."""
-    if isinstance(duration, timedelta):
-        return duration
-    as_text = cv.time_period_str if ":" in str(duration) else cv.time_period_seconds
-    period: timedelta = (cv.time_period_dict if isinstance(duration, dict) else as_text)(duration)
-    return period
+from .durations import time_period
 
 
 def _numbers(values: Any) -> list[Any]:

@@ -103,7 +103,11 @@ class UsedInputs(NamedTuple):
     texts: frozenset[str] = frozenset()
     """All texts and keys in the blueprint and its defaults."""
     instance: Mapping[str, Any] | None = None
-    """The `use_blueprint` configuration as written. None if the blueprint too takes texts from elsewhere."""
+    """The user's `use_blueprint` configuration, if only that can hold a `!secret` or `!env_var` value."""
+
+    def is_given(self, path: str) -> bool:
+        """Whether a path leads into a step, condition or trigger that the user gave as an input."""
+        return f"{path}/".startswith(self.given_places())
 
     def given_places(self) -> tuple[str, ...]:
         """Return the path prefixes of the steps, conditions and triggers that the user gave as inputs."""

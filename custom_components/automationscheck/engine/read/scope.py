@@ -2,18 +2,15 @@
 
 from collections.abc import Hashable, Mapping
 from dataclasses import dataclass, replace
-from datetime import timedelta
 from functools import partial
 import re
 from typing import Any
 
 from homeassistant.helpers import config_validation as cv
-import probatio
 
 from .. import limits
 from ..config.jinja import TemplateSite, is_template, templates_in
 from ..config.tree_nodes import Node, as_list
-from ..domains.coercion import time_period
 from ..domains.states import is_presence_label, is_tracked
 from ..logic.formulas import FALSE, STATE, TRUE, Formula, In, Var
 from ..logic.special_variables import AFTER_TEMPLATE_ERROR
@@ -33,7 +30,6 @@ from ..templates.evaluate.symbols import (
     UNDEFINED,
     Lazy,
     Ref,
-    Symbol,
     choice,
     either,
     forced,
@@ -46,9 +42,6 @@ from ..templates.lint.inspector import where
 from .behaviour_builder import BehaviourBuilder
 from .missing_names import missing_attributes, missing_flaw, named_by, unlisted_flaw
 
-_UNITS = ("days", "hours", "minutes", "seconds", "milliseconds")
-# A bound on the count of one unit, far below what would overflow a `timedelta`.
-_MANY_UNITS = 1_000_000
 _TRIGGER_ID = re.compile(r"\s*\{\{\s*trigger\.id\s*\}\}\s*")
 
 
@@ -58,7 +51,7 @@ class HelperValues(dict[Var, Any]):
     def __init__(self, values: Mapping[Var, Any] | None = None) -> None:
         super().__init__(values or ())
         self.key = object()
-        """Stands for these values in the caches that they hold, which thus form no reference cycle."""
+        """A cache key for these values. Using the values themselves would make a reference cycle."""
 
 
 NO_HELPERS = HelperValues()
@@ -387,24 +380,6 @@ def longer(first: Pause | None, second: Pause | None) -> Pause | None:
     length = None if first.seconds is None or second.seconds is None else max(first.seconds, second.seconds)
     since, resumed = min(first.since, second.since), max(first.resumed, second.resumed)
     return Pause(length, since, first.watched | second.watched, None, resumed)
-
-
-def seconds(duration: Any) -> float | None:
-    """Return a duration in any of Home Assistant's formats as seconds, or None if it is not a constant."""
-    if isinstance(duration, Symbol):
-        return None
-    if isinstance(duration, dict) and duration and all(map(_is_whole_units, duration.items())):
-        return timedelta(**duration).total_seconds()
-    try:
-        return time_period(duration).total_seconds()
-    except probatio.Invalid, OverflowError, ValueError:
-        return None
-
-
-def _is_whole_units(part: tuple[Any, Any]) -> bool:
-    """Whether a (unit, count) pair is a plain integer as the editor writes it, and needs no schema."""
-    unit, count = part
-    return unit in _UNITS and type(count) is int and 0 <= count < _MANY_UNITS
 
 
 def member(scope: Scope, owner: Any, key: str) -> Any:

@@ -7,6 +7,7 @@ from ...engine.config.key_spellings import TARGET_KEYS
 from ...engine.config.tree import JUNCTIONS, parse
 from ...engine.config.tree_nodes import Config, Node, as_list, with_options
 from ...engine.domains import device_automations
+from ...engine.domains.durations import seconds
 from ...engine.logic.formulas import STATE, Var
 from ...engine.model.behaviour import WrittenConditions
 from ...engine.model.catalog import Catalog
@@ -23,7 +24,6 @@ from ...engine.model.messages import (
     text,
 )
 from ...engine.read.conditions.times import time_of_day
-from ...engine.read.scope import seconds
 from .trigger_and_condition_options import bounds, threshold, value_or_entity, weekdays
 
 _PARTS = 4

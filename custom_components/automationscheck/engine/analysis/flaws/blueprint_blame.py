@@ -35,8 +35,7 @@ def responsible_for(flaw_site: FlawSite) -> Responsible:
         return Responsible.USER
     inputs = routine.inputs or _NO_INPUTS
     given = [part for _, part in walk(inputs.given)][1:]
-    in_input = f"{flaw_site.location.path}/".startswith(inputs.given_places())
-    if in_input or (flaw.excerpt and flaw.excerpt.template in given):
+    if inputs.is_given(flaw_site.location.path) or (flaw.excerpt and flaw.excerpt.template in given):
         return Responsible.USER
     if flaw.fragile or (flaw.type in (ALWAYS, NEVER) and flaw.values[1:]):
         return Responsible.NOBODY

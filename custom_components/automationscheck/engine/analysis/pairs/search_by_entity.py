@@ -22,7 +22,7 @@ def search_entities(
     """Run a clash search on each entity that passes `is_contested`, a quick test that rules most out."""
 
     def group_of(entity_id: str, commands: Commands) -> Hashable:
-        graph.budget.spend(0)
+        graph.budget.spend(0)  # This lets a check that was stopped end here.
         return _equivalence_key(entity_id, commands) if is_contested(graph, entity_id, commands) else None
 
     commands = graph.commands.by_entity

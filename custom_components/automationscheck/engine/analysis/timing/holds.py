@@ -5,11 +5,11 @@ from itertools import islice
 from math import inf
 from typing import NamedTuple
 
+from ...domains.durations import seconds
 from ...domains.states import domain_of
 from ...logic.formulas import TRUE, Var
 from ...logic.value_sets import ANYTHING, LARGEST, Values
 from ...model.behaviour import Behaviour, Effect, Firing, WaitStep, waits_of
-from ...read.scope import seconds
 from ..graph import Graph
 from ..pairs.pruning import required_values
 from ..pairs.shared_triggers import TriggeredRun

@@ -74,22 +74,21 @@ def _cycles(graph: Graph, candidate: tuple[Behaviour, ...]) -> Iterator[Cycle]:
     for cycle in cycles_of(graph, candidate):
         first, *others = cycle.parts
         own_run = isinstance(first.action, Effect) and first.action.attribute == LAST_TRIGGERED
-        if cycle.verdict is CycleKind.ASSUMED and own_run and first.firing.in_blueprint and not others:
+        is_doubtful_self_trigger = cycle.verdict is CycleKind.ASSUMED and not others
+        if is_doubtful_self_trigger and own_run and first.firing.in_blueprint:
             graph.searches.mark_partly_checked((first.behaviour,), text("limit_blueprint_loop"))
-        elif cycle.verdict is not CycleKind.ASSUMED or others or not _is_the_authors(first):
+        elif not (is_doubtful_self_trigger and _is_built_into_a_foreign_blueprint(first)):
             yield cycle
 
 
-def _is_the_authors(link: CycleLink) -> bool:
-    """Whether somebody else's blueprint hears its own change, whichever inputs it is given."""
+def _is_built_into_a_foreign_blueprint(link: CycleLink) -> bool:
+    """Whether somebody else's blueprint both sets and listens to the entity of one input."""
     routine, place = link.behaviour.routine, step_of(link.action).location
-    if not routine.inputs or not routine.inputs.foreign or not isinstance(link.action, Effect):
+    if not (inputs := routine.inputs) or not inputs.foreign or not isinstance(link.action, Effect):
         return False
-    paths = (f"{place.path}/", f"{link.behaviour.location(link.firing).path}/")
-    is_given = place.routine is not routine or any(
-        each.startswith(routine.inputs.given_places()) for each in paths
-    )
-    naming = [each for each in routine.inputs.given.values() if link.action.entity in strings(each)]
+    trigger = link.behaviour.location(link.firing)
+    is_given = place.routine is not routine or inputs.is_given(place.path) or inputs.is_given(trigger.path)
+    naming = [each for each in inputs.given.values() if link.action.entity in strings(each)]
     return not is_given and len(naming) == 1 and not link.action.through and not link.firing.through
 
 

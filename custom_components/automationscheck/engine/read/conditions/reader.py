@@ -11,6 +11,7 @@ from ...config.key_spellings import LABEL_KEYS
 from ...config.tree import JUNCTIONS
 from ...config.tree_nodes import Block, Config, Node, as_list, with_options
 from ...domains import device_automations
+from ...domains.durations import seconds
 from ...domains.states import is_misspelt_number
 from ...logic.formulas import (
     FALSE,
@@ -34,7 +35,7 @@ from ...model.messages import NamedTarget, text
 from ...templates.evaluate.operators import among, comparison, truth
 from ...templates.evaluate.symbols import ANY_NAME, FAILED, Handle, Ref, lift, unknown
 from ...templates.lint.constant_tests import covering_or
-from ..scope import Scope, member, seconds
+from ..scope import Scope, member
 from ..template_result_types import empty_range, range_flaw
 from . import times
 from .comparisons import bounded, bounds_of

@@ -8,11 +8,11 @@ from homeassistant.const import WEEKDAYS
 from homeassistant.util import dt as dt_util
 
 from ...config.tree_nodes import Config, as_list
+from ...domains.durations import seconds
 from ...logic.formulas import TRUE, Formula, In, Var, all_of, compare
 from ...logic.special_variables import CLOCK, DAY, SECOND, SUN, SUN_EVENTS, WEEKDAY
 from ...logic.value_sets import Edge, Values, one_of, span
 from ...model.daylight import Daylight
-from ..scope import seconds
 
 TIME_OF_DAY = "@time"
 

@@ -7,11 +7,12 @@ from homeassistant.const import MAJOR_VERSION, MINOR_VERSION
 
 from ...config.jinja import templates_in
 from ...config.tree_nodes import Node
+from ...domains.durations import seconds
 from ...logic.formulas import FALSE, STATE, TRUE, Formula, Var, any_of
 from ...model.behaviour import Firing, Pause, WaitStep
 from ...model.location import Location
 from ...templates.evaluate.symbols import UNDEFINED, ClosedRecord, options, unknown
-from ..scope import NO_HELPERS, RunVariables, Scope, seconds
+from ..scope import NO_HELPERS, RunVariables, Scope
 from ..template_result_types import wrong_results
 from ..triggers.missed_trigger import endless_wait, late_wait
 from ..triggers.reader import change_to, read_trigger

@@ -9,6 +9,7 @@ from homeassistant.const import MAJOR_VERSION, MINOR_VERSION
 from ... import limits
 from ...config.tree_nodes import Config, Node, as_list, with_options
 from ...domains import device_automations
+from ...domains.durations import seconds
 from ...domains.states import is_misspelt_number
 from ...logic.formulas import (
     AFTER,
@@ -36,7 +37,7 @@ from ..conditions import times
 from ..conditions.comparisons import change
 from ..conditions.purpose_specific import PurposeReader
 from ..conditions.reader import identity, in_range, in_zone
-from ..scope import Scope, seconds
+from ..scope import Scope
 from ..template_result_types import wrong_results
 from .missed_trigger import missed_change, missed_event, missed_number
 

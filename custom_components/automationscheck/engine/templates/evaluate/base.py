@@ -111,7 +111,7 @@ class EvaluatorBase(ABC):
         for each in operands:
             if isinstance(each, Choice) and not each.test:
                 # An operation on a list copies it, so its items count too.
-                items = sum([len(option) for _, option in each.options if isinstance(option, list)])
+                items = sum(len(option) for _, option in each.options if isinstance(option, list))
                 work += len(each.options) // _OPTIONS_PER_OPERATION + items // _ITEMS_PER_OPERATION
         self.spend(work)
         return lift(name, operation, *operands)

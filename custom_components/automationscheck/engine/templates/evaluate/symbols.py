@@ -302,7 +302,7 @@ def unknown(
     name: Hashable, *operands: Any, when: int = NOW, volatile: bool = False, type: str = "", pattern: str = ""
 ) -> Unknown:
     """Return an `Unknown` for an operation's result, with the variables that its operands read."""
-    reads = thinned = _NO_READS
+    reads = already_reduced = _NO_READS
     parts: list[Hashable] = [name]
     todo = [*operands[::-1]]
     while todo:
@@ -315,7 +315,7 @@ def unknown(
             operand = operand.results["unknown"]
         if isinstance(operand, Unknown):
             parts.append(operand.key)
-            more = thinned = operand.reads
+            more = already_reduced = operand.reads
             when, volatile = max(when, operand.when), volatile or operand.volatile
         elif isinstance(operand, (Record, SymbolList)):
             todo += reversed(
@@ -331,7 +331,7 @@ def unknown(
         # Most values read nothing new, and share the set of their operand.
         if not more <= reads:
             reads = more if reads <= more else reads | more
-    if len(reads) > _FEW_READS and reads is not thinned:
+    if len(reads) > _FEW_READS and reads is not already_reduced:
         # Keep only the latest read of each variable, which is all that the checks need.
         reads = frozenset({(*var[:2], min(var.when, NOW)): var for var in sorted(reads)}.values())
     return Unknown(hash(tuple(parts)), reads, max(when, NOW), volatile, type=type, pattern=pattern)
