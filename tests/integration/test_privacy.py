@@ -446,14 +446,30 @@ async def test_what_follows_from_a_secret_is_neither_shown_nor_written(
     assert [each["title"] for each in fixes if each["can_apply"]] == ["Let “Second” win"]
 
 
-async def test_an_id_that_is_a_secret_reaches_no_link_and_no_store(house, hass_storage, shown):
+@pytest.mark.parametrize("was_written_out", [False, True])
+async def test_an_id_that_is_a_secret_reaches_no_link_and_no_store(
+    house, hass_storage, shown, was_written_out
+):
+    door = "{trigger: state, entity_id: input_boolean.door}"
     house.write("secrets.yaml", {"word": "quince_jelly"})
-    await house.load(rivals("{trigger: state, entity_id: input_boolean.door}", more="id: !secret word"))
+    if was_written_out:
+        await house.load(rivals(door, more="id: quince_jelly"))
+        assert "edit/quince_jelly" in await shown()
+    await house.load(rivals(door, more="id: !secret word"))
     assert "quince" not in await shown()
     house.entry.runtime_data.publisher.async_ignore(next(iter(house.repairs)), True)
     await house.settle(60)
     ours = {key: data for key, data in hass_storage.items() if key.startswith(DOMAIN)}
     assert (f"{DOMAIN}.ignored" in ours, "quince" in str(ours)) == (True, False)
+
+
+async def test_a_rejected_automation_loses_its_link_once_its_id_is_made_a_secret(house, shown):
+    rejected = "- {id: %s , alias: Rejected, triggers: {trigger: nothing}, actions: []}"
+    await house.load(rejected % "quince_jelly")
+    assert "edit/quince_jelly" in await shown()
+    house.write("secrets.yaml", {"word": "quince_jelly"})
+    await house.load(rejected % "!secret word")
+    assert "quince" not in await shown()
 
 
 async def test_a_code_under_a_misspelt_field_is_hidden_in_its_fix(house, hass):

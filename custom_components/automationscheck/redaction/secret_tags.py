@@ -127,6 +127,15 @@ class Origins:
         before = [self._file_secrets.pop(name) for name in affected]
         return before != [self._secrets_of(name) for name in affected]
 
+    def moved(self, texts: list[str]) -> set[str]:
+        """Read the files again, and return those of some loaded texts that have become secrets since."""
+        self.refresh()
+        notes = {text: note for text in texts if (note := annotation(text))}
+        folders = map(os.path.dirname, {name for name, _ in notes.values()})
+        # Only the few texts that equal a secret need their own file to be read.
+        values = [value for each in set(folders) for table in self._tables(each) for value in table.values()]
+        return {text for text in notes.keys() & map(str, values) if self._has_moved(text, *notes[text])}
+
     def _has_moved(self, value: Any, name: str, line: int) -> bool:
         """Whether a value that was loaded from a file as plain text has become a secret since."""
         _, used, absent = self._secrets_of(name)
@@ -139,11 +148,16 @@ class Origins:
             self._files[name] = _File(name, _read(name))
         return self._files[name]
 
+    def _tables(self, folder: str) -> list[dict[Any, Any]]:
+        """Return the contents of each `secrets.yaml` that the files in a folder can use, nearest first."""
+        folders = [
+            each for each in (Path(folder), *Path(folder).parents) if each.is_relative_to(self._folder)
+        ]
+        return [self._file(str(each / SECRET_YAML)).secrets for each in folders]
+
     def _secrets_of(self, name: str) -> _FileSecrets:
         if name not in self._file_secrets:
-            file = self._file(name)
-            folders = [folder for folder in Path(name).parents if folder.is_relative_to(self._folder)]
-            tables = [self._file(str(folder / SECRET_YAML)).secrets for folder in folders]
+            file, tables = self._file(name), self._tables(os.path.dirname(name))
             absent: _Labels = {
                 canonical(part): f"!secret {key}"
                 for table in tables

@@ -3,17 +3,18 @@
 from collections import Counter
 from collections.abc import Iterable
 from functools import cached_property
+from operator import attrgetter
 from urllib.parse import quote
 
 from homeassistant.util import slugify
 
-from ..engine.config.yaml_line_numbers import is_secret
 from ..engine.domains.states import domain_of
 from ..engine.model.catalog import Catalog
 from ..engine.model.home import Home, Routine
 from ..engine.model.messages import NamedTarget
 from .rich_text import Span, Spans, one_line
 
+_wording = attrgetter("names", "terms", "temperature_unit")
 _EDITED = ("automation", "scene", "script")
 _PAGES = {"area_id": "/config/areas/area/", "device_id": "/config/devices/device/"}
 
@@ -29,11 +30,7 @@ class DisplayNames:
     def is_like(self, other: DisplayNames) -> bool:
         """Whether both name everything the same. Automations may have been added or removed in between."""
         mine, theirs = self.home, other.home
-        if (mine.names, mine.terms, mine.temperature_unit) != (
-            theirs.names,
-            theirs.terms,
-            theirs.temperature_unit,
-        ):
+        if _wording(mine) != _wording(theirs) or self._with_secret_id != other._with_secret_id:
             return False
         if mine.entities == theirs.entities:
             return True
@@ -89,8 +86,10 @@ class DisplayNames:
         return _kind(named.id) if named.key == "entity_id" else named.key, _folded(self.name(named))
 
     @cached_property
-    def _skipped_secret_ids(self) -> set[str | None]:
-        return {skip.entity_id for skip in self.home.skipped if is_secret(skip.config, "id")}
+    def _with_secret_id(self) -> set[str | None]:
+        """The entity ids of the automations whose own id is a secret, whether they are loaded or not."""
+        routines = {each.entity_id for each in self.home.automations if each.secret_id}
+        return routines | {skip.entity_id for skip in self.home.skipped if skip.secret_id}
 
     def link(self, named: NamedTarget) -> str | None:
         """Return the URL of the editor or page of an automation, script, scene, area or device, if any."""
@@ -100,7 +99,7 @@ class DisplayNames:
             return None
         routine = self.catalog.routine(named.id)
         key = routine.config_id if routine else self.catalog[named.id].editor_id
-        if key is not None and not (routine.secret_id if routine else named.id in self._skipped_secret_ids):
+        if key is not None and named.id not in self._with_secret_id:
             return f"/config/{domain}/edit/{quote(key, safe='')}"
         # Without an id that can be shown, an automation can be shown but not edited.
         shown = domain == "automation" and (routine or self.catalog.knows(named.id))

@@ -14,7 +14,7 @@ from .inventory import Inventory, UsedInputs
 from .messages import Text
 from .switch_as_x import SourceSwitch
 
-_settings = attrgetter("name", "config_id", "enabled", "blueprint", "inputs")
+_settings = attrgetter("name", "config_id", "enabled", "blueprint", "inputs", "secret_id")
 
 
 @dataclass(frozen=True, slots=True, eq=False, weakref_slot=True)
@@ -127,6 +127,7 @@ class Skipped:
     """The entity id of the automation that was loaded instead, if a duplicate id is the cause."""
     lost: Literal["all", "routine", "part"] = "routine"
     """What Home Assistant does not load: the whole configuration, the routine, or a part of a file."""
+    secret_id: bool = False
 
 
 LISTING_FUNCTIONS = {

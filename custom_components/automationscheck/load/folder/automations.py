@@ -162,7 +162,8 @@ class RoutineCollector:
             if rejected.certain and not missing_in([config, written]):
                 dropped = Routine(entity_id, name, config_id, plain(mapping(config)), secret_id=secret_id)
                 self.sources[entity_id] = RoutineSource(at_fault or place, config)
-            self.skipped.append((Skipped(name, reason, entity_id, config, dropped), at_fault or place))
+            skip = Skipped(name, reason, entity_id, config, dropped, secret_id=secret_id)
+            self.skipped.append((skip, at_fault or place))
             return
         was_on = self._last_states.get(entity_id) != "off"
         enabled = domain == "script" or validated.get("initial_state", was_on)

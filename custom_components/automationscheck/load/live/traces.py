@@ -18,9 +18,9 @@ from homeassistant.util import dt as dt_util
 
 from ...engine.config.trace_paths import node_at
 from ...engine.config.tree import parse
-from ...engine.config.yaml_line_numbers import is_secret
 from ...engine.model.home import Routine
 from ...engine.model.trace import DROPPED, UNMET, WAIT_RESULTS, RunTrace, TraceStep
+from ..secret_ids import async_has_secret_id
 
 _CONDITION_ERROR = TemplateError("the condition could not be worked out, and the log says why")
 
@@ -50,7 +50,8 @@ def async_live_routine(hass: HomeAssistant, entity_id: str, known: Routine | Non
         return None
     if known and known.config is config:
         return known
-    return Routine(entity_id, str(entity.name), entity.unique_id, config, secret_id=is_secret(config, "id"))
+    secret_id = async_has_secret_id(hass, config)
+    return Routine(entity_id, str(entity.name), entity.unique_id, config, secret_id=secret_id)
 
 
 @callback
