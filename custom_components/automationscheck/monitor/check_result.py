@@ -71,13 +71,12 @@ class CheckResult:
         }
 
     @cached_property
-    def _behaviours(self) -> dict[str, Behaviour]:
-        return {each.routine.key: each for each in self.report.behaviours}
+    def _by_config(self) -> dict[int, Behaviour]:
+        return {id(each.routine.config): each for each in self.report.behaviours}
 
     def behaviour(self, routine: Routine | None) -> Behaviour | None:
         """Return the routine's behaviour, or None if it was not read or has been edited since the check."""
-        found = self._behaviours.get(routine.key) if routine else None
-        return found if found and routine and found.routine.config is routine.config else None
+        return self._by_config.get(id(routine.config)) if routine else None
 
     def roots(self, entity_id: str) -> set[str]:
         """Return the entity and all that its state follows: group members, template inputs, source switch."""

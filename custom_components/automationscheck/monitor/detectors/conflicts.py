@@ -1,7 +1,7 @@
 """Detects runs that one event started and that request different values of the same entity."""
 
-from collections.abc import Hashable, Iterator
-from dataclasses import dataclass, field
+from collections.abc import Hashable, Iterator, Sequence
+from dataclasses import dataclass
 from datetime import timedelta
 from itertools import combinations, islice
 from math import inf
@@ -41,8 +41,26 @@ class _GroupMember:
     run: JournalRun
     routine: Routine
     trace: BaseTrace | None
-    group: list[_GroupMember]
-    calls: list[tuple[float, dict[Var, PropertyWrite]]] = field(default_factory=list)
+    group: _Group
+    calls: list[tuple[float, _Call]]
+
+
+@dataclass(slots=True, eq=False)
+class _Group:
+    """The runs that have one cause."""
+
+    time: float
+    members: list[_GroupMember]
+    first_to_ask: dict[Var, JournalRun]
+    is_contested: bool = False
+    """Whether two members have asked for the same state or attribute."""
+
+
+class _Call(NamedTuple):
+    """The values that an action call requests, and a key that is equal for calls that request the same."""
+
+    writes: dict[Var, PropertyWrite]
+    key: Hashable
 
 
 class _Requests(NamedTuple):
@@ -59,8 +77,9 @@ class _Repeats:
     """The groups that took a known course since the store was last told."""
 
     observations: list[Observation]
-    latest: list[_GroupMember]
-    times: int = 1
+    latest: Sequence[tuple[str, str, float]] = ()
+    """The routine's key, the trace's run id and the time of each run in the latest of these groups."""
+    times: int = 0
 
 
 class ConflictDetector:
@@ -70,18 +89,18 @@ class ConflictDetector:
         self._context = context
         self.first: dict[Hashable, JournalRun] = {}
         """The first run of each cause: a context id or, for a run without one, the second when it began."""
-        self._open: list[list[_GroupMember]] = []
+        self._open: list[_Group] = []
         self._verdicts: dict[Hashable, list[Observation]] = {}
         """What was observed in groups that took a certain course. A conflict mostly repeats itself."""
         self._repeats: dict[Hashable, _Repeats] = {}
-        self._writes: dict[tuple[str, str, str], dict[Var, PropertyWrite]] = {}
+        self._calls: dict[str, _Call] = {}
         """The values that each call requests, unless they depend on a current state."""
 
     def forget(self) -> None:
         """Clear what is cached about calls and conflicts, as the home may have changed."""
         self._count_repeats()
         self._verdicts.clear()
-        self._writes.clear()
+        self._calls.clear()
 
     def drop_old_causes(self) -> None:
         """Forget the older half of the recorded causes."""
@@ -98,33 +117,39 @@ class ConflictDetector:
                 return
             # One event can fire several of an automation's triggers.
             recent = self._context.journal.recent.get(first.entity_id, ())
-            self._open.append([])
+            self._open.append(group := _Group(first.time, [], {}))
             for each in dict.fromkeys((first, *recent)):
-                if each.cause == first.cause and each.time >= first.time:
-                    self._admit(each, self._open[-1])
-        if first.member and len(first.member.group) < _MAX_MEMBERS:
+                if (
+                    each.cause == first.cause
+                    and each.time >= first.time
+                    and (member := self._admit(each, group))
+                ):
+                    for call in self._context.journal.calls_of(each):
+                        self.record_call(member, call)
+        if first.member and len(first.member.group.members) < _MAX_MEMBERS:
             self._admit(run, first.member.group)
         if len(self._open) > _MAX_GROUPS:
             self._evaluate(self._open.pop(0))
 
-    def _admit(self, run: JournalRun, group: list[_GroupMember]) -> None:
+    def _admit(self, run: JournalRun, group: _Group) -> _GroupMember | None:
         """Add a run to a group. Its trace is taken now, since a few more runs push it out."""
-        if routine := self._context.routine(run):
-            run.member = _GroupMember(run, routine, self._context.trace(run), group)
-            group.append(run.member)
-            for call in self._context.journal.calls_of(run):
-                self.record_call(run.member, call)
+        if (routine := self._context.routine(run)) is None:
+            return None
+        member = run.member = _GroupMember(run, routine, self._context.trace(run), group, [])
+        group.members.append(member)
+        return member
 
-    def record_call(self, member: _GroupMember, call: Event[Any]) -> None:
+    def record_call(self, member: _GroupMember, event: Event[Any]) -> None:
         """Record the values that an action call of a grouped run requests."""
-        if len(member.calls) < _CALLS and call.time_fired_timestamp - member.run.time <= AT_ONCE:
-            key = (call.data["domain"], call.data["service"], repr(call.data["service_data"]))
-            writes = self._writes.get(key) or self._requested(key, call, member.run)
-            member.calls.append((call.time_fired_timestamp, writes))
+        run, group, time, data = member.run, member.group, event.time_fired_timestamp, event.data
+        if len(member.calls) < _CALLS and time - run.time <= AT_ONCE:
+            key = f"{data['domain']}.{data['service']} {data['service_data']!r}"
+            call = self._calls.get(key) or self._requested(key, event, run)
+            member.calls.append((time, call))
+            for var in call.writes:
+                group.is_contested |= group.first_to_ask.setdefault(var, run) is not run
 
-    def _requested(
-        self, key: tuple[str, str, str], call: Event[Any], run: JournalRun
-    ) -> dict[Var, PropertyWrite]:
+    def _requested(self, key: str, call: Event[Any], run: JournalRun) -> _Call:
         hass, read = self._context.hass, []
 
         def current(entity_id: str) -> State | None:
@@ -137,32 +162,35 @@ class ConflictDetector:
             state = current(var.entity) if write.relative and var.attribute == STATE else None
             if state and state.context.id == run.id:
                 writes[var] = write._replace(value=state.state)
-        if not read and len(self._writes) < _CACHED:
-            self._writes[key] = writes
-        return writes
+        requested = _Call(writes, tuple(writes.items()))
+        if not read and len(self._calls) < _CACHED:
+            self._calls[key] = requested
+        return requested
 
     def close(self, before: float = inf) -> bool:
         """Evaluate the groups that began before this time. Return whether any groups are still open."""
-        while self._open and (not self._open[0] or self._open[0][0].run.time < before):
+        while self._open and self._open[0].time < before:
             self._evaluate(self._open.pop(0))
         self._count_repeats()
         return bool(self._open)
 
-    def _evaluate(self, group: list[_GroupMember]) -> None:
-        for member in group:
+    def _evaluate(self, group: _Group) -> None:
+        # Members refer back to their group, and only the garbage collector could free such a cycle.
+        members, group.members = group.members, []
+        for member in members:
             member.run.member = None
-        asked = [{var for _, writes in member.calls for var in writes} for member in group]
-        if len(set().union(*asked)) < sum(map(len, asked)):
-            self._record(group)
-        group.clear()
+        if group.is_contested:
+            self._record(members)
 
     def _record(self, group: list[_GroupMember]) -> None:
         store, course = self._context.store, self._course(group)
-        if repeats := self._repeats.get(course):
-            repeats.times, repeats.latest = repeats.times + 1, list(group)
-            return
-        if (known := self._verdicts.get(course)) is not None and all(map(store.holds, known)):
-            self._repeats[course] = _Repeats(known, list(group))
+        repeats = self._repeats.get(course)
+        if not repeats and (known := self._verdicts.get(course)) is not None and all(map(store.holds, known)):
+            repeats = self._repeats[course] = _Repeats(known)
+        if repeats:
+            repeats.times += 1
+            # Plain values, since objects that are kept for seconds make garbage collections more frequent.
+            repeats.latest = [(m.routine.key, m.trace.run_id, m.run.time) for m in group if m.trace]
             return
         self._count_repeats()
         requests = [each for each in map(self._requests, group) if each]
@@ -176,12 +204,10 @@ class ConflictDetector:
         """Pass the repeats on to the store, which is too slow to be told of each one."""
         store = self._context.store
         for repeats in self._repeats.values():
-            latest = {each.routine.key: each for each in repeats.latest}
+            latest = {key: (run_id, time) for key, run_id, time in repeats.latest}
             for observation in filter(store.holds, repeats.observations):
-                parties = [(key, latest[key].trace) for key in observation.routines]
-                traces = tuple((key, trace.run_id) for key, trace in parties if trace)
-                time = latest[observation.routines[0]].run.time
-                store.async_count(observation, repeats.times, traces, time)
+                traces = tuple((key, latest[key][0]) for key in observation.routines)
+                store.async_count(observation, repeats.times, traces, latest[observation.routines[0]][1])
         self._repeats.clear()
 
     def _course(self, group: list[_GroupMember]) -> Hashable:
@@ -194,7 +220,7 @@ class ConflictDetector:
             trigger = outline.trigger
             events.add(id(trigger.get("to_state") or trigger.get("event") or member))
             automations.add(behaviour)
-            calls = [tuple(writes.items()) for _, writes in member.calls]
+            calls = [call.key for _, call in member.calls]
             parts.append((behaviour, member.run.source, str(trigger.get("for")), outline.course, *calls))
         return tuple(parts) if len(events) == 1 and len(automations) == len(group) else None
 
@@ -207,7 +233,7 @@ class ConflictDetector:
         behaviour = self._context.check_result.behaviour(live)
         never_waits = behaviour is not None and not behaviour.wait_steps
         end, sure = self._first_wait(run_trace) if run_trace else (inf, never_waits)
-        writes = {var: write for time, call in member.calls if time <= end for var, write in call.items()}
+        writes = dict(each for time, call in member.calls if time <= end for each in call.writes.items())
         return _Requests(member, run_trace, writes, sure and len(member.calls) < _CALLS)
 
     def _first_wait(self, run_trace: RunTrace) -> tuple[float, bool]:
