@@ -60,6 +60,7 @@ _IGNORED_FIELDS = frozenset(
     }
 )
 _ROUTINES = ("automation", "script")
+_ROUTINE_IDS = ("automation.", "script.")
 # Followed even while empty, since they can gain options or members.
 _LIST_DOMAINS = ("group", "input_select", "select")
 _LIST_ATTRIBUTES = ("options", "entity_id", "group_entities")
@@ -181,14 +182,16 @@ class ChangeListener:
 
     @callback
     def _on_state(self, event: Event[EventStateChangedData]) -> None:
-        entity_id, state = event.data["entity_id"], event.data["new_state"]
-        routine = entity_id.partition(".")[0] in _ROUTINES
+        entity_id, old, state = event.data["entity_id"], event.data["old_state"], event.data["new_state"]
+        routine = entity_id.startswith(_ROUTINE_IDS)
         if state and state.state == STATE_UNAVAILABLE and not routine:
             return  # A group that drops off the network has not lost its members.
-        old = event.data["old_state"]
-        is_alike = old and state and old.attributes is state.attributes and old.state != STATE_UNAVAILABLE
-        if is_alike and not routine:
-            return  # Only the state changed, which is the usual case.
+        # Usually a routine has only counted a run, or any other entity has only changed its state.
+        is_usual = (
+            old and state and (old.state == state.state if routine else old.attributes is state.attributes)
+        )
+        if is_usual and old and old.state != STATE_UNAVAILABLE:
+            return
         signature = _signature(self._hass, state) if state else None
         if signature != (_signature(self._hass, old) if routine and old else self._signatures.get(entity_id)):
             self._signatures[entity_id] = signature
@@ -198,7 +201,7 @@ class ChangeListener:
 
     @callback
     def _on_signature_change(self, entity_id: str, *, loaded: bool) -> None:
-        if entity_id.partition(".")[0] in _ROUTINES:
+        if entity_id.startswith(_ROUTINE_IDS):
             self.routine_changes += 1
             self._schedule.async_changed(edit=loaded)
         elif self._consulted is None or entity_id in self._consulted or entity_id.startswith("person."):
