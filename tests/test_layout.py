@@ -14,7 +14,7 @@ FILES = sorted(PACKAGE.rglob("*.py"))
 # Each may import only itself and what stands before it.
 LAYERS = [
     "const", "render.translations", "errors", "engine.config.walk", "client", "ha_client",
-    "engine.limits", "engine.budget", "engine.near_matches",
+    "engine.limits", "engine.budget", "engine.near_matches", "engine.weak_cache",
     "engine.logic", "engine.config", "engine.domains.states", "engine.domains.attributes",
     "engine.model", "engine.references.names", "engine.internal_errors",
     "engine.templates", "engine.domains", "engine.read",

@@ -1,7 +1,7 @@
 """The result of the latest check, indexed for the run monitor."""
 
 from functools import cached_property
-from weakref import WeakKeyDictionary
+from typing import NamedTuple
 
 from ..engine.config.entity_ids import entity_ids_in_code
 from ..engine.domains.dangers import makes_safe
@@ -10,20 +10,31 @@ from ..engine.model.behaviour import Behaviour, Effect, Firing, path_conditions
 from ..engine.model.catalog import Catalog, closure
 from ..engine.model.findings import Report
 from ..engine.model.home import Home, Routine
+from ..engine.weak_cache import weak_cache
 
-_READ: WeakKeyDictionary[Behaviour, set[str]] = WeakKeyDictionary()
+
+class _Watched(NamedTuple):
+    """What watching needs to know of one routine."""
+
+    commanded: tuple[str, ...]
+    late_switch_offs: tuple[Effect, ...]
+    read_by_templates: tuple[str, ...]
+    """The entities that its template conditions name, as far as a run can reach those."""
 
 
-def _read_by_templates(behaviour: Behaviour) -> set[str]:
-    """Return the entities that a routine's template conditions name, as far as a run can reach those."""
-    if behaviour not in _READ:
-        ways = {way for each in behaviour.branches for way in path_conditions(each.way)}
-        written = {node for way in ways for node in way.clause.conditions}
-        tests = (each for node in written for each in node.walk() if each.kind == "template")
-        _READ[behaviour] = {
-            name for each in tests for name in entity_ids_in_code(str(each.config["value_template"]))
-        }
-    return _READ[behaviour]
+@weak_cache
+def _watched(behaviour: Behaviour) -> _Watched:
+    effects = behaviour.effects
+    commanded = {name for each in effects for name in (each.entity, each.through, each.switch_as_x) if name}
+    late = (each for each in effects if each.step.pause and makes_safe(each))
+    ways = {way for each in behaviour.branches for way in path_conditions(each.way)}
+    written = {node for way in ways for node in way.clause.conditions}
+    tests = (each for node in written for each in node.walk() if each.kind == "template")
+    return _Watched(
+        tuple(commanded),
+        tuple(each for each in late if domain_of(each.entity) not in ("automation", "script")),
+        tuple({name for each in tests for name in entity_ids_in_code(str(each.config["value_template"]))}),
+    )
 
 
 class CheckResult:
@@ -32,18 +43,12 @@ class CheckResult:
     def __init__(self, home: Home, report: Report) -> None:
         self.home, self.report, self.catalog = home, report, Catalog(home)
         self.routines = {each.routine.entity_id: each.routine for each in report.behaviours}
-        self.commanded = {
-            entity_id
-            for behaviour in report.behaviours
-            for effect in behaviour.effects
-            for entity_id in (effect.entity, effect.through, effect.switch_as_x)
-            if entity_id
-        }
+        self.commanded: set[str] = set()
         self.unresolved = {each.routine.entity_id for each in report.behaviours if each.unresolved}
         """The routines with a step whose target is unknown, and which may so command other entities too."""
         self.exposed: dict[str, dict[str, Firing]] = {}
         """For each entity whose mere return can fire a trigger, that firing by its automation."""
-        self.late_switch_offs: dict[str, tuple[Routine, list[Effect]]] = {}
+        self.late_switch_offs: dict[str, tuple[Routine, tuple[Effect, ...]]] = {}
         """Each routine that switches something off after a wait, with those effects."""
         self.readers: dict[str, list[Routine]] = {}
         """For each entity that a template condition may read, the routines with such a condition."""
@@ -51,13 +56,13 @@ class CheckResult:
             self._add(behaviour)
 
     def _add(self, behaviour: Behaviour) -> None:
-        routine = behaviour.routine
+        routine, watched = behaviour.routine, _watched(behaviour)
+        self.commanded.update(watched.commanded)
         for firing in self.report.exposed.get(behaviour, ()):
             self.exposed.setdefault(firing.channel.name, {}).setdefault(routine.entity_id, firing)
-        late = (each for each in behaviour.effects if each.step.pause and makes_safe(each))
-        if effects := [each for each in late if domain_of(each.entity) not in ("automation", "script")]:
-            self.late_switch_offs[routine.entity_id] = routine, effects
-        for entity_id in _read_by_templates(behaviour):
+        if watched.late_switch_offs:
+            self.late_switch_offs[routine.entity_id] = routine, watched.late_switch_offs
+        for entity_id in watched.read_by_templates:
             self.readers.setdefault(entity_id, []).append(routine)
 
     @cached_property

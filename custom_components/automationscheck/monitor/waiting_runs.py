@@ -40,7 +40,7 @@ class WaitingRuns:
         self.steps: list[PendingStep] | None = None
         """The pending steps, or None before the first check."""
         self._hass, self._changed, self._lost = hass, changed, lost
-        self._watched: dict[str, tuple[Routine, list[Effect]]] = {}
+        self._watched: dict[str, tuple[Routine, tuple[Effect, ...]]] = {}
         self._unfollow: CALLBACK_TYPE = lambda: None
         self._timers: dict[timedelta, CALLBACK_TYPE] = {}
 
@@ -96,7 +96,7 @@ class WaitingRuns:
         live = async_live_routine(self._hass, routine.entity_id)
         return live is not None and live.config is routine.config
 
-    def _pending(self, routine: Routine, effects: list[Effect]) -> Iterator[PendingStep]:
+    def _pending(self, routine: Routine, effects: tuple[Effect, ...]) -> Iterator[PendingStep]:
         states = ((each, self._hass.states.get(each.entity)) for each in effects)
         if not (still_on := [each for each, state in states if state and not is_safe_state(state.state)]):
             return

@@ -20,7 +20,7 @@ from ..read.triggers.reader import before_change
 from ..templates.evaluate.symbols import Ref, Symbol, unknown
 from .command_index import CommandIndex, Commands
 from .home_solver import HomeSolver
-from .refused_calls import refused_calls
+from .refused_calls import calls_of, refused_calls
 from .search_cache import SearchCache, SearchRunner
 
 type Listener = tuple[Behaviour, Firing]
@@ -239,9 +239,9 @@ class Graph:
 
     @cached_property
     def _refused_steps(self) -> set[Step]:
-        steps = (step for each in self.behaviours for step in each.steps) if self.refusals else ()
-        actions = {call.request.action for call in self.refusals}
-        return {step for step in steps if step.action in actions and self.is_refused(step)}
+        refusals = self.refusals.keys()
+        senders = (each for each in self.behaviours if refusals and not refusals.isdisjoint(calls_of(each)))
+        return {step for each in senders for step in each.steps if self.is_refused(step)}
 
     def is_refused(self, step: Step) -> bool:
         """Whether Home Assistant always rejects a step's call."""

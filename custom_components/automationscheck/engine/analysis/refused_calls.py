@@ -5,15 +5,20 @@ from collections.abc import Iterable
 from ..budget import Budget
 from ..model.behaviour import Behaviour, CallData
 from ..model.inventory import Inventory, SchemaError, SchemaRequest
+from ..weak_cache import weak_cache
+
+
+@weak_cache
+def calls_of(behaviour: Behaviour) -> tuple[CallData, ...]:
+    """Return the distinct forms of call data that a behaviour's steps send."""
+    return tuple({call: None for step in behaviour.steps for call in step.asked})
 
 
 def refused_calls(
     behaviours: Iterable[Behaviour], inventory: Inventory, budget: Budget
 ) -> dict[CallData, SchemaError]:
     """Return the calls that their schema rejects. Sample text counts only where a number is accepted."""
-    # Steps share the objects, which take long to hash.
-    variants = {id(step.asked): step.asked for behaviour in behaviours for step in behaviour.steps}
-    call_data = {call for each in variants.values() for call in each}
+    call_data = set[CallData]().union(*map(calls_of, behaviours))
     known = [call for call in call_data if call.request.action in inventory.actions]
     if not inventory.judge or not known:
         return {}

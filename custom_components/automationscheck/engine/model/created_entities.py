@@ -3,7 +3,6 @@
 from collections.abc import Iterable, Iterator
 import re
 from typing import Any
-from weakref import WeakKeyDictionary
 
 from homeassistant.util import slugify
 
@@ -12,6 +11,7 @@ from ..config.key_spellings import action_of
 from ..config.tree import parse
 from ..config.tree_nodes import Config
 from ..config.walk import strings
+from ..weak_cache import weak_cache
 from .home import Routine
 
 # Each action with the domain of what it makes, and the field that names that.
@@ -24,15 +24,11 @@ MADE_DOMAINS = frozenset(domain for domain, _ in _MAKERS.values())
 _TEMPLATED = re.compile(r"\s*\{.*\}\s*", re.DOTALL)
 
 
-_MADE: WeakKeyDictionary[Routine, list[str]] = WeakKeyDictionary()
-
-
+@weak_cache
 def made_by(routine: Routine) -> list[str]:
     """Return the entity ids that an automation or script creates, with `*` for any templated part."""
-    if routine not in _MADE:
-        names_a_maker = not _MAKERS.keys().isdisjoint(map(str.lower, _texts(routine)))
-        _MADE[routine] = list(_made(routine.config)) if names_a_maker else []
-    return _MADE[routine]
+    names_a_maker = not _MAKERS.keys().isdisjoint(map(str.lower, _texts(routine)))
+    return list(_made(routine.config)) if names_a_maker else []
 
 
 def _texts(routine: Routine) -> Iterable[str]:

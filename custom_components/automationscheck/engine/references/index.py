@@ -2,30 +2,24 @@
 
 from collections.abc import Iterable, Iterator
 from functools import cached_property
-from weakref import WeakKeyDictionary
 
 from ..model.catalog import closure
 from ..model.home import Home, OtherSource, Routine, Source
+from ..weak_cache import weak_cache
 from .names import Reference, names_in, references_in
 
-# A source is never changed, and an unchanged one is the same object in the next snapshot.
-_NAMES: WeakKeyDictionary[Source, frozenset[str]] = WeakKeyDictionary()
-_REFERENCES: WeakKeyDictionary[OtherSource, tuple[Reference, ...]] = WeakKeyDictionary()
 
-
+@weak_cache
 def names_of(source: Source) -> frozenset[str]:
     """Return every id that a source names, with the inputs that it gives its blueprint."""
-    if source not in _NAMES:
-        given = dict(source.inputs.given) if isinstance(source, Routine) and source.inputs else {}
-        _NAMES[source] = names_in([source.config, {"input": given}])
-    return _NAMES[source]
+    given = dict(source.inputs.given) if isinstance(source, Routine) and source.inputs else {}
+    return names_in([source.config, {"input": given}])
 
 
+@weak_cache
 def references_of(source: OtherSource) -> tuple[Reference, ...]:
     """Return the places at which a source needs an entity or another target to exist."""
-    if source not in _REFERENCES:
-        _REFERENCES[source] = tuple(references_in(source))
-    return _REFERENCES[source]
+    return tuple(references_in(source))
 
 
 class ReferenceIndex:

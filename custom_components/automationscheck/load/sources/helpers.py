@@ -2,7 +2,6 @@
 
 from collections.abc import Iterator, Mapping
 from typing import Any, NamedTuple
-from weakref import WeakKeyDictionary
 
 from homeassistant.config import config_per_platform
 from homeassistant.const import Platform
@@ -12,6 +11,7 @@ from homeassistant.util import slugify
 
 from ...engine.config.tree_nodes import Config, as_list
 from ...engine.model.home import Entity, OtherSource, SourceKind, TemplateActions
+from ...engine.weak_cache import weak_cache
 
 HELPER_PLATFORMS = frozenset(
     {
@@ -42,7 +42,6 @@ _NOT_COMMANDS = (
     "triggers",
     "variables",
 )
-_ACTIONS: WeakKeyDictionary[OtherSource, dict[str, TemplateActions]] = WeakKeyDictionary()
 
 
 class YamlHelper(NamedTuple):
@@ -98,16 +97,15 @@ def with_actions(entities: Mapping[str, Entity], sources: tuple[OtherSource, ...
     return {**entities, **changed} if changed else entities
 
 
+@weak_cache
 def _actions_of(source: OtherSource) -> dict[str, TemplateActions]:
-    if source not in _ACTIONS:
-        _ACTIONS[source] = {
-            str(key): TemplateActions(
-                source.entity_id, source.name, f"{source.entity_id} {key}", {"sequence": steps}
-            )
-            for key, steps in source.config.items()
-            if key not in _NOT_COMMANDS and steps and all(map(_is_step, as_list(steps)))
-        }
-    return _ACTIONS[source]
+    return {
+        str(key): TemplateActions(
+            source.entity_id, source.name, f"{source.entity_id} {key}", {"sequence": steps}
+        )
+        for key, steps in source.config.items()
+        if key not in _NOT_COMMANDS and steps and all(map(_is_step, as_list(steps)))
+    }
 
 
 def _is_step(value: Any) -> bool:

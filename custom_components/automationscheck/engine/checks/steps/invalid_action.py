@@ -6,6 +6,7 @@ from dataclasses import replace
 from ...analysis.flaws.findings import flaw_findings
 from ...analysis.flaws.reachability import ReachableFlaw, reachable_flaw, reachable_flaws
 from ...analysis.graph import Graph
+from ...analysis.refused_calls import calls_of
 from ...config.key_spellings import DATA_KEYS, TARGET_KEYS
 from ...edits.dead_parts import node_at, target_ids
 from ...edits.fix_context import FixContext
@@ -32,8 +33,7 @@ def _invalid(graph: Graph) -> Iterator[ReachableFlaw]:
     if not (refusals := graph.refusals):
         return
     for behaviour in graph.behaviours:
-        calls = (call for step in behaviour.steps for call in step.asked)
-        if own := {call: refusals[call] for call in calls if call in refusals}:
+        if own := {call: refusals[call] for call in calls_of(behaviour) if call in refusals}:
             yield from graph.search((behaviour,), _refused_steps, behaviour, tuple(own.items()))
 
 

@@ -17,6 +17,7 @@ from ...model.behaviour import Behaviour, Effect
 from ...model.findings import Extent, Finding, Severity, Timeline, TimelineEntry, paragraph
 from ...model.home import Routine
 from ...model.messages import Duration, NamedTarget, Text, text
+from ...weak_cache import weak_cache
 from ..check import Check
 
 _PARENT, _USER = f"{CONTEXT}parent_id", f"{CONTEXT}user_id"
@@ -142,6 +143,7 @@ def _forbid_earlier_writers(scenario: ScenarioBuilder, changer: TriggeredRun, ch
                 scenario.forbid(other, effect.guard)
 
 
+@weak_cache
 def _asks_for_parent(behaviour: Behaviour) -> bool:
     tests = (branch.test for branch in behaviour.branches if branch.test.loose)
     return any(var.attribute == _PARENT for test in tests for var in test.reads)

@@ -15,6 +15,7 @@ from ...model.findings import Extent, Finding, Severity, paragraph
 from ...model.messages import Duration, NamedTarget, text
 from ...observations.confirmation import is_about_its_entities
 from ...observations.model import Confirmation
+from ...weak_cache import weak_cache
 from ..check import Check
 
 _DOMAINS = ("valve", "water_heater")
@@ -88,6 +89,7 @@ def _finding(behaviour: Behaviour, opening: Effect, closing: Effect, seconds: fl
     )
 
 
+@weak_cache
 def _is_suspect(behaviour: Behaviour) -> bool:
     entity_ids = {each.entity for each in behaviour.effects} if behaviour.wait_steps else ()
     return any(domain_of(each) in _DOMAINS for each in entity_ids)

@@ -23,6 +23,7 @@ from ...model.home import Entity
 from ...model.messages import NamedTarget, text
 from ...observations.confirmation import is_about_its_entities
 from ...observations.model import Confirmation
+from ...weak_cache import weak_cache
 from ..check import Check
 
 _DEPTH = 3
@@ -194,12 +195,13 @@ def _finding(graph: Graph, entity_id: str, harm: _Harm) -> Finding:
     )
 
 
-def _can_do_harm(_: Graph, behaviour: Behaviour) -> bool:
+@weak_cache
+def _can_do_harm(behaviour: Behaviour) -> bool:
     return any(map(_matters, behaviour.effects))
 
 
 def _find(graph: Graph) -> list[Finding]:
-    direct = [each for each in graph.automations if graph.finding(_can_do_harm, each)]
+    direct = list(filter(_can_do_harm, graph.automations))
     suspects = {*direct, *graph.heard_actions} if direct else set()
     return graph.each((each for each in graph.automations if each in suspects), _findings)
 
