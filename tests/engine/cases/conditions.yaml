@@ -18,6 +18,7 @@ warning impossible_condition:
   - "{{ now().weekday == 5 }}"
   - "{{ now().month == '12' }}"
   - "{{ not states('input_boolean.guest') }}"
+  - "{{ not states('input_boolean.guest', 'on') }}"
   - "{{ states('input_boolean.guest') }}"
   - "{{ states.light | selectattr('state', 'eq', 'on') | list | count }}"
   - "\"{{ is_state('light.hall', 'on') }}\""
@@ -28,6 +29,7 @@ note constant_condition:
   - "{{ state_attr('light.hall', 'brightness') is defined }}"
   - "{{ states('sensor.heat') is not none }}"
 fine:
+  - "{{ states('input_boolean.guest', 'off') == 'on' }}"
   - "{{ states('input_select.mode') in ['Home', 'Away'] }}"
   - "{{ states('input_select.mode') in ('Home') }}"
   - "{{ states('input_select.mode') | lower in 'home, away' }}"

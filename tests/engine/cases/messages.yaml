@@ -1,5 +1,7 @@
 # Templates in a message, after the door has opened.
 error broken_template:
+  - "{{ states('sensor.heat') * 0.75 }}"
+  - "{{ 1.0 * states.sensor.heat.state }}"
   - "{{ states('sensor.heat') > 20 }}"
   - "{{ states('sensor.heat') - 1 }}"
   - "{{ states('sensor.heat') / 10 }}"
@@ -60,6 +62,7 @@ warning broken_template:
   - "{% for each in 'light.hall' %}{{ each }}{% endfor %}"
   - "{{ states('sensor.heat.state') }}"
   - "{{ states.sensor.heat | float(0) }}"
+  - "{{ states.light.hall | bool(false) }}"
   - "{{ states('light.hall') | int(0) }}"
   - "{{ expand('light.hall', 'light.desk') | select('eq', 'on') | list }}"
   - "{{ state_attr('light.desk', 'brightness') | default(0) + 1 }}"
@@ -68,7 +71,10 @@ note undefined_variable:
   - "{{ states('input_text.note') in ['', null] }}"
 fine:
   - "{{ now() + -timedelta(minutes=5) }}"
+  - "{{ states.light.hall.state | bool(false) }}"
+  - "{{ states('light.hall') * 2 }}"
   # Numbers.
+  - "{{ states('sensor.heat') | float * 0.75 }}"
   - "{{ states('sensor.heat') | float > 20 }}"
   - "{{ float(states('sensor.heat'), 0) + int(states('sensor.battery'), default=0) }}"
   - "{{ states('sensor.heat') | round(1) + 1 }}"

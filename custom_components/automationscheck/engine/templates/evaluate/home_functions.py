@@ -88,6 +88,8 @@ class HomeFunctions:
                 return moment if var.attribute in MOMENTS else None
             case "states", (str(entity_id),):
                 return self._state(entity_id)
+            case "states", (str(entity_id), _) if not entity_id.lower().startswith("sensor."):
+                return self._state(entity_id)  # The second argument only rounds a sensor's state.
             case "has_value", (str(entity_id),):
                 return boolean(~self._is(self._state(entity_id), list(DOWN), text))
             case "is_state", (str(entity_id), wanted):
