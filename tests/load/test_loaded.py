@@ -2,6 +2,8 @@
 
 from unittest.mock import patch
 
+import pytest
+
 from custom_components.automationscheck.load import config_on_disk
 from custom_components.automationscheck.load.blueprint_inputs import async_draft_inputs
 from custom_components.automationscheck.load.live.draft_validation import async_validate
@@ -58,11 +60,47 @@ async def test_inputs(house, hass):
     assert await async_draft_inputs(hass, await async_validate(hass, ONE)) is None
 
 
-async def test_an_unused_input_is_gone_once_deleted_though_the_entity_stays(house):
-    await house.load([follow(house, typo=2, spare=3) | {"id": "a"}])
+INSTANCE = """\
+- id: {0}
+  alias: {0}
+  use_blueprint:
+    path: follow.yaml
+    input:
+      what: light.toggle
+      typo: 2
+"""
+HALL, HALL_2 = INSTANCE.format("hall"), INSTANCE.format("hall-2")
+
+
+async def given_after(house, edited):
+    """The inputs of the first of two like automations after an edit, and how often the YAML was parsed."""
+    follow(house)
+    await house.load(HALL + HALL_2)
     await house.install()
-    await house.load([follow(house, spare=3) | {"id": "a"}])
-    assert (await home(house)).automations[0].inputs.given.keys() == {"what", "spare"}
+    await home(house)
+    with patch.object(
+        config_on_disk, "async_hass_config_yaml", wraps=config_on_disk.async_hass_config_yaml
+    ) as read:
+        await house.load(edited)
+        found = await home(house)
+    return next(
+        each for each in found.automations if each.config_id == "hall"
+    ).inputs.given.keys(), read.call_count
+
+
+@pytest.mark.parametrize("instead", ["", "      # typo: 2\n", "\n"])
+async def test_an_unused_input_is_gone_once_deleted_though_the_entity_stays(house, instead):
+    edited = HALL.replace("      typo: 2\n", instead)
+    assert await given_after(house, edited + HALL_2) == ({"what"}, 1)
+
+
+async def test_a_deleted_input_is_gone_though_another_automation_has_it_on_its_line(house):
+    assert await given_after(house, HALL_2 + HALL.replace("      typo: 2\n", "")) == ({"what"}, 1)
+
+
+@pytest.mark.parametrize("edited", [HALL + HALL_2, HALL_2 + HALL, "# A new line.\n" + HALL])
+async def test_an_unused_input_that_stays_needs_no_parsing(house, edited):
+    assert await given_after(house, edited) == ({"what", "typo"}, 0)
 
 
 async def test_a_duplicate_alone_in_its_file(house):

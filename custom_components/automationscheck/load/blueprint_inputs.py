@@ -15,7 +15,7 @@ from ..engine.config.tree_nodes import Config
 from ..engine.config.walk import Keys, containers, walk
 from ..engine.config.yaml_line_numbers import annotation
 from ..engine.model.inventory import UsedInputs
-from .config_on_disk import ConfigOnDisk
+from .config_on_disk import ConfigOnDisk, still_has_keys
 from .ha_internals import private_attributes
 
 _USE = "use_blueprint"
@@ -104,7 +104,11 @@ class BlueprintInputCache:
         if cached and blueprint not in _USES and blueprint.data == cached.blueprint.data:
             _USES[blueprint] = _USES[cached.blueprint]
         inputs = await _async_inputs(self._hass, blueprint, instance, entity.raw_config)
-        if cached and inputs.given.keys() - inputs.uses.keys():
+        if (
+            cached
+            and inputs.given.keys() - inputs.uses.keys()
+            and not await self._async_is_unedited(instance)
+        ):
             # Deleting an unused input changes nothing that a reload compares, so the entity still has it.
             saved_names = {
                 name
@@ -121,6 +125,10 @@ class BlueprintInputCache:
             inputs = cached.inputs
         self._cache[entity] = _CachedInputs(blueprint, inputs)
         return inputs
+
+    async def _async_is_unedited(self, instance: Config) -> bool:
+        keys = [*instance, *instance[_USE], *instance[_USE]["input"]]
+        return await self._hass.async_add_executor_job(still_has_keys, instance.get("id"), keys)
 
 
 async def _async_blueprint(hass: HomeAssistant, domain: str, instance: Config) -> Any:

@@ -1,9 +1,14 @@
 """Reads automations and scripts from the YAML files, for details that a running instance does not keep."""
 
+from collections.abc import Iterable
+from pathlib import Path
+import re
 from typing import Any
 
 from homeassistant.config import async_hass_config_yaml, config_per_platform
 from homeassistant.core import HomeAssistant
+
+from ..engine.config.yaml_line_numbers import annotation
 
 
 class ConfigOnDisk:
@@ -33,3 +38,27 @@ class ConfigOnDisk:
         if domain == "script":
             return [(key, item) for each in blocks for key, item in each.items() if isinstance(item, dict)]
         return [(each.get("id"), each) for each in blocks if isinstance(each.get("id"), str | None)]
+
+
+def still_has_keys(config_id: object, keys: Iterable[object]) -> bool:
+    """Whether an automation's file still has these loaded keys, each as far from its id as it was.
+
+    This takes a moment, whereas parsing the configuration takes many times as long as a check after a save.
+    """
+    if (at_id := annotation(config_id)) is None:
+        return False
+    try:
+        text = Path(at_id[0]).read_text(encoding="utf-8", errors="replace")
+    except OSError:
+        return False
+    ids = re.finditer(rf"""\bid: *['"]?{re.escape(str(config_id))}['"]? *(?=[,}}#]|$)""", text, re.MULTILINE)
+    if len(starts := [each.start() for each in ids]) != 1:
+        return False
+    lines, shift = dict(enumerate(text.split("\n"), 1)), text.count("\n", 0, starts[0]) + 1 - at_id[1]
+
+    def is_in_place(key: object) -> bool:
+        note = annotation(key)
+        line = lines.get(note[1] + shift, "") if note and note[0] == at_id[0] else ""
+        return bool(re.match(rf"""[^#]*(?<![\w-]){re.escape(str(key))}['"]? *:""", line))
+
+    return all(map(is_in_place, keys))
