@@ -104,11 +104,8 @@ class BlueprintInputCache:
         if cached and blueprint not in _USES and blueprint.data == cached.blueprint.data:
             _USES[blueprint] = _USES[cached.blueprint]
         inputs = await _async_inputs(self._hass, blueprint, instance, entity.raw_config)
-        if (
-            cached
-            and inputs.given.keys() - inputs.uses.keys()
-            and not await self._async_is_unedited(instance)
-        ):
+        has_unused = inputs.given.keys() - inputs.uses.keys()
+        if cached and has_unused and not await self._async_is_unedited(instance):
             # Deleting an unused input changes nothing that a reload compares, so the entity still has it.
             saved_names = {
                 name

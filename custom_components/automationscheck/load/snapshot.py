@@ -13,7 +13,6 @@ from ..engine.model.daylight import HomeLocation
 from ..engine.model.home import Entity, Home, Routine, Skipped
 from ..engine.model.inventory import ACTION
 from ..engine.model.messages import ValidationMessage, text
-from ..redaction.secret_tags import Origins
 from .actions.registered import RegisteredActions
 from .blueprint_inputs import BlueprintInputCache
 from .capabilities import CapabilityCache
@@ -23,7 +22,7 @@ from .entities import EntityCache, async_entities
 from .ha_internals import private_attributes
 from .ha_translations import async_terms
 from .registry_lists import builtin_template_names, registered
-from .secret_ids import async_find_moved_ids, async_has_secret_id
+from .secret_ids import MovedIds, async_has_secret_id
 from .sources.helpers import with_actions
 from .sources.live import LiveSources
 from .targets import ResolvedTargets, async_targets
@@ -47,7 +46,7 @@ class SnapshotCache:
         self.inputs = BlueprintInputCache(hass)
         self.dropped = DroppedAutomations(hass)
         self.sources = LiveSources(hass)
-        self.origins = Origins(hass.config.config_dir)
+        self.moved_ids = MovedIds(hass)
         self.builtin_names: frozenset[str] = frozenset()
 
 
@@ -58,10 +57,6 @@ async def async_snapshot(
     skipped: list[Skipped] = []
     cache, on_disk = cache or SnapshotCache(hass), ConfigOnDisk(hass)
     dropped = await cache.dropped.async_skips(on_disk)
-    if await async_find_moved_ids(
-        hass, (each.raw_config for each in _loaded(hass, "automation")), cache.origins
-    ):
-        cache.routines.pop("automation", None)
     automations = await _async_routines(hass, "automation", skipped, cache, on_disk)
     scripts = await _async_routines(hass, "script", skipped, cache, on_disk)
     home = await async_home_without_routines(hass, hass.config.language, cache)
@@ -136,15 +131,15 @@ async def _async_routines(
     hass: HomeAssistant, domain: str, skipped: list[Skipped], cache: SnapshotCache, on_disk: ConfigOnDisk
 ) -> tuple[Routine, ...]:
     routines, earlier = [], cache.routines.get(domain, {})
+    moved = await cache.moved_ids.async_find(_loaded(hass, domain)) if domain == "automation" else ()
     async for entity in paced(_loaded(hass, domain)):
         entity_id, config = entity.entity_id, entity.raw_config
         renamed = entity.registry_entry and entity.registry_entry.name
         name = str(renamed or entity.name or entity_id)
         if (reason := private_attributes.rejection(entity)) is not None:
             message = text("rejected", complaint=ValidationMessage(reason))
-            skipped.append(
-                Skipped(name, message, entity_id, config, secret_id=async_has_secret_id(hass, config))
-            )
+            secret_id = async_has_secret_id(hass, config)
+            skipped.append(Skipped(name, message, entity_id, config, secret_id=secret_id))
             continue
         enabled, blueprint = domain == "script" or entity.is_on, entity.referenced_blueprint
         used = await cache.inputs.async_get(domain, entity, on_disk) if blueprint else None
@@ -153,6 +148,7 @@ async def _async_routines(
             routine is None
             or routine.config is not config
             or (routine.name, routine.enabled, routine.inputs) != (name, enabled, used)
+            or (entity.unique_id in moved and not routine.secret_id)
         ):
             secret_id = async_has_secret_id(hass, config)
             routine = Routine(entity_id, name, entity.unique_id, config, enabled, blueprint, used, secret_id)

@@ -186,12 +186,11 @@ class ChangeListener:
         routine = entity_id.startswith(_ROUTINE_IDS)
         if state and state.state == STATE_UNAVAILABLE and not routine:
             return  # A group that drops off the network has not lost its members.
-        # Usually a routine has only counted a run, or any other entity has only changed its state.
-        is_usual = (
-            old and state and (old.state == state.state if routine else old.attributes is state.attributes)
-        )
-        if is_usual and old and old.state != STATE_UNAVAILABLE:
-            return
+        if old and state and old.state != STATE_UNAVAILABLE:
+            # Usually a routine has only counted a run, and any other entity has only changed its state.
+            is_usual = old.state == state.state if routine else old.attributes is state.attributes
+            if is_usual:
+                return
         signature = _signature(self._hass, state) if state else None
         if signature != (_signature(self._hass, old) if routine and old else self._signatures.get(entity_id)):
             self._signatures[entity_id] = signature

@@ -115,21 +115,21 @@ class ConflictDetector:
         if not first.member:
             if first.entity_id == run.entity_id:
                 return
-            # One event can fire several of an automation's triggers.
-            recent = self._context.journal.recent.get(first.entity_id, ())
-            self._open.append(group := _Group(first.time, [], {}))
-            for each in dict.fromkeys((first, *recent)):
-                if (
-                    each.cause == first.cause
-                    and each.time >= first.time
-                    and (member := self._admit(each, group))
-                ):
-                    for call in self._context.journal.calls_of(each):
-                        self.record_call(member, call)
+            self._open_group(first)
         if first.member and len(first.member.group.members) < _MAX_MEMBERS:
             self._admit(run, first.member.group)
         if len(self._open) > _MAX_GROUPS:
             self._evaluate(self._open.pop(0))
+
+    def _open_group(self, first: JournalRun) -> None:
+        """Begin a group with the first run of a cause, and with the calls that it has made so far."""
+        journal, group = self._context.journal, _Group(first.time, [], {})
+        self._open.append(group)
+        # One event can fire several of an automation's triggers.
+        for run in dict.fromkeys((first, *journal.recent.get(first.entity_id, ()))):
+            if run.cause == first.cause and run.time >= first.time and (member := self._admit(run, group)):
+                for call in journal.calls_of(run):
+                    self.record_call(member, call)
 
     def _admit(self, run: JournalRun, group: _Group) -> _GroupMember | None:
         """Add a run to a group. Its trace is taken now, since a few more runs push it out."""
@@ -190,7 +190,7 @@ class ConflictDetector:
         if repeats:
             repeats.times += 1
             # Plain values, since objects that are kept for seconds make garbage collections more frequent.
-            repeats.latest = [(m.routine.key, m.trace.run_id, m.run.time) for m in group if m.trace]
+            repeats.latest = [(one.routine.key, one.trace.run_id, one.run.time) for one in group if one.trace]
             return
         self._count_repeats()
         requests = [each for each in map(self._requests, group) if each]

@@ -290,14 +290,10 @@ def arithmetic(name: str, left: Any, right: Any) -> Any:
 
 def _result_type(name: str, left: Any, right: Any) -> str | None:
     """Return the type of an arithmetic result, or None if the operands' types make it raise."""
-    # Text and lists can be repeated, but only a whole number of times.
-    has_fraction = isinstance(left, float) or isinstance(right, float)
-    if (
-        name == "*"
-        and has_fraction
-        and _operator_type(name, left, right) in (value_types.TEXT, value_types.LIST)
-    ):
-        return None
+    if name == "*" and (isinstance(left, float) or isinstance(right, float)):
+        # Text and lists can be repeated, but only a whole number of times.
+        result = _operator_type(name, left, right)
+        return None if result in (value_types.TEXT, value_types.LIST) else result
     if name != "%" or value_types.type_of(left) != value_types.TEXT:
         return _operator_type(name, left, right)
     trials = value_types.trials_of((left, right)) if isinstance(left, str) else []
