@@ -50,7 +50,7 @@ async def test_a_secret_is_shown_by_its_name(house, shown, value):
 
 
 @pytest.mark.parametrize("value", [480913, "swordfish"])
-@pytest.mark.parametrize("later", ["word: other", "word: 'typo", "word: 2026-02-30", None])
+@pytest.mark.parametrize("later", ["word: other", "word: 'typo", "word: 2026-02-30", "word: !!bool x", None])
 async def test_it_stays_hidden_whatever_happens_to_the_file(house, shown, value, later):
     house.write("secrets.yaml", {"word": value})
     await house.load(KEYPAD % ("who: !secret word", "[]"))

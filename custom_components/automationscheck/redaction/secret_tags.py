@@ -17,7 +17,6 @@ from pathlib import Path
 import re
 from typing import Any, NamedTuple
 
-from homeassistant.exceptions import HomeAssistantError
 from homeassistant.util.yaml import SECRET_YAML, load_yaml_dict
 
 from ..engine.config.walk import containers
@@ -55,8 +54,8 @@ class _File:
     @cached_property
     def secrets(self) -> dict[Any, Any]:
         """The names and values of a `secrets.yaml`, or nothing if the file is not valid."""
-        # PyYAML raises ValueError for an impossible date.
-        with suppress(OSError, HomeAssistantError, ValueError):
+        # PyYAML raises errors of many kinds, as for an impossible date or `!!bool word`, and they quote it.
+        with suppress(Exception):
             # The file is read again, because an error in parsing a string is logged with the secret's line.
             return load_yaml_dict(self._name)
         return {}
