@@ -60,6 +60,13 @@ async def test_inputs(house, hass):
     assert await async_draft_inputs(hass, await async_validate(hass, ONE)) is None
 
 
+async def test_one_unused_input_stays_when_another_is_deleted(house):
+    await house.load([follow(house, typo=2, spare=3) | {"id": "a"}])
+    await house.install()
+    await house.load([follow(house, spare=3) | {"id": "a"}])
+    assert (await home(house)).automations[0].inputs.given.keys() == {"what", "spare"}
+
+
 INSTANCE = """\
 - id: {0}
   alias: {0}
@@ -83,9 +90,8 @@ async def given_after(house, edited):
     ) as read:
         await house.load(edited)
         found = await home(house)
-    return next(
-        each for each in found.automations if each.config_id == "hall"
-    ).inputs.given.keys(), read.call_count
+    (hall,) = (each for each in found.automations if each.config_id == "hall")
+    return hall.inputs.given.keys(), read.call_count
 
 
 @pytest.mark.parametrize("instead", ["", "      # typo: 2\n", "\n"])

@@ -6,9 +6,9 @@ from weakref import WeakKeyDictionary
 
 
 def weak_cache[K, T](work_out: Callable[[K], T]) -> Callable[[K], T]:
-    """Decorate a function of one source or behaviour. Its result must not refer back to the argument.
+    """Cache a function of one source or behaviour. An unchanged one is the same object in the next check.
 
-    An unchanged source or behaviour is the same object in the next check, which so has nothing to work out.
+    The result must not refer back to the argument, or neither would ever be freed.
     """
     known: WeakKeyDictionary[K, T] = WeakKeyDictionary()
 

@@ -15,7 +15,7 @@ from ..engine.config.tree_nodes import Config
 from ..engine.config.walk import Keys, containers, walk
 from ..engine.config.yaml_line_numbers import annotation
 from ..engine.model.inventory import UsedInputs
-from .config_on_disk import ConfigOnDisk, still_has_keys
+from .config_on_disk import ConfigOnDisk
 from .ha_internals import private_attributes
 
 _USE = "use_blueprint"
@@ -105,7 +105,7 @@ class BlueprintInputCache:
             _USES[blueprint] = _USES[cached.blueprint]
         inputs = await _async_inputs(self._hass, blueprint, instance, entity.raw_config)
         has_unused = inputs.given.keys() - inputs.uses.keys()
-        if cached and has_unused and not await self._async_is_unedited(instance):
+        if cached and has_unused and not await self._async_is_unedited(instance, on_disk):
             # Deleting an unused input changes nothing that a reload compares, so the entity still has it.
             saved_names = {
                 name
@@ -123,9 +123,9 @@ class BlueprintInputCache:
         self._cache[entity] = _CachedInputs(blueprint, inputs)
         return inputs
 
-    async def _async_is_unedited(self, instance: Config) -> bool:
+    async def _async_is_unedited(self, instance: Config, on_disk: ConfigOnDisk) -> bool:
         keys = [*instance, *instance[_USE], *instance[_USE]["input"]]
-        return await self._hass.async_add_executor_job(still_has_keys, instance.get("id"), keys)
+        return await self._hass.async_add_executor_job(on_disk.still_has_keys, instance.get("id"), keys)
 
 
 async def _async_blueprint(hass: HomeAssistant, domain: str, instance: Config) -> Any:

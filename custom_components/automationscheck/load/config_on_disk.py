@@ -17,6 +17,7 @@ class ConfigOnDisk:
     def __init__(self, hass: HomeAssistant) -> None:
         self._hass = hass
         self._config: dict[str, Any] | None = None
+        self._lines: dict[str, list[str]] = {}
         self.unreadable = False
 
     async def async_config(self) -> dict[str, Any]:
@@ -39,26 +40,31 @@ class ConfigOnDisk:
             return [(key, item) for each in blocks for key, item in each.items() if isinstance(item, dict)]
         return [(each.get("id"), each) for each in blocks if isinstance(each.get("id"), str | None)]
 
+    def still_has_keys(self, config_id: object, keys: Iterable[object]) -> bool:
+        """Whether an automation's file still has these keys, each as many lines from its id as when loaded.
 
-def still_has_keys(config_id: object, keys: Iterable[object]) -> bool:
-    """Whether an automation's file still has these loaded keys, each as far from its id as it was.
+        This blocks. It only searches the file's text, which is far quicker than parsing the configuration.
+        """
+        if (at_id := annotation(config_id)) is None:
+            return False
+        name, loaded_line = at_id
+        lines = dict(enumerate(self._lines_of(name), 1))
+        written = re.compile(rf"""\bid: *['"]?{re.escape(str(config_id))}['"]? *(?=[,}}#]|$)""")
+        found = [number for number, line in lines.items() if "id:" in line for _ in written.finditer(line)]
+        if len(found) != 1:
+            return False
 
-    This takes a moment, whereas parsing the configuration takes many times as long as a check after a save.
-    """
-    if (at_id := annotation(config_id)) is None:
-        return False
-    try:
-        text = Path(at_id[0]).read_text(encoding="utf-8", errors="replace")
-    except OSError:
-        return False
-    ids = re.finditer(rf"""\bid: *['"]?{re.escape(str(config_id))}['"]? *(?=[,}}#]|$)""", text, re.MULTILINE)
-    if len(starts := [each.start() for each in ids]) != 1:
-        return False
-    lines, shift = dict(enumerate(text.split("\n"), 1)), text.count("\n", 0, starts[0]) + 1 - at_id[1]
+        def is_in_place(key: object) -> bool:
+            note = annotation(key)
+            line = lines.get(note[1] - loaded_line + found[0], "") if note and note[0] == name else ""
+            return bool(re.match(rf"""[^#]*(?<![\w-]){re.escape(str(key))}['"]? *:""", line))
 
-    def is_in_place(key: object) -> bool:
-        note = annotation(key)
-        line = lines.get(note[1] + shift, "") if note and note[0] == at_id[0] else ""
-        return bool(re.match(rf"""[^#]*(?<![\w-]){re.escape(str(key))}['"]? *:""", line))
+        return all(map(is_in_place, keys))
 
-    return all(map(is_in_place, keys))
+    def _lines_of(self, name: str) -> list[str]:
+        if name not in self._lines:
+            try:
+                self._lines[name] = Path(name).read_text(encoding="utf-8", errors="replace").split("\n")
+            except OSError:
+                self._lines[name] = []
+        return self._lines[name]

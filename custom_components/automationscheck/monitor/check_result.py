@@ -77,6 +77,7 @@ class CheckResult:
 
     @cached_property
     def _by_config(self) -> dict[int, Behaviour]:
+        """The behaviours by the identity of their configuration, which only an edit replaces."""
         return {id(each.routine.config): each for each in self.report.behaviours}
 
     def behaviour(self, routine: Routine | None) -> Behaviour | None:

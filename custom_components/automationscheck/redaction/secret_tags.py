@@ -127,7 +127,7 @@ class Origins:
         return before != [self._secrets_of(name) for name in affected]
 
     def moved(self, texts: list[str]) -> set[str]:
-        """Read the files again, and return those of some loaded texts that have become secrets since."""
+        """Read the files again, and return the texts that were moved to `secrets.yaml` after loading."""
         self.refresh()
         notes = {text: note for text in texts if (note := annotation(text))}
         folders = map(os.path.dirname, {name for name, _ in notes.values()})

@@ -25,6 +25,7 @@ from homeassistant.helpers.dispatcher import async_dispatcher_connect
 from homeassistant.helpers.event import async_track_state_added_domain, async_track_state_change_event
 from homeassistant.util.event_type import EventType
 
+from ..engine.domains.states import domain_of
 from ..engine.model.findings import Report
 from ..engine.model.home import Home
 from ..load.entities import describe
@@ -60,7 +61,6 @@ _IGNORED_FIELDS = frozenset(
     }
 )
 _ROUTINES = ("automation", "script")
-_ROUTINE_IDS = ("automation.", "script.")
 # Followed even while empty, since they can gain options or members.
 _LIST_DOMAINS = ("group", "input_select", "select")
 _LIST_ATTRIBUTES = ("options", "entity_id", "group_entities")
@@ -183,7 +183,7 @@ class ChangeListener:
     @callback
     def _on_state(self, event: Event[EventStateChangedData]) -> None:
         entity_id, old, state = event.data["entity_id"], event.data["old_state"], event.data["new_state"]
-        routine = entity_id.startswith(_ROUTINE_IDS)
+        routine = domain_of(entity_id) in _ROUTINES
         if state and state.state == STATE_UNAVAILABLE and not routine:
             return  # A group that drops off the network has not lost its members.
         if old and state and old.state != STATE_UNAVAILABLE:
@@ -200,7 +200,7 @@ class ChangeListener:
 
     @callback
     def _on_signature_change(self, entity_id: str, *, loaded: bool) -> None:
-        if entity_id.startswith(_ROUTINE_IDS):
+        if domain_of(entity_id) in _ROUTINES:
             self.routine_changes += 1
             self._schedule.async_changed(edit=loaded)
         elif self._consulted is None or entity_id in self._consulted or entity_id.startswith("person."):

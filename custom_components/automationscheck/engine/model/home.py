@@ -128,6 +128,7 @@ class Skipped:
     lost: Literal["all", "routine", "part"] = "routine"
     """What Home Assistant does not load: the whole configuration, the routine, or a part of a file."""
     secret_id: bool = False
+    """Whether the automation's id is a secret, as for a `Routine`."""
 
 
 LISTING_FUNCTIONS = {

@@ -52,6 +52,7 @@ class _Group:
     time: float
     members: list[_GroupMember]
     first_to_ask: dict[Var, JournalRun]
+    """For each state or attribute, the first run that has requested a value of it."""
     is_contested: bool = False
     """Whether two members have asked for the same state or attribute."""
 
@@ -189,7 +190,7 @@ class ConflictDetector:
             repeats = self._repeats[course] = _Repeats(known)
         if repeats:
             repeats.times += 1
-            # Plain values, since objects that are kept for seconds make garbage collections more frequent.
+            # Keeping the members themselves for seconds would make full garbage collections more frequent.
             repeats.latest = [(one.routine.key, one.trace.run_id, one.run.time) for one in group if one.trace]
             return
         self._count_repeats()
@@ -204,10 +205,11 @@ class ConflictDetector:
         """Pass the repeats on to the store, which is too slow to be told of each one."""
         store = self._context.store
         for repeats in self._repeats.values():
-            latest = {key: (run_id, time) for key, run_id, time in repeats.latest}
+            run_ids = {key: run_id for key, run_id, _ in repeats.latest}
+            began = {key: time for key, _, time in repeats.latest}
             for observation in filter(store.holds, repeats.observations):
-                traces = tuple((key, latest[key][0]) for key in observation.routines)
-                store.async_count(observation, repeats.times, traces, latest[observation.routines[0]][1])
+                traces = tuple((key, run_ids[key]) for key in observation.routines)
+                store.async_count(observation, repeats.times, traces, began[observation.routines[0]])
         self._repeats.clear()
 
     def _course(self, group: list[_GroupMember]) -> Hashable:

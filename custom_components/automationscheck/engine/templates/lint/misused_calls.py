@@ -28,9 +28,9 @@ def misuse(node: nodes.Node, name: str, args: list[Any], catalog: Catalog) -> Er
         return None
     subject, rest = args[0], args[1:]
     if name in NUMBER_FILTERS:
-        return _not_a_value("never_a_number", name, subject) or _not_a_number(name, subject, catalog)
+        return _object_for_value("never_a_number", name, subject) or _word_for_number(name, subject, catalog)
     if name == "bool":
-        return _not_a_value("never_a_boolean", name, subject)
+        return _object_for_value("never_a_boolean", name, subject)
     if name in GENERATORS:
         return _wrong_items(name, subject, rest)
     match node:
@@ -41,7 +41,7 @@ def misuse(node: nodes.Node, name: str, args: list[Any], catalog: Catalog) -> Er
     return None
 
 
-def _not_a_value(reason: str, name: str, subject: Any) -> ErrorCause | None:
+def _object_for_value(reason: str, name: str, subject: Any) -> ErrorCause | None:
     """Explain a conversion that is given a state object or a function, where its value was meant."""
     if (kind := value_types.type_of(subject)) not in (value_types.STATE_OBJECT, value_types.FUNCTION):
         return None
@@ -49,7 +49,8 @@ def _not_a_value(reason: str, name: str, subject: Any) -> ErrorCause | None:
     return ErrorCause(text(reason, name=quoted(name), what=text(f"type_{kind}")), advice, word=name)
 
 
-def _not_a_number(name: str, subject: Any, catalog: Catalog) -> ErrorCause | None:
+def _word_for_number(name: str, subject: Any, catalog: Catalog) -> ErrorCause | None:
+    """Explain a conversion to a number that is given a state which is always a word."""
     if states_of(subject, catalog):
         what = text("state_of", entity=NamedTarget(subject.var.entity))
         return ErrorCause(text("never_a_number", name=quoted(name), what=what), word=name, of_entity=True)
