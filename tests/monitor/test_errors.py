@@ -169,6 +169,23 @@ async def test_an_error_gives_no_secret_away_that_another_handed_over(stage, err
         assert (error in json.dumps(outlet)) == quoted
 
 
+async def test_stored_evidence_loses_an_id_that_is_made_a_secret(stage, hass_storage):
+    written = f"- {{id: quince_jelly , alias: A, triggers: {when(DOOR, 'on')}, actions: {NOTIFY}}}"
+    await stage.house.load(written)
+    await stage.house.install()
+    stage.error = "No answer"
+    await stage.open_door(3)
+    assert await stage.findings("failing")
+    await stage.house.settle(60)
+    assert "quince" in str(hass_storage["automationscheck.evidence"])
+
+    stage.house.write("secrets.yaml", "word: quince_jelly")
+    await stage.house.load(written.replace("quince_jelly", "!secret word"))
+    assert await stage.findings("failing")
+    await stage.house.settle(60)
+    assert "quince" not in str(hass_storage["automationscheck.evidence"])
+
+
 async def test_a_dropped_run_is_seen(stage):
     branches = [
         {

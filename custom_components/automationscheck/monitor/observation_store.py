@@ -160,8 +160,9 @@ class ObservationStore(StoredData):
     def _version(self, key: str) -> str | None:
         if (routine := async_routine_by_key(self._hass, key)) is None:
             return None
-        if routine.secret_id:
+        if routine.secret_id and key not in self._secret_keys:
             self._secret_keys[key] = routine.stored_key
+            self._async_save_within(_SAVE_NEW)  # The id may have been stored before it was made a secret.
         if key not in self._versions or self._versions[key][0] is not routine.config:
             self._versions[key] = routine.config, sha256(repr(routine.config).encode()).hexdigest()[:16]
         return self._versions[key][1]
